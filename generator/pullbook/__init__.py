@@ -1,0 +1,1 @@
+"""Pullbook turns GitHub pull requests into a searchable changelog site."""

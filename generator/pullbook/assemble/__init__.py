@@ -1,0 +1,1 @@
+"""Merge records, notes and histories into entries."""

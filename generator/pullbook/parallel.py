@@ -1,0 +1,71 @@
+"""Spread pure work over the machine's cores, with results in the order that one core would give."""
+
+import gc
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from typing import Any, TypeVar
+
+from pullbook.problems import PullbookError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+MOST_WORKERS = 8
+
+# Forked workers inherit this, so only slice bounds and results are ever pickled.
+_job: tuple[Callable[[Any], Any], Sequence[Any]] | None = None
+
+
+def map_batches(
+    work: Callable[[Sequence[Item]], Result], items: Sequence[Item], size: int = 500
+) -> Iterator[Result]:
+    """Yield `work(batch)` for each run of `size` items. `work` may be a closure; its result must pickle."""
+    global _job
+    batches = [slice(start, start + size) for start in range(0, len(items), size)]
+    workers = min(_usable_cores(), len(batches), MOST_WORKERS)
+    if workers < 2:
+        yield from (work(items[batch]) for batch in batches)
+        return
+    _job = (work, items)
+    gc.freeze()  # or the workers' collectors would touch, and so copy, every inherited page
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _start_worker, (os.getpid(),))
+    try:
+        yield from pool.map(_run, batches)
+    except BrokenProcessPool:
+        raise PullbookError("A worker process was killed, perhaps for lack of memory. Run again.") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+        gc.unfreeze()
+        _job = None
+
+
+def _usable_cores() -> int:
+    """Forking is safe only on Linux, and only before any thread has started."""
+    if sys.platform == "linux" and threading.active_count() == 1:
+        return len(os.sched_getaffinity(0))
+    return 1
+
+
+def _start_worker(parent: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+
+
+def _exit_with(parent: int) -> None:
+    """A killed build must not leave workers that write files and hold its lock."""
+    while os.getppid() == parent:
+        time.sleep(0.05)
+    os._exit(1)
+
+
+def _run(batch: slice) -> Any:
+    assert _job is not None
+    work, items = _job
+    return work(items[batch])

@@ -1,0 +1,1 @@
+"""Turn the generated Markdown into a site, through MkDocs."""

@@ -1,0 +1,34 @@
+"""The ways that people write down which pull request they mean."""
+
+import re
+from typing import NamedTuple
+
+from pullbook.model import GITHUB, Key
+
+HOST = r"[A-Za-z0-9][A-Za-z0-9.-]{0,252}(?::[0-9]{1,5})?"
+REPO = r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}/(?!\.\.?(?![A-Za-z0-9_.-]))[A-Za-z0-9_.-]{1,100}"
+NUMBER = r"[1-9][0-9]{0,8}"
+
+# https://github.com/octo/app/pull/7/files
+_URL = re.compile(rf"(?:https?://)?(?P<host>{HOST})/(?P<repo>{REPO})/pull/(?P<number>{NUMBER})(?:[/?#.]\S*)?")
+# octo/app#7, or git.example.com/octo/app#7
+_SHORT = re.compile(rf"(?:(?P<host>{HOST})/)?(?P<repo>{REPO})#(?P<number>{NUMBER})")
+
+
+class Reference(NamedTuple):
+    host: str
+    repo: str
+    number: int
+
+    @property
+    def key(self) -> Key:
+        return Key.of(self.host, self.repo, self.number)
+
+
+def parse_reference(text: str, default_host: str = GITHUB) -> Reference | None:
+    """Read a pull request's URL or `owner/name#N`."""
+    found = _URL.fullmatch(text.strip()) or _SHORT.fullmatch(text.strip())
+    if not found:
+        return None
+    host = (found["host"] or default_host).lower().removeprefix("www.")
+    return Reference(host, found["repo"], int(found["number"]))

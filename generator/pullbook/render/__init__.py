@@ -1,0 +1,1 @@
+"""Turn entries into Markdown, feeds and data."""

@@ -1,0 +1,133 @@
+"""The `pullbook` block of mkdocs.yml. Each setting carries its help, from which the reference is made."""
+
+import datetime
+import re
+from pathlib import PurePosixPath
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from pullbook.model import GITHUB, Kind
+from pullbook.references import HOST, REPO
+
+# Names that the changelog's own pages, or Windows, have taken.
+RESERVED_SLUGS = re.compile(r"assets|index|search|upgrade|weeks|con|prn|aux|nul|com\d|lpt\d")
+
+
+def _pattern(text: str) -> str:
+    try:
+        re.compile(text)
+    except re.error as error:
+        raise ValueError(f"{text!r} is not a regular expression: {error}") from None
+    return text
+
+
+def _slug(text: str) -> str:
+    if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,79}", text):
+        raise ValueError(f"{text!r} must be lower-case letters, digits and hyphens")
+    if RESERVED_SLUGS.fullmatch(text):
+        raise ValueError(f"{text!r} is a reserved name; choose another")
+    return text
+
+
+def _repo(text: str) -> str:
+    if not re.fullmatch(rf"(?:{HOST}/)?{REPO}", text):
+        raise ValueError(f"{text!r} must be owner/name, or host/owner/name")
+    return text
+
+
+def _subfolder(text: str) -> str:
+    path = PurePosixPath(text.replace("\\", "/"))
+    if not path.parts or not all(re.fullmatch(r"\w[\w.-]*", part, re.ASCII) for part in path.parts):
+        raise ValueError(f"{text!r} must be a folder inside docs_dir, named in letters, digits and hyphens")
+    return str(path)
+
+
+def _listed(value: object) -> object:
+    """A key whose items are all commented out is an empty list."""
+    return () if value is None else value
+
+
+Pattern = Annotated[str, AfterValidator(_pattern)]
+Text = Annotated[str, Field(min_length=1)]
+Texts = Annotated[tuple[Text, ...], BeforeValidator(_listed)]
+Patterns = Annotated[tuple[Pattern, ...], BeforeValidator(_listed)]
+
+
+class _Block(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, defer_build=True)
+
+
+class ProjectRule(_Block):
+    name: Text = Field(description="The name that the site shows.")
+    slug: Annotated[str, AfterValidator(_slug)] | None = Field(
+        None, description="Its folder. By default it is made from the name."
+    )
+    repos: Texts = Field((), description="Globs for `owner/name`. A fork also matches its parent.")
+    titles: Patterns = Field(
+        (),
+        description="Regular expressions for the titles of pages that show no repository. Case is ignored.",
+    )
+
+
+class HistorySource(_Block):
+    repo: Annotated[str, AfterValidator(_repo)] = Field(
+        description="`owner/name`, or `host/owner/name` on GitHub Enterprise."
+    )
+    git: Text | None = Field(
+        None,
+        description="A local clone, bare or not, which is only read; or a URL, which `sync` clones. "
+        "By default it is the repository's URL on GitHub.",
+    )
+    branches: Texts = Field((), description="Where changes land, in order. By default, the default branch.")
+    tags: Pattern | None = Field(
+        None, description="A regular expression for the tags that are releases. By default, final versions."
+    )
+    since: datetime.date | None = Field(None, description="Leave out what landed before this day.")
+    api: bool = Field(
+        False, description="Have `sync` also bring every pull request's labels and description."
+    )
+
+    @property
+    def host(self) -> str:
+        return self.repo.split("/")[0].lower() if self.repo.count("/") == 2 else GITHUB
+
+    @property
+    def name(self) -> str:
+        """`owner/name`, without the host."""
+        return "/".join(self.repo.split("/")[-2:])
+
+    @property
+    def is_remote(self) -> bool:
+        """Whether `sync` keeps the clone. `git@host:path` is a URL too, but `C:\\clone` is not."""
+        return self.git is None or bool(re.match(r"[a-z][a-z0-9+]*://|[^/\\:]{2,}:", self.git))
+
+
+class KindRule(_Block):
+    kind: Kind = Field(description="The kind to give.")
+    labels: Texts = Field((), description="Labels that give it. Case is ignored.")
+    titles: Patterns = Field((), description="Regular expressions for titles that give it. Case is ignored.")
+
+    @model_validator(mode="after")
+    def _can_match(self) -> Self:
+        if not self.labels and not self.titles:
+            raise ValueError("a rule needs `labels` or `titles`")
+        return self
+
+
+class Settings(_Block):
+    seeds: Text = Field("seeds", description="The folder of saved pages, JSON and notes.")
+    output: Annotated[str, AfterValidator(_subfolder)] = Field(
+        "changelog", description="The folder under `docs_dir` that Pullbook writes."
+    )
+    projects: Annotated[tuple[ProjectRule, ...], BeforeValidator(_listed)] = Field(
+        (),
+        description="How entries are grouped. The first match wins; an unmatched repository is its own project.",
+    )
+    history: Annotated[tuple[HistorySource, ...], BeforeValidator(_listed)] = Field(
+        (), description="Git repositories that tell what landed, was released and was reverted."
+    )
+    kinds: Annotated[tuple[KindRule, ...], BeforeValidator(_listed)] = Field(
+        (), description="Your rules for kinds, tried in order before the built-in ones."
+    )
+    publish_private: bool = Field(False, description="Include entries from private repositories.")
