@@ -66,7 +66,7 @@ def parse_settings(options: object, place: str) -> Settings:
 
 
 def _parse(config_file: Path) -> Mapping[str, Any]:
-    loader = get_yaml_loader()  # type: ignore[no-untyped-call]
+    loader = get_yaml_loader()
     # These tags matter to MkDocs alone, and resolving them imports whole packages.
     loader.add_constructor("!relative", lambda *_: None)
     loader.add_multi_constructor("tag:yaml.org,2002:python/name:", lambda *_: None)

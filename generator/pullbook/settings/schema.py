@@ -122,7 +122,7 @@ class Settings(_Block):
     )
     projects: Annotated[tuple[ProjectRule, ...], BeforeValidator(_listed)] = Field(
         (),
-        description="How entries are grouped. The first match wins; an unmatched repository is its own project.",
+        description="The groups. The first match wins; an unmatched repository is its own project.",
     )
     history: Annotated[tuple[HistorySource, ...], BeforeValidator(_listed)] = Field(
         (), description="Git repositories that tell what landed, was released and was reverted."
