@@ -1,0 +1,3 @@
+from pullbook.cli import main
+
+main(prog_name="pullbook")

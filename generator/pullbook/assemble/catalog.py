@@ -1,0 +1,127 @@
+"""Dossiers become entries, and entries a catalog."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from pullbook.assemble.components import components_of
+from pullbook.assemble.gather import HISTORY, Dossier, gather
+from pullbook.assemble.kinds import classify
+from pullbook.assemble.links import link_entries
+from pullbook.assemble.merge import correct, merge
+from pullbook.assemble.names import entry_name
+from pullbook.assemble.notes import combine, note_problems
+from pullbook.assemble.projects import ProjectFinder
+from pullbook.model import Catalog, Entry, History, Key, Note, Project, Reading, Record, Verdict
+from pullbook.problems import Problem
+from pullbook.settings import SYNCED, Settings
+
+
+class _Draft(NamedTuple):
+    key: Key
+    facts: Record
+    note: Note
+    dossier: Dossier
+
+
+def assemble(readings: Sequence[Reading], histories: Sequence[History], settings: Settings) -> Catalog:
+    dossiers = gather(readings, histories)
+    drafts = [_draft(key, dossier) for key, dossier in dossiers.items()]
+    private = set() if settings.publish_private else {_home(d.key) for d in drafts if d.facts.private}
+    withheld = [draft for draft in drafts if _home(draft.key) in private]
+    shown = [draft for draft in drafts if not draft.note.hide and _home(draft.key) not in private]
+    repositories = tuple(
+        repository
+        for history in histories
+        if (repository := history.repository) and (repository.host, repository.repo.lower()) not in private
+    )
+
+    by_project = _by_project(shown, settings)
+    entries = [
+        entry for project, members in by_project.items() for entry in _entries(project, members, settings)
+    ]
+    entries.sort(key=_newest_first, reverse=True)
+    links = link_entries(entries, repositories)
+    problems = [
+        *_reading_problems(readings, settings.seeds),
+        *note_problems(readings, dossiers.values(), settings.seeds),
+        *_privacy_problems(withheld),
+        *(problem for history in histories for problem in history.problems),
+    ]
+    return Catalog(
+        entries={e.key: replace(e, links=links[e.key]) if e.key in links else e for e in entries},
+        projects=tuple(by_project),
+        repositories=repositories,
+        problems=tuple(dict.fromkeys(problems)),
+    )
+
+
+def _draft(key: Key, dossier: Dossier) -> _Draft:
+    note, facts = combine(dossier.notes), merge(dossier.records)
+    return _Draft(key, correct(facts, note.corrections) if note.corrections else facts, note, dossier)
+
+
+def _home(key: Key) -> tuple[object, ...]:
+    """Privacy belongs to a repository, so one record that shows it covers all its entries."""
+    return key[:2] if key.repo else key
+
+
+def _by_project(drafts: Sequence[_Draft], settings: Settings) -> Mapping[Project, list[_Draft]]:
+    finder = ProjectFinder(settings.projects, (draft.facts for draft in drafts))
+    by_name = defaultdict(list)
+    for draft in drafts:
+        by_name[finder.name_for(draft.facts, draft.note.project)].append(draft)
+    return {project: by_name[name] for name, project in finder.projects(by_name).items()}
+
+
+def _entries(project: Project, drafts: Sequence[_Draft], settings: Settings) -> Iterator[Entry]:
+    all_components = components_of([draft.facts.title for draft in drafts])
+    for (key, facts, note, dossier), components in zip(drafts, all_components, strict=True):
+        landing = dossier.landing
+        yield Entry(
+            key=key,
+            facts=facts,
+            project=project,
+            verdict=Verdict(note.kind, "A note says so.") if note.kind else classify(facts, settings.kinds),
+            path=f"{settings.output}/{project.slug}/{entry_name(key)}.md",
+            components=components,
+            followed=any(map(_was_saved_by_hand, dossier.sources, dossier.records)),
+            note=note.body,
+            sources=_sources(dossier),
+            releases=landing.releases if landing else None,
+            reverted=landing.reverted if landing else None,
+            events=landing.events if landing else (),
+            links=landing.links if landing else (),
+        )
+
+
+def _was_saved_by_hand(source: str, record: Record) -> bool:
+    return record.origin != "history" and not source.startswith(f"{SYNCED}/")
+
+
+def _sources(dossier: Dossier) -> tuple[str, ...]:
+    paths = {*dossier.sources, *(path for path, _ in dossier.notes)}
+    return tuple(sorted(paths, key=lambda path: (path == HISTORY, path)))
+
+
+def _newest_first(entry: Entry) -> tuple[str, Key]:
+    return entry.facts.date or "", entry.key
+
+
+def _reading_problems(readings: Sequence[Reading], seeds: str) -> Iterator[Problem]:
+    for reading in readings:
+        place = f"{seeds}/{reading.path}"
+        if reading.problem:
+            yield Problem(place, reading.problem)
+        yield from (Problem(place, warning, "warning") for warning in reading.warnings)
+
+
+def _privacy_problems(withheld: Sequence[_Draft]) -> Iterator[Problem]:
+    counts = Counter(draft.key.repo or draft.dossier.sources[0] for draft in withheld)
+    for place, count in sorted(counts.items()):
+        entries = "its entry is" if count == 1 else f"its {count:,} entries are"
+        message = (
+            f"this repository is private, so {entries} left out. Set `publish_private: true` to include them."
+        )
+        yield Problem(place, message, "warning")

@@ -1,0 +1,59 @@
+"""Many records of one pull request become one, whatever their order."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import fields, replace
+from typing import Any
+
+from pullbook.model import ORIGINS, Record
+
+_FIELDS = tuple(field.name for field in fields(Record))
+_STATE_RANK = {"merged": 4, "closed": 3, "open": 2, "draft": 1, None: 0}
+_NOT_MERGED: Mapping[str, Any] = dict.fromkeys(("merged_at", "merged_by", "commit"))
+
+
+def merge(records: Sequence[Record]) -> Record:
+    if len(records) == 1:
+        return records[0]
+    ranked = sorted(records, key=lambda r: (-ORIGINS.index(r.origin), _recency(r), repr(r)), reverse=True)
+    facts = {name: _first_known(ranked, name) for name in _FIELDS}
+    witness = _state_witness(ranked)
+    facts.update(state=witness.state, state_reason=witness.state_reason)
+    if witness.state == "merged" and not witness.state_reason:
+        # A label's landing time is only a stand-in, so any real one outranks it.
+        facts["merged_at"] = (
+            _first_known([r for r in ranked if not r.state_reason], "merged_at") or facts["merged_at"]
+        )
+    if landed := next((r for r in ranked if r.origin == "history"), None):
+        facts["commit"] = landed.commit
+    if checked := next((r for r in ranked if r.checks), None):
+        facts.update(checks=checked.checks, checks_commit=checked.checks_commit)
+    return _fitting_state(Record(**facts))
+
+
+def correct(facts: Record, corrections: Mapping[str, Any]) -> Record:
+    """A note outranks everything."""
+    if "state" in corrections:
+        facts = _fitting_state(replace(facts, state=corrections["state"], state_reason=None))
+    return replace(facts, **corrections)
+
+
+def _recency(record: Record) -> tuple[str, int]:
+    """Dated beats undated; without dates, the state further along is taken as the later."""
+    return record.updated_at or "", _STATE_RANK[record.state]
+
+
+def _first_known(records: Sequence[Record], name: str) -> Any:
+    return next((value for record in records if (value := getattr(record, name)) is not None), None)
+
+
+def _state_witness(ranked: Sequence[Record]) -> Record:
+    """A real merge is final. One inferred from a label competes by date, like any other state."""
+    final = (record for record in ranked if record.state == "merged" and not record.state_reason)
+    return next(final, None) or max((r for r in ranked if r.state), key=_recency, default=ranked[0])
+
+
+def _fitting_state(facts: Record) -> Record:
+    """Drop what was true only of a state that it has since left."""
+    if facts.state in ("open", "draft"):
+        return replace(facts, closed_at=None, **_NOT_MERGED)
+    return replace(facts, **_NOT_MERGED) if facts.state == "closed" else facts

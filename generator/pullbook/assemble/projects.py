@@ -1,0 +1,69 @@
+"""Which project an entry belongs to."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
+
+from pullbook.assemble.names import fingerprint, slugify
+from pullbook.model import GITHUB, Project, Record
+from pullbook.settings import ProjectRule
+from pullbook.settings.schema import RESERVED_SLUGS
+
+UNPLACED = "Other"
+
+
+class ProjectFinder:
+    def __init__(self, rules: Sequence[ProjectRule], records: Iterable[Record]) -> None:
+        self._rules = rules
+        # One page that shows a fork's parent speaks for the whole repository.
+        self._parents: dict[tuple[str, str], str] = {}
+        self._names: dict[tuple[str, str], str] = {}
+        sightings = {(record.host, record.repo, record.fork_of or "") for record in records if record.repo}
+        for host, repo, parent in sorted(sightings):
+            if parent:
+                self._parents.setdefault((host, repo.lower()), parent)
+        for host, repo, _ in sorted(sightings):
+            self._names.setdefault((host, repo.lower()), self._for_repository(host, repo))
+
+    def name_for(self, facts: Record, noted: str | None) -> str:
+        if noted:
+            listed = (r.name for r in self._rules if noted.lower() in (r.name.lower(), _slug_of(r)))
+            return next(listed, noted)
+        if facts.repo:
+            return self._names[facts.host, facts.repo.lower()]
+        title = facts.title or ""
+        by_title = (r.name for r in self._rules if any(re.search(p, title, re.IGNORECASE) for p in r.titles))
+        return next(by_title, UNPLACED)
+
+    def projects(self, names: Iterable[str]) -> dict[str, Project]:
+        """The named projects: in the settings' order, then by name."""
+        wanted = set(names)
+        slugs = {rule.name: _slug_of(rule) for rule in self._rules}
+        chosen = {rule.name for rule in self._rules if rule.slug}
+        listed_uses = Counter(slugs.values())
+        slugs |= {name: slugify(name) for name in sorted(wanted - set(slugs), key=lambda n: (n.lower(), n))}
+        uses = Counter(slugs.values())
+        for position, (name, slug) in enumerate(slugs.items()):
+            # A listed project keeps its address when an unlisted one comes to want the same.
+            is_shared = (listed_uses if position < len(self._rules) else uses)[slug] > 1
+            if name not in chosen and (is_shared or not slug or RESERVED_SLUGS.fullmatch(slug)):
+                slugs[name] = f"{slug or 'project'}-{fingerprint(name)}"
+        return {name: Project(name, slug) for name, slug in slugs.items() if name in wanted}
+
+    def _for_repository(self, host: str, repo: str) -> str:
+        repos = [repo.lower(), self._parents.get((host, repo.lower()), repo).lower()]
+        spellings = [*repos, *(f"{host}/{name}" for name in repos)]
+        for rule in self._rules:
+            if any(_matches(name, glob.lower()) for glob in rule.repos for name in spellings):
+                return rule.name
+        return repo if host == GITHUB else f"{host}/{repo}"
+
+
+def _matches(name: str, glob: str) -> bool:
+    """A glob names a host only if it has three parts, so `*hub*` does not match through `github.com`."""
+    return (name.count("/") == 2) == (glob.count("/") == 2) and fnmatchcase(name, glob)
+
+
+def _slug_of(rule: ProjectRule) -> str:
+    return rule.slug or slugify(rule.name)

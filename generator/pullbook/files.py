@@ -1,0 +1,58 @@
+"""Writing files so that a crash, or a second run, cannot leave half of one."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from pullbook.problems import PullbookError
+
+if sys.platform == "win32":
+    import msvcrt
+
+    def _lock(descriptor: int) -> None:
+        msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+else:
+    import fcntl
+
+    def _lock(descriptor: int) -> None:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
+@contextmanager
+def writing(path: Path | str) -> Iterator[None]:
+    """Turn a failure to write into an error that names the file."""
+    try:
+        yield
+    except OSError as error:
+        raise PullbookError(
+            f"{path}: cannot be written: {error.strerror}. Mend that, and run again."
+        ) from None
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Readers see the old bytes or the new ones. The draft is a dot-file, so it is never taken for a seed."""
+    draft = path.with_name(f".{path.name}.draft")
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.write_bytes(data)
+            os.replace(draft, path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def locked(lock_file: Path, what: str) -> Iterator[None]:
+    """Refuse to run beside another `what`. The system drops the lock with its process, so none goes stale."""
+    with writing(lock_file):
+        lock_file.parent.mkdir(parents=True, exist_ok=True)
+        handle = lock_file.open("ab")
+    with handle:
+        try:
+            _lock(handle.fileno())
+        except (BlockingIOError, PermissionError):
+            message = f"{lock_file}: another {what} is running for this site. Wait for it, and run again."
+            raise PullbookError(message) from None
+        yield
