@@ -1,20 +1,82 @@
-"""The order in which evidence is weighed."""
+"""The order in which evidence is weighed: what people declared comes before what words suggest."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from pullbook.model import Record, Verdict
+from pullbook.assemble.kinds.names import PRECEDENCE, kind_labelled, kind_named
+from pullbook.assemble.kinds.template import has_breaking_footer, ticked_kinds
+from pullbook.assemble.kinds.titles import Title, parse_title
+from pullbook.assemble.kinds.word_rules import WORD_RULES
+from pullbook.assemble.kinds.words import read_words
+from pullbook.model import Kind, Record, Verdict
 from pullbook.settings import KindRule
+
+# The kinds that one source names, each with a sentence that says so.
+Declared = Mapping[Kind, str]
+
+_UNMARKED = Verdict("feature", "Nothing marks it as another kind.")
 
 
 def classify(facts: Record, rules: Sequence[KindRule]) -> Verdict:
-    title = facts.title or ""
-    labels = {label.casefold() for label in facts.labels or ()}
+    if verdict := _by_own_rules(facts, rules):
+        return verdict
+    title = parse_title(facts.title or "")
+    sources = [declared for declared in _declarations(facts, title) if declared]
+    if not sources:
+        return _by_words(title)
+    # An `enhancement` label must not hide that the author declared a break.
+    declared = next((source for source in sources if "breaking" in source), sources[0])
+    kind = _choose(declared, title)
+    return Verdict(kind, declared[kind])
+
+
+def _by_own_rules(facts: Record, rules: Sequence[KindRule]) -> Verdict | None:
     for rule in rules:
-        if any(label.casefold() in labels for label in rule.labels) or any(
-            re.search(pattern, title, re.IGNORECASE) for pattern in rule.titles
-        ):
-            return Verdict(rule.kind, "It matches one of this site's rules.")
-    if re.search(r"\bfix", title, re.IGNORECASE):
-        return Verdict("fix", "Its title says “fix”.")
-    return Verdict("feature", "Nothing marks it as another kind.")
+        wanted = {label.casefold() for label in rule.labels}
+        for label in facts.labels or ():
+            if label.casefold() in wanted:
+                return Verdict(rule.kind, f"One of this site's rules matches its label “{label}”.")
+        if facts.title and any(re.search(pattern, facts.title, re.IGNORECASE) for pattern in rule.titles):
+            return Verdict(rule.kind, "One of this site's rules matches its title.")
+    return None
+
+
+def _declarations(facts: Record, title: Title) -> Iterator[Declared]:
+    if facts.labels:
+        labels = sorted(facts.labels)
+        yield {kind: f"It is labelled “{label}”." for label in labels if (kind := kind_labelled(label))}
+    yield _in_prefix(title)
+    yield {kind: f"Its title is tagged “{tag}”." for tag in title.tags if (kind := kind_named(tag))}
+    if facts.body:
+        yield {kind: f"Its “{box}” box is ticked." for kind, box in ticked_kinds(facts.body).items()}
+        if has_breaking_footer(facts.body):
+            yield {"breaking": "Its description declares a “BREAKING CHANGE”."}
+
+
+def _in_prefix(title: Title) -> Declared:
+    if title.bang:
+        return {"breaking": f"Its title's prefix, “{title.prefix}”, is marked with “!”."}
+    if not title.prefix or not (kind := kind_named(title.prefix)):
+        return {}
+    # `fix(ci):` mends nothing that users have, and `fix(security):` is more than a fix.
+    scoped = kind_named(title.scope or "")
+    if scoped and kind in ("fix", "feature") and scoped in ("docs", "maintenance", "security"):
+        return {scoped: f"Its title starts with “{title.prefix}({title.scope})”."}
+    return {kind: f"Its title starts with “{title.prefix}”."}
+
+
+def _choose(declared: Declared, title: Title) -> Kind:
+    """Between a fix and a feature that are both declared, the title's words decide."""
+    kind = min(declared, key=PRECEDENCE.index)
+    if kind == "fix" and "feature" in declared and _by_words(title).kind == "feature":
+        return "feature"
+    return kind
+
+
+def _by_words(title: Title) -> Verdict:
+    words = read_words(title.sentence, title.areas)
+    for rule in WORD_RULES:
+        if evidence := rule.evidence(words):
+            quoted = " and ".join(f"“{word}”" for word in evidence)
+            return Verdict(rule.kind, f"Its title says {quoted}.", probable=rule.kind == "breaking")
+    return _UNMARKED

@@ -1,0 +1,53 @@
+"""What a description declares: a ticked "type of change" box, or a `BREAKING CHANGE:` footer."""
+
+import re
+from collections.abc import Iterator
+
+from pullbook.assemble.kinds.names import kind_named
+from pullbook.model import Kind
+
+# - [x] Bug fix (non-breaking change which fixes an issue)
+_BOX = re.compile(r"[-*+] {1,3}\[ ?(?P<tick>[xX]?) ?\](?P<text>.{1,200})")
+# What follows a box's name: " (non-breaking ...)", ": mends a fault" or " - mends a fault"
+_EXPLANATION = re.compile(r"\(|(?<=[\w*`]): | [-–—] ")
+# BREAKING CHANGE: `load` now returns a list
+_FOOTER = re.compile(r"BREAKING[ -]CHANGES?: *(?!(?i:none|no|n/?a)\b)\w|BREAKING[ -]CHANGES?: *`")
+# ## Type of change
+_CHOICE_HEADING = re.compile(r"(?:types?|kinds?) of (?:change|pr|pull)|(?:change|pr) type", re.IGNORECASE)
+# Comments hold a template's examples; code and <details> hold other people's release notes.
+_ASIDES = {"<!--": "-->", "```": "```", "<details": "</details>"}
+_ASIDE_START = re.compile("|".join(_ASIDES))
+
+
+def has_breaking_footer(body: str) -> bool:
+    return "BREAKING" in body and any(map(_FOOTER.match, _own_lines(body)))
+
+
+def ticked_kinds(body: str) -> dict[Kind, str]:
+    """Each kind whose box is ticked, with the box's name."""
+    if "x]" not in body and "X]" not in body and "[x" not in body:
+        return {}
+    boxes = list(_kind_boxes(body))
+    # In a checklist, "[x] Tests" says that the change has tests. Only among choices is it the kind.
+    is_choice = any(kind in ("fix", "feature") for kind, _, _ in boxes) or _CHOICE_HEADING.search(body)
+    return {
+        kind: name for kind, name, ticked in boxes if ticked and (is_choice or kind in ("breaking", "revert"))
+    }
+
+
+def _kind_boxes(body: str) -> Iterator[tuple[Kind, str, bool]]:
+    for box in filter(None, map(_BOX.match, _own_lines(body))):
+        name = _EXPLANATION.split(box["text"], maxsplit=1)[0].strip(" *_`.\r")
+        if "?" not in name and (kind := kind_named(name)):
+            yield kind, name, bool(box["tick"])
+
+
+def _own_lines(body: str) -> Iterator[str]:
+    at = 0
+    while aside := _ASIDE_START.search(body, at):
+        yield from map(str.lstrip, body[at : aside.start()].splitlines())
+        closer = _ASIDES[aside[0]]
+        if (end := body.find(closer, aside.end())) < 0:
+            return
+        at = end + len(closer)
+    yield from map(str.lstrip, body[at:].splitlines())

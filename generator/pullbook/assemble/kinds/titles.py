@@ -1,0 +1,54 @@
+"""Take a title apart: `[Dev][MoE] fix(router)!: Drop padding (#12)`."""
+
+import re
+from typing import NamedTuple
+
+from pullbook.assemble.kinds.names import kind_named
+
+_LONGEST = 300  # GitHub stops at 256, but a commit's subject can be any length
+
+# What tools put before the real title: "group/app!3203 - ", "cp: `", ":bug: ", an emoji or a space.
+_LEAD_IN = r"[\w./-]{1,80}![0-9]+ - |cp: `?|:[a-z_]{1,30}:|[^\w\[(`\"'.]"
+# [PyTorch], or (feat)
+_TAG = r"\[(?P<tag>[^\[\]]{1,60})\]|\((?P<aside>[^()]{1,30})\)"
+# "fix(nn)!: ", "Bug fix: ", "tcp/context: " or "Docs - "
+_PREFIX = (
+    r"(?P<prefix>[\w./-]{1,30}(?: \w{1,12})?) ?(?:\((?P<scope>[^()]{0,60})\))?(?P<bang>!)?(?::(?!:)| - )"
+)
+_OPENING = re.compile(rf"{_LEAD_IN}|{_TAG}|{_PREFIX}")
+# The "BUG " of "BUG Mend the cache", as NumPy's neighbours write it. "FIX" is left to the words.
+_SHOUTED = re.compile(r"(BUG|DOCS?|ENH|FEAT|MAINT|MNT|PERF|TST) ")
+# The " (#12)" that GitHub adds to a squashed commit
+_NUMBER = re.compile(r" \(#[0-9]+\)")
+
+
+class Title(NamedTuple):
+    tags: tuple[str, ...]
+    prefix: str | None  # only one that names a kind
+    scope: str | None
+    bang: bool  # the `!` that marks a breaking change
+    areas: tuple[str, ...]  # prefixes that name no kind, such as "tcp/context"
+    sentence: str
+
+
+def parse_title(text: str) -> Title:
+    text = text[:_LONGEST]
+    tags, areas = [], []
+    prefix = scope = None
+    bang = False
+    at = 0
+    while part := _OPENING.match(text, at):
+        if tag := part["tag"] or part["aside"]:
+            tags.append(tag.strip())
+        elif name := part["prefix"]:
+            if kind_named(name):
+                prefix, scope = prefix or name, scope or part["scope"]
+            elif " " in name:
+                break  # "Fix std: ..." is the sentence itself
+            else:
+                areas.append(name)
+            bang = bang or bool(part["bang"] and prefix)
+        at = part.end()
+    if not prefix and (shouted := _SHOUTED.match(text, at)):
+        prefix, at = shouted[1], shouted.end()
+    return Title(tuple(tags), prefix, scope, bang, tuple(areas), _NUMBER.sub("", text[at:]))
