@@ -1,0 +1,38 @@
+"""What the upgrade view needs to compare any two releases of a repository."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from pullbook.model import Entry, Repository
+from pullbook.search.facets import tabulate
+
+
+def release_tables(
+    repositories: Sequence[Repository], entries: Sequence[Entry]
+) -> Iterator[tuple[Repository, dict[str, object]]]:
+    """A table for each repository with releases. An entry's number in the index is its place in `entries`."""
+    released: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
+    for number, entry in enumerate(entries):
+        if entry.releases:
+            released[entry.key[:2]].append(number)
+    for repository in repositories:
+        if repository.releases:
+            numbers = released[repository.host.lower(), repository.repo.lower()]
+            yield repository, _table(repository, numbers, [entries[number] for number in numbers])
+
+
+def _table(repository: Repository, numbers: list[int], entries: list[Entry]) -> dict[str, object]:
+    tags = [release.tag for release in repository.releases]
+    # Entries far outnumber the combinations of releases that they are in.
+    combinations, places = tabulate(entry.releases or () for entry in entries)
+    groups, codes = tabulate(
+        (place, entry.verdict.kind, bool(entry.facts.number))
+        for place, entry in zip(places, entries, strict=True)
+    )
+    return {
+        "releases": [{"tag": r.tag, "day": r.date[:10], "line": r.line} for r in repository.releases],
+        "combinations": ["".join("01"[tag in held] for tag in tags) for held in map(set, combinations)],
+        "groups": groups,
+        "codes": codes,
+        "gaps": [number - before for before, number in zip([0, *numbers], numbers, strict=False)],
+    }
