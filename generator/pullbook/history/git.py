@@ -1,0 +1,140 @@
+"""Ask git about a clone, without changing it, fetching into it, or heeding the user's settings."""
+
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from pullbook.text import clean_line
+
+_ISOLATION = {
+    "GIT_CONFIG_GLOBAL": os.devnull,
+    "GIT_CONFIG_NOSYSTEM": "1",
+    "GIT_NO_REPLACE_OBJECTS": "1",
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "none",  # stops a lazy fetch in versions that predate the line above
+    "GIT_OPTIONAL_LOCKS": "0",
+    "LC_ALL": "C",
+}
+_FORMAT = "%P%n%ct%n%at%n%an%n%ae%n%ce%n%B%x00"
+_CHUNK = 1 << 18
+_YEAR_10000 = 253_402_300_800
+
+
+class GitError(Exception):
+    """The clone cannot be read. The message gives the cause and the next step."""
+
+
+class Commit(NamedTuple):
+    id: str
+    parents: list[str]
+    time: int  # the committer's, in seconds since 1970
+    written: str  # the author's time, which a cherry-pick keeps
+    author_name: str
+    author_email: str
+    committer_email: str
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class Clone:
+    path: Path
+
+    def is_shallow(self) -> bool:
+        return self._ask("rev-parse", "--is-shallow-repository").strip() == "true"
+
+    def tags(self) -> dict[str, str]:
+        """Each tag's name, and the id of what it finally points to."""
+        # An annotated tag is listed twice, the second time as `name^{}` with its target.
+        rows = (
+            line.split(" ") for line in self._ask("show-ref", "--tags", "--dereference").split("\n") if line
+        )
+        return {ref.removeprefix("refs/tags/").removesuffix("^{}"): target for target, ref in rows}
+
+    def branches(self) -> tuple[dict[str, str], str | None]:
+        """Each branch's tip, and the default branch. Of `main` and `origin/main`, the newer one counts."""
+        columns = "%(refname) %(objectname) %(committerdate:unix) %(symref) %(HEAD)"
+        listing = self._ask("for-each-ref", f"--format={columns}", "refs/heads", "refs/remotes/origin")
+        newest: dict[str, tuple[int, str]] = {}
+        default = None
+        for line in listing.split("\n")[:-1]:
+            ref, commit, time, target, checked_out = line.split(" ", 4)
+            name = _branch_name(ref)
+            if name == "HEAD":
+                default = _branch_name(target) or default
+            elif name not in newest or _seconds(time) > newest[name][0]:
+                newest[name] = (_seconds(time), commit)
+            if checked_out == "*":  # local branches come first, so origin's default overrides this
+                default = name
+        return {name: commit for name, (_, commit) in newest.items()}, default
+
+    def commits(self, tips: Iterable[str]) -> Iterator[Commit]:
+        """Stream everything that the tips reach: children before parents, and otherwise newest first."""
+        arguments = ("rev-list", "--date-order", "--encoding=UTF-8", f"--format={_FORMAT}", "--stdin")
+        for record in self._stream(arguments, "".join(f"{tip}\n" for tip in tips)):
+            if record := record.lstrip(b"\n"):
+                header, parents, time, written, name, email, committer, message = _decode(record).split(
+                    "\n", 7
+                )
+                commit = header.removeprefix("commit ")
+                yield Commit(
+                    commit, parents.split(), _seconds(time), written, name, email, committer, message
+                )
+
+    def _ask(self, *arguments: str) -> str:
+        return _decode(b"".join(self._stream(arguments)))
+
+    def _stream(self, arguments: tuple[str, ...], request: str = "") -> Iterator[bytes]:
+        """Yield git's output, split at each NUL. Its other streams are files, so no pipe can fill up."""
+        with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as stderr:
+            stdin.write(request.encode())
+            stdin.seek(0)
+            with self._start(arguments, stdin, stderr) as process:
+                assert process.stdout is not None
+                rest = b""
+                while chunk := process.stdout.read(_CHUNK):
+                    *records, rest = (rest + chunk).split(b"\0")
+                    yield from records
+            if process.returncode not in (0, 1):  # 1 only says that nothing matched
+                stderr.seek(0)
+                raise GitError(self._explain(_decode(stderr.read())))
+            yield rest
+
+    def _start(
+        self, arguments: tuple[str, ...], stdin: IO[bytes], stderr: IO[bytes]
+    ) -> "subprocess.Popen[bytes]":
+        # Naming the folder keeps git from falling back on a repository that encloses it.
+        inner = self.path / ".git"
+        command = ["git", f"--git-dir={inner if os.path.exists(inner) else self.path}", *arguments]
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+        try:
+            return subprocess.Popen(
+                command, stdin=stdin, stdout=subprocess.PIPE, stderr=stderr, env=inherited | _ISOLATION
+            )
+        except OSError as error:
+            raise GitError(f"git cannot be run: {error.strerror}. Install git, and put it on PATH.") from None
+
+    def _explain(self, complaint: str) -> str:
+        if "not a git repository" in complaint or "invalid gitfile" in complaint:
+            return f"{self.path} is not a git repository. Set `git` to the top folder of a clone."
+        cause = clean_line(complaint.strip().rpartition("\n")[2]).removeprefix("fatal: ") or "it was stopped"
+        return f"git cannot read {self.path}: {cause}. Check the clone with `git fsck`, or clone it again."
+
+
+def _branch_name(ref: str) -> str:
+    return ref.removeprefix("refs/heads/").removeprefix("refs/remotes/origin/")
+
+
+def _seconds(text: str) -> int:
+    """Imported histories hold empty and absurd times."""
+    return min(int(text), _YEAR_10000 - 1) if text.isdigit() else 0
+
+
+def _decode(raw: bytes) -> str:
+    try:
+        return raw.decode()
+    except UnicodeDecodeError:  # written before UTF-8 was the rule, with no encoding declared
+        return raw.decode("cp1252", "replace")

@@ -1,0 +1,42 @@
+"""The commit graph. A commit is its position, and parents come before their children."""
+
+import time
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from pullbook.history.git import Commit
+
+
+class Graph:
+    def __init__(self, newest_first: Iterable[Commit]) -> None:
+        self.commits = list(newest_first)[::-1]
+        self.positions = {commit.id: position for position, commit in enumerate(self.commits)}
+        self.parents = [[self.positions[parent] for parent in commit.parents] for commit in self.commits]
+
+    def reach(self, tips: Sequence[int]) -> list[int]:
+        """For each commit, a mask whose bit `n` says whether `tips[n]` has it. One pass serves every tip."""
+        masks = [0] * len(self.commits)
+        for bit, tip in enumerate(tips):
+            masks[tip] |= 1 << bit
+        for position in range(max(tips, default=0), 0, -1):
+            if mask := masks[position]:
+                for parent in self.parents[position]:
+                    # Passing the same object down a straight run keeps wide masks cheap.
+                    masks[parent] = masks[parent] | mask if masks[parent] else mask
+        return masks
+
+    def find(self, abbreviation: str) -> int | None:
+        """The one commit whose id starts this way."""
+        if abbreviation in self.positions:
+            return self.positions[abbreviation]
+        start = bisect_left(self._ids, abbreviation)
+        matches = [commit for commit in self._ids[start : start + 2] if commit.startswith(abbreviation)]
+        return self.positions[matches[0]] if len(matches) == 1 else None
+
+    def time_of(self, position: int) -> str:
+        return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(self.commits[position].time))
+
+    @cached_property
+    def _ids(self) -> list[str]:
+        return sorted(self.positions)

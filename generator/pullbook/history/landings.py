@@ -1,0 +1,132 @@
+"""Put what the graph says about each change into the model's terms."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from pullbook.history.arrivals import Arrival, Change, Tip, find_arrivals
+from pullbook.history.effects import Effect, Effects, trace_effects
+from pullbook.history.fates import Fates
+from pullbook.history.git import Commit
+from pullbook.history.graph import Graph
+from pullbook.history.messages import login_of, public_body, public_line
+from pullbook.model import Landing, Link, LinkType, Record, Repository
+
+_INVERSE: dict[str, LinkType] = {
+    "reverts": "reverted_by",
+    "relands": "relanded_by",
+    "backports": "backported_by",
+}
+
+
+def find_landings(graph: Graph, repository: Repository, tips: Sequence[str], since: str) -> Iterator[Landing]:
+    """Newest first. `tips` are the commits of the repository's branches, and `since` is a day or empty."""
+    releases = [
+        Tip(release.tag, graph.positions[release.commit], bit, release.line)
+        for bit, release in enumerate(repository.releases)
+    ]
+    branches = [
+        Tip(name, graph.positions[commit], bit)
+        for bit, (name, commit) in enumerate(zip(repository.branches, tips, strict=True), len(releases))
+    ]
+    masks = graph.reach([tip.position for tip in (*releases, *branches)])
+    arrivals = find_arrivals(graph, repository.repo, branches, releases)
+    effects = trace_effects(graph, repository.repo, arrivals, masks)
+    fates = Fates(graph, arrivals, effects, masks)
+    links = _links(graph, repository, arrivals, effects)
+    tags: dict[int, tuple[str, ...]] = {}  # shared, since long runs of changes are in the same releases
+    for arrival in reversed(arrivals):
+        if not _is_entry(arrival, effects) or (at := graph.time_of(arrival.position)) < since:
+            continue
+        present, events = fates.of(arrival.change)
+        if present not in tags:
+            tags[present] = tuple(release.name for release in releases if present >> release.bit & 1)
+        yield Landing(
+            record=_record(graph, repository, arrival, at),
+            releases=tags[present],
+            reverted=not present >> _judging_bit(arrival, masks, len(releases)) & 1,
+            events=events,
+            links=tuple(dict.fromkeys(links.get(arrival.change, ()))),
+        )
+
+
+def _is_entry(arrival: Arrival, effects: Effects) -> bool:
+    """A pick is only a link to its original, unless it is a pull request to a listed branch."""
+    if arrival is not arrival.change.home:
+        return False
+    return arrival not in effects.copies or bool(arrival.change.number and not arrival.line.tip.series)
+
+
+def _judging_bit(arrival: Arrival, masks: Sequence[int], releases: int) -> int:
+    """The branch where it landed; failing that, the last release to reach its commit."""
+    if arrival.line.tip.series is None:
+        return arrival.line.tip.bit
+    return (masks[arrival.position] & ((1 << releases) - 1)).bit_length() - 1
+
+
+def _record(graph: Graph, repository: Repository, arrival: Arrival, at: str) -> Record:
+    commit, message, tip = graph.commits[arrival.position], arrival.message, arrival.line.tip
+    is_merge = arrival.carrier != arrival.position
+    author = _sole_author(graph, arrival) if is_merge else commit
+    return Record(
+        origin="history",
+        host=repository.host,
+        repo=repository.repo,
+        number=arrival.change.number,
+        title=public_line(message.title),
+        state="merged",
+        author=login_of(author.author_email, repository.host) if author else None,
+        author_name=public_line(author.author_name) if author else None,
+        merged_by=login_of(commit.author_email, repository.host) if message.head_owner else None,
+        base=tip.name if arrival.line.direct and tip.series is None else None,
+        head=message.head,
+        commit=commit.id,
+        merged_at=at,
+        body=public_body(message.body),
+    )
+
+
+def _sole_author(graph: Graph, merge: Arrival) -> Commit | None:
+    """A merge's own author is whoever merged it, and where several wrote it, any of them may have asked."""
+    pieces = [graph.commits[position] for position in merge.pieces]
+    return pieces[-1] if len({piece.author_name for piece in pieces}) == 1 else None
+
+
+def _links(
+    graph: Graph, repository: Repository, arrivals: Sequence[Arrival], effects: Effects
+) -> dict[Change, list[Link]]:
+    links: dict[Change, list[Link]] = defaultdict(list)
+
+    def link(kind: LinkType, number: int | None, position: int, certain: bool, evidence: str) -> Link:
+        return Link(
+            type=kind,
+            host=repository.host,
+            repo=repository.repo,
+            number=number,
+            commit=graph.commits[position].id,
+            certain=certain,
+            evidence=evidence,
+        )
+
+    for arrival in arrivals:
+        actor, home = arrival.change, arrival.change.home
+        if arrival is not home:
+            if arrival.line.tip is not home.line.tip:
+                evidence = f"{_name(graph, arrival)} carries the same number."
+                links[actor].append(link("backported_by", None, arrival.position, True, evidence))
+            continue
+        for other, effect in effects.of.get(arrival, {}).items():
+            if not effect.implied:
+                proof = (effect.certain, _evidence(graph, arrival, effect))
+                links[actor].append(link(effect.verb, other.number, other.home.position, *proof))
+                links[other].append(link(_INVERSE[effect.verb], actor.number, arrival.position, *proof))
+    return links
+
+
+def _name(graph: Graph, arrival: Arrival) -> str:
+    tip = arrival.line.tip
+    return f"Commit {graph.commits[arrival.position].id[:7]} {'in' if tip.series else 'on'} {tip.name}"
+
+
+def _evidence(graph: Graph, arrival: Arrival, effect: Effect) -> str:
+    extent = ", but may cover only part of the change" if effect.partial else ""
+    return f"{_name(graph, arrival)} {effect.how}{extent}."

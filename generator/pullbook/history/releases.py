@@ -1,0 +1,51 @@
+"""Which tags are releases, their order, and the line that each belongs to."""
+
+import re
+from collections.abc import Mapping
+
+from pullbook.history.graph import Graph
+from pullbook.model import Release
+from pullbook.text import clean_line
+
+# v2.11, 1.4.0, v15, core_v0.16.0, v2.27.3-1, llvmorg-17.0.1, release/3.1, pkg@1.2.3, v0.6.1.post1
+_FINAL_VERSION = re.compile(
+    r"v\d{1,4}|(?P<name>(?:rel|releases?)/|[a-z@][\w@.-]{0,60}?[-_@])?[vr]?"
+    r"\d+(?:\.\d+)+(?:-\d+(?:\.\d+)*)?(?:\.?post\d+|[.-](?:final|release))?",
+    re.IGNORECASE,
+)
+# nightly-2.1.0, v1.0-rc-1.2
+_NOT_FINAL = re.compile(
+    r"(?<![a-z])(?:alpha|beta|canary|ci|dev|nightly|pre|preview|rc|snapshot|test|tmp)(?![a-z])", re.IGNORECASE
+)
+# The "core_v0.16" of core_v0.16.1
+_LINE = re.compile(r".*?\d+\.\d+")
+_DIGITS = re.compile(r"([0-9]+)")
+
+
+def release_tags(tags: Mapping[str, str], pattern: str | None) -> dict[str, str]:
+    is_release = _is_final_version if pattern is None else re.compile(pattern).search
+    return {clean_line(tag): commit for tag, commit in tags.items() if is_release(tag)}
+
+
+def order_releases(tags: Mapping[str, str], graph: Graph) -> tuple[Release, ...]:
+    """Oldest first. A tag that points at something other than a commit is left out."""
+    releases = (
+        Release(tag, commit, graph.time_of(graph.positions[commit]), _line_of(tag))
+        for tag, commit in tags.items()
+        if commit in graph.positions
+    )
+    return tuple(sorted(releases, key=lambda release: (release.date, _version(release.tag), release.tag)))
+
+
+def _is_final_version(tag: str) -> bool:
+    found = _FINAL_VERSION.fullmatch(tag)
+    return found is not None and not _NOT_FINAL.search(found["name"] or "")
+
+
+def _line_of(tag: str) -> str:
+    found = _LINE.match(tag)
+    return found[0] if found else tag
+
+
+def _version(tag: str) -> list[int]:
+    return [int(digits) for digits in _DIGITS.findall(tag)]

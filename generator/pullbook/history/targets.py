@@ -1,0 +1,144 @@
+"""Find the change that a claim is about."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from pullbook.history.arrivals import Arrival
+from pullbook.history.claims import Claim, stance_of
+from pullbook.history.graph import Graph
+from pullbook.history.titles import is_distinctive, title_key, titles_agree
+
+# Differential Revision: D1234567
+_DIFF = re.compile(r"^Differential Revision:\s\[?(?:https://\S{1,99}/)?(D\d+)", re.MULTILINE)
+# The "(#…" that is left when GitHub cuts a subject short
+_CUT = re.compile(r"(?: \(#?\d*)?(?:…|\.\.\.)$")
+_SHORTEST_PREFIX = 20
+_MOST_CANDIDATES = 50
+
+
+class Target(NamedTuple):
+    arrival: Arrival
+    position: int  # the arrival's own, or that of one of its pieces
+    how: str  # how it was named, to finish "its message ..."
+    certain: bool = True
+    partial: bool = False
+
+
+class Targets:
+    """The indexes are built when first needed, as many histories need none."""
+
+    def __init__(self, graph: Graph, arrivals: Sequence[Arrival], masks: Sequence[int]) -> None:
+        self._graph = graph
+        self._masks = masks
+        self._owners = {p: arrival for arrival in arrivals for p in (*arrival.pieces, arrival.position)}
+        self._numbered = {arrival.change.number: arrival.change.home for arrival in arrivals}
+
+    def resolve(self, claim: Claim, position: int) -> Target | None:
+        """The surest name that leads anywhere wins. `position` is the commit that makes the claim."""
+        found = self._graph.find(claim.commit.lower()) if claim.commit else None
+        if found is not None and found in self._owners:
+            return Target(self._owners[found], found, f"names commit {self._graph.commits[found].id[:7]}")
+        if claim.diff and (found := self._latest(self._diffs.get(claim.diff, ()), position)) is not None:
+            return Target(self._owners[found], found, f"names {claim.diff}")
+        return self._by_number(claim, position) if claim.number else self._by_title(claim, position)
+
+    def original_of(self, position: int) -> Target | None:
+        """The commit that this one is a plain `git cherry-pick` of: same author, time of writing and subject."""
+        first = self._first_written[self._authorship(position)]
+        if first == position or self._owners[first].line is self._owners[position].line:
+            return None
+        return Target(self._owners[first], first, "has the same subject, author and author's date")
+
+    def may_precede(self, earlier: int, later: int) -> bool:
+        """True of every ancestor, and of little else: whatever has `later` has `earlier` too."""
+        return earlier < later and not self._masks[later] & ~self._masks[earlier]
+
+    def _by_number(self, claim: Claim, position: int) -> Target | None:
+        if not (home := self._numbered.get(claim.number)):
+            return None
+        if claim.loose and not titles_agree(claim.title or "", home.message.title):
+            if claim.verb != "reverts":
+                return None
+            return Target(home, home.position, f"mentions #{claim.number}", certain=False, partial=True)
+        if claim.title and not claim.loose and stance_of(claim.title) != stance_of(home.message.title):
+            # In `Reapply "Add a cache (#7)" (#8)`, the last number may be the revert's.
+            return self._by_title(claim, position)
+        return Target(home, home.position, f"names #{claim.number}")
+
+    def _by_title(self, claim: Claim, position: int) -> Target | None:
+        if not claim.title:
+            return None
+        key = title_key(_CUT.sub("", claim.title))
+        same = self._starting_with(key) if _CUT.search(claim.title) else self._titles.get(key, [])
+        if claim.verb == "backports":
+            changes = {self._owners[other].change for other in same[:_MOST_CANDIDATES] if other < position}
+            found = same[0] if len(changes) == 1 and is_distinctive(key) else None
+        else:
+            found = self._latest(same, position)
+        if found is None:
+            return None
+        # A merge and the commits inside it often share a title, and then it is the whole that is meant.
+        arrival = self._owners[found]
+        if arrival.position < position and title_key(arrival.message.title) == key:
+            found = arrival.position
+        alone = all(self._owners[other].change is arrival.change for other in same if other < position)
+        return Target(arrival, found, "repeats the title", certain=alone and claim.verb != "backports")
+
+    def _latest(self, candidates: Sequence[int], position: int) -> int | None:
+        end = bisect_left(candidates, position)
+        nearest = reversed(candidates[max(end - _MOST_CANDIDATES, 0) : end])
+        return next((other for other in nearest if self.may_precede(other, position)), None)
+
+    def _starting_with(self, prefix: str) -> list[int]:
+        start = bisect_left(self._title_keys, prefix)
+        keys = self._title_keys[start : start + _MOST_CANDIDATES] if len(prefix) >= _SHORTEST_PREFIX else []
+        return sorted(position for key in keys if key.startswith(prefix) for position in self._titles[key])
+
+    def _authorship(self, position: int) -> tuple[str, str, str]:
+        commit = self._graph.commits[position]
+        return commit.written, commit.author_email, commit.message.partition("\n")[0]
+
+    @cached_property
+    def _first_written(self) -> dict[tuple[str, str, str], int]:
+        """A copy on a listed branch counts as the original, even if a release had it sooner."""
+        ranked = sorted(self._owners, key=lambda p: (self._owners[p].line.tip.series is None, -p))
+        return {self._authorship(position): position for position in ranked}
+
+    @cached_property
+    def _titles(self) -> dict[str, list[int]]:
+        return _grouped((title_key(title), position) for title, position in self._each_title())
+
+    @cached_property
+    def _title_keys(self) -> list[str]:
+        return sorted(self._titles)
+
+    @cached_property
+    def _diffs(self) -> dict[str, list[int]]:
+        """A revert may carry the revision that it undoes, so reverts are left out."""
+        return _grouped(
+            (diff, position)
+            for position, arrival in self._owners.items()
+            for diff in _DIFF.findall(self._graph.commits[position].message)
+            if not arrival.message.title.startswith(f"Revert {diff}")
+        )
+
+    def _each_title(self) -> Iterator[tuple[str, int]]:
+        for position, arrival in self._owners.items():
+            if position != arrival.position:
+                yield self._graph.commits[position].message.partition("\n")[0], position
+                continue
+            yield arrival.message.title, position
+            if arrival.message.is_request:
+                yield arrival.message.subject, position
+
+
+def _grouped(pairs: Iterable[tuple[str, int]]) -> dict[str, list[int]]:
+    groups = defaultdict(list)
+    for key, position in pairs:
+        if key:
+            groups[key].append(position)
+    return {key: sorted(positions) for key, positions in groups.items()}

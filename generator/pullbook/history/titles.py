@@ -1,0 +1,37 @@
+"""Compare titles as a person would: whatever their case, punctuation and tags."""
+
+import re
+
+# [Dev], [release/2.4], (Reapply), "Reland:", or a closing "(#7)"
+_TAG = re.compile(
+    r"[\[(](?:dev|develop|main|master|stable|trunk|next|(?:[a-z_]{1,12}[ /_-]?)?[vr]?\d+\.[\dx.]+"
+    r"|backport|cherry[ -]?pick|re-?apply|re-?land|replay|reverted|wip|draft)(?: branch)?[\])]"
+    r"|^(?:re-?apply|re-?land|replay(?=:| -)|wip|draft)\b|\((?:#|gh-)\d+\)"
+)
+_WORD = re.compile(r"\w+(?:[.+]\w+)*")
+# Words that say little about which change is meant.
+_COMMON_WORDS = frozenset(
+    """a add added an and bug bugs build bump change changelog changes chore ci clean cleanup code comment
+    comments dependencies deps doc docs docstring documentation error errors feat file files fix fixed fixes
+    for format formatting in initial issue link links lint main master md merge minor misc more of on readme
+    readme.md refactor release remove small some spelling style sync test tests the to typo typos unit unused
+    up update updated updates version versions warning warnings""".split()  # noqa: SIM905
+)
+
+
+def title_key(title: str) -> str:
+    """Equal for "[Dev] Add a cache." and "add a cache (#7)"."""
+    return " ".join(_WORD.findall(_TAG.sub(" ", title.casefold())))
+
+
+def is_distinctive(key: str) -> bool:
+    """Whether two changes are unlikely to have this title by chance, as they might have "Fix typo"."""
+    words = key.split()
+    return len(words) >= 3 and sum(word not in _COMMON_WORDS for word in words) >= 2
+
+
+def titles_agree(one: str, other: str) -> bool:
+    """Whether they are the same but for a prefix, a suffix or a word or two."""
+    fewer, more = sorted((set(title_key(one).split()), set(title_key(other).split())), key=len)
+    shared = len(fewer & more)
+    return shared > 0 and shared >= 0.75 * len(fewer) and shared >= 0.4 * len(more)
