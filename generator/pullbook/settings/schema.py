@@ -11,7 +11,7 @@ from pullbook.model import GITHUB, Kind
 from pullbook.references import HOST, REPO
 
 # Names that the changelog's own pages, or Windows, have taken.
-RESERVED_SLUGS = re.compile(r"assets|index|search|upgrade|weeks|con|prn|aux|nul|com\d|lpt\d")
+RESERVED_SLUGS = re.compile(r"assets|followed|index|search|upgrade|weeks|con|prn|aux|nul|com\d|lpt\d")
 
 
 def _pattern(text: str) -> str:

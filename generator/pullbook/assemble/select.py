@@ -1,0 +1,108 @@
+"""Find the entries that a person means."""
+
+import difflib
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from pullbook.model import Catalog, Entry, Repository
+from pullbook.problems import PullbookError, UsageError
+from pullbook.references import NUMBER, parse_reference
+
+_COMMIT = re.compile(r"[0-9a-f]{7,64}")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Filters:
+    project: str | None = None  # a name or a slug
+    repo: str | None = None
+    kind: str | None = None
+    state: str | None = None
+    since: str | None = None  # days, both included
+    until: str | None = None
+
+    def is_about(self, entry: Entry) -> bool:
+        project, (host, repo, *_) = entry.project, entry.key
+        return (not self.project or self.project.lower() in (project.name.lower(), project.slug)) and (
+            not self.repo or self.repo.lower() in (repo, f"{host}/{repo}")
+        )
+
+    def admits(self, entry: Entry) -> bool:
+        day = (entry.facts.date or "")[:10]
+        return (
+            self.is_about(entry)
+            and self.kind in (None, entry.verdict.kind)
+            and self.state in (None, entry.facts.state, entry.status)
+            and (not self.since or self.since <= day)
+            and (not self.until or "" < day <= self.until)
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Upgrade:
+    repository: Repository
+    gained: list[Entry]
+    lost: list[Entry]
+
+
+def upgrade(catalog: Catalog, filters: Filters, old: str | None, new: str | None) -> Upgrade:
+    """What `new` has and `old` lacks, and the reverse. Without `new`, all that has landed and stayed."""
+    repository = _repository_with({tag for tag in (old, new) if tag}, catalog, filters)
+    result = Upgrade(repository, [], [])
+    home = repository.host.lower(), repository.repo.lower()
+    for entry in catalog.entries.values():
+        if entry.releases is not None and entry.key[:2] == home and filters.admits(entry):
+            before, after = old in entry.releases, new in entry.releases if new else not entry.reverted
+            if before != after:
+                (result.gained if after else result.lost).append(entry)
+    return result
+
+
+def find(catalog: Catalog, wanted: str) -> Entry:
+    """By URL, `owner/name#N`, a number that only one entry has, or a commit's id."""
+    entries = catalog.entries.values()
+    text = wanted.strip()
+    if reference := parse_reference(text):
+        same = [entry for entry in entries if entry.key[1:] == reference.key[1:]]
+        matches = [entry for entry in same if entry.key == reference.key] or (
+            same if text.count("/") == 1 else []
+        )
+    elif re.fullmatch(f"#?{NUMBER}", text) or _COMMIT.fullmatch(text):
+        matches = [entry for entry in entries if str(entry.facts.number) == text.removeprefix("#")]
+        if not matches and _COMMIT.fullmatch(text):
+            matches = [entry for entry in entries if (entry.facts.commit or "").startswith(text)]
+    else:
+        raise UsageError(f"{wanted}: expected a pull request's URL, owner/name#N, a number or a commit id.")
+    if not matches:
+        raise PullbookError(f"{wanted}: no entry has this. Save it with `pullbook add`, or list its history.")
+    if len(matches) > 1:
+        names = ", ".join(f"{entry.facts.repo or 'no repository'}#{entry.facts.number}" for entry in matches)
+        raise UsageError(f"{wanted}: several entries have this: {names}. Name one as owner/name#N.")
+    return matches[0]
+
+
+def unknown_tag(tag: str, repositories: Iterable[Repository]) -> str:
+    tags = [release.tag for repository in repositories for release in repository.releases]
+    nearest = difflib.get_close_matches(tag, tags, n=1)
+    advice = (
+        f"Did you mean {nearest[0]}?" if nearest else "Check `tags` under `history`, or run `pullbook sync`."
+    )
+    return f"{tag}: no such release. {advice}"
+
+
+def _repository_with(tags: set[str], catalog: Catalog, filters: Filters) -> Repository:
+    homes = {entry.key[:2] for entry in catalog.entries.values() if filters.is_about(entry)}
+    candidates = [r for r in catalog.repositories if (r.host.lower(), r.repo.lower()) in homes]
+    if not candidates:
+        raise UsageError("--from and --to need a history. List the repository under `history`, and sync it.")
+    known = {r: {release.tag for release in r.releases} for r in candidates}
+    matches = [repository for repository in candidates if tags <= known[repository]]
+    if len(matches) == 1:
+        return matches[0]
+    if matches:
+        raise UsageError(
+            f"Those releases are in {', '.join(r.repo for r in matches)}. Choose one with --repo."
+        )
+    if missing := tags.difference(*known.values()):
+        raise UsageError(unknown_tag(min(missing), candidates))
+    raise UsageError(f"{' and '.join(sorted(tags))} are releases of different repositories.")

@@ -1,0 +1,94 @@
+"""A folder in which Pullbook rewrites and deletes only what it wrote."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from pullbook.files import write_atomically, writing
+from pullbook.problems import PullbookError
+
+MANIFEST = ".pullbook-files"
+
+
+class OwnedFolder:
+    """Claim paths, write them, then finish.
+
+    A claim reaches the manifest before its file exists, so whatever an interrupted run left behind
+    is still known to be ours, and the next run rewrites or removes it.
+    """
+
+    def __init__(self, root: Path, overwrite: bool = False) -> None:
+        self.root = root
+        self.claimed: set[str] = set()
+        self._overwrite = overwrite
+        self._owned = self._read_manifest()
+
+    def claim(self, paths: Iterable[str]) -> None:
+        wanted = set(paths)
+        new = wanted - self._owned
+        if not self._overwrite and (
+            taken := min((p for p in new if os.path.lexists(self.at(p))), default=None)
+        ):
+            raise PullbookError(
+                f"{self.at(taken)}: Pullbook did not write this file, and will not overwrite it. "
+                "Move it away, or choose another folder in mkdocs.yml."
+            )
+        self.claimed |= wanted
+        if new:
+            self._record(self._owned | new)
+        for folder in {path.rpartition("/")[0] for path in wanted}:
+            with writing(self.at(folder)):
+                os.makedirs(self.at(folder), exist_ok=True)
+
+    def write(self, path: str, data: bytes) -> None:
+        """Equal bytes are left alone, so that watchers and `rsync` see only real changes."""
+        assert path in self.claimed, path
+        file = self.at(path)
+        with suppress(OSError):
+            if os.stat(file).st_size == len(data) and self.read(path) == data:
+                return
+        with writing(file), open(file, "wb") as stream:
+            stream.write(data)
+
+    def write_all(self, files: Iterable[tuple[str, bytes]]) -> None:
+        contents = dict(files)
+        self.claim(contents)
+        for path, data in contents.items():
+            self.write(path, data)
+
+    def read(self, path: str) -> bytes:
+        with open(self.at(path), "rb") as stream:
+            return stream.read()
+
+    def finish(self) -> set[str]:
+        """Remove what earlier runs wrote and this one did not claim, and return those paths."""
+        stale = self._owned - self.claimed
+        for path in stale:
+            with suppress(FileNotFoundError, NotADirectoryError):
+                os.unlink(self.at(path))
+        for folder in sorted({str(up) for path in stale for up in Path(path).parents[:-1]}, reverse=True):
+            with suppress(OSError):  # it is not empty
+                os.rmdir(self.at(folder))
+        if stale:
+            self._record(set(self.claimed))
+        return stale
+
+    def at(self, path: str) -> str:
+        return f"{self.root}/{path}"
+
+    def _record(self, paths: set[str]) -> None:
+        write_atomically(self.root / MANIFEST, "".join(f"{path}\n" for path in sorted(paths)).encode())
+        self._owned = paths
+
+    def _read_manifest(self) -> set[str]:
+        try:
+            lines = (self.root / MANIFEST).read_text("utf-8", errors="replace").splitlines()
+        except (FileNotFoundError, NotADirectoryError):
+            return set()
+        # A damaged manifest must not lead anywhere outside the folder.
+        return {line for line in lines if line.isprintable() and not {"", ".."} & set(_steps(line))}
+
+
+def _steps(path: str) -> list[str]:
+    return path.replace("\\", "/").split("/")

@@ -1,0 +1,113 @@
+"""Remembers what each file was made from, so that a rebuild skips those whose inputs are unchanged."""
+
+import hashlib
+import marshal
+import os
+import zlib
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pullbook.files import write_atomically
+from pullbook.output.folder import OwnedFolder
+from pullbook.parallel import map_batches
+from pullbook.progress import Progress
+
+Item = TypeVar("Item")
+Byproduct = TypeVar("Byproduct")
+
+# The digest of a file's inputs; its size and time once written; what else making it gave.
+_Line = tuple[bytes, tuple[int, int], Any]
+_SHAPERS = ("comrak", "jinja2", "nh3", "pygments")
+
+
+def digest(*parts: object) -> bytes:
+    return hashlib.blake2b(repr(parts).encode(), digest_size=16).digest()
+
+
+class Ledger:
+    """Only ever a shortcut: when it is missing, damaged or from other code, everything is made again."""
+
+    def __init__(self, file: Path, folder: OwnedFolder, progress: Progress) -> None:
+        self._file, self._folder, self._progress = file, folder, progress
+        self._lines = self._load()
+
+    def write(
+        self,
+        task: str,
+        items: Mapping[str, Item],
+        inputs: Callable[[Item], bytes],
+        make: Callable[[Item], tuple[bytes, Byproduct]],
+    ) -> dict[str, tuple[bytes, Byproduct]]:
+        """Bring each path's file up to date, on every core. Return its inputs' digest and its by-product.
+
+        `make` returns the file's bytes and a by-product, which must be a plain value that `marshal` takes.
+        """
+
+        def refresh(paths: Sequence[str]) -> list[_Line | None]:
+            return [self._refresh(path, items[path], inputs, make) for path in paths]
+
+        self._folder.claim(items)
+        paths = list(items)
+        lines: dict[str, _Line] = {}
+        changed = len(paths) != len(self._lines)
+        for batch in map_batches(refresh, paths, 250):
+            for path, line in zip(paths[len(lines) : len(lines) + len(batch)], batch, strict=True):
+                lines[path] = line or self._lines[path]
+            changed = changed or any(batch)
+            self._progress(task, len(lines), len(paths))
+        self._lines = lines
+        if changed:
+            self._save()
+        return {path: (made_from, byproduct) for path, (made_from, _, byproduct) in lines.items()}
+
+    def _refresh(
+        self,
+        path: str,
+        item: Item,
+        inputs: Callable[[Item], bytes],
+        make: Callable[[Item], tuple[bytes, Any]],
+    ) -> _Line | None:
+        made_from = inputs(item)
+        if (known := self._lines.get(path)) and known[:2] == (made_from, _stamp(self._folder.at(path))):
+            return None
+        data, byproduct = make(item)
+        self._folder.write(path, data)
+        return made_from, _stamp(self._folder.at(path)), byproduct
+
+    def _save(self) -> None:
+        body = marshal.dumps(self._lines)
+        write_atomically(self._file, body + _seal(body))
+
+    def _load(self) -> dict[str, _Line]:
+        try:
+            data = memoryview(self._file.read_bytes())
+        except OSError:
+            return {}
+        body, seal = data[:-16], data[-16:]
+        lines: dict[str, _Line] = marshal.loads(body) if seal == _seal(body) else {}
+        return lines
+
+
+def _seal(body: bytes | memoryview) -> bytes:
+    return digest(zlib.crc32(body), len(body), _code_stamp())
+
+
+def _stamp(file: str) -> tuple[int, int]:
+    try:
+        status = os.stat(file)
+    except OSError:
+        return -1, -1
+    return status.st_size, status.st_mtime_ns
+
+
+@cache
+def _code_stamp() -> bytes:
+    """Changes whenever Pullbook, or a library that shapes its output, is edited or reinstalled."""
+    files = [spec.origin or "" for spec in map(find_spec, _SHAPERS) if spec]
+    for folder, _, names in os.walk(Path(__file__).parent.parent):
+        if not folder.endswith("__pycache__"):
+            files += (f"{folder}/{name}" for name in names)
+    return digest(marshal.version, [(file, _stamp(file)) for file in sorted(files)])

@@ -1,0 +1,89 @@
+"""Records and entries as JSON and CSV. `static/entries.schema.json` describes the JSON."""
+
+import csv
+import io
+from collections.abc import Iterable
+from dataclasses import asdict
+from operator import attrgetter
+from typing import Any
+
+from pullbook.model import Entry, Key, Link, Project, Record, Verdict
+
+_PLAIN_KEYS = (
+    "host", "repo", "private", "number", "title", "state", "state_reason", "author", "merged_by",
+    "author_name", "base", "head", "head_repo", "fork_of", "commits", "commit", "created_at", "updated_at",
+    "merged_at", "closed_at", "labels", "body", "url", "reviewers", "checks_summary", "checks_commit",
+)  # fmt: skip
+_LINK_KEYS = ("type", "host", "repo", "number", "commit", "certain", "evidence")
+_NOT_IN_CSV = ("body", "note", "links")
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+_plain_values = attrgetter(*_PLAIN_KEYS)
+
+
+def record_json(record: Record) -> dict[str, Any]:
+    data = dict(zip(_PLAIN_KEYS, _plain_values(record), strict=True))
+    data["checks"] = record.checks and [asdict(check) for check in record.checks]
+    data["deployments"] = record.deployments and [asdict(group) for group in record.deployments]
+    return data
+
+
+def entry_json(entry: Entry) -> dict[str, Any]:
+    return record_json(entry.facts) | {
+        "project": entry.project.name,
+        "kind": entry.verdict.kind,
+        "kind_reason": entry.verdict.reason,
+        "kind_probable": entry.verdict.probable,
+        "components": entry.components,
+        "followed": entry.followed,
+        "note": entry.note,
+        "sources": entry.sources,
+        "path": entry.path,
+        "releases": entry.releases,
+        "first_release": entry.first_release,
+        "reverted": entry.reverted,
+        "links": [_link_json(link) for link in entry.links],
+    }
+
+
+def entries_csv(entries: Iterable[Entry]) -> str:
+    columns = [key for key in entry_json(_blank_entry()) if key not in _NOT_IN_CSV]
+    table = io.StringIO()
+    writer = csv.writer(table, lineterminator="\n")
+    writer.writerow(columns)
+    writer.writerows([_cell(data[key]) for key in columns] for data in map(entry_json, entries))
+    return table.getvalue()
+
+
+def _link_json(link: Link) -> dict[str, Any]:
+    return {key: getattr(link, key) for key in _LINK_KEYS}
+
+
+def _blank_entry() -> Entry:
+    """Supplies the header, which an empty table has too."""
+    return Entry(
+        key=Key("", "", 0, ""),
+        facts=Record(origin="json"),
+        project=Project("", ""),
+        verdict=Verdict("feature", ""),
+        path="",
+    )
+
+
+def _cell(value: object) -> str:
+    """A leading apostrophe is how a spreadsheet is told that a cell is text."""
+    text = _flat(value)
+    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
+
+
+def _flat(value: object) -> str:
+    match value:
+        case None:
+            return ""
+        case bool():
+            return str(value).lower()
+        case list() | tuple():
+            return "; ".join(map(_flat, value))
+        case dict():
+            return " ".join(map(_flat, value.values()))
+    return str(value)

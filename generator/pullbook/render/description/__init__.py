@@ -1,0 +1,64 @@
+"""Descriptions and notes, shown as GitHub shows them and unable to do anything else."""
+
+import re
+from dataclasses import dataclass
+
+from pullbook.contacts import without_contacts
+from pullbook.model import Record
+from pullbook.references import HOST, NUMBER, REPO
+from pullbook.render.description.adapt import adapt
+from pullbook.render.description.boilerplate import split_boilerplate
+from pullbook.render.description.sanitise import safe_html
+from pullbook.render.description.summary import plain_text, summarise
+from pullbook.render.escape import Markdown, html_block
+
+LONGEST_MARKDOWN = 65_536  # GitHub's own limit for a description
+LARGEST_HTML = 80_000  # bytes: a description, its boilerplate and a note together stay within a 300 KB page
+
+# On disk, prose links to GitHub. The plugin sends these links to our own entry where there is one.
+MENTION = re.compile(rf'<a href="https://({HOST})/({REPO})/(?:pull|issues)/({NUMBER})">')
+
+_PROSE = re.compile(r'^<div class="pb-prose">\n(.*?)\n\n', re.DOTALL | re.MULTILINE)
+_CUT_SHORT = "\n<p><em>This is cut short here. The source has the rest.</em></p>"
+
+
+@dataclass(frozen=True, slots=True)
+class Description:
+    prose: Markdown | None = None
+    boilerplate: Markdown | None = None
+    summary: str | None = None
+
+
+def describe(facts: Record) -> Description:
+    if not facts.body:
+        return Description()
+    own, rest = (_html(part, facts) for part in split_boilerplate(without_contacts(facts.body)))
+    folded = f'<details class="pb-fold">\n<summary>Template text and checklists</summary>\n{rest}\n</details>'
+    return Description(_prose(own), html_block(folded) if rest else None, summarise(own, facts))
+
+
+def note_block(note: str | None, facts: Record) -> Markdown | None:
+    return _prose(_html(note or "", facts))
+
+
+def prose_text(page: str) -> str:
+    """The words of the note and the description on an entry's Markdown page."""
+    return plain_text(" ".join(_PROSE.findall(page)))
+
+
+def mentions(page: str) -> tuple[tuple[str, str, int], ...]:
+    """The host, repository and number of each `MENTION` on an entry's Markdown page."""
+    return tuple(sorted({(host, repo, int(number)) for host, repo, number in MENTION.findall(page)}))
+
+
+def _prose(markup: str) -> Markdown | None:
+    return html_block(f'<div class="pb-prose">\n{markup}\n</div>') if markup else None
+
+
+def _html(markdown: str, facts: Record) -> str:
+    if not markdown:
+        return ""
+    kept = markdown[:LONGEST_MARKDOWN]
+    while len((markup := adapt(safe_html(kept), facts)).encode()) > LARGEST_HTML:
+        kept = kept[: len(kept) // 2]
+    return markup if len(kept) == len(markdown) else markup + _CUT_SHORT

@@ -1,0 +1,87 @@
+"""Fit sanitised HTML to an entry's page: GitHub's autolinks, images as links, and smaller headings."""
+
+import html
+import re
+from urllib.parse import urljoin
+
+from pullbook.model import Record
+from pullbook.references import NUMBER, REPO
+
+# The sanitiser always writes attributes in double quotes, and text with `<` escaped.
+_TAG = re.compile(r'(</?[a-z0-9]++(?:[^>"]++|"[^"]*+")*+>)')
+_TAG_NAME = re.compile(r"</?([a-z0-9]+)")
+_ATTRIBUTE = re.compile(r' ([a-z]+)="([^"]*)"')
+_HEADINGS = {"h1": "h3", "h2": "h3", "h3": "h4", "h5": "h4", "h6": "h4"}
+_VERBATIM = ("a", "code", "pre")
+
+# #7, GH-7, octo/app#7, @ada
+_AUTOLINK = re.compile(
+    rf"(?<![\w/@&.-])(?:(?:(?P<repo>{REPO})?#|GH-)(?P<number>{NUMBER})"
+    r"|@(?P<user>[A-Za-z0-9][A-Za-z0-9-]{0,38}+)(?![/@]|\.\w))(?!\w)"
+)
+# GitHub shows a bare link to a pull request or an issue as its number.
+_BARE_REFERENCE = re.compile(
+    rf'<a href="(?P<url>https://(?P<host>[^/"]+)/(?P<repo>{REPO})/(?:pull|issues)/(?P<number>{NUMBER}))">(?P=url)</a>'
+)
+
+
+def adapt(markup: str, facts: Record) -> str:
+    pieces = _TAG.split(markup)
+    inside = dict.fromkeys(_VERBATIM, 0)
+    for position, piece in enumerate(pieces):
+        if position % 2:
+            pieces[position] = _tag(piece, inside, facts)
+        elif ("#" in piece or "@" in piece or "GH-" in piece) and not any(inside.values()):
+            pieces[position] = _AUTOLINK.sub(lambda found: _autolink(found, facts), piece)
+    return _BARE_REFERENCE.sub(lambda found: _shortened(found, facts), "".join(pieces))
+
+
+def _tag(tag: str, inside: dict[str, int], facts: Record) -> str:
+    name = found[1] if (found := _TAG_NAME.match(tag)) else ""
+    if name in _HEADINGS:
+        return tag.replace(name, _HEADINGS[name], 1)
+    if name == "img":
+        return _image(dict(_ATTRIBUTE.findall(tag)), facts, in_link=bool(inside["a"]))
+    if name in inside:
+        inside[name] += -1 if tag.startswith("</") else 1
+    if tag.startswith("<a "):
+        attributes = dict(_ATTRIBUTE.findall(tag))
+        attributes["href"] = _absolute(attributes.get("href", ""), facts)
+        return "<a" + "".join(f' {key}="{value}"' for key, value in attributes.items() if value) + ">"
+    return tag
+
+
+def _image(attributes: dict[str, str], facts: Record, in_link: bool) -> str:
+    """Showing it would ask another host for it."""
+    description = html.escape(html.unescape(attributes.get("alt", "")), quote=False)
+    label = f"Image: {description}" if description and description.lower() != "image" else "Image"
+    address = _absolute(attributes.get("src", ""), facts)
+    return f'<a class="pb-image" href="{address}">{label}</a>' if address and not in_link else label
+
+
+def _absolute(address: str, facts: Record) -> str:
+    """A relative address meant something on GitHub, and would be a broken link here."""
+    if address.startswith(("https://", "http://", "#fn")):
+        return address
+    try:
+        resolved = urljoin(facts.url, address) if facts.url and address else ""
+    except ValueError:
+        return ""
+    return resolved if resolved.startswith(("https://", "http://")) else ""
+
+
+def _autolink(found: re.Match[str], facts: Record) -> str:
+    if found["user"]:
+        return f'<a href="https://{facts.host}/{found["user"]}">{found[0]}</a>'
+    repo = found["repo"] or facts.repo
+    # GitHub sends /issues/N on to the pull request, when that is what N is.
+    return (
+        f'<a href="https://{facts.host}/{repo}/issues/{found["number"]}">{found[0]}</a>' if repo else found[0]
+    )
+
+
+def _shortened(found: re.Match[str], facts: Record) -> str:
+    if found["host"] != facts.host:
+        return found[0]
+    repo = "" if found["repo"].lower() == (facts.repo or "").lower() else found["repo"]
+    return f'<a href="{found["url"]}">{repo}#{found["number"]}</a>'

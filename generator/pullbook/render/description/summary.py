@@ -1,0 +1,62 @@
+"""The one sentence of a description that a list shows."""
+
+import html
+import re
+
+from pullbook.model import Record
+from pullbook.render.wording import clip
+
+LONGEST = 200
+FEWEST_WORDS = 4
+BLOCKS_TO_TRY = 3
+
+# Text in these is quoted, tabulated or tucked away, so it does not introduce the change.
+_ASIDE = re.compile(r"<(blockquote|details|div|pre|table)\b.*?</\1>", re.DOTALL)
+_BLOCK = re.compile(r"<(?:p|li)>(?!\n)(.*?)(?=</p>|</li>|<[uo]l)", re.DOTALL)
+_LABEL = re.compile(
+    r"^(?:<strong>[^<]{1,40}</strong>:?<br>|(?:<strong>)?(?:Summary|Description):(?:</strong>)?)"
+)
+_IMAGE = re.compile(r'<a class="pb-image"[^>]*>[^<]*</a>')
+_TAG = re.compile(r'<(?:[^>"]++|"[^"]*+")*+>')
+_NEW_THOUGHT = re.compile(r"<br>\n(?=[A-Z])")
+_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<!\.\.)[.!?](?=\s|$)|[。！？]")
+_WORD = re.compile(r"(?<![\w/#@.:-])[^\W\d_]{2,}|[\u3040-\u30ff\u4e00-\u9fff]{2}")
+# A pointer to somewhere else, a greeting, a checkbox, or a trailer such as "Test Plan: CI".
+_NOT_A_SUMMARY = re.compile(
+    r"(?:fix(?:es|ed)?|close[sd]?|resolve[sd]?|based on|see(?: also)?|refs?|related(?: to)?):? (?:\S*#\d|http)"
+    r"|[☐☑]|hi\b|hello\b|beep boop|as (?:per )?(?:the )?title|\(cherry picked|this reverts commit"
+    r"|(?:test plan|pull request resolved|approved by|[a-z-]+-by):|see merge request",
+    re.IGNORECASE,
+)
+
+
+def summarise(markup: str, facts: Record) -> str | None:
+    """Plain text, with code in backticks."""
+    is_commit_message = facts.origin == "history"
+    if is_commit_message and (facts.body or "").startswith("* "):
+        return None  # a squash's list of commit subjects, of which the first is not the gist
+    for block in _BLOCK.findall(_ASIDE.sub("", markup[:8000]))[:BLOCKS_TO_TRY]:
+        # Commit messages wrap their lines; in a description, a new line is meant.
+        sentence = _first_sentence(
+            block if is_commit_message else _NEW_THOUGHT.split(_LABEL.sub("", block).strip())[0]
+        )
+        if _says_something(sentence, facts.title or ""):
+            return clip(sentence, LONGEST)
+    return None
+
+
+def plain_text(markup: str) -> str:
+    return " ".join(html.unescape(_TAG.sub("", markup.replace("<br>", " "))).split())
+
+
+def _first_sentence(block: str) -> str:
+    text = plain_text(_IMAGE.sub("", _LABEL.sub("", block)).replace("<code>", "`").replace("</code>", "`"))
+    ends = (end.end() for end in _SENTENCE_END.finditer(text) if text.count("`", 0, end.start()) % 2 == 0)
+    return text[: next(ends, len(text))]
+
+
+def _says_something(sentence: str, title: str) -> bool:
+    if _NOT_A_SUMMARY.match(sentence) or len(_WORD.findall(sentence)) < FEWEST_WORDS:
+        return False
+    is_lead_in = sentence.endswith(":") and len(sentence) < 60
+    return not is_lead_in and sentence.rstrip(".").lower() not in title.lower()

@@ -1,0 +1,82 @@
+"""Records, entries and timelines as plain text."""
+
+from collections.abc import Iterator, Sequence
+
+from pullbook.assemble.story import tell
+from pullbook.model import Catalog, Entry, Record
+from pullbook.render import wording
+
+
+def record_lines(facts: Record) -> Iterator[str]:
+    yield f"{wording.reference(facts)} {wording.title(facts)}"
+    yield from _table([("State", facts.state or "unknown"), ("Date", facts.date), *_facts(facts)])
+    if facts.body:
+        yield from _table([("Description", wording.count(len(facts.body), "character"))])
+
+
+def log_lines(entries: Sequence[Entry]) -> Iterator[str]:
+    rows = [
+        (
+            (entry.facts.date or "undated")[:10],
+            entry.status,
+            entry.verdict.kind + "?" * entry.verdict.probable,
+            entry.first_release or "",
+            wording.reference(entry.facts),
+        )
+        for entry in entries
+    ]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for entry, cells in zip(entries, rows, strict=True):
+        padded = (cell.ljust(width) for cell, width in zip(cells, widths, strict=True) if width)
+        yield "  ".join([*padded, wording.title(entry.facts)])
+
+
+def story_lines(entry: Entry, catalog: Catalog) -> Iterator[str]:
+    facts = entry.facts
+    yield f"{wording.reference(facts)} {wording.title(facts)}"
+    yield from _table(
+        [
+            ("State", wording.status_label(entry)),
+            ("Project", entry.project.name),
+            ("Kind", f"{wording.kind_label(entry)}: {entry.verdict.reason}"),
+            ("First release", entry.first_release),
+            *_facts(facts),
+            ("Sources", ", ".join(entry.sources)),
+        ]
+    )
+    if entry.note:
+        yield "\nNote"
+        yield from (f"  {line}" for line in entry.note.splitlines())
+    if steps := tell(entry, catalog):
+        yield "\nTimeline"
+    for step in steps:
+        indent = "  " * step.depth
+        yield f"  {(step.at or '')[:10]:10}  {indent}{step.text}"
+        if step.evidence:
+            yield f"  {'':10}  {indent}({step.evidence})"
+    if entry.links:
+        yield "\nLinks"
+    for link in entry.links:
+        yield f"  {wording.link_label(link)} {wording.reference(link, facts.repo)}"
+
+
+def _facts(facts: Record) -> list[tuple[str, str | None]]:
+    checks = [facts.checks_summary, *(f"{check.name} {check.result}" for check in facts.checks or ())]
+    return [
+        ("Fork of", facts.fork_of),
+        ("Author", facts.author or facts.author_name),
+        ("Merged by", facts.merged_by),
+        ("From", facts.head and ":".join(filter(None, (facts.head_repo, facts.head)))),
+        ("Into", facts.base),
+        ("Commits", str(facts.commits or "")),
+        ("Landed as", facts.commit),
+        ("Labels", ", ".join(facts.labels or ())),
+        ("Reviewers", ", ".join(facts.reviewers or ())),
+        ("Checks", ", ".join(filter(None, checks))),
+        ("Deployments", "; ".join(map(wording.deployments, facts.deployments or ()))),
+        ("URL", facts.url),
+    ]
+
+
+def _table(rows: Sequence[tuple[str, str | None]]) -> Iterator[str]:
+    return (f"  {name:14}{value}" for name, value in rows if value)

@@ -1,0 +1,86 @@
+"""The words that pages, feeds and the terminal share."""
+
+from collections.abc import Mapping
+
+from pullbook.model import Deployments, Entry, Kind, Link, LinkType, Record
+
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+
+KIND_HEADINGS: Mapping[Kind, str] = {
+    "breaking": "Breaking changes",
+    "security": "Security",
+    "deprecation": "Deprecations",
+    "feature": "Features and improvements",
+    "performance": "Performance",
+    "fix": "Fixes",
+    "revert": "Reverts",
+    "docs": "Documentation",
+    "maintenance": "Maintenance",
+}
+# What is listed apart from the changes, by `Entry.status`.
+APART_HEADINGS: Mapping[str, str] = {
+    "open": "Open",
+    "draft": "Drafts",
+    "reverted": "Landed, then reverted",
+    "closed": "Closed without merging",
+    "unknown": "State unknown",
+}
+_OUTCOMES: tuple[LinkType, ...] = ("relanded_by", "superseded_by")
+
+
+def day(time: str) -> str:
+    """`2 Mar 2026`, whatever the locale."""
+    return f"{int(time[8:10])} {_MONTHS[int(time[5:7]) - 1]} {time[:4]}"
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def clip(text: str, longest: int) -> str:
+    if len(text) <= longest:
+        return text
+    words = text[:longest].rpartition(" ")[0]
+    return (words if len(words) > longest // 2 else text[:longest]).rstrip(",;: ") + "…"
+
+
+def reference(subject: Record | Link, home: str | None = None) -> str:
+    """`octo/app#7` or `octo/app@1a2b3c4`, without the repository when that is `home`."""
+    repo = "" if (subject.repo or "").lower() == (home or "").lower() else subject.repo or ""
+    if subject.number:
+        return f"{repo}#{subject.number}"
+    return f"{repo}@{(subject.commit or '')[:7]}".removeprefix("@")
+
+
+def short_reference(facts: Record) -> str:
+    """`app#7`. A fork keeps its owner, which is all that tells it from its parent."""
+    return reference(facts) if facts.fork_of else reference(facts).rpartition("/")[2]
+
+
+def title(facts: Record) -> str:
+    return facts.title or f"{'Pull request' if facts.number else 'Commit'} {reference(facts)}".strip()
+
+
+def kind_label(entry: Entry) -> str:
+    kind = entry.verdict.kind
+    return f"Probably {kind}" if entry.verdict.probable else kind.capitalize()
+
+
+def status_label(entry: Entry) -> str:
+    return "State unknown" if entry.status == "unknown" else entry.status.capitalize()
+
+
+def link_label(link: Link) -> str:
+    words = link.type.replace("_", " ").replace("reland", "re-land")
+    return words.capitalize() if link.certain else f"Probably {words}"
+
+
+def outcome(entry: Entry) -> Link | None:
+    """Where the work went, for an entry that did not land or did not stay."""
+    if entry.status not in ("closed", "reverted"):
+        return None
+    return next((link for link in entry.links if link.type in _OUTCOMES), None)
+
+
+def deployments(group: Deployments) -> str:
+    return f"{count(group.count, 'deployment')} to {group.environment}, {group.failed or 'none'} failed"
