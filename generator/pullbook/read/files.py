@@ -1,0 +1,139 @@
+"""Tells a file's format from its content, and hands it to that format's reader.
+
+Each reader is imported when a file first needs it, so a small build pays only for what it uses.
+"""
+
+import io
+import re
+import stat
+import zlib
+from collections.abc import Iterator
+from dataclasses import replace
+from gzip import BadGzipFile, GzipFile
+from pathlib import Path
+from typing import BinaryIO
+
+from pullbook.encoding import decode, decode_chunks
+from pullbook.model import Reading
+from pullbook.read import limits
+from pullbook.read.binary import refuse_binary
+from pullbook.read.landing import with_inferred_merge
+from pullbook.read.limits import UnreadableError, too_large
+
+Stream = BinaryIO | GzipFile
+
+_NOTE_SUFFIX = ".note.md"
+_GZIP_MARK = b"\x1f\x8b"
+_SAMPLE_BYTES = 16_384
+_CHUNK_BYTES = 4 * limits.MEGABYTE
+
+# `{"url"`, `[{` or `[]`, but not the Markdown link `[Skip to content](…)` or the template `{{ message }}`.
+_JSON = re.compile(r'[\[\s]*+(?:\{\s*+(?:["}]|\Z)|\](?![(\[])|\Z)')
+# Output pasted with the command that printed it, a heading or a code fence above it.
+_JSON_BELOW_TEXT = re.compile(r'(?:[^\n<]{0,300}\n){1,6}?(?=[ \t]*(?:\[\s*)*+\{\s*"[\w-]+"\s*:)')
+_MHTML = re.compile(r"(?:[\w-]+:.*\n(?:[ \t].*\n)*+){0,20}?content-type:\s*multipart/related", re.IGNORECASE)
+_HTML_START = re.compile(
+    r"\s*<(?:!|\?xml|(?:html|head|body|meta|title|div|main|script|link)\b)", re.IGNORECASE
+)
+_HTML_BELOW_TEXT = re.compile(r"(?:.{0,300}\n){1,6}?\s*<(?:!doctype html|html|head)\b", re.IGNORECASE)
+
+
+def read_bytes(data: bytes, path: str) -> Reading:
+    """Read a file's content. `path` names the reading, and matters only in that notes end in `.note.md`."""
+    return _read(io.BytesIO(data), path)
+
+
+def read_file(file: Path, path: str) -> Reading:
+    try:
+        if not stat.S_ISREG(file.stat().st_mode):  # opening a pipe would wait for ever
+            what = "a folder" if file.is_dir() else "a pipe or a device"
+            return Reading(
+                path=path, problem=f"this is {what}, not a file. Give a saved page or a JSON file."
+            )
+        with file.open("rb") as stream:
+            return _read(stream, path)
+    except OSError as error:
+        return Reading(path=path, problem=cannot_open(error))
+
+
+def cannot_open(error: OSError) -> str:
+    return f"this cannot be read ({error.strerror or error}). Check that it exists and that you may read it."
+
+
+def _read(file: BinaryIO, path: str) -> Reading:
+    try:
+        reading = _read_stream(*_unzipped(file), path)
+    except UnreadableError as error:
+        return Reading(path=path, problem=str(error))
+    except (BadGzipFile, EOFError, zlib.error):
+        return Reading(path=path, problem="this gzip file is cut off or damaged. Download it again.")
+    return replace(reading, records=tuple(map(with_inferred_merge, reading.records)))
+
+
+def _unzipped(file: BinaryIO) -> tuple[Stream, int]:
+    """The content and its size. Measuring a zipped one stops at the largest limit, and keeps nothing."""
+    if file.read(len(_GZIP_MARK)) != _GZIP_MARK:
+        return file, file.seek(0, io.SEEK_END)
+    file.seek(0)
+    unzipped = GzipFile(fileobj=file)
+    size = 0
+    for chunk in _chunks(unzipped):
+        size += len(chunk)
+        if size > limits.JSON_BYTES:
+            break
+    return unzipped, size
+
+
+def _chunks(stream: Stream) -> Iterator[bytes]:
+    stream.seek(0)
+    while chunk := stream.read(_CHUNK_BYTES):
+        yield chunk
+
+
+def _read_stream(stream: Stream, size: int, path: str) -> Reading:
+    stream.seek(0)
+    sample = stream.read(_SAMPLE_BYTES)
+    start = decode(sample)
+    refuse_binary(sample, start)
+    if path.lower().endswith(_NOTE_SUFFIX):
+        if size > limits.NOTE_BYTES:
+            raise too_large("a note", limits.NOTE_BYTES, "Shorten it.")
+        from pullbook.read.notes import read_note
+
+        return read_note(decode(b"".join(_chunks(stream))), path)
+    if (offset := _json_offset(start)) is not None:
+        if size > limits.JSON_BYTES:
+            raise too_large("JSON", limits.JSON_BYTES, "Split it into several files.")
+        from pullbook.read.payloads import read_json
+
+        return read_json(decode_chunks(_chunks(stream)), offset, path)
+    if size > limits.PAGE_BYTES:
+        raise too_large("a page", limits.PAGE_BYTES, "Save the page as HTML only, or as text.")
+    return _read_page(b"".join(_chunks(stream)), start, path)
+
+
+def _json_offset(start: str) -> int | None:
+    if start.strip() and _JSON.match(start):
+        return 0
+    preamble = _JSON_BELOW_TEXT.match(start)
+    # A very short copy of a page can have JSON in its description.
+    if preamble and not re.search(r"commits? into|^title:\t", preamble[0], re.MULTILINE):
+        return preamble.end()
+    return None
+
+
+def _read_page(data: bytes, start: str, path: str) -> Reading:
+    if _MHTML.match(start.lstrip()):
+        from pullbook.read.html.archive import read_mhtml
+
+        return read_mhtml(data, path)
+    text = decode(data)
+    if not text.strip():
+        raise UnreadableError("this file is empty. Save the pull request's page again.")
+    if _HTML_START.match(text) or _HTML_BELOW_TEXT.match(start):
+        from pullbook.read.html import read_html
+
+        return read_html(text, path)
+    from pullbook.read.text import read_text
+
+    return read_text(text, path)

@@ -1,0 +1,79 @@
+"""What a page's window title and address say about it, in HTML and in text alike."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pullbook.model import GITHUB
+from pullbook.read import values
+from pullbook.read.limits import UnreadableError
+from pullbook.references import HOST, NUMBER, REPO, Reference
+
+# "Add a cache by mona · Pull Request #7 · octo/app · GitHub"
+_WINDOW_TITLE = re.compile(
+    rf" [·|-] Pull Request #({NUMBER}) [·|-] ({REPO})(?= [·|-] |['\"]?$)", re.IGNORECASE
+)
+_BYLINE = re.compile(rf" by ({values.LOGIN})$")
+_URL = re.compile(rf"https?://({HOST})/({REPO})/pull/({NUMBER})(?![\w…])")
+
+# Window titles of the pages that get saved by mistake.
+_OTHER_PAGES = (
+    (r"· Issue #([0-9]{1,9}) ·", "issue #{}"),
+    (r"· Discussion #([0-9]{1,9})", "discussion #{}"),
+    (r"^Pull requests\b", "a list of pull requests"),
+    (r"^Issues ·", "a list of issues"),
+    (r"^(?:Commits|History for .{1,300}) ·", "a list of commits"),
+    (r"@([0-9a-f]{7})[0-9a-f]{0,33}(?: ·|$)", "commit {}"),
+    (r"^Compar(?:e|ing) ", "a comparison of branches"),
+    (r"^Releases? ", "a release page"),
+    (r"^Sign in to ", "a sign-in page"),
+    (r"^Page not found", 'a "page not found" (404) page'),
+    (r"^(?:Rate limit|Too many requests|Unicorn!|Server error)", "one of GitHub's error pages"),
+    (r"^(?:GitHub - )?[\w.-]{1,100}/[\w.-]{1,100}(?::| ·|$)", "a repository's home page"),
+)
+_NEXT_STEPS = {
+    "a sign-in page": "Sign in, open the pull request, and save it again.",
+    'a "page not found" (404) page': "Check the address, sign in if the repository is private, and save it again.",
+}
+
+
+class WindowTitle(NamedTuple):
+    title: str
+    author: str | None
+    number: int
+    repo: str
+
+
+def parse_window_title(text: str, heading: str | None = None) -> WindowTitle | None:
+    """`heading`, the title as the page shows it, tells a closing "by name" of its own from the author."""
+    found = _WINDOW_TITLE.search(text)
+    if not found:
+        return None
+    title, author = text[: found.start()], None
+    if (byline := _BYLINE.search(title)) and squeezed(title) != squeezed(heading or ""):
+        title, author = title[: byline.start()], byline[1]
+    return WindowTitle(title, author, int(found[1]), found[2])
+
+
+def squeezed(title: str) -> str:
+    """A title without what converters add or lose."""
+    return "".join(title.replace("`", "").split())
+
+
+def pull_urls(text: str) -> Iterator[Reference]:
+    for found in _URL.finditer(text):
+        host = found[1].lower().removeprefix("www.")
+        yield Reference(GITHUB if host.endswith(f".{GITHUB}") else host, found[2], int(found[3]))
+
+
+def other_page(window_title: str) -> str | None:
+    """What a page is, if its window title shows that it is not a pull request."""
+    for pattern, name in _OTHER_PAGES:
+        if found := re.search(pattern, window_title, re.IGNORECASE):
+            return name.format(*found.groups())
+    return None
+
+
+def wrong_page(what: str) -> UnreadableError:
+    next_step = _NEXT_STEPS.get(what, "Save the pull request's own page.")
+    return UnreadableError(f"this is {what}, not a pull request. {next_step}")

@@ -1,0 +1,168 @@
+"""Reads a `*.note.md` file: YAML front matter that names and corrects an entry, then Markdown."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from difflib import get_close_matches
+from typing import TypeVar
+
+import yaml
+
+from pullbook.model import KINDS, STATES, Key, Note, Reading
+from pullbook.read import values
+from pullbook.read.limits import UnreadableError
+from pullbook.read.times import parse_time
+from pullbook.references import parse_reference
+from pullbook.text import clean_text
+
+Word = TypeVar("Word", bound=str)
+
+_FRONT_MATTER = re.compile(r"\s*+---+[ \t]*\n(.*?)^(?:---+|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
+_EXAMPLE = "Start it with three lines: `---`, `pr: owner/name#123`, `---`."
+_FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_MOST_BRACKETS = 200  # the YAML parser is slow, and recursive, on deep nesting
+
+
+def _flag(value: object) -> bool | None:
+    return _FLAGS.get(str(value).lower())
+
+
+def _one_of(words: Iterable[Word], value: object) -> Word | None:
+    return next((word for word in words if word == str(value).strip().lower()), None)
+
+
+def _each(read: Callable[[object], str | None], value: object) -> tuple[str, ...] | None:
+    """A list, or its items with commas between them."""
+    items = value.split(",") if isinstance(value, str) else value
+    names = [read(item) for item in items] if isinstance(items, list) else [None]
+    return values.distinct(names) if all(names) else None
+
+
+_TEXT = (values.line, "some text")
+_LOGIN = (values.login, "a login, such as `mona`")
+_REPO = (values.repo, "a repository, such as `octo/app`")
+_TIME = (parse_time, "a date, such as `2026-03-02` or `2026-03-02T10:00:00Z`")
+_COMMIT = (values.commit, "a commit id of 7 characters or more")
+_FLAG = (_flag, "`true` or `false`")
+
+# Each key's reader, and what it expects.
+_KEYS: dict[str, tuple[Callable[[object], object], str]] = {
+    "pr": (lambda value: parse_reference(str(value)), "`owner/name#123`, or the pull request's URL"),
+    "file": _TEXT,
+    "project": _TEXT,
+    "kind": (lambda value: _one_of(KINDS, value), f"one of {', '.join(KINDS)}"),
+    "hide": _FLAG,
+    "url": (lambda value: parse_reference(str(value)), "the pull request's URL"),
+    "host": (values.host, "a host, such as `github.com`"),
+    "repo": _REPO,
+    "private": _FLAG,
+    "number": (values.number, "a number, such as `123`"),
+    "title": _TEXT,
+    "state": (lambda value: _one_of(STATES, value), f"one of {', '.join(STATES)}"),
+    "author": _LOGIN,
+    "author_name": _TEXT,
+    "merged_by": _LOGIN,
+    "base": _TEXT,
+    "head": _TEXT,
+    "head_repo": _REPO,
+    "fork_of": _REPO,
+    "commits": (values.count, "a count, such as `3`"),
+    "commit": _COMMIT,
+    "created_at": _TIME,
+    "updated_at": _TIME,
+    "merged_at": _TIME,
+    "closed_at": _TIME,
+    "labels": (lambda value: _each(values.line, value), "a list, such as `[bug, docs]`"),
+    "reviewers": (lambda value: _each(values.login, value), "a list of logins, such as `[mona, hubot]`"),
+    "body": (values.body, "some text"),
+}
+_ABOUT_THE_NOTE = frozenset({"pr", "file", "project", "kind", "hide", "url"})
+_IDENTITY = frozenset({"host", "repo", "number"})
+
+
+def read_note(text: str, path: str) -> Reading:
+    text = clean_text(text)
+    found = _FRONT_MATTER.match(text)
+    if not found:
+        raise UnreadableError(
+            f"this note has no front matter to say which pull request it is about. {_EXAMPLE}"
+        )
+    written = _load(found[1].replace("\xa0", " "), first_line=text.count("\n", 0, found.start(1)) + 1)
+    faults = [fault for key, value in written.items() if (fault := _fault(key, value))]
+    if ("pr" in written) == ("file" in written) and not faults:
+        faults.append("a note needs exactly one of `pr: owner/name#123` and `file: NAME`. Give one of them.")
+    if faults:
+        raise UnreadableError(" ".join(faults))
+    return Reading(path=path, note=_note(written, values.body(text[found.end() :])))
+
+
+def _load(source: str, first_line: int) -> dict[str, object]:
+    """Every value is read as text, or YAML would make a number of the commit `1234e56` or the branch `2.10`."""
+    if sum(map(source.count, "[{")) + source.count("- -") > _MOST_BRACKETS:
+        raise UnreadableError("this note's front matter is nested too deeply. Write one `key: value` a line.")
+    try:
+        root = yaml.compose(source.replace(":\t", ": "), yaml.BaseLoader)
+    except (yaml.YAMLError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        raise UnreadableError(
+            f"this note's front matter is not valid YAML at line {first_line + (mark.line if mark else 0)}. "
+            "Put quotes round any value that holds a colon or starts with a bracket or `@`."
+        ) from None
+    if not isinstance(root, yaml.MappingNode):
+        raise UnreadableError(f"this note's front matter is not a list of `key: value` lines. {_EXAMPLE}")
+    written: dict[str, object] = {}
+    for key_node, node in root.value:
+        key = (values.line(key_node.value) or "?").lower()
+        if key in written:
+            raise UnreadableError(f"this note gives `{key}` twice. Remove one.")
+        written[key] = _plain(node, key, source)
+    return written
+
+
+def _plain(node: yaml.Node, key: str, source: str) -> object:
+    if isinstance(node, yaml.SequenceNode):
+        return [item.value if isinstance(item, yaml.ScalarNode) else None for item in node.value]
+    if not isinstance(node, yaml.ScalarNode):
+        return {}
+    if node.style is None and re.match(r" *#[0-9]", source[node.end_mark.index :][:20]):
+        raise UnreadableError(
+            f"YAML takes the `#` in `{key}` for the start of a comment. Put quotes round the value."
+        )
+    return None if node.style is None and node.value in ("null", "~", "") else node.value
+
+
+def _fault(key: str, value: object) -> str | None:
+    if key not in _KEYS:
+        nearest = get_close_matches(key, _KEYS, n=1, cutoff=0)[0]
+        return f"`{key[:40]}` is not a key that a note can have. Did you mean `{nearest}`?"
+    read, expected = _KEYS[key]
+    if value is None:
+        return f"`{key}` has no value. Give {expected}." if key in _ABOUT_THE_NOTE | _IDENTITY else None
+    if read(value) is None:
+        return f"`{key}` cannot be `{values.line(str(value)[:80]) or ''}`. Give {expected}."
+    return None
+
+
+def _note(written: Mapping[str, object], body: str | None) -> Note:
+    """A record field that is null is corrected to unknown."""
+    corrections = {
+        key: None if value is None else _KEYS[key][0](value)
+        for key, value in written.items()
+        if key not in _ABOUT_THE_NOTE
+    }
+    if url := parse_reference(str(written.get("url"))):
+        corrections = url._asdict() | corrections
+    file = values.line(written.get("file"))
+    return Note(
+        pr=_key(written.get("pr")),
+        file=file and file.replace("\\", "/").removeprefix("./"),
+        corrections=corrections,
+        project=values.line(written.get("project")),
+        kind=_one_of(KINDS, written.get("kind")),
+        hide=bool(_flag(written.get("hide"))),
+        body=body,
+    )
+
+
+def _key(value: object) -> Key | None:
+    reference = parse_reference(str(value))
+    return reference.key if reference else None

@@ -1,0 +1,94 @@
+"""Finds the pull requests in a JSON value, whatever wraps them."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pullbook.read import limits
+from pullbook.read.payloads.objects import NOTHING, Address, Object, address_of, as_object, name_of, url_of
+from pullbook.read.payloads.stream import too_deep
+
+# Issues have none of these.
+_PULL_KEYS = frozenset(
+    {
+        "headRefName",
+        "baseRefName",
+        "isDraft",
+        "mergedAt",
+        "mergedBy",
+        "mergeCommit",
+        "merged",
+        "merged_at",
+        "head",
+    }
+)
+_PULL_CONNECTIONS = frozenset({"pullRequest", "pullRequests", "associatedPullRequests"})
+_LIST_KEYS = frozenset({"nodes", "edges", "node", "items", "data", "search"})
+# Checks and workflow runs mention pull requests by these stubs, which say nothing about them.
+_MENTIONS = "pull_requests"
+
+
+class Found(NamedTuple):
+    pull: Object
+    address: Address | None
+    repository: Object  # the one that it was listed under
+    event: Object  # the Events API record that it came in
+
+
+class _Place(NamedTuple):
+    key: str = ""  # the nearest key above that says what a list holds
+    repository: Object = NOTHING
+    event: Object = NOTHING
+    depth: int = 0
+
+
+_TOP = _Place()
+
+
+def find_pulls(value: object, place: _Place = _TOP) -> Iterator[Found]:
+    if place.depth > limits.JSON_DEPTH:
+        raise too_deep()
+    if isinstance(value, list):
+        inside = place._replace(depth=place.depth + 1)
+        for item in value:
+            yield from find_pulls(item, inside)
+    elif isinstance(value, dict):
+        address = address_of(url_of(value))
+        if _is_pull(value, address, place.key):
+            yield Found(value, address, place.repository, place.event)
+        else:
+            yield from _find_inside(value, place)
+
+
+def _find_inside(wrapper: Object, place: _Place) -> Iterator[Found]:
+    event = wrapper if "payload" in wrapper and "type" in wrapper else place.event
+    candidates = (
+        wrapper if place.key == "repository" else None,
+        wrapper.get("repository"),
+        wrapper.get("repo"),
+    )
+    repository = next((r for r in map(as_object, candidates) if name_of(r)), place.repository)
+    if "number" in wrapper and "pull_request" not in wrapper:
+        repository = NOTHING  # an issue can be linked to the pull requests of any repository
+    for key, child in wrapper.items():
+        if isinstance(child, dict | list):
+            meaning = place.key if key in _LIST_KEYS else key
+            yield from find_pulls(child, _Place(meaning, repository, event, place.depth + 1))
+
+
+def _is_pull(item: Object, address: Address | None, key: str) -> bool:
+    if key == _MENTIONS and "title" not in item:
+        return False
+    if "pull_request" in item:
+        # An issue that is a pull request has a stub of links, where a webhook has the whole thing.
+        stub = as_object(item["pull_request"])
+        return "number" not in stub and "number" in item and bool(url_of(stub) or stub.get("diff_url"))
+    if address:
+        return address.is_pull
+    if "number" not in item:
+        return False
+    if "__typename" in item or "isPullRequest" in item:
+        return item.get("__typename") == "PullRequest" or item.get("isPullRequest") is True
+    if key in _PULL_CONNECTIONS or not _PULL_KEYS.isdisjoint(item):
+        return True
+    # `gh pr list --json number,title` has nothing else to go by.
+    return key in ("", "pulls", "prs", _MENTIONS) and "title" in item and not url_of(item)

@@ -1,0 +1,182 @@
+"""Reads a page that was copied as text, converted, or clipped to Markdown.
+
+A page has a header (heading, badge and summary) and then a conversation. People can write anything in
+the conversation, so what identifies a pull request is only ever taken from above it.
+"""
+
+import re
+from dataclasses import replace
+from typing import NamedTuple
+
+from pullbook.model import Reading, Record, State
+from pullbook.read import values
+from pullbook.read.identity import WindowTitle, parse_window_title, pull_urls, squeezed
+from pullbook.read.landing import with_inferred_merge
+from pullbook.read.pages import page_reading, with_bots_marked
+from pullbook.read.text import timeline
+from pullbook.read.text.description import Comment, find_comments, find_description
+from pullbook.read.text.gh import read_gh_view
+from pullbook.read.text.heading import Heading, find_heading, find_state
+from pullbook.read.text.page import Page
+from pullbook.read.text.place import find_place
+from pullbook.read.text.refusal import refusal
+from pullbook.read.text.sidebar import find_sidebar
+from pullbook.read.text.summary import Ref, Summary, find_summaries
+from pullbook.text import clean_text
+
+_PULL_TABS = re.compile(r"^(?:Conversation|Commits).{0,60}Files\s?changed", re.MULTILINE | re.DOTALL)
+_SITE_MENU = re.compile(r"^Skip to content\n(?:.*\n){0,300}?Pull requests", re.MULTILINE)
+_PAGE_END = re.compile(r"GitHub\s?, Inc|perform that action|[0-9] participant|Sign in to comment")
+_FRONT_MATTER_TITLE = re.compile(r"(?:title|Title): ?(['\"]?)(.*)")
+
+
+class _Header(NamedTuple):
+    number: int
+    title: str | None
+    state: State | None
+    window: WindowTitle | None
+    summaries: list[Summary]
+    first_line: int
+    end: int  # the first line under it
+
+
+def read_text(text: str, path: str) -> Reading:
+    if record := read_gh_view(clean_text(text).replace("\xa0", " ")):
+        return page_reading(record, path)
+    page = Page(text)
+    cut_off = bool(_SITE_MENU.search(page.flow, 0, 20_000)) and not _PAGE_END.search(page.flow)
+    return page_reading(read_page(page, cut_off=cut_off), path, cut_off=cut_off)
+
+
+def read_page(page: Page, *, cut_off: bool) -> Record:
+    comments = list(find_comments(page))
+    header = _read_header(page, comments)
+    record = _with_timeline(_header_facts(page, header), page, cut_off=cut_off)
+    description = find_description(page, comments, header.end, record.host)
+    record = replace(
+        record, author=record.author or description.author, created_at=description.day, body=description.body
+    )
+    if sidebar := find_sidebar(page):
+        # Even labels that cannot be told apart show whether "Merged" is among them.
+        record = with_inferred_merge(replace(record, labels=sidebar.labels or sidebar.label_words))
+        record = replace(record, labels=sidebar.labels, reviewers=sidebar.reviewers)
+    bots = {comment.actor.login for comment in comments if comment.actor.is_bot}
+    return with_bots_marked(record, bots)
+
+
+def _read_header(page: Page, comments: list[Comment]) -> _Header:
+    conversation = comments[0].first_line if comments else len(page.lines)
+    summaries = find_summaries(page, conversation)
+    above = summaries[0].line if summaries else min(conversation, _first_line_of_content(page))
+    url = next(pull_urls(page.source(0, above)), None)
+    window = _window_title(page, above, None)
+    heading = find_heading(page, summaries, above, window.number if window else url and url.number)
+    if heading:
+        window = _window_title(page, above, heading)
+    state = find_state(page, summaries, heading)
+    named = heading or window or (url if summaries or timeline.find_merge(page) else None)
+    is_pull = (
+        summaries
+        or window
+        or state in ("merged", "draft")
+        or _PULL_TABS.search(page.flow, 0, page.start_of(above + 1))
+    )
+    if not named or not (is_pull or (url and url.number == named.number)):
+        raise refusal(page)
+    title = window.title if window else heading and heading.title
+    first_line = heading.first_line if heading else above
+    end = summaries[-1].line + 1 if summaries else heading.last_line + 1 if heading else 0
+    return _Header(named.number, values.line(title), state, window, summaries, first_line, end)
+
+
+def _first_line_of_content(page: Page) -> int:
+    found = re.search(r"^Conversation$(?!\n[0-9(]|\nCommits)|^@@ ", page.flow, re.MULTILINE)
+    return page.line_at(found.start()) if found else len(page.lines)
+
+
+def _window_title(page: Page, end: int, heading: Heading | None) -> WindowTitle | None:
+    """Converters print it first. Clippers also put it in front matter, where a long one is folded."""
+    windows = []
+    for index, line in enumerate(page.lines[:end]):
+        keyed = _FRONT_MATTER_TITLE.fullmatch(line)
+        if keyed:
+            line = _unquoted(keyed[1], keyed[2], page.lines[index + 1 : index + 3])
+        if " Pull Request #" in line and (window := parse_window_title(line, heading and heading.title)):
+            windows.append(window)
+    windows = [window for window in windows if not heading or window.number == heading.number]
+    # A line that was wrapped, or typed by hand, can differ from the heading.
+    return windows[-1]._replace(title=_fuller(windows[-1].title, heading)) if windows else None
+
+
+def _fuller(title: str, heading: Heading | None) -> str:
+    if not heading or not heading.title or squeezed(title) == squeezed(heading.title):
+        return title
+    return title if re.search(r":\w+:", title) else heading.title  # the heading draws ":bug:" as a picture
+
+
+def _unquoted(quote: str, start: str, following: list[str]) -> str:
+    """A YAML title, which runs on until its quote closes."""
+    if not quote:
+        return start
+    for line in following:
+        if not start.endswith(quote):
+            start = f"{start} {line}"
+    return start.removesuffix(quote).replace("''" if quote == "'" else '\\"', quote)
+
+
+def _header_facts(page: Page, header: _Header) -> Record:
+    summaries, window = header.summaries, header.window
+    base = next((summary.base for summary in summaries if summary.base.branch), Ref())
+    head = next((summary.head for summary in summaries if summary.head.branch), Ref())
+    actor = next((summary.actor for summary in summaries if summary.actor), None)
+    merged = any(summary.merged for summary in summaries)
+    place = find_place(
+        page,
+        header.first_line,
+        max(header.end, header.first_line),
+        header.number,
+        window and window.repo,
+        base,
+    )
+    return Record(
+        origin="text",
+        host=place.host,
+        repo=place.repo,
+        private=place.private,
+        fork_of=place.fork_of,
+        number=header.number,
+        title=header.title,
+        state=header.state,
+        author=(window and window.author) or (None if merged else actor),
+        merged_by=actor if merged else None,
+        base=base.branch,
+        head=head.branch,
+        head_repo=head.repo,
+        commits=summaries[0].commits if summaries else None,
+        merged_at=next((summary.day for summary in summaries if summary.day), None),
+    )
+
+
+def _with_timeline(record: Record, page: Page, *, cut_off: bool) -> Record:
+    merge = timeline.find_merge(page) if record.state in ("merged", None) else None
+    closing = None if cut_off else timeline.find_closing(page)
+    state = record.state or (
+        "merged" if merge else "closed" if closing and _PAGE_END.search(page.flow) else None
+    )
+    merge = merge or timeline.Merge()
+    base, head = record.base or merge.base, timeline.find_head(page)
+    checks_commit, checks = timeline.find_checks(page)
+    return replace(
+        record,
+        state=state,
+        merged_by=record.merged_by or merge.by,
+        merged_at=record.merged_at or merge.day,
+        closed_at=closing and closing.day,
+        commit=merge.commit,
+        base=base,
+        head=record.head or (None if head == base else head),
+        checks=checks,
+        checks_commit=checks_commit,
+        checks_summary=timeline.find_checks_summary(page),
+        deployments=None if cut_off else timeline.find_deployments(page),
+    )

@@ -1,0 +1,63 @@
+"""A page as plain lines, whichever browser or converter made it."""
+
+import re
+from bisect import bisect_right
+from itertools import accumulate
+
+from pullbook.read import limits
+from pullbook.read.limits import UnreadableError
+from pullbook.read.text import markdown
+from pullbook.text import clean_text
+
+# Added to a last word that may have been cut short, so that no pattern takes it for a whole one.
+CUT = "…"
+
+_ICONS = re.compile(r"[\ufffc\u200b\u200e\u200f\ue000-\uf8ff]")
+_BULLETS = ("• ", "* ", "- ", "+ ", "◦ ", "□ ")
+# Only a converter that puts each text node on a line leaves these on their own.
+_LONE_NODES = frozenset({":", "#", "- #", "(", "Reload", "terms of service", "Please reload this page"})
+
+
+class Page:
+    """`lines` has no blank lines, markup or runs of spaces, so in `flow` one `\\s` parts any two words."""
+
+    def __init__(self, text: str) -> None:
+        text = _ICONS.sub(" ", clean_text(text))
+        if text.count("\n") > limits.TEXT_LINES:
+            raise UnreadableError(
+                f"this text has more than the {limits.TEXT_LINES:,} lines that a page may have. "
+                "Save the pull request's Conversation tab."
+            )
+        self.is_markdown = markdown.is_markdown(text)
+        self._source = text.split("\n")
+        plain = markdown.without_markup(text).split("\n") if self.is_markdown else self._source
+        numbered = [(row, line) for row, raw in enumerate(plain) if (line := self._tidy(raw))]
+        self._rows = [row for row, _ in numbered]
+        self.lines = [line for _, line in numbered]
+        if self.lines and text[-1] not in " \n":
+            self.lines[-1] += CUT
+        self.flow = "\n".join(self.lines)
+        self._starts = [0, *accumulate(len(line) + 1 for line in self.lines)]
+        self.is_node_per_line = not self.is_markdown and not _LONE_NODES.isdisjoint(self.lines)
+
+    def _tidy(self, raw: str) -> str:
+        line = " ".join(raw.split())
+        is_bullet = line.startswith(_BULLETS) and not line.startswith("- #")
+        return line[2:] if is_bullet and (self.is_markdown or raw[0] == " " or line[0] == "•") else line
+
+    def line_at(self, position: int) -> int:
+        """The index of the line that holds a position in `flow`."""
+        return bisect_right(self._starts, position) - 1
+
+    def start_of(self, index: int) -> int:
+        return self._starts[min(index, len(self.lines))]
+
+    def source(self, start: int, end: int) -> str:
+        """The original text of `lines[start:end]`, with any markup-only lines just before and after."""
+        first = self._rows[start - 1] + 1 if start else 0
+        return "\n".join(self._source[first : self._rows[end] if end < len(self._rows) else None])
+
+    def find(self, pattern: re.Pattern[str], start: int = 0, end: int | None = None) -> int | None:
+        """The index of the first line from `start` that is wholly `pattern`."""
+        indexes = range(start, len(self.lines) if end is None else min(end, len(self.lines)))
+        return next((index for index in indexes if pattern.fullmatch(self.lines[index])), None)

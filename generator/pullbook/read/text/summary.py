@@ -1,0 +1,114 @@
+"""The sentence under the title: "mona merged 3 commits into main from mona:cache on Mar 2, 2026".
+
+It comes on one line or many, with tooltips run into the branch names, or with its links dropped.
+"""
+
+import re
+from typing import NamedTuple
+
+from pullbook.read import values
+from pullbook.read.text.page import CUT, Page
+from pullbook.read.text.phrases import BADGES, actor_before, unglued, when_at
+
+SUMMARY = re.compile(r"(wants\sto\smerge|merged)\s?([0-9][0-9,.]{0,8})\s?commits?\sinto", re.IGNORECASE)
+
+_REACH = 2_000
+_COPY_BUTTON = re.compile(r"Copy\shead\sbranch\sname\sto\sclipboard", re.IGNORECASE)
+# An open pull request's hidden menu for changing its base. The group is the present one.
+_BASE_MENU = re.compile(
+    r"\s?[*_]?base:[*_]?\s(\S+)\s(?:.*?\s)??(?:from\s(?!the\sold)|outdated\.\n(?=\S+:))", re.DOTALL
+)
+_FROM = re.compile(r"\s?(\S*?(?:\s\S+:\S+?)?)\s?from(?:\s|$)(?!from\s)")
+_AFTER_HEAD = re.compile(r"\s?$|\s?\n|\s(?:[+−][0-9]|Conversation|Copy|Merged|Open|Closed|Draft)")
+_NOT_BRANCHES = frozenset({*BADGES, "conversation", "loading", "commits", "from"})
+_BRANCH = re.compile(rf"(?!.*\.\.)[^\s~^:?*\[\\{CUT}]+")
+
+
+class Ref(NamedTuple):
+    branch: str | None = None
+    owner: str | None = None
+    repo: str | None = None
+
+
+class Summary(NamedTuple):
+    line: int
+    merged: bool
+    actor: str | None  # the merger if it is merged, and otherwise the author
+    commits: int
+    base: Ref
+    head: Ref
+    day: str | None
+
+
+def find_summaries(page: Page, end: int) -> list[Summary]:
+    """The sentence and its copy in the sticky header, if they come before line `end`."""
+    summaries = []
+    for found in SUMMARY.finditer(page.flow, 0, page.start_of(end)):
+        actor = actor_before(page.flow, found.start())
+        base, head, day = _branches(page.flow[found.end() : found.end() + _REACH])
+        commits = int(re.sub("[,.]", "", found[2]))
+        line = page.line_at(found.start())
+        summaries.append(
+            Summary(line, found[1].lower() == "merged", actor and actor.login, commits, base, head, day)
+        )
+        if len(summaries) == 2:
+            break
+    return summaries
+
+
+def parse_ref(text: str) -> Ref:
+    """Read `main` or `octo:main`, with or without its tooltip, `octo/app:main`, spaced or run together."""
+    text = "".join(text.replace("`", "").split())
+    start, _, branch = text.rpartition(":")
+    if not _BRANCH.fullmatch(branch):
+        return Ref()
+    owner, _, shown = start.rpartition(":")
+    if shown.startswith(branch) and (repo := values.repo(shown.removeprefix(branch))):
+        return Ref(branch, repo.partition("/")[0], repo)
+    if owner:
+        return Ref()  # a tooltip that does not repeat the name was cut short
+    if repo := values.repo(shown):
+        return Ref(branch, repo.partition("/")[0], repo)
+    return Ref(branch, values.login(shown)) if not shown or values.login(shown) else Ref()
+
+
+def joined_refs(text: str) -> str:
+    """Undo what parts `octo:main` at its colon, or runs it into what follows."""
+    return unglued(_COPY_BUTTON.sub("\n", re.sub(r"\s:\s", ":", text)))
+
+
+def _branches(text: str) -> tuple[Ref, Ref, str | None]:
+    text = joined_refs(text)
+    words = text.split(maxsplit=1)
+    menu = _BASE_MENU.match(text) or (_BASE_MENU.match(words[1]) if len(words) == 2 else None)
+    if menu:
+        shown = parse_ref(words[0])
+        base, rest = shown if shown.branch == menu[1] else parse_ref(menu[1]), menu.string[menu.end() :]
+    elif found := _FROM.match(text):
+        base, rest = parse_ref(found[1]), text[found.end() :]
+    else:
+        return Ref(), Ref(), _day(text)
+    if not base.branch or when_at(rest, 0):  # the links were dropped
+        return base, Ref(), _day(rest)
+    head, rest = _head(rest.removeprefix("unknown repository"), base)
+    return base, head, _day(rest)
+
+
+def _head(text: str, base: Ref) -> tuple[Ref, str]:
+    """The head branch, and the text after it."""
+    found = re.match(r"(\S+)(\s\S+/\S+:\S+)?", text)
+    if not found:
+        return Ref(), text
+    head, rest = parse_ref(found[0]), text[found.end() :]
+    if not head.branch and found[2]:
+        head, rest = parse_ref(found[1]), ""
+    stands_alone = (_AFTER_HEAD.match(rest) and not rest.startswith("\n#")) or when_at(rest, 0)
+    lacks_owner = base.owner and not base.repo and not head.owner
+    if not stands_alone or lacks_owner or found[1].lower() in _NOT_BRANCHES or re.match("[+−#]", found[1]):
+        return Ref(), rest
+    return head, rest
+
+
+def _day(text: str) -> str | None:
+    when = when_at(text.lstrip(), 0)
+    return when.day if when else None
