@@ -1,0 +1,127 @@
+"""Reads a page that was saved as HTML, from any era and any tab."""
+
+import re
+from dataclasses import replace
+
+from pullbook.model import GITHUB, Reading, Record
+from pullbook.read import values
+from pullbook.read.html.conversation import with_checks, with_description, with_sidebar, with_timeline
+from pullbook.read.html.document import Document, parse, text_of
+from pullbook.read.html.embedded import with_embedded_data
+from pullbook.read.html.header import Header, read_header, read_heading
+from pullbook.read.identity import WindowTitle, other_page, parse_window_title, pull_urls, wrong_page
+from pullbook.read.limits import UnreadableError
+from pullbook.read.pages import page_reading, with_bots_marked
+from pullbook.read.text import read_page
+from pullbook.read.text.page import Page
+from pullbook.read.text.summary import Ref
+
+_REPOSITORY = "octolytics-dimension-repository_"
+_SAVED_FROM = re.compile(r"<!--\s*(?:saved from url=|Page saved with SingleFile)[^>]{0,500}")
+
+
+def read_html(html: str, path: str, address: str = "") -> Reading:
+    """`address` is where the page came from, when its container says."""
+    document = parse(html)
+    tree = document.tree
+    window, header = _window_title(document), read_header(tree)
+    if window:
+        saved_from = _SAVED_FROM.search(html, 0, 2_000)
+        record = _identity(document, window, f"{address} {saved_from[0] if saved_from else ''}")
+    else:
+        record = _from_text(document)
+    record = with_timeline(_with_header(record, header or Header()), tree, cut_off=document.cut_off)
+    record = with_embedded_data(with_checks(with_description(record, tree), tree), tree)
+    if not document.cut_off:
+        record = with_sidebar(record, tree)
+    if window and not record.state:
+        record = _with_header(record, _header_from_text(document))
+    bots = {text_of(link) for link in tree.css('a.author[href*="/apps/"]')}
+    signed_in = bool(document.meta.get("user-login") or tree.css_first("body.logged-in, body.logged_in"))
+    return page_reading(with_bots_marked(record, bots), path, cut_off=document.cut_off, signed_in=signed_in)
+
+
+def _window_title(document: Document) -> WindowTitle | None:
+    """`og:title` is not updated as people move round the site, so it is only for pages with no title."""
+    title = text_of(document.tree.css_first("title")) or values.line(document.meta.get("og:title")) or ""
+    window = parse_window_title(title, read_heading(document.tree))
+    if not window and (what := other_page(title)):
+        raise wrong_page(what)
+    return window
+
+
+def _identity(document: Document, window: WindowTitle, addresses: str) -> Record:
+    meta = document.meta
+    urls = pull_urls(f"{addresses} {meta.get('og:url')}")
+    hosts = (url.host for url in urls if url.repo.lower() == window.repo.lower())
+    host = values.host(meta.get("expected-hostname") or meta.get("hostname")) or next(hosts, GITHUB)
+    visibility = text_of(document.tree.css_first("#repository-container-header .Label"))
+    public = meta.get(f"{_REPOSITORY}public") or {
+        "Public": "true",
+        "Private": "false",
+        "Internal": "false",
+    }.get(visibility)
+    return Record(
+        origin="html",
+        host=GITHUB if host.endswith(f".{GITHUB}") else host,  # in 2013 this named the server
+        repo=window.repo,
+        private={"true": False, "false": True}.get(public or ""),
+        fork_of=values.repo(meta.get(f"{_REPOSITORY}parent_nwo")) or _forked_from(document),
+        number=window.number,
+        title=values.line(window.title),
+        author=window.author,
+    )
+
+
+def _forked_from(document: Document) -> str | None:
+    banner = text_of(document.tree.css_first("#repository-container-header, .repohead, .fork-flag"))
+    return values.repo(banner.partition("forked from ")[2].partition(" ")[0])
+
+
+def _with_header(record: Record, header: Header) -> Record:
+    return replace(
+        record,
+        state=header.state or record.state,
+        author=record.author or header.author,
+        merged_by=header.merged_by or record.merged_by,
+        merged_at=header.merged_at or record.merged_at,
+        commits=record.commits if header.commits is None else header.commits,
+        base=header.base.branch or record.base,
+        head=header.head.branch or record.head,
+        head_repo=header.head.repo or record.head_repo,
+    )
+
+
+def _from_text(document: Document) -> Record:
+    """Part of a page, or markup that is not known, may still read like a pull request."""
+    try:
+        return replace(read_page(_as_text(document), cut_off=document.cut_off), origin="html")
+    except UnreadableError:
+        if document.cut_off:
+            raise UnreadableError(
+                "this HTML is cut off before it names a pull request. Save the page again."
+            ) from None
+        title = text_of(document.tree.css_first("title"))[:80]
+        raise wrong_page(f'a page titled "{title}"' if title else "an HTML page with no title") from None
+
+
+def _header_from_text(document: Document) -> Header:
+    try:
+        found = _from_text(document)
+    except UnreadableError:
+        return Header()
+    return Header(
+        found.state,
+        found.author,
+        found.merged_by,
+        found.merged_at,
+        found.commits,
+        Ref(found.base),
+        Ref(found.head),
+    )
+
+
+def _as_text(document: Document) -> Page:
+    tree = document.tree.clone()
+    tree.strip_tags(["script", "style", "template"])
+    return Page(tree.text(separator="\n") + "\n")

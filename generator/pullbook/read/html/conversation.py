@@ -1,0 +1,98 @@
+"""The description, the timeline and the sidebar of a page."""
+
+import re
+from dataclasses import replace
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from pullbook.model import Record
+from pullbook.read import values
+from pullbook.read.html.document import text_of, time_in
+from pullbook.read.html.header import login_of
+from pullbook.read.text import timeline
+from pullbook.read.text.page import Page
+
+_OPENING_COMMENT = re.compile(r"(?:issue|pullrequest)-[0-9]+")
+_EVENTS = ".TimelineItem-body, .discussion-item-header"
+# Only these events are read, and most of a long timeline is other things.
+_WANTED_EVENT = re.compile(r"erged\s|\sthis\s|deploy|\sbranch")
+_NONE_GIVEN = ("No description provided.", "No description given.")
+
+
+def with_description(record: Record, tree: LexborHTMLParser) -> Record:
+    """Other tabs have only review comments, which are never inside an element with this kind of id."""
+    candidates = tree.css("[id^=issue-], [id^=pullrequest-]")
+    comment = next((node for node in candidates if _OPENING_COMMENT.fullmatch(node.id or "")), None)
+    body = comment.css_first(".comment-body") if comment else None
+    if not comment or not body:
+        return record
+    head = comment.css_first(".timeline-comment-header, .discussion-topic-header")
+    author = login_of(head.css_first("a.author, .discussion-topic-author a")) if head else None
+    record = replace(record, author=record.author or author, created_at=time_in(head))
+    if text_of(body) in _NONE_GIVEN:
+        return record
+    from pullbook.read.html.markdown import to_markdown  # BeautifulSoup is slow to import
+
+    return replace(record, body=values.body(to_markdown(body, record.host, record.repo)))
+
+
+def with_sidebar(record: Record, tree: LexborHTMLParser) -> Record:
+    labels = tree.css_first(".js-issue-labels, .sidebar-labels .labels, .sidebar-labels")
+    reviewers = tree.css_first('form[aria-label="Select reviewers"], form[action$="/review-requests"]')
+    return replace(
+        record,
+        labels=values.distinct(map(_label, labels.css("a"))) if labels else None,
+        reviewers=values.distinct(map(login_of, reviewers.css("a.assignee"))) if reviewers else None,
+    )
+
+
+def _label(link: LexborNode) -> str | None:
+    if "label" not in f"{link.attributes.get('class')} {link.attributes.get('href')}".lower():
+        return None
+    if link.parent and "select-menu" in (link.parent.attributes.get("class") or ""):
+        return None
+    return values.line(link.attributes.get("data-name")) or text_of(link)
+
+
+def with_timeline(record: Record, tree: LexborHTMLParser, *, cut_off: bool) -> Record:
+    """Events are sentences, so the reader of text pages reads them. The markup adds exact times and ids."""
+    events = [(node, text) for node in tree.css(_EVENTS) if (text := _event_text(node))]
+    page = Page("".join(text for _, text in events))
+    record = replace(
+        record,
+        head=record.head or timeline.find_head(page),
+        checks_summary=timeline.find_checks_summary(page),
+        deployments=None if cut_off else timeline.find_deployments(page),
+    )
+    if (merge := timeline.find_merge(page)) and merge.commit:
+        node = next(node for node, text in events if merge.commit in text and "erged" in text)
+        whole_id = re.search(rf"/commit/({merge.commit}[0-9a-f]*)", node.html or "")
+        times = (record.merged_at or "", time_in(node) or "")
+        commit = values.commit(whole_id[1] if whole_id else merge.commit)
+        return replace(record, commit=commit, merged_at=max(times, key=len) or None)
+    if not cut_off and timeline.find_closing(page):
+        closings = [node for node, text in events if re.search(r"closed\sthis", text)]
+        return replace(record, closed_at=time_in(closings[-1]) if closings else None)
+    return record
+
+
+def _event_text(node: LexborNode) -> str | None:
+    if node.css_first(".comment-body") or not _WANTED_EVENT.search(node.text()):
+        return None
+    pieces = (" ".join(piece.split()) for piece in node.text(separator="\0").split("\0"))
+    return "".join(f"{piece}\n" for piece in pieces if piece)
+
+
+def with_checks(record: Record, tree: LexborHTMLParser) -> Record:
+    main = (
+        tree.css_first("main")
+        if tree.css_first('a[href$="/checks"].selected, a[href$="/checks"][aria-current=page]')
+        else None
+    )
+    if not main:
+        return record
+    page = Page(main.text(separator="\n") + "\n")
+    commit, checks = timeline.find_checks(page)
+    return replace(
+        record, checks=checks, checks_commit=commit, checks_summary=timeline.find_checks_summary(page)
+    )
