@@ -118,13 +118,23 @@ def _backports(title: str, body: str, repo: str) -> Iterator[Claim]:
     for found in (*WORDING.picked_pulls.finditer(outside), *WORDING.picks_pulls.finditer(body)):
         yield from _numbers("backports", found["references"], repo)
     if announced := WORDING.backport_title.match(outside):
-        sources = [found["references"] or found["bare"] for found in WORDING.source.finditer(outside)]
-        for source in sources:
-            yield from _numbers("backports", source, repo)
-        if not sources:
-            yield Claim("backports", title=WORDING.destination.sub("", outside[announced.end() :]))
+        yield from _sources(WORDING.destination.sub("", outside[announced.end() :]), repo)
     elif found := WORDING.numbered.search(title):
         yield Claim("backports", number=int(found["number"]), title=title[: found.start()], loose=True)
+
+
+def _sources(rest: str, repo: str) -> Iterator[Claim]:
+    """What a backport's title names, after the word that announces it."""
+    if found := WORDING.bare_number.search(rest):
+        # With no "#", it could as well be the number of a GitLab merge request.
+        yield Claim(
+            "backports", number=int(found["number"]), title=rest[: found.start()].strip("` "), loose=True
+        )
+    elif sources := WORDING.source.findall(rest):
+        for source in sources:
+            yield from _numbers("backports", source, repo)
+    else:
+        yield Claim("backports", title=rest)
 
 
 def _numbers(verb: Verb, references: str, repo: str) -> Iterator[Claim]:

@@ -1,31 +1,22 @@
 """What each arrival does to other changes: brings them to its line, or takes them away."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from pullbook.history.arrivals import Arrival, Change
-from pullbook.history.claims import (
-    Claim,
-    Verb,
-    announces_backport,
-    claims_of,
-    claims_of_branch,
-    quoted_subjects,
-    stance_of,
-)
+from pullbook.history.claims import Verb, stance_of
 from pullbook.history.graph import Graph
-from pullbook.history.messages import Message, parse_message
 from pullbook.history.targets import Target, Targets
 
 
 class Effect(NamedTuple):
     verb: Verb
-    how: str  # how the other change was named, to finish "its message ..."
+    how: str  # how the other change was named, to finish "Commit 1a2b3c4 on main ..."
     certain: bool = True
     partial: bool = False  # only some of the other change, so it is linked and otherwise left as it was
-    implied: bool = False  # a revert that is void because all that it undid is back
+    implied: bool = False  # the other change is a revert, and all that it undid is back
 
 
 @dataclass(slots=True)
@@ -35,19 +26,18 @@ class Effects:
 
 
 def trace_effects(graph: Graph, repo: str, arrivals: Sequence[Arrival], masks: Sequence[int]) -> Effects:
-    tracer = _Tracer(graph, repo, Targets(graph, arrivals, masks))
+    tracer = _Tracer(Targets(graph, repo, arrivals, masks))
     for arrival in arrivals:
         tracer.trace(arrival)
     return tracer.effects
 
 
 class _Tracer:
-    def __init__(self, graph: Graph, repo: str, targets: Targets) -> None:
+    def __init__(self, targets: Targets) -> None:
         self.effects = Effects()
-        self._graph = graph
-        self._repo = repo
         self._targets = targets
-        self._reverts: dict[Change, list[Arrival]] = defaultdict(list)
+        self._of_piece: dict[int, dict[Change, Effect]] = {}
+        self._last_revert: dict[Change, Arrival] = {}
         # Which pieces of a merge have been picked or reverted so far, and by what, on one branch or line.
         self._gathered: dict[tuple[Arrival, Verb, str], dict[int, Arrival]] = defaultdict(dict)
 
@@ -56,89 +46,49 @@ class _Tracer:
         effects: dict[Change, Effect] = {}
         picks = set()
         for position in (*arrival.pieces, arrival.position):
-            for verb, target in self._named_by(arrival, position):
-                if target.arrival is arrival:
-                    self._retract(effects, verb, target)
-                elif target.arrival.change is not arrival.change:
-                    whole = self._apply(effects, arrival, verb, target)
-                    if whole and effects[target.arrival.change].verb == verb == "backports":
+            for verb, target in self._targets.named_by(arrival, position):
+                if target.arrival is arrival and verb != "backports":
+                    # Inside one pull request, a commit that reverts another cancels what that one did.
+                    for change in self._of_piece.get(target.position, ()):
+                        effects.pop(change, None)
+                elif done := self._effects_of_naming(arrival, verb, target):
+                    _add(effects, done)
+                    if position != arrival.position:
+                        _add(self._of_piece.setdefault(position, {}), done)
+                    if _is_whole_pick(done[target.arrival.change]):
                         picks.add(position)
         if picks and (arrival.position in picks or picks.issuperset(arrival.pieces)):
             self.effects.copies.add(arrival)
-        if effects or arrival.change in self._reverts:
+        if effects or arrival.change in self._last_revert:
             self._record(arrival, effects)
 
+    def _effects_of_naming(self, arrival: Arrival, verb: Verb, target: Target) -> dict[Change, Effect]:
+        change = target.arrival.change
+        if change is arrival.change:
+            return {}
+        if verb == "backports" and self._already_has(arrival, target):
+            if change not in self._last_revert:
+                return {}
+            verb = "relands" if arrival.line is target.arrival.line else verb
+        elif verb == "relands" and stance_of(target.arrival.message.title) == "reverts":
+            verb = "reverts"  # it names the revert, rather than the original
+        only_part = {change: Effect(verb, target.how, certain=False, partial=True)}
+        if target.partial:
+            return only_part
+        if self._completes(arrival, verb, target):
+            inherited = _inherit(self.effects.of.get(target.arrival, {}), verb, target)
+            return inherited | {change: Effect(verb, target.how, target.certain)}
+        return _inherit(self._of_piece.get(target.position, {}), verb, target) | only_part
+
     def _record(self, arrival: Arrival, effects: dict[Change, Effect]) -> None:
-        effects.pop(arrival.change, None)
-        present = {arrival.change} | {c for c, e in effects.items() if e.verb != "reverts" and not e.partial}
-        for change in (arrival.change, *effects):
-            for revert in self._reverts.get(change, ())[-1:] if change in present else ():
-                if self._undone_by(revert) <= present and self._follows(arrival, revert):
-                    effects.setdefault(revert.change, Effect("reverts", "", implied=True))
+        brought = [arrival.change, *(c for c, e in effects.items() if e.verb != "reverts" and not e.partial)]
+        for change in brought:
+            revert = self._last_revert.get(change)
+            if revert and self._follows(arrival, revert) and set(self._undone_by(revert)).issubset(brought):
+                effects.setdefault(revert.change, Effect("reverts", "", implied=True))
         effects.pop(arrival.change, None)
         self.effects.of[arrival] = effects
-        for change in self._undone_by(arrival):
-            self._reverts[change].append(arrival)
-
-    def _named_by(self, arrival: Arrival, position: int) -> Iterator[tuple[Verb, Target]]:
-        own = position == arrival.position
-        message = arrival.message if own else parse_message(self._graph.commits[position].message, self._repo)
-        exact: set[Verb] = set()
-        for claim in self._claims(arrival, message, own):
-            # A quoted subject only describes the commit that the body names.
-            if claim.title and claim.verb in exact:
-                continue
-            if (target := self._targets.resolve(claim, position)) and self._is_credible(
-                claim, message, target
-            ):
-                if not claim.title:
-                    exact.add(claim.verb)
-                yield claim.verb, target._replace(partial=claim.partial or target.partial)
-        may_be_plain_pick = "backports" not in exact and not (own and message.number)
-        if may_be_plain_pick and (original := self._targets.original_of(position)):
-            yield "backports", original
-
-    def _claims(self, arrival: Arrival, message: Message, own: bool) -> list[Claim]:
-        claims = claims_of(message.title if own else message.subject, message.body, self._repo)
-        if message.head:
-            claims = claims_of_branch(message.head) + claims
-        if arrival.line.tip.series or (claims and announces_backport(message.title)):
-            trailers = [Claim("backports", number=number) for number in message.quoted]
-            claims = [*quoted_subjects(message.body), *trailers, *claims]
-        return claims
-
-    def _is_credible(self, claim: Claim, message: Message, target: Target) -> bool:
-        """`Revert "Add a cache" (#7)` and "Add a cache" agree in their words, yet neither is a pick."""
-        if claim.verb == "backports" and claim.loose:
-            return stance_of(claim.title or message.title) == stance_of(target.arrival.message.title)
-        return True
-
-    def _apply(self, effects: dict[Change, Effect], arrival: Arrival, verb: Verb, target: Target) -> bool:
-        """Add what naming `target` does. Return whether that concerned the whole of its change."""
-        change = target.arrival.change
-        if verb == "backports" and self._already_has(arrival, target):
-            if change not in self._reverts:
-                return False
-            verb = "relands" if arrival.line is target.arrival.line else verb
-        if verb == "relands" and stance_of(target.arrival.message.title) == "reverts":
-            verb = "reverts"  # it names the revert, rather than the original
-        if target.partial or not self._completes(arrival, verb, target):
-            effects.setdefault(change, Effect(verb, target.how, certain=False, partial=True))
-            return False
-        effects[change] = Effect(verb, target.how, target.certain)
-        for other, effect in self.effects.of.get(target.arrival, {}).items():
-            if not effect.partial and not effect.implied:
-                certain = target.certain and effect.certain
-                effects[other] = Effect(_combine(verb, effect.verb), target.how, certain)
-        return True
-
-    def _retract(self, effects: dict[Change, Effect], verb: Verb, target: Target) -> None:
-        """Inside one pull request, a commit that reverts another cancels what that one did."""
-        if verb != "backports" and target.position != target.arrival.position:
-            for _, earlier in self._named_by(target.arrival, target.position):
-                if earlier.arrival is not target.arrival:
-                    for change in (earlier.arrival.change, *self.effects.of.get(earlier.arrival, ())):
-                        effects.pop(change, None)
+        self._last_revert.update(dict.fromkeys(self._undone_by(arrival), arrival))
 
     def _completes(self, arrival: Arrival, verb: Verb, target: Target) -> bool:
         """A merge of several commits is picked, or reverted, once every one of them is."""
@@ -163,13 +113,29 @@ class _Tracer:
     def _follows(self, later: Arrival, earlier: Arrival) -> bool:
         return self._targets.may_precede(earlier.carrier, later.position)
 
-    def _undone_by(self, arrival: Arrival) -> set[Change]:
+    def _undone_by(self, arrival: Arrival) -> list[Change]:
         effects = self.effects.of[arrival].items()
-        return {c for c, e in effects if e.verb == "reverts" and not e.partial and not e.implied}
+        return [c for c, e in effects if e.verb == "reverts" and not e.partial and not e.implied]
 
 
-def _combine(outer: Verb, inner: Verb) -> Verb:
-    """What is done to a change when something that did `inner` to it has `outer` done to it."""
-    if outer == "reverts":
-        return "relands" if inner == "reverts" else "reverts"
-    return "reverts" if inner == "reverts" else outer
+def _add(effects: dict[Change, Effect], more: Mapping[Change, Effect]) -> None:
+    """The later of two effects stands, unless it is only partial or says the same again."""
+    for change, effect in more.items():
+        earlier = effects.get(change)
+        if not earlier or (not effect.partial and (earlier.verb != effect.verb or not earlier.certain)):
+            effects[change] = effect
+
+
+def _is_whole_pick(effect: Effect) -> bool:
+    return effect.verb == "backports" and not effect.partial
+
+
+def _inherit(effects: Mapping[Change, Effect], verb: Verb, target: Target) -> dict[Change, Effect]:
+    """To copy a commit is to repeat its effects, and to revert it is to turn them round."""
+    inherited = {}
+    for change, effect in effects.items():
+        if not effect.partial and not effect.implied:
+            after_revert: Verb = "relands" if verb == "reverts" else "reverts"
+            result = after_revert if effect.verb == "reverts" else verb
+            inherited[change] = Effect(result, target.how, target.certain and effect.certain)
+    return inherited

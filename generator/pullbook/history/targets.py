@@ -1,4 +1,4 @@
-"""Find the change that a claim is about."""
+"""Find the changes that a commit's message names."""
 
 import re
 from bisect import bisect_left
@@ -8,8 +8,17 @@ from functools import cached_property
 from typing import NamedTuple
 
 from pullbook.history.arrivals import Arrival
-from pullbook.history.claims import Claim, stance_of
+from pullbook.history.claims import (
+    Claim,
+    Verb,
+    announces_backport,
+    claims_of,
+    claims_of_branch,
+    quoted_subjects,
+    stance_of,
+)
 from pullbook.history.graph import Graph
+from pullbook.history.messages import Message, parse_message
 from pullbook.history.titles import is_distinctive, title_key, titles_agree
 
 # Differential Revision: D1234567
@@ -23,7 +32,7 @@ _MOST_CANDIDATES = 50
 class Target(NamedTuple):
     arrival: Arrival
     position: int  # the arrival's own, or that of one of its pieces
-    how: str  # how it was named, to finish "its message ..."
+    how: str  # how it was named, to finish "Commit 1a2b3c4 on main ..."
     certain: bool = True
     partial: bool = False
 
@@ -31,13 +40,45 @@ class Target(NamedTuple):
 class Targets:
     """The indexes are built when first needed, as many histories need none."""
 
-    def __init__(self, graph: Graph, arrivals: Sequence[Arrival], masks: Sequence[int]) -> None:
+    def __init__(self, graph: Graph, repo: str, arrivals: Sequence[Arrival], masks: Sequence[int]) -> None:
         self._graph = graph
+        self._repo = repo
         self._masks = masks
         self._owners = {p: arrival for arrival in arrivals for p in (*arrival.pieces, arrival.position)}
         self._numbered = {arrival.change.number: arrival.change.home for arrival in arrivals}
 
-    def resolve(self, claim: Claim, position: int) -> Target | None:
+    def named_by(self, arrival: Arrival, position: int) -> Iterator[tuple[Verb, Target]]:
+        """What one commit says it reverts, re-lands or backports. It is the arrival's own, or a piece."""
+        own = position == arrival.position
+        message = arrival.message if own else parse_message(self._graph.commits[position].message, self._repo)
+        exact: set[Verb] = set()
+        for claim in self._claims(arrival, message, message.title if own else message.subject):
+            # A quoted subject only describes the commit that the body names.
+            if claim.title and claim.verb in exact and not claim.loose:
+                continue
+            if target := self._resolve(claim, position):
+                if not claim.title:
+                    exact.add(claim.verb)
+                yield claim.verb, target._replace(partial=claim.partial or target.partial)
+        may_be_plain_pick = "backports" not in exact and not (own and message.number)
+        if may_be_plain_pick and (original := self._original_of(position)):
+            yield "backports", original
+
+    def may_precede(self, earlier: int, later: int) -> bool:
+        """True of every ancestor, and of little else: whatever has `later` has `earlier` too."""
+        return earlier < later and not self._masks[later] & ~self._masks[earlier]
+
+    def _claims(self, arrival: Arrival, message: Message, title: str) -> list[Claim]:
+        claims = claims_of(title, message.body, self._repo)
+        if message.head:
+            claims = claims_of_branch(message.head) + claims
+        # On a listed branch, what a squashed message lists is usually the debris of a rebase.
+        if arrival.line.tip.series or (claims and announces_backport(title)):
+            trailers = [Claim("backports", number=number) for number in message.quoted]
+            claims = [*quoted_subjects(message.body), *trailers, *claims]
+        return claims
+
+    def _resolve(self, claim: Claim, position: int) -> Target | None:
         """The surest name that leads anywhere wins. `position` is the commit that makes the claim."""
         found = self._graph.find(claim.commit.lower()) if claim.commit else None
         if found is not None and found in self._owners:
@@ -46,28 +87,27 @@ class Targets:
             return Target(self._owners[found], found, f"names {claim.diff}")
         return self._by_number(claim, position) if claim.number else self._by_title(claim, position)
 
-    def original_of(self, position: int) -> Target | None:
+    def _original_of(self, position: int) -> Target | None:
         """The commit that this one is a plain `git cherry-pick` of: same author, time of writing and subject."""
         first = self._first_written[self._authorship(position)]
         if first == position or self._owners[first].line is self._owners[position].line:
             return None
         return Target(self._owners[first], first, "has the same subject, author and author's date")
 
-    def may_precede(self, earlier: int, later: int) -> bool:
-        """True of every ancestor, and of little else: whatever has `later` has `earlier` too."""
-        return earlier < later and not self._masks[later] & ~self._masks[earlier]
-
     def _by_number(self, claim: Claim, position: int) -> Target | None:
-        if not (home := self._numbered.get(claim.number)):
-            return None
-        if claim.loose and not titles_agree(claim.title or "", home.message.title):
-            if claim.verb != "reverts":
-                return None
-            return Target(home, home.position, f"mentions #{claim.number}", certain=False, partial=True)
-        if claim.title and not claim.loose and stance_of(claim.title) != stance_of(home.message.title):
-            # In `Reapply "Add a cache (#7)" (#8)`, the last number may be the revert's.
-            return self._by_title(claim, position)
-        return Target(home, home.position, f"names #{claim.number}")
+        home = self._numbered.get(claim.number)
+        if not home or (claim.verb != "backports" and home.position > position):
+            return None if claim.loose else self._by_title(claim, position)
+        named = Target(home, home.position, f"names #{claim.number}")
+        if claim.title is None:
+            return named
+        same_stance = stance_of(claim.title) == stance_of(home.message.title)
+        if not claim.loose:
+            # In `Revert "Reapply "Add a cache" (#8)"`, the number may be that of the first revert.
+            return named if same_stance else self._by_title(claim, position)
+        if titles_agree(claim.title, home.message.title) and (same_stance or claim.verb != "backports"):
+            return named
+        return named._replace(partial=True) if claim.verb == "reverts" else None
 
     def _by_title(self, claim: Claim, position: int) -> Target | None:
         if not claim.title:

@@ -2,11 +2,14 @@
 
 import re
 
-# [Dev], [release/2.4], (Reapply), "Reland:", or a closing "(#7)"
+_BRANCH = r"dev|develop|main|master|stable|trunk|next|(?:[a-z_]{1,12}[/_-]|release )?[vr]?\d+\.[\dx.]+"
+# [Dev], [release/2.4]
+_BRANCH_TAG = re.compile(rf"\[({_BRANCH})(?: branch)?\]")
+# The same, and (Reapply), "Reland:" or "(#7)"
 _TAG = re.compile(
-    r"[\[(](?:dev|develop|main|master|stable|trunk|next|(?:[a-z_]{1,12}[ /_-]?)?[vr]?\d+\.[\dx.]+"
-    r"|backport|cherry[ -]?pick|re-?apply|re-?land|replay|reverted|wip|draft)(?: branch)?[\])]"
-    r"|^(?:re-?apply|re-?land|replay(?=:| -)|wip|draft)\b|\((?:#|gh-)\d+\)"
+    rf"\[(?:{_BRANCH})(?: branch)?\]|\((?:#|gh-)\d+\)"
+    r"|[\[(](?:backport|cherry[ -]?pick|re-?apply|re-?land|replay|reverted|wip|draft)[\])]"
+    r"|(?:^|(?<=\] ))(?:re-?apply\b|re-?land\b|(?:replay|wip|draft)(?=:| -))"
 )
 _WORD = re.compile(r"\w+(?:[.+]\w+)*")
 # Words that say little about which change is meant.
@@ -22,6 +25,11 @@ _COMMON_WORDS = frozenset(
 def title_key(title: str) -> str:
     """Equal for "[Dev] Add a cache." and "add a cache (#7)"."""
     return " ".join(_WORD.findall(_TAG.sub(" ", title.casefold())))
+
+
+def branch_tag(title: str) -> str | None:
+    found = _BRANCH_TAG.search(title.casefold())
+    return found[1] if found else None
 
 
 def is_distinctive(key: str) -> bool:

@@ -29,7 +29,7 @@ _OPENING = (
 )
 
 
-class _Pattern(cached_property[re.Pattern[str]]):
+class LazyPattern(cached_property[re.Pattern[str]]):
     """Compiled when first used, since most runs need few of them and start-up time counts."""
 
     def __init__(self, source: str) -> None:
@@ -38,56 +38,60 @@ class _Pattern(cached_property[re.Pattern[str]]):
 
 class _Wording:
     # [Dev] Revert "…", revert(ci): …, [Reland] …, Replay of …
-    announcement = _Pattern(
+    announcement = LazyPattern(
         rf"{_PREFIX}{{0,4}}?(?:{_PICK} (?:of )?)?(?:partial(?:ly)? |temporarily )?[\[(]?"
         rf"(?:(?P<revert>{_REVERT})|{_RELAND}|replay)\b(?!-\w)"
         r"(?: ?v?\d\b(?=[\]):]))?(?:\([^)#]{0,40}\))?[\])]?!?:? {0,3}(?:- )?(?:of:? )?"
     )
     # Add a cache (reland), Add a cache (reland of #7)
-    reland_aside = _Pattern(rf"[\[(]{_RELAND}(?:[\])]|(?P<of> (?:of )?)(?={_PULL}))")
+    reland_aside = LazyPattern(rf"[\[(]{_RELAND}(?:[\])]|(?P<of> (?:of )?)(?={_PULL}))")
     # cp: `…`, [Cherry-pick] …, Backport …
-    backport_title = _Pattern(rf"{_PREFIX}{{0,3}}?\[?(?:{_PICK}\b\]?:?|cp:) {{0,3}}")
+    backport_title = LazyPattern(rf"{_PREFIX}{{0,3}}?\[?(?:{_PICK}\b\]?:?|cp:) {{0,3}}")
     # Partially revert …, Reland part of …
-    partial = _Pattern(
+    partial = LazyPattern(
         rf"\bpartial(?:ly)? (?:{_REVERT}|{_RELAND})|\b(?:parts?|some|most) of\b|partial(?:ly)?\)?$"
     )
     # This partially reverts commit …
-    partly_reverts = _Pattern(r"\b(?:partial(?:ly)?|partly) revert|\breverts? (?:only )?(?:a )?parts? of\b")
+    partly_reverts = LazyPattern(
+        r"\b(?:partial(?:ly)?|partly) revert|\breverts? (?:only )?(?:a )?parts? of\b"
+    )
     # This reverts commit 1a2b3c4.
-    reverts_commit = _Pattern(
+    reverts_commit = LazyPattern(
         rf"^(?:Summary:\s)?This (?:reverts|reapplies|relands) commit\s(?P<commit>{_COMMIT})"
     )
     # Reverts octo/app#7; Reverted https://github.com/octo/app/pull/7 on behalf of …
-    reverts_pulls = _Pattern(rf"{_OPENING}revert(?:s|ed|ing)?:? (?:of )?{_PULLS}(?!'s)")
+    reverts_pulls = LazyPattern(rf"{_OPENING}revert(?:s|ed|ing)?:? (?:of )?{_PULLS}(?!'s)")
     # Reland of #7; Original PR: #7
-    relands_pulls = _Pattern(
+    relands_pulls = LazyPattern(
         rf"(?:\b{_RELAND}:? (?:of )?|\boriginal (?:PR|pull request)(?: is| was)?(?: over)?(?: at| here)?:? ){_PULLS}"
     )
     # Original Phabricator Diff: D1234567
-    original_diff = _Pattern(r"^Original Phabricator Diff: (D\d+)")
+    original_diff = LazyPattern(r"^Original Phabricator Diff: (D\d+)")
     # (cherry picked from commit 1a2b3c4); [ Upstream commit 1a2b3c4 ]; commit 1a2b3c4 upstream.
-    picked_commit = _Pattern(
+    picked_commit = LazyPattern(
         rf"^ {{0,8}}(?:(?:\(?(?:cherry[ -]picked|backported) from(?: commit)?|\[ ?Upstream commit) (?P<commit>{_COMMIT})"
         rf"|commit (?P<upstream>{_COMMIT}) upstream)"
     )
     # In a title: Cherry-pick #7 into release, … (backport #7)
-    picked_pulls = _Pattern(rf"(?:^|[\[(]|[\]:] ){_PICK}:? (?:of |from )?{_PULLS}")
+    picked_pulls = LazyPattern(rf"(?:^|[\[(]|[\]:] ){_PICK}:? (?:of |from )?{_PULLS}")
     # In a description: This is a backport of #7.
-    picks_pulls = _Pattern(rf"{_OPENING}{_PICK}:? (?:of |from )?{_PULLS}")
-    # In a backport's title: (#7, #8), from #7, or the "(7)" of cp: `Add a cache (7)`
-    source = _Pattern(rf"(?:\(|\bfrom ){_PULLS}|\((?P<bare>{NUMBER})\)`")
+    picks_pulls = LazyPattern(rf"{_OPENING}{_PICK}:? (?:of |from )?{_PULLS}")
+    # In a backport's title: (#7, #8), or from #7
+    source = LazyPattern(rf"(?:\(|\bfrom ){_PULLS}")
+    # cp: `Add a cache (7)`
+    bare_number = LazyPattern(rf"\((?P<number>{NUMBER})\)`$")
     # … into `release/1.2`
-    destination = _Pattern(r" (?:in)?to `?[\w./-]+`?(?: branch)?$")
+    destination = LazyPattern(r" (?:in)?to `?[\w./-]+`?(?: branch)?$")
     # The end of a subject: (#7), (GH-7), (octo#7)
-    numbered = _Pattern(rf"\((?:[\w-]{{0,39}}#|GH-)(?P<number>{NUMBER})\)`?$")
+    numbered = LazyPattern(rf"\((?:[\w-]{{0,39}}#|GH-)(?P<number>{NUMBER})\)`?$")
     # * Add a cache (#7)
-    listed_subject = _Pattern(rf"^(?:\* )?(?P<title>.{{1,300}}) \((?:#|GH-)(?P<number>{NUMBER})\)$")
+    listed_subject = LazyPattern(rf"^(?:\* )?(?P<title>.{{1,300}}) \((?:#|GH-)(?P<number>{NUMBER})\)$")
     # commit 1a2b3c4, or "D1234567: "
-    named_commit = _Pattern(rf"(?:commit:? )?(?:(?P<commit>{_COMMIT})|(?P<diff>D\d{{5,12}})\b):? ?")
+    named_commit = LazyPattern(rf"(?:commit:? )?(?:(?P<commit>{_COMMIT})|(?P<diff>D\d{{5,12}})\b):? ?")
     # revert-7-cache, cherry-pick-7-release, backport-7-to-1.2
-    branch = _Pattern(rf"(?:(?P<revert>revert)|cherry-pick|backport)-(?P<number>{NUMBER})-(?!\d+(?:$|-))")
-    references = _Pattern(_PULLS)
-    quotation = _Pattern(r'".*"|".*…')
+    branch = LazyPattern(rf"(?:(?P<revert>revert)|cherry-pick|backport)-(?P<number>{NUMBER})-(?!\d+(?:$|-))")
+    references = LazyPattern(_PULLS)
+    quotation = LazyPattern(r'".*"|".*…')
 
 
 WORDING = _Wording()

@@ -1,0 +1,23 @@
+"""Links between entries: those that history proves, that descriptions state, and that titles suggest."""
+
+from collections.abc import Sequence
+
+from pullbook.assemble.links.claimed import link_claims
+from pullbook.assemble.links.described import described_links
+from pullbook.assemble.links.titled import link_titles
+from pullbook.assemble.links.web import Web
+from pullbook.model import Entry, Key, Link, Repository
+
+
+def link_entries(entries: Sequence[Entry], repositories: Sequence[Repository]) -> dict[Key, tuple[Link, ...]]:
+    """Each linked entry's links, inverses included. Surer sources go first, as the first to link a pair stands."""
+    web = Web(entries, repositories)
+    for entry in web.entries.values():
+        for link in entry.links:
+            web.add(entry, link)
+    for entry in web.entries.values():
+        for link in described_links(entry.facts):
+            web.add(entry, link)
+    link_claims(web)
+    link_titles(web)
+    return web.links()

@@ -1,0 +1,100 @@
+"""What it probably means when entries of one repository have the same title."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+from pullbook.assemble.links.prose import name_of
+from pullbook.assemble.links.web import Web, link_to
+from pullbook.history.claims import stance_of
+from pullbook.history.titles import branch_tag, is_distinctive
+from pullbook.model import Entry, LinkType
+
+# A title used more often than this is a habit, or a bot's.
+_MOST_ALIKE = 6
+
+
+def link_titles(web: Web) -> None:
+    for (_, _, title), alike in web.by_title.items():
+        if 1 < len(alike) <= _MOST_ALIKE and is_distinctive(title):
+            ordered = _oldest_first(alike)
+            _link_supersessions(web, ordered)
+            _link_relands(web, ordered)
+            _link_ports(web, ordered)
+
+
+def _link_supersessions(web: Web, alike: Sequence[Entry]) -> None:
+    for closed in alike:
+        if closed.facts.state == "closed" and not _has(web, closed, "superseded_by"):
+            successors = (
+                other
+                for other in alike
+                if other.facts.state == "merged"
+                and _same_branch(closed, other) is not False
+                and (other.facts.merged_at or "9999")[:10] >= (closed.facts.created_at or "")[:10]
+            )
+            if successor := next(successors, None):
+                _suggest(web, successor, "supersedes", closed, "which was closed without merging")
+
+
+def _link_relands(web: Web, alike: Sequence[Entry]) -> None:
+    live = [entry for entry in alike if entry.facts.state != "closed"]
+    for index, later in enumerate(live):
+        earlier = (e for e in reversed(live[:index]) if e.facts.state == "merged")
+        original = next((e for e in earlier if _same_branch(e, later) is not False), None)
+        if original is None or _has(web, later, "relands"):
+            continue
+        if _was_undone_before(web, original, later):
+            _suggest(web, later, "relands", original, "which had been reverted")
+        elif stance_of(later.facts.title or "") == "relands":
+            _suggest(web, later, "relands", original, "and says that it lands it again")
+
+
+def _link_ports(web: Web, alike: Sequence[Entry]) -> None:
+    current = [entry for entry in alike if not _has(web, entry, "superseded_by")]
+    for earlier, later in combinations(current, 2):
+        if _same_branch(earlier, later) is False:
+            _suggest(web, later, "ports", earlier, "which is for another branch")
+
+
+def _suggest(web: Web, entry: Entry, kind: LinkType, other: Entry, remark: str) -> None:
+    if not web.are_joined(entry, other.key):
+        name = name_of(entry.facts).capitalize()
+        evidence = f"{name} has the same title as {name_of(other.facts)}, {remark}."
+        web.add(entry, link_to(other, kind, evidence, certain=False))
+
+
+def _was_undone_before(web: Web, original: Entry, later: Entry) -> bool:
+    if original.events:
+        when = later.facts.merged_at or "9999"
+        here = [e.what for e in original.events if e.where == original.events[0].where and e.at <= when]
+        return here[-1:] == ["reverted"] or (len(when) == len("2026-01-05") and bool(original.reverted))
+    reverts = (web.entries.get(link.key) for link in web.links_of(original) if link.type == "reverted_by")
+    return bool(original.reverted) or any(revert and revert.facts.state == "merged" for revert in reverts)
+
+
+def _has(web: Web, entry: Entry, kind: LinkType) -> bool:
+    return any(link.type == kind for link in web.links_of(entry))
+
+
+def _same_branch(one: Entry, other: Entry) -> bool | None:
+    """None when nothing tells. A tag in the title, such as "[Dev]", stands in for an unknown base."""
+    bases = _base(one), _base(other)
+    tags = branch_tag(one.facts.title or ""), branch_tag(other.facts.title or "")
+    for first, second in (bases, tags, (bases[0] or tags[0], bases[1] or tags[1])):
+        if first and second:
+            return first.lower() == second.lower()
+    return None
+
+
+def _base(entry: Entry) -> str | None:
+    base = entry.facts.base
+    if base and not base.startswith("gh/"):  # ghstack gives every pull request a base of its own
+        return base
+    return entry.events[0].where if entry.events else None
+
+
+def _oldest_first(alike: Sequence[Entry]) -> list[Entry]:
+    """By when they merged, if that is known of all that did; otherwise by number."""
+    if all(entry.facts.merged_at for entry in alike if entry.facts.state == "merged"):
+        return sorted(alike, key=lambda entry: (entry.facts.merged_at or "9999", entry.key))
+    return sorted(alike, key=lambda entry: entry.key)

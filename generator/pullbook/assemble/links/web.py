@@ -1,0 +1,97 @@
+"""The links found so far, kept in both directions."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import get_args
+
+from pullbook.history.titles import title_key
+from pullbook.model import Entry, Key, Link, LinkType, Repository
+
+_PAIRS: Mapping[LinkType, LinkType] = {
+    "reverts": "reverted_by",
+    "relands": "relanded_by",
+    "backports": "backported_by",
+    "ports": "ported_by",
+    "supersedes": "superseded_by",
+    "depends_on": "needed_by",
+}
+_INVERSE = {**_PAIRS, **{inverse: kind for kind, inverse in _PAIRS.items()}}
+_ORDER = {kind: rank for rank, kind in enumerate(get_args(LinkType))}
+_SHORT_ID = 7
+
+
+class Web:
+    def __init__(self, entries: Sequence[Entry], repositories: Sequence[Repository]) -> None:
+        self.entries = {entry.key: entry for entry in sorted(entries, key=lambda entry: entry.key)}
+        self._spellings = {(r.host.lower(), r.repo.lower()): r.repo for r in repositories}
+        self._links: dict[Key, dict[tuple[LinkType, Key], Link]] = defaultdict(dict)
+
+    def add(self, entry: Entry, link: Link) -> None:
+        key = link.key
+        if key == entry.key:
+            return
+        other = self.entries.get(key)
+        repo = other.facts.repo if other else self._spellings.get(key[:2], link.repo)
+        self._keep(entry.key, link if repo == link.repo else replace(link, repo=repo))
+        # An entry whose repository is unknown has no address for a link to hold.
+        if other and link.type in _INVERSE and entry.facts.repo:
+            self._keep(key, link_to(entry, _INVERSE[link.type], link.evidence, certain=link.certain))
+
+    def links_of(self, entry: Entry) -> Iterable[Link]:
+        return self._links.get(entry.key, {}).values()
+
+    def are_joined(self, entry: Entry, other: Key) -> bool:
+        """Whether it is already known that one undoes, repeats or replaces the other."""
+        known = self._links.get(entry.key, {})
+        return any((kind, other) in known for kind in _INVERSE if kind not in ("depends_on", "needed_by"))
+
+    def with_commit(self, entry: Entry, commit: str) -> Entry | None:
+        """The entry of the same repository that landed as `commit`. Either id may be abbreviated."""
+        for other in self._by_commit.get((*entry.key[:2], commit[:_SHORT_ID]), ()):
+            landed = other.facts.commit or ""
+            if landed.startswith(commit) or commit.startswith(landed):
+                return other
+        return None
+
+    def links(self) -> dict[Key, tuple[Link, ...]]:
+        return {
+            key: tuple(known[name] for name in sorted(known, key=lambda name: (_ORDER[name[0]], name[1])))
+            for key, known in self._links.items()
+        }
+
+    @cached_property
+    def by_title(self) -> Mapping[tuple[str, str, str], Sequence[Entry]]:
+        """The entries of each host and repository that have each `title_key`."""
+        groups = defaultdict(list)
+        for key, entry in self.entries.items():
+            if key.repo and entry.facts.title:
+                groups[key.host, key.repo, title_key(entry.facts.title)].append(entry)
+        return groups
+
+    @cached_property
+    def _by_commit(self) -> Mapping[tuple[str, ...], Sequence[Entry]]:
+        groups = defaultdict(list)
+        for key, entry in self.entries.items():
+            if entry.facts.commit:
+                groups[(*key[:2], entry.facts.commit[:_SHORT_ID])].append(entry)
+        return groups
+
+    def _keep(self, owner: Key, link: Link) -> None:
+        known, name = self._links[owner], (link.type, link.key)
+        if name not in known or link.certain > known[name].certain:
+            known[name] = link
+
+
+def link_to(other: Entry, kind: LinkType, evidence: str, *, certain: bool) -> Link:
+    facts = other.facts
+    return Link(
+        type=kind,
+        host=facts.host,
+        repo=facts.repo,
+        number=facts.number,
+        commit=facts.commit,
+        certain=certain,
+        evidence=evidence,
+    )

@@ -1,0 +1,229 @@
+"""What became of an entry, as the timeline that its page and `pullbook show` both print."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from pullbook.model import Catalog, Entry, Event, Key, Link, LinkType, Release, Repository
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """Another pull request, issue or commit, which may or may not be an entry."""
+
+    key: Key
+    label: str
+    url: str | None
+
+    def __str__(self) -> str:
+        return self.label
+
+
+@dataclass(frozen=True, slots=True)
+class Tag:
+    name: str
+    repository: Repository
+
+    def __str__(self) -> str:
+        return self.name
+
+
+Part = str | Mention | Tag
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    at: str | None
+    parts: tuple[Part, ...]  # one sentence, which itself says "probably" where that applies
+    probable: bool = False
+    evidence: str | None = None
+    depth: int = 0  # 0 for the entry's own steps, and more for what became of a linked one
+
+    @property
+    def text(self) -> str:
+        return "".join(map(str, self.parts))
+
+
+# How each link reads: once its actor has merged, and while that one is open or if it was closed.
+_PHRASES: Mapping[LinkType, tuple[str, str]] = {
+    "reverts": ("reverts ", "would revert "),
+    "reverted_by": ("was reverted by ", "would be reverted by "),
+    "relands": ("re-lands ", "would re-land "),
+    "relanded_by": ("landed again as ", "would land again as "),
+    "backports": ("backports ", "would backport "),
+    "backported_by": ("was backported as ", "would be backported by "),
+    "ports": ("ports ", "would port "),
+    "ported_by": ("was ported as ", "would be ported by "),
+    "supersedes": ("supersedes ", "supersedes "),
+    "superseded_by": ("was superseded by ", "was superseded by "),
+    "depends_on": ("depends on ", "depends on "),
+    "needed_by": ("is needed by ", "is needed by "),
+    "closes": ("closes ", "would close "),
+}
+_DONE_TO_IT = ("reverted_by", "relanded_by", "backported_by", "ported_by")
+# Those that lead on to where the work, or what it needs, can be had.
+_FOLLOWED = ("superseded_by", "relanded_by", "ports", "ported_by", "backports", "depends_on")
+_DEEPEST_STORY = 2
+_MOST_OF_A_KIND = 8
+_MOST_EVENTS = 20
+_MOST_LINES = 6
+
+
+def tell(entry: Entry, catalog: Catalog) -> tuple[Step, ...]:
+    return tuple(_Teller(entry, catalog, entry.key, 0, {entry.key}).story())
+
+
+class _Teller:
+    """Tells of one entry. Below the top, each sentence starts with that entry's name."""
+
+    def __init__(self, entry: Entry, catalog: Catalog, root: Key, depth: int, told: set[Key]) -> None:
+        self._entry = entry
+        self._facts = entry.facts
+        self._catalog = catalog
+        self._repository = catalog.repository_of(entry)
+        self._root = root
+        self._depth = depth
+        self._told = told
+
+    def story(self) -> Iterator[Step]:
+        if self._depth == 0 and self._facts.created_at:
+            author = self._facts.author
+            yield self._step(self._facts.created_at, f"was opened by {author}" if author else "was opened")
+        yield from self._state()
+        events = [event for event in self._entry.events if event.what != "landed"][-_MOST_EVENTS:]
+        links = {(link.type in _DONE_TO_IT, link.key): link for link in self._entry.links}
+        passages = [self._event(event, links.get((True, self._actor(event).key))) for event in events]
+        actors = {self._actor(event).key for event in events}
+        untold = [k for k in self._entry.links if not (k.type in _DONE_TO_IT and k.key in actors)]
+        passages += [*self._links(untold), list(self._releases())]
+        # What has no date follows what has, and what became of a linked entry stays under its link.
+        for passage in sorted(filter(None, passages), key=lambda steps: steps[0].at or "9999"):
+            yield from passage
+
+    def outcome(self) -> Iterator[Step]:
+        """Where it stands, in a sentence."""
+        if self._entry.reverted:
+            yield self._step(None, "was reverted")
+        elif self._entry.releases is not None and self._repository:
+            yield next(self._releases())
+        else:
+            yield from self._state()
+
+    def _state(self) -> Iterator[Step]:
+        facts = self._facts
+        if facts.state == "merged":
+            where = self._entry.events[0].where if self._entry.events else None
+            place = self._place(where) if where else (f" on {facts.base}",) if facts.base else ()
+            commit = (
+                (" as commit ", self._mention(None, facts.commit)) if facts.number and facts.commit else ()
+            )
+            yield self._step(facts.date, "landed", *place, *commit, evidence=facts.state_reason)
+        elif facts.state == "closed":
+            yield self._step(facts.closed_at, "was closed without merging", evidence=facts.state_reason)
+        elif facts.state:
+            state = "open" if facts.state == "open" else "a draft"
+            yield self._step(
+                facts.updated_at, f"was still {state} when last seen", evidence=facts.state_reason
+            )
+
+    def _event(self, event: Event, link: Link | None) -> list[Step]:
+        verb = "was cherry-picked" if event.what == "picked" else f"was {event.what}"
+        actor = (" by " if event.by else " by commit ", self._actor(event))
+        return [self._step(event.at, verb, *self._place(event.where), *actor, link=link)]
+
+    def _releases(self) -> Iterator[Step]:
+        if self._entry.releases is None or not (repository := self._repository):
+            return
+        firsts = _first_in_each_line(repository, self._entry.releases)
+        if not firsts:
+            if not (self._entry.reverted and self._depth):
+                yet = "" if self._entry.reverted else " yet"
+                yield self._step(None, f"is in no release{yet}, as of {repository.as_of[:10]}")
+            return
+        first, *others = firsts
+        yield self._step(first.date, "was first released in ", Tag(first.tag, repository))
+        if others and not self._depth:
+            tags = [part for other in others[:_MOST_LINES] for part in (", ", Tag(other.tag, repository))][1:]
+            more = [f" and {len(others) - _MOST_LINES} more"] if len(others) > _MOST_LINES else []
+            yield self._step(None, "reached other release lines in ", *tags, *more)
+
+    def _links(self, links: Sequence[Link]) -> Iterator[list[Step]]:
+        if self._depth:
+            wanted = (*_FOLLOWED, "reverted_by")
+            links = [link for link in links if link.type in wanted and link.key not in self._told]
+        for kind, group in groupby(links, key=lambda link: link.type):
+            alike = list(group)
+            for link in alike[:_MOST_OF_A_KIND]:
+                yield [self._link(link), *self._follow(link)]
+            if len(alike) > _MOST_OF_A_KIND:
+                yield [self._step(None, f"{_PHRASES[kind][0]}{len(alike) - _MOST_OF_A_KIND} more")]
+
+    def _link(self, link: Link) -> Step:
+        other = self._catalog.entries.get(link.key)
+        mention = self._mention(link.number, link.commit, link)
+        name = (mention,) if link.number else ("commit ", mention)
+        if (
+            link.type in ("ports", "ported_by")
+            and other
+            and other.facts.state == "merged"
+            and other.facts.base
+        ):
+            words = f"the same work {'' if link.certain else 'probably '}reached {other.facts.base} as "
+            parts = (words.capitalize()[0] + words[1:], *name, ".")
+            return Step(other.facts.date, parts, not link.certain, link.evidence, self._depth)
+        actor = other if link.type in _DONE_TO_IT else self._entry
+        is_pending = actor is not None and actor.facts.state not in ("merged", None)
+        at = other.facts.date if other and link.type in _DONE_TO_IT else None
+        return self._step(at, _PHRASES[link.type][is_pending], *name, link=link)
+
+    def _follow(self, link: Link) -> Iterator[Step]:
+        other = self._catalog.entries.get(link.key)
+        if other is None or other.key in self._told:
+            return
+        if link.type in _FOLLOWED or (link.type in _DONE_TO_IT and other.facts.state != "merged"):
+            self._told.add(other.key)
+            teller = _Teller(other, self._catalog, self._root, self._depth + 1, self._told)
+            takes_over = link.type == "superseded_by" or (link.type == "relanded_by" and other.reverted)
+            yield from teller.story() if takes_over and self._depth < _DEEPEST_STORY else teller.outcome()
+
+    def _step(
+        self, at: str | None, verb: str, *rest: Part, link: Link | None = None, evidence: str | None = None
+    ) -> Step:
+        """`verb` is worded to follow a name, as in "#7 was reverted". The entry's own steps drop both."""
+        probable = link is not None and not link.certain
+        auxiliary = next((word for word in ("was ", "is ") if verb.startswith(word)), "")
+        words = ("probably " if probable else "") + verb.removeprefix(auxiliary)
+        opening: tuple[Part, ...] = (words[0].upper() + words[1:],)
+        if self._depth:
+            opening = (self._mention(self._facts.number, self._facts.commit), f" {auxiliary}{words}")
+        return Step(at, (*opening, *rest, "."), probable, link.evidence if link else evidence, self._depth)
+
+    def _place(self, where: str) -> tuple[Part, ...]:
+        if self._repository and where not in self._repository.branches:
+            return (" on the way to ", Tag(where, self._repository))
+        return (f" on {where}",)
+
+    def _actor(self, event: Event) -> Mention:
+        return self._mention(event.by, event.commit)
+
+    def _mention(self, number: int | None, commit: str | None, link: Link | None = None) -> Mention:
+        host, repo = (link.host, link.repo) if link else (self._facts.host, self._facts.repo)
+        key = Key.of(host, repo, number, commit)
+        elsewhere = repo if repo and key[:2] != self._root[:2] else ""
+        if number:
+            label = f"{elsewhere}#{number}"
+            path = f"{'issues' if link and link.type == 'closes' else 'pull'}/{number}"
+        else:
+            label = f"{elsewhere and f'{elsewhere}@'}{(commit or '')[:7]}"
+            path = f"commit/{commit}"
+        return Mention(key, label, f"https://{host}/{repo}/{path}" if repo else None)
+
+
+def _first_in_each_line(repository: Repository, tags: Sequence[str]) -> list[Release]:
+    """Oldest first."""
+    having = set(tags)
+    firsts: dict[str, Release] = {}
+    for release in repository.releases if having else ():
+        if release.tag in having and release.line not in firsts:
+            firsts[release.line] = release
+    return list(firsts.values())
