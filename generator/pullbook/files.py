@@ -31,16 +31,23 @@ def writing(path: Path | str) -> Iterator[None]:
         ) from None
 
 
-def write_atomically(path: Path, data: bytes) -> None:
-    """Readers see the old bytes or the new ones. The draft is a dot-file, so it is never taken for a seed."""
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a draft that then takes `path`'s place. It is a dot-file, so it is never taken for a seed."""
     draft = path.with_name(f".{path.name}.draft")
     with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            draft.write_bytes(data)
+            yield draft
             os.replace(draft, path)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Readers see the old bytes or the new ones."""
+    with replacing(path) as draft:
+        draft.write_bytes(data)
 
 
 @contextmanager

@@ -30,7 +30,7 @@ def digest(*parts: object) -> bytes:
 class Ledger:
     """Only ever a shortcut: when it is missing, damaged or from other code, everything is made again."""
 
-    def __init__(self, file: Path, folder: OwnedFolder, progress: Progress) -> None:
+    def __init__(self, file: Path | None, folder: OwnedFolder, progress: Progress) -> None:
         self._file, self._folder, self._progress = file, folder, progress
         self._lines = self._load()
 
@@ -59,8 +59,9 @@ class Ledger:
             changed = changed or any(batch)
             self._progress(task, len(lines), len(paths))
         self._lines = lines
-        if changed:
-            self._save()
+        if changed and self._file:
+            body = marshal.dumps(lines)
+            write_atomically(self._file, body + _seal(body))
         return {path: (made_from, byproduct) for path, (made_from, _, byproduct) in lines.items()}
 
     def _refresh(
@@ -77,13 +78,9 @@ class Ledger:
         self._folder.write(path, data)
         return made_from, _stamp(self._folder.at(path)), byproduct
 
-    def _save(self) -> None:
-        body = marshal.dumps(self._lines)
-        write_atomically(self._file, body + _seal(body))
-
     def _load(self) -> dict[str, _Line]:
         try:
-            data = memoryview(self._file.read_bytes())
+            data = memoryview(self._file.read_bytes() if self._file else b"")
         except OSError:
             return {}
         body, seal = data[:-16], data[-16:]

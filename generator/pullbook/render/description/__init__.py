@@ -12,6 +12,8 @@ from pullbook.render.description.sanitise import safe_html
 from pullbook.render.description.summary import plain_text, summarise
 from pullbook.render.escape import Markdown, html_block
 
+__all__ = ["MENTION", "Description", "describe", "mentions", "note_block", "plain_text", "prose_text"]
+
 LONGEST_MARKDOWN = 65_536  # GitHub's own limit for a description
 LARGEST_HTML = 80_000  # bytes: a description, its boilerplate and a note together stay within a 300 KB page
 

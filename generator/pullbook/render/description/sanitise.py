@@ -6,10 +6,60 @@ import comrak
 import nh3
 
 _TAGS = frozenset(
-    ["a", "b", "blockquote", "br", "code", "dd", "del", "details", "div", "dl", "dt", "em", "h1", "h2", "h3", "h4", "h5", "h6", "hr", "i", "img", "ins", "kbd", "li", "mark", "ol", "p", "picture", "pre", "q", "s", "samp", "section", "span", "strong", "sub", "summary", "sup", "table", "tbody", "td", "tfoot", "th", "thead", "tr", "tt", "ul"]
+    [
+        "a",
+        "b",
+        "blockquote",
+        "br",
+        "code",
+        "dd",
+        "del",
+        "details",
+        "div",
+        "dl",
+        "dt",
+        "em",
+        "h1",
+        "h2",
+        "h3",
+        "h4",
+        "h5",
+        "h6",
+        "hr",
+        "i",
+        "img",
+        "ins",
+        "kbd",
+        "li",
+        "mark",
+        "ol",
+        "p",
+        "picture",
+        "pre",
+        "q",
+        "s",
+        "samp",
+        "section",
+        "span",
+        "strong",
+        "sub",
+        "summary",
+        "sup",
+        "table",
+        "tbody",
+        "td",
+        "tfoot",
+        "th",
+        "thead",
+        "tr",
+        "tt",
+        "ul",
+    ]
 )
 # Known to browsers, and dropped without a trace as on GitHub. Any other tag is someone's `vector<int>`.
-_DROPPED = frozenset(["abbr", "caption", "center", "figcaption", "figure", "font", "small", "source", "strike", "u", "video"])
+_DROPPED = frozenset(
+    ["abbr", "caption", "center", "figcaption", "figure", "font", "small", "source", "strike", "u", "video"]
+)
 _TAG_START = re.compile(r"<(?!!--)(?:/?([A-Za-z][A-Za-z0-9]*+)(?=[\s/>]))?")
 _LANGUAGE = re.compile(r"language-[\w+#.-]{1,30}")
 _FOOTNOTE = re.compile(r"fn(?:ref)?-[\w-]{1,40}")

@@ -1,0 +1,55 @@
+import logging
+from contextlib import nullcontext
+from pathlib import Path
+
+import click
+
+from pullbook.cli.common import config_option, progress, report, report_skipped, say
+from pullbook.cli.mkdocs_log import relayed
+from pullbook.cli.summary import near, summary
+from pullbook.pipeline import build_lock, generate
+from pullbook.problems import PullbookError
+from pullbook.publish.archive import write_zip
+from pullbook.publish.build import mkdocs_config, offline_copy, publish
+from pullbook.publish.press import size_problems
+from pullbook.render.wording import count
+from pullbook.settings import load_workspace
+
+
+@click.command()
+@click.option(
+    "--strict", is_flag=True, help="Fail on an input that cannot be used, or a warning from MkDocs."
+)
+@click.option(
+    "--zip",
+    "archive",
+    type=click.Path(path_type=Path, dir_okay=False),
+    help="Also write an offline copy here.",
+)
+@config_option
+def build(strict: bool, archive: Path | None, config_file: Path) -> None:
+    """Generate the changelog, and build the site."""
+    workspace = load_workspace(config_file)
+    with relayed(logging.WARNING), build_lock(workspace), progress() as watcher:
+        config = mkdocs_config(workspace, strict=strict or None)
+        book = generate(workspace, watcher)
+        problems = book.outline.catalog.problems
+        if config.strict and (lost := sum(problem.severity == "error" for problem in problems)):
+            report(problems)
+            raise PullbookError(f"{count(lost, 'problem')} in strict mode. The site was not built.")
+        report_skipped(problems)
+        site = publish(book, workspace, config, watcher)
+        if archive:
+            with (
+                offline_copy(book, workspace, watcher)
+                if workspace.directory_urls
+                else nullcontext(site) as copy
+            ):
+                watcher("Zipping", 0, None)
+                write_zip(
+                    archive, ((p, copy.read(p)) for p in sorted(copy.claimed)), book.outline.newest_time
+                )
+        report(oversize := size_problems(site))
+    say(f"{summary(book.outline, [*problems, *oversize])}\nSite: {near(site.root / 'index.html')}")
+    if archive:
+        say(f"Offline copy: {archive}")

@@ -1,0 +1,32 @@
+from pathlib import Path
+
+import click
+
+from pullbook.cli.common import config_option, say
+from pullbook.files import write_atomically
+from pullbook.publish.starter import starter_files, wheel_path, write_wheel
+
+
+@click.command()
+@click.argument("folder", metavar="[DIR]", default=".", type=click.Path(path_type=Path, file_okay=False))
+@config_option
+def init(folder: Path, config_file: Path) -> None:
+    """Start a site that builds as it is. Nothing is overwritten."""
+    config = folder / config_file
+    had_config = config.exists()
+    files = {config.parent / name: text for name, text in starter_files(config.name).items()}
+    wheel = config.parent / wheel_path()
+    for path in [*files, wheel]:
+        if path.exists() or path.is_symlink() or (path == wheel and any(wheel.parent.glob("*.whl"))):
+            say(f"kept     {path.parent if path == wheel else path}")
+            continue
+        if path == wheel:
+            write_wheel(path)
+        else:
+            write_atomically(path, files[path].encode())
+        say(f"created  {path}")
+    if had_config:
+        say(
+            f"\nCheck that `plugins` in {config} lists pullbook, and that git ignores .cache and docs/changelog."
+        )
+    say(f"\nNext: save a pull request's page into {config.parent / 'seeds'}, and run `pullbook build`.")

@@ -1,0 +1,78 @@
+"""Write everything of the site that does not go through MkDocs' page loop."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pullbook import search
+from pullbook.output import Ledger, OwnedFolder, digest
+from pullbook.problems import Problem
+from pullbook.progress import Progress
+from pullbook.publish import assets
+from pullbook.publish.markup import Markup
+from pullbook.publish.shell import Shell
+from pullbook.render.book import Book
+from pullbook.render.description import prose_text
+from pullbook.render.escape import without_backticks
+
+WARNING_SIZE = 900_000_000  # bytes; GitHub Pages allows 1 GB
+
+
+@dataclass(frozen=True, slots=True)
+class Destination:
+    folder: OwnedFolder
+    ledger_file: Path | None  # None where the folder does not outlive the build
+    progress: Progress
+
+
+def write_pages(
+    book: Book, markup: Markup, shells: Mapping[str, Shell], to: Destination
+) -> list[search.Document]:
+    """Write each page that `shells` has a shell for. Return the entries as search knows them."""
+    versions = {id(shell): digest(shell) for shell in {id(s): s for s in shells.values()}.values()}
+
+    def inputs(path: str) -> bytes:
+        leaf = book.leaves[path]
+        return digest(leaf.version, versions[id(shells[path])], [markup.entry_at(*m) for m in leaf.mentions])
+
+    def make(path: str) -> tuple[bytes, search.Document | None]:
+        leaf, source, url = book.leaves[path], markup.source(path), markup.url(path)
+        name = path.rpartition("/")[2].removesuffix(".md")
+        page = shells[path].fill(name, without_backticks(leaf.title), markup.html(path, source, url))
+        return page, leaf.entry and search.document(leaf.entry, url, leaf.summary, prose_text(source))
+
+    pages = {_file_of(markup.url(path)): path for path in shells}
+    written = Ledger(to.ledger_file, to.folder, to.progress).write("Publishing pages", pages, inputs, make)
+    return [document for _, document in written.values() if document]
+
+
+def write_assets(
+    book: Book,
+    markup: Markup,
+    documents: Sequence[search.Document],
+    manual: Sequence[search.ManualPage],
+    to: Destination,
+) -> None:
+    index = search.index_files(book.outline.catalog, documents, manual, to.progress)
+    to.folder.write_all((markup.url(f"{assets.FOLDER}/{path}"), data) for path, data in index)
+    to.folder.write_all((markup.url(path), data) for path, data in assets.asset_files())
+    data_files = {markup.url(path): path for path in book.folder.claimed if path not in book.leaves}
+    to.folder.claim(data_files)
+    for url, path in data_files.items():
+        to.folder.write(url, book.folder.read(path))
+
+
+def size_problems(folder: OwnedFolder) -> list[Problem]:
+    size = sum(os.path.getsize(folder.at(path)) for path in folder.claimed)
+    if size <= WARNING_SIZE:
+        return []
+    message = (
+        f"the site is {size / 1e6:,.0f} MB, and GitHub Pages allows 1 GB. To trim it, set a later `since` "
+        "on the largest history, or turn off its `api` and delete its files under seeds/synced."
+    )
+    return [Problem(folder.root.name, message, "warning")]
+
+
+def _file_of(url: str) -> str:
+    return f"{url}index.html" if url.endswith("/") else url

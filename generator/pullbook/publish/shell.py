@@ -1,0 +1,53 @@
+"""The theme renders one page for each folder. That shell is then filled for every page in the folder."""
+
+import html
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import jinja2
+
+NAME = "pullbook-shell-name"
+TITLE = "pullbook-shell-title"
+CONTENT = "<!-- pullbook-shell-content -->"
+
+_SLOT = re.compile(f"({NAME}|{TITLE}|{CONTENT})")
+_INDENT = re.compile(r"(<(pre|textarea)\b.*?</\2>)|\s*\n\s*", re.DOTALL)
+_STYLESHEET = re.compile(r"<link rel=\"?stylesheet[^>]*>")
+_BODY = re.compile(r"<body[^>]*>")
+_LEAN = Path(__file__).with_name("lean.html")
+
+
+@dataclass(frozen=True, slots=True)
+class Shell:
+    pieces: tuple[str, ...]  # text and slots, in turn
+
+    @classmethod
+    def of(cls, page: str) -> Self:
+        return cls(tuple(_SLOT.split(_INDENT.sub(lambda found: found[1] or "\n", page))))
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.pieces))
+
+    def fill(self, name: str, title: str, content: str) -> bytes:
+        values = {NAME: name, TITLE: html.escape(title), CONTENT: content}
+        pieces = list(self.pieces)
+        pieces[1::2] = [values[slot] for slot in pieces[1::2]]
+        return "".join(pieces).encode()
+
+    def lean(self, **view: object) -> "Shell":
+        """The same styles with none of the theme's chrome, for sites that would otherwise be too large."""
+        page = "".join(self.pieces)
+        body = _BODY.search(page)
+        return Shell.of(
+            jinja2.Template(_LEAN.read_text("utf-8"), autoescape=True).render(
+                view,
+                stylesheets=_STYLESHEET.findall(page),
+                body=body[0] if body else "<body>",
+                has_dark='data-md-color-scheme="slate"' in page,
+                title=TITLE,
+                content=CONTENT,
+            )
+        )
