@@ -17,6 +17,6 @@ __all__ = [
 # Files in assets/, in the order that they must run. The header's box loads the rest of its own.
 HEADER_SCRIPTS = ("site.js", "header-box.js")
 _LISTS = ("site.js", "words.js", "store.js", "highlight.js", "results.js")
-SEARCH_SCRIPTS = (*_LISTS, "query.js", "lookup.js", "engine.js", "filters.js", "search-page.js")
+SEARCH_SCRIPTS = (*_LISTS, "query.js", "lookup.js", "engine.js", "menus.js", "filters.js", "search-page.js")
 UPGRADE_SCRIPTS = (*_LISTS, "upgrade.js", "upgrade-page.js")
 STYLES = ("header-box.css", "results.css", "controls.css")

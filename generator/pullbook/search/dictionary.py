@@ -1,95 +1,114 @@
 """One segment's terms, sorted and cut into shards that a browser can load one at a time."""
 
+from binascii import b2a_base64
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Mapping
-from itertools import accumulate
-from operator import add
-from os.path import commonprefix
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, compress, repeat
+from operator import add, not_
 
-from pullbook.search.documents import FIELD, IN_TITLE
-from pullbook.search.payload import to_json
-from pullbook.search.postings import bitmap_length, to_bitmap, to_mask, to_text
+from pullbook.search.documents import FIELD, IN_TITLE, Bands
+from pullbook.search.payload import script, to_json
+from pullbook.search.postings import Members, Sets
 
-SHARD_BYTES = 16_000
-BROAD_PREFIX_BYTES = 48_000  # a prefix that covers more than this has its answer stored
-ANY_ENDING = "*"  # "con*" holds the documents of every term that starts with "con"
+# The scripts of the shards, by where each starts; and of the answers to broad prefixes, by prefix.
+Dictionary = tuple[dict[str, bytes], dict[str, bytes]]
+
+SHARD_BYTES = 10_000
+BROAD_PREFIX_BYTES = 20_000  # a prefix whose terms take more than this has its answer stored
+ANY_ENDING = "*"  # "con*" stands for every term that starts with "con"
 _LAST_CHARACTER = "\U0010ffff"
 
 
-def shards(runs: Mapping[str, bytearray], size: int) -> Iterator[tuple[str, bytes]]:
-    """Yield where each shard starts in the order of terms, and its JSON: terms, their sets' lengths, sets."""
-    table = _Table(runs, size)
-    terms, sets = table.with_broad_prefixes()
-    offsets = _offsets(terms, sets)
-    start = 0
-    while start < len(terms):
-        end = max(start + 1, bisect_right(offsets, offsets[start] + SHARD_BYTES, start) - 1)
-        shared = commonprefix(terms[start - 1 : start + 1]) if start else None
-        names, lengths = to_json("\n".join(terms[start:end])), to_json(list(map(len, sets[start:end])))
-        yield (
-            "" if shared is None else terms[start][: len(shared) + 1],
-            b'[%b,%b,"%b"]' % (names, lengths, to_text(sets[start:end])),
-        )
-        start = end
+def dictionary(documents: Sequence[Bands]) -> Dictionary:
+    sets = Sets(len(documents))
+    cutter = _Cutter()
+    answers: dict[str, bytes] = {}
+    for lines in zip(*documents, strict=True):
+        terms, members = sets.invert(lines)
+        answers |= _BroadPrefixes(sets, terms, members).answers()
+        cutter.add(terms, members)
+    return cutter.finish(), answers
 
 
-def _offsets(terms: list[str], sets: list[bytes | bytearray]) -> list[int]:
-    return list(accumulate(map(add, map(len, terms), map(len, sets)), initial=0))
+def _offsets(terms: list[str], members: list[Members]) -> list[int]:
+    return list(accumulate(map(add, map(len, terms), map(len, members)), initial=0))
 
 
-class _Table:
-    """Sorted terms and their sets. A set is a bitmap if it has a bitmap's length, and else a shorter run."""
+def _shard(terms: list[str], members: list[Members]) -> bytes:
+    names, lengths = to_json("\n".join(terms)), to_json(list(map(len, members)))
+    return script(b'[%b,%b,"%b"]' % (names, lengths, b2a_base64(b"".join(members), newline=False)))
 
-    def __init__(self, runs: Mapping[str, bytearray], size: int) -> None:
-        self.size = size
-        self.full = bitmap_length(size)
-        self.terms = sorted(runs)
-        self.sets: list[bytes | bytearray] = [
-            run if len(run) < self.full else to_bitmap(to_mask(run, size), size)
-            for run in map(runs.__getitem__, self.terms)
-        ]
-        self.offsets = _offsets(self.terms, self.sets)
-        self.unions: dict[str, bytes] = {}
 
-    def with_broad_prefixes(self) -> tuple[list[str], list[bytes | bytearray]]:
-        for prefix, start, end in self._branches("", 0, len(self.terms)):
-            if prefix != FIELD and self._is_broad(start, end):
-                self._unite(prefix, start, end)
-        terms: list[str] = []
-        sets: list[bytes | bytearray] = []
-        done = 0
-        for term, bitmap in sorted(self.unions.items()):
-            place = bisect_left(self.terms, term, done)
-            terms += [*self.terms[done:place], term]
-            sets += [*self.sets[done:place], bitmap]
-            done = place
-        return terms + self.terms[done:], sets + self.sets[done:]
+class _Cutter:
+    """Takes terms and their sets in order, and cuts a shard whenever it has enough."""
 
-    def _is_broad(self, start: int, end: int) -> bool:
-        return end - start > 2 and self.offsets[end] - self.offsets[start] > BROAD_PREFIX_BYTES
+    def __init__(self) -> None:
+        self.shards: dict[str, bytes] = {}
+        self.terms: list[str] = []
+        self.members: list[Members] = []
+        self.last_term = ""
 
-    def _branches(self, prefix: str, start: int, end: int) -> Iterator[tuple[str, int, int]]:
-        """Split the terms that start with `prefix` by their next character."""
+    def add(self, terms: list[str], members: list[Members]) -> None:
+        terms, members = self.terms + terms, self.members + members
+        offsets = _offsets(terms, members)
+        start = 0
+        while offsets[-1] - offsets[start] > SHARD_BYTES:
+            end = max(start + 1, bisect_right(offsets, offsets[start] + SHARD_BYTES, start) - 1)
+            self._cut(terms[start:end], members[start:end])
+            start = end
+        self.terms, self.members = terms[start:], members[start:]
+
+    def finish(self) -> dict[str, bytes]:
+        if self.terms:
+            self._cut(self.terms, self.members)
+        return self.shards
+
+    def _cut(self, terms: list[str], members: list[Members]) -> None:
+        # Every query loads all the starts, so each is as little of its term as follows the shard before.
+        first = terms[0]
+        start = next(first[:end] for end in range(len(first) + 1) if first[:end] > self.last_term)
+        self.shards[start] = _shard(terms, members)
+        self.last_term = terms[-1]
+
+
+class _BroadPrefixes:
+    """Works out the answer to each prefix that would otherwise take many shards to look up."""
+
+    def __init__(self, sets: Sets, terms: list[str], members: list[Members]) -> None:
+        self.sets, self.terms, self.members = sets, terms, members
+        self.offsets = _offsets(terms, members)
+        self.found: dict[str, bytes] = {}
+
+    def answers(self) -> dict[str, bytes]:
+        for letter, start, end in self._broad_branches("", 0, len(self.terms)):
+            if letter != FIELD:
+                self._unite(letter, start, end)
+        return self.found
+
+    def _broad_branches(self, prefix: str, start: int, end: int) -> Iterator[tuple[str, int, int]]:
+        """The broad prefixes that are one character longer, and where their terms are."""
         while start < end:
             longer = self.terms[start][: len(prefix) + 1]
             stop = start + 1 if longer == prefix else bisect_left(self.terms, longer + _LAST_CHARACTER, start)
-            yield longer, start, stop
+            if stop - start > 1 and self.offsets[stop] - self.offsets[start] > BROAD_PREFIX_BYTES:
+                yield longer, start, stop
             start = stop
 
-    def _unite(self, prefix: str, start: int, end: int) -> list[int]:
-        """Store a prefix's masks, outside titles and in them. Longer ones go first, so a set is read once."""
-        masks = [0, 0]
-        runs = [bytearray(), bytearray()]
-        for longer, first, stop in self._branches(prefix, start, end):
-            if self._is_broad(first, stop):
-                masks = [a | b for a, b in zip(masks, self._unite(longer, first, stop), strict=True)]
-                continue
-            for term, members in zip(self.terms[first:stop], self.sets[first:stop], strict=True):
-                if len(members) == self.full:
-                    masks[term[-1] == IN_TITLE] |= int.from_bytes(members, "little")
-                else:
-                    runs[term[-1] == IN_TITLE] += members
-        masks = [mask | to_mask(run, self.size) for mask, run in zip(masks, runs, strict=True)]
-        for ending, mask in zip(("", IN_TITLE), masks, strict=True):
-            self.unions[prefix + ANY_ENDING + ending] = to_bitmap(mask, self.size)
-        return masks
+    def _unite(self, prefix: str, start: int, end: int) -> tuple[Members, Members]:
+        """A prefix's documents: outside titles, and in them. Longer ones go first, so a set is read once."""
+        terms, members, done = list[str](), list[Members](), start
+        for longer, first, stop in self._broad_branches(prefix, start, end):
+            terms += (*self.terms[done:first], longer + ANY_ENDING, longer + ANY_ENDING + IN_TITLE)
+            members += (*self.members[done:first], *self._unite(longer, first, stop))
+            done = stop
+        terms += self.terms[done:end]
+        members += self.members[done:end]
+        in_title = list(map(str.endswith, terms, repeat(IN_TITLE)))
+        texts = self.sets.union(compress(members, map(not_, in_title)))
+        titles = self.sets.union(compress(members, in_title))
+        # Titles with the prefix as a whole word rank first, so they come along.
+        word = prefix + IN_TITLE
+        whole = members[terms.index(word)] if word in terms[:2] else b""
+        names = [word, prefix + ANY_ENDING, prefix + ANY_ENDING + IN_TITLE]
+        self.found[prefix] = _shard(names, [whole, texts, titles])
+        return texts, titles

@@ -1,6 +1,8 @@
 """What the index needs of one entry or manual page, wherever in the index it ends up."""
 
-from collections.abc import Iterator, Mapping
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from pullbook.model import Entry
@@ -8,9 +10,13 @@ from pullbook.search.facets import FACETS, author_of, day_of, release_of
 from pullbook.search.payload import stamp, to_json
 from pullbook.search.words import fold, lower, terms
 
-# Its terms, one to a line; its result row, as JSON; the text that excerpts come from; a stamp of those three.
-Document = tuple[str, bytes, str, str]
+# A document's terms, one to a line, in a string for each stretch of the alphabet.
+Bands = tuple[str, ...]
+# A stamp of all the rest; its terms; its result row, as JSON; and the text that excerpts come from.
+Document = tuple[str, Bands, bytes, str]
 
+# One band's terms fit in a processor's cache, which makes inverting them twice as fast as inverting all.
+_BAND_STARTS = ":abcdefimnprstu"
 IN_TITLE = "!"  # ends a title's term, and sorts before any letter: "cache!"
 FIELD = ":"  # starts a term that is not a word: ":kind:fix"
 ENTRY_TEXT = 1_200
@@ -27,43 +33,43 @@ def document(entry: Entry, url: str, summary: str | None, text: str) -> Document
     """`url` is the entry's page, from the site's root; `text` is its note and description, without markup."""
     facts = entry.facts
     found = _words(f"{facts.title or ''} {facts.number or ''}", f"{_details(entry)} {text}")
-    found += sorted({f"{FIELD}{name}:{_field_value(value)}" for name, value in _fields(entry)})
+    found += {f"{FIELD}{name}:{_field_value(value)}" for name, value in _fields(entry)}
     excerpt = _one_line(text, ENTRY_TEXT)
-    opening = _one_line(summary or "", ENTRY_TEXT)
-    row = {
-        "url": url,
-        "title": facts.title,
-        "project": entry.project.name,
-        "repo": facts.repo,
-        "number": facts.number,
-        "commit": None if facts.number else facts.commit,
-        "fork": bool(facts.fork_of),
-        "state": entry.status,
-        "kind": entry.verdict.kind,
-        "probable": entry.verdict.probable,
-        "author": author_of(entry),
-        "day": day_of(entry),
-        "release": release_of(entry),
-        # Most summaries open the text, and then their length says it all.
-        "summary": len(opening) if opening.isascii() and excerpt.startswith(opening) else opening,
-    }
+    opens_text = summary and summary.isascii() and excerpt.startswith(summary)
+    # In the order of ROW in assets/store.js.
+    row = (
+        url,
+        facts.title,
+        entry.project.name,
+        facts.number,
+        None if facts.number else facts.commit,
+        facts.fork_of and facts.repo,
+        entry.status,
+        entry.verdict.kind,
+        entry.verdict.probable,
+        author_of(entry),
+        day_of(entry),
+        release_of(entry),
+        len(summary or "") if opens_text else summary,
+    )
     return _document(found, row, excerpt)
 
 
 def manual_document(page: ManualPage) -> Document:
-    row = {"url": page.url, "title": page.title}
-    return _document(_words(page.title, page.text), row, _one_line(page.text, MANUAL_TEXT))
+    return _document(_words(page.title, page.text), (page.url, page.title), _one_line(page.text, MANUAL_TEXT))
 
 
-def _document(found: list[str], row: Mapping[str, object], text: str) -> Document:
-    lines = "\n".join(found)
-    data = to_json({name: value for name, value in row.items() if value})
-    return lines, data, text, stamp(data + (lines + text).encode("utf-8", "backslashreplace"))
+def _document(found: list[str], row: Sequence[object], text: str) -> Document:
+    found.sort()
+    edges = [0, *(bisect_left(found, start) for start in _BAND_STARTS), len(found)]
+    bands = tuple(["\n".join(found[start:end]) for start, end in pairwise(edges)])
+    data = to_json([value or 0 for value in row])
+    return stamp(data + "\n".join((*bands, text)).encode("utf-8", "backslashreplace")), bands, data, text
 
 
 def _words(title: str, rest: str) -> list[str]:
     in_title = terms(title)
-    return [term + IN_TITLE for term in sorted(in_title)] + sorted(terms(rest) - in_title)
+    return [*(term + IN_TITLE for term in in_title), *(terms(rest) - in_title)]
 
 
 def _details(entry: Entry) -> str:

@@ -1,16 +1,18 @@
 """Lay the index out as files. assets/store.js reads them."""
 
 from collections.abc import Generator, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, pairwise
+from pathlib import Path
 from typing import NamedTuple
 
 from pullbook.model import Catalog, Entry
 from pullbook.progress import Progress, silent
-from pullbook.search.dictionary import shards
+from pullbook.search.cache import DictionaryCache
+from pullbook.search.dictionary import dictionary
 from pullbook.search.documents import ENTRY_TEXT, MANUAL_TEXT, Document, ManualPage, manual_document
 from pullbook.search.facets import COLUMNS, tabulate
 from pullbook.search.payload import script, stamp, to_json
-from pullbook.search.postings import Postings
+from pullbook.search.postings import MOST_DOCUMENTS
 from pullbook.search.upgrades import release_tables
 
 File = tuple[str, bytes]
@@ -28,7 +30,7 @@ class _Rows(NamedTuple):
 
 
 _ENTRY_ROWS = _Rows(block=16, text=ENTRY_TEXT)
-_LARGE_SITE_ROWS = _Rows(block=16, text=300)
+_LARGE_SITE_ROWS = _Rows(block=16, text=200)
 _MANUAL_ROWS = _Rows(block=1, text=MANUAL_TEXT)
 
 
@@ -37,22 +39,32 @@ def index_files(
     documents: Iterable[Document],
     manual: Sequence[ManualPage],
     progress: Progress = silent,
+    cache: Path | None = None,
 ) -> Iterator[File]:
-    """Yield each file's path under assets/, and its bytes. `documents` follow `catalog.entries`."""
-    entries = list(reversed(catalog.entries.values()))  # numbered from the oldest, so that numbers last
+    """Yield each file's path under assets/, and its bytes. `documents` follow `catalog.entries`.
+
+    `cache` is a folder of the index's own, in which one build leaves work for the next.
+    """
+    entries = list(catalog.entries.values())[::-1]  # numbered from the oldest, so that numbers last
     total = len(entries)
     older = total - total % RECENT
-    newest_first = _reported(documents, total, progress)
-    rows = _LARGE_SITE_ROWS if total > LARGE_SITE else _ENTRY_ROWS
-    segments = [
-        (yield from _segment(islice(newest_first, total - older), older, total - older, _ENTRY_ROWS)),
-        (yield from _segment(newest_first, 0, older, rows)),
-        (yield from _segment(map(manual_document, manual), total, len(manual), _MANUAL_ROWS)),
-    ]
+    edges = sorted({*range(0, older, MOST_DOCUMENTS), older, total})
+    layout = _LARGE_SITE_ROWS if total > LARGE_SITE else _ENTRY_ROWS
+    remaining, dictionaries = iter(documents), DictionaryCache(cache)
+    segments = []
+    for first, end in reversed(list(pairwise(edges))):
+        progress("Indexing", total - end, total)
+        segments.append((yield from _segment(islice(remaining, end - first), first, layout, dictionaries)))
+    if manual:
+        segments.append(
+            (yield from _segment(map(manual_document, manual), total, _MANUAL_ROWS, dictionaries))
+        )
+    progress("Indexing", total, total)
+    dictionaries.drop_unused()
     manifest = {
         "entries": total,
         "size": total + len(manual),
-        "segments": [segment for segment in segments if segment["size"]],
+        "segments": segments,
         "projects": [{"slug": project.slug, "name": project.name} for project in catalog.projects],
         "columns": (yield from _columns(entries)),
         "repositories": (yield from _repositories(catalog, entries)),
@@ -60,34 +72,25 @@ def index_files(
     yield f"{FOLDER}/manifest.js", script(to_json(manifest))
 
 
-def _reported(documents: Iterable[Document], total: int, progress: Progress) -> Iterator[Document]:
-    for done, item in enumerate(documents, 1):
-        if done % 1000 == 0 or done == total:
-            progress("Indexing", done, total)
-        yield item
-
-
 def _segment(
-    documents: Iterable[Document], first: int, size: int, layout: _Rows
+    newest_first: Iterable[Document], first: int, layout: _Rows, cache: DictionaryCache
 ) -> Generator[File, None, dict[str, object]]:
-    """A dictionary and rows for `size` documents, which come highest number first."""
-    postings = Postings()
-    rows, stamps = [], [str(layout)]
-    for number, (terms, row, text, mark) in zip(reversed(range(size)), documents, strict=True):
-        postings.add(number, terms.split("\n") if terms else ())
-        rows.append(b"[%b,%b]" % (row, to_json(text[: layout.text])))
-        stamps.append(mark)
-    rows.reverse()
-    folder = stamp("".join(stamps).encode())
-    for block, start in enumerate(range(0, size, layout.block)):
+    """A dictionary and rows for the documents from number `first` on."""
+    documents = [
+        (mark, bands, b"[%b,%b]" % (row, to_json(text[: layout.text])))
+        for mark, bands, row, text in newest_first
+    ]
+    stamps, terms, rows = zip(*reversed(documents), strict=True)
+    folder = stamp("".join((str(layout), *stamps)).encode())
+    for block, start in enumerate(range(0, len(rows), layout.block)):
         data = b"[%b]" % b",".join(rows[start : start + layout.block])
         yield f"{FOLDER}/{folder}/rows-{block}.js", script(data)
-    del rows
-    starts: list[str] = []
-    for boundary, data in shards(postings.runs, size):
-        yield f"{FOLDER}/{folder}/terms-{len(starts)}.js", script(data)
-        starts.append(boundary)
-    return {"folder": folder, "first": first, "size": size, **layout._asdict(), "shards": starts}
+    shards, answers = cache.get(folder, lambda: dictionary(terms))
+    for name, scripts in (("terms", shards), ("prefix", answers)):
+        for place, content in enumerate(scripts.values()):
+            yield f"{FOLDER}/{folder}/{name}-{place}.js", content
+    contents = {"shards": list(shards), "broad": list(answers)}
+    return {"folder": folder, "first": first, "size": len(rows), **layout._asdict(), **contents}
 
 
 def _columns(entries: Sequence[Entry]) -> Generator[File, None, dict[str, object]]:

@@ -1,50 +1,57 @@
-"""Sets of documents, as they are gathered and as they are written.
-
-A set is gathered as a run of four-byte numbers. A build handles millions of them, so each step here
-works on a whole run at once.
-"""
+"""Sets of documents. A set is a run of two-byte numbers, or a bitmap where that is no longer."""
 
 import struct
-from binascii import b2a_base64
 from collections import defaultdict, deque
 from collections.abc import Iterable
-from itertools import repeat
+from itertools import compress, repeat
 from operator import iconcat
 
-WIDTH = 4
+WIDTH = 2
+MOST_DOCUMENTS = 256**WIDTH
+
+Members = bytes | bytearray
+
+_DIGITS_AS_BITS = bytes.maketrans(b"01", b"\0\1")
 
 
-class Postings:
-    """Which documents have each term."""
+class Sets:
+    """Makes and converts sets of one segment's documents. A mask is an integer with a bit for each."""
 
-    def __init__(self) -> None:
-        self.runs: defaultdict[str, bytearray] = defaultdict(bytearray)
+    def __init__(self, size: int) -> None:
+        self.numbers = [number.to_bytes(WIDTH, "little") for number in range(size)]
+        self.bitmap_length = -(-size // (8 * WIDTH)) * WIDTH
 
-    def add(self, number: int, terms: Iterable[str]) -> None:
-        # `for term in terms: runs[term] += packed`, without the interpreter in the loop.
-        packed = number.to_bytes(WIDTH, "little")
-        deque(map(iconcat, map(self.runs.__getitem__, terms), repeat(packed)), maxlen=0)
+    def invert(self, documents: Iterable[str]) -> tuple[list[str], list[Members]]:
+        """The sorted terms and their sets, from each document's terms, one to a line."""
+        runs: defaultdict[str, bytearray] = defaultdict(bytearray)
+        run_of, exhaust = runs.__getitem__, deque[object](maxlen=0).extend
+        for lines, number in zip(documents, self.numbers, strict=True):
+            # `for term in terms: runs[term] += number` would run millions of times, a third slower.
+            exhaust(map(iconcat, map(run_of, lines.splitlines()), repeat(number)))
+        terms, full = sorted(runs), self.bitmap_length
+        return terms, [
+            run if len(run) < full else self._bitmap(self._mask(run)) for run in map(run_of, terms)
+        ]
 
+    def union(self, sets: Iterable[Members]) -> Members:
+        mask, runs, full = 0, bytearray(), self.bitmap_length
+        for members in sets:
+            if len(members) < full:
+                runs += members
+            else:
+                mask |= int.from_bytes(members, "little")
+        mask |= self._mask(runs)
+        return self._run(mask) if mask.bit_count() * WIDTH < full else self._bitmap(mask)
 
-def to_mask(run: bytes | bytearray, size: int) -> int:
-    """An integer with a bit set for each document of the run."""
-    if not run:
-        return 0
-    digits, one = bytearray(b"0") * size, ord("1")
-    for number in struct.unpack(f"<{len(run) // WIDTH}I", run):
-        digits[number] = one
-    digits.reverse()
-    return int(digits, 2)
+    def _mask(self, run: Members) -> int:
+        digits, one = bytearray(b"0") * len(self.numbers), ord("1")
+        for number in struct.unpack(f"<{len(run) // WIDTH}H", run):
+            digits[number] = one
+        digits.reverse()
+        return int(digits, 2)
 
+    def _bitmap(self, mask: int) -> bytes:
+        return mask.to_bytes(self.bitmap_length, "little")
 
-def bitmap_length(size: int) -> int:
-    """The bytes in a bitmap: whole numbers' worth, so that bitmaps and runs can share one array."""
-    return -(-size // (8 * WIDTH)) * WIDTH
-
-
-def to_bitmap(mask: int, size: int) -> bytes:
-    return mask.to_bytes(bitmap_length(size), "little")
-
-
-def to_text(sets: Iterable[bytes | bytearray]) -> bytes:
-    return b2a_base64(b"".join(sets), newline=False)
+    def _run(self, mask: int) -> bytes:
+        return b"".join(compress(self.numbers, f"{mask:b}".encode().translate(_DIGITS_AS_BITS)[::-1]))

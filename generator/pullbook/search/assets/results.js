@@ -1,0 +1,115 @@
+// How an entry looks in a list, and the words for its facts.
+pullbook.results ??= (() => {
+  "use strict";
+
+  const { element, page } = pullbook.site;
+  const { marked, excerpt } = pullbook.highlight;
+
+  // Both in display order.
+  const KINDS = [
+    "breaking",
+    "security",
+    "deprecation",
+    "feature",
+    "performance",
+    "fix",
+    "revert",
+    "docs",
+    "maintenance",
+  ];
+  const STATES = ["merged", "open", "draft", "closed", "reverted", "unknown"];
+  const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
+
+  const capitalised = (word) => word.charAt(0).toUpperCase() + word.slice(1);
+  const digits = (count) => count.toLocaleString("en");
+  const counted = (count, one, many = `${one}s`) => `${digits(count)} ${count === 1 ? one : many}`;
+  const dayName = (day) => `${Number(day.slice(8))} ${MONTHS[day.slice(5, 7) - 1]} ${day.slice(0, 4)}`;
+  const releaseName = (tag) => (tag === "unreleased" ? "Unreleased" : tag);
+  const reference = (row) => (row.number ? `#${row.number}` : (row.commit?.slice(0, 7) ?? ""));
+
+  const stateName = (state) => (state === "unknown" ? "State unknown" : capitalised(state));
+  const titleText = (row) => row.title ?? `${row.number ? "Pull request" : "Commit"} ${reference(row)}`;
+
+  /** Plain text at even places, and what stood between backticks at odd ones. */
+  const codeSpans = (text) => text.split(/`([^`]+)`/);
+
+  const kindLabel = (kind, words = capitalised(kind)) =>
+    element("span", { class: `pb-kind pb-kind--${kind}` }, words);
+
+  function prose(text, clauses) {
+    const pieces = codeSpans(text).map((piece) => marked(piece, clauses));
+    return pieces.map((piece, place) => (place % 2 ? element("code", {}, piece) : piece));
+  }
+
+  const title = (row, clauses) => prose(titleText(row), clauses);
+
+  /** Where it comes from. A fork's number is never shown as if it were the project's own. */
+  function origin(row) {
+    return row.fork ? `${row.project} fork ${row.fork}${reference(row)}` : `${row.project} ${reference(row)}`;
+  }
+
+  /** The line of facts under a title. `omit` names those that the list around it already gives. */
+  function facts(row, clauses, omit = []) {
+    if (!row.state) return element("span", { class: "pb-meta pb-result__facts" }, "Manual");
+    const all = {
+      state: element("span", { class: `pb-badge pb-badge--${row.state}` }, stateName(row.state)),
+      kind: kindLabel(row.kind, row.probable ? "Probably breaking" : undefined),
+      origin: element("span", {}, marked(origin(row), clauses)),
+      author: row.author && element("span", {}, marked(row.author, clauses)),
+      release: row.release && element("span", { class: "pb-chip" }, releaseName(row.release)),
+    };
+    const shown = Object.entries(all).filter(([name, node]) => node && !omit.includes(name));
+    // The spaces keep the facts apart for a screen reader, and when copied.
+    return element(
+      "span",
+      { class: "pb-meta pb-result__facts" },
+      shown.map(([, node]) => [node, " "]),
+    );
+  }
+
+  function excerptLine(row, clauses) {
+    const text = excerpt(row, clauses);
+    return text && element("span", { class: "pb-result__excerpt" }, prose(text, clauses));
+  }
+
+  const link = (row, attributes, ...children) =>
+    element("a", { href: page(row.url), "data-pullbook-result": true, ...attributes }, children);
+
+  /** One item of a `.pb-results` list. */
+  function item(row, clauses, omit) {
+    return element(
+      "li",
+      { class: "pb-result" },
+      link(row, { class: "pb-result__title" }, title(row, clauses)),
+      excerptLine(row, clauses),
+      facts(row, clauses, omit),
+      row.day && element("time", { class: "pb-result__day", datetime: row.day }, dayName(row.day)),
+    );
+  }
+
+  /** "3 entries and 1 manual page" */
+  function total({ entries, pages }) {
+    const parts = [entries && counted(entries, "entry", "entries"), pages && counted(pages, "manual page")];
+    return parts.filter(Boolean).join(" and ") || "No results";
+  }
+
+  return {
+    KINDS,
+    STATES,
+    capitalised,
+    digits,
+    counted,
+    dayName,
+    releaseName,
+    reference,
+    titleText,
+    codeSpans,
+    total,
+    kindLabel,
+    title,
+    facts,
+    excerptLine,
+    link,
+    item,
+  };
+})();

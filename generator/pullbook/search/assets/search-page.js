@@ -1,0 +1,158 @@
+// The search page. Its address holds all of its state, so a link or Back brings the same view.
+(() => {
+  "use strict";
+
+  const { element, fill, latest, followAddress, setAddress, UNAVAILABLE } = pullbook.site;
+  const { engine, menus, query, results, store } = pullbook;
+
+  const FIRST = 20;
+  const MORE = 50;
+
+  const root = document.querySelector("#pullbook-search");
+  if (!root) return;
+
+  const input = element("input", {
+    class: "pb-field pb-query",
+    type: "search",
+    placeholder: "Words, #123, a commit or kind:fix",
+    "aria-label": "Search entries",
+    "aria-keyshortcuts": "/",
+    autocomplete: "off",
+    autocapitalize: "off",
+    spellcheck: "false",
+  });
+  const form = element("form", { role: "search", "aria-label": "Entries" }, input);
+  const status = element("span", { class: "pb-total", role: "status" }, "Loading…");
+  const summary = element("div", { class: "pb-summary" }, status);
+  const list = element("ol", { class: "pb-results" });
+  const ending = element("div", { class: "pb-ending" });
+  fill(root, form, summary, list, ending);
+
+  const links = () => [...list.querySelectorAll("a")];
+  const fail = () => fill(status, UNAVAILABLE);
+  let filters; // the controls, once the manifest has said which there are
+  let updating;
+
+  const addressFilters = () =>
+    [...new URLSearchParams(location.search)].filter(
+      ([name, value]) => value && query.FILTERS.includes(name),
+    );
+
+  function setState(typed, chosen, options) {
+    setAddress([...(typed ? [["q", typed]] : []), ...chosen], options);
+    updating = update();
+  }
+
+  /** A change made with a control is a step that Back undoes. Typed filters leave the box and become chips. */
+  function choose(chosen) {
+    input.value = query.parse(input.value).text;
+    setState(input.value, chosen, { step: true });
+  }
+
+  const update = latest(async (isCurrent) => {
+    const parsed = query.parse(input.value);
+    parsed.filters.unshift(...addressFilters());
+    try {
+      const manifest = await store.manifest();
+      const found = await engine.search(parsed);
+      const rows = await store.rows(found.numbers.slice(0, history.state?.shown ?? FIRST));
+      if (!isCurrent()) return;
+      fill(status, results.total(found));
+      fill(
+        list,
+        rows.map((row) => results.item(row, parsed.clauses)),
+      );
+      fill(ending, rows.length ? moreButton(found, parsed) : advice(found, parsed));
+      filtersFor(manifest).show(parsed.filters, found);
+      return found;
+    } catch {
+      if (isCurrent()) fail();
+    }
+  });
+
+  function filtersFor(manifest) {
+    if (!filters) {
+      filters = pullbook.filters.create(manifest, choose, fail);
+      form.after(filters.bar);
+      summary.append(filters.chips);
+    }
+    return filters;
+  }
+
+  function moreButton(found, parsed) {
+    const shown = list.children.length;
+    const next = found.numbers.slice(shown, shown + MORE);
+    const button = element("button", { class: "pb-button" }, `Show ${next.length} more`);
+    button.onclick = async () => {
+      const rows = await store.rows(next).catch(() => void fail());
+      if (!rows || !button.isConnected) return;
+      list.append(...rows.map((row) => results.item(row, parsed.clauses)));
+      history.replaceState({ ...history.state, shown: list.children.length }, "");
+      fill(ending, moreButton(found, parsed));
+      links()[shown].focus({ preventScroll: true });
+    };
+    return next.length > 0 && button;
+  }
+
+  function advice(found, parsed) {
+    const paragraph = (...content) => element("p", {}, content);
+    const code = (text) => element("code", {}, text);
+    const hidden = found.withoutFilters();
+    if (hidden) {
+      const dated = parsed.filters.some(([name]) => name === "since" || name === "until");
+      const clear = element("button", { class: "pb-link", onclick: () => choose([]) }, "clear the filters");
+      return [
+        paragraph(
+          "Nothing passes these filters. Remove one, or ",
+          clear,
+          ` to see ${results.counted(hidden, "result")}.`,
+        ),
+        dated &&
+          paragraph(
+            "Dates are written ",
+            code("2026-03-02"),
+            ", ",
+            code("2026-03"),
+            " or ",
+            code("2026"),
+            ".",
+          ),
+      ];
+    }
+    if (!parsed.text) return paragraph("This changelog has no entries yet.");
+    if (parsed.clauses.some(({ within, prefix, number }) => within || (number && !prefix))) {
+      return paragraph(
+        "That one is not in this changelog. Try words from its title, or save it with ",
+        code("pullbook add"),
+        ".",
+      );
+    }
+    return paragraph(
+      "Every word must match. Try fewer words, the start of a word, or a number such as ",
+      code("#123"),
+      ".",
+    );
+  }
+
+  input.addEventListener("input", () => setState(input.value, addressFilters()));
+
+  // Enter opens the one entry that was asked for, and otherwise steps into the list.
+  form.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    const found = await updating;
+    if (found?.unambiguous) links()[0].click();
+    else links()[0]?.focus();
+  });
+
+  menus.arrowKeys(root, () => [input, ...links(), ...ending.querySelectorAll("button")]);
+  root.addEventListener("keydown", ({ key, target, isComposing }) => {
+    if (key !== "Escape" || isComposing) return;
+    // In the box itself the browser clears the text.
+    if (target !== input) input.focus();
+  });
+
+  followAddress(root, (parameters) => {
+    input.value = parameters.get("q") ?? "";
+    return (updating = update());
+  });
+})();

@@ -44,10 +44,30 @@
     };
   }
 
+  /** Put a list of [name, value] in the address. A `step` is one that Back undoes. */
+  function setAddress(parameters, { step = false } = {}) {
+    const address = new URL(location.pathname, location.href);
+    address.search = new URLSearchParams(parameters);
+    history[step ? "pushState" : "replaceState"](null, "", address);
+  }
+
+  /** Call `show` with the address's parameters, now and after Back or Forward, while `view` is on the page. */
+  function followAddress(view, show) {
+    const path = location.pathname;
+    const isHere = () => view.isConnected && location.pathname === path;
+    const follow = () => isHere() && show(new URLSearchParams(location.search));
+    addEventListener("popstate", follow);
+    // Lists arrive after the browser has given up on returning to the same place in them.
+    const remember = () => history.replaceState({ ...history.state, scrolled: scrollY }, "");
+    view.addEventListener("click", ({ target }) => target.closest("a") && remember());
+    follow().then(() => history.state?.scrolled && scrollTo(0, history.state.scrolled));
+  }
+
   // The search page's box wins over the header's. Where MkDocs' own search is on, the key is theirs.
   addEventListener("keydown", (event) => {
     if (event.key !== "/" || event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented) return;
-    if (event.target.isContentEditable || event.target.matches("input:not([type=checkbox]), textarea")) return;
+    if (event.target.isContentEditable || event.target.matches("input:not([type=checkbox]), textarea"))
+      return;
     const box = document.querySelector(".pb-query") ?? document.querySelector(".pb-find__input");
     if (!box) return;
     event.preventDefault();
@@ -60,6 +80,8 @@
     element,
     fill,
     latest,
+    setAddress,
+    followAddress,
     page: (path) => new URL(path, root).href,
     searchPage: (parameters) => new URL(`../search.html?${new URLSearchParams(parameters)}`, assets).href,
     UNAVAILABLE: "The search index did not load. The site may have just been updated: reload the page.",

@@ -1,0 +1,43 @@
+// The index's files, each loaded once and only when asked for. search/index.py writes them.
+pullbook.store ??= (() => {
+  "use strict";
+
+  // The facts in a row. A manual page has only the first two; `fork` is the repository, if that is a fork.
+  const ROW = "url title project number commit fork state kind probable author day release summary".split(
+    " ",
+  );
+  const loaded = new Map();
+  // Every other file's name changes with its content, so this is the one that must not come from a cache.
+  const MANIFEST = `manifest.js?${Date.now()}`;
+
+  function file(path, unpack = (data) => data) {
+    if (!loaded.has(path)) {
+      const loading = pullbook.site.load(`index/${path}`).then(unpack);
+      loading.catch(() => loaded.delete(path));
+      loaded.set(path, loading);
+    }
+    return loaded.get(path);
+  }
+
+  const manifest = () => file(MANIFEST);
+
+  /** Every entry's values for one filter: entry `n` has `groups[codes[n]]`. */
+  const column = async (name) => file((await manifest()).columns[name].file);
+
+  /** What a result shows of each of these documents. */
+  async function rows(numbers) {
+    const { segments } = await manifest();
+    const row = async (number) => {
+      const segment = segments.find(({ first, size }) => number >= first && number < first + size);
+      const place = number - segment.first;
+      const block = await file(`${segment.folder}/rows-${Math.floor(place / segment.block)}.js`);
+      const [values, text] = block[place % segment.block];
+      const facts = Object.fromEntries(values.map((value, at) => [ROW[at], value || null]));
+      const summary = typeof facts.summary === "number" ? text.slice(0, facts.summary) : facts.summary;
+      return { ...facts, summary, text, cut: text.length >= segment.text };
+    };
+    return Promise.all(numbers.map(row));
+  }
+
+  return { file, manifest, column, rows };
+})();

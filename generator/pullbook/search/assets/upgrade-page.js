@@ -1,0 +1,189 @@
+// The upgrade view: choose two releases, and see what you gain and lose. The address holds the choice.
+(() => {
+  "use strict";
+
+  const { element, fill, latest, followAddress, setAddress, UNAVAILABLE } = pullbook.site;
+  const { results, store, upgrade } = pullbook;
+
+  const FIRST = 30; // of each kind
+  const MORE = 200;
+
+  const root = document.querySelector("#pullbook-upgrade");
+  if (!root) return;
+
+  const selects = Object.fromEntries(
+    ["repo", "from", "to"].map((name) => [
+      name,
+      element("select", { class: "pb-field", name, id: `pb-${name}` }),
+    ]),
+  );
+  const labelled = (words, select) => element("div", {}, element("label", { for: select.id }, words), select);
+  const chooser = element(
+    "div",
+    { class: "pb-chooser", hidden: true },
+    labelled("Repository", selects.repo),
+    labelled("You run", selects.from),
+    labelled("You want", selects.to),
+  );
+  const status = element("div", { class: "pb-outcome", role: "status" }, "Loading…");
+  const body = element("div");
+  fill(root, chooser, status, body);
+
+  const paragraph = (...content) => element("p", {}, content);
+  const same = (a, b) => a.toLowerCase() === b?.toLowerCase();
+  const fail = () => fill(status, paragraph(UNAVAILABLE));
+
+  /** The repository's name in an address: with its host only where the name alone is ambiguous. */
+  function nameOf(repository, all) {
+    const first = all.find(({ repo }) => same(repo, repository.repo));
+    return first === repository ? repository.repo : `${repository.host}/${repository.repo}`;
+  }
+
+  /** Fill in what the address leaves out: the newest release, and the last one of an earlier line. */
+  function chosenTags(releases, parameters) {
+    const named = (name) => releases.find(({ tag }) => tag === parameters.get(name));
+    const to = named("to") ?? releases.at(-1);
+    const earlier = releases.slice(0, releases.indexOf(to));
+    const from = named("from") ?? earlier.findLast(({ line }) => line !== to.line) ?? earlier.at(-1) ?? to;
+    return { from: from.tag, to: to.tag };
+  }
+
+  /** Say which of the address's values were not found, since another has taken their place. */
+  function notices(parameters, chosen, repository) {
+    const missing = ["repo", "from", "to"].filter(
+      (name) => parameters.get(name) && !same(chosen[name], parameters.get(name)),
+    );
+    const words = (name) =>
+      name === "repo"
+        ? `This site has no releases of ${parameters.get(name)}, so this is ${repository.repo}.`
+        : `${repository.repo} has no release ${parameters.get(name)}, so this uses ${chosen[name]}.`;
+    return missing.map((name) => element("p", { class: "pb-notice" }, words(name)));
+  }
+
+  function showChoice(repositories, releases, chosen) {
+    const option = (value, words = value) => element("option", { value }, words);
+    const tags = () =>
+      releases.map(({ tag, day }) => option(tag, `${tag} · ${results.dayName(day)}`)).reverse();
+    fill(
+      selects.repo,
+      repositories.map((each) => option(nameOf(each, repositories))),
+    );
+    fill(selects.from, tags());
+    fill(selects.to, tags());
+    for (const [name, select] of Object.entries(selects)) select.value = chosen[name];
+    chooser.hidden = false;
+  }
+
+  async function kindSection(kind, numbers) {
+    const list = element("ol", { class: "pb-results pb-results--compact" });
+    const more = element("button", { class: "pb-link pb-more" });
+    async function extend(count) {
+      const shown = list.children.length;
+      more.disabled = true;
+      const rows = await store
+        .rows(numbers.slice(shown, shown + count))
+        .finally(() => (more.disabled = false));
+      const omitted = (row) => ["state", ...(row.probable ? [] : ["kind"])];
+      list.append(...rows.map((row) => results.item({ ...row, summary: null }, [], omitted(row))));
+      const left = numbers.length - list.children.length;
+      fill(more, `Show ${Math.min(left, MORE)} more`).hidden = !left;
+      return list.children[shown]?.querySelector("a");
+    }
+    more.onclick = () => extend(MORE).then((link) => link.focus({ preventScroll: true }), fail);
+    await extend(FIRST);
+    const count =
+      numbers.length > 0 && element("span", { class: "pb-count" }, results.digits(numbers.length));
+    const none =
+      "None detected. Only labels, titles and descriptions are checked, so read the project’s own notes too.";
+    return element(
+      "section",
+      { class: "pb-changes" },
+      element("h3", {}, results.kindLabel(kind), " ", count),
+      numbers.length ? [list, more] : element("p", { class: "pb-changes__none" }, none),
+    );
+  }
+
+  /** One side of the comparison, or nothing if it is empty. What is gained always says whether anything breaks. */
+  async function side(name, heading, changes) {
+    if (!upgrade.amount(changes)) return null;
+    const shown = [...changes.byKind].filter(
+      ([kind, numbers]) => numbers.length || (name === "gain" && kind === "breaking"),
+    );
+    const sections = await Promise.all(shown.map(([kind, numbers]) => kindSection(kind, numbers)));
+    return element("section", { id: `pb-${name}` }, element("h2", {}, heading), sections);
+  }
+
+  function copyButton(markdown) {
+    const button = element("button", { class: "pb-button", "aria-live": "polite" }, "Copy as Markdown");
+    const area = element("textarea", {
+      class: "pb-field pb-copy",
+      "aria-label": "Markdown to copy",
+      readonly: true,
+      rows: 10,
+    });
+    async function copy() {
+      const text = await markdown();
+      try {
+        await navigator.clipboard.writeText(text);
+        fill(button, "Copied");
+        setTimeout(() => fill(button, "Copy as Markdown"), 2000);
+      } catch {
+        // The clipboard is closed to a page served over plain HTTP.
+        area.value = text;
+        button.parentNode.after(area);
+        area.select();
+      }
+    }
+    button.onclick = () => copy().catch(fail);
+    return button;
+  }
+
+  function outcome({ from, to }, { gain, loss }) {
+    if (from === to) return paragraph("Choose two different releases to compare them.");
+    const strong = (changes) => element("strong", {}, upgrade.amount(changes) || "nothing");
+    return paragraph(`From ${from} to ${to} you gain `, strong(gain), " and lose ", strong(loss), ".");
+  }
+
+  function noHistory() {
+    const code = element("code", {}, "history");
+    return paragraph(
+      "There are no releases to compare yet. Add a repository that tags its releases under ",
+      code,
+      " in mkdocs.yml, then sync and build again.",
+    );
+  }
+
+  async function compare(isCurrent, parameters) {
+    const { repositories } = await store.manifest();
+    if (!repositories.length) return fill(status, noHistory());
+    const repository =
+      repositories.find((each) => same(nameOf(each, repositories), parameters.get("repo"))) ??
+      repositories[0];
+    const table = await store.file(repository.file);
+    const chosen = { repo: nameOf(repository, repositories), ...chosenTags(table.releases, parameters) };
+    const changes = upgrade.compare(table, chosen.from, chosen.to);
+    if (!isCurrent()) return;
+    showChoice(repositories, table.releases, chosen);
+    const sides = await Promise.all([
+      side("gain", "What you gain", changes.gain),
+      side("loss", "What you lose", changes.loss),
+    ]);
+    if (!isCurrent()) return;
+    const asOf = element("span", { class: "pb-meta" }, `History as of ${results.dayName(repository.asOf)}`);
+    const copy =
+      sides.some(Boolean) && copyButton(() => upgrade.markdown(repository, chosen.from, chosen.to, changes));
+    fill(status, notices(parameters, chosen, repository), outcome(chosen, changes));
+    fill(body, element("div", { class: "pb-actions" }, asOf, copy), sides);
+    return chosen;
+  }
+
+  const show = latest((isCurrent, parameters) => compare(isCurrent, parameters).catch(fail));
+
+  chooser.addEventListener("change", async ({ target }) => {
+    const names = target === selects.repo ? ["repo"] : Object.keys(selects);
+    const chosen = await show(new URLSearchParams(names.map((name) => [name, selects[name].value])));
+    if (chosen?.repo) setAddress(Object.entries(chosen), { step: true });
+  });
+
+  followAddress(root, show);
+})();

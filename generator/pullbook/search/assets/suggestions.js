@@ -1,0 +1,109 @@
+// The results that drop down from the header's box.
+pullbook.suggestions ??= (() => {
+  "use strict";
+
+  const { element, fill, latest, searchPage, UNAVAILABLE } = pullbook.site;
+  const { engine, query, results, store } = pullbook;
+
+  const SHOWN = 7;
+  const ADVICE = "No results. Try fewer words, the start of a word, or a number such as #123.";
+
+  function option(row, clauses) {
+    return results.link(
+      row,
+      { class: "pb-find__option" },
+      element("span", { class: "pb-result__title" }, results.title(row, clauses)),
+      results.excerptLine(row, clauses),
+      results.facts(row, clauses, ["kind"]),
+    );
+  }
+
+  function pageOption(typed, words) {
+    // With a target, instant navigation leaves the link alone; it would ignore a change of query.
+    return element(
+      "a",
+      { class: "pb-find__option pb-find__all", href: searchPage({ q: typed }), target: "_self" },
+      words,
+    );
+  }
+
+  /** What to say, and what to offer, for the text in the box. */
+  async function answer(typed) {
+    if (!typed.trim()) {
+      return ["Find a word, number, author or identifier.", [pageOption("", "Browse and filter everything")]];
+    }
+    const parsed = query.parse(typed);
+    const found = await engine.search(parsed);
+    const rows = await store.rows(found.numbers.slice(0, SHOWN));
+    if (!rows.length) return [ADVICE, [pageOption(typed, "Open the search page")]];
+    const rest =
+      found.numbers.length > SHOWN
+        ? `See all ${results.digits(found.numbers.length)} results`
+        : "Open the search page";
+    return [
+      results.total(found),
+      [...rows.map((row) => option(row, parsed.clauses)), pageOption(typed, rest)],
+    ];
+  }
+
+  function attach(box, input) {
+    const status = element("p", { class: "pb-find__status", role: "status" });
+    const list = element("div", { id: "pb-find-options", role: "listbox", "aria-label": "Results" });
+    const panel = element("div", { class: "pb-find__panel", hidden: true }, status, list);
+    box.append(panel);
+    input.setAttribute("aria-controls", list.id);
+    let active = 0;
+    let updating;
+
+    function setOpen(open) {
+      panel.hidden = !open;
+      input.setAttribute("aria-expanded", open);
+    }
+
+    function activate(place) {
+      const options = [...list.children];
+      active = (place + options.length) % options.length;
+      options.forEach((each, at) => each.setAttribute("aria-selected", at === active));
+      input.setAttribute("aria-activedescendant", options[active].id);
+      options[active].scrollIntoView({ block: "nearest" });
+    }
+
+    const update = latest(async (isCurrent) => {
+      const failed = () => [UNAVAILABLE, [pageOption(input.value, "Open the search page")]];
+      const [message, options] = await answer(input.value).catch(failed);
+      if (!isCurrent()) return;
+      options.forEach((each, at) =>
+        Object.assign(each, { id: `pb-find-${at}`, role: "option", tabIndex: -1 }),
+      );
+      fill(status, message);
+      fill(list, options);
+      setOpen(document.activeElement === input);
+      activate(0);
+    });
+    const refresh = () => (updating = update());
+
+    function onKey(event) {
+      const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+      if (event.isComposing || (!step && event.key !== "Escape")) return;
+      event.preventDefault();
+      if (step) return panel.hidden ? refresh() : activate(active + step);
+      input.value = "";
+      input.blur();
+    }
+
+    input.addEventListener("input", refresh);
+    input.addEventListener("focus", refresh);
+    input.addEventListener("blur", () => setOpen(false));
+    input.addEventListener("keydown", onKey);
+    // The box keeps the focus while a result is pressed, or the panel would close under the pointer.
+    panel.addEventListener("mousedown", (event) => event.preventDefault());
+    list.addEventListener("click", ({ ctrlKey, metaKey }) => ctrlKey || metaKey || input.blur());
+    store.manifest().catch(() => fill(status, UNAVAILABLE));
+    refresh();
+
+    /** Open the active result, once the results have caught up with the typing. */
+    return { choose: () => updating.then(() => list.children[active]?.click()) };
+  }
+
+  return { attach };
+})();
