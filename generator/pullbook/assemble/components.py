@@ -8,7 +8,7 @@ from pullbook.assemble.kinds.names import kind_named, plain
 from pullbook.assemble.kinds.titles import parse_title
 
 # [PyTorch|common], [Common/JAX], fix(CP, FA)
-_SEPARATOR = re.compile(r"[/|,;&]| \+ | and ")
+_SEPARATOR = re.compile(r"[/|,;&]|\b ?\+ ?\b| and ")
 # PyTorch, torch.compile, C++, Fused Attn: at most three words, and no sentence's punctuation
 _NAME = re.compile(r"[\w.+#-]{1,30}(?: [\w.+#-]{1,30}){0,2}")
 # What spellings of one name differ in, apart from case: CUDA Graph, CUDAGraph, cuda_graph
@@ -18,7 +18,8 @@ _SPACING = re.compile(r"[ ._-]")
 _BRANCH_OR_PROCESS = re.compile(
     r"""dev|develop|main|master|trunk|stable|next|nightly|lts|all|none|misc|other|community|experimental
       | wip|draft|rfc|poc|dnm|tmp|temp|ez|easy|be|nfc|nit|minor|major|trivial|urgent|ready|mrg|oss|auto|bot
-      | codex|claude|copilot|codemod|proposal|follow\ ?up|re\ ?(?:land|apply|do|submit|open)\ ?[0-9]*
+      | cd|reverted|codex|claude|copilot|codemod|proposal
+      | follow\ ?up|re\ ?(?:land|apply|do|submit|open)\ ?[0-9]*
       | (?:skip|no|do\ not|don\ t|not\ for|copy\ to|was|release|backport|cherry\ ?pick)\b.*
       | .*\b(?:skip|branch|only)
     """,

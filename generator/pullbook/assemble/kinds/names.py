@@ -17,7 +17,7 @@ _NAMES: dict[Kind, str] = {
     "feature": """feature, feat, new feature, feature request, enhancement, enh, improvement, semver minor""",
     "docs": """docs, doc, documentation, documentation change, documentation update, docs update,
         documentation only, readme, docstring, tutorial, example""",
-    "maintenance": """maintenance, maint, mnt, chore, ci, cd, ci cd, build, bld, build system, infra,
+    "maintenance": """maintenance, maint, mnt, chore, ci, ci cd, build, bld, build system, infra,
         infrastructure, infra build change, test, tst, testing, unit test, test fix, qa, refactor,
         refactoring, code refactoring, code refactor, cleanup, clean up, cln, style, sty, code style update,
         lint, typing, typ, deps, dependencies, github actions, gh actions, internal, tech debt, housekeeping,

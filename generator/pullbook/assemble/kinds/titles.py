@@ -8,18 +8,20 @@ from pullbook.assemble.kinds.names import kind_named
 _LONGEST = 300  # GitHub stops at 256, but a commit's subject can be any length
 
 # What tools put before the real title: "group/app!3203 - ", "cp: `", ":bug: ", an emoji or a space.
-_LEAD_IN = r"[\w./-]{1,80}![0-9]+ - |cp: `?|:[a-z_]{1,30}:|[^\w\[(`\"'.]"
-# [PyTorch], or (feat)
+_LEAD_IN = r"[\w./-]{1,80}![0-9]+ - |(?:cp:|[Cc]herry[ -]pick:?) [`']?|:[a-z_]{1,30}:|[^\w\[(`\"'.]"
+# [PyTorch], (feat) or (Reapply)
 _TAG = r"\[(?P<tag>[^\[\]]{1,60})\]|\((?P<aside>[^()]{1,30})\)"
 # "fix(nn)!: ", "Bug fix: ", "tcp/context: " or "Docs - "
 _PREFIX = (
     r"(?P<prefix>[\w./-]{1,30}(?: \w{1,12})?) ?(?:\((?P<scope>[^()]{0,60})\))?(?P<bang>!)?(?::(?!:)| - )"
 )
 _OPENING = re.compile(rf"{_LEAD_IN}|{_TAG}|{_PREFIX}")
-# The "BUG " of "BUG Mend the cache", as NumPy's neighbours write it. "FIX" is left to the words.
-_SHOUTED = re.compile(r"(BUG|DOCS?|ENH|FEAT|MAINT|MNT|PERF|TST) ")
-# The " (#12)" that GitHub adds to a squashed commit
-_NUMBER = re.compile(r" \(#[0-9]+\)")
+# Prefixes with no colon: "ENH Add a cache", and "Bugfix/empty cache", which GitHub makes from a branch's name
+_BARE_PREFIX = re.compile(
+    r"(?:BUG|DOCS?|ENH|FEAT|MAINT|MNT|PERF|TST)(?= )|(?:Bugfix|Bug|Hotfix|Fix|Feature|Feat|Docs|Chore)(?=/)"
+)
+# " (#12)", "[skip ci]" and a pick's "` into `v2`", which speak to tools
+_FOR_TOOLS = re.compile(r" \(#[0-9]+\)|\[(?:skip[ -]\w+|\w+ skip)\]|[`'] into [`'].*")
 
 
 class Title(NamedTuple):
@@ -38,8 +40,10 @@ def parse_title(text: str) -> Title:
     bang = False
     at = 0
     while part := _OPENING.match(text, at):
-        if tag := part["tag"] or part["aside"]:
+        if tag := part["tag"]:
             tags.append(tag.strip())
+        elif part["aside"] and kind_named(part["aside"]):
+            prefix = prefix or part["aside"]
         elif name := part["prefix"]:
             if kind_named(name):
                 prefix, scope = prefix or name, scope or part["scope"]
@@ -49,6 +53,6 @@ def parse_title(text: str) -> Title:
                 areas.append(name)
             bang = bang or bool(part["bang"] and prefix)
         at = part.end()
-    if not prefix and (shouted := _SHOUTED.match(text, at)):
-        prefix, at = shouted[1], shouted.end()
-    return Title(tuple(tags), prefix, scope, bang, tuple(areas), _NUMBER.sub("", text[at:]))
+    if not prefix and (bare := _BARE_PREFIX.match(text, at)):
+        prefix, at = bare[0], bare.end()
+    return Title(tuple(tags), prefix, scope, bang, tuple(areas), _FOR_TOOLS.sub("", text[at:]))

@@ -14,6 +14,7 @@ _SHAPE = re.compile(
     r"""(?P<test>(?:.*[/:.])?(?:test_|tests?/|conftest)|.*_(?:unit)?tests?\b)  # test_merge, io_test.cc
       | (?P<page>.*\.(?:rst|md|ipynb)$|docs?/)                                 # install.rst
       | (?P<tooling>\.git|\.?pre-commit|pytest|.*(?:\.ya?ml|\.toml|setup\.py|setup\.cfg)$)  # ci.yml
+      | (?P<source>.*\.(?:py|sh|h|c|cc|cpp|cu|js|ts|go|rs|ac|txt)$)             # utils.py
       | (?P<cve>(?i:cve-[0-9]{4}-|ghsa-))                                      # CVE-2024-3094
       | (?P<version>v?[0-9]+\.[0-9])                                           # 3.11, v2.0.1
       | (?P<private>_[a-zA-Z])                                                 # _helper

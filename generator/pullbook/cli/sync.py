@@ -1,0 +1,64 @@
+"""`pullbook sync`"""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from pullbook.assemble.gather import gather
+from pullbook.cli.common import config_option, progress, report, report_skipped, say
+from pullbook.problems import Problem
+from pullbook.progress import Progress
+from pullbook.read import read_seeds
+from pullbook.references import Reference
+from pullbook.remote.hosts import Hosts
+from pullbook.remote.sync import Outcome, sync_site
+from pullbook.settings import SYNCED, Workspace, load_workspace
+
+
+@click.command()
+@config_option
+@click.pass_context
+def sync(context: click.Context, config_file: Path) -> None:
+    """Update the clones, and refresh saved pull requests from GitHub.
+
+    It exits 1 if anything could not be fetched. The next run goes on from what was fetched.
+    """
+    workspace = load_workspace(config_file)
+    hosts = Hosts(os.environ, [source.host for source in workspace.settings.history])
+    with progress() as watcher:
+        saved, skipped = _saved_pull_requests(workspace, watcher)
+        outcome = sync_site(workspace, saved, hosts, watcher)
+    report_skipped(skipped)
+    report(outcome.problems)
+    for line in _summary(outcome):
+        say(line)
+    if any(problem.severity == "error" for problem in outcome.problems):
+        context.exit(1)
+
+
+def _saved_pull_requests(workspace: Workspace, watcher: Progress) -> tuple[list[Reference], list[Problem]]:
+    """Those that the user saved, under the names that notes give them, and the seeds that name none."""
+    seeds = workspace.settings.seeds
+    readings = [r for r in read_seeds(workspace.seeds, watcher) if not r.path.startswith(f"{SYNCED}/")]
+    skipped = {Problem(f"{seeds}/{r.path}", r.problem) for r in readings if r.problem}
+    saved = []
+    for key, dossier in gather(readings, ()).items():
+        repo = min((record.repo for record in dossier.records if record.repo), default=None)
+        if repo and key.number:
+            saved.append(Reference(key.host, repo, key.number))
+        else:
+            message = "this names no repository, so it cannot be refreshed. A note can give it its `repo`."
+            skipped |= {Problem(f"{seeds}/{path}", message, "notice") for path in dossier.sources}
+    return saved, sorted(skipped)
+
+
+def _summary(outcome: Outcome) -> Iterator[str]:
+    for repo, changed in outcome.clones.items():
+        yield f"{repo}: history {'updated' if changed else 'is up to date'}"
+    for repo in outcome.listed:
+        yield f"{repo}: all pull requests are up to date"
+    counts = f"{outcome.refreshed:,} saved ones checked, {len(outcome.changed):,} new or changed"
+    removed = f", {outcome.removed:,} removed along with their seeds" if outcome.removed else ""
+    yield f"Pull requests: {counts}{removed}"

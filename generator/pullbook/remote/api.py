@@ -1,0 +1,165 @@
+"""GitHub's REST API, one request at a time, as GitHub asks."""
+
+from datetime import UTC, datetime
+from time import sleep, time
+from typing import NamedTuple
+
+import httpx
+
+from pullbook.progress import Progress
+from pullbook.remote.errors import HostError, RefusedError, RemoteError
+from pullbook.remote.hosts import Server
+
+API_VERSION = "2022-11-28"  # later ones drop `merge_commit_sha`
+TIMEOUT_SECONDS = 30.0
+LONGEST_WAIT_SECONDS = 300  # past this, stopping and resuming later beats holding a terminal or a CI job
+_TRIES = 4
+_REDIRECTS = 5
+
+
+class Answer(NamedTuple):
+    data: object
+    etag: str | None = None
+    next_page: str | None = None
+    unchanged: bool = False
+
+
+class Api:
+    def __init__(self, server: Server, progress: Progress) -> None:
+        self.server = server
+        self._progress = progress
+        self._stopped: HostError | None = None
+        headers = {
+            "Accept": "application/vnd.github+json",
+            "User-Agent": "pullbook",
+            "X-GitHub-Api-Version": API_VERSION,
+        }
+        if server.token:
+            headers["Authorization"] = f"Bearer {server.token}"
+        try:
+            self._client = httpx.Client(headers=headers, timeout=TIMEOUT_SECONDS)
+        except (ValueError, ImportError, OSError, httpx.InvalidURL):
+            raise HostError("the proxy or certificate variables cannot be used. Check them.") from None
+
+    def close(self) -> None:
+        self._client.close()
+
+    def serves(self, url: str) -> bool:
+        """Only such addresses are requested, so no redirect or link can lead the token elsewhere."""
+        try:
+            asked, own = httpx.URL(url), httpx.URL(self.server.api)
+        except httpx.InvalidURL:
+            return False
+        return (asked.scheme, asked.netloc) == (own.scheme, own.netloc)
+
+    def get(self, url: str, etag: str | None = None) -> Answer:
+        if self._stopped:
+            raise self._stopped
+        try:
+            return self._answer(self._follow(url, {"If-None-Match": etag} if etag else {}))
+        except HostError as error:
+            self._stopped = error
+            raise
+
+    def _follow(self, url: str, headers: dict[str, str]) -> httpx.Response:
+        for _ in range(_REDIRECTS):
+            if not self.serves(url):
+                raise RemoteError(f"{self.server.api} pointed to another host, which was not contacted.")
+            response = self._send(url, headers)
+            if not response.next_request:
+                return response
+            url = str(response.next_request.url)
+        raise RemoteError(f"{self.server.api} redirects in a circle. Try again later.")
+
+    def _send(self, url: str, headers: dict[str, str]) -> httpx.Response:
+        failure: RemoteError
+        for attempt in range(_TRIES):
+            pause: float = 2**attempt
+            try:
+                response = self._client.get(url, headers=headers)
+            except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
+                raise self._unreachable(error) from None
+            except httpx.RequestError as error:
+                failure = self._unreachable(error)
+            else:
+                if _is_rate_limit(response):
+                    pause = _limit_pause(response, attempt)
+                    failure = self._limited(pause)
+                elif response.is_server_error:
+                    failure = RemoteError(f"the server failed with {response.status_code}. Try again later.")
+                else:
+                    return response
+            if pause > LONGEST_WAIT_SECONDS or attempt == _TRIES - 1:
+                break
+            self._wait(round(pause))
+        raise failure
+
+    def _wait(self, seconds: int) -> None:
+        for waited in range(seconds):
+            self._progress(f"Waiting for {self.server.host}, in seconds", waited, seconds)
+            sleep(1)
+
+    def _answer(self, response: httpx.Response) -> Answer:
+        if response.status_code == httpx.codes.NOT_MODIFIED:
+            return Answer(None, unchanged=True)
+        if not response.is_success:
+            raise self._refusal(response)
+        try:
+            data = response.json()
+        except (ValueError, RecursionError):
+            raise RemoteError(f"{self.server.api} did not answer in JSON. Check that address.") from None
+        return Answer(data, response.headers.get("etag"), response.links.get("next", {}).get("url"))
+
+    def _refusal(self, response: httpx.Response) -> RemoteError:
+        server = self.server
+        if response.status_code == httpx.codes.UNAUTHORIZED:
+            cause = "the token was refused" if server.token else "it needs a token"
+            return HostError(f"{cause}. To give a valid one, {server.token_advice}.")
+        if response.status_code == httpx.codes.NOT_FOUND:
+            advice = "check that the token may read it" if server.token else server.token_advice
+            return RefusedError(f"not found. Check the name and number; if it is private, {advice}.")
+        said = server.redact(_message(response))[:200].rstrip(".")
+        needed = response.headers.get("x-accepted-github-permissions")
+        advice = f"Give the token the permission {needed}." if needed else "Check that you may read it."
+        return RefusedError(f"refused with {response.status_code}: {said}. {advice}")
+
+    def _unreachable(self, error: httpx.RequestError) -> HostError:
+        cause = self.server.redact(str(error)).rstrip(".") or "no answer"
+        return HostError(f"{self.server.api} cannot be reached ({cause}). Check the network, and run again.")
+
+    def _limited(self, pause: float) -> HostError:
+        until = datetime.fromtimestamp(time() + pause + 59, UTC)
+        higher = "" if self.server.token else f" For a higher limit, {self.server.token_advice}."
+        return HostError(f"the rate limit is used up. Run again after {until:%H:%M} UTC to go on.{higher}")
+
+
+def _message(response: httpx.Response) -> str:
+    try:
+        return str(response.json()["message"])
+    except (ValueError, TypeError, KeyError):
+        return response.reason_phrase
+
+
+def _is_rate_limit(response: httpx.Response) -> bool:
+    """A 403 is either a limit or a lack of permission, which waiting does not mend."""
+    if response.status_code != httpx.codes.FORBIDDEN:
+        return response.status_code == httpx.codes.TOO_MANY_REQUESTS
+    return (
+        "retry-after" in response.headers
+        or response.headers.get("x-ratelimit-remaining") == "0"
+        or any(words in _message(response).lower() for words in ("rate limit", "abuse detection"))
+    )
+
+
+def _limit_pause(response: httpx.Response, attempt: int) -> float:
+    """In the order that GitHub documents."""
+    after, reset = (_seconds(response.headers.get(name, "")) for name in ("retry-after", "x-ratelimit-reset"))
+    if after is not None:
+        return after
+    if reset is not None and response.headers.get("x-ratelimit-remaining") == "0":
+        return max(reset - time(), 0) + 1
+    return 60 << attempt
+
+
+def _seconds(header: str) -> int | None:
+    return int(header) if header.isdecimal() and len(header) <= 10 else None

@@ -1,0 +1,15 @@
+"""How fetching fails. The type says how much else is worth trying."""
+
+from pullbook.problems import PullbookError
+
+
+class RemoteError(PullbookError):
+    """Fetching from one repository failed. The message gives the cause and the next step, not the place."""
+
+
+class RefusedError(RemoteError):
+    """The server will not give this one thing, but may give others."""
+
+
+class HostError(RemoteError):
+    """Nothing more can be had from this host's API in this run."""

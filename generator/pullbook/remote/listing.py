@@ -1,0 +1,111 @@
+"""Bring all of a repository's pull requests, reading only as far back as the last run got."""
+
+from collections.abc import Mapping
+from datetime import date
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from pullbook.files import write_atomically
+from pullbook.progress import Progress
+from pullbook.remote.errors import RefusedError, RemoteError
+from pullbook.remote.payloads import Pull, repository_of
+from pullbook.remote.pulls import Page, Pulls
+from pullbook.remote.store import Store, read_block
+
+# It lives with the files that it describes, so that keeping, losing or rolling back one does so to both.
+CURSOR = ".cursor.json"
+
+
+class Cursor(BaseModel):
+    since: str = ""
+    private: bool | None = None
+    complete_to: str = ""  # every update from `since` to this time is stored
+    # A walk that was cut short: the newest update that it saw, and where it goes on.
+    walking_from: str = ""
+    next_page: str | None = None
+    # Each file's count and newest update. Both only grow, so a file that is written just before a crash
+    # still passes the check, and one that was lost, damaged or replaced by an older one does not.
+    files: dict[str, tuple[int, str]] = {}
+
+
+class Listing:
+    def __init__(self, store: Store, repo: str, since: date | None) -> None:
+        """Checks the store against the cursor, so it must come before anything else writes there."""
+        self._store = store
+        self._repo = repo
+        self._file = store.folder / CURSOR
+        self.changed: set[int] = set()
+        self._cursor = _load(self._file)
+        self.lost_files = not all(self._is_intact(*item) for item in self._cursor.files.items())
+        start = since.isoformat() if since else ""
+        if self.lost_files or start < self._cursor.since:
+            self._cursor = Cursor(since=start)
+            self._save()
+        self._cursor.since = start
+
+    def update(self, pulls: Pulls, progress: Progress) -> None:
+        if self._cursor.next_page and pulls.api.serves(self._cursor.next_page):
+            try:
+                self._walk(pulls, progress)
+            except RefusedError:
+                self._cursor.next_page = None  # the saved link has expired
+        # What was updated during or after a walk moved to the front, so a fresh walk follows a resumed one.
+        self._cursor.next_page = None
+        self._walk(pulls, progress)
+
+    def _walk(self, pulls: Pulls, progress: Progress) -> None:
+        cursor = self._cursor
+        visited, seen = set(), 0
+        while cursor.next_page not in visited:
+            visited.add(cursor.next_page)
+            progress(f"Listing {self._repo}", seen, None)
+            page = pulls.page(self._repo, cursor.next_page)
+            if not cursor.next_page:
+                self._begin(page)
+            self._take(page)
+            if not cursor.next_page:
+                return
+            seen += len(page.pulls)
+        cursor.next_page = None
+        self._save()
+        raise RemoteError("its pages link in a circle. Try again later.")
+
+    def _begin(self, page: Page) -> None:
+        cursor = self._cursor
+        cursor.walking_from = max((pull["updated_at"] for pull in page.pulls), default="")
+        private = any(repository_of(pull).get("private") for pull in page.pulls)
+        if private != cursor.private:  # every record says which it is, and none counts as updated
+            cursor.private, cursor.complete_to = private, ""
+
+    def _take(self, page: Page) -> None:
+        """The pull requests are written before the cursor, so it never claims more than there is."""
+        cursor = self._cursor
+        changed, touched = self._store.put(pull for pull in page.pulls if pull["updated_at"] >= cursor.since)
+        self.changed |= changed
+        cursor.files = dict(sorted((cursor.files | {f.name: _extent(p) for f, p in touched.items()}).items()))
+        floor = max(cursor.since, cursor.complete_to)
+        reached = any(pull["updated_at"] < floor for pull in page.pulls[-1:])
+        cursor.next_page = None if reached else page.next_page
+        if not cursor.next_page:
+            cursor.complete_to, cursor.walking_from = max(cursor.complete_to, cursor.walking_from), ""
+        self._save()
+
+    def _is_intact(self, name: str, extent: tuple[int, str]) -> bool:
+        count, newest = _extent(read_block(self._store.folder / Path(name).name))
+        return count >= extent[0] and newest >= extent[1]
+
+    def _save(self) -> None:
+        if self._cursor != _load(self._file):
+            write_atomically(self._file, f"{self._cursor.model_dump_json(indent=1)}\n".encode())
+
+
+def _load(file: Path) -> Cursor:
+    try:
+        return Cursor.model_validate_json(file.read_bytes())
+    except (FileNotFoundError, ValidationError):
+        return Cursor()
+
+
+def _extent(pulls: Mapping[int, Pull]) -> tuple[int, str]:
+    return len(pulls), max((pull["updated_at"] for pull in pulls.values()), default="")

@@ -1,0 +1,67 @@
+"""Refresh saved pull requests one by one, paying only for those that changed."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field, TypeAdapter, ValidationError
+
+from pullbook.files import write_atomically
+from pullbook.references import Reference
+from pullbook.remote.payloads import Pull, encode
+from pullbook.remote.pulls import Pulls
+from pullbook.remote.store import Store, read_block
+
+# For each pull request, from the longest unchecked: its ETag, and a digest of the record that came with it.
+_Checks = dict[str, tuple[Annotated[str, Field(pattern=r"^[ -~]*$")] | None, str]]
+_CHECKS = TypeAdapter(_Checks)
+
+
+class Refresher:
+    def __init__(self, synced: Path, checks_file: Path) -> None:
+        self._synced = synced
+        self._file = checks_file
+        try:
+            self._checks = _CHECKS.validate_json(checks_file.read_bytes())
+        except (OSError, ValidationError):
+            self._checks = {}
+
+    def neediest_first(self, references: Iterable[Reference]) -> list[Reference]:
+        """So that runs which a rate limit cuts short still get round to every one."""
+        by_repository = defaultdict(list)
+        for reference in references:
+            by_repository[reference.key[:2]].append(reference)
+        turns = {name: turn for turn, name in enumerate(self._checks)}
+        ranked = []
+        for (host, repo), members in by_repository.items():
+            blocks = Store.of(self._synced, host, repo).blocks()
+            stored = {number for file in blocks for number in read_block(file)}
+            ranked += [(member.number in stored, turns.get(_name(member), -1), member) for member in members]
+        return [reference for *_, reference in sorted(ranked)]
+
+    def refresh(self, reference: Reference, pulls: Pulls) -> bool:
+        """Whether it changed."""
+        store = Store.of(self._synced, reference.host, reference.repo)
+        name = _name(reference)
+        etag, digest = self._checks.get(name, (None, ""))
+        # "Not modified" is of use only while we still have what it was not modified from.
+        still_stored = digest == _digest(store.get(reference.number))
+        pull, etag = pulls.one(reference.repo, reference.number, etag if still_stored else None)
+        if reference.repo.lower() in pulls.renamed:
+            etag = None  # a 304 would hide the new name, and so the warning about it
+        self._checks.pop(name, None)  # to the back of the queue
+        self._checks[name] = etag, _digest(pull) if pull else digest
+        return bool(pull and store.put([pull])[0])
+
+    def save(self) -> None:
+        write_atomically(self._file, _CHECKS.dump_json(self._checks))
+
+
+def _name(reference: Reference) -> str:
+    return f"{reference.host}/{reference.repo.lower()}#{reference.number}"
+
+
+def _digest(pull: Pull | None) -> str:
+    return hashlib.sha256(encode([pull] if pull else [])).hexdigest()[:32]

@@ -1,0 +1,171 @@
+"""One run of `sync`. Whatever fails becomes a problem, and the rest goes on."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, field
+
+from pullbook.files import locked
+from pullbook.model import GITHUB, Key
+from pullbook.problems import Problem, PullbookError, Severity, UsageError
+from pullbook.progress import Progress
+from pullbook.references import Reference
+from pullbook.remote.api import Api
+from pullbook.remote.clones import update_clone
+from pullbook.remote.errors import HostError, RefusedError
+from pullbook.remote.hosts import Hosts
+from pullbook.remote.listing import CURSOR, Listing
+from pullbook.remote.pulls import Pulls
+from pullbook.remote.refresh import Refresher
+from pullbook.remote.store import Store
+from pullbook.settings import HistorySource, Workspace
+
+
+@dataclass(slots=True)
+class Outcome:
+    clones: dict[str, bool] = field(default_factory=dict)  # each one that is now current: did it change?
+    refreshed: int = 0  # saved pull requests that are now current
+    listed: list[str] = field(default_factory=list)  # repositories whose pull requests all are
+    changed: set[Key] = field(default_factory=set)
+    removed: int = 0
+    problems: list[Problem] = field(default_factory=list)
+
+
+def sync_site(workspace: Workspace, saved: Sequence[Reference], hosts: Hosts, progress: Progress) -> Outcome:
+    with locked(workspace.cache / "sync.lock", "sync"), ExitStack() as connections:
+        run = _Run(workspace, hosts, progress, connections)
+        listings = run.open_listings()
+        run.update_clones()
+        run.refresh(saved)
+        run.update_listings(listings)
+        run.forget_unwanted(saved)
+        run.report_renames()
+    return run.outcome
+
+
+class _Run:
+    def __init__(
+        self, workspace: Workspace, hosts: Hosts, progress: Progress, connections: ExitStack
+    ) -> None:
+        self._workspace = workspace
+        self._hosts = hosts
+        self._progress = progress
+        self._connections = connections
+        self._pulls: dict[str, Pulls] = {}
+        self._listed = [source for source in workspace.settings.history if source.api]
+        self.outcome = Outcome()
+
+    def open_listings(self) -> dict[HistorySource, Listing]:
+        listings = {}
+        for source in self._listed:
+            with self._carrying_on(source.host, source.name):
+                listing = Listing(self._store(source.host, source.name), source.name, source.since)
+                listings[source] = listing
+                if listing.lost_files:
+                    message = "some of its synced files were missing or damaged, so it is listed again."
+                    self._note(source.repo, message, "notice")
+        return listings
+
+    def update_clones(self) -> None:
+        for source in self._workspace.settings.history:
+            if source.is_remote:
+                with self._carrying_on(source.host, source.name):
+                    server = self._hosts.server(source.host)
+                    url = source.git or f"{server.web}/{source.name}.git"
+                    clone, task = self._workspace.clone_of(source), f"Fetching {source.repo}"
+                    self.outcome.clones[source.repo] = update_clone(clone, url, server, task, self._progress)
+
+    def refresh(self, saved: Sequence[Reference]) -> None:
+        for host in sorted({r.host for r in saved if not self._hosts.is_named(r.host)}):
+            message = (
+                f"only a seed names this host, so it was not contacted. To allow it, set GH_HOST={host}."
+            )
+            self._note(host, message, "warning")
+        refresher = Refresher(self._workspace.synced, self._workspace.cache / "etags.json")
+        queue = refresher.neediest_first(r for r in saved if self._hosts.is_named(r.host))
+        failing = set()
+        for done, reference in enumerate(queue):
+            self._progress("Refreshing pull requests", done, len(queue))
+            if (repository := reference.key[:2]) not in failing:
+                failing.add(repository)
+                with self._carrying_on(reference.host, reference.repo):
+                    self._refresh_one(refresher, reference)
+                    failing.remove(repository)
+        try:
+            refresher.save()
+        except PullbookError as error:
+            self._note("the cache", str(error), "warning")
+
+    def _refresh_one(self, refresher: Refresher, reference: Reference) -> None:
+        try:
+            if refresher.refresh(reference, self._pulls_of(reference.host)):
+                self.outcome.changed.add(reference.key)
+            self.outcome.refreshed += 1
+        except RefusedError as error:
+            self._note(f"{_place(reference.host, reference.repo)}#{reference.number}", str(error))
+
+    def update_listings(self, listings: dict[HistorySource, Listing]) -> None:
+        for source, listing in listings.items():
+            with self._carrying_on(source.host, source.name):
+                listing.update(self._pulls_of(source.host), self._progress)
+                self.outcome.listed.append(source.repo)
+            self.outcome.changed |= {Key.of(source.host, source.name, number) for number in listing.changed}
+
+    def forget_unwanted(self, saved: Sequence[Reference]) -> None:
+        """Otherwise a synced record would keep an entry on the site after its seed was removed."""
+        listed = {self._store(source.host, source.name).folder for source in self._listed}
+        wanted = defaultdict(set)
+        for reference in saved:
+            wanted[self._store(reference.host, reference.repo).folder].add(reference.number)
+        for store in Store.all_in(self._workspace.synced):
+            if store.folder in listed:
+                continue
+            place = "/".join([self._workspace.settings.seeds, *store.folder.parts[-3:]])
+            # A whole listing costs too many requests to drop for what may be a slip in the settings.
+            if (store.folder / CURSOR).exists():
+                message = (
+                    "no history has `api: true` for this any more, yet it is still published. Delete it."
+                )
+                self._note(place, message, "warning")
+            else:
+                with self._carrying_on(GITHUB, place):
+                    self.outcome.removed += store.keep_only(wanted[store.folder])
+
+    def report_renames(self) -> None:
+        for host, pulls in self._pulls.items():
+            for old, new in sorted(pulls.renamed.items()):
+                message = (
+                    f"this is now {new}. Its pull requests keep the old name here, so they do not join any "
+                    f"saved under the new one. Put `repo: {new}` in its history, and in a note for each seed."
+                )
+                self._note(_place(host, old), message, "warning")
+
+    def _store(self, host: str, repo: str) -> Store:
+        return Store.of(self._workspace.synced, host, repo)
+
+    def _pulls_of(self, host: str) -> Pulls:
+        if host not in self._pulls:
+            api = Api(self._hosts.server(host), self._progress)
+            self._pulls[host] = Pulls(self._connections.enter_context(closing(api)))
+        return self._pulls[host]
+
+    @contextmanager
+    def _carrying_on(self, host: str, repo: str) -> Iterator[None]:
+        try:
+            yield
+        except UsageError:
+            raise
+        except HostError as error:
+            self._note(host, str(error))
+        except PullbookError as error:
+            self._note(_place(host, repo), str(error))
+        except OSError as error:
+            self._note(_place(host, repo), f"{error.filename}: {error.strerror}. Mend that, and run again.")
+
+    def _note(self, place: str, message: str, severity: Severity = "error") -> None:
+        if (problem := Problem(place, message, severity)) not in self.outcome.problems:
+            self.outcome.problems.append(problem)
+
+
+def _place(host: str, repo: str) -> str:
+    return repo if host == GITHUB else f"{host}/{repo}"

@@ -1,0 +1,168 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pullbook.assemble.kinds import classify
+from pullbook.model import KINDS, Verdict
+from pullbook.settings import KindRule
+from tests.support import record
+
+TEMPLATE = """## Type of change
+
+- [{docs}] Documentation change (only the documentation)
+- [{fix}] Bug fix (non-breaking change which mends a fault)
+- [{feature}] New feature (non-breaking change which adds something)
+- [{breaking}] Breaking change (would stop something from working)
+
+## Checklist
+
+- [x] I have added tests
+- [x] No breaking changes
+"""
+
+
+def verdict(title="Widgets", rules=(), **facts):
+    return classify(record(title=title, **facts), rules)
+
+
+def ticked(*boxes):
+    return TEMPLATE.format_map({box: "x" if box in boxes else " " for box in KINDS})
+
+
+def test_each_source_outranks_the_next_and_gives_its_reason():
+    facts = {
+        "title": "perf: Fix the cache",
+        "labels": ("Area: Core", "documentation"),
+        "body": ticked("feature"),
+    }
+    rules = [KindRule(kind="security", labels=("area: core",))]
+    assert verdict(rules=rules, **facts) == Verdict(
+        "security", "One of this site's rules matches its label “Area: Core”."
+    )
+    assert verdict(**facts) == Verdict("docs", "It is labelled “documentation”.")
+    assert verdict(facts["title"], body=facts["body"]) == Verdict(
+        "performance", "Its title starts with “perf”."
+    )
+    assert verdict("Fix the cache", body=facts["body"]) == Verdict(
+        "feature", "Its “New feature” box is ticked."
+    )
+    assert verdict("Fix the cache") == Verdict("fix", "Its title says “fix”.")
+    assert verdict(None) == Verdict("feature", "Nothing marks it as another kind.")
+
+
+def test_the_first_of_the_sites_rules_wins_and_is_never_merely_probable():
+    rules = [KindRule(kind="breaking", titles=(r"^\[bc\]",)), KindRule(kind="docs", titles=("cache",))]
+    assert verdict("[BC] Fix the cache", rules) == Verdict(
+        "breaking", "One of this site's rules matches its title."
+    )
+
+
+@pytest.mark.parametrize(
+    ("labels", "kind"),
+    [
+        (("topic: bc_breaking",), "breaking"),
+        (("type:bug",), "fix"),
+        (("kind/cleanup",), "maintenance"),
+        ((":bug: Bug",), "fix"),
+        (("🚀 Performance",), "performance"),
+        (("tests", "bug", "documentation"), "fix"),
+        (("non-breaking", "not a bug", "module: docs", "Reverted"), "feature"),
+    ],
+)
+def test_labels_are_read_in_any_spelling_and_any_order(labels, kind):
+    assert verdict(labels=labels).kind == kind
+    assert verdict(labels=labels[::-1]) == verdict(labels=labels)
+
+
+@pytest.mark.parametrize(
+    "facts",
+    [
+        {"title": "feat(api)!: Return lists"},
+        {"title": "[Core][Breaking] Return lists"},
+        {"title": "fix: Return lists", "body": ticked("fix", "breaking")},
+        {"body": "Lists are simpler.\n\nBREAKING CHANGE: `load` returns a list"},
+    ],
+)
+def test_a_declared_break_is_certain_and_no_milder_label_hides_it(facts):
+    found = verdict(labels=("enhancement",), **facts)
+    assert (found.kind, found.probable) == ("breaking", False)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        ticked(),
+        "This is not a breaking change.",
+        "BREAKING CHANGE: none",
+        "- [x] Breaking changes are documented",
+        "- [x] Breaking change? No",
+        "<!--\n- [x] Breaking change\nBREAKING CHANGE: say what\n-->",
+        "<details><summary>Their notes</summary>\n\nBREAKING CHANGE: theirs\n</details>",
+        "## Checklist\n- [x] Tests\n- [x] Documentation",
+    ],
+)
+def test_a_templates_own_words_declare_nothing(body):
+    assert verdict(body=body) == verdict()
+
+
+@pytest.mark.parametrize(("title", "kind"), [("Support lists", "feature"), ("Fix lists", "fix")])
+def test_the_title_decides_between_a_ticked_fix_and_a_ticked_feature(title, kind):
+    assert verdict(title, body=ticked("fix", "feature", "docs")).kind == kind
+
+
+TITLES = {
+    "breaking": ["Remove the deprecated `load` function", "Drop Python 3.8", "Remove support for Solaris"],
+    "security": ["Fix CVE-2031-1234", "Prevent path traversal in uploads", "fix(security): Escape names"],
+    "deprecation": ["Deprecate `load`", "Add a deprecation warning to `load`"],
+    "feature": [
+        "Add a cache and tests",
+        "Token drop support",
+        "Add a fixed size buffer",
+        "Add `Trainer.test`",
+        "Support trusting remote code",
+        "Remove the limit on names",
+        "Feature/lists",
+    ],
+    "performance": ["Speed up parsing", "[JAX] Avoid a copy in `concat`"],
+    "fix": [
+        "group/app!12 - Fixed the parser + tests",
+        "cp: `Fix the parser (12)` into `release-docs`",
+        "tcp/pair: Don't close twice",
+        ":bug: Handle empty files (#12)",
+        "BUG Empty files",
+        "Fix std::move in the parser",
+    ],
+    "revert": ['Revert "feat!: Drop Python 3.8"', '[Dev] Revert "Fix the docs"'],
+    "docs": [
+        "Fix a typo",
+        "Update install.rst [skip ci]",
+        "fix(docs): Mend links",
+        "Document the security policy",
+    ],
+    "maintenance": [
+        "Remove dead code",
+        "Remove unused `load_all`",
+        "Remove `_helper`",
+        "Remove the Python 3.8 CI job",
+        "Delete old_script.sh",
+        "Remove use of deprecated NumPy aliases",
+        "Add vulnerability scanning to CI",
+        "Fix `test_merge` on Windows",
+        "fix(ci): Retry uploads",
+        "Bump actions/checkout from 3 to 4",
+    ],
+}
+
+
+@pytest.mark.parametrize(("title", "kind"), [(title, kind) for kind in TITLES for title in TITLES[kind]])
+def test_a_title_alone_gives_a_kind_and_a_break_only_as_probable(title, kind):
+    found = verdict(title)
+    assert (found.kind, found.probable) == (kind, kind == "breaking")
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.text("[]()!:`-x \nfiBREAKING<\x00é"), st.text("[]-x \n`<!Bug fi"), st.lists(st.text(), max_size=2))
+def test_any_text_gets_a_kind_and_a_sentence(title, body, labels):
+    found = verdict(title, body=body, labels=tuple(labels))
+    assert found.kind in KINDS
+    assert found.reason.endswith(".")
