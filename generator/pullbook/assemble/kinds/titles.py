@@ -7,8 +7,11 @@ from pullbook.assemble.kinds.names import kind_named
 
 _LONGEST = 300  # GitHub stops at 256, but a commit's subject can be any length
 
-# What tools put before the real title: "group/app!3203 - ", "cp: `", ":bug: ", an emoji or a space.
-_LEAD_IN = r"[\w./-]{1,80}![0-9]+ - |(?:cp:|[Cc]herry[ -]pick:?) [`']?|:[a-z_]{1,30}:|[^\w\[(`\"'.]"
+# What comes before the real title: "group/app!3203 - ", "cp: `", "Reland ", ":bug:", an emoji or a space.
+_LEAD_IN = (
+    r"""[\w./-]{1,80}![0-9]+ - |(?i:cp:|cherry[ -]?pick:?|re-?land:?|reapply:?) [`'"]?"""
+    r"""|:[a-z_]{1,30}:|[^\w\[(`"'.]"""
+)
 # [PyTorch], (feat) or (Reapply)
 _TAG = r"\[(?P<tag>[^\[\]]{1,60})\]|\((?P<aside>[^()]{1,30})\)"
 # "fix(nn)!: ", "Bug fix: ", "tcp/context: " or "Docs - "

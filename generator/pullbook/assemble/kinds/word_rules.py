@@ -11,9 +11,9 @@ _DOCS = """doc, documentation, docstring, doc string, readme, tutorial, faq, glo
     api reference, getting started, <page>"""
 _DOCS_BUILD = "doc build, docs build, documentation build, readthedocs config"
 _WRITING = """typo, grammar, spelling, wording, example, guide, instruction, notebook, broken link,
-    dead link, hyperlink, best practice, paragraph, website, screencast, video, blog, badge, logo,
+    dead link, hyperlink, best practice, paragraph, website, screencast, blog, badge, logo,
     citation, diagram, how-to, see also, of contents, toc, landing page, api page, web page, home page,
-    survey, terminology, explanation, clarification"""
+    terminology, explanation, clarification"""
 _TESTS = """test, testing, unittest, <test>, pytest, xfail, un-xfail, flaky, fixture, doctest, codecov,
     golden value"""
 _CI = """ci, cicd, ci/cd, workflow, github action, gh action, gha, travis, appveyor, circleci, jenkins,
@@ -59,7 +59,7 @@ _NOT_THE_PRODUCT = (
     WordRule("docs", says=_DOCS, unless=f"ci, workflow, {_DOCS_BUILD}"),
     WordRule("maintenance", says=f"{_CI}, {_TIDINESS}, {_DOCS_BUILD}"),
     WordRule("maintenance", says=_TESTS, unless=_NOT_OUR_TESTS),
-    WordRule("docs", says=_WRITING, unless="example input, cuda, support, in notebook"),
+    WordRule("docs", says=_WRITING, unless="example input, support, in notebook"),
     WordRule(
         "docs", opens="add document, add note, add comment, add link, add description, add section, add info"
     ),
