@@ -95,7 +95,7 @@ class _Teller:
         passages = [self._event(event, links.get((True, self._actor(event).key))) for event in events]
         actors = {self._actor(event).key for event in events}
         untold = [k for k in self._entry.links if not (k.type in _DONE_TO_IT and k.key in actors)]
-        passages += [*self._links(untold), list(self._releases())]
+        passages += [*self._links(untold), *([step] for step in self._releases())]
         # What has no date follows what has, and what became of a linked entry stays under its link.
         for passage in sorted(filter(None, passages), key=lambda steps: steps[0].at or "9999"):
             yield from passage
@@ -168,9 +168,8 @@ class _Teller:
             and other.facts.state == "merged"
             and other.facts.base
         ):
-            words = f"the same work {'' if link.certain else 'probably '}reached {other.facts.base} as "
-            parts = (words.capitalize()[0] + words[1:], *name, ".")
-            return Step(other.facts.date, parts, not link.certain, link.evidence, self._depth)
+            words = f"The same work {'' if link.certain else 'probably '}reached {other.facts.base} as "
+            return Step(other.facts.date, (words, *name, "."), not link.certain, link.evidence, self._depth)
         actor = other if link.type in _DONE_TO_IT else self._entry
         is_pending = actor is not None and actor.facts.state not in ("merged", None)
         at = other.facts.date if other and link.type in _DONE_TO_IT else None
@@ -200,7 +199,7 @@ class _Teller:
 
     def _place(self, where: str) -> tuple[Part, ...]:
         if self._repository and where not in self._repository.branches:
-            return (" on the way to ", Tag(where, self._repository))
+            return (" on the branch of ", Tag(where, self._repository))
         return (f" on {where}",)
 
     def _actor(self, event: Event) -> Mention:

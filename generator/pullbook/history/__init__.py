@@ -1,5 +1,33 @@
 """Git history as a source: what landed, which releases have it, and what was reverted."""
 
-from pullbook.history.reader import read_history
+import os
+from pathlib import Path
+
+from pullbook.model import History
+from pullbook.problems import Problem, Severity
+from pullbook.progress import Progress, silent
+from pullbook.settings import HistorySource
 
 __all__ = ["read_history"]
+
+
+def read_history(source: HistorySource, clone: Path, progress: Progress = silent) -> History:
+    """Whatever stands in the way becomes one of the result's problems."""
+    place = f"history of {source.repo}"
+
+    def unread(message: str, severity: Severity = "error") -> History:
+        return History(None, problems=(Problem(place, message, severity),))
+
+    if not os.path.exists(clone):
+        if source.is_remote:
+            return unread("it is not synced yet. Run `pullbook sync` to bring it.", "notice")
+        return unread(f"{clone} does not exist. Clone it there, or correct `git` in the settings.")
+
+    # Imported here so that a site with no clone starts sooner.
+    from pullbook.history.git import Clone, GitError
+    from pullbook.history.reader import read_clone
+
+    try:
+        return read_clone(source, Clone(clone), place, progress)
+    except GitError as error:
+        return unread(str(error))

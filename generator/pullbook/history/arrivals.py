@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pullbook.history.claims import stance_of
 from pullbook.history.graph import Graph
-from pullbook.history.messages import Message, parse_message
+from pullbook.history.messages import Message, may_have_number, parse_message
 from pullbook.history.titles import titles_agree
 
 
@@ -24,7 +24,11 @@ class Line:
     """A run of first parents, so each of its commits descends from those before it."""
 
     tip: Tip  # the first one that reaches it
-    direct: bool  # the tip's own first parents, rather than something merged into them
+    merge: int | None = None  # the commit that merged it in; None for the tip's own first parents
+
+    @property
+    def direct(self) -> bool:
+        return self.merge is None
 
 
 @dataclass(slots=True, eq=False)
@@ -45,6 +49,14 @@ class Arrival:
     line: Line
     message: Message
     pieces: list[int]  # for a merge, the commits inside it
+
+
+def place_of(arrival: Arrival, masks: Sequence[int], releases: Sequence[Tip]) -> Tip:
+    """Where a pick or revert was made. A release's branch is still that release's once it is merged back."""
+    if arrival.line.merge is not None:
+        sooner = masks[arrival.position] & ~masks[arrival.line.merge]
+        return next((release for release in releases if sooner >> release.bit & 1), arrival.line.tip)
+    return arrival.line.tip
 
 
 class _Stop(NamedTuple):
@@ -72,7 +84,7 @@ class _Walk:
 
     def visit(self, tips: Sequence[Tip]) -> None:
         """Take the tips' own lines first, so that one merged into another is not taken for its contents."""
-        own = [stop for tip in tips for stop in self._claim(tip.position, Line(tip, direct=True), None)]
+        own = [stop for tip in tips for stop in self._claim(tip.position, Line(tip), None)]
         merges = [merge for stop in own if (merge := self._take(stop))]
         pending = [self._merged_by(merge) for merge in reversed(merges)]
         while pending:
@@ -93,14 +105,17 @@ class _Walk:
 
     def _merged_by(self, merge: _Stop) -> Iterator[_Stop]:
         for parent in self._graph.parents[merge.position][1:]:
-            yield from self._claim(parent, Line(merge.line.tip, direct=False), merge.inside)
+            yield from self._claim(parent, Line(merge.line.tip, merge.position), merge.inside)
 
     def _take(self, stop: _Stop) -> _Stop | None:
         """Account for one commit. For a merge, return it with the request that its other parents are in."""
-        message = parse_message(self._graph.commits[stop.position].message, self._repo)
+        text, parents = self._graph.commits[stop.position].message, self._graph.parents[stop.position]
+        if stop.inside and len(parents) == 1 and not may_have_number(text):
+            stop.inside.pieces.append(stop.position)
+            return None
+        message = parse_message(text, self._repo)
         if message.number and not self._owns_number(message, stop):
             message = message._replace(number=None, title=message.subject, is_request=False)
-        parents = self._graph.parents[stop.position]
         if len(parents) < 2:
             if message.number or not stop.inside:
                 self._arrive(stop, message, stop.position)

@@ -9,9 +9,7 @@ from pullbook.references import NUMBER
 
 Verb = Literal["reverts", "relands", "backports"]
 
-# Most messages claim nothing, and these cheap tests spare them the patterns.
-_TITLE_HINT = re.compile(r"revert|undo|back|re-?(?:appl|land)|replay|cherry|\bcp\b|\d\)`?$")
-_BODY_HINTS = ("revert", "cherry", "backport", "upstream")
+_TITLE_HINT = re.compile(r"undo|back|re-?(?:appl|land|play)|cp:")
 _REFERENCE = re.compile(
     rf"(?:([\w.-]+/[\w.-]+)(?:#|/pull/)|(?<![\w./!-])|GH-|PR-?)({NUMBER})\b", re.IGNORECASE
 )
@@ -45,10 +43,17 @@ def stance_of(title: str) -> Verb | None:
     return "reverts" if reverts % 2 else "relands"
 
 
+def may_claim(title: str, body: str) -> bool:
+    """Most messages claim nothing, and this test spares them the patterns."""
+    text = f"{title}\n{body}".lower()
+    if "revert" in text or "cherry" in text or "backport" in text or "upstream" in text:
+        return True
+    return title.endswith((")", "`")) or _TITLE_HINT.search(text, 0, len(title)) is not None
+
+
 def claims_of(title: str, body: str, repo: str) -> list[Claim]:
     """Backports come first, since a backport of a revert also names what that one reverts."""
-    lowered = body.lower()
-    if not _TITLE_HINT.search(title.lower()) and not any(hint in lowered for hint in _BODY_HINTS):
+    if not may_claim(title, body):
         return []
     claims = list(_backports(title, body, repo))
     if announced := _announcement(title):
@@ -119,8 +124,8 @@ def _backports(title: str, body: str, repo: str) -> Iterator[Claim]:
         yield from _numbers("backports", found["references"], repo)
     if announced := WORDING.backport_title.match(outside):
         yield from _sources(WORDING.destination.sub("", outside[announced.end() :]), repo)
-    elif found := WORDING.numbered.search(title):
-        yield Claim("backports", number=int(found["number"]), title=title[: found.start()], loose=True)
+    elif suffix := WORDING.numbered.search(title):
+        yield Claim("backports", number=int(suffix["number"]), title=title[: suffix.start()], loose=True)
 
 
 def _sources(rest: str, repo: str) -> Iterator[Claim]:

@@ -64,8 +64,9 @@ class _Tracer:
 
     def _effects_of_naming(self, arrival: Arrival, verb: Verb, target: Target) -> dict[Change, Effect]:
         change = target.arrival.change
-        if change is arrival.change:
-            return {}
+        theirs = self.effects.of.get(target.arrival, {})
+        if change is arrival.change or (verb == "backports" and arrival.change in theirs):
+            return {}  # two commits cannot each be a copy of the other
         if verb == "backports" and self._already_has(arrival, target):
             if change not in self._last_revert:
                 return {}
@@ -76,7 +77,7 @@ class _Tracer:
         if target.partial:
             return only_part
         if self._completes(arrival, verb, target):
-            inherited = _inherit(self.effects.of.get(target.arrival, {}), verb, target)
+            inherited = _inherit(theirs, verb, target)
             return inherited | {change: Effect(verb, target.how, target.certain)}
         return _inherit(self._of_piece.get(target.position, {}), verb, target) | only_part
 

@@ -1,10 +1,10 @@
 """Which branches and releases have each change, and the events that made it so."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from pullbook.history.arrivals import Arrival, Change
+from pullbook.history.arrivals import Arrival, Change, Tip
 from pullbook.history.effects import Effects
 from pullbook.history.graph import Graph
 from pullbook.model import Event
@@ -22,10 +22,16 @@ class _Act(NamedTuple):
 
 class Fates:
     def __init__(
-        self, graph: Graph, arrivals: Sequence[Arrival], effects: Effects, masks: Sequence[int]
+        self,
+        graph: Graph,
+        arrivals: Sequence[Arrival],
+        effects: Effects,
+        masks: Sequence[int],
+        place: Callable[[Arrival], Tip],
     ) -> None:
         self._graph = graph
         self._masks = masks
+        self._place = place
         self._acts: dict[Change, list[_Act]] = defaultdict(list)
         for arrival in arrivals:
             self._acts[arrival.change].append(_Act(arrival, brings=True))
@@ -70,7 +76,8 @@ class Fates:
     ) -> Event:
         by = None if arrival.change is change else arrival.change.number
         commit = self._graph.commits[arrival.position].id
-        return Event(what, self._graph.time_of(arrival.position), commit, arrival.line.tip.name, by)
+        where = arrival.line.tip if what == "landed" else self._place(arrival)
+        return Event(what, self._graph.time_of(arrival.position), commit, where.name, by)
 
     def _precedes(self, earlier: Arrival, later: Arrival) -> bool:
         if earlier.line is later.line:

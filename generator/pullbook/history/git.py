@@ -17,10 +17,11 @@ _ISOLATION = {
     "GIT_NO_LAZY_FETCH": "1",
     "GIT_ALLOW_PROTOCOL": "none",  # stops a lazy fetch in versions that predate the line above
     "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_FLUSH": "0",  # or git makes a system call for each commit
     "LC_ALL": "C",
 }
 _FORMAT = "%P%n%ct%n%at%n%an%n%ae%n%ce%n%B%x00"
-_CHUNK = 1 << 18
+_CHUNK = 1 << 16  # what a pipe holds, so git writes the next chunk while this one is parsed
 _YEAR_10000 = 253_402_300_800
 
 

@@ -1,9 +1,10 @@
 """Put what the graph says about each change into the model's terms."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
-from pullbook.history.arrivals import Arrival, Change, Tip, find_arrivals
+from pullbook.history.arrivals import Arrival, Change, Tip, find_arrivals, place_of
 from pullbook.history.effects import Effect, Effects, trace_effects
 from pullbook.history.fates import Fates
 from pullbook.history.git import Commit
@@ -31,8 +32,9 @@ def find_landings(graph: Graph, repository: Repository, tips: Sequence[str], sin
     masks = graph.reach([tip.position for tip in (*releases, *branches)])
     arrivals = find_arrivals(graph, repository.repo, branches, releases)
     effects = trace_effects(graph, repository.repo, arrivals, masks)
-    fates = Fates(graph, arrivals, effects, masks)
-    links = _links(graph, repository, arrivals, effects)
+    place = partial(place_of, masks=masks, releases=releases)
+    fates = Fates(graph, arrivals, effects, masks, place)
+    links = _links(graph, repository, arrivals, effects, place)
     tags: dict[int, tuple[str, ...]] = {}  # shared, since long runs of changes are in the same releases
     for arrival in reversed(arrivals):
         if not _is_entry(arrival, effects) or (at := graph.time_of(arrival.position)) < since:
@@ -92,7 +94,11 @@ def _sole_author(graph: Graph, merge: Arrival) -> Commit | None:
 
 
 def _links(
-    graph: Graph, repository: Repository, arrivals: Sequence[Arrival], effects: Effects
+    graph: Graph,
+    repository: Repository,
+    arrivals: Sequence[Arrival],
+    effects: Effects,
+    place: Callable[[Arrival], Tip],
 ) -> dict[Change, list[Link]]:
     links: dict[Change, list[Link]] = defaultdict(list)
 
@@ -110,23 +116,22 @@ def _links(
     for arrival in arrivals:
         actor, home = arrival.change, arrival.change.home
         if arrival is not home:
-            if arrival.line.tip is not home.line.tip:
-                evidence = f"{_name(graph, arrival)} carries the same number."
+            if place(arrival) is not home.line.tip:
+                evidence = f"{_name(graph, arrival, place(arrival))} carries the same number."
                 links[actor].append(link("backported_by", None, arrival.position, True, evidence))
             continue
         for other, effect in effects.of.get(arrival, {}).items():
             if not effect.implied:
-                proof = (effect.certain, _evidence(graph, arrival, effect))
+                proof = (effect.certain, _evidence(_name(graph, arrival, place(arrival)), effect))
                 links[actor].append(link(effect.verb, other.number, other.home.position, *proof))
                 links[other].append(link(_INVERSE[effect.verb], actor.number, arrival.position, *proof))
     return links
 
 
-def _name(graph: Graph, arrival: Arrival) -> str:
-    tip = arrival.line.tip
+def _name(graph: Graph, arrival: Arrival, tip: Tip) -> str:
     return f"Commit {graph.commits[arrival.position].id[:7]} {'in' if tip.series else 'on'} {tip.name}"
 
 
-def _evidence(graph: Graph, arrival: Arrival, effect: Effect) -> str:
+def _evidence(commit: str, effect: Effect) -> str:
     extent = ", but may cover only part of the change" if effect.partial else ""
-    return f"{_name(graph, arrival)} {effect.how}{extent}."
+    return f"{commit} {effect.how}{extent}."

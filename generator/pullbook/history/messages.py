@@ -25,8 +25,8 @@ _SCRIPTED = re.compile(
 )
 # Signed-off-by: Ada <ada@example.com>, and the other lines that only tools read
 _SIGN_OFF = re.compile(
-    r"\n[ \t>*]{0,8}(?:(?:signed|co|acked|reviewed|tested|reported|suggested|approved|pulled|authored|lead)"
-    r"[a-z -]{0,16}?[ -]by *:|change-id:|fbshipit-source-id:|ghstack-source-id:|-{9}(?=\n|$))[^\n]*",
+    r"\n[ \t>*#\"]{0,8}(?:(?:[a-z-]{2,30}-by|(?:signed.off|co.authored|reviewed|pulled|approved) by"
+    r"|change-id|fbshipit-source-id|ghstack-source-id) ?:[^\n]*|-{9}(?=\n|$))",
     re.IGNORECASE,
 )
 # ada@example.com, with any brackets, but not git@github.com:octo/app
@@ -49,6 +49,11 @@ class Message(NamedTuple):
     head_owner: str | None = None
     head: str | None = None
     quoted: tuple[int, ...] = ()  # other pull requests whose trailers it carries
+
+
+def may_have_number(text: str) -> bool:
+    """A cheap test, for the many commits inside merges."""
+    return "#" in text or "GH-" in text or "/pull/" in text
 
 
 def parse_message(text: str, repo: str) -> Message:

@@ -1,9 +1,7 @@
-"""Read one repository's history, and turn whatever stands in the way into a problem."""
+"""Read a clone: choose its branches and releases, load their commits, and trace each change."""
 
 import difflib
-import os
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import TypeVar
 
 from pullbook.history.git import Clone, GitError
@@ -11,8 +9,8 @@ from pullbook.history.graph import Graph
 from pullbook.history.landings import find_landings
 from pullbook.history.releases import order_releases, release_tags
 from pullbook.model import History, Repository
-from pullbook.problems import Problem, Severity
-from pullbook.progress import Progress, silent
+from pullbook.problems import Problem
+from pullbook.progress import Progress
 from pullbook.settings import HistorySource
 
 Item = TypeVar("Item")
@@ -20,30 +18,19 @@ Item = TypeVar("Item")
 _REPORT_EVERY = 2000
 
 
-def read_history(source: HistorySource, clone: Path, progress: Progress = silent) -> History:
-    if not os.path.exists(clone):
-        if source.is_remote:
-            return _unread(source, "it is not synced yet. Run `pullbook sync` to bring it.", "notice")
-        return _unread(source, f"{clone} does not exist. Clone it there, or correct `git` in the settings.")
-    try:
-        return _read(source, Clone(clone), progress)
-    except GitError as error:
-        return _unread(source, str(error))
-
-
-def _read(source: HistorySource, clone: Clone, progress: Progress) -> History:
+def read_clone(source: HistorySource, clone: Clone, place: str, progress: Progress) -> History:
     problems = []
     if clone.is_shallow():
         advice = "Run `git fetch --unshallow --tags` in it, or check out with `fetch-depth: 0`."
         problems.append(
-            _problem(source, f"the clone is shallow, so releases may be wrong. {advice}", "warning")
+            Problem(place, f"the clone is shallow, so releases may be wrong. {advice}", "warning")
         )
     branches = _listed_branches(source, clone)
     every_tag = clone.tags()
     tags = release_tags(every_tag, source.tags)
     if every_tag and not tags:
         cause = f"none of its tags, such as {max(every_tag)!r}, counts as a release"
-        problems.append(_problem(source, f"{cause}. Set `tags` to a pattern that matches them.", "notice"))
+        problems.append(Problem(place, f"{cause}. Set `tags` to a pattern that matches them.", "notice"))
     commits = clone.commits([*branches.values(), *tags.values()])
     graph = Graph(_counted(commits, f"Reading the commits of {source.name}", progress))
     repository = Repository(
@@ -83,11 +70,3 @@ def _counted(items: Iterable[Item], task: str, progress: Progress) -> Iterator[I
             progress(task, done, None)
         yield item
     progress(task, done, done)
-
-
-def _unread(source: HistorySource, message: str, severity: Severity = "error") -> History:
-    return History(None, problems=(_problem(source, message, severity),))
-
-
-def _problem(source: HistorySource, message: str, severity: Severity) -> Problem:
-    return Problem(f"history of {source.repo}", message, severity)

@@ -14,11 +14,12 @@ from pullbook.history.claims import (
     announces_backport,
     claims_of,
     claims_of_branch,
+    may_claim,
     quoted_subjects,
     stance_of,
 )
 from pullbook.history.graph import Graph
-from pullbook.history.messages import Message, parse_message
+from pullbook.history.messages import parse_message
 from pullbook.history.titles import is_distinctive, title_key, titles_agree
 
 # Differential Revision: D1234567
@@ -46,29 +47,39 @@ class Targets:
         self._masks = masks
         self._owners = {p: arrival for arrival in arrivals for p in (*arrival.pieces, arrival.position)}
         self._numbered = {arrival.change.number: arrival.change.home for arrival in arrivals}
+        self._plain_picks = self._find_plain_picks()
 
-    def named_by(self, arrival: Arrival, position: int) -> Iterator[tuple[Verb, Target]]:
+    def named_by(self, arrival: Arrival, position: int) -> list[tuple[Verb, Target]]:
         """What one commit says it reverts, re-lands or backports. It is the arrival's own, or a piece."""
-        own = position == arrival.position
-        message = arrival.message if own else parse_message(self._graph.commits[position].message, self._repo)
+        named: list[tuple[Verb, Target]] = []
         exact: set[Verb] = set()
-        for claim in self._claims(arrival, message, message.title if own else message.subject):
+        for claim in self._claims(arrival, position):
             # A quoted subject only describes the commit that the body names.
             if claim.title and claim.verb in exact and not claim.loose:
                 continue
             if target := self._resolve(claim, position):
                 if not claim.title:
                     exact.add(claim.verb)
-                yield claim.verb, target._replace(partial=claim.partial or target.partial)
-        may_be_plain_pick = "backports" not in exact and not (own and message.number)
-        if may_be_plain_pick and (original := self._original_of(position)):
-            yield "backports", original
+                named.append((claim.verb, target._replace(partial=claim.partial or target.partial)))
+        if position in self._plain_picks and "backports" not in exact:
+            original = self._plain_picks[position]
+            how = "has the same subject, author and author's date"
+            named.append(("backports", Target(self._owners[original], original, how)))
+        return named
 
     def may_precede(self, earlier: int, later: int) -> bool:
         """True of every ancestor, and of little else: whatever has `later` has `earlier` too."""
         return earlier < later and not self._masks[later] & ~self._masks[earlier]
 
-    def _claims(self, arrival: Arrival, message: Message, title: str) -> list[Claim]:
+    def _claims(self, arrival: Arrival, position: int) -> list[Claim]:
+        if position == arrival.position:
+            message, title = arrival.message, arrival.message.title
+        else:
+            text = self._graph.commits[position].message
+            if not may_claim(text.partition("\n")[0], text):
+                return []
+            message = parse_message(text, self._repo)
+            title = message.subject
         claims = claims_of(title, message.body, self._repo)
         if message.head:
             claims = claims_of_branch(message.head) + claims
@@ -86,13 +97,6 @@ class Targets:
         if claim.diff and (found := self._latest(self._diffs.get(claim.diff, ()), position)) is not None:
             return Target(self._owners[found], found, f"names {claim.diff}")
         return self._by_number(claim, position) if claim.number else self._by_title(claim, position)
-
-    def _original_of(self, position: int) -> Target | None:
-        """The commit that this one is a plain `git cherry-pick` of: same author, time of writing and subject."""
-        first = self._first_written[self._authorship(position)]
-        if first == position or self._owners[first].line is self._owners[position].line:
-            return None
-        return Target(self._owners[first], first, "has the same subject, author and author's date")
 
     def _by_number(self, claim: Claim, position: int) -> Target | None:
         home = self._numbered.get(claim.number)
@@ -138,15 +142,19 @@ class Targets:
         keys = self._title_keys[start : start + _MOST_CANDIDATES] if len(prefix) >= _SHORTEST_PREFIX else []
         return sorted(position for key in keys if key.startswith(prefix) for position in self._titles[key])
 
-    def _authorship(self, position: int) -> tuple[str, str, str]:
-        commit = self._graph.commits[position]
-        return commit.written, commit.author_email, commit.message.partition("\n")[0]
-
-    @cached_property
-    def _first_written(self) -> dict[tuple[str, str, str], int]:
-        """A copy on a listed branch counts as the original, even if a release had it sooner."""
-        ranked = sorted(self._owners, key=lambda p: (self._owners[p].line.tip.series is None, -p))
-        return {self._authorship(position): position for position in ranked}
+    def _find_plain_picks(self) -> dict[int, int]:
+        """A `git cherry-pick` with no note still keeps its original's subject, author and author's date."""
+        originals: dict[tuple[str, str, str], int] = {}
+        picks = {}
+        # A copy on a listed branch counts as the original, even if a release had it sooner.
+        for position, arrival in sorted(self._owners.items(), key=_branches_first):
+            commit = self._graph.commits[position]
+            authorship = (commit.written, commit.author_email, commit.message.partition("\n")[0])
+            first = originals.setdefault(authorship, position)
+            is_numbered = position == arrival.position and arrival.change.number
+            if first != position and not is_numbered and self._owners[first].line is not arrival.line:
+                picks[position] = first
+        return picks
 
     @cached_property
     def _titles(self) -> dict[str, list[int]]:
@@ -174,6 +182,10 @@ class Targets:
             yield arrival.message.title, position
             if arrival.message.is_request:
                 yield arrival.message.subject, position
+
+
+def _branches_first(owned: tuple[int, Arrival]) -> tuple[bool, int]:
+    return owned[1].line.tip.series is not None, owned[0]
 
 
 def _grouped(pairs: Iterable[tuple[str, int]]) -> dict[str, list[int]]:

@@ -11,20 +11,25 @@ _TAG = re.compile(
     r"|[\[(](?:backport|cherry[ -]?pick|re-?apply|re-?land|replay|reverted|wip|draft)[\])]"
     r"|(?:^|(?<=\] ))(?:re-?apply\b|re-?land\b|(?:replay|wip|draft)(?=:| -))"
 )
-_WORD = re.compile(r"\w+(?:[.+]\w+)*")
+_TAG_STARTS = ("re", "wip", "draft")
+_PUNCTUATION = bytes.maketrans(_MARKS := b"!\"#$%&'()*,-./:;<=>?@[\\]^`{|}~", b" " * len(_MARKS))
 # Words that say little about which change is meant.
 _COMMON_WORDS = frozenset(
     """a add added an and bug bugs build bump change changelog changes chore ci clean cleanup code comment
     comments dependencies deps doc docs docstring documentation error errors feat file files fix fixed fixes
     for format formatting in initial issue link links lint main master md merge minor misc more of on readme
-    readme.md refactor release remove small some spelling style sync test tests the to typo typos unit unused
+    refactor release remove small some spelling style sync test tests the to typo typos unit unused
     up update updated updates version versions warning warnings""".split()  # noqa: SIM905
 )
 
 
 def title_key(title: str) -> str:
     """Equal for "[Dev] Add a cache." and "add a cache (#7)"."""
-    return " ".join(_WORD.findall(_TAG.sub(" ", title.casefold())))
+    text = title.casefold()
+    if "[" in text or "(" in text or text.startswith(_TAG_STARTS):
+        text = _TAG.sub(" ", text)
+    # This runs for every commit, and bytes are translated several times faster than text.
+    return " ".join(text.encode(errors="replace").translate(_PUNCTUATION).decode().split())
 
 
 def branch_tag(title: str) -> str | None:

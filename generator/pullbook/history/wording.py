@@ -24,7 +24,8 @@ _REVERT = r"(?:revert(?:s|ing|ed(?!\)))?|back(?:ed)? ?out|roll ?back|undo)"
 _RELAND = r"(?:re-?(?:appl(?:y|ies|ied)|land(?:s|ed|ing)?))"
 # The start of a sentence: "This PR is a", "Summary:", or a bullet.
 _OPENING = (
-    r"(?:^|(?<=[.!] ))[ *-]{0,4}(?:Summary: )?(?:This (?:PR |pull request |change |commit |diff )?(?:is )?|we've )?"
+    r"(?:^|(?<=[.!] ))[ *-]{0,4}(?:Summary: )?"
+    r"(?:This (?:PR |pull request |change |commit |diff )?(?:is )?|we've )?"
     r"(?:an? )?(?:manual |automatic |automated )?"
 )
 
@@ -63,14 +64,15 @@ class _Wording:
     reverts_pulls = LazyPattern(rf"{_OPENING}revert(?:s|ed|ing)?:? (?:of )?{_PULLS}(?!'s)")
     # Reland of #7; Original PR: #7
     relands_pulls = LazyPattern(
-        rf"(?:\b{_RELAND}:? (?:of )?|\boriginal (?:PR|pull request)(?: is| was)?(?: over)?(?: at| here)?:? ){_PULLS}"
+        rf"(?:\b{_RELAND}:? (?:of )?"
+        rf"|\boriginal (?:PR|pull request)(?: is| was)?(?: over)?(?: at| here)?:? ){_PULLS}"
     )
     # Original Phabricator Diff: D1234567
     original_diff = LazyPattern(r"^Original Phabricator Diff: (D\d+)")
     # (cherry picked from commit 1a2b3c4); [ Upstream commit 1a2b3c4 ]; commit 1a2b3c4 upstream.
     picked_commit = LazyPattern(
-        rf"^ {{0,8}}(?:(?:\(?(?:cherry[ -]picked|backported) from(?: commit)?|\[ ?Upstream commit) (?P<commit>{_COMMIT})"
-        rf"|commit (?P<upstream>{_COMMIT}) upstream)"
+        rf"^ {{0,8}}(?:(?:\(?(?:cherry[ -]picked|backported) from(?: commit)?|\[ ?Upstream commit) "
+        rf"(?P<commit>{_COMMIT})|commit (?P<upstream>{_COMMIT}) upstream)"
     )
     # In a title: Cherry-pick #7 into release, … (backport #7)
     picked_pulls = LazyPattern(rf"(?:^|[\[(]|[\]:] ){_PICK}:? (?:of |from )?{_PULLS}")
@@ -87,7 +89,7 @@ class _Wording:
     # * Add a cache (#7)
     listed_subject = LazyPattern(rf"^(?:\* )?(?P<title>.{{1,300}}) \((?:#|GH-)(?P<number>{NUMBER})\)$")
     # commit 1a2b3c4, or "D1234567: "
-    named_commit = LazyPattern(rf"(?:commit:? )?(?:(?P<commit>{_COMMIT})|(?P<diff>D\d{{5,12}})\b):? ?")
+    named_commit = LazyPattern(rf"(?:commit:? )?(?:(?P<diff>(?-i:D)\d{{5,12}})\b|(?P<commit>{_COMMIT})):? ?")
     # revert-7-cache, cherry-pick-7-release, backport-7-to-1.2
     branch = LazyPattern(rf"(?:(?P<revert>revert)|cherry-pick|backport)-(?P<number>{NUMBER})-(?!\d+(?:$|-))")
     references = LazyPattern(_PULLS)

@@ -10,7 +10,7 @@ from pullbook.model import Entry, Key, Link, Repository
 
 
 def link_entries(entries: Sequence[Entry], repositories: Sequence[Repository]) -> dict[Key, tuple[Link, ...]]:
-    """Each linked entry's links, inverses included. Surer sources go first, as the first to link a pair stands."""
+    """Each linked entry's links, inverses included. The surer sources go first, and their links stand."""
     web = Web(entries, repositories)
     for entry in web.entries.values():
         for link in entry.links:

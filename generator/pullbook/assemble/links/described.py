@@ -40,6 +40,7 @@ _PLAIN_WORDS = frozenset(
     requests the these this work x""".split()  # noqa: SIM905
 )
 _MOST_WORDS_BETWEEN = 6
+_LONGEST_LIST = 40
 _LONGEST_LINE = 2000
 _LONGEST_QUOTE = 160
 
@@ -55,24 +56,27 @@ class _Patterns:
         r"|(?P<needed>prerequisite (?:for|of)|(?:needed|required) (?:by|for))|(?P<requires>requires)"
         r"|(?P<superseded>super[sc]eded by|replaced by(?= (?:#|http))|clos(?:ed|ing)(?: this)? in favou?r of)"
         r"|(?P<supersedes>super[sc]ed(?:es?|ing))|(?P<replaces>replaces)|(?P<ports>ports?(?: of)?)"
-        r"|(?P<closes>close[sd]?|fix(?:e[sd])?|resolve[sd]?))\b"
+        r"|(?P<closes>close[sd]?|fix(?:e[sd])?|(?<!pull request )resolve[sd]?))\b"
     )
     # What, earlier in the clause, makes it a denial, a guess, a template's example or about something else.
     disclaimer = LazyPattern(
-        r"(?:\b(?:not|never|no longer|nothing|without|neither|nor|cannot|partial(?:ly)?|partly|might|may|if)\b"
+        r"(?:\b(?:not|never|no longer|nothing|without|neither|nor|cannot"
+        r"|partial(?:ly)?|partly|might|may|if)\b"
         r"|n['’]t\b)[^.,;:!?]{0,30}$|(?:\be\.?g\b|\bexamples?\b|\bsuch as\b|\bex[:.]|\blike\b)[^;!?]{0,12}$"
         r"|(?:(?:#|/pull/)\d+,?(?: which| that)?(?: is| was)? |[\"“])$"
     )
     # ## Dependencies, **Dependency**, Depends on:
     dependencies = LazyPattern(
-        r"[#*_ ]{0,9}(?:dependenc(?:y|ies)|depends on|prerequisites?|blocked by)[*_: ]{0,6}(?:$|(?<=[:*] ))"
+        r"[#*_ ]{0,9}(?:(?:ghstack )?dependenc(?:y|ies)|depends on|prerequisites?|blocked by)"
+        r"[*_: ]{0,6}(?:$|(?<=[:*] ))"
     )
     heading = LazyPattern(r" {0,3}(?:#{1,6} |\*\*[^*]+\*\*:? *$|-{3,} *$)")
     # "- ", "1. ", "* [Merged] "
     item = LazyPattern(r"\s{0,12}(?:[-*+]|\d{1,3}[.)]) (?:\[[^\]]{0,20}\] )?")
-    # Under a Dependencies heading: "None, unlike #7", "Needed by #7"
+    # Under a Dependencies heading: "None, unlike #7", "Needed by #7", "Bump zlib in #7"
     no_dependency = LazyPattern(
-        r"\b(?:no|none|not|independent|unlike|related|see|blocks|(?:needed|required) by)\b"
+        r"\b(?:no|none|not|independent|unlike|related|see|blocks|(?:needed|required) by"
+        r"|bump|update|upgrade)\b"
     )
     # Between the references of a list: ", ", " and ", " (the cache) and "
     joiner = LazyPattern(r"[>*_]{0,2}(?: \([^()]{0,80}\))?[,&+ ]{1,3}(?:and )?(?:PR )?[<*_]{0,2}")
@@ -83,6 +87,8 @@ _PATTERNS = _Patterns()
 
 def described_links(facts: Record) -> Iterator[Link]:
     title, body = facts.title or "", facts.body or ""
+    if facts.number is None and "See merge request " in body:
+        return  # written on GitLab, whose numbers are not GitHub's
     if _may_link(title):
         yield from _stated(facts, "title", next(prose_lines(title), ""))
     if _may_link(body):
@@ -146,12 +152,13 @@ def _listed(facts: Record, kind: LinkType, lines: list[str], start: int) -> Iter
     heading = _PATTERNS.dependencies.match(lines[start])
     introduction = heading[0] if heading else lines[start]
     evidence = f"The description of {name_of(facts)} lists it under “{_quote(introduction.strip('#*_: '))}”."
-    for line in (lines[start][len(introduction) :], *_list_after(lines, start, has_heading=bool(heading))):
+    rest = lines[start][len(introduction) :]
+    for line in (rest, *_list_after(lines, start, has_heading=bool(heading) and not rest)):
         item = _PATTERNS.item.match(line)
         position = item.end() if item else 0
         for found in _PATTERNS.reference.finditer(line, position):
             before = line[position : found.start()]
-            if _PATTERNS.no_dependency.search(before) or _is_disclaimed(before + "x", len(before) + 1):
+            if _PATTERNS.no_dependency.search(before) or _is_disclaimed(before, len(before)):
                 break
             if not (found["path"] or found["repo"] or _PLAIN_WORDS.issuperset(_words(before))):
                 break
@@ -163,8 +170,7 @@ def _list_after(lines: list[str], start: int, *, has_heading: bool) -> Iterator[
     """Its list items, and under a heading its first paragraph too."""
     started = False
     in_first_paragraph = has_heading
-    for index in range(start + 1, len(lines)):
-        line = lines[index]
+    for line in lines[start + 1 : start + _LONGEST_LIST]:
         if not line.strip():
             in_first_paragraph &= not started
             continue
@@ -185,7 +191,10 @@ def _link(facts: Record, kind: LinkType, found: re.Match[str], evidence: str) ->
     # Bots link through redirect.github.com.
     host = (found["host"] or facts.host).lower().removeprefix("www.").removeprefix("redirect.")
     repo = found["path"] or found["repo"] or facts.repo
-    if repo and host in (GITHUB, facts.host):
+    if not repo or host not in (GITHUB, facts.host):
+        return
+    # A merge script's "Closes URL" names the pull request itself, perhaps under a former owner.
+    if int(found["number"]) != facts.number or repo.partition("/")[2] != (facts.repo or "").partition("/")[2]:
         yield Link(
             type=kind, host=host, repo=repo, number=int(found["number"]), certain=True, evidence=evidence
         )

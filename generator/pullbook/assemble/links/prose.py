@@ -18,13 +18,14 @@ def prose_lines(body: str) -> Iterator[str]:
     """The author's own lines. Code becomes a neutral word, and a link to a pull request its address."""
     fence = None
     for line in _without_blocks(body).split("\n"):
-        found = _FENCE.match(line)
+        found = _FENCE.match(line) if "```" in line or "~~~" in line else None
         if fence:
             fence = None if found and found[1].startswith(fence) else fence
         elif found:
             fence = found[1]
         elif not line.lstrip().startswith(">"):
-            yield _LINK.sub(r"\1", _INLINE.sub("code", line))
+            words = _INLINE.sub("code", line) if "`" in line or "<" in line or "~" in line else line
+            yield _LINK.sub(r"\1", words) if "](" in words else words
 
 
 def name_of(facts: Record) -> str:

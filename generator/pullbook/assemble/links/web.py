@@ -71,11 +71,11 @@ class Web:
         return groups
 
     @cached_property
-    def _by_commit(self) -> Mapping[tuple[str, ...], Sequence[Entry]]:
+    def _by_commit(self) -> Mapping[tuple[str, str, str], Sequence[Entry]]:
         groups = defaultdict(list)
         for key, entry in self.entries.items():
             if entry.facts.commit:
-                groups[(*key[:2], entry.facts.commit[:_SHORT_ID])].append(entry)
+                groups[key.host, key.repo, entry.facts.commit[:_SHORT_ID]].append(entry)
         return groups
 
     def _keep(self, owner: Key, link: Link) -> None:

@@ -1,0 +1,118 @@
+import pytest
+
+from pullbook.assemble.story import Mention, Tag, tell
+from pullbook.model import Key
+from tests.assemble.entries import catalog_of, entry_of
+from tests.history.support import history_of
+from tests.repositories import GitRepository
+from tests.support import record
+
+TITLE = "Share one buffer between streams"
+
+
+@pytest.fixture
+def repo(tmp_path):
+    repository = GitRepository(tmp_path / "app.git")
+    repository.commit("Start")
+    return repository
+
+
+def story(catalog, number):
+    return ["  " * step.depth + step.text for step in tell(entry_of(catalog, number), catalog)]
+
+
+def test_a_closed_pull_request_is_followed_to_the_release_that_has_its_work(repo, tmp_path):
+    repo.branch("dev")
+    landed = repo.commit(f"[Dev] {TITLE} (#2)\n\nDepends on octo/lib#5", "dev")
+    revert = repo.revert(landed, "dev")
+    repo.commit(f"[Dev] {TITLE} (#4)", "dev")
+    repo.commit(f"[Main] {TITLE} (#3)")
+    repo.tag("v0.16.0")
+    lib = GitRepository(tmp_path / "lib.git")
+    lib.commit("Order the graphs (#5)")
+    lib.tag("v2.11")
+    catalog = catalog_of(
+        record(title=f"[Dev] {TITLE}", state="closed", base="dev", author="ada", created_at="2026-01-01"),
+        histories=[history_of(repo.path, branches=["main", "dev"]), history_of(lib.path, repo="octo/lib")],
+    )
+    assert story(catalog, 1) == [
+        "Opened by ada.",
+        "Closed without merging.",
+        "Probably superseded by #2.",
+        f"  #2 landed on dev as commit {landed[:7]}.",
+        f"  #2 was reverted on dev by commit {revert[:7]}.",
+        "  #2 probably landed again as #4.",
+        "    #4 is in no release yet, as of 2026-01-05.",
+        "  The same work probably reached main as #3.",
+        "    #3 was first released in v0.16.0.",
+        "  #2 depends on octo/lib#5.",
+        "    octo/lib#5 was first released in v2.11.",
+    ]
+    steps = tell(entry_of(catalog, 1), catalog)
+    assert [step.probable for step in steps] == ["probably" in step.text.lower() for step in steps]
+    assert all(step.evidence for step in steps if step.probable)
+    assert Tag("v2.11", catalog.repositories[1]) in steps[-1].parts
+
+
+def test_picks_reverts_and_the_first_release_of_each_line_are_told_once_and_in_order(repo):
+    repo.branch("old")
+    landed = repo.commit("Add a cache (#1)")
+    repo.commit("Backport #1 (#2)", "old")
+    repo.tag("v1.0.1", "old")
+    repo.tag("v1.0.2", "old")
+    repo.revert(repo.revert(landed, number=3), number=4)
+    repo.tag("v1.1.0")
+    assert story(catalog_of(histories=[history_of(repo.path)]), 1) == [
+        f"Landed on main as commit {landed[:7]}.",
+        "Cherry-picked on the branch of v1.0.1 by #2.",
+        "First released in v1.0.1.",
+        "Reverted on main by #3.",
+        "Restored on main by #4.",
+        "Reached other release lines in v1.1.0.",
+    ]
+
+
+def test_a_reverted_change_is_not_said_to_await_a_release(repo):
+    repo.revert(repo.commit("Add a cache (#1)"), number=2)
+    assert story(catalog_of(histories=[history_of(repo.path)]), 1)[-1] == "In no release, as of 2026-01-03."
+
+
+def test_without_a_history_nothing_is_said_of_releases():
+    catalog = catalog_of(record(base="main", commit="abc1234", state_reason="It has the label Merged."))
+    (step,) = tell(entry_of(catalog, 1), catalog)
+    assert (step.text, step.evidence) == ("Landed on main as commit abc1234.", "It has the label Merged.")
+
+
+def test_an_unknown_state_has_no_story():
+    assert story(catalog_of(record(state=None)), 1) == []
+
+
+def test_an_open_revert_has_not_reverted_anything():
+    catalog = catalog_of(record(), record(number=2, title="Revert #1", state="open"))
+    assert story(catalog, 1) == ["Landed.", "Would be reverted by #2.", "  #2 was still open when last seen."]
+    assert story(catalog, 2) == ["Still open when last seen.", "Would revert #1."]
+
+
+def test_what_is_no_entry_is_mentioned_with_its_address():
+    catalog = catalog_of(record(body="Fixes octo/lib#5"))
+    mention = Mention(
+        Key.of("github.com", "octo/lib", 5), "octo/lib#5", "https://github.com/octo/lib/issues/5"
+    )
+    assert tell(entry_of(catalog, 1), catalog)[-1].parts == ("Closes ", mention, ".")
+
+
+def test_a_story_stays_short_however_many_links_there_are():
+    needing = (record(number=number, title=f"Use {number}", body="Depends on #1") for number in range(2, 102))
+    lines = story(catalog_of(record(), *needing), 1)
+    assert (len(lines), lines[-1]) == (10, "Needed by 92 more.")
+
+
+def test_a_ring_of_links_ends():
+    ring = (
+        record(number=n, title=f"Try {n}", state="closed", body=f"Superseded by #{n % 2 + 1}") for n in (1, 2)
+    )
+    assert story(catalog_of(*ring), 1)[:3] == [
+        "Closed without merging.",
+        "Supersedes #2.",
+        "Superseded by #2.",
+    ]
