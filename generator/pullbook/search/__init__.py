@@ -14,9 +14,7 @@ __all__ = [
     "index_files",
 ]
 
-# Files in assets/, in the order that they must run. The header's box loads the rest of its own.
+# Files in assets/, in the order that they must run. site.js loads the rest when a view is wanted.
 HEADER_SCRIPTS = ("site.js", "header-box.js")
-_LISTS = ("site.js", "words.js", "store.js", "highlight.js", "results.js")
-SEARCH_SCRIPTS = (*_LISTS, "query.js", "lookup.js", "engine.js", "menus.js", "filters.js", "search-page.js")
-UPGRADE_SCRIPTS = (*_LISTS, "upgrade.js", "upgrade-page.js")
-STYLES = ("header-box.css", "results.css", "controls.css")
+SEARCH_SCRIPTS = UPGRADE_SCRIPTS = ("site.js",)
+STYLES = ("header-box.css", "results.css", "controls.css", "upgrade.css")

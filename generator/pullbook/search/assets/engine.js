@@ -1,5 +1,5 @@
 // Answer a query: which documents match, in what order, and how many there are for each filter's values.
-pullbook.engine ??= (() => {
+pullbook.engine = (() => {
   "use strict";
 
   const { lookup, store } = pullbook;
@@ -8,6 +8,9 @@ pullbook.engine ??= (() => {
 
   // What each level adds to a score. No number of lesser matches in a query makes up for a greater one.
   const WEIGHTS = [0, 1, 2, 2 ** 14, 2 ** 14 + 2 ** 7, 2 ** 24];
+
+  // 2026, 2026-03, 2026-03-02
+  const DATE = /^\d{4}(-\d\d){0,2}$/;
 
   const blank = (manifest) => new Uint8Array(manifest.size);
 
@@ -61,15 +64,15 @@ pullbook.engine ??= (() => {
     }
   }
 
-  /** `until=2026-03` runs to the end of March. */
+  /** Whether a day passes every `since` and `until`. `until=2026-03` runs to the end of March. */
+  function isWithin(day, bounds) {
+    const passes = ([name, bound]) => (name === "since" ? day >= bound : day.slice(0, bound.length) <= bound);
+    return bounds.every((filter) => DATE.test(filter[1]) && passes(filter));
+  }
+
   async function withinDays(manifest, bounds) {
     const { groups, codes } = await store.column("day");
-    const keeps =
-      (day) =>
-      ([name, bound]) =>
-        /^\d{4}(-\d\d){0,2}$/.test(bound) &&
-        (name === "since" ? day >= bound : day.slice(0, bound.length) <= bound);
-    const kept = groups.map(([day]) => day !== undefined && bounds.every(keeps(day)));
+    const kept = groups.map(([day]) => day !== undefined && isWithin(day, bounds));
     const found = blank(manifest);
     for (let number = 0; number < codes.length; number++) found[number] = kept[codes[number]];
     return found;
@@ -154,5 +157,5 @@ pullbook.engine ??= (() => {
     };
   }
 
-  return { search, canonical };
+  return { search, canonical, isWithin };
 })();

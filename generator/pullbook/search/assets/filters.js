@@ -1,23 +1,37 @@
 // The search page's filters. Each loads its counts only when they are on show.
-pullbook.filters ??= (() => {
+pullbook.filters = (() => {
   "use strict";
 
   const { element } = pullbook.site;
+  const { canonical, isWithin } = pullbook.engine;
   const { refill, menu, checklist, toggleButton } = pullbook.menus;
   const { KINDS, STATES, capitalised, kindLabel, releaseName } = pullbook.results;
 
-  const SPANS = [7, 30, 90, 365];
   const DAY = 86_400_000;
 
+  const leadsSomewhere = ({ count, chosen }) => count || chosen;
   const byCount = (a, b) => b.count - a.count || a.label.localeCompare(b.label);
   const asListed = (values) => (a, b) => values.indexOf(a.key) - values.indexOf(b.key);
   const newestVersionFirst = (a, b) =>
     (b.key === "unreleased") - (a.key === "unreleased") ||
     b.key.localeCompare(a.key, "en", { numeric: true });
 
+  /** The date ranges on offer, each as a list of filters. */
+  function periods() {
+    const past = (days) => ({
+      label: `Past ${days} days`,
+      bounds: [["since", new Date(Date.now() - days * DAY).toISOString().slice(0, 10)]],
+    });
+    const year = (ago) => {
+      const label = String(new Date().getUTCFullYear() - ago);
+      return { label, bounds: ["since", "until"].map((name) => [name, label]) };
+    };
+    return [...[7, 30, 90].map(past), ...[0, 1, 2].map(year)];
+  }
+
   /** A value in words. */
   function labelOf(manifest, name, value) {
-    const key = pullbook.engine.canonical(manifest, name, value);
+    const key = canonical(manifest, name, value);
     if (name === "project") return manifest.projects.find(({ slug }) => slug === key)?.name ?? value;
     if (name === "kind" || name === "state") return capitalised(key);
     return name === "release" ? releaseName(value) : value;
@@ -31,7 +45,7 @@ pullbook.filters ??= (() => {
     let inUse = [];
     let found = null;
 
-    const keyOf = (name, value) => pullbook.engine.canonical(manifest, name, value);
+    const keyOf = (name, value) => canonical(manifest, name, value);
     const is = (name, key) => (filter) => filter[0] === name && keyOf(...filter) === key;
     const without = (test) => inUse.filter((filter) => !test(filter));
     const uses = (...names) => inUse.some(([name]) => names.includes(name));
@@ -50,7 +64,7 @@ pullbook.filters ??= (() => {
           change(inUse.some(is(name, key)) ? without(is(name, key)) : [...inUse, [name, value]]);
         return { key, count, chosen, toggle, label: labelOf(manifest, name, value) };
       });
-      return all.filter(({ count, chosen }) => count || chosen);
+      return all.filter(leadsSomewhere);
     }
 
     function listMenu(name, order) {
@@ -74,12 +88,13 @@ pullbook.filters ??= (() => {
         for (const field of fields.filter((each) => each !== document.activeElement)) {
           field.value = inUse.find(([name, value]) => name === field.name && value.length === 10)?.[1] ?? "";
         }
-        withCounts("day", (counts) =>
+        withCounts("day", (counts) => {
+          const options = periods().map((period) => periodOption(period, counts));
           refill(
             spans,
-            SPANS.map((days) => toggleButton(spanOption(days, counts), "pb-menu__option")),
-          ),
-        );
+            options.filter(leadsSomewhere).map((option) => toggleButton(option, "pb-menu__option")),
+          );
+        });
       };
       const labelled = fields.map((field) =>
         element("label", { class: "pb-menu__date" }, capitalised(field.name), field),
@@ -102,13 +117,21 @@ pullbook.filters ??= (() => {
       return field;
     }
 
-    function spanOption(days, counts) {
-      const since = new Date(Date.now() - days * DAY).toISOString().slice(0, 10);
-      const chosen = inUse.some(is("since", since)) && !uses("until");
-      const count = [...counts].reduce((sum, [day, each]) => sum + (day >= since ? each.count : 0), 0);
+    function periodOption({ label, bounds }, counts) {
       const undated = without(([name]) => name === "since" || name === "until");
-      const toggle = () => change(chosen ? undated : [...undated, ["since", since]]);
-      return { key: since, label: `Past ${days} days`, count, chosen, toggle };
+      const chosen =
+        inUse.length - undated.length === bounds.length && bounds.every((bound) => inUse.some(is(...bound)));
+      const count = [...counts].reduce(
+        (sum, [day, each]) => sum + (isWithin(day, bounds) ? each.count : 0),
+        0,
+      );
+      return {
+        key: label,
+        label,
+        count,
+        chosen,
+        toggle: () => change(chosen ? undated : [...undated, ...bounds]),
+      };
     }
 
     function buttonRow(name, order, contentOf) {

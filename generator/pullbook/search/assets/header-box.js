@@ -2,11 +2,10 @@
 (() => {
   "use strict";
 
-  const { element, load } = pullbook.site;
+  const { element, start, searchPage } = pullbook.site;
   const header = document.querySelector(".md-header__inner");
   if (!header || header.querySelector(".pb-find")) return;
 
-  const SCRIPTS = ["words", "store", "highlight", "results", "query", "lookup", "engine", "suggestions"];
   const input = element("input", {
     class: "pb-find__input",
     type: "search",
@@ -24,21 +23,13 @@
   header.insertBefore(box, header.querySelector(".md-header__source"));
 
   let starting;
-  function start() {
-    starting ??= Promise.all(
-      SCRIPTS.map((name) => pullbook[name] ?? load(`${name}.js`, { inOrder: true })),
-    ).then(
-      () => pullbook.suggestions.attach(box, input),
-      () => (starting = null),
-    );
-    return starting;
-  }
+  const suggestions = () => (starting ??= start("suggestions", box, input).catch(() => (starting = null)));
 
-  input.addEventListener("focus", start);
+  input.addEventListener("focus", suggestions);
   box.addEventListener("submit", async (event) => {
     event.preventDefault();
-    const suggestions = await start();
-    if (suggestions) suggestions.choose();
-    else location.assign(pullbook.site.searchPage({ q: input.value }));
+    const started = await suggestions();
+    if (started) started.choose();
+    else location.assign(searchPage(input.value));
   });
 })();

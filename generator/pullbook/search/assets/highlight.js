@@ -1,5 +1,5 @@
 // Show where a query's words are in a title or an excerpt.
-pullbook.highlight ??= (() => {
+pullbook.highlight = (() => {
   "use strict";
 
   const { element } = pullbook.site;
@@ -7,18 +7,20 @@ pullbook.highlight ??= (() => {
 
   const EXCERPT = 190;
   const LEAD_IN = 45;
+  const ASCII = /^[\0-\x7f]*$/;
   // One visible character: a letter with its accents, or half-width kana with its voicing mark.
   const CHARACTER = /[^][\p{M}\uff9e\uff9f]*/gu;
 
-  /** Folded text, and for each place in it the place in the original. */
+  /** Folded text, and a way from a place in it to the place in the original. */
   function foldWithOrigins(text) {
+    if (ASCII.test(text)) return { folded: text, origin: (place) => place };
     let folded = "";
     const origins = [];
     for (const { 0: character, index } of text.matchAll(CHARACTER)) {
-      folded += character < "\x80" && character.length === 1 ? character : fold(character);
+      folded += ASCII.test(character) ? character : fold(character);
       while (origins.length < folded.length) origins.push(index);
     }
-    return { folded, origins: [...origins, text.length] };
+    return { folded, origin: (place) => origins[place] ?? text.length };
   }
 
   /** How much of a term a clause asks for. */
@@ -31,7 +33,7 @@ pullbook.highlight ??= (() => {
   function spans(text, clauses) {
     if (!clauses.length) return [];
     const wanted = clauses.flatMap((clause) => [clause, ...(clause.pieces ?? [])]);
-    const { folded, origins } = foldWithOrigins(text);
+    const { folded, origin } = foldWithOrigins(text);
     const found = [];
     for (const { term, start } of [...occurrences(folded)].sort((a, b) => a.start - b.start)) {
       let end = start;
@@ -39,8 +41,8 @@ pullbook.highlight ??= (() => {
       if (!left) continue;
       for (; left && end < folded.length; end++) if (!"-_".includes(folded[end])) left--;
       const last = found.at(-1);
-      if (last && origins[start] <= last[1]) last[1] = Math.max(last[1], origins[end]);
-      else found.push([origins[start], origins[end]]);
+      if (last && origin(start) <= last[1]) last[1] = Math.max(last[1], origin(end));
+      else found.push([origin(start), origin(end)]);
     }
     return found;
   }
@@ -55,10 +57,13 @@ pullbook.highlight ??= (() => {
     return [...nodes, text.slice(done)];
   }
 
-  /** The stretch of a row's text around its first match; failing that, its summary. */
-  function excerpt({ text, summary, cut }, clauses) {
+  /** The clauses that have no match in any of these texts. */
+  const unseen = (clauses, ...texts) => clauses.filter((clause) => !spans(texts.join(" "), [clause]).length);
+
+  /** The stretch of a row's text around its first match, if it has one. */
+  function excerpt({ text, cut }, clauses) {
     const [first] = spans(text, clauses);
-    if (!first || (summary && spans(summary.slice(0, EXCERPT), clauses).length)) return summary;
+    if (!first) return null;
     const space = text.indexOf(" ", first[0] - LEAD_IN);
     const start = first[0] <= LEAD_IN ? 0 : space >= 0 && space < first[0] ? space + 1 : first[0];
     const stretch = text.slice(start, start + EXCERPT);
@@ -66,5 +71,5 @@ pullbook.highlight ??= (() => {
     return (start ? "… " : "") + (continues ? `${stretch.replace(/ \S{0,20}$/, "")} …` : stretch);
   }
 
-  return { marked, excerpt };
+  return { marked, unseen, excerpt };
 })();

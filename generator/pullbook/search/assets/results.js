@@ -1,23 +1,24 @@
 // How an entry looks in a list, and the words for its facts.
-pullbook.results ??= (() => {
+pullbook.results = (() => {
   "use strict";
 
   const { element, page } = pullbook.site;
-  const { marked, excerpt } = pullbook.highlight;
+  const { marked, unseen, excerpt } = pullbook.highlight;
 
   // Both in display order.
-  const KINDS = [
-    "breaking",
-    "security",
-    "deprecation",
-    "feature",
-    "performance",
-    "fix",
-    "revert",
-    "docs",
-    "maintenance",
-  ];
+  const KIND_HEADINGS = {
+    breaking: "Breaking changes",
+    security: "Security",
+    deprecation: "Deprecations",
+    feature: "Features and improvements",
+    performance: "Performance",
+    fix: "Fixes",
+    revert: "Reverts",
+    docs: "Documentation",
+    maintenance: "Maintenance",
+  };
   const STATES = ["merged", "open", "draft", "closed", "reverted", "unknown"];
+  const ELSEWHERE = "The match is further on in its text, or among its details.";
   const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
 
   const capitalised = (word) => word.charAt(0).toUpperCase() + word.slice(1);
@@ -54,7 +55,7 @@ pullbook.results ??= (() => {
     const all = {
       state: element("span", { class: `pb-badge pb-badge--${row.state}` }, stateName(row.state)),
       kind: kindLabel(row.kind, row.probable ? "Probably breaking" : undefined),
-      origin: element("span", {}, marked(origin(row), clauses)),
+      origin: element("span", {}, marked(omit.includes("project") ? reference(row) : origin(row), clauses)),
       author: row.author && element("span", {}, marked(row.author, clauses)),
       release: row.release && element("span", { class: "pb-chip" }, releaseName(row.release)),
     };
@@ -67,8 +68,13 @@ pullbook.results ??= (() => {
     );
   }
 
+  /** The summary; unless that would leave a match unexplained, which the description can then show. */
   function excerptLine(row, clauses) {
-    const text = excerpt(row, clauses);
+    const details = row.state ? [origin(row), row.author, row.release] : [];
+    const left = unseen(clauses, titleText(row), row.summary, ...details).filter(({ within }) => !within);
+    const text = left.length ? excerpt(row, left) : row.summary;
+    if (!text && left.length)
+      return element("span", { class: "pb-result__excerpt" }, element("i", {}, ELSEWHERE));
     return text && element("span", { class: "pb-result__excerpt" }, prose(text, clauses));
   }
 
@@ -94,7 +100,8 @@ pullbook.results ??= (() => {
   }
 
   return {
-    KINDS,
+    KIND_HEADINGS,
+    KINDS: Object.keys(KIND_HEADINGS),
     STATES,
     capitalised,
     digits,

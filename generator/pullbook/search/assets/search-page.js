@@ -1,15 +1,13 @@
 // The search page. Its address holds all of its state, so a link or Back brings the same view.
-(() => {
+pullbook.views.search = (root) => {
   "use strict";
 
-  const { element, fill, latest, followAddress, setAddress, UNAVAILABLE } = pullbook.site;
+  const { element, fill } = pullbook.site;
+  const { latest, followAddress, setAddress, remember, UNAVAILABLE } = pullbook.view;
   const { engine, menus, query, results, store } = pullbook;
 
   const FIRST = 20;
   const MORE = 50;
-
-  const root = document.querySelector("#pullbook-search");
-  if (!root) return;
 
   const input = element("input", {
     class: "pb-field pb-query",
@@ -87,7 +85,7 @@
       const rows = await store.rows(next).catch(() => void fail());
       if (!rows || !button.isConnected) return;
       list.append(...rows.map((row) => results.item(row, parsed.clauses)));
-      history.replaceState({ ...history.state, shown: list.children.length }, "");
+      remember({ shown: list.children.length });
       fill(ending, moreButton(found, parsed));
       links()[shown].focus({ preventScroll: true });
     };
@@ -155,4 +153,4 @@
     input.value = parameters.get("q") ?? "";
     return (updating = update());
   });
-})();
+};

@@ -1,23 +1,40 @@
-// Where the site is, and how to add to its pages. Every other script builds on this one.
-// Each script defines its part of `pullbook` once, since instant navigation may run it again.
-(window.pullbook ??= {}).site ??= (() => {
+// Where the site is, and which scripts each of its views needs. Nothing else loads until a view is wanted.
+window.pullbook ??= {};
+pullbook.site ??= (() => {
   "use strict";
+
+  const LISTS = ["view", "words", "store", "highlight", "results"];
+  const SEARCH = [...LISTS, "query", "lookup", "engine"];
+  const NEEDS = {
+    suggestions: [...SEARCH, "suggestions"],
+    search: [...SEARCH, "menus", "filters", "search-page"],
+    upgrade: [...LISTS, "upgrade", "upgrade-page"],
+  };
 
   const assets = new URL(".", document.currentScript.src);
   const root = new URL(document.currentScript.dataset.root, location.href);
+  const loaded = new Map();
 
-  /** Run a script from the assets folder, and resolve to the data that it left, if any. */
-  function load(path, { inOrder = false } = {}) {
-    return new Promise((resolve, reject) => {
+  /** Run a script from the assets folder, once, and resolve to the data that it left. */
+  function load(path, { inOrder = false, unpack = (data) => data } = {}) {
+    const run = (resolve, reject) => {
       const script = element("script", { src: new URL(path, assets) });
       script.async = !inOrder;
       script.onload = script.onerror = ({ type }) => {
         script.remove();
-        if (type === "load") resolve(script.payload);
-        else reject(new Error(`${script.src} did not load`));
+        if (type === "load") return resolve(script.payload);
+        loaded.delete(path);
+        reject(new Error(`${script.src} did not load`));
       };
       document.head.append(script);
-    });
+    };
+    if (!loaded.has(path)) loaded.set(path, new Promise(run).then(unpack));
+    return loaded.get(path);
+  }
+
+  async function start(view, ...elements) {
+    await Promise.all(NEEDS[view].map((name) => load(`${name}.js`, { inOrder: true })));
+    return pullbook.views[view](...elements);
   }
 
   /** Build an element. Strings become text, never markup; what is null or false is left out. */
@@ -35,55 +52,39 @@
     return parent;
   }
 
-  /** Wrap slow work so that only its latest call counts: `work` is given a way to ask whether it still is. */
-  function latest(work) {
-    let calls = 0;
-    return (...values) => {
-      const call = ++calls;
-      return work(() => call === calls, ...values);
-    };
+  function startPage() {
+    for (const view of ["search", "upgrade"]) {
+      const place = document.querySelector(`#pullbook-${view}:not([data-started])`);
+      if (!place) continue;
+      place.dataset.started = "";
+      start(view, fill(place));
+    }
   }
 
-  /** Put a list of [name, value] in the address. A `step` is one that Back undoes. */
-  function setAddress(parameters, { step = false } = {}) {
-    const address = new URL(location.pathname, location.href);
-    address.search = new URLSearchParams(parameters);
-    history[step ? "pushState" : "replaceState"](null, "", address);
-  }
-
-  /** Call `show` with the address's parameters, now and after Back or Forward, while `view` is on the page. */
-  function followAddress(view, show) {
-    const path = location.pathname;
-    const isHere = () => view.isConnected && location.pathname === path;
-    const follow = () => isHere() && show(new URLSearchParams(location.search));
-    addEventListener("popstate", follow);
-    // Lists arrive after the browser has given up on returning to the same place in them.
-    const remember = () => history.replaceState({ ...history.state, scrolled: scrollY }, "");
-    view.addEventListener("click", ({ target }) => target.closest("a") && remember());
-    follow().then(() => history.state?.scrolled && scrollTo(0, history.state.scrolled));
-  }
-
-  // The search page's box wins over the header's. Where MkDocs' own search is on, the key is theirs.
-  addEventListener("keydown", (event) => {
-    if (event.key !== "/" || event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented) return;
+  // The search page's box wins over the header's, and over that of MkDocs' own search.
+  function focusOnSlash(event) {
+    if (event.key !== "/" || event.ctrlKey || event.metaKey || event.altKey) return;
     if (event.target.isContentEditable || event.target.matches("input:not([type=checkbox]), textarea"))
       return;
     const box = document.querySelector(".pb-query") ?? document.querySelector(".pb-find__input");
     if (!box) return;
     event.preventDefault();
+    event.stopPropagation();
     box.focus();
     box.select();
-  });
+  }
+
+  pullbook.views = {};
+  document.addEventListener("keydown", focusOnSlash);
+  startPage();
+  window.document$?.subscribe(startPage); // Material's instant navigation swaps pages without loading scripts
 
   return {
     load,
+    start,
     element,
     fill,
-    latest,
-    setAddress,
-    followAddress,
     page: (path) => new URL(path, root).href,
-    searchPage: (parameters) => new URL(`../search.html?${new URLSearchParams(parameters)}`, assets).href,
-    UNAVAILABLE: "The search index did not load. The site may have just been updated: reload the page.",
+    searchPage: (q) => new URL(`../search.html${q ? `?${new URLSearchParams({ q })}` : ""}`, assets).href,
   };
 })();

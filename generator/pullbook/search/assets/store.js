@@ -1,24 +1,15 @@
 // The index's files, each loaded once and only when asked for. search/index.py writes them.
-pullbook.store ??= (() => {
+pullbook.store = (() => {
   "use strict";
 
   // The facts in a row. A manual page has only the first two; `fork` is the repository, if that is a fork.
   const ROW = "url title project number commit fork state kind probable author day release summary".split(
     " ",
   );
-  const loaded = new Map();
   // Every other file's name changes with its content, so this is the one that must not come from a cache.
   const MANIFEST = `manifest.js?${Date.now()}`;
 
-  function file(path, unpack = (data) => data) {
-    if (!loaded.has(path)) {
-      const loading = pullbook.site.load(`index/${path}`).then(unpack);
-      loading.catch(() => loaded.delete(path));
-      loaded.set(path, loading);
-    }
-    return loaded.get(path);
-  }
-
+  const file = (path, unpack) => pullbook.site.load(`index/${path}`, { unpack });
   const manifest = () => file(MANIFEST);
 
   /** Every entry's values for one filter: entry `n` has `groups[codes[n]]`. */

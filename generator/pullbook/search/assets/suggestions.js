@@ -1,8 +1,9 @@
 // The results that drop down from the header's box.
-pullbook.suggestions ??= (() => {
+pullbook.views.suggestions = (() => {
   "use strict";
 
-  const { element, fill, latest, searchPage, UNAVAILABLE } = pullbook.site;
+  const { element, fill, searchPage } = pullbook.site;
+  const { latest, UNAVAILABLE } = pullbook.view;
   const { engine, query, results, store } = pullbook;
 
   const SHOWN = 7;
@@ -18,14 +19,8 @@ pullbook.suggestions ??= (() => {
     );
   }
 
-  function pageOption(typed, words) {
-    // With a target, instant navigation leaves the link alone; it would ignore a change of query.
-    return element(
-      "a",
-      { class: "pb-find__option pb-find__all", href: searchPage({ q: typed }), target: "_self" },
-      words,
-    );
-  }
+  const pageOption = (typed, words) =>
+    element("a", { class: "pb-find__option pb-find__all", href: searchPage(typed) }, words);
 
   /** What to say, and what to offer, for the text in the box. */
   async function answer(typed) {
@@ -95,6 +90,8 @@ pullbook.suggestions ??= (() => {
     input.addEventListener("focus", refresh);
     input.addEventListener("blur", () => setOpen(false));
     input.addEventListener("keydown", onKey);
+    // iOS leaves the focus where it is after a tap on plain text.
+    addEventListener("pointerdown", ({ target }) => box.contains(target) || input.blur());
     // The box keeps the focus while a result is pressed, or the panel would close under the pointer.
     panel.addEventListener("mousedown", (event) => event.preventDefault());
     list.addEventListener("click", ({ ctrlKey, metaKey }) => ctrlKey || metaKey || input.blur());
@@ -105,5 +102,5 @@ pullbook.suggestions ??= (() => {
     return { choose: () => updating.then(() => list.children[active]?.click()) };
   }
 
-  return { attach };
+  return attach;
 })();

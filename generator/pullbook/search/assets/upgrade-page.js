@@ -1,15 +1,13 @@
 // The upgrade view: choose two releases, and see what you gain and lose. The address holds the choice.
-(() => {
+pullbook.views.upgrade = (root) => {
   "use strict";
 
-  const { element, fill, latest, followAddress, setAddress, UNAVAILABLE } = pullbook.site;
+  const { element, fill } = pullbook.site;
+  const { latest, followAddress, setAddress, UNAVAILABLE } = pullbook.view;
   const { results, store, upgrade } = pullbook;
 
   const FIRST = 30; // of each kind
   const MORE = 200;
-
-  const root = document.querySelector("#pullbook-upgrade");
-  if (!root) return;
 
   const selects = Object.fromEntries(
     ["repo", "from", "to"].map((name) => [
@@ -74,7 +72,8 @@
     chooser.hidden = false;
   }
 
-  async function kindSection(kind, numbers) {
+  /** `release` has all of these, so only an earlier one is worth naming. */
+  async function kindSection(kind, numbers, release) {
     const list = element("ol", { class: "pb-results pb-results--compact" });
     const more = element("button", { class: "pb-link pb-more" });
     async function extend(count) {
@@ -83,8 +82,13 @@
       const rows = await store
         .rows(numbers.slice(shown, shown + count))
         .finally(() => (more.disabled = false));
-      const omitted = (row) => ["state", ...(row.probable ? [] : ["kind"])];
-      list.append(...rows.map((row) => results.item({ ...row, summary: null }, [], omitted(row))));
+      const omitted = (row) => [
+        "state",
+        "project",
+        !row.probable && "kind",
+        row.release === release && "release",
+      ];
+      list.append(...rows.map((row) => results.item(row, [], omitted(row))));
       const left = numbers.length - list.children.length;
       fill(more, `Show ${Math.min(left, MORE)} more`).hidden = !left;
       return list.children[shown]?.querySelector("a");
@@ -98,18 +102,18 @@
     return element(
       "section",
       { class: "pb-changes" },
-      element("h3", {}, results.kindLabel(kind), " ", count),
+      element("h3", {}, results.kindLabel(kind, results.KIND_HEADINGS[kind]), " ", count),
       numbers.length ? [list, more] : element("p", { class: "pb-changes__none" }, none),
     );
   }
 
   /** One side of the comparison, or nothing if it is empty. What is gained always says whether anything breaks. */
-  async function side(name, heading, changes) {
+  async function side(name, heading, changes, release) {
     if (!upgrade.amount(changes)) return null;
     const shown = [...changes.byKind].filter(
       ([kind, numbers]) => numbers.length || (name === "gain" && kind === "breaking"),
     );
-    const sections = await Promise.all(shown.map(([kind, numbers]) => kindSection(kind, numbers)));
+    const sections = await Promise.all(shown.map(([kind, numbers]) => kindSection(kind, numbers, release)));
     return element("section", { id: `pb-${name}` }, element("h2", {}, heading), sections);
   }
 
@@ -141,7 +145,8 @@
   function outcome({ from, to }, { gain, loss }) {
     if (from === to) return paragraph("Choose two different releases to compare them.");
     const strong = (changes) => element("strong", {}, upgrade.amount(changes) || "nothing");
-    return paragraph(`From ${from} to ${to} you gain `, strong(gain), " and lose ", strong(loss), ".");
+    const lost = upgrade.amount(loss) ? element("a", { href: "#pb-loss" }, strong(loss)) : "nothing";
+    return paragraph(`From ${from} to ${to} you gain `, strong(gain), ", and lose ", lost, ".");
   }
 
   function noHistory() {
@@ -165,8 +170,8 @@
     if (!isCurrent()) return;
     showChoice(repositories, table.releases, chosen);
     const sides = await Promise.all([
-      side("gain", "What you gain", changes.gain),
-      side("loss", "What you lose", changes.loss),
+      side("gain", "What you gain", changes.gain, chosen.to),
+      side("loss", "What you lose", changes.loss, chosen.from),
     ]);
     if (!isCurrent()) return;
     const asOf = element("span", { class: "pb-meta" }, `History as of ${results.dayName(repository.asOf)}`);
@@ -186,4 +191,4 @@
   });
 
   followAddress(root, show);
-})();
+};

@@ -1,8 +1,8 @@
 // What differs between two releases of a repository, as data and as Markdown. search/upgrades.py writes the tables.
-pullbook.upgrade ??= (() => {
+pullbook.upgrade = (() => {
   "use strict";
 
-  const { KINDS, capitalised, counted, dayName, reference, titleText, codeSpans } = pullbook.results;
+  const { KINDS, KIND_HEADINGS, counted, dayName, reference, titleText, codeSpans } = pullbook.results;
 
   /** The entries that release `has` holds and release `lacks` does not: by kind, newest first. */
   function difference(table, has, lacks) {
@@ -47,7 +47,7 @@ pullbook.upgrade ??= (() => {
   async function markdownSections(changes, repository, { alwaysBreaking = false } = {}) {
     const section = async ([kind, numbers]) => {
       const items = (await pullbook.store.rows(numbers)).map((row) => markdownItem(row, repository));
-      return [`### ${capitalised(kind)}`, items.join("\n") || "None detected."];
+      return [`### ${KIND_HEADINGS[kind]}`, items.join("\n") || "None detected."];
     };
     const shown = [...changes.byKind].filter(
       ([kind, numbers]) => numbers.length || (alwaysBreaking && kind === "breaking"),
