@@ -29,13 +29,17 @@ _CHUNK_BYTES = 4 * limits.MEGABYTE
 
 # `{"url"`, `[{` or `[]`, but not the Markdown link `[Skip to content](…)` or the template `{{ message }}`.
 _JSON = re.compile(r'[\[\s]*+(?:\{\s*+(?:["}]|\Z)|\](?![(\[])|\Z)')
+# `gh api --include` and `curl -i` print the response's headers first.
+_HTTP_HEADERS = re.compile(r"HTTP/[0-9.]+ [0-9]{3}.*\n(?:[\w-]+:.*\n)*+\s*+(?=[\[{])")
 # Output pasted with the command that printed it, a heading or a code fence above it.
 _JSON_BELOW_TEXT = re.compile(r'(?:[^\n<]{0,300}\n){1,6}?(?=[ \t]*(?:\[\s*)*+\{\s*"[\w-]+"\s*:)')
 _MHTML = re.compile(r"(?:[\w-]+:.*\n(?:[ \t].*\n)*+){0,20}?content-type:\s*multipart/related", re.IGNORECASE)
-_HTML_START = re.compile(
-    r"\s*<(?:!|\?xml|(?:html|head|body|meta|title|div|main|script|link)\b)", re.IGNORECASE
+# A whole page, perhaps under comments or a few typed lines. Markdown too can start with a comment or a tag.
+_HTML = re.compile(
+    r"(?:\s*+<!--.*?-->)*+\s*+<(?:!doctype|\?xml|html|head|body|meta|title)\b", re.I | re.DOTALL
 )
 _HTML_BELOW_TEXT = re.compile(r"(?:.{0,300}\n){1,6}?\s*<(?:!doctype html|html|head)\b", re.IGNORECASE)
+_HTML_FRAGMENT = re.compile(r"\s*+<[a-z!][\w-]*+[\s>]")
 
 
 def read_bytes(data: bytes, path: str) -> Reading:
@@ -115,7 +119,7 @@ def _read_stream(stream: Stream, size: int, path: str) -> Reading:
 def _json_offset(start: str) -> int | None:
     if start.strip() and _JSON.match(start):
         return 0
-    preamble = _JSON_BELOW_TEXT.match(start)
+    preamble = _HTTP_HEADERS.match(start) or _JSON_BELOW_TEXT.match(start)
     # A very short copy of a page can have JSON in its description.
     if preamble and not re.search(r"commits? into|^title:\t", preamble[0], re.MULTILINE):
         return preamble.end()
@@ -130,7 +134,8 @@ def _read_page(data: bytes, start: str, path: str) -> Reading:
     text = decode(data)
     if not text.strip():
         raise UnreadableError("this file is empty. Save the pull request's page again.")
-    if _HTML_START.match(text) or _HTML_BELOW_TEXT.match(start):
+    is_fragment = _HTML_FRAGMENT.match(start) and start.count("</") > start.count("](")
+    if is_fragment or _HTML.match(text) or _HTML_BELOW_TEXT.match(start):
         from pullbook.read.html import read_html
 
         return read_html(text, path)

@@ -16,6 +16,9 @@ _WINDOW_TITLE = re.compile(
 _BYLINE = re.compile(rf" by ({values.LOGIN})$")
 _URL = re.compile(rf"https?://({HOST})/({REPO})/pull/({NUMBER})(?![\w…])")
 
+SIGN_IN = "a sign-in page"
+NOT_FOUND = 'a "page not found" (404) page'
+
 # Window titles of the pages that get saved by mistake.
 _OTHER_PAGES = (
     (r"· Issue #([0-9]{1,9}) ·", "issue #{}"),
@@ -26,14 +29,14 @@ _OTHER_PAGES = (
     (r"@([0-9a-f]{7})[0-9a-f]{0,33}(?: ·|$)", "commit {}"),
     (r"^Compar(?:e|ing) ", "a comparison of branches"),
     (r"^Releases? ", "a release page"),
-    (r"^Sign in to ", "a sign-in page"),
-    (r"^Page not found", 'a "page not found" (404) page'),
+    (r"^Sign in to ", SIGN_IN),
+    (r"^Page not found", NOT_FOUND),
     (r"^(?:Rate limit|Too many requests|Unicorn!|Server error)", "one of GitHub's error pages"),
     (r"^(?:GitHub - )?[\w.-]{1,100}/[\w.-]{1,100}(?::| ·|$)", "a repository's home page"),
 )
 _NEXT_STEPS = {
-    "a sign-in page": "Sign in, open the pull request, and save it again.",
-    'a "page not found" (404) page': "Check the address, sign in if the repository is private, and save it again.",
+    SIGN_IN: "Sign in, open the pull request, and save it again.",
+    NOT_FOUND: "Check the address, sign in if the repository is private, and save it again.",
 }
 
 

@@ -17,7 +17,7 @@ def page_reading(record: Record, path: str, *, cut_off: bool = False, signed_in:
     warnings = [_CUT_OFF] if cut_off else [_NO_STATE] if record.state is None else []
     if record.state != "merged":
         record = replace(record, merged_by=None, merged_at=None, commit=None)
-    if record.state != "closed":
+    if record.state not in ("closed", "merged"):
         record = replace(record, closed_at=None)
     return Reading(path=path, records=(record,), warnings=tuple(warnings), signed_in=signed_in)
 

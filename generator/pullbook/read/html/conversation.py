@@ -37,8 +37,9 @@ def with_description(record: Record, tree: LexborHTMLParser) -> Record:
 
 
 def with_sidebar(record: Record, tree: LexborHTMLParser) -> Record:
-    labels = tree.css_first(".js-issue-labels, .sidebar-labels .labels, .sidebar-labels")
-    reviewers = tree.css_first('form[aria-label="Select reviewers"], form[action$="/review-requests"]')
+    labels = tree.css_first(".js-issue-labels, .sidebar-labels .labels")
+    sections = tree.css(".discussion-sidebar-item")
+    reviewers = next((section for section in sections if text_of(section).startswith("Reviewers")), None)
     return replace(
         record,
         labels=values.distinct(map(_label, labels.css("a"))) if labels else None,
@@ -47,10 +48,6 @@ def with_sidebar(record: Record, tree: LexborHTMLParser) -> Record:
 
 
 def _label(link: LexborNode) -> str | None:
-    if "label" not in f"{link.attributes.get('class')} {link.attributes.get('href')}".lower():
-        return None
-    if link.parent and "select-menu" in (link.parent.attributes.get("class") or ""):
-        return None
     return values.line(link.attributes.get("data-name")) or text_of(link)
 
 

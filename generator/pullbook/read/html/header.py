@@ -16,7 +16,7 @@ from pullbook.references import REPO
 _SUMMARY = "[class*=PageHeader-Description], .gh-header-meta, .pull-head"
 _HEADING = "h1[class*=PageHeader-Title] .markdown-title, .js-issue-title, .discussion-topic-title"
 _BADGE = "[class*=StateLabel], .State, .state, .state-indicator"
-_BRANCHES = "a[class*=BranchName], .commit-ref"
+_BRANCHES = "a[class*=BranchName], [data-component=BranchName], .commit-ref"
 
 _BRANCH_LINK = re.compile(rf"/({REPO})/tree/")
 
@@ -50,7 +50,7 @@ def read_header(tree: LexborHTMLParser) -> Header | None:
 
 def _header(node: LexborNode, sentence: re.Match[str]) -> Header:
     merged = sentence[1].lower() == "merged"
-    branches = [_ref(branch) for branch in node.css(_BRANCHES)]
+    branches = [_ref(branch) for branch in {found.mem_id: found for found in node.css(_BRANCHES)}.values()]
     actor = _actor(node, sentence.string[: sentence.start()])
     return Header(
         state="merged" if merged else BADGES.get(text_of(node.css_first(_BADGE)).lower()),

@@ -14,17 +14,19 @@ from pullbook.read.identity import WindowTitle, parse_window_title, pull_urls, s
 from pullbook.read.landing import with_inferred_merge
 from pullbook.read.pages import page_reading, with_bots_marked
 from pullbook.read.text import timeline
-from pullbook.read.text.description import Comment, find_comments, find_description
+from pullbook.read.text.comments import Comment, find_comments
+from pullbook.read.text.description import find_description
 from pullbook.read.text.gh import read_gh_view
 from pullbook.read.text.heading import Heading, find_heading, find_state
 from pullbook.read.text.page import Page
 from pullbook.read.text.place import find_place
-from pullbook.read.text.refusal import refusal
+from pullbook.read.text.refusal import ISSUE, refusal
 from pullbook.read.text.sidebar import find_sidebar
 from pullbook.read.text.summary import Ref, Summary, find_summaries
 from pullbook.text import clean_text
 
 _PULL_TABS = re.compile(r"^(?:Conversation|Commits).{0,60}Files\s?changed", re.MULTILINE | re.DOTALL)
+_CONTENT = re.compile(r"^Conversation$(?!\n[0-9(]|\nCommits)|^@@ |^File filter", re.MULTILINE)
 _SITE_MENU = re.compile(r"^Skip to content\n(?:.*\n){0,300}?Pull requests", re.MULTILINE)
 _PAGE_END = re.compile(r"GitHub\s?, Inc|perform that action|[0-9] participant|Sign in to comment")
 _FRONT_MATTER_TITLE = re.compile(r"(?:title|Title): ?(['\"]?)(.*)")
@@ -67,30 +69,31 @@ def read_page(page: Page, *, cut_off: bool) -> Record:
 def _read_header(page: Page, comments: list[Comment]) -> _Header:
     conversation = comments[0].first_line if comments else len(page.lines)
     summaries = find_summaries(page, conversation)
-    above = summaries[0].line if summaries else min(conversation, _first_line_of_content(page))
-    url = next(pull_urls(page.source(0, above)), None)
+    content = min(conversation, _first_line_of_content(page, summaries[-1].line if summaries else 0))
+    above = summaries[0].line if summaries else content
+    url = next(pull_urls(page.flow[: page.start_of(above)]), None)
     window = _window_title(page, above, None)
-    heading = find_heading(page, summaries, above, window.number if window else url and url.number)
+    heading = find_heading(page, summaries, content, window.number if window else url.number if url else None)
+    if heading and comments and comments[0].title:
+        heading = heading._replace(title=comments[0].title, first_line=above, last_line=above)
     if heading:
         window = _window_title(page, above, heading)
     state = find_state(page, summaries, heading)
     named = heading or window or (url if summaries or timeline.find_merge(page) else None)
-    is_pull = (
-        summaries
-        or window
-        or state in ("merged", "draft")
-        or _PULL_TABS.search(page.flow, 0, page.start_of(above + 1))
-    )
-    if not named or not (is_pull or (url and url.number == named.number)):
+    if not named:
+        raise refusal(page)
+    # An issue has a heading and a badge as well, and shows those of the pull requests that mention it.
+    hints = (state in ("merged", "draft"), url and url.number == named.number, _PULL_TABS.search(page.flow))
+    if not (summaries or window or (any(hints) and not ISSUE.search(page.flow))):
         raise refusal(page)
     title = window.title if window else heading and heading.title
-    first_line = heading.first_line if heading else above
+    first_line = min(heading.first_line, above) if heading else above
     end = summaries[-1].line + 1 if summaries else heading.last_line + 1 if heading else 0
     return _Header(named.number, values.line(title), state, window, summaries, first_line, end)
 
 
-def _first_line_of_content(page: Page) -> int:
-    found = re.search(r"^Conversation$(?!\n[0-9(]|\nCommits)|^@@ ", page.flow, re.MULTILINE)
+def _first_line_of_content(page: Page, start: int) -> int:
+    found = _CONTENT.search(page.flow, page.start_of(start))
     return page.line_at(found.start()) if found else len(page.lines)
 
 
@@ -104,14 +107,14 @@ def _window_title(page: Page, end: int, heading: Heading | None) -> WindowTitle 
         if " Pull Request #" in line and (window := parse_window_title(line, heading and heading.title)):
             windows.append(window)
     windows = [window for window in windows if not heading or window.number == heading.number]
-    # A line that was wrapped, or typed by hand, can differ from the heading.
-    return windows[-1]._replace(title=_fuller(windows[-1].title, heading)) if windows else None
+    return windows[-1]._replace(title=_better_title(page, windows[-1].title, heading)) if windows else None
 
 
-def _fuller(title: str, heading: Heading | None) -> str:
-    if not heading or not heading.title or squeezed(title) == squeezed(heading.title):
+def _better_title(page: Page, title: str, heading: Heading | None) -> str:
+    """The window title keeps backticks and `:emoji:` codes, but its line may be wrapped or have a prefix."""
+    if not heading or not heading.title or page.is_node_per_line or re.search(r":\w+:", title):
         return title
-    return title if re.search(r":\w+:", title) else heading.title  # the heading draws ":bug:" as a picture
+    return title if squeezed(title) == squeezed(heading.title) else heading.title
 
 
 def _unquoted(quote: str, start: str, following: list[str]) -> str:

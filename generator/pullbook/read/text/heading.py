@@ -13,7 +13,7 @@ from pullbook.references import NUMBER
 
 # The number ends its line, unless buttons or the summary were run into it.
 _NUMBER = re.compile(
-    rf"#\s?({NUMBER})(?= ?(?:(?:Edit(?: title)?|Code|New issue) ?)*+$"
+    rf"#\s?({NUMBER})(?= ?(?:(?:Edit(?: title)?|Code|Preview|New issue) ?)*+$"
     r"| ?(?:Open|Draft|Merged|Closed)$"
     r"| ?[^#\n]{0,100}?(?:wants to merge|merged) [0-9]+ commit)",
     re.MULTILINE,
@@ -21,11 +21,14 @@ _NUMBER = re.compile(
 # What comes just above a title, in the site's layouts over the years.
 _ABOVE_TITLE = re.compile(
     r"jump to bottom|new issue|(?:sign in )?to your account|insights|settings|graphs|edit|code|more"
+    r"|loading…?|download zip|(?:how to )?install github cli|dismiss(?: alert)?"
     r"|skip to content|more repository items|security(?: and quality)?|https?://\S+",
     re.IGNORECASE,
 )
 _MOST_PIECES = 15  # of a title that is split at each `code` span
 _BADGE_REACH = 4
+_STICKY_REACH = 40
+_LONGEST_TITLE = 300  # GitHub allows 256 characters, and converters add some spaces
 
 
 class Heading(NamedTuple):
@@ -39,6 +42,7 @@ class _Mention(NamedTuple):
     """One place where the page prints the number, and the lines up to it."""
 
     number: int
+    position: int
     pieces: list[str]
     first_line: int  # that of the last piece
     last_line: int
@@ -46,20 +50,25 @@ class _Mention(NamedTuple):
 
 def find_heading(page: Page, summaries: list[Summary], end: int, number: int | None) -> Heading | None:
     """Look above line `end`. `number` is what the page's address says, for when there is no summary."""
-    mentions = list(_mentions(page, page.start_of(summaries[-1].line + 1 if summaries else end)))
     if summaries:
-        above = [mention for mention in mentions if mention.first_line <= summaries[0].line]
-        chosen = above[-1] if above else mentions[-1] if mentions else None
-    else:
-        badged = (mention for mention in mentions if _badge_in(page, mention.last_line + 1, _BADGE_REACH))
-        chosen = next(badged, None) or next(
-            (mention for mention in mentions if mention.number == number), None
-        )
+        end = min(end, summaries[-1].line + _STICKY_REACH)
+    mentions = list(_mentions(page, page.start_of(end)))
+    chosen = _beside_summary(mentions, summaries[0]) if summaries else _beside_badge(page, mentions, number)
     if not chosen:
         return None
-    sticky = mentions[-1] if mentions[-1].number == chosen.number else chosen
-    pieces = _title_pieces(page, chosen, sticky)
+    copies = (m for m in mentions if m.number == chosen.number and m.first_line > chosen.first_line)
+    pieces = _title_pieces(page, chosen, next(copies, None))
     return Heading(_joined(pieces), chosen.number, chosen.first_line - len(pieces) + 1, chosen.last_line)
+
+
+def _beside_summary(mentions: list[_Mention], summary: Summary) -> _Mention | None:
+    above = [mention for mention in mentions if mention.position < summary.position]
+    return above[-1] if above else next(iter(mentions), None)
+
+
+def _beside_badge(page: Page, mentions: list[_Mention], number: int | None) -> _Mention | None:
+    badged = (mention for mention in mentions if _badge_in(page, mention.last_line + 1, _BADGE_REACH))
+    return next(badged, None) or next((mention for mention in mentions if mention.number == number), None)
 
 
 def find_state(page: Page, summaries: list[Summary], heading: Heading | None) -> State | None:
@@ -96,19 +105,21 @@ def _mentions(page: Page, end: int) -> Iterator[_Mention]:
         if before:
             start = max(0, found.start() - 1_500) + len(before) - 1
             pieces = before.split("\n")[-_MOST_PIECES:]
-            yield _Mention(int(found[1]), pieces, page.line_at(start), page.line_at(found.end() - 1))
+            yield _Mention(
+                int(found[1]), found.start(), pieces, page.line_at(start), page.line_at(found.end() - 1)
+            )
 
 
-def _title_pieces(page: Page, chosen: _Mention, sticky: _Mention) -> list[str]:
+def _title_pieces(page: Page, chosen: _Mention, sticky: _Mention | None) -> list[str]:
     """A title may be split at its code spans, or wrapped. Its start is clearest after the sticky badge."""
-    if sticky.first_line != chosen.first_line:
+    if sticky:
         repeated = squeezed("".join(_after_last(sticky.pieces, lambda line: line.lower() in BADGES)))
         for count in range(1, len(chosen.pieces) + 1):
             if squeezed("".join(chosen.pieces[-count:])) == repeated:
                 return chosen.pieces[-count:]
     if page.is_node_per_line:
         return _after_last(chosen.pieces, _is_above_title) or chosen.pieces[-1:]
-    return chosen.pieces[-1:]
+    return chosen.pieces[-2:] if page.is_wrapped_heading(chosen.first_line) else chosen.pieces[-1:]
 
 
 def _is_above_title(line: str) -> bool:
@@ -127,4 +138,7 @@ def _after_last(lines: list[str], is_boundary: Callable[[str], bool]) -> list[st
 
 def _joined(pieces: list[str]) -> str | None:
     title = re.sub(r"\n(?=[,.:;)\]])|(?<=[(\[])\n", "", "\n".join(pieces))
-    return title.replace("\n", " ") or None
+    is_title = (
+        len(title) <= _LONGEST_TITLE and not SUMMARY.search(title) and not _ABOVE_TITLE.fullmatch(title)
+    )
+    return title.replace("\n", " ") if is_title else None

@@ -3,7 +3,11 @@
 import re
 
 # A target must look like an address, since "[fix](planner) Join in order" is a common style of title.
-_TARGET = r'\(<?(?:[/#]|\.\./|https?:|mailto:|data:|\{\{ \w+ \}\}|[\w.-]{1,99}\.html)(?:[^\s()]|\([^\s()]{0,99}\))*+(?:\s"(?:[^"]|"(?!\))){0,2000}+")?\)'
+_TARGET = (
+    r"\(<?(?=[/#{]|\.\./|https?:|mailto:|data:|[\w.-]{1,99}\.html)"
+    r"(?:\{\{ \w{1,99} \}\}|[^\s()]|\([^\s()]{0,99}\))*+"
+    r'(?:\s"(?:[^"]|"(?!\))){0,2000}+")?\)'
+)
 _IMAGE = re.compile(rf"!\[((?:[^\[\]]|\[bot\])*+)\]{_TARGET}")
 LINK = re.compile(rf"(?<!\\)\[((?:[^\[\]\\]|\\[\s\S]|\[[^\[\]]*+\])*+)\]({_TARGET})")
 
@@ -39,7 +43,8 @@ def _link_text(link: re.Match[str]) -> str:
     before, after = link.string[link.start() - 1 : link.start()], link.string[link.end() : link.end() + 1]
     left = " " if before.isalnum() else ""
     right = " " if after.isalnum() or after == "[" else ""
-    return _with_line_ends(f"{left}{link[1]}{right}", link)
+    unwrapped = link[1].replace("-\n", "-")
+    return _with_line_ends(f"{left}{unwrapped}{right}", link)
 
 
 def _with_line_ends(replacement: str, original: re.Match[str]) -> str:

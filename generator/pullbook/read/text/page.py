@@ -15,7 +15,9 @@ CUT = "…"
 _ICONS = re.compile(r"[\ufffc\u200b\u200e\u200f\ue000-\uf8ff]")
 _BULLETS = ("• ", "* ", "- ", "+ ", "◦ ", "□ ")
 # Only a converter that puts each text node on a line leaves these on their own.
-_LONE_NODES = frozenset({":", "#", "- #", "(", "Reload", "terms of service", "Please reload this page"})
+_LONE_NODES = re.compile(
+    r"\n(?:Reload\nto refresh|terms of service\n|Please reload this page\n|#\n[0-9]+\n)|into\n\S+\n:\n"
+)
 
 
 class Page:
@@ -38,12 +40,16 @@ class Page:
             self.lines[-1] += CUT
         self.flow = "\n".join(self.lines)
         self._starts = [0, *accumulate(len(line) + 1 for line in self.lines)]
-        self.is_node_per_line = not self.is_markdown and not _LONE_NODES.isdisjoint(self.lines)
+        self.is_node_per_line = not self.is_markdown and bool(_LONE_NODES.search(self.flow))
 
     def _tidy(self, raw: str) -> str:
         line = " ".join(raw.split())
         is_bullet = line.startswith(_BULLETS) and not line.startswith("- #")
         return line[2:] if is_bullet and (self.is_markdown or raw[0] == " " or line[0] == "•") else line
+
+    def line(self, index: int) -> str:
+        """A line, or nothing past the last one."""
+        return self.lines[index] if index < len(self.lines) else ""
 
     def line_at(self, position: int) -> int:
         """The index of the line that holds a position in `flow`."""
@@ -56,6 +62,11 @@ class Page:
         """The original text of `lines[start:end]`, with any markup-only lines just before and after."""
         first = self._rows[start - 1] + 1 if start else 0
         return "\n".join(self._source[first : self._rows[end] if end < len(self._rows) else None])
+
+    def is_wrapped_heading(self, index: int) -> bool:
+        """Whether a line carries on the Markdown heading just above it."""
+        row = self._rows[index]
+        return row > 0 and self._source[row - 1].startswith("# ") and not self._source[row].startswith("#")
 
     def find(self, pattern: re.Pattern[str], start: int = 0, end: int | None = None) -> int | None:
         """The index of the first line from `start` that is wholly `pattern`."""

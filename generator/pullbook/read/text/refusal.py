@@ -2,21 +2,24 @@
 
 import re
 
-from pullbook.read.identity import other_page, wrong_page
+from pullbook.read.identity import NOT_FOUND, SIGN_IN, other_page, pull_urls, wrong_page
 from pullbook.read.limits import UnreadableError
-from pullbook.read.text.page import Page
+from pullbook.read.text.page import CUT, Page
+
+ISSUE = re.compile(r"opened this issue|^Issue body actions|Issue actions$|· Issue #[0-9]", re.MULTILINE)
 
 _OTHER_TEXTS = (
-    (r"opened this issue|^Issue body actions|Issue actions$|· Issue #[0-9]", "an issue"),
-    (r"^Sign in to GitHub$", "a sign-in page"),
-    (r"This is not the web page you are looking for|^Page not found|^(?:404: )?Not Found|Find code, projects, and people", 'a "page not found" (404) page'),
-    (r"^Pull requests list|^New pull request\s(?:.*\n){0,99}?[0-9,]+ Open\s|^Pull requests: ", "a list of pull requests"),
+    (ISSUE.pattern, "an issue"),
+    (r"not the web page you are looking for|^Page not found|^(?:404: )?Not Found", NOT_FOUND),
+    (r"^Find code, projects, and people", NOT_FOUND),
+    (r"^Sign in to GitHub$|^Username or email address", SIGN_IN),
+    (r"^Pull requests list|^Pull requests: ", "a list of pull requests"),
     (r"^[0-9,]+ Open\s[0-9,]+ Closed", "a list of issues or pull requests"),
     (r"^diff --git |^From [0-9a-f]{40} ", "a patch"),
-    (r"^[0-9] parents?\s(?:[0-9a-f]{7}\s?\+?\s?)+commit\s|^Browse files$", "a commit"),
+    (r"^Commit\s[0-9a-f]{7}$|^Browse files$", "a commit"),
     (r"released this\s", "a release page"),
-    (r"^Go to file$|^Folders and files$", "a repository's home page"),
-)  # fmt: skip
+    (r"^Go to file$|^Folders and files$|^Switch branches/tags$", "a repository's home page"),
+)
 
 
 def refusal(page: Page) -> UnreadableError:
@@ -24,6 +27,11 @@ def refusal(page: Page) -> UnreadableError:
     named = (name for pattern, name in _OTHER_TEXTS if re.search(pattern, page.flow, re.MULTILINE))
     if what := next(filter(None, map(other_page, titles)), None) or next(named, None):
         return wrong_page(what)
+    if len(page.lines) < 10 and (url := next(pull_urls(page.flow.removesuffix(CUT)), None)):
+        return UnreadableError(
+            "this is a pull request's address, not its page. "
+            f"Run `pullbook add https://{url.host}/{url.repo}/pull/{url.number}`."
+        )
     if page.lines and page.lines[0].lower().startswith("skip to content"):
         return UnreadableError(
             "this looks like a GitHub page, but it is cut off before a pull request's title and state, "

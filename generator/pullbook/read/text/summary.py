@@ -16,12 +16,12 @@ _REACH = 2_000
 _COPY_BUTTON = re.compile(r"Copy\shead\sbranch\sname\sto\sclipboard", re.IGNORECASE)
 # An open pull request's hidden menu for changing its base. The group is the present one.
 _BASE_MENU = re.compile(
-    r"\s?[*_]?base:[*_]?\s(\S+)\s(?:.*?\s)??(?:from\s(?!the\sold)|outdated\.\n(?=\S+:))", re.DOTALL
+    r"\s?[*_]?base:[*_]?\s(\S+)\s(?:.*?\s)??(?:from\s(?!the\s)|^(?=[\w-]+:\S+$))", re.DOTALL | re.MULTILINE
 )
 _FROM = re.compile(r"\s?(\S*?(?:\s\S+:\S+?)?)\s?from(?:\s|$)(?!from\s)")
 _AFTER_HEAD = re.compile(r"\s?$|\s?\n|\s(?:[+−][0-9]|Conversation|Copy|Merged|Open|Closed|Draft)")
 _NOT_BRANCHES = frozenset({*BADGES, "conversation", "loading", "commits", "from"})
-_BRANCH = re.compile(rf"(?!.*\.\.)[^\s~^:?*\[\\{CUT}]+")
+_BRANCH = re.compile(rf"(?!.*\.\.)[^\s~^:?*\[\\{CUT}]+(?<!-)")  # one that ends in a hyphen was wrapped
 
 
 class Ref(NamedTuple):
@@ -31,6 +31,7 @@ class Ref(NamedTuple):
 
 
 class Summary(NamedTuple):
+    position: int
     line: int
     merged: bool
     actor: str | None  # the merger if it is merged, and otherwise the author
@@ -46,10 +47,17 @@ def find_summaries(page: Page, end: int) -> list[Summary]:
     for found in SUMMARY.finditer(page.flow, 0, page.start_of(end)):
         actor = actor_before(page.flow, found.start())
         base, head, day = _branches(page.flow[found.end() : found.end() + _REACH])
-        commits = int(re.sub("[,.]", "", found[2]))
-        line = page.line_at(found.start())
         summaries.append(
-            Summary(line, found[1].lower() == "merged", actor and actor.login, commits, base, head, day)
+            Summary(
+                position=found.start(),
+                line=page.line_at(found.start()),
+                merged=found[1].lower() == "merged",
+                actor=actor.login if actor else None,
+                commits=int(re.sub("[,.]", "", found[2])),
+                base=base,
+                head=head,
+                day=day,
+            )
         )
         if len(summaries) == 2:
             break
