@@ -22,7 +22,10 @@ def release_tables(
 
 
 def _table(repository: Repository, numbers: list[int], entries: list[Entry]) -> dict[str, object]:
-    tags = [release.tag for release in repository.releases]
+    # A late patch of an old line is not the newest release, so each line's releases stay together.
+    lines, _ = tabulate(release.line for release in repository.releases)
+    releases = sorted(repository.releases, key=lambda release: lines.index(release.line))
+    tags = [release.tag for release in releases]
     # Entries far outnumber the combinations of releases that they are in.
     combinations, places = tabulate(entry.releases or () for entry in entries)
     groups, codes = tabulate(
@@ -30,7 +33,7 @@ def _table(repository: Repository, numbers: list[int], entries: list[Entry]) -> 
         for place, entry in zip(places, entries, strict=True)
     )
     return {
-        "releases": [{"tag": r.tag, "day": r.date[:10], "line": r.line} for r in repository.releases],
+        "releases": [{"tag": r.tag, "day": r.date[:10], "line": r.line} for r in releases],
         "combinations": ["".join("01"[tag in held] for tag in tags) for held in map(set, combinations)],
         "groups": groups,
         "codes": codes,

@@ -83,7 +83,7 @@ pullbook.views.upgrade = (root) => {
         .rows(numbers.slice(shown, shown + count))
         .finally(() => (more.disabled = false));
       const omitted = (row) => [
-        "state",
+        row.state === "merged" && "state",
         "project",
         !row.probable && "kind",
         row.release === release && "release",
