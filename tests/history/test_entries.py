@@ -1,6 +1,7 @@
 import pytest
 
-from pullbook.history.messages import parse_message, public_body
+from pullbook.contacts import public_message
+from pullbook.history.messages import parse_message
 from pullbook.model import Record
 from tests.history.support import history_of, landings
 from tests.repositories import GITHUB
@@ -156,4 +157,4 @@ def test_a_message_gives_its_number_and_title(message, number, title):
     ],
 )
 def test_sign_offs_and_addresses_stay_out_of_descriptions(body, shown):
-    assert public_body(body) == shown
+    assert public_message(body) == shown

@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
+from pullbook.contacts import public_message
 from pullbook.history.arrivals import Arrival, Change, Tip, find_arrivals, place_of
 from pullbook.history.effects import Effect, Effects, trace_effects
 from pullbook.history.fates import Fates
 from pullbook.history.git import Commit
 from pullbook.history.graph import Graph
-from pullbook.history.messages import login_of, public_body, public_line
+from pullbook.history.messages import login_of, public_line
 from pullbook.model import Landing, Link, LinkType, Record, Repository
 
 _INVERSE: dict[str, LinkType] = {
@@ -83,7 +84,7 @@ def _record(graph: Graph, repository: Repository, arrival: Arrival, at: str) -> 
         head=message.head,
         commit=commit.id,
         merged_at=at,
-        body=public_body(message.body),
+        body=public_message(message.body),
     )
 
 

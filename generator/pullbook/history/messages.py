@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from pullbook.contacts import without_addresses
 from pullbook.references import NUMBER
 from pullbook.text import clean_line, clean_text
 
@@ -23,18 +24,6 @@ _TRAILER = re.compile(
 _SCRIPTED = re.compile(
     rf"^(?:Closes #(?=\d+ from [\w.-]+/)|PR Close #|Merging this change closes #)({NUMBER})\b", re.MULTILINE
 )
-# Signed-off-by: Ada <ada@example.com>, and the other lines that only tools read
-_SIGN_OFF = re.compile(
-    r"\n[ \t>*#\"]{0,8}(?:(?:[a-z-]{2,30}-by|(?:signed.off|co.authored|reviewed|pulled|approved) by"
-    r"|change-id|fbshipit-source-id|ghstack-source-id) ?:[^\n]*|-{9}(?=\n|$))",
-    re.IGNORECASE,
-)
-# ada@example.com, with any brackets, but not git@github.com:octo/app
-_ADDRESS = re.compile(
-    r"(?: ?<(?:mailto:)?|(?<![\w.+%-]))(?!git@)[\w.+%-]{1,64}(?:\[bot\])?"
-    r"@(?:[\w-]{1,63}\.){1,8}(?:[A-Za-z]{2,24}\b|\(none\))>?"
-)
-_BLANK_LINES = re.compile(r"\n{3,}")
 # 1234+ada@users.noreply.github.com
 _NOREPLY = re.compile(r"(?:\d+\+)?([A-Za-z0-9][\w-]*(?:\[bot\])?)@users\.noreply\.(.+)")
 
@@ -80,15 +69,7 @@ def parse_message(text: str, repo: str) -> Message:
 
 
 def public_line(text: str) -> str | None:
-    return _without_addresses(clean_line(text)).strip() or None
-
-
-def public_body(body: str) -> str | None:
-    """The description, without sign-offs and e-mail addresses."""
-    if not body:
-        return None
-    text = _without_addresses(_SIGN_OFF.sub("", f"\n{body}"))
-    return _BLANK_LINES.sub("\n\n", text).strip("\n").rstrip() or None
+    return without_addresses(clean_line(text)).strip() or None
 
 
 def login_of(email: str, host: str) -> str | None:
@@ -121,13 +102,3 @@ def _trailers(body: str, repo: str) -> tuple[list[int], list[int]]:
     if not own and ("lose #" in body or "loses #" in body):
         own = [int(number) for number in _SCRIPTED.findall(body)]
     return own, foreign
-
-
-def _without_addresses(text: str) -> str:
-    if "@" not in text:
-        return text
-    return "\n".join(_ADDRESS.sub(_stand_in, line) if "@" in line else line for line in text.split("\n"))
-
-
-def _stand_in(address: re.Match[str]) -> str:
-    return "" if "<" in address[0] else "(address removed)"
