@@ -111,10 +111,14 @@ class Record:
         return None
 
     @property
+    def landed_at(self) -> str | None:
+        return self.merged_at or self.closed_at if self.state == "merged" else None
+
+    @property
     def date(self) -> str | None:
         """The time that lists sort by: that of its last change of state, or the nearest known."""
-        ended = {"merged": self.merged_at or self.closed_at, "closed": self.closed_at}
-        return ended.get(self.state or "") or self.updated_at or self.created_at
+        ended = self.closed_at if self.state == "closed" else self.landed_at
+        return ended or self.updated_at or self.created_at
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

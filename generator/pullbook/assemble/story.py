@@ -73,6 +73,12 @@ def tell(entry: Entry, catalog: Catalog) -> tuple[Step, ...]:
     return tuple(_Teller(entry, catalog, entry.key, 0, {entry.key}).story())
 
 
+def untold_links(entry: Entry, steps: Sequence[Step]) -> list[Link]:
+    """Those that its timeline had no room for."""
+    told = {part.key for step in steps if not step.depth for part in step.parts if isinstance(part, Mention)}
+    return [link for link in entry.links if link.key not in told]
+
+
 class _Teller:
     """Tells of one entry. Below the top, each sentence starts with that entry's name."""
 
@@ -117,7 +123,7 @@ class _Teller:
             commit = (
                 (" as commit ", self._mention(None, facts.commit)) if facts.number and facts.commit else ()
             )
-            yield self._step(facts.date, "landed", *place, *commit, evidence=facts.state_reason)
+            yield self._step(facts.landed_at, "landed", *place, *commit, evidence=facts.state_reason)
         elif facts.state == "closed":
             yield self._step(facts.closed_at, "was closed without merging", evidence=facts.state_reason)
         elif facts.state:
@@ -169,7 +175,9 @@ class _Teller:
             and other.facts.base
         ):
             words = f"The same work {'' if link.certain else 'probably '}reached {other.facts.base} as "
-            return Step(other.facts.date, (words, *name, "."), not link.certain, link.evidence, self._depth)
+            return Step(
+                other.facts.landed_at, (words, *name, "."), not link.certain, link.evidence, self._depth
+            )
         actor = other if link.type in _DONE_TO_IT else self._entry
         is_pending = actor is not None and actor.facts.state not in ("merged", None)
         at = other.facts.date if other and link.type in _DONE_TO_IT else None

@@ -1,5 +1,6 @@
 """The `pullbook` command. Each subcommand is the module of its name."""
 
+import gc
 import importlib
 import io
 import sys
@@ -26,6 +27,8 @@ class Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        # Nearly everything that a run allocates lives to its end, so frequent collections only cost time.
+        gc.set_threshold(1_000_000)
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="replace")

@@ -26,7 +26,5 @@ def init(folder: Path, config_file: Path) -> None:
             write_atomically(path, files[path].encode())
         say(f"created  {path}")
     if had_config:
-        say(
-            f"\nCheck that `plugins` in {config} lists pullbook, and that git ignores .cache and docs/changelog."
-        )
+        say(f"\nCheck that {config} lists the pullbook plugin, and that git ignores its output.")
     say(f"\nNext: save a pull request's page into {config.parent / 'seeds'}, and run `pullbook build`.")

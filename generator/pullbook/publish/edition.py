@@ -34,9 +34,10 @@ class Edition:
         self._shells: dict[str, Shell] = {}
         self._manual: list[ManualPage] = []
         config.extra_css.insert(0, self._markup.url(assets.STYLESHEET))
-        config.theme.static_templates.discard("sitemap.xml")
 
     def files(self, found: Files) -> Files:
+        # Not sooner, or MkDocs would copy the template itself as one of the theme's files.
+        self._config.theme.static_templates.discard("sitemap.xml")
         self._files, self._stand_ins = stand_in(
             found, self._book, self._markup, self._config, self._output, self._keeps_search
         )
@@ -80,7 +81,7 @@ class Edition:
             root = urlsplit(self._config.site_url or "/").path
             changelog = f"{root}{self._output}/"
         names = assets.scripts_for(
-            page and self._stand_ins.pages.get(page.file.src_uri), not self._keeps_search
+            self._stand_ins.pages.get(page.file.src_uri) if page else None, not self._keeps_search
         )
         # Material takes a plain rel="alternate" for a translation, and fetches a sitemap from it.
         feed = f'<link rel="feed alternate" type="application/atom+xml" href="{changelog}{addresses.FEED}">'

@@ -57,6 +57,8 @@ class Markup:
         markup = _FOLD.sub(r'<details class="pb-fold pb-rows"><summary>\1</summary>', markup)
         markup = _PART_START.sub(r'<div class="pb-\1">', markup.replace("<!-- /pb:fold -->", "</details>"))
         markup = _PART_END.sub("</div>", markup).replace("<h1>", f'<h1 id="{CONTENT_ID}">', 1)
+        # A wide table scrolls, which a keyboard can do only if it takes focus.
+        markup = markup.replace("<table>", '<table class="pb-table" tabindex="0">')
         if self._book.leaves[path].entry:
             markup = highlight(MENTION.sub(retargeted, markup))
         return f'<div class="pb-page">\n{markup}</div>'

@@ -19,7 +19,7 @@ from pullbook.problems import Problem, PullbookError
 from pullbook.progress import silent
 from pullbook.publish.edition import Edition
 from pullbook.publish.press import Destination, size_problems
-from pullbook.publish.preview import watch_sources
+from pullbook.publish.watching import watch_sources
 from pullbook.settings import Settings, Workspace, parse_settings
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 log = get_plugin_logger(__name__)
 
 
-class PullbookPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
+class PullbookPlugin(BasePlugin[LegacyConfig]):
     """`pullbook build` hands it an `edition`. Under `mkdocs` it generates one itself."""
 
     settings: Settings

@@ -40,7 +40,9 @@ def write_pages(
         leaf, source, url = book.leaves[path], markup.source(path), markup.url(path)
         name = path.rpartition("/")[2].removesuffix(".md")
         page = shells[path].fill(name, without_backticks(leaf.title), markup.html(path, source, url))
-        return page, leaf.entry and search.document(leaf.entry, url, leaf.summary, prose_text(source))
+        if not leaf.entry:
+            return page, None
+        return page, search.document(leaf.entry, url, leaf.summary, prose_text(source))
 
     pages = {_file_of(markup.url(path)): path for path in shells}
     written = Ledger(to.ledger_file, to.folder, to.progress).write("Publishing pages", pages, inputs, make)

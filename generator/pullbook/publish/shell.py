@@ -10,7 +10,7 @@ import jinja2
 
 NAME = "pullbook-shell-name"
 TITLE = "pullbook-shell-title"
-CONTENT = "<!-- pullbook-shell-content -->"
+CONTENT = "<h1>pullbook-shell-content</h1>"  # without an h1, the theme would add its own
 
 _SLOT = re.compile(f"({NAME}|{TITLE}|{CONTENT})")
 _INDENT = re.compile(r"(<(pre|textarea)\b.*?</\2>)|\s*\n\s*", re.DOTALL)

@@ -1,4 +1,4 @@
-"""The small links on rows and entries. On disk they are plain Markdown; the plugin styles them by their query."""
+"""The small links on rows and entries. They are plain Markdown, which the plugin styles by their query."""
 
 from pullbook.model import Entry, Key, Repository
 from pullbook.render import wording

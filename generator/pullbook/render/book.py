@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from pullbook.contacts import without_contacts
+from pullbook.contacts import public_description
 from pullbook.model import Entry, Key
 from pullbook.output import Ledger, OwnedFolder, digest
 from pullbook.progress import Progress
@@ -117,5 +117,5 @@ def _json(entries: Sequence[Entry]) -> bytes:
 def _json_lines(entries: Iterable[Entry]) -> Iterator[bytes]:
     encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
     for entry in entries:
-        body = entry.facts.body and without_contacts(entry.facts.body)
+        body = entry.facts.body and public_description(entry.facts.body)
         yield encode(entry_json(entry) | {"body": body}).encode()

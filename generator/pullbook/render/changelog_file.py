@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from pullbook.model import KINDS, Catalog, Entry, Repository
 from pullbook.render import wording
-from pullbook.render.escape import escape, inline, link
+from pullbook.render.escape import Markdown, escape, inline, link
 
 
 def changelog(entries: Sequence[Entry], catalog: Catalog) -> Iterator[str]:
@@ -66,7 +66,7 @@ def _item(entry: Entry) -> str:
     name = wording.reference(facts, facts.repo)
     author = facts.author or facts.author_name
     asides = [
-        link(name, facts.url) if facts.url else name,
+        link(Markdown(name), facts.url) if facts.url else name,
         author and f"by {escape(author)}",
         entry.verdict.probable and "probably breaking",
         entry.reverted and entry.releases and "reverted later",

@@ -54,12 +54,13 @@ def chart(changes: Sequence[Entry], until: str | None, template: str = "chart.ht
     if sum(bool(week.counts) for week in weeks) < FEWEST_ACTIVE_WEEKS:
         return None
     totals = sum((week.counts for week in weeks), Counter[Kind]())
+    changed, start = wording.count(totals.total(), "change"), wording.day(weeks[0].monday)
     return fill(
         template,
         weeks=weeks,
         ceiling=max(week.counts.total() for week in weeks),
         kinds=[(kind, totals[kind]) for kind in KINDS if totals[kind]],
-        caption=f"{wording.count(totals.total(), 'change')} in the {WEEKS_SHOWN} weeks from {wording.day(weeks[0].monday)}",
+        caption=f"{changed} in the {WEEKS_SHOWN} weeks from {start}",
     )
 
 
@@ -73,6 +74,6 @@ def _weeks(changes: Sequence[Entry], until: str | None) -> list[Week]:
     for entry in changes:
         if (entry.facts.date or "") < mondays[0]:
             break
-        if landed := entry.facts.merged_at or entry.facts.closed_at:
+        if landed := entry.facts.landed_at:
             weeks[week_of(landed[:10])].counts[entry.verdict.kind] += 1
     return list(weeks.values())

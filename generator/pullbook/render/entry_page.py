@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from pullbook.assemble.story import Mention, Step, Tag, tell
+from pullbook.assemble.story import Mention, Step, Tag, tell, untold_links
 from pullbook.model import Entry, Link, Record
 from pullbook.render import wording
 from pullbook.render.addresses import project_file
@@ -43,8 +43,7 @@ class Surroundings(NamedTuple):
 
 def surroundings(entry: Entry, badges: Badges) -> Surroundings:
     steps = tell(entry, badges.outline.catalog)
-    told = {part.key for step in steps if step.depth == 0 for part in step.parts if isinstance(part, Mention)}
-    untold = [relation for relation in entry.links if relation.key not in told]
+    untold = untold_links(entry, steps)
     return Surroundings(
         list(_steps(steps, badges)),
         [_link(relation, entry, badges) for relation in untold[:MOST_LISTED]],

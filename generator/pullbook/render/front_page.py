@@ -13,7 +13,7 @@ from pullbook.render.listing import Lists, Section
 from pullbook.render.outline import Outline, changes_among, is_routine
 from pullbook.render.project_pages import tally
 from pullbook.render.rows import row
-from pullbook.render.templating import Page, dotted, joined, page
+from pullbook.render.templating import Page, dotted, page
 
 FOLLOWED_SHOWN = 10
 LATEST_SHOWN = 15
@@ -23,9 +23,8 @@ CHARTS_SHOWN = 24
 
 class Card(NamedTuple):
     name: Markdown
-    tally: str
-    latest: Markdown | None
     activity: Markdown | None
+    lines: list[str]
 
 
 def front_page(outline: Outline, summary_of: Callable[[Entry], str | None]) -> Page:
@@ -110,15 +109,13 @@ def _card(project: Project, with_chart: bool, badges: Badges) -> Card:
     entries = badges.outline.by_project[project]
     changes = changes_among(entries)
     repositories = badges.outline.repositories(project)
-    latest = None
+    lines: list[str] = [wording.count(len(changes), "change") if changes else tally(entries)]
     if released := [repository for repository in repositories if repository.releases]:
         repository = max(released, key=lambda repository: repository.releases[-1].date)
         release = repository.releases[-1]
-        latest = joined(
-            " ", "Latest release", badges.release(repository, release.tag), wording.day(release.date)
-        )
-    elif changes and changes[0].facts.date:
-        latest = joined(" ", "Last change", wording.day(changes[0].facts.date))
+        lines += [f"Latest release, {wording.day(release.date)}", badges.release(repository, release.tag)]
+    elif landed := changes and changes[0].facts.landed_at:
+        lines.append(f"Last on {wording.day(landed)}")
     as_of = max((repository.as_of for repository in repositories), default=None)
     activity = chart(changes, as_of, "sparkline.html") if with_chart else None
-    return Card(badges.to(project.name, addresses.project_file(project)), tally(entries), latest, activity)
+    return Card(badges.to(project.name, addresses.project_file(project)), activity, lines)

@@ -41,12 +41,12 @@ class Outline:
         self.followed = [entry for entry in self.entries if entry.followed]
         self.by_project: dict[Project, list[Entry]] = {project: [] for project in catalog.projects}
         self.by_week: dict[str, list[Entry]] = {}
-        by_repository = defaultdict(list)
+        by_repository: defaultdict[tuple[str, str], list[Entry]] = defaultdict(list)
         for entry in self.entries:
             self.by_project[entry.project].append(entry)
             if entry.releases is not None:
                 by_repository[entry.key[:2]].append(entry)
-            if entry.facts.state == "merged" and (landed := entry.facts.merged_at or entry.facts.closed_at):
+            if landed := entry.facts.landed_at:
                 self.by_week.setdefault(week_of(landed[:10]), []).append(entry)
         self._repositories = {_id(r): r for r in catalog.repositories if _id(r) in by_repository}
         self._landed = dict(by_repository)

@@ -17,10 +17,10 @@ def row(entry: Entry, summary: str | None, badges: Badges) -> Markdown:
     state = badges.state(entry) if entry.followed or entry.status != "merged" else None
     details = dotted(
         badges.kind(entry),
-        wording.short_reference(facts),
+        wording.short_reference(facts) if facts.repo else f"{entry.project.name} {wording.reference(facts)}",
         f"in a fork of {facts.fork_of}" if facts.fork_of else None,
         badges.credit(entry),
-        wording.day(facts.date) if facts.date else None,
+        wording.when(facts),
         badges.first_release(entry),
         badges.outcome(entry),
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from pullbook.assemble.story import tell
+from pullbook.assemble.story import tell, untold_links
 from pullbook.model import Catalog, Entry, Record
 from pullbook.render import wording
 
@@ -47,17 +47,18 @@ def story_lines(entry: Entry, catalog: Catalog) -> Iterator[str]:
     if entry.note:
         yield "\nNote"
         yield from (f"  {line}" for line in entry.note.splitlines())
-    if steps := tell(entry, catalog):
+    steps = tell(entry, catalog)
+    if steps:
         yield "\nTimeline"
     for step in steps:
         indent = "  " * step.depth
         yield f"  {(step.at or '')[:10]:10}  {indent}{step.text}"
         if step.evidence:
             yield f"  {'':10}  {indent}({step.evidence})"
-    if entry.links:
-        yield "\nLinks"
-    for link in entry.links:
-        yield f"  {wording.link_label(link)} {wording.reference(link, facts.repo)}"
+    if links := untold_links(entry, steps):
+        yield "\nRelated"
+    for link in links:
+        yield f"  {wording.link_label(link)} {wording.reference(link, facts.repo)} ({link.evidence})"
 
 
 def _facts(facts: Record) -> list[tuple[str, str | None]]:

@@ -33,6 +33,15 @@ def day(time: str) -> str:
     return f"{int(time[8:10])} {_MONTHS[int(time[5:7]) - 1]} {time[:4]}"
 
 
+def when(facts: Record) -> str | None:
+    """A bare day beside a state reads as the day of that state, so any other day says what it is."""
+    if not facts.date:
+        return None
+    if facts.state in ("merged", "closed") and facts.date in (facts.merged_at, facts.closed_at):
+        return day(facts.date)
+    return f"{'updated' if facts.updated_at else 'opened'} {day(facts.date)}"
+
+
 def count(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 

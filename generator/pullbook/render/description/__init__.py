@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from pullbook.contacts import without_contacts
+from pullbook.contacts import public_description
 from pullbook.model import Record
 from pullbook.references import HOST, NUMBER, REPO
 from pullbook.render.description.adapt import adapt
@@ -34,7 +34,7 @@ class Description:
 def describe(facts: Record) -> Description:
     if not facts.body:
         return Description()
-    own, rest = (_html(part, facts) for part in split_boilerplate(without_contacts(facts.body)))
+    own, rest = (_html(part, facts) for part in split_boilerplate(public_description(facts.body)))
     folded = f'<details class="pb-fold">\n<summary>Template text and checklists</summary>\n{rest}\n</details>'
     return Description(_prose(own), html_block(folded) if rest else None, summarise(own, facts))
 

@@ -14,13 +14,14 @@ BLOCKS_TO_TRY = 3
 _ASIDE = re.compile(r"<(blockquote|details|div|pre|table)\b.*?</\1>", re.DOTALL)
 _BLOCK = re.compile(r"<(?:p|li)>(?!\n)(.*?)(?=</p>|</li>|<[uo]l)", re.DOTALL)
 _LABEL = re.compile(
-    r"^(?:<strong>[^<]{1,40}</strong>:?<br>|(?:<strong>)?(?:Summary|Description):(?:</strong>)?)"
+    r"^(?:<strong>[^<]{1,40}</strong>:?<br>|"
+    r"(?:<strong>)?(?:Summary|Description):(?:</strong>)?)"
 )
 _IMAGE = re.compile(r'<a class="pb-image"[^>]*>[^<]*</a>')
 _TAG = re.compile(r'<(?:[^>"]++|"[^"]*+")*+>')
 _NEW_THOUGHT = re.compile(r"<br>\n(?=[A-Z])")
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<!\.\.)[.!?](?=\s|$)|[。！？]")
-_WORD = re.compile(r"(?<![\w/#@.:-])[^\W\d_]{2,}|[\u3040-\u30ff\u4e00-\u9fff]{2}")
+_WORD = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]{2}|(?<![\w/#@.:-])[^\W\d_]{2,}")
 # A pointer to somewhere else, a greeting, a checkbox, or a trailer such as "Test Plan: CI".
 _NOT_A_SUMMARY = re.compile(
     r"(?:fix(?:es|ed)?|close[sd]?|resolve[sd]?|based on|see(?: also)?|refs?|related(?: to)?):? (?:\S*#\d|http)"

@@ -1,0 +1,210 @@
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+import zipfile
+from contextlib import suppress
+from importlib.metadata import PathDistribution
+
+import pytest
+from click.testing import CliRunner
+
+from pullbook.cli import main
+from pullbook.pipeline import build_lock
+from pullbook.publish import press
+from pullbook.settings import load_workspace
+from tests import sites
+from tests.sites import tree
+from tests.support import Site, pull
+
+
+def start(site, *arguments, environment=(), **options):
+    command = [sys.executable, "-m", "pullbook", *arguments]
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
+    return subprocess.Popen(command, cwd=site.root, env=os.environ | dict(environment), **options)
+
+
+def finish(process, exit_code=0):
+    _, errors = process.communicate(timeout=120)
+    assert process.returncode == exit_code, errors
+    assert "Traceback" not in errors
+    return errors
+
+
+def outputs(site):
+    return tree(site.root / "docs") | tree(site.root / "site")
+
+
+def cold_outputs(site):
+    for folder in ("docs/changelog", "site", ".cache"):
+        shutil.rmtree(site.root / folder)
+    site.run("build")
+    return outputs(site)
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 90
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+@pytest.fixture
+def large(site):
+    """Enough entries for the work to be shared between processes."""
+    site.seed(*(pull(n, f"Add feature {n}", body=f"It builds on what #{n + 1} does.") for n in range(1, 601)))
+    return site
+
+
+def test_bad_seeds_are_named_and_the_rest_is_published(site):
+    site.seed(pull(1, "One"))
+    bad = {
+        "empty.txt": b"",
+        "blob.bin": bytes(range(256)),
+        "cut.json": b'[{"number": 1, "ti',
+        "list.txt": b"milk",
+    }
+    for name, data in bad.items():
+        site.write(f"seeds/{name}", data)
+    result = site.run("build")
+    assert all(f"warning: seeds/{name}: " in result.stderr for name in bad)
+    assert result.stdout.startswith("1 entry in 1 project\n  octo/app  1 change\n4 problems\nSite: ")
+    assert "4 problems in strict mode" in site.run("build", "--strict", exit_code=1).stderr
+
+
+def test_a_removed_seeds_page_disappears_and_the_users_files_stay(site):
+    seed = site.seed(pull(1, "Secret plan"))
+    mine = [site.write("docs/changelog/mine.md", "# Mine"), site.write("site/CNAME", "example.com")]
+    site.run("build")
+    seed.unlink()
+    site.run("build")
+    assert not [name for name, data in outputs(site).items() if b"Secret plan" in data or "octo" in name]
+    assert all(file.exists() for file in [*mine, site.root / "site/changelog/mine.html"])
+
+
+@pytest.mark.parametrize("path", ["docs/changelog/index.md", "site/index.html"])
+def test_a_users_file_in_the_way_stops_the_build(site, path):
+    site.write(path, "mine")
+    assert f"{path}: Pullbook did not write this file" in site.run("build", exit_code=1).stderr
+    assert site.read(path) == "mine"
+
+
+def test_a_private_repository_stays_off_the_site(site):
+    site.seed(pull(1, "Secret plan", "corp/vault"))
+    site.write("seeds/a.note.md", "---\npr: corp/vault#1\nprivate: true\n---\n")
+    assert "corp/vault: this repository is private" in site.run("build", "--strict").stderr
+    assert not [name for name, data in outputs(site).items() if b"Secret" in data or b"vault" in data]
+
+
+def test_the_bytes_do_not_depend_on_time_zone_hash_seed_or_day(tmp_path):
+    site = sites.storied(tmp_path)
+    site.configure(sites.STORIED_SETTINGS, site_url="https://example.com/")
+    results = []
+    for zone, seed in (("Pacific/Kiritimati", "1"), ("America/Adak", "1000000")):
+        environment = {"TZ": zone, "PYTHONHASHSEED": seed, "SOURCE_DATE_EPOCH": seed}
+        finish(start(site, "build", "--zip", "copy.zip", environment=environment))
+        results.append((outputs(site), (tmp_path / "copy.zip").read_bytes()))
+        for folder in ("docs/changelog", "site", ".cache"):
+            shutil.rmtree(tmp_path / folder)
+    assert results[0] == results[1]
+
+
+def test_a_rebuild_gives_the_bytes_of_a_cold_build(tmp_path):
+    site = sites.storied(tmp_path)
+    site.seed(pull(1, "Use the cache", "octo/lib", body="Depends on octo/app#4. See #2."), name="lib.json")
+    site.run("build")
+    site.seed(pull(2, "Now there is a second", "octo/lib"), name="new.json")
+    site.write("seeds/move.note.md", "---\npr: octo/app#4\nproject: octo/lib\ntitle: Renamed\n---\n")
+    site.run("build")
+    assert outputs(site) == cold_outputs(site)
+
+
+def test_an_unchanged_rebuild_rewrites_nothing(tmp_path):
+    site = sites.storied(tmp_path)
+
+    def times():
+        site.run("build")
+        return {file: file.stat().st_mtime_ns for file in tmp_path.glob("[ds][oi]*/**/*") if file.is_file()}
+
+    assert times() == times()
+
+
+@pytest.mark.parametrize(
+    "sign", ["docs/changelog/octo-app/600-octo.app.md", "site/changelog/octo-app/600-octo.app.html"]
+)
+def test_the_run_after_a_killed_one_gives_a_clean_result(large, sign):
+    with start(large, "build") as process:
+        wait_until((large.root / sign).exists)
+        process.kill()
+        process.communicate()
+    large.seed(*(pull(n, f"Add feature {n}") for n in range(1, 560)))
+    finish(start(large, "build"))
+    assert outputs(large) == cold_outputs(large)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on file size")
+def test_a_failed_write_names_its_file_and_the_next_run_mends_it(large):
+    import resource
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
+
+    assert ": cannot be written: " in finish(start(large, "build", preexec_fn=limit), exit_code=1)
+    large.run("build")
+    assert outputs(large) == cold_outputs(large)
+
+
+def test_a_second_build_is_refused_while_one_runs(site):
+    with build_lock(load_workspace(site.root / "mkdocs.yml")):
+        assert "another build is running" in finish(start(site, "build"), exit_code=1)
+
+
+def test_a_site_near_the_pages_limit_is_told_what_to_trim(site, monkeypatch):
+    monkeypatch.setattr(press, "WARNING_SIZE", 1000)
+    assert "set a later `since`" in site.run("build").stderr
+
+
+def test_serve_rebuilds_when_a_seed_changes(site):
+    site.seed(pull(1, "First title"))
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        address = f"127.0.0.1:{taken.getsockname()[1]}"
+        assert "is in use" in finish(start(site, "serve", "-a", address), exit_code=1)
+
+    def shows(title):
+        with suppress(OSError), urllib.request.urlopen(f"http://{address}/", timeout=30) as response:
+            return title in response.read().decode()
+
+    with start(site, "serve", "-a", address) as process:
+        try:
+            wait_until(lambda: shows("First title"))
+            site.seed(pull(1, "A second title"))
+            wait_until(lambda: shows("A second title"))
+        finally:
+            process.send_signal(2)
+        assert finish(process).count("Detected file changes") == 1
+
+
+def test_init_starts_a_site_that_builds_and_overwrites_nothing(tmp_path):
+    root = tmp_path / "new"
+    assert CliRunner().invoke(main, ["init", str(root)]).exit_code == 0
+    assert (
+        "0 entries" in CliRunner().invoke(main, ["build", "--strict", "-f", str(root / "mkdocs.yml")]).stdout
+    )
+    Site(root).write(".gitignore", "mine")
+    before = tree(root)
+    assert "created" not in CliRunner().invoke(main, ["init", str(root)]).stdout
+    assert tree(root) == before
+
+
+def test_the_wheel_that_inits_workflow_installs_is_whole(tmp_path):
+    CliRunner().invoke(main, ["init", str(tmp_path)])
+    pattern = (tmp_path / ".github/workflows/pages.yml").read_text().partition("pip install ")[2].split()[0]
+    [wheel] = tmp_path.glob(pattern)
+    target = tmp_path / "installed"
+    install = ["pip", "install", "--no-deps", "--no-index", "--target", target, wheel]
+    subprocess.run([sys.executable, "-m", *install], check=True, capture_output=True)
+    assert len(PathDistribution(next(target.glob("*.dist-info"))).entry_points) == 2
+    assert "pullbook/render/templates/entry.md" in zipfile.ZipFile(wheel).namelist()

@@ -1,0 +1,71 @@
+import json
+
+import feedparser
+import jsonschema
+import pytest
+
+from tests import sites
+from tests.support import pull
+
+
+@pytest.fixture(scope="module")
+def storied(tmp_path_factory):
+    site = sites.storied(tmp_path_factory.mktemp("storied"))
+    site.run("generate")
+    return site
+
+
+def items(site, path="feed.xml"):
+    feed = feedparser.parse(site.read(f"docs/changelog/{path}"))
+    assert (feed.bozo, feed.version) == (False, "atom10")
+    return feed.entries
+
+
+@pytest.mark.parametrize("path", ["feed.xml", "app/feed.xml"])
+def test_a_feed_announces_only_what_landed_and_stayed(storied, path):
+    assert [item.id.rpartition(":")[2] for item in items(storied, path)] == [
+        "8",
+        "9",
+        "7",
+        "6",
+        "4",
+        "3",
+        "2",
+        "1",
+    ]
+
+
+def test_the_followed_feed_tells_of_landing_release_and_revert(storied):
+    assert [item.title for item in items(storied, "followed.xml")] == [
+        "Released in v1.1: Cache reads between runs",
+        "Reverted in main: Add streaming of partial results",
+        "Landed: Add streaming of partial results",
+        "Landed: Cache reads between runs",
+    ]
+
+
+def test_ids_survive_a_new_title_project_and_address(site):
+    site.seed(pull(1, "Old"))
+    site.run("generate")
+    [before] = items(site)
+    site.seed(pull(1, "New"))
+    site.configure({"projects": [{"name": "Moved", "repos": ["*/*"]}]}, site_url="https://example.com/x/")
+    site.run("generate")
+    [after] = items(site)
+    assert after.id == before.id
+    assert after.link == "https://example.com/x/changelog/moved/1-octo.app.html"
+
+
+def test_titles_read_as_typed(tmp_path):
+    site = sites.hostile(tmp_path)
+    site.run("generate")
+    assert [item.title for item in reversed(items(site))] == sites.HOSTILE_TITLES
+
+
+def test_the_json_matches_its_published_schema_key_for_key(storied, tmp_path):
+    five = sites.five_seeds(tmp_path)
+    schema = json.loads(storied.read("docs/changelog/entries.schema.json"))
+    published = json.loads(storied.read("docs/changelog/app/entries.json"))
+    assert published == storied.entries()
+    jsonschema.validate([*published, *five.entries()], schema)
+    assert set(published[0]) == set(schema["items"]["required"]) == set(schema["items"]["properties"])

@@ -1,0 +1,52 @@
+"""Imports point one way, along the flow."""
+
+import ast
+from pathlib import Path
+
+import pytest
+
+import pullbook
+
+PACKAGE = Path(pullbook.__file__).parent
+
+# A part may import only from the lines above its own.
+LAYERS = [
+    {"problems", "progress", "text", "encoding", "contacts"},
+    {"model", "files", "parallel"},
+    {"references", "output"},
+    {"settings"},
+    {"read", "history"},
+    {"assemble"},
+    {"remote", "render", "search"},
+    {"pipeline"},
+    {"publish"},
+    {"cli"},
+    {"__main__", "__init__"},
+]
+ONLY_IN = {"mkdocs": {"publish", "settings"}, "httpx": {"remote"}, "click": {"cli"}, "rich": {"cli"}}
+
+
+def imports():
+    for file in sorted(PACKAGE.rglob("*.py")):
+        part = file.relative_to(PACKAGE).parts[0].removesuffix(".py")
+        for node in ast.walk(ast.parse(file.read_text("utf-8"))):
+            if isinstance(node, ast.Import):
+                yield from ((part, alias.name.split("."), file) for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                assert node.level == 0, f"{file} has a relative import"
+                yield from ((part, [*node.module.split("."), alias.name], file) for alias in node.names)
+
+
+def test_a_part_imports_only_earlier_parts():
+    layer = {part: number for number, parts in enumerate(LAYERS) for part in parts}
+    backwards = [
+        f"{file} imports {name[1]}"
+        for part, name, file in imports()
+        if name[0] == "pullbook" and name[1] != part and layer[name[1]] >= layer[part]
+    ]
+    assert backwards == []
+
+
+@pytest.mark.parametrize("library", ONLY_IN)
+def test_a_library_stays_in_its_part(library):
+    assert {part for part, name, _ in imports() if name[0] == library} == ONLY_IN[library]
