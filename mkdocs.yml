@@ -19,6 +19,27 @@ theme:
       primary: black
       toggle: {icon: material/white-balance-sunny, name: Switch to light mode}
 
+nav:
+  - Changelog: index.md
+  - Manual:
+      - start.md
+      - saving.md
+      - projects.md
+      - notes.md
+      - kinds.md
+      - history.md
+      - sync.md
+      - asking.md
+      - search.md
+      - feeds.md
+      - publishing.md
+      - existing-site.md
+  - Reference:
+      - commands.md
+      - settings.md
+      - performance.md
+      - architecture.md
+
 markdown_extensions:
   - admonition
   - pymdownx.superfences
