@@ -1,0 +1,80 @@
+"""Wall time, CPU time and peak memory of a command with all its processes. This needs Linux."""
+
+import os
+import resource
+import subprocess
+import tempfile
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+SECONDS_BETWEEN_SAMPLES = 0.25
+
+
+class Cost(NamedTuple):
+    wall: float
+    cpu: float
+    memory: float  # MB
+
+    def then(self, other):
+        return Cost(self.wall + other.wall, self.cpu + other.cpu, max(self.memory, other.memory))
+
+
+def measure(*command, cwd):
+    # Installed programs run from compiled bytecode.
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    peaks, done = [0], threading.Event()
+
+    def sample():
+        while not done.wait(SECONDS_BETWEEN_SAMPLES):
+            peaks.append(sum(map(_proportional_size, _family(process.pid))))
+
+    os.sync()  # so that no run pays for writing out the last one's files
+    with tempfile.TemporaryFile() as output:
+        cpu, start = _cpu_of_children(), time.perf_counter()
+        process = subprocess.Popen(command, cwd=cwd, env=environment, stdout=output, stderr=output)
+        sampler = threading.Thread(target=sample)
+        sampler.start()
+        process.wait()
+        wall = time.perf_counter() - start
+        done.set()
+        sampler.join()
+        if process.returncode:
+            output.seek(0)
+            raise SystemExit(f"{command} failed:\n{output.read().decode()[-2000:]}")
+    return Cost(wall, _cpu_of_children() - cpu, max(peaks) / 1e6)
+
+
+def median(costs):
+    return sorted(costs)[len(costs) // 2]
+
+
+def megabytes(folder):
+    return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file()) / 1e6
+
+
+def _cpu_of_children():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def _family(root):
+    parents = {}
+    for status in Path("/proc").glob("[0-9]*/stat"):
+        with suppress(OSError):
+            parents[int(status.parent.name)] = int(status.read_text().rpartition(")")[2].split()[1])
+    family = [root]
+    for member in family:
+        family += [child for child, parent in parents.items() if parent == member]
+    return family
+
+
+def _proportional_size(pid):
+    """A page that forked processes share counts once in their sum."""
+    with suppress(OSError):
+        for line in Path(f"/proc/{pid}/smaps_rollup").read_text().splitlines():
+            if line.startswith("Pss:"):
+                return int(line.split()[1]) * 1024
+    return 0
