@@ -27,10 +27,10 @@ def clean_text(text: str) -> str:
 
 
 def clean_line(text: str) -> str:
-    """Like `clean_text`, but trimmed and on one line: a line break or a tab becomes a space."""
+    """Like `clean_text`, but trimmed and on one line: a line break, tab or no-break space becomes a space."""
     if text.isprintable():
         return text.strip()
-    return _BREAK.sub(" ", clean_text(text)).strip()
+    return _BREAK.sub(" ", clean_text(text)).replace("\xa0", " ").strip()
 
 
 def _is_clean(text: str) -> bool:

@@ -1,5 +1,7 @@
 """Names the files that are not text, so that the message can say what was saved."""
 
+import re
+
 from pullbook.read.limits import UnreadableError
 
 _SIGNATURES = (
@@ -13,14 +15,14 @@ _SIGNATURES = (
     (b"\xd0\xcf\x11\xe0", "an office document"),
     (b"\x1f\x8b", "a file that was zipped twice"),
 )
-_CONTROLS = frozenset(map(chr, [*range(0x07), *range(0x0E, 0x1A)]))
+_CONTROL = re.compile(r"[\x00-\x06\x0e-\x19]")
 _MOST_CONTROLS = 0.02  # random bytes have about 7%
 
 
 def refuse_binary(sample: bytes, decoded: str) -> None:
     """Raise unless the start of a file is text."""
     what = next((name for signature, name in _SIGNATURES if sample.startswith(signature)), None)
-    if not what and sum(map(decoded.count, _CONTROLS)) > max(1, _MOST_CONTROLS * len(decoded)):
+    if not what and len(_CONTROL.findall(decoded)) > max(1, _MOST_CONTROLS * len(decoded)):
         what = "a binary file"
     if what:
         raise UnreadableError(

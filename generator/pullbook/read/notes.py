@@ -96,7 +96,7 @@ def read_note(text: str, path: str) -> Reading:
 
 
 def _load(source: str, first_line: int) -> dict[str, object]:
-    """Every value is read as text, or YAML would make a number of the commit `1234e56` or the branch `2.10`."""
+    """Values are read as text, or YAML would make a number of the commit `1234567` or the branch `2.10`."""
     if sum(map(source.count, "[{")) + source.count("- -") > _MOST_BRACKETS:
         raise UnreadableError("this note's front matter is nested too deeply. Write one `key: value` a line.")
     try:

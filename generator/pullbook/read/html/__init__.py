@@ -3,6 +3,8 @@
 import re
 from dataclasses import replace
 
+from selectolax.lexbor import LexborNode
+
 from pullbook.model import GITHUB, Reading, Record
 from pullbook.read import values
 from pullbook.read.html.conversation import with_checks, with_description, with_sidebar, with_timeline
@@ -17,6 +19,7 @@ from pullbook.read.text.page import Page
 from pullbook.read.text.summary import Ref
 
 _REPOSITORY = "octolytics-dimension-repository_"
+_SIGNED_IN = re.compile(r"\blogged[-_]in\b")
 _SAVED_FROM = re.compile(r"<!--\s*(?:saved from url=|Page saved with SingleFile)[^>]{0,500}")
 
 
@@ -31,13 +34,17 @@ def read_html(html: str, path: str, address: str = "") -> Reading:
     else:
         record = _from_text(document)
     record = with_timeline(_with_header(record, header or Header()), tree, cut_off=document.cut_off)
-    record = with_embedded_data(with_checks(with_description(record, tree), tree), tree)
+    record = with_description(record, tree)
+    if "Select commit" in html:
+        record = with_checks(record, tree)
+    record = with_embedded_data(record, tree)
     if not document.cut_off:
         record = with_sidebar(record, tree)
     if window and not record.state:
         record = _with_header(record, _header_from_text(document))
     bots = {text_of(link) for link in tree.css('a.author[href*="/apps/"]')}
-    signed_in = bool(document.meta.get("user-login") or tree.css_first("body.logged-in, body.logged_in"))
+    body_classes = (tree.body.attributes.get("class") if tree.body else None) or ""
+    signed_in = bool(document.meta.get("user-login") or _SIGNED_IN.search(body_classes))
     return page_reading(with_bots_marked(record, bots), path, cut_off=document.cut_off, signed_in=signed_in)
 
 
@@ -55,27 +62,27 @@ def _identity(document: Document, window: WindowTitle, addresses: str) -> Record
     urls = pull_urls(f"{addresses} {meta.get('og:url')}")
     hosts = (url.host for url in urls if url.repo.lower() == window.repo.lower())
     host = values.host(meta.get("expected-hostname") or meta.get("hostname")) or next(hosts, GITHUB)
-    visibility = text_of(document.tree.css_first("#repository-container-header .Label"))
-    public = meta.get(f"{_REPOSITORY}public") or {
-        "Public": "true",
-        "Private": "false",
-        "Internal": "false",
-    }.get(visibility)
+    private = {"true": False, "false": True}.get(meta.get(f"{_REPOSITORY}public", ""))
+    fork_of = values.repo(meta.get(f"{_REPOSITORY}parent_nwo"))
+    if private is None or (not fork_of and meta.get(f"{_REPOSITORY}is_fork") != "false"):
+        banner = document.tree.css_first("#repository-container-header, .repohead")
+        private = _is_private(banner) if private is None else private
+        fork_of = fork_of or values.repo(text_of(banner).partition("forked from ")[2].partition(" ")[0])
     return Record(
         origin="html",
         host=GITHUB if host.endswith(f".{GITHUB}") else host,  # in 2013 this named the server
         repo=window.repo,
-        private={"true": False, "false": True}.get(public or ""),
-        fork_of=values.repo(meta.get(f"{_REPOSITORY}parent_nwo")) or _forked_from(document),
+        private=private,
+        fork_of=fork_of,
         number=window.number,
         title=values.line(window.title),
         author=window.author,
     )
 
 
-def _forked_from(document: Document) -> str | None:
-    banner = text_of(document.tree.css_first("#repository-container-header, .repohead, .fork-flag"))
-    return values.repo(banner.partition("forked from ")[2].partition(" ")[0])
+def _is_private(banner: LexborNode | None) -> bool | None:
+    visibility = text_of(banner.css_first(".Label")).partition(" ")[0] if banner else ""
+    return {"Public": False, "Private": True, "Internal": True}.get(visibility)
 
 
 def _with_header(record: Record, header: Header) -> Record:
@@ -95,7 +102,7 @@ def _with_header(record: Record, header: Header) -> Record:
 def _from_text(document: Document) -> Record:
     """Part of a page, or markup that is not known, may still read like a pull request."""
     try:
-        return replace(read_page(_as_text(document), cut_off=document.cut_off), origin="html")
+        return replace(read_page(_as_text(document)), origin="html")
     except UnreadableError:
         if document.cut_off:
             raise UnreadableError(

@@ -37,8 +37,9 @@ def with_description(record: Record, tree: LexborHTMLParser) -> Record:
 
 
 def with_sidebar(record: Record, tree: LexborHTMLParser) -> Record:
-    labels = tree.css_first(".js-issue-labels, .sidebar-labels .labels")
     sections = tree.css(".discussion-sidebar-item")
+    lists = (section.css_first(".js-issue-labels, .labels") for section in sections)
+    labels = next(filter(None, lists), None) or tree.css_first(".js-issue-labels")
     reviewers = next((section for section in sections if text_of(section).startswith("Reviewers")), None)
     return replace(
         record,
@@ -81,12 +82,9 @@ def _event_text(node: LexborNode) -> str | None:
 
 
 def with_checks(record: Record, tree: LexborHTMLParser) -> Record:
-    main = (
-        tree.css_first("main")
-        if tree.css_first('a[href$="/checks"].selected, a[href$="/checks"][aria-current=page]')
-        else None
-    )
-    if not main:
+    tabs = tree.css('a[href$="/checks"]')
+    is_open = any(tab.css_matches(".selected, [aria-current=page]") for tab in tabs)
+    if not is_open or not (main := tree.css_first("main")):
         return record
     page = Page(main.text(separator="\n") + "\n")
     commit, checks = timeline.find_checks(page)

@@ -13,10 +13,11 @@ from pullbook.text import clean_line
 
 _TAG = re.compile(r"<(/?)([a-zA-Z][\w-]*+)")
 # These need no closing tag, so they say nothing about depth.
-_UNCLOSED = frozenset(
-    "area base br col embed hr img input link meta source track wbr p li dd dt tr td th option "
-    "path circle rect line polygon polyline ellipse stop use".split()
-)
+_UNCLOSED = frozenset({
+    "area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr",
+    "p", "li", "dd", "dt", "tr", "td", "th", "option",
+    "path", "circle", "rect", "line", "polygon", "polyline", "ellipse", "stop", "use",
+})  # fmt: skip
 # The parser's time grows with the square of the depth, which cannot matter with fewer tags than this.
 _FEW_TAGS = 15_000
 

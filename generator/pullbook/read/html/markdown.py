@@ -8,10 +8,11 @@ from markdownify import ATX, MarkdownConverter
 from selectolax.lexbor import LexborNode
 
 # Far more than the longest description renders to. Past it, the words are kept and the markup is not.
-_LONGEST_HTML = 2_000_000
+_MOST_TAGS = 30_000
 _ADDED_BY_GITHUB = (
-    "svg, script, style, template, clipboard-copy, tool-tip, .zeroclipboard-container, .markdown-alert-title, "
-    ".handle, a.anchor, .sr-only, .js-render-enrichment-loader, .email-hidden-toggle, .data-footnote-backref"
+    "svg, script, style, template, clipboard-copy, tool-tip, .zeroclipboard-container, .handle, .sr-only, "
+    ".markdown-alert-title, a.anchor, .js-render-enrichment-loader, .email-hidden-toggle, "
+    ".data-footnote-backref"
 )
 # "highlight-source-python", "highlight-text-html-basic"
 _HIGHLIGHT = re.compile(r"highlight-(?:source-|text-)?([\w+#]+)")
@@ -28,7 +29,7 @@ def to_markdown(body: LexborNode, host: str, repo: str | None) -> str:
     for added in reversed(body.css(_ADDED_BY_GITHUB)):
         added.decompose()
     markup = body.inner_html or ""
-    if len(markup) > _LONGEST_HTML:
+    if markup.count("<") > _MOST_TAGS:
         return body.text()
     try:
         return _Converter(host, repo).convert_soup(BeautifulSoup(markup, "html.parser")).strip()
@@ -53,7 +54,7 @@ class _Converter(MarkdownConverter):
         return f"\n\n{text}\n\n" if text else ""
 
     def convert_br(self, el: Tag, text: str, parent_tags: Tags) -> str:
-        """In a description every line end is a break, and GitHub writes one after each `<br>` that it adds."""
+        """In a description every line end is a break, and GitHub writes one after each `<br>`."""
         if "_inline" in parent_tags:
             return "<br>"
         return "" if str(el.next_sibling).startswith("\n") else "\n"

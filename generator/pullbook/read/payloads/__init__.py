@@ -75,7 +75,8 @@ def _warnings(records: list[Record], unnumbered: int, errors: list[str]) -> Iter
         ("title", "title", sum(record.title is None for record in records)),
     ):
         if lacking:
-            yield f"{_items(lacking, 'pull request')} no {fact}. Use `gh pr list`, and add `{fields}` to the `--json` fields."
+            next_step = f"Use `gh pr list`, and add `{fields}` to the `--json` fields."
+            yield f"{_items(lacking, 'pull request')} no {fact}. {next_step}"
 
 
 def _items(count: int, noun: str) -> str:

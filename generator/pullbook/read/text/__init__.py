@@ -18,18 +18,23 @@ from pullbook.read.text.comments import Comment, find_comments
 from pullbook.read.text.description import find_description
 from pullbook.read.text.gh import read_gh_view
 from pullbook.read.text.heading import Heading, find_heading, find_state
+from pullbook.read.text.markdown import LINK
 from pullbook.read.text.page import Page
 from pullbook.read.text.place import find_place
-from pullbook.read.text.refusal import ISSUE, refusal
+from pullbook.read.text.refusal import ISSUE_OR_LIST, refusal
 from pullbook.read.text.sidebar import find_sidebar
-from pullbook.read.text.summary import Ref, Summary, find_summaries
+from pullbook.read.text.summary import SUMMARY, Ref, Summary, find_summaries
 from pullbook.text import clean_text
 
 _PULL_TABS = re.compile(r"^(?:Conversation|Commits).{0,60}Files\s?changed", re.MULTILINE | re.DOTALL)
 _CONTENT = re.compile(r"^Conversation$(?!\n[0-9(]|\nCommits)|^@@ |^File filter", re.MULTILINE)
 _SITE_MENU = re.compile(r"^Skip to content\n(?:.*\n){0,300}?Pull requests", re.MULTILINE)
+_MENU_REACH = 20_000
+_PAGE_START = re.compile(r"^\[?Skip to content\b", re.MULTILINE)
 _PAGE_END = re.compile(r"GitHub\s?, Inc|perform that action|[0-9] participant|Sign in to comment")
 _FRONT_MATTER_TITLE = re.compile(r"(?:title|Title): ?(['\"]?)(.*)")
+
+_SEVERAL_PAGES = "this file holds several pages, and only the first was read. Save each in its own file."
 
 
 class _Header(NamedTuple):
@@ -45,15 +50,24 @@ class _Header(NamedTuple):
 def read_text(text: str, path: str) -> Reading:
     if record := read_gh_view(clean_text(text).replace("\xa0", " ")):
         return page_reading(record, path)
-    page = Page(text)
-    cut_off = bool(_SITE_MENU.search(page.flow, 0, 20_000)) and not _PAGE_END.search(page.flow)
-    return page_reading(read_page(page, cut_off=cut_off), path, cut_off=cut_off)
+    first = _first_page(text)
+    page = Page(first)
+    cut_off = bool(_SITE_MENU.search(page.flow, 0, _MENU_REACH)) and not _PAGE_END.search(page.flow)
+    reading = page_reading(read_page(page), path, cut_off=cut_off)
+    return reading if first == text else replace(reading, warnings=(*reading.warnings, _SEVERAL_PAGES))
 
 
-def read_page(page: Page, *, cut_off: bool) -> Record:
+def _first_page(text: str) -> str:
+    """Pages pasted one after another must not lend each other their labels and events."""
+    summary = SUMMARY.search(text)
+    second = _PAGE_START.search(text, summary.end()) if summary else None
+    return text[: second.start()] if second and SUMMARY.search(text, second.end()) else text
+
+
+def read_page(page: Page) -> Record:
     comments = list(find_comments(page))
     header = _read_header(page, comments)
-    record = _with_timeline(_header_facts(page, header), page, cut_off=cut_off)
+    record = _with_timeline(_header_facts(page, header), page)
     description = find_description(page, comments, header.end, record.host)
     record = replace(
         record, author=record.author or description.author, created_at=description.day, body=description.body
@@ -71,7 +85,7 @@ def _read_header(page: Page, comments: list[Comment]) -> _Header:
     summaries = find_summaries(page, conversation)
     content = min(conversation, _first_line_of_content(page, summaries[-1].line if summaries else 0))
     above = summaries[0].line if summaries else content
-    url = next(pull_urls(page.flow[: page.start_of(above)]), None)
+    url = next(pull_urls(LINK.sub("", page.flow[: page.start_of(above)])), None)
     window = _window_title(page, above, None)
     heading = find_heading(page, summaries, content, window.number if window else url.number if url else None)
     if heading and comments and comments[0].title:
@@ -82,9 +96,9 @@ def _read_header(page: Page, comments: list[Comment]) -> _Header:
     named = heading or window or (url if summaries or timeline.find_merge(page) else None)
     if not named:
         raise refusal(page)
-    # An issue has a heading and a badge as well, and shows those of the pull requests that mention it.
+    # Issues and lists have headings and badges as well, some of them those of pull requests.
     hints = (state in ("merged", "draft"), url and url.number == named.number, _PULL_TABS.search(page.flow))
-    if not (summaries or window or (any(hints) and not ISSUE.search(page.flow))):
+    if not (summaries or window or (any(hints) and not ISSUE_OR_LIST.search(page.flow))):
         raise refusal(page)
     title = window.title if window else heading and heading.title
     first_line = min(heading.first_line, above) if heading else above
@@ -160,12 +174,12 @@ def _header_facts(page: Page, header: _Header) -> Record:
     )
 
 
-def _with_timeline(record: Record, page: Page, *, cut_off: bool) -> Record:
+def _with_timeline(record: Record, page: Page) -> Record:
+    """Counts, and the last word on its state, hold only if the page was copied to its end."""
+    is_whole = bool(_PAGE_END.search(page.flow))
     merge = timeline.find_merge(page) if record.state in ("merged", None) else None
-    closing = None if cut_off else timeline.find_closing(page)
-    state = record.state or (
-        "merged" if merge else "closed" if closing and _PAGE_END.search(page.flow) else None
-    )
+    closing = timeline.find_closing(page) if is_whole else None
+    state = record.state or ("merged" if merge else "closed" if closing else None)
     merge = merge or timeline.Merge()
     base, head = record.base or merge.base, timeline.find_head(page)
     checks_commit, checks = timeline.find_checks(page)
@@ -181,5 +195,5 @@ def _with_timeline(record: Record, page: Page, *, cut_off: bool) -> Record:
         checks=checks,
         checks_commit=checks_commit,
         checks_summary=timeline.find_checks_summary(page),
-        deployments=None if cut_off else timeline.find_deployments(page),
+        deployments=timeline.find_deployments(page) if is_whole else None,
     )

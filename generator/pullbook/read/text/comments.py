@@ -12,14 +12,15 @@ _COMMENTED = re.compile(
     r"(?:commented|opened this (?:(?P<titled>pull request)|issue))(?:\son\sbehalf\sof\s\S+)?(?:\svia\semail)?"
 )
 _ROLE = r"(?:Contributor|Collaborator|Member|Owner|Author|First-time contributor)"
+_BUTTON = r"(?:Copy link|Copy Markdown|Quote reply|(?:Pick|Add) your reaction)"
 _REACTIONS = r"(?:[👍👎😄🎉😕❤🚀👀]\ufe0f?\s?[0-9]*\s?)++"
 _AVATARS = re.compile(rf"(?:@{values.LOGIN} ?)++")
 # The buttons, badges and notices round a comment's text.
 FRAME = re.compile(
-    rf"(?:{_ROLE} ?)++|{_REACTIONS}|•|\.|[Bb]ot|(?:• )?edited(?: by .{{1,60}})?"
-    r"|Copy link|Copy Markdown|Quote reply|(?:Pick|Add) your reaction|No milestone|No one is assigned"
+    rf"(?:(?:{_ROLE}|{_BUTTON}) ?)++|{_REACTIONS}|•|\.|[Bb]ot|(?:• )?edited(?: by .{{1,60}})?"
+    r"|No milestone|No one is assigned"
     r"|Loading|Uh oh!|There was an error while loading\..*|Please reload this page\.?"
-    r"|This file contains (?:hidden or )?bidirectional.*|Learn more about bidirectional.*"
+    r"|.{0,200}(?:bidirectional Unicode|appears below\. To review|hidden Unicode characters).*"
     r"|Show hidden characters"
 )
 LONGEST_FRAME = 60

@@ -30,9 +30,9 @@ def find_description(page: Page, comments: list[Comment], top: int, host: str) -
     """`top` is the first line under the page's header."""
     limit = comments[0].first_line if comments else len(page.lines)
     heading = _conversation_heading(page, top, limit)
-    start = top if heading is None else _after_sidebar(page, heading + 1, limit)
-    start = skip_frame(page, start, limit, avatars=True)
-    if comments and _is_description(page, comments[0], top, None if heading is None else start):
+    after_sidebar = _after_sidebar(page, top if heading is None else heading + 1, limit)
+    start = skip_frame(page, after_sidebar, limit, avatars=True)
+    if comments and _is_description(page, comments[0], top, None if after_sidebar == top else start):
         start = skip_frame(page, comments[0].last_line + 1, len(page.lines))
         return Description(comments[0].actor.login, comments[0].day, _body(page, start, comments[1:], host))
     if heading is None or "File filter" in page.flow:
@@ -55,8 +55,12 @@ def _conversation_heading(page: Page, top: int, limit: int) -> int | None:
 
 
 def _after_sidebar(page: Page, start: int, limit: int) -> int:
-    """In 2018 the sidebar came first."""
-    last = page.find(_PARTICIPANTS, start, limit) if page.line(start) == "Reviewers" else None
+    """Until 2018 the sidebar came first."""
+    last = (
+        page.find(_PARTICIPANTS, start, limit)
+        if page.line(start) in ("Reviewers", "Projects", "Labels")
+        else None
+    )
     return start if last is None else last + 1
 
 

@@ -18,8 +18,8 @@ _FIELDS = re.compile(
 # "Add a cache octo/app#7", then "Open • mona wants to merge 2 commits into main from cache • about 1 day ago"
 _TERMINAL = re.compile(
     rf"^(?P<title>.{{1,300}}?) (?P<repo>{REPO})?#(?P<number>{NUMBER}) *\n"
-    r" *(?P<state>Open|Draft|Merged|Closed) • (?P<author>\S+)(?: \(.{1,100}?\))? wants to merge (?P<commits>[0-9]+) commits? "
-    r"into (?P<base>\S+) from (?:[\w-]+:)?(?P<head>\S+)(?=\s)",
+    r" *(?P<state>Open|Draft|Merged|Closed) • (?P<author>\S+)(?: \(.{1,100}?\))? "
+    r"wants to merge (?P<commits>[0-9]+) commits? into (?P<base>\S+) from (?:[\w-]+:)?(?P<head>\S+)(?=\s)",
     re.MULTILINE,
 )
 _TERMINAL_END = "View this pull request on GitHub:"

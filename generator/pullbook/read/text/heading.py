@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from pullbook.model import State
@@ -25,9 +26,12 @@ _ABOVE_TITLE = re.compile(
     r"|skip to content|more repository items|security(?: and quality)?|https?://\S+",
     re.IGNORECASE,
 )
+_UNDER_BADGE = re.compile(r"^Conversation|commits? into")
 _MOST_PIECES = 15  # of a title that is split at each `code` span
 _BADGE_REACH = 4
-_STICKY_REACH = 40
+_HEADER_LINES = 60
+_HEADER_REACH = 10_000
+_MOST_MENTIONS = 500
 _LONGEST_TITLE = 300  # GitHub allows 256 characters, and converters add some spaces
 
 
@@ -51,13 +55,23 @@ class _Mention(NamedTuple):
 def find_heading(page: Page, summaries: list[Summary], end: int, number: int | None) -> Heading | None:
     """Look above line `end`. `number` is what the page's address says, for when there is no summary."""
     if summaries:
-        end = min(end, summaries[-1].line + _STICKY_REACH)
-    mentions = list(_mentions(page, page.start_of(end)))
+        start = max(
+            page.start_of(max(0, summaries[0].line - _HEADER_LINES)), summaries[0].position - _HEADER_REACH
+        )
+        stop = min(
+            page.start_of(min(end, summaries[-1].line + _HEADER_LINES)), summaries[0].position + _HEADER_REACH
+        )
+    else:
+        start, stop = 0, page.start_of(end)
+    mentions = list(islice(_mentions(page, start, stop), _MOST_MENTIONS))
     chosen = _beside_summary(mentions, summaries[0]) if summaries else _beside_badge(page, mentions, number)
     if not chosen:
         return None
     copies = (m for m in mentions if m.number == chosen.number and m.first_line > chosen.first_line)
-    pieces = _title_pieces(page, chosen, next(copies, None))
+    if summaries and chosen.position > summaries[0].position:  # only the sticky header is left
+        pieces = _after_last(chosen.pieces, _is_badge)
+    else:
+        pieces = _title_pieces(page, chosen, next(copies, None))
     return Heading(_joined(pieces), chosen.number, chosen.first_line - len(pieces) + 1, chosen.last_line)
 
 
@@ -85,7 +99,9 @@ def find_state(page: Page, summaries: list[Summary], heading: Heading | None) ->
             return BADGES[opening[1].lower()]
         nearby += range(summary.line - 1, summary.line - 1 - _BADGE_REACH, -1)
     if heading:
-        nearby += [*range(title.stop, title.stop + _BADGE_REACH), title.start - 1]
+        below = range(title.stop, title.stop + _BADGE_REACH)
+        nearby += takewhile(lambda index: not _UNDER_BADGE.search(page.line(index)), below)
+        nearby.append(title.start - 1)
     states = (_badge_in(page, index, 1) for index in nearby if index >= 0 and index not in title)
     return next(filter(None, states), None)
 
@@ -97,23 +113,21 @@ def _badge_in(page: Page, start: int, count: int) -> State | None:
     return next((BADGES[word] for word in words if word in BADGES), None)
 
 
-def _mentions(page: Page, end: int) -> Iterator[_Mention]:
-    for found in _NUMBER.finditer(page.flow, 0, end):
+def _mentions(page: Page, start: int, end: int) -> Iterator[_Mention]:
+    for found in _NUMBER.finditer(page.flow, start, end):
+        offset = max(0, found.start() - 2 * _LONGEST_TITLE)
+        before = page.flow[offset : found.start()].rstrip()
         # The newest layout prints "Title - #7" for screen readers, and then "#7".
-        before = page.flow[max(0, found.start() - 1_500) : found.start()].rstrip()
-        before = re.sub(rf"\s?-\s#\s?{found[1]}$|\s-$", "", before)
-        if before:
-            start = max(0, found.start() - 1_500) + len(before) - 1
-            pieces = before.split("\n")[-_MOST_PIECES:]
-            yield _Mention(
-                int(found[1]), found.start(), pieces, page.line_at(start), page.line_at(found.end() - 1)
-            )
+        if before := re.sub(rf"\s?-\s#\s?{found[1]}$|\s-$", "", before):
+            pieces = before.rpartition("Jump to bottom ")[2].split("\n")[-_MOST_PIECES:]
+            first, last = page.line_at(offset + len(before) - 1), page.line_at(found.end() - 1)
+            yield _Mention(int(found[1]), found.start(), pieces, first, last)
 
 
 def _title_pieces(page: Page, chosen: _Mention, sticky: _Mention | None) -> list[str]:
     """A title may be split at its code spans, or wrapped. Its start is clearest after the sticky badge."""
     if sticky:
-        repeated = squeezed("".join(_after_last(sticky.pieces, lambda line: line.lower() in BADGES)))
+        repeated = squeezed("".join(_after_last(sticky.pieces, _is_badge)))
         for count in range(1, len(chosen.pieces) + 1):
             if squeezed("".join(chosen.pieces[-count:])) == repeated:
                 return chosen.pieces[-count:]
@@ -122,12 +136,13 @@ def _title_pieces(page: Page, chosen: _Mention, sticky: _Mention | None) -> list
     return chosen.pieces[-2:] if page.is_wrapped_heading(chosen.first_line) else chosen.pieces[-1:]
 
 
+def _is_badge(line: str) -> bool:
+    return line.lower() in BADGES
+
+
 def _is_above_title(line: str) -> bool:
     return bool(
-        line.lower() in BADGES
-        or _ABOVE_TITLE.fullmatch(line)
-        or SUMMARY.search(line)
-        or " · Pull Request #" in line
+        _is_badge(line) or _ABOVE_TITLE.fullmatch(line) or SUMMARY.search(line) or " · Pull Request #" in line
     )
 
 
@@ -141,4 +156,4 @@ def _joined(pieces: list[str]) -> str | None:
     is_title = (
         len(title) <= _LONGEST_TITLE and not SUMMARY.search(title) and not _ABOVE_TITLE.fullmatch(title)
     )
-    return title.replace("\n", " ") if is_title else None
+    return title.replace("\n", " ") if title and is_title else None

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from pullbook.model import State
+from pullbook.read.text.page import CUT
 from pullbook.read.times import PRINTED_DAY, VAGUE_DAY, parse_day
 from pullbook.read.values import LOGIN
 
@@ -16,6 +17,7 @@ _WHEN = re.compile(
     rf"\s?(?:on\s)?(?:(?:{PRINTED_DAY}|{VAGUE_DAY})\s?(?={PRINTED_DAY}))?(?:(?P<day>{PRINTED_DAY})|{VAGUE_DAY})",
     re.IGNORECASE,
 )
+_CUT_IN_SECOND_DAY = re.compile(rf"(?:[A-Z][a-z]{{0,2}}| [A-Z][a-z]{{2}} [0-9, ]{{1,7}}){CUT}?$")
 _GLUED_MONTH = re.compile(r"(?<=\S)(?=(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6} [0-9])")
 # "mona", "@mona mona" (after an avatar), "Mona Lisa (mona)", "renovate bot"
 _ACTOR = re.compile(
@@ -39,7 +41,11 @@ class Actor(NamedTuple):
 def when_at(text: str, position: int) -> When | None:
     """The time that is printed at `position`, if one is."""
     found = _WHEN.match(unglued(text[position : position + _REACH]).replace("\n", " "))
-    return When(parse_day(found["day"] or "")) if found else None
+    if not found:
+        return None
+    return When(
+        None if _CUT_IN_SECOND_DAY.match(found.string, found.end()) else parse_day(found["day"] or "")
+    )
 
 
 def unglued(text: str) -> str:

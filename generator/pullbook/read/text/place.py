@@ -38,7 +38,7 @@ class Place(NamedTuple):
 
 
 def find_place(page: Page, heading_line: int, end: int, number: int, named: str | None, base: Ref) -> Place:
-    """`named` is the window title's repository. Lines from `end` on are the conversation, which links anywhere."""
+    """`named` is the window title's repository. From line `end` on, links may lead anywhere."""
     above = page.flow[: page.start_of(heading_line)]
     source = page.source(0, end)
     urls = [url for url in pull_urls(source) if url.number == number]

@@ -6,14 +6,16 @@ from pullbook.read.identity import NOT_FOUND, SIGN_IN, other_page, pull_urls, wr
 from pullbook.read.limits import UnreadableError
 from pullbook.read.text.page import CUT, Page
 
-ISSUE = re.compile(r"opened this issue|^Issue body actions|Issue actions$|· Issue #[0-9]", re.MULTILINE)
+_ISSUE = r"opened this issue|^Issue body actions|Issue actions$|· Issue #[0-9]"
+_LIST = r"^Pull requests list|^Pull requests: "
+ISSUE_OR_LIST = re.compile(f"{_ISSUE}|{_LIST}", re.MULTILINE)
 
 _OTHER_TEXTS = (
-    (ISSUE.pattern, "an issue"),
+    (_ISSUE, "an issue"),
     (r"not the web page you are looking for|^Page not found|^(?:404: )?Not Found", NOT_FOUND),
     (r"^Find code, projects, and people", NOT_FOUND),
     (r"^Sign in to GitHub$|^Username or email address", SIGN_IN),
-    (r"^Pull requests list|^Pull requests: ", "a list of pull requests"),
+    (_LIST, "a list of pull requests"),
     (r"^[0-9,]+ Open\s[0-9,]+ Closed", "a list of issues or pull requests"),
     (r"^diff --git |^From [0-9a-f]{40} ", "a patch"),
     (r"^Commit\s[0-9a-f]{7}$|^Browse files$", "a commit"),

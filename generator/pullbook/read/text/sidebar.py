@@ -7,15 +7,9 @@ from pullbook.read import values
 from pullbook.read.text.markdown import LINK, without_markup
 from pullbook.read.text.page import Page
 
-_SIDEBAR = re.compile(
-    r"^(?:Reviewers\n(?P<reviewers>(?:.*\n){0,80}?))?Assignees?\n(?:.*\n){0,40}?"
-    r"Labels\n(?P<labels>(?:.*\n){0,120}?)(?:Projects|Milestone|Type)$",
-    re.MULTILINE,
-)
-# Before 2016 the labels came first.
-_OLD_SIDEBAR = re.compile(
-    r"^Labels\n(?P<labels>(?:.*\n){1,40}?)Milestone\n(?:.*\n){1,3}?Assignee", re.MULTILINE
-)
+_AFTER_LABELS = re.compile(r"Projects|Milestone|Type")
+_LONGEST_SECTION = 120
+_MOST_TRIES = 5
 _REVIEWER = re.compile(
     rf"(?:@\S+ )?(?:Awaiting requested review from )?({values.LOGIN})"
     r"(?: ?\1)?(?: (?:approved these|requested) changes| left review comments)?"
@@ -34,8 +28,8 @@ _SCOPED_LABEL = re.compile(r"[\w /-]{1,20}: [^:]{1,30}")  # "topic: not user fac
 _STOCK_LABELS = ("good first issue", "help wanted")
 _STOCK_DESCRIPTION = re.compile(
     r" ?(?:Something isn't working|New feature or request|Improvements or additions to documentation"
-    r"|Good for newcomers|Extra attention is needed|Further information is requested|This will not be worked on"
-    r"|This issue or pull request already exists|This doesn't seem right"
+    r"|Good for newcomers|Extra attention is needed|Further information is requested"
+    r"|This will not be worked on|This issue or pull request already exists|This doesn't seem right"
     r"|Pull requests that update (?:a dependency file|[\w .#+]{1,20}? code))"
 )
 
@@ -47,17 +41,29 @@ class Sidebar(NamedTuple):
 
 
 def find_sidebar(page: Page) -> Sidebar | None:
-    matches = list(_SIDEBAR.finditer(page.flow)) or list(_OLD_SIDEBAR.finditer(page.flow))
-    if not matches:
-        return None
-    found = matches[-1]
-    reviewers = found.groupdict().get("reviewers")
-    first, end = map(page.line_at, found.span("labels"))
-    return Sidebar(
-        reviewers=None if reviewers is None else _reviewers(reviewers.split("\n")),
-        labels=_labels(page, first, end),
-        label_words=tuple(found["labels"].split()),
-    )
+    """A comment can have a "Labels" heading too, but not among the sidebar's other headings."""
+    headings = [index for index, line in enumerate(page.lines) if line == "Labels"]
+    for heading in reversed(headings[-_MOST_TRIES:]):
+        end = page.find(_AFTER_LABELS, heading + 1, heading + _LONGEST_SECTION)
+        if end is None:
+            continue
+        assignees = _heading_above(page, heading, "Assignees")
+        if assignees is None and {"Assignee", "Assignees"}.isdisjoint(
+            page.lines[end : end + 4]
+        ):  # until 2016
+            continue
+        reviewers = None if assignees is None else _heading_above(page, assignees, "Reviewers")
+        return Sidebar(
+            reviewers=None if reviewers is None else _reviewers(page.lines[reviewers + 1 : assignees]),
+            labels=_labels(page, heading + 1, end),
+            label_words=tuple(" ".join(page.lines[heading + 1 : end]).split()),
+        )
+    return None
+
+
+def _heading_above(page: Page, index: int, name: str) -> int | None:
+    above = range(index - 1, max(-1, index - _LONGEST_SECTION), -1)
+    return next((index for index in above if page.lines[index] == name), None)
 
 
 def _reviewers(lines: list[str]) -> tuple[str, ...] | None:

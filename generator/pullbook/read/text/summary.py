@@ -13,7 +13,7 @@ from pullbook.read.text.phrases import BADGES, actor_before, unglued, when_at
 SUMMARY = re.compile(r"(wants\sto\smerge|merged)\s?([0-9][0-9,.]{0,8})\s?commits?\sinto", re.IGNORECASE)
 
 _REACH = 2_000
-_COPY_BUTTON = re.compile(r"Copy\shead\sbranch\sname\sto\sclipboard", re.IGNORECASE)
+_COPY_BUTTON = re.compile(rf"(?i:Copy\shead\sbranch\sname\sto\sclipboard)|Copy(?:\sh[a-z ]{{0,30}})?{CUT}?$")
 # An open pull request's hidden menu for changing its base. The group is the present one.
 _BASE_MENU = re.compile(
     r"\s?[*_]?base:[*_]?\s(\S+)\s(?:.*?\s)??(?:from\s(?!the\s)|^(?=[\w-]+:\S+$))", re.DOTALL | re.MULTILINE

@@ -20,7 +20,7 @@ _MERGED_BY_QUEUE = re.compile(rf"[Mm]erged\svia\s(?:the\s)?queue\sinto\s{_REF}\s
 _CLOSED = re.compile(r"(closed|reopened)\sthis(?:\sin\s`?[0-9a-f]{7,40}`?)?")
 _HEAD_BRANCH = re.compile(rf"(?:deleted|restored|force-pushed)\sthe\s{_REF}\sbranch")
 _DEPLOYED = re.compile(
-    rf"(had\sa\sproblem\sdeploying|deployed|requested\sa\sdeployment)\sto\s(.{{1,100}}?)\s?(?:{_WHEN}|—\swith)"
+    rf"(had\sa\sproblem\sdeploying|deployed|requested\sa\sdeployment)\sto\s(.{{1,100}}?)\s(?:{_WHEN}|—\swith)"
 )
 _CHECKS_SUMMARY = re.compile(
     r"^(?:[0-9]+(?: of [0-9]+)? checks? (?:passed|failed)|All checks have (?:passed|failed)"
@@ -29,7 +29,7 @@ _CHECKS_SUMMARY = re.compile(
 )
 _CHECKS_COMMIT = re.compile(rf"(?<!\S){_COMMIT}\sSelect commit")
 # "lint / ruff succeeded Mar 2, 2026 in 4s"
-_CHECK = re.compile(rf"^(.{{1,200}}?)\s(succeeded|failed|skipped|cancelled|timed out)\s{_WHEN}", re.MULTILINE)
+_CHECK = re.compile(r"^(.{1,200}?)\s(succeeded|failed|skipped|cancelled|timed out)\b", re.MULTILINE)
 
 
 class Merge(NamedTuple):
@@ -91,7 +91,8 @@ def find_checks(page: Page) -> tuple[str | None, tuple[Check, ...] | None]:
     tab = _CHECKS_COMMIT.search(page.flow)
     if not tab or "File filter" in page.flow:  # the Files tab has a menu of commits too
         return None, None
-    checks = (Check(name, result) for name, result in _CHECK.findall(page.flow, tab.end()))
+    results = _CHECK.finditer(page.flow, tab.end())
+    checks = (Check(found[1], found[2]) for found in results if when_at(page.flow, found.end()))
     return tab["commit"], tuple(dict.fromkeys(checks)) or None
 
 
