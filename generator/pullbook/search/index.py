@@ -14,6 +14,7 @@ from pullbook.search.facets import COLUMNS, tabulate
 from pullbook.search.payload import script, stamp, to_json
 from pullbook.search.postings import MOST_DOCUMENTS
 from pullbook.search.upgrades import release_tables
+from pullbook.search.views import view_files
 
 File = tuple[str, bytes]
 
@@ -70,6 +71,7 @@ def index_files(
         "repositories": (yield from _repositories(catalog, entries)),
     }
     yield f"{FOLDER}/manifest.js", script(to_json(manifest))
+    yield from view_files()
 
 
 def _segment(

@@ -1,5 +1,5 @@
 // Answer a query: which documents match, in what order, and how many there are for each filter's values.
-pullbook.engine = (() => {
+pullbook.engine ??= (() => {
   "use strict";
 
   const { lookup, store } = pullbook;

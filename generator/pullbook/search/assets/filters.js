@@ -1,5 +1,5 @@
 // The search page's filters. Each loads its counts only when they are on show.
-pullbook.filters = (() => {
+pullbook.filters ??= (() => {
   "use strict";
 
   const { element } = pullbook.site;
@@ -38,13 +38,15 @@ pullbook.filters = (() => {
   }
 
   /**
-   * Build the controls. `change(filters)` is called with the list of [name, value] that the reader wants.
+   * Build the controls. `onChange(filters)` is called with the list of [name, value] that the reader wants.
    * Call `show` with the list in use and the engine's answer to it.
    */
-  function create(manifest, change, onFailure) {
+  function create(manifest, onChange, onFailure) {
     let inUse = [];
     let found = null;
 
+    // A second click may come before the answer to the first.
+    const change = (filters) => onChange((inUse = filters));
     const keyOf = (name, value) => canonical(manifest, name, value);
     const is = (name, key) => (filter) => filter[0] === name && keyOf(...filter) === key;
     const without = (test) => inUse.filter((filter) => !test(filter));

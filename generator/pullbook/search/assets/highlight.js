@@ -1,5 +1,5 @@
 // Show where a query's words are in a title or an excerpt.
-pullbook.highlight = (() => {
+pullbook.highlight ??= (() => {
   "use strict";
 
   const { element } = pullbook.site;

@@ -1,5 +1,5 @@
 // Find the documents that have a term. search/dictionary.py writes what this reads.
-pullbook.lookup = (() => {
+pullbook.lookup ??= (() => {
   "use strict";
 
   const { store } = pullbook;

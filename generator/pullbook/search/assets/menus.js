@@ -1,5 +1,5 @@
 // The controls that filters are made of.
-pullbook.menus = (() => {
+pullbook.menus ??= (() => {
   "use strict";
 
   const { element, fill } = pullbook.site;

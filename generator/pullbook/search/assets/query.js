@@ -1,5 +1,5 @@
 // Read what was typed: filters, references and words.
-pullbook.query = (() => {
+pullbook.query ??= (() => {
   "use strict";
 
   const { fold, lower, clip, split, pairs } = pullbook.words;

@@ -1,5 +1,5 @@
 // How an entry looks in a list, and the words for its facts.
-pullbook.results = (() => {
+pullbook.results ??= (() => {
   "use strict";
 
   const { element, page } = pullbook.site;
@@ -22,7 +22,8 @@ pullbook.results = (() => {
   const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
 
   const capitalised = (word) => word.charAt(0).toUpperCase() + word.slice(1);
-  const digits = (count) => count.toLocaleString("en");
+  // toLocaleString would spend 25 ms loading locales before the first result.
+  const digits = (count) => String(count).replace(/\B(?=(?:\d{3})+$)/g, ",");
   const counted = (count, one, many = `${one}s`) => `${digits(count)} ${count === 1 ? one : many}`;
   const dayName = (day) => `${Number(day.slice(8))} ${MONTHS[day.slice(5, 7) - 1]} ${day.slice(0, 4)}`;
   const releaseName = (tag) => (tag === "unreleased" ? "Unreleased" : tag);

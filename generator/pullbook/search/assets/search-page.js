@@ -3,9 +3,10 @@ pullbook.views.search = (root) => {
   "use strict";
 
   const { element, fill } = pullbook.site;
-  const { latest, followAddress, setAddress, remember, UNAVAILABLE } = pullbook.view;
+  const { latest, followAddress, setAddress, remember, failure } = pullbook.view;
   const { engine, menus, query, results, store } = pullbook;
 
+  const GLIMPSE = 4;
   const FIRST = 20;
   const MORE = 50;
 
@@ -27,7 +28,8 @@ pullbook.views.search = (root) => {
   fill(root, form, summary, list, ending);
 
   const links = () => [...list.querySelectorAll("a")];
-  const fail = () => fill(status, UNAVAILABLE);
+  const itemsOf = (rows, { clauses }) => rows.map((row) => results.item(row, clauses));
+  const fail = (error) => void fill(status, failure(error));
   let filters; // the controls, once the manifest has said which there are
   let updating;
 
@@ -53,28 +55,29 @@ pullbook.views.search = (root) => {
     try {
       const manifest = await store.manifest();
       const found = await engine.search(parsed);
-      const rows = await store.rows(found.numbers.slice(0, history.state?.shown ?? FIRST));
+      if (!filters) addFilters(manifest);
+      // Each row may be a file of its own, so an empty page shows a few while the rest load.
+      const early = !list.firstChild && found.numbers.length > FIRST ? GLIMPSE : 0;
+      const glimpse = await store.rows(found.numbers.slice(0, early));
+      if (!isCurrent()) return;
+      list.append(...itemsOf(glimpse, parsed));
+      const rows = await store.rows(found.numbers.slice(early, history.state?.shown ?? FIRST));
       if (!isCurrent()) return;
       fill(status, results.total(found));
-      fill(
-        list,
-        rows.map((row) => results.item(row, parsed.clauses)),
-      );
+      if (!early) fill(list);
+      list.append(...itemsOf(rows, parsed));
       fill(ending, rows.length ? moreButton(found, parsed) : advice(found, parsed));
-      filtersFor(manifest).show(parsed.filters, found);
+      filters.show(parsed.filters, found);
       return found;
-    } catch {
-      if (isCurrent()) fail();
+    } catch (error) {
+      if (isCurrent()) fail(error);
     }
   });
 
-  function filtersFor(manifest) {
-    if (!filters) {
-      filters = pullbook.filters.create(manifest, choose, fail);
-      form.after(filters.bar);
-      summary.append(filters.chips);
-    }
-    return filters;
+  function addFilters(manifest) {
+    filters = pullbook.filters.create(manifest, choose, fail);
+    form.after(filters.bar);
+    summary.append(filters.chips);
   }
 
   function moreButton(found, parsed) {
@@ -82,9 +85,9 @@ pullbook.views.search = (root) => {
     const next = found.numbers.slice(shown, shown + MORE);
     const button = element("button", { class: "pb-button" }, `Show ${next.length} more`);
     button.onclick = async () => {
-      const rows = await store.rows(next).catch(() => void fail());
+      const rows = await store.rows(next).catch(fail);
       if (!rows || !button.isConnected) return;
-      list.append(...rows.map((row) => results.item(row, parsed.clauses)));
+      list.append(...itemsOf(rows, parsed));
       remember({ shown: list.children.length });
       fill(ending, moreButton(found, parsed));
       links()[shown].focus({ preventScroll: true });
@@ -105,16 +108,7 @@ pullbook.views.search = (root) => {
           clear,
           ` to see ${results.counted(hidden, "result")}.`,
         ),
-        dated &&
-          paragraph(
-            "Dates are written ",
-            code("2026-03-02"),
-            ", ",
-            code("2026-03"),
-            " or ",
-            code("2026"),
-            ".",
-          ),
+        dated && paragraph("Dates are written 2026-03-02, 2026-03 or 2026."),
       ];
     }
     if (!parsed.text) return paragraph("This changelog has no entries yet.");

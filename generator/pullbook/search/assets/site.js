@@ -1,25 +1,16 @@
-// Where the site is, and which scripts each of its views needs. Nothing else loads until a view is wanted.
+// Where the site is, and how to start its views. Nothing else loads until a view is wanted.
 window.pullbook ??= {};
 pullbook.site ??= (() => {
   "use strict";
-
-  const LISTS = ["view", "words", "store", "highlight", "results"];
-  const SEARCH = [...LISTS, "query", "lookup", "engine"];
-  const NEEDS = {
-    suggestions: [...SEARCH, "suggestions"],
-    search: [...SEARCH, "menus", "filters", "search-page"],
-    upgrade: [...LISTS, "upgrade", "upgrade-page"],
-  };
 
   const assets = new URL(".", document.currentScript.src);
   const root = new URL(document.currentScript.dataset.root, location.href);
   const loaded = new Map();
 
   /** Run a script from the assets folder, once, and resolve to the data that it left. */
-  function load(path, { inOrder = false, unpack = (data) => data } = {}) {
+  function load(path, unpack = (data) => data) {
     const run = (resolve, reject) => {
       const script = element("script", { src: new URL(path, assets) });
-      script.async = !inOrder;
       script.onload = script.onerror = ({ type }) => {
         script.remove();
         if (type === "load") return resolve(script.payload);
@@ -32,8 +23,9 @@ pullbook.site ??= (() => {
     return loaded.get(path);
   }
 
+  /** search/views.py joins each view's script. Views share parts, so a part defines itself only once. */
   async function start(view, ...elements) {
-    await Promise.all(NEEDS[view].map((name) => load(`${name}.js`, { inOrder: true })));
+    await load(`views/${view}.js`);
     return pullbook.views[view](...elements);
   }
 
@@ -57,7 +49,7 @@ pullbook.site ??= (() => {
       const place = document.querySelector(`#pullbook-${view}:not([data-started])`);
       if (!place) continue;
       place.dataset.started = "";
-      start(view, fill(place));
+      start(view, place);
     }
   }
 

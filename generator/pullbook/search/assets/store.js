@@ -1,5 +1,5 @@
 // The index's files, each loaded once and only when asked for. search/index.py writes them.
-pullbook.store = (() => {
+pullbook.store ??= (() => {
   "use strict";
 
   // The facts in a row. A manual page has only the first two; `fork` is the repository, if that is a fork.
@@ -9,7 +9,7 @@ pullbook.store = (() => {
   // Every other file's name changes with its content, so this is the one that must not come from a cache.
   const MANIFEST = `manifest.js?${Date.now()}`;
 
-  const file = (path, unpack) => pullbook.site.load(`index/${path}`, { unpack });
+  const file = (path, unpack) => pullbook.site.load(`index/${path}`, unpack);
   const manifest = () => file(MANIFEST);
 
   /** Every entry's values for one filter: entry `n` has `groups[codes[n]]`. */

@@ -3,7 +3,7 @@ pullbook.views.suggestions = (() => {
   "use strict";
 
   const { element, fill, searchPage } = pullbook.site;
-  const { latest, UNAVAILABLE } = pullbook.view;
+  const { latest, failure } = pullbook.view;
   const { engine, query, results, store } = pullbook;
 
   const SHOWN = 7;
@@ -64,7 +64,7 @@ pullbook.views.suggestions = (() => {
     }
 
     const update = latest(async (isCurrent) => {
-      const failed = () => [UNAVAILABLE, [pageOption(input.value, "Open the search page")]];
+      const failed = (error) => [failure(error), [pageOption(input.value, "Open the search page")]];
       const [message, options] = await answer(input.value).catch(failed);
       if (!isCurrent()) return;
       options.forEach((each, at) =>
@@ -95,7 +95,7 @@ pullbook.views.suggestions = (() => {
     // The box keeps the focus while a result is pressed, or the panel would close under the pointer.
     panel.addEventListener("mousedown", (event) => event.preventDefault());
     list.addEventListener("click", ({ ctrlKey, metaKey }) => ctrlKey || metaKey || input.blur());
-    store.manifest().catch(() => fill(status, UNAVAILABLE));
+    store.manifest().catch((error) => fill(status, failure(error)));
     refresh();
 
     /** Open the active result, once the results have caught up with the typing. */

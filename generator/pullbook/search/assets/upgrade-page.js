@@ -3,7 +3,7 @@ pullbook.views.upgrade = (root) => {
   "use strict";
 
   const { element, fill } = pullbook.site;
-  const { latest, followAddress, setAddress, UNAVAILABLE } = pullbook.view;
+  const { latest, followAddress, setAddress, failure } = pullbook.view;
   const { results, store, upgrade } = pullbook;
 
   const FIRST = 30; // of each kind
@@ -29,7 +29,7 @@ pullbook.views.upgrade = (root) => {
 
   const paragraph = (...content) => element("p", {}, content);
   const same = (a, b) => a.toLowerCase() === b?.toLowerCase();
-  const fail = () => fill(status, paragraph(UNAVAILABLE));
+  const fail = (error) => fill(status, paragraph(failure(error)));
 
   /** The repository's name in an address: with its host only where the name alone is ambiguous. */
   function nameOf(repository, all) {

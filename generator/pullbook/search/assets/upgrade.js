@@ -1,5 +1,5 @@
 // What differs between two releases of a repository, as data and as Markdown. search/upgrades.py writes the tables.
-pullbook.upgrade = (() => {
+pullbook.upgrade ??= (() => {
   "use strict";
 
   const { KINDS, KIND_HEADINGS, counted, dayName, reference, titleText, codeSpans } = pullbook.results;

@@ -1,10 +1,14 @@
 // What the views share: keeping up with the reader, and keeping their state in the address.
-pullbook.view = (() => {
+pullbook.view ??= (() => {
   "use strict";
 
-  const UNAVAILABLE = "The search index did not load. The site may have just been updated: reload the page.";
-
   let showing; // the query of the address that the page shows
+
+  /** What to tell the reader. The console gets the cause. */
+  function failure(error) {
+    console.error(error);
+    return "The search index did not load. The site may have just been updated: reload the page.";
+  }
 
   /** Wrap slow work so that only its latest call counts: `work` is given a way to ask whether it still is. */
   function latest(work) {
@@ -39,5 +43,5 @@ pullbook.view = (() => {
     showAddress().then(() => history.state?.scrolled && scrollTo(0, history.state.scrolled));
   }
 
-  return { UNAVAILABLE, latest, setAddress, remember, followAddress };
+  return { failure, latest, setAddress, remember, followAddress };
 })();

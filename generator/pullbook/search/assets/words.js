@@ -1,5 +1,5 @@
 // Split text into the terms that find it. search/words.py does the same, and a test holds them together.
-pullbook.words = (() => {
+pullbook.words ??= (() => {
   "use strict";
 
   const LONGEST_TERM = 48;
