@@ -120,6 +120,17 @@ def test_a_reply_is_not_taken_for_a_dropped_description():
     assert_facts(page, author=None, body=None)
 
 
+def test_a_first_comment_is_a_reply_if_someone_else_has_the_authors_badge():
+    page = COPIED.replace("Reviewers", "Contributor Author\neve commented now\nThanks.\nReviewers")
+    assert_facts(page, author=None, body=None)
+
+
+def test_the_menu_and_editor_of_someone_signed_in_are_left_out():
+    comment = "Sorry, something went wrong.\nQuote reply\nSearches were slow.\nWrite Preview\nBold"
+    page = COPIED.replace("Searches were slow.", comment).replace("#42", "#42Edit title\nCode")
+    assert_facts(page, **FACTS)
+
+
 def test_a_review_comment_on_the_files_tab_is_not_the_description():
     page = COPIED.replace("Conversation\n@mona", "File filter\n@@ -1 +1 @@\n@mona")
     assert_facts(page, author=None, body=None)
@@ -141,6 +152,11 @@ def test_a_bot_is_spelled_as_the_api_spells_it():
 
 def test_labels_that_cannot_be_told_apart_are_unknown():
     assert_facts(RUN_TOGETHER.replace("bug Something isn't working perf", "needs review"), labels=None)
+
+
+def test_a_labels_description_is_not_taken_for_a_label():
+    assert_facts(COPIED.replace("bug\n", "bug\nSomething isn't working\n"), labels=("bug", "perf"))
+    assert_facts(COPIED.replace("perf\n", "perf\nMakes it all faster\n"), labels=None)
 
 
 def test_the_merged_label_counts_even_among_labels_that_run_together():

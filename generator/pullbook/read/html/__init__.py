@@ -35,9 +35,11 @@ def read_html(html: str, path: str, address: str = "") -> Reading:
         record = _from_text(document)
     record = with_timeline(_with_header(record, header or Header()), tree, cut_off=document.cut_off)
     record = with_description(record, tree)
+    # A look at the text is far cheaper than a walk of the tree, and most pages have neither of these.
     if "Select commit" in html:
         record = with_checks(record, tree)
-    record = with_embedded_data(record, tree)
+    if '"pullRequest"' in html:
+        record = with_embedded_data(record, tree)
     if not document.cut_off:
         record = with_sidebar(record, tree)
     if window and not record.state:

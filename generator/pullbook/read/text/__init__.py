@@ -33,6 +33,7 @@ _MENU_REACH = 20_000
 _PAGE_START = re.compile(r"^\[?Skip to content\b", re.MULTILINE)
 _PAGE_END = re.compile(r"GitHub\s?, Inc|perform that action|[0-9] participant|Sign in to comment")
 _FRONT_MATTER_TITLE = re.compile(r"(?:title|Title): ?(['\"]?)(.*)")
+_OTHER_KEYS = ("description: ", "summary: ", "excerpt: ")  # these can quote it after other words
 
 _SEVERAL_PAGES = "this file holds several pages, and only the first was read. Save each in its own file."
 
@@ -118,7 +119,11 @@ def _window_title(page: Page, end: int, heading: Heading | None) -> WindowTitle 
         keyed = _FRONT_MATTER_TITLE.fullmatch(line)
         if keyed:
             line = _unquoted(keyed[1], keyed[2], page.lines[index + 1 : index + 3])
-        if " Pull Request #" in line and (window := parse_window_title(line, heading and heading.title)):
+        if (
+            " Pull Request #" in line
+            and not line.startswith(_OTHER_KEYS)
+            and (window := parse_window_title(line, heading and heading.title))
+        ):
             windows.append(window)
     windows = [window for window in windows if not heading or window.number == heading.number]
     return windows[-1]._replace(title=_better_title(page, windows[-1].title, heading)) if windows else None

@@ -26,7 +26,7 @@ FRAME = re.compile(
 LONGEST_FRAME = 60
 
 # What closes a comment, in the layouts that have anything.
-_FOOT = re.compile(r"Sorry, something went wrong\.|All reactions.*|Pick your reaction")
+_FOOT = re.compile(r"Sorry, something went wrong\.|All reactions.*|Pick your reaction|Write Preview")
 # Whatever else can come next: a comment with no head, a review's diff, the sidebar, the page's footer.
 _NEXT_ITEM = re.compile(
     r"^(?:Copy link$|This comment has been minimized|This was referenced|Merge info$|Sign up for free"
@@ -74,6 +74,8 @@ def skip_frame(page: Page, start: int, limit: int, *, avatars: bool = False) -> 
     limit = max(start, min(limit, start + LONGEST_FRAME))
     for index in range(start, limit):
         line = page.lines[index]
+        if _FOOT.fullmatch(line) and page.line(index + 1) == "Quote reply":  # its menu, when signed in
+            continue
         # Copied as text, an avatar is the login, with or without its "@".
         is_bare_avatar = values.login(line) and (FRAME.fullmatch(page.line(index + 1)) or index + 1 == limit)
         if not FRAME.fullmatch(line) and not (avatars and (_AVATARS.fullmatch(line) or is_bare_avatar)):

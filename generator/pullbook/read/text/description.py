@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from itertools import takewhile
 from typing import NamedTuple
 
 from pullbook.read import values
@@ -9,7 +10,7 @@ from pullbook.read.text.comments import FRAME, LONGEST_FRAME, Comment, end_of_te
 from pullbook.read.text.page import Page
 
 _HEADING = re.compile(r"Conversation")
-_LAST_TAB = re.compile(r"Files\s?changed", re.IGNORECASE)
+_TABS = re.compile(r"Conversation.{0,60}Files\s?changed", re.IGNORECASE | re.DOTALL)
 _DIFF = re.compile(r"@@ |File filter|Showing [0-9]")
 _PARTICIPANTS = re.compile(r"[0-9]+ participants?")
 _NONE_GIVEN = re.compile(r"(?:\| )?[*_]?No description (?:provided|given)")
@@ -30,9 +31,9 @@ def find_description(page: Page, comments: list[Comment], top: int, host: str) -
     """`top` is the first line under the page's header."""
     limit = comments[0].first_line if comments else len(page.lines)
     heading = _conversation_heading(page, top, limit)
-    after_sidebar = _after_sidebar(page, top if heading is None else heading + 1, limit)
-    start = skip_frame(page, after_sidebar, limit, avatars=True)
-    if comments and _is_description(page, comments[0], top, None if after_sidebar == top else start):
+    start = top if heading is None else _after_sidebar(page, heading + 1, limit)
+    start = skip_frame(page, start, limit, avatars=True)
+    if comments and _opens_with_description(page, comments, top, None if heading is None else start):
         start = skip_frame(page, comments[0].last_line + 1, len(page.lines))
         return Description(comments[0].actor.login, comments[0].day, _body(page, start, comments[1:], host))
     if heading is None or "File filter" in page.flow:
@@ -55,29 +56,33 @@ def _conversation_heading(page: Page, top: int, limit: int) -> int | None:
 
 
 def _after_sidebar(page: Page, start: int, limit: int) -> int:
-    """Until 2018 the sidebar came first."""
-    last = (
-        page.find(_PARTICIPANTS, start, limit)
-        if page.line(start) in ("Reviewers", "Projects", "Labels")
-        else None
-    )
+    """In 2018 the sidebar came first."""
+    last = page.find(_PARTICIPANTS, start, limit) if page.line(start) == "Reviewers" else None
     return start if last is None else last + 1
 
 
-def _is_description(page: Page, first: Comment, top: int, first_content: int | None) -> bool:
+def _opens_with_description(page: Page, comments: list[Comment], top: int, first_content: int | None) -> bool:
     """Extractors drop some comments, and the Files tab has others, so the first one found may be a reply."""
+    first = comments[0]
     head = page.source(first.first_line, first.last_line + 1)
     if "#issue-" in head or first.title:
         return True
-    badges = " ".join(page.lines[max(0, first.first_line - 2) : first.first_line])
-    if "#issuecomment-" in head or "Author" in badges.split():
+    # The author's replies have a badge that the description lacks.
+    replies = (comment for comment in comments if _has_author_badge(page, comment))
+    if "#issuecomment-" in head or any(c is first or c.actor.login != first.actor.login for c in replies):
         return False
     if first_content is not None:
         return first_content == first.first_line
     above = page.flow[page.start_of(top) : page.start_of(first.first_line)]
-    return (
-        first.first_line - top < LONGEST_FRAME and bool(_LAST_TAB.search(above)) and not _DIFF.search(above)
+    return first.first_line - top < LONGEST_FRAME and bool(_TABS.search(above)) and not _DIFF.search(above)
+
+
+def _has_author_badge(page: Page, comment: Comment) -> bool:
+    above = takewhile(
+        FRAME.fullmatch, reversed(page.lines[max(0, comment.first_line - 3) : comment.first_line])
     )
+    below = page.lines[comment.last_line + 1 : skip_frame(page, comment.last_line + 1, len(page.lines))]
+    return any("Author" in line.split() for line in (*above, *below))
 
 
 def _body(page: Page, start: int, later: list[Comment], host: str) -> str | None:

@@ -25,6 +25,7 @@ _HIDDEN_TEXT = re.compile(
     r"^(?:Copy link|Sorry, something went wrong|You signed in with another tab|Have a question)", re.MULTILINE
 )
 _SCOPED_LABEL = re.compile(r"[\w /-]{1,20}: [^:]{1,30}")  # "topic: not user facing"
+_SENTENCE = re.compile(r"[^\s:]++(?: [^\s:]++){3,}+")  # four words or more, and no scope
 _STOCK_LABELS = ("good first issue", "help wanted")
 _STOCK_DESCRIPTION = re.compile(
     r" ?(?:Something isn't working|New feature or request|Improvements or additions to documentation"
@@ -83,9 +84,10 @@ def _labels(page: Page, first: int, end: int) -> tuple[str, ...] | None:
             break
         if not _WIDGETS.fullmatch(line):
             lines.append(line)
-    if len(lines) > 1 and not _HIDDEN_TEXT.search(page.flow):
-        return values.distinct(lines)
     names = values.distinct(map(str.strip, _STOCK_DESCRIPTION.sub("\n", "\n".join(lines)).split("\n")))
+    is_browser_copy = len(lines) > 1 and not _HIDDEN_TEXT.search(page.flow)
+    if is_browser_copy and not any(map(_SENTENCE.fullmatch, names)):
+        return names
     one_a_line = len(lines) > 1 or page.is_node_per_line
     return names if names and all(_is_one_label(name, page, one_a_line) for name in names) else None
 
