@@ -110,3 +110,11 @@ def test_a_one_letter_prefix_loads_at_most_two_files_of_each_segment(visit, fine
     page.evaluate("pullbook.engine.search(pullbook.query.parse('c')).then(() => null)")
 
     assert max(Counter(url.rpartition("/")[0] for url in loaded).values()) <= 2
+
+
+def test_only_a_number_that_stands_alone_is_a_reference(visit, finely_cut):
+    page = visit(finely_cut)
+    page.get_by_text("700 entries").wait_for()
+    numbers = "typed => pullbook.query.parse(typed).clauses.map(clause => clause.number).filter(Boolean)"
+
+    assert page.evaluate(numbers, "c++17 python-3 v2.10 (41) #42 43, app#44") == ["41", "42", "43", "44"]

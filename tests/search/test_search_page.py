@@ -141,7 +141,7 @@ def test_an_empty_result_says_what_to_try(visit, built):
     page = visit(built, f"{SEARCH}?q=nonesuch")
     expect(page.get_by_text("Try fewer words")).to_be_visible()
     page.get_by_role("searchbox").fill("#999")
-    expect(page.get_by_text("not in this changelog")).to_be_visible()
+    expect(page.get_by_text("No entry has that reference")).to_be_visible()
     page.get_by_role("searchbox").fill("linear kind:docs")
 
     page.get_by_role("button", name="clear the filters").click()

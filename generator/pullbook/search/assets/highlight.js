@@ -6,7 +6,7 @@ pullbook.highlight ??= (() => {
   const { fold, occurrences } = pullbook.words;
 
   const EXCERPT = 190;
-  const LEAD_IN = 45;
+  const LEAD_IN = 24;
   const ASCII = /^[\0-\x7f]*$/;
   // One visible character: a letter with its accents, or half-width kana with its voicing mark.
   const CHARACTER = /[^][\p{M}\uff9e\uff9f]*/gu;

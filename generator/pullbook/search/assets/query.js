@@ -23,6 +23,8 @@ pullbook.query ??= (() => {
     /^\W*(?:https?:\/\/)?(?:www\.)?([^/]+\/[^/]+\/[^/]+)\/(?:pull\/(\d+)|commit\/([\da-f]{7,40}))/i;
   // #7, app#7, (octo/app#7)
   const NUMBERED = /^\W*([\w./:-]*)#(\d+)\W*$/;
+  // 7, but not the 17 of c++17
+  const BARE_NUMBER = /^\(?(\d+)[).,]?$/;
   // The "PR " of "PR 7"
   const BEFORE_NUMBER = /(?<!\S)(?:pr|pull request)\s*(?=#?\d+(?!\S))/gi;
   const COMMIT_ID = /^[\da-f]{7,40}$/;
@@ -46,6 +48,8 @@ pullbook.query ??= (() => {
     if (address) return [{ within: address[1], number: address[2], commit: address[3] }];
     const [, within, number] = NUMBERED.exec(chunk) ?? [];
     if (number) return [within ? { within, number } : { number, forms: [number] }];
+    const [, bare] = BARE_NUMBER.exec(chunk) ?? [];
+    if (bare) return [{ ...wordClause(bare), number: bare }];
     const { words, runs } = split(chunk);
     return [...words.map(([word]) => wordClause(lower(word))), ...runs.flatMap(([run]) => runClauses(run))];
   }
@@ -55,7 +59,7 @@ pullbook.query ??= (() => {
     const prefix = clip(pieces.join(""));
     const clause = { prefix, forms: otherNumbers(prefix) };
     if (pieces.length === 1) {
-      return { ...clause, number: /^\d+$/.test(word) && word, commit: COMMIT_ID.test(word) && word };
+      return { ...clause, commit: COMMIT_ID.test(word) && word };
     }
     // Only the last piece may be half typed.
     const whole = pieces

@@ -114,7 +114,7 @@ pullbook.views.search = (root) => {
     if (!parsed.text) return paragraph("This changelog has no entries yet.");
     if (parsed.clauses.some(({ within, prefix, number }) => within || (number && !prefix))) {
       return paragraph(
-        "That one is not in this changelog. Try words from its title, or save it with ",
+        "No entry has that reference. Try the number alone or words from its title, or save it with ",
         code("pullbook add"),
         ".",
       );
