@@ -66,7 +66,7 @@ _FOLLOWED = ("superseded_by", "relanded_by", "ports", "ported_by", "backports", 
 _DEEPEST_STORY = 2
 _MOST_OF_A_KIND = 8
 _MOST_EVENTS = 20
-_MOST_LINES = 6
+_MOST_LINES = 100
 
 
 def tell(entry: Entry, catalog: Catalog) -> tuple[Step, ...]:
@@ -149,9 +149,9 @@ class _Teller:
         first, *others = firsts
         yield self._step(first.date, "was first released in ", Tag(first.tag, repository))
         if others and not self._depth:
-            tags = [part for other in others[:_MOST_LINES] for part in (", ", Tag(other.tag, repository))][1:]
-            more = [f" and {len(others) - _MOST_LINES} more"] if len(others) > _MOST_LINES else []
-            yield self._step(None, "reached other release lines in ", *tags, *more)
+            more = f" and {len(others) - _MOST_LINES} more" if len(others) > _MOST_LINES else ""
+            tags = ", ".join(other.tag for other in others[:_MOST_LINES])
+            yield self._step(None, f"reached other release lines in {tags}{more}")
 
     def _links(self, links: Sequence[Link]) -> Iterator[list[Step]]:
         if self._depth:
