@@ -27,10 +27,14 @@ class Report:
         )
 
     def at_most(self, name, value, limit, unit):
-        self.goals.append((name, f"{round(value, 2):g} {unit}", f"at most {limit:,}", value <= limit))
+        self.goals.append((name, _figure(value, unit), f"at most {limit:,}", value <= limit))
 
     def at_least(self, name, value, limit, unit):
-        self.goals.append((name, f"{round(value, 2):g} {unit}", f"at least {limit:,}", value >= limit))
+        self.goals.append((name, _figure(value, unit), f"at least {limit:,}", value >= limit))
+
+
+def _figure(value, unit):
+    return f"{value:.3g} {unit}" if value < 100 else f"{value:,.0f} {unit}"
 
 
 @click.command()

@@ -4,7 +4,7 @@ import shutil
 
 from tests import sites
 from tests.benchmark import inputs, peers
-from tests.benchmark.measure import measure, median, megabytes
+from tests.benchmark.measure import measure, median, megabytes, typical_pair
 from tests.benchmark.searching import search_costs
 
 PULLBOOK = peers.BIN / "pullbook"
@@ -17,7 +17,7 @@ def five_seeds(scratch, report):
     shutil.rmtree(root / "docs")  # the manual is not part of the comparison
     shutil.copy(sites.PROJECT / "generator/pullbook/publish/starter/mkdocs.yml", root)
     runs = [(_cold(root), peers.mkdocs(root / "docs/changelog", scratch / f"plain-{n}")) for n in range(11)]
-    ours, theirs = map(median, zip(*runs, strict=True))
+    ours, theirs = typical_pair(runs)
     report.cost("five seeds", "Pullbook", ours, megabytes(root / "site"))
     report.cost("five seeds", "MkDocs Material", theirs, megabytes(scratch / "plain-0/site"), ours)
     report.at_most("Five seeds, against MkDocs Material", ours.wall / theirs.wall, 1.2, "times")

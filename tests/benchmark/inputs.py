@@ -102,12 +102,16 @@ def saved_page(kilobytes):
     page = f"""<!doctype html><html><head><title>Add a cache by ada · Pull Request #7 · {REPO}</title></head>
 <body><h1><bdi class="js-issue-title">Add a cache</bdi> <span>#7</span></h1>
 <div class="gh-header-meta"><span class="State" title="Status: Open">Open</span> <a class="author">ada</a>
-wants to merge 2 commits into <span class="commit-ref">main</span> from <span class="commit-ref">cache</span></div>
+wants to merge 2 commits into <span class="commit-ref">main</span>
+from <span class="commit-ref">cache</span></div>
 <div class="js-discussion"><div class="timeline-comment" id="issue-1"><a class="author">ada</a>
-<div class="comment-body markdown-body"><p>{writer.sentence()}</p><ul><li>{writer.sentence()}</li></ul></div></div>"""
+<div class="comment-body markdown-body"><p>{writer.sentence()}</p>
+<ul><li>{writer.sentence()}</li></ul>
+</div></div>"""
     while len(page) < kilobytes * 1000:
         page += f"""<div class="TimelineItem js-timeline-item" data-gid="{writer.identifier()}">
-<div class="TimelineItem-badge"><svg class="octicon octicon-git-commit" viewBox="0 0 16 16" aria-hidden="true">
+<div class="TimelineItem-badge"><svg class="octicon octicon-git-commit"
+viewBox="0 0 16 16" aria-hidden="true">
 <path d="M11.93 8.5a4 4 0 0 1-7.86 0H.75a.75.75 0 0 1 0-1.5h3.32Z"></path></svg></div>
 <div class="TimelineItem-body"><a class="Link--secondary" href="/{REPO}/commit/1">{writer.sentence()}</a>
 <span class="color-fg-muted"><code>1a2b3c4</code></span></div></div>\n"""

@@ -1,7 +1,6 @@
 """Wall time, CPU time and peak memory of a command with all its processes. This needs Linux."""
 
 import os
-import resource
 import subprocess
 import tempfile
 import threading
@@ -28,36 +27,42 @@ def measure(*command, cwd):
     peaks, done = [0], threading.Event()
 
     def sample():
-        while not done.wait(SECONDS_BETWEEN_SAMPLES):
+        cost = 0
+        # Sampling a large process takes a core from it, so it is held to a fortieth of the time.
+        while not done.wait(max(SECONDS_BETWEEN_SAMPLES, 40 * cost)):
+            before = time.thread_time()
             peaks.append(sum(map(_proportional_size, _family(process.pid))))
+            peaks.append(_kilobytes(process.pid, "status", "VmHWM:"))  # catches a peak between samples
+            cost = time.thread_time() - before
 
     os.sync()  # so that no run pays for writing out the last one's files
     with tempfile.TemporaryFile() as output:
-        cpu, start = _cpu_of_children(), time.perf_counter()
+        start = time.perf_counter()
         process = subprocess.Popen(command, cwd=cwd, env=environment, stdout=output, stderr=output)
         sampler = threading.Thread(target=sample)
         sampler.start()
-        process.wait()
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
         wall = time.perf_counter() - start
         done.set()
         sampler.join()
         if process.returncode:
             output.seek(0)
             raise SystemExit(f"{command} failed:\n{output.read().decode()[-2000:]}")
-    return Cost(wall, _cpu_of_children() - cpu, max(peaks) / 1e6)
+    return Cost(wall, usage.ru_utime + usage.ru_stime, max(peaks) * 1024 / 1e6)
 
 
 def median(costs):
     return sorted(costs)[len(costs) // 2]
 
 
+def typical_pair(pairs):
+    """Of runs made in turn, the two whose ratio is the median, which a drifting machine disturbs least."""
+    return sorted(pairs, key=lambda pair: pair[0].wall / pair[1].wall)[len(pairs) // 2]
+
+
 def megabytes(folder):
     return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file()) / 1e6
-
-
-def _cpu_of_children():
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
 
 
 def _family(root):
@@ -73,8 +78,12 @@ def _family(root):
 
 def _proportional_size(pid):
     """A page that forked processes share counts once in their sum."""
+    return _kilobytes(pid, "smaps_rollup", "Pss:")
+
+
+def _kilobytes(pid, file, label):
     with suppress(OSError):
-        for line in Path(f"/proc/{pid}/smaps_rollup").read_text().splitlines():
-            if line.startswith("Pss:"):
-                return int(line.split()[1]) * 1024
+        for line in Path(f"/proc/{pid}/{file}").read_text().splitlines():
+            if line.startswith(label):
+                return int(line.split()[1])
     return 0

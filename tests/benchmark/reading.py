@@ -7,7 +7,7 @@ from bs4 import BeautifulSoup
 from pullbook.read import read_bytes
 from tests.benchmark import inputs, peers
 from tests.benchmark.builds import PULLBOOK
-from tests.benchmark.measure import measure, median
+from tests.benchmark.measure import measure, typical_pair
 from tests.support import Site
 
 
@@ -35,7 +35,7 @@ def log(scratch, report, clone, tags):
         )
         for _ in range(11)
     ]
-    ours, theirs = map(median, zip(*runs, strict=True))
+    ours, theirs = typical_pair(runs)
     report.cost(clone.name, "Pullbook log", ours, None)
     report.cost(clone.name, "git-cliff", theirs, None, ours)
     report.at_most("`log --format markdown`, against git-cliff", ours.wall / theirs.wall, 1, "times")
