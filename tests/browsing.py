@@ -16,6 +16,10 @@ AXE = Path(sys.prefix, "node_modules", "axe-core", "axe.min.js")
 QUIET_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
 
+class PagesServer(ThreadingHTTPServer):
+    request_queue_size = 64  # the default of 5 drops some of a page's parallel requests
+
+
 class PagesHandler(SimpleHTTPRequestHandler):
     """Serves a folder as GitHub Pages does: under a sub-path, with 404.html for whatever is missing."""
 
@@ -38,7 +42,7 @@ class PagesHandler(SimpleHTTPRequestHandler):
 @contextmanager
 def served(folder):
     """Yield the site's address."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(PagesHandler, directory=folder)) as server:
+    with PagesServer(("127.0.0.1", 0), partial(PagesHandler, directory=folder)) as server:
         thread = threading.Thread(target=server.serve_forever, args=(0.01,))
         thread.start()
         try:

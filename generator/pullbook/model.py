@@ -161,16 +161,14 @@ class Link:
         return Key.of(self.host, self.repo, self.number, self.commit)
 
 
-@dataclass(frozen=True, slots=True)
-class Release:
+class Release(NamedTuple):
     tag: str
     commit: str
     date: str
     line: str  # what its patch releases share: "v2.11" for v2.11.1
 
 
-@dataclass(frozen=True, slots=True)
-class Event:
+class Event(NamedTuple):
     """One commit that changed whether some branch or release has an entry."""
 
     what: Literal["landed", "picked", "reverted", "restored"]
@@ -209,14 +207,12 @@ class History:
     problems: tuple[Problem, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Project:
+class Project(NamedTuple):
     name: str
     slug: str
 
 
-@dataclass(frozen=True, slots=True)
-class Verdict:
+class Verdict(NamedTuple):
     """An entry's kind, and why."""
 
     kind: Kind

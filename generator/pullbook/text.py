@@ -23,7 +23,7 @@ def clean_text(text: str) -> str:
         text = text.replace("\r\n", "\n")
     if _is_clean(text):
         return text
-    return _UNWANTED.sub("", _LINE_END.sub("\n", _ESCAPE_SEQUENCE.sub("", text)))
+    return "\n".join(line if line.isprintable() else _scrubbed(line) for line in text.split("\n"))
 
 
 def clean_line(text: str) -> str:
@@ -31,6 +31,10 @@ def clean_line(text: str) -> str:
     if text.isprintable():
         return text.strip()
     return _BREAK.sub(" ", clean_text(text)).replace("\xa0", " ").strip()
+
+
+def _scrubbed(line: str) -> str:
+    return _UNWANTED.sub("", _LINE_END.sub("\n", _ESCAPE_SEQUENCE.sub("", line)))
 
 
 def _is_clean(text: str) -> bool:

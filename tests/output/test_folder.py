@@ -41,6 +41,15 @@ def test_a_damaged_manifest_cannot_reach_outside(tmp_path):
     assert (tmp_path / "seed").exists()
 
 
+@pytest.mark.parametrize("new", [[b"ab", b"cd"], [b"ab"], [b"ab", b"x", b"d"], [b"abcd", b"ef"], [b"x"], []])
+def test_a_streamed_file_ends_up_as_exactly_its_chunks(tmp_path, new):
+    folder = OwnedFolder(tmp_path)
+    folder.claim(["a"])
+    folder.stream("a", [b"abcd"])
+    folder.stream("a", new)
+    assert folder.read("a") == b"".join(new)
+
+
 @pytest.fixture
 def made_by(tmp_path):
     def build(**items):

@@ -47,7 +47,7 @@ def open_first_result(page, query):
         *((query, "Fix backward_dw") for query in ("backward_dw", "dw", "2376", "#2376", "backw")),
         ("nccl", "rdma tools: add nccl"),
         ("Chao1Han", "internal review"),
-        ("publishing", "Publish"),
+        ("publish the site", "Publish the site"),
     ],
 )
 def test_the_header_box_opens_the_right_page(visit, five, query, heading):

@@ -23,8 +23,9 @@ EXTENSIONS = [
 ]
 PIECES = [
     *"\\`*_{}[]()<>#+-.!|~^$=&:;\"' a1é", "```", "~~~", "<b>", "</div>", "<!--", "-->", "&amp;", ":tada:",
-    '--8<-- "README.md"', "{: onclick=x}", "<script>", "<pre>", "](javascript:x)", '<div markdown="1">', "    ",
-    '<img src="x" alt="<i onclick=x>">', '<a href="//a/" onclick="x">', "#1", "@a", "<details>", "<table>",
+    '--8<-- "README.md"', "{: onclick=x}", "<script>", "<pre>", "](javascript:x)", '<div markdown="1">',
+    '<img src="x" alt="<i onclick=x>">', '<a href="//a/" onclick="x">', "#1", "@a",
+    "<details>", "<table>", "    ",
 ]  # fmt: skip
 lines = st.lists(st.sampled_from(PIECES), min_size=1, max_size=10).map("".join).map(clean_line).filter(bool)
 bodies = st.lists(st.sampled_from([*PIECES, *["\n"] * 12, "\t"]), max_size=30).map("".join)

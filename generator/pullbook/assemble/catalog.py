@@ -14,6 +14,7 @@ from pullbook.assemble.names import entry_name
 from pullbook.assemble.notes import combine, note_problems
 from pullbook.assemble.projects import ProjectFinder
 from pullbook.model import Catalog, Entry, History, Key, Note, Project, Reading, Record, Verdict
+from pullbook.parallel import map_batches
 from pullbook.problems import Problem
 from pullbook.settings import SYNCED, Settings
 
@@ -26,6 +27,7 @@ class _Draft(NamedTuple):
 
 
 def assemble(readings: Sequence[Reading], histories: Sequence[History], settings: Settings) -> Catalog:
+    """Entries have only their history's links, until `with_links`."""
     dossiers = gather(readings, histories)
     drafts = [_draft(key, dossier) for key, dossier in dossiers.items()]
     private = set() if settings.publish_private else {_home(d.key) for d in drafts if d.facts.private}
@@ -42,7 +44,6 @@ def assemble(readings: Sequence[Reading], histories: Sequence[History], settings
         entry for project, members in by_project.items() for entry in _entries(project, members, settings)
     ]
     entries.sort(key=_newest_first, reverse=True)
-    links = link_entries(entries, repositories)
     problems = [
         *_reading_problems(readings, settings.seeds),
         *note_problems(readings, dossiers.values(), settings.seeds),
@@ -50,11 +51,18 @@ def assemble(readings: Sequence[Reading], histories: Sequence[History], settings
         *(problem for history in histories for problem in history.problems),
     ]
     return Catalog(
-        entries={e.key: replace(e, links=links[e.key]) if e.key in links else e for e in entries},
+        entries={entry.key: entry for entry in entries},
         projects=tuple(by_project),
         repositories=repositories,
         problems=tuple(dict.fromkeys(problems)),
     )
+
+
+def with_links(catalog: Catalog) -> Catalog:
+    entries = dict(catalog.entries)
+    for key, links in link_entries(list(entries.values()), catalog.repositories).items():
+        entries[key] = replace(entries[key], links=links)
+    return replace(catalog, entries=entries)
 
 
 def _draft(key: Key, dossier: Dossier) -> _Draft:
@@ -77,13 +85,17 @@ def _by_project(drafts: Sequence[_Draft], settings: Settings) -> Mapping[Project
 
 def _entries(project: Project, drafts: Sequence[_Draft], settings: Settings) -> Iterator[Entry]:
     all_components = components_of([draft.facts.title for draft in drafts])
-    for (key, facts, note, dossier), components in zip(drafts, all_components, strict=True):
+    batches = map_batches(lambda batch: [_verdict(draft, settings) for draft in batch], drafts, 10_000)
+    verdicts = [verdict for batch in batches for verdict in batch]
+    for (key, facts, note, dossier), components, verdict in zip(
+        drafts, all_components, verdicts, strict=True
+    ):
         landing = dossier.landing
         yield Entry(
             key=key,
             facts=facts,
             project=project,
-            verdict=Verdict(note.kind, "A note says so.") if note.kind else classify(facts, settings.kinds),
+            verdict=verdict,
             path=f"{settings.output}/{project.slug}/{entry_name(key)}.md",
             components=components,
             followed=any(map(_was_saved_by_hand, dossier.sources, dossier.records)),
@@ -96,11 +108,19 @@ def _entries(project: Project, drafts: Sequence[_Draft], settings: Settings) -> 
         )
 
 
+def _verdict(draft: _Draft, settings: Settings) -> Verdict:
+    if draft.note.kind:
+        return Verdict(draft.note.kind, "A note says so.")
+    return classify(draft.facts, settings.kinds)
+
+
 def _was_saved_by_hand(source: str, record: Record) -> bool:
     return record.origin != "history" and not source.startswith(f"{SYNCED}/")
 
 
 def _sources(dossier: Dossier) -> tuple[str, ...]:
+    if len(dossier.sources) == 1 and not dossier.notes:
+        return tuple(dossier.sources)
     paths = {*dossier.sources, *(path for path, _ in dossier.notes)}
     return tuple(sorted(paths, key=lambda path: (path == HISTORY, path)))
 

@@ -1,5 +1,6 @@
 """The `pullbook` command. Each subcommand is the module of its name."""
 
+import atexit
 import gc
 import importlib
 import io
@@ -29,6 +30,7 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         # Nearly everything that a run allocates lives to its end, so frequent collections only cost time.
         gc.set_threshold(1_000_000)
+        atexit.register(gc.freeze)
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="replace")

@@ -54,7 +54,7 @@ def log(
     filters = Filters(**wanted, since=_day(since), until=_day(until))
     workspace = load_workspace(config_file)
     with progress() as watcher:
-        catalog = load_catalog(workspace, watcher)
+        catalog = load_catalog(workspace, watcher, links=form == "json")
     report_skipped(catalog.problems)
     if not old and not new:
         _print(_matching(catalog, filters), form, catalog)

@@ -46,6 +46,8 @@ class Fates:
     def of(self, change: Change) -> Fate:
         """A tip has a change if it has some copy of it, and no revert that descends from that copy."""
         acts = self._acts[change]
+        if len(acts) == 1:  # nearly every change lands once, and that is all
+            return Fate(self._masks[change.home.carrier], (self._event("landed", change.home, change),))
         reverts = [act.arrival for act in acts if not act.brings]
         present = 0
         for copy in (act.arrival for act in acts if act.brings):

@@ -7,9 +7,10 @@ _BRANCH = r"dev|develop|main|master|stable|trunk|next|(?:[a-z_]{1,12}[/_-]|relea
 _BRANCH_TAG = re.compile(rf"\[({_BRANCH})(?: branch)?\]")
 # The same, and (Reapply), "Reland:" or "(#7)"
 _TAG = re.compile(
+    r"(?=[\[(rwd])(?:"  # spares most characters the tests below
     rf"\[(?:{_BRANCH})(?: branch)?\]|\((?:#|gh-)\d+\)"
     r"|[\[(](?:backport|cherry[ -]?pick|re-?apply|re-?land|replay|reverted|wip|draft)[\])]"
-    r"|(?:^|(?<=\] ))(?:re-?apply\b|re-?land\b|(?:replay|wip|draft)(?=:| -))"
+    r"|(?:^|(?<=\] ))(?:re-?apply\b|re-?land\b|(?:replay|wip|draft)(?=:| -)))"
 )
 _TAG_STARTS = ("re", "wip", "draft")
 _PUNCTUATION = bytes.maketrans(_MARKS := b"!\"#$%&'()*,-./:;<=>?@[\\]^`{|}~", b" " * len(_MARKS))

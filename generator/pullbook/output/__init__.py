@@ -1,6 +1,7 @@
 """Writing generated files: only ours, only when they change, and safely if interrupted."""
 
+from pullbook.output.cache import digest, keep, recall
 from pullbook.output.folder import OwnedFolder
-from pullbook.output.ledger import Ledger, digest
+from pullbook.output.ledger import Ledger
 
-__all__ = ["Ledger", "OwnedFolder", "digest"]
+__all__ = ["Ledger", "OwnedFolder", "digest", "keep", "recall"]

@@ -1,7 +1,7 @@
 """A folder in which Pullbook rewrites and deletes only what it wrote."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -51,6 +51,21 @@ class OwnedFolder:
         with writing(file), open(file, "wb") as stream:
             stream.write(data)
 
+    def stream(self, path: str, chunks: Iterable[bytes]) -> None:
+        """Like `write`, for a file too large to hold. Writing starts at the first chunk that differs."""
+        assert path in self.claimed, path
+        file = self.at(path)
+        with writing(file), open(file, "r+b" if os.path.exists(file) else "w+b") as stream:
+            is_same = True
+            for chunk in chunks:
+                if is_same and (old := stream.read(len(chunk))) != chunk:
+                    is_same = False
+                    stream.seek(-len(old), os.SEEK_CUR)
+                if not is_same:
+                    stream.write(chunk)
+            if stream.tell() < os.path.getsize(file):
+                stream.truncate()
+
     def write_all(self, files: Iterable[tuple[str, bytes]]) -> None:
         contents = dict(files)
         self.claim(contents)
@@ -60,6 +75,11 @@ class OwnedFolder:
     def read(self, path: str) -> bytes:
         with open(self.at(path), "rb") as stream:
             return stream.read()
+
+    def chunks(self, path: str) -> Iterator[bytes]:
+        with open(self.at(path), "rb") as stream:
+            while chunk := stream.read(1 << 20):
+                yield chunk
 
     def finish(self) -> set[str]:
         """Remove what earlier runs wrote and this one did not claim, and return those paths."""

@@ -1,16 +1,10 @@
 """Remembers what each file was made from, so that a rebuild skips those whose inputs are unchanged."""
 
-import hashlib
-import marshal
-import os
-import zlib
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pullbook.files import write_atomically
+from pullbook.output.cache import file_stamp, keep, recall
 from pullbook.output.folder import OwnedFolder
 from pullbook.parallel import map_batches
 from pullbook.progress import Progress
@@ -20,11 +14,6 @@ Byproduct = TypeVar("Byproduct")
 
 # The digest of a file's inputs; its size and time once written; what else making it gave.
 _Line = tuple[bytes, tuple[int, int], Any]
-_SHAPERS = ("comrak", "jinja2", "nh3", "pygments")
-
-
-def digest(*parts: object) -> bytes:
-    return hashlib.blake2b(repr(parts).encode(), digest_size=16).digest()
 
 
 class Ledger:
@@ -32,7 +21,7 @@ class Ledger:
 
     def __init__(self, file: Path | None, folder: OwnedFolder, progress: Progress) -> None:
         self._file, self._folder, self._progress = file, folder, progress
-        self._lines = self._load()
+        self._lines: dict[str, _Line] = (recall(file) if file else None) or {}
 
     def write(
         self,
@@ -60,8 +49,7 @@ class Ledger:
             self._progress(task, len(lines), len(paths))
         self._lines = lines
         if changed and self._file:
-            body = marshal.dumps(lines)
-            write_atomically(self._file, body + _seal(body))
+            keep(self._file, lines)
         return {path: (made_from, byproduct) for path, (made_from, _, byproduct) in lines.items()}
 
     def _refresh(
@@ -72,39 +60,8 @@ class Ledger:
         make: Callable[[Item], tuple[bytes, Any]],
     ) -> _Line | None:
         made_from = inputs(item)
-        if (known := self._lines.get(path)) and known[:2] == (made_from, _stamp(self._folder.at(path))):
+        if (known := self._lines.get(path)) and known[:2] == (made_from, file_stamp(self._folder.at(path))):
             return None
         data, byproduct = make(item)
         self._folder.write(path, data)
-        return made_from, _stamp(self._folder.at(path)), byproduct
-
-    def _load(self) -> dict[str, _Line]:
-        try:
-            data = memoryview(self._file.read_bytes() if self._file else b"")
-        except OSError:
-            return {}
-        body, seal = data[:-16], data[-16:]
-        lines: dict[str, _Line] = marshal.loads(body) if seal == _seal(body) else {}
-        return lines
-
-
-def _seal(body: bytes | memoryview) -> bytes:
-    return digest(zlib.crc32(body), len(body), _code_stamp())
-
-
-def _stamp(file: str) -> tuple[int, int]:
-    try:
-        status = os.stat(file)
-    except OSError:
-        return -1, -1
-    return status.st_size, status.st_mtime_ns
-
-
-@cache
-def _code_stamp() -> bytes:
-    """Changes whenever Pullbook, or a library that shapes its output, is edited or reinstalled."""
-    files = [spec.origin or "" for spec in map(find_spec, _SHAPERS) if spec]
-    for folder, _, names in os.walk(Path(__file__).parent.parent):
-        if not folder.endswith("__pycache__"):
-            files += (f"{folder}/{name}" for name in names)
-    return digest(marshal.version, [(file, _stamp(file)) for file in sorted(files)])
+        return made_from, file_stamp(self._folder.at(path)), byproduct

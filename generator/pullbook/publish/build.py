@@ -18,6 +18,7 @@ from pullbook.progress import Progress
 from pullbook.publish.edition import Edition
 from pullbook.publish.plugin import PullbookPlugin
 from pullbook.publish.press import Destination
+from pullbook.publish.theme import skip_hidden_folders
 from pullbook.render.book import Book
 from pullbook.settings import Workspace, open_config
 
@@ -33,9 +34,7 @@ def mkdocs_config(workspace: Workspace, **overrides: object) -> MkDocsConfig:
 def publish(book: Book, workspace: Workspace, config: MkDocsConfig, progress: Progress) -> OwnedFolder:
     site = Path(config.site_dir)
     was_built_before = (site / MANIFEST).exists() or (site / "sitemap.xml.gz").exists()
-    destination = Destination(
-        OwnedFolder(site, overwrite=was_built_before), workspace.cache / "site", progress
-    )
+    destination = Destination(OwnedFolder(site, overwrite=was_built_before), workspace.cache, progress)
     _build(book, config, destination)
     return destination.folder
 
@@ -52,6 +51,7 @@ def offline_copy(book: Book, workspace: Workspace, progress: Progress) -> Iterat
 def _build(book: Book, config: MkDocsConfig, destination: Destination) -> None:
     plugin = next(plugin for plugin in config.plugins.values() if isinstance(plugin, PullbookPlugin))
     plugin.edition = Edition(book, plugin.settings.output, config, destination)
+    skip_hidden_folders(config.theme)
     destination.progress("Running MkDocs", 0, None)
     with TemporaryDirectory(prefix="pullbook-") as staging:
         config.site_dir = staging

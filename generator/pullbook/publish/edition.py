@@ -80,13 +80,10 @@ class Edition:
         else:
             root = urlsplit(self._config.site_url or "/").path
             changelog = f"{root}{self._output}/"
-        names = assets.scripts_for(
-            self._stand_ins.pages.get(page.file.src_uri) if page else None, not self._keeps_search
-        )
         # Material takes a plain rel="alternate" for a translation, and fetches a sitemap from it.
         feed = f'<link rel="feed alternate" type="application/atom+xml" href="{changelog}{addresses.FEED}">'
         before, end, after = output.replace("</head>", f"{feed}</head>", 1).rpartition("</body>")
-        tags = assets.script_tags(names, root, f"{changelog}{assets.FOLDER}/")
+        tags = assets.script_tags(root, f"{changelog}{assets.FOLDER}/", not self._keeps_search)
         return before + tags + end + after if end else after + tags
 
     def keep_if_shell(self, output: str, page: Page) -> str:
@@ -142,5 +139,5 @@ class Edition:
             language=theme.get("language") or "en",
             favicon=theme.get("favicon") or "",
             # MkDocs' own search needs the theme's script, so lean pages always get our box.
-            scripts=assets.script_tags(assets.scripts_for(None, with_header_box=True), root, asset_folder),
+            scripts=assets.script_tags(root, asset_folder, with_header_box=True),
         )

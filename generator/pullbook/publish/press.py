@@ -22,7 +22,7 @@ WARNING_SIZE = 900_000_000  # bytes; GitHub Pages allows 1 GB
 @dataclass(frozen=True, slots=True)
 class Destination:
     folder: OwnedFolder
-    ledger_file: Path | None  # None where the folder does not outlive the build
+    cache: Path | None  # None where the folder does not outlive the build
     progress: Progress
 
 
@@ -45,7 +45,9 @@ def write_pages(
         return page, search.document(leaf.entry, url, leaf.summary, prose_text(source))
 
     pages = {_file_of(markup.url(path)): path for path in shells}
-    written = Ledger(to.ledger_file, to.folder, to.progress).write("Publishing pages", pages, inputs, make)
+    written = Ledger(to.cache and to.cache / "site", to.folder, to.progress).write(
+        "Publishing pages", pages, inputs, make
+    )
     return [document for _, document in written.values() if document]
 
 
@@ -56,13 +58,15 @@ def write_assets(
     manual: Sequence[search.ManualPage],
     to: Destination,
 ) -> None:
-    index = search.index_files(book.outline.catalog, documents, manual, to.progress)
+    index = search.index_files(
+        book.outline.catalog, documents, manual, to.progress, to.cache and to.cache / "search"
+    )
     to.folder.write_all((markup.url(f"{assets.FOLDER}/{path}"), data) for path, data in index)
     to.folder.write_all((markup.url(path), data) for path, data in assets.asset_files())
     data_files = {markup.url(path): path for path in book.folder.claimed if path not in book.leaves}
     to.folder.claim(data_files)
     for url, path in data_files.items():
-        to.folder.write(url, book.folder.read(path))
+        to.folder.stream(url, book.folder.chunks(path))
 
 
 def size_problems(folder: OwnedFolder) -> list[Problem]:

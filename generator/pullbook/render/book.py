@@ -1,18 +1,16 @@
 """Write the catalog to the output folder as Markdown, feeds and data."""
 
-import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from pullbook.contacts import public_description
 from pullbook.model import Entry, Key
 from pullbook.output import Ledger, OwnedFolder, digest
 from pullbook.progress import Progress
 from pullbook.render import addresses, wording
 from pullbook.render.badges import Badges
-from pullbook.render.data import entry_json
+from pullbook.render.data import published_json
 from pullbook.render.description import describe, mentions
 from pullbook.render.entry_page import entry_markdown, surroundings
 from pullbook.render.escape import Markdown
@@ -69,10 +67,7 @@ def write_book(outline: Outline, workspace: Workspace, progress: Progress) -> Bo
             (addresses.SCHEMA, (_STATIC / addresses.SCHEMA).read_bytes()),
         ]
     )
-    folder.write_all(
-        (addresses.project_file(project, "entries.json"), _json(entries))
-        for project, entries in outline.by_project.items()
-    )
+    _write_json(outline, folder)
     return Book(outline, folder, leaves, frozenset(folder.finish()))
 
 
@@ -109,13 +104,8 @@ def _overviews(lists: Lists, front: Page) -> Iterator[list[Page]]:
         yield [*project_pages(project, lists), *release_pages(project, lists)]
 
 
-def _json(entries: Sequence[Entry]) -> bytes:
-    """One entry a line, so that it diffs and greps well."""
-    return b"[\n" + b",\n".join(_json_lines(entries)) + b"\n]\n"
-
-
-def _json_lines(entries: Iterable[Entry]) -> Iterator[bytes]:
-    encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
-    for entry in entries:
-        body = entry.facts.body and public_description(entry.facts.body)
-        yield encode(entry_json(entry) | {"body": body}).encode()
+def _write_json(outline: Outline, folder: OwnedFolder) -> None:
+    files = {addresses.project_file(p, "entries.json"): entries for p, entries in outline.by_project.items()}
+    folder.claim(files)
+    for path, entries in files.items():
+        folder.stream(path, published_json(entries))

@@ -48,10 +48,11 @@ def _releases(entries: Sequence[Entry], repository: Repository | None) -> Iterat
 
 
 def _by_kind(entries: Sequence[Entry], level: str) -> Iterator[str]:
+    groups = defaultdict(list)
+    for entry in entries:
+        groups[entry.verdict.kind].append(entry)
     for kind in KINDS:
-        yield from _section(
-            f"{level} {wording.KIND_HEADINGS[kind]}", [e for e in entries if e.verdict.kind == kind]
-        )
+        yield from _section(f"{level} {wording.KIND_HEADINGS[kind]}", groups[kind])
 
 
 def _section(heading: str, entries: Sequence[Entry]) -> Iterator[str]:

@@ -2,11 +2,13 @@
 
 import csv
 import io
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from operator import attrgetter
 from typing import Any
 
+from pullbook.contacts import public_description
 from pullbook.model import Entry, Key, Link, Project, Record, Verdict
 
 _PLAIN_KEYS = (
@@ -44,6 +46,17 @@ def entry_json(entry: Entry) -> dict[str, Any]:
         "reverted": entry.reverted,
         "links": [_link_json(link) for link in entry.links],
     }
+
+
+def published_json(entries: Iterable[Entry]) -> Iterator[bytes]:
+    """An array with one entry to a line, so that it diffs and greps well."""
+    encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
+    yield b"["
+    for position, entry in enumerate(entries):
+        data = entry_json(entry)
+        data["body"] = data["body"] and public_description(data["body"])
+        yield f"{',' if position else ''}\n{encode(data)}".encode()
+    yield b"\n]\n"
 
 
 def entries_csv(entries: Iterable[Entry]) -> str:

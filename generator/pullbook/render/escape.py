@@ -14,19 +14,22 @@ _HARMLESS_CODE = re.compile(r"[\w./:()=-]+(?: [\w./:()=-]+)*")
 
 # Only what could mean something is escaped, so that `backward_dw` and `(#12)` still read well in a file.
 _MEANINGFUL = re.compile(
-    r"""[\\`*\[\]<>&{}|~^$\n\t]
+    r"""(?![A-Za-z0-9 ]) (?:                    # spares most characters the tests below
+        [\\`*\[\]<>&{}|~^$\n\t]
       | _(?![A-Za-z0-9]) | (?<![A-Za-z0-9])_   # emphasis, unless inside a word
       | \#(?!\w) | ^[#+=:-]                    # the end of a heading, or the start of a block
       | (?<=^\d)[.)](?=\ ) | (?<=^\d\d)[.)](?=\ )   # "1. " would start a list
       | !\Z                                    # would turn a link that follows into an image
       | :(?=[\w+-]{1,40}:)                     # :emoji:
       | =(?==) | \+(?=\+) | -(?=-)             # ==mark==, ++keys++, typographic dashes
-    """,
+    )""",
     re.VERBOSE,
 )
+_PLAIN = re.compile(r"[A-Za-z][A-Za-z0-9 ,./'()]*+")  # most text, and many times quicker to recognise
 _MEANINGFUL_IN_HTML = str.maketrans({character: f"&#{ord(character)};" for character in "`{\t"})
 _NEWLINE_BEFORE_BLANK = re.compile(r"\n(?=[^\S\n]*+\n)")
-_NOT_IN_XML_OR_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufffe\uffff]")
+_NOT_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufffe\uffff]")
+_to_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 class Markdown(str):
@@ -36,7 +39,7 @@ class Markdown(str):
 
 
 def escape(text: str) -> Markdown:
-    return Markdown(_MEANINGFUL.sub(lambda found: f"&#{ord(found[0])};", text))
+    return Markdown(text if _PLAIN.fullmatch(text) else _MEANINGFUL.sub(_entity, text))
 
 
 def inline(text: str) -> Markdown:
@@ -71,12 +74,12 @@ def front_matter(values: dict[str, object]) -> Markdown:
     for key, value in values.items():
         if value not in (None, ()):
             safe = html.escape(str(value), quote=key == "author") if key in ("title", "author") else value
-            lines.append(f"{key}: {printable(json.dumps(safe, ensure_ascii=False))}")
-    return Markdown("\n".join([*lines, "---"]))
+            lines.append(f"{key}: {_to_json(safe)}")
+    return Markdown(_NOT_IN_YAML.sub("", "\n".join([*lines, "---"])))
 
 
-def printable(text: str) -> str:
-    return _NOT_IN_XML_OR_YAML.sub("", text)
+def _entity(found: re.Match[str]) -> str:
+    return f"&#{ord(found[0])};"
 
 
 def _pieces(text: str) -> Iterator[tuple[str, bool]]:

@@ -9,7 +9,7 @@ import jinja2
 from pullbook.render import wording
 from pullbook.render.escape import Markdown, escape, front_matter
 
-_BLANK_LINES = re.compile(r"\n{3,}")
+_BLANK_LINES = re.compile(r"\n\n\n+")
 
 
 class Page(NamedTuple):

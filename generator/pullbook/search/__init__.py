@@ -4,17 +4,16 @@ from pullbook.search.documents import Document, ManualPage, document
 from pullbook.search.index import index_files
 
 __all__ = [
-    "HEADER_SCRIPTS",
-    "SEARCH_SCRIPTS",
+    "HEADER_SCRIPT",
+    "SITE_SCRIPT",
     "STYLES",
-    "UPGRADE_SCRIPTS",
     "Document",
     "ManualPage",
     "document",
     "index_files",
 ]
 
-# Files in assets/, in the order that they must run. site.js loads the rest when a view is wanted.
-HEADER_SCRIPTS = ("site.js", "header-box.js")
-SEARCH_SCRIPTS = UPGRADE_SCRIPTS = ("site.js",)
+# Files in assets/. The site's script goes on every page, and loads the rest when a view is wanted.
+SITE_SCRIPT = "site.js"
+HEADER_SCRIPT = "header-box.js"
 STYLES = ("header-box.css", "results.css", "controls.css", "upgrade.css")

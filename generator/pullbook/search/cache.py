@@ -1,17 +1,11 @@
 """Dictionaries kept from one build to the next, since most builds change only the newest segment."""
 
-import marshal
-import zlib
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
-from typing import cast
 
-from pullbook.files import write_atomically, writing
+from pullbook.files import writing
+from pullbook.output import keep, recall
 from pullbook.search.dictionary import Dictionary
-
-_CHECK_BYTES = 4
-_CODE = ("dictionary.py", "postings.py")  # what shapes a dictionary, besides its documents
 
 
 class DictionaryCache:
@@ -27,22 +21,13 @@ class DictionaryCache:
             return build()
         file = self.folder / name
         self.used.add(file)
-        with suppress(OSError):
-            kept = memoryview(file.read_bytes())
-            if kept[:_CHECK_BYTES] == _checksum(kept[_CHECK_BYTES:]):
-                return cast(Dictionary, marshal.loads(kept[_CHECK_BYTES:]))
-        dictionary = build()
-        data = marshal.dumps(dictionary)
-        write_atomically(file, _checksum(data) + data)
+        dictionary: Dictionary | None = recall(file)
+        if dictionary is None:
+            dictionary = build()
+            keep(file, dictionary)
         return dictionary
 
     def drop_unused(self) -> None:
         for file in set(self.folder.glob("*") if self.folder else ()) - self.used:
             with writing(file):
                 file.unlink()
-
-
-def _checksum(data: bytes | memoryview) -> bytes:
-    """It covers the code too, so that what another version of Pullbook kept counts as damaged."""
-    code = b"".join(Path(__file__).with_name(name).read_bytes() for name in _CODE)
-    return zlib.crc32(data, zlib.crc32(code)).to_bytes(_CHECK_BYTES)

@@ -36,7 +36,7 @@ def terms(text: str) -> set[str]:
     return set().union(*map(_chunk_terms, text.split()))
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 17)
 def _chunk_terms(chunk: str) -> tuple[str, ...]:
     found: list[str] = []
     runs = [chunk] if chunk.isascii() else re.split(_UNSPACED, fold(chunk))

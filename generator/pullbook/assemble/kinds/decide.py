@@ -7,13 +7,14 @@ from pullbook.assemble.kinds.names import PRECEDENCE, kind_labelled, kind_named
 from pullbook.assemble.kinds.template import has_breaking_footer, ticked_kinds
 from pullbook.assemble.kinds.titles import Title, parse_title
 from pullbook.assemble.kinds.word_rules import WORD_RULES
-from pullbook.assemble.kinds.words import read_words
+from pullbook.assemble.kinds.words import RuleIndex, read_words
 from pullbook.model import Kind, Record, Verdict
 from pullbook.settings import KindRule
 
 # The kinds that one source names, each with a sentence that says so.
 Declared = Mapping[Kind, str]
 
+_WORD_RULES = RuleIndex(WORD_RULES)
 _UNMARKED = Verdict("feature", "Nothing marks it as another kind.")
 
 
@@ -75,7 +76,7 @@ def _choose(declared: Declared, title: Title) -> Kind:
 
 def _by_words(title: Title) -> Verdict:
     words = read_words(title.sentence, title.areas)
-    for rule in WORD_RULES:
+    for rule in _WORD_RULES.candidates(words):
         if evidence := rule.evidence(words):
             quoted = " and ".join(f"“{word}”" for word in evidence)
             return Verdict(rule.kind, f"Its title says {quoted}.", probable=rule.kind == "breaking")

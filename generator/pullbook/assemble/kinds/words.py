@@ -83,6 +83,25 @@ class WordRule:
         return list(dict.fromkeys(opened[:1] + said[:1]))
 
 
+class RuleIndex:
+    """Finds the few rules that a title could meet, so that the rest are never tried."""
+
+    def __init__(self, rules: Iterable[WordRule]) -> None:
+        self._rules = tuple(rules)
+        self._by_opening: dict[str, list[int]] = {}
+        self._by_term: dict[str, list[int]] = {}
+        for position, rule in enumerate(self._rules):
+            for word in rule.opens or rule.says:
+                (self._by_opening if rule.opens else self._by_term).setdefault(word, []).append(position)
+
+    def candidates(self, words: Words) -> list[WordRule]:
+        """In the order that they were given."""
+        positions = {p for word in words.opening for p in self._by_opening.get(word, ())}
+        for term in self._by_term.keys() & words.terms.keys():
+            positions.update(self._by_term[term])
+        return [self._rules[position] for position in sorted(positions)]
+
+
 def _listed(text: str) -> list[str]:
     return [term for part in text.split(",") if (term := part.strip())]
 

@@ -15,7 +15,7 @@ from pullbook.read.text.page import Page
 _OPENING_COMMENT = re.compile(r"(?:issue|pullrequest)-[0-9]+")
 _EVENTS = ".TimelineItem-body, .discussion-item-header"
 # Only these events are read, and most of a long timeline is other things.
-_WANTED_EVENT = re.compile(r"erged\s|\sthis\s|deploy|\sbranch")
+_EVENT_WORDS = ("erged", "closed", "reopened", "deploy", "branch")
 _NONE_GIVEN = ("No description provided.", "No description given.")
 
 
@@ -75,7 +75,8 @@ def with_timeline(record: Record, tree: LexborHTMLParser, *, cut_off: bool) -> R
 
 
 def _event_text(node: LexborNode) -> str | None:
-    if node.css_first(".comment-body") or not _WANTED_EVENT.search(node.text()):
+    text = node.text()
+    if not any(word in text for word in _EVENT_WORDS) or node.css_first(".comment-body"):
         return None
     pieces = (" ".join(piece.split()) for piece in node.text(separator="\0").split("\0"))
     return "".join(f"{piece}\n" for piece in pieces if piece)

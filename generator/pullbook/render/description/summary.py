@@ -13,10 +13,8 @@ BLOCKS_TO_TRY = 3
 # Text in these is quoted, tabulated or tucked away, so it does not introduce the change.
 _ASIDE = re.compile(r"<(blockquote|details|div|pre|table)\b.*?</\1>", re.DOTALL)
 _BLOCK = re.compile(r"<(?:p|li)>(?!\n)(.*?)(?=</p>|</li>|<[uo]l)", re.DOTALL)
-_LABEL = re.compile(
-    r"^(?:<strong>[^<]{1,40}</strong>:?<br>|"
-    r"(?:<strong>)?(?:Summary|Description):(?:</strong>)?)"
-)
+# "**Usage**" on a line of its own, or "Summary:"
+_LABEL = re.compile(r"^(?:<strong>[^<]{1,40}</strong>:?<br>|(?:<strong>)?(?:Summary|Description):)")
 _IMAGE = re.compile(r'<a class="pb-image"[^>]*>[^<]*</a>')
 _TAG = re.compile(r'<(?:[^>"]++|"[^"]*+")*+>')
 _NEW_THOUGHT = re.compile(r"<br>\n(?=[A-Z])")
@@ -24,7 +22,8 @@ _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<!\.\.)[
 _WORD = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]{2}|(?<![\w/#@.:-])[^\W\d_]{2,}")
 # A pointer to somewhere else, a greeting, a checkbox, or a trailer such as "Test Plan: CI".
 _NOT_A_SUMMARY = re.compile(
-    r"(?:fix(?:es|ed)?|close[sd]?|resolve[sd]?|based on|see(?: also)?|refs?|related(?: to)?):? (?:\S*#\d|http)"
+    r"(?:fix(?:es|ed)?|close[sd]?|resolve[sd]?|based on|see(?: also)?|refs?|related(?: to)?):? "
+    r"(?:\S*#\d|http)"
     r"|[☐☑]|hi\b|hello\b|beep boop|as (?:per )?(?:the )?title|\(cherry picked|this reverts commit"
     r"|(?:test plan|pull request resolved|approved by|[a-z-]+-by):|see merge request",
     re.IGNORECASE,
@@ -60,4 +59,8 @@ def _says_something(sentence: str, title: str) -> bool:
     if _NOT_A_SUMMARY.match(sentence) or len(_WORD.findall(sentence)) < FEWEST_WORDS:
         return False
     is_lead_in = sentence.endswith(":") and len(sentence) < 60
-    return not is_lead_in and sentence.rstrip(".").lower() not in title.lower()
+    return not is_lead_in and not set(_words(sentence)) <= set(_words(title))
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", text.lower())
