@@ -4,7 +4,8 @@ import re
 
 # Signed-off-by: Ada <ada@example.com>, and the other lines of a commit message that only tools read
 _SIGN_OFF = re.compile(
-    r"\n[ \t>*#\"]{0,8}(?:(?:[a-z-]{2,30}-by|(?:signed.off|co.authored|reviewed|pulled|approved) by"
+    r"\n(?=[^\n:]{4,45}+:|[^\n-]{0,8}+-{9})"  # turns most lines away at once
+    r"[ \t>*#\"]{0,8}(?:(?:[a-z-]{2,30}-by|(?:signed.off|co.authored|reviewed|pulled|approved) by"
     r"|change-id|fbshipit-source-id|ghstack-source-id) ?:[^\n]*|-{9}(?=\n|$))",
     re.IGNORECASE,
 )

@@ -120,6 +120,13 @@ class Record:
         ended = self.closed_at if self.state == "closed" else self.landed_at
         return ended or self.updated_at or self.created_at
 
+    @property
+    def date_label(self) -> str | None:
+        """A bare day beside a state reads as the day of that state, so any other day says what it is."""
+        if not self.date or self.landed_at or (self.state == "closed" and self.closed_at):
+            return None
+        return "updated" if self.updated_at else "opened"
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Note:

@@ -1,15 +1,12 @@
 """Spread pure work over the machine's cores, with results in the order that one core would give."""
 
 import gc
-import multiprocessing
 import os
 import signal
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
 from typing import Any, TypeVar
 
 from pullbook.problems import PullbookError
@@ -33,6 +30,10 @@ def map_batches(
     if workers < 2:
         yield from (work(items[batch]) for batch in batches)
         return
+    # Imported here because a small site never gets this far.
+    import multiprocessing
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+
     _job = (work, items)
     gc.freeze()  # or the workers' collectors would touch, and so copy, every inherited page
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _start_worker, (os.getpid(),))

@@ -89,6 +89,11 @@ def test_a_badge_leads_to_its_filter(visit, built):
     expect(page.locator("#pullbook-search [data-pullbook-result]")).to_have_count(2)
 
 
+def test_a_result_says_what_its_day_is_when_it_is_not_that_of_the_state(visit, built):
+    page = visit(built, "changelog/search.html?state=open")
+    expect(page.locator("#pullbook-search time")).to_have_text("opened 1 Feb 2026")
+
+
 def test_print_shows_the_content_without_controls(visit, built):
     page = visit(built)
     page.emulate_media(media="print")

@@ -51,7 +51,7 @@ def test_a_release_leads_with_what_breaks_and_omits_what_was_reverted(built):
 def test_a_patch_release_is_compared_with_its_own_line(built):
     page = built / "app/release-octo.app--v1.0.1.html"
     assert sections(page) == {"Fixes": [9, 2]}
-    assert "2 changes that v1.0 lacks. Breaking changes: none detected." in texts(page, ".pb-page")[0]
+    assert "2 pull requests that v1.0 lacks. Breaking changes: none detected." in texts(page, ".pb-page")[0]
     assert "history as of 3 Feb 2026" in texts(page, ".pb-place")[0]
 
 

@@ -1,6 +1,7 @@
 """What a commit's message says about the pull request that it came from."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from pullbook.contacts import without_addresses
@@ -72,6 +73,7 @@ def public_line(text: str) -> str | None:
     return without_addresses(clean_line(text)).strip() or None
 
 
+@lru_cache(maxsize=4096)
 def login_of(email: str, host: str) -> str | None:
     """Only the host's own no-reply addresses show a login."""
     found = _NOREPLY.fullmatch(email)

@@ -110,7 +110,10 @@ def _losses(notes: Notes, lists: Lists) -> Section:
 
 
 def _overview(notes: Notes, badges: Badges) -> Markdown:
-    changes = wording.count(len(notes.gained), "change")
+    pulls = sum(bool(entry.facts.number) for entry in notes.gained)
+    changes = wording.count(pulls, "pull request")
+    if commits := len(notes.gained) - pulls:
+        changes = f"{changes} and " * bool(pulls) + wording.count(commits, "direct commit")
     if notes.tag is None:
         what = joined("", f"{changes} landed that no release has yet.")
     elif notes.previous:
@@ -134,8 +137,10 @@ def _comparison(label: str, notes: Notes, badges: Badges) -> Markdown | None:
 
 
 def _kinds(entries: Sequence[Entry]) -> Markdown:
-    counts = Counter(entry.verdict.kind for entry in entries)
-    return dotted(*(f"{counts[kind]:,} {kind}" for kind in KINDS if counts[kind]))
+    counts = Counter(
+        wording.kind_label(entry) for entry in sorted(entries, key=lambda e: KINDS.index(e.verdict.kind))
+    )
+    return dotted(*(f"{label}: {number:,}" for label, number in counts.items()))
 
 
 def _row(notes: Notes, badges: Badges) -> Markdown:

@@ -13,8 +13,8 @@ LONGEST_TITLE = 256  # GitHub's limit; a commit's subject has none
 
 def row(entry: Entry, summary: str | None, badges: Badges) -> Markdown:
     facts = entry.facts
-    # In a list of changes "Merged" goes without saying.
-    state = badges.state(entry) if entry.followed or entry.status != "merged" else None
+    # Beside the day that it landed, "Merged" goes without saying.
+    state = badges.state(entry) if entry.followed or entry.reverted or not facts.landed_at else None
     details = dotted(
         badges.kind(entry),
         wording.short_reference(facts) if facts.repo else f"{entry.project.name} {wording.reference(facts)}",

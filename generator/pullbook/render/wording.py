@@ -34,12 +34,7 @@ def day(time: str) -> str:
 
 
 def when(facts: Record) -> str | None:
-    """A bare day beside a state reads as the day of that state, so any other day says what it is."""
-    if not facts.date:
-        return None
-    if facts.state in ("merged", "closed") and facts.date in (facts.merged_at, facts.closed_at):
-        return day(facts.date)
-    return f"{'updated' if facts.updated_at else 'opened'} {day(facts.date)}"
+    return f"{facts.date_label or ''} {day(facts.date)}".lstrip() if facts.date else None
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:

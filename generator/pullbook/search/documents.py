@@ -49,6 +49,7 @@ def document(entry: Entry, url: str, summary: str | None, text: str) -> Document
         entry.verdict.probable,
         author_of(entry),
         day_of(entry),
+        facts.date_label,
         release_of(entry),
         len(summary or "") if opens_text else summary,
     )

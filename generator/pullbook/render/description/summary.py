@@ -59,7 +59,7 @@ def _says_something(sentence: str, title: str) -> bool:
     if _NOT_A_SUMMARY.match(sentence) or len(_WORD.findall(sentence)) < FEWEST_WORDS:
         return False
     is_lead_in = sentence.endswith(":") and len(sentence) < 60
-    return not is_lead_in and not set(_words(sentence)) <= set(_words(title))
+    return not is_lead_in and len(set(_words(sentence)) - set(_words(title))) > 1
 
 
 def _words(text: str) -> list[str]:

@@ -26,6 +26,7 @@ pullbook.results ??= (() => {
   const digits = (count) => String(count).replace(/\B(?=(?:\d{3})+$)/g, ",");
   const counted = (count, one, many = `${one}s`) => `${digits(count)} ${count === 1 ? one : many}`;
   const dayName = (day) => `${Number(day.slice(8))} ${MONTHS[day.slice(5, 7) - 1]} ${day.slice(0, 4)}`;
+  const when = (row) => (row.dayLabel ? `${row.dayLabel} ` : "") + dayName(row.day);
   const releaseName = (tag) => (tag === "unreleased" ? "Unreleased" : tag);
   const reference = (row) => (row.number ? `#${row.number}` : (row.commit?.slice(0, 7) ?? ""));
 
@@ -90,7 +91,7 @@ pullbook.results ??= (() => {
       link(row, { class: "pb-result__title" }, title(row, clauses)),
       excerptLine(row, clauses),
       facts(row, clauses, omit),
-      row.day && element("time", { class: "pb-result__day", datetime: row.day }, dayName(row.day)),
+      row.day && element("time", { class: "pb-result__day", datetime: row.day }, when(row)),
     );
   }
 
