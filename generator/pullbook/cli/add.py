@@ -14,13 +14,13 @@ from pullbook.files import locked, write_atomically
 from pullbook.model import GITHUB, Reading, Record
 from pullbook.problems import Problem, PullbookError, UsageError
 from pullbook.read import limits, read_bytes
+from pullbook.read.clutter import PAGE_ENDINGS, is_seed
 from pullbook.references import parse_reference
 from pullbook.remote.hosts import Hosts
 from pullbook.settings import Workspace, load_workspace
 
 _STDIN = "-"
 _NOTE = ".note.md"
-_KEPT_ENDINGS = (".html", ".htm", ".mhtml", ".mht", ".md", ".txt", ".json", ".jsonl")
 _ENDING_FOR = {"json": ".json", "html": ".html", "text": ".txt"}
 _GZIP_MARK = b"\x1f\x8b"
 _LONGEST_STEM = 100
@@ -55,7 +55,7 @@ def _add(source: str, workspace: Workspace) -> None:
     reading = read_bytes(data, source)
     if reading.problem and not reading.records:
         raise PullbookError(reading.problem)
-    if os.path.isfile(source) and Path(source).resolve().is_relative_to(workspace.seeds.resolve()):
+    if os.path.isfile(source) and is_seed(Path(source).resolve(), workspace.seeds.resolve()):
         name, is_new = Path(source).resolve().relative_to(workspace.seeds.resolve()).as_posix(), False
     else:
         name, is_new = _save(data, _stem(reading), _ending(reading, data), workspace)
@@ -124,7 +124,7 @@ def _ending(reading: Reading, data: bytes) -> str:
         return _NOTE
     zipped = ".gz" if data.startswith(_GZIP_MARK) else ""
     given = Path(reading.path.lower().removesuffix(".gz")).suffix
-    if given in _KEPT_ENDINGS and os.path.lexists(reading.path):
+    if given in PAGE_ENDINGS and os.path.lexists(reading.path):
         return given + zipped
     return _ENDING_FOR[reading.records[0].origin if reading.records else "json"] + zipped
 

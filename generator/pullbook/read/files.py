@@ -29,6 +29,9 @@ _CHUNK_BYTES = 4 * limits.MEGABYTE
 
 # `{"url"`, `[{` or `[]`, but not the Markdown link `[Skip to content](…)` or the template `{{ message }}`.
 _JSON = re.compile(r'[\[\s]*+(?:\{\s*+(?:["}]|\Z)|\](?![(\[])|\Z)')
+# gh and jq colour what they print on a terminal.
+_COLOUR = re.compile(r"\x1b\[[0-9;]*+m")
+_CUT_COLOUR = re.compile(r"\x1b(?:\[[0-9;]{0,30})?\Z")
 # `gh api --include` and `curl -i` print the response's headers first.
 _HTTP_HEADERS = re.compile(r"HTTP/[0-9.]+ [0-9]{3}.*\n(?:[\w-]+:.*\n)*+\s*+(?=[\[{])")
 # Output pasted with the command that printed it, a heading or a code fence above it.
@@ -39,6 +42,8 @@ _HTML = re.compile(
     r"(?:\s*+<!--.*?-->)*+\s*+<(?:!doctype|\?xml|html|head|body|meta|title)\b", re.I | re.DOTALL
 )
 _HTML_BELOW_TEXT = re.compile(r"(?:.{0,300}\n){1,6}?\s*<(?:!doctype html|html|head)\b", re.IGNORECASE)
+# A very short copy of a page can have JSON or HTML in its description.
+_PAGE_HEADER = re.compile(r"commits? into|^title:\t", re.MULTILINE)
 _HTML_FRAGMENT = re.compile(r"\s*+<[a-z!][\w-]*+[\s>]")
 
 
@@ -105,23 +110,31 @@ def _read_stream(stream: Stream, size: int, path: str) -> Reading:
         from pullbook.read.notes import read_note
 
         return read_note(decode(b"".join(_chunks(stream))), path)
-    if (offset := _json_offset(start)) is not None:
+    if (offset := _json_offset(_COLOUR.sub("", start))) is not None:
         if size > limits.JSON_BYTES:
             raise too_large("JSON", limits.JSON_BYTES, "Split it into several files.")
         from pullbook.read.payloads import read_json
 
-        return read_json(decode_chunks(_chunks(stream)), offset, path)
+        chunks = decode_chunks(_chunks(stream))
+        return read_json(_uncoloured(chunks) if "\x1b" in start else chunks, offset, path)
     if size > limits.PAGE_BYTES:
         raise too_large("a page", limits.PAGE_BYTES, "Save the page as HTML only, or as text.")
     return _read_page(b"".join(_chunks(stream)), start, path)
+
+
+def _uncoloured(chunks: Iterator[str]) -> Iterator[str]:
+    held = ""
+    for chunk in chunks:
+        text = _COLOUR.sub("", held + chunk)
+        held = cut[0] if (cut := _CUT_COLOUR.search(text)) else ""
+        yield text.removesuffix(held)
 
 
 def _json_offset(start: str) -> int | None:
     if start.strip() and _JSON.match(start):
         return 0
     preamble = _HTTP_HEADERS.match(start) or _JSON_BELOW_TEXT.match(start)
-    # A very short copy of a page can have JSON in its description.
-    if preamble and not re.search(r"commits? into|^title:\t", preamble[0], re.MULTILINE):
+    if preamble and not _PAGE_HEADER.search(preamble[0]):
         return preamble.end()
     return None
 
@@ -135,7 +148,8 @@ def _read_page(data: bytes, start: str, path: str) -> Reading:
     if not text.strip():
         raise UnreadableError("this file is empty. Save the pull request's page again.")
     is_fragment = _HTML_FRAGMENT.match(start) and start.count("</") > start.count("](")
-    if is_fragment or _HTML.match(text) or _HTML_BELOW_TEXT.match(start):
+    typed = _HTML_BELOW_TEXT.match(start)
+    if is_fragment or _HTML.match(text) or (typed and not _PAGE_HEADER.search(typed[0])):
         from pullbook.read.html import read_html
 
         return read_html(text, path)

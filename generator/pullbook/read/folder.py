@@ -7,23 +7,9 @@ from typing import NamedTuple
 
 from pullbook.model import Reading
 from pullbook.progress import Progress, silent
+from pullbook.read.clutter import is_clutter
 from pullbook.read.files import cannot_open, read_file
 from pullbook.read.limits import MEGABYTE
-
-# What browsers, in several languages, add to a page's name for the folder of its images and scripts.
-_ASSET_FOLDERS = (
-    "_files",
-    "-dateien",
-    "_fichiers",
-    "_archivos",
-    "_arquivos",
-    "_bestanden",
-    "_pliki",
-    ".files",
-)
-_CLUTTER = frozenset({"thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r", "__macosx", "@eadir"})
-_CLUTTER_STARTS = (".", "~$")
-_CLUTTER_ENDS = ("~", ":zone.identifier", ".crdownload", ".part", ".swp")
 
 # Starting workers costs about as much as reading this much.
 _WORTH_SHARING = 16 * MEGABYTE
@@ -78,13 +64,9 @@ def _walk(root: Path) -> Iterator[_Seed | Reading]:
             continue
         for name in names:
             file, path = folder / name, prefix + os.fsencode(name).decode(errors="replace")
-            if _is_clutter(name.lower()):
+            if is_clutter(file):
                 continue
             if not os.path.isdir(file):
                 yield _Seed(path, file, os.path.getsize(file) if os.path.isfile(file) else 0)
-            elif not name.lower().endswith(_ASSET_FOLDERS):
+            else:
                 waiting.insert(0 if file.is_symlink() else len(waiting), (file, f"{path}/"))
-
-
-def _is_clutter(name: str) -> bool:
-    return name in _CLUTTER or name.startswith(_CLUTTER_STARTS) or name.endswith(_CLUTTER_ENDS)

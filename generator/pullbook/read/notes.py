@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from difflib import get_close_matches
 from typing import TypeVar
 
@@ -19,6 +20,8 @@ Word = TypeVar("Word", bound=str)
 _FRONT_MATTER = re.compile(r"\s*+---+[ \t]*\n(.*?)^(?:---+|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 _EXAMPLE = "Start it with three lines: `---`, `pr: owner/name#123`, `---`."
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_WITHHOLDING_LINE = re.compile(r"^[ \t]*+(?:pr|file|hide|private):.*", re.MULTILINE | re.IGNORECASE)
+_MOST_LINES = 20
 _MOST_BRACKETS = 200  # the YAML parser is slow, and recursive, on deep nesting
 
 
@@ -86,13 +89,33 @@ def read_note(text: str, path: str) -> Reading:
         raise UnreadableError(
             f"this note has no front matter to say which pull request it is about. {_EXAMPLE}"
         )
-    written = _load(found[1].replace("\xa0", " "), first_line=text.count("\n", 0, found.start(1)) + 1)
+    source = found[1].replace("\xa0", " ")
+    try:
+        written = _load(source, first_line=text.count("\n", 0, found.start(1)) + 1)
+    except UnreadableError as error:
+        return Reading(path=path, problem=str(error), note=_withholding(_load_each_line(source)))
     faults = [fault for key, value in written.items() if (fault := _fault(key, value))]
     if ("pr" in written) == ("file" in written) and not faults:
         faults.append("a note needs exactly one of `pr: owner/name#123` and `file: NAME`. Give one of them.")
     if faults:
-        raise UnreadableError(" ".join(faults))
+        return Reading(path=path, problem=" ".join(faults), note=_withholding(written))
     return Reading(path=path, note=_note(written, values.body(text[found.end() :])))
+
+
+def _withholding(written: Mapping[str, object]) -> Note | None:
+    """What still holds of a faulty note: a slip in another key must not publish what it keeps back."""
+    flags = {key: "true" for key in ("hide", "private") if _flag(written.get(key))}
+    target = next((key for key in ("pr", "file") if key in written and not _fault(key, written[key])), None)
+    return _note({target: written[target], **flags}, None) if target and flags else None
+
+
+def _load_each_line(source: str) -> dict[str, object]:
+    """The target and flags of front matter that cannot be loaded whole. The first of a repeated key wins."""
+    written: dict[str, object] = {}
+    for line in _WITHHOLDING_LINE.findall(source)[:_MOST_LINES]:
+        with suppress(UnreadableError):
+            written = _load(line.strip(), first_line=1) | written
+    return written
 
 
 def _load(source: str, first_line: int) -> dict[str, object]:

@@ -14,6 +14,14 @@ _EXPLANATION = re.compile(r"\(|(?<=[\w*`]): | [-–—] ")
 _FOOTER = re.compile(r"BREAKING[ -]CHANGES?: *(?!(?i:none|no|n/?a)\b)\w|BREAKING[ -]CHANGES?: *`")
 # ## Type of change
 _CHOICE_HEADING = re.compile(r"(?:types?|kinds?) of (?:change|pr|pull)|(?:change|pr) type", re.IGNORECASE)
+# ## Does this PR introduce a breaking change?
+_BREAKING_QUESTION = re.compile(
+    r"[#*_\d. -]*+(?:(?:does|do|is|are|will) (?:(?!\b(?:no|not|non|avoid|free|without|if)\b)[\w ]){1,60}?)?"
+    r"\bbreaking[ -]changes?[*_ ]*+(?:\?|:?[*_ ]*+$)",
+    re.IGNORECASE,
+)
+_YES = re.compile(r"[ *_]*+yes\b(?! ?/)", re.IGNORECASE)
+_NEXT_QUESTION = re.compile(r"#|\*\*|__|.*\?[*_ ]*+$")
 # Comments hold a template's examples; code and <details> hold other people's release notes.
 _ASIDES = {"<!--": "-->", "```": "```", "<details": "</details>"}
 _ASIDE_START = re.compile("|".join(_ASIDES))
@@ -30,9 +38,25 @@ def ticked_kinds(body: str) -> dict[Kind, str]:
     boxes = list(_kind_boxes(body))
     # In a checklist, "[x] Tests" says that the change has tests. Only among choices is it the kind.
     is_choice = any(kind in ("fix", "feature") for kind, _, _ in boxes) or _CHOICE_HEADING.search(body)
-    return {
+    kinds = {
         kind: name for kind, name, ticked in boxes if ticked and (is_choice or kind in ("breaking", "revert"))
     }
+    if "breaking" in body.lower() and _answers_yes_to_breaking(body):
+        kinds.setdefault("breaking", "Breaking change: Yes")
+    return kinds
+
+
+def _answers_yes_to_breaking(body: str) -> bool:
+    is_asked = False
+    for line in _own_lines(body):
+        if box := _BOX.match(line):
+            if is_asked and box["tick"] and _YES.match(box["text"]):
+                return True
+        elif _BREAKING_QUESTION.match(line):
+            is_asked = True
+        elif _NEXT_QUESTION.match(line):
+            is_asked = False
+    return False
 
 
 def _kind_boxes(body: str) -> Iterator[tuple[Kind, str, bool]]:

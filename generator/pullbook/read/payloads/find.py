@@ -21,6 +21,7 @@ _PULL_KEYS = frozenset(
         "head",
     }
 )
+_ISSUE_KEYS = frozenset({"stateReason", "isPinned", "closedByPullRequestsReferences"})
 _PULL_CONNECTIONS = frozenset({"pullRequest", "pullRequests", "associatedPullRequests"})
 _LIST_KEYS = frozenset({"nodes", "edges", "node", "items", "data", "search"})
 # Checks and workflow runs mention pull requests by these stubs, which say nothing about them.
@@ -90,5 +91,7 @@ def _is_pull(item: Object, address: Address | None, key: str) -> bool:
         return item.get("__typename") == "PullRequest" or item.get("isPullRequest") is True
     if key in _PULL_CONNECTIONS or not _PULL_KEYS.isdisjoint(item):
         return True
+    if not _ISSUE_KEYS.isdisjoint(item):
+        return False
     # `gh pr list --json number,title` has nothing else to go by.
     return key in ("", "pulls", "prs", _MENTIONS) and "title" in item and not url_of(item)

@@ -26,10 +26,11 @@ FRAME = re.compile(
 LONGEST_FRAME = 60
 
 # What closes a comment, in the layouts that have anything.
-_FOOT = re.compile(r"Sorry, something went wrong\.|All reactions.*|Pick your reaction|Write Preview")
+FOOT = re.compile(r"Sorry, something went wrong\.|All reactions.*|Pick your reaction|Write Preview")
 # Whatever else can come next: a comment with no head, a review's diff, the sidebar, the page's footer.
 _NEXT_ITEM = re.compile(
     r"^(?:Copy link$|This comment has been minimized|This was referenced|Merge info$|Sign up for free"
+    r"|Merged\svia\s(?:the\s)?queue\sinto"
     r"|Reviewers\n(?:.*\n){1,80}?Assignees$|Assignees\n(?:.*\n){1,40}?Labels$|[0-9]+\sparticipants?$"
     r"|Add this suggestion to a batch|© 20[0-9]{2}\sGitHub|.{1,200} Outdated\n@@ )",
     re.MULTILINE,
@@ -39,7 +40,7 @@ _EVENT = re.compile(
     r"|(?:added|removed)\s[\s\S]{1,400}?\slabels?\b|merged\scommit\s|requested\s(?:a\s)?review"
     r"|force-pushed\sthe|self-assigned\sthis|(?:mentioned|referenced|marked)\sthis\spull|closed\sthis\s"
     r"|changed\sthe\s(?:title|base)|approved\sthese\schanges|reviewed\s(?:on\s)?[A-Z0-9]|linked\san\sissue"
-    r"|had\sa\sproblem\sdeploying|temporarily\sdeployed"
+    r"|had\sa\sproblem\sdeploying|temporarily\sdeployed|(?:deployed|requested\sa\sdeployment)\sto\s.{1,150}?—\swith"
 )
 _COMMIT_ID = re.compile(r"`? ?(?=[a-f]*[0-9])[0-9a-f]{7} ?`?")
 _COMMIT_BADGE = re.compile(
@@ -74,7 +75,7 @@ def skip_frame(page: Page, start: int, limit: int, *, avatars: bool = False) -> 
     limit = max(start, min(limit, start + LONGEST_FRAME))
     for index in range(start, limit):
         line = page.lines[index]
-        if _FOOT.fullmatch(line) and page.line(index + 1) == "Quote reply":  # its menu, when signed in
+        if FOOT.fullmatch(line) and page.line(index + 1) == "Quote reply":  # its menu, when signed in
             continue
         # Copied as text, an avatar is the login, with or without its "@".
         is_bare_avatar = values.login(line) and (FRAME.fullmatch(page.line(index + 1)) or index + 1 == limit)
@@ -87,7 +88,7 @@ def end_of_text(page: Page, start: int, limit: int) -> int:
     """The line after the text that begins at `start`. `limit` is where the next comment begins."""
     if item := _NEXT_ITEM.search(page.flow, page.start_of(start), page.start_of(limit)):
         limit = page.line_at(item.start())
-    foot = page.find(_FOOT, start, limit)
+    foot = page.find(FOOT, start, limit)
     event, lists_commits = _next_event(page, start, limit if foot is None else foot)
     if event is None and foot is not None:
         end = foot

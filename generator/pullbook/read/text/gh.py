@@ -22,12 +22,15 @@ _TERMINAL = re.compile(
     r"wants to merge (?P<commits>[0-9]+) commits? into (?P<base>\S+) from (?:[\w-]+:)?(?P<head>\S+)(?=\s)",
     re.MULTILINE,
 )
+_INDENT = re.compile(r"^([ \t]++)(?:title:.*+\n++\1state:|(?:Open|Draft|Merged|Closed) • )", re.MULTILINE)
 _TERMINAL_END = "View this pull request on GitHub:"
 _PREAMBLE = 2_000
 
 
 def read_gh_view(text: str) -> Record | None:
     """None when `text` is not gh's."""
+    if indent := _INDENT.search(text, 0, _PREAMBLE):
+        text = re.sub(f"(?m)^{indent[1]}", "", text)
     if fields := _FIELDS.search(text, 0, 5 * _PREAMBLE):
         return _from_fields(fields, text) if fields.start() < _PREAMBLE else None
     terminal = _TERMINAL.search(text, 0, _PREAMBLE) if " • " in text[:_PREAMBLE] else None

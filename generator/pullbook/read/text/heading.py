@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import islice, takewhile
+from itertools import islice, takewhile, zip_longest
 from typing import NamedTuple
 
 from pullbook.model import State
@@ -72,7 +72,8 @@ def find_heading(page: Page, summaries: list[Summary], end: int, number: int | N
         pieces = _after_last(chosen.pieces, _is_badge)
     else:
         pieces = _title_pieces(page, chosen, next(copies, None))
-    return Heading(_joined(pieces), chosen.number, chosen.first_line - len(pieces) + 1, chosen.last_line)
+    title = _joined(pieces, beside_number=chosen.first_line == page.line_at(chosen.position))
+    return Heading(title, chosen.number, chosen.first_line - len(pieces) + 1, chosen.last_line)
 
 
 def _beside_summary(mentions: list[_Mention], summary: Summary) -> _Mention | None:
@@ -81,8 +82,15 @@ def _beside_summary(mentions: list[_Mention], summary: Summary) -> _Mention | No
 
 
 def _beside_badge(page: Page, mentions: list[_Mention], number: int | None) -> _Mention | None:
-    badged = (mention for mention in mentions if _badge_in(page, mention.last_line + 1, _BADGE_REACH))
-    return next(badged, None) or next((mention for mention in mentions if mention.number == number), None)
+    """Words typed above a page may end in a number too, so the mention nearest to the badge wins."""
+    for mention, following in zip_longest(mentions, mentions[1:]):
+        reach = min(_BADGE_REACH, following.first_line - mention.last_line - 1) if following else _BADGE_REACH
+        is_repeated = following and following.pieces[-1] == mention.pieces[-1]
+        if _badge_in(page, mention.last_line + 1, _BADGE_REACH if is_repeated else reach):
+            return mention
+    window, address = (page.flow.find(f"{mark}{number}") for mark in ("· Pull Request #", "/pull/"))
+    named = [mention for mention in mentions if mention.number == number and mention.position > window]
+    return next((mention for mention in named if mention.position > address), named[0] if named else None)
 
 
 def find_state(page: Page, summaries: list[Summary], heading: Heading | None) -> State | None:
@@ -151,9 +159,9 @@ def _after_last(lines: list[str], is_boundary: Callable[[str], bool]) -> list[st
     return lines[boundaries[-1] + 1 :] if boundaries else []
 
 
-def _joined(pieces: list[str]) -> str | None:
+def _joined(pieces: list[str], *, beside_number: bool) -> str | None:
     title = re.sub(r"\n(?=[,.:;)\]])|(?<=[(\[])\n", "", "\n".join(pieces))
-    is_title = (
-        len(title) <= _LONGEST_TITLE and not SUMMARY.search(title) and not _ABOVE_TITLE.fullmatch(title)
-    )
+    # "Security" on a line of its own is a tab, but "Security #7" is a title.
+    is_button = _ABOVE_TITLE.fullmatch(title) and not (beside_number and title.isalpha())
+    is_title = len(title) <= _LONGEST_TITLE and not SUMMARY.search(title) and not is_button
     return title.replace("\n", " ") if title and is_title else None

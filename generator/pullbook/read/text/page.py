@@ -2,6 +2,8 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterable
+from copy import copy
 from itertools import accumulate
 
 from pullbook.read import limits
@@ -46,6 +48,16 @@ class Page:
         line = " ".join(raw.split())
         is_bullet = line.startswith(_BULLETS) and not line.startswith("- #")
         return line[2:] if is_bullet and (self.is_markdown or raw[0] == " " or line[0] == "•") else line
+
+    def without(self, spans: Iterable[range]) -> "Page":
+        """A copy in which those lines are blanked out, and all else is where it was."""
+        page = copy(self)
+        page.lines = self.lines.copy()
+        for span in spans:
+            for index in span:
+                page.lines[index] = "~" * len(self.lines[index])
+        page.flow = "\n".join(page.lines)
+        return page
 
     def line(self, index: int) -> str:
         """A line, or nothing past the last one."""

@@ -20,7 +20,8 @@ _MERGED_BY_QUEUE = re.compile(rf"[Mm]erged\svia\s(?:the\s)?queue\sinto\s{_REF}\s
 _CLOSED = re.compile(r"(closed|reopened)\sthis(?:\sin\s`?[0-9a-f]{7,40}`?)?")
 _HEAD_BRANCH = re.compile(rf"(?:deleted|restored|force-pushed)\sthe\s{_REF}\sbranch")
 _DEPLOYED = re.compile(
-    rf"(had\sa\sproblem\sdeploying|deployed|requested\sa\sdeployment)\sto\s(.{{1,100}}?)\s(?:{_WHEN}|—\swith)"
+    r"(had\sa\sproblem\sdeploying|(?:temporarily\s)?deployed|requested\sa\sdeployment)"
+    rf"\sto\s(.{{1,100}}?)\s(?:{_WHEN}|—\swith)"
 )
 _CHECKS_SUMMARY = re.compile(
     r"^(?:[0-9]+(?: of [0-9]+)? checks? (?:passed|failed)|All checks have (?:passed|failed)"
@@ -75,7 +76,7 @@ def find_head(page: Page) -> str | None:
 def find_deployments(page: Page) -> tuple[Deployments, ...] | None:
     counts: Counter[str] = Counter()
     failures: Counter[str] = Counter()
-    for verb, environment in _DEPLOYED.findall(page.flow):
+    for verb, environment in (found.groups()[:2] for found in _events(page, _DEPLOYED)):
         counts[environment] += 1
         failures[environment] += verb.startswith("had")
     return tuple(Deployments(name, counts[name], failures[name]) for name in sorted(counts)) or None
