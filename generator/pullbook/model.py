@@ -26,6 +26,22 @@ STATES: tuple[State, ...] = get_args(State)
 KINDS: tuple[Kind, ...] = get_args(Kind)  # in display order
 ORIGINS: tuple[Origin, ...] = get_args(Origin)  # most trusted first
 
+_LINK_PAIRS: Mapping[LinkType, LinkType] = {
+    "reverts": "reverted_by",
+    "relands": "relanded_by",
+    "backports": "backported_by",
+    "ports": "ported_by",
+    "supersedes": "superseded_by",
+    "depends_on": "needed_by",
+}
+INVERSE_LINKS = {**_LINK_PAIRS, **{inverse: kind for kind, inverse in _LINK_PAIRS.items()}}
+
+
+def web_url(host: str, repo: str | None, number: int | None, commit: str | None) -> str | None:
+    if repo and number:
+        return f"https://{host}/{repo}/pull/{number}"
+    return f"https://{host}/{repo}/commit/{commit}" if repo and commit else None
+
 
 class Key(NamedTuple):
     """What identifies an entry, with case folded. Build one with `Key.of`."""
@@ -104,11 +120,7 @@ class Record:
 
     @property
     def url(self) -> str | None:
-        if self.repo and self.number:
-            return f"https://{self.host}/{self.repo}/pull/{self.number}"
-        if self.repo and self.commit:
-            return f"https://{self.host}/{self.repo}/commit/{self.commit}"
-        return None
+        return web_url(self.host, self.repo, self.number, self.commit)
 
     @property
     def landed_at(self) -> str | None:
@@ -167,6 +179,12 @@ class Link:
     def key(self) -> Key:
         return Key.of(self.host, self.repo, self.number, self.commit)
 
+    @property
+    def url(self) -> str | None:
+        if self.type == "closes" and self.repo:
+            return f"https://{self.host}/{self.repo}/issues/{self.number}"
+        return web_url(self.host, self.repo, self.number, self.commit)
+
 
 class Release(NamedTuple):
     tag: str
@@ -192,6 +210,8 @@ class Landing:
     record: Record
     releases: tuple[str, ...]  # every tag that has it, oldest first
     reverted: bool
+    branches: tuple[str, ...] = ()  # the listed ones that have it now
+    originals_in: tuple[str, ...] = ()  # for a cherry-pick, the tags that have what it copies
     events: tuple[Event, ...] = ()
     links: tuple[Link, ...] = ()
 
@@ -205,6 +225,17 @@ class Repository:
     branches: tuple[str, ...]
     releases: tuple[Release, ...]  # oldest first
     as_of: str  # the time of its newest commit
+    since: str | None = None
+    left_out: tuple[frozenset[str], ...] = ()  # the distinct sets of releases of what landed before `since`
+
+    @property
+    def key(self) -> tuple[str, str]:
+        """What its entries' keys start with."""
+        return self.host.lower(), self.repo.lower()
+
+    def hides_changes(self, old: str | None, new: str | None) -> bool:
+        """Whether `since` left out something that `new` may have and `old` lacks."""
+        return any(old not in tags and (new is None or new in tags) for tags in self.left_out)
 
 
 @dataclass(frozen=True, slots=True)
@@ -212,6 +243,8 @@ class History:
     repository: Repository | None  # None when it could not be read; `problems` says why
     landings: tuple[Landing, ...] = ()
     problems: tuple[Problem, ...] = ()
+    # Entries only if a seed has them: what landed before `since`, and pull requests that are mere picks.
+    spare: tuple[Landing, ...] = ()
 
 
 class Project(NamedTuple):
@@ -242,6 +275,8 @@ class Entry:
     sources: tuple[str, ...] = ()
     releases: tuple[str, ...] | None = None  # oldest first; None without a history, () if unreleased
     reverted: bool | None = None
+    branches: tuple[str, ...] = ()
+    originals_in: tuple[str, ...] = ()  # so moving to one of these releases does not lose it
     events: tuple[Event, ...] = ()
     links: tuple[Link, ...] = ()
 
@@ -270,5 +305,4 @@ class Catalog:
     problems: tuple[Problem, ...] = ()
 
     def repository_of(self, entry: Entry) -> Repository | None:
-        wanted = entry.key[:2]
-        return next((r for r in self.repositories if (r.host.lower(), r.repo.lower()) == wanted), None)
+        return next((r for r in self.repositories if r.key == entry.key[:2]), None)

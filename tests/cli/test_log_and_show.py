@@ -22,7 +22,7 @@ def storied(tmp_path_factory):
         ("--state reverted", [5]),
         ("--since 2026-01-13 --until 2026-01-21", [4, 3, 2]),
         ("--from v1.0 --to v1.1", [7, 6, 4, 3, 2]),
-        ("--from v1.1", [8, 9]),
+        ("--from v1.1", [8]),
         ("--to v1.0.1", [9, 2, 1]),
     ],
 )

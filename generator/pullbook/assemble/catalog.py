@@ -36,7 +36,7 @@ def assemble(readings: Sequence[Reading], histories: Sequence[History], settings
     repositories = tuple(
         repository
         for history in histories
-        if (repository := history.repository) and (repository.host, repository.repo.lower()) not in private
+        if (repository := history.repository) and repository.key not in private
     )
 
     by_project = _by_project(shown, settings)
@@ -90,7 +90,7 @@ def _entries(project: Project, drafts: Sequence[_Draft], settings: Settings) -> 
     for (key, facts, note, dossier), components, verdict in zip(
         drafts, all_components, verdicts, strict=True
     ):
-        landing = dossier.landing
+        landing = dossier.landing if facts.state == "merged" else None  # a note can deny that it landed
         yield Entry(
             key=key,
             facts=facts,
@@ -103,6 +103,8 @@ def _entries(project: Project, drafts: Sequence[_Draft], settings: Settings) -> 
             sources=_sources(dossier),
             releases=landing.releases if landing else None,
             reverted=landing.reverted if landing else None,
+            branches=landing.branches if landing else (),
+            originals_in=landing.originals_in if landing else (),
             events=landing.events if landing else (),
             links=landing.links if landing else (),
         )

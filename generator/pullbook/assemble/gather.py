@@ -8,6 +8,7 @@ from typing import Any
 from pullbook.model import History, Key, Landing, Note, Reading, Record
 
 HISTORY = "history"
+_SHORT_ID = 7
 _IDENTITY = ("host", "repo", "number")
 
 
@@ -18,8 +19,14 @@ class Dossier:
     landing: Landing | None = None
     notes: tuple[tuple[str, Note], ...] = ()  # with their paths, in path order
 
+    def absorb(self, other: "Dossier") -> None:
+        self.records += other.records
+        self.sources += other.sources
+        self.landing = self.landing or other.landing
+        self.notes = _in_path_order([*self.notes, *other.notes])
 
-def gather(readings: Sequence[Reading], histories: Iterable[History]) -> dict[Key, Dossier]:
+
+def gather(readings: Sequence[Reading], histories: Sequence[History]) -> dict[Key, Dossier]:
     notes = _Notes(readings)
     dossiers: defaultdict[Key, Dossier] = defaultdict(Dossier)
     for source, given, landing in _records(readings, histories):
@@ -31,6 +38,7 @@ def gather(readings: Sequence[Reading], histories: Iterable[History]) -> dict[Ke
         if attached:
             dossier.notes = _in_path_order([*dossier.notes, *attached])
     _join_those_without_a_repository(dossiers)
+    _join_landings(dossiers, [landing for history in histories for landing in history.spare])
     return dict(dossiers)
 
 
@@ -81,7 +89,27 @@ def _join_those_without_a_repository(dossiers: dict[Key, Dossier]) -> None:
                 strays.get(Key.of(key.host, None, key.number, title=record.title), set()).add(key)
     for stray, matches in strays.items():
         if len(matches) == 1:
-            joining, home = dossiers.pop(stray), dossiers[matches.pop()]
-            home.records += joining.records
-            home.sources += joining.sources
-            home.notes = _in_path_order([*home.notes, *joining.notes])
+            dossiers[matches.pop()].absorb(dossiers.pop(stray))
+
+
+def _join_landings(dossiers: dict[Key, Dossier], spare: Sequence[Landing]) -> None:
+    """Give a saved pull request its spare landing, or the one that has its commit and no number."""
+    unplaced = {key: dossier for key, dossier in dossiers.items() if key.number and not dossier.landing}
+    by_commit = {
+        (*key[:2], record.commit[:_SHORT_ID]): (record.commit, dossier)
+        for key, dossier in sorted(unplaced.items())
+        for record in dossier.records
+        if record.commit and record.state == "merged"
+    }
+
+    def claimant(key: Key) -> Dossier | None:
+        commit, dossier = by_commit.get((*key[:2], key.mark[:_SHORT_ID]), ("", None))
+        found = unplaced.get(key) or (dossier if key.mark.startswith(commit) else None)
+        return found if found and not found.landing else None
+
+    for key in [key for key in dossiers if not key.number] if by_commit else ():
+        if home := claimant(key):
+            home.absorb(dossiers.pop(key))
+    for landing in spare if unplaced else ():
+        if home := claimant(landing.record.key):
+            home.absorb(Dossier([landing.record], [HISTORY], landing))

@@ -20,6 +20,6 @@ def load_catalog(workspace: Workspace, progress: Progress = silent, links: bool 
     if links:
         catalog = with_links(catalog)
     if not workspace.seeds.is_dir() and ("seeds" in settings.model_fields_set or not settings.history):
-        missing = Problem(settings.seeds, "no such folder. Create it, or correct `seeds`.", "warning")
+        missing = Problem(settings.seeds, "no such folder. Create it, or correct `seeds`.")
         return replace(catalog, problems=(missing, *catalog.problems))
     return catalog

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from pullbook.model import Catalog, Entry, Repository
 from pullbook.problems import PullbookError, UsageError
-from pullbook.references import NUMBER, parse_reference
+from pullbook.references import NUMBER, Reference, parse_reference
 
 _COMMIT = re.compile(r"[0-9a-f]{7,64}")
 
@@ -20,6 +20,10 @@ class Filters:
     state: str | None = None
     since: str | None = None  # days, both included
     until: str | None = None
+
+    @property
+    def picks_among_changes(self) -> bool:
+        return any((self.kind, self.state, self.since, self.until))
 
     def is_about(self, entry: Entry) -> bool:
         project, (host, repo, *_) = entry.project, entry.key
@@ -46,15 +50,17 @@ class Upgrade:
 
 
 def upgrade(catalog: Catalog, filters: Filters, old: str | None, new: str | None) -> Upgrade:
-    """What `new` has and `old` lacks, and the reverse. Without `new`, all that has landed and stayed."""
+    """What `new` has and `old` lacks, and the reverse. Without `new`, the first listed branch stands in."""
     repository = _repository_with({tag for tag in (old, new) if tag}, catalog, filters)
     result = Upgrade(repository, [], [])
-    home = repository.host.lower(), repository.repo.lower()
     for entry in catalog.entries.values():
-        if entry.releases is not None and entry.key[:2] == home and filters.admits(entry):
-            before, after = old in entry.releases, new in entry.releases if new else not entry.reverted
-            if before != after:
-                (result.gained if after else result.lost).append(entry)
+        if entry.releases is not None and entry.key[:2] == repository.key and filters.admits(entry):
+            before = old in entry.releases
+            after = new in entry.releases if new else repository.branches[0] in entry.branches
+            if after and not before:
+                result.gained.append(entry)
+            elif before and not after and new not in entry.originals_in:
+                result.lost.append(entry)
     return result
 
 
@@ -74,9 +80,12 @@ def find(catalog: Catalog, wanted: str) -> Entry:
     else:
         raise UsageError(f"{wanted}: expected a pull request's URL, owner/name#N, a number or a commit id.")
     if not matches:
+        _refuse_if_pick(wanted, reference, entries)
         raise PullbookError(f"{wanted}: no entry has this. Save it with `pullbook add`, or list its history.")
     if len(matches) > 1:
-        names = ", ".join(f"{entry.facts.repo or 'no repository'}#{entry.facts.number}" for entry in matches)
+        names = ", ".join(
+            f"{entry.facts.repo or 'no repository'}#{entry.facts.number or ''}" for entry in matches
+        )
         raise UsageError(f"{wanted}: several entries have this: {names}. Name one as owner/name#N.")
     return matches[0]
 
@@ -90,9 +99,24 @@ def unknown_tag(tag: str, repositories: Iterable[Repository]) -> str:
     return f"{tag}: no such release. {advice}"
 
 
+def _refuse_if_pick(wanted: str, reference: Reference | None, entries: Iterable[Entry]) -> None:
+    for entry in entries if reference else ():
+        if any(
+            link.type == "backported_by" and reference and link.key == reference.key for link in entry.links
+        ):
+            original = (
+                f"{entry.facts.repo}#{entry.facts.number}" if entry.facts.number else entry.facts.commit
+            )
+            raise PullbookError(
+                f"{wanted}: this backports {original}, whose entry has its releases. Show that."
+            )
+
+
 def _repository_with(tags: set[str], catalog: Catalog, filters: Filters) -> Repository:
     homes = {entry.key[:2] for entry in catalog.entries.values() if filters.is_about(entry)}
-    candidates = [r for r in catalog.repositories if (r.host.lower(), r.repo.lower()) in homes]
+    candidates = [r for r in catalog.repositories if r.key in homes]
+    if not homes and (filters.repo or filters.project):
+        raise UsageError(f"{filters.repo or filters.project}: no entry belongs to this. Check its spelling.")
     if not candidates:
         raise UsageError("--from and --to need a history. List the repository under `history`, and sync it.")
     known = {r: {release.tag for release in r.releases} for r in candidates}

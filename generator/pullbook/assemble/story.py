@@ -1,10 +1,10 @@
 """What became of an entry, as the timeline that its page and `pullbook show` both print."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
-from pullbook.model import Catalog, Entry, Event, Key, Link, LinkType, Release, Repository
+from pullbook.model import Catalog, Entry, Event, Key, Link, LinkType, Release, Repository, web_url
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,8 +118,7 @@ class _Teller:
     def _state(self) -> Iterator[Step]:
         facts = self._facts
         if facts.state == "merged":
-            where = self._entry.events[0].where if self._entry.events else None
-            place = self._place(where) if where else (f" on {facts.base}",) if facts.base else ()
+            place = self._landing_place()
             commit = (
                 (" as commit ", self._mention(None, facts.commit)) if facts.number and facts.commit else ()
             )
@@ -132,10 +131,21 @@ class _Teller:
                 facts.updated_at, f"was still {state} when last seen", evidence=facts.state_reason
             )
 
+    def _landing_place(self) -> tuple[Part, ...]:
+        """A branch that only came to have it through a later merge is not where it landed."""
+        base, events = self._facts.base, self._entry.events
+        is_on_release = events and self._repository and events[0].where not in self._repository.branches
+        # ghstack gives every pull request a base of its own.
+        if is_on_release or (events and base and base.startswith("gh/")):
+            return self._place(events[0].where)
+        return (f" on {base}",) if base else ()
+
     def _event(self, event: Event, link: Link | None) -> list[Step]:
         verb = "was cherry-picked" if event.what == "picked" else f"was {event.what}"
         actor = (" by " if event.by else " by commit ", self._actor(event))
-        return [self._step(event.at, verb, *self._place(event.where), *actor, link=link)]
+        step = self._step(event.at, verb, *self._place(event.where), *actor, link=link)
+        # When one pull request acts twice, the link's evidence is about the first time.
+        return [replace(step, evidence=None) if link and link.commit not in (None, event.commit) else step]
 
     def _releases(self) -> Iterator[Step]:
         if self._entry.releases is None or not (repository := self._repository):
@@ -217,13 +227,9 @@ class _Teller:
         host, repo = (link.host, link.repo) if link else (self._facts.host, self._facts.repo)
         key = Key.of(host, repo, number, commit)
         elsewhere = repo if repo and key[:2] != self._root[:2] else ""
-        if number:
-            label = f"{elsewhere}#{number}"
-            path = f"{'issues' if link and link.type == 'closes' else 'pull'}/{number}"
-        else:
-            label = f"{elsewhere and f'{elsewhere}@'}{(commit or '')[:7]}"
-            path = f"commit/{commit}"
-        return Mention(key, label, f"https://{host}/{repo}/{path}" if repo else None)
+        short_id = f"{elsewhere and f'{elsewhere}@'}{(commit or '')[:7]}"
+        label = f"{elsewhere}#{number}" if number else short_id
+        return Mention(key, label, link.url if link else web_url(host, repo, number, commit))
 
 
 def _first_in_each_line(repository: Repository, tags: Sequence[str]) -> list[Release]:

@@ -60,10 +60,14 @@ def log(
         _print(_matching(catalog, filters), form, catalog)
         return
     span = upgrade(catalog, filters, old, new)
-    _warn_of_losses(span, old, new)
+    target = new or span.repository.branches[0]
+    _warn_of_losses(span, old, target)
+    if caveat := wording.left_out(span.repository, old, new):
+        tell_user("warning", f"{caveat} Set an earlier `since` in its history.")
     if form == "markdown":
-        title = f"{span.repository.repo}: {old or 'the start'} to {new or 'the latest commit'}"
-        say("\n".join(upgrade_notes(title, span.gained, span.lost)).rstrip())
+        title = f"{span.repository.repo}: {old or 'the start'} to {target}"
+        caveat = caveat or ("This list is filtered." if filters.picks_among_changes else None)
+        say("\n".join(upgrade_notes(title, span.gained, span.lost, caveat)).rstrip())
     else:
         _print(span.gained, form, catalog)
 
@@ -92,11 +96,9 @@ def _print(entries: Sequence[Entry], form: str, catalog: Catalog) -> None:
         say("\n".join(log_lines(entries)))
 
 
-def _warn_of_losses(span: Upgrade, old: str | None, new: str | None) -> None:
+def _warn_of_losses(span: Upgrade, old: str | None, target: str) -> None:
     if span.lost:
-        lines = [
-            f"{old} has {wording.count(len(span.lost), 'change')} that {new or 'the latest commit'} lacks:"
-        ]
+        lines = [f"{old} has {wording.count(len(span.lost), 'change')} that {target} lacks:"]
         lines += (f"{wording.reference(e.facts)} {wording.title(e.facts)}" for e in span.lost[:LOSSES_NAMED])
         if len(span.lost) > LOSSES_NAMED:
             lines.append(f"and {len(span.lost) - LOSSES_NAMED:,} more; `--format markdown` lists them all.")

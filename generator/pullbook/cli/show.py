@@ -43,9 +43,13 @@ def _require_release(entry: Entry, tag: str, catalog: Catalog) -> None:
     name = wording.reference(entry.facts)
     repository = catalog.repository_of(entry)
     if not repository:
-        raise PullbookError(f"{name}: its releases are unknown. List its repository under `history`.")
+        raise PullbookError(
+            f"{name}: its releases are unknown. They need its repository's history, listed and synced."
+        )
     if all(release.tag != tag for release in repository.releases):
         raise PullbookError(unknown_tag(tag, [repository]))
     if entry.releases is None and entry.facts.state == "merged":
-        raise PullbookError(f"{name}: its releases are unknown, as the history does not have its commit.")
+        raise PullbookError(
+            f"{name}: its releases are unknown, as no commit in the history is known to be it."
+        )
     raise PullbookError(f"{tag} does not have {name}.")

@@ -149,7 +149,9 @@ class _Walk:
         first = known.home.message
         if not message.stated and stance_of(message.title) not in (None, stance_of(first.title)):
             return False
-        return stop.line.direct or titles_agree(message.title, first.title)
+        # On another branch the number marks a pick. On the same one it may be an issue's, used again.
+        is_same_work = message.stated or stop.line.tip is not known.home.line.tip or stance_of(message.title)
+        return bool(stop.line.direct and is_same_work) or titles_agree(message.title, first.title)
 
     def _is_nested_request(self, message: Message, position: int, outer: Message) -> bool:
         """Merging one of the repository's own branches brings the pull requests that landed on it."""

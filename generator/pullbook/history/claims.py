@@ -59,6 +59,8 @@ def claims_of(title: str, body: str, repo: str) -> list[Claim]:
     if announced := _announcement(title):
         partial = bool(WORDING.partial.search(_unquoted(title)) or WORDING.partly_reverts.search(body))
         said = [*_in_body(announced.verb, body, repo), *_in_title(announced, repo)]
+        if announced.verb == "reverts" and not any(claim.commit for claim in said):
+            partial = partial or bool(WORDING.narrowing.search(_after_target(announced.rest)))
         claims += [claim._replace(partial=partial) for claim in said]
     elif found := WORDING.reverts_commit.match(body):
         # Further down, a squashed message only quotes the commits that it was made from.
@@ -105,6 +107,12 @@ def _in_title(announced: _Announcement, repo: str) -> Iterator[Claim]:
         yield Claim(verb, number=int(found["number"]), title=rest[: found.start()], loose=True)
     elif verb == "reverts":  # a re-land that only repeats a title restores nothing
         yield Claim(verb, title=rest)
+
+
+def _after_target(rest: str) -> str:
+    """What a title goes on to say after the quotation or the numbers that it starts with, up to a reason."""
+    target = WORDING.quotation.match(rest) or WORDING.references.match(rest)
+    return WORDING.reason.split(rest[target.end() :])[0] if target else ""
 
 
 def _in_body(verb: Verb, body: str, repo: str) -> Iterator[Claim]:

@@ -23,6 +23,7 @@ class Effect(NamedTuple):
 class Effects:
     of: dict[Arrival, dict[Change, Effect]] = field(default_factory=dict)
     copies: set[Arrival] = field(default_factory=set)  # those that are nothing but picks of other changes
+    sources: dict[Arrival, list[Target]] = field(default_factory=dict)  # for those that copy whole commits
 
 
 def trace_effects(graph: Graph, repo: str, arrivals: Sequence[Arrival], masks: Sequence[int]) -> Effects:
@@ -38,13 +39,14 @@ class _Tracer:
         self._targets = targets
         self._of_piece: dict[int, dict[Change, Effect]] = {}
         self._last_revert: dict[Change, Arrival] = {}
-        # Which pieces of a merge have been picked or reverted so far, and by what, on one branch or line.
-        self._gathered: dict[tuple[Arrival, Verb, str], dict[int, Arrival]] = defaultdict(dict)
+        # Which pieces of a merge have been picked or reverted so far, and by what.
+        self._gathered: dict[tuple[Arrival, Verb], list[tuple[int, Arrival]]] = defaultdict(list)
 
     def trace(self, arrival: Arrival) -> None:
         """Arrivals must come in the graph's order, since one inherits the effects of what it names."""
         effects: dict[Change, Effect] = {}
         picks = set()
+        sources: dict[int, Target] = {}
         for position in (*arrival.pieces, arrival.position):
             for verb, target in self._targets.named_by(arrival, position):
                 if target.arrival is arrival and verb != "backports":
@@ -57,10 +59,18 @@ class _Tracer:
                         _add(self._of_piece.setdefault(position, {}), done)
                     if _is_whole_pick(done[target.arrival.change]):
                         picks.add(position)
-        if picks and (arrival.position in picks or picks.issuperset(arrival.pieces)):
-            self.effects.copies.add(arrival)
+                    if verb == "backports" and target.certain and not target.partial:
+                        sources[position] = target
+        self._note_copy(arrival, picks, sources)
         if effects or arrival.change in self._last_revert:
             self._record(arrival, effects)
+
+    def _note_copy(self, arrival: Arrival, picks: set[int], sources: Mapping[int, Target]) -> None:
+        """`picks` are its commits that complete a change's backport, and `sources` all that copy a commit."""
+        if sources and (arrival.position in sources or sources.keys() >= set(arrival.pieces)):
+            self.effects.sources[arrival] = list(sources.values())
+        if picks and (arrival.position in picks or (picks | sources.keys()).issuperset(arrival.pieces)):
+            self.effects.copies.add(arrival)
 
     def _effects_of_naming(self, arrival: Arrival, verb: Verb, target: Target) -> dict[Change, Effect]:
         change = target.arrival.change
@@ -96,11 +106,13 @@ class _Tracer:
         whole = target.arrival
         if target.position == whole.position or len(whole.pieces) == 1:
             return True
-        key = (whole, verb, arrival.line.tip.series or arrival.line.tip.name)
-        self._gathered[key][target.position] = arrival
-        if len(self._gathered[key]) < len(whole.pieces):
+        gathered = self._gathered[whole, verb]
+        gathered.append((target.position, arrival))
+        here = [(piece, by) for piece, by in gathered if by is arrival or self._follows(arrival, by)]
+        if len({piece for piece, _ in here}) < len(whole.pieces):
             return False
-        contributors = self._gathered.pop(key).values()
+        gathered[:] = [pair for pair in gathered if pair not in here]
+        contributors = [by for _, by in here]
         if verb == "backports":
             self.effects.copies.update(other for other in contributors if not other.pieces)
         return True

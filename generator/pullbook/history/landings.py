@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial, reduce
+from operator import and_
 
 from pullbook.contacts import public_message
 from pullbook.history.arrivals import Arrival, Change, Tip, find_arrivals, place_of
@@ -11,17 +12,13 @@ from pullbook.history.fates import Fates
 from pullbook.history.git import Commit
 from pullbook.history.graph import Graph
 from pullbook.history.messages import login_of, public_line
-from pullbook.model import Landing, Link, LinkType, Record, Repository
-
-_INVERSE: dict[str, LinkType] = {
-    "reverts": "reverted_by",
-    "relands": "relanded_by",
-    "backports": "backported_by",
-}
+from pullbook.model import INVERSE_LINKS, Landing, Link, LinkType, Record, Repository
 
 
-def find_landings(graph: Graph, repository: Repository, tips: Sequence[str], since: str) -> Iterator[Landing]:
-    """Newest first. `tips` are the commits of the repository's branches, and `since` is a day or empty."""
+def find_landings(
+    graph: Graph, repository: Repository, tips: Sequence[str]
+) -> Iterator[tuple[Landing, bool]]:
+    """Newest first, each with whether it is a mere pick. `tips` are the commits of the listed branches."""
     releases = [
         Tip(release.tag, graph.positions[release.commit], bit, release.line)
         for bit, release in enumerate(repository.releases)
@@ -36,27 +33,37 @@ def find_landings(graph: Graph, repository: Repository, tips: Sequence[str], sin
     place = partial(place_of, masks=masks, releases=releases)
     fates = Fates(graph, arrivals, effects, masks, place)
     links = _links(graph, repository, arrivals, effects, place)
-    tags: dict[int, tuple[str, ...]] = {}  # shared, since long runs of changes are in the same releases
+
+    @cache  # shared, since long runs of changes are in the same releases
+    def names(mask: int) -> tuple[tuple[str, ...], ...]:
+        return tuple(tuple(tip.name for tip in tips if mask >> tip.bit & 1) for tips in (releases, branches))
+
     for arrival in reversed(arrivals):
-        if not _is_entry(arrival, effects) or (at := graph.time_of(arrival.position)) < since:
+        is_pick = _is_mere_pick(arrival, effects)
+        if arrival is not arrival.change.home or (is_pick and not arrival.change.number):
             continue
         present, events = fates.of(arrival.change)
-        if present not in tags:
-            tags[present] = tuple(release.name for release in releases if present >> release.bit & 1)
-        yield Landing(
-            record=_record(graph, repository, arrival, at),
-            releases=tags[present],
-            reverted=not present >> _judging_bit(arrival, masks, len(releases)) & 1,
-            events=events,
-            links=tuple(dict.fromkeys(links.get(arrival.change, ()))),
+        tags, having = names(present)
+        sources = [
+            masks[t.position] & fates.of(t.arrival.change).present for t in effects.sources.get(arrival, ())
+        ]
+        yield (
+            Landing(
+                record=_record(graph, repository, arrival, graph.time_of(arrival.position)),
+                releases=tags,
+                reverted=not present >> _judging_bit(arrival, masks, len(releases)) & 1,
+                branches=having,
+                originals_in=names(reduce(and_, sources))[0] if sources else (),
+                events=events,
+                links=tuple(dict.fromkeys(links.get(arrival.change, ()))),
+            ),
+            is_pick,
         )
 
 
-def _is_entry(arrival: Arrival, effects: Effects) -> bool:
+def _is_mere_pick(arrival: Arrival, effects: Effects) -> bool:
     """A pick is only a link to its original, unless it is a pull request to a listed branch."""
-    if arrival is not arrival.change.home:
-        return False
-    return arrival not in effects.copies or bool(arrival.change.number and not arrival.line.tip.series)
+    return arrival in effects.copies and not (arrival.change.number and not arrival.line.tip.series)
 
 
 def _judging_bit(arrival: Arrival, masks: Sequence[int], releases: int) -> int:
@@ -125,7 +132,7 @@ def _links(
             if not effect.implied:
                 proof = (effect.certain, _evidence(_name(graph, arrival, place(arrival)), effect))
                 links[actor].append(link(effect.verb, other.number, other.home.position, *proof))
-                links[other].append(link(_INVERSE[effect.verb], actor.number, arrival.position, *proof))
+                links[other].append(link(INVERSE_LINKS[effect.verb], actor.number, arrival.position, *proof))
     return links
 
 

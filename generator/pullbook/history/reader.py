@@ -2,13 +2,14 @@
 
 import difflib
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import TypeVar
 
 from pullbook.history.git import Clone, GitError
 from pullbook.history.graph import Graph
 from pullbook.history.landings import find_landings
-from pullbook.history.releases import order_releases, release_tags
-from pullbook.model import History, Repository
+from pullbook.history.releases import family_of, order_releases, release_tags
+from pullbook.model import History, Landing, Repository
 from pullbook.problems import Problem
 from pullbook.progress import Progress
 from pullbook.settings import HistorySource
@@ -31,6 +32,12 @@ def read_clone(source: HistorySource, clone: Clone, place: str, progress: Progre
     if every_tag and not tags:
         cause = f"none of its tags, such as {max(every_tag)!r}, counts as a release"
         problems.append(Problem(place, f"{cause}. Set `tags` to a pattern that matches them.", "notice"))
+    if source.tags is None and len(families := {family_of(tag, source.name): tag for tag in tags}) > 1:
+        examples = ", ".join(sorted(families.values())[:4])
+        message = (
+            f"tags of several families count as releases, such as {examples}. If some are not, set `tags`."
+        )
+        problems.append(Problem(place, message, "notice"))
     commits = clone.commits([*branches.values(), *tags.values()])
     graph = Graph(_counted(commits, f"Reading the commits of {source.name}", progress))
     repository = Repository(
@@ -40,10 +47,25 @@ def read_clone(source: HistorySource, clone: Clone, place: str, progress: Progre
         releases=order_releases(tags, graph),
         as_of=graph.time_of(max(range(len(graph.commits)), key=lambda p: graph.commits[p].time)),
     )
+    traced = find_landings(graph, repository, list(branches.values()))
+    history = _divided(
+        repository, _counted(traced, f"Tracing the changes of {source.name}", progress), source
+    )
+    return replace(history, problems=tuple(problems))
+
+
+def _divided(
+    repository: Repository, traced: Iterable[tuple[Landing, bool]], source: HistorySource
+) -> History:
     since = source.since.isoformat() if source.since else ""
-    landings = find_landings(graph, repository, list(branches.values()), since)
-    traced = tuple(_counted(landings, f"Tracing the changes of {source.name}", progress))
-    return History(repository, traced, tuple(problems))
+    listed, spare, left_out = list[Landing](), list[Landing](), set[tuple[str, ...]]()
+    for landing, is_pick in traced:
+        is_old = (landing.record.merged_at or "") < since
+        (spare if is_pick or is_old else listed).append(landing)
+        if is_old and not is_pick and (landing.releases or landing.branches):
+            left_out.add(landing.releases)
+    repository = replace(repository, since=since or None, left_out=tuple(map(frozenset, sorted(left_out))))
+    return History(repository, tuple(listed), spare=tuple(spare))
 
 
 def _listed_branches(source: HistorySource, clone: Clone) -> dict[str, str]:

@@ -34,7 +34,13 @@ def order_releases(tags: Mapping[str, str], graph: Graph) -> tuple[Release, ...]
         for tag, commit in tags.items()
         if commit in graph.positions
     )
-    return tuple(sorted(releases, key=lambda release: (release.date, _version(release.tag), release.tag)))
+    return tuple(sorted(releases, key=lambda release: (release.date, version_of(release.tag), release.tag)))
+
+
+def family_of(tag: str, repo: str) -> str:
+    """The name before a tag's version. In octo/app, `v1.2`, `1.2` and `app-1.2` all have none."""
+    name = _DIGITS.split(tag.lower().removeprefix(repo.partition("/")[2].lower()))[0]
+    return name.strip("-_@/").removesuffix("v").strip("-_")
 
 
 def _is_final_version(tag: str) -> bool:
@@ -47,5 +53,5 @@ def _line_of(tag: str) -> str:
     return found[0] if found else tag
 
 
-def _version(tag: str) -> list[int]:
+def version_of(tag: str) -> list[int]:
     return [int(digits) for digits in _DIGITS.findall(tag)]

@@ -41,7 +41,7 @@ class _Wording:
     # [Dev] Revert "…", revert(ci): …, [Reland] …, Replay of …
     announcement = LazyPattern(
         rf"{_PREFIX}{{0,4}}?(?:{_PICK} (?:of )?)?(?:partial(?:ly)? |temporarily )?[\[(]?"
-        rf"(?:(?P<revert>{_REVERT})|{_RELAND}|replay)\b(?!-\w)"
+        rf"(?:(?P<revert>{_REVERT})|{_RELAND}|replay(?! (?-i:(?!of )[a-z]+ )))\b(?!-\w)"
         r"(?: ?v?\d\b(?=[\]):]))?(?:\([^)#]{0,40}\))?[\])]?!?:? {0,3}(?:- )?(?:of:? )?"
     )
     # Add a cache (reland), Add a cache (reland of #7)
@@ -51,6 +51,11 @@ class _Wording:
     # Partially revert …, Reland part of …
     partial = LazyPattern(
         rf"\bpartial(?:ly)? (?:{_REVERT}|{_RELAND})|\b(?:parts?|some|most) of\b|partial(?:ly)?\)?$"
+    )
+    # After what is reverted: "… for ROCm only", "… changes to the docs", "… on XPU", but not "… on main"
+    narrowing = LazyPattern(
+        r"\bonly\b|^(?:'s)? (?:changes? (?:to|in|for)|workaround|hack|logic)\b"
+        r"|^ (?:on|in) (?!.{0,40}(?:\b(?:main|master|dev|trunk|stable|release|branch|favou?r|order)|\d\.\d))"
     )
     # This partially reverts commit …
     partly_reverts = LazyPattern(
@@ -92,6 +97,7 @@ class _Wording:
     named_commit = LazyPattern(rf"(?:commit:? )?(?:(?P<diff>(?-i:D)\d{{5,12}})\b|(?P<commit>{_COMMIT})):? ?")
     # revert-7-cache, cherry-pick-7-release, backport-7-to-1.2
     branch = LazyPattern(rf"(?:(?P<revert>revert)|cherry-pick|backport)-(?P<number>{NUMBER})-(?!\d+(?:$|-))")
+    reason = LazyPattern(r"[:,(]| - | (?:as|because|since|due to|which|that)\b")
     references = LazyPattern(_PULLS)
     quotation = LazyPattern(r'".*"|".*…')
 

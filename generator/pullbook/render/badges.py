@@ -61,3 +61,9 @@ class Badges:
             return None
         successor = self.mention(wording.reference(relation, entry.facts.repo), relation.key, None)
         return joined(" ", wording.link_label(relation).lower(), successor)
+
+    def side_branch(self, entry: Entry) -> str | None:
+        """Named only when the first listed branch lacks it."""
+        repository = self.outline.repository_of(entry)
+        is_aside = repository and entry.branches and repository.branches[0] not in entry.branches
+        return f"on {entry.branches[0]}" if is_aside else None

@@ -21,9 +21,13 @@ def changelog(entries: Sequence[Entry], catalog: Catalog) -> Iterator[str]:
         yield from _releases(members, catalog.repository_of(members[0]))
 
 
-def upgrade_notes(title: str, gained: Sequence[Entry], lost: Sequence[Entry]) -> Iterator[str]:
+def upgrade_notes(
+    title: str, gained: Sequence[Entry], lost: Sequence[Entry], caveat: str | None
+) -> Iterator[str]:
     yield f"# {escape(title)}\n"
-    if not any(entry.verdict.kind == "breaking" for entry in gained):
+    if caveat:
+        yield f"{caveat}\n"
+    elif not any(entry.verdict.kind == "breaking" for entry in gained):
         yield "Breaking changes: none detected.\n"
     yield from _by_kind(gained, "##")
     yield from _section("## What you would lose", lost)
@@ -39,11 +43,14 @@ def _releases(entries: Sequence[Entry], repository: Repository | None) -> Iterat
     if repository:
         yield f"History as of {repository.as_of[:10]}.\n"
         headings |= {r.tag: f"{escape(r.tag)} ({r.date[:10]})" for r in reversed(repository.releases)}
+    apart = wording.APART_HEADINGS.values()
+    # A note can move an entry, with its releases, to a repository that has no history.
+    headings |= {name: escape(name) for name in groups if name not in headings and name not in apart}
     for name, heading in headings.items():
         if name in groups:
             yield f"## {heading}\n"
             yield from _by_kind(groups[name], "###")
-    for heading in wording.APART_HEADINGS.values():
+    for heading in apart:
         yield from _section(f"## {heading}", groups[heading])
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from pullbook.assemble.story import Mention, Step, Tag, tell, untold_links
-from pullbook.model import Entry, Link, Record
+from pullbook.model import Entry, Link, Record, web_url
 from pullbook.render import wording
 from pullbook.render.addresses import project_file
 from pullbook.render.badges import Badges
@@ -39,6 +39,7 @@ class Surroundings(NamedTuple):
     more_links: int
     release: Markdown | None
     outcome: Markdown | None
+    branch: str | None
 
 
 def surroundings(entry: Entry, badges: Badges) -> Surroundings:
@@ -50,6 +51,7 @@ def surroundings(entry: Entry, badges: Badges) -> Surroundings:
         max(len(untold) - MOST_LISTED, 0),
         badges.first_release(entry),
         badges.outcome(entry),
+        badges.side_branch(entry),
     )
 
 
@@ -122,11 +124,9 @@ def _part(part: str | Mention | Tag, badges: Badges) -> Markdown:
 
 def _link(relation: Link, entry: Entry, badges: Badges) -> LinkView:
     other = badges.outline.catalog.entries.get(relation.key)
-    tail = f"issues/{relation.number}" if relation.number else f"commit/{relation.commit}"
-    url = f"https://{relation.host}/{relation.repo}/{tail}" if relation.repo else None
     return LinkView(
         wording.link_label(relation),
-        badges.mention(wording.reference(relation, entry.facts.repo), relation.key, url),
+        badges.mention(wording.reference(relation, entry.facts.repo), relation.key, relation.url),
         inline(wording.clip(wording.title(other.facts), 120)) if other else None,
         inline(relation.evidence),
     )
@@ -156,8 +156,8 @@ def _branches(facts: Record) -> Markdown:
 
 
 def _commit(facts: Record, commit: str | None) -> Markdown | None:
-    if commit and facts.repo:
-        return link(code(commit[:7]), f"https://{facts.host}/{facts.repo}/commit/{commit}")
+    if commit and (url := web_url(facts.host, facts.repo, None, commit)):
+        return link(code(commit[:7]), url)
     return code(commit[:7]) if commit else None
 
 

@@ -48,7 +48,7 @@ class Outline:
                 by_repository[entry.key[:2]].append(entry)
             if landed := entry.facts.landed_at:
                 self.by_week.setdefault(week_of(landed[:10]), []).append(entry)
-        self._repositories = {_id(r): r for r in catalog.repositories if _id(r) in by_repository}
+        self._repositories = {r.key: r for r in catalog.repositories if r.key in by_repository}
         self._landed = dict(by_repository)
         # A note may move a few entries elsewhere; the release pages stay with the rest.
         self._homes = {
@@ -60,13 +60,13 @@ class Outline:
         return [r for name, r in self._repositories.items() if project in (None, self._homes[name])]
 
     def landed_in(self, repository: Repository) -> list[Entry]:
-        return self._landed[_id(repository)]
+        return self._landed[repository.key]
 
     def repository_of(self, entry: Entry) -> Repository | None:
         return self._repositories.get(entry.key[:2])
 
     def project_of(self, repository: Repository) -> Project:
-        return self._homes[_id(repository)]
+        return self._homes[repository.key]
 
     def release_page(self, repository: Repository, tag: str | None) -> str:
         return addresses.release_page(self.project_of(repository), repository, tag)
@@ -79,7 +79,3 @@ class Outline:
     def newest_time(self) -> str | None:
         times = [entry.facts.date for entry in self.entries[:1]] + [r.as_of for r in self.repositories()]
         return max(filter(None, times), default=None)
-
-
-def _id(repository: Repository) -> tuple[str, str]:
-    return repository.host.lower(), repository.repo.lower()

@@ -1,11 +1,10 @@
 """A page for each release, one for what is unreleased, and a project's list of them."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache
 from typing import NamedTuple
 
+from pullbook.history.releases import family_of, version_of
 from pullbook.model import KINDS, Entry, Project, Release, Repository
 from pullbook.render import wording
 from pullbook.render.addresses import UPGRADE, project_file, with_query
@@ -30,6 +29,12 @@ class Notes(NamedTuple):
     def tag(self) -> str | None:
         return self.release.tag if self.release else None
 
+    @property
+    def caveat(self) -> str | None:
+        if self.release or frozenset() in self.repository.left_out:
+            return wording.left_out(self.repository, self.previous, self.tag)
+        return None
+
 
 def release_pages(project: Project, lists: Lists) -> Iterator[Page]:
     badges = lists.badges
@@ -49,37 +54,32 @@ def release_pages(project: Project, lists: Lists) -> Iterator[Page]:
 
 def release_notes(repository: Repository, entries: Sequence[Entry]) -> list[Notes]:
     """Newest first, after what is unreleased."""
-    tags = [release.tag for release in repository.releases]
     all_notes = [
-        Notes(repository, release, _predecessor(release.tag, tags[:position]), [], [])
-        for position, release in enumerate(repository.releases)
+        Notes(repository, release, previous, [], [])
+        for release, previous in zip(repository.releases, _predecessors(repository), strict=True)
     ]
     unreleased = Notes(repository, None, None, [], [])
     # Entries share few distinct sets of releases, so each set is worked out once.
-    homes: defaultdict[tuple[str, ...], list[list[Entry]]] = defaultdict(list)
-    for releases in {entry.releases for entry in entries if entry.releases}:
-        has = set(releases)
-        homes[releases] += (n.gained for n in all_notes if n.tag in has and n.previous not in has)
-        homes[releases] += (n.lost for n in all_notes if n.tag not in has and n.previous in has)
+    homes: defaultdict[tuple[tuple[str, ...], ...], list[list[Entry]]] = defaultdict(list)
+    for tags in {(entry.releases, entry.originals_in) for entry in entries if entry.releases}:
+        has, covered = set(tags[0]), {*tags[0], *tags[1]}
+        homes[tags] += (n.gained for n in all_notes if n.tag in has and n.previous not in has)
+        homes[tags] += (n.lost for n in all_notes if n.tag not in covered and n.previous in has)
     for entry in entries:
         if entry.releases:
-            for home in homes[entry.releases]:
+            for home in homes[entry.releases, entry.originals_in]:
                 home.append(entry)
         elif entry.status == "merged":
             unreleased.gained.append(entry)
     return [unreleased, *reversed(all_notes)]
 
 
-def _predecessor(tag: str, earlier: Sequence[str]) -> str | None:
-    """The highest lower version of its series, so that v2.10.1 follows v2.10 even if v2.11 came between."""
-    series, number = _version(tag)
-    lower = [other for other in earlier if _version(other)[0] == series and _version(other)[1] < number]
-    return max(lower, key=_version, default=earlier[-1] if earlier else None)
-
-
-@cache
-def _version(tag: str) -> tuple[str, tuple[int, ...]]:
-    return re.split(r"\d", tag)[0], tuple(map(int, re.findall(r"\d{1,18}", tag)))
+def _predecessors(repository: Repository) -> Iterator[str | None]:
+    """The highest lower version of each one's family, so v2.10.1 follows v2.10 even if v2.11 came between."""
+    known = [(family_of(r.tag, repository.repo), version_of(r.tag), r.tag) for r in repository.releases]
+    for position, (family, version, _) in enumerate(known):
+        lower = [other for other in known[:position] if other[0] == family and other[1] < version]
+        yield max(lower)[2] if lower else known[position - 1][2] if position else None
 
 
 def _pages(notes: Notes, project: Project, lists: Lists) -> Iterator[Page]:
@@ -124,7 +124,7 @@ def _overview(notes: Notes, badges: Badges) -> Markdown:
     return joined(
         " ",
         what,
-        "Breaking changes: none detected." if notes.gained and not is_breaking else None,
+        notes.caveat or ("Breaking changes: none detected." if notes.gained and not is_breaking else None),
         _comparison("Compare with another release", notes, badges),
     )
 
@@ -152,6 +152,7 @@ def _row(notes: Notes, badges: Badges) -> Markdown:
             wording.day(notes.release.date) if notes.release else None,
             wording.count(len(notes.gained), "change")
             + (f" since {notes.previous}" if notes.previous else ""),
+            "incomplete" if notes.caveat else None,
             _kinds([entry for entry in notes.gained if entry.verdict.kind in ("breaking", "security")]),
         ),
     )

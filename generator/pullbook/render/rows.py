@@ -21,6 +21,7 @@ def row(entry: Entry, summary: str | None, badges: Badges) -> Markdown:
         f"in a fork of {facts.fork_of}" if facts.fork_of else None,
         badges.credit(entry),
         wording.when(facts),
+        badges.side_branch(entry),
         badges.first_release(entry),
         badges.outcome(entry),
     )

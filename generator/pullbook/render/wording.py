@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from pullbook.model import Deployments, Entry, Kind, Link, LinkType, Record
+from pullbook.model import Deployments, Entry, Kind, Link, LinkType, Record, Repository
 
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
@@ -84,6 +84,12 @@ def outcome(entry: Entry) -> Link | None:
     if entry.status not in ("closed", "reverted"):
         return None
     return next((link for link in entry.links if link.type in _OUTCOMES), None)
+
+
+def left_out(repository: Repository, old: str | None, new: str | None) -> str | None:
+    if repository.since and repository.hides_changes(old, new):
+        return f"This list is incomplete: it leaves out what landed before {day(repository.since)}."
+    return None
 
 
 def deployments(group: Deployments) -> str:

@@ -85,6 +85,8 @@ def _fields(entry: Entry) -> Iterator[tuple[str, str]]:
     facts = entry.facts
     for name, values_of in FACETS.items():
         yield from ((name, value) for value in values_of(entry))
+    if (author := author_of(entry) or "").endswith("[bot]"):
+        yield "author", author.removesuffix("[bot]")
     if facts.number:
         yield "number", str(facts.number)
     if facts.repo:

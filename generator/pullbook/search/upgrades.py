@@ -1,7 +1,7 @@
 """What the upgrade view needs to compare any two releases of a repository."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 
 from pullbook.model import Entry, Repository
 from pullbook.search.facets import tabulate
@@ -17,7 +17,7 @@ def release_tables(
             released[entry.key[:2]].append(number)
     for repository in repositories:
         if repository.releases:
-            numbers = released[repository.host.lower(), repository.repo.lower()]
+            numbers = released[repository.key]
             yield repository, _table(repository, numbers, [entries[number] for number in numbers])
 
 
@@ -27,15 +27,22 @@ def _table(repository: Repository, numbers: list[int], entries: list[Entry]) -> 
     releases = sorted(repository.releases, key=lambda release: lines.index(release.line))
     tags = [release.tag for release in releases]
     # Entries far outnumber the combinations of releases that they are in.
-    combinations, places = tabulate(entry.releases or () for entry in entries)
+    combinations, places = tabulate((entry.releases or (), entry.originals_in) for entry in entries)
     groups, codes = tabulate(
         (place, entry.verdict.kind, bool(entry.facts.number))
         for place, entry in zip(places, entries, strict=True)
     )
     return {
         "releases": [{"tag": r.tag, "day": r.date[:10], "line": r.line} for r in releases],
-        "combinations": ["".join("01"[tag in held] for tag in tags) for held in map(set, combinations)],
+        "combinations": [_marks(tags, set(held), set(originals)) for held, originals in combinations],
+        "since": repository.since,
+        "leftOut": [_marks(tags, held, set()) for held in repository.left_out],
         "groups": groups,
         "codes": codes,
         "gaps": [number - before for before, number in zip([0, *numbers], numbers, strict=False)],
     }
+
+
+def _marks(tags: Sequence[str], held: Set[str], originals: Set[str]) -> str:
+    """For each release: 1 if it has the entry, ~ if it has only what the entry copies, and otherwise 0."""
+    return "".join("1" if tag in held else "~" if tag in originals else "0" for tag in tags)

@@ -1,6 +1,7 @@
 """What it probably means when entries of one repository have the same title."""
 
 from collections.abc import Sequence
+from datetime import date
 from itertools import combinations
 
 from pullbook.assemble.links.prose import name_of
@@ -11,6 +12,7 @@ from pullbook.model import Entry, LinkType
 
 # A title used more often than this is a habit, or a bot's.
 _MOST_ALIKE = 6
+_LONGEST_PORT_DAYS = 180
 
 
 def link_titles(web: Web) -> None:
@@ -41,7 +43,7 @@ def _link_relands(web: Web, alike: Sequence[Entry]) -> None:
     for index, later in enumerate(live):
         earlier = (e for e in reversed(live[:index]) if e.facts.state == "merged")
         original = next((e for e in earlier if _same_branch(e, later) is not False), None)
-        if original is None or _has(web, later, "relands"):
+        if original is None or _has(web, later, "relands") or _both_revert(original, later):
             continue
         if _was_undone_before(web, original, later):
             _suggest(web, later, "relands", original, "which had been reverted")
@@ -52,7 +54,7 @@ def _link_relands(web: Web, alike: Sequence[Entry]) -> None:
 def _link_ports(web: Web, alike: Sequence[Entry]) -> None:
     current = [entry for entry in alike if not _has(web, entry, "superseded_by")]
     for earlier, later in combinations(current, 2):
-        if _same_branch(earlier, later) is False:
+        if _same_branch(earlier, later) is False and _days_apart(earlier, later) <= _LONGEST_PORT_DAYS:
             _suggest(web, later, "ports", earlier, "which is for another branch")
 
 
@@ -70,6 +72,17 @@ def _was_undone_before(web: Web, original: Entry, later: Entry) -> bool:
         return here[-1:] == ["reverted"] or (len(when) == len("2026-01-05") and bool(original.reverted))
     reverts = (web.entries.get(link.key) for link in web.links_of(original) if link.type == "reverted_by")
     return bool(original.reverted) or any(revert and revert.facts.state == "merged" for revert in reverts)
+
+
+def _both_revert(one: Entry, other: Entry) -> bool:
+    """A change that is reverted twice gets two reverts of one title, and neither re-lands the other."""
+    return all(stance_of(entry.facts.title or "") == "reverts" for entry in (one, other))
+
+
+def _days_apart(one: Entry, other: Entry) -> int:
+    if not one.facts.date or not other.facts.date:
+        return 0
+    return abs(date.fromisoformat(one.facts.date[:10]) - date.fromisoformat(other.facts.date[:10])).days
 
 
 def _has(web: Web, entry: Entry, kind: LinkType) -> bool:

@@ -7,17 +7,8 @@ from functools import cached_property
 from typing import get_args
 
 from pullbook.history.titles import title_key
-from pullbook.model import Entry, Key, Link, LinkType, Repository
+from pullbook.model import INVERSE_LINKS, Entry, Key, Link, LinkType, Repository
 
-_PAIRS: Mapping[LinkType, LinkType] = {
-    "reverts": "reverted_by",
-    "relands": "relanded_by",
-    "backports": "backported_by",
-    "ports": "ported_by",
-    "supersedes": "superseded_by",
-    "depends_on": "needed_by",
-}
-_INVERSE = {**_PAIRS, **{inverse: kind for kind, inverse in _PAIRS.items()}}
 _ORDER = {kind: rank for rank, kind in enumerate(get_args(LinkType))}
 _SHORT_ID = 7
 
@@ -25,7 +16,7 @@ _SHORT_ID = 7
 class Web:
     def __init__(self, entries: Sequence[Entry], repositories: Sequence[Repository]) -> None:
         self.entries = {entry.key: entry for entry in sorted(entries, key=lambda entry: entry.key)}
-        self._spellings = {(r.host.lower(), r.repo.lower()): r.repo for r in repositories}
+        self._spellings = {r.key: r.repo for r in repositories}
         self._links: dict[Key, dict[tuple[LinkType, Key], Link]] = defaultdict(dict)
 
     def add(self, entry: Entry, link: Link) -> None:
@@ -36,8 +27,8 @@ class Web:
         repo = other.facts.repo if other else self._spellings.get(key[:2], link.repo)
         self._keep(entry.key, link if repo == link.repo else replace(link, repo=repo))
         # An entry whose repository is unknown has no address for a link to hold.
-        if other and link.type in _INVERSE and entry.facts.repo:
-            self._keep(key, link_to(entry, _INVERSE[link.type], link.evidence, certain=link.certain))
+        if other and link.type in INVERSE_LINKS and entry.facts.repo:
+            self._keep(key, link_to(entry, INVERSE_LINKS[link.type], link.evidence, certain=link.certain))
 
     def links_of(self, entry: Entry) -> Iterable[Link]:
         return self._links.get(entry.key, {}).values()
@@ -45,7 +36,9 @@ class Web:
     def are_joined(self, entry: Entry, other: Key) -> bool:
         """Whether it is already known that one undoes, repeats or replaces the other."""
         known = self._links.get(entry.key, {})
-        return any((kind, other) in known for kind in _INVERSE if kind not in ("depends_on", "needed_by"))
+        return any(
+            (kind, other) in known for kind in INVERSE_LINKS if kind not in ("depends_on", "needed_by")
+        )
 
     def with_commit(self, entry: Entry, commit: str) -> Entry | None:
         """The entry of the same repository that landed as `commit`. Either id may be abbreviated."""

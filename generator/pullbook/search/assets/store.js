@@ -3,9 +3,8 @@ pullbook.store ??= (() => {
   "use strict";
 
   // The facts in a row. A manual page has only the first two; `fork` is the repository, if that is a fork.
-  const ROW = "url title project number commit fork state kind probable author day dayLabel release summary".split(
-    " ",
-  );
+  const ROW = `url title project number commit fork state kind probable author day dayLabel release
+    summary`.split(/\s+/);
   // Every other file's name changes with its content, so this is the one that must not come from a cache.
   const MANIFEST = `manifest.js?${Date.now()}`;
 

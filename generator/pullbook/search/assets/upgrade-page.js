@@ -177,7 +177,8 @@ pullbook.views.upgrade = (root) => {
     const asOf = element("span", { class: "pb-meta" }, `History as of ${results.dayName(repository.asOf)}`);
     const copy =
       sides.some(Boolean) && copyButton(() => upgrade.markdown(repository, chosen.from, chosen.to, changes));
-    fill(status, notices(parameters, chosen, repository), outcome(chosen, changes));
+    const caveat = changes.caveat && element("p", { class: "pb-notice" }, changes.caveat);
+    fill(status, notices(parameters, chosen, repository), caveat, outcome(chosen, changes));
     fill(body, element("div", { class: "pb-actions" }, asOf, copy), sides);
     return chosen;
   }

@@ -4,12 +4,9 @@ pullbook.upgrade ??= (() => {
 
   const { KINDS, KIND_HEADINGS, counted, dayName, reference, titleText, codeSpans } = pullbook.results;
 
-  /** The entries that release `has` holds and release `lacks` does not: by kind, newest first. */
-  function difference(table, has, lacks) {
-    const [inside, outside] = [has, lacks].map((wanted) =>
-      table.releases.findIndex(({ tag }) => tag === wanted),
-    );
-    const differs = table.combinations.map((held) => held[inside] === "1" && held[outside] === "0");
+  /** The entries whose marks pass `test`: by kind, newest first. */
+  function select(table, test) {
+    const differs = table.combinations.map(test);
     const found = { pulls: 0, commits: 0, byKind: new Map(KINDS.map((kind) => [kind, []])) };
     let number = 0;
     table.codes.forEach((code, place) => {
@@ -23,10 +20,17 @@ pullbook.upgrade ??= (() => {
     return found;
   }
 
-  const compare = (table, from, to) => ({
-    gain: difference(table, to, from),
-    loss: difference(table, from, to),
-  });
+  function compare(table, from, to) {
+    const [old, wanted] = [from, to].map((name) => table.releases.findIndex(({ tag }) => tag === name));
+    const isGain = (marks) => marks[wanted] === "1" && marks[old] !== "1";
+    return {
+      gain: select(table, isGain),
+      loss: select(table, (marks) => marks[old] === "1" && marks[wanted] === "0"),
+      caveat:
+        table.leftOut.some(isGain) &&
+        `This list is incomplete: it leaves out what landed before ${dayName(table.since)}.`,
+    };
+  }
 
   /** "29 pull requests and 2 direct commits", or nothing if there are none. */
   function amount({ pulls, commits }) {
@@ -55,12 +59,13 @@ pullbook.upgrade ??= (() => {
     return (await Promise.all(shown.map(section))).flat();
   }
 
-  async function markdown(repository, from, to, { gain, loss }) {
+  async function markdown(repository, from, to, { gain, loss, caveat }) {
     const blocks = [
       `# ${escaped(`${repository.repo}: ${from} to ${to}`)}`,
       `History as of ${dayName(repository.asOf)}.`,
+      caveat,
       `## You gain ${amount(gain) || "nothing"}`,
-      amount(gain) && (await markdownSections(gain, repository, { alwaysBreaking: true })),
+      amount(gain) && (await markdownSections(gain, repository, { alwaysBreaking: !caveat })),
       amount(loss) && [`## You lose ${amount(loss)}`, ...(await markdownSections(loss, repository))],
     ];
     return `${blocks.flat().filter(Boolean).join("\n\n")}\n`;
