@@ -1,6 +1,7 @@
 """Sign-off trailers and e-mail addresses stay off the site."""
 
 import re
+from functools import partial
 
 # Signed-off-by: Ada <ada@example.com>, and the other lines of a commit message that only tools read
 _SIGN_OFF = re.compile(
@@ -16,9 +17,11 @@ _ADDRESS = re.compile(
     r"(?: ?<(?:mailto:)?|(?<![\w.+%-]))(?!git@)[\w.+%-]{1,64}(?:\[bot\])?"
     r"@(?:[\w-]{1,63}\.){1,8}(?P<ending>[A-Za-z]{2,24}\b|\(none\))>?"
 )
-# Without brackets, the ending is what tells an address from `x@self.weight` or `logo@2x.png`.
-_DOMAIN_ENDING = re.compile(
-    r"[a-z]{2}|com|org|net|edu|gov|dev|info|biz|xyz|name|tech|email|local\w*|\(none\)"
+# Without brackets, the ending is what tells an address from `x@self.weight`. In code, `q@k.mT` and
+# `ssh root@node.local` are likelier than an address in some country, so only the commonest endings count.
+_ENDING_IN_CODE = re.compile(r"com|org|net|edu|gov")
+_ENDING = re.compile(
+    rf"{_ENDING_IN_CODE.pattern}|[a-z][a-z]|dev|info|biz|xyz|name|tech|email|local\w*|\(none\)"
 )
 _BLANK_LINES = re.compile(r"\n{3,}")
 
@@ -38,10 +41,22 @@ def public_description(body: str) -> str:
 def without_addresses(text: str) -> str:
     if "@" not in text:
         return text
-    return "\n".join(_ADDRESS.sub(_stand_in, line) if "@" in line else line for line in text.split("\n"))
+    lines = []
+    in_fence = False
+    for line in text.split("\n"):
+        in_fence ^= line.lstrip().startswith(("```", "~~~"))
+        lines.append(_scrubbed(line, in_fence) if "@" in line else line)
+    return "\n".join(lines)
 
 
-def _stand_in(address: re.Match[str]) -> str:
-    if "<" in address[0]:
-        return ""
-    return "(address removed)" if _DOMAIN_ENDING.fullmatch(address["ending"].lower()) else address[0]
+def _scrubbed(line: str, in_fence: bool) -> str:
+    def stand_in(address: re.Match[str], is_code: bool) -> str:
+        if "<" in address[0]:
+            return ""
+        is_address = (_ENDING_IN_CODE if is_code else _ENDING).fullmatch(address["ending"].lower())
+        return "(address removed)" if is_address else address[0]
+
+    return "`".join(
+        _ADDRESS.sub(partial(stand_in, is_code=in_fence or position % 2 == 1), piece)
+        for position, piece in enumerate(line.split("`"))
+    )

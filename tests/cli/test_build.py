@@ -8,6 +8,7 @@ import urllib.request
 import zipfile
 from contextlib import suppress
 from importlib.metadata import PathDistribution
+from itertools import takewhile
 
 import pytest
 from click.testing import CliRunner
@@ -90,6 +91,25 @@ def test_a_users_file_in_the_way_stops_the_build(site, path):
     site.write(path, "mine")
     assert f"{path}: Pullbook did not write this file" in site.run("build", exit_code=1).stderr
     assert site.read(path) == "mine"
+
+
+@pytest.mark.parametrize("target", ["mkdocs.yml", "seeds/copy.zip"])
+def test_the_zip_never_replaces_or_becomes_an_input(site, target):
+    before = tree(site.root)
+    site.run("build", "--zip", site.root / target, exit_code=2)
+    assert tree(site.root) == before
+
+
+def test_a_users_page_at_the_changelogs_address_stops_the_build(site):
+    site.configure(use_directory_urls=True)
+    site.write("docs/changelog.md", "# Mine")
+    assert "changelog.md: this page and the changelog both need" in site.run("build", exit_code=2).stderr
+
+
+def test_the_tree_of_a_former_output_folder_is_a_problem(site):
+    site.run("generate")
+    site.configure({"output": "news"})
+    assert "docs/changelog: Pullbook generated this" in site.run("build", "--strict", exit_code=1).stderr
 
 
 def test_a_private_repository_stays_off_the_site(site):
@@ -182,9 +202,14 @@ def test_serve_rebuilds_when_a_seed_changes(site):
             wait_until(lambda: shows("First title"))
             site.seed(pull(1, "A second title"))
             wait_until(lambda: shows("A second title"))
+            site.write("mkdocs.yml", "bad: [")
+            log = "".join(takewhile(lambda line: "during the rebuild" not in line, process.stderr))
         finally:
             process.send_signal(2)
-        assert finish(process).count("Detected file changes") == 1
+        finish(process)
+    assert log.count("Detected file changes") == 2
+    assert "error parsing the configuration" in log
+    assert "Traceback" not in log
 
 
 def test_init_starts_a_site_that_builds_and_overwrites_nothing(tmp_path):

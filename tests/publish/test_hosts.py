@@ -80,6 +80,21 @@ def test_mkdocs_reports_bad_seeds_and_settings_without_a_traceback(site):
     assert "Did you mean `seeds`?" in tool(site, "mkdocs", "build", exit_code=1)
 
 
+def test_mkdocs_is_stopped_from_emptying_the_seeds_folder(site):
+    seed = site.seed(pull(1, "One"))
+    site.configure(site_dir="seeds")
+    assert "overlaps the seeds folder" in tool(site, "mkdocs", "build", exit_code=1)
+    site.run("build", exit_code=2)
+    assert list(seed.parent.iterdir()) == [seed]
+
+
+def test_a_note_links_to_the_sites_own_pages_and_invents_no_address(host):
+    host.write("seeds/a.note.md", "---\npr: octo/app#1\n---\n[guide](../../guide.md#top) ![plot](plot.png)")
+    host.run("build")
+    links = dom(host.root / "site/news/app/1-octo.app/index.html").css(".pb-note a")
+    assert [link.attributes["href"] for link in links] == ["../../../guide/#top"]
+
+
 def test_pullbook_removes_stale_pages_that_mkdocs_built(site):
     site.seed(pull(1, "One"), pull(2, "Two", repo="octo/gone"))
     tool(site, "mkdocs", "build")

@@ -77,6 +77,12 @@ def test_sign_offs_and_addresses_stay_off_the_page():
     assert "x@self.weight" in prose
 
 
+def test_code_that_looks_like_an_address_is_kept():
+    text = shown("Run `ssh root@node.local`:\n```\ny = q@k.mT  # ada@example.com\n```").body.text()
+    assert "ssh root@node.local" in text
+    assert "y = q@k.mT  # (address removed)" in text
+
+
 @pytest.mark.parametrize(
     ("body", "summary"),
     [

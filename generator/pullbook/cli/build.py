@@ -1,6 +1,7 @@
 import logging
 from contextlib import nullcontext
 from pathlib import Path
+from zipfile import is_zipfile
 
 import click
 
@@ -8,12 +9,12 @@ from pullbook.cli.common import config_option, progress, report, report_skipped,
 from pullbook.cli.mkdocs_log import relayed
 from pullbook.cli.summary import near, summary
 from pullbook.pipeline import build_lock, generate
-from pullbook.problems import PullbookError
+from pullbook.problems import PullbookError, UsageError
 from pullbook.publish.archive import write_zip
 from pullbook.publish.build import mkdocs_config, offline_copy, publish
 from pullbook.publish.press import size_problems
 from pullbook.render.wording import count
-from pullbook.settings import load_workspace
+from pullbook.settings import Workspace, load_workspace
 
 
 @click.command()
@@ -30,6 +31,8 @@ from pullbook.settings import load_workspace
 def build(strict: bool, archive: Path | None, config_file: Path) -> None:
     """Generate the changelog, and build the site."""
     workspace = load_workspace(config_file)
+    if archive:
+        _check_zip_target(archive, workspace)
     with relayed(logging.WARNING), build_lock(workspace), progress() as watcher:
         config = mkdocs_config(workspace, strict=strict or None)
         book = generate(workspace, watcher)
@@ -53,3 +56,12 @@ def build(strict: bool, archive: Path | None, config_file: Path) -> None:
     say(f"{summary(book.outline, [*problems, *oversize])}\nSite: {near(site.root / 'index.html')}")
     if archive:
         say(f"Offline copy: {archive}")
+
+
+def _check_zip_target(archive: Path, workspace: Workspace) -> None:
+    if archive.exists() and archive.stat().st_size and not is_zipfile(archive):
+        raise UsageError(f"{archive}: this exists and is not a zip file. Choose another name for --zip.")
+    if any(
+        archive.resolve().is_relative_to(folder.resolve()) for folder in (workspace.seeds, workspace.docs)
+    ):
+        raise UsageError(f"{archive}: the next build would take this for input. Put the zip file elsewhere.")

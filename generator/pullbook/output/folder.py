@@ -32,7 +32,8 @@ class OwnedFolder:
         ):
             raise PullbookError(
                 f"{self.at(taken)}: Pullbook did not write this file, and will not overwrite it. "
-                "Move it away, or choose another folder in mkdocs.yml."
+                f"Move it away, or choose another folder in mkdocs.yml. If {MANIFEST} was lost, and nothing "
+                "in that folder is yours, delete the folder."
             )
         self.claimed |= wanted
         if new:
@@ -108,6 +109,14 @@ class OwnedFolder:
             return set()
         # A damaged manifest must not lead anywhere outside the folder.
         return {line for line in lines if line.isprintable() and not {"", ".."} & set(_steps(line))}
+
+
+def other_owned_folders(parent: Path, own: Path) -> Iterator[Path]:
+    for folder, subfolders, names in os.walk(parent):
+        subfolders[:] = sorted(name for name in subfolders if Path(folder, name) != own)
+        if MANIFEST in names:
+            subfolders.clear()
+            yield Path(folder)
 
 
 def _steps(path: str) -> list[str]:

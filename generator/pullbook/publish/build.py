@@ -26,9 +26,11 @@ from pullbook.settings import Workspace, open_config
 def mkdocs_config(workspace: Workspace, **overrides: object) -> MkDocsConfig:
     workspace.docs.mkdir(parents=True, exist_ok=True)  # git keeps no empty folder
     try:
-        return load_config(open_config(workspace.config_file), **overrides)  # type: ignore[arg-type]
+        config = load_config(open_config(workspace.config_file), **overrides)  # type: ignore[arg-type]
     except MkDocsException as error:
         raise UsageError(f"{workspace.config_file.name}: MkDocs refuses it. {error.message}") from None
+    _plugin(config).check_site_folder(config)
+    return config
 
 
 def publish(book: Book, workspace: Workspace, config: MkDocsConfig, progress: Progress) -> OwnedFolder:
@@ -49,7 +51,7 @@ def offline_copy(book: Book, workspace: Workspace, progress: Progress) -> Iterat
 
 
 def _build(book: Book, config: MkDocsConfig, destination: Destination) -> None:
-    plugin = next(plugin for plugin in config.plugins.values() if isinstance(plugin, PullbookPlugin))
+    plugin = _plugin(config)
     plugin.edition = Edition(book, plugin.settings.output, config, destination)
     skip_hidden_folders(config.theme)
     destination.progress("Running MkDocs", 0, None)
@@ -65,6 +67,15 @@ def _build(book: Book, config: MkDocsConfig, destination: Destination) -> None:
         _copy(Path(staging), destination.folder)
     plugin.edition.finish()
     destination.folder.finish()
+
+
+def _plugin(config: MkDocsConfig) -> PullbookPlugin:
+    for plugin in config.plugins.values():
+        if isinstance(plugin, PullbookPlugin):
+            return plugin
+    raise UsageError(
+        "mkdocs.yml: the pullbook plugin has `enabled: false`. Enable it, or run `mkdocs` itself."
+    )
 
 
 def _copy(staging: Path, folder: OwnedFolder) -> None:

@@ -1,5 +1,6 @@
 """A generated Markdown page as HTML, at a fraction of the cost of MkDocs' own page loop."""
 
+import posixpath
 import re
 from functools import lru_cache
 
@@ -20,8 +21,9 @@ _RAW_HTML.unsafe_ = True  # outside text was escaped or sanitised before it reac
 _FOLD = re.compile(r"<!-- pb:fold -->\n<p><strong>(.*?)</strong></p>")
 _PART_START = re.compile(r"<!-- pb:(\w+) -->")
 _PART_END = re.compile(r"<!-- /pb:\w+ -->")
-# Links in prose are absolute or to a footnote, so every other one is Pullbook's own.
+# Links in a description are absolute or to a footnote, so every other one is to this site.
 _OWN_LINK = re.compile(r'<a href="(?!https?://|#)([^"]+)">')
+_TARGET = re.compile(r"(?=[?#])|$")
 _BADGE = re.compile(r"search\.md\?(state|kind|component)=([^&]*)$")
 _BADGE_CLASSES = {"state": "pb-badge pb-badge--{}", "kind": "pb-kind pb-kind--{}", "component": "pb-chip"}
 _RELEASE = re.compile(r"/(?:un)?released?-(?!.*--page-)")
@@ -64,14 +66,17 @@ class Markup:
         return f'<div class="pb-page">\n{markup}</div>'
 
     def _make_anchor(self, href: str, folder: str, here: str) -> str:
-        target, mark, query = href.partition("?")
-        path = target[3:] if target.startswith("../") else f"{folder}/{target}".lstrip("/")
+        target, rest = _TARGET.split(href, maxsplit=1)
+        source = posixpath.normpath(f"{self._output}/{folder}/{target}")
+        path = source.removeprefix(f"{self._output}/")
+        # A note may link to a page of the manual.
+        url = self.url(path) if path != source else addresses.site_url(source, self._directory_urls)
         style = ""
         if badge := _BADGE.search(href):
             style = f' class="{_BADGE_CLASSES[badge[1]].format(badge[2])}"'
         elif _RELEASE.search(path):
             style = ' class="pb-chip pb-chip--release"'
-        return f'<a href="{relative(self.url(path), here)}{mark}{query}"{style}>'
+        return f'<a href="{relative(url, here)}{rest}"{style}>'
 
 
 def relative(url: str, folder: str) -> str:

@@ -1,7 +1,7 @@
 """The MkDocs plugin: hooks only. `Edition` does the work."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,11 +15,11 @@ from mkdocs.structure.pages import Page
 
 from pullbook.output import OwnedFolder
 from pullbook.pipeline import build_lock, generate
-from pullbook.problems import Problem, PullbookError
+from pullbook.problems import Problem, PullbookError, UsageError
 from pullbook.progress import silent
 from pullbook.publish.edition import Edition
 from pullbook.publish.press import Destination, size_problems
-from pullbook.publish.watching import watch_sources
+from pullbook.publish.watching import explain_errors, watch_sources
 from pullbook.settings import Settings, Workspace, parse_settings
 
 if TYPE_CHECKING:
@@ -43,10 +43,21 @@ class PullbookPlugin(BasePlugin[LegacyConfig]):
             self.settings = parse_settings(options, Path(config_file_path or "mkdocs.yml").name)
         return super().load_config({}, config_file_path)
 
+    def on_config(self, config: MkDocsConfig) -> None:
+        with _as_plugin_error():
+            self.check_site_folder(config)
+
+    def check_site_folder(self, config: MkDocsConfig) -> None:
+        """MkDocs empties `site_dir`, so this must be known before it starts."""
+        site, seeds = Path(config.site_dir).resolve(), self._workspace(config).seeds.resolve()
+        if site.is_relative_to(seeds) or seeds.is_relative_to(site):
+            raise UsageError(f"{site}: `site_dir` overlaps the seeds folder. Set one of them elsewhere.")
+
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> Files:
         if not hasattr(self, "edition"):
             self._generate(config)
-        return self.edition.files(files)
+        with _as_plugin_error() if self._own_run else nullcontext():
+            return self.edition.files(files)
 
     def on_nav(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> Navigation:
         return self.edition.navigation(nav)
@@ -89,6 +100,7 @@ class PullbookPlugin(BasePlugin[LegacyConfig]):
     def on_serve(
         self, server: "LiveReloadServer", /, *, config: MkDocsConfig, builder: Callable[..., Any]
     ) -> None:
+        explain_errors(server)
         watch_sources(server, self._workspace(config))
 
     def _generate(self, config: MkDocsConfig) -> None:

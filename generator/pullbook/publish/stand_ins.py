@@ -4,11 +4,13 @@ Its page loop costs about 10 ms a page and reads Markdown differently, so only t
 and one shell for each folder, go through it, and then with no text of their own.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files, InclusionLevel
 
+from pullbook.problems import UsageError
 from pullbook.publish import shell
 from pullbook.publish.markup import CONTENT_ID, Markup
 from pullbook.render import addresses
@@ -68,6 +70,7 @@ def stand_in(
         for file in files
         if file.src_uri not in generated and (keeps_search or not file.src_uri.startswith(_MATERIALS_SEARCH))
     ]
+    theirs = list(kept)
     looped = dict.fromkeys([*navigated_pages(book), *addresses.ALWAYS_HTML])
     pages = {f"{output}/{path}": path for path in looped}
     if not any(file.dest_uri == "index.html" and file.inclusion.is_included() for file in kept):
@@ -82,7 +85,19 @@ def stand_in(
         _empty_page(source, {"title": shell.TITLE, "search": {"exclude": True}}, config) for source in shells
     )
     kept += (Prebuilt(f"{output}/{p}", markup.url(p), config) for p in book.folder.claimed if p not in looped)
+    _refuse_clashes(theirs, kept[len(theirs) :])
     return Files(kept), StandIns(pages, shells)
+
+
+def _refuse_clashes(theirs: Sequence[File], ours: Sequence[File]) -> None:
+    """With directory URLs, `changelog.md` and `changelog/index.md` are one address."""
+    taken = {file.url: file for file in theirs if file.inclusion.is_included()}
+    for file in ours:
+        if file.url in taken:
+            raise UsageError(
+                f"{taken[file.url].src_uri}: this page and the changelog both need the address {file.url}. "
+                "Rename the page, or set `output` to another folder."
+            )
 
 
 def _empty_page(source: str, meta: dict[str, object], config: MkDocsConfig) -> File:

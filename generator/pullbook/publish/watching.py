@@ -1,12 +1,27 @@
-"""What the preview server watches."""
+"""What the preview server watches, and how it reports a failed rebuild."""
 
 import os
 from typing import TYPE_CHECKING
+
+from mkdocs.exceptions import Abort, MkDocsException
 
 from pullbook.settings import Workspace
 
 if TYPE_CHECKING:
     from mkdocs.livereload import LiveReloadServer
+
+
+def explain_errors(server: "LiveReloadServer") -> None:
+    """The server prints a traceback for any failure but an `Abort`, even for a typo in mkdocs.yml."""
+    rebuild = server.builder
+
+    def builder() -> None:
+        try:
+            rebuild()
+        except MkDocsException as error:
+            raise Abort(f"error: {error.message}") from None
+
+    server.builder = builder
 
 
 def watch_sources(server: "LiveReloadServer", workspace: Workspace) -> None:

@@ -85,7 +85,11 @@ def _plugin_options(config: Mapping[str, Any], config_file: Path) -> object:
         if plugin == "pullbook":
             return None
         if isinstance(plugin, dict) and "pullbook" in plugin:
-            return plugin["pullbook"]
+            options = plugin["pullbook"]
+            # `enabled` is MkDocs' own, and any plugin takes it.
+            return (
+                {k: v for k, v in options.items() if k != "enabled"} if isinstance(options, dict) else options
+            )
     raise UsageError(f"{config_file}: `plugins` does not list pullbook. Add `- pullbook` under it.")
 
 

@@ -40,7 +40,7 @@ def describe(facts: Record) -> Description:
 
 
 def note_block(note: str | None, facts: Record) -> Markdown | None:
-    return _prose(_html(note or "", facts))
+    return _prose(_html(note or "", facts, is_note=True))
 
 
 def prose_text(page: str) -> str:
@@ -57,10 +57,10 @@ def _prose(markup: str) -> Markdown | None:
     return html_block(f'<div class="pb-prose">\n{markup}\n</div>') if markup else None
 
 
-def _html(markdown: str, facts: Record) -> str:
+def _html(markdown: str, facts: Record, is_note: bool = False) -> str:
     if not markdown:
         return ""
     kept = markdown[:LONGEST_MARKDOWN]
-    while len((markup := adapt(safe_html(kept), facts)).encode()) > LARGEST_HTML:
+    while len((markup := adapt(safe_html(kept), facts, is_note)).encode()) > LARGEST_HTML:
         kept = kept[: len(kept) // 2]
     return markup if len(kept) == len(markdown) else markup + _CUT_SHORT

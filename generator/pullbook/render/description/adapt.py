@@ -12,6 +12,8 @@ _TAG = re.compile(r'(</?[a-z0-9]++(?:[^>"]++|"[^"]*+")*+>)')
 _TAG_NAME = re.compile(r"</?([a-z0-9]+)")
 _ATTRIBUTE = re.compile(r' ([a-z]+)="([^"]*)"')
 _HEADINGS = {"h1": "h3", "h2": "h3", "h3": "h4", "h5": "h4", "h6": "h4"}
+# ../../guide.md#setup: in a note, another page of the site
+_PAGE = re.compile(r"[\w.-][\w./-]*\.md(?:#[\w-]+)?")
 _VERBATIM = ("a", "code", "pre")
 
 # #7, GH-7, octo/app#7, @ada
@@ -25,46 +27,48 @@ _BARE_REFERENCE = re.compile(
 )
 
 
-def adapt(markup: str, facts: Record) -> str:
+def adapt(markup: str, facts: Record, is_note: bool) -> str:
     pieces = _TAG.split(markup)
+    base = None if is_note else facts.url
     inside = dict.fromkeys(_VERBATIM, 0)
     for position, piece in enumerate(pieces):
         if position % 2:
-            pieces[position] = _tag(piece, inside, facts)
+            pieces[position] = _tag(piece, inside, base, is_note)
         elif ("#" in piece or "@" in piece or "GH-" in piece) and not any(inside.values()):
             pieces[position] = _AUTOLINK.sub(lambda found: _autolink(found, facts), piece)
     return _BARE_REFERENCE.sub(lambda found: _shortened(found, facts), "".join(pieces))
 
 
-def _tag(tag: str, inside: dict[str, int], facts: Record) -> str:
+def _tag(tag: str, inside: dict[str, int], base: str | None, is_note: bool) -> str:
     name = found[1] if (found := _TAG_NAME.match(tag)) else ""
     if name in _HEADINGS:
         return tag.replace(name, _HEADINGS[name], 1)
     if name == "img":
-        return _image(dict(_ATTRIBUTE.findall(tag)), facts, in_link=bool(inside["a"]))
+        return _image(dict(_ATTRIBUTE.findall(tag)), base, in_link=bool(inside["a"]))
     if name in inside:
         inside[name] += -1 if tag.startswith("</") else 1
     if tag.startswith("<a "):
         attributes = dict(_ATTRIBUTE.findall(tag))
-        attributes["href"] = _absolute(attributes.get("href", ""), facts)
+        address = attributes.get("href", "")
+        attributes["href"] = address if is_note and _PAGE.fullmatch(address) else _absolute(address, base)
         return "<a" + "".join(f' {key}="{value}"' for key, value in attributes.items() if value) + ">"
     return tag
 
 
-def _image(attributes: dict[str, str], facts: Record, in_link: bool) -> str:
+def _image(attributes: dict[str, str], base: str | None, in_link: bool) -> str:
     """Showing it would ask another host for it."""
     description = html.escape(html.unescape(attributes.get("alt", "")), quote=False)
     label = f"Image: {description}" if description and description.lower() != "image" else "Image"
-    address = _absolute(attributes.get("src", ""), facts)
+    address = _absolute(attributes.get("src", ""), base)
     return f'<a class="pb-image" href="{address}">{label}</a>' if address and not in_link else label
 
 
-def _absolute(address: str, facts: Record) -> str:
+def _absolute(address: str, base: str | None) -> str:
     """A relative address meant something on GitHub, and would be a broken link here."""
     if address.startswith(("https://", "http://", "#fn")):
         return address
     try:
-        resolved = urljoin(facts.url, address) if facts.url and address else ""
+        resolved = urljoin(base, address) if base and address else ""
     except ValueError:
         return ""
     return resolved if resolved.startswith(("https://", "http://")) else ""

@@ -63,4 +63,4 @@ def _says_something(sentence: str, title: str) -> bool:
 
 
 def _words(text: str) -> list[str]:
-    return re.findall(r"\w+", text.lower())
+    return re.findall(r"[\u3040-\u30ff\u4e00-\u9fff]|\w+", text.lower())
