@@ -25,6 +25,13 @@ def test_a_second_page_lends_nothing_even_with_no_line_end_before_it(first, seco
     assert "several pages" in reading.warnings[-1]
 
 
+@pytest.mark.parametrize("first", [GH, CLIP])
+def test_a_second_page_may_start_at_its_title(first):
+    reading = read(first + COPIED.partition("Insights\n")[2].replace(" #42\n ", "\n#42\n"))
+    assert reading.records == (only(first),)
+    assert "several pages" in reading.warnings[-1]
+
+
 @pytest.mark.parametrize("page", [CLIP, TITLED])
 @pytest.mark.parametrize("typed", ["Waiting on #7", "PR #7", "After #99"])
 def test_words_typed_above_a_clipping_are_not_its_title(page, typed):

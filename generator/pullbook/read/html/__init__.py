@@ -22,6 +22,7 @@ _REPOSITORY = "octolytics-dimension-repository_"
 _SIGNED_IN = re.compile(r"\blogged[-_]in\b")
 _PULL_TITLE = re.compile(r"<title[^<>]{0,200}>[^<]{0,1000}Pull Request #[0-9]")
 _BETWEEN_PAGES = re.compile(r"(?<=</html>)|<!doctype html|<html\b", re.IGNORECASE)
+_TEXT_PAGE = re.compile(r"^state:\t|^#+ Conversation", re.MULTILINE)
 _SAVED_FROM = re.compile(r"<!--\s*(?:saved from url=|Page saved with SingleFile)[^>]{0,500}")
 
 
@@ -39,7 +40,7 @@ def _second_page(html: str) -> int | None:
         between = _BETWEEN_PAGES.search(html, first.end(), second.start())
         return between.start() if between else None
     page, end, rest = html.rpartition("</html>")
-    return len(page + end) if end and (SUMMARY.search(rest) or "\nstate:\t" in rest) else None
+    return len(page + end) if end and (SUMMARY.search(rest) or _TEXT_PAGE.search(rest)) else None
 
 
 def _read_one(html: str, path: str, address: str) -> Reading:

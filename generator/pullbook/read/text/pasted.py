@@ -26,12 +26,12 @@ _PAGE_START = re.compile(
 )
 # A copy that starts at the title: "Add a cache #7", the badge and summary, then the tabs.
 _BARE_START = re.compile(
-    r"^.{1,300}#[0-9]+ *\n\s*+(?:Open|Draft|Merged|Closed)\s++"
-    r".{0,100}?(?:wants to merge|merged) [0-9]+ commit"
+    r"^.{1,300}\n?#(?P<number>[0-9]+) *\n\s*+(?:Open|Draft|Merged|Closed)\s++"
+    r".{0,100}?\n?(?:wants to merge|merged) [0-9]+ commit"
     r"[\s\S]{1,500}?Conversation[\s\S]{1,100}?Files changed",
     re.MULTILINE,
 )
-_CONVERSATION = re.compile(r"commented\b|^@@ ", re.MULTILINE)
+_NUMBER = re.compile(r"#\s?([0-9]+)")
 
 
 def without_quoting(text: str) -> str:
@@ -56,11 +56,13 @@ def _later_starts(text: str) -> Iterator[int]:
     start = _PAGE_START.search(text, header.end())
     if start and _HEADER.search(text, start.start()) and not _is_in_code(text, start.start()):
         yield start.start()
-    conversation = _CONVERSATION.search(text, header.end())
-    if conversation and SUMMARY.search(text, conversation.end()):
-        bare = _BARE_START.search(text, conversation.end())
-        if bare and not _is_in_code(text, bare.start()):
-            yield bare.start()
+    # A page's sticky header looks the same, but repeats the page's own number.
+    numbers = set(_NUMBER.findall(text, 0, header.end()))
+    if numbers or header[0].startswith("title:"):  # gh prints no sticky header
+        for bare in _BARE_START.finditer(text, header.end()):
+            if bare["number"] not in numbers and not _is_in_code(text, bare.start()):
+                yield bare.start()
+                break
 
 
 def _is_in_code(text: str, position: int) -> bool:
