@@ -21,7 +21,7 @@ _ISOLATION = {
     "LC_ALL": "C",
 }
 _FORMAT = "%P%n%ct%n%at%n%an%n%ae%n%ce%n%B%x00"
-_CHUNK = 1 << 16  # what a pipe holds, so git writes the next chunk while this one is parsed
+_CHUNK = 1 << 15  # half of what a pipe holds, so git writes the next chunk while this one is parsed
 _YEAR_10000 = 253_402_300_800
 
 

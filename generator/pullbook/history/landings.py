@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, partial, reduce
+from functools import cache, lru_cache, partial, reduce
 from operator import and_
 
 from pullbook.contacts import public_message
@@ -13,6 +13,8 @@ from pullbook.history.git import Commit
 from pullbook.history.graph import Graph
 from pullbook.history.messages import login_of, public_line
 from pullbook.model import INVERSE_LINKS, Landing, Link, LinkType, Record, Repository
+
+_public_name = lru_cache(maxsize=4096)(public_line)  # few people write many commits
 
 
 def find_landings(
@@ -85,7 +87,7 @@ def _record(graph: Graph, repository: Repository, arrival: Arrival, at: str) -> 
         title=public_line(message.title),
         state="merged",
         author=login_of(author.author_email, repository.host) if author else None,
-        author_name=public_line(author.author_name) if author else None,
+        author_name=_public_name(author.author_name) if author else None,
         merged_by=login_of(commit.author_email, repository.host) if message.head_owner else None,
         base=tip.name if arrival.line.direct and tip.series is None else None,
         head=message.head,

@@ -23,9 +23,10 @@ _SHAPE = re.compile(
     re.VERBOSE,
 )
 # What a change brings along is not what it is: "Fix the parser and add tests", "New cache + docs"
+_AFTERTHOUGHT_ENDS = ("test", "tests", "docs", "documentation", "typing")
 _AFTERTHOUGHT = re.compile(
     r"(?:[,;+&]| and) (?:(?:add|update|improve|adapt|fix)\w{0,3} )?(?:a |the |related |better |unit )?"
-    r"(?:tests?|docs|documentation|typing)$",
+    rf"(?:{'|'.join(_AFTERTHOUGHT_ENDS)})$",
     re.IGNORECASE,
 )
 # Words that come before the verb that matters: "Temporarily pin ...", "Try to fix ..."
@@ -40,7 +41,9 @@ class Words(NamedTuple):
 
 def read_words(sentence: str, areas: Iterable[str]) -> Words:
     words, terms = [], {area.lower(): area for area in areas}
-    for code, word in _TOKEN.findall(_AFTERTHOUGHT.sub("", sentence)):
+    if sentence.lower().endswith(_AFTERTHOUGHT_ENDS):
+        sentence = _AFTERTHOUGHT.sub("", sentence)
+    for code, word in _TOKEN.findall(sentence):
         if word.isalpha() and word[1:].islower():  # most words, and they have no shape
             words.append(word.lower())
             continue
