@@ -15,8 +15,10 @@ def page(report, file):
     data = file.read_bytes() if file else inputs.saved_page(400)
     [record] = read_bytes(data, "page.html").records
     assert record.state and record.body
-    ours = min(timeit.repeat(lambda: read_bytes(data, "page.html"), number=1, repeat=15))
-    theirs = min(timeit.repeat(lambda: BeautifulSoup(data, "html.parser"), number=1, repeat=15))
+    tools = (lambda: read_bytes(data, "page.html"), lambda: BeautifulSoup(data, "html.parser"))
+    # In turn, so that both meet the machine at the same speeds.
+    runs = [[min(timeit.repeat(tool, number=1, repeat=3)) for tool in tools] for _ in range(11)]
+    ours, theirs = sorted(runs, key=lambda pair: pair[0] / pair[1])[len(runs) // 2]
     report.line(
         f"a {len(data) // 1000} KB page: Pullbook {ours * 1000:.1f} ms, BeautifulSoup {theirs * 1000:.0f} ms"
     )

@@ -10,7 +10,7 @@ from playwright.sync_api import sync_playwright
 from tests.browsing import launch, served
 
 QUERIES = ["tensor", "the", "gr", "kernel memory", "4321", "kind:fix cache"]
-REPEATS = 3
+REPEATS = 5
 
 # Resolves once the frame that shows the first result has been drawn.
 _TIMER = """() => {
