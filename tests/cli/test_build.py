@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -7,6 +8,7 @@ import time
 import urllib.request
 import zipfile
 from contextlib import suppress
+from functools import partial
 from importlib.metadata import PathDistribution
 from itertools import takewhile
 
@@ -197,7 +199,9 @@ def test_serve_rebuilds_when_a_seed_changes(site):
         with suppress(OSError), urllib.request.urlopen(f"http://{address}/", timeout=30) as response:
             return title in response.read().decode()
 
-    with start(site, "serve", "-a", address) as process:
+    # A background job's children ignore Ctrl-C unless told otherwise.
+    heed_interrupts = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with start(site, "serve", "-a", address, preexec_fn=heed_interrupts) as process:
         try:
             wait_until(lambda: shows("First title"))
             site.seed(pull(1, "A second title"))
@@ -205,7 +209,7 @@ def test_serve_rebuilds_when_a_seed_changes(site):
             site.write("mkdocs.yml", "bad: [")
             log = "".join(takewhile(lambda line: "during the rebuild" not in line, process.stderr))
         finally:
-            process.send_signal(2)
+            process.send_signal(signal.SIGINT)
         finish(process)
     assert log.count("Detected file changes") == 2
     assert "error parsing the configuration" in log
