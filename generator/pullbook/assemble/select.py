@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from pullbook.model import Catalog, Entry, Repository
+from pullbook.model import Catalog, Entry, Key, Repository
 from pullbook.problems import PullbookError, UsageError
-from pullbook.references import NUMBER, Reference, parse_reference
+from pullbook.references import NUMBER, parse_reference
 
 _COMMIT = re.compile(r"[0-9a-f]{7,64}")
 
@@ -80,7 +80,8 @@ def find(catalog: Catalog, wanted: str) -> Entry:
     else:
         raise UsageError(f"{wanted}: expected a pull request's URL, owner/name#N, a number or a commit id.")
     if not matches:
-        _refuse_if_pick(wanted, reference, entries)
+        if reference:
+            _refuse_if_pick(wanted, reference.key, entries)
         raise PullbookError(f"{wanted}: no entry has this. Save it with `pullbook add`, or list its history.")
     if len(matches) > 1:
         names = ", ".join(
@@ -99,14 +100,11 @@ def unknown_tag(tag: str, repositories: Iterable[Repository]) -> str:
     return f"{tag}: no such release. {advice}"
 
 
-def _refuse_if_pick(wanted: str, reference: Reference | None, entries: Iterable[Entry]) -> None:
-    for entry in entries if reference else ():
-        if any(
-            link.type == "backported_by" and reference and link.key == reference.key for link in entry.links
-        ):
-            original = (
-                f"{entry.facts.repo}#{entry.facts.number}" if entry.facts.number else entry.facts.commit
-            )
+def _refuse_if_pick(wanted: str, key: Key, entries: Iterable[Entry]) -> None:
+    for entry in entries:
+        if any(link.type == "backported_by" and link.key == key for link in entry.links):
+            facts = entry.facts
+            original = f"{facts.repo}#{facts.number}" if facts.number else facts.commit
             raise PullbookError(
                 f"{wanted}: this backports {original}, whose entry has its releases. Show that."
             )

@@ -15,14 +15,13 @@ from pullbook.model import GITHUB, Reading, Record
 from pullbook.problems import Problem, PullbookError, UsageError
 from pullbook.read import limits, read_bytes
 from pullbook.read.clutter import PAGE_ENDINGS, is_seed
+from pullbook.read.files import GZIP_MARK, NOTE_SUFFIX
 from pullbook.references import parse_reference
 from pullbook.remote.hosts import Hosts
 from pullbook.settings import Workspace, load_workspace
 
 _STDIN = "-"
-_NOTE = ".note.md"
 _ENDING_FOR = {"json": ".json", "html": ".html", "text": ".txt"}
-_GZIP_MARK = b"\x1f\x8b"
 _LONGEST_STEM = 100
 
 
@@ -106,7 +105,7 @@ def _save(data: bytes, stem: str, ending: str, workspace: Workspace) -> tuple[st
 
 def _stem(reading: Reading) -> str:
     if reading.note:
-        return _slug(Path(reading.path).name[: -len(_NOTE)]) or "untitled"
+        return _slug(Path(reading.path).name[: -len(NOTE_SUFFIX)]) or "untitled"
     keys = {record.key for record in reading.records}
     if len(keys) != 1:
         repos = {key.repo for key in keys}
@@ -121,8 +120,8 @@ def _slug(text: str) -> str:
 
 def _ending(reading: Reading, data: bytes) -> str:
     if reading.note:
-        return _NOTE
-    zipped = ".gz" if data.startswith(_GZIP_MARK) else ""
+        return NOTE_SUFFIX
+    zipped = ".gz" if data.startswith(GZIP_MARK) else ""
     given = Path(reading.path.lower().removesuffix(".gz")).suffix
     if given in PAGE_ENDINGS and os.path.lexists(reading.path):
         return given + zipped

@@ -30,11 +30,11 @@ def write_pages(
     book: Book, markup: Markup, shells: Mapping[str, Shell], to: Destination
 ) -> list[search.Document]:
     """Write each page that `shells` has a shell for. Return the entries as search knows them."""
-    versions = {id(shell): digest(shell) for shell in {id(s): s for s in shells.values()}.values()}
+    versions = {shell: digest(shell) for shell in set(shells.values())}
 
     def inputs(path: str) -> bytes:
         leaf = book.leaves[path]
-        return digest(leaf.version, versions[id(shells[path])], [markup.entry_at(*m) for m in leaf.mentions])
+        return digest(leaf.version, versions[shells[path]], [markup.entry_at(*m) for m in leaf.mentions])
 
     def make(path: str) -> tuple[bytes, search.Document | None]:
         leaf, source, url = book.leaves[path], markup.source(path), markup.url(path)

@@ -22,8 +22,8 @@ from pullbook.read.limits import UnreadableError, too_large
 
 Stream = BinaryIO | GzipFile
 
-_NOTE_SUFFIX = ".note.md"
-_GZIP_MARK = b"\x1f\x8b"
+NOTE_SUFFIX = ".note.md"
+GZIP_MARK = b"\x1f\x8b"
 _SAMPLE_BYTES = 16_384
 _CHUNK_BYTES = 4 * limits.MEGABYTE
 
@@ -81,7 +81,7 @@ def _read(file: BinaryIO, path: str) -> Reading:
 
 def _unzipped(file: BinaryIO) -> tuple[Stream, int]:
     """The content and its size. Measuring a zipped one stops at the largest limit, and keeps nothing."""
-    if file.read(len(_GZIP_MARK)) != _GZIP_MARK:
+    if file.read(len(GZIP_MARK)) != GZIP_MARK:
         return file, file.seek(0, io.SEEK_END)
     file.seek(0)
     unzipped = GzipFile(fileobj=file)
@@ -104,7 +104,7 @@ def _read_stream(stream: Stream, size: int, path: str) -> Reading:
     sample = stream.read(_SAMPLE_BYTES)
     start = decode(sample)
     refuse_binary(sample, start)
-    if path.lower().endswith(_NOTE_SUFFIX):
+    if path.lower().endswith(NOTE_SUFFIX):
         if size > limits.NOTE_BYTES:
             raise too_large("a note", limits.NOTE_BYTES, "Shorten it.")
         from pullbook.read.notes import read_note
