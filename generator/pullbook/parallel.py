@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from typing import Any, TypeVar
 
 from pullbook.problems import PullbookError
@@ -45,6 +46,11 @@ def map_batches(
         pool.shutdown(cancel_futures=True)
         gc.unfreeze()
         _job = None
+
+
+def map_items(work: Callable[[Item], Result], items: Sequence[Item], size: int) -> Iterator[Result]:
+    """Like `map`. `size` items are enough work to be worth a process."""
+    return chain.from_iterable(map_batches(lambda batch: list(map(work, batch)), items, size))
 
 
 def _usable_cores() -> int:

@@ -134,6 +134,18 @@ def test_the_bytes_do_not_depend_on_time_zone_hash_seed_or_day(tmp_path):
     assert results[0] == results[1]
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="work is shared only on Linux")
+def test_the_bytes_do_not_depend_on_the_number_of_cores(site):
+    # Past every batch size, so that each step that can be shared is.
+    site.seed(*(pull(n, f"Fix case {n}", body=f"Depends on #{n + 7}.") for n in range(1, 2601)))
+    finish(start(site, "build"))
+    shared = outputs(site)
+    for folder in ("docs/changelog", "site", ".cache"):
+        shutil.rmtree(site.root / folder)
+    finish(start(site, "build", preexec_fn=lambda: os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])))
+    assert outputs(site) == shared
+
+
 def test_a_rebuild_gives_the_bytes_of_a_cold_build(tmp_path):
     site = sites.storied(tmp_path)
     site.seed(pull(1, "Use the cache", "octo/lib", body="Depends on octo/app#4. See #2."), name="lib.json")

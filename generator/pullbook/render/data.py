@@ -3,13 +3,14 @@
 import csv
 import io
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from operator import attrgetter
 from typing import Any
 
 from pullbook.contacts import public_description
 from pullbook.model import Entry, Key, Link, Project, Record, Verdict
+from pullbook.parallel import map_batches
 
 _PLAIN_KEYS = (
     "host", "repo", "private", "number", "title", "state", "state_reason", "author", "merged_by",
@@ -21,6 +22,7 @@ _NOT_IN_CSV = ("body", "note", "links")
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 _plain_values = attrgetter(*_PLAIN_KEYS)
+_compact = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
 
 def record_json(record: Record) -> dict[str, Any]:
@@ -48,14 +50,12 @@ def entry_json(entry: Entry) -> dict[str, Any]:
     }
 
 
-def published_json(entries: Iterable[Entry]) -> Iterator[bytes]:
+def published_json(entries: Sequence[Entry]) -> Iterator[bytes]:
     """An array with one entry to a line, so that it diffs and greps well."""
-    encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
     yield b"["
-    for position, entry in enumerate(entries):
-        data = entry_json(entry)
-        data["body"] = data["body"] and public_description(data["body"])
-        yield f"{',' if position else ''}\n{encode(data)}".encode()
+    for position, lines in enumerate(map_batches(_published_lines, entries, 1000)):
+        yield b",\n" if position else b"\n"
+        yield lines
     yield b"\n]\n"
 
 
@@ -66,6 +66,14 @@ def entries_csv(entries: Iterable[Entry]) -> str:
     writer.writerow(columns)
     writer.writerows([_cell(data[key]) for key in columns] for data in map(entry_json, entries))
     return table.getvalue()
+
+
+def _published_lines(entries: Sequence[Entry]) -> bytes:
+    lines = []
+    for data in map(entry_json, entries):
+        data["body"] = data["body"] and public_description(data["body"])
+        lines.append(_compact(data).encode())
+    return b",\n".join(lines)
 
 
 def _link_json(link: Link) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, compress, repeat
 from operator import add, not_
 
+from pullbook.parallel import map_items
 from pullbook.search.documents import FIELD, IN_TITLE, Bands
 from pullbook.search.payload import script, to_json
 from pullbook.search.postings import Members, Sets
@@ -16,16 +17,23 @@ Dictionary = tuple[dict[str, bytes], dict[str, bytes]]
 SHARD_BYTES = 10_000
 BROAD_PREFIX_BYTES = 20_000  # a prefix whose terms take more than this has its answer stored
 ANY_ENDING = "*"  # "con*" stands for every term that starts with "con"
+_FEW_DOCUMENTS = 2000  # starting workers would cost more than it saves
 _LAST_CHARACTER = "\U0010ffff"
 
 
 def dictionary(documents: Sequence[Bands]) -> Dictionary:
     sets = Sets(len(documents))
+
+    def invert(band: Sequence[str]) -> tuple[list[str], list[Members], dict[str, bytes]]:
+        terms, members = sets.invert(band)
+        return terms, members, _BroadPrefixes(sets, terms, members).answers()
+
+    bands = list(zip(*documents, strict=True))
+    inverted = map_items(invert, bands, 1) if len(documents) > _FEW_DOCUMENTS else map(invert, bands)
     cutter = _Cutter()
     answers: dict[str, bytes] = {}
-    for lines in zip(*documents, strict=True):
-        terms, members = sets.invert(lines)
-        answers |= _BroadPrefixes(sets, terms, members).answers()
+    for terms, members, band_answers in inverted:
+        answers |= band_answers
         cutter.add(terms, members)
     return cutter.finish(), answers
 

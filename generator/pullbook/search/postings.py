@@ -9,7 +9,7 @@ from operator import iconcat
 WIDTH = 2
 MOST_DOCUMENTS = 256**WIDTH
 
-Members = bytes | bytearray
+Members = bytes
 
 _DIGITS_AS_BITS = bytes.maketrans(b"01", b"\0\1")
 
@@ -30,7 +30,7 @@ class Sets:
             exhaust(map(iconcat, map(run_of, lines.splitlines()), repeat(number)))
         terms, full = sorted(runs), self.bitmap_length
         return terms, [
-            run if len(run) < full else self._bitmap(self._mask(run)) for run in map(run_of, terms)
+            bytes(run) if len(run) < full else self._bitmap(self._mask(run)) for run in map(run_of, terms)
         ]
 
     def union(self, sets: Iterable[Members]) -> Members:
@@ -43,7 +43,7 @@ class Sets:
         mask |= self._mask(runs)
         return self._run(mask) if mask.bit_count() * WIDTH < full else self._bitmap(mask)
 
-    def _mask(self, run: Members) -> int:
+    def _mask(self, run: bytes | bytearray) -> int:
         digits, one = bytearray(b"0") * len(self.numbers), ord("1")
         for number in struct.unpack(f"<{len(run) // WIDTH}H", run):
             digits[number] = one

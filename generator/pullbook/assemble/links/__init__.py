@@ -7,16 +7,19 @@ from pullbook.assemble.links.described import described_links
 from pullbook.assemble.links.titled import link_titles
 from pullbook.assemble.links.web import Web
 from pullbook.model import Entry, Key, Link, Repository
+from pullbook.parallel import map_items
 
 
 def link_entries(entries: Sequence[Entry], repositories: Sequence[Repository]) -> dict[Key, tuple[Link, ...]]:
     """Each linked entry's links, inverses included. The surer sources go first, and their links stand."""
     web = Web(entries, repositories)
-    for entry in web.entries.values():
+    in_order = list(web.entries.values())
+    for entry in in_order:
         for link in entry.links:
             web.add(entry, link)
-    for entry in web.entries.values():
-        for link in described_links(entry.facts):
+    described = map_items(lambda entry: list(described_links(entry.facts)), in_order, 2500)
+    for entry, links in zip(in_order, described, strict=True):
+        for link in links:
             web.add(entry, link)
     link_claims(web)
     link_titles(web)
