@@ -26,7 +26,7 @@ _MEANINGFUL = re.compile(
     re.VERBOSE,
 )
 _PLAIN = re.compile(r"[A-Za-z][A-Za-z0-9 ,./'()]*+")  # most text, and many times quicker to recognise
-_MEANINGFUL_IN_HTML = str.maketrans({character: f"&#{ord(character)};" for character in "`{\t"})
+_MEANINGFUL_IN_HTML = {"`": "&#96;", "{": "&#123;", "\t": "&#9;", "~~~": "&#126;" * 3, "8<-": "8&lt;-"}
 _NEWLINE_BEFORE_BLANK = re.compile(r"\n(?=[^\S\n]*+\n)")
 _NOT_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufffe\uffff]")
 _to_json = json.JSONEncoder(ensure_ascii=False).encode
@@ -64,8 +64,9 @@ def without_backticks(text: str) -> str:
 
 def html_block(markup: str) -> Markdown:
     """Sanitised HTML as one block that neither parser looks into: no blank line, fence or snippet mark."""
-    inert = markup.translate(_MEANINGFUL_IN_HTML).replace("~~~", "&#126;" * 3).replace("8<-", "8&lt;-")
-    return Markdown(_NEWLINE_BEFORE_BLANK.sub("&#10;", inert))
+    for mark, entities in _MEANINGFUL_IN_HTML.items():
+        markup = markup.replace(mark, entities)
+    return Markdown(_NEWLINE_BEFORE_BLANK.sub("&#10;", markup))
 
 
 def front_matter(values: dict[str, object]) -> Markdown:

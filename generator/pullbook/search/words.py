@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
-from functools import lru_cache
+from itertools import chain
 
 LONGEST_TERM = 48
 LONGEST_IDENTIFIER = 120  # anything longer is data, such as base64, and has no parts worth finding
+_MOST_KNOWN_CHUNKS = 1 << 17
 
 _ACCENT = re.compile("[\u0300-\u036f]")
 # Letters that Unicode does not take apart.
@@ -32,11 +33,23 @@ def lower(text: str) -> str:
     return text.lower().replace("ς", "σ")
 
 
+class _KnownChunks(dict[str, tuple[str, ...]]):
+    """`lru_cache` would spend as long on keeping its order as on looking up."""
+
+    def __missing__(self, chunk: str) -> tuple[str, ...]:
+        if len(self) >= _MOST_KNOWN_CHUNKS:
+            self.clear()
+        found = self[chunk] = _chunk_terms(chunk)
+        return found
+
+
+_terms_of = _KnownChunks().__getitem__
+
+
 def terms(text: str) -> set[str]:
-    return set().union(*map(_chunk_terms, text.split()))
+    return set(chain.from_iterable(map(_terms_of, text.split())))
 
 
-@lru_cache(maxsize=1 << 17)
 def _chunk_terms(chunk: str) -> tuple[str, ...]:
     found: list[str] = []
     runs = [chunk] if chunk.isascii() else re.split(_UNSPACED, fold(chunk))

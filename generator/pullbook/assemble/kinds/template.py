@@ -12,8 +12,8 @@ _BOX = re.compile(r"[-*+] {1,3}\[ ?(?P<tick>[xX]?) ?\](?P<text>.{1,200})")
 _EXPLANATION = re.compile(r"\(|(?<=[\w*`]): | [-–—] ")
 # BREAKING CHANGE: `load` now returns a list
 _FOOTER = re.compile(r"BREAKING[ -]CHANGES?: *(?!(?i:none|no|n/?a)\b)\w|BREAKING[ -]CHANGES?: *`")
-# ## Type of change
-_CHOICE_HEADING = re.compile(r"(?:types?|kinds?) of (?:change|pr|pull)|(?:change|pr) type", re.IGNORECASE)
+# ## type of change
+_CHOICE_HEADING = re.compile(r"(?:types?|kinds?) of (?:change|pr|pull)|(?:change|pr) type")
 # ## Does this PR introduce a breaking change?
 _BREAKING_QUESTION = re.compile(
     r"[#*_\d. -]*+(?:(?:does|do|is|are|will) (?:(?!\b(?:no|not|non|avoid|free|without|if)\b)[\w ]){1,60}?)?"
@@ -36,14 +36,17 @@ def ticked_kinds(body: str) -> dict[Kind, str]:
     if "x]" not in body and "X]" not in body and "[x" not in body:
         return {}
     boxes = list(_kind_boxes(body))
+    kinds = {kind: name for kind, name, ticked in boxes if ticked}
     # In a checklist, "[x] Tests" says that the change has tests. Only among choices is it the kind.
-    is_choice = any(kind in ("fix", "feature") for kind, _, _ in boxes) or _CHOICE_HEADING.search(body)
-    kinds = {
-        kind: name for kind, name, ticked in boxes if ticked and (is_choice or kind in ("breaking", "revert"))
-    }
+    if kinds and not _offers_choices(body, {kind for kind, _, _ in boxes}):
+        kinds = {kind: name for kind, name in kinds.items() if kind in ("breaking", "revert")}
     if "breaking" in body.lower() and _answers_yes_to_breaking(body):
         kinds.setdefault("breaking", "Breaking change: Yes")
     return kinds
+
+
+def _offers_choices(body: str, boxes: set[Kind]) -> bool:
+    return "fix" in boxes or "feature" in boxes or _CHOICE_HEADING.search(body.lower()) is not None
 
 
 def _answers_yes_to_breaking(body: str) -> bool:

@@ -20,7 +20,7 @@ LARGEST_HTML = 80_000  # bytes: a description, its boilerplate and a note togeth
 # On disk, prose links to GitHub. The plugin sends these links to our own entry where there is one.
 MENTION = re.compile(rf'<a href="https://({HOST})/({REPO})/(?:pull|issues)/({NUMBER})">')
 
-_PROSE = re.compile(r'^<div class="pb-prose">\n(.*?)\n\n', re.DOTALL | re.MULTILINE)
+_PROSE = re.compile(r'\n<div class="pb-prose">((?:\n.+)++)')  # up to a blank line
 _CUT_SHORT = "\n<p><em>This is cut short here. The source has the rest.</em></p>"
 
 

@@ -1,61 +1,17 @@
 """GitHub's Markdown as HTML that can do nothing but be read."""
 
 import re
+from functools import lru_cache
 
 import comrak
 import nh3
 
-_TAGS = frozenset(
-    [
-        "a",
-        "b",
-        "blockquote",
-        "br",
-        "code",
-        "dd",
-        "del",
-        "details",
-        "div",
-        "dl",
-        "dt",
-        "em",
-        "h1",
-        "h2",
-        "h3",
-        "h4",
-        "h5",
-        "h6",
-        "hr",
-        "i",
-        "img",
-        "ins",
-        "kbd",
-        "li",
-        "mark",
-        "ol",
-        "p",
-        "picture",
-        "pre",
-        "q",
-        "s",
-        "samp",
-        "section",
-        "span",
-        "strong",
-        "sub",
-        "summary",
-        "sup",
-        "table",
-        "tbody",
-        "td",
-        "tfoot",
-        "th",
-        "thead",
-        "tr",
-        "tt",
-        "ul",
-    ]
-)
+_TAGS = frozenset({
+    "a", "b", "blockquote", "br", "code", "dd", "del", "details", "div", "dl", "dt", "em", "h1", "h2", "h3",
+    "h4", "h5", "h6", "hr", "i", "img", "ins", "kbd", "li", "mark", "ol", "p", "picture", "pre", "q", "s",
+    "samp", "section", "span", "strong", "sub", "summary", "sup", "table", "tbody", "td", "tfoot", "th",
+    "thead", "tr", "tt", "ul",
+})  # fmt: skip
 # Known to browsers, and dropped without a trace as on GitHub. Any other tag is someone's `vector<int>`.
 _DROPPED = frozenset(
     ["abbr", "caption", "center", "figcaption", "figure", "font", "small", "source", "strike", "u", "video"]
@@ -108,6 +64,7 @@ _CLEANER = nh3.Cleaner(
 )
 
 
+@lru_cache(maxsize=64)  # what a template leaves behind is the same in many descriptions
 def safe_html(markdown: str) -> str:
     markup: str = comrak.render_markdown(markdown, extension_options=_EXTENSIONS, render_options=_RENDERING)
     for checkbox, character in _CHECKBOXES.items():

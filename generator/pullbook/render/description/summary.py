@@ -2,6 +2,7 @@
 
 import html
 import re
+from itertools import islice
 
 from pullbook.model import Record
 from pullbook.render.wording import clip
@@ -18,7 +19,7 @@ _LABEL = re.compile(r"^(?:<strong>[^<]{1,40}</strong>:?<br>|(?:<strong>)?(?:Summ
 _IMAGE = re.compile(r'<a class="pb-image"[^>]*>[^<]*</a>')
 _TAG = re.compile(r'<(?:[^>"]++|"[^"]*+")*+>')
 _NEW_THOUGHT = re.compile(r"<br>\n(?=[A-Z])")
-_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<!\.\.)[.!?](?=\s|$)|[。！？]")
+_SENTENCE_END = re.compile(r"[.!?](?=\s|$)(?<!\be\.g.)(?<!\bi\.e.)(?<!\bvs.)(?<!\betc.)(?<!\.\..)|[。！？]")
 _WORD = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]{2}|(?<![\w/#@.:-])[^\W\d_]{2,}")
 # A pointer to somewhere else, a greeting, a checkbox, or a trailer such as "Test Plan: CI".
 _NOT_A_SUMMARY = re.compile(
@@ -35,7 +36,8 @@ def summarise(markup: str, facts: Record) -> str | None:
     is_commit_message = facts.origin == "history"
     if is_commit_message and (facts.body or "").startswith("* "):
         return None  # a squash's list of commit subjects, of which the first is not the gist
-    for block in _BLOCK.findall(_ASIDE.sub("", markup[:8000]))[:BLOCKS_TO_TRY]:
+    blocks = (found[1] for found in _BLOCK.finditer(_ASIDE.sub("", markup[:8000])))
+    for block in islice(blocks, BLOCKS_TO_TRY):
         # Commit messages wrap their lines; in a description, a new line is meant.
         sentence = _first_sentence(
             block if is_commit_message else _NEW_THOUGHT.split(_LABEL.sub("", block).strip())[0]
