@@ -67,5 +67,11 @@ def test_the_cache_keeps_only_the_last_build(tmp_path):
     assert len(list(tmp_path.iterdir())) == 1
 
 
+def test_a_stray_folder_in_the_cache_is_passed_over(tmp_path):
+    (tmp_path / "stray").mkdir()
+
+    assert index_of(made_up_catalog(3), cache=tmp_path) == index_of(made_up_catalog(3))
+
+
 def test_an_empty_site_and_a_wordless_page_still_have_an_index():
     assert "index/manifest.js" in index_of(Catalog(entries={}), [search.ManualPage("", "a.html", "")])

@@ -1,9 +1,9 @@
 """Dictionaries kept from one build to the next, since most builds change only the newest segment."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
-from pullbook.files import writing
 from pullbook.output import keep, recall
 from pullbook.search.dictionary import Dictionary
 
@@ -29,5 +29,5 @@ class DictionaryCache:
 
     def drop_unused(self) -> None:
         for file in set(self.folder.glob("*") if self.folder else ()) - self.used:
-            with writing(file):
+            with suppress(OSError):  # what stays is never read
                 file.unlink()
