@@ -11,7 +11,7 @@ PACKAGE = Path(pullbook.__file__).parent
 
 # A part may import only from the lines above its own.
 LAYERS = [
-    {"problems", "progress", "text", "encoding", "contacts"},
+    {"problems", "progress", "text", "encoding", "contacts", "patterns"},
     {"model", "files", "parallel"},
     {"references", "output"},
     {"settings"},

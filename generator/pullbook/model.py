@@ -123,6 +123,16 @@ class Record:
         return web_url(self.host, self.repo, self.number, self.commit)
 
     @property
+    def byline(self) -> str | None:
+        """The author's login, or else the name that a commit gives."""
+        return self.author or self.author_name
+
+    @property
+    def is_stacked(self) -> bool:
+        """ghstack gives every pull request a base of its own, so that is not where it lands."""
+        return bool(self.base and self.base.startswith("gh/"))
+
+    @property
     def landed_at(self) -> str | None:
         return self.merged_at or self.closed_at if self.state == "merged" else None
 
@@ -291,7 +301,7 @@ class Entry:
 
     @property
     def by_bot(self) -> bool:
-        author = (self.facts.author or self.facts.author_name or "").lower()
+        author = (self.facts.byline or "").lower()
         return author.endswith(("[bot]", "-bot", " bot")) or author in ("dependabot", "renovate")
 
 

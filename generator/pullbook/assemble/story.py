@@ -135,8 +135,7 @@ class _Teller:
         """A branch that only came to have it through a later merge is not where it landed."""
         base, events = self._facts.base, self._entry.events
         is_on_release = events and self._repository and events[0].where not in self._repository.branches
-        # ghstack gives every pull request a base of its own.
-        if is_on_release or (events and base and base.startswith("gh/")):
+        if is_on_release or (events and self._facts.is_stacked):
             return self._place(events[0].where)
         return (f" on {base}",) if base else ()
 

@@ -1,28 +1,23 @@
 """`pullbook add`"""
 
 import os
-import re
 import sys
 from collections.abc import Iterator
-from itertools import count
 from pathlib import Path
 
 import click
 
 from pullbook.cli.common import config_option, progress, report, say, tell_user
-from pullbook.files import locked, write_atomically
+from pullbook.cli.saving import save_seed
 from pullbook.model import GITHUB, Reading, Record
 from pullbook.problems import Problem, PullbookError, UsageError
 from pullbook.read import limits, read_bytes
-from pullbook.read.clutter import PAGE_ENDINGS, is_seed
-from pullbook.read.files import GZIP_MARK, NOTE_SUFFIX
+from pullbook.read.clutter import is_seed
 from pullbook.references import parse_reference
 from pullbook.remote.hosts import Hosts
 from pullbook.settings import Workspace, load_workspace
 
 _STDIN = "-"
-_ENDING_FOR = {"json": ".json", "html": ".html", "text": ".txt"}
-_LONGEST_STEM = 100
 
 
 @click.command()
@@ -57,7 +52,7 @@ def _add(source: str, workspace: Workspace) -> None:
     if os.path.isfile(source) and is_seed(Path(source).resolve(), workspace.seeds.resolve()):
         name, is_new = Path(source).resolve().relative_to(workspace.seeds.resolve()).as_posix(), False
     else:
-        name, is_new = _save(data, _stem(reading), _ending(reading, data), workspace)
+        name, is_new = save_seed(data, reading, workspace)
     place = f"{workspace.settings.seeds}/{name}"
     say(f"{'Saved' if is_new else 'Already saved as'} {place}: {_understood(reading)}")
     report(Problem(place, message, "warning") for message in _warnings(reading, workspace))
@@ -90,42 +85,6 @@ def _fetched(source: str, workspace: Workspace) -> bytes:
 
     with progress() as watcher:
         return fetch_pull(reference, hosts, watcher)
-
-
-def _save(data: bytes, stem: str, ending: str, workspace: Workspace) -> tuple[str, bool]:
-    """The name of the file that holds `data`, and whether it is new."""
-    names = (f"{stem}{'' if copy == 1 else f'.{copy}'}{ending}" for copy in count(1))
-    with locked(workspace.cache / "add.lock", "add"):
-        while os.path.lexists(file := workspace.seeds / next(names)):
-            if file.is_file() and file.stat().st_size == len(data) and file.read_bytes() == data:
-                return file.name, False
-        write_atomically(file, data)
-    return file.name, True
-
-
-def _stem(reading: Reading) -> str:
-    if reading.note:
-        return _slug(Path(reading.path).name[: -len(NOTE_SUFFIX)]) or "untitled"
-    keys = {record.key for record in reading.records}
-    if len(keys) != 1:
-        repos = {key.repo for key in keys}
-        return _slug(f"{repos.pop() if len(repos) == 1 else ''} pulls")
-    record = reading.records[0]
-    return _slug(f"{record.repo} {record.number}" if record.repo else f"{record.number} {record.title or ''}")
-
-
-def _slug(text: str) -> str:
-    return "-".join(re.findall(r"[a-z0-9]+", text.lower()))[:_LONGEST_STEM].rstrip("-")
-
-
-def _ending(reading: Reading, data: bytes) -> str:
-    if reading.note:
-        return NOTE_SUFFIX
-    zipped = ".gz" if data.startswith(GZIP_MARK) else ""
-    given = Path(reading.path.lower().removesuffix(".gz")).suffix
-    if given in PAGE_ENDINGS and os.path.lexists(reading.path):
-        return given + zipped
-    return _ENDING_FOR[reading.records[0].origin if reading.records else "json"] + zipped
 
 
 def _understood(reading: Reading) -> str:

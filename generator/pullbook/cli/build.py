@@ -8,11 +8,14 @@ import click
 from pullbook.cli.common import config_option, progress, report, report_skipped, say
 from pullbook.cli.mkdocs_log import relayed
 from pullbook.cli.summary import near, summary
+from pullbook.output import OwnedFolder
 from pullbook.pipeline import build_lock, generate
 from pullbook.problems import PullbookError, UsageError
+from pullbook.progress import Progress
 from pullbook.publish.archive import write_zip
 from pullbook.publish.build import mkdocs_config, offline_copy, publish
 from pullbook.publish.press import size_problems
+from pullbook.render.book import Book
 from pullbook.render.wording import count
 from pullbook.settings import Workspace, load_workspace
 
@@ -43,19 +46,20 @@ def build(strict: bool, archive: Path | None, config_file: Path) -> None:
         report_skipped(problems)
         site = publish(book, workspace, config, watcher)
         if archive:
-            with (
-                offline_copy(book, workspace, watcher)
-                if workspace.directory_urls
-                else nullcontext(site) as copy
-            ):
-                watcher("Zipping", 0, None)
-                write_zip(
-                    archive, ((p, copy.read(p)) for p in sorted(copy.claimed)), book.outline.newest_time
-                )
+            _write_offline_copy(archive, site, book, workspace, watcher)
         report(oversize := size_problems(site))
     say(f"{summary(book.outline, [*problems, *oversize])}\nSite: {near(site.root / 'index.html')}")
     if archive:
         say(f"Offline copy: {archive}")
+
+
+def _write_offline_copy(
+    archive: Path, site: OwnedFolder, book: Book, workspace: Workspace, watcher: Progress
+) -> None:
+    with offline_copy(book, workspace, watcher) if workspace.directory_urls else nullcontext(site) as copy:
+        watcher("Zipping", 0, None)
+        files = ((path, copy.read(path)) for path in sorted(copy.claimed))
+        write_zip(archive, files, book.outline.newest_time)
 
 
 def _check_zip_target(archive: Path, workspace: Workspace) -> None:

@@ -1,8 +1,6 @@
 """How people and bots word reverts, re-lands and backports."""
 
-import re
-from functools import cached_property
-
+from pullbook.patterns import LazyPattern
 from pullbook.references import NUMBER
 
 _COMMIT = r"(?=[0-9]{0,39}[a-f])[0-9a-f]{7,64}\b"
@@ -28,13 +26,6 @@ _OPENING = (
     r"(?:This (?:PR |pull request |change |commit |diff )?(?:is )?|we've )?"
     r"(?:an? )?(?:manual |automatic |automated )?"
 )
-
-
-class LazyPattern(cached_property[re.Pattern[str]]):
-    """Compiled when first used, since most runs need few of them and start-up time counts."""
-
-    def __init__(self, source: str) -> None:
-        super().__init__(lambda _: re.compile(source, re.IGNORECASE | re.MULTILINE))
 
 
 class _Wording:

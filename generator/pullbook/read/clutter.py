@@ -4,21 +4,14 @@ import os
 from pathlib import Path
 
 PAGE_ENDINGS = (".html", ".htm", ".mhtml", ".mht", ".md", ".txt", ".json", ".jsonl")
+SYNC_CURSOR = ".cursor.json"
 
 # What browsers, in several languages, add to a page's name for the folder of its images and scripts.
 _ASSET_FOLDERS = (
-    "_files",
-    "-dateien",
-    "_fichiers",
-    "_archivos",
-    "_arquivos",
-    "_bestanden",
-    "_pliki",
-    ".files",
-)
+    "_files", "-dateien", "_fichiers", "_archivos", "_arquivos", "_bestanden", "_pliki", ".files",
+)  # fmt: skip
 _ASSETS = (".css", ".js", ".js.download", ".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".ico")
-_SYNC_CURSOR = ".cursor.json"
-_NAMES = frozenset({"thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r", "__macosx", "@eadir", _SYNC_CURSOR})
+_NAMES = frozenset({"thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r", "__macosx", "@eadir", SYNC_CURSOR})
 _STARTS = ("._", ".#", ".~", "~$")
 _ENDS = ("~", ":zone.identifier", ".crdownload", ".part", ".swp")
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pullbook.model import Reading
+from pullbook.parallel import map_batches
 from pullbook.progress import Progress, silent
 from pullbook.read.clutter import is_clutter
 from pullbook.read.files import cannot_open, read_file
@@ -39,8 +40,6 @@ def read_seeds(folder: Path, progress: Progress = silent) -> list[Reading]:
 def _read_batches(seeds: list[_Seed]) -> Iterator[list[Reading]]:
     if sum(seed.size for seed in seeds) < _WORTH_SHARING:
         return (_read_batch([seed]) for seed in seeds)
-    from pullbook.parallel import map_batches  # multiprocessing is slow to import
-
     return map_batches(_read_batch, seeds, size=len(seeds) // _BATCHES + 1)
 
 

@@ -8,16 +8,16 @@ from pydantic import BaseModel, ValidationError
 
 from pullbook.files import write_atomically
 from pullbook.progress import Progress
+from pullbook.read.clutter import SYNC_CURSOR
 from pullbook.remote.errors import RefusedError, RemoteError
 from pullbook.remote.payloads import Pull, repository_of
 from pullbook.remote.pulls import Page, Pulls
 from pullbook.remote.store import Store, read_block
 
-# It lives with the files that it describes, so that keeping, losing or rolling back one does so to both.
-CURSOR = ".cursor.json"
-
 
 class Cursor(BaseModel):
+    """It lives with the files that it describes, so that losing or rolling back one does so to both."""
+
     since: str = ""
     private: bool | None = None
     complete_to: str = ""  # every update from `since` to this time is stored
@@ -34,7 +34,7 @@ class Listing:
         """Checks the store against the cursor, so it must come before anything else writes there."""
         self._store = store
         self._repo = repo
-        self._file = store.folder / CURSOR
+        self._file = store.folder / SYNC_CURSOR
         self.changed: set[int] = set()
         self._cursor = _load(self._file)
         self.lost_files = not all(self._is_intact(*item) for item in self._cursor.files.items())

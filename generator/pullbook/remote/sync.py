@@ -9,12 +9,13 @@ from pullbook.files import locked
 from pullbook.model import GITHUB, Key
 from pullbook.problems import Problem, PullbookError, Severity, UsageError
 from pullbook.progress import Progress
+from pullbook.read.clutter import SYNC_CURSOR
 from pullbook.references import Reference
 from pullbook.remote.api import Api
 from pullbook.remote.clones import update_clone
 from pullbook.remote.errors import HostError, RefusedError
 from pullbook.remote.hosts import Hosts
-from pullbook.remote.listing import CURSOR, Listing
+from pullbook.remote.listing import Listing
 from pullbook.remote.pulls import Pulls
 from pullbook.remote.refresh import Refresher
 from pullbook.remote.store import Store
@@ -122,7 +123,7 @@ class _Run:
                 continue
             place = "/".join([self._workspace.settings.seeds, *store.folder.parts[-3:]])
             # A whole listing costs too many requests to drop for what may be a slip in the settings.
-            if (store.folder / CURSOR).exists():
+            if (store.folder / SYNC_CURSOR).exists():
                 message = (
                     "no history has `api: true` for this any more, yet it is still published. Delete it."
                 )

@@ -31,7 +31,7 @@ class Badges:
         return [self.search(name, component=name) for name in entry.components]
 
     def author(self, entry: Entry) -> Markdown | None:
-        name = entry.facts.author or entry.facts.author_name
+        name = entry.facts.byline
         return self.search(name, author=name) if name else None
 
     def credit(self, entry: Entry) -> Markdown | None:
@@ -44,7 +44,7 @@ class Badges:
         return self.to(tag or "Unreleased", self.outline.release_page(repository, tag))
 
     def first_release(self, entry: Entry) -> Markdown | None:
-        repository = self.outline.repository_of(entry)
+        repository = self.outline.catalog.repository_of(entry)
         if entry.releases is None or not repository or not repository.releases:
             return None
         return self.release(repository, entry.first_release) if entry.releases or not entry.reverted else None
@@ -64,6 +64,6 @@ class Badges:
 
     def side_branch(self, entry: Entry) -> str | None:
         """Named only when the first listed branch lacks it."""
-        repository = self.outline.repository_of(entry)
+        repository = self.outline.catalog.repository_of(entry)
         is_aside = repository and entry.branches and repository.branches[0] not in entry.branches
         return f"on {entry.branches[0]}" if is_aside else None

@@ -72,7 +72,7 @@ def _section(heading: str, entries: Sequence[Entry]) -> Iterator[str]:
 def _item(entry: Entry) -> str:
     facts = entry.facts
     name = wording.reference(facts, facts.repo)
-    author = facts.author or facts.author_name
+    author = facts.byline
     asides = [
         link(Markdown(name), facts.url) if facts.url else name,
         author and f"by {escape(author)}",

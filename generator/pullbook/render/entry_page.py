@@ -100,7 +100,7 @@ def _place(entry: Entry, badges: Badges) -> Markdown:
     return dotted(
         badges.to(entry.project.name, project_file(entry.project)),
         link(name, facts.url) if facts.url else name,
-        f"in a fork of {facts.fork_of}" if facts.fork_of else None,
+        wording.fork(facts),
         badges.credit(entry),
     )
 

@@ -56,7 +56,7 @@ def _fate(entry: Entry, outline: Outline) -> Iterator[Item]:
         if event.what in ("reverted", "restored"):
             headline = f"{event.what.capitalize()} in {event.where}: {title}"
             yield Item(event.at, f":{event.what}:{event.commit}", headline, entry)
-    repository = outline.repository_of(entry)
+    repository = outline.catalog.repository_of(entry)
     for release in repository.releases if repository else ():
         if release.tag == entry.first_release:
             yield Item(
@@ -88,7 +88,7 @@ class _Feed:
         entry, facts = item.entry, item.entry.facts
         _add(element, id=_entry_id(entry) + item.event, title=item.headline, updated=_timestamp(item.at))
         SubElement(element, "link", href=self._url(addresses.entry_page(entry)))
-        if author := facts.author or facts.author_name:
+        if author := facts.byline:
             _add(SubElement(element, "author"), name=author)
         SubElement(element, "category", term=entry.verdict.kind)
         about = f"{wording.kind_label(entry)} in {entry.project.name}, {wording.reference(facts)}."

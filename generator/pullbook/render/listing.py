@@ -30,6 +30,13 @@ class Section(NamedTuple):
         return wording.count(len(self.folded), "maintenance or bot change")
 
 
+class _Sheet(NamedTuple):
+    """What differs between the pages of one list."""
+
+    sections: list[Section]
+    date: str | None
+
+
 def in_pages(items: Sequence[Item], row_of: Callable[[Item], str]) -> list[list[Item]]:
     pages: list[list[Item]] = [[]]
     size = 0
@@ -96,35 +103,40 @@ class Lists:
         closing: Sequence[Section] = (),
     ) -> Iterator[Page]:
         """`opening` paragraphs and `closing` sections are on the first page only."""
-        batches = in_pages(entries, lambda entry: self.rows[entry.key])
-        for number, batch in enumerate(batches, 1):
-            yield page(
-                "list.md",
-                nth_page(first, number),
-                title if number == 1 else f"{title}, page {number}",
-                max((entry.facts.date or "" for entry in batch), default=None) or None,
-                place=place,
-                opening=[paragraph for paragraph in opening if paragraph] if number == 1 else (),
-                sections=sections(batch),
-                pager=pager(first, number, len(batches), self.badges),
-                closing=closing if number == 1 else (),
-            )
+        sheets = [
+            _Sheet(sections(batch), max((entry.facts.date or "" for entry in batch), default=None) or None)
+            for batch in in_pages(entries, lambda entry: self.rows[entry.key])
+        ]
+        return self._numbered(first, title, sheets, place, opening, closing)
 
     def directory(
         self, first: str, title: str, items: Sequence[tuple[str, Markdown]], place: Markdown, date: str | None
     ) -> Iterator[Page]:
         """A list of other pages. Each item is a heading and a row."""
-        batches = in_pages(items, lambda item: item[1])
-        for number, batch in enumerate(batches, 1):
+        sheets = []
+        for batch in in_pages(items, lambda item: item[1]):
             groups = groupby(batch, lambda item: item[0])
+            sheets.append(_Sheet([Section(name, [row for _, row in rows]) for name, rows in groups], date))
+        return self._numbered(first, title, sheets, place)
+
+    def _numbered(
+        self,
+        first: str,
+        title: str,
+        sheets: Sequence[_Sheet],
+        place: Markdown,
+        opening: Sequence[str | None] = (),
+        closing: Sequence[Section] = (),
+    ) -> Iterator[Page]:
+        for number, sheet in enumerate(sheets, 1):
             yield page(
                 "list.md",
                 nth_page(first, number),
                 title if number == 1 else f"{title}, page {number}",
-                date,
+                sheet.date,
                 place=place,
-                opening=(),
-                sections=[Section(heading, [row for _, row in members]) for heading, members in groups],
-                pager=pager(first, number, len(batches), self.badges),
-                closing=(),
+                opening=[paragraph for paragraph in opening if paragraph] if number == 1 else (),
+                sections=sheet.sections,
+                pager=pager(first, number, len(sheets), self.badges),
+                closing=closing if number == 1 else (),
             )

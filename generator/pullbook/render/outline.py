@@ -62,9 +62,6 @@ class Outline:
     def landed_in(self, repository: Repository) -> list[Entry]:
         return self._landed[repository.key]
 
-    def repository_of(self, entry: Entry) -> Repository | None:
-        return self._repositories.get(entry.key[:2])
-
     def project_of(self, repository: Repository) -> Project:
         return self._homes[repository.key]
 

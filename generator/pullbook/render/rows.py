@@ -18,7 +18,7 @@ def row(entry: Entry, summary: str | None, badges: Badges) -> Markdown:
     details = dotted(
         badges.kind(entry),
         wording.short_reference(facts) if facts.repo else f"{entry.project.name} {wording.reference(facts)}",
-        f"in a fork of {facts.fork_of}" if facts.fork_of else None,
+        wording.fork(facts),
         badges.credit(entry),
         wording.when(facts),
         badges.side_branch(entry),

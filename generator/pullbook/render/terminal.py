@@ -65,7 +65,7 @@ def _facts(facts: Record) -> list[tuple[str, str | None]]:
     checks = [facts.checks_summary, *(f"{check.name} {check.result}" for check in facts.checks or ())]
     return [
         ("Fork of", facts.fork_of),
-        ("Author", facts.author or facts.author_name),
+        ("Author", facts.byline),
         ("Merged by", facts.merged_by),
         ("From", facts.head and ":".join(filter(None, (facts.head_repo, facts.head)))),
         ("Into", facts.base),

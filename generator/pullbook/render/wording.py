@@ -61,6 +61,10 @@ def short_reference(facts: Record) -> str:
     return reference(facts) if facts.fork_of else reference(facts).rpartition("/")[2]
 
 
+def fork(facts: Record) -> str | None:
+    return f"in a fork of {facts.fork_of}" if facts.fork_of else None
+
+
 def title(facts: Record) -> str:
     return facts.title or f"{'Pull request' if facts.number else 'Commit'} {reference(facts)}".strip()
 

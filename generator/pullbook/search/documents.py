@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from pullbook.model import Entry
-from pullbook.search.facets import FACETS, author_of, day_of, release_of
+from pullbook.search.facets import FACETS, day_of, release_of
 from pullbook.search.payload import stamp, to_json
 from pullbook.search.words import fold, lower, terms
 
@@ -47,7 +47,7 @@ def document(entry: Entry, url: str, summary: str | None, text: str) -> Document
         entry.status,
         entry.verdict.kind,
         entry.verdict.probable,
-        author_of(entry),
+        facts.byline,
         day_of(entry),
         facts.date_label,
         release_of(entry),
@@ -85,7 +85,7 @@ def _fields(entry: Entry) -> Iterator[tuple[str, str]]:
     facts = entry.facts
     for name, values_of in FACETS.items():
         yield from ((name, value) for value in values_of(entry))
-    if (author := author_of(entry) or "").endswith("[bot]"):
+    if (author := facts.byline or "").endswith("[bot]"):
         yield "author", author.removesuffix("[bot]")
     if facts.number:
         yield "number", str(facts.number)

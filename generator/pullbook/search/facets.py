@@ -16,10 +16,6 @@ def release_of(entry: Entry) -> str | None:
     return "unreleased" if entry.releases == () else entry.first_release
 
 
-def author_of(entry: Entry) -> str | None:
-    return entry.facts.author or entry.facts.author_name
-
-
 def day_of(entry: Entry) -> str | None:
     date = entry.facts.date
     return date and date[:10]
@@ -31,7 +27,7 @@ FACETS: Mapping[str, Callable[[Entry], tuple[str, ...]]] = {
     "kind": lambda entry: (entry.verdict.kind,),
     "state": lambda entry: (entry.status,),
     "component": lambda entry: entry.components,
-    "author": lambda entry: _known(author_of(entry)),
+    "author": lambda entry: _known(entry.facts.byline),
     "release": lambda entry: _known(release_of(entry)),
     "followed": lambda entry: ("1",) if entry.followed else (),
 }

@@ -4,24 +4,13 @@ import re
 from collections.abc import Iterator, Mapping
 
 from pullbook.assemble.links.prose import name_of, prose_lines
-from pullbook.history.wording import LazyPattern
 from pullbook.model import GITHUB, Link, LinkType, Record
+from pullbook.patterns import LazyPattern
 from pullbook.references import HOST, NUMBER, REPO
 
 _HINTS = (
-    "fix",
-    "close",
-    "resolve",
-    "depend",
-    "rel",
-    "requi",
-    "block",
-    "supe",
-    "replace",
-    "favo",
-    "port",
-    "need",
-)
+    "fix", "close", "resolve", "depend", "rel", "requi", "block", "supe", "replace", "favo", "port", "need",
+)  # fmt: skip
 _KINDS: Mapping[str, LinkType] = {
     "depends": "depends_on",
     "requires": "depends_on",

@@ -100,9 +100,8 @@ def _same_branch(one: Entry, other: Entry) -> bool | None:
 
 
 def _base(entry: Entry) -> str | None:
-    base = entry.facts.base
-    if base and not base.startswith("gh/"):  # ghstack gives every pull request a base of its own
-        return base
+    if entry.facts.base and not entry.facts.is_stacked:
+        return entry.facts.base
     return entry.events[0].where if entry.events else None
 
 

@@ -67,9 +67,8 @@ class _Converter(MarkdownConverter):
             return el.get_text()
         if "issue-link" in classes and (issue := _ISSUE_URL.fullmatch(target)):
             return f"{'' if issue[1].lower() == self._repo else issue[1]}#{issue[2]}"
-        if el.get_text() == target or (
-            el.img and el.get("target") == "_blank"
-        ):  # GitHub links each image to itself
+        # GitHub links each image to itself.
+        if el.get_text() == target or (el.img and el.get("target") == "_blank"):
             return text if el.img else target
         return f"[{text.strip()}]({target})"
 

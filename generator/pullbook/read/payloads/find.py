@@ -8,19 +8,10 @@ from pullbook.read.payloads.objects import NOTHING, Address, Object, address_of,
 from pullbook.read.payloads.stream import too_deep
 
 # Issues have none of these.
-_PULL_KEYS = frozenset(
-    {
-        "headRefName",
-        "baseRefName",
-        "isDraft",
-        "mergedAt",
-        "mergedBy",
-        "mergeCommit",
-        "merged",
-        "merged_at",
-        "head",
-    }
-)
+_PULL_KEYS = frozenset({
+    "headRefName", "baseRefName", "isDraft", "mergedAt", "mergedBy", "mergeCommit",
+    "merged", "merged_at", "head",
+})  # fmt: skip
 _ISSUE_KEYS = frozenset({"stateReason", "isPinned", "closedByPullRequestsReferences"})
 _PULL_CONNECTIONS = frozenset({"pullRequest", "pullRequests", "associatedPullRequests"})
 _LIST_KEYS = frozenset({"nodes", "edges", "node", "items", "data", "search"})

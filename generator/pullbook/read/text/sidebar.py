@@ -49,9 +49,8 @@ def find_sidebar(page: Page) -> Sidebar | None:
         if end is None:
             continue
         assignees = _heading_above(page, heading, "Assignees")
-        if assignees is None and {"Assignee", "Assignees"}.isdisjoint(
-            page.lines[end : end + 4]
-        ):  # until 2016
+        # Until 2016 the assignee came after the labels.
+        if assignees is None and {"Assignee", "Assignees"}.isdisjoint(page.lines[end : end + 4]):
             continue
         reviewers = None if assignees is None else _heading_above(page, assignees, "Reviewers")
         return Sidebar(
