@@ -29,14 +29,21 @@ class Ledger:
         items: Mapping[str, Item],
         inputs: Callable[[Item], bytes],
         make: Callable[[Item], tuple[bytes, Byproduct]],
+        prepare: Callable[[list[Item]], None] | None = None,
     ) -> dict[str, tuple[bytes, Byproduct]]:
         """Bring each path's file up to date, on every core. Return its inputs' digest and its by-product.
 
         `make` returns the file's bytes and a by-product, which must be a plain value that `marshal` takes.
+        `prepare` is told which items are about to be made.
         """
 
         def refresh(paths: Sequence[str]) -> list[_Line | None]:
-            return [self._refresh(path, items[path], inputs, make) for path in paths]
+            digests = {path: inputs(items[path]) for path in paths}
+            stale = [path for path in paths if not self._is_current(path, digests[path])]
+            if prepare:
+                prepare([items[path] for path in stale])
+            made = {path: self._store(path, digests[path], *make(items[path])) for path in stale}
+            return [made.get(path) for path in paths]
 
         self._folder.claim(items)
         paths = list(items)
@@ -52,16 +59,10 @@ class Ledger:
             keep(self._file, lines)
         return {path: (made_from, byproduct) for path, (made_from, _, byproduct) in lines.items()}
 
-    def _refresh(
-        self,
-        path: str,
-        item: Item,
-        inputs: Callable[[Item], bytes],
-        make: Callable[[Item], tuple[bytes, Any]],
-    ) -> _Line | None:
-        made_from = inputs(item)
-        if (known := self._lines.get(path)) and known[:2] == (made_from, file_stamp(self._folder.at(path))):
-            return None
-        data, byproduct = make(item)
+    def _is_current(self, path: str, made_from: bytes) -> bool:
+        known = self._lines.get(path)
+        return known is not None and known[:2] == (made_from, file_stamp(self._folder.at(path)))
+
+    def _store(self, path: str, made_from: bytes, data: bytes, byproduct: Any) -> _Line:
         self._folder.write(path, data)
         return made_from, file_stamp(self._folder.at(path)), byproduct

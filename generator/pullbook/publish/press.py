@@ -46,7 +46,7 @@ def write_pages(
 
     pages = {_file_of(markup.url(path)): path for path in shells}
     written = Ledger(to.cache and to.cache / "site", to.folder, to.progress).write(
-        "Publishing pages", pages, inputs, make
+        "Publishing pages", pages, inputs, make, prepare=book.folder.read_ahead
     )
     return [document for _, document in written.values() if document]
 
