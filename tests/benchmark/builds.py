@@ -4,7 +4,7 @@ import shutil
 
 from tests import sites
 from tests.benchmark import inputs, peers
-from tests.benchmark.measure import measure, median, megabytes, typical_pair
+from tests.benchmark.measure import mean, measure, median, megabytes, typical_pair
 from tests.benchmark.searching import search_costs
 
 PULLBOOK = peers.BIN / "pullbook"
@@ -25,15 +25,16 @@ def five_seeds(scratch, report):
 
 def builds(scratch, report, sizes, with_peers):
     for name, make in INPUTS.items():
-        costs = {}
         for size in sizes:
             root, label = scratch / f"{name}-{size}", f"{name}, {size:,}"
             make(root, size)
-            costs[size] = _ours(root, size, label, report)
-            if with_peers and size <= LARGEST_FOR_PEERS:
-                _peers(root, size, label, costs[size], report)
             if size == 100_000:
-                _largest(root, label, costs, report)
+                make(root / "tenth", 10_000)
+                _largest(root, root / "tenth", name, report)
+            else:
+                ours = _ours(root, size, label, report)
+                if with_peers and size <= LARGEST_FOR_PEERS:
+                    _peers(root, size, label, ours, report)
             shutil.rmtree(root)
 
 
@@ -43,13 +44,17 @@ def _cold(root):
     return measure(PULLBOOK, "build", cwd=root)
 
 
+def _rebuild(root, size):
+    inputs.one_more_page(root, size)
+    return measure(PULLBOOK, "build", "--strict", cwd=root)
+
+
 def _ours(root, size, label, report):
     colds, rebuilds = [], []
     for _ in range(3 if size <= 10_000 else 1):
         (root / "seeds/new.txt").unlink(missing_ok=True)
         colds.append(_cold(root))
-        inputs.one_more_page(root, size)
-        rebuilds.append(measure(PULLBOOK, "build", "--strict", cwd=root))
+        rebuilds.append(_rebuild(root, size))
     cold, rebuild = median(colds), median(rebuilds)
     report.cost(label, "Pullbook", cold, megabytes(root / "site"))
     report.cost(label, "Pullbook, one page added", rebuild, None, cold)
@@ -72,12 +77,24 @@ def _peers(root, size, label, ours, report):
             report.at_least(f"Speed against {name}, {label}", theirs.wall / ours.wall, floor, "times")
 
 
-def _largest(root, label, costs, report):
-    if 10_000 in costs:
-        report.at_most(f"Time against 10,000, {label}", costs[100_000].wall / costs[10_000].wall, 11, "times")
-    report.at_most(f"Peak memory, {label}", costs[100_000].memory, 1500, "MB")
-    report.at_most(f"Site size, {label}", megabytes(root / "site"), 800, "MB")
-    searches = list(search_costs(root / "site"))
+def _largest(root, tenth, name, report):
+    """Ten builds of a tenth take about as long, and surround it, so a drifting machine slows both alike."""
+    label = f"{name}, 100,000"
+    before = [_cold(tenth) for _ in range(5)]
+    cold = _cold(root)
+    small = mean(before + [_cold(tenth) for _ in range(5)])
+    site_size = megabytes(root / "site")
+    report.cost(label, "Pullbook", cold, site_size)
+    report.cost(label, "Pullbook, one page added", _rebuild(root, 100_000), None, cold)
+    report.cost(f"{name}, 10,000", "Pullbook, around that build", small, None, cold)
+    report.at_most(f"Time against 10,000, {label}", cold.wall / small.wall, 11, "times")
+    report.at_most(f"Peak memory, {label}", cold.memory, 1500, "MB")
+    report.at_most(f"Site size, {label}", site_size, 800, "MB")
+    _searches(root / "site", label, report)
+
+
+def _searches(site, label, report):
+    searches = list(search_costs(site))
     for place, query, milliseconds, kilobytes in searches:
         report.line(f"search, {label}, {place}, {query!r}: {milliseconds:.0f} ms, {kilobytes:.0f} KB")
     report.at_most(f"Slowest search, {label}", max(search[2] for search in searches), 200, "ms")

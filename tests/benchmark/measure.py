@@ -7,6 +7,7 @@ import threading
 import time
 from contextlib import suppress
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
 
 SECONDS_BETWEEN_SAMPLES = 0.25
@@ -54,6 +55,10 @@ def measure(*command, cwd):
 
 def median(costs):
     return sorted(costs)[len(costs) // 2]
+
+
+def mean(costs):
+    return Cost(*map(fmean, zip(*costs, strict=True)))
 
 
 def typical_pair(pairs):
