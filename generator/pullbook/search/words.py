@@ -8,7 +8,8 @@ LONGEST_TERM = 48
 LONGEST_IDENTIFIER = 120  # anything longer is data, such as base64, and has no parts worth finding
 _MOST_KNOWN_CHUNKS = 1 << 17
 
-_ACCENT = re.compile("[\u0300-\u036f]")
+# Vowel signs go too, or they would cut a Hindi, Thai or Arabic word into single letters.
+_ACCENTS = dict.fromkeys(code for code in range(0x300, 0x2000) if unicodedata.category(chr(code))[0] == "M")
 # Letters that Unicode does not take apart.
 _PLAIN_LETTERS = str.maketrans(
     {"ß": "ss", "æ": "ae", "Æ": "AE", "œ": "oe", "Œ": "OE"} | dict(zip("øØłŁđĐı", "oOlLdDi", strict=True))
@@ -25,7 +26,7 @@ def fold(text: str) -> str:
     """Drop accents and typographic variants. Case stays, since it shows where an identifier's parts meet."""
     if text.isascii():
         return text
-    bare = _ACCENT.sub("", unicodedata.normalize("NFKD", text))
+    bare = unicodedata.normalize("NFKD", text).translate(_ACCENTS)
     return unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS)
 
 

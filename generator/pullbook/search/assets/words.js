@@ -4,6 +4,7 @@ pullbook.words ??= (() => {
 
   const LONGEST_TERM = 48;
   const LONGEST_IDENTIFIER = 120;
+  const ACCENT = /(?=\p{M})[\u0300-\u1fff]/gu;
   const PLAIN_LETTERS = {
     ß: "ss",
     æ: "ae",
@@ -28,7 +29,7 @@ pullbook.words ??= (() => {
 
   /** Drop accents and typographic variants. Case stays, since it shows where an identifier's parts meet. */
   function fold(text) {
-    const bare = text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "");
+    const bare = text.normalize("NFKD").replace(ACCENT, "");
     return bare.normalize("NFC").replace(SPECIAL_LETTER, (letter) => PLAIN_LETTERS[letter]);
   }
 
