@@ -104,6 +104,22 @@ def test_filters_have_counts_live_in_the_address_and_survive_back(visit, built):
     expect(total).to_have_text("6 entries")
 
 
+def test_removing_the_last_filter_by_keyboard_returns_to_the_box(visit, built):
+    page = visit(built, f"{SEARCH}?kind=fix")
+    page.get_by_role("button", name="Remove Kind: Fix").press("Enter")
+
+    expect(page.get_by_role("searchbox")).to_be_focused()
+
+
+def test_a_bots_short_name_ticks_it_in_the_menu(visit, site):
+    site.seed(pull(1, "Bump a pin", author={"login": "dependabot[bot]"}), pull(2, "Add a cache"))
+    site.run("build")
+    page = visit(site.root / "site", f"{SEARCH}?author=dependabot")
+    page.get_by_role("button", name="Author", exact=True).click()
+
+    expect(page.get_by_role("checkbox", name="dependabot[bot]")).to_be_checked()
+
+
 def test_dates_can_be_chosen_by_period_or_by_day(visit, built):
     page = visit(built, SEARCH)
     page.clock.set_fixed_time("2026-05-05T12:00:00Z")

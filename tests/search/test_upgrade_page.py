@@ -46,6 +46,13 @@ def test_an_unknown_release_is_named_rather_than_quietly_replaced(visit, built):
     expect(page.locator(".pb-notice")).to_have_text("octo/app has no release v9, so this uses v1.0.1.")
 
 
+@pytest.mark.parametrize("name", ["app", "github.com/octo/app"])
+def test_names_may_be_spelled_as_in_search(visit, built, name):
+    page = visit(built, f"{UPGRADE}?repo={name}&from=V1.0&to=v1.1")
+
+    expect(page.locator(".pb-outcome")).to_have_text(re.compile(r"^From v1\.0 to v1\.1 you gain"))
+
+
 def test_the_markdown_copy_escapes_titles(visit, built):
     page = visit(built, FROM_THE_PATCH, permissions=["clipboard-read", "clipboard-write"])
     page.get_by_role("button", name="Copy as Markdown").click()

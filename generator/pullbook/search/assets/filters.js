@@ -48,7 +48,9 @@ pullbook.filters ??= (() => {
     // A second click may come before the answer to the first.
     const change = (filters) => onChange((inUse = filters));
     const keyOf = (name, value) => canonical(manifest, name, value);
-    const is = (name, key) => (filter) => filter[0] === name && keyOf(...filter) === key;
+    const spellings = (name, key) => (name === "author" ? [key, key.replace(/\[bot]$/, "")] : [key]);
+    const is = (name, key) => (filter) =>
+      filter[0] === name && spellings(name, key).includes(keyOf(...filter));
     const without = (test) => inUse.filter((filter) => !test(filter));
     const uses = (...names) => inUse.some(([name]) => names.includes(name));
 

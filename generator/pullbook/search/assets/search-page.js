@@ -44,9 +44,12 @@ pullbook.views.search = (root) => {
   }
 
   /** A change made with a control is a step that Back undoes. Typed filters leave the box and become chips. */
-  function choose(chosen) {
+  async function choose(chosen) {
+    const byKeyboard = document.activeElement.matches(":focus-visible");
     input.value = query.parse(input.value).text;
     setState(input.value, chosen, { step: true });
+    await updating;
+    if (byKeyboard && document.activeElement === document.body) input.focus(); // the control is gone
   }
 
   const update = latest(async (isCurrent) => {

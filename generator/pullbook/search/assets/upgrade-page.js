@@ -37,9 +37,19 @@ pullbook.views.upgrade = (root) => {
     return first === repository ? repository.repo : `${repository.host}/${repository.repo}`;
   }
 
+  /** The repository that an address means, if it leaves no doubt. */
+  function repositoryNamed(name, all) {
+    const spelled = (spell) => all.filter((each) => same(spell(each), name));
+    const [whole] = [...spelled(({ repo }) => repo), ...spelled(({ host, repo }) => `${host}/${repo}`)];
+    const [bare, rival] = spelled(({ repo }) => repo.split("/").at(-1));
+    return whole ?? (rival ? undefined : bare);
+  }
+
   /** Fill in what the address leaves out: the newest release, and the last one of an earlier line. */
   function chosenTags(releases, parameters) {
-    const named = (name) => releases.find(({ tag }) => tag === parameters.get(name));
+    const named = (name) =>
+      releases.find(({ tag }) => tag === parameters.get(name)) ??
+      releases.find(({ tag }) => same(tag, parameters.get(name)));
     const to = named("to") ?? releases.at(-1);
     const earlier = releases.slice(0, releases.indexOf(to));
     const from = named("from") ?? earlier.findLast(({ line }) => line !== to.line) ?? earlier.at(-1) ?? to;
@@ -47,9 +57,10 @@ pullbook.views.upgrade = (root) => {
   }
 
   /** Say which of the address's values were not found, since another has taken their place. */
-  function notices(parameters, chosen, repository) {
+  function notices(parameters, chosen, repository, isNamed) {
+    const isFound = (name, value) => (name === "repo" ? isNamed : same(chosen[name], value));
     const missing = ["repo", "from", "to"].filter(
-      (name) => parameters.get(name) && !same(chosen[name], parameters.get(name)),
+      (name) => parameters.get(name) && !isFound(name, parameters.get(name)),
     );
     const words = (name) =>
       name === "repo"
@@ -74,7 +85,7 @@ pullbook.views.upgrade = (root) => {
 
   /** `release` has all of these, so only an earlier one is worth naming. */
   async function kindSection(kind, numbers, release) {
-    const list = element("ol", { class: "pb-results pb-results--compact" });
+    const list = element("ol", { class: "pb-results" });
     const more = element("button", { class: "pb-link pb-more" });
     async function extend(count) {
       const shown = list.children.length;
@@ -101,7 +112,7 @@ pullbook.views.upgrade = (root) => {
       "None detected. Only labels, titles and descriptions are checked, so read the project’s own notes too.";
     return element(
       "section",
-      { class: "pb-changes" },
+      {},
       element("h3", {}, results.kindLabel(kind, results.KIND_HEADINGS[kind]), " ", count),
       numbers.length ? [list, more] : element("p", { class: "pb-changes__none" }, none),
     );
@@ -110,9 +121,7 @@ pullbook.views.upgrade = (root) => {
   /** One side of the comparison, or nothing if it is empty. What is gained always says whether anything breaks. */
   async function side(name, heading, changes, release) {
     if (!upgrade.amount(changes)) return null;
-    const shown = [...changes.byKind].filter(
-      ([kind, numbers]) => numbers.length || (name === "gain" && kind === "breaking"),
-    );
+    const shown = upgrade.shownKinds(changes, { alwaysBreaking: name === "gain" });
     const sections = await Promise.all(shown.map(([kind, numbers]) => kindSection(kind, numbers, release)));
     return element("section", { id: `pb-${name}` }, element("h2", {}, heading), sections);
   }
@@ -161,9 +170,8 @@ pullbook.views.upgrade = (root) => {
   async function compare(isCurrent, parameters) {
     const { repositories } = await store.manifest();
     if (!repositories.length) return fill(status, noHistory());
-    const repository =
-      repositories.find((each) => same(nameOf(each, repositories), parameters.get("repo"))) ??
-      repositories[0];
+    const named = repositoryNamed(parameters.get("repo"), repositories);
+    const repository = named ?? repositories[0];
     const table = await store.file(repository.file);
     const chosen = { repo: nameOf(repository, repositories), ...chosenTags(table.releases, parameters) };
     const changes = upgrade.compare(table, chosen.from, chosen.to);
@@ -178,7 +186,7 @@ pullbook.views.upgrade = (root) => {
     const copy =
       sides.some(Boolean) && copyButton(() => upgrade.markdown(repository, chosen.from, chosen.to, changes));
     const caveat = changes.caveat && element("p", { class: "pb-notice" }, changes.caveat);
-    fill(status, notices(parameters, chosen, repository), caveat, outcome(chosen, changes));
+    fill(status, notices(parameters, chosen, repository, Boolean(named)), caveat, outcome(chosen, changes));
     fill(body, element("div", { class: "pb-actions" }, asOf, copy), sides);
     return chosen;
   }

@@ -39,6 +39,9 @@ pullbook.upgrade ??= (() => {
       .join(" and ");
   }
 
+  const shownKinds = ({ byKind }, { alwaysBreaking = false } = {}) =>
+    [...byKind].filter(([kind, numbers]) => numbers.length || (alwaysBreaking && kind === "breaking"));
+
   const escaped = (text) => text.replace(/[\\`*_[\]<>&|~$]|^[-+#]|(?<=^\d+)[.)]/g, "\\$&");
 
   function markdownItem(row, { host, repo }) {
@@ -48,15 +51,12 @@ pullbook.upgrade ??= (() => {
     return `- ${title} ([${reference(row)}](${address}))${row.probable ? " (probably breaking)" : ""}`;
   }
 
-  async function markdownSections(changes, repository, { alwaysBreaking = false } = {}) {
+  async function markdownSections(changes, repository, options) {
     const section = async ([kind, numbers]) => {
       const items = (await pullbook.store.rows(numbers)).map((row) => markdownItem(row, repository));
       return [`### ${KIND_HEADINGS[kind]}`, items.join("\n") || "None detected."];
     };
-    const shown = [...changes.byKind].filter(
-      ([kind, numbers]) => numbers.length || (alwaysBreaking && kind === "breaking"),
-    );
-    return (await Promise.all(shown.map(section))).flat();
+    return (await Promise.all(shownKinds(changes, options).map(section))).flat();
   }
 
   async function markdown(repository, from, to, { gain, loss, caveat }) {
@@ -71,5 +71,5 @@ pullbook.upgrade ??= (() => {
     return `${blocks.flat().filter(Boolean).join("\n\n")}\n`;
   }
 
-  return { compare, amount, markdown };
+  return { compare, amount, shownKinds, markdown };
 })();
