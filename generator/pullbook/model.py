@@ -6,6 +6,7 @@ gave only a day, so times sort as text.
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, NamedTuple, get_args
 
 from pullbook.problems import Problem
@@ -305,7 +306,7 @@ class Entry:
         return author.endswith(("[bot]", "-bot", " bot")) or author in ("dependabot", "renovate")
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Catalog:
     """Every entry that may be published."""
 
@@ -315,4 +316,8 @@ class Catalog:
     problems: tuple[Problem, ...] = ()
 
     def repository_of(self, entry: Entry) -> Repository | None:
-        return next((r for r in self.repositories if r.key == entry.key[:2]), None)
+        return self._repositories_by_key.get(entry.key[:2])
+
+    @cached_property
+    def _repositories_by_key(self) -> dict[tuple[str, str], Repository]:
+        return {repository.key: repository for repository in self.repositories}
