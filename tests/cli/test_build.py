@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import signal
@@ -41,9 +42,13 @@ def outputs(site):
     return tree(site.root / "docs") | tree(site.root / "site")
 
 
-def cold_outputs(site):
+def remove_outputs(site):
     for folder in ("docs/changelog", "site", ".cache"):
         shutil.rmtree(site.root / folder)
+
+
+def cold_outputs(site):
+    remove_outputs(site)
     site.run("build")
     return outputs(site)
 
@@ -129,8 +134,7 @@ def test_the_bytes_do_not_depend_on_time_zone_hash_seed_or_day(tmp_path):
         environment = {"TZ": zone, "PYTHONHASHSEED": seed, "SOURCE_DATE_EPOCH": seed}
         finish(start(site, "build", "--zip", "copy.zip", environment=environment))
         results.append((outputs(site), (tmp_path / "copy.zip").read_bytes()))
-        for folder in ("docs/changelog", "site", ".cache"):
-            shutil.rmtree(tmp_path / folder)
+        remove_outputs(site)
     assert results[0] == results[1]
 
 
@@ -139,9 +143,9 @@ def test_the_bytes_do_not_depend_on_the_number_of_cores(site):
     # Past every batch size, so that each step that can be shared is.
     site.seed(*(pull(n, f"Fix case {n}", body=f"Depends on #{n + 7}.") for n in range(1, 2601)))
     finish(start(site, "build"))
+    assert len(json.loads(site.read("docs/changelog/octo-app/entries.json"))) == 2600
     shared = outputs(site)
-    for folder in ("docs/changelog", "site", ".cache"):
-        shutil.rmtree(site.root / folder)
+    remove_outputs(site)
     finish(start(site, "build", preexec_fn=lambda: os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])))
     assert outputs(site) == shared
 

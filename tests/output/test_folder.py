@@ -1,8 +1,7 @@
 import pytest
 
-from pullbook.output import Ledger, OwnedFolder, digest
+from pullbook.output import OwnedFolder
 from pullbook.problems import PullbookError
-from pullbook.progress import silent
 from tests.sites import tree
 
 
@@ -48,40 +47,3 @@ def test_a_streamed_file_ends_up_as_exactly_its_chunks(tmp_path, new):
     folder.stream("a", [b"abcd"])
     folder.stream("a", new)
     assert folder.read("a") == b"".join(new)
-
-
-@pytest.fixture
-def made_by(tmp_path):
-    def build(**items):
-        made = []
-
-        def make(item):
-            made.append(item)
-            return item.encode(), item.upper()
-
-        ledger = Ledger(tmp_path / "ledger", OwnedFolder(tmp_path / "out"), silent)
-        results = ledger.write("Writing", items, digest, make)
-        assert [byproduct for _, byproduct in results.values()] == [item.upper() for item in items.values()]
-        assert all((tmp_path / "out" / path).read_text() == item for path, item in items.items())
-        return made
-
-    return build
-
-
-def test_only_files_whose_inputs_changed_are_made_again(made_by):
-    assert made_by(a="one", b="two") == ["one", "two"]
-    assert made_by(a="one", b="three", c="four") == ["three", "four"]
-
-
-def test_a_file_that_was_edited_or_deleted_is_made_again(made_by, tmp_path):
-    made_by(a="one", b="two", c="three")
-    (tmp_path / "out/a").write_text("edited")
-    (tmp_path / "out/b").unlink()
-    assert made_by(a="one", b="two", c="three") == ["one", "two"]
-
-
-@pytest.mark.parametrize("damage", [lambda data: data[:9], lambda data: data.replace(b"ONE", b"TWO")])
-def test_a_damaged_ledger_is_ignored(made_by, tmp_path, damage):
-    made_by(a="one")
-    (tmp_path / "ledger").write_bytes(damage((tmp_path / "ledger").read_bytes()))
-    assert made_by(a="one") == ["one"]

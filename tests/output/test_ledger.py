@@ -1,24 +1,43 @@
+import pytest
+
 from pullbook.output import Ledger, OwnedFolder, digest
 from pullbook.progress import silent
 
 
-def write(root, texts):
-    """Return what was announced and what was made, in order."""
-    steps = []
+@pytest.fixture
+def made_by(tmp_path):
+    def build(**items):
+        prepared, made = [], []
 
-    def make(text):
-        steps.append(text)
-        return text.encode(), len(text)
+        def make(item):
+            assert item in prepared
+            made.append(item)
+            return item.encode(), item.upper()
 
-    ledger = Ledger(root / "ledger", OwnedFolder(root / "out"), silent)
-    written = ledger.write("Writing", texts, digest, make, prepare=steps.append)
-    assert [length for _, length in written.values()] == [len(text) for text in texts.values()]
-    return steps
+        ledger = Ledger(tmp_path / "ledger", OwnedFolder(tmp_path / "out"), silent)
+        results = ledger.write("Writing", items, digest, make, prepared.extend)
+        assert [byproduct for _, byproduct in results.values()] == [item.upper() for item in items.values()]
+        assert all((tmp_path / "out" / path).read_text() == item for path, item in items.items())
+        assert prepared == made
+        return made
+
+    return build
 
 
-def test_only_changed_or_damaged_files_are_prepared_and_then_made(tmp_path):
-    texts = {"a": "kept", "b": "old", "c": "damaged"}
-    assert write(tmp_path, texts) == [["kept", "old", "damaged"], "kept", "old", "damaged"]
-    (tmp_path / "out/c").write_text("dam")
-    assert write(tmp_path, texts | {"b": "newer"}) == [["newer", "damaged"], "newer", "damaged"]
-    assert [(tmp_path / "out" / path).read_text() for path in texts] == ["kept", "newer", "damaged"]
+def test_only_files_whose_inputs_changed_are_made_again(made_by):
+    assert made_by(a="one", b="two") == ["one", "two"]
+    assert made_by(a="one", b="three", c="four") == ["three", "four"]
+
+
+def test_a_file_that_was_edited_or_deleted_is_made_again(made_by, tmp_path):
+    made_by(a="one", b="two", c="three")
+    (tmp_path / "out/a").write_text("edited")
+    (tmp_path / "out/b").unlink()
+    assert made_by(a="one", b="two", c="three") == ["one", "two"]
+
+
+@pytest.mark.parametrize("damage", [lambda data: data[:9], lambda data: data.replace(b"ONE", b"TWO")])
+def test_a_damaged_ledger_is_ignored(made_by, tmp_path, damage):
+    made_by(a="one")
+    (tmp_path / "ledger").write_bytes(damage((tmp_path / "ledger").read_bytes()))
+    assert made_by(a="one") == ["one"]
