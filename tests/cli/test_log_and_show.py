@@ -20,6 +20,8 @@ def storied(tmp_path_factory):
         ("--kind fix --project app --repo OCTO/app", [9, 2]),
         ("--state open", [10]),
         ("--state reverted", [5]),
+        ("--state open --state reverted", [10, 5]),
+        ("--kind breaking --kind docs --project app --project other", [8, 3]),
         ("--since 2026-01-13 --until 2026-01-21", [4, 3, 2]),
         ("--from v1.0 --to v1.1", [7, 6, 4, 3, 2]),
         ("--from v1.1", [8]),

@@ -14,29 +14,30 @@ _COMMIT = re.compile(r"[0-9a-f]{7,64}")
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Filters:
-    project: str | None = None  # a name or a slug
-    repo: str | None = None
-    kind: str | None = None
-    state: str | None = None
+    """An entry must pass every filter, with any one of its values."""
+
+    projects: tuple[str, ...] = ()  # names or slugs
+    repos: tuple[str, ...] = ()
+    kinds: tuple[str, ...] = ()
+    states: tuple[str, ...] = ()
     since: str | None = None  # days, both included
     until: str | None = None
 
     @property
     def picks_among_changes(self) -> bool:
-        return any((self.kind, self.state, self.since, self.until))
+        return any((self.kinds, self.states, self.since, self.until))
 
     def is_about(self, entry: Entry) -> bool:
         project, (host, repo, *_) = entry.project, entry.key
-        return (not self.project or self.project.lower() in (project.name.lower(), project.slug)) and (
-            not self.repo or self.repo.lower() in (repo, f"{host}/{repo}")
-        )
+        is_in_project = _passes(self.projects, project.name.lower(), project.slug)
+        return is_in_project and _passes(self.repos, repo, f"{host}/{repo}")
 
     def admits(self, entry: Entry) -> bool:
         day = (entry.facts.date or "")[:10]
         return (
             self.is_about(entry)
-            and self.kind in (None, entry.verdict.kind)
-            and self.state in (None, entry.facts.state, entry.status)
+            and _passes(self.kinds, entry.verdict.kind)
+            and _passes(self.states, entry.facts.state, entry.status)
             and (not self.since or self.since <= day)
             and (not self.until or "" < day <= self.until)
         )
@@ -82,7 +83,10 @@ def find(catalog: Catalog, wanted: str) -> Entry:
     if not matches:
         if reference:
             _refuse_if_pick(wanted, reference.key, entries)
-        raise PullbookError(f"{wanted}: no entry has this. Save it with `pullbook add`, or list its history.")
+        raise PullbookError(
+            f"{wanted}: no entry has this. Save it with `pullbook add`, or list its history. "
+            "Hidden and private entries are left out."
+        )
     if len(matches) > 1:
         names = ", ".join(
             f"{entry.facts.repo or 'no repository'}#{entry.facts.number or ''}" for entry in matches
@@ -100,6 +104,11 @@ def unknown_tag(tag: str, repositories: Iterable[Repository]) -> str:
     return f"{tag}: no such release. {advice}"
 
 
+def _passes(wanted: tuple[str, ...], *spellings: str | None) -> bool:
+    # An empty value, as from an unset shell variable, filters nothing.
+    return not any(wanted) or any(value and value.lower() in spellings for value in wanted)
+
+
 def _refuse_if_pick(wanted: str, key: Key, entries: Iterable[Entry]) -> None:
     for entry in entries:
         if any(link.type == "backported_by" and link.key == key for link in entry.links):
@@ -113,8 +122,8 @@ def _refuse_if_pick(wanted: str, key: Key, entries: Iterable[Entry]) -> None:
 def _repository_with(tags: set[str], catalog: Catalog, filters: Filters) -> Repository:
     homes = {entry.key[:2] for entry in catalog.entries.values() if filters.is_about(entry)}
     candidates = [r for r in catalog.repositories if r.key in homes]
-    if not homes and (filters.repo or filters.project):
-        raise UsageError(f"{filters.repo or filters.project}: no entry belongs to this. Check its spelling.")
+    if not homes and (names := ", ".join(filters.repos) or ", ".join(filters.projects)):
+        raise UsageError(f"{names}: no entry belongs to this. Check its spelling.")
     if not candidates:
         raise UsageError("--from and --to need a history. List the repository under `history`, and sync it.")
     known = {r: {release.tag for release in r.releases} for r in candidates}

@@ -23,14 +23,15 @@ from pullbook.render.terminal import log_lines
 from pullbook.settings import load_workspace
 
 LOSSES_NAMED = 20
+_STATE = click.Choice([*STATES, "reverted", "unknown"])
 _DAY = click.DateTime(["%Y-%m-%d"])
 
 
 @click.command()
-@click.option("--project", metavar="P", help="Only this project, by name or slug.")
-@click.option("--repo", metavar="R", help="Only this repository, as owner/name.")
-@click.option("--kind", type=click.Choice(KINDS), help="Only this kind.")
-@click.option("--state", type=click.Choice([*STATES, "reverted", "unknown"]), help="Only this state.")
+@click.option("--project", "projects", multiple=True, metavar="P", help="Only this project, by name or slug.")
+@click.option("--repo", "repos", multiple=True, metavar="R", help="Only this repository, as owner/name.")
+@click.option("--kind", "kinds", multiple=True, type=click.Choice(KINDS), help="Only this kind.")
+@click.option("--state", "states", multiple=True, type=_STATE, help="Only this state.")
 @click.option("--since", type=_DAY, metavar="DAY", help="Only from this day on, as 2026-03-02.")
 @click.option("--until", type=_DAY, metavar="DAY", help="Only up to and including this day.")
 @click.option("--from", "old", metavar="TAG", help="Only what this release lacks.")
@@ -44,9 +45,11 @@ def log(
     new: str | None,
     form: str,
     config_file: Path,
-    **wanted: str | None,
+    **wanted: tuple[str, ...],
 ) -> None:
     """List entries, in every state, newest first.
+
+    Repeat --project, --repo, --kind or --state to accept any of several values.
 
     `--from A --to B` is the upgrade list: what B has and A lacks. It warns about anything that A has and
     B lacks.
