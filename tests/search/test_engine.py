@@ -16,7 +16,7 @@ ASK = """queries => Promise.all(queries.map(async typed => {
     const found = await pullbook.engine.search(pullbook.query.parse(typed));
     const counts = [...await found.counts("component")].filter(([, { count }]) => count);
     return [
-        (await pullbook.store.rows(found.numbers)).map(row => row.number).join(" "),
+        (await pullbook.store.rows(found.numbers(0, found.size))).map(row => row.number).join(" "),
         Object.fromEntries(counts.map(([value, { count }]) => [value, count])),
     ];
 }))"""

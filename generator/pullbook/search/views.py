@@ -5,7 +5,7 @@ from pathlib import Path
 
 _ASSETS = Path(__file__).with_name("assets")
 _LISTS = ("view", "words", "store", "highlight", "results")
-_SEARCH = (*_LISTS, "query", "lookup", "engine")
+_SEARCH = (*_LISTS, "query", "sets", "lookup", "engine")
 _PARTS = {
     "suggestions": (*_SEARCH, "suggestions"),
     "search": (*_SEARCH, "menus", "filters", "search-page"),

@@ -2,17 +2,19 @@
 pullbook.engine ??= (() => {
   "use strict";
 
-  const { lookup, store } = pullbook;
+  const { lookup, sets, store } = pullbook;
+  const { either, both, without } = sets;
   const { fieldValue } = pullbook.words;
   const { LEVELS } = lookup;
 
   // What each level adds to a score. No number of lesser matches in a query makes up for a greater one.
-  const WEIGHTS = [0, 1, 2, 2 ** 14, 2 ** 14 + 2 ** 7, 2 ** 24];
+  const WEIGHTS = [1, 2, 2 ** 14, 2 ** 14 + 2 ** 7, 2 ** 24];
 
   // 2026, 2026-03, 2026-03-02
   const DATE = /^\d{4}(-\d\d){0,2}$/;
 
-  const blank = (manifest) => new Uint8Array(manifest.size);
+  const blank = (manifest) => WEIGHTS.map(() => sets.empty(manifest.size));
+  const atLeast = (levels, level) => levels.slice(level).reduce(either);
 
   /** One spelling for each value, so that `project=RDMA Tools` and `project=rdma-tools` are the same filter. */
   function canonical(manifest, name, value) {
@@ -23,45 +25,34 @@ pullbook.engine ??= (() => {
     return manifest.projects.find((project) => fieldValue(project.name) === wanted)?.slug ?? wanted;
   }
 
-  /** Non-zero for each document that passes any of these filters. */
+  /** The documents that pass any of these filters. */
   async function anyOf(manifest, filters) {
     const found = blank(manifest);
     await Promise.all(
       filters.map(([name, value]) => lookup.field(found, name, canonical(manifest, name, value))),
     );
-    return found;
+    return found[LEVELS.exact];
   }
 
   async function levelsOf(manifest, { prefix, forms = [], number, commit, pieces, within }) {
     const levels = blank(manifest);
-    const [inside] = await Promise.all([
+    const [inside, apart] = await Promise.all([
       within &&
         anyOf(
           manifest,
           ["repo", "project"].map((name) => [name, within]),
         ),
+      pieces && Promise.all(pieces.map((piece) => levelsOf(manifest, piece))),
       prefix && lookup.prefix(levels, prefix),
       ...forms.map((form) => lookup.word(levels, form)),
       number && lookup.field(levels, "number", number),
       commit && lookup.commit(levels, commit),
-      pieces && markPieces(manifest, levels, pieces),
     ]);
-    return inside ? keep(levels, inside) : levels;
-  }
-
-  function keep(values, passes) {
-    for (let number = 0; number < values.length; number++) if (!passes[number]) values[number] = 0;
-    return values;
-  }
-
-  /** The pieces of `grouped_gemm`, found apart, count for less than the whole. */
-  async function markPieces(manifest, levels, pieces) {
-    const each = await Promise.all(pieces.map((piece) => levelsOf(manifest, piece)));
-    for (let number = 0; number < levels.length; number++) {
-      let weakest = LEVELS.title;
-      for (let piece = 0; piece < each.length; piece++) weakest = Math.min(weakest, each[piece][number]);
-      levels[number] = Math.max(levels[number], weakest === LEVELS.text ? LEVELS.scattered : weakest);
+    // The pieces of `grouped_gemm`, found apart, count for less than the whole.
+    for (const level of apart ? [LEVELS.scattered, LEVELS.title] : []) {
+      levels[level] = either(levels[level], apart.map((piece) => atLeast(piece, level)).reduce(both));
     }
+    return inside ? levels.map((set) => both(set, inside)) : levels;
   }
 
   /** Whether a day passes every `since` and `until`. `until=2026-03` runs to the end of March. */
@@ -73,8 +64,8 @@ pullbook.engine ??= (() => {
   async function withinDays(manifest, bounds) {
     const { groups, codes } = await store.column("day");
     const kept = groups.map(([day]) => day !== undefined && isWithin(day, bounds));
-    const found = blank(manifest);
-    for (let number = 0; number < codes.length; number++) found[number] = kept[codes[number]];
+    const found = sets.empty(manifest.size);
+    for (let number = 0; number < codes.length; number++) if (kept[codes[number]]) sets.add(found, number);
     return found;
   }
 
@@ -89,36 +80,45 @@ pullbook.engine ??= (() => {
     return Promise.all([...new Set(filters.map(([name]) => columnOf(name)))].map(sieve));
   }
 
-  const sifted = (scores, inUse) => inUse.reduce((kept, { passes }) => keep(kept, passes), scores.slice());
+  const sifted = (set, inUse) => inUse.reduce((kept, { passes }) => both(kept, passes), set);
 
-  function scoresOf(manifest, query, everyLevels) {
-    // With nothing typed every entry matches; with only punctuation, nothing does.
-    const matchable = everyLevels.length ? manifest.size : query.text ? 0 : manifest.entries;
-    const scores = new Float64Array(manifest.size).fill(1, 0, matchable);
+  /** Split documents that match every clause by their score: [score, set], best first. */
+  function byScore(matches, everyLevels) {
+    let scored = new Map([[0, matches]]);
     for (const levels of everyLevels) {
-      for (let number = 0; number < matchable; number++) {
-        scores[number] = scores[number] && levels[number] && scores[number] + WEIGHTS[levels[number]];
+      const finer = new Map();
+      for (let [score, left] of scored) {
+        for (let level = LEVELS.exact; level >= 0; level--) {
+          if (!sets.overlap(left, levels[level])) continue;
+          const [here, sum] = [both(left, levels[level]), score + WEIGHTS[level]];
+          finer.set(sum, finer.has(sum) ? either(finer.get(sum), here) : here);
+          left = without(left, here);
+        }
       }
+      scored = finer;
     }
-    return scores;
+    return [...scored].sort(([a], [b]) => b - a);
   }
 
-  /** Best first. Among equals: entries from the newest, then the manual's pages. */
-  function ranked(manifest, scores) {
-    const equals = new Map();
-    for (let place = 0; place < manifest.size; place++) {
-      const number = (manifest.entries - 1 - place + manifest.size) % manifest.size;
-      const score = scores[number];
-      if (score) (equals.get(score) ?? equals.set(score, []).get(score)).push(number);
+  /** The best `count`, as [score, number]. Among equals: entries from the newest, then the manual's pages. */
+  function best(scored, entries, count) {
+    const found = [];
+    for (const [score, set] of scored) {
+      for (const part of [both, without]) {
+        for (const number of sets.members(part(set, entries))) {
+          if (found.length >= count) return found;
+          found.push([score, number]);
+        }
+      }
     }
-    return [].concat(...[...equals].sort(([a], [b]) => b - a).map(([, numbers]) => numbers));
+    return found;
   }
 
   /** Each of a column's values, with how many entries would match if it were the one chosen. */
-  async function tally(column, scores) {
+  async function tally(column, entries) {
     const { groups, codes } = await store.column(column);
     const sizes = new Uint32Array(groups.length);
-    for (let number = 0; number < codes.length; number++) if (scores[number]) sizes[codes[number]]++;
+    for (const number of sets.members(entries)) sizes[codes[number]]++;
     const counts = new Map();
     groups.forEach((values, code) => {
       for (const [key, value] of new Map(values.map((value) => [fieldValue(value), value]))) {
@@ -135,25 +135,28 @@ pullbook.engine ??= (() => {
       sieves(manifest, query.filters),
       ...query.clauses.map((clause) => levelsOf(manifest, clause)),
     ]);
-    const unfiltered = scoresOf(manifest, query, everyLevels);
-    const scores = sifted(unfiltered, inUse);
-    const numbers = ranked(manifest, scores);
-    const pages = scores.subarray(manifest.entries).filter(Boolean).length;
-    const isReference = (place) => scores[numbers[place]] >= WEIGHTS[LEVELS.exact];
+    const entries = sets.below(manifest.size, manifest.entries);
+    // With nothing typed every entry matches; with only punctuation, nothing does.
+    const wordless = query.text ? sets.empty(manifest.size) : entries;
+    const unfiltered = everyLevels.length
+      ? everyLevels.map((levels) => levels.reduce(either)).reduce(both)
+      : wordless;
+    const matches = sifted(unfiltered, inUse);
+    const scored = byScore(matches, everyLevels);
+    const [size, pages] = [matches, without(matches, entries)].map(sets.count);
+    const references = best(scored, entries, 2).filter(([score]) => score >= WEIGHTS[LEVELS.exact]);
+    const others = (column) => inUse.filter((sieve) => sieve.column !== column);
     return {
-      numbers,
-      entries: numbers.length - pages,
+      size,
+      entries: size - pages,
       pages,
-      unambiguous: numbers.length === 1 || (isReference(0) && !isReference(1)),
-      withoutFilters: () => unfiltered.filter(Boolean).length,
-      counts: (column) =>
-        tally(
-          column,
-          sifted(
-            unfiltered,
-            inUse.filter((sieve) => sieve.column !== column),
-          ),
-        ),
+      unambiguous: size === 1 || references.length === 1,
+      numbers: (start, end) =>
+        best(scored, entries, end)
+          .slice(start)
+          .map(([, number]) => number),
+      withoutFilters: () => sets.count(unfiltered),
+      counts: (column) => tally(column, sifted(both(unfiltered, entries), others(column))),
     };
   }
 

@@ -2,9 +2,9 @@
 pullbook.lookup ??= (() => {
   "use strict";
 
-  const { store } = pullbook;
-  // How well a document matches, from worst to best. Zero is not at all.
-  const LEVELS = { scattered: 1, text: 2, title: 3, titleWord: 4, exact: 5 };
+  const { sets, store } = pullbook;
+  // How well a document matches, from worst to best. `levels` holds a set of documents for each.
+  const LEVELS = { scattered: 0, text: 1, title: 2, titleWord: 3, exact: 4 };
   const IN_TITLE = "!";
   const LAST_CHARACTER = "\u{10ffff}";
 
@@ -26,16 +26,15 @@ pullbook.lookup ??= (() => {
     return low;
   }
 
+  /** A shard's terms in order, each with its set of documents as a string of bytes. */
   function unpack([names, lengths, encoded]) {
-    const text = atob(encoded);
-    const bytes = new Uint8Array(text.length);
-    for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
-    let offset = 0;
-    return names.split("\n").map((term, place) => {
-      offset += lengths[place];
-      return { term, set: new DataView(bytes.buffer, offset - lengths[place], lengths[place]) };
-    });
+    const bytes = atob(encoded);
+    let end = 0;
+    return { terms: names.split("\n"), packed: lengths.map((length) => bytes.slice(end, (end += length))) };
   }
+
+  const stretch = ({ terms, packed }, start = 0, end = terms.length) =>
+    terms.slice(start, end).map((term, place) => ({ term, bytes: packed[start + place] }));
 
   /** A segment's terms from `low` to `high`, each with its set of documents. */
   async function between(segment, low, high) {
@@ -43,33 +42,32 @@ pullbook.lookup ??= (() => {
     for (let shard = rank(segment.shards, low) - 1; shard < rank(segment.shards, high); shard++) {
       if (shard >= 0) shards.push(store.file(`${segment.folder}/terms-${shard}.js`, unpack));
     }
-    const loaded = (await Promise.all(shards)).flat();
-    return loaded.filter(({ term }) => compare(low, term) <= 0 && compare(term, high) <= 0);
+    return (await Promise.all(shards)).flatMap((shard) => {
+      const past = rank(shard.terms, low);
+      return stretch(shard, shard.terms[past - 1] === low ? past - 1 : past, rank(shard.terms, high));
+    });
   }
 
   /** The terms that start with a prefix. For a broad one, a few stand in for them all. */
   function startingWith(segment, prefix) {
     const stored = segment.broad.indexOf(prefix);
-    if (stored >= 0) return store.file(`${segment.folder}/prefix-${stored}.js`, unpack);
+    if (stored >= 0) return store.file(`${segment.folder}/prefix-${stored}.js`, unpack).then(stretch);
     return between(segment, prefix, prefix + LAST_CHARACTER);
   }
 
-  function raise(levels, { first, size }, set, level) {
-    const lift = (number) => {
-      if (levels[first + number] < level) levels[first + number] = level;
-    };
-    const isBitmap = set.byteLength === Math.ceil(size / 16) * 2;
-    for (let at = 0; at < set.byteLength; at += 2) {
-      let value = set.getUint16(at, true);
-      if (!isBitmap) lift(value);
-      else for (; value; value &= value - 1) lift(at * 8 + 31 - Math.clz32(value & -value));
+  function addPacked(set, { first, size }, bytes) {
+    const isBitmap = bytes.length === Math.ceil(size / 16) * 2;
+    for (let at = 0; at < bytes.length; at += 2) {
+      const value = bytes.charCodeAt(at) | (bytes.charCodeAt(at + 1) << 8);
+      if (isBitmap) sets.add(set, first + at * 8, value);
+      else sets.add(set, first + value);
     }
   }
 
-  /** Raise each document of the terms that `find` gives for a segment, to `levelOf` the term. */
+  /** Add each document of the terms that `find` gives for a segment, at `levelOf` the term. */
   async function mark(levels, find, levelOf) {
     const markSegment = async (segment) => {
-      for (const { term, set } of await find(segment)) raise(levels, segment, set, levelOf(term));
+      for (const { term, bytes } of await find(segment)) addPacked(levels[levelOf(term)], segment, bytes);
     };
     await Promise.all((await store.manifest()).segments.map(markSegment));
   }
@@ -78,7 +76,7 @@ pullbook.lookup ??= (() => {
   const wordLevel = (word) => (term) =>
     term === word + IN_TITLE ? LEVELS.titleWord : term.endsWith(IN_TITLE) ? LEVELS.title : LEVELS.text;
 
-  // Each of these raises `levels[n]` for every document `n` that it finds.
+  // Each of these adds the documents that it finds to `levels`.
 
   const word = (levels, term) =>
     mark(levels, (segment) => between(segment, term, term + IN_TITLE), wordLevel(term));

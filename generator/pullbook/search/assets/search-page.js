@@ -60,11 +60,11 @@ pullbook.views.search = (root) => {
       const found = await engine.search(parsed);
       if (!filters) addFilters(manifest);
       // Each row may be a file of its own, so an empty page shows a few while the rest load.
-      const early = !list.firstChild && found.numbers.length > FIRST ? GLIMPSE : 0;
-      const glimpse = await store.rows(found.numbers.slice(0, early));
+      const early = !list.firstChild && found.size > FIRST ? GLIMPSE : 0;
+      const glimpse = await store.rows(found.numbers(0, early));
       if (!isCurrent()) return;
       list.append(...itemsOf(glimpse, parsed));
-      const rows = await store.rows(found.numbers.slice(early, history.state?.shown ?? FIRST));
+      const rows = await store.rows(found.numbers(early, history.state?.shown ?? FIRST));
       if (!isCurrent()) return;
       fill(status, results.total(found));
       if (!early) fill(list);
@@ -85,7 +85,7 @@ pullbook.views.search = (root) => {
 
   function moreButton(found, parsed) {
     const shown = list.children.length;
-    const next = found.numbers.slice(shown, shown + MORE);
+    const next = found.numbers(shown, shown + MORE);
     const button = element("button", { class: "pb-button" }, `Show ${next.length} more`);
     button.onclick = async () => {
       const rows = await store.rows(next).catch(fail);

@@ -6,6 +6,8 @@ pullbook.site ??= (() => {
   const assets = new URL(".", document.currentScript.src);
   const root = new URL(document.currentScript.dataset.root, location.href);
   const loaded = new Map();
+  // Every other file of the index is named by its content, so this is the one that must not come from a cache.
+  const MANIFEST = `index/manifest.js?${Date.now()}`;
 
   /** Run a script from the assets folder, once, and resolve to the data that it left. */
   function load(path, unpack = (data) => data) {
@@ -23,9 +25,13 @@ pullbook.site ??= (() => {
     return loaded.get(path);
   }
 
+  const manifest = () => load(MANIFEST);
+
   /** search/views.py joins each view's script. Views share parts, so a part defines itself only once. */
   async function start(view, ...elements) {
-    await load(`views/${view}.js`);
+    const code = load(`views/${view}.js`);
+    manifest().catch(() => {}); // this saves a round trip; the view asks again, and reports a failure
+    await code;
     return pullbook.views[view](...elements);
   }
 
@@ -73,6 +79,7 @@ pullbook.site ??= (() => {
 
   return {
     load,
+    manifest,
     start,
     element,
     fill,

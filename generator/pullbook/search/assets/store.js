@@ -5,11 +5,9 @@ pullbook.store ??= (() => {
   // The facts in a row. A manual page has only the first two; `fork` is the repository, if that is a fork.
   const ROW = `url title project number commit fork state kind probable author day dayLabel release
     summary`.split(/\s+/);
-  // Every other file's name changes with its content, so this is the one that must not come from a cache.
-  const MANIFEST = `manifest.js?${Date.now()}`;
 
-  const file = (path, unpack) => pullbook.site.load(`index/${path}`, unpack);
-  const manifest = () => file(MANIFEST);
+  const { load, manifest } = pullbook.site;
+  const file = (path, unpack) => load(`index/${path}`, unpack);
 
   /** Every entry's values for one filter: entry `n` has `groups[codes[n]]`. */
   const column = async (name) => file((await manifest()).columns[name].file);

@@ -29,11 +29,11 @@ pullbook.views.suggestions = (() => {
     }
     const parsed = query.parse(typed);
     const found = await engine.search(parsed);
-    const rows = await store.rows(found.numbers.slice(0, SHOWN));
+    const rows = await store.rows(found.numbers(0, SHOWN));
     if (!rows.length) return [ADVICE, [pageOption(typed, "Open the search page")]];
     const rest =
-      found.numbers.length > SHOWN
-        ? `See all ${results.digits(found.numbers.length)} results`
+      found.size > SHOWN
+        ? `See all ${results.digits(found.size)} results`
         : "Open the search page";
     return [
       results.total(found),
