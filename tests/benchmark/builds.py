@@ -51,7 +51,7 @@ def _rebuild(root, size):
 
 def _ours(root, size, label, report):
     colds, rebuilds = [], []
-    for _ in range(3 if size <= 10_000 else 1):
+    for _ in range(5):
         (root / "seeds/new.txt").unlink(missing_ok=True)
         colds.append(_cold(root))
         rebuilds.append(_rebuild(root, size))

@@ -2,6 +2,7 @@
 
 import gzip
 from contextlib import ExitStack
+from itertools import product
 from statistics import median
 from urllib.parse import unquote
 
@@ -30,16 +31,23 @@ def search_costs(site):
     """Yield the place, the query, milliseconds and gzipped KB. Each search is in a fresh browser profile."""
     with ExitStack() as stack:
         browser = launch(stack.enter_context(sync_playwright()))
-        for place, root in (("served", stack.enter_context(served(site))), ("file://", f"{site.as_uri()}/")):
-            for query in QUERIES:
-                times, sizes = zip(
-                    *(_search(browser, site, root, query) for _ in range(REPEATS)), strict=True
-                )
-                yield place, query, median(times), max(sizes)
+        roots = {"served": stack.enter_context(served(site)), "file://": f"{site.as_uri()}/"}
+        cases = list(product(roots, QUERIES))
+        # In rounds, so that a few slow seconds do not take all the runs of one case.
+        rounds = [[_milliseconds(browser, roots[place], q) for place, q in cases] for _ in range(REPEATS)]
+        for (place, query), *times in zip(cases, *rounds, strict=True):
+            yield place, query, median(times), _kilobytes(browser, site, roots[place], query)
 
 
-def _search(browser, site, root, query):
-    """From focusing the header's box on the front page, so loading the search code counts too."""
+def _milliseconds(browser, root, query):
+    """Nothing listens to requests here: the server shares this process, and would wait for the listener."""
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.goto(f"{root}index.html", wait_until="networkidle")
+        return _search(page, query)
+
+
+def _kilobytes(browser, site, root, query):
     with browser.new_context() as context:
         page = context.new_page()
         fetched = []
@@ -50,8 +58,13 @@ def _search(browser, site, root, query):
         if early := [path for path in fetched if "/assets/index/" in path]:
             raise SystemExit(f"the index loaded before it was wanted: {early}")
         fetched.clear()
-        page.evaluate(_TIMER)
-        page.keyboard.press("/")
-        page.keyboard.insert_text(query)
-        elapsed = page.evaluate("window.elapsed")
-    return elapsed, sum(len(gzip.compress((site / path).read_bytes())) for path in fetched) / 1000
+        _search(page, query)
+    return sum(len(gzip.compress((site / path).read_bytes())) for path in fetched) / 1000
+
+
+def _search(page, query):
+    """From focusing the header's box on the front page, so loading the search code counts too."""
+    page.evaluate(_TIMER)
+    page.keyboard.press("/")
+    page.keyboard.insert_text(query)
+    return page.evaluate("window.elapsed")
