@@ -296,6 +296,11 @@ class Entry:
         return self.releases[0] if self.releases else None
 
     @property
+    def landed_on(self) -> str | None:
+        """The `where` of its landing. That need not be its first event: a release can have it sooner."""
+        return next((event.where for event in self.events if event.what == "landed"), None)
+
+    @property
     def status(self) -> str:
         """The state as a reader needs it: a merge that was undone is "reverted"."""
         return "reverted" if self.reverted else self.facts.state or "unknown"

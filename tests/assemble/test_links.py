@@ -173,6 +173,19 @@ def test_repeating_a_reverted_title_is_probably_a_reland(tmp_path):
     assert links(catalog, 4) == []
 
 
+@pytest.mark.parametrize("base", ["main", "gh/ada/1/base"])
+def test_a_reland_is_judged_where_it_landed_though_a_release_had_it_sooner(tmp_path, base):
+    repo = GitRepository(tmp_path)
+    repo.commit("Start")
+    repo.branch("old")
+    repo.commit(f"{TITLE} (#1)", "old")
+    repo.tag("v1.0.1", "old")
+    repo.revert(repo.commit(f"{TITLE} (#1)"), number=2)
+    repo.commit(f"{TITLE} (#3)")
+    catalog = catalog_of(merged(1, base=base, merged_at=None), histories=[history_of(repo.path)])
+    assert links(catalog, 3) == ["relands #1?"]
+
+
 def test_the_order_of_entries_changes_nothing():
     catalog = catalog_of(closed(body="Depends on #3"), merged(2), merged(3, base="dev", body="Needed by #1"))
     entries = list(catalog.entries.values())

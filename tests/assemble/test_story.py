@@ -72,6 +72,18 @@ def test_picks_reverts_and_the_first_release_of_each_line_are_told_once_and_in_o
     ]
 
 
+def test_a_release_that_had_it_sooner_is_not_where_it_landed(repo):
+    repo.branch("old")
+    picked = repo.commit("Add a cache (#1)", "old")
+    repo.tag("v1.0.1", "old")
+    landed = repo.commit("Add a cache (#1)")
+    assert story(catalog_of(histories=[history_of(repo.path)]), 1) == [
+        f"Landed on main as commit {landed[:7]}.",
+        f"Cherry-picked on the branch of v1.0.1 by commit {picked[:7]}.",
+        "First released in v1.0.1.",
+    ]
+
+
 def test_a_reverted_change_is_not_said_to_await_a_release(repo):
     repo.revert(repo.commit("Add a cache (#1)"), number=2)
     assert story(catalog_of(histories=[history_of(repo.path)]), 1)[-1] == "In no release, as of 2026-01-03."

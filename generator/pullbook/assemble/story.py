@@ -133,10 +133,10 @@ class _Teller:
 
     def _landing_place(self) -> tuple[Part, ...]:
         """A branch that only came to have it through a later merge is not where it landed."""
-        base, events = self._facts.base, self._entry.events
-        is_on_release = events and self._repository and events[0].where not in self._repository.branches
-        if is_on_release or (events and self._facts.is_stacked):
-            return self._place(events[0].where)
+        base, where = self._facts.base, self._entry.landed_on
+        is_on_release = self._repository and where not in self._repository.branches
+        if where and (is_on_release or self._facts.is_stacked):
+            return self._place(where)
         return (f" on {base}",) if base else ()
 
     def _event(self, event: Event, link: Link | None) -> list[Step]:

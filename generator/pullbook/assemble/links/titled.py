@@ -68,7 +68,7 @@ def _suggest(web: Web, entry: Entry, kind: LinkType, other: Entry, remark: str) 
 def _was_undone_before(web: Web, original: Entry, later: Entry) -> bool:
     if original.events:
         when = later.facts.merged_at or "9999"
-        here = [e.what for e in original.events if e.where == original.events[0].where and e.at <= when]
+        here = [e.what for e in original.events if e.where == original.landed_on and e.at <= when]
         return here[-1:] == ["reverted"] or (len(when) == len("2026-01-05") and bool(original.reverted))
     reverts = (web.entries.get(link.key) for link in web.links_of(original) if link.type == "reverted_by")
     return bool(original.reverted) or any(revert and revert.facts.state == "merged" for revert in reverts)
@@ -102,7 +102,7 @@ def _same_branch(one: Entry, other: Entry) -> bool | None:
 def _base(entry: Entry) -> str | None:
     if entry.facts.base and not entry.facts.is_stacked:
         return entry.facts.base
-    return entry.events[0].where if entry.events else None
+    return entry.landed_on
 
 
 def _oldest_first(alike: Sequence[Entry]) -> list[Entry]:
