@@ -73,6 +73,14 @@ def tell(entry: Entry, catalog: Catalog) -> tuple[Step, ...]:
     return tuple(_Teller(entry, catalog, entry.key, 0, {entry.key}).story())
 
 
+def tells_of_others(entry: Entry, catalog: Catalog) -> bool:
+    """Whether any other entry could bear on its timeline. The commit that it landed as can be one."""
+    facts = entry.facts
+    commit = Key.of(facts.host, facts.repo, None, facts.commit)
+    is_shared = commit != entry.key and commit in catalog.entries
+    return is_shared or bool(entry.links) or any(event.what != "landed" for event in entry.events)
+
+
 def untold_links(entry: Entry, steps: Sequence[Step]) -> list[Link]:
     """Those that its timeline had no room for."""
     told = {part.key for step in steps if not step.depth for part in step.parts if isinstance(part, Mention)}

@@ -16,7 +16,11 @@ _SHAPERS = ("comrak", "jinja2", "nh3", "pygments")
 
 
 def digest(*parts: object) -> bytes:
-    return hashlib.blake2b(repr(parts).encode(), digest_size=_SEAL_BYTES).digest()
+    return digest_bytes(repr(parts).encode())
+
+
+def digest_bytes(data: bytes) -> bytes:
+    return hashlib.blake2b(data, digest_size=_SEAL_BYTES).digest()
 
 
 def keep(file: Path, value: Any) -> None:

@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pullbook.model import Entry, Key
-from pullbook.output import Ledger, OwnedFolder, digest
+from pullbook.output import Ledger, OwnedFolder, digest_bytes
 from pullbook.progress import Progress
 from pullbook.render import addresses, wording
 from pullbook.render.badges import Badges
 from pullbook.render.data import published_json
 from pullbook.render.description import describe, mentions
-from pullbook.render.entry_page import entry_markdown, surroundings
+from pullbook.render.entry_page import entry_markdown
+from pullbook.render.entry_versions import entry_versions
 from pullbook.render.escape import Markdown
 from pullbook.render.feeds import feeds
 from pullbook.render.front_page import front_page, side_pages
@@ -59,8 +60,9 @@ def write_book(outline: Outline, workspace: Workspace, progress: Progress) -> Bo
 
     progress("Writing lists", 0, None)
     for pages in _overviews(Lists(badges, rows), front_page(outline, summary_of)):
-        folder.write_all((page.path, page.text.encode()) for page in pages)
-        leaves |= {page.path: Leaf(page.title, page.date, digest(page.text)) for page in pages}
+        files = {page.path: page.text.encode() for page in pages}
+        folder.write_all(files.items())
+        leaves |= {page.path: Leaf(page.title, page.date, digest_bytes(files[page.path])) for page in pages}
     folder.write_all(
         [
             *feeds(outline, workspace, summary_of),
@@ -72,11 +74,6 @@ def write_book(outline: Outline, workspace: Workspace, progress: Progress) -> Bo
 
 
 def _write_entries(badges: Badges, ledger: Ledger) -> tuple[dict[str, Leaf], dict[Key, Markdown]]:
-    outline = badges.outline
-
-    def inputs(entry: Entry) -> bytes:
-        return digest(entry, surroundings(entry, badges))
-
     def make(entry: Entry) -> tuple[bytes, tuple[str | None, str, tuple[tuple[str, str, int], ...]]]:
         description = describe(entry.facts)
         text = entry_markdown(entry, description, badges)
@@ -86,10 +83,10 @@ def _write_entries(badges: Badges, ledger: Ledger) -> tuple[dict[str, Leaf], dic
             mentions(text),
         )
 
-    entries = {addresses.entry_page(entry): entry for entry in outline.entries}
+    entries = {addresses.entry_page(entry): entry for entry in badges.outline.entries}
     leaves, rows = {}, {}
     for path, (version, (summary, text, mentioned)) in ledger.write(
-        "Writing entries", entries, inputs, make
+        "Writing entries", entries, entry_versions(badges), make
     ).items():
         entry = entries[path]
         leaves[path] = Leaf(wording.title(entry.facts), entry.facts.date, version, entry, summary, mentioned)

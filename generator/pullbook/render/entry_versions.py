@@ -1,0 +1,28 @@
+"""A digest of all that an entry's page and row are made from, so that a rebuild can skip them."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from pullbook.assemble.story import tells_of_others
+from pullbook.model import Entry, Repository
+from pullbook.output import digest
+from pullbook.render.badges import Badges
+from pullbook.render.entry_page import surroundings
+
+
+def entry_versions(badges: Badges) -> Callable[[Entry], bytes]:
+    """Working out `surroundings` is slow, and most entries take theirs from their repository alone."""
+    outline = badges.outline
+    repositories = {r.key: digest(_lasting(r), outline.project_of(r)) for r in outline.repositories()}
+
+    def version(entry: Entry) -> bytes:
+        if entry.releases == () or tells_of_others(entry, outline.catalog):
+            return digest(entry, surroundings(entry, badges))
+        return digest(entry, repositories.get(entry.key[:2]))
+
+    return version
+
+
+def _lasting(repository: Repository) -> Repository:
+    """Every sync moves `as_of`, which only unreleased entries show. No entry shows `left_out`."""
+    return replace(repository, as_of="", left_out=())
