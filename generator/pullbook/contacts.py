@@ -23,7 +23,7 @@ _ENDING_IN_CODE = re.compile(r"com|org|net|edu|gov")
 _ENDING = re.compile(
     rf"{_ENDING_IN_CODE.pattern}|[a-z][a-z]|dev|info|biz|xyz|name|tech|email|local\w*|\(none\)"
 )
-_BLANK_LINES = re.compile(r"\n{3,}")
+_BLANK_LINES = re.compile(r"\n\n\n+")
 
 
 def public_message(body: str) -> str | None:

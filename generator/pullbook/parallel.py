@@ -16,19 +16,24 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 MOST_WORKERS = 8
+# Starting workers takes about 50 ms, which a step as quick as reading a title wins back only on this many.
+MANY_QUICK_STEPS = 7500
 
 # Forked workers inherit this, so only slice bounds and results are ever pickled.
 _job: tuple[Callable[[Any], Any], Sequence[Any]] | None = None
 
 
 def map_batches(
-    work: Callable[[Sequence[Item]], Result], items: Sequence[Item], size: int = 500
+    work: Callable[[Sequence[Item]], Result], items: Sequence[Item], size: int, share: bool = True
 ) -> Iterator[Result]:
-    """Yield `work(batch)` for each run of `size` items. `work` may be a closure; its result must pickle."""
+    """Yield `work(batch)` for each run of `size` items. `work` may be a closure; its result must pickle.
+
+    `share` is whether there is enough work to pay for starting workers.
+    """
     global _job
     batches = [slice(start, start + size) for start in range(0, len(items), size)]
     workers = min(_usable_cores(), len(batches), MOST_WORKERS)
-    if workers < 2:
+    if workers < 2 or not share:
         yield from (work(items[batch]) for batch in batches)
         return
     # Imported here because a small site never gets this far.
@@ -48,9 +53,10 @@ def map_batches(
         _job = None
 
 
-def map_items(work: Callable[[Item], Result], items: Sequence[Item], size: int) -> Iterator[Result]:
-    """Like `map`. `size` items are enough work to be worth a process."""
-    return chain.from_iterable(map_batches(lambda batch: list(map(work, batch)), items, size))
+def map_quick(step: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    """Like `map`, for a step that takes some tens of microseconds."""
+    is_many = len(items) >= MANY_QUICK_STEPS
+    return chain.from_iterable(map_batches(lambda batch: list(map(step, batch)), items, 1000, share=is_many))
 
 
 def _usable_cores() -> int:

@@ -17,6 +17,7 @@ import pytest
 from click.testing import CliRunner
 
 from pullbook.cli import main
+from pullbook.parallel import MANY_QUICK_STEPS
 from pullbook.pipeline import build_lock
 from pullbook.publish import press
 from pullbook.settings import load_workspace
@@ -36,6 +37,10 @@ def finish(process, exit_code=0):
     assert process.returncode == exit_code, errors
     assert "Traceback" not in errors
     return errors
+
+
+def use_one_core():
+    os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
 
 
 def outputs(site):
@@ -140,14 +145,30 @@ def test_the_bytes_do_not_depend_on_time_zone_hash_seed_or_day(tmp_path):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="work is shared only on Linux")
 def test_the_bytes_do_not_depend_on_the_number_of_cores(site):
-    # Past every batch size, so that each step that can be shared is.
+    # Enough for writing, publishing and indexing to be shared.
     site.seed(*(pull(n, f"Fix case {n}", body=f"Depends on #{n + 7}.") for n in range(1, 2601)))
     finish(start(site, "build"))
     assert len(json.loads(site.read("docs/changelog/octo-app/entries.json"))) == 2600
     shared = outputs(site)
     remove_outputs(site)
-    finish(start(site, "build", preexec_fn=lambda: os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])))
+    finish(start(site, "build", preexec_fn=use_one_core))
     assert outputs(site) == shared
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="work is shared only on Linux")
+def test_kinds_and_links_do_not_depend_on_the_number_of_cores(site):
+    numbers = range(1, MANY_QUICK_STEPS + 1)
+    site.seed(
+        *(pull(n, f"{'Add' if n % 3 else 'Fix'} case {n}", body=f"Depends on #{n + 7}.") for n in numbers)
+    )
+    shared, alone = (
+        json.loads(start(site, "log", "--format", "json", preexec_fn=limit).communicate(timeout=120)[0])
+        for limit in (None, use_one_core)
+    )
+    assert [entry["number"] for entry in shared if entry["kind"] == "fix"] == [
+        n for n in numbers[::-1] if n % 3 == 0
+    ]
+    assert shared == alone
 
 
 def test_a_rebuild_gives_the_bytes_of_a_cold_build(tmp_path):

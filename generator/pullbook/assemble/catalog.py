@@ -14,7 +14,7 @@ from pullbook.assemble.names import entry_name
 from pullbook.assemble.notes import combine, note_problems
 from pullbook.assemble.projects import ProjectFinder
 from pullbook.model import Catalog, Entry, History, Key, Note, Project, Reading, Record, Verdict
-from pullbook.parallel import map_items
+from pullbook.parallel import map_quick
 from pullbook.problems import Problem
 from pullbook.settings import SYNCED, Settings
 
@@ -85,7 +85,7 @@ def _by_project(drafts: Sequence[_Draft], settings: Settings) -> Mapping[Project
 
 def _entries(project: Project, drafts: Sequence[_Draft], settings: Settings) -> Iterator[Entry]:
     all_components = components_of([draft.facts.title for draft in drafts])
-    verdicts = map_items(lambda draft: _verdict(draft, settings), drafts, 2500)
+    verdicts = map_quick(lambda draft: _verdict(draft, settings), drafts)
     for (key, facts, note, dossier), components, verdict in zip(
         drafts, all_components, verdicts, strict=True
     ):

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 from pullbook.assemble.kinds.names import kind_named, plain
 from pullbook.assemble.kinds.titles import parse_title
@@ -56,6 +57,7 @@ def _names_in(text: str) -> list[str]:
     return [part for part in parts if _NAME.fullmatch(part) and not _is_bookkeeping(part)]
 
 
+@lru_cache(maxsize=4096)  # many titles have the same few tags
 def _is_bookkeeping(tag: str) -> bool:
     words = plain(tag)
     return bool(

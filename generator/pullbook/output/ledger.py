@@ -15,6 +15,9 @@ Byproduct = TypeVar("Byproduct")
 # The digest of a file's inputs; its size and time once written; what else making it gave.
 _Line = tuple[bytes, tuple[int, int], Any]
 
+_BATCH = 50  # small, since the slow pages and the changed ones lie together, and one core would get them all
+_FEW_FILES = 250
+
 
 class Ledger:
     """Only ever a shortcut: when it is missing, damaged or from other code, everything is made again."""
@@ -49,7 +52,7 @@ class Ledger:
         paths = list(items)
         lines: dict[str, _Line] = {}
         changed = len(paths) != len(self._lines)
-        for batch in map_batches(refresh, paths, 250):
+        for batch in map_batches(refresh, paths, _BATCH, share=len(paths) > _FEW_FILES):
             for path, line in zip(paths[len(lines) : len(lines) + len(batch)], batch, strict=True):
                 lines[path] = line or self._lines[path]
             changed = changed or any(batch)

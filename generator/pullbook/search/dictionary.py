@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, compress, repeat
 from operator import add, not_
 
-from pullbook.parallel import map_items
+from pullbook.parallel import map_batches
 from pullbook.search.documents import FIELD, IN_TITLE, Bands
 from pullbook.search.payload import script, to_json
 from pullbook.search.postings import Members, Sets
@@ -24,12 +24,13 @@ _LAST_CHARACTER = "\U0010ffff"
 def dictionary(documents: Sequence[Bands]) -> Dictionary:
     sets = Sets(len(documents))
 
-    def invert(band: Sequence[str]) -> tuple[list[str], list[Members], dict[str, bytes]]:
+    def invert(batch: Sequence[Sequence[str]]) -> tuple[list[str], list[Members], dict[str, bytes]]:
+        [band] = batch
         terms, members = sets.invert(band)
         return terms, members, _BroadPrefixes(sets, terms, members).answers()
 
     bands = list(zip(*documents, strict=True))
-    inverted = map_items(invert, bands, 1) if len(documents) > _FEW_DOCUMENTS else map(invert, bands)
+    inverted = map_batches(invert, bands, 1, share=len(documents) > _FEW_DOCUMENTS)
     cutter = _Cutter()
     answers: dict[str, bytes] = {}
     for terms, members, band_answers in inverted:

@@ -7,7 +7,7 @@ from pullbook.assemble.links.described import described_links
 from pullbook.assemble.links.titled import link_titles
 from pullbook.assemble.links.web import Web
 from pullbook.model import Entry, Key, Link, Repository
-from pullbook.parallel import map_items
+from pullbook.parallel import map_quick
 
 
 def link_entries(entries: Sequence[Entry], repositories: Sequence[Repository]) -> dict[Key, tuple[Link, ...]]:
@@ -17,7 +17,7 @@ def link_entries(entries: Sequence[Entry], repositories: Sequence[Repository]) -
     for entry in in_order:
         for link in entry.links:
             web.add(entry, link)
-    described = map_items(lambda entry: list(described_links(entry.facts)), in_order, 2500)
+    described = map_quick(lambda entry: list(described_links(entry.facts)), in_order)
     for entry, links in zip(in_order, described, strict=True):
         for link in links:
             web.add(entry, link)
