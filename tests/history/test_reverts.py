@@ -179,3 +179,24 @@ def test_a_reapply_inside_a_merge_can_be_reverted_alone(repo, cache):
     repo.revert(again)
     found = landings(repo)
     assert (found[1].reverted, found[3].reverted) == (True, False)
+
+
+@pytest.mark.parametrize("message", ["Revert #1 (#2)", 'Revert "Add a cache" (#2)\n\nReverts octo/app#1'])
+def test_a_release_can_revert_a_change_before_the_main_branch_has_it(repo, message):
+    repo.branch("old")
+    repo.commit("Add a cache (#1)", "old")
+    repo.commit(message, "old")
+    repo.tag("v1.0.1", "old")
+    repo.commit("Add a cache (#1)")
+    repo.tag("v1.1")
+    original = landings(repo)[1]
+    assert (original.releases, original.reverted) == (("v1.1",), False)
+    assert [link.evidence[14:] for link in original.links if link.type == "reverted_by"] == [
+        " in v1.0.1 names #1."
+    ]
+
+
+def test_a_revert_cannot_name_a_change_that_no_branch_had_yet(repo):
+    repo.commit("Revert #1 (#2)")
+    repo.commit("Add a cache (#1)")
+    assert links(landings(repo)[1]) == set()

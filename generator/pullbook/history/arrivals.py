@@ -33,10 +33,10 @@ class Line:
 
 @dataclass(slots=True, eq=False)
 class Change:
-    """A pull request, or a commit that landed without one. Its first arrival is where it landed."""
+    """A pull request, or a commit that landed without one."""
 
     number: int | None
-    home: "Arrival" = field(init=False)
+    home: "Arrival" = field(init=False)  # where it landed; a release can have had it sooner
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from pullbook.history.arrivals import Arrival
+from pullbook.history.arrivals import Arrival, Change
 from pullbook.history.claims import (
     Claim,
     Verb,
@@ -47,6 +47,10 @@ class Targets:
         self._masks = masks
         self._owners = {p: arrival for arrival in arrivals for p in (*arrival.pieces, arrival.position)}
         self._numbered = {arrival.change.number: arrival.change.home for arrival in arrivals}
+        self._copies: dict[Change, list[int]] = defaultdict(list)  # a release can have one before the landing
+        for arrival in arrivals:
+            if arrival is not arrival.change.home:
+                self._copies[arrival.change].append(arrival.position)
         self._plain_picks = self._find_plain_picks()
 
     def named_by(self, arrival: Arrival, position: int) -> list[tuple[Verb, Target]]:
@@ -99,17 +103,20 @@ class Targets:
         return self._by_number(claim, position) if claim.number else self._by_title(claim, position)
 
     def _by_number(self, claim: Claim, position: int) -> Target | None:
-        home = self._numbered.get(claim.number)
-        if not home or (claim.verb != "backports" and home.position > position):
+        arrival = self._numbered.get(claim.number)
+        if arrival and claim.verb != "backports" and arrival.position > position:
+            sooner = self._latest(self._copies.get(arrival.change, ()), position)
+            arrival = None if sooner is None else self._owners[sooner]
+        if not arrival:
             return None if claim.loose else self._by_title(claim, position)
-        named = Target(home, home.position, f"names #{claim.number}")
+        named = Target(arrival, arrival.position, f"names #{claim.number}")
         if claim.title is None:
             return named
-        same_stance = stance_of(claim.title) == stance_of(home.message.title)
+        same_stance = stance_of(claim.title) == stance_of(arrival.message.title)
         if not claim.loose:
             # In `Revert "Reapply "Add a cache" (#8)"`, the number may be that of the first revert.
             return named if same_stance else self._by_title(claim, position)
-        if titles_agree(claim.title, home.message.title) and (same_stance or claim.verb != "backports"):
+        if titles_agree(claim.title, arrival.message.title) and (same_stance or claim.verb != "backports"):
             return named
         return named._replace(partial=True) if claim.verb == "reverts" else None
 
