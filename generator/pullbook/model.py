@@ -244,6 +244,16 @@ class Repository:
         """What its entries' keys start with."""
         return self.host.lower(), self.repo.lower()
 
+    def is_same_branch(self, one: str, other: str) -> bool | None:
+        """Each is a branch, or a tag that stands for its own. An unlisted branch may be any tag's."""
+        lines = {release.tag: release.line for release in self.releases if release.tag in (one, other)}
+        if not lines:
+            return one.lower() == other.lower()
+        if one in lines and other in lines:
+            return lines[one] == lines[other]
+        branch = other if one in lines else one
+        return False if branch.lower() in map(str.lower, self.branches) else None
+
     def hides_changes(self, old: str | None, new: str | None) -> bool:
         """Whether `since` left out something that `new` may have and `old` lacks."""
         return any(old not in tags and (new is None or new in tags) for tags in self.left_out)
@@ -297,7 +307,7 @@ class Entry:
 
     @property
     def landed_on(self) -> str | None:
-        """The `where` of its landing. That need not be its first event: a release can have it sooner."""
+        """A listed branch, or a tag. The landing need not be the first event: a release can be sooner."""
         return next((event.where for event in self.events if event.what == "landed"), None)
 
     @property

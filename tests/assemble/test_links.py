@@ -186,6 +186,33 @@ def test_a_reland_is_judged_where_it_landed_though_a_release_had_it_sooner(tmp_p
     assert links(catalog, 3) == ["relands #1?"]
 
 
+@pytest.mark.parametrize("reverted_in", ["v1.0.1", "v1.0.2"])
+def test_the_releases_of_one_line_are_one_branch(tmp_path, reverted_in):
+    repo = GitRepository(tmp_path)
+    repo.commit("Start")
+    repo.branch("old")
+    landed = repo.commit(f"{TITLE} (#1)", "old")
+    if reverted_in != "v1.0.1":
+        repo.tag("v1.0.1", "old")
+    repo.revert(landed, "old", number=2)
+    repo.tag(reverted_in, "old")
+    repo.commit(f"{TITLE} (#3)", "old")
+    repo.tag("v1.0.3", "old")
+    assert links(catalog_of(histories=[history_of(repo.path)]), 3) == ["relands #1?"]
+
+
+@pytest.mark.parametrize(("base", "expected"), [("old", "superseded_by #2?"), ("main", "ports #2?")])
+def test_only_a_listed_branch_is_known_not_to_be_that_of_a_release(tmp_path, base, expected):
+    repo = GitRepository(tmp_path)
+    repo.commit("Start")
+    repo.branch("old")
+    repo.commit(f"{TITLE} (#2)", "old")
+    repo.tag("v1.0.1", "old")
+    saved = record(title=TITLE, state="closed", base=base, created_at="2026-01-01")
+    found = links(catalog_of(saved, histories=[history_of(repo.path)]), 1)
+    assert found == [expected]
+
+
 def test_the_order_of_entries_changes_nothing():
     catalog = catalog_of(closed(body="Depends on #3"), merged(2), merged(3, base="dev", body="Needed by #1"))
     entries = list(catalog.entries.values())

@@ -31,7 +31,7 @@ def _link_supersessions(web: Web, alike: Sequence[Entry]) -> None:
                 other
                 for other in alike
                 if other.facts.state == "merged"
-                and _same_branch(closed, other) is not False
+                and _same_branch(web, closed, other) is not False
                 and (other.facts.merged_at or "9999")[:10] >= (closed.facts.created_at or "")[:10]
             )
             if successor := next(successors, None):
@@ -42,7 +42,7 @@ def _link_relands(web: Web, alike: Sequence[Entry]) -> None:
     live = [entry for entry in alike if entry.facts.state != "closed"]
     for index, later in enumerate(live):
         earlier = (e for e in reversed(live[:index]) if e.facts.state == "merged")
-        original = next((e for e in earlier if _same_branch(e, later) is not False), None)
+        original = next((e for e in earlier if _same_branch(web, e, later) is not False), None)
         if original is None or _has(web, later, "relands") or _both_revert(original, later):
             continue
         if _was_undone_before(web, original, later):
@@ -54,7 +54,7 @@ def _link_relands(web: Web, alike: Sequence[Entry]) -> None:
 def _link_ports(web: Web, alike: Sequence[Entry]) -> None:
     current = [entry for entry in alike if not _has(web, entry, "superseded_by")]
     for earlier, later in combinations(current, 2):
-        if _same_branch(earlier, later) is False and _days_apart(earlier, later) <= _LONGEST_PORT_DAYS:
+        if _same_branch(web, earlier, later) is False and _days_apart(earlier, later) <= _LONGEST_PORT_DAYS:
             _suggest(web, later, "ports", earlier, "which is for another branch")
 
 
@@ -66,9 +66,9 @@ def _suggest(web: Web, entry: Entry, kind: LinkType, other: Entry, remark: str) 
 
 
 def _was_undone_before(web: Web, original: Entry, later: Entry) -> bool:
-    if original.events:
+    if home := original.landed_on:
         when = later.facts.merged_at or "9999"
-        here = [e.what for e in original.events if e.where == original.landed_on and e.at <= when]
+        here = [e.what for e in original.events if e.at <= when and _same_place(web, original, e.where, home)]
         return here[-1:] == ["reverted"] or (len(when) == len("2026-01-05") and bool(original.reverted))
     reverts = (web.entries.get(link.key) for link in web.links_of(original) if link.type == "reverted_by")
     return bool(original.reverted) or any(revert and revert.facts.state == "merged" for revert in reverts)
@@ -89,14 +89,19 @@ def _has(web: Web, entry: Entry, kind: LinkType) -> bool:
     return any(link.type == kind for link in web.links_of(entry))
 
 
-def _same_branch(one: Entry, other: Entry) -> bool | None:
+def _same_branch(web: Web, one: Entry, other: Entry) -> bool | None:
     """None when nothing tells. A tag in the title, such as "[Dev]", stands in for an unknown base."""
     bases = _base(one), _base(other)
     tags = branch_tag(one.facts.title or ""), branch_tag(other.facts.title or "")
     for first, second in (bases, tags, (bases[0] or tags[0], bases[1] or tags[1])):
-        if first and second:
-            return first.lower() == second.lower()
+        if first and second and (same := _same_place(web, one, first, second)) is not None:
+            return same
     return None
+
+
+def _same_place(web: Web, entry: Entry, one: str, other: str) -> bool | None:
+    repository = web.repositories.get(entry.key[:2])
+    return repository.is_same_branch(one, other) if repository else one.lower() == other.lower()
 
 
 def _base(entry: Entry) -> str | None:

@@ -16,7 +16,7 @@ _SHORT_ID = 7
 class Web:
     def __init__(self, entries: Sequence[Entry], repositories: Sequence[Repository]) -> None:
         self.entries = {entry.key: entry for entry in sorted(entries, key=lambda entry: entry.key)}
-        self._spellings = {r.key: r.repo for r in repositories}
+        self.repositories = {repository.key: repository for repository in repositories}
         self._links: dict[Key, dict[tuple[LinkType, Key], Link]] = defaultdict(dict)
 
     def add(self, entry: Entry, link: Link) -> None:
@@ -24,7 +24,7 @@ class Web:
         if key == entry.key:
             return
         other = self.entries.get(key)
-        repo = other.facts.repo if other else self._spellings.get(key[:2], link.repo)
+        repo = (other.facts if other else self.repositories.get(key[:2], link)).repo
         self._keep(entry.key, link if repo == link.repo else replace(link, repo=repo))
         # An entry whose repository is unknown has no address for a link to hold.
         if other and link.type in INVERSE_LINKS and entry.facts.repo:
