@@ -281,6 +281,13 @@ class Verdict(NamedTuple):
     probable: bool = False  # breaking, but only by the words of its title
 
 
+@dataclass(frozen=True, slots=True)
+class OwnMerge:
+    """GitHub's merge into the base, when the history's landing is on another branch and may be a copy."""
+
+    commit: str | None
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Entry:
     """Everything known about one pull request."""
@@ -299,6 +306,7 @@ class Entry:
     branches: tuple[str, ...] = ()
     originals_in: tuple[str, ...] = ()  # so moving to one of these releases does not lose it
     events: tuple[Event, ...] = ()
+    own_merge: OwnMerge | None = None
     links: tuple[Link, ...] = ()
 
     @property

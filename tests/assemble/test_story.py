@@ -84,6 +84,34 @@ def test_a_release_that_had_it_sooner_is_not_where_it_landed(repo):
     ]
 
 
+def test_a_merge_into_another_branch_is_told_apart_from_its_copy_on_main(repo):
+    repo.branch("old")
+    merged = repo.commit("Add a cache (#1)", "old")
+    repo.tag("v1.0.1", "old")
+    copy = repo.pick(merged, "main")
+    saved = record(base="old", commit=merged[:7], merged_at="2026-01-02T12:00:00Z")
+    catalog = catalog_of(saved, histories=[history_of(repo.path)])
+    assert [(step.at[:10], step.text) for step in tell(entry_of(catalog, 1), catalog)] == [
+        ("2026-01-02", f"Merged into old as commit {merged[:7]}."),
+        ("2026-01-02", "First released in v1.0.1."),
+        ("2026-01-03", f"Landed on main as commit {copy[:7]}."),
+    ]
+    assert entry_of(catalog, 1).links == ()
+
+
+@pytest.mark.parametrize(("commit", "words"), [("abc1234", " as commit abc1234"), (None, "")])
+def test_a_commit_is_not_put_on_a_branch_that_may_lack_it(repo, commit, words):
+    copy = repo.commit("Add a cache (#1)")
+    catalog = catalog_of(record(base="topic", commit=commit), histories=[history_of(repo.path)])
+    assert story(catalog, 1)[:2] == [f"Merged into topic{words}.", f"Landed on main as commit {copy[:7]}."]
+
+
+def test_a_commit_that_github_puts_on_the_base_landed_there(repo):
+    landed = repo.commit("Add a cache (#1)")
+    catalog = catalog_of(record(base="master", commit=landed), histories=[history_of(repo.path)])
+    assert story(catalog, 1)[0] == f"Landed on master as commit {landed[:7]}."
+
+
 def test_a_reverted_change_is_not_said_to_await_a_release(repo):
     repo.revert(repo.commit("Add a cache (#1)"), number=2)
     assert story(catalog_of(histories=[history_of(repo.path)]), 1)[-1] == "In no release, as of 2026-01-03."

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from pullbook.assemble.components import components_of
+from pullbook.assemble.copied import with_own_merge
 from pullbook.assemble.gather import HISTORY, Dossier, gather
 from pullbook.assemble.kinds import classify
 from pullbook.assemble.links import link_entries
@@ -90,7 +91,7 @@ def _entries(project: Project, drafts: Sequence[_Draft], settings: Settings) -> 
         drafts, all_components, verdicts, strict=True
     ):
         landing = dossier.landing if facts.state == "merged" else None  # a note can deny that it landed
-        yield Entry(
+        entry = Entry(
             key=key,
             facts=facts,
             project=project,
@@ -107,6 +108,7 @@ def _entries(project: Project, drafts: Sequence[_Draft], settings: Settings) -> 
             events=landing.events if landing else (),
             links=landing.links if landing else (),
         )
+        yield with_own_merge(entry, dossier.records, landing) if landing else entry
 
 
 def _verdict(draft: _Draft, settings: Settings) -> Verdict:

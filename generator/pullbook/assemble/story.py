@@ -78,7 +78,8 @@ def tells_of_others(entry: Entry, catalog: Catalog) -> bool:
     facts = entry.facts
     commit = Key.of(facts.host, facts.repo, None, facts.commit)
     is_shared = commit != entry.key and commit in catalog.entries
-    return is_shared or bool(entry.links) or any(event.what != "landed" for event in entry.events)
+    has_more = any(event.what != "landed" for event in entry.events)
+    return is_shared or has_more or bool(entry.links or entry.own_merge)
 
 
 def untold_links(entry: Entry, steps: Sequence[Step]) -> list[Link]:
@@ -104,7 +105,7 @@ class _Teller:
             author = self._facts.author
             yield self._step(self._facts.created_at, f"was opened by {author}" if author else "was opened")
         yield from self._state()
-        events = [event for event in self._entry.events if event.what != "landed"][-_MOST_EVENTS:]
+        events = [event for event in self._entry.events if not self._is_its_merge(event)][-_MOST_EVENTS:]
         links = {(link.type in _DONE_TO_IT, link.key): link for link in self._entry.links}
         passages = [self._event(event, links.get((True, self._actor(event).key))) for event in events]
         actors = {self._actor(event).key for event in events}
@@ -125,12 +126,11 @@ class _Teller:
 
     def _state(self) -> Iterator[Step]:
         facts = self._facts
-        if facts.state == "merged":
-            place = self._landing_place()
-            commit = (
-                (" as commit ", self._mention(None, facts.commit)) if facts.number and facts.commit else ()
-            )
-            yield self._step(facts.landed_at, "landed", *place, *commit, evidence=facts.state_reason)
+        if merge := self._entry.own_merge:
+            yield self._step(facts.landed_at, f"was merged into {facts.base}", *self._as_commit(merge.commit))
+        elif facts.state == "merged":
+            details = (*self._landing_place(), *self._as_commit(facts.commit))
+            yield self._step(facts.landed_at, "landed", *details, evidence=facts.state_reason)
         elif facts.state == "closed":
             yield self._step(facts.closed_at, "was closed without merging", evidence=facts.state_reason)
         elif facts.state:
@@ -139,15 +139,25 @@ class _Teller:
                 facts.updated_at, f"was still {state} when last seen", evidence=facts.state_reason
             )
 
+    def _is_its_merge(self, event: Event) -> bool:
+        """Whether `_state` tells of it."""
+        if merge := self._entry.own_merge:
+            return merge.commit is not None and event.commit.startswith(merge.commit)
+        return event.what == "landed"
+
+    def _as_commit(self, commit: str | None) -> tuple[Part, ...]:
+        return (" as commit ", self._mention(None, commit)) if self._facts.number and commit else ()
+
     def _landing_place(self) -> tuple[Part, ...]:
         """A branch that only came to have it through a later merge is not where it landed."""
         base, where = self._facts.base, self._entry.landed_on
-        is_on_release = self._repository and where not in self._repository.branches
-        if where and (is_on_release or self._facts.is_stacked):
+        if where and (self._is_tag(where) or self._facts.is_stacked):
             return self._place(where)
         return (f" on {base}",) if base else ()
 
     def _event(self, event: Event, link: Link | None) -> list[Step]:
+        if event.what == "landed":
+            return [self._step(event.at, "landed", *self._place(event.where), *self._as_commit(event.commit))]
         verb = "was cherry-picked" if event.what == "picked" else f"was {event.what}"
         actor = (" by " if event.by else " by commit ", self._actor(event))
         step = self._step(event.at, verb, *self._place(event.where), *actor, link=link)
@@ -223,9 +233,12 @@ class _Teller:
         return Step(at, (*opening, *rest, "."), probable, link.evidence if link else evidence, self._depth)
 
     def _place(self, where: str) -> tuple[Part, ...]:
-        if self._repository and where not in self._repository.branches:
+        if self._repository and self._is_tag(where):
             return (" on the branch of ", Tag(where, self._repository))
         return (f" on {where}",)
+
+    def _is_tag(self, where: str) -> bool:
+        return self._repository is not None and where not in self._repository.branches
 
     def _actor(self, event: Event) -> Mention:
         return self._mention(event.by, event.commit)

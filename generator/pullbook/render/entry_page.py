@@ -32,7 +32,10 @@ class LinkView(NamedTuple):
 
 
 class Surroundings(NamedTuple):
-    """All that an entry's page and row take from the rest of the catalog."""
+    """All that an entry's page and row take from the rest of the catalog.
+
+    `entry_versions` skips this for an entry that stands alone, so a new field may need a condition there.
+    """
 
     steps: list[StepView]
     links: list[LinkView]  # those that the steps do not tell

@@ -11,13 +11,14 @@ from pullbook.render.entry_page import surroundings
 
 
 def entry_versions(badges: Badges) -> Callable[[Entry], bytes]:
-    """Working out `surroundings` is slow, and most entries take theirs from their repository alone."""
     outline = badges.outline
     repositories = {r.key: digest(_lasting(r), outline.project_of(r)) for r in outline.repositories()}
 
     def version(entry: Entry) -> bytes:
-        if entry.releases == () or tells_of_others(entry, outline.catalog):
+        shows_as_of = entry.releases == ()
+        if shows_as_of or tells_of_others(entry, outline.catalog):
             return digest(entry, surroundings(entry, badges))
+        # Working out `surroundings` is slow, and most entries take theirs from their repository alone.
         return digest(entry, repositories.get(entry.key[:2]))
 
     return version

@@ -42,8 +42,7 @@ class Web:
 
     def with_commit(self, entry: Entry, commit: str) -> Entry | None:
         """The entry of the same repository that landed as `commit`. Either id may be abbreviated."""
-        for other in self._by_commit.get((*entry.key[:2], commit[:_SHORT_ID]), ()):
-            landed = other.facts.commit or ""
+        for landed, other in self._by_commit.get((*entry.key[:2], commit[:_SHORT_ID]), ()):
             if landed.startswith(commit) or commit.startswith(landed):
                 return other
         return None
@@ -64,11 +63,12 @@ class Web:
         return groups
 
     @cached_property
-    def _by_commit(self) -> Mapping[tuple[str, str, str], Sequence[Entry]]:
+    def _by_commit(self) -> Mapping[tuple[str, str, str], Sequence[tuple[str, Entry]]]:
         groups = defaultdict(list)
         for key, entry in self.entries.items():
-            if entry.facts.commit:
-                groups[key.host, key.repo, entry.facts.commit[:_SHORT_ID]].append(entry)
+            for commit in (entry.facts.commit, entry.own_merge.commit if entry.own_merge else None):
+                if commit:
+                    groups[key.host, key.repo, commit[:_SHORT_ID]].append((commit, entry))
         return groups
 
     def _keep(self, owner: Key, link: Link) -> None:
