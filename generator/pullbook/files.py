@@ -1,7 +1,9 @@
 """Writing files so that a crash, or a second run, cannot leave half of one."""
 
+import errno
 import os
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -29,6 +31,18 @@ def writing(path: Path | str) -> Iterator[None]:
         raise PullbookError(
             f"{path}: cannot be written: {error.strerror}. Mend that, and run again."
         ) from None
+
+
+@contextmanager
+def writing_temporary_files() -> Iterator[None]:
+    """Name the temporary folder when it runs out of room, since it may be on another disk than the site."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        with writing(tempfile.gettempdir()):
+            raise
 
 
 @contextmanager

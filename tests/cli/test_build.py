@@ -22,6 +22,7 @@ from pullbook.pipeline import build_lock
 from pullbook.publish import press
 from pullbook.settings import load_workspace
 from tests import sites
+from tests.repositories import GitRepository
 from tests.sites import tree
 from tests.support import Site, pull
 
@@ -214,6 +215,27 @@ def test_a_failed_write_names_its_file_and_the_next_run_mends_it(large):
     assert ": cannot be written: " in finish(start(large, "build", preexec_fn=limit), exit_code=1)
     large.run("build")
     assert outputs(large) == cold_outputs(large)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on file size")
+@pytest.mark.parametrize("writer", ["git", "MkDocs"])
+def test_a_temporary_folder_without_room_is_named(site, tmp_path, writer):
+    import resource
+
+    site.seed(pull(1, "Add a feature"))
+    if writer == "git":
+        repository = GitRepository(tmp_path / "clone")
+        repository.commit("Add a cache (#2)")
+        site.configure({"history": [{"repo": "octo/app", "git": str(repository.path)}]})
+    site.run("build")  # so that the next build has nothing else to write
+    scratch = tmp_path / "scratch"
+    scratch.mkdir()
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (20, 20))
+
+    process = start(site, "build", environment={"TMPDIR": str(scratch)}, preexec_fn=limit)
+    assert f"error: {scratch}: cannot be written: File too large" in finish(process, exit_code=1)
 
 
 def test_a_second_build_is_refused_while_one_runs(site):

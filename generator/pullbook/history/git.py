@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, NamedTuple
 
+from pullbook.files import writing_temporary_files
 from pullbook.text import clean_line
 
 _ISOLATION = {
@@ -90,7 +91,7 @@ class Clone:
 
     def _stream(self, arguments: tuple[str, ...], request: str = "") -> Iterator[bytes]:
         """Yield git's output, split at each NUL. Its other streams are files, so no pipe can fill up."""
-        with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as stderr:
+        with writing_temporary_files(), tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as stderr:
             stdin.write(request.encode())
             stdin.seek(0)
             with self._start(arguments, stdin, stderr) as process:

@@ -11,6 +11,7 @@ from mkdocs.config import load_config
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import MkDocsException
 
+from pullbook.files import writing_temporary_files
 from pullbook.output import OwnedFolder
 from pullbook.output.folder import MANIFEST
 from pullbook.problems import PullbookError, UsageError
@@ -55,7 +56,7 @@ def _build(book: Book, config: MkDocsConfig, destination: Destination) -> None:
     plugin.edition = Edition(book, plugin.settings.output, config, destination)
     skip_hidden_folders(config.theme)
     destination.progress("Running MkDocs", 0, None)
-    with TemporaryDirectory(prefix="pullbook-") as staging:
+    with writing_temporary_files(), TemporaryDirectory(prefix="pullbook-") as staging:
         config.site_dir = staging
         config.plugins.on_startup(command="build", dirty=False)
         try:
