@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from pullbook.assemble.merge import is_real_merge
 from pullbook.model import Entry, Landing, OwnMerge, Record
 
 
 def with_own_merge(entry: Entry, records: Sequence[Record], landing: Landing) -> Entry:
     """Keep GitHub's merge apart from the history's landing, where they may be different commits."""
     facts, landed = entry.facts, landing.record
-    merges = [r for r in records if r.origin != "history" and r.state == "merged" and not r.state_reason]
+    merges = [r for r in records if r.origin != "history" and is_real_merge(r)]
     is_corrected = facts.commit != landed.commit  # by a note, which outranks both
     if not merges or is_corrected or facts.is_stacked or facts.base in (None, entry.landed_on):
         return entry

@@ -18,7 +18,7 @@ def merge(records: Sequence[Record]) -> Record:
     facts = {name: _first_known(ranked, name) for name in _FIELDS}
     witness = _state_witness(ranked)
     facts.update(state=witness.state, state_reason=witness.state_reason)
-    if witness.state == "merged" and not witness.state_reason:
+    if is_real_merge(witness):
         # A label's landing time is only a stand-in, so any real one outranks it.
         facts["merged_at"] = (
             _first_known([r for r in ranked if not r.state_reason], "merged_at") or facts["merged_at"]
@@ -37,6 +37,11 @@ def correct(facts: Record, corrections: Mapping[str, Any]) -> Record:
     return replace(facts, **corrections)
 
 
+def is_real_merge(record: Record) -> bool:
+    """As opposed to one that is inferred, such as from a label."""
+    return record.state == "merged" and not record.state_reason
+
+
 def _recency(record: Record) -> tuple[str, int]:
     """Dated beats undated; without dates, the state further along is taken as the later."""
     return record.updated_at or "", _STATE_RANK[record.state]
@@ -48,7 +53,7 @@ def _first_known(records: Sequence[Record], name: str) -> Any:
 
 def _state_witness(ranked: Sequence[Record]) -> Record:
     """A real merge is final. One inferred from a label competes by date, like any other state."""
-    final = (record for record in ranked if record.state == "merged" and not record.state_reason)
+    final = filter(is_real_merge, ranked)
     return next(final, None) or max((r for r in ranked if r.state), key=_recency, default=ranked[0])
 
 
