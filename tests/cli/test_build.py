@@ -44,6 +44,12 @@ def use_one_core():
     os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
 
 
+def file_size_limit(size):
+    import resource  # Windows has none
+
+    return partial(resource.setrlimit, resource.RLIMIT_FSIZE, (size, size))
+
+
 def outputs(site):
     return tree(site.root / "docs") | tree(site.root / "site")
 
@@ -207,11 +213,7 @@ def test_the_run_after_a_killed_one_gives_a_clean_result(large, sign):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on file size")
 def test_a_failed_write_names_its_file_and_the_next_run_mends_it(large):
-    import resource
-
-    def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
-
+    limit = file_size_limit(100_000)
     assert ": cannot be written: " in finish(start(large, "build", preexec_fn=limit), exit_code=1)
     large.run("build")
     assert outputs(large) == cold_outputs(large)
@@ -220,8 +222,6 @@ def test_a_failed_write_names_its_file_and_the_next_run_mends_it(large):
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on file size")
 @pytest.mark.parametrize("writer", ["git", "MkDocs"])
 def test_a_temporary_folder_without_room_is_named(site, tmp_path, writer):
-    import resource
-
     site.seed(pull(1, "Add a feature"))
     if writer == "git":
         repository = GitRepository(tmp_path / "clone")
@@ -230,11 +230,7 @@ def test_a_temporary_folder_without_room_is_named(site, tmp_path, writer):
     site.run("build")  # so that the next build has nothing else to write
     scratch = tmp_path / "scratch"
     scratch.mkdir()
-
-    def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (20, 20))
-
-    process = start(site, "build", environment={"TMPDIR": str(scratch)}, preexec_fn=limit)
+    process = start(site, "build", environment={"TMPDIR": str(scratch)}, preexec_fn=file_size_limit(20))
     assert f"error: {scratch}: cannot be written: File too large" in finish(process, exit_code=1)
 
 
