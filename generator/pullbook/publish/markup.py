@@ -21,8 +21,11 @@ _RAW_HTML.unsafe_ = True  # outside text was escaped or sanitised before it reac
 _FOLD = re.compile(r"<!-- pb:fold -->\n<p><strong>(.*?)</strong></p>")
 _PART_START = re.compile(r"<!-- pb:(\w+) -->")
 _PART_END = re.compile(r"<!-- /pb:\w+ -->")
-# Links in a description are absolute or to a footnote, so every other one is to this site.
-_OWN_LINK = re.compile(r'<a href="(?!https?://|#)([^"]+)">')
+_NOTE_END = "\n<!-- /pb:note -->\n"
+# A link made from `#7` or `octo/app#7`. An address that a note spells out leads where it says.
+_SHORTHAND = re.compile(rf'(?=<a href="[^"]*/issues/\d+">(?:[\w./-]*#|GH-)\d+</a>){MENTION.pattern}')
+# Links in prose are absolute or to a footnote, so every other one is to this site.
+_OWN_LINK = re.compile(r'<a href="(?!https?://|(?i:mailto):|#)([^"]+)">')
 _TARGET = re.compile(r"(?=[?#])|$")
 _BADGE = re.compile(r"search\.md\?(state|kind|component)=([^&]*)$")
 _BADGE_CLASSES = {"state": "pb-badge pb-badge--{}", "kind": "pb-kind pb-kind--{}", "component": "pb-chip"}
@@ -49,10 +52,8 @@ class Markup:
     def html(self, path: str, source: str, url: str) -> str:
         """`source` is the text of `path`, and `url` is where the result will be published."""
         folder, here = path.rpartition("/")[0], url.rpartition("/")[0]
-
-        def retargeted(mention: re.Match[str]) -> str:
-            page = self.entry_at(mention[1], mention[2], int(mention[3]))
-            return f'<a href="{relative(self.url(page), here)}">' if page else mention[0]
+        if self._book.leaves[path].entry:
+            source = self._with_mentions_linked(path, source)
 
         markup: str = comrak.render_markdown(source.partition("\n---\n")[2], render_options=_RAW_HTML)
         markup = _OWN_LINK.sub(lambda link: self._anchor(link[1], folder, here), markup)
@@ -62,8 +63,21 @@ class Markup:
         # A wide table scrolls, which a keyboard can do only if it takes focus.
         markup = markup.replace("<table>", '<table class="pb-table" tabindex="0">')
         if self._book.leaves[path].entry:
-            markup = highlight(MENTION.sub(retargeted, markup))
+            markup = highlight(markup)
         return f'<div class="pb-page">\n{markup}</div>'
+
+    def _with_mentions_linked(self, path: str, source: str) -> str:
+        """Point the prose's mentions of other entries at their pages.
+
+        This works on the Markdown, where only prose is HTML, so the entry's own links to GitHub stay.
+        """
+
+        def linked(mention: re.Match[str]) -> str:
+            page = self.entry_at(mention[1], mention[2], int(mention[3]))
+            return f'<a href="../{page}">' if page and page != path else mention[0]
+
+        note, end, rest = source.rpartition(_NOTE_END)
+        return _SHORTHAND.sub(linked, note) + end + MENTION.sub(linked, rest)
 
     def _make_anchor(self, href: str, folder: str, here: str) -> str:
         target, rest = _TARGET.split(href, maxsplit=1)

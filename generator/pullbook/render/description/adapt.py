@@ -50,7 +50,8 @@ def _tag(tag: str, inside: dict[str, int], base: str | None, is_note: bool) -> s
     if tag.startswith("<a "):
         attributes = dict(_ATTRIBUTE.findall(tag))
         address = attributes.get("href", "")
-        attributes["href"] = address if is_note and _PAGE.fullmatch(address) else _absolute(address, base)
+        is_kept = is_note and (_PAGE.fullmatch(address) or address.lower().startswith("mailto:"))
+        attributes["href"] = address if is_kept else _absolute(address, base)
         return "<a" + "".join(f' {key}="{value}"' for key, value in attributes.items() if value) + ">"
     return tag
 

@@ -59,7 +59,7 @@ _CLEANER = nh3.Cleaner(
         "th": {"align", "colspan", "rowspan"},
     },
     attribute_filter=_filter_attribute,
-    url_schemes={"http", "https"},
+    url_schemes={"http", "https", "mailto"},
     link_rel=None,
 )
 
