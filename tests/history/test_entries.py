@@ -104,11 +104,11 @@ def test_the_first_listed_branch_gives_the_base_and_the_time(repo):
 
 
 def test_odd_commits_are_still_read(repo):
-    repo.commit(b"Gr\xf6\xdfe (#1)", author="ada@example.com <ada@example.com>")
+    repo.commit("Größe (#1)\n\nCut: ".encode() + b"\xe2\x80", author="ada@example.com <ada@example.com>")
     repo.commit("")
-    empty, latin, _ = (landing.record for landing in history_of(repo.path).landings)
-    assert (empty.title, latin.title) == (None, "Größe")
-    assert "@" not in latin.author_name
+    empty, cut, _ = (landing.record for landing in history_of(repo.path).landings)
+    assert (empty.title, cut.title) == (None, "Größe")
+    assert "@" not in cut.author_name
 
 
 @pytest.mark.parametrize(

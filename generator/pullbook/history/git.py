@@ -136,7 +136,5 @@ def _seconds(text: str) -> int:
 
 
 def _decode(raw: bytes) -> str:
-    try:
-        return raw.decode()
-    except UnicodeDecodeError:  # written before UTF-8 was the rule, with no encoding declared
-        return raw.decode("cp1252", "replace")
+    """Git gives UTF-8: it converts a commit that declares another encoding."""
+    return raw.decode(errors="replace")
