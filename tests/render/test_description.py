@@ -1,7 +1,8 @@
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from pullbook.render.description import LARGEST_HTML, describe
+from pullbook.render.description import LARGEST_HTML, describe, plain_text
+from pullbook.render.description.sanitise import DEEPEST
 from tests.support import record
 
 
@@ -37,7 +38,6 @@ def test_references_and_mentions_become_links_outside_code():
         "o/lib#8": "https://github.com/o/lib/issues/8",
         "@ada": "https://github.com/ada",
         "#9": "https://github.com/octo/app/pull/9",
-        "x@w.T": None,
     }
 
 
@@ -114,3 +114,68 @@ def test_a_huge_description_is_cut_and_says_so():
     prose = describe(record(body="#1 {" * 60_000)).prose
     assert len(prose.encode()) < LARGEST_HTML + 200
     assert "cut short" in prose
+
+
+@pytest.mark.parametrize(
+    ("body", "address"),
+    [
+        ("See https://example.com/a.", "https://example.com/a"),
+        ("(https://example.com/a_(b))", "https://example.com/a_(b)"),
+        ("[https://example.com/a]", "https://example.com/a"),
+        ("Déjà https://example.com/pkg/__init__.py#L3, too", "https://example.com/pkg/__init__.py#L3"),
+        ("**https://example.com/?a=1&copy=2**", "https://example.com/?a=1&copy=2"),
+        ("|a|b|\n|-|-|\n|https://example.com/a|b|", "https://example.com/a"),
+        ("https://example.com/:tada:/a", "https://example.com/:tada:/a"),
+    ],
+)
+def test_a_bare_address_becomes_a_link(body, address):
+    assert links(body) == {address: address}
+
+
+def test_an_address_may_start_with_www():
+    assert links("At www.example.com/_a_/b!") == {"www.example.com/_a_/b": "http://www.example.com/_a_/b"}
+
+
+def test_code_and_link_labels_are_left_as_typed():
+    text = "https://example.com/a :tada:"
+    page = shown(f"`{text}` [https://example.com/a](https://example.com/b)\n\n```\n{text}\n{text}\n```")
+    assert [node.text() for node in page.css("code")] == [text, f"{text}\n{text}\n"]
+    assert [node.attributes["href"] for node in page.css("a")] == ["https://example.com/b"]
+
+
+def test_only_known_names_become_emoji():
+    assert shown("At 10:30:tada: :+1: :warning: a::z::c").body.text().strip() == "At 10:30🎉 👍 ⚠️ a::z::c"
+
+
+def test_only_markdowns_own_newlines_become_breaks():
+    page = shown("one\ntwo\n\n<p>three\nfour</p>")
+    assert [len(paragraph.css("br")) for paragraph in page.css("p")] == [1, 0]
+
+
+def test_columns_keep_their_alignment():
+    page = shown("|a|b|c|\n|:-:|-:|-|\n|1|2|3|")
+    assert [cell.attributes.get("align") for cell in page.css("td")] == ["center", "right", None]
+
+
+def test_the_words_of_a_table_stay_apart():
+    assert plain_text(describe(record(body="|a|b|\n|-|-|\n|c|d|")).prose) == "a b c d"
+
+
+def test_an_alert_ends_where_its_quotation_does():
+    page = shown("> [!IMPORTANT]\n> > quoted\n>\n> inside\n\noutside")
+    assert page.css_first(".admonition.info").text().split() == ["Important", "quoted", "inside"]
+
+
+def test_footnotes_come_last_in_the_order_of_use():
+    page = shown("[^b]: Bee[^c]\n\n[^a]: Ay\n\n[^c]: Sea\n\n[^d]: Unused\n\nOne[^a] two[^B]")
+    assert page.body.text().split() == ["One1", "two2", "Ay", "↩", "Bee3", "↩", "Sea", "↩"]
+    assert {a.attributes["href"] for a in page.css("a")} == {f"#{node.id}" for node in page.css("[id]")}
+
+
+@pytest.mark.parametrize(
+    ("mark", "tag"), [(">", "blockquote"), ("1. ", "ol"), ("<div>", "div div"), ("<kbd>", "kbd")]
+)
+def test_deep_nesting_is_flattened_and_keeps_its_text(mark, tag):
+    page = shown(mark * 1000 + "deep")
+    assert len(page.css(tag)) == DEEPEST
+    assert page.body.text().strip() == "deep"

@@ -1,7 +1,7 @@
 import html
 
-import comrak
 import markdown
+import pyromark
 import pytest
 import yaml
 from hypothesis import example, given, settings
@@ -32,9 +32,7 @@ bodies = st.lists(st.sampled_from([*PIECES, *["\n"] * 12, "\t"]), max_size=30).m
 
 
 def commonmark(text):
-    options = comrak.RenderOptions()
-    options.unsafe_ = True
-    return comrak.render_markdown(text, render_options=options)
+    return pyromark.html(text)
 
 
 def python_markdown(text):

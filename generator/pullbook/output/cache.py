@@ -12,7 +12,7 @@ from typing import Any
 from pullbook.files import replacing
 
 _SEAL_BYTES = 16
-_SHAPERS = ("comrak", "jinja2", "nh3", "pygments")
+_SHAPERS = ("jinja2", "nh3", "pygments", "pymdownx", "pyromark")
 
 
 def digest(*parts: object) -> bytes:

@@ -4,7 +4,7 @@ import posixpath
 import re
 from functools import lru_cache
 
-import comrak
+import pyromark
 
 from pullbook.model import Key
 from pullbook.publish.highlight import highlight
@@ -13,9 +13,6 @@ from pullbook.render.book import Book
 from pullbook.render.description import MENTION
 
 CONTENT_ID = "content"
-
-_RAW_HTML = comrak.RenderOptions()
-_RAW_HTML.unsafe_ = True  # outside text was escaped or sanitised before it reached the disk
 
 # Comments mark the parts of a page, since Python-Markdown reads no Markdown inside a <div>.
 _FOLD = re.compile(r"<!-- pb:fold -->\n<p><strong>(.*?)</strong></p>")
@@ -55,7 +52,7 @@ class Markup:
         if self._book.leaves[path].entry:
             source = self._with_mentions_linked(path, source)
 
-        markup: str = comrak.render_markdown(source.partition("\n---\n")[2], render_options=_RAW_HTML)
+        markup = pyromark.html(source.partition("\n---\n")[2])
         markup = _OWN_LINK.sub(lambda link: self._anchor(link[1], folder, here), markup)
         markup = _FOLD.sub(r'<details class="pb-fold pb-rows"><summary>\1</summary>', markup)
         markup = _PART_START.sub(r'<div class="pb-\1">', markup.replace("<!-- /pb:fold -->", "</details>"))

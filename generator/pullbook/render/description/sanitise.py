@@ -1,10 +1,12 @@
 """GitHub's Markdown as HTML that can do nothing but be read."""
 
 import re
+from collections import Counter
 from functools import lru_cache
 
-import comrak
 import nh3
+
+from pullbook.render.description.github import ADMONITIONS, github_html
 
 _TAGS = frozenset({
     "a", "b", "blockquote", "br", "code", "dd", "del", "details", "div", "dl", "dt", "em", "h1", "h2", "h3",
@@ -17,15 +19,15 @@ _DROPPED = frozenset(
     ["abbr", "caption", "center", "figcaption", "figure", "font", "small", "source", "strike", "u", "video"]
 )
 _TAG_START = re.compile(r"<(?!!--)(?:/?([A-Za-z][A-Za-z0-9]*+)(?=[\s/>]))?")
+# The sanitiser's time grows with the square of the depth, so one tag may nest in itself only this far.
+DEEPEST = 50
+# The tags that stay open until they are closed, unlike <br> and <li>
+_NESTING_TAG = re.compile(
+    r"<(/?)(?!(?:br|d[dt]|hr|img|li|p|source|t[dhr])\b)([a-z0-9]++)[^<>]*+>?", re.IGNORECASE
+)
 _LANGUAGE = re.compile(r"language-[\w+#.-]{1,30}")
 _FOOTNOTE = re.compile(r"fn(?:ref)?-[\w-]{1,40}")
-_ALERT = re.compile(r'<div class="markdown-alert markdown-alert-(\w+)">\n<p class="markdown-alert-title">')
-_ADMONITIONS = {"note": "note", "tip": "tip", "important": "info", "warning": "warning", "caution": "danger"}
-_CLASSES = {"admonition-title", *(f"admonition {name}" for name in _ADMONITIONS.values())}
-_CHECKBOXES = {
-    '<input type="checkbox" checked="" disabled="" />': "☑",
-    '<input type="checkbox" disabled="" />': "☐",
-}
+_CLASSES = {"admonition-title", *(f"admonition {name}" for name in ADMONITIONS.values())}
 
 
 def _filter_attribute(tag: str, name: str, value: str) -> str | None:
@@ -35,13 +37,6 @@ def _filter_attribute(tag: str, name: str, value: str) -> str | None:
         return value if _FOOTNOTE.fullmatch(value) else None
     return " ".join(value.split())
 
-
-_EXTENSIONS = comrak.ExtensionOptions()
-for _name in ("alerts", "autolink", "footnotes", "shortcodes", "strikethrough", "table", "tasklist"):
-    setattr(_EXTENSIONS, _name, True)
-_RENDERING = comrak.RenderOptions()
-_RENDERING.unsafe_ = True  # raw HTML goes on to the sanitiser
-_RENDERING.hardbreaks = True
 
 _CLEANER = nh3.Cleaner(
     tags=set(_TAGS),
@@ -66,15 +61,22 @@ _CLEANER = nh3.Cleaner(
 
 @lru_cache(maxsize=64)  # what a template leaves behind is the same in many descriptions
 def safe_html(markdown: str) -> str:
-    markup: str = comrak.render_markdown(markdown, extension_options=_EXTENSIONS, render_options=_RENDERING)
-    for checkbox, character in _CHECKBOXES.items():
-        markup = markup.replace(checkbox, character)
-    markup = _ALERT.sub(_admonition, markup)
-    return _CLEANER.clean(_TAG_START.sub(_known_or_text, markup)).strip()
+    """Render Markdown, and keep only the tags and attributes that show text."""
+    markup = _TAG_START.sub(_known_or_text, github_html(markdown))
+    return _CLEANER.clean(_flattened(markup) if markup.count("<") > DEEPEST else markup).strip()
 
 
-def _admonition(alert: re.Match[str]) -> str:
-    return f'<div class="admonition {_ADMONITIONS.get(alert[1], "note")}">\n<p class="admonition-title">'
+def _flattened(markup: str) -> str:
+    """Drop the tags that nest too deeply, and keep their text."""
+    depths: Counter[str] = Counter()
+
+    def kept(tag: re.Match[str]) -> str:
+        name = tag[2].lower()
+        depth = depths[name] if tag[1] else depths[name] + 1
+        depths[name] = max(depth - 1, 0) if tag[1] else depth
+        return tag[0] if depth <= DEEPEST else ""
+
+    return _NESTING_TAG.sub(kept, markup)
 
 
 def _known_or_text(tag: re.Match[str]) -> str:

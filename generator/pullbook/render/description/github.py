@@ -1,0 +1,158 @@
+"""Markdown as HTML, the way GitHub renders a description. The result is not yet safe to show.
+
+The parser lacks some of GitHub's habits. Those that change how text is read are written into the source
+first, and those that only change the markup are applied afterwards.
+"""
+
+import re
+from collections.abc import Iterator
+
+import pyromark
+
+_PARSER = pyromark.Markdown(
+    options=pyromark.Options.ENABLE_FOOTNOTES
+    | pyromark.Options.ENABLE_GFM
+    | pyromark.Options.ENABLE_STRIKETHROUGH
+    | pyromark.Options.ENABLE_TABLES
+    | pyromark.Options.ENABLE_TASKLISTS
+)
+
+# The start of a bare address, or an emoji's name such as :tada:. The parser's offsets count bytes.
+_SHORTHAND = re.compile(
+    rb"(?<![A-Za-z\\])https?://(?=[\w-]++\.[\w-])|(?<![^\s*_~(])www\.(?=\w)"
+    rb"|:(?P<emoji>[a-z0-9_+-]{1,40}):"
+)
+_EMOJI_NAME = re.compile(r":[a-z0-9_+-]{1,40}:")
+_ADDRESS = re.compile(rb"[^\s<>]+")
+_AFTER_ADDRESS = b"?!.,:;*_~'\""
+_BRACKETS = ((b"(", b")"), (b"[", b"]"))
+_PUNCTUATION = re.compile(rb"[^A-Za-z0-9\x80-\xff]")
+_LITERAL = ("CodeBlock", "Image", "Link")
+
+_CHECKBOXES = {
+    '<input disabled="" type="checkbox" checked=""/>\n': "☑ ",
+    '<input disabled="" type="checkbox"/>\n': "☐ ",
+}
+_ALIGNMENT = re.compile(r'(<t[dh]) style="text-align: (\w+)">')
+# Each part of a table gets a line, so that the words of two cells stay apart when the tags are dropped.
+_TABLE_JOINT = re.compile(r"(</?t(?:able|head|body|r)>|</t[dh]>)(?=<)")
+_QUOTATION = re.compile(r'<blockquote(?: class="markdown-alert-(\w+)")?[^<>]*>|</blockquote>')
+ADMONITIONS = {"note": "note", "tip": "tip", "important": "info", "warning": "warning", "caution": "danger"}
+_FOOTNOTE = re.compile(
+    r'<div class="footnote-definition" id="([^"]*)"><sup[^>]*>\d+</sup>'
+    r'((?:(?!<div class="footnote-definition").)*?)</div>\n',
+    re.DOTALL,
+)
+_FOOTNOTE_MARK = re.compile(r'<sup class="footnote-reference"><a href="#([^"]*)">\d+</a></sup>')
+
+
+def github_html(markdown: str) -> str:
+    """Render Markdown with GitHub's extensions, passing raw HTML through."""
+    markup = _PARSER.html(_spelt_out(markdown).removesuffix("\n") + "\n")
+    for checkbox, character in _CHECKBOXES.items():
+        markup = markup.replace(checkbox, character)
+    if "<table>" in markup:
+        markup = _TABLE_JOINT.sub("\\1\n", _ALIGNMENT.sub(r'\1 align="\2">', markup))
+    if 'class="footnote-' in markup:
+        markup = _with_footnotes_last(markup)
+    return _with_admonitions(markup) if 'class="markdown-alert-' in markup else markup
+
+
+def _spelt_out(markdown: str) -> str:
+    """The source with line breaks, bare addresses and emoji in forms that CommonMark knows."""
+    source = markdown.encode()
+    pieces: list[bytes] = []
+    done = 0
+    for start, end, replacement in _edits(markdown, source):
+        if start >= done:
+            pieces += (source[done:start], replacement)
+            done = end
+    return b"".join([*pieces, source[done:]]).decode()
+
+
+def _edits(markdown: str, source: bytes) -> Iterator[tuple[int, int, bytes]]:
+    has_shorthand = "://" in markdown or "www." in markdown or _EMOJI_NAME.search(markdown)
+    if not has_shorthand and "\n" not in markdown:
+        return
+    literal_depth = done = cell_end = 0
+    for event, span in _PARSER.events_with_range(markdown, merge_text=True):
+        if event == "SoftBreak":
+            yield span["start"], span["start"], b"  "
+        if not has_shorthand:
+            continue
+        match event:
+            case {"Text": _} if not literal_depth:
+                while found := _SHORTHAND.search(source, max(done, span["start"]), span["end"]):
+                    # An address runs on through what the parser took for emphasis, as in /__init__.py.
+                    limit = cell_end if found.start() < cell_end else len(source)
+                    done, replacement = _emoji(found) if found["emoji"] else _link(found, limit)
+                    yield found.start(), done, replacement
+            case {"Start": "TableCell"}:
+                cell_end = span["end"]
+            case {"Start": dict(tag)} if not tag.keys().isdisjoint(_LITERAL):
+                literal_depth += 1
+            case {"End": str(name)} if name in _LITERAL:
+                literal_depth -= 1
+
+
+def _link(found: re.Match[bytes], limit: int) -> tuple[int, bytes]:
+    """Where the address ends, leaving out the sentence's punctuation, and the address as a link."""
+    run = rest[0] if (rest := _ADDRESS.match(found.string, found.start(), limit)) else found[0]
+    end = len(run)
+    unopened = {ord(closer): run.count(closer) - run.count(opener) for opener, closer in _BRACKETS}
+    while (last := run[end - 1]) in _AFTER_ADDRESS or unopened.get(last, 0) > 0:
+        unopened[last] = unopened.get(last, 0) - 1
+        end -= 1
+    address = run[:end]
+    if address.startswith(b"www"):
+        label = _PUNCTUATION.sub(rb"\\\g<0>", address)
+        return found.start() + end, b"[%s](<http://%s>)" % (label, label)
+    return found.start() + end, b"<%s>" % address
+
+
+def _emoji(found: re.Match[bytes]) -> tuple[int, bytes]:
+    """Where the name ends, and its emoji. An unknown name leaves its last colon to start another."""
+    from pymdownx import gemoji_db  # type: ignore[import-untyped]
+
+    name = found[0].decode()
+    emoji = gemoji_db.emoji.get(gemoji_db.aliases.get(name, name), {})
+    if not (points := emoji.get("unicode_alt") or emoji.get("unicode")):
+        return found.start() + 1, b":"
+    return found.end(), "".join(chr(int(point, 16)) for point in points.split("-")).encode()
+
+
+def _with_admonitions(markup: str) -> str:
+    closers: list[str] = []
+
+    def restyled(tag: re.Match[str]) -> str:
+        if tag[0].startswith("</"):
+            return closers.pop() if closers else tag[0]
+        if tag[1] not in ADMONITIONS:
+            closers.append("</blockquote>")
+            return tag[0]
+        closers.append("</div>")
+        title = f'<p class="admonition-title">{tag[1].title()}</p>'
+        return f'<div class="admonition {ADMONITIONS[tag[1]]}">\n{title}'
+
+    return _QUOTATION.sub(restyled, markup)
+
+
+def _with_footnotes_last(markup: str) -> str:
+    """List the footnotes that are used, in the order of use, each with a link back to its first mark."""
+    texts = {name.lower(): text for name, text in reversed(_FOOTNOTE.findall(markup))}
+    numbers: dict[str, int] = {}
+
+    def mark(found: re.Match[str]) -> str:
+        name = found[1].lower()
+        anchor = "" if name in numbers else f' id="fnref-{name}"'
+        return f'<sup><a href="#fn-{name}"{anchor}>{numbers.setdefault(name, len(numbers) + 1)}</a></sup>'
+
+    markup = _FOOTNOTE_MARK.sub(mark, _FOOTNOTE.sub("", markup))
+    items: list[str] = []
+    while len(items) < len(numbers):  # one footnote can bring in another
+        for name in list(numbers)[len(items) :]:
+            text = _FOOTNOTE_MARK.sub(mark, texts.get(name, ""))
+            back = f' <a href="#fnref-{name}">↩</a>'
+            text = f"{text[:-5]}{back}</p>\n" if text.endswith("</p>\n") else text + back
+            items.append(f'<li id="fn-{name}">{text}</li>\n')
+    return f"{markup}<section>\n<ol>\n{''.join(items)}</ol>\n</section>" if items else markup
