@@ -69,3 +69,26 @@ def test_the_json_matches_its_published_schema_key_for_key(storied, tmp_path):
     assert published == storied.entries()
     jsonschema.validate([*published, *five.entries()], schema)
     assert set(published[0]) == set(schema["items"]["required"]) == set(schema["items"]["properties"])
+
+
+def head(site, path="feed.xml", **mkdocs):
+    site.configure(**mkdocs)
+    site.run("generate")
+    return feedparser.parse(site.read(f"docs/changelog/{path}")).feed
+
+
+def test_a_feeds_id_follows_its_address_and_not_the_sites_name(site):
+    site.seed(pull(1, "One"))
+    first = head(site, site_url="https://example.com/a/").id
+    assert head(site, site_url="https://example.com/a", site_name="Renamed").id == first
+    assert head(site, site_url="https://example.com/b/").id != first
+    assert head(site, "octo-app/feed.xml", site_url="https://example.com/a/").id != first
+    assert head(site).id == head(site, site_name="Renamed").id
+    assert [item.id for item in items(site)] == ["urn:pullbook:github.com/octo/app:1"]
+
+
+def test_an_empty_feed_has_the_sites_latest_date_or_none(site):
+    assert "updated" not in head(site)
+    site.seed(pull(1, "One", state="OPEN", createdAt="2026-02-01T09:00:00Z"))
+    assert head(site).updated == "2026-02-01T09:00:00Z"
+    assert items(site) == []

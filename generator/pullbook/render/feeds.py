@@ -14,7 +14,6 @@ from pullbook.render.outline import Outline
 from pullbook.settings import Workspace
 
 MOST_ITEMS = 100
-_NEVER = "1970-01-01"
 
 
 class Item(NamedTuple):
@@ -28,7 +27,9 @@ def feeds(
     outline: Outline, workspace: Workspace, summary_of: Callable[[Entry], str | None]
 ) -> Iterator[tuple[str, bytes]]:
     def feed(path: str, title: str, items: Iterable[Item]) -> tuple[str, bytes]:
-        return path, _Feed(path, workspace, summary_of).write(title, list(islice(items, MOST_ITEMS)))
+        latest = list(islice(items, MOST_ITEMS))
+        updated = latest[0].at if latest else outline.newest_time
+        return path, _Feed(path, workspace, summary_of).write(title, updated, latest)
 
     name = workspace.site_name
     yield feed(addresses.FEED, name, _landings(outline.entries))
@@ -71,10 +72,12 @@ class _Feed:
         site = workspace.site_url
         self._base = f"{site}{workspace.settings.output}/" if site else "../" * path.count("/")
 
-    def write(self, title: str, items: list[Item]) -> bytes:
+    def write(self, title: str, updated: str | None, items: list[Item]) -> bytes:
         feed = Element("feed", xmlns="http://www.w3.org/2005/Atom")
-        _add(feed, id=f"urn:pullbook:feed:{fingerprint(self._workspace.site_name, self._path)}", title=title)
-        _add(feed, updated=_timestamp(items[0].at if items else _NEVER))
+        address = f"{self._workspace.site_url or ''}{self._workspace.settings.output}/{self._path}"
+        _add(feed, id=f"urn:pullbook:feed:{fingerprint(address)}", title=title)
+        if updated:  # a site with nothing dated has no true time to give
+            _add(feed, updated=_timestamp(updated))
         _add(SubElement(feed, "author"), name=self._workspace.site_name)
         SubElement(feed, "link", rel="self", href=self._base + self._path)
         SubElement(feed, "link", href=self._url(self._path.rpartition("/")[0] + "/index.md") or "./")
