@@ -137,3 +137,26 @@ def test_a_click_leads_from_an_entry_to_its_pull_request(visit, built):
     page.get_by_role("link", name="octo/app#4").click()
     expect(page.locator("h1")).to_have_text("GitHub")
     assert page.url == f"{APP}/pull/4"
+
+
+def test_a_projects_pages_advertise_its_feed_and_other_pages_the_sites(built):
+    for page in built.pages():
+        folder = page.relative_to(built.folder).parts[1:2]
+        own = f"{folder[0]}/" if folder in (("app",), ("octo-lib",)) else ""
+        assert built.links(page, "link[type='application/atom+xml']") == [
+            ("", f"{ROOT}changelog/{own}feed.xml")
+        ]
+
+
+@pytest.mark.parametrize("home", [None, "index.md", "README.md", "index.html"])
+@pytest.mark.parametrize("nav", [None, ["changelog/octo-app/index.md"]])
+def test_the_logo_leads_to_a_file_since_a_folder_is_listed_from_disk(site, home, nav):
+    site.seed(pull(1, "One"))
+    site.configure(nav=nav)
+    if home:
+        site.write(f"docs/{home}", "Home")
+    site.run("build")
+    for name in ("index.html", "octo-app/1-octo.app.html"):
+        page = site.root / "site/changelog" / name
+        targets = {(page.parent / logo.attributes["href"]).resolve() for logo in dom(page).css("a.md-logo")}
+        assert targets == {site.root / "site/index.html"}

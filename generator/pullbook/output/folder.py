@@ -2,11 +2,12 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from contextlib import suppress
 from pathlib import Path
 
 from pullbook.files import write_atomically, writing
+from pullbook.output.cache import file_stamp
 from pullbook.problems import PullbookError
 
 MANIFEST = ".pullbook-files"
@@ -25,8 +26,30 @@ class OwnedFolder:
         self._overwrite = overwrite
         self._owned = self._read_manifest()
 
-    def claim(self, paths: Iterable[str]) -> None:
+    @property
+    def owned(self) -> Set[str]:
+        """The paths that this run or an earlier one has claimed."""
+        return self._owned
+
+    def adopt(self, paths: Iterable[str]) -> None:
+        """Take over files that are known to be generated, though not by Pullbook."""
+        if new := set(paths) - self._owned:
+            self.refuse_links(new)
+            self._record(self._owned | new)
+
+    def refuse_links(self, paths: Iterable[str]) -> None:
+        """Stop if a path is a symbolic link or lies behind one, since Pullbook makes none."""
         wanted = set(paths)
+        if link := min((p for p in wanted | _folders_of(wanted) if os.path.islink(self.at(p))), default=None):
+            raise PullbookError(
+                f"{self.at(link)}: this is a symbolic link, and Pullbook will not write or delete through "
+                "it. Move it away, or choose another folder in mkdocs.yml."
+            )
+
+    def claim(self, paths: Iterable[str]) -> None:
+        """Reserve paths for this run, or stop if something of the user's is in the way."""
+        wanted = set(paths)
+        self.refuse_links(wanted - self.claimed)
         new = wanted - self._owned
         if not self._overwrite and (
             taken := min((p for p in new if os.path.lexists(self.at(p))), default=None)
@@ -50,6 +73,7 @@ class OwnedFolder:
         with suppress(OSError):
             if os.stat(file).st_size == len(data) and self.read(path) == data:
                 return
+        _unshare(file)
         with writing(file), open(file, "wb") as stream:
             stream.write(data)
 
@@ -57,6 +81,7 @@ class OwnedFolder:
         """Like `write`, for a file too large to hold. Writing starts at the first chunk that differs."""
         assert path in self.claimed, path
         file = self.at(path)
+        _unshare(file)
         with writing(file), open(file, "r+b" if os.path.exists(file) else "w+b") as stream:
             is_same = True
             for chunk in chunks:
@@ -93,11 +118,16 @@ class OwnedFolder:
     def finish(self) -> set[str]:
         """Remove what earlier runs wrote and this one did not claim, and return those paths."""
         stale = self._owned - self.claimed
-        for path in stale:
-            with suppress(FileNotFoundError, NotADirectoryError):
-                os.unlink(self.at(path))
-        for folder in sorted({str(up) for path in stale for up in Path(path).parents[:-1]}, reverse=True):
-            with suppress(OSError):  # it is not empty
+        # A link or a folder that has taken a file's place is the user's.
+        files = [
+            path for path in stale if os.path.isfile(self.at(path)) and not os.path.islink(self.at(path))
+        ]
+        self.refuse_links(files)
+        for path in files:
+            os.unlink(self.at(path))
+        for folder in sorted(_folders_of(stale), reverse=True):
+            with suppress(OSError, PullbookError):  # it is not empty, or is behind a link
+                self.refuse_links([folder])
                 os.rmdir(self.at(folder))
         if stale:
             self._record(set(self.claimed))
@@ -125,6 +155,30 @@ def other_owned_folders(parent: Path, own: Path) -> Iterator[Path]:
         if MANIFEST in names:
             subfolders.clear()
             yield Path(folder)
+
+
+def file_stamps(root: Path) -> dict[str, tuple[int, int]]:
+    """Return the size and time of each file under `root`, but for links and Pullbook's own list."""
+    files = (
+        os.path.join(folder, name) for folder, _, names in os.walk(root) for name in names if name != MANIFEST
+    )
+    start = len(os.path.join(root, ""))
+    return {file[start:].replace(os.sep, "/"): file_stamp(file) for file in files if not os.path.islink(file)}
+
+
+def _folders_of(paths: Iterable[str]) -> set[str]:
+    folders: set[str] = set()
+    for path in paths:
+        while (path := path.rpartition("/")[0]) and path not in folders:
+            folders.add(path)
+    return folders
+
+
+def _unshare(file: str) -> None:
+    """Writing into a file that has a second hard link would change the user's copy too."""
+    with suppress(OSError):
+        if os.stat(file).st_nlink > 1:
+            os.unlink(file)
 
 
 def _steps(path: str) -> list[str]:

@@ -1,7 +1,8 @@
 """Run MkDocs for `pullbook build`, without letting it empty the site folder."""
 
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,15 +14,22 @@ from mkdocs.exceptions import MkDocsException
 
 from pullbook.files import writing_temporary_files
 from pullbook.output import OwnedFolder
-from pullbook.output.folder import MANIFEST
 from pullbook.problems import PullbookError, UsageError
 from pullbook.progress import Progress
 from pullbook.publish.edition import Edition
 from pullbook.publish.plugin import PullbookPlugin
-from pullbook.publish.press import Destination
+from pullbook.publish.press import Destination, refuse_unlisted_build
+from pullbook.publish.private import check_folders
 from pullbook.publish.theme import skip_hidden_folders
 from pullbook.render.book import Book
 from pullbook.settings import Workspace, open_config
+
+_NOT_ENABLED = (
+    "mkdocs.yml: the pullbook plugin has `enabled: false`, or is in a group that is not enabled. "
+    "Enable it, or run `mkdocs` itself."
+)
+_SITEMAPS = ("sitemap.xml", "sitemap.xml.gz")  # every build by MkDocs leaves both
+_MKDOCS_PAGE = re.compile(rb'<meta name="?generator"? content="?mkdocs-')
 
 
 def mkdocs_config(workspace: Workspace, **overrides: object) -> MkDocsConfig:
@@ -30,16 +38,18 @@ def mkdocs_config(workspace: Workspace, **overrides: object) -> MkDocsConfig:
         config = load_config(open_config(workspace.config_file), **overrides)  # type: ignore[arg-type]
     except MkDocsException as error:
         raise UsageError(f"{workspace.config_file.name}: MkDocs refuses it. {error.message}") from None
-    _plugin(config).check_site_folder(config)
+    # Material's `group` loads its plugins only once the build has begun.
+    if not _plugin(config) and not any("group" in name for name in config.plugins):
+        raise UsageError(_NOT_ENABLED)
+    check_folders(workspace, config.site_dir)
     return config
 
 
 def publish(book: Book, workspace: Workspace, config: MkDocsConfig, progress: Progress) -> OwnedFolder:
-    site = Path(config.site_dir)
-    was_built_before = (site / MANIFEST).exists() or (site / "sitemap.xml.gz").exists()
-    destination = Destination(OwnedFolder(site, overwrite=was_built_before), workspace.cache, progress)
-    _build(book, config, destination)
-    return destination.folder
+    site = OwnedFolder(Path(config.site_dir))
+    refuse_unlisted_build(site)
+    _build(book, workspace, config, Destination(site, workspace.cache, progress))
+    return site
 
 
 @contextmanager
@@ -47,13 +57,20 @@ def offline_copy(book: Book, workspace: Workspace, progress: Progress) -> Iterat
     """A second build, for sites with directory URLs, which do not work from disk."""
     with TemporaryDirectory(prefix="pullbook-") as folder:
         destination = Destination(OwnedFolder(Path(folder)), None, progress)
-        _build(book, mkdocs_config(workspace, use_directory_urls=False), destination)
+        _build(book, workspace, mkdocs_config(workspace, use_directory_urls=False), destination)
         yield destination.folder
 
 
-def _build(book: Book, config: MkDocsConfig, destination: Destination) -> None:
-    plugin = _plugin(config)
-    plugin.edition = Edition(book, plugin.settings.output, config, destination)
+def _build(book: Book, workspace: Workspace, config: MkDocsConfig, destination: Destination) -> None:
+    def hand_over(config: MkDocsConfig) -> None:
+        if not (plugin := _plugin(config)):
+            raise UsageError(_NOT_ENABLED)
+        if not editions:  # a translated site gets here once for each language
+            plugin.edition = Edition(book, workspace, config, destination)
+            editions.append(plugin.edition)
+
+    editions: list[Edition] = []
+    config.plugins.events["pre_build"].insert(0, hand_over)
     skip_hidden_folders(config.theme)
     destination.progress("Running MkDocs", 0, None)
     with writing_temporary_files(), TemporaryDirectory(prefix="pullbook-") as staging:
@@ -66,22 +83,37 @@ def _build(book: Book, config: MkDocsConfig, destination: Destination) -> None:
         finally:
             config.plugins.on_shutdown()
         _copy(Path(staging), destination.folder)
-    plugin.edition.finish()
+    editions[0].finish()
     destination.folder.finish()
 
 
-def _plugin(config: MkDocsConfig) -> PullbookPlugin:
-    for plugin in config.plugins.values():
-        if isinstance(plugin, PullbookPlugin):
-            return plugin
-    raise UsageError(
-        "mkdocs.yml: the pullbook plugin has `enabled: false`. Enable it, or run `mkdocs` itself."
-    )
+def _plugin(config: MkDocsConfig) -> PullbookPlugin | None:
+    return next((plugin for plugin in config.plugins.values() if isinstance(plugin, PullbookPlugin)), None)
 
 
 def _copy(staging: Path, folder: OwnedFolder) -> None:
     files = [Path(parent, name) for parent, _, names in os.walk(staging) for name in names]
     paths = {file.relative_to(staging).as_posix(): file for file in files}
+    folder.adopt(_left_by_mkdocs(folder, paths))
     folder.claim(paths)
     for path, file in paths.items():
         folder.write(path, file.read_bytes())
+
+
+def _left_by_mkdocs(site: OwnedFolder, replacements: Mapping[str, Path]) -> list[str]:
+    """Return the files in the way that `mkdocs build` wrote, as in a site older than its changelog."""
+    if not all(os.path.isfile(site.at(path)) for path in _SITEMAPS):
+        return []
+
+    def is_generated(path: str) -> bool:
+        data = site.read(path)
+        # Once there is a list, a page that is not on it may be the user's edited copy of another.
+        may_be_a_page = path == "404.html" or (not site.owned and path.endswith(".html"))
+        return (
+            data == replacements[path].read_bytes()
+            or path.startswith("search/search_index.")
+            or (may_be_a_page and bool(_MKDOCS_PAGE.search(data)))
+        )
+
+    unlisted = (path for path in replacements.keys() - site.owned if os.path.isfile(site.at(path)))
+    return [*_SITEMAPS, *filter(is_generated, unlisted)]

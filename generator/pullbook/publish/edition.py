@@ -4,55 +4,95 @@ import html
 from urllib.parse import urlsplit
 
 from mkdocs.config.defaults import MkDocsConfig
-from mkdocs.structure.files import Files
+from mkdocs.structure.files import File, Files
 from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 
-from pullbook.publish import assets, press, shell
+from pullbook.publish import assets, press, shell, translations
 from pullbook.publish.markup import Markup, relative
 from pullbook.publish.navigation import add_changelog
+from pullbook.publish.private import private_files
 from pullbook.publish.shell import Shell
 from pullbook.publish.sitemap import sitemap_files
-from pullbook.publish.stand_ins import HOME, Prebuilt, StandIns, navigated_pages, stand_in
+from pullbook.publish.stand_ins import HOME, Prebuilt, StandIns, navigated_pages
 from pullbook.render import addresses
 from pullbook.render.book import Book
 from pullbook.render.description import plain_text
 from pullbook.search import ManualPage
+from pullbook.settings import Workspace, folder_url
 
 # The theme's chrome on every entry may take this many bytes in all. Beyond it, entries get the lean shell.
 CHROME_BUDGET = 400_000_000
 
+_MATERIALS_SEARCH = ("assets/javascripts/lunr/", "assets/javascripts/workers/")
+_SITEMAP = "sitemap.xml"
+
 
 class Edition:
-    def __init__(self, book: Book, output: str, config: MkDocsConfig, destination: press.Destination) -> None:
+    """MkDocs runs once for each language of a site, and one edition serves all of those runs."""
+
+    def __init__(
+        self, book: Book, workspace: Workspace, config: MkDocsConfig, destination: press.Destination
+    ) -> None:
         self.destination = destination
-        self._book, self._output, self._config = book, output, config
-        self._markup = Markup(book, output, config.use_directory_urls)
+        self._book, self._workspace, self._config = book, workspace, config
+        self._output = workspace.settings.output
+        self._markup = Markup(book, self._output, config.use_directory_urls)
         self._keeps_search = any(name.rpartition("/")[2] == "search" for name in config.plugins)
+        # The run for another language changes these in `config`.
+        self._site_url, self._site_name = folder_url(config.site_url), config.site_name
+        self._language = config.theme.get("language") or "en"
         self._files = Files([])
-        self._stand_ins = StandIns({}, {})
+        self._stand_ins: StandIns
+        self._looped: set[str] = set()
+        self._from_mkdocs: list[File] = []
         self._shells: dict[str, Shell] = {}
         self._manual: list[ManualPage] = []
         config.extra_css.insert(0, self._markup.url(assets.STYLESHEET))
 
-    def files(self, found: Files) -> Files:
-        # Not sooner, or MkDocs would copy the template itself as one of the theme's files.
-        self._config.theme.static_templates.discard("sitemap.xml")
-        self._files, self._stand_ins = stand_in(
-            found, self._book, self._markup, self._config, self._output, self._keeps_search
+    def prepare_files(self, files: Files) -> None:
+        """Take out what is private or generated, before any other plugin reads it."""
+        # From here on MkDocs takes the template for one of the theme's files, and would copy it.
+        self._config.theme.static_templates.discard(_SITEMAP)
+        generated = {f"{self._output}/{path}" for path in self._book.folder.claimed | self._book.removed}
+        for file in list(files):
+            is_unused = not self._keeps_search and file.src_uri.startswith(_MATERIALS_SEARCH)
+            is_template = file.src_uri == _SITEMAP and file.src_dir != self._config.docs_dir
+            if is_unused or is_template or file.src_uri in generated:
+                files.remove(file)
+        for file in private_files(files, self._workspace):
+            files.remove(file)
+        self._stand_ins = StandIns(self._book, self._markup, self._config, self._output)
+        if not translations.is_translated(self._config):  # that plugin would read each from the disk
+            self._stand_ins.add_linkable(files)
+
+    def complete_files(self, files: Files) -> None:
+        """Add the remaining stand-ins, after every other plugin has had its turn."""
+        self._stand_ins.add_all(files)
+        self._files = files
+        self._looped.update(self._stand_ins.pages.values())
+        self._from_mkdocs += (
+            file
+            for file in files
+            if not isinstance(file, Prebuilt)
+            and file.inclusion.is_included()
+            and file.src_uri not in self._stand_ins.shells
         )
-        return self._files
 
     def navigation(self, nav: Navigation) -> Navigation:
         pages = [(name, self._page(path)) for path, name in navigated_pages(self._book).items()]
         front = pages[0][1]
-        if HOME in self._stand_ins.pages and (home := self._files.src_uris[HOME].page):
+        home = self._page_of(self._stand_ins.home)
+        if HOME in self._stand_ins.pages:
             pages[0] = pages[0][0], home
+        nav = add_changelog(nav, pages, front)
         for page in nav.pages:
             leaf = self._book.leaves.get(page.file.src_uri.removeprefix(f"{self._output}/"))
             if leaf and not page.title and not page.file.is_documentation_page():
                 page.title = html.escape(leaf.title)
-        return add_changelog(nav, pages, front)
+        # Without a home page, the logo links to a folder, which a browser lists when the site is on disk.
+        nav.homepage = nav.homepage or home
+        return nav
 
     def content(self, page: Page, rendered: str) -> str:
         source = page.file.src_uri
@@ -63,7 +103,13 @@ class Edition:
         search_options = page.meta.get("search")
         if not (isinstance(search_options, dict) and search_options.get("exclude")):
             title = plain_text(str(page.title))
-            self._manual.append(ManualPage(title, page.url, plain_text(rendered).replace("¶", "")))
+            text = plain_text(rendered).replace("¶", "")
+            # A page that has no translation is built again as it is.
+            is_copy = translations.language_folder(self._config) and any(
+                (known.title, known.text) == (title, text) for known in self._manual
+            )
+            if not is_copy:
+                self._manual.append(ManualPage(title, page.url, text))
         return rendered
 
     def mark_in_navigation(self, page: Page, active: bool) -> None:
@@ -78,10 +124,11 @@ class Edition:
             here = page.url.rpartition("/")[0]
             root, changelog = relative("", here), relative(f"{self._output}/", here)
         else:
-            root = urlsplit(self._config.site_url or "/").path
+            root = urlsplit(self._site_url or "/").path
             changelog = f"{root}{self._output}/"
         # Material takes a plain rel="alternate" for a translation, and fetches a sitemap from it.
-        feed = f'<link rel="feed alternate" type="application/atom+xml" href="{changelog}{addresses.FEED}">'
+        address = changelog + self._feed_of(page)
+        feed = f'<link rel="feed alternate" type="application/atom+xml" href="{address}">'
         before, end, after = output.replace("</head>", f"{feed}</head>", 1).rpartition("</body>")
         tags = assets.script_tags(root, f"{changelog}{assets.FOLDER}/", not self._keeps_search)
         return before + tags + end + after if end else after + tags
@@ -97,34 +144,37 @@ class Edition:
         book, markup, to = self._book, self._markup, self.destination
         documents = press.write_pages(book, markup, self._shell_for_each_page(), to)
         press.write_assets(book, markup, documents, self._manual, to)
-        looped = (
-            f.page.url
-            for f in self._files.documentation_pages()
-            if f.page and f.src_uri not in self._stand_ins.shells
-        )
+        looped = (file.page.url for file in self._from_mkdocs if file.page and file.is_documentation_page())
         pages = dict.fromkeys(looped) | {markup.url(path): leaf.date for path, leaf in book.leaves.items()}
-        to.folder.write_all(sitemap_files(self._config.site_url, list(pages.items())))
+        to.folder.write_all(sitemap_files(self._site_url, list(pages.items())))
 
     def mkdocs_files(self) -> list[str]:
-        """The files of the site that MkDocs wrote."""
-        written = (f for f in self._files if not isinstance(f, Prebuilt) and f.inclusion.is_included())
-        return [file.dest_uri for file in written if file.src_uri not in self._stand_ins.shells]
+        """Return the files of the site that MkDocs writes."""
+        return [file.dest_uri for file in self._from_mkdocs]
+
+    def _feed_of(self, page: Page | None) -> str:
+        """A page in a project's folder has that project's feed."""
+        source = page.file.src_uri if page else ""
+        if not source.startswith(f"{self._output}/"):
+            return addresses.FEED
+        own = f"{source.removeprefix(f'{self._output}/').partition('/')[0]}/{addresses.FEED}"
+        return own if own in self._book.folder.claimed else addresses.FEED
 
     def _page(self, path: str) -> Page:
-        page = self._files.src_uris[f"{self._output}/{path}"].page
-        assert page
-        return page
+        return self._page_of(self._files.src_uris[f"{self._output}/{path}"])
+
+    def _page_of(self, file: File) -> Page:
+        return file.page or Page(None, file, self._config)
 
     def _shell_for_each_page(self) -> dict[str, Shell]:
         chrome = max((full.size for full in self._shells.values()), default=0) * len(
             self._book.outline.entries
         )
         for_entries = {f: self._lean(f) for f in self._shells} if chrome > CHROME_BUDGET else self._shells
-        looped = set(self._stand_ins.pages.values())
         return {
             path: (for_entries if leaf.entry else self._shells)[path.partition("/")[0]]
             for path, leaf in self._book.leaves.items()
-            if path not in looped
+            if path not in self._looped
         }
 
     def _lean(self, folder: str) -> Shell:
@@ -135,8 +185,8 @@ class Edition:
             root=root,
             assets=asset_folder,
             front=relative(self._markup.url(addresses.FRONT), here),
-            site_name=self._config.site_name,
-            language=theme.get("language") or "en",
+            site_name=self._site_name,
+            language=self._language,
             favicon=theme.get("favicon") or "",
             # MkDocs' own search needs the theme's script, so lean pages always get our box.
             scripts=assets.script_tags(root, asset_folder, with_header_box=True),

@@ -18,7 +18,9 @@ def add_changelog(nav: Navigation, pages: Sequence[tuple[str, Page]], front: Pag
     added. One that lists more of them is laid out by hand, and is left alone.
     """
     overview = pages[0][1]
-    listed = [page for page in nav.pages if page is front or any(page is ours for _, ours in pages)]
+    listed = [
+        page for page in _pages_in(nav.items) if page is front or any(page is ours for _, ours in pages)
+    ]
     if any(page is not overview and page is not front for page in listed):
         return nav
     place = listed[-1] if listed else None

@@ -14,19 +14,24 @@ from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 
 from pullbook.output import OwnedFolder
+from pullbook.output.folder import file_stamps
 from pullbook.pipeline import build_lock, generate
-from pullbook.problems import Problem, PullbookError, UsageError
+from pullbook.problems import Problem, PullbookError
 from pullbook.progress import silent
+from pullbook.publish import translations
 from pullbook.publish.edition import Edition
-from pullbook.publish.press import Destination, size_problems
+from pullbook.publish.press import Destination, refuse_unlisted_build, size_problems
+from pullbook.publish.private import check_folders
 from pullbook.publish.watching import explain_errors, watch_sources
-from pullbook.settings import Settings, Workspace, parse_settings
+from pullbook.settings import Settings, Workspace, folder_url, parse_settings
 
 if TYPE_CHECKING:
     from mkdocs.livereload import LiveReloadServer
     from mkdocs.utils.templates import TemplateContext
 
 log = get_plugin_logger(__name__)
+
+_FIRST, _LAST = 100, -200  # priorities; the plugins that ask to run last use -100
 
 
 class PullbookPlugin(BasePlugin[LegacyConfig]):
@@ -35,6 +40,7 @@ class PullbookPlugin(BasePlugin[LegacyConfig]):
     settings: Settings
     edition: Edition
     _own_run: ExitStack | None = None
+    _left_in_site: dict[str, tuple[int, int]]  # what MkDocs did not remove before it began
 
     def load_config(
         self, options: dict[str, Any], config_file_path: str | None = None
@@ -49,18 +55,34 @@ class PullbookPlugin(BasePlugin[LegacyConfig]):
 
     def check_site_folder(self, config: MkDocsConfig) -> None:
         """MkDocs empties `site_dir`, so this must be known before it starts."""
-        site, seeds = Path(config.site_dir).resolve(), self._workspace(config).seeds.resolve()
-        if site.is_relative_to(seeds) or seeds.is_relative_to(site):
-            raise UsageError(f"{site}: `site_dir` overlaps the seeds folder. Set one of them elsewhere.")
+        check_folders(self._workspace(config), config.site_dir)
 
-    def on_files(self, files: Files, /, *, config: MkDocsConfig) -> Files:
+    @event_priority(_FIRST)
+    def _prepare_files(self, files: Files, /, *, config: MkDocsConfig) -> Files:
         if not hasattr(self, "edition"):
             self._generate(config)
-        with _as_plugin_error() if self._own_run else nullcontext():
-            return self.edition.files(files)
+        self.edition.prepare_files(files)
+        return files
 
-    def on_nav(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> Navigation:
+    @event_priority(_LAST)
+    def _complete_files(self, files: Files, /, *, config: MkDocsConfig) -> Files:
+        with _as_plugin_error() if self._own_run else nullcontext():
+            self.edition.complete_files(files)
+            # MkDocs leaves a link to a folder in place, and would write through it.
+            self.edition.destination.folder.refuse_links(self.edition.mkdocs_files())
+        return files
+
+    on_files = CombinedEvent(_prepare_files, _complete_files)
+
+    def _add_to_navigation(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> Navigation:
         return self.edition.navigation(nav)
+
+    @event_priority(_LAST)
+    def _restore_navigation(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> Navigation:
+        """With a folder for each language, mkdocs-static-i18n drops every other section."""
+        return self.edition.navigation(nav) if translations.is_translated(config) else nav
+
+    on_nav = CombinedEvent(_add_to_navigation, _restore_navigation)
 
     def on_page_content(self, html: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> str:
         return self.edition.content(page, html)
@@ -70,12 +92,12 @@ class PullbookPlugin(BasePlugin[LegacyConfig]):
     ) -> None:
         self.edition.mark_in_navigation(page, active=True)
 
-    @event_priority(100)
+    @event_priority(_FIRST)
     def _add_scripts(self, output: str, /, *, page: Page, config: MkDocsConfig) -> str:
         self.edition.mark_in_navigation(page, active=False)
         return self.edition.with_scripts(output, page)
 
-    @event_priority(-200)  # after other plugins, so that a shell has whatever they add to a page
+    @event_priority(_LAST)  # after other plugins, so that a shell has whatever they add to a page
     def _keep_shell(self, output: str, /, *, page: Page, config: MkDocsConfig) -> str:
         return self.edition.keep_if_shell(output, page)
 
@@ -84,14 +106,27 @@ class PullbookPlugin(BasePlugin[LegacyConfig]):
     def on_post_template(self, output: str, /, *, template_name: str, config: MkDocsConfig) -> str:
         return self.edition.with_scripts(output, None) if template_name == "404.html" else output
 
-    def on_post_build(self, *, config: MkDocsConfig) -> None:
-        if self._own_run is None:
+    def _write_site(self, *, config: MkDocsConfig) -> None:
+        if self._own_run and not translations.is_translated(config):
+            with _as_plugin_error():
+                self.edition.finish()
+
+    @event_priority(_LAST)
+    def _end_run(self, *, config: MkDocsConfig) -> None:
+        if self._own_run is None or translations.language_folder(config):
             return
         with self._own_run, _as_plugin_error():
-            self.edition.finish()
-            _log(size_problems(self.edition.destination.folder))
+            if translations.is_translated(config):  # search and the sitemap had to wait for every language
+                self.edition.finish()
             # So that a later `pullbook build` knows these files for its own, and can remove stale ones.
-            self.edition.destination.folder.claim(self.edition.mkdocs_files())
+            site = self.edition.destination.folder
+            stamps = file_stamps(site.root)
+            site.claim(path for path in stamps if stamps[path] != self._left_in_site.get(path))
+            site.claim(path for path in self.edition.mkdocs_files() if path in stamps)
+            site.finish()
+            _log(size_problems(site))
+
+    on_post_build = CombinedEvent(_write_site, _end_run)
 
     def on_build_error(self, *, error: Exception) -> None:
         if self._own_run:
@@ -105,14 +140,16 @@ class PullbookPlugin(BasePlugin[LegacyConfig]):
 
     def _generate(self, config: MkDocsConfig) -> None:
         workspace = self._workspace(config)
+        # Unless the build is `--dirty`, MkDocs has just emptied this folder, so nothing in it can be reused.
+        site = OwnedFolder(Path(config.site_dir), overwrite=True)
         self._own_run = ExitStack()
         with _as_plugin_error():
             self._own_run.enter_context(build_lock(workspace))
             book = generate(workspace)
+            refuse_unlisted_build(site)
         _log(book.outline.catalog.problems)
-        # MkDocs has just emptied this folder, so there is nothing in it to keep or to reuse.
-        destination = Destination(OwnedFolder(Path(config.site_dir), overwrite=True), None, silent)
-        self.edition = Edition(book, self.settings.output, config, destination)
+        self._left_in_site = file_stamps(site.root)
+        self.edition = Edition(book, workspace, config, Destination(site, None, silent))
 
     def _workspace(self, config: MkDocsConfig) -> Workspace:
         return Workspace(
@@ -120,7 +157,7 @@ class PullbookPlugin(BasePlugin[LegacyConfig]):
             settings=self.settings,
             docs=Path(config.docs_dir),
             site_name=config.site_name,
-            site_url=config.site_url or None,
+            site_url=folder_url(config.site_url),
             directory_urls=config.use_directory_urls,
         )
 

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from pullbook import search
 from pullbook.output import Ledger, OwnedFolder, digest
-from pullbook.problems import Problem
+from pullbook.output.folder import MANIFEST, other_owned_folders
+from pullbook.problems import Problem, PullbookError
 from pullbook.progress import Progress
 from pullbook.publish import assets
 from pullbook.publish.markup import Markup
@@ -67,6 +68,22 @@ def write_assets(
     to.folder.claim(data_files)
     for url, path in data_files.items():
         to.folder.stream(url, book.folder.chunks(path))
+
+
+def refuse_unlisted_build(site: OwnedFolder) -> None:
+    """Stop if an earlier build's list is lost, since its pages cannot be told from the user's files."""
+    if any(path.endswith(assets.STYLESHEET) for path in site.owned):
+        return
+    nested_sites = [
+        found for child in site.root.glob("*/") for found in other_owned_folders(child, site.root)
+    ]
+    for stylesheet in site.root.rglob(assets.STYLESHEET):
+        if not any(stylesheet.is_relative_to(folder) for folder in nested_sites):
+            raise PullbookError(
+                f"{site.root / MANIFEST}: the list of what Pullbook wrote here is missing or damaged, "
+                "so pages that are hidden or gone would stay published. Move any files of your own out of "
+                f"{site.root}, delete that folder, and build again."
+            )
 
 
 def size_problems(folder: OwnedFolder) -> list[Problem]:

@@ -4,21 +4,17 @@ Its page loop costs about 10 ms a page and reads Markdown differently, so only t
 and one shell for each folder, go through it, and then with no text of their own.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files, InclusionLevel
 
 from pullbook.problems import UsageError
-from pullbook.publish import shell
+from pullbook.publish import shell, translations
 from pullbook.publish.markup import CONTENT_ID, Markup
 from pullbook.render import addresses
 from pullbook.render.book import Book
 from pullbook.render.escape import front_matter
 
 HOME = "index.md"
-_MATERIALS_SEARCH = ("assets/javascripts/lunr/", "assets/javascripts/workers/")
 
 
 class Prebuilt(File):
@@ -41,14 +37,6 @@ class Prebuilt(File):
         pass
 
 
-@dataclass(frozen=True, slots=True)
-class StandIns:
-    """Each maps a source path that MkDocs knows to a path in the output folder."""
-
-    pages: dict[str, str]
-    shells: dict[str, str]  # to the folder that it serves
-
-
 def navigated_pages(book: Book) -> dict[str, str]:
     """Paths in the output folder, with their names in the navigation."""
     outline = book.outline
@@ -61,46 +49,76 @@ def navigated_pages(book: Book) -> dict[str, str]:
     }
 
 
-def stand_in(
-    files: Files, book: Book, markup: Markup, config: MkDocsConfig, output: str, keeps_search: bool
-) -> tuple[Files, StandIns]:
-    generated = {f"{output}/{path}" for path in book.folder.claimed | book.removed}
-    kept = [
-        file
-        for file in files
-        if file.src_uri not in generated and (keeps_search or not file.src_uri.startswith(_MATERIALS_SEARCH))
-    ]
-    theirs = list(kept)
-    looped = dict.fromkeys([*navigated_pages(book), *addresses.ALWAYS_HTML])
-    pages = {f"{output}/{path}": path for path in looped}
-    if not any(file.dest_uri == "index.html" and file.inclusion.is_included() for file in kept):
-        pages[HOME] = addresses.FRONT
-    folders = dict.fromkeys(path.partition("/")[0] for path in book.leaves if path not in looped)
-    shells = {f"{output}/{folder}/{shell.NAME}.md": folder for folder in folders}
+class StandIns:
+    """The files of one run of MkDocs. `pages` and `shells` are keyed by the source path that it knows."""
 
-    for source, path in pages.items():
-        kept.append(_empty_page(source, {"title": book.leaves[path].title}, config))
-        kept[-1].use_directory_urls = config.use_directory_urls and path not in addresses.ALWAYS_HTML
-    kept += (
-        _empty_page(source, {"title": shell.TITLE, "search": {"exclude": True}}, config) for source in shells
-    )
-    kept += (Prebuilt(f"{output}/{p}", markup.url(p), config) for p in book.folder.claimed if p not in looped)
-    _refuse_clashes(theirs, kept[len(theirs) :])
-    return Files(kept), StandIns(pages, shells)
+    home: File  # set by `add_all`
 
+    def __init__(self, book: Book, markup: Markup, config: MkDocsConfig, output: str) -> None:
+        self._book, self._config = book, config
+        language = translations.language_folder(config)
+        self._home_address = f"{language}index.html"
+        looped = {} if language else dict.fromkeys([*navigated_pages(book), *addresses.ALWAYS_HTML])
+        folders = [] if language else [path.partition("/")[0] for path in book.leaves if path not in looped]
+        self.pages = {f"{output}/{path}": path for path in looped}  # to its path in the output folder
+        self.shells = {f"{output}/{folder}/{shell.NAME}.md": folder for folder in folders}
+        self._linkable = [
+            *(self._page(source, path) for source, path in self.pages.items()),
+            *(
+                Prebuilt(f"{output}/{p}", markup.url(p), config)
+                for p in book.folder.claimed
+                if p not in looped
+            ),
+        ]
 
-def _refuse_clashes(theirs: Sequence[File], ours: Sequence[File]) -> None:
-    """With directory URLs, `changelog.md` and `changelog/index.md` are one address."""
-    taken = {file.url: file for file in theirs if file.inclusion.is_included()}
-    for file in ours:
-        if file.url in taken:
-            raise UsageError(
-                f"{taken[file.url].src_uri}: this page and the changelog both need the address {file.url}. "
-                "Rename the page, or set `output` to another folder."
+    def add_linkable(self, files: Files) -> None:
+        """Add the files that a page or a navigation may name, where they are missing."""
+        for file in self._linkable:
+            if file.src_uri not in files.src_uris:
+                files.append(file)
+
+    def add_all(self, files: Files) -> None:
+        """Add the rest too. A plugin that made a navigation after this would list the shells."""
+        self._refuse_clashes(files)
+        self.add_linkable(files)
+        homes = (
+            file for file in files if file.dest_uri == self._home_address and file.inclusion.is_included()
+        )
+        self.home = next(homes, None) or self._add_front_as_home(files)
+        for source in self.shells:
+            files.append(
+                _empty_page(source, {"title": shell.TITLE, "search": {"exclude": True}}, self._config)
             )
+
+    def _add_front_as_home(self, files: Files) -> File:
+        self.pages[HOME] = addresses.FRONT
+        home = self._page(HOME, addresses.FRONT)
+        home.dest_uri = self._home_address
+        if excluded := files.src_uris.get(HOME):
+            files.remove(excluded)
+        files.append(home)
+        return home
+
+    def _page(self, source: str, path: str) -> File:
+        file = _empty_page(source, {"title": self._book.leaves[path].title}, self._config)
+        file.use_directory_urls = self._config.use_directory_urls and path not in addresses.ALWAYS_HTML
+        return file
+
+    def _refuse_clashes(self, files: Files) -> None:
+        """With directory URLs, `changelog.md` and `changelog/index.md` are one address."""
+        ours = {file.url: file.src_uri for file in self._linkable}
+        for file in files:
+            if file.inclusion.is_included() and ours.get(file.url, file.src_uri) != file.src_uri:
+                raise UsageError(
+                    f"{file.src_uri}: this page and the changelog both need the address {file.url}. "
+                    "Rename the page, or set `output` to another folder."
+                )
 
 
 def _empty_page(source: str, meta: dict[str, object], config: MkDocsConfig) -> File:
     # The heading gives the theme's "skip to content" link its target.
-    text = f"{front_matter(meta | {'hide': ['toc']})}\n\n# {CONTENT_ID}\n"
-    return File.generated(config, source, content=text, inclusion=InclusionLevel.NOT_IN_NAV)
+    # mkdocs-rss-plugin passes over a draft. These pages have no file that it could date or quote.
+    text = f"{front_matter(meta | {'hide': ['toc'], 'draft': True})}\n\n# {CONTENT_ID}\n"
+    file = File.generated(config, source, content=text, inclusion=InclusionLevel.NOT_IN_NAV)
+    translations.mark_untranslated(file, config)
+    return file

@@ -2,7 +2,7 @@
 
 from pullbook.settings.load import load_workspace, open_config, parse_settings
 from pullbook.settings.schema import HistorySource, KindRule, ProjectRule, Settings
-from pullbook.settings.workspace import SYNCED, Workspace
+from pullbook.settings.workspace import SYNCED, Workspace, folder_url
 
 __all__ = [
     "SYNCED",
@@ -11,6 +11,7 @@ __all__ = [
     "ProjectRule",
     "Settings",
     "Workspace",
+    "folder_url",
     "load_workspace",
     "open_config",
     "parse_settings",

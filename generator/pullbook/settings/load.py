@@ -16,7 +16,7 @@ from pydantic_core import ErrorDetails
 from pullbook.encoding import decode
 from pullbook.problems import UsageError
 from pullbook.settings.schema import HistorySource, KindRule, ProjectRule, Settings
-from pullbook.settings.workspace import Workspace
+from pullbook.settings.workspace import Workspace, folder_url
 
 BLOCKS: Mapping[str, type[BaseModel]] = {"projects": ProjectRule, "history": HistorySource, "kinds": KindRule}
 
@@ -48,7 +48,7 @@ def load_workspace(config_file: Path) -> Workspace:
         settings=parse_settings(_plugin_options(config, config_file), str(config_file)),
         docs=config_path.parent / str(config.get("docs_dir") or "docs"),
         site_name=str(config.get("site_name") or "Changelog"),
-        site_url=f"{str(config['site_url']).rstrip('/')}/" if config.get("site_url") else None,
+        site_url=folder_url(config.get("site_url")),
         directory_urls=config.get("use_directory_urls") is not False,
     )
 
@@ -80,17 +80,24 @@ def _parse(config_file: Path) -> Mapping[str, Any]:
 
 
 def _plugin_options(config: Mapping[str, Any], config_file: Path) -> object:
-    plugins = config.get("plugins")
+    found = list(_listings(config.get("plugins"), is_enabled=True))
+    if not found:
+        raise UsageError(f"{config_file}: `plugins` does not list pullbook. Add `- pullbook` under it.")
+    return next((options for options, is_enabled in found if is_enabled), found[0][0])
+
+
+def _listings(plugins: object, is_enabled: bool) -> Iterator[tuple[object, bool]]:
+    """Yield the options of each listing of pullbook, also inside Material's `group`, and whether it is on."""
     for plugin in plugins if isinstance(plugins, list) else [plugins]:
-        if plugin == "pullbook":
-            return None
-        if isinstance(plugin, dict) and "pullbook" in plugin:
-            options = plugin["pullbook"]
-            # `enabled` is MkDocs' own, and any plugin takes it.
-            return (
-                {k: v for k, v in options.items() if k != "enabled"} if isinstance(options, dict) else options
-            )
-    raise UsageError(f"{config_file}: `plugins` does not list pullbook. Add `- pullbook` under it.")
+        for name, options in plugin.items() if isinstance(plugin, dict) else [(plugin, None)]:
+            if name == "pullbook" and isinstance(options, dict):
+                # `enabled` is MkDocs' own, and any plugin takes it.
+                own = {key: value for key, value in options.items() if key != "enabled"}
+                yield own, is_enabled and options.get("enabled") is not False
+            elif name == "pullbook":
+                yield options, is_enabled
+            elif name in ("group", "material/group") and isinstance(options, dict):
+                yield from _listings(options.get("plugins"), is_enabled and bool(options.get("enabled")))
 
 
 def _explain(error: ErrorDetails) -> str:

@@ -8,6 +8,11 @@ from pullbook.settings.schema import HistorySource, Settings
 SYNCED = "synced"
 
 
+def folder_url(site_url: object) -> str | None:
+    """Return a site's address with one final slash, so that a path can follow it."""
+    return f"{str(site_url).rstrip('/')}/" if site_url else None
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Workspace:
     """A site's settings, with their paths resolved."""
