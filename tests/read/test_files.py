@@ -26,8 +26,25 @@ def test_no_break_spaces_and_blank_lines_make_no_difference():
     assert only(COPIED.replace(" ", "\xa0").replace("\n", "\n\n")) == only(COPIED)
 
 
-def test_a_stray_byte_does_not_garble_the_rest():
+def test_a_character_cut_off_at_the_end_does_not_garble_the_rest():
     assert only(CONTENTS["text"].encode() + b"\xe2\x80").title == "Cache the café’s index"
+
+
+@pytest.mark.parametrize(
+    ("encoding", "title"),
+    [
+        ("cp1251", "Исправить таймер печи"),
+        ("shift_jis", "窯のタイマーを修正する"),
+        ("gb18030", "修复窑炉的定时器并添加测试"),
+    ],
+)
+def test_a_regional_encoding_is_read(encoding, title):
+    assert only(json.dumps(pull(1, title), ensure_ascii=False).encode(encoding)).title == title
+
+
+def test_the_first_accent_may_come_after_megabytes_of_ascii():
+    pulls = [pull(1, "Plain") | {"body": "words " * 1_000_000}, pull(2, "Zoë’s 窯")]
+    assert read(json.dumps(pulls, ensure_ascii=False)).records[1].title == "Zoë’s 窯"
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from gzip import BadGzipFile, GzipFile
 from pathlib import Path
 from typing import BinaryIO
 
-from pullbook.encoding import decode, decode_chunks
+from pullbook.encoding import decode, open_text
 from pullbook.model import Reading
 from pullbook.read import limits
 from pullbook.read.binary import refuse_binary
@@ -85,23 +85,13 @@ def _unzipped(file: BinaryIO) -> tuple[Stream, int]:
         return file, file.seek(0, io.SEEK_END)
     file.seek(0)
     unzipped = GzipFile(fileobj=file)
-    size = 0
-    for chunk in _chunks(unzipped):
-        size += len(chunk)
-        if size > limits.JSON_BYTES:
-            break
-    return unzipped, size
-
-
-def _chunks(stream: Stream) -> Iterator[bytes]:
-    stream.seek(0)
-    while chunk := stream.read(_CHUNK_BYTES):
-        yield chunk
+    return unzipped, unzipped.seek(limits.JSON_BYTES + 1)
 
 
 def _read_stream(stream: Stream, size: int, path: str) -> Reading:
     stream.seek(0)
     sample = stream.read(_SAMPLE_BYTES)
+    stream.seek(0)
     start = decode(sample)
     refuse_binary(sample, start)
     if path.lower().endswith(NOTE_SUFFIX):
@@ -109,17 +99,20 @@ def _read_stream(stream: Stream, size: int, path: str) -> Reading:
             raise too_large("a note", limits.NOTE_BYTES, "Shorten it.")
         from pullbook.read.notes import read_note
 
-        return read_note(decode(b"".join(_chunks(stream))), path)
-    if (offset := _json_offset(_COLOUR.sub("", start))) is not None:
+        return read_note(decode(stream.read()), path)
+    if (first_line := _first_line_of_json(_COLOUR.sub("", start))) is not None:
         if size > limits.JSON_BYTES:
             raise too_large("JSON", limits.JSON_BYTES, "Split it into several files.")
         from pullbook.read.payloads import read_json
 
-        chunks = decode_chunks(_chunks(stream))
-        return read_json(_uncoloured(chunks) if "\x1b" in start else chunks, offset, path)
+        text = open_text(stream.read())
+        for _ in range(first_line):
+            text.readline()
+        chunks = iter(lambda: text.read(_CHUNK_BYTES), "")
+        return read_json(_uncoloured(chunks) if "\x1b" in start else chunks, first_line, path)
     if size > limits.PAGE_BYTES:
         raise too_large("a page", limits.PAGE_BYTES, "Save the page as HTML only, or as text.")
-    return _read_page(b"".join(_chunks(stream)), start, path)
+    return _read_page(stream.read(), start, path)
 
 
 def _uncoloured(chunks: Iterator[str]) -> Iterator[str]:
@@ -130,12 +123,12 @@ def _uncoloured(chunks: Iterator[str]) -> Iterator[str]:
         yield text.removesuffix(held)
 
 
-def _json_offset(start: str) -> int | None:
+def _first_line_of_json(start: str) -> int | None:
     if start.strip() and _JSON.match(start):
         return 0
     preamble = _HTTP_HEADERS.match(start) or _JSON_BELOW_TEXT.match(start)
     if preamble and not _PAGE_HEADER.search(preamble[0]):
-        return preamble.end()
+        return preamble[0].count("\n")
     return None
 
 

@@ -13,14 +13,14 @@ from pullbook.read.payloads.stream import Values
 _COMMAND = "gh pr list --state all --json url,number,title,state,isDraft,author,mergedAt,labels,body"
 
 
-def read_json(chunks: Iterator[str], offset: int, path: str) -> Reading:
-    """Read from `offset` in the first chunk. The pull requests before a fault are kept."""
+def read_json(chunks: Iterator[str], first_line: int, path: str) -> Reading:
+    """Read JSON that has `first_line` lines above it. The pull requests before a fault are kept."""
     records: list[Record] = []
     errors: list[str] = []
     unnumbered = 0
     first_other = problem = None
     try:
-        for value in Values(chunks, offset):
+        for value in Values(chunks, first_line):
             found = [to_record(pull) for pull in find_pulls(value)]
             if len(found) == 1 and found[0]:
                 records.append(found[0])

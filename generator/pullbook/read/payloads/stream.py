@@ -24,11 +24,11 @@ def too_deep() -> UnreadableError:
 class Values:
     """Iterates over the outermost objects, whether listed, in lists of pages, on lines or back to back."""
 
-    def __init__(self, chunks: Iterator[str], offset: int) -> None:
+    def __init__(self, chunks: Iterator[str], lines_passed: int) -> None:
         self._chunks = chunks
         self._buffer = next(chunks, "")
-        self._position = offset
-        self._lines_passed = 0
+        self._position = 0
+        self._lines_passed = lines_passed
 
     def __iter__(self) -> Iterator[object]:
         depth = 0
