@@ -6,7 +6,6 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from pullbook.read import values
 from pullbook.text import clean_line, clean_text
 from tests.read.samples import FACTS, TEXTS, html_page, only, read
 from tests.read.test_payloads import GRAPHQL, REST
@@ -15,8 +14,11 @@ from tests.support import pull
 seeded = settings(derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
 
 PAGES = {**TEXTS, "html": html_page()}
+CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 TIME = re.compile(r"\d{4}-\d\d-\d\d(T\d\d:\d\d:\d\dZ)?")
 any_text = st.text(st.characters(exclude_categories=[]) | st.sampled_from("\x1b[0m\r\n\t\xa0\ud800"))
+words = st.text(st.characters(categories=["L", "N", "P", "S"]), min_size=1)
+controls = st.sampled_from(["", "\x00", "\x07", "\x7f", "\x1b[31m", "\u202e", "\ud800"])
 any_json = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | any_text,
     lambda inner: (
@@ -32,11 +34,11 @@ def assert_sound(reading):
     assert reading.records or reading.problem or reading.note
     for record in reading.records:
         assert record.number > 0
-        assert record.host == values.host(record.host)
-        assert record.repo == values.repo(record.repo)
-        assert record.body == values.body(record.body)
+        assert re.fullmatch(r"[a-z0-9.:-]+", record.host)
+        assert record.repo is None or re.fullmatch(r"[\w-]+/[\w.-]+", record.repo)
+        assert record.body is None or (record.body.strip() and not CONTROL.search(record.body))
         for line in (record.title, record.base, record.head, record.author, *(record.labels or ())):
-            assert line == values.line(line)
+            assert line is None or (re.fullmatch(r"\S([^\n\t]*\S)?", line) and not CONTROL.search(line))
         for time in (record.created_at, record.updated_at, record.merged_at, record.closed_at):
             assert time is None or TIME.fullmatch(time)
 
@@ -75,15 +77,16 @@ def test_any_note_gives_a_note_or_a_problem(key, value):
 
 
 @seeded
-@given(any_text)
-def test_a_title_in_json_loses_nothing_but_controls(title):
-    assert only(pull(1, title)).title == (clean_line(title) or None)
+@given(st.lists(st.tuples(words, controls), min_size=1))
+def test_a_title_in_json_loses_nothing_but_controls(pieces):
+    title = " ".join(word + control for word, control in pieces)
+    assert only(pull(1, title)).title == " ".join(word for word, _ in pieces)
 
 
 @seeded
 @given(any_text)
 def test_cleaning_leaves_no_controls_and_is_done_in_one_pass(text):
-    assert not re.search(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", clean_text(text))
+    assert not CONTROL.search(clean_text(text))
     assert not re.search(r"[\n\t]", clean_line(text))
     assert clean_text(clean_text(text)) == clean_text(text)
 
