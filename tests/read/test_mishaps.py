@@ -1,4 +1,4 @@
-"""Pages and notes that were joined, quoted, typed over or misplaced."""
+"""Pages and notes that were quoted, typed over or misplaced."""
 
 import json
 
@@ -8,28 +8,12 @@ from pullbook.assemble.kinds.template import ticked_kinds
 from pullbook.model import Key, Note
 from pullbook.read import read_seeds
 from pullbook.read.clutter import is_seed
-from tests.read.samples import COPIED, html_page, only, read
+from tests.read.samples import COPIED, only, read
 from tests.support import pull
 
 GH = "title:\tAdd a cache\nstate:\tOPEN\nauthor:\tmona\nnumber:\t7\n--\nIt is faster.\n"
 CLIP = "source: https://github.com/octo/app/pull/7\n\n# Add a cache - #7\n\nMerged\n\n## Conversation\n"
 TITLED = "---\ntitle: Add a cache by mona · Pull Request #7 · octo/app\n---\n## Conversation\n"
-PAGES = {"copied": COPIED, "phone": COPIED.replace("Skip", "skip"), "gh": GH, "html": html_page()}
-
-
-@pytest.mark.parametrize("first", PAGES)
-@pytest.mark.parametrize("second", PAGES)
-def test_a_second_page_lends_nothing_even_with_no_line_end_before_it(first, second):
-    reading = read(PAGES[first].rstrip() + PAGES[second].replace("mona", "eve"))
-    assert reading.records == (only(PAGES[first]),)
-    assert "several pages" in reading.warnings[-1]
-
-
-@pytest.mark.parametrize("first", [GH, CLIP])
-def test_a_second_page_may_start_at_its_title(first):
-    reading = read(first + COPIED.partition("Insights\n")[2].replace(" #42\n ", "\n#42\n"))
-    assert reading.records == (only(first),)
-    assert "several pages" in reading.warnings[-1]
 
 
 @pytest.mark.parametrize("page", [CLIP, TITLED])

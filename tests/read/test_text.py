@@ -183,12 +183,6 @@ def test_the_layout_of_2013_has_its_title_in_the_description():
     assert_facts(page, number=42, title="Cache it", author="mona", body="Why not.")
 
 
-def test_only_the_first_of_several_pasted_pages_is_read():
-    reading = read(OPEN + COPIED)
-    assert facts(reading.records[0], ["state", "labels"]) == {"state": "open", "labels": None}
-    assert "several pages" in reading.warnings[0]
-
-
 def test_a_page_that_stops_early_is_read_with_a_warning():
     assert "cut off" in read(COPIED.partition("Reviewers")[0]).warnings[0]
 

@@ -36,15 +36,8 @@ _CUT_COLOUR = re.compile(r"\x1b(?:\[[0-9;]{0,30})?\Z")
 _HTTP_HEADERS = re.compile(r"HTTP/[0-9.]+ [0-9]{3}.*\n(?:[\w-]+:.*\n)*+\s*+(?=[\[{])")
 # Output pasted with the command that printed it, a heading or a code fence above it.
 _JSON_BELOW_TEXT = re.compile(r'(?:[^\n<]{0,300}\n){1,6}?(?=[ \t]*(?:\[\s*)*+\{\s*"[\w-]+"\s*:)')
-_MHTML = re.compile(r"(?:[\w-]+:.*\n(?:[ \t].*\n)*+){0,20}?content-type:\s*multipart/related", re.IGNORECASE)
-# A whole page, perhaps under comments or a few typed lines. Markdown too can start with a comment or a tag.
-_HTML = re.compile(
-    r"(?:\s*+<!--.*?-->)*+\s*+<(?:!doctype|\?xml|html|head|body|meta|title)\b", re.I | re.DOTALL
-)
-_HTML_BELOW_TEXT = re.compile(r"(?:.{0,300}\n){1,6}?\s*<(?:!doctype html|html|head)\b", re.IGNORECASE)
 # A very short copy of a page can have JSON or HTML in its description.
 _PAGE_HEADER = re.compile(r"commits? into|^title:\t", re.MULTILINE)
-_HTML_FRAGMENT = re.compile(r"\s*+<[a-z!][\w-]*+[\s>]")
 
 
 def read_bytes(data: bytes, path: str) -> Reading:
@@ -112,7 +105,9 @@ def _read_stream(stream: Stream, size: int, path: str) -> Reading:
         return read_json(_uncoloured(chunks) if "\x1b" in start else chunks, first_line, path)
     if size > limits.PAGE_BYTES:
         raise too_large("a page", limits.PAGE_BYTES, "Save the page as HTML only, or as text.")
-    return _read_page(stream.read(), start, path)
+    from pullbook.read.joined import read_pages
+
+    return read_pages(stream.read(), path)
 
 
 def _uncoloured(chunks: Iterator[str]) -> Iterator[str]:
@@ -130,22 +125,3 @@ def _first_line_of_json(start: str) -> int | None:
     if preamble and not _PAGE_HEADER.search(preamble[0]):
         return preamble[0].count("\n")
     return None
-
-
-def _read_page(data: bytes, start: str, path: str) -> Reading:
-    if _MHTML.match(start.lstrip()):
-        from pullbook.read.html.archive import read_mhtml
-
-        return read_mhtml(data, path)
-    text = decode(data)
-    if not text.strip():
-        raise UnreadableError("this file is empty. Save the pull request's page again.")
-    is_fragment = _HTML_FRAGMENT.match(start) and start.count("</") > start.count("](")
-    typed = _HTML_BELOW_TEXT.match(start)
-    if is_fragment or _HTML.match(text) or (typed and not _PAGE_HEADER.search(typed[0])):
-        from pullbook.read.html import read_html
-
-        return read_html(text, path)
-    from pullbook.read.text import read_text
-
-    return read_text(text, path)

@@ -7,7 +7,6 @@ from pullbook.model import Reading, Record
 from pullbook.read import values
 
 _CUT_OFF = "this page is cut off, so its description, labels or events may be missing. Save the whole page."
-_SEVERAL = "this file holds several pages, and only the first was read. Save each in its own file."
 _NO_STATE = (
     "this page does not show whether the pull request is open, merged or closed. "
     "Save the whole page, or give its `state` in a note."
@@ -21,10 +20,6 @@ def page_reading(record: Record, path: str, *, cut_off: bool = False, signed_in:
     if record.state not in ("closed", "merged"):
         record = replace(record, closed_at=None)
     return Reading(path=path, records=(record,), warnings=tuple(warnings), signed_in=signed_in)
-
-
-def first_of_several(reading: Reading) -> Reading:
-    return replace(reading, warnings=(*reading.warnings, _SEVERAL))
 
 
 def with_bots_marked(record: Record, bots: Collection[str]) -> Record:

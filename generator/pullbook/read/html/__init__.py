@@ -13,37 +13,18 @@ from pullbook.read.html.embedded import with_embedded_data
 from pullbook.read.html.header import Header, read_header, read_heading
 from pullbook.read.identity import WindowTitle, other_page, parse_window_title, pull_urls, wrong_page
 from pullbook.read.limits import UnreadableError
-from pullbook.read.pages import first_of_several, page_reading, with_bots_marked
+from pullbook.read.pages import page_reading, with_bots_marked
 from pullbook.read.text import read_page
 from pullbook.read.text.page import Page
-from pullbook.read.text.summary import SUMMARY, Ref
+from pullbook.read.text.summary import Ref
 
 _REPOSITORY = "octolytics-dimension-repository_"
 _SIGNED_IN = re.compile(r"\blogged[-_]in\b")
-_PULL_TITLE = re.compile(r"<title[^<>]{0,200}>[^<]{0,1000}Pull Request #[0-9]")
-_BETWEEN_PAGES = re.compile(r"(?<=</html>)|<!doctype html|<html\b", re.IGNORECASE)
-_TEXT_PAGE = re.compile(r"^state:\t|^#+ Conversation", re.MULTILINE)
 _SAVED_FROM = re.compile(r"<!--\s*(?:saved from url=|Page saved with SingleFile)[^>]{0,500}")
 
 
 def read_html(html: str, path: str, address: str = "") -> Reading:
-    """`address` is where the page came from, when its container says."""
-    second = _second_page(html)
-    reading = _read_one(html[:second], path, address)
-    return reading if second is None else first_of_several(reading)
-
-
-def _second_page(html: str) -> int | None:
-    """Where another pull request starts, as HTML or as text, in a file that joins several."""
-    first = _PULL_TITLE.search(html)
-    if first and (second := _PULL_TITLE.search(html, first.end())):
-        between = _BETWEEN_PAGES.search(html, first.end(), second.start())
-        return between.start() if between else None
-    page, end, rest = html.rpartition("</html>")
-    return len(page + end) if end and (SUMMARY.search(rest) or _TEXT_PAGE.search(rest)) else None
-
-
-def _read_one(html: str, path: str, address: str) -> Reading:
+    """Read one page. `address` is where it came from, when its container says."""
     document = parse(html)
     tree = document.tree
     window, header = _window_title(document), read_header(tree)

@@ -12,7 +12,7 @@ from pullbook.model import Reading, Record, State
 from pullbook.read import values
 from pullbook.read.identity import WindowTitle, parse_window_title, pull_urls, squeezed
 from pullbook.read.landing import with_inferred_merge
-from pullbook.read.pages import first_of_several, page_reading, with_bots_marked
+from pullbook.read.pages import page_reading, with_bots_marked
 from pullbook.read.text import timeline
 from pullbook.read.text.comments import Comment, find_comments
 from pullbook.read.text.description import find_description
@@ -20,19 +20,17 @@ from pullbook.read.text.gh import read_gh_view
 from pullbook.read.text.heading import Heading, find_heading, find_state
 from pullbook.read.text.markdown import LINK
 from pullbook.read.text.page import Page
-from pullbook.read.text.pasted import first_page, without_quoting
+from pullbook.read.text.phrases import PAGE_END
 from pullbook.read.text.place import find_place
 from pullbook.read.text.refusal import ISSUE_OR_LIST, refusal
 from pullbook.read.text.sidebar import find_sidebar
 from pullbook.read.text.summary import Ref, Summary, find_summaries
 from pullbook.read.text.written import written_lines
-from pullbook.text import clean_text
 
 _PULL_TABS = re.compile(r"^(?:Conversation|Commits).{0,60}Files\s?changed", re.MULTILINE | re.DOTALL)
 _CONTENT = re.compile(r"^Conversation$(?!\n[0-9(]|\nCommits)|^@@ |^File filter", re.MULTILINE)
 _SITE_MENU = re.compile(r"^Skip to content\n(?:.*\n){0,300}?Pull requests", re.MULTILINE)
 _MENU_REACH = 20_000
-_PAGE_END = re.compile(r"GitHub\s?, Inc|perform that action|[0-9] participant|Sign in to comment")
 _FRONT_MATTER_TITLE = re.compile(r"(?:title|Title): ?(['\"]?)(.*)")
 _OTHER_KEYS = ("description: ", "summary: ", "excerpt: ")  # these can quote it after other words
 
@@ -48,17 +46,11 @@ class _Header(NamedTuple):
 
 
 def read_text(text: str, path: str) -> Reading:
-    text = without_quoting(clean_text(text).replace("\xa0", " "))
-    first = first_page(text)
-    reading = _read_one(first, path)
-    return reading if first == text else first_of_several(reading)
-
-
-def _read_one(text: str, path: str) -> Reading:
+    """Read one page, as `split_pages` gives it."""
     if record := read_gh_view(text):
         return page_reading(record, path)
     page = Page(text)
-    cut_off = bool(_SITE_MENU.search(page.flow, 0, _MENU_REACH)) and not _PAGE_END.search(page.flow)
+    cut_off = bool(_SITE_MENU.search(page.flow, 0, _MENU_REACH)) and not PAGE_END.search(page.flow)
     return page_reading(read_page(page), path, cut_off=cut_off)
 
 
@@ -178,7 +170,7 @@ def _header_facts(page: Page, header: _Header) -> Record:
 
 def _with_timeline(record: Record, page: Page, header: _Header) -> Record:
     """Counts, and the last word on its state, hold only if the page was copied to its end."""
-    is_whole = bool(_PAGE_END.search(page.flow))
+    is_whole = bool(PAGE_END.search(page.flow))
     # A summary that says "wants to merge" rules a merge out, even with no badge.
     may_be_merged = record.state == "merged" or not (record.state or header.summaries)
     merge = timeline.find_merge(page) if may_be_merged else None

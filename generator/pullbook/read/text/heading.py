@@ -13,7 +13,7 @@ from pullbook.read.text.summary import SUMMARY, Summary
 from pullbook.references import NUMBER
 
 # The number ends its line, unless buttons or the summary were run into it.
-_NUMBER = re.compile(
+HEADING_NUMBER = re.compile(
     rf"#\s?({NUMBER})(?= ?(?:(?:Edit(?: title)?|Code|Preview|New issue) ?)*+$"
     r"| ?(?:Open|Draft|Merged|Closed)$"
     r"| ?[^#\n]{0,100}?(?:wants to merge|merged) [0-9]+ commit)",
@@ -122,7 +122,7 @@ def _badge_in(page: Page, start: int, count: int) -> State | None:
 
 
 def _mentions(page: Page, start: int, end: int) -> Iterator[_Mention]:
-    for found in _NUMBER.finditer(page.flow, start, end):
+    for found in HEADING_NUMBER.finditer(page.flow, start, end):
         offset = max(0, found.start() - 2 * _LONGEST_TITLE)
         before = page.flow[offset : found.start()].rstrip()
         # The newest layout prints "Title - #7" for screen readers, and then "#7".

@@ -25,14 +25,14 @@ _LONE_NODES = re.compile(
 class Page:
     """`lines` has no blank lines, markup or runs of spaces, so in `flow` one `\\s` parts any two words."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, *, is_markdown: bool = False) -> None:
         text = _ICONS.sub(" ", clean_text(text))
         if text.count("\n") > limits.TEXT_LINES:
             raise UnreadableError(
                 f"this text has more than the {limits.TEXT_LINES:,} lines that a page may have. "
                 "Save the pull request's Conversation tab."
             )
-        self.is_markdown = markdown.is_markdown(text)
+        self.is_markdown = is_markdown or markdown.is_markdown(text)
         self._source = text.split("\n")
         plain = markdown.without_markup(text).split("\n") if self.is_markdown else self._source
         numbered = [(row, line) for row, raw in enumerate(plain) if (line := self._tidy(raw))]
@@ -69,6 +69,10 @@ class Page:
 
     def start_of(self, index: int) -> int:
         return self._starts[min(index, len(self.lines))]
+
+    def offset_of(self, index: int) -> int:
+        """Where a line starts in the original text."""
+        return sum(len(row) + 1 for row in self._source[: self._rows[index]])
 
     def source(self, start: int, end: int) -> str:
         """The original text of `lines[start:end]`, with any markup-only lines just before and after."""

@@ -1,41 +1,73 @@
-"""Undoes what pasting does to a page: quoting it, or running it into the next one."""
+"""Undoes what pasting does to a page: quoting it, or running it into the next one.
+
+Pages are told apart by their landmarks, which are what a page has only at its top. When a landmark cannot
+be the present page's, the next page starts somewhere between it and the landmark before.
+"""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from pullbook.read.text.summary import SUMMARY
+from pullbook.read.text.comments import find_comments
+from pullbook.read.text.heading import HEADING_NUMBER
+from pullbook.read.text.page import Page
+from pullbook.read.text.phrases import BADGES, PAGE_END
+from pullbook.read.text.place import find_breadcrumb
+from pullbook.text import clean_text
 
 _UNQUOTED_LINE = re.compile(r"^(?![ \t]*+(?:>|$))", re.MULTILINE)
 _QUOTE_MARK = re.compile(r"^[ \t]*+> ?", re.MULTILINE)
 _DEEPEST_QUOTE = 5
 
-_GH_FIELDS = r"title:[ \t].{0,300}\n++ *+state:[ \t]++[A-Z]++\s++author:"
-_GH_TERMINAL = r"^.{1,400}#[0-9]+ *\n *(?:Open|Draft|Merged|Closed) • "
-_ADDRESS = r"[\"']?https://\S{1,300}/pull/[0-9]"
-# What a page has once, at its top.
-_HEADER = re.compile(
-    rf"(?i:{SUMMARY.pattern})|{_GH_FIELDS}|^#{{0,3}} ?Conversation *$|· Pull Request #[0-9]+ · \S+</title>",
+# A file may lack its last line end, so most landmarks and tops can start in the middle of a line.
+_LANDMARK = re.compile(
+    r"(?P<menu>\[?[Ss]kip to content(?= *$|\]\()|^[Ss]kip to content\b)"
+    r"|(?P<gh>title:[ \t].{0,300}\n++ *+state:[ \t]++[A-Z]++\s++author:"
+    r"(?:(?:.*\n){1,12}? *number:\s+(?P<number>[0-9]{1,9}))?"
+    r"|^.{1,400}#[0-9]+ *\n *(?:Open|Draft|Merged|Closed) • .*)"
+    r"|(?P<summary>(?:wants\sto\smerge|[Mm]erged)\s*+[0-9][0-9,.]{0,8}\s*+commits?\s++into)"
+    r"|(?P<conversation>^#{0,3} ?Conversation *$(?!\s*+(?:[0-9(]|Commits)))",
     re.MULTILINE,
 )
-# A file may lack its last line end, so most of these can start in the middle of a line.
-_PAGE_START = re.compile(
-    r"(?i:\[?skip to content(?= *$|\]\()|^skip to content\b|<!doctype html)"
-    rf"|{_GH_FIELDS}|{_GH_TERMINAL}"
-    rf"|---\n(?:\w+:.*\n){{0,12}}?\w+: {_ADDRESS}|(?:source|url|URL Source): {_ADDRESS}",
-    re.MULTILINE,
+# What a clipper writes above a page: front matter, or its address.
+_CLIPPING_TOP = re.compile(
+    r"---\n(?:[\w-]+:.*\n(?:[ -] .*\n|\n)*+){1,60}(?=---\n)(?<!\.\.\.\n)"
+    r"|(?:# )?(?:[Ss]ource|url|URL Source): [\"']?https://\S{1,300}/pull/[0-9]"
 )
-# A copy that starts at the title: "Add a cache #7", the badge and summary, then the tabs.
-_BARE_START = re.compile(
-    r"^.{1,300}\n?#(?P<number>[0-9]+) *\n\s*+(?:Open|Draft|Merged|Closed)\s++"
-    r".{0,100}?\n?(?:wants to merge|merged) [0-9]+ commit"
-    r"[\s\S]{1,500}?Conversation[\s\S]{1,100}?Files changed",
-    re.MULTILINE,
+_OTHER_PAGE = re.compile(r"Pull requests|Jump to bottom|opened this issue|Sign in")
+# How pages end. With no line end after them, the next title is run into these.
+_LAST_WORDS = re.compile(
+    r".*(?:that action at this time\.|refresh your session\.|[0-9] participants?|Sign in to comment"
+    r"|my personal information)"
 )
-_NUMBER = re.compile(r"#\s?([0-9]+)")
+_TABS = re.compile(r"^\W*Conversation", re.MULTILINE)
+_FENCE = re.compile(r"^```", re.MULTILINE)
+_PROMPT_OR_RULE = r"[$%❯] gh .*|==> .* <==|[-=*_#]{3,}"
+_REACH = 4_000  # characters: of a header above its landmark, and of a quotation round one
+_TABS_REACH = 1_000
+_MENU_REACH = 20_000
+_HEADER_LINES = 14
+_BREADCRUMB_LINES = 60
 
 
-def without_quoting(text: str) -> str:
-    """Mail and chat put `> ` before every line."""
+class PastedPage(NamedTuple):
+    text: str
+    is_sure: bool  # that it starts here, and is not a quotation or the end of the page before
+
+
+class _Landmark(NamedTuple):
+    kind: str
+    words: str
+    start: int
+    end: int
+    number: int | None = None
+    heading: int | None = None  # where the title above it starts
+    has_badge: bool = False  # under the title. The sticky header has its badge above.
+
+
+def _without_quoting(text: str) -> str:
+    """Remove the `> ` that mail and chat put before every line."""
     for _ in range(_DEEPEST_QUOTE):
         if _UNQUOTED_LINE.search(text):
             break
@@ -43,28 +75,132 @@ def without_quoting(text: str) -> str:
     return text
 
 
-def first_page(text: str) -> str:
-    """Pages pasted one after another must not lend each other their labels and events."""
-    second = min(_later_starts(text), default=None)
-    return text if second is None else text[:second] + "\n"
+def has_page(text: str) -> bool:
+    """Whether some text has any part of the top of a page."""
+    return bool(_LANDMARK.search(text))
 
 
-def _later_starts(text: str) -> Iterator[int]:
-    header = _HEADER.search(text)
-    if not header:
-        return
-    start = _PAGE_START.search(text, header.end())
-    if start and _HEADER.search(text, start.start()) and not _is_in_code(text, start.start()):
-        yield start.start()
-    # A page's sticky header looks the same, but repeats the page's own number.
-    numbers = set(_NUMBER.findall(text, 0, header.end()))
-    if numbers or header[0].startswith("title:"):  # gh prints no sticky header
-        for bare in _BARE_START.finditer(text, header.end()):
-            if bare["number"] not in numbers and not _is_in_code(text, bare.start()):
-                yield bare.start()
-                break
+def split_pages(text: str) -> Iterator[PastedPage]:
+    """Cut pages that were pasted one after another, so that none lends another its facts."""
+    text = _without_quoting(clean_text(text).replace("\xa0", " "))
+    landmarks = list(_landmarks(text))
+    start, first, is_sure = 0, 0, True
+    for index in range(1, len(landmarks)):
+        landmark, floor = landmarks[index], landmarks[index - 1].end
+        seen = landmarks[first : min(index, first + _HEADER_LINES)]
+        if (border := _border(text, floor, landmark, seen)) is None:
+            continue
+        number = next((later.number for later in landmarks[index : index + 3] if later.number), None)
+        position = _with_caption(text, floor, border, number)
+        yield PastedPage(text[start:position] + "\n", is_sure)
+        is_sure = landmark.heading is None or _is_after_a_page(
+            text[floor:position], border < landmark.heading
+        )
+        start, first = position, index
+    yield PastedPage(text[start:], is_sure)
 
 
-def _is_in_code(text: str, position: int) -> bool:
-    """A description may quote a page between fences."""
-    return text.count("\n```", 0, position) % 2 == 1 and text.find("\n```", position) >= 0
+def _is_after_a_page(above: str, has_top: bool) -> bool:
+    """A page that starts at its title may be a quotation, unless the one before has plainly ended."""
+    return has_top or (above.endswith("\n\n") and bool(PAGE_END.search(above[-_REACH:])))
+
+
+def _landmarks(text: str) -> Iterator[_Landmark]:
+    fences = [fence.start() for fence in _FENCE.finditer(text)]
+    floor = 0
+    for found in _LANDMARK.finditer(text):
+        after = bisect(fences, found.start())
+        if after % 2 and after < len(fences) and fences[after] - fences[after - 1] < _REACH:
+            continue  # a description may quote a page between fences
+        kind, words = found.lastgroup or "", "".join(found[0].lower().split())
+        landmark = _Landmark(kind, words, *found.span(), int(found["number"] or 0) or None)
+        if kind in ("summary", "conversation"):
+            landmark = _with_heading(text, max(floor, found.start() - _REACH), landmark)
+        yield landmark
+        floor = found.end()
+
+
+def _with_heading(text: str, floor: int, landmark: _Landmark) -> _Landmark:
+    page = Page(text[floor : landmark.start] + "\n", is_markdown=True)
+    top = page.start_of(max(0, len(page.lines) - _HEADER_LINES))
+    mentions = list(HEADING_NUMBER.finditer(page.flow, top))
+    if not mentions:
+        return landmark
+    # The newest layout prints the number twice, and the title is before the first.
+    first = next(mention for mention in mentions if mention[1] == mentions[-1][1])
+    before = page.flow[: first.start()].rstrip("- \n")
+    below = page.flow[mentions[-1].end() :].lower().removeprefix(" ").split("\n")
+    return landmark._replace(
+        number=int(first[1]),
+        heading=floor + page.offset_of(page.line_at(max(0, len(before) - 1))),
+        has_badge=any(line.removeprefix("status: ").partition(" ")[0] in BADGES for line in below),
+    )
+
+
+def _border(text: str, floor: int, landmark: _Landmark, seen: list[_Landmark]) -> int | None:
+    """Where the landmark's page starts, or None if that is the present one, whose landmarks were `seen`."""
+    if landmark.kind == "gh":
+        return landmark.start
+    if landmark.kind == "menu":
+        below = (landmark.end, landmark.end + _MENU_REACH)
+        if not (_LANDMARK.search(text, *below) or _OTHER_PAGE.search(text, *below)):
+            return None
+    if (top := _clipping_top(text, floor, landmark)) is not None:
+        return top
+    if landmark.kind == "menu":
+        return landmark.start
+    # A sentence in a comment can read like a summary, but has neither a badge above nor tabs below.
+    is_header = landmark.has_badge or _TABS.search(text, landmark.end, landmark.end + _TABS_REACH)
+    if landmark.heading is None or not is_header:
+        return None
+    if not _is_another_header(text[floor : landmark.start], landmark, seen):
+        return None
+    return _site_header(text, floor, landmark.heading)
+
+
+def _clipping_top(text: str, floor: int, landmark: _Landmark) -> int | None:
+    for top in _CLIPPING_TOP.finditer(text, max(floor, landmark.start - _MENU_REACH), landmark.start):
+        between = text[top.start() : landmark.start]
+        names_it = landmark.kind == "menu" or re.search(r"/pull/[0-9]|Pull Request #", top[0])
+        if names_it and not PAGE_END.search(between) and not _has_comments(between):
+            return top.start()
+    return None
+
+
+def _is_another_header(above: str, landmark: _Landmark, seen: list[_Landmark]) -> bool:
+    """A page's own sticky header repeats its number and summary, and a timeline shows others' badges."""
+    headers = [other for other in seen if other.kind != "menu"]
+    if not headers:
+        return _has_comments(above)
+    if landmark.kind == "conversation":
+        return landmark.has_badge and any(other.kind != "summary" for other in headers)
+    number = next((other.number for other in headers if other.number), landmark.number)
+    summary = next((other.words for other in headers if other.kind == "summary"), landmark.words)
+    is_below_header = any(other.kind != "summary" for other in headers) or _has_comments(above)
+    has_two_headings = landmark.has_badge and (is_below_header or headers[0].has_badge)
+    return number != landmark.number or summary != landmark.words or has_two_headings
+
+
+def _has_comments(text: str) -> bool:
+    return any(find_comments(Page(text[-_MENU_REACH:] + "\n", is_markdown=True)))
+
+
+def _site_header(text: str, floor: int, heading: int) -> int:
+    """Where the repository's name and tabs start above a title, if they were copied."""
+    floor = max(floor, heading - _REACH)
+    page = Page(text[floor:heading], is_markdown=True)
+    name = find_breadcrumb(page.flow, page.start_of(max(0, len(page.lines) - _BREADCRUMB_LINES)))
+    if name is not None:
+        return floor + page.offset_of(page.line_at(name))
+    last_words = _LAST_WORDS.match(text, heading)
+    return last_words.end() if last_words else heading
+
+
+def _with_caption(text: str, floor: int, border: int, number: int | None) -> int:
+    """Move a border above the lines that introduce a page: its address or window title, a command, a rule."""
+    names = rf"https?://\S+/pull/{number}\b\S*|.* · Pull Request #{number} · .*|(?:\w+ )?PR #{number}"
+    for line in reversed(text[max(floor, border - _REACH) : border].splitlines(keepends=True)[1:]):
+        if line.strip() and not re.fullmatch(f"{names}|{_PROMPT_OR_RULE}", line.strip()):
+            break
+        border -= len(line)
+    return border

@@ -12,6 +12,8 @@ BADGES: dict[str, State] = {
     "open": "open", "queued": "open", "draft": "draft", "merged": "merged", "closed": "closed",
 }  # fmt: skip
 
+PAGE_END = re.compile(r"GitHub\s?, Inc|perform that action|[0-9] participant|Sign in to comment")
+
 # A rendered page can print a time twice: "on Nov 29, 2024Nov 30, 2024" is the local day, then UTC's.
 _WHEN = re.compile(
     rf"\s?(?:on\s)?(?:(?:{PRINTED_DAY}|{VAGUE_DAY})\s?(?={PRINTED_DAY}))?(?:(?P<day>{PRINTED_DAY})|{VAGUE_DAY})",

@@ -17,13 +17,15 @@ _WITH_VISIBILITY = re.compile(
     rf"^{_NAME}\s?(Public|Private|Internal)(?: archive| template| mirror)?$", re.MULTILINE
 )
 _WITH_SLASH = re.compile(rf"^(?:public |private )?{_NAME}$", re.MULTILINE)
+# A repository's owner can turn any tab off but the first, and GitHub adds new ones: "Code Releases Issues 4"
+_TABS = r"code\s?(?:[a-z0-9 .+()]{1,30}\s){0,8}?(?:issues|pull requests|actions|insights)"
+_FIRST_TAB = re.compile(rf"^{_TABS}", re.MULTILINE | re.IGNORECASE)
 # Signed in, the site's header has the two names with nothing between them.
 _SIGNED_IN = re.compile(
     r"^(?:skip to content|navigation menu)\n([\w-]{1,100})\n([\w.-]{1,100})\n"
-    r"(?=type\s?/\s?to search|repository navigation|search or jump|code\s(?:issues|pull requests))",
+    rf"(?=type\s?/\s?to search|repository navigation|search or jump|{_TABS})",
     re.MULTILINE | re.IGNORECASE,
 )
-_TABS = re.compile(r"^code\s?(?:issues|pull requests)", re.MULTILINE | re.IGNORECASE)
 _DERIVED = re.compile(rf"^(forked|generated|mirrored) from\s({REPO})$", re.MULTILINE | re.IGNORECASE)
 _RELATIVE_LINK = re.compile(rf"\]\(/({REPO})/pull/({NUMBER})\b")
 _BRANCH_LINK = re.compile(rf"into\s*\[[^\]\n]{{1,300}}\]\((?:https://{GITHUB})?/({REPO})/tree/")
@@ -50,8 +52,8 @@ def find_place(page: Page, heading_line: int, end: int, number: int, named: str 
         labelled and f"{labelled[1]}/{labelled[2]}",
         base.repo,
         *(link[1] for link in _RELATIVE_LINK.finditer(source) if int(link[2]) == number),
-        *_BRANCH_LINK.findall(source),
-        *_unlabelled_names(breadcrumb),
+        *_BRANCH_LINK.findall(page.source(0, end + 1)),
+        *(f"{name[1]}/{name[2]}" for name in _unlabelled_names(breadcrumb)),
         *(url.repo for url in urls),
     )
     owner = f"{base.owner}/".lower() if base.owner else ""
@@ -66,9 +68,15 @@ def find_place(page: Page, heading_line: int, end: int, number: int, named: str 
     )
 
 
-def _unlabelled_names(above: str) -> Iterator[str]:
-    if signed_in := _SIGNED_IN.search(above):
-        yield f"{signed_in[1]}/{signed_in[2]}"
-    if tabs := _TABS.search(above):
-        names = _WITH_SLASH.findall(above, 0, tabs.start())
-        yield from (f"{owner}/{name}" for owner, name in names[-1:] if owner.lower() not in _MENU_WORDS)
+def find_breadcrumb(text: str, start: int) -> int | None:
+    """Where the last repository's name is printed, from `start` on."""
+    names = [*_WITH_VISIBILITY.finditer(text, start), *_unlabelled_names(text, start)]
+    return max((name.start() for name in names), default=None)
+
+
+def _unlabelled_names(above: str, start: int = 0) -> Iterator[re.Match[str]]:
+    if signed_in := _SIGNED_IN.search(above, start):
+        yield signed_in
+    for tabs in _FIRST_TAB.finditer(above, start):
+        names = list(_WITH_SLASH.finditer(above, start, tabs.start()))
+        yield from (name for name in names[-1:] if name[1].lower() not in _MENU_WORDS)
