@@ -171,9 +171,15 @@ class Reading:
     path: str
     records: tuple[Record, ...] = ()
     note: Note | None = None
+    later_notes: tuple[Note, ...] = ()  # when the file holds several
     warnings: tuple[str, ...] = ()
     problem: str | None = None
     signed_in: bool = False  # the page was saved while signed in, so it may hold tokens
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        """Every note in the file."""
+        return (self.note, *self.later_notes) if self.note else ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,6 +1,8 @@
 import gzip
 import json
 import os
+import subprocess
+import sys
 import tracemalloc
 
 import pytest
@@ -128,3 +130,15 @@ def test_workers_give_what_one_process_gives(tmp_path, monkeypatch):
     alone = read_seeds(tmp_path)
     monkeypatch.setattr(folder, "_WORTH_SHARING", 0)
     assert read_seeds(tmp_path) == alone
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on memory")
+def test_running_out_of_memory_names_the_file(tmp_path):
+    with (tmp_path / "huge.json").open("wb") as file:
+        file.write(b"[".ljust(20_000))
+        file.truncate(limits.JSON_BYTES)
+    limit = "import resource; resource.setrlimit(resource.RLIMIT_AS, (2**29, 2**29))"
+    command = [sys.executable, "-c", f"{limit}; from pullbook.cli import main; main()", "read", "huge.json"]
+    run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert run.returncode == 1
+    assert run.stderr.startswith("error: huge.json: there is not enough memory")

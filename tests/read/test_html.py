@@ -169,3 +169,15 @@ def test_other_pages_are_refused_by_name(title, named):
 
 def test_endless_nesting_is_refused():
     assert "nested more than 2,000 deep" in read("<html>" + "<div>" * 200_000).problem
+
+
+@pytest.mark.parametrize(("depth", "is_refused"), [(2_000, False), (2_001, True)])
+def test_the_limit_on_nesting_is_exact(depth, is_refused):
+    inner = depth - 2  # under <html> and <body>
+    page = html_page().replace("<main>", "<span>" * inner + "</span>" * inner + "<main>")
+    assert bool(read(page).problem) == is_refused
+
+
+def test_a_window_title_may_give_the_authors_full_name():
+    page = html_page(title="Cache the index by Mona Lisa (mona) · Pull Request #42 · octo/app")
+    assert_facts(page, title="Cache the index", author="mona")

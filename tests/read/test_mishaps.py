@@ -1,6 +1,7 @@
 """Pages and notes that were quoted, typed over or misplaced."""
 
 import json
+import re
 
 import pytest
 
@@ -8,7 +9,7 @@ from pullbook.assemble.kinds.template import ticked_kinds
 from pullbook.model import Key, Note
 from pullbook.read import read_seeds
 from pullbook.read.clutter import is_seed
-from tests.read.samples import COPIED, only, read
+from tests.read.samples import CLIPPED, COPIED, TEXTS, only, read
 from tests.support import pull
 
 GH = "title:\tAdd a cache\nstate:\tOPEN\nauthor:\tmona\nnumber:\t7\n--\nIt is faster.\n"
@@ -84,3 +85,45 @@ def test_only_real_clutter_is_passed_over(tmp_path):
 def test_a_template_may_ask_whether_a_change_breaks(style, answer, kinds):
     question = style.format("Does this PR introduce a breaking change?")
     assert list(ticked_kinds(f"{question}\n\n{answer}")) == kinds
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("https://github.com/acme/oven/pull/1\nacme/oven#2\n", "a list of 2 pull requests' addresses"),
+        ("acme/oven#2\n", "Run `pullbook add https://github.com/acme/oven/pull/2`"),
+        ("number;author;title\n5;ines;Warm it\n", "a table"),
+        ('"url","state"\n"https://github.com/acme/oven/pull/5","OPEN"\n', "a table"),
+        ("5\tWarm it\tplate\tOPEN\t2026-01-05\n", "a table"),
+        ("---\npr: acme/oven#5\n---\nOurs.", "a note, but its name"),
+        ("https://code.test/acme/oven/-/merge_requests/5\n", "from GitLab"),
+    ],
+)
+def test_a_refusal_says_what_the_text_is(text, cause):
+    assert cause in read(text).problem
+
+
+@pytest.mark.parametrize(
+    "tabs", ["Code\nPull requests", "Code\nPackages\nAgents 3\nIssues", "Code Wiki Actions"]
+)
+@pytest.mark.parametrize("name", ["octo\n/\napp", "octo\napp"])
+def test_the_repository_is_found_whichever_tabs_it_has(name, tabs):
+    page = COPIED.replace("octo\napp\nType / to search\nCode\nIssues\nPull requests", f"{name}\n{tabs}")
+    assert only(page).repo == "octo/app"
+
+
+@pytest.mark.parametrize("layout", TEXTS)
+def test_people_may_be_shown_by_their_full_names(layout):
+    page = TEXTS[layout]
+    for login, name in (("mona", "Mona Lisa"), ("hubot", "Hugo de Böt")):
+        page = re.sub(rf"(?m)(?<![@/(]){login}(?=[ \]]|$)(?! ·)", f"{name} ({login})", page)
+    assert only(page) == only(TEXTS[layout])
+
+
+def test_a_converters_leftovers_are_not_part_of_a_page():
+    page = (
+        CLIPPED.replace("(#issue-1)\n", "(#issue-1)\n&bull;\nedited\nLoading\n")
+        .replace("slow. |\n", "slow. |\n</option></form>\n")
+        .replace("[bug](/octo/app/labels/bug)", "[\nbug\n](</octo/app/issues?q=is:open label:bug>)")
+    )
+    assert only(page) == only(CLIPPED)

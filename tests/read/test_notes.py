@@ -71,3 +71,22 @@ def test_every_fault_is_reported_at_once():
 
 def test_a_note_needs_front_matter():
     assert "no front matter" in read("We need this.", "a.note.md").problem
+
+
+def test_a_file_may_hold_several_notes():
+    reading = note("pr: octo/app#42", "One.\n\n---\n\nMore.\n---\nfile: a.txt\nkind: fix\n---\nTwo.\n")
+    assert reading.notes == (
+        Note(pr=KEY, body="One.\n\n---\n\nMore."),
+        Note(file="a.txt", kind="fix", body="Two."),
+    )
+
+
+def test_a_fault_in_a_later_note_is_placed_and_spares_the_first():
+    reading = note("pr: octo/app#42", "---\npr: octo/app#43\ntitle: a: b\n---\n")
+    assert reading.notes == (Note(pr=KEY),)
+    assert reading.problem.startswith("note 2 of 2: this note's front matter is not valid YAML at line 6")
+
+
+def test_an_example_between_fences_is_not_a_note():
+    example = "```\n---\npr: octo/app#43\nhide: true\n---\n```"
+    assert note("pr: octo/app#42", example).notes == (Note(pr=KEY, body=example),)

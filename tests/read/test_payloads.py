@@ -1,10 +1,11 @@
 import gzip
+import html
 import json
 
 import pytest
 
 from pullbook.model import Check
-from pullbook.read import files
+from pullbook.read import files, limits
 from tests.read.samples import assert_facts, only, read
 from tests.support import pull
 
@@ -179,3 +180,53 @@ def test_what_comes_before_a_cut_is_kept():
     reading = read(f"[{A},\n{B[:-5]}")
     assert [record.number for record in reading.records] == [1]
     assert "cut off at line 2" in reading.problem
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    ["$ ", "ines@box:~/oven$ ", "[ines@box oven]$ ", "PS C:\\oven> ", "oven on main\n❯ ", "ines@mac oven % "],
+)
+def test_json_is_read_between_prompts(prompt):
+    reading = read(f"{prompt}gh pr list\n[{A}]\n{prompt}gh pr view \\\n  --json url\n{B}\n{prompt}")
+    assert (reading.records, reading.problem) == ((only(A), only(B)), None)
+
+
+def test_an_error_among_prompts_is_not_passed_over():
+    assert "at line 3" in read(f"$ gh api pulls\n[{A}]\ngh: API rate limit exceeded (HTTP 403)\n$ ").problem
+
+
+def test_json_is_read_from_the_page_that_a_browser_makes_of_it():
+    shown = json.dumps([pull(3, "Keep <b> & co")])
+    page = f'<html><head></head><body><pre>{html.escape(shown)}</pre><div class="json"></div></body></html>'
+    assert only(page).title == "Keep <b> & co"
+
+
+@pytest.mark.parametrize(
+    ("forge", "fields"),
+    [
+        ("Gitea", {"number": 3, "merged": True, "html_url": "https://code.test/acme/oven/pulls/3"}),
+        ("GitLab", {"iid": 3, "web_url": "https://code.test/acme/team/oven/-/merge_requests/3"}),
+        ("Bitbucket", {"id": 3, "links": {"html": {"href": "https://code.test/acme/oven/pull-requests/3"}}}),
+        ("Azure DevOps", {"url": "https://code.test/acme/_apis/git/repositories/1/pullRequests/3"}),
+    ],
+)
+def test_another_forges_json_is_refused_by_name(forge, fields):
+    reading = read([{"title": "Warm the plate", **fields}])
+    assert reading.records == ()
+    assert reading.problem.startswith(f"this is from {forge}")
+
+
+@pytest.mark.parametrize("lists", [0, 1, 40])
+@pytest.mark.parametrize(("depth", "is_refused"), [(100, False), (101, True)])
+def test_the_limit_on_nesting_is_exact(lists, depth, is_refused):
+    inner = depth - lists - 1
+    item = f'{{"number": 1, "title": "A", "extra": {"[" * inner}{"]" * inner}}}'
+    assert bool(read("[" * lists + item + "]" * lists).problem) == is_refused
+
+
+@pytest.mark.parametrize("letter", ["a", "é"])
+@pytest.mark.parametrize("excess", [0, 1])
+def test_the_limit_on_one_object_is_exact(letter, excess, monkeypatch):
+    item = json.dumps(pull(1, letter * 50), ensure_ascii=False)
+    monkeypatch.setattr(limits, "JSON_OBJECT_BYTES", len(item.encode()) - excess)
+    assert ("one JSON object" in (read(f"[{item}]").problem or "")) == bool(excess)

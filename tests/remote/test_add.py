@@ -89,3 +89,26 @@ def test_a_private_pull_request_gets_a_warning(site, github, token):
     github.repository(private=True)
     github.pull(7)
     assert "private repository" in site.run("add", "octo/app#7").stderr
+
+
+@pytest.mark.parametrize(
+    "layout", ["{}\n{}\n{}\n", "# To follow\r\n- {}\r\n- [a fix]({})\r\n- <{}>", "{}, {} {}"]
+)
+def test_each_address_in_a_list_is_fetched_even_after_one_fails(site, github, layout):
+    github.pull(7)
+    github.pull(9)
+    listed = layout.format("octo/app#7", "octo/app#404", "https://github.com/octo/app/pull/9")
+    assert site.run("add", "-", stdin=listed, exit_code=1).stderr.startswith("error: octo/app#404: ")
+    assert sorted(seeds(site)) == ["octo-app-7.json", "octo-app-9.json"]
+
+
+def test_a_pasted_note_is_saved_as_one(site):
+    site.run("add", "-", stdin=TWO)
+    pasted = "---\npr: octo/app#7\n---\nOurs.\n---\npr: octo/app#8\nhide: true\n---\n"
+    assert site.run("add", "-", stdin=pasted).stdout == "Saved seeds/octo-app-7.note.md: 2 notes\n"
+    assert {number: entry.note for number, entry in entries(site).items()} == {7: "Ours."}
+
+
+def test_a_pasted_note_with_a_fault_is_refused_for_that_fault(site):
+    errors = site.run("add", "-", stdin="---\npr: octo/app#7\nknid: fix\n---\n", exit_code=1).stderr
+    assert "Did you mean `kind`?" in errors

@@ -55,7 +55,7 @@ class _Notes:
     def __init__(self, readings: Iterable[Reading]) -> None:
         self._about: dict[Key | str | None, list[tuple[str, Note]]] = {}
         for reading in sorted(readings, key=lambda reading: reading.path):
-            if note := reading.note:
+            for note in reading.notes:
                 self._about.setdefault(note.pr or note.file, []).append((reading.path, note))
 
     def identify(self, source: str, record: Record) -> tuple[Record, list[tuple[str, Note]]]:
@@ -76,7 +76,8 @@ class _Notes:
 
 
 def _in_path_order(notes: Iterable[tuple[str, Note]]) -> tuple[tuple[str, Note], ...]:
-    return tuple(sorted(dict(notes).items()))
+    distinct = {id(note): (path, note) for path, note in notes}
+    return tuple(sorted(distinct.values(), key=lambda placed: placed[0]))
 
 
 def _join_those_without_a_repository(dossiers: dict[Key, Dossier]) -> None:

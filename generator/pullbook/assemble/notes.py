@@ -25,14 +25,15 @@ def combine(notes: Sequence[tuple[str, Note]]) -> Note:
 
 
 def note_problems(readings: Sequence[Reading], dossiers: Iterable[Dossier], seeds: str) -> Iterator[Problem]:
-    used: set[str] = set()
+    used: set[int] = set()
     for dossier in dossiers:
         if dossier.notes:
-            used.update(path for path, _ in dossier.notes)
+            used.update(id(note) for _, note in dossier.notes)
             yield from _disagreements(dossier.notes, seeds)
     for reading in readings:
-        if reading.note and reading.path not in used:
-            yield Problem(f"{seeds}/{reading.path}", _why_unused(reading.note, readings))
+        for note in reading.notes:
+            if id(note) not in used:
+                yield Problem(f"{seeds}/{reading.path}", _why_unused(note, readings))
 
 
 def _disagreements(notes: Sequence[tuple[str, Note]], seeds: str) -> Iterator[Problem]:

@@ -2,17 +2,23 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import islice
 from pathlib import Path
+from typing import BinaryIO
 
 import click
 
 from pullbook.cli.common import config_option, progress, report, say, tell_user
 from pullbook.cli.saving import save_seed
+from pullbook.encoding import decode
 from pullbook.model import GITHUB, Reading, Record
 from pullbook.problems import Problem, PullbookError, UsageError
 from pullbook.read import limits, read_bytes
+from pullbook.read.addresses import listed_addresses
 from pullbook.read.clutter import is_seed
+from pullbook.read.files import NOTE_SUFFIX
+from pullbook.read.notes import is_note
 from pullbook.references import parse_reference
 from pullbook.remote.hosts import Hosts
 from pullbook.settings import Workspace, load_workspace
@@ -28,28 +34,48 @@ def add(context: click.Context, sources: tuple[str, ...], config_file: Path) -> 
     """Save pull requests into the seeds folder.
 
     A SOURCE is a file, `-` for standard input, a pull request's URL, or `owner/name#N`.
+    A file or standard input may also be a note, or a list of such addresses.
     Nothing is overwritten.
     """
     workspace = load_workspace(config_file)
-    failed = False
-    for source in sources:
-        try:
-            _add(source, workspace)
-        except UsageError:
-            raise
-        except PullbookError as error:
-            report([Problem("standard input" if source == _STDIN else source, str(error))])
-            failed = True
-    if failed:
+    # Every source is tried, whether or not those before it failed.
+    outcomes = [_attempt(_add, source, workspace) for source in sources]
+    if not all(outcomes):
         context.exit(1)
 
 
-def _add(source: str, workspace: Workspace) -> None:
-    data = _content(source, workspace)
+def _attempt(step: Callable[[str, Workspace], bool], source: str, workspace: Workspace) -> bool:
+    try:
+        return step(source, workspace)
+    except UsageError:
+        raise
+    except (PullbookError, MemoryError) as error:
+        cause = limits.OUT_OF_MEMORY if isinstance(error, MemoryError) else str(error)
+        report([Problem("standard input" if source == _STDIN else source, cause)])
+        return False
+
+
+def _add(source: str, workspace: Workspace) -> bool:
+    if source != _STDIN and not os.path.lexists(source):
+        return _fetch(source, workspace)
+    data = _content(source)
     reading = read_bytes(data, source)
+    if reading.problem and not reading.records and len(data) <= limits.NOTE_BYTES:
+        text = decode(data)
+        if addresses := listed_addresses(text):
+            outcomes = [_attempt(_fetch, address, workspace) for address in addresses]
+            return all(outcomes)
+        if is_note(text) and not source.lower().endswith(NOTE_SUFFIX):
+            reading = read_bytes(data, f"{Path(source).stem}{NOTE_SUFFIX}")
+    _save(source, data, reading, workspace)
+    return True
+
+
+def _save(source: str, data: bytes, reading: Reading, workspace: Workspace) -> None:
     if reading.problem and not reading.records:
         raise PullbookError(reading.problem)
-    if os.path.isfile(source) and is_seed(Path(source).resolve(), workspace.seeds.resolve()):
+    is_readable_in_place = reading.path == source and os.path.isfile(source)
+    if is_readable_in_place and is_seed(Path(source).resolve(), workspace.seeds.resolve()):
         name, is_new = Path(source).resolve().relative_to(workspace.seeds.resolve()).as_posix(), False
     else:
         name, is_new = save_seed(data, reading, workspace)
@@ -58,22 +84,25 @@ def _add(source: str, workspace: Workspace) -> None:
     report(Problem(place, message, "warning") for message in _warnings(reading, workspace))
 
 
-def _content(source: str, workspace: Workspace) -> bytes:
-    most = limits.JSON_BYTES + 1  # enough for the reader to see that it is too large
+def _content(source: str) -> bytes:
     if source == _STDIN:
         if sys.stdin.isatty():
             tell_user("notice", "paste the page, then press Ctrl-D (on Windows, Ctrl-Z and Enter).")
-        return sys.stdin.buffer.read(most)
-    if not os.path.lexists(source):
-        return _fetched(source, workspace)
+        return _up_to_limit(sys.stdin.buffer)
     try:
         with open(source, "rb") as file:
-            return file.read(most)
+            return _up_to_limit(file)
     except OSError as error:
         raise PullbookError(f"this cannot be read ({error.strerror}). Give a saved page or JSON.") from None
 
 
-def _fetched(source: str, workspace: Workspace) -> bytes:
+def _up_to_limit(stream: BinaryIO) -> bytes:
+    """Enough for the reader to see that it is too large. One `read` of that size would reserve it all."""
+    pieces = iter(lambda: stream.read(limits.MEGABYTE), b"")
+    return b"".join(islice(pieces, limits.JSON_BYTES // limits.MEGABYTE + 1))
+
+
+def _fetch(source: str, workspace: Workspace) -> bool:
     hosts = Hosts(os.environ, [history.host for history in workspace.settings.history])
     reference = parse_reference(source, hosts.default)
     # A mistyped path, such as saved/octo/app/pull/7.html, must not become a request to the host "saved".
@@ -84,12 +113,14 @@ def _fetched(source: str, workspace: Workspace) -> bytes:
     from pullbook.remote.pulls import fetch_pull  # httpx is slow to import, and a paste does not need it
 
     with progress() as watcher:
-        return fetch_pull(reference, hosts, watcher)
+        data = fetch_pull(reference, hosts, watcher)
+    _save(source, data, read_bytes(data, source), workspace)
+    return True
 
 
 def _understood(reading: Reading) -> str:
     if reading.note:
-        return "a note"
+        return f"{len(reading.notes)} notes" if reading.later_notes else "a note"
     keys = {record.key for record in reading.records}
     return _describe(reading.records[-1]) if len(keys) == 1 else f"{len(keys):,} pull requests"
 

@@ -47,7 +47,7 @@ def _lines(reading: Reading) -> Iterator[str]:
     yield clean_line(reading.path)
     for record in reading.records:
         yield from (f"  {line}" for line in record_lines(record))
-    if note := reading.note:
+    for note in reading.notes:
         yield f"  A note about {f'{note.pr.repo}#{note.pr.number}' if note.pr else note.file}"
         said = {**note.corrections, "project": note.project, "kind": note.kind, "hide": note.hide}
         yield from (f"    {name}: {value}" for name, value in said.items() if value)

@@ -29,7 +29,8 @@ def save_seed(data: bytes, reading: Reading, workspace: Workspace) -> tuple[str,
 
 def _stem(reading: Reading) -> str:
     if reading.note:
-        return _slug(Path(reading.path).name[: -len(NOTE_SUFFIX)]) or "untitled"
+        about = f"{reading.note.pr.repo} {reading.note.pr.number}" if reading.note.pr else reading.note.file
+        return _slug(Path(reading.path).name[: -len(NOTE_SUFFIX)]) or _slug(about or "") or "untitled"
     keys = {record.key for record in reading.records}
     if len(keys) != 1:
         repos = {key.repo for key in keys}

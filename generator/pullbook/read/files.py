@@ -1,6 +1,6 @@
 """Tells a file's format from its content, and hands it to that format's reader.
 
-Each reader is imported when a file first needs it, so a small build pays only for what it uses.
+The readers of pages and notes are imported when first needed, so a small build pays only for what it uses.
 """
 
 import io
@@ -19,6 +19,8 @@ from pullbook.read import limits
 from pullbook.read.binary import refuse_binary
 from pullbook.read.landing import with_inferred_merge
 from pullbook.read.limits import UnreadableError, too_large
+from pullbook.read.payloads import read_json
+from pullbook.read.payloads.stream import HTTP_HEADERS
 
 Stream = BinaryIO | GzipFile
 
@@ -32,10 +34,10 @@ _JSON = re.compile(r'[\[\s]*+(?:\{\s*+(?:["}]|\Z)|\](?![(\[])|\Z)')
 # gh and jq colour what they print on a terminal.
 _COLOUR = re.compile(r"\x1b\[[0-9;]*+m")
 _CUT_COLOUR = re.compile(r"\x1b(?:\[[0-9;]{0,30})?\Z")
-# `gh api --include` and `curl -i` print the response's headers first.
-_HTTP_HEADERS = re.compile(r"HTTP/[0-9.]+ [0-9]{3}.*\n(?:[\w-]+:.*\n)*+\s*+(?=[\[{])")
 # Output pasted with the command that printed it, a heading or a code fence above it.
-_JSON_BELOW_TEXT = re.compile(r'(?:[^\n<]{0,300}\n){1,6}?(?=[ \t]*(?:\[\s*)*+\{\s*"[\w-]+"\s*:)')
+_JSON_BELOW_TEXT = re.compile(
+    r'(?:[^\n<]{0,300}\n){1,6}?(?=[ \t]*(?:(?:\[\s*)*+\{\s*"[\w-]+"\s*:|\[\]\r?\n)|HTTP/[0-9.]+ [0-9])'
+)
 # A very short copy of a page can have JSON or HTML in its description.
 _PAGE_HEADER = re.compile(r"commits? into|^title:\t", re.MULTILINE)
 
@@ -67,6 +69,8 @@ def _read(file: BinaryIO, path: str) -> Reading:
         reading = _read_stream(*_unzipped(file), path)
     except UnreadableError as error:
         return Reading(path=path, problem=str(error))
+    except MemoryError:
+        return Reading(path=path, problem=limits.OUT_OF_MEMORY)
     except (BadGzipFile, EOFError, zlib.error):
         return Reading(path=path, problem="this gzip file is cut off or damaged. Download it again.")
     return replace(reading, records=tuple(map(with_inferred_merge, reading.records)))
@@ -96,8 +100,6 @@ def _read_stream(stream: Stream, size: int, path: str) -> Reading:
     if (first_line := _first_line_of_json(_COLOUR.sub("", start))) is not None:
         if size > limits.JSON_BYTES:
             raise too_large("JSON", limits.JSON_BYTES, "Split it into several files.")
-        from pullbook.read.payloads import read_json
-
         text = open_text(stream.read())
         for _ in range(first_line):
             text.readline()
@@ -121,7 +123,7 @@ def _uncoloured(chunks: Iterator[str]) -> Iterator[str]:
 def _first_line_of_json(start: str) -> int | None:
     if start.strip() and _JSON.match(start):
         return 0
-    preamble = _HTTP_HEADERS.match(start) or _JSON_BELOW_TEXT.match(start)
+    preamble = HTTP_HEADERS.match(start) or _JSON_BELOW_TEXT.match(start)
     if preamble and not _PAGE_HEADER.search(preamble[0]):
         return preamble[0].count("\n")
     return None

@@ -13,7 +13,7 @@ from pullbook.references import HOST, NUMBER, REPO, Reference
 _WINDOW_TITLE = re.compile(
     rf" [·|-] Pull Request #({NUMBER}) [·|-] ({REPO})(?= [·|-] |['\"]?$)", re.IGNORECASE
 )
-_BYLINE = re.compile(rf" by ({values.LOGIN})$")
+_BYLINE = re.compile(rf" by (?:({values.LOGIN})|(?:(?! by )[^()]){{1,100}} \(({values.LOGIN})\))$")
 _URL = re.compile(rf"https?://({HOST})/({REPO})/pull/({NUMBER})(?![\w…])")
 
 SIGN_IN = "a sign-in page"
@@ -34,6 +34,14 @@ _OTHER_PAGES = (
     (r"^(?:Rate limit|Too many requests|Unicorn!|Server error)", "one of GitHub's error pages"),
     (r"^(?:GitHub - )?[\w.-]{1,100}/[\w.-]{1,100}(?::| ·|$)", "a repository's home page"),
 )
+# Their addresses and window titles. Gitea's JSON is so like GitHub's that nothing else tells them apart.
+_OTHER_FORGES = re.compile(
+    r"(?P<GitLab>/merge_requests/[0-9]|· Merge requests ·)"
+    r"|(?P<Bitbucket>/pull-requests/[0-9])"
+    r"|(?P<Azure_DevOps>/_apis/git/|/_git/[^/\s]{1,100}/pullrequest/)"
+    rf"|(?P<Gitea_or_Forgejo>https?://(?!(?:www\.)?github\.com/){HOST}/"
+    rf"(?:api/v1/repos/|(?!repos/|api/)(?:[\w-]{{1,40}}/)?){REPO}/pulls/[0-9])"
+)
 _NEXT_STEPS = {
     SIGN_IN: "Sign in, open the pull request, and save it again.",
     NOT_FOUND: "Check the address, sign in if the repository is private, and save it again.",
@@ -53,8 +61,11 @@ def parse_window_title(text: str, heading: str | None = None) -> WindowTitle | N
     if not found:
         return None
     title, author = text[: found.start()], None
-    if (byline := _BYLINE.search(title)) and squeezed(title) != squeezed(heading or ""):
-        title, author = title[: byline.start()], byline[1]
+    byline = _BYLINE.search(title)
+    if byline and byline[2] and squeezed(title[: byline.start()]) != squeezed(heading or ""):
+        byline = None  # "Sort by date (newest)" is a title, unless the heading shows otherwise
+    if byline and squeezed(title) != squeezed(heading or ""):
+        title, author = title[: byline.start()], byline[1] or byline[2]
     return WindowTitle(title, author, int(found[1]), found[2])
 
 
@@ -75,6 +86,17 @@ def other_page(window_title: str) -> str | None:
         if found := re.search(pattern, window_title, re.IGNORECASE):
             return name.format(*found.groups())
     return None
+
+
+def other_forge(text: str) -> UnreadableError | None:
+    """Make the error for an address or a window title that is not GitHub's, if `text` has one."""
+    if not (found := _OTHER_FORGES.search(text)):
+        return None
+    forge = str(found.lastgroup).replace("_", " ")
+    return UnreadableError(
+        f"this is from {forge}, and Pullbook reads only GitHub's pull requests. "
+        "To follow that repository, list a clone of it under `history`."
+    )
 
 
 def wrong_page(what: str) -> UnreadableError:

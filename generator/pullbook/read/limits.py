@@ -5,9 +5,12 @@ PAGE_BYTES = 64 * MEGABYTE
 TEXT_LINES = 500_000
 NOTE_BYTES = MEGABYTE
 JSON_BYTES = 1024 * MEGABYTE  # after unzipping
-JSON_OBJECT_CHARACTERS = 256 * MEGABYTE  # lists are streamed, but an object is held whole
+JSON_OBJECT_BYTES = 256 * MEGABYTE  # a list is parsed an item at a time, but an object whole
 JSON_DEPTH = 100
 HTML_DEPTH = 2_000
+
+GH_COMMAND = "gh pr list --state all --json url,number,title,state,isDraft,author,mergedAt,labels,body"
+OUT_OF_MEMORY = "there is not enough memory to read this. Split it into smaller files, or free some memory."
 
 
 class UnreadableError(Exception):

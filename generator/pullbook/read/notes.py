@@ -1,9 +1,10 @@
 """Reads a `*.note.md` file: YAML front matter that names and corrects an entry, then Markdown."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from difflib import get_close_matches
+from itertools import pairwise
 from typing import TypeVar
 
 import yaml
@@ -18,6 +19,10 @@ from pullbook.text import clean_text
 Word = TypeVar("Word", bound=str)
 
 _FRONT_MATTER = re.compile(r"\s*+---+[ \t]*\n(.*?)^(?:---+|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
+_LATER_FRONT_MATTER = re.compile(
+    r"^---+[ \t]*\n(?=((?:(?:[\w-]+:.*|[ #].*|- .*|)\n){1,200}+)---)", re.MULTILINE
+)
+_TARGET_LINE = re.compile(r"^(?:pr|file):", re.MULTILINE | re.IGNORECASE)
 _EXAMPLE = "Start it with three lines: `---`, `pr: owner/name#123`, `---`."
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _WITHHOLDING_LINE = re.compile(r"^[ \t]*+(?:pr|file|hide|private):.*", re.MULTILINE | re.IGNORECASE)
@@ -82,8 +87,46 @@ _ABOUT_THE_NOTE = frozenset({"pr", "file", "project", "kind", "hide", "url"})
 _IDENTITY = frozenset({"host", "repo", "number"})
 
 
+def is_note(text: str) -> bool:
+    """Whether a text starts with front matter that names an entry."""
+    found = _FRONT_MATTER.match(clean_text(text))
+    return bool(found and _TARGET_LINE.search(found[1]))
+
+
 def read_note(text: str, path: str) -> Reading:
+    """Read each note in a file. A fault in one does not stop the others."""
     text = clean_text(text)
+    readings = []
+    for start, end in pairwise([0, *_later_starts(text), len(text)]):
+        # Blank lines stand in for the notes above, so that messages give the file's line numbers.
+        readings.append(_read_one("\n" * text.count("\n", 0, start) + text[start:end], path))
+    place = "note {} of {}: " if len(readings) > 1 else ""
+    problems = (
+        place.format(count, len(readings)) + reading.problem
+        for count, reading in enumerate(readings, 1)
+        if reading.problem
+    )
+    notes = [reading.note for reading in readings if reading.note]
+    return Reading(
+        path=path,
+        note=next(iter(notes), None),
+        later_notes=tuple(notes[1:]),
+        problem=" ".join(problems) or None,
+    )
+
+
+def _later_starts(text: str) -> Iterator[int]:
+    """Front matter that names an entry starts another note, unless it is an example between fences."""
+    first = _FRONT_MATTER.match(text)
+    floor = first.end() if first else len(text)
+    for found in _LATER_FRONT_MATTER.finditer(text, floor):
+        is_fenced = text.count("\n```", floor, found.start()) % 2
+        if found.start() > floor and _TARGET_LINE.search(found[1]) and not is_fenced:
+            floor = found.end(1)
+            yield found.start()
+
+
+def _read_one(text: str, path: str) -> Reading:
     found = _FRONT_MATTER.match(text)
     if not found:
         raise UnreadableError(

@@ -11,15 +11,24 @@ from pullbook.read.html.conversation import with_checks, with_description, with_
 from pullbook.read.html.document import Document, parse, text_of
 from pullbook.read.html.embedded import with_embedded_data
 from pullbook.read.html.header import Header, read_header, read_heading
-from pullbook.read.identity import WindowTitle, other_page, parse_window_title, pull_urls, wrong_page
+from pullbook.read.identity import (
+    WindowTitle,
+    other_forge,
+    other_page,
+    parse_window_title,
+    pull_urls,
+    wrong_page,
+)
 from pullbook.read.limits import UnreadableError
 from pullbook.read.pages import page_reading, with_bots_marked
+from pullbook.read.payloads import read_json
 from pullbook.read.text import read_page
 from pullbook.read.text.page import Page
 from pullbook.read.text.summary import Ref
 
 _REPOSITORY = "octolytics-dimension-repository_"
 _SIGNED_IN = re.compile(r"\blogged[-_]in\b")
+_JSON = re.compile(r'[\s\[]*+(?:\{\s*+"|\])')
 _SAVED_FROM = re.compile(r"<!--\s*(?:saved from url=|Page saved with SingleFile)[^>]{0,500}")
 
 
@@ -27,6 +36,10 @@ def read_html(html: str, path: str, address: str = "") -> Reading:
     """Read one page. `address` is where it came from, when its container says."""
     document = parse(html)
     tree = document.tree
+    # A browser shows a JSON answer as a page of its own, and saves that.
+    shown = tree.css_first("body > pre, body > #content > #json")
+    if shown and "Pull Request #" not in text_of(tree.css_first("title")) and _JSON.match(shown.text()):
+        return read_json(iter([shown.text()]), 0, path)
     window, header = _window_title(document), read_header(tree)
     if window:
         saved_from = _SAVED_FROM.search(html, 0, 2_000)
@@ -110,8 +123,9 @@ def _from_text(document: Document) -> Record:
             raise UnreadableError(
                 "this HTML is cut off before it names a pull request. Save the page again."
             ) from None
-        title = text_of(document.tree.css_first("title"))[:80]
-        raise wrong_page(f'a page titled "{title}"' if title else "an HTML page with no title") from None
+        title = text_of(document.tree.css_first("title"))
+        what = f'a page titled "{title[:80]}"' if title else "an HTML page with no title"
+        raise other_forge(f"{title} {document.meta.get('og:url')}") or wrong_page(what) from None
 
 
 def _header_from_text(document: Document) -> Header:

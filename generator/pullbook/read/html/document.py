@@ -18,8 +18,6 @@ _UNCLOSED = frozenset({
     "p", "li", "dd", "dt", "tr", "td", "th", "option",
     "path", "circle", "rect", "line", "polygon", "polyline", "ellipse", "stop", "use",
 })  # fmt: skip
-# The parser's time grows with the square of the depth, which cannot matter with fewer tags than this.
-_FEW_TAGS = 15_000
 
 
 class Document(NamedTuple):
@@ -29,8 +27,7 @@ class Document(NamedTuple):
 
 
 def parse(html: str) -> Document:
-    if html.count("<") > _FEW_TAGS:
-        _check_depth(html)
+    _check_depth(html)  # first, since the parser's time grows with the square of the depth
     cut_off = _is_cut_off(html)
     if cut_off:  # go back to the end of a block, so that no name is left half written
         html = html[: max(html.rfind("</div>"), html.rfind("</title>"), 0)]

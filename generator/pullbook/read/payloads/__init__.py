@@ -4,13 +4,11 @@ from collections.abc import Iterator
 
 from pullbook.model import Reading, Record
 from pullbook.read import values
-from pullbook.read.limits import UnreadableError
+from pullbook.read.limits import GH_COMMAND, UnreadableError
 from pullbook.read.payloads.fields import to_record
 from pullbook.read.payloads.find import find_pulls
 from pullbook.read.payloads.objects import address_of, as_list, as_object, url_of
 from pullbook.read.payloads.stream import Values
-
-_COMMAND = "gh pr list --state all --json url,number,title,state,isDraft,author,mergedAt,labels,body"
 
 
 def read_json(chunks: Iterator[str], first_line: int, path: str) -> Reading:
@@ -61,7 +59,7 @@ def _is_empty_result(value: object) -> bool:
 def _not_pulls(value: object) -> str:
     address = address_of(url_of(as_object(value)))
     what = f"holds issue #{address.number} and no pull request" if address else "holds no pull request"
-    return f"this JSON {what}. Save the output of `{_COMMAND}`."
+    return f"this JSON {what}. Save the output of `{GH_COMMAND}`."
 
 
 def _warnings(records: list[Record], unnumbered: int, errors: list[str]) -> Iterator[str]:

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pullbook.read import limits
+from pullbook.read.identity import other_forge
 from pullbook.read.payloads.objects import NOTHING, Address, Object, address_of, as_object, name_of, url_of
-from pullbook.read.payloads.stream import too_deep
 
 # Issues have none of these.
 _PULL_KEYS = frozenset({
@@ -30,25 +29,29 @@ class _Place(NamedTuple):
     key: str = ""  # the nearest key above that says what a list holds
     repository: Object = NOTHING
     event: Object = NOTHING
-    depth: int = 0
 
 
 _TOP = _Place()
 
 
 def find_pulls(value: object, place: _Place = _TOP) -> Iterator[Found]:
-    if place.depth > limits.JSON_DEPTH:
-        raise too_deep()
     if isinstance(value, list):
-        inside = place._replace(depth=place.depth + 1)
         for item in value:
-            yield from find_pulls(item, inside)
+            yield from find_pulls(item, place)
     elif isinstance(value, dict):
         address = address_of(url_of(value))
+        if "title" in value and (error := other_forge(_links(value))):
+            raise error
         if _is_pull(value, address, place.key):
             yield Found(value, address, place.repository, place.event)
         else:
             yield from _find_inside(value, place)
+
+
+def _links(item: Object) -> str:
+    """Where an item says that it is, in the keys of any forge."""
+    links = (url_of(item), item.get("web_url"), item.get("links"))
+    return " ".join(map(str, filter(None, links)))
 
 
 def _find_inside(wrapper: Object, place: _Place) -> Iterator[Found]:
@@ -64,7 +67,7 @@ def _find_inside(wrapper: Object, place: _Place) -> Iterator[Found]:
     for key, child in wrapper.items():
         if isinstance(child, dict | list):
             meaning = place.key if key in _LIST_KEYS else key
-            yield from find_pulls(child, _Place(meaning, repository, event, place.depth + 1))
+            yield from find_pulls(child, _Place(meaning, repository, event))
 
 
 def _is_pull(item: Object, address: Address | None, key: str) -> bool:

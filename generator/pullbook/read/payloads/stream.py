@@ -9,16 +9,46 @@ from pullbook.read.limits import UnreadableError, too_large
 
 # Between values: commas, the marks of joined files, and the code fence round a paste.
 _FILLER = re.compile(r"[\s,\ufeff\x1a\x1e`]*")
+# Between commands' outputs: "ada@box:~/app$ gh pr list", "PS C:\app> ", or a prompt under a line of its own.
+_PROMPT = re.compile(
+    r"(?:[^\n\[{:][^\n{:]{0,200}\n)??"
+    r"(?:\[\w[^\n{\]]{0,100}\]|[^\n\[{\"]{0,200}?)[$%#>❯➜λ]"
+    r"(?: (?:.*\\\r?\n)*+.*)?\r?(?:\n|\Z)"
+)
+# `gh api --include` and `curl -i` print each response's headers first.
+HTTP_HEADERS = re.compile(r"HTTP/[0-9.]+ [0-9]{3}.*\n(?:[\w-]+:.*\n)*+\s*+(?=[\[{])")
+_LONGEST_ASIDE = 8_192
 # A value that fails this close to the end of the buffer may only be waiting for the next chunk.
 _LONGEST_TOKEN = 16
 _DECODER = json.JSONDecoder(strict=False)
 
 
-def too_deep() -> UnreadableError:
+def _too_deep() -> UnreadableError:
     return UnreadableError(
         f"this JSON is nested more than {limits.JSON_DEPTH} deep, which GitHub's never is. "
         "Save the output of `gh pr list --json` as it is."
     )
+
+
+def _check_size(size: int) -> None:
+    if size > limits.JSON_OBJECT_BYTES:
+        raise too_large("one JSON object", limits.JSON_OBJECT_BYTES, "Save its items as a list.")
+
+
+def _check_limits(value: object, source: str, levels: int) -> None:
+    _check_size(len(source) if source.isascii() else len(source.encode()))
+    if source.count("{") + source.count("[") <= levels:
+        return  # as nearly all are, and counting is far quicker than walking
+    layer = [value]
+    for _ in range(levels):
+        holders = (
+            item.values() if isinstance(item, dict) else item
+            for item in layer
+            if isinstance(item, dict | list)
+        )
+        layer = [child for holder in holders for child in holder]
+    if any(isinstance(item, dict | list) for item in layer):
+        raise _too_deep()
 
 
 class Values:
@@ -33,12 +63,14 @@ class Values:
     def __iter__(self) -> Iterator[object]:
         depth = 0
         while character := self._next_character():
+            if not depth and character != "{" and self._skip_aside():
+                continue
             if character not in "[]":
-                yield self._next_value()
+                yield self._next_value(limits.JSON_DEPTH - depth)
                 continue
             depth += 1 if character == "[" else -1
             if depth > limits.JSON_DEPTH:
-                raise too_deep()
+                raise _too_deep()
             if depth < 0:
                 raise self._invalid("a bracket closes nothing", self._position)
             self._position += 1
@@ -54,35 +86,46 @@ class Values:
             if not self._refill():
                 return ""
 
-    def _next_value(self) -> object:
+    def _skip_aside(self) -> bool:
+        """Pass over what a terminal shows between two outputs, if that comes next."""
+        while len(self._buffer) - self._position < _LONGEST_ASIDE and self._refill():
+            pass
+        aside = HTTP_HEADERS.match(self._buffer, self._position) or _PROMPT.match(
+            self._buffer, self._position
+        )
+        self._position = aside.end() if aside else self._position
+        return bool(aside)
+
+    def _next_value(self, levels: int) -> object:
         while True:
             try:
-                value, self._position = _DECODER.raw_decode(self._buffer, self._position)
+                value, end = _DECODER.raw_decode(self._buffer, self._position)
             except json.JSONDecodeError as error:
                 at_end = (
                     error.msg.startswith("Unterminated") or len(self._buffer) - error.pos < _LONGEST_TOKEN
                 )
                 if not at_end:
                     raise self._invalid(error.msg.lower(), error.pos) from None
+                _check_size(len(self._buffer) - self._position)
                 if not self._refill():
                     raise self._cut_off() from None
             except RecursionError:
-                raise too_deep() from None
+                raise _too_deep() from None
             except ValueError:
                 raise self._invalid("a number is too long", self._position) from None
             else:
+                _check_limits(value, self._buffer[self._position : end], levels)
+                self._position = end
                 return value
 
     def _refill(self) -> bool:
         """At least double what is left, so that trying a long value again and again stays linear."""
         parts = [self._buffer[self._position :]]
-        if len(parts[0]) > limits.JSON_OBJECT_CHARACTERS:
-            raise too_large("one JSON object", limits.JSON_OBJECT_CHARACTERS, "Save its items as a list.")
         added = 0
         for chunk in self._chunks:
             parts.append(chunk)
             added += len(chunk)
-            if added > min(len(parts[0]), limits.JSON_OBJECT_CHARACTERS - len(parts[0])):
+            if added > min(len(parts[0]), limits.JSON_OBJECT_BYTES - len(parts[0])):
                 break
         self._lines_passed += self._buffer.count("\n", 0, self._position)
         self._buffer, self._position = "".join(parts), 0

@@ -27,6 +27,8 @@ class Page:
 
     def __init__(self, text: str, *, is_markdown: bool = False) -> None:
         text = _ICONS.sub(" ", clean_text(text))
+        if "</" in text:
+            text = markdown.without_stray_tags(text)
         if text.count("\n") > limits.TEXT_LINES:
             raise UnreadableError(
                 f"this text has more than the {limits.TEXT_LINES:,} lines that a page may have. "

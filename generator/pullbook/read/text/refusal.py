@@ -2,9 +2,12 @@
 
 import re
 
-from pullbook.read.identity import NOT_FOUND, SIGN_IN, other_page, pull_urls, wrong_page
-from pullbook.read.limits import UnreadableError
+from pullbook.read.addresses import listed_addresses
+from pullbook.read.identity import NOT_FOUND, SIGN_IN, other_forge, other_page, pull_urls, wrong_page
+from pullbook.read.limits import GH_COMMAND, UnreadableError
+from pullbook.read.notes import is_note
 from pullbook.read.text.page import CUT, Page
+from pullbook.references import parse_reference
 
 _ISSUE = r"opened this issue|^Issue body actions|Issue actions$|· Issue #[0-9]"
 _LIST = r"^Pull requests list|^Pull requests: "
@@ -22,14 +25,38 @@ _OTHER_TEXTS = (
     (r"released this\s", "a release page"),
     (r"^Go to file$|^Folders and files$|^Switch branches/tags$", "a repository's home page"),
 )
+_COLUMN = r"\"?(?:number|title|state|url)\"?"
+# A header of columns, or the rows of `gh pr list` in a file and on a terminal
+_TABLE = re.compile(
+    rf"^(?:.{{0,300}}[,;\t|] *)?{_COLUMN} *[,;\t|](?:.{{0,300}}[,;\t|])? *{_COLUMN} *(?:[,;\t|]|$)"
+    r"|^[0-9]+\t.{1,600}\t(?:OPEN|DRAFT|MERGED|CLOSED)\b|^Showing [0-9]+ of [0-9]+ .{0,20}pull requests? in ",
+    re.MULTILINE | re.IGNORECASE,
+)
+_TOP = 2_000
 
 
 def refusal(page: Page) -> UnreadableError:
+    """Make the error for a text with no pull request's header."""
+    text = page.source(0, len(page.lines)) if page.lines else ""
+    if len(addresses := listed_addresses(text)) > 1:
+        return UnreadableError(
+            f"this is a list of {len(addresses):,} pull requests' addresses, not their pages. "
+            "Give this file to `pullbook add`, which fetches each, and keep it out of the seeds folder."
+        )
+    if is_note(text):
+        return UnreadableError("this is a note, but its name does not end in `.note.md`. Rename it.")
+    if _TABLE.search(text, 0, _TOP):
+        return UnreadableError(
+            f"this is a table, such as CSV, which Pullbook does not read. Save the output of `{GH_COMMAND}`."
+        )
+    if error := other_forge(text[:_TOP]):
+        return error
     titles = (line for line in page.lines[:20] if " · " in line and len(line) < 500)
     named = (name for pattern, name in _OTHER_TEXTS if re.search(pattern, page.flow, re.MULTILINE))
     if what := next(filter(None, map(other_page, titles)), None) or next(named, None):
         return wrong_page(what)
-    if len(page.lines) < 10 and (url := next(pull_urls(page.flow.removesuffix(CUT)), None)):
+    urls = (*map(parse_reference, addresses), *pull_urls(page.flow.removesuffix(CUT)))
+    if len(page.lines) < 10 and (url := next(iter(urls), None)):
         return UnreadableError(
             "this is a pull request's address, not its page. "
             f"Run `pullbook add https://{url.host}/{url.repo}/pull/{url.number}`."

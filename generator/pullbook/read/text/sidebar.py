@@ -15,6 +15,7 @@ _REVIEWER = re.compile(
     r"(?: ?\1)?(?: (?:approved these|requested) changes| left review comments)?"
     r"(?: ?Awaiting requested review from .*| is a code owner.*)?"
 )
+_FULL_NAME = re.compile(rf"^(?:[^()]{{1,150}} \(({values.LOGIN})\))+")  # "Mona Lisa (mona)"
 _WIDGETS = re.compile(
     r"Loading|Request|Suggestions|Uh oh!|There was an error.*|Please reload this page|\.|None yet"
 )
@@ -67,7 +68,8 @@ def _heading_above(page: Page, index: int, name: str) -> int | None:
 
 
 def _reviewers(lines: list[str]) -> tuple[str, ...] | None:
-    matches = (_REVIEWER.fullmatch(line) for line in lines if not _WIDGETS.fullmatch(line))
+    shown = (_FULL_NAME.sub(r"\1", line) for line in lines if not _WIDGETS.fullmatch(line))
+    matches = map(_REVIEWER.fullmatch, shown)
     logins = values.distinct(found[1] for found in matches if found)
     return logins if logins or "No reviews" in lines else None
 
