@@ -1,24 +1,28 @@
-"""Keep a bare clone that has a repository's commits and tags, but none of its files."""
+"""Keep a bare clone that has the commits of a history's branches and tags, but none of its files."""
 
 import os
 import re
 import shutil
+import stat
 import subprocess
 import tempfile
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import IO, NamedTuple
 
 from pullbook.files import writing
 from pullbook.progress import Progress
 from pullbook.remote.errors import RemoteError
 from pullbook.remote.hosts import Server
+from pullbook.remote.refs import BRANCHES, TAGS, Refs, choose_refs
+from pullbook.settings import HistorySource
 
 STALL_SECONDS = 120
 
-_FETCH = (
-    "fetch", "--progress", "--atomic", "--prune", "--no-write-fetch-head", "--filter=tree:0",
-    "origin", "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*",
-)  # fmt: skip
+_LIST = ("ls-remote", "--symref", "origin", "HEAD", f"{BRANCHES}*", f"{TAGS}*")
+_FETCH = ("fetch", "--progress", "--no-tags", "--no-write-fetch-head", "--filter=tree:0", "--stdin", "origin")
 _SETTINGS = (
     "remote.origin.promisor=true",
     "remote.origin.partialCloneFilter=tree:0",
@@ -36,29 +40,46 @@ _LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "G
 
 # Receiving objects:  45% (450/1000)
 _COUNTER = re.compile(r"[0-9]+% \(([0-9]+)/([0-9]+)\)")
-# ref: refs/heads/main	HEAD
-_DEFAULT_BRANCH = re.compile(r"^ref: (refs/heads/\S+)\tHEAD$", re.MULTILINE)
+# What `git cat-file --batch-check` says of an object that is not there
+_MISSING = re.compile(r"^([0-9a-f]+) missing$", re.MULTILINE)
 # The `user:secret@` of https://user:secret@example.com/app.git
 _CREDENTIALS = re.compile(r"(?<=://)[^/\s]+@")
 
 
-def update_clone(clone: Path, url: str, server: Server, task: str, progress: Progress) -> bool:
-    """Fetch into `clone`, or clone afresh if it is missing or damaged. Returns whether anything changed."""
+class CloneUpdate(NamedTuple):
+    changed: bool
+    warnings: list[str]
+
+
+def update_clone(clone: Path, source: HistorySource, server: Server, progress: Progress) -> CloneUpdate:
+    """Fetch into `clone`, or clone afresh if it is missing or damaged."""
     with writing(clone.parent):
         clone.parent.mkdir(parents=True, exist_ok=True)
         for abandoned in clone.parent.glob(f".{clone.name}.*"):
-            shutil.rmtree(abandoned, ignore_errors=True)
+            _remove(abandoned)
         scratch = Path(tempfile.mkdtemp(prefix=f".{clone.name}.", dir=clone.parent))
     try:
-        return _Cloner(url, server, task, progress).update(clone, scratch)
+        return _Cloner(source, server, scratch, progress).update(clone)
     finally:
-        shutil.rmtree(scratch, ignore_errors=True)
+        _remove(scratch)
+
+
+def _remove(scratch: Path) -> None:
+    """Git makes its packs read-only, and Windows deletes no such file."""
+    for folder, _, names in os.walk(scratch):
+        for file in (Path(folder, name) for name in names):
+            with suppress(OSError):
+                if not file.is_symlink():
+                    file.chmod(stat.S_IREAD | stat.S_IWRITE)
+    shutil.rmtree(scratch, ignore_errors=True)
 
 
 class _Cloner:
-    def __init__(self, url: str, server: Server, task: str, progress: Progress) -> None:
+    def __init__(self, source: HistorySource, server: Server, scratch: Path, progress: Progress) -> None:
+        url = source.git or f"{server.web}/{source.name}.git"
+        self._source = source
+        self._scratch = scratch
         self._server = server
-        self._task = task
         self._progress = progress
         self._environment = {name: value for name, value in os.environ.items() if name not in _LOCATIONS}
         self._environment |= {"GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
@@ -71,55 +92,81 @@ class _Cloner:
             self._remote += [f"credential.{server.web}.helper={helper}" for helper in ("", _TOKEN_HELPER)]
             self._environment[_TOKEN_VARIABLE] = server.token
 
-    def update(self, clone: Path, scratch: Path) -> bool:
-        fresh = scratch / "fresh"
-        self._git(fresh, "init", "--bare", "--template=")
+    def update(self, clone: Path) -> CloneUpdate:
+        fresh = self._scratch / "fresh"
         # This fails if the remote is at fault. So a fetch that fails after it is likely the clone's fault.
-        head = _DEFAULT_BRANCH.search(
-            self._git(fresh, "ls-remote", "--symref", "origin", "HEAD", online=True)
-        )
-        default_branch = head[1] if head else None
+        wanted, warnings = choose_refs(Refs.parse(self._git(fresh, *_LIST, online=True)), self._source)
         with suppress(RemoteError):
-            self._git(clone, "rev-list", "--quiet", "--all", "--header")  # reads every commit
-            before = self._git(clone, "for-each-ref")
-            self._fetch(clone, default_branch)
-            return self._git(clone, "for-each-ref") != before
-        self._fetch(fresh, default_branch)
+            return CloneUpdate(self._bring(clone, self._checked_refs(clone), wanted), warnings)
+        self._git(fresh, "init", "--bare", "--template=", f"--object-format={wanted.object_format}")
+        self._bring(fresh, {}, wanted)
         with writing(clone):
             with suppress(FileNotFoundError):
-                clone.rename(scratch / "damaged")
+                clone.rename(self._scratch / "damaged")
             fresh.rename(clone)
-        return True
+        return CloneUpdate(True, warnings)
 
-    def _fetch(self, repository: Path, default_branch: str | None) -> None:
-        self._git(repository, *_FETCH, online=True)
-        if default_branch:
-            self._git(repository, "symbolic-ref", "HEAD", default_branch)
+    def _checked_refs(self, clone: Path) -> Mapping[str, str]:
+        """Return the clone's refs, after reading every commit to show that none is damaged."""
+        if not self._git(clone, "for-each-ref", "--count=1"):
+            return {}
+        refs = Refs.parse(self._git(clone, "show-ref", "--dereference"))
+        targets = set(refs.targets.values())
+        present = targets - self._missing(clone, targets)  # a tag's tree may have been filtered out
+        self._git(clone, "rev-list", "--quiet", "--header", "--stdin", lines=present)
+        return refs.ids
 
-    def _git(self, repository: Path, *arguments: str, online: bool = False) -> str:
+    def _bring(self, repository: Path, held: Mapping[str, str], wanted: Refs) -> bool:
+        """Make the repository's refs the wanted ones, and return whether any changed."""
+        # Objects come first, by id, so a failed fetch moves no ref. The second round is for a tree or
+        # a blob behind an annotated tag: the filter leaves it out, and git cannot read the tag without it.
+        for objects in (wanted.ids, wanted.targets):
+            if missing := self._missing(repository, objects.values()):
+                self._git(repository, *_FETCH, lines=sorted(missing), online=True)
+        batches = _ref_updates(held, wanted.ids)
+        for batch in batches:
+            self._git(repository, "update-ref", "--no-deref", "--stdin", lines=batch)
+            self._git(repository, "pack-refs", "--all")
+        if wanted.head:
+            self._git(repository, "symbolic-ref", "HEAD", wanted.head)
+        return bool(batches)
+
+    def _missing(self, repository: Path, objects: Iterable[str]) -> set[str]:
+        return set(_MISSING.findall(self._git(repository, "cat-file", "--batch-check", lines=objects)))
+
+    def _git(self, repository: Path, *arguments: str, lines: Iterable[str] = (), online: bool = False) -> str:
+        """Run git with `lines` as its input, and return what it printed."""
         settings = [part for setting in self._remote for part in ("-c", setting)] if online else []
+        printed = []
+        # The input is a file, so that no pipe can fill up.
+        with writing(self._scratch), tempfile.TemporaryFile(dir=self._scratch) as stdin:
+            stdin.write("".join(f"{line}\n" for line in lines).encode(errors="surrogateescape"))
+            stdin.seek(0)
+            with self._start([f"--git-dir={repository}", *settings, *arguments], stdin) as process:
+                for line in process.stdout or ():
+                    if counter := _COUNTER.search(line):
+                        self._progress(f"Fetching {self._source.repo}", int(counter[1]), int(counter[2]))
+                    else:
+                        printed.append(line)
+        if process.returncode:
+            raise self._failure(printed)
+        return "".join(printed)
+
+    def _start(self, arguments: list[str], stdin: IO[bytes]) -> "subprocess.Popen[str]":
         try:
-            process = subprocess.Popen(
-                ["git", f"--git-dir={repository}", *settings, *arguments],
+            return subprocess.Popen(
+                ["git", *arguments],
                 env=self._environment,
-                stdin=subprocess.DEVNULL,
+                stdin=stdin,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
                 encoding="utf-8",
-                errors="replace",
+                errors="surrogateescape",  # a ref's name may be any bytes, and is handed back to git
             )
-        except FileNotFoundError:
-            raise RemoteError("git is not installed. Install git 2.31 or later.") from None
-        lines = []
-        with process:
-            for line in process.stdout or ():
-                if counter := _COUNTER.search(line):
-                    self._progress(self._task, int(counter[1]), int(counter[2]))
-                else:
-                    lines.append(line)
-        if process.returncode:
-            raise self._failure(lines)
-        return "".join(lines)
+        except OSError as error:
+            raise RemoteError(
+                f"git is not installed, or cannot be run ({error.strerror}). Install git 2.31 or later."
+            ) from None
 
     def _failure(self, lines: list[str]) -> RemoteError:
         complaints = [line for line in lines if line.startswith(("fatal:", "error:"))] or lines[-1:]
@@ -130,3 +177,18 @@ class _Cloner:
         else:
             advice = "Check its `repo` and `git` settings, the network and the disk, and run again."
         return RemoteError(f"git failed: {said}. {advice}")
+
+
+def _ref_updates(held: Mapping[str, str], wanted: Mapping[str, str]) -> list[list[str]]:
+    """Commands for `git update-ref`, in batches that a file system which ignores case can store.
+
+    Deletions come first, since `foo` and `foo/bar` cannot exist together. A ref is a file until it is
+    packed, so a branch or a folder of tags that has a capital letter is written apart from the rest.
+    """
+    deletions = [f"delete {ref}" for ref in held if ref not in wanted]
+    updates = defaultdict(list)
+    for ref, object_id in wanted.items():
+        if held.get(ref) != object_id:
+            path = ref if ref.startswith(BRANCHES) else ref.rpartition("/")[0]
+            updates["" if path.islower() else path].append(f"update {ref} {object_id}")
+    return [batch for batch in (deletions, *updates.values()) if batch]

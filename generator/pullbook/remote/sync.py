@@ -72,9 +72,10 @@ class _Run:
             if source.is_remote:
                 with self._carrying_on(source.host, source.name):
                     server = self._hosts.server(source.host)
-                    url = source.git or f"{server.web}/{source.name}.git"
-                    clone, task = self._workspace.clone_of(source), f"Fetching {source.repo}"
-                    self.outcome.clones[source.repo] = update_clone(clone, url, server, task, self._progress)
+                    update = update_clone(self._workspace.clone_of(source), source, server, self._progress)
+                    self.outcome.clones[source.repo] = update.changed
+                    for warning in update.warnings:
+                        self._note(_place(source.host, source.name), warning, "warning")
 
     def refresh(self, saved: Sequence[Reference]) -> None:
         for host in sorted({r.host for r in saved if not self._hosts.is_named(r.host)}):
