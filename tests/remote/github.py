@@ -37,6 +37,7 @@ class FakeGitHub:
         self.folder = folder
         self.page_size = 100
         self.token = None  # what private repositories ask for
+        self.refuses_tokens = False  # as an organisation with an IP allow list does
         self.intercept = lambda path: None  # may return a Reply to give instead
         self.requests = []
         self._repositories = []  # an id is a position here
@@ -94,6 +95,8 @@ class FakeGitHub:
         url = urlsplit(path)
         if git := re.fullmatch(r"/(.+?)\.git/.*", url.path):
             return self._serve_git(git[1], url, headers, body)
+        if self.refuses_tokens and headers["Authorization"]:
+            return Reply(403, {"message": "Your IP address is not permitted"})
         route = re.fullmatch(
             r"/api/v3/(?:repos/([^/]+/[^/]+)|repositories/(\d+))(/pulls(?:/(\d+))?)?", url.path
         )
@@ -125,11 +128,10 @@ class FakeGitHub:
             return Reply(422, {"message": "This stand-in lists in one way only"})
         pulls = sorted(repository["pulls"].values(), key=lambda pull: pull["updated_at"], reverse=True)
         page = int(query.get("page", [1])[0])
-        items = [
-            _payload(repository, pull) for pull in pulls[(page - 1) * self.page_size :][: self.page_size]
-        ]
-        link = f'<{home}?state=all&sort=updated&direction=desc&page={page + 1}>; rel="next"'
-        more = (("Link", link),) if page * self.page_size < len(pulls) else ()
+        size = min(int(query.get("per_page", [30])[0]), self.page_size)
+        items = [_payload(repository, pull) for pull in pulls[(page - 1) * size :][:size]]
+        link = f'<{home}?state=all&sort=updated&direction=desc&per_page={size}&page={page + 1}>; rel="next"'
+        more = (("Link", link),) if page * size < len(pulls) else ()
         return Reply(200, [{k: v for k, v in item.items() if k != "merged_by"} for item in items], more)
 
     def _serve_git(self, name, url, headers, body):

@@ -64,12 +64,47 @@ def test_a_long_limit_or_a_bad_token_stops_all_requests_with_one_message(site, g
     assert message in errors[0]
 
 
-def test_a_lack_of_permission_is_explained_and_not_retried(site, github, token, slept):
+def test_a_lack_of_permission_is_explained_and_not_waited_out(site, github, token, slept):
+    github.repository(private=True)
     needs = (("X-Accepted-GitHub-Permissions", "pull_requests=read"),)
     github.queue(Reply(403, {"message": f"Resource not accessible by {token}\x1b[2J"}, needs))
     errors = site.run("sync", exit_code=1).stderr
     assert "Resource not accessible by ***. Give the token the permission pull_requests=read." in errors
     assert slept == []
+
+
+def with_token(github):
+    return [bool(request.headers["Authorization"]) for request in github.requests]
+
+
+def test_a_public_repository_that_refuses_the_token_is_read_without_it(site, github, token):
+    github.refuses_tokens = True
+    assert "2 new or changed" in site.run("sync").stdout
+    assert with_token(github) == [True, False, True, False]
+
+
+@pytest.mark.parametrize(
+    ("reply", "tries"),
+    [(Reply(404), 2), (Reply(401), 2), (Reply(500), 2), (HANG_UP, 2), (used_up(10), 1)],
+)
+def test_if_the_anonymous_try_fails_the_tokens_refusal_is_reported(site, github, token, slept, reply, tries):
+    github.refuses_tokens = True
+    github.queue(None, reply, None, reply)
+    assert site.run("sync", exit_code=1).stderr.count("refused with 403: Your IP address") == 2
+    assert (with_token(github).count(False), slept) == (tries, [])
+
+
+def test_a_refusal_without_a_token_is_not_repeated(site, github):
+    github.intercept = lambda path: Reply(403)
+    site.run("sync", exit_code=1)
+    assert with_token(github) == [False, False]
+
+
+def test_a_host_that_leaves_three_pull_requests_unanswered_is_given_up(site, github):
+    follow(site, 3, 4)
+    github.intercept = lambda path: HANG_UP
+    assert f"github.com: {github.api} cannot be reached" in site.run("sync", exit_code=1).stderr
+    assert {request.path[-1] for request in github.requests} == {"1", "2", "3"}
 
 
 def test_a_redirect_to_another_host_is_not_followed(site, github, elsewhere, token):

@@ -1,8 +1,9 @@
 import shutil
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from tests.remote.github import Reply
+from tests.remote.github import HANG_UP, Reply
 from tests.remote.support import entries, files, follow, list_all, pages_asked
 
 FOLDER = "seeds/synced/github.com/octo+app.pulls"
@@ -47,6 +48,71 @@ def test_an_interrupted_listing_resumes_and_catches_what_changed_meanwhile(site,
     assert pages_asked(github) == [3, 4, 1]
     assert sorted(entries(site)) == numbers
     assert entries(site)[1].facts.title == "Moved to the front"
+
+
+def span(path):
+    """The positions in the listing that a request asks for."""
+    query = parse_qs(urlsplit(path).query)
+    size, page = int(query["per_page"][0]), int(query.get("page", [1])[0])
+    return range((page - 1) * size, page * size)
+
+
+def list_many(site, github, count):
+    list_all(site, github, 0)
+    github.page_size = 100
+    for number in range(1, count + 1):
+        github.pull(number)
+
+
+@pytest.mark.parametrize("reply", [Reply(500, {"message": "Server Error"}), Reply(504, b"<html>"), HANG_UP])
+@pytest.mark.parametrize(
+    ("slow", "served"),
+    [(10, [25, 25, 25, 25, 100, 100]), (160, [100, 50, 25, 25, 100])],
+)
+def test_a_page_that_times_out_is_read_in_smaller_ones(site, github, slept, reply, slow, served):
+    list_many(site, github, 230)
+    github.intercept = lambda path: (
+        reply if "/pulls?" in path and slow in span(path) and len(span(path)) > 25 else None
+    )
+    site.run("sync")
+    spans = [span(r.path) for r in github.requests if "/pulls?" in r.path and r.status == 200]
+    assert ([len(positions) for positions in spans], slept) == (served, [])
+    assert [position for positions in spans for position in positions] == list(range(300))
+    assert sorted(entries(site)) == list(range(1, 231))
+
+
+def test_a_page_that_fails_at_every_size_is_an_error_and_is_resumed(site, github):
+    list_many(site, github, 130)
+    github.intercept = lambda path: Reply(502) if "/pulls?" in path and 107 in span(path) else None
+    assert "octo/app: the server failed with 502" in site.run("sync", exit_code=1).stderr
+    assert len(entries(site)) == 107
+    github.queue()
+    site.run("sync")
+    assert len(entries(site)) == 130
+
+
+def test_saved_pull_requests_and_a_listing_share_the_rate_limit(site, github):
+    list_all(site, github, 30)
+    follow(site, *range(2, 22), repo="acme/tool")
+    for number in range(2, 22):
+        github.pull(number, "acme/tool")
+    allowed = iter(range(1, 7))
+    github.intercept = lambda path: LIMITED if "/api/" in path and not next(allowed, None) else None
+    assert "3 saved ones checked, 12 new or changed" in site.run("sync", exit_code=1).stdout
+
+
+def test_a_saved_pull_request_costs_no_request_while_the_listing_shows_no_change(site, github):
+    def asked_singly():
+        github.requests.clear()
+        assert "2 saved ones checked" in site.run("sync").stdout
+        return [request.path.rpartition("/")[2] for request in github.requests if "/pulls/" in request.path]
+
+    list_all(site, github, 10)
+    follow(site, 1, 101)
+    assert (asked_singly(), asked_singly()) == (["1", "101"], [])
+    github.pull(101, merged_by={"login": "linus"})
+    assert asked_singly() == ["101"]
+    assert entries(site)[101].facts.merged_by == "linus"
 
 
 def test_an_expired_link_restarts_the_listing(site, github):

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from tests.remote.github import Reply
+from tests.remote.github import HANG_UP, Reply
 from tests.remote.support import entries, files, follow, workspace
 from tests.support import pull
 
@@ -79,14 +79,42 @@ def test_runs_cut_short_by_the_limit_get_round_to_every_pull_request(site, githu
 
 def test_a_missing_pull_request_or_a_failing_repository_does_not_stop_the_rest(site, github):
     follow(site, 1, 2)
-    follow(site, 3, 4, repo="acme/broken")
+    follow(site, *range(3, 9), repo="acme/broken")
     github.pull(2, merged=True)
     github.intercept = lambda path: Reply(500) if "broken" in path else None
     result = site.run("sync", exit_code=1)
     assert "octo/app#1: not found" in result.stderr
-    assert "acme/broken: the server failed with 500" in result.stderr
-    assert not any(request.path.endswith("/4") for request in github.requests)
+    assert "acme/broken#3: the server failed with 500" in result.stderr
+    assert "acme/broken: 5 of its pull requests failed in a row" in result.stderr
+    assert not any(request.path.endswith("/8") for request in github.requests)
     assert entries(site)[2].facts.state == "merged"
+
+
+@pytest.mark.parametrize("reply", [Reply(500), HANG_UP, Reply(200, b"<html>")])
+def test_one_pull_request_that_keeps_failing_does_not_block_the_others(site, github, reply):
+    follow(site, 1, 2, 3)
+    github.intercept = lambda path: reply if path.endswith("/1") else None
+    for title in ("First", "Second"):
+        for number in (1, 2, 3):
+            github.pull(number, title=title)
+        [error] = site.run("sync", exit_code=1).stderr.splitlines()
+        assert error.startswith("error: octo/app#1: ")
+        assert [entries(site)[number].facts.title for number in (1, 2, 3)] == ["As saved", title, title]
+
+
+@pytest.mark.parametrize("status", [404, 500])
+def test_pull_requests_that_failed_go_to_the_back_of_the_queue(site, github, status):
+    follow(site, *range(1, 7))
+    github.pull(6)
+    github.queue(
+        *[Reply(status)] * (5 if status == 404 else 20), Reply(429, headers=(("Retry-After", "3000"),))
+    )
+    site.run("sync", exit_code=1)
+    for _ in range(2):
+        github.queue()
+        github.requests.clear()
+        site.run("sync", exit_code=1)
+        assert github.requests[0].path.endswith("/6")
 
 
 def test_a_host_that_only_a_seed_names_is_not_contacted(site, github, elsewhere):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import httpx
 
 from pullbook.progress import Progress
-from pullbook.remote.errors import HostError, RefusedError, RemoteError
+from pullbook.remote.errors import HostError, RefusedError, RemoteError, ServerError
 from pullbook.remote.hosts import Server
 
 API_VERSION = "2022-11-28"  # later ones drop `merge_commit_sha`
@@ -15,6 +15,7 @@ TIMEOUT_SECONDS = 30.0
 LONGEST_WAIT_SECONDS = 300  # past this, stopping and resuming later beats holding a terminal or a CI job
 _TRIES = 4
 _REDIRECTS = 5
+_MOST_UNANSWERED = 3  # addresses in a row, after which the fault is taken to be the host's
 
 
 class Answer(NamedTuple):
@@ -29,6 +30,8 @@ class Api:
         self.server = server
         self._progress = progress
         self._stopped: HostError | None = None
+        self._unanswered = 0
+        self._may_ask_anonymously = bool(server.token)
         headers = {
             "Accept": "application/vnd.github+json",
             "User-Agent": "pullbook",
@@ -52,47 +55,67 @@ class Api:
             return False
         return (asked.scheme, asked.netloc) == (own.scheme, own.netloc)
 
-    def get(self, url: str, etag: str | None = None) -> Answer:
+    def get(self, url: str, etag: str | None = None, *, retry: bool = True) -> Answer:
+        """Request `url`. Without `retry`, the first `ServerError` is final; a rate limit is still awaited."""
         if self._stopped:
             raise self._stopped
         try:
-            return self._answer(self._follow(url, {"If-None-Match": etag} if etag else {}))
+            return self._answer(self._follow(url, {"If-None-Match": etag} if etag else {}, retry))
         except HostError as error:
             self._stopped = error
             raise
 
-    def _follow(self, url: str, headers: dict[str, str]) -> httpx.Response:
+    def _follow(self, url: str, headers: dict[str, str], retry: bool) -> httpx.Response:
         for _ in range(_REDIRECTS):
             if not self.serves(url):
                 raise RemoteError(f"{self.server.api} pointed to another host, which was not contacted.")
-            response = self._send(url, headers)
+            response = self._send(url, headers, retry)
+            if response.status_code == httpx.codes.FORBIDDEN and self._may_ask_anonymously:
+                response = self._send_anonymously(url, headers) or response
             if not response.next_request:
                 return response
             url = str(response.next_request.url)
         raise RemoteError(f"{self.server.api} redirects in a circle. Try again later.")
 
-    def _send(self, url: str, headers: dict[str, str]) -> httpx.Response:
+    def _send(self, url: str, headers: dict[str, str], retry: bool) -> httpx.Response:
         failure: RemoteError
         for attempt in range(_TRIES):
             pause: float = 2**attempt
+            is_last = attempt == _TRIES - 1
             try:
                 response = self._client.get(url, headers=headers)
             except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
-                raise self._unreachable(error) from None
+                raise HostError(self._unreachable(error)) from None
             except httpx.RequestError as error:
-                failure = self._unreachable(error)
+                if is_last:
+                    self._unanswered += 1
+                kind = HostError if self._unanswered >= _MOST_UNANSWERED else ServerError
+                failure = kind(self._unreachable(error))
             else:
+                self._unanswered = 0
                 if _is_rate_limit(response):
                     pause = _limit_pause(response, attempt)
                     failure = self._limited(pause)
                 elif response.is_server_error:
-                    failure = RemoteError(f"the server failed with {response.status_code}. Try again later.")
+                    failure = ServerError(f"the server failed with {response.status_code}. Try again later.")
                 else:
                     return response
-            if pause > LONGEST_WAIT_SECONDS or attempt == _TRIES - 1:
+            if is_last or pause > LONGEST_WAIT_SECONDS or (isinstance(failure, ServerError) and not retry):
                 break
             self._wait(round(pause))
         raise failure
+
+    def _send_anonymously(self, url: str, headers: dict[str, str]) -> httpx.Response | None:
+        """Try once without the token: an IP allow list can refuse it what anyone may read."""
+        request = self._client.build_request("GET", url, headers=headers)
+        del request.headers["Authorization"]
+        try:
+            response = self._client.send(request)
+        except httpx.RequestError:
+            return None
+        if _is_rate_limit(response):
+            self._may_ask_anonymously = False  # to carry on would risk a ban
+        return None if response.is_error else response
 
     def _wait(self, seconds: int) -> None:
         for waited in range(seconds):
@@ -123,9 +146,9 @@ class Api:
         advice = f"Give the token the permission {needed}." if needed else "Check that you may read it."
         return RefusedError(f"refused with {response.status_code}: {said}. {advice}")
 
-    def _unreachable(self, error: httpx.RequestError) -> HostError:
+    def _unreachable(self, error: httpx.RequestError) -> str:
         cause = self.server.redact(str(error)).rstrip(".") or "no answer"
-        return HostError(f"{self.server.api} cannot be reached ({cause}). Check the network, and run again.")
+        return f"{self.server.api} cannot be reached ({cause}). Check the network, and run again."
 
     def _limited(self, pause: float) -> HostError:
         until = datetime.fromtimestamp(time() + pause + 59, UTC)

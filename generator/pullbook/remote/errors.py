@@ -11,5 +11,9 @@ class RefusedError(RemoteError):
     """The server will not give this one thing, but may give others."""
 
 
+class ServerError(RemoteError):
+    """The server failed, or took too long, over this one request. A smaller or another one may succeed."""
+
+
 class HostError(RemoteError):
     """Nothing more can be had from this host's API in this run."""

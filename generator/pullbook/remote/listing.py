@@ -1,6 +1,6 @@
 """Bring all of a repository's pull requests, reading only as far back as the last run got."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import date
 from pathlib import Path
 
@@ -36,6 +36,7 @@ class Listing:
         self._repo = repo
         self._file = store.folder / SYNC_CURSOR
         self.changed: set[int] = set()
+        self._is_complete = False
         self._cursor = _load(self._file)
         self.lost_files = not all(self._is_intact(*item) for item in self._cursor.files.items())
         start = since.isoformat() if since else ""
@@ -44,17 +45,25 @@ class Listing:
             self._save()
         self._cursor.since = start
 
-    def update(self, pulls: Pulls, progress: Progress) -> None:
+    def update(self, pulls: Pulls, progress: Progress) -> Iterator[None]:
+        """Bring what changed, yielding between pages so that other work can take its turn."""
         if self._cursor.next_page and pulls.api.serves(self._cursor.next_page):
             try:
-                self._walk(pulls, progress)
+                yield from self._walk(pulls, progress)
             except RefusedError:
                 self._cursor.next_page = None  # the saved link has expired
         # What was updated during or after a walk moved to the front, so a fresh walk follows a resumed one.
         self._cursor.next_page = None
-        self._walk(pulls, progress)
+        yield from self._walk(pulls, progress)
+        self._is_complete = True
 
-    def _walk(self, pulls: Pulls, progress: Progress) -> None:
+    def is_current(self, number: int) -> bool:
+        """Whether this run's listing shows that a pull request is unchanged since it was fetched singly."""
+        pull = self._store.get(number) if self._is_complete else None
+        # A list's item has no commit count, and it replaces any older record.
+        return pull is not None and "commits" in pull and pull["updated_at"] >= self._cursor.since
+
+    def _walk(self, pulls: Pulls, progress: Progress) -> Iterator[None]:
         cursor = self._cursor
         visited, seen = set(), 0
         while cursor.next_page not in visited:
@@ -67,6 +76,7 @@ class Listing:
             if not cursor.next_page:
                 return
             seen += len(page.pulls)
+            yield
         cursor.next_page = None
         self._save()
         raise RemoteError("its pages link in a circle. Try again later.")

@@ -3,12 +3,17 @@
 from contextlib import closing, suppress
 from typing import NamedTuple
 
+import httpx
+
 from pullbook.progress import Progress
 from pullbook.references import Reference
-from pullbook.remote.api import Api
-from pullbook.remote.errors import RefusedError, RemoteError
+from pullbook.remote.api import Answer, Api
+from pullbook.remote.errors import RefusedError, RemoteError, ServerError
 from pullbook.remote.hosts import Hosts
 from pullbook.remote.payloads import Pull, encode, file_under, is_pull, repository_of, trim
+
+# Each divides the one before, so a smaller page can start exactly where a larger one would have.
+_PAGE_SIZES = (100, 50, 25, 5, 1)
 
 
 class Page(NamedTuple):
@@ -38,11 +43,20 @@ class Pulls:
 
     def page(self, repo: str, url: str | None) -> Page:
         """The page at `url`, or else the first: pull requests in every state, the last updated first."""
-        query = "state=all&sort=updated&direction=desc&per_page=100"
-        answer = self.api.get(url or f"{self.api.server.api}/repos/{repo}/pulls?{query}")
+        query = f"state=all&sort=updated&direction=desc&per_page={_PAGE_SIZES[0]}"
+        answer = self._get_page(url or f"{self.api.server.api}/repos/{repo}/pulls?{query}")
         if not isinstance(answer.data, list) or not all(map(is_pull, answer.data)):
             raise self._not_understood()
-        return Page([self._prepared(pull, repo) for pull in answer.data], answer.next_page)
+        next_page = answer.next_page and (_resized(answer.next_page, _PAGE_SIZES[0]) or answer.next_page)
+        return Page([self._prepared(pull, repo) for pull in answer.data], next_page)
+
+    def _get_page(self, url: str) -> Answer:
+        """GitHub cuts off work that takes ten seconds, so after a failure a smaller page is asked for."""
+        while smaller := _smaller(url):
+            with suppress(ServerError):
+                return self.api.get(url, retry=False)
+            url = smaller
+        return self.api.get(url)
 
     def _prepared(self, payload: Pull, repo: str) -> Pull:
         pull = trim(payload)
@@ -69,6 +83,32 @@ class Pulls:
 
     def _not_understood(self) -> RemoteError:
         return RemoteError(f"{self.api.server.api} did not answer as GitHub does. Check that address.")
+
+
+def _smaller(url: str) -> str | None:
+    size = _parameter(url, "per_page")
+    return (
+        _resized(url, _PAGE_SIZES[_PAGE_SIZES.index(size) + 1]) if size and size in _PAGE_SIZES[:-1] else None
+    )
+
+
+def _resized(url: str, size: int) -> str | None:
+    """The link to a page of `size` items that starts where `url` starts, or None if there is none."""
+    old_size, page = _parameter(url, "per_page"), _parameter(url, "page")
+    if old_size is None or old_size not in _PAGE_SIZES or old_size == size:
+        return None
+    if page is None:  # the first page, or one that a cursor marks
+        return str(httpx.URL(url).copy_set_param("per_page", size)) if size < old_size else None
+    pages_before, left_over = divmod((page - 1) * old_size, size)
+    changes = {"per_page": size, "page": pages_before + 1}
+    return None if left_over else str(httpx.URL(url).copy_merge_params(changes))
+
+
+def _parameter(url: str, name: str) -> int | None:
+    try:
+        return int(httpx.URL(url).params[name])
+    except (httpx.InvalidURL, KeyError, ValueError):
+        return None
 
 
 def fetch_pull(reference: Reference, hosts: Hosts, progress: Progress) -> bytes:

@@ -10,6 +10,7 @@ from pydantic import Field, TypeAdapter, ValidationError
 
 from pullbook.files import write_atomically
 from pullbook.references import Reference
+from pullbook.remote.errors import HostError, RemoteError
 from pullbook.remote.payloads import Pull, encode
 from pullbook.remote.pulls import Pulls
 from pullbook.remote.store import Store, read_block
@@ -17,6 +18,7 @@ from pullbook.remote.store import Store, read_block
 # For each pull request, from the longest unchecked: its ETag, and a digest of the record that came with it.
 _Checks = dict[str, tuple[Annotated[str, Field(pattern=r"^[ -~]*$")] | None, str]]
 _CHECKS = TypeAdapter(_Checks)
+_NOT_GIVEN = (None, "")
 
 
 class Refresher:
@@ -38,17 +40,27 @@ class Refresher:
         for (host, repo), members in by_repository.items():
             blocks = Store.of(self._synced, host, repo).blocks()
             stored = {number for file in blocks for number in read_block(file)}
-            ranked += [(member.number in stored, turns.get(_name(member), -1), member) for member in members]
+            for member in members:
+                # One that was asked for in vain waits its turn, or it would use up the start of every run.
+                is_lacking = member.number not in stored and self._checks.get(_name(member)) != _NOT_GIVEN
+                ranked.append((not is_lacking, turns.get(_name(member), -1), member))
         return [reference for *_, reference in sorted(ranked)]
 
     def refresh(self, reference: Reference, pulls: Pulls) -> bool:
         """Whether it changed."""
         store = Store.of(self._synced, reference.host, reference.repo)
         name = _name(reference)
-        etag, digest = self._checks.get(name, (None, ""))
+        etag, digest = self._checks.get(name, _NOT_GIVEN)
         # "Not modified" is of use only while we still have what it was not modified from.
         still_stored = digest == _digest(store.get(reference.number))
-        pull, etag = pulls.one(reference.repo, reference.number, etag if still_stored else None)
+        try:
+            pull, etag = pulls.one(reference.repo, reference.number, etag if still_stored else None)
+        except HostError:
+            raise  # it has not had its turn
+        except RemoteError:
+            self._checks.pop(name, None)
+            self._checks[name] = _NOT_GIVEN
+            raise
         if reference.repo.lower() in pulls.renamed:
             etag = None  # a 304 would hide the new name, and so the warning about it
         self._checks.pop(name, None)  # to the back of the queue

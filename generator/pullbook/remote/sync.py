@@ -1,9 +1,10 @@
 """One run of `sync`. Whatever fails becomes a problem, and the rest goes on."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
+from itertools import islice
 
 from pullbook.files import locked
 from pullbook.model import GITHUB, Key
@@ -13,13 +14,15 @@ from pullbook.read.clutter import SYNC_CURSOR
 from pullbook.references import Reference
 from pullbook.remote.api import Api
 from pullbook.remote.clones import update_clone
-from pullbook.remote.errors import HostError, RefusedError
+from pullbook.remote.errors import HostError, RefusedError, RemoteError
 from pullbook.remote.hosts import Hosts
 from pullbook.remote.listing import Listing
 from pullbook.remote.pulls import Pulls
 from pullbook.remote.refresh import Refresher
 from pullbook.remote.store import Store
 from pullbook.settings import HistorySource, Workspace
+
+_MOST_FAILURES = 5  # pull requests in a row, after which the fault is taken to be the repository's
 
 
 @dataclass(slots=True)
@@ -37,11 +40,19 @@ def sync_site(workspace: Workspace, saved: Sequence[Reference], hosts: Hosts, pr
         run = _Run(workspace, hosts, progress, connections)
         listings = run.open_listings()
         run.update_clones()
-        run.refresh(saved)
-        run.update_listings(listings)
+        _take_turns([*(run.update_listing(*item) for item in listings.items()), run.refresh(saved, listings)])
         run.forget_unwanted(saved)
         run.report_renames()
     return run.outcome
+
+
+def _take_turns(jobs: Iterable[Iterator[None]]) -> None:
+    """Run a step of each job in turn. They share a rate limit, and none may use it up before the rest."""
+    waiting = deque(jobs)
+    while waiting:
+        job = waiting.popleft()
+        for _ in islice(job, 1):
+            waiting.append(job)
 
 
 class _Run:
@@ -53,6 +64,7 @@ class _Run:
         self._progress = progress
         self._connections = connections
         self._pulls: dict[str, Pulls] = {}
+        self._failures = Counter[tuple[object, ...]]()  # in a row, for each repository
         self._listed = [source for source in workspace.settings.history if source.api]
         self.outcome = Outcome()
 
@@ -77,7 +89,8 @@ class _Run:
                     for warning in update.warnings:
                         self._note(_place(source.host, source.name), warning, "warning")
 
-    def refresh(self, saved: Sequence[Reference]) -> None:
+    def refresh(self, saved: Sequence[Reference], listings: dict[HistorySource, Listing]) -> Iterator[None]:
+        """Refresh the saved pull requests, yielding after each request."""
         for host in sorted({r.host for r in saved if not self._hosts.is_named(r.host)}):
             message = (
                 f"only a seed names this host, so it was not contacted. To allow it, set GH_HOST={host}."
@@ -85,14 +98,21 @@ class _Run:
             self._note(host, message, "warning")
         refresher = Refresher(self._workspace.synced, self._workspace.cache / "etags.json")
         queue = refresher.neediest_first(r for r in saved if self._hosts.is_named(r.host))
-        failing = set()
+        listed = {(source.host, source.name.lower()): listing for source, listing in listings.items()}
         for done, reference in enumerate(queue):
             self._progress("Refreshing pull requests", done, len(queue))
-            if (repository := reference.key[:2]) not in failing:
-                failing.add(repository)
-                with self._carrying_on(reference.host, reference.repo):
+            repository = reference.key[:2]
+            with self._carrying_on(reference.host, reference.repo):
+                if repository in listed and listed[repository].is_current(reference.number):
+                    self.outcome.refreshed += 1
+                elif self._failures[repository] < _MOST_FAILURES:
                     self._refresh_one(refresher, reference)
-                    failing.remove(repository)
+                    yield
+                else:
+                    raise RemoteError(
+                        f"{_MOST_FAILURES} of its pull requests failed in a row, so the rest were not asked "
+                        "for. The next run starts with them."
+                    )
         try:
             refresher.save()
         except PullbookError as error:
@@ -102,16 +122,22 @@ class _Run:
         try:
             if refresher.refresh(reference, self._pulls_of(reference.host)):
                 self.outcome.changed.add(reference.key)
-            self.outcome.refreshed += 1
-        except RefusedError as error:
+        except HostError:
+            raise
+        except RemoteError as error:
             self._note(f"{_place(reference.host, reference.repo)}#{reference.number}", str(error))
+            if not isinstance(error, RefusedError):
+                self._failures[reference.key[:2]] += 1
+        else:
+            self.outcome.refreshed += 1
+            self._failures[reference.key[:2]] = 0
 
-    def update_listings(self, listings: dict[HistorySource, Listing]) -> None:
-        for source, listing in listings.items():
-            with self._carrying_on(source.host, source.name):
-                listing.update(self._pulls_of(source.host), self._progress)
-                self.outcome.listed.append(source.repo)
-            self.outcome.changed |= {Key.of(source.host, source.name, number) for number in listing.changed}
+    def update_listing(self, source: HistorySource, listing: Listing) -> Iterator[None]:
+        """List a repository's pull requests, yielding after each page."""
+        with self._carrying_on(source.host, source.name):
+            yield from listing.update(self._pulls_of(source.host), self._progress)
+            self.outcome.listed.append(source.repo)
+        self.outcome.changed |= {Key.of(source.host, source.name, number) for number in listing.changed}
 
     def forget_unwanted(self, saved: Sequence[Reference]) -> None:
         """Otherwise a synced record would keep an entry on the site after its seed was removed."""
