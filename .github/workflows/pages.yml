@@ -4,6 +4,7 @@ name: Pages
 on:
   push:
     branches: [main]
+  # In a public repository, GitHub turns this off after 60 days without activity. See the Actions tab.
   schedule:
     - cron: "23 5 * * *"
   workflow_dispatch:
@@ -32,13 +33,16 @@ jobs:
         run: |
           python -m pip install --requirement requirements.txt
           python -m pip install --no-deps --no-build-isolation .
-      - uses: actions/cache@v5
+      # A change to the settings or to a committed seeds/synced starts a new cache, so the old cannot undo it.
+      - id: cache
+        uses: actions/cache/restore@v5
         with:
           path: |
-            .cache/pullbook
+            .cache/pullbook/clones
+            .cache/pullbook/etags.json
             seeds/synced
-          key: pullbook-${{ github.run_id }}
-          restore-keys: pullbook-
+          key: synced-${{ hashFiles('*.yml', '*.yaml', 'seeds/synced/**') }}-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: synced-${{ hashFiles('*.yml', '*.yaml', 'seeds/synced/**') }}-
       - name: Sync
         continue-on-error: true # pages say how fresh they are, so an older history is still worth publishing
         timeout-minutes: 30
@@ -56,3 +60,24 @@ jobs:
           path: site
       - id: deployment
         uses: actions/deploy-pages@v5
+      # Pull requests from forks can read the cache, so it holds only repositories that anyone can read.
+      - name: Keep private repositories out of the cache
+        shell: bash
+        run: |
+          shopt -s nullglob dotglob
+          for folder in .cache/pullbook/clones/*/*/* seeds/synced/*/*; do
+            address=${folder#.cache/pullbook/clones/}
+            address=${address#seeds/synced/}
+            address=${address/%.pulls/.git}
+            # Outside the checkout, whose settings hold a token.
+            git -C / -c credential.helper= ls-remote --heads "https://${address/+//}" >/dev/null || rm -rf "$folder"
+          done
+        env:
+          GIT_TERMINAL_PROMPT: "0"
+      - uses: actions/cache/save@v5
+        with:
+          path: |
+            .cache/pullbook/clones
+            .cache/pullbook/etags.json
+            seeds/synced
+          key: ${{ steps.cache.outputs.cache-primary-key }}

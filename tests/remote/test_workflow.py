@@ -1,0 +1,67 @@
+"""What the workflows keep in the Actions cache. Their shell step is run; the actions are only read."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+import yaml
+
+from pullbook.publish.starter import starter_files
+from tests.remote.support import files, follow
+
+WORKFLOW = ".github/workflows/pages.yml"
+OURS = Path(__file__).parents[2] / WORKFLOW
+
+
+@pytest.fixture(params=["ours", "from init"])
+def steps(request):
+    """Each step by its name, or else by the action that it uses, in order."""
+    text = OURS.read_text("utf-8") if request.param == "ours" else starter_files("mkdocs.yml")[WORKFLOW]
+    listed = yaml.safe_load(text)["jobs"]["publish"]["steps"]
+    return {step.get("name") or step["uses"].partition("@")[0]: step for step in listed}
+
+
+def cached(site, github, steps):
+    """Run the step before the cache is saved, and return the files that would be saved."""
+    *_, deploy, step, save = steps.values()
+    assert (deploy, save) == (steps["actions/deploy-pages"], steps["actions/cache/save"])
+    assert "if" not in save  # so it is skipped when the step fails
+    assert "continue-on-error" not in step
+    config = site.write("gitconfig", f'[url "{github.url}/"]\ninsteadOf = https://github.com/\n')
+    loopback_only = {"GIT_CONFIG_GLOBAL": str(config), "GIT_ALLOW_PROTOCOL": "http"}
+    command = ["bash", "-eo", "pipefail", "-c", step["run"]]
+    subprocess.run(command, cwd=site.root, env=os.environ | step["env"] | loopback_only, check=True)
+    paths = tuple(save["with"]["path"].split())
+    return {path: content for path, content in files(site.root).items() if path.startswith(paths)}
+
+
+def test_the_cache_keeps_public_repositories_and_nothing_of_private_ones(site, github, token, steps):
+    repos = {"octo/app": False, "octo/.github": False, "acme/vault": True, "acme/.vault": True}
+    for repo, private in repos.items():
+        github.git(repo).commit("Add a cache (#1)")
+        github.repository(repo, private=private)
+        github.pull(1, repo, body="A secret." if private else "No news.")
+        follow(site, 1, repo=repo)
+    site.configure({"history": [{"repo": repo, "api": True} for repo in repos], "publish_private": True})
+    site.run("sync")
+    site.run("generate")
+    public = {path for path in files(site.root) if re.search(r"(clones|synced)/github.com/octo|etags", path)}
+    assert any(b"A secret." in content for content in files(site.root / "seeds/synced").values())
+    kept = cached(site, github, steps)
+    assert set(kept) == public
+    assert sum(b"No news." in content for content in kept.values()) == 2
+
+
+def test_a_site_with_nothing_synced_passes_the_step(site, github, steps):
+    assert (cached(site, github, steps), github.requests) == ({}, [])
+
+
+def test_a_cache_is_restored_only_beside_the_settings_and_synced_files_that_it_was_saved_with(steps):
+    restore, save = (steps[f"actions/cache/{half}"] for half in ("restore", "save"))
+    [prefix] = restore["with"]["restore-keys"].splitlines()
+    assert "hashFiles('*.yml', '*.yaml', 'seeds/synced/**')" in prefix
+    assert restore["with"]["key"].startswith(prefix)
+    key = f"${{{{ steps.{restore['id']}.outputs.cache-primary-key }}}}"
+    assert save["with"] == {"path": restore["with"]["path"], "key": key}
