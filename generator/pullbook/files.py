@@ -2,24 +2,12 @@
 
 import errno
 import os
-import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from pullbook.problems import PullbookError
-
-if sys.platform == "win32":
-    import msvcrt
-
-    def _lock(descriptor: int) -> None:
-        msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-else:
-    import fcntl
-
-    def _lock(descriptor: int) -> None:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
 @contextmanager
@@ -67,13 +55,17 @@ def write_atomically(path: Path, data: bytes) -> None:
 @contextmanager
 def locked(lock_file: Path, what: str) -> Iterator[None]:
     """Refuse to run beside another `what`. The system drops the lock with its process, so none goes stale."""
+    # Imported here so that a command that takes no lock starts sooner.
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(lock_file, blocking=False, thread_local=False, fallback_to_soft=False)
     with writing(lock_file):
-        lock_file.parent.mkdir(parents=True, exist_ok=True)
-        handle = lock_file.open("ab")
-    with handle:
         try:
-            _lock(handle.fileno())
-        except (BlockingIOError, PermissionError):
+            lock.acquire()
+        except Timeout:
             message = f"{lock_file}: another {what} is running for this site. Wait for it, and run again."
             raise PullbookError(message) from None
+    try:
         yield
+    finally:
+        lock.release()

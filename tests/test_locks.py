@@ -1,0 +1,40 @@
+import fcntl
+
+import pytest
+
+from pullbook.files import locked
+from pullbook.parallel import map_batches
+from pullbook.problems import PullbookError
+
+
+def assert_is_held(lock_file):
+    with pytest.raises(PullbookError, match="another build is running"), locked(lock_file, "build"):
+        pass
+
+
+def test_a_lock_is_held_until_its_block_ends_and_passes_on_the_blocks_error(tmp_path):
+    lock_file = tmp_path / "new/build.lock"
+    with pytest.raises(TimeoutError, match="from the block"), locked(lock_file, "build"):
+        assert_is_held(lock_file)
+        raise TimeoutError("from the block")
+    with locked(lock_file, "build"):
+        assert_is_held(lock_file)
+
+
+def test_workers_that_end_do_not_release_the_lock(tmp_path):
+    with locked(tmp_path / "build.lock", "build"):
+        assert sum(map_batches(sum, range(100), size=10)) == 4950
+        assert_is_held(tmp_path / "build.lock")
+
+
+def test_the_lock_of_an_older_pullbook_is_heeded(tmp_path):
+    with (tmp_path / "build.lock").open("ab") as held:
+        fcntl.flock(held, fcntl.LOCK_EX)
+        assert_is_held(tmp_path / "build.lock")
+
+
+def test_a_lock_that_cannot_be_written_names_its_file(tmp_path):
+    (tmp_path / "cache").touch()
+    refusal = pytest.raises(PullbookError, match=r"build\.lock: cannot be written: \w")
+    with refusal, locked(tmp_path / "cache/build.lock", "build"):
+        pass
