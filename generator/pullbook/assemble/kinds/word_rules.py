@@ -14,7 +14,7 @@ _WRITING = """typo, grammar, spelling, wording, example, guide, instruction, not
     dead link, hyperlink, best practice, paragraph, website, screencast, blog, badge, logo,
     citation, diagram, how-to, see also, of contents, toc, landing page, api page, web page, home page,
     terminology, explanation, clarification"""
-_TESTS = """test, testing, unittest, <test>, pytest, xfail, un-xfail, flaky, fixture, doctest, codecov,
+_TESTS = """test, testing, unittest, <test>, pytest, xfail, flaky, fixture, doctest, codecov,
     golden value"""
 _CI = """ci, cicd, ci/cd, workflow, github action, gh action, gha, travis, appveyor, circleci, jenkins,
     dependabot, codeowner, dockerfile, upstream build, pr template, issue template, <tooling>"""
@@ -28,12 +28,12 @@ _UNUSED = """unused, unneeded, unnecessary, redundant, dead, duplicate, duplicat
     <private>, comment, todo"""
 _SYMPTOMS = """bug, crash, crashing, hang, hanging, deadlock, segfault, leak, leaking, race condition,
     data race, corruption, overflow, incorrect, incorrectly, wrong, broken, not working, workaround,
-    work around, infinite loop, edge case, corner case, mismatch, is lost"""
+    work around, infinite loop, edge case, corner case, mismatch"""
 _SPEED = """faster, speed up, speeds up, speedup, speed-up, speed, performance, perf, optimize, optimise,
     optimized, micro-optimization, more efficient, efficiency, overhead, vectorize, parallelize, fast path,
     memory usage, memory footprint, peak memory"""
 # Phrases in which "test" is something that the product does, and not a check on it.
-_NOT_OUR_TESTS = """bw test, latency test, bandwidth test, test step, test loop, test set, test dataloader,
+_NOT_OUR_TESTS = """latency test, bandwidth test, test step, test loop, test set, test dataloader,
     test time, test data, test epoch, statistical test, for testing, when, while"""
 # "Remove X when empty" and "Remove use of X" change how something works; X itself stays.
 _STAYS = """when, if, after, before, during, use, usage, call, check, assert, assertion, warning, error,

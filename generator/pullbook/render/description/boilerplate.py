@@ -14,8 +14,8 @@ _PROCESS_HEADING = re.compile(
     r"""\W{0,6}(?:
         (?:[\w'-]{1,20}\ ){0,3}check\ ?lists?
       | contribution\ (?:process|guidelines) | pre-?checks? | (?:pr|code)\ review
-      | before\ (?:you\ )?(?:submit|merg|request)[\w ]{0,30} | who\ can\ review | did\ you\ have\ fun
-      | types?\ of\ changes? | merging\ your\ pr
+      | before\ (?:you\ )?(?:submit|merg|request)[\w ]{0,30} | who\ can\ review
+      | types?\ of\ changes? | (?:submitt|merg)ing\ your\ (?:pr|pull\ request|changes?)
     )\W{0,8}""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -25,8 +25,9 @@ _TEMPLATE_LINE = re.compile(
         please\ (?:include|describe|provide|list|explain|summari[sz]e)\ (?:a|the|your|any)\ .{0,60}
             \b(?:summary|description|changes?|tests?)\b.*
       | (?:fix(?:es)?|closes|resolves):?\ ?\#\ ?(?:\(issue\)|issue_number|<[\w ]{1,30}>|x{2,}|)
-      | change\ [ab] | add\ a\ one\ line\ overview\ .*
-      | (?::warning:|⚠️?)\ for\ major\ changes.*
+      | change\ [ab]
+      | (?:add|give|write)\ a\ (?:one.line|brief|short)\ (?:overview|summary)\ of\ (?:what|this|your)\ .*
+      | (?::warning:|⚠️?)\ for\ (?:major|large|big)\ changes.*
       | \[[ xX]\]\ (?:i|i've|my|did\ you)\ .*
       | cc:?(?:\ @[\w/-]+,?)+
       | (?:differential\ revision|reviewed\ by|ghstack-source-id|fbshipit-source-id):\ .*

@@ -25,7 +25,7 @@ _WORD = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]{2}|(?<![\w/#@.:-])[^\W\d_]{2,}
 _NOT_A_SUMMARY = re.compile(
     r"(?:fix(?:es|ed)?|close[sd]?|resolve[sd]?|based on|see(?: also)?|refs?|related(?: to)?):? "
     r"(?:\S*#\d|http)"
-    r"|[☐☑]|hi\b|hello\b|beep boop|as (?:per )?(?:the )?title|\(cherry picked|this reverts commit"
+    r"|[☐☑]|hi\b|hello\b|as (?:per )?(?:the )?title|\(cherry picked|this reverts commit"
     r"|(?:test plan|pull request resolved|approved by|[a-z-]+-by):|see merge request",
     re.IGNORECASE,
 )
