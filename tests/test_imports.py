@@ -11,9 +11,9 @@ PACKAGE = Path(pullbook.__file__).parent
 
 # A part may import only from the lines above its own.
 LAYERS = [
-    {"problems", "progress", "text", "encoding", "contacts", "patterns"},
+    {"problems", "progress", "text", "encoding", "contacts", "patterns", "github"},
     {"model", "files", "parallel"},
-    {"references", "output"},
+    {"releases", "output"},
     {"settings"},
     {"read", "history"},
     {"assemble"},

@@ -9,9 +9,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple, get_args
 
+from pullbook.github import GITHUB as GITHUB
+from pullbook.github import RepoKey, issue_url
+from pullbook.github import web_url as web_url
 from pullbook.problems import Problem
-
-GITHUB = "github.com"
 
 State = Literal["open", "draft", "merged", "closed"]
 Kind = Literal[
@@ -38,12 +39,6 @@ _LINK_PAIRS: Mapping[LinkType, LinkType] = {
 INVERSE_LINKS = {**_LINK_PAIRS, **{inverse: kind for kind, inverse in _LINK_PAIRS.items()}}
 
 
-def web_url(host: str, repo: str | None, number: int | None, commit: str | None) -> str | None:
-    if repo and number:
-        return f"https://{host}/{repo}/pull/{number}"
-    return f"https://{host}/{repo}/commit/{commit}" if repo and commit else None
-
-
 class Key(NamedTuple):
     """What identifies an entry, with case folded. Build one with `Key.of`."""
 
@@ -64,6 +59,10 @@ class Key(NamedTuple):
         if repo is None:
             return cls(host.lower(), "", number or 0, " ".join((title or "").casefold().split()))
         return cls(host.lower(), repo.lower(), number or 0, "" if number else commit or "")
+
+    @property
+    def repository(self) -> RepoKey:
+        return RepoKey(self.host, self.repo)
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -199,7 +198,7 @@ class Link:
     @property
     def url(self) -> str | None:
         if self.type == "closes" and self.repo:
-            return f"https://{self.host}/{self.repo}/issues/{self.number}"
+            return issue_url(self.host, self.repo, self.number)
         return web_url(self.host, self.repo, self.number, self.commit)
 
 
@@ -246,9 +245,8 @@ class Repository:
     left_out: tuple[frozenset[str], ...] = ()  # the distinct sets of releases of what landed before `since`
 
     @property
-    def key(self) -> tuple[str, str]:
-        """What its entries' keys start with."""
-        return self.host.lower(), self.repo.lower()
+    def key(self) -> RepoKey:
+        return RepoKey.of(self.host, self.repo)
 
     def is_same_branch(self, one: str, other: str) -> bool | None:
         """Each is a branch, or a tag that stands for its own. An unlisted branch may be any tag's."""
@@ -345,8 +343,8 @@ class Catalog:
     problems: tuple[Problem, ...] = ()
 
     def repository_of(self, entry: Entry) -> Repository | None:
-        return self._repositories_by_key.get(entry.key[:2])
+        return self._repositories_by_key.get(entry.key.repository)
 
     @cached_property
-    def _repositories_by_key(self) -> dict[tuple[str, str], Repository]:
+    def _repositories_by_key(self) -> dict[RepoKey, Repository]:
         return {repository.key: repository for repository in self.repositories}

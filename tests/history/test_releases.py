@@ -1,6 +1,6 @@
 import pytest
 
-from pullbook.history.releases import release_tags
+from pullbook.releases.tags import release_tags
 from tests.history.support import events, history_of, landings, links
 
 FINAL = "v2.11 1.4.0 v15 core_v0.16.0 v2.27.3-1 llvmorg-17.0.1 release/3.1 app@1.2.3 v0.6.1.post1 V4.2-0.5"

@@ -1,8 +1,14 @@
 """What comparing releases says, where a naive answer would be a wrong fact."""
 
+from itertools import permutations
+
 import pytest
 from playwright.sync_api import expect
 
+from pullbook.assemble.select import Filters
+from pullbook.assemble.select import upgrade as upgrade_between
+from pullbook.pipeline import load_catalog
+from pullbook.settings import load_workspace
 from tests.history.support import history_of, landings
 from tests.repositories import GITHUB
 from tests.support import Site, pull
@@ -150,3 +156,25 @@ def test_tags_of_several_families_get_a_notice(repo):
     assert history_of(repo.path).problems == ()
     repo.tag("cuda-12.4")
     assert "cuda-12.4" in history_of(repo.path).problems[0].message
+
+
+def test_the_browser_and_the_terminal_agree_on_every_pair_of_releases(picked_piecemeal, visit):
+    repo = picked_piecemeal
+    repo.revert(repo.commit("Fix the old installer (#2)", "stable"), "stable")
+    repo.tag("v50.3", "stable~1")
+    repo.tag("v50.4", "stable")
+    site = site_of(repo)
+    site.run("build")
+    page = visit(site.root / "site", "changelog/upgrade.html")
+    catalog = load_catalog(load_workspace(site.root / "mkdocs.yml"))
+    sides = set()
+    for old, new in permutations([release.tag for release in catalog.repositories[0].releases], 2):
+        page.get_by_label("You run").select_option(old)
+        page.get_by_label("You want").select_option(new)
+        expect(page.locator(".pb-outcome")).to_contain_text(f"From {old} to {new} ")
+        span = upgrade_between(catalog, Filters(), old, new)
+        for side, entries in (("gain", span.gained), ("loss", span.lost)):
+            shown = page.locator(f"#pb-{side} [data-pullbook-result]").all_inner_texts()
+            assert sorted(shown) == sorted(entry.facts.title for entry in entries), (old, new, side)
+            sides.add((side, bool(shown)))
+    assert len(sides) == 4

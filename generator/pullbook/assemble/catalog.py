@@ -1,19 +1,20 @@
-"""Dossiers become entries, and entries a catalog."""
+"""Turn each pull request's sources into an entry, and the entries into a catalog."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from pullbook.assemble.components import components_of
 from pullbook.assemble.copied import with_own_merge
-from pullbook.assemble.gather import HISTORY, Dossier, gather
+from pullbook.assemble.gather import HISTORY, Sources, gather
 from pullbook.assemble.kinds import classify
 from pullbook.assemble.links import link_entries
 from pullbook.assemble.merge import correct, merge
 from pullbook.assemble.names import entry_name
 from pullbook.assemble.notes import combine, note_problems
 from pullbook.assemble.projects import ProjectFinder
+from pullbook.github import RepoKey
 from pullbook.model import Catalog, Entry, History, Key, Note, Project, Reading, Record, Verdict
 from pullbook.parallel import map_quick
 from pullbook.problems import Problem
@@ -24,13 +25,21 @@ class _Draft(NamedTuple):
     key: Key
     facts: Record
     note: Note
-    dossier: Dossier
+    sources: Sources
 
 
-def assemble(readings: Sequence[Reading], histories: Sequence[History], settings: Settings) -> Catalog:
-    """Entries have only their history's links, until `with_links`."""
-    dossiers = gather(readings, histories)
-    drafts = [_draft(key, dossier) for key, dossier in dossiers.items()]
+def assemble(
+    readings: Sequence[Reading],
+    histories: Sequence[History],
+    settings: Settings,
+    unread: Collection[RepoKey] = (),
+) -> Catalog:
+    """Build the catalog, whose entries have only their history's links until `with_links`.
+
+    Nothing is reported of the repositories whose histories were left `unread`.
+    """
+    gathered = gather(readings, histories)
+    drafts = [_draft(key, sources) for key, sources in gathered.items()]
     private = set() if settings.publish_private else {_home(d.key) for d in drafts if d.facts.private}
     withheld = [draft for draft in drafts if _home(draft.key) in private]
     shown = [draft for draft in drafts if not draft.note.hide and _home(draft.key) not in private]
@@ -47,8 +56,8 @@ def assemble(readings: Sequence[Reading], histories: Sequence[History], settings
     entries.sort(key=_newest_first, reverse=True)
     problems = [
         *_reading_problems(readings, settings.seeds),
-        *note_problems(readings, dossiers.values(), settings.seeds),
-        *_privacy_problems(withheld),
+        *note_problems(readings, gathered.values(), settings.seeds, unread),
+        *_privacy_problems([draft for draft in withheld if draft.key.repository not in unread]),
         *(problem for history in histories for problem in history.problems),
     ]
     return Catalog(
@@ -60,20 +69,21 @@ def assemble(readings: Sequence[Reading], histories: Sequence[History], settings
 
 
 def with_links(catalog: Catalog) -> Catalog:
+    """Add the links that titles and descriptions give."""
     entries = dict(catalog.entries)
     for key, links in link_entries(list(entries.values()), catalog.repositories).items():
         entries[key] = replace(entries[key], links=links)
     return replace(catalog, entries=entries)
 
 
-def _draft(key: Key, dossier: Dossier) -> _Draft:
-    note, facts = combine(dossier.notes), merge(dossier.records)
-    return _Draft(key, correct(facts, note.corrections) if note.corrections else facts, note, dossier)
+def _draft(key: Key, sources: Sources) -> _Draft:
+    note, facts = combine(sources.notes), merge(sources.records)
+    return _Draft(key, correct(facts, note.corrections) if note.corrections else facts, note, sources)
 
 
 def _home(key: Key) -> tuple[object, ...]:
     """Privacy belongs to a repository, so one record that shows it covers all its entries."""
-    return key[:2] if key.repo else key
+    return key.repository if key.repo else key
 
 
 def _by_project(drafts: Sequence[_Draft], settings: Settings) -> Mapping[Project, list[_Draft]]:
@@ -87,10 +97,10 @@ def _by_project(drafts: Sequence[_Draft], settings: Settings) -> Mapping[Project
 def _entries(project: Project, drafts: Sequence[_Draft], settings: Settings) -> Iterator[Entry]:
     all_components = components_of([draft.facts.title for draft in drafts])
     verdicts = map_quick(lambda draft: _verdict(draft, settings), drafts)
-    for (key, facts, note, dossier), components, verdict in zip(
+    for (key, facts, note, sources), components, verdict in zip(
         drafts, all_components, verdicts, strict=True
     ):
-        landing = dossier.landing if facts.state == "merged" else None  # a note can deny that it landed
+        landing = sources.landing if facts.state == "merged" else None  # a note can deny that it landed
         entry = Entry(
             key=key,
             facts=facts,
@@ -98,9 +108,9 @@ def _entries(project: Project, drafts: Sequence[_Draft], settings: Settings) -> 
             verdict=verdict,
             path=f"{settings.output}/{project.slug}/{entry_name(key)}.md",
             components=components,
-            followed=any(map(_was_saved_by_hand, dossier.sources, dossier.records)),
+            followed=any(map(_was_saved_by_hand, sources.paths, sources.records)),
             note=note.body,
-            sources=_sources(dossier),
+            sources=_sources(sources),
             releases=landing.releases if landing else None,
             reverted=landing.reverted if landing else None,
             branches=landing.branches if landing else (),
@@ -108,7 +118,7 @@ def _entries(project: Project, drafts: Sequence[_Draft], settings: Settings) -> 
             events=landing.events if landing else (),
             links=landing.links if landing else (),
         )
-        yield with_own_merge(entry, dossier.records, landing) if landing else entry
+        yield with_own_merge(entry, sources.records, landing) if landing else entry
 
 
 def _verdict(draft: _Draft, settings: Settings) -> Verdict:
@@ -121,10 +131,10 @@ def _was_saved_by_hand(source: str, record: Record) -> bool:
     return record.origin != "history" and not source.startswith(f"{SYNCED}/")
 
 
-def _sources(dossier: Dossier) -> tuple[str, ...]:
-    if len(dossier.sources) == 1 and not dossier.notes:
-        return tuple(dossier.sources)
-    paths = {*dossier.sources, *(path for path, _ in dossier.notes)}
+def _sources(sources: Sources) -> tuple[str, ...]:
+    if len(sources.paths) == 1 and not sources.notes:
+        return tuple(sources.paths)
+    paths = {*sources.paths, *(path for path, _ in sources.notes)}
     return tuple(sorted(paths, key=lambda path: (path == HISTORY, path)))
 
 
@@ -141,7 +151,7 @@ def _reading_problems(readings: Sequence[Reading], seeds: str) -> Iterator[Probl
 
 
 def _privacy_problems(withheld: Sequence[_Draft]) -> Iterator[Problem]:
-    counts = Counter(draft.key.repo or draft.dossier.sources[0] for draft in withheld)
+    counts = Counter(draft.key.repo or draft.sources.paths[0] for draft in withheld)
     for place, count in sorted(counts.items()):
         entries = "its entry is" if count == 1 else f"its {count:,} entries are"
         message = (

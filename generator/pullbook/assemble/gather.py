@@ -1,4 +1,4 @@
-"""Sort records, landings and notes into one dossier for each pull request."""
+"""Gather the records, landing and notes that are about the same pull request."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,33 +13,36 @@ _IDENTITY = ("host", "repo", "number")
 
 
 @dataclass(slots=True)
-class Dossier:
+class Sources:
+    """All that is known of one pull request, before it is merged."""
+
     records: list[Record] = field(default_factory=list)
-    sources: list[str] = field(default_factory=list)  # where each record came from
+    paths: list[str] = field(default_factory=list)  # where each record came from
     landing: Landing | None = None
     notes: tuple[tuple[str, Note], ...] = ()  # with their paths, in path order
 
-    def absorb(self, other: "Dossier") -> None:
+    def absorb(self, other: "Sources") -> None:
         self.records += other.records
-        self.sources += other.sources
+        self.paths += other.paths
         self.landing = self.landing or other.landing
         self.notes = _in_path_order([*self.notes, *other.notes])
 
 
-def gather(readings: Sequence[Reading], histories: Sequence[History]) -> dict[Key, Dossier]:
-    notes = _Notes(readings)
-    dossiers: defaultdict[Key, Dossier] = defaultdict(Dossier)
+def gather(readings: Sequence[Reading], histories: Sequence[History]) -> dict[Key, Sources]:
+    """Group the readings and histories by the pull request that they are about."""
+    notes = _NoteIndex(readings)
+    gathered: defaultdict[Key, Sources] = defaultdict(Sources)
     for source, given, landing in _records(readings, histories):
         record, attached = notes.identify(source, given)
-        dossier = dossiers[record.key]
-        dossier.records.append(record)
-        dossier.sources.append(source)
-        dossier.landing = landing or dossier.landing
+        sources = gathered[record.key]
+        sources.records.append(record)
+        sources.paths.append(source)
+        sources.landing = landing or sources.landing
         if attached:
-            dossier.notes = _in_path_order([*dossier.notes, *attached])
-    _join_those_without_a_repository(dossiers)
-    _join_landings(dossiers, [landing for history in histories for landing in history.spare])
-    return dict(dossiers)
+            sources.notes = _in_path_order([*sources.notes, *attached])
+    _join_those_without_a_repository(gathered)
+    _join_landings(gathered, [landing for history in histories for landing in history.spare])
+    return dict(gathered)
 
 
 def _records(
@@ -51,7 +54,7 @@ def _records(
         yield from ((HISTORY, landing.record, landing) for landing in history.landings)
 
 
-class _Notes:
+class _NoteIndex:
     def __init__(self, readings: Iterable[Reading]) -> None:
         self._about: dict[Key | str | None, list[tuple[str, Note]]] = {}
         for reading in sorted(readings, key=lambda reading: reading.path):
@@ -80,37 +83,37 @@ def _in_path_order(notes: Iterable[tuple[str, Note]]) -> tuple[tuple[str, Note],
     return tuple(sorted(distinct.values(), key=lambda placed: placed[0]))
 
 
-def _join_those_without_a_repository(dossiers: dict[Key, Dossier]) -> None:
+def _join_those_without_a_repository(gathered: dict[Key, Sources]) -> None:
     """Such a record joins another only when its number and title match exactly one entry."""
-    strays = {key: set[Key]() for key in dossiers if not key.repo and key.mark}
+    strays = {key: set[Key]() for key in gathered if not key.repo and key.mark}
     numbers = {key.number for key in strays}
-    for key, dossier in dossiers.items():
+    for key, sources in gathered.items():
         if key.repo and key.number in numbers:
-            for record in dossier.records:
+            for record in sources.records:
                 strays.get(Key.of(key.host, None, key.number, title=record.title), set()).add(key)
     for stray, matches in strays.items():
         if len(matches) == 1:
-            dossiers[matches.pop()].absorb(dossiers.pop(stray))
+            gathered[matches.pop()].absorb(gathered.pop(stray))
 
 
-def _join_landings(dossiers: dict[Key, Dossier], spare: Sequence[Landing]) -> None:
+def _join_landings(gathered: dict[Key, Sources], spare: Sequence[Landing]) -> None:
     """Give a saved pull request its spare landing, or the one that has its commit and no number."""
-    unplaced = {key: dossier for key, dossier in dossiers.items() if key.number and not dossier.landing}
+    unplaced = {key: sources for key, sources in gathered.items() if key.number and not sources.landing}
     by_commit = {
-        (*key[:2], record.commit[:_SHORT_ID]): (record.commit, dossier)
-        for key, dossier in sorted(unplaced.items())
-        for record in dossier.records
+        (key.repository, record.commit[:_SHORT_ID]): (record.commit, sources)
+        for key, sources in sorted(unplaced.items())
+        for record in sources.records
         if record.commit and record.state == "merged"
     }
 
-    def claimant(key: Key) -> Dossier | None:
-        commit, dossier = by_commit.get((*key[:2], key.mark[:_SHORT_ID]), ("", None))
-        found = unplaced.get(key) or (dossier if key.mark.startswith(commit) else None)
+    def owner(key: Key) -> Sources | None:
+        commit, sources = by_commit.get((key.repository, key.mark[:_SHORT_ID]), ("", None))
+        found = unplaced.get(key) or (sources if key.mark.startswith(commit) else None)
         return found if found and not found.landing else None
 
-    for key in [key for key in dossiers if not key.number] if by_commit else ():
-        if home := claimant(key):
-            home.absorb(dossiers.pop(key))
+    for key in [key for key in gathered if not key.number] if by_commit else ():
+        if home := owner(key):
+            home.absorb(gathered.pop(key))
     for landing in spare if unplaced else ():
-        if home := claimant(landing.record.key):
-            home.absorb(Dossier([landing.record], [HISTORY], landing))
+        if home := owner(landing.record.key):
+            home.absorb(Sources([landing.record], [HISTORY], landing))

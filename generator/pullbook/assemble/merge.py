@@ -16,9 +16,9 @@ def merge(records: Sequence[Record]) -> Record:
         return records[0]
     ranked = sorted(records, key=lambda r: (-ORIGINS.index(r.origin), _recency(r), repr(r)), reverse=True)
     facts = {name: _first_known(ranked, name) for name in _FIELDS}
-    witness = _state_witness(ranked)
-    facts.update(state=witness.state, state_reason=witness.state_reason)
-    if is_real_merge(witness):
+    deciding = _deciding_record(ranked)
+    facts.update(state=deciding.state, state_reason=deciding.state_reason)
+    if is_real_merge(deciding):
         # A label's landing time is only a stand-in, so any real one outranks it.
         facts["merged_at"] = (
             _first_known([r for r in ranked if not r.state_reason], "merged_at") or facts["merged_at"]
@@ -51,7 +51,7 @@ def _first_known(records: Sequence[Record], name: str) -> Any:
     return next((value for record in records if (value := getattr(record, name)) is not None), None)
 
 
-def _state_witness(ranked: Sequence[Record]) -> Record:
+def _deciding_record(ranked: Sequence[Record]) -> Record:
     """A real merge is final. One inferred from a label competes by date, like any other state."""
     final = filter(is_real_merge, ranked)
     return next(final, None) or max((r for r in ranked if r.state), key=_recency, default=ranked[0])

@@ -1,9 +1,10 @@
 """What several notes on one entry add up to, and which notes went unused."""
 
 import difflib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from pullbook.assemble.gather import Dossier
+from pullbook.assemble.gather import Sources
+from pullbook.github import RepoKey
 from pullbook.model import Note, Reading
 from pullbook.problems import Problem
 
@@ -24,15 +25,18 @@ def combine(notes: Sequence[tuple[str, Note]]) -> Note:
     )
 
 
-def note_problems(readings: Sequence[Reading], dossiers: Iterable[Dossier], seeds: str) -> Iterator[Problem]:
+def note_problems(
+    readings: Sequence[Reading], gathered: Iterable[Sources], seeds: str, unread: Collection[RepoKey]
+) -> Iterator[Problem]:
+    """Report notes that disagree, and those that are about nothing that is known."""
     used: set[int] = set()
-    for dossier in dossiers:
-        if dossier.notes:
-            used.update(id(note) for _, note in dossier.notes)
-            yield from _disagreements(dossier.notes, seeds)
+    for sources in gathered:
+        if sources.notes:
+            used.update(id(note) for _, note in sources.notes)
+            yield from _disagreements(sources.notes, seeds)
     for reading in readings:
         for note in reading.notes:
-            if id(note) not in used:
+            if id(note) not in used and not (note.pr and note.pr.repository in unread):
                 yield Problem(f"{seeds}/{reading.path}", _why_unused(note, readings))
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
 from pullbook.assemble.names import fingerprint, slugify
+from pullbook.github import RepoKey
 from pullbook.model import GITHUB, Project, Record
 from pullbook.settings import ProjectRule
 from pullbook.settings.schema import RESERVED_SLUGS
@@ -17,21 +18,21 @@ class ProjectFinder:
     def __init__(self, rules: Sequence[ProjectRule], records: Iterable[Record]) -> None:
         self._rules = rules
         # One page that shows a fork's parent speaks for the whole repository.
-        self._parents: dict[tuple[str, str], str] = {}
-        self._names: dict[tuple[str, str], str] = {}
+        self._parents: dict[RepoKey, str] = {}
+        self._names: dict[RepoKey, str] = {}
         sightings = {(record.host, record.repo, record.fork_of or "") for record in records if record.repo}
         for host, repo, parent in sorted(sightings):
             if parent:
-                self._parents.setdefault((host, repo.lower()), parent)
+                self._parents.setdefault(RepoKey.of(host, repo), parent)
         for host, repo, _ in sorted(sightings):
-            self._names.setdefault((host, repo.lower()), self._for_repository(host, repo))
+            self._names.setdefault(RepoKey.of(host, repo), self._for_repository(host, repo))
 
     def name_for(self, facts: Record, noted: str | None) -> str:
         if noted:
             listed = (r.name for r in self._rules if noted.lower() in (r.name.lower(), _slug_of(r)))
             return next(listed, noted)
         if facts.repo:
-            return self._names[facts.host, facts.repo.lower()]
+            return self._names[facts.key.repository]
         title = facts.title or ""
         by_title = (r.name for r in self._rules if any(re.search(p, title, re.IGNORECASE) for p in r.titles))
         return next(by_title, UNPLACED)
@@ -52,7 +53,7 @@ class ProjectFinder:
         return {name: Project(name, slug) for name, slug in slugs.items() if name in wanted}
 
     def _for_repository(self, host: str, repo: str) -> str:
-        repos = [repo.lower(), self._parents.get((host, repo.lower()), repo).lower()]
+        repos = [repo.lower(), self._parents.get(RepoKey.of(host, repo), repo).lower()]
         spellings = [*repos, *(f"{host}/{name}" for name in repos)]
         for rule in self._rules:
             if any(_matches(name, glob.lower()) for glob in rule.repos for name in spellings):

@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from pullbook.github.references import NUMBER, parse_reference
 from pullbook.model import Catalog, Entry, Key, Repository
 from pullbook.problems import PullbookError, UsageError
-from pullbook.references import NUMBER, parse_reference
+from pullbook.releases.compare import Comparison, compare
 
 _COMMIT = re.compile(r"[0-9a-f]{7,64}")
 
@@ -28,9 +29,12 @@ class Filters:
         return any((self.kinds, self.states, self.since, self.until))
 
     def is_about(self, entry: Entry) -> bool:
-        project, (host, repo, *_) = entry.project, entry.key
+        project = entry.project
         is_in_project = _passes(self.projects, project.name.lower(), project.slug)
-        return is_in_project and _passes(self.repos, repo, f"{host}/{repo}")
+        return is_in_project and _passes(self.repos, *entry.key.repository.spellings)
+
+    def select(self, catalog: Catalog) -> list[Entry]:
+        return list(filter(self.admits, catalog.entries.values()))
 
     def admits(self, entry: Entry) -> bool:
         day = (entry.facts.date or "")[:10]
@@ -43,46 +47,35 @@ class Filters:
         )
 
 
-@dataclass(frozen=True, slots=True)
-class Upgrade:
-    repository: Repository
-    gained: list[Entry]
-    lost: list[Entry]
-
-
-def upgrade(catalog: Catalog, filters: Filters, old: str | None, new: str | None) -> Upgrade:
-    """What `new` has and `old` lacks, and the reverse. Without `new`, the first listed branch stands in."""
+def upgrade(catalog: Catalog, filters: Filters, old: str | None, new: str | None) -> Comparison:
+    """Compare two releases of the one repository that has them both, among the entries that pass."""
     repository = _repository_with({tag for tag in (old, new) if tag}, catalog, filters)
-    result = Upgrade(repository, [], [])
-    for entry in catalog.entries.values():
-        if entry.releases is not None and entry.key[:2] == repository.key and filters.admits(entry):
-            before = old in entry.releases
-            after = new in entry.releases if new else repository.branches[0] in entry.branches
-            if after and not before:
-                result.gained.append(entry)
-            elif before and not after and new not in entry.originals_in:
-                result.lost.append(entry)
-    return result
+    entries = (e for e in catalog.entries.values() if e.key.repository == repository.key)
+    return compare(repository, filter(filters.admits, entries), old, new)
 
 
-def find(catalog: Catalog, wanted: str) -> Entry:
-    """By URL, `owner/name#N`, a number that only one entry has, or a commit's id."""
+def matching(catalog: Catalog, wanted: str) -> list[Entry]:
+    """Find entries by URL, `owner/name#N`, a number, or a commit's id."""
     entries = catalog.entries.values()
     text = wanted.strip()
     if reference := parse_reference(text):
-        same = [entry for entry in entries if entry.key[1:] == reference.key[1:]]
-        matches = [entry for entry in same if entry.key == reference.key] or (
-            same if text.count("/") == 1 else []
-        )
+        key = Key.of(*reference)
+        same = [entry for entry in entries if entry.key._replace(host=key.host) == key]
+        matches = [entry for entry in same if entry.key == key] or (same if text.count("/") == 1 else [])
     elif re.fullmatch(f"#?{NUMBER}", text) or _COMMIT.fullmatch(text):
         matches = [entry for entry in entries if str(entry.facts.number) == text.removeprefix("#")]
         if not matches and _COMMIT.fullmatch(text):
             matches = [entry for entry in entries if (entry.facts.commit or "").startswith(text)]
     else:
         raise UsageError(f"{wanted}: expected a pull request's URL, owner/name#N, a number or a commit id.")
-    if not matches:
-        if reference:
-            _refuse_if_pick(wanted, reference.key, entries)
+    return matches
+
+
+def find(catalog: Catalog, wanted: str) -> Entry:
+    """The one entry that matches, or an error that says why there is none."""
+    if not (matches := matching(catalog, wanted)):
+        if reference := parse_reference(wanted):
+            _refuse_if_pick(wanted, Key.of(*reference), catalog.entries.values())
         raise PullbookError(
             f"{wanted}: no entry has this. Save it with `pullbook add`, or list its history. "
             "Hidden and private entries are left out."
@@ -96,6 +89,7 @@ def find(catalog: Catalog, wanted: str) -> Entry:
 
 
 def unknown_tag(tag: str, repositories: Iterable[Repository]) -> str:
+    """The message for a tag that none of the repositories has."""
     tags = [release.tag for repository in repositories for release in repository.releases]
     nearest = difflib.get_close_matches(tag, tags, n=1)
     advice = (
@@ -120,7 +114,7 @@ def _refuse_if_pick(wanted: str, key: Key, entries: Iterable[Entry]) -> None:
 
 
 def _repository_with(tags: set[str], catalog: Catalog, filters: Filters) -> Repository:
-    homes = {entry.key[:2] for entry in catalog.entries.values() if filters.is_about(entry)}
+    homes = {entry.key.repository for entry in catalog.entries.values() if filters.is_about(entry)}
     candidates = [r for r in catalog.repositories if r.key in homes]
     if not homes and (names := ", ".join(filters.repos) or ", ".join(filters.projects)):
         raise UsageError(f"{names}: no entry belongs to this. Check its spelling.")

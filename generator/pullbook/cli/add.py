@@ -12,6 +12,7 @@ import click
 from pullbook.cli.common import config_option, progress, report, say, tell_user
 from pullbook.cli.saving import save_seed
 from pullbook.encoding import decode
+from pullbook.github.references import parse_reference
 from pullbook.model import GITHUB, Reading, Record
 from pullbook.problems import Problem, PullbookError, UsageError
 from pullbook.read import limits, read_bytes
@@ -19,7 +20,6 @@ from pullbook.read.addresses import listed_addresses
 from pullbook.read.clutter import is_seed
 from pullbook.read.files import NOTE_SUFFIX
 from pullbook.read.notes import is_note
-from pullbook.references import parse_reference
 from pullbook.remote.hosts import Hosts
 from pullbook.settings import Workspace, load_workspace
 

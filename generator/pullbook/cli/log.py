@@ -4,8 +4,7 @@ from pathlib import Path
 
 import click
 
-from pullbook.assemble.load import load_catalog
-from pullbook.assemble.select import Filters, Upgrade, upgrade
+from pullbook.assemble.select import Filters, upgrade
 from pullbook.cli.common import (
     config_option,
     format_option,
@@ -16,6 +15,8 @@ from pullbook.cli.common import (
     tell_user,
 )
 from pullbook.model import KINDS, STATES, Catalog, Entry
+from pullbook.pipeline import load_catalog
+from pullbook.releases.compare import Comparison
 from pullbook.render import wording
 from pullbook.render.changelog_file import changelog, upgrade_notes
 from pullbook.render.data import entries_csv, entry_json
@@ -57,7 +58,7 @@ def log(
     filters = Filters(**wanted, since=_day(since), until=_day(until))
     workspace = load_workspace(config_file)
     with progress() as watcher:
-        catalog = load_catalog(workspace, watcher, links=form == "json")
+        catalog = load_catalog(workspace, watcher, form == "json", filters.repos, filters.select)
     report_skipped(catalog.problems)
     if not old and not new:
         _print(_matching(catalog, filters), form, catalog)
@@ -80,7 +81,7 @@ def _day(moment: datetime.datetime | None) -> str | None:
 
 
 def _matching(catalog: Catalog, filters: Filters) -> list[Entry]:
-    entries = list(filter(filters.admits, catalog.entries.values()))
+    entries = filters.select(catalog)
     if not entries:
         names = ", ".join(project.name for project in catalog.projects)
         is_misnamed = names and not any(map(filters.is_about, catalog.entries.values()))
@@ -99,7 +100,7 @@ def _print(entries: Sequence[Entry], form: str, catalog: Catalog) -> None:
         say("\n".join(log_lines(entries)))
 
 
-def _warn_of_losses(span: Upgrade, old: str | None, target: str) -> None:
+def _warn_of_losses(span: Comparison, old: str | None, target: str) -> None:
     if span.lost:
         lines = [f"{old} has {wording.count(len(span.lost), 'change')} that {target} lacks:"]
         lines += (f"{wording.reference(e.facts)} {wording.title(e.facts)}" for e in span.lost[:LOSSES_NAMED])

@@ -2,10 +2,11 @@ from pathlib import Path
 
 import click
 
-from pullbook.assemble.load import load_catalog
-from pullbook.assemble.select import find, unknown_tag
+from pullbook.assemble.select import find, matching, unknown_tag
 from pullbook.cli.common import config_option, format_option, progress, report_skipped, say, say_json
+from pullbook.github.references import parse_reference
 from pullbook.model import Catalog, Entry
+from pullbook.pipeline import load_catalog
 from pullbook.problems import PullbookError
 from pullbook.render import wording
 from pullbook.render.data import entry_json
@@ -24,8 +25,9 @@ def show(ref: str, tag: str | None, form: str, config_file: Path) -> None:
     REF is a URL, `owner/name#N`, a number that only one entry has, or the id of the commit that landed.
     """
     workspace = load_workspace(config_file)
+    repos = [reference.repo] if (reference := parse_reference(ref)) else []
     with progress() as watcher:
-        catalog = load_catalog(workspace, watcher)
+        catalog = load_catalog(workspace, watcher, repos=repos, about=lambda known: matching(known, ref))
     report_skipped(catalog.problems)
     entry = find(catalog, ref)
     if form == "json":

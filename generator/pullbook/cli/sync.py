@@ -8,10 +8,10 @@ import click
 
 from pullbook.assemble.gather import gather
 from pullbook.cli.common import config_option, progress, report, report_skipped, say
+from pullbook.github.references import Reference
 from pullbook.problems import Problem
 from pullbook.progress import Progress
 from pullbook.read import read_seeds
-from pullbook.references import Reference
 from pullbook.remote.hosts import Hosts
 from pullbook.remote.sync import Outcome, sync_site
 from pullbook.settings import SYNCED, Workspace, load_workspace
@@ -44,13 +44,13 @@ def _saved_pull_requests(workspace: Workspace, watcher: Progress) -> tuple[list[
     readings = [r for r in read_seeds(workspace.seeds, watcher) if not r.path.startswith(f"{SYNCED}/")]
     skipped = {Problem(f"{seeds}/{r.path}", r.problem) for r in readings if r.problem}
     saved = []
-    for key, dossier in gather(readings, ()).items():
-        repo = min((record.repo for record in dossier.records if record.repo), default=None)
+    for key, sources in gather(readings, ()).items():
+        repo = min((record.repo for record in sources.records if record.repo), default=None)
         if repo and key.number:
             saved.append(Reference(key.host, repo, key.number))
         else:
             message = "this names no repository, so it cannot be refreshed. A note can give it its `repo`."
-            skipped |= {Problem(f"{seeds}/{path}", message, "notice") for path in dossier.sources}
+            skipped |= {Problem(f"{seeds}/{path}", message, "notice") for path in sources.paths}
     return saved, sorted(skipped)
 
 

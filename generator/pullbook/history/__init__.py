@@ -1,18 +1,22 @@
 """Git history as a source: what landed, which releases have it, and what was reverted."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
+from pullbook.history.git import Clone, GitError
 from pullbook.model import History
 from pullbook.problems import Problem, Severity
 from pullbook.progress import Progress, silent
 from pullbook.settings import HistorySource
 
-__all__ = ["read_history"]
+__all__ = ["has_message", "read_history"]
 
 
-def read_history(source: HistorySource, clone: Path, progress: Progress = silent) -> History:
-    """Whatever stands in the way becomes one of the result's problems."""
+def read_history(
+    source: HistorySource, clone: Path, progress: Progress = silent, cache: Path | None = None
+) -> History:
+    """Read a clone, or recall it from the `cache` folder. What stands in the way becomes a problem."""
     place = f"history of {source.repo}"
 
     def unread(message: str, severity: Severity = "error") -> History:
@@ -24,10 +28,16 @@ def read_history(source: HistorySource, clone: Path, progress: Progress = silent
         return unread(f"{clone} does not exist. Clone it there, or correct `git` in the settings.")
 
     # Imported here so that a site with no clone starts sooner.
-    from pullbook.history.git import Clone, GitError
     from pullbook.history.reader import read_clone
 
     try:
-        return read_clone(source, Clone(clone), place, progress)
+        return read_clone(source, Clone(clone), place, progress, cache)
     except GitError as error:
         return unread(str(error))
+
+
+def has_message(clone: Path, pattern: str) -> bool:
+    """Whether any commit's message matches an extended regular expression. A broken clone has none."""
+    with suppress(GitError):
+        return Clone(clone).has_message(pattern)
+    return False

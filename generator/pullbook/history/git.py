@@ -86,6 +86,9 @@ class Clone:
                     commit, parents.split(), _seconds(time), written, name, email, committer, message
                 )
 
+    def has_message(self, pattern: str) -> bool:
+        return bool(self._ask("rev-list", "--all", "-1", "-i", "--extended-regexp", f"--grep={pattern}"))
+
     def _ask(self, *arguments: str) -> str:
         return _decode(b"".join(self._stream(arguments)))
 

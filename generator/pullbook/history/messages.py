@@ -5,7 +5,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from pullbook.contacts import without_addresses
-from pullbook.references import NUMBER
+from pullbook.github import bare_name
+from pullbook.github.references import NUMBER, PULL
 from pullbook.text import clean_line, clean_text
 
 # Add a cache (#7), or (GH-7)
@@ -18,7 +19,7 @@ _MERGED = re.compile(
 # Pull Request resolved: https://github.com/octo/app/pull/7
 _TRAILER = re.compile(
     r"^(?:Summary: *)?(?P<label>Pull[ -]Request(?: resolved)?:|PR-URL:|Closes) +"
-    rf"https?://[^/\s]+/[^/\s]+/(?P<name>[^/\s]+)/pull/(?P<number>{NUMBER})/? *$",
+    rf"https?://[^/\s]+/[^/\s]+/(?P<name>[^/\s]+){PULL}(?P<number>{NUMBER})/? *$",
     re.MULTILINE | re.IGNORECASE,
 )
 # What merge scripts add: "Closes #7 from octo/cache.", "PR Close #7", "Merging this change closes #7"
@@ -43,7 +44,7 @@ class Message(NamedTuple):
 
 def may_have_number(text: str) -> bool:
     """A cheap test, for the many commits inside merges."""
-    return "#" in text or "GH-" in text or "/pull/" in text
+    return "#" in text or "GH-" in text or PULL in text
 
 
 def parse_message(text: str, repo: str) -> Message:
@@ -95,8 +96,8 @@ def _trailers(body: str, repo: str) -> tuple[list[int], list[int]]:
     """The numbers that trailers give to this repository, under any owner it has had, and to others."""
     own: list[int] = []
     foreign: list[int] = []
-    if "/pull/" in body:
-        name = repo.partition("/")[2].lower()
+    if PULL in body:
+        name = bare_name(repo).lower()
         for found in _TRAILER.finditer(body):
             # People write "Closes" about what they supersede. Only Meta's importer means the commit's own.
             if found["label"].endswith(":") or "Differential Revision:" in body:

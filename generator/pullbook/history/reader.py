@@ -3,15 +3,18 @@
 import difflib
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import TypeVar
+from pathlib import Path
+from typing import NamedTuple, TypeVar
 
 from pullbook.history.git import Clone, GitError
 from pullbook.history.graph import Graph
 from pullbook.history.landings import find_landings
-from pullbook.history.releases import family_of, order_releases, release_tags
-from pullbook.model import History, Landing, Repository
+from pullbook.model import History, Landing, Release, Repository
+from pullbook.output.cache import cached, digest
 from pullbook.problems import Problem
 from pullbook.progress import Progress
+from pullbook.releases.order import oldest_first
+from pullbook.releases.tags import family_of, line_of, release_tags
 from pullbook.settings import HistorySource
 
 Item = TypeVar("Item")
@@ -19,15 +22,32 @@ Item = TypeVar("Item")
 _REPORT_EVERY = 2000
 
 
-def read_clone(source: HistorySource, clone: Clone, place: str, progress: Progress) -> History:
+class _Refs(NamedTuple):
+    branches: dict[str, str]
+    tags: dict[str, str]
+    is_shallow: bool
+
+
+def read_clone(
+    source: HistorySource, clone: Clone, place: str, progress: Progress, cache: Path | None
+) -> History:
+    """Trace a clone's history, unless `cache` has it for the same refs and settings."""
+    refs = _Refs(_listed_branches(source, clone), clone.tags(), clone.is_shallow())
+    return cached(
+        cache and cache / "history",
+        digest(source, refs),
+        lambda: _trace(source, clone, refs, place, progress),
+    )
+
+
+def _trace(source: HistorySource, clone: Clone, refs: _Refs, place: str, progress: Progress) -> History:
+    branches, every_tag, is_shallow = refs
     problems = []
-    if clone.is_shallow():
+    if is_shallow:
         advice = "Run `git fetch --unshallow --tags` in it, or check out with `fetch-depth: 0`."
         problems.append(
             Problem(place, f"the clone is shallow, so releases may be wrong. {advice}", "warning")
         )
-    branches = _listed_branches(source, clone)
-    every_tag = clone.tags()
     tags = release_tags(every_tag, source.tags)
     if every_tag and not tags:
         cause = f"none of its tags, such as {max(every_tag)!r}, counts as a release"
@@ -44,7 +64,11 @@ def read_clone(source: HistorySource, clone: Clone, place: str, progress: Progre
         host=source.host,
         repo=source.name,
         branches=tuple(branches),
-        releases=order_releases(tags, graph),
+        releases=oldest_first(
+            Release(tag, commit, graph.time_of(graph.positions[commit]), line_of(tag))
+            for tag, commit in tags.items()
+            if commit in graph.positions  # a tag can point at a tree
+        ),
         as_of=graph.time_of(max(range(len(graph.commits)), key=lambda p: graph.commits[p].time)),
     )
     traced = find_landings(graph, repository, list(branches.values()))

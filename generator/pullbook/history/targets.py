@@ -5,22 +5,20 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
-from pullbook.history.arrivals import Arrival, Change
-from pullbook.history.claims import (
-    Claim,
-    Verb,
-    announces_backport,
-    claims_of,
-    claims_of_branch,
-    may_claim,
-    quoted_subjects,
-    stance_of,
-)
 from pullbook.history.graph import Graph
 from pullbook.history.messages import parse_message
-from pullbook.history.titles import is_distinctive, title_key, titles_agree
+from pullbook.history.occurrences import Change, Occurrence
+from pullbook.history.resolve import Match, resolve
+from pullbook.history.statements import (
+    Statement,
+    announces_backport,
+    may_state,
+    quoted_subjects,
+    statements_of,
+    statements_of_branch,
+)
+from pullbook.history.titles import is_distinctive, title_key
 
 # Differential Revision: D1234567
 _DIFF = re.compile(r"^Differential Revision:\s\[?(?:https://\S{1,99}/)?(D\d+)", re.MULTILINE)
@@ -30,114 +28,90 @@ _SHORTEST_PREFIX = 20
 _MOST_CANDIDATES = 50
 
 
-class Target(NamedTuple):
-    arrival: Arrival
-    position: int  # the arrival's own, or that of one of its pieces
-    how: str  # how it was named, to finish "Commit 1a2b3c4 on main ..."
-    certain: bool = True
-    partial: bool = False
+class CommitIndex:
+    """Finds commits by id, number and title. Its tables are built when first needed."""
 
-
-class Targets:
-    """The indexes are built when first needed, as many histories need none."""
-
-    def __init__(self, graph: Graph, repo: str, arrivals: Sequence[Arrival], masks: Sequence[int]) -> None:
+    def __init__(
+        self, graph: Graph, repo: str, occurrences: Sequence[Occurrence], masks: Sequence[int]
+    ) -> None:
         self._graph = graph
         self._repo = repo
         self._masks = masks
-        self._owners = {p: arrival for arrival in arrivals for p in (*arrival.pieces, arrival.position)}
-        self._numbered = {arrival.change.number: arrival.change.home for arrival in arrivals}
+        self.owners = {
+            p: occurrence for occurrence in occurrences for p in (*occurrence.pieces, occurrence.position)
+        }
+        self._numbered = {occurrence.change.number: occurrence.change.landing for occurrence in occurrences}
         self._copies: dict[Change, list[int]] = defaultdict(list)  # a release can have one before the landing
-        for arrival in arrivals:
-            if arrival is not arrival.change.home:
-                self._copies[arrival.change].append(arrival.position)
+        for occurrence in occurrences:
+            if occurrence is not occurrence.change.landing:
+                self._copies[occurrence.change].append(occurrence.position)
         self._plain_picks = self._find_plain_picks()
 
-    def named_by(self, arrival: Arrival, position: int) -> list[tuple[Verb, Target]]:
-        """What one commit says it reverts, re-lands or backports. It is the arrival's own, or a piece."""
-        named: list[tuple[Verb, Target]] = []
-        exact: set[Verb] = set()
-        for claim in self._claims(arrival, position):
-            # A quoted subject only describes the commit that the body names.
-            if claim.title and claim.verb in exact and not claim.loose:
-                continue
-            if target := self._resolve(claim, position):
-                if not claim.title:
-                    exact.add(claim.verb)
-                named.append((claim.verb, target._replace(partial=claim.partial or target.partial)))
-        if position in self._plain_picks and "backports" not in exact:
-            original = self._plain_picks[position]
+    def matches(self, position: int) -> list[Match[int]]:
+        """What one commit reverts, re-lands or backports. Each target is a commit that has an owner."""
+        matches = list(resolve(self._statements(self.owners[position], position), position, self))
+        if position in self._plain_picks and not any(m.exact and m.verb == "backports" for m in matches):
             how = "has the same subject, author and author's date"
-            named.append(("backports", Target(self._owners[original], original, how)))
-        return named
+            matches.append(Match("backports", self._plain_picks[position], how))
+        return matches
 
     def may_precede(self, earlier: int, later: int) -> bool:
         """True of every ancestor, and of little else: whatever has `later` has `earlier` too."""
         return earlier < later and not self._masks[later] & ~self._masks[earlier]
 
-    def _claims(self, arrival: Arrival, position: int) -> list[Claim]:
-        if position == arrival.position:
-            message, title = arrival.message, arrival.message.title
+    def _statements(self, occurrence: Occurrence, position: int) -> list[Statement]:
+        if position == occurrence.position:
+            message, title = occurrence.message, occurrence.message.title
         else:
             text = self._graph.commits[position].message
-            if not may_claim(text.partition("\n")[0], text):
+            if not may_state(text.partition("\n")[0], text):
                 return []
             message = parse_message(text, self._repo)
             title = message.subject
-        claims = claims_of(title, message.body, self._repo)
+        statements = statements_of(title, message.body, self._repo)
         if message.head:
-            claims = claims_of_branch(message.head) + claims
+            statements = statements_of_branch(message.head) + statements
         # On a listed branch, what a squashed message lists is usually the debris of a rebase.
-        if arrival.line.tip.series or (claims and announces_backport(title)):
-            trailers = [Claim("backports", number=number) for number in message.quoted]
-            claims = [*quoted_subjects(message.body), *trailers, *claims]
-        return claims
+        if occurrence.chain.tip.line or (statements and announces_backport(title)):
+            trailers = [Statement("backports", number=number) for number in message.quoted]
+            statements = [*quoted_subjects(message.body), *trailers, *statements]
+        return statements
 
-    def _resolve(self, claim: Claim, position: int) -> Target | None:
-        """The surest name that leads anywhere wins. `position` is the commit that makes the claim."""
-        found = self._graph.find(claim.commit.lower()) if claim.commit else None
-        if found is not None and found in self._owners:
-            return Target(self._owners[found], found, f"names commit {self._graph.commits[found].id[:7]}")
-        if claim.diff and (found := self._latest(self._diffs.get(claim.diff, ()), position)) is not None:
-            return Target(self._owners[found], found, f"names {claim.diff}")
-        return self._by_number(claim, position) if claim.number else self._by_title(claim, position)
+    def by_id(self, statement: Statement, source: int) -> Match[int] | None:
+        found = self._graph.find(statement.commit.lower()) if statement.commit else None
+        if found is not None and found in self.owners:
+            return Match(statement.verb, found, f"names commit {self._graph.commits[found].id[:7]}")
+        found = self._latest(self._diffs.get(statement.diff, ()), source) if statement.diff else None
+        return None if found is None else Match(statement.verb, found, f"names {statement.diff}")
 
-    def _by_number(self, claim: Claim, position: int) -> Target | None:
-        arrival = self._numbered.get(claim.number)
-        if arrival and claim.verb != "backports" and arrival.position > position:
-            sooner = self._latest(self._copies.get(arrival.change, ()), position)
-            arrival = None if sooner is None else self._owners[sooner]
-        if not arrival:
-            return None if claim.loose else self._by_title(claim, position)
-        named = Target(arrival, arrival.position, f"names #{claim.number}")
-        if claim.title is None:
-            return named
-        same_stance = stance_of(claim.title) == stance_of(arrival.message.title)
-        if not claim.loose:
-            # In `Revert "Reapply "Add a cache" (#8)"`, the number may be that of the first revert.
-            return named if same_stance else self._by_title(claim, position)
-        if titles_agree(claim.title, arrival.message.title) and (same_stance or claim.verb != "backports"):
-            return named
-        return named._replace(partial=True) if claim.verb == "reverts" else None
+    def by_number(self, statement: Statement, source: int) -> int | None:
+        landing = self._numbered.get(statement.number)
+        if landing and statement.verb != "backports" and landing.position > source:
+            return self._latest(self._copies.get(landing.change, ()), source)
+        return landing.position if landing else None
 
-    def _by_title(self, claim: Claim, position: int) -> Target | None:
-        if not claim.title:
-            return None
-        key = title_key(_CUT.sub("", claim.title))
-        same = self._starting_with(key) if _CUT.search(claim.title) else self._titles.get(key, [])
-        if claim.verb == "backports":
-            changes = {self._owners[other].change for other in same[:_MOST_CANDIDATES] if other < position}
+    def title_of(self, item: int) -> str:
+        return self.owners[item].message.title
+
+    def by_title(self, statement: Statement, source: int) -> Match[int] | None:
+        title = statement.title or ""
+        key = title_key(_CUT.sub("", title))
+        same = self._starting_with(key) if _CUT.search(title) else self._titles.get(key, [])
+        if statement.verb == "backports":
+            changes = {self.owners[other].change for other in same[:_MOST_CANDIDATES] if other < source}
             found = same[0] if len(changes) == 1 and is_distinctive(key) else None
         else:
-            found = self._latest(same, position)
+            found = self._latest(same, source)
         if found is None:
             return None
         # A merge and the commits inside it often share a title, and then it is the whole that is meant.
-        arrival = self._owners[found]
-        if arrival.position < position and title_key(arrival.message.title) == key:
-            found = arrival.position
-        alone = all(self._owners[other].change is arrival.change for other in same if other < position)
-        return Target(arrival, found, "repeats the title", certain=alone and claim.verb != "backports")
+        occurrence = self.owners[found]
+        if occurrence.position < source and title_key(occurrence.message.title) == key:
+            found = occurrence.position
+        alone = all(self.owners[other].change is occurrence.change for other in same if other < source)
+        return Match(
+            statement.verb, found, "repeats the title", certain=alone and statement.verb != "backports"
+        )
 
     def _latest(self, candidates: Sequence[int], position: int) -> int | None:
         end = bisect_left(candidates, position)
@@ -154,12 +128,12 @@ class Targets:
         originals: dict[tuple[str, str, str], int] = {}
         picks = {}
         # A copy on a listed branch counts as the original, even if a release had it sooner.
-        for position, arrival in sorted(self._owners.items(), key=_branches_first):
+        for position, occurrence in sorted(self.owners.items(), key=_branches_first):
             commit = self._graph.commits[position]
             authorship = (commit.written, commit.author_email, commit.message.partition("\n")[0])
             first = originals.setdefault(authorship, position)
-            is_numbered = position == arrival.position and arrival.change.number
-            if first != position and not is_numbered and self._owners[first].line is not arrival.line:
+            is_numbered = position == occurrence.position and occurrence.change.number
+            if first != position and not is_numbered and self.owners[first].chain is not occurrence.chain:
                 picks[position] = first
         return picks
 
@@ -176,23 +150,23 @@ class Targets:
         """A revert may carry the revision that it undoes, so reverts are left out."""
         return _grouped(
             (diff, position)
-            for position, arrival in self._owners.items()
+            for position, occurrence in self.owners.items()
             for diff in _DIFF.findall(self._graph.commits[position].message)
-            if not arrival.message.title.startswith(f"Revert {diff}")
+            if not occurrence.message.title.startswith(f"Revert {diff}")
         )
 
     def _each_title(self) -> Iterator[tuple[str, int]]:
-        for position, arrival in self._owners.items():
-            if position != arrival.position:
+        for position, occurrence in self.owners.items():
+            if position != occurrence.position:
                 yield self._graph.commits[position].message.partition("\n")[0], position
                 continue
-            yield arrival.message.title, position
-            if arrival.message.is_request:
-                yield arrival.message.subject, position
+            yield occurrence.message.title, position
+            if occurrence.message.is_request:
+                yield occurrence.message.subject, position
 
 
-def _branches_first(owned: tuple[int, Arrival]) -> tuple[bool, int]:
-    return owned[1].line.tip.series is not None, owned[0]
+def _branches_first(owned: tuple[int, Occurrence]) -> tuple[bool, int]:
+    return owned[1].chain.tip.line is not None, owned[0]
 
 
 def _grouped(pairs: Iterable[tuple[str, int]]) -> dict[str, list[int]]:

@@ -1,15 +1,21 @@
 """Values kept from one build to the next. One that is damaged, or from other code, counts as missing."""
 
 import hashlib
-import marshal
 import os
+import pickle
+import sys
 import zlib
+from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pullbook.files import replacing
+from pullbook.problems import PullbookError
+
+Value = TypeVar("Value")
 
 _SEAL_BYTES = 16
 _SHAPERS = ("jinja2", "nh3", "pygments", "pymdownx", "pyromark")
@@ -24,19 +30,31 @@ def digest_bytes(data: bytes) -> bytes:
 
 
 def keep(file: Path, value: Any) -> None:
-    """`value` is made of what `marshal` takes: no class of ours."""
-    body = marshal.dumps(value)
+    """Store a value for `recall`."""
+    body = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
     with replacing(file) as draft, draft.open("wb") as stream:
         stream.writelines((body, _seal(body)))
 
 
 def recall(file: Path) -> Any:
+    """The value that `keep` stored, or None."""
     try:
         data = memoryview(file.read_bytes())
     except OSError:
         return None
     body, seal = data[:-_SEAL_BYTES], data[-_SEAL_BYTES:]
-    return marshal.loads(body) if seal == _seal(body) else None
+    return pickle.loads(body) if seal == _seal(body) else None
+
+
+def cached(file: Path | None, inputs: bytes, make: Callable[[], Value]) -> Value:
+    """The value in `file` if it was made from the same `inputs`, and otherwise a new one, which is kept."""
+    kept: tuple[bytes, Value] | None = recall(file) if file else None
+    if not kept or kept[0] != inputs:
+        kept = inputs, make()
+        if file:
+            with suppress(PullbookError):  # a question can be asked of a folder that is read-only
+                keep(file, kept)
+    return kept[1]
 
 
 def file_stamp(file: str) -> tuple[int, int]:
@@ -58,4 +76,4 @@ def _code_stamp() -> bytes:
     for folder, _, names in os.walk(Path(__file__).parent.parent):
         if not folder.endswith("__pycache__"):
             files += (f"{folder}/{name}" for name in names)
-    return digest(marshal.version, [(file, file_stamp(file)) for file in sorted(files)])
+    return digest(sys.version, [(file, file_stamp(file)) for file in sorted(files)])

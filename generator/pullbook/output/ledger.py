@@ -36,7 +36,7 @@ class Ledger:
     ) -> dict[str, tuple[bytes, Byproduct]]:
         """Bring each path's file up to date, on every core. Return its inputs' digest and its by-product.
 
-        `make` returns the file's bytes and a by-product, which must be a plain value that `marshal` takes.
+        `make` returns the file's bytes and a by-product, which must pickle.
         `prepare` is told which items are about to be made.
         """
 

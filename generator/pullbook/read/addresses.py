@@ -2,7 +2,7 @@
 
 import re
 
-from pullbook.references import parse_reference
+from pullbook.github.references import parse_reference
 from pullbook.text import clean_text
 
 # "- ", "3. " and "[x] " before an item, or a whole line that is a heading or a comment

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from pullbook.github.references import HOST, NUMBER, REPO, Reference
 from pullbook.model import GITHUB
 from pullbook.read import values
 from pullbook.read.limits import UnreadableError
-from pullbook.references import HOST, NUMBER, REPO, Reference
 
 # "Add a cache by mona · Pull Request #7 · octo/app · GitHub"
 _WINDOW_TITLE = re.compile(

@@ -9,11 +9,11 @@ from typing import TypeVar
 
 import yaml
 
+from pullbook.github.references import parse_reference
 from pullbook.model import KINDS, STATES, Key, Note, Reading
 from pullbook.read import values
 from pullbook.read.limits import UnreadableError
 from pullbook.read.times import parse_time
-from pullbook.references import parse_reference
 from pullbook.text import clean_text
 
 Word = TypeVar("Word", bound=str)
@@ -231,4 +231,4 @@ def _note(written: Mapping[str, object], body: str | None) -> Note:
 
 def _key(value: object) -> Key | None:
     reference = parse_reference(str(value))
-    return reference.key if reference else None
+    return Key.of(*reference) if reference else None

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from pullbook.references import HOST, REPO
+from pullbook.github.references import HOST, REPO
 from pullbook.text import clean_line, clean_text
 
 # octocat, mona_acme (a managed user), dependabot[bot]

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import httpx
 
+from pullbook.github.references import Reference
 from pullbook.progress import Progress
-from pullbook.references import Reference
 from pullbook.remote.api import Answer, Api
 from pullbook.remote.errors import RefusedError, RemoteError, ServerError
 from pullbook.remote.hosts import Hosts

@@ -9,7 +9,7 @@ from typing import Annotated
 from pydantic import Field, TypeAdapter, ValidationError
 
 from pullbook.files import write_atomically
-from pullbook.references import Reference
+from pullbook.github.references import Reference
 from pullbook.remote.errors import HostError, RemoteError
 from pullbook.remote.payloads import Pull, encode
 from pullbook.remote.pulls import Pulls
@@ -34,7 +34,7 @@ class Refresher:
         """So that runs which a rate limit cuts short still get round to every one."""
         by_repository = defaultdict(list)
         for reference in references:
-            by_repository[reference.key[:2]].append(reference)
+            by_repository[reference.repository].append(reference)
         turns = {name: turn for turn, name in enumerate(self._checks)}
         ranked = []
         for (host, repo), members in by_repository.items():

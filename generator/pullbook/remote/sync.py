@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from pullbook.files import locked
+from pullbook.github.references import Reference
 from pullbook.model import GITHUB, Key
 from pullbook.problems import Problem, PullbookError, Severity, UsageError
 from pullbook.progress import Progress
 from pullbook.read.clutter import SYNC_CURSOR
-from pullbook.references import Reference
 from pullbook.remote.api import Api
 from pullbook.remote.clones import update_clone
 from pullbook.remote.errors import HostError, RefusedError, RemoteError
@@ -98,10 +98,10 @@ class _Run:
             self._note(host, message, "warning")
         refresher = Refresher(self._workspace.synced, self._workspace.cache / "etags.json")
         queue = refresher.neediest_first(r for r in saved if self._hosts.is_named(r.host))
-        listed = {(source.host, source.name.lower()): listing for source, listing in listings.items()}
+        listed = {source.key: listing for source, listing in listings.items()}
         for done, reference in enumerate(queue):
             self._progress("Refreshing pull requests", done, len(queue))
-            repository = reference.key[:2]
+            repository = reference.repository
             with self._carrying_on(reference.host, reference.repo):
                 if repository in listed and listed[repository].is_current(reference.number):
                     self.outcome.refreshed += 1
@@ -121,16 +121,16 @@ class _Run:
     def _refresh_one(self, refresher: Refresher, reference: Reference) -> None:
         try:
             if refresher.refresh(reference, self._pulls_of(reference.host)):
-                self.outcome.changed.add(reference.key)
+                self.outcome.changed.add(Key.of(*reference))
         except HostError:
             raise
         except RemoteError as error:
             self._note(f"{_place(reference.host, reference.repo)}#{reference.number}", str(error))
             if not isinstance(error, RefusedError):
-                self._failures[reference.key[:2]] += 1
+                self._failures[reference.repository] += 1
         else:
             self.outcome.refreshed += 1
-            self._failures[reference.key[:2]] = 0
+            self._failures[reference.repository] = 0
 
     def update_listing(self, source: HistorySource, listing: Listing) -> Iterator[None]:
         """List a repository's pull requests, yielding after each page."""

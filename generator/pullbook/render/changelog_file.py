@@ -12,7 +12,7 @@ def changelog(entries: Sequence[Entry], catalog: Catalog) -> Iterator[str]:
     """By repository, then by first release, then by kind."""
     by_repository = defaultdict(list)
     for entry in entries:
-        by_repository[entry.key[:2] if entry.key.repo else (entry.project.name, "")].append(entry)
+        by_repository[entry.key.repository if entry.key.repo else (entry.project.name, "")].append(entry)
     if not entries:
         yield "# Changelog\n\nNo entries."
     for _, members in sorted(by_repository.items()):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from pullbook.assemble.story import Mention, Step, Tag, tell, untold_links
+from pullbook.assemble.timeline import Mention, Step, Tag, timeline_of, untold_links
 from pullbook.model import Entry, Link, Record, web_url
 from pullbook.render import wording
 from pullbook.render.addresses import project_file
@@ -46,7 +46,7 @@ class Surroundings(NamedTuple):
 
 
 def surroundings(entry: Entry, badges: Badges) -> Surroundings:
-    steps = tell(entry, badges.outline.catalog)
+    steps = timeline_of(entry, badges.outline.catalog)
     untold = untold_links(entry, steps)
     return Surroundings(
         list(_steps(steps, badges)),

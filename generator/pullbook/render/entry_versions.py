@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from pullbook.assemble.story import tells_of_others
+from pullbook.assemble.timeline import tells_of_others
 from pullbook.model import Entry, Repository
 from pullbook.output import digest
 from pullbook.render.badges import Badges
@@ -19,7 +19,7 @@ def entry_versions(badges: Badges) -> Callable[[Entry], bytes]:
         if shows_as_of or tells_of_others(entry, outline.catalog):
             return digest(entry, surroundings(entry, badges))
         # Working out `surroundings` is slow, and most entries take theirs from their repository alone.
-        return digest(entry, repositories.get(entry.key[:2]))
+        return digest(entry, repositories.get(entry.key.repository))
 
     return version
 

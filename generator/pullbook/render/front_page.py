@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from pullbook.history.releases import family_of, version_of
-from pullbook.model import Entry, Project, Release, Repository
+from pullbook.model import Entry, Project
+from pullbook.releases import order
 from pullbook.render import addresses, wording
 from pullbook.render.badges import Badges
 from pullbook.render.chart import chart
@@ -106,13 +106,6 @@ def _by_project(entries: Sequence[Entry], lists: Lists) -> list[Section]:
     return lists.grouped(ordered, lambda entry: entry.project.name)
 
 
-def _highest(repository: Repository) -> Release:
-    """A late patch of an old line is not the latest release."""
-    family = family_of(repository.releases[-1].tag, repository.repo)
-    alike = (r for r in repository.releases if family_of(r.tag, repository.repo) == family)
-    return max(alike, key=lambda release: version_of(release.tag))
-
-
 def _card(project: Project, with_chart: bool, badges: Badges) -> Card:
     entries = badges.outline.by_project[project]
     changes = changes_among(entries)
@@ -120,7 +113,7 @@ def _card(project: Project, with_chart: bool, badges: Badges) -> Card:
     lines: list[str] = [wording.count(len(changes), "change") if changes else tally(entries)]
     if released := [repository for repository in repositories if repository.releases]:
         repository = max(released, key=lambda repository: repository.releases[-1].date)
-        release = _highest(repository)
+        release = order.latest(repository)
         lines += [f"Latest release, {wording.day(release.date)}", badges.release(repository, release.tag)]
     elif landed := changes and changes[0].facts.landed_at:
         lines.append(f"Last on {wording.day(landed)}")

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache
 
+from pullbook.github import RepoKey
 from pullbook.model import Catalog, Entry, Project, Repository
 from pullbook.render import addresses
 
@@ -41,11 +42,11 @@ class Outline:
         self.followed = [entry for entry in self.entries if entry.followed]
         self.by_project: dict[Project, list[Entry]] = {project: [] for project in catalog.projects}
         self.by_week: dict[str, list[Entry]] = {}
-        by_repository: defaultdict[tuple[str, str], list[Entry]] = defaultdict(list)
+        by_repository: defaultdict[RepoKey, list[Entry]] = defaultdict(list)
         for entry in self.entries:
             self.by_project[entry.project].append(entry)
             if entry.releases is not None:
-                by_repository[entry.key[:2]].append(entry)
+                by_repository[entry.key.repository].append(entry)
             if landed := entry.facts.landed_at:
                 self.by_week.setdefault(week_of(landed[:10]), []).append(entry)
         self._repositories = {r.key: r for r in catalog.repositories if r.key in by_repository}

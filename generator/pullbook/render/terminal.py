@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from pullbook.assemble.story import tell, untold_links
+from pullbook.assemble.timeline import timeline_of, untold_links
 from pullbook.model import Catalog, Entry, Record
 from pullbook.render import wording
 
@@ -47,7 +47,7 @@ def story_lines(entry: Entry, catalog: Catalog) -> Iterator[str]:
     if entry.note:
         yield "\nNote"
         yield from (f"  {line}" for line in entry.note.splitlines())
-    steps = tell(entry, catalog)
+    steps = timeline_of(entry, catalog)
     if steps:
         yield "\nTimeline"
     for step in steps:

@@ -90,8 +90,7 @@ def _fields(entry: Entry) -> Iterator[tuple[str, str]]:
     if facts.number:
         yield "number", str(facts.number)
     if facts.repo:
-        spellings = (f"{facts.host}/{facts.repo}", facts.repo, facts.repo.rpartition("/")[2])
-        yield from (("repo", spelling) for spelling in spellings)
+        yield from (("repo", spelling) for spelling in entry.key.repository.spellings)
     picks = (event.commit for event in entry.events if event.what in ("landed", "picked"))
     yield from (("commit", commit) for commit in (facts.commit, facts.checks_commit, *picks) if commit)
 

@@ -7,8 +7,9 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from pullbook.github import RepoKey
+from pullbook.github.references import HOST, REPO
 from pullbook.model import GITHUB, Kind
-from pullbook.references import HOST, REPO
 
 # Names that the changelog's own pages, or Windows, have taken.
 RESERVED_SLUGS = re.compile(r"assets|followed|index|search|upgrade|weeks|con|prn|aux|nul|com\d|lpt\d")
@@ -96,6 +97,10 @@ class HistorySource(_Block):
     def name(self) -> str:
         """`owner/name`, without the host."""
         return "/".join(self.repo.split("/")[-2:])
+
+    @property
+    def key(self) -> RepoKey:
+        return RepoKey.of(self.host, self.name)
 
     @property
     def is_remote(self) -> bool:

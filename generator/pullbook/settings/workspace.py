@@ -45,6 +45,10 @@ class Workspace:
         """Holds only what can be fetched or computed again."""
         return self.root / ".cache" / "pullbook"
 
+    def cache_of(self, source: HistorySource) -> Path:
+        """The folder for what was worked out from a history."""
+        return self.cache / "histories" / source.host.replace(":", "_") / source.key.repo
+
     def clone_of(self, source: HistorySource) -> Path:
         if source.git and not source.is_remote:
             return self.root / Path(source.git).expanduser()

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Mapping
 
 from pullbook.assemble.links.prose import name_of, prose_lines
+from pullbook.github.references import HOST, NUMBER, REPO
 from pullbook.model import GITHUB, Link, LinkType, Record
 from pullbook.patterns import LazyPattern
-from pullbook.references import HOST, NUMBER, REPO
 
 _HINTS = (
     "fix", "close", "resolve", "depend", "rel", "requi", "block", "supe", "replace", "favo", "port", "need",

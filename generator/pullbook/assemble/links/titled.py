@@ -5,8 +5,8 @@ from datetime import date
 from itertools import combinations
 
 from pullbook.assemble.links.prose import name_of
-from pullbook.assemble.links.web import Web, link_to
-from pullbook.history.claims import stance_of
+from pullbook.assemble.links.table import LinkTable, link_to
+from pullbook.history.statements import announced_verb
 from pullbook.history.titles import branch_tag, is_distinctive
 from pullbook.model import Entry, LinkType
 
@@ -15,68 +15,71 @@ _MOST_ALIKE = 6
 _LONGEST_PORT_DAYS = 180
 
 
-def link_titles(web: Web) -> None:
-    for (_, _, title), alike in web.by_title.items():
+def link_titles(table: LinkTable) -> None:
+    """Add the probable links between entries that share a distinctive title."""
+    for (_, title), alike in table.by_title.items():
         if 1 < len(alike) <= _MOST_ALIKE and is_distinctive(title):
             ordered = _oldest_first(alike)
-            _link_supersessions(web, ordered)
-            _link_relands(web, ordered)
-            _link_ports(web, ordered)
+            _link_supersessions(table, ordered)
+            _link_relands(table, ordered)
+            _link_ports(table, ordered)
 
 
-def _link_supersessions(web: Web, alike: Sequence[Entry]) -> None:
+def _link_supersessions(table: LinkTable, alike: Sequence[Entry]) -> None:
     for closed in alike:
-        if closed.facts.state == "closed" and not _has(web, closed, "superseded_by"):
+        if closed.facts.state == "closed" and not _has(table, closed, "superseded_by"):
             successors = (
                 other
                 for other in alike
                 if other.facts.state == "merged"
-                and _same_branch(web, closed, other) is not False
+                and _same_branch(table, closed, other) is not False
                 and (other.facts.merged_at or "9999")[:10] >= (closed.facts.created_at or "")[:10]
             )
             if successor := next(successors, None):
-                _suggest(web, successor, "supersedes", closed, "which was closed without merging")
+                _suggest(table, successor, "supersedes", closed, "which was closed without merging")
 
 
-def _link_relands(web: Web, alike: Sequence[Entry]) -> None:
+def _link_relands(table: LinkTable, alike: Sequence[Entry]) -> None:
     live = [entry for entry in alike if entry.facts.state != "closed"]
     for index, later in enumerate(live):
         earlier = (e for e in reversed(live[:index]) if e.facts.state == "merged")
-        original = next((e for e in earlier if _same_branch(web, e, later) is not False), None)
-        if original is None or _has(web, later, "relands") or _both_revert(original, later):
+        original = next((e for e in earlier if _same_branch(table, e, later) is not False), None)
+        if original is None or _has(table, later, "relands") or _both_revert(original, later):
             continue
-        if _was_undone_before(web, original, later):
-            _suggest(web, later, "relands", original, "which had been reverted")
-        elif stance_of(later.facts.title or "") == "relands":
-            _suggest(web, later, "relands", original, "and says that it lands it again")
+        if _was_undone_before(table, original, later):
+            _suggest(table, later, "relands", original, "which had been reverted")
+        elif announced_verb(later.facts.title or "") == "relands":
+            _suggest(table, later, "relands", original, "and says that it lands it again")
 
 
-def _link_ports(web: Web, alike: Sequence[Entry]) -> None:
-    current = [entry for entry in alike if not _has(web, entry, "superseded_by")]
+def _link_ports(table: LinkTable, alike: Sequence[Entry]) -> None:
+    current = [entry for entry in alike if not _has(table, entry, "superseded_by")]
     for earlier, later in combinations(current, 2):
-        if _same_branch(web, earlier, later) is False and _days_apart(earlier, later) <= _LONGEST_PORT_DAYS:
-            _suggest(web, later, "ports", earlier, "which is for another branch")
+        if _same_branch(table, earlier, later) is False and _days_apart(earlier, later) <= _LONGEST_PORT_DAYS:
+            _suggest(table, later, "ports", earlier, "which is for another branch")
 
 
-def _suggest(web: Web, entry: Entry, kind: LinkType, other: Entry, remark: str) -> None:
-    if not web.are_joined(entry, other.key):
+def _suggest(table: LinkTable, entry: Entry, kind: LinkType, other: Entry, remark: str) -> None:
+    if not table.are_joined(entry, other.key):
         name = name_of(entry.facts).capitalize()
         evidence = f"{name} has the same title as {name_of(other.facts)}, {remark}."
-        web.add(entry, link_to(other, kind, evidence, certain=False))
+        table.add(entry, link_to(other.facts, kind, evidence, certain=False))
 
 
-def _was_undone_before(web: Web, original: Entry, later: Entry) -> bool:
+def _was_undone_before(table: LinkTable, original: Entry, later: Entry) -> bool:
     if home := original.landed_on:
         when = later.facts.merged_at or "9999"
-        here = [e.what for e in original.events if e.at <= when and _same_place(web, original, e.where, home)]
+        here = [
+            e.what for e in original.events if e.at <= when and _same_place(table, original, e.where, home)
+        ]
         return here[-1:] == ["reverted"] or (len(when) == len("2026-01-05") and bool(original.reverted))
-    reverts = (web.entries.get(link.key) for link in web.links_of(original) if link.type == "reverted_by")
+    reverts = (table.entries.get(link.key) for link in table.links_of(original) if link.type == "reverted_by")
     return bool(original.reverted) or any(revert and revert.facts.state == "merged" for revert in reverts)
 
 
 def _both_revert(one: Entry, other: Entry) -> bool:
     """A change that is reverted twice gets two reverts of one title, and neither re-lands the other."""
-    return all(stance_of(entry.facts.title or "") == "reverts" for entry in (one, other))
+    return all(announced_verb(entry.facts.title or "") == "reverts" for entry in (one, other))
 
 
 def _days_apart(one: Entry, other: Entry) -> int:
@@ -85,22 +88,22 @@ def _days_apart(one: Entry, other: Entry) -> int:
     return abs(date.fromisoformat(one.facts.date[:10]) - date.fromisoformat(other.facts.date[:10])).days
 
 
-def _has(web: Web, entry: Entry, kind: LinkType) -> bool:
-    return any(link.type == kind for link in web.links_of(entry))
+def _has(table: LinkTable, entry: Entry, kind: LinkType) -> bool:
+    return any(link.type == kind for link in table.links_of(entry))
 
 
-def _same_branch(web: Web, one: Entry, other: Entry) -> bool | None:
+def _same_branch(table: LinkTable, one: Entry, other: Entry) -> bool | None:
     """None when nothing tells. A tag in the title, such as "[Dev]", stands in for an unknown base."""
     bases = _base(one), _base(other)
     tags = branch_tag(one.facts.title or ""), branch_tag(other.facts.title or "")
     for first, second in (bases, tags, (bases[0] or tags[0], bases[1] or tags[1])):
-        if first and second and (same := _same_place(web, one, first, second)) is not None:
+        if first and second and (same := _same_place(table, one, first, second)) is not None:
             return same
     return None
 
 
-def _same_place(web: Web, entry: Entry, one: str, other: str) -> bool | None:
-    repository = web.repositories.get(entry.key[:2])
+def _same_place(table: LinkTable, entry: Entry, one: str, other: str) -> bool | None:
+    repository = table.repositories.get(entry.key.repository)
     return repository.is_same_branch(one, other) if repository else one.lower() == other.lower()
 
 

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from pullbook.github.references import REPO
 from pullbook.model import State
 from pullbook.read import values
 from pullbook.read.html.document import text_of, time_in
 from pullbook.read.text.phrases import BADGES
 from pullbook.read.text.summary import SUMMARY, Ref, parse_ref
-from pullbook.references import REPO
 
 # In each of these, the order is 2026, then 2015 to 2026, then 2013.
 _SUMMARY = "[class*=PageHeader-Description], .gh-header-meta, .pull-head"

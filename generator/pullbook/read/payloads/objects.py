@@ -6,8 +6,8 @@ from functools import lru_cache
 from types import MappingProxyType
 from typing import NamedTuple
 
+from pullbook.github.references import HOST, REPO
 from pullbook.read import values
-from pullbook.references import HOST, REPO
 
 Object = Mapping[str, object]
 

@@ -3,12 +3,12 @@
 import re
 import textwrap
 
+from pullbook.github.references import NUMBER, REPO
 from pullbook.model import GITHUB, Record
 from pullbook.read import values
 from pullbook.read.identity import pull_urls, wrong_page
 from pullbook.read.limits import UnreadableError
 from pullbook.read.text.phrases import BADGES
-from pullbook.references import NUMBER, REPO
 
 # "title:<tab>Add a cache", "state:<tab>OPEN", more fields, then "--" and the description
 _FIELDS = re.compile(

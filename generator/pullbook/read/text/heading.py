@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator
 from itertools import islice, takewhile, zip_longest
 from typing import NamedTuple
 
+from pullbook.github.references import NUMBER
 from pullbook.model import State
 from pullbook.read.identity import squeezed
 from pullbook.read.text.page import CUT, Page
 from pullbook.read.text.phrases import BADGES
 from pullbook.read.text.summary import SUMMARY, Summary
-from pullbook.references import NUMBER
 
 # The number ends its line, unless buttons or the summary were run into it.
 HEADING_NUMBER = re.compile(

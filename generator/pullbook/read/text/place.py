@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from pullbook.github.references import NUMBER, REPO
 from pullbook.model import GITHUB
 from pullbook.read import values
 from pullbook.read.identity import pull_urls
 from pullbook.read.text.page import Page
 from pullbook.read.text.summary import Ref
-from pullbook.references import NUMBER, REPO
 
 _NAME = r"([\w-]{1,100})\s?/\s?([\w.-]{1,100}?)"
 # "octo / app Public", on one line or on four

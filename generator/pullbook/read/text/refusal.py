@@ -2,12 +2,12 @@
 
 import re
 
+from pullbook.github.references import parse_reference
 from pullbook.read.addresses import listed_addresses
 from pullbook.read.identity import NOT_FOUND, SIGN_IN, other_forge, other_page, pull_urls, wrong_page
 from pullbook.read.limits import GH_COMMAND, UnreadableError
 from pullbook.read.notes import is_note
 from pullbook.read.text.page import CUT, Page
-from pullbook.references import parse_reference
 
 _ISSUE = r"opened this issue|^Issue body actions|Issue actions$|· Issue #[0-9]"
 _LIST = r"^Pull requests list|^Pull requests: "

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 
 from pullbook.contacts import public_description
+from pullbook.github.references import HOST, NUMBER, REPO
 from pullbook.model import Record
-from pullbook.references import HOST, NUMBER, REPO
 from pullbook.render.description.adapt import adapt
 from pullbook.render.description.boilerplate import split_boilerplate
 from pullbook.render.description.sanitise import safe_html

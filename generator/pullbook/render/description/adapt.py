@@ -4,8 +4,8 @@ import html
 import re
 from urllib.parse import urljoin
 
+from pullbook.github.references import NUMBER, REPO
 from pullbook.model import Record
-from pullbook.references import NUMBER, REPO
 
 # The sanitiser always writes attributes in double quotes, and text with `<` escaped.
 _TAG = re.compile(r'(</?[a-z0-9]++(?:[^>"]++|"[^"]*+")*+>)')

@@ -3,14 +3,15 @@
 import re
 from typing import NamedTuple
 
-from pullbook.model import GITHUB, Key
+from pullbook.github import GITHUB, RepoKey
 
 HOST = r"[A-Za-z0-9][A-Za-z0-9.-]{0,252}(?::[0-9]{1,5})?"
 REPO = r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}/(?!\.\.?(?![A-Za-z0-9_.-]))[A-Za-z0-9_.-]{1,100}"
 NUMBER = r"[1-9][0-9]{0,8}"
+PULL = "/pull/"  # what stands between a repository and a number in an address
 
 # https://github.com/octo/app/pull/7/files
-_URL = re.compile(rf"(?:https?://)?(?P<host>{HOST})/(?P<repo>{REPO})/pull/(?P<number>{NUMBER})(?:[/?#.]\S*)?")
+_URL = re.compile(rf"(?:https?://)?(?P<host>{HOST})/(?P<repo>{REPO}){PULL}(?P<number>{NUMBER})(?:[/?#.]\S*)?")
 # octo/app#7, or git.example.com/octo/app#7
 _SHORT = re.compile(rf"(?:(?P<host>{HOST})/)?(?P<repo>{REPO})#(?P<number>{NUMBER})")
 
@@ -21,8 +22,8 @@ class Reference(NamedTuple):
     number: int
 
     @property
-    def key(self) -> Key:
-        return Key.of(self.host, self.repo, self.number)
+    def repository(self) -> RepoKey:
+        return RepoKey.of(self.host, self.repo)
 
 
 def parse_reference(text: str, default_host: str = GITHUB) -> Reference | None:

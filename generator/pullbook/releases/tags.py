@@ -1,10 +1,11 @@
-"""Which tags are releases, their order, and the line that each belongs to."""
+"""Which tags are releases, and the family, version and line that each one names."""
 
 import re
 from collections.abc import Mapping
 
-from pullbook.history.graph import Graph
-from pullbook.model import Release
+from packaging.version import Version
+
+from pullbook.github import bare_name
 from pullbook.text import clean_line
 
 # v2.11, 1.4.0, v15, core_v0.16.0, v2.27.3-1, llvmorg-17.0.1, release/3.1, pkg@1.2.3, v0.6.1.post1
@@ -23,23 +24,14 @@ _DIGITS = re.compile(r"([0-9]+)")
 
 
 def release_tags(tags: Mapping[str, str], pattern: str | None) -> dict[str, str]:
+    """The tags that match `pattern`, or without one those that name a final version."""
     is_release = _is_final_version if pattern is None else re.compile(pattern).search
     return {clean_line(tag): commit for tag, commit in tags.items() if is_release(tag)}
 
 
-def order_releases(tags: Mapping[str, str], graph: Graph) -> tuple[Release, ...]:
-    """Oldest first. A tag that points at something other than a commit is left out."""
-    releases = (
-        Release(tag, commit, graph.time_of(graph.positions[commit]), _line_of(tag))
-        for tag, commit in tags.items()
-        if commit in graph.positions
-    )
-    return tuple(sorted(releases, key=lambda release: (release.date, version_of(release.tag), release.tag)))
-
-
 def family_of(tag: str, repo: str) -> str:
     """The name before a tag's version. In octo/app, `v1.2`, `1.2` and `app-1.2` all have none."""
-    name = _DIGITS.split(tag.lower().removeprefix(repo.partition("/")[2].lower()))[0]
+    name = _DIGITS.split(tag.lower().removeprefix(bare_name(repo).lower()))[0]
     return name.strip("-_@/").removesuffix("v").strip("-_")
 
 
@@ -48,10 +40,12 @@ def _is_final_version(tag: str) -> bool:
     return found is not None and not _NOT_FINAL.search(found["name"] or "")
 
 
-def _line_of(tag: str) -> str:
+def line_of(tag: str) -> str:
+    """What a release shares with its patches: `v2.11` for `v2.11.1`."""
     found = _LINE.match(tag)
     return found[0] if found else tag
 
 
-def version_of(tag: str) -> list[int]:
-    return [int(digits) for digits in _DIGITS.findall(tag)]
+def version_of(tag: str) -> Version:
+    """The numbers in a tag, as a version that sorts."""
+    return Version(".".join(_DIGITS.findall(tag)) or "0")

@@ -1,6 +1,6 @@
 import pytest
 
-from pullbook.assemble.story import Mention, Tag, tell
+from pullbook.assemble.timeline import Mention, Tag, timeline_of
 from pullbook.model import Key
 from tests.assemble.entries import catalog_of, entry_of
 from tests.history.support import history_of
@@ -18,7 +18,7 @@ def repo(tmp_path):
 
 
 def story(catalog, number):
-    return ["  " * step.depth + step.text for step in tell(entry_of(catalog, number), catalog)]
+    return ["  " * step.depth + step.text for step in timeline_of(entry_of(catalog, number), catalog)]
 
 
 def test_a_closed_pull_request_is_followed_to_the_release_that_has_its_work(repo, tmp_path):
@@ -48,7 +48,7 @@ def test_a_closed_pull_request_is_followed_to_the_release_that_has_its_work(repo
         "  #2 depends on octo/lib#5.",
         "    octo/lib#5 was first released in v2.11.",
     ]
-    steps = tell(entry_of(catalog, 1), catalog)
+    steps = timeline_of(entry_of(catalog, 1), catalog)
     assert [step.probable for step in steps] == ["probably" in step.text.lower() for step in steps]
     assert all(step.evidence for step in steps if step.probable)
     assert Tag("v2.11", catalog.repositories[1]) in steps[-1].parts
@@ -91,7 +91,7 @@ def test_a_merge_into_another_branch_is_told_apart_from_its_copy_on_main(repo):
     copy = repo.pick(merged, "main")
     saved = record(base="old", commit=merged[:7], merged_at="2026-01-02T12:00:00Z")
     catalog = catalog_of(saved, histories=[history_of(repo.path)])
-    assert [(step.at[:10], step.text) for step in tell(entry_of(catalog, 1), catalog)] == [
+    assert [(step.at[:10], step.text) for step in timeline_of(entry_of(catalog, 1), catalog)] == [
         ("2026-01-02", f"Merged into old as commit {merged[:7]}."),
         ("2026-01-02", "First released in v1.0.1."),
         ("2026-01-03", f"Landed on main as commit {copy[:7]}."),
@@ -119,7 +119,7 @@ def test_a_reverted_change_is_not_said_to_await_a_release(repo):
 
 def test_without_a_history_nothing_is_said_of_releases():
     catalog = catalog_of(record(base="main", commit="abc1234", state_reason="It has the label Merged."))
-    (step,) = tell(entry_of(catalog, 1), catalog)
+    (step,) = timeline_of(entry_of(catalog, 1), catalog)
     assert (step.text, step.evidence) == ("Landed on main as commit abc1234.", "It has the label Merged.")
 
 
@@ -138,7 +138,7 @@ def test_what_is_no_entry_is_mentioned_with_its_address():
     mention = Mention(
         Key.of("github.com", "octo/lib", 5), "octo/lib#5", "https://github.com/octo/lib/issues/5"
     )
-    assert tell(entry_of(catalog, 1), catalog)[-1].parts == ("Closes ", mention, ".")
+    assert timeline_of(entry_of(catalog, 1), catalog)[-1].parts == ("Closes ", mention, ".")
 
 
 def test_a_story_stays_short_however_many_links_there_are():

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from pullbook.model import Catalog, Entry, Event, Key, Link, LinkType, Release, Repository, web_url
+from pullbook.model import Catalog, Entry, Event, Key, Link, LinkType, Repository, web_url
+from pullbook.releases.order import first_in_each_line
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,14 +64,15 @@ _PHRASES: Mapping[LinkType, tuple[str, str]] = {
 _DONE_TO_IT = ("reverted_by", "relanded_by", "backported_by", "ported_by")
 # Those that lead on to where the work, or what it needs, can be had.
 _FOLLOWED = ("superseded_by", "relanded_by", "ports", "ported_by", "backports", "depends_on")
-_DEEPEST_STORY = 2
+_DEEPEST = 2
 _MOST_OF_A_KIND = 8
 _MOST_EVENTS = 20
 _MOST_LINES = 100
 
 
-def tell(entry: Entry, catalog: Catalog) -> tuple[Step, ...]:
-    return tuple(_Teller(entry, catalog, entry.key, 0, {entry.key}).story())
+def timeline_of(entry: Entry, catalog: Catalog) -> tuple[Step, ...]:
+    """The entry's steps in order, with what became of the entries that it leads to."""
+    return tuple(_Timeline(entry, catalog, entry.key, 0, {entry.key}).steps())
 
 
 def tells_of_others(entry: Entry, catalog: Catalog) -> bool:
@@ -88,7 +90,7 @@ def untold_links(entry: Entry, steps: Sequence[Step]) -> list[Link]:
     return [link for link in entry.links if link.key not in told]
 
 
-class _Teller:
+class _Timeline:
     """Tells of one entry. Below the top, each sentence starts with that entry's name."""
 
     def __init__(self, entry: Entry, catalog: Catalog, root: Key, depth: int, told: set[Key]) -> None:
@@ -100,7 +102,7 @@ class _Teller:
         self._depth = depth
         self._told = told
 
-    def story(self) -> Iterator[Step]:
+    def steps(self) -> Iterator[Step]:
         if self._depth == 0 and self._facts.created_at:
             author = self._facts.author
             yield self._step(self._facts.created_at, f"was opened by {author}" if author else "was opened")
@@ -167,7 +169,7 @@ class _Teller:
     def _releases(self) -> Iterator[Step]:
         if self._entry.releases is None or not (repository := self._repository):
             return
-        firsts = _first_in_each_line(repository, self._entry.releases)
+        firsts = first_in_each_line(repository, self._entry.releases)
         if not firsts:
             if not (self._entry.reverted and self._depth):
                 yet = "" if self._entry.reverted else " yet"
@@ -216,9 +218,9 @@ class _Teller:
             return
         if link.type in _FOLLOWED or (link.type in _DONE_TO_IT and other.facts.state != "merged"):
             self._told.add(other.key)
-            teller = _Teller(other, self._catalog, self._root, self._depth + 1, self._told)
+            timeline = _Timeline(other, self._catalog, self._root, self._depth + 1, self._told)
             takes_over = link.type == "superseded_by" or (link.type == "relanded_by" and other.reverted)
-            yield from teller.story() if takes_over and self._depth < _DEEPEST_STORY else teller.outcome()
+            yield from timeline.steps() if takes_over and self._depth < _DEEPEST else timeline.outcome()
 
     def _step(
         self, at: str | None, verb: str, *rest: Part, link: Link | None = None, evidence: str | None = None
@@ -246,17 +248,7 @@ class _Teller:
     def _mention(self, number: int | None, commit: str | None, link: Link | None = None) -> Mention:
         host, repo = (link.host, link.repo) if link else (self._facts.host, self._facts.repo)
         key = Key.of(host, repo, number, commit)
-        elsewhere = repo if repo and key[:2] != self._root[:2] else ""
+        elsewhere = repo if repo and key.repository != self._root.repository else ""
         short_id = f"{elsewhere and f'{elsewhere}@'}{(commit or '')[:7]}"
         label = f"{elsewhere}#{number}" if number else short_id
         return Mention(key, label, link.url if link else web_url(host, repo, number, commit))
-
-
-def _first_in_each_line(repository: Repository, tags: Sequence[str]) -> list[Release]:
-    """Oldest first."""
-    having = set(tags)
-    firsts: dict[str, Release] = {}
-    for release in repository.releases if having else ():
-        if release.tag in having and release.line not in firsts:
-            firsts[release.line] = release
-    return list(firsts.values())

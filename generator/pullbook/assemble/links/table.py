@@ -6,14 +6,15 @@ from dataclasses import replace
 from functools import cached_property
 from typing import get_args
 
+from pullbook.github import RepoKey
 from pullbook.history.titles import title_key
-from pullbook.model import INVERSE_LINKS, Entry, Key, Link, LinkType, Repository
+from pullbook.model import INVERSE_LINKS, Entry, Key, Link, LinkType, Record, Repository
 
 _ORDER = {kind: rank for rank, kind in enumerate(get_args(LinkType))}
 _SHORT_ID = 7
 
 
-class Web:
+class LinkTable:
     def __init__(self, entries: Sequence[Entry], repositories: Sequence[Repository]) -> None:
         self.entries = {entry.key: entry for entry in sorted(entries, key=lambda entry: entry.key)}
         self.repositories = {repository.key: repository for repository in repositories}
@@ -24,11 +25,13 @@ class Web:
         if key == entry.key:
             return
         other = self.entries.get(key)
-        repo = (other.facts if other else self.repositories.get(key[:2], link)).repo
+        repo = (other.facts if other else self.repositories.get(key.repository, link)).repo
         self._keep(entry.key, link if repo == link.repo else replace(link, repo=repo))
         # An entry whose repository is unknown has no address for a link to hold.
         if other and link.type in INVERSE_LINKS and entry.facts.repo:
-            self._keep(key, link_to(entry, INVERSE_LINKS[link.type], link.evidence, certain=link.certain))
+            self._keep(
+                key, link_to(entry.facts, INVERSE_LINKS[link.type], link.evidence, certain=link.certain)
+            )
 
     def links_of(self, entry: Entry) -> Iterable[Link]:
         return self._links.get(entry.key, {}).values()
@@ -40,9 +43,9 @@ class Web:
             (kind, other) in known for kind in INVERSE_LINKS if kind not in ("depends_on", "needed_by")
         )
 
-    def with_commit(self, entry: Entry, commit: str) -> Entry | None:
+    def with_commit(self, key: Key, commit: str) -> Entry | None:
         """The entry of the same repository that landed as `commit`. Either id may be abbreviated."""
-        for landed, other in self._by_commit.get((*entry.key[:2], commit[:_SHORT_ID]), ()):
+        for landed, other in self._by_commit.get((key.repository, commit[:_SHORT_ID]), ()):
             if landed.startswith(commit) or commit.startswith(landed):
                 return other
         return None
@@ -54,21 +57,21 @@ class Web:
         }
 
     @cached_property
-    def by_title(self) -> Mapping[tuple[str, str, str], Sequence[Entry]]:
-        """The entries of each host and repository that have each `title_key`."""
+    def by_title(self) -> Mapping[tuple[RepoKey, str], Sequence[Entry]]:
+        """The entries of each repository that have each `title_key`."""
         groups = defaultdict(list)
         for key, entry in self.entries.items():
             if key.repo and entry.facts.title:
-                groups[key.host, key.repo, title_key(entry.facts.title)].append(entry)
+                groups[key.repository, title_key(entry.facts.title)].append(entry)
         return groups
 
     @cached_property
-    def _by_commit(self) -> Mapping[tuple[str, str, str], Sequence[tuple[str, Entry]]]:
+    def _by_commit(self) -> Mapping[tuple[RepoKey, str], Sequence[tuple[str, Entry]]]:
         groups = defaultdict(list)
         for key, entry in self.entries.items():
             for commit in (entry.facts.commit, entry.own_merge.commit if entry.own_merge else None):
                 if commit:
-                    groups[key.host, key.repo, commit[:_SHORT_ID]].append((commit, entry))
+                    groups[key.repository, commit[:_SHORT_ID]].append((commit, entry))
         return groups
 
     def _keep(self, owner: Key, link: Link) -> None:
@@ -77,8 +80,8 @@ class Web:
             known[name] = link
 
 
-def link_to(other: Entry, kind: LinkType, evidence: str, *, certain: bool) -> Link:
-    facts = other.facts
+def link_to(facts: Record, kind: LinkType, evidence: str, *, certain: bool) -> Link:
+    """A link whose target is the pull request or commit of `facts`."""
     return Link(
         type=kind,
         host=facts.host,

@@ -1,13 +1,13 @@
 """How people and bots word reverts, re-lands and backports."""
 
+from pullbook.github.references import NUMBER, PULL
 from pullbook.patterns import LazyPattern
-from pullbook.references import NUMBER
 
 _COMMIT = r"(?=[0-9]{0,39}[a-f])[0-9a-f]{7,64}\b"
 # #7, GH-7, PR 7, octo/app#7, or its URL
 _PULL = (
-    r"(?:(?:(?:PR|pull request)s?:? ?)?(?:https?://[^/\s]{1,99}/[\w.-]{1,99}/[\w.-]{1,99}/pull/"
-    rf"|(?:[\w.-]{{1,99}}/[\w.-]{{1,99}})?#|GH-)|PR[ -]?){NUMBER}\b"
+    r"(?:(?:(?:PR|pull request)s?:? ?)?(?:https?://[^/\s]{1,99}/[\w.-]{1,99}/[\w.-]{1,99}"
+    rf"{PULL}|(?:[\w.-]{{1,99}}/[\w.-]{{1,99}})?#|GH-)|PR[ -]?){NUMBER}\b"
 )
 # #7, #8 and 129396
 _PULLS = (
@@ -28,7 +28,7 @@ _OPENING = (
 )
 
 
-class _Wording:
+class _Phrases:
     # [Dev] Revert "…", revert(ci): …, [Reland] …, Replay of …
     announcement = LazyPattern(
         rf"{_PREFIX}{{0,4}}?(?:{_PICK} (?:of )?)?(?:partial(?:ly)? |temporarily )?[\[(]?"
@@ -93,4 +93,4 @@ class _Wording:
     quotation = LazyPattern(r'".*"|".*…')
 
 
-WORDING = _Wording()
+PHRASES = _Phrases()

@@ -1,0 +1,38 @@
+"""How GitHub names a repository, and spells the address of what is in one."""
+
+from typing import NamedTuple
+
+GITHUB = "github.com"
+
+
+class RepoKey(NamedTuple):
+    """What identifies a repository, with case folded. Build one with `RepoKey.of`."""
+
+    host: str
+    repo: str  # owner/name; empty when no source names it
+
+    @classmethod
+    def of(cls, host: str, repo: str | None) -> "RepoKey":
+        return cls(host.lower(), (repo or "").lower())
+
+    @property
+    def spellings(self) -> tuple[str, ...]:
+        """The ways that a person may name it, longest first."""
+        return f"{self.host}/{self.repo}", self.repo, bare_name(self.repo)
+
+
+def bare_name(repo: str) -> str:
+    """The `app` of `octo/app`, which outlasts a move to another owner."""
+    return repo.rpartition("/")[2]
+
+
+def web_url(host: str, repo: str | None, number: int | None, commit: str | None = None) -> str | None:
+    """The address of a pull request, or failing that of a commit."""
+    if repo and number:
+        return f"https://{host}/{repo}/pull/{number}"
+    return f"https://{host}/{repo}/commit/{commit}" if repo and commit else None
+
+
+def issue_url(host: str, repo: str, number: int | str | None) -> str:
+    """The address of an issue. GitHub sends it on to the pull request, when that is what the number is."""
+    return f"https://{host}/{repo}/issues/{number}"

@@ -1,0 +1,164 @@
+"""Divide the commits among the changes that brought them: pull requests, and commits with none."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from pullbook.history.graph import Graph
+from pullbook.history.messages import Message, may_have_number, parse_message
+from pullbook.history.statements import announced_verb
+from pullbook.history.titles import titles_agree
+
+
+class Tip(NamedTuple):
+    """A listed branch, or a release."""
+
+    name: str
+    position: int
+    bit: int  # its bit in the masks of what each tip has
+    line: str | None = None  # a release's line; None for a branch
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Chain:
+    """A run of first parents, so each of its commits descends from those before it."""
+
+    tip: Tip  # the first one that reaches it
+    merge: int | None = None  # the commit that merged it in; None for the tip's own first parents
+
+    @property
+    def direct(self) -> bool:
+        return self.merge is None
+
+
+@dataclass(slots=True, eq=False)
+class Change:
+    """A pull request, or a commit that landed without one."""
+
+    number: int | None
+    landing: "Occurrence" = field(init=False)  # where it landed; a release can have had it sooner
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Occurrence:
+    """One time that a change came onto a chain."""
+
+    change: Change
+    position: int
+    carrier: int  # whatever has this commit has the change: for a merge, its second parent
+    chain: Chain
+    message: Message
+    pieces: list[int]  # for a merge, the commits inside it
+
+
+def place_of(occurrence: Occurrence, masks: Sequence[int], releases: Sequence[Tip]) -> Tip:
+    """Where a pick or revert was made. A release's branch is still that release's once it is merged back."""
+    if occurrence.chain.merge is not None:
+        sooner = masks[occurrence.position] & ~masks[occurrence.chain.merge]
+        return next((release for release in releases if sooner >> release.bit & 1), occurrence.chain.tip)
+    return occurrence.chain.tip
+
+
+class _Visit(NamedTuple):
+    position: int
+    chain: Chain
+    inside: Occurrence | None
+
+
+def find_occurrences(
+    graph: Graph, repo: str, branches: Sequence[Tip], releases: Sequence[Tip]
+) -> list[Occurrence]:
+    """Find every occurrence of every change, in the graph's order."""
+    walker = _Walker(graph, repo)
+    walker.walk(branches)
+    for release in releases:
+        walker.walk([release])
+    return sorted(walker.occurrences, key=lambda occurrence: occurrence.position)
+
+
+class _Walker:
+    def __init__(self, graph: Graph, repo: str) -> None:
+        self.occurrences: list[Occurrence] = []
+        self._graph = graph
+        self._repo = repo
+        self._seen = bytearray(len(graph.commits))
+        self._numbered: dict[int, Change] = {}
+
+    def walk(self, tips: Sequence[Tip]) -> None:
+        """Take the tips' own chains first, so that one merged into another is not taken for its contents."""
+        own = [visit for tip in tips for visit in self._first_parents(tip.position, Chain(tip), None)]
+        merges = [merge for visit in own if (merge := self._take(visit))]
+        pending = [self._merged_by(merge) for merge in reversed(merges)]
+        while pending:
+            if (visit := next(pending[-1], None)) is None:
+                pending.pop()
+            elif merge := self._take(visit):
+                pending.append(self._merged_by(merge))
+
+    def _first_parents(self, start: int, chain: Chain, inside: Occurrence | None) -> list[_Visit]:
+        """The first parents from `start` that no other chain has, oldest first."""
+        visits = []
+        positions = [start]
+        while positions and not self._seen[positions[0]]:
+            self._seen[positions[0]] = True
+            visits.append(_Visit(positions[0], chain, inside))
+            positions = self._graph.parents[positions[0]]
+        return visits[::-1]
+
+    def _merged_by(self, merge: _Visit) -> Iterator[_Visit]:
+        for parent in self._graph.parents[merge.position][1:]:
+            yield from self._first_parents(parent, Chain(merge.chain.tip, merge.position), merge.inside)
+
+    def _take(self, visit: _Visit) -> _Visit | None:
+        """Account for one commit. For a merge, return it with the request that its other parents are in."""
+        text, parents = self._graph.commits[visit.position].message, self._graph.parents[visit.position]
+        if visit.inside and len(parents) == 1 and not may_have_number(text):
+            visit.inside.pieces.append(visit.position)
+            return None
+        message = parse_message(text, self._repo)
+        if message.number and not self._owns_number(message, visit):
+            message = message._replace(number=None, title=message.subject, is_request=False)
+        if len(parents) < 2:
+            if message.number or not visit.inside:
+                self._add(visit, message, visit.position)
+            else:
+                visit.inside.pieces.append(visit.position)
+            return None
+        if message.number or (message.is_request and not visit.inside):
+            return visit._replace(inside=self._add(visit, message, parents[1]))
+        if not visit.inside and not message.subject.lower().startswith("merg"):
+            self._add(visit, message, visit.position)  # such as "Release 1.2", which happens to be a merge
+        return visit
+
+    def _add(self, visit: _Visit, message: Message, carrier: int) -> Occurrence:
+        known = self._numbered.get(message.number or 0)
+        change = known or Change(message.number)
+        occurrence = Occurrence(change, visit.position, carrier, visit.chain, message, [])
+        if not known:
+            change.landing = occurrence
+            if message.number:
+                self._numbered[message.number] = change
+        self.occurrences.append(occurrence)
+        return occurrence
+
+    def _owns_number(self, message: Message, visit: _Visit) -> bool:
+        """A number can also be an issue's, a fork's, or that of the pull request being reverted."""
+        known = self._numbered.get(message.number or 0)
+        if visit.inside:
+            return not known and self._is_nested_request(message, visit.position, visit.inside.message)
+        if not known:
+            return True
+        first = known.landing.message
+        if not message.stated and announced_verb(message.title) not in (None, announced_verb(first.title)):
+            return False
+        # On another branch the number marks a pick. On the same one it may be an issue's, used again.
+        is_same_work = (
+            message.stated or visit.chain.tip is not known.landing.chain.tip or announced_verb(message.title)
+        )
+        return bool(visit.chain.direct and is_same_work) or titles_agree(message.title, first.title)
+
+    def _is_nested_request(self, message: Message, position: int, outer: Message) -> bool:
+        """Merging one of the repository's own branches brings the pull requests that landed on it."""
+        from_fork = (outer.head_owner or "").lower() not in ("", self._repo.partition("/")[0].lower())
+        by_github = self._graph.commits[position].committer_email.startswith("noreply@")
+        return not from_fork and (message.stated or by_github)

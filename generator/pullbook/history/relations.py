@@ -1,0 +1,166 @@
+"""What each occurrence does to other changes: brings them to its chain, or takes them away."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from pullbook.history.graph import Graph
+from pullbook.history.occurrences import Change, Occurrence
+from pullbook.history.resolve import Match
+from pullbook.history.statements import Verb
+from pullbook.history.targets import CommitIndex
+
+
+class Relation(NamedTuple):
+    verb: Verb
+    how: str  # how the other change was named, to finish "Commit 1a2b3c4 on main ..."
+    certain: bool = True
+    partial: bool = False  # only some of the other change, so it is linked and otherwise left as it was
+    implied: bool = False  # the other change is a revert, and all that it undid is back
+
+
+@dataclass(slots=True)
+class Relations:
+    owners: Mapping[int, Occurrence]  # of each commit
+    of: dict[Occurrence, dict[Change, Relation]] = field(default_factory=dict)
+    copies: set[Occurrence] = field(default_factory=set)  # those that are nothing but picks of other changes
+    sources: dict[Occurrence, list[int]] = field(default_factory=dict)  # the commits that each one copies
+
+
+def trace_relations(
+    graph: Graph, repo: str, occurrences: Sequence[Occurrence], masks: Sequence[int]
+) -> Relations:
+    """Work out what every occurrence reverts, re-lands or backports."""
+    tracer = _Tracer(CommitIndex(graph, repo, occurrences, masks))
+    for occurrence in occurrences:
+        tracer.trace(occurrence)
+    return tracer.relations
+
+
+class _Tracer:
+    def __init__(self, index: CommitIndex) -> None:
+        self.relations = Relations(index.owners)
+        self._index = index
+        self._of_piece: dict[int, dict[Change, Relation]] = {}
+        self._last_revert: dict[Change, Occurrence] = {}
+        # Which pieces of a merge have been picked or reverted so far, and by what.
+        self._gathered: dict[tuple[Occurrence, Verb], list[tuple[int, Occurrence]]] = defaultdict(list)
+
+    def trace(self, occurrence: Occurrence) -> None:
+        """Occurrences must come in the graph's order, since one inherits the relations of what it names."""
+        relations: dict[Change, Relation] = {}
+        picks = set()
+        sources: dict[int, int] = {}
+        for position in (*occurrence.pieces, occurrence.position):
+            for match in self._index.matches(position):
+                verb, other = match.verb, self._index.owners[match.target]
+                if other is occurrence and verb != "backports":
+                    # Inside one pull request, a commit that reverts another cancels what that one did.
+                    for change in self._of_piece.get(match.target, ()):
+                        relations.pop(change, None)
+                elif done := self._relations_of_naming(occurrence, match):
+                    _add(relations, done)
+                    if position != occurrence.position:
+                        _add(self._of_piece.setdefault(position, {}), done)
+                    if _is_whole_pick(done[other.change]):
+                        picks.add(position)
+                    if verb == "backports" and match.certain and not match.partial:
+                        sources[position] = match.target
+        self._note_copy(occurrence, picks, sources)
+        if relations or occurrence.change in self._last_revert:
+            self._record(occurrence, relations)
+
+    def _note_copy(self, occurrence: Occurrence, picks: set[int], sources: Mapping[int, int]) -> None:
+        """`picks` are its commits that complete a change's backport, and `sources` all that copy a commit."""
+        if sources and (occurrence.position in sources or sources.keys() >= set(occurrence.pieces)):
+            self.relations.sources[occurrence] = list(sources.values())
+        if picks and (occurrence.position in picks or (picks | sources.keys()).issuperset(occurrence.pieces)):
+            self.relations.copies.add(occurrence)
+
+    def _relations_of_naming(self, occurrence: Occurrence, match: Match[int]) -> dict[Change, Relation]:
+        verb, other = match.verb, self._index.owners[match.target]
+        change = other.change
+        theirs = self.relations.of.get(other, {})
+        if change is occurrence.change or (verb == "backports" and occurrence.change in theirs):
+            return {}  # two commits cannot each be a copy of the other
+        if verb == "backports" and self._already_has(occurrence, other):
+            if change not in self._last_revert:
+                return {}
+            verb = "relands" if occurrence.chain is other.chain else verb
+        only_part = {change: Relation(verb, match.how, certain=False, partial=True)}
+        if match.partial:
+            return only_part
+        if self._completes(occurrence, verb, match):
+            inherited = _inherit(theirs, verb, match)
+            return inherited | {change: Relation(verb, match.how, match.certain)}
+        return _inherit(self._of_piece.get(match.target, {}), verb, match) | only_part
+
+    def _record(self, occurrence: Occurrence, relations: dict[Change, Relation]) -> None:
+        brought = [
+            occurrence.change,
+            *(c for c, e in relations.items() if e.verb != "reverts" and not e.partial),
+        ]
+        for change in brought:
+            revert = self._last_revert.get(change)
+            if (
+                revert
+                and self._follows(occurrence, revert)
+                and set(self._undone_by(revert)).issubset(brought)
+            ):
+                relations.setdefault(revert.change, Relation("reverts", "", implied=True))
+        relations.pop(occurrence.change, None)
+        self.relations.of[occurrence] = relations
+        self._last_revert.update(dict.fromkeys(self._undone_by(occurrence), occurrence))
+
+    def _completes(self, occurrence: Occurrence, verb: Verb, match: Match[int]) -> bool:
+        """A merge of several commits is picked, or reverted, once every one of them is."""
+        whole = self._index.owners[match.target]
+        if match.target == whole.position or len(whole.pieces) == 1:
+            return True
+        gathered = self._gathered[whole, verb]
+        gathered.append((match.target, occurrence))
+        here = [(piece, by) for piece, by in gathered if by is occurrence or self._follows(occurrence, by)]
+        if len({piece for piece, _ in here}) < len(whole.pieces):
+            return False
+        gathered[:] = [pair for pair in gathered if pair not in here]
+        contributors = [by for _, by in here]
+        if verb == "backports":
+            self.relations.copies.update(other for other in contributors if not other.pieces)
+        return True
+
+    def _already_has(self, occurrence: Occurrence, other: Occurrence) -> bool:
+        # Branches merge into one another, so there only the chain itself is proof.
+        if occurrence.chain.tip.line is None:
+            return occurrence.chain is other.chain
+        return self._follows(occurrence, other)
+
+    def _follows(self, later: Occurrence, earlier: Occurrence) -> bool:
+        return self._index.may_precede(earlier.carrier, later.position)
+
+    def _undone_by(self, occurrence: Occurrence) -> list[Change]:
+        relations = self.relations.of[occurrence].items()
+        return [c for c, e in relations if e.verb == "reverts" and not e.partial and not e.implied]
+
+
+def _add(relations: dict[Change, Relation], more: Mapping[Change, Relation]) -> None:
+    """The later of two relations stands, unless it is only partial or says the same again."""
+    for change, relation in more.items():
+        earlier = relations.get(change)
+        if not earlier or (not relation.partial and (earlier.verb != relation.verb or not earlier.certain)):
+            relations[change] = relation
+
+
+def _is_whole_pick(relation: Relation) -> bool:
+    return relation.verb == "backports" and not relation.partial
+
+
+def _inherit(relations: Mapping[Change, Relation], verb: Verb, match: Match[int]) -> dict[Change, Relation]:
+    """To copy a commit is to repeat its relations, and to revert it is to turn them round."""
+    inherited = {}
+    for change, relation in relations.items():
+        if not relation.partial and not relation.implied:
+            after_revert: Verb = "relands" if verb == "reverts" else "reverts"
+            result = after_revert if relation.verb == "reverts" else verb
+            inherited[change] = Relation(result, match.how, match.certain and relation.certain)
+    return inherited

@@ -1,0 +1,66 @@
+"""What a move from one release to another gains and loses."""
+
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple
+
+from pullbook.model import Entry, Repository
+from pullbook.releases.order import predecessors
+
+# Whether a release has an entry: "1" if it does, "~" if it has only what the entry copies, "0" if neither.
+Mark = Literal["1", "~", "0"]
+
+# By an entry's marks before and after the move. The browser's upgrade.js is tested against this.
+_GAINED = {("0", "1"), ("~", "1")}
+_LOST = {("1", "0")}
+
+
+class Comparison(NamedTuple):
+    """What `new` has and `old` lacks, and the reverse. No `old` is the start; no `new`, the first branch."""
+
+    repository: Repository
+    old: str | None
+    new: str | None
+    gained: list[Entry]
+    lost: list[Entry]
+
+
+def marks(entry: Entry) -> dict[str | None, Mark]:
+    """The entry's mark in each release that has anything of it."""
+    known: dict[str | None, Mark] = dict.fromkeys(entry.originals_in, "~")
+    known.update(dict.fromkeys(entry.releases or (), "1"))
+    return known
+
+
+def compare(repository: Repository, entries: Iterable[Entry], old: str | None, new: str | None) -> Comparison:
+    """Compare two releases by the repository's `entries`, which keep their order."""
+    return _filled([Comparison(repository, old, new, [], [])], entries)[0]
+
+
+def compare_each(repository: Repository, entries: Sequence[Entry]) -> list[Comparison]:
+    """What is unreleased, and then each release against the one before it, newest first."""
+    spans = zip(predecessors(repository), (release.tag for release in repository.releases), strict=True)
+    released = _filled([Comparison(repository, old, new, [], []) for old, new in spans], entries)
+    waiting = [entry for entry in entries if not entry.releases and entry.status == "merged"]
+    return [Comparison(repository, None, None, waiting, []), *reversed(released)]
+
+
+def _filled(comparisons: list[Comparison], entries: Iterable[Entry]) -> list[Comparison]:
+    # Entries share few distinct sets of releases, so each set is worked out once.
+    lists: dict[object, list[list[Entry]]] = {}
+    for entry in entries:
+        alike = entry.releases, entry.originals_in, entry.branches
+        if alike not in lists:
+            lists[alike] = list(_lists_of(entry, comparisons))
+        for members in lists[alike]:
+            members.append(entry)
+    return comparisons
+
+
+def _lists_of(entry: Entry, comparisons: Sequence[Comparison]) -> Iterable[list[Entry]]:
+    known = marks(entry)
+    for repository, old, new, gained, lost in comparisons:
+        after = known.get(new, "0") if new else "1" if repository.branches[0] in entry.branches else "0"
+        if (known.get(old, "0"), after) in _GAINED:
+            yield gained
+        elif (known.get(old, "0"), after) in _LOST:
+            yield lost
