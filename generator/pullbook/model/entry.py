@@ -1,0 +1,90 @@
+"""An entry, which is all that is known of one change, and the catalog of them all."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from pullbook.github import RepoKey
+from pullbook.model.link import Link
+from pullbook.model.record import Key, Kind, Record
+from pullbook.model.repository import Event, Repository
+from pullbook.problems import Problem
+
+
+class Project(NamedTuple):
+    name: str
+    slug: str
+
+
+class Verdict(NamedTuple):
+    """An entry's kind, and why."""
+
+    kind: Kind
+    reason: str
+    probable: bool = False  # breaking, but only by the words of its title
+
+
+@dataclass(frozen=True, slots=True)
+class OwnMerge:
+    """GitHub's merge into the base, when the history's landing is on another branch and may be a copy."""
+
+    commit: str | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Entry:
+    """Everything known about one pull request."""
+
+    key: Key
+    facts: Record  # its records, merged
+    project: Project
+    verdict: Verdict
+    path: str  # its Markdown file, relative to docs_dir
+    components: tuple[str, ...] = ()
+    followed: bool = False
+    note: str | None = None
+    sources: tuple[str, ...] = ()
+    releases: tuple[str, ...] | None = None  # oldest first; None without a history, () if unreleased
+    reverted: bool | None = None
+    branches: tuple[str, ...] = ()
+    originals_in: tuple[str, ...] = ()  # so moving to one of these releases does not lose it
+    events: tuple[Event, ...] = ()
+    own_merge: OwnMerge | None = None
+    links: tuple[Link, ...] = ()
+
+    @property
+    def first_release(self) -> str | None:
+        return self.releases[0] if self.releases else None
+
+    @property
+    def landed_on(self) -> str | None:
+        """A listed branch, or a tag. The landing need not be the first event: a release can be sooner."""
+        return next((event.where for event in self.events if event.what == "landed"), None)
+
+    @property
+    def status(self) -> str:
+        """The state as a reader needs it: a merge that was undone is "reverted"."""
+        return "reverted" if self.reverted else self.facts.state or "unknown"
+
+    @property
+    def by_bot(self) -> bool:
+        author = (self.facts.byline or "").lower()
+        return author.endswith(("[bot]", "-bot", " bot")) or author in ("dependabot", "renovate")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Catalog:
+    """Every entry that may be published."""
+
+    entries: Mapping[Key, Entry]  # newest first, undated last
+    projects: tuple[Project, ...] = ()  # those with entries: as the settings list them, then by name
+    repositories: tuple[Repository, ...] = ()
+    problems: tuple[Problem, ...] = ()
+
+    def repository_of(self, entry: Entry) -> Repository | None:
+        return self._repositories_by_key.get(entry.key.repository)
+
+    @cached_property
+    def _repositories_by_key(self) -> dict[RepoKey, Repository]:
+        return {repository.key: repository for repository in self.repositories}

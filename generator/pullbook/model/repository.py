@@ -1,0 +1,79 @@
+"""A repository, its releases, and what its history says about each change."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from pullbook.github import RepoKey
+from pullbook.model.link import Link
+from pullbook.model.record import Record
+from pullbook.problems import Problem
+
+
+class Release(NamedTuple):
+    tag: str
+    commit: str
+    date: str
+    line: str  # what its patch releases share: "v2.11" for v2.11.1
+
+
+class Event(NamedTuple):
+    """One commit that changed whether some branch or release has an entry."""
+
+    what: Literal["landed", "picked", "reverted", "restored"]
+    at: str
+    commit: str
+    where: str  # a listed branch, or else the first release that reaches the commit
+    by: int | None = None  # the pull request that did it, when that is another one
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Landing:
+    """What a history says about one entry."""
+
+    record: Record
+    releases: tuple[str, ...]  # every tag that has it, oldest first
+    reverted: bool
+    branches: tuple[str, ...] = ()  # the listed ones that have it now
+    originals_in: tuple[str, ...] = ()  # for a cherry-pick, the tags that have what it copies
+    events: tuple[Event, ...] = ()
+    links: tuple[Link, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Repository:
+    """A repository whose history was read."""
+
+    host: str
+    repo: str
+    branches: tuple[str, ...]
+    releases: tuple[Release, ...]  # oldest first
+    as_of: str  # the time of its newest commit
+    since: str | None = None
+    left_out: tuple[frozenset[str], ...] = ()  # the distinct sets of releases of what landed before `since`
+
+    @property
+    def key(self) -> RepoKey:
+        return RepoKey.of(self.host, self.repo)
+
+    def is_same_branch(self, one: str, other: str) -> bool | None:
+        """Each is a branch, or a tag that stands for its own. An unlisted branch may be any tag's."""
+        lines = {release.tag: release.line for release in self.releases if release.tag in (one, other)}
+        if not lines:
+            return one.lower() == other.lower()
+        if one in lines and other in lines:
+            return lines[one] == lines[other]
+        branch = other if one in lines else one
+        return False if branch.lower() in map(str.lower, self.branches) else None
+
+    def hides_changes(self, old: str | None, new: str | None) -> bool:
+        """Whether `since` left out something that `new` may have and `old` lacks."""
+        return any(old not in tags and (new is None or new in tags) for tags in self.left_out)
+
+
+@dataclass(frozen=True, slots=True)
+class History:
+    repository: Repository | None  # None when it could not be read; `problems` says why
+    landings: tuple[Landing, ...] = ()
+    problems: tuple[Problem, ...] = ()
+    # Entries only if a seed has them: what landed before `since`, and pull requests that are mere picks.
+    spare: tuple[Landing, ...] = ()
