@@ -62,6 +62,8 @@ def test_a_description_states_links(body, expected):
         "```\nFixes #5\n```",
         "~~Depends on #5~~",
         "> Fixes #5",
+        "Their log:\n\n    Fixes #5",
+        "- ```\n  Fixes #5\n  ```",
         "<details><summary>Release notes</summary>\nFixes #5\n</details>",
         "#4 depends on #5",
         "It relies on the allocator, which #5 rewrote.",

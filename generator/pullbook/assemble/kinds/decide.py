@@ -19,6 +19,7 @@ _UNMARKED = Verdict("feature", "Nothing marks it as another kind.")
 
 
 def classify(facts: Record, rules: Sequence[KindRule]) -> Verdict:
+    """Decide an entry's kind from the site's rules, then what people declared, then its title's words."""
     if verdict := _by_own_rules(facts, rules):
         return verdict
     title = parse_title(facts.title or "")

@@ -46,10 +46,12 @@ def plain(name: str) -> str:
 
 
 def kind_named(name: str) -> Kind | None:
+    """Look up the kind that a prefix, a tag or a checkbox names."""
     return _KIND_NAMED.get(plain(name))
 
 
 def kind_labelled(label: str) -> Kind | None:
+    """Look up the kind that a label names, with or without a group such as `type:`."""
     name = plain(_EMOJI_CODE.sub("", label))
     group = _LABEL_GROUP.match(name)
     return _KIND_NAMED.get(name) or (_KIND_NAMED.get(name[group.end() :]) if group else None)

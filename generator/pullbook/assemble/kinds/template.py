@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from pullbook.assemble.kinds.names import kind_named
 from pullbook.model import Kind
+from pullbook.text.scanner import NOT_OWN, replace_asides
 
 # - [x] Bug fix (non-breaking change which fixes an issue)
 _BOX = re.compile(r"[-*+] {1,3}\[ ?(?P<tick>[xX]?) ?\](?P<text>.{1,200})")
@@ -22,12 +23,10 @@ _BREAKING_QUESTION = re.compile(
 )
 _YES = re.compile(r"[ *_]*+yes\b(?! ?/)", re.IGNORECASE)
 _NEXT_QUESTION = re.compile(r"#|\*\*|__|.*\?[*_ ]*+$")
-# Comments hold a template's examples; code and <details> hold other people's release notes.
-_ASIDES = {"<!--": "-->", "```": "```", "<details": "</details>"}
-_ASIDE_START = re.compile("|".join(_ASIDES))
 
 
 def has_breaking_footer(body: str) -> bool:
+    """Whether one of the author's own lines starts with `BREAKING CHANGE:` and names a change."""
     return "BREAKING" in body and any(map(_FOOTER.match, _own_lines(body)))
 
 
@@ -70,11 +69,4 @@ def _kind_boxes(body: str) -> Iterator[tuple[Kind, str, bool]]:
 
 
 def _own_lines(body: str) -> Iterator[str]:
-    at = 0
-    while aside := _ASIDE_START.search(body, at):
-        yield from map(str.lstrip, body[at : aside.start()].splitlines())
-        closer = _ASIDES[aside[0]]
-        if (end := body.find(closer, aside.end())) < 0:
-            return
-        at = end + len(closer)
-    yield from map(str.lstrip, body[at:].splitlines())
+    return map(str.lstrip, replace_asides(body, NOT_OWN).splitlines())

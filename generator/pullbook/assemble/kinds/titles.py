@@ -37,6 +37,7 @@ class Title(NamedTuple):
 
 
 def parse_title(text: str) -> Title:
+    """Split a title into its tags, its prefixes and the sentence that follows them."""
     text = text[:_LONGEST]
     tags, areas = [], []
     prefix = scope = None

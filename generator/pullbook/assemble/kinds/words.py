@@ -40,6 +40,7 @@ class Words(NamedTuple):
 
 
 def read_words(sentence: str, areas: Iterable[str]) -> Words:
+    """Split a title's sentence and areas into the words and terms that rules match."""
     words, terms = [], {area.lower(): area for area in areas}
     if sentence.lower().endswith(_AFTERTHOUGHT_ENDS):
         sentence = _AFTERTHOUGHT.sub("", sentence)
@@ -98,7 +99,7 @@ class RuleIndex:
                 (self._by_opening if rule.opens else self._by_term).setdefault(word, []).append(position)
 
     def candidates(self, words: Words) -> list[WordRule]:
-        """In the order that they were given."""
+        """List the rules that may apply to these words, in the order that they were given."""
         positions = {p for word in words.opening for p in self._by_opening.get(word, ())}
         for term in self._by_term.keys() & words.terms.keys():
             positions.update(self._by_term[term])

@@ -75,13 +75,14 @@ _PATTERNS = _Patterns()
 
 
 def described_links(facts: Record) -> Iterator[Link]:
+    """Find the links that the author states in the title and the description."""
     title, body = facts.title or "", facts.body or ""
     if facts.number is None and "See merge request " in body:
         return  # written on GitLab, whose numbers are not GitHub's
     if _may_link(title):
-        yield from _stated(facts, "title", next(prose_lines(title), ""))
+        yield from _stated(facts, "title", prose_lines(title)[0])
     if _may_link(body):
-        lines = [line[:_LONGEST_LINE] for line in prose_lines(body)]
+        lines = [line[:_LONGEST_LINE] for line in prose_lines(body, keep_indented=False)]
         for index, line in enumerate(lines):
             if _may_link(line):
                 yield from _stated(facts, "description", line)

@@ -32,6 +32,7 @@ class Description:
 
 
 def describe(facts: Record) -> Description:
+    """Render a description as the author's prose, the folded template text and a one-sentence summary."""
     if not facts.body:
         return Description()
     own, rest = (_html(part, facts) for part in split_boilerplate(public_description(facts.body)))
@@ -40,6 +41,7 @@ def describe(facts: Record) -> Description:
 
 
 def note_block(note: str | None, facts: Record) -> Markdown | None:
+    """Render the text of a note as one block of sanitised HTML."""
     return _prose(_html(note or "", facts, is_note=True))
 
 

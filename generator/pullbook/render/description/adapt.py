@@ -28,6 +28,7 @@ _BARE_REFERENCE = re.compile(
 
 
 def adapt(markup: str, facts: Record, is_note: bool) -> str:
+    """Link references and mentions, turn images into links, and shrink headings."""
     pieces = _TAG.split(markup)
     base = None if is_note else facts.url
     inside = dict.fromkeys(_VERBATIM, 0)

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-_FENCE = re.compile(r"\s{0,12}(`{3,}+|~{3,}+)(?!.*`)")
+from pullbook.text.scanner import replace_asides
+
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
 _LINK_DEFINITION = re.compile(r" {0,3}\[[^\]]{1,200}\]: \S")
-_COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 
 # "## Checklist:", "### Contribution process"
 _PROCESS_HEADING = re.compile(
@@ -34,26 +34,23 @@ _TEMPLATE_LINE = re.compile(
     )\s*""",
     re.IGNORECASE | re.VERBOSE,
 )
+_MASK = "\0"  # stands for code and comments, where nothing is structure
 _STACK_START = "Stack from [ghstack]"
 _STACK_ITEM = re.compile(r"\* (?:__->__ )?#\d+")
 _NOTHING_TO_SAY = re.compile(r"[\s*_.-]*+(?:(?:n/?a|tbd|todo|no response)[\s*_.-]*+)?", re.IGNORECASE)
 
 
 @dataclass(slots=True)
-class _Section:
+class _HeadedPart:
     level: int = 0
     title: str = ""
     heading: str = ""
     lines: list[tuple[str, bool]] = field(default_factory=list)  # each with whether it is boilerplate
-
-    @property
-    def is_unfilled(self) -> bool:
-        written = "\n".join(line for line, is_boilerplate in self.lines if not is_boilerplate)
-        return bool(_NOTHING_TO_SAY.fullmatch(_COMMENT.sub("", written)))
+    written: list[str] = field(default_factory=list)  # the lines that are not, without their comments
 
 
 def split_boilerplate(body: str) -> tuple[str, str]:
-    """The author's own Markdown, and the rest. Between them they hold every line."""
+    """Split Markdown into the author's own and the template's. Between them they hold every line."""
     own: list[str] = []
     rest: list[str] = []
     for section, is_folded in _judged(_sections(body)):
@@ -66,7 +63,7 @@ def split_boilerplate(body: str) -> tuple[str, str]:
     return "\n".join(own).strip("\n"), "\n".join(rest).strip("\n")
 
 
-def _judged(sections: list[_Section]) -> Iterator[tuple[_Section, bool]]:
+def _judged(sections: list[_HeadedPart]) -> Iterator[tuple[_HeadedPart, bool]]:
     """A process section takes its subsections with it. An empty one stays if it heads a filled one."""
     folded = []
     process_level = None
@@ -78,33 +75,24 @@ def _judged(sections: list[_Section]) -> Iterator[tuple[_Section, bool]]:
     for position in reversed(range(len(sections))):
         section = sections[position]
         heads_something = 0 < section.level < next_kept_level
-        folded[position] = folded[position] or (section.is_unfilled and not heads_something)
+        is_unfilled = bool(_NOTHING_TO_SAY.fullmatch("\n".join(section.written)))
+        folded[position] = folded[position] or (is_unfilled and not heads_something)
         next_kept_level = min(next_kept_level, section.level) if folded[position] else section.level
     return zip(sections, folded, strict=True)
 
 
-def _sections(body: str) -> list[_Section]:
-    sections = [_Section()]
+def _sections(body: str) -> list[_HeadedPart]:
+    sections = [_HeadedPart()]
     in_stack = False
-    for line, is_verbatim in _lines(body):
+    uncommented = replace_asides(body, {"comment": ""}).split("\n")
+    masked = replace_asides(body, {"code block": _MASK, "comment": _MASK}).split("\n")
+    for line, visible, mask in zip(body.split("\n"), uncommented, masked, strict=True):
+        is_verbatim = mask.lstrip().startswith(_MASK)
         if not is_verbatim and (heading := _HEADING.fullmatch(line)):
-            sections.append(_Section(len(heading[1]), heading[2].strip(), line))
+            sections.append(_HeadedPart(len(heading[1]), heading[2].strip(), line))
             continue
         in_stack = line.startswith(_STACK_START) or (in_stack and bool(_STACK_ITEM.match(line)))
         is_boilerplate = not is_verbatim and (in_stack or bool(_TEMPLATE_LINE.fullmatch(line)))
         sections[-1].lines.append((line, is_boilerplate))
+        sections[-1].written.append("" if is_boilerplate else visible)
     return sections
-
-
-def _lines(body: str) -> Iterator[tuple[str, bool]]:
-    """Each line, and whether it is inside a code fence or a comment, where nothing is structure."""
-    fence = ""
-    in_comment = False
-    for line in body.split("\n"):
-        yield line, bool(fence) or in_comment
-        if fence:
-            fence = "" if line.lstrip().startswith(fence) and not line.strip().strip(fence[0]) else fence
-        elif in_comment or line.lstrip().startswith("<!--"):
-            in_comment = "-->" not in line
-        elif opening := _FENCE.match(line):
-            fence = opening[1]

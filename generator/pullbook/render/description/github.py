@@ -7,15 +7,7 @@ first, and those that only change the markup are applied afterwards.
 import re
 from collections.abc import Iterator
 
-import pyromark
-
-_PARSER = pyromark.Markdown(
-    options=pyromark.Options.ENABLE_FOOTNOTES
-    | pyromark.Options.ENABLE_GFM
-    | pyromark.Options.ENABLE_STRIKETHROUGH
-    | pyromark.Options.ENABLE_TABLES
-    | pyromark.Options.ENABLE_TASKLISTS
-)
+from pullbook.text.scanner import PARSER
 
 # The start of a bare address, or an emoji's name such as :tada:. The parser's offsets count bytes.
 _SHORTHAND = re.compile(
@@ -48,7 +40,7 @@ _FOOTNOTE_MARK = re.compile(r'<sup class="footnote-reference"><a href="#([^"]*)"
 
 def github_html(markdown: str) -> str:
     """Render Markdown with GitHub's extensions, passing raw HTML through."""
-    markup = _PARSER.html(_spelt_out(markdown).removesuffix("\n") + "\n")
+    markup = PARSER.html(_spelt_out(markdown).removesuffix("\n") + "\n")
     for checkbox, character in _CHECKBOXES.items():
         markup = markup.replace(checkbox, character)
     if "<table>" in markup:
@@ -75,7 +67,7 @@ def _edits(markdown: str, source: bytes) -> Iterator[tuple[int, int, bytes]]:
     if not has_shorthand and "\n" not in markdown:
         return
     literal_depth = done = cell_end = 0
-    for event, span in _PARSER.events_with_range(markdown, merge_text=True):
+    for event, span in PARSER.events_with_range(markdown, merge_text=True):
         if event == "SoftBreak":
             yield span["start"], span["start"], b"  "
         if not has_shorthand:

@@ -32,7 +32,7 @@ _NOT_A_SUMMARY = re.compile(
 
 
 def summarise(markup: str, facts: Record) -> str | None:
-    """Plain text, with code in backticks."""
+    """Pick the first sentence that says more than the title, as plain text with code in backticks."""
     is_commit_message = facts.origin == "history"
     if is_commit_message and (facts.body or "").startswith("* "):
         return None  # a squash's list of commit subjects, of which the first is not the gist
@@ -48,6 +48,7 @@ def summarise(markup: str, facts: Record) -> str | None:
 
 
 def plain_text(markup: str) -> str:
+    """Reduce HTML to its words, on one line."""
     return " ".join(html.unescape(_TAG.sub("", markup.replace("<br>", " "))).split())
 
 
