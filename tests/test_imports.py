@@ -11,8 +11,8 @@ PACKAGE = Path(pullbook.__file__).parent
 
 # A part may import only from the lines above its own.
 LAYERS = [
-    {"problems", "progress", "text", "encoding", "contacts", "patterns", "github"},
-    {"model", "files", "parallel"},
+    {"problems", "progress", "text", "github"},
+    {"model", "support"},
     {"releases", "output"},
     {"settings"},
     {"read", "history"},

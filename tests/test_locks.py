@@ -2,9 +2,9 @@ import fcntl
 
 import pytest
 
-from pullbook.files import locked
-from pullbook.parallel import map_batches
 from pullbook.problems import PullbookError
+from pullbook.support.files import locked
+from pullbook.support.workers import map_batches
 
 
 def assert_is_held(lock_file):

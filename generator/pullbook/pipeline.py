@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from pullbook.assemble.catalog import assemble, with_links
 from pullbook.assemble.scope import histories_linked, histories_named
-from pullbook.files import locked
 from pullbook.history import read_history
 from pullbook.model import Catalog, Entry, History
 from pullbook.output.folder import other_owned_folders
@@ -17,6 +16,7 @@ from pullbook.read import read_seeds
 from pullbook.render.book import Book, write_book
 from pullbook.render.outline import Outline
 from pullbook.settings import HistorySource, Workspace
+from pullbook.support.files import locked
 
 
 def build_lock(workspace: Workspace) -> AbstractContextManager[None]:

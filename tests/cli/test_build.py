@@ -17,10 +17,10 @@ import pytest
 from click.testing import CliRunner
 
 from pullbook.cli import main
-from pullbook.parallel import MANY_QUICK_STEPS
 from pullbook.pipeline import build_lock
 from pullbook.publish import press
 from pullbook.settings import load_workspace
+from pullbook.support.workers import MANY_QUICK_STEPS
 from tests import sites
 from tests.repositories import GitRepository
 from tests.sites import tree

@@ -1,8 +1,8 @@
 import pytest
 
-from pullbook.contacts import public_message
 from pullbook.history.messages import parse_message
 from pullbook.model import Record
+from pullbook.text.contacts import public_message
 from tests.history.support import history_of, landings
 from tests.repositories import GITHUB
 

@@ -11,14 +11,14 @@ from pullbook.assemble.gather import HISTORY, Sources, gather
 from pullbook.assemble.kinds import classify
 from pullbook.assemble.links import link_entries
 from pullbook.assemble.merge import correct, merge
-from pullbook.assemble.names import entry_name
 from pullbook.assemble.notes import combine, note_problems
 from pullbook.assemble.projects import ProjectFinder
 from pullbook.github import RepoKey
 from pullbook.model import Catalog, Entry, History, Key, Note, Project, Reading, Record, Verdict
-from pullbook.parallel import map_quick
 from pullbook.problems import Problem
 from pullbook.settings import SYNCED, Settings
+from pullbook.support.workers import map_quick
+from pullbook.text.slugs import entry_name
 
 
 class _Draft(NamedTuple):

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
-from pullbook.assemble.names import fingerprint, slugify
 from pullbook.github import RepoKey
 from pullbook.model import GITHUB, Project, Record
 from pullbook.settings import ProjectRule
 from pullbook.settings.schema import RESERVED_SLUGS
+from pullbook.text.slugs import fingerprint, slugify
 
 UNPLACED = "Other"
 

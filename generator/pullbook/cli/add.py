@@ -11,7 +11,6 @@ import click
 
 from pullbook.cli.common import config_option, progress, report, say, tell_user
 from pullbook.cli.saving import save_seed
-from pullbook.encoding import decode
 from pullbook.github.references import parse_reference
 from pullbook.model import GITHUB, Reading, Record
 from pullbook.problems import Problem, PullbookError, UsageError
@@ -22,6 +21,7 @@ from pullbook.read.files import NOTE_SUFFIX
 from pullbook.read.notes import is_note
 from pullbook.remote.hosts import Hosts
 from pullbook.settings import Workspace, load_workspace
+from pullbook.text.encoding import decode
 
 _STDIN = "-"
 

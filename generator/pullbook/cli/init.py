@@ -3,8 +3,8 @@ from pathlib import Path
 import click
 
 from pullbook.cli.common import config_option, say
-from pullbook.files import write_atomically
 from pullbook.publish.starter import starter_files, wheel_path, write_wheel
+from pullbook.support.files import write_atomically
 
 
 @click.command()

@@ -5,11 +5,11 @@ import re
 from itertools import count
 from pathlib import Path
 
-from pullbook.files import locked, write_atomically
 from pullbook.model import Reading
 from pullbook.read.clutter import PAGE_ENDINGS
 from pullbook.read.files import GZIP_MARK, NOTE_SUFFIX
 from pullbook.settings import Workspace
+from pullbook.support.files import locked, write_atomically
 
 _ENDING_FOR = {"json": ".json", "html": ".html", "text": ".txt"}
 _LONGEST_STEM = 100

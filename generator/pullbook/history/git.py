@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from pullbook.files import writing_temporary_files
+from pullbook.support.files import writing_temporary_files
 from pullbook.text import clean_line
 
 _ISOLATION = {

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache, partial, reduce
 from operator import and_
 
-from pullbook.contacts import public_message
 from pullbook.history.git import Commit
 from pullbook.history.graph import Graph
 from pullbook.history.messages import login_of, public_line
@@ -14,6 +13,7 @@ from pullbook.history.presence import PresenceFinder
 from pullbook.history.relations import Relations, trace_relations
 from pullbook.history.resolve import evidence
 from pullbook.model import INVERSE_LINKS, Landing, Link, LinkType, Record, Repository
+from pullbook.text.contacts import public_message
 
 _public_name = lru_cache(maxsize=4096)(public_line)  # few people write many commits
 

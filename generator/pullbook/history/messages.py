@@ -4,10 +4,10 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from pullbook.contacts import without_addresses
 from pullbook.github import bare_name
 from pullbook.github.references import NUMBER, PULL
 from pullbook.text import clean_line, clean_text
+from pullbook.text.contacts import without_addresses
 
 # Add a cache (#7), or (GH-7)
 _SQUASHED = re.compile(rf"\((?:#|GH-)({NUMBER})\)\.?$")

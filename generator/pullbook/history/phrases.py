@@ -1,7 +1,7 @@
 """How people and bots word reverts, re-lands and backports."""
 
 from pullbook.github.references import NUMBER, PULL
-from pullbook.patterns import LazyPattern
+from pullbook.support.patterns import LazyPattern
 
 _COMMIT = r"(?=[0-9]{0,39}[a-f])[0-9a-f]{7,64}\b"
 # #7, GH-7, PR 7, octo/app#7, or its URL

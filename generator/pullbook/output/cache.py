@@ -12,8 +12,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pullbook.files import replacing
 from pullbook.problems import PullbookError
+from pullbook.support.files import replacing
 
 Value = TypeVar("Value")
 

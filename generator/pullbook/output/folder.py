@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Set
 from contextlib import suppress
 from pathlib import Path
 
-from pullbook.files import write_atomically, writing
 from pullbook.output.cache import file_stamp
 from pullbook.problems import PullbookError
+from pullbook.support.files import write_atomically, writing
 
 MANIFEST = ".pullbook-files"
 

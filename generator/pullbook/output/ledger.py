@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 
 from pullbook.output.cache import file_stamp, keep, recall
 from pullbook.output.folder import OwnedFolder
-from pullbook.parallel import map_batches
 from pullbook.progress import Progress
+from pullbook.support.workers import map_batches
 
 Item = TypeVar("Item")
 Byproduct = TypeVar("Byproduct")

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from pullbook.files import replacing
+from pullbook.support.files import replacing
 
 _EARLIEST, _LATEST = "1980-01-01", "2107-12-31"  # the format's limits
 _UNIX = 3

@@ -12,7 +12,6 @@ from mkdocs.config import load_config
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import MkDocsException
 
-from pullbook.files import writing_temporary_files
 from pullbook.output import OwnedFolder
 from pullbook.problems import PullbookError, UsageError
 from pullbook.progress import Progress
@@ -23,6 +22,7 @@ from pullbook.publish.private import check_folders
 from pullbook.publish.theme import skip_hidden_folders
 from pullbook.render.book import Book
 from pullbook.settings import Workspace, open_config
+from pullbook.support.files import writing_temporary_files
 
 _NOT_ENABLED = (
     "mkdocs.yml: the pullbook plugin has `enabled: false`, or is in a group that is not enabled. "

@@ -13,7 +13,6 @@ from gzip import BadGzipFile, GzipFile
 from pathlib import Path
 from typing import BinaryIO
 
-from pullbook.encoding import decode, open_text
 from pullbook.model import Reading
 from pullbook.read import limits
 from pullbook.read.binary import refuse_binary
@@ -21,6 +20,7 @@ from pullbook.read.landing import with_inferred_merge
 from pullbook.read.limits import UnreadableError, too_large
 from pullbook.read.payloads import read_json
 from pullbook.read.payloads.stream import HTTP_HEADERS
+from pullbook.text.encoding import decode, open_text
 
 Stream = BinaryIO | GzipFile
 

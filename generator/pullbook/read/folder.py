@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pullbook.model import Reading
-from pullbook.parallel import map_batches
 from pullbook.progress import Progress, silent
 from pullbook.read.clutter import is_clutter
 from pullbook.read.files import cannot_open, read_file
 from pullbook.read.limits import MEGABYTE
+from pullbook.support.workers import map_batches
 
 # Starting workers costs about as much as reading this much.
 _WORTH_SHARING = 16 * MEGABYTE

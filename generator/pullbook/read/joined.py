@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
-from pullbook.encoding import decode
 from pullbook.model import Reading
 from pullbook.read.limits import UnreadableError
 from pullbook.read.text import read_text
 from pullbook.read.text.pasted import has_page, split_pages
+from pullbook.text.encoding import decode
 
 Reader = Callable[[str], Reading]  # reads one page, given the file's path
 

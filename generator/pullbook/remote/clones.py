@@ -12,12 +12,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from pullbook.files import writing
 from pullbook.progress import Progress
 from pullbook.remote.errors import RemoteError
 from pullbook.remote.hosts import Server
 from pullbook.remote.refs import BRANCHES, TAGS, Refs, choose_refs
 from pullbook.settings import HistorySource
+from pullbook.support.files import writing
 
 STALL_SECONDS = 120
 

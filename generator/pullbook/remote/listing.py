@@ -6,13 +6,13 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from pullbook.files import write_atomically
 from pullbook.progress import Progress
 from pullbook.read.clutter import SYNC_CURSOR
 from pullbook.remote.errors import RefusedError, RemoteError
 from pullbook.remote.payloads import Pull, repository_of
 from pullbook.remote.pulls import Page, Pulls
 from pullbook.remote.store import Store, read_block
+from pullbook.support.files import write_atomically
 
 
 class Cursor(BaseModel):

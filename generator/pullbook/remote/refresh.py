@@ -8,12 +8,12 @@ from typing import Annotated
 
 from pydantic import Field, TypeAdapter, ValidationError
 
-from pullbook.files import write_atomically
 from pullbook.github.references import Reference
 from pullbook.remote.errors import HostError, RemoteError
 from pullbook.remote.payloads import Pull, encode
 from pullbook.remote.pulls import Pulls
 from pullbook.remote.store import Store, read_block
+from pullbook.support.files import write_atomically
 
 # For each pull request, from the longest unchecked: its ETag, and a digest of the record that came with it.
 _Checks = dict[str, tuple[Annotated[str, Field(pattern=r"^[ -~]*$")] | None, str]]

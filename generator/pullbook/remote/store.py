@@ -7,8 +7,8 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from pullbook.files import write_atomically, writing
 from pullbook.remote.payloads import Pull, encode, is_pull
+from pullbook.support.files import write_atomically, writing
 
 NUMBERS_PER_FILE = 250
 

@@ -6,7 +6,6 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from itertools import islice
 
-from pullbook.files import locked
 from pullbook.github.references import Reference
 from pullbook.model import GITHUB, Key
 from pullbook.problems import Problem, PullbookError, Severity, UsageError
@@ -21,6 +20,7 @@ from pullbook.remote.pulls import Pulls
 from pullbook.remote.refresh import Refresher
 from pullbook.remote.store import Store
 from pullbook.settings import HistorySource, Workspace
+from pullbook.support.files import locked
 
 _MOST_FAILURES = 5  # pull requests in a row, after which the fault is taken to be the repository's
 

@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 from urllib.parse import quote
 
-from pullbook.assemble.names import fingerprint, slugify
 from pullbook.model import GITHUB, Entry, Project, Repository
+from pullbook.text.slugs import fingerprint, slugify
 
 FRONT = "index.md"
 SEARCH = "search.md"

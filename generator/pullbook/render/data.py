@@ -8,9 +8,9 @@ from dataclasses import asdict
 from operator import attrgetter
 from typing import Any
 
-from pullbook.contacts import public_description
 from pullbook.model import Entry, Key, Link, Project, Record, Verdict
-from pullbook.parallel import map_batches
+from pullbook.support.workers import map_batches
+from pullbook.text.contacts import public_description
 
 _PLAIN_KEYS = (
     "host", "repo", "private", "number", "title", "state", "state_reason", "author", "merged_by",

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from urllib.parse import quote
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from pullbook.assemble.names import fingerprint
 from pullbook.model import Entry
 from pullbook.render import addresses, wording
 from pullbook.render.outline import Outline
 from pullbook.settings import Workspace
+from pullbook.text.slugs import fingerprint
 
 MOST_ITEMS = 100
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, compress, repeat
 from operator import add, not_
 
-from pullbook.parallel import map_batches
 from pullbook.search.documents import FIELD, IN_TITLE, Bands
 from pullbook.search.payload import script, to_json
 from pullbook.search.postings import Members, Sets
+from pullbook.support.workers import map_batches
 
 # The scripts of the shards, by where each starts; and of the answers to broad prefixes, by prefix.
 Dictionary = tuple[dict[str, bytes], dict[str, bytes]]

@@ -13,10 +13,10 @@ from mkdocs.utils.yaml import get_yaml_loader, yaml_load
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from pullbook.encoding import decode
 from pullbook.problems import UsageError
 from pullbook.settings.schema import HistorySource, KindRule, ProjectRule, Settings
 from pullbook.settings.workspace import Workspace, folder_url
+from pullbook.text.encoding import decode
 
 BLOCKS: Mapping[str, type[BaseModel]] = {"projects": ProjectRule, "history": HistorySource, "kinds": KindRule}
 

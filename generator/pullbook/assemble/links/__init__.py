@@ -7,7 +7,7 @@ from pullbook.assemble.links.stated import link_statements
 from pullbook.assemble.links.table import LinkTable
 from pullbook.assemble.links.titled import link_titles
 from pullbook.model import Entry, Key, Link, Repository
-from pullbook.parallel import map_quick
+from pullbook.support.workers import map_quick
 
 
 def link_entries(entries: Sequence[Entry], repositories: Sequence[Repository]) -> dict[Key, tuple[Link, ...]]:

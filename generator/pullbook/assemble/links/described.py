@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from pullbook.assemble.links.prose import name_of, prose_lines
 from pullbook.github.references import HOST, NUMBER, REPO
 from pullbook.model import GITHUB, Link, LinkType, Record
-from pullbook.patterns import LazyPattern
+from pullbook.support.patterns import LazyPattern
 
 _HINTS = (
     "fix", "close", "resolve", "depend", "rel", "requi", "block", "supe", "replace", "favo", "port", "need",

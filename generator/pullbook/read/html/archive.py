@@ -2,10 +2,10 @@
 
 import email
 
-from pullbook.encoding import decode
 from pullbook.model import Reading
 from pullbook.read.html import read_html
 from pullbook.read.limits import UnreadableError
+from pullbook.text.encoding import decode
 
 
 def read_mhtml(data: bytes, path: str) -> Reading:

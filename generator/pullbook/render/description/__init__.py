@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 
-from pullbook.contacts import public_description
 from pullbook.github.references import HOST, NUMBER, REPO
 from pullbook.model import Record
 from pullbook.render.description.adapt import adapt
@@ -11,6 +10,7 @@ from pullbook.render.description.boilerplate import split_boilerplate
 from pullbook.render.description.sanitise import safe_html
 from pullbook.render.description.summary import plain_text, summarise
 from pullbook.render.escape import Markdown, html_block
+from pullbook.text.contacts import public_description
 
 __all__ = ["MENTION", "Description", "describe", "mentions", "note_block", "plain_text", "prose_text"]
 
