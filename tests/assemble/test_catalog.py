@@ -1,9 +1,9 @@
 import pytest
 
 from pullbook.assemble.catalog import assemble
+from pullbook.assemble.projects import entry_name
 from pullbook.model import Key, Note, Reading
 from pullbook.settings import Settings
-from pullbook.text.slugs import entry_name
 from tests.support import record
 
 APP_1 = Key.of("github.com", "octo/app", 1)

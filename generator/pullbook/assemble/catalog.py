@@ -12,13 +12,12 @@ from pullbook.assemble.kinds import classify
 from pullbook.assemble.links import link_entries
 from pullbook.assemble.merge import correct, merge
 from pullbook.assemble.notes import combine, note_problems
-from pullbook.assemble.projects import ProjectFinder
+from pullbook.assemble.projects import ProjectFinder, entry_name
 from pullbook.github import RepoKey
 from pullbook.model import Catalog, Entry, History, Key, Note, Project, Reading, Record, Verdict
 from pullbook.problems import Problem
 from pullbook.settings import SYNCED, Settings
 from pullbook.support.workers import map_quick
-from pullbook.text.slugs import entry_name
 
 
 class _Draft(NamedTuple):

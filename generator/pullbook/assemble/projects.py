@@ -1,4 +1,4 @@
-"""Which project an entry belongs to."""
+"""Where an entry goes: the project that it belongs to, and the name of its page."""
 
 import re
 from collections import Counter
@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
 from pullbook.github import RepoKey
-from pullbook.model import GITHUB, Project, Record
+from pullbook.model import GITHUB, Key, Project, Record
 from pullbook.settings import ProjectRule
 from pullbook.settings.schema import RESERVED_SLUGS
 from pullbook.text.slugs import fingerprint, slugify
@@ -68,3 +68,14 @@ def _matches(name: str, glob: str) -> bool:
 
 def _slug_of(rule: ProjectRule) -> str:
     return rule.slug or slugify(rule.name)
+
+
+def entry_name(key: Key) -> str:
+    """`2376-nvidia.transformerengine`. An owner has no dots, so the name can be read back one way only."""
+    lead = str(key.number) if key.number or not key.repo else f"commit-{key.mark[:12]}"
+    if not key.repo:
+        return f"{lead}.{fingerprint(key.host, key.mark)}-{slugify(key.mark) or 'untitled'}"
+    # Windows drops a final dot from a folder's name, which this becomes with directory URLs.
+    if key.host != GITHUB or key.repo.endswith("."):
+        return f"{lead}.{fingerprint(key.host, key.repo)}-{slugify(key.repo)}"
+    return f"{lead}-{key.repo.replace('/', '.')}"
