@@ -11,8 +11,9 @@ PACKAGE = Path(pullbook.__file__).parent
 
 # A part may import only from the lines above its own.
 LAYERS = [
-    {"problems", "progress", "text", "github"},
-    {"model", "support"},
+    {"problems", "progress", "text"},
+    {"github", "support"},
+    {"model"},
     {"releases", "output"},
     {"settings"},
     {"read", "history"},

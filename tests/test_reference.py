@@ -9,7 +9,7 @@ import pytest
 
 from pullbook.cli import main
 from pullbook.settings import Settings
-from pullbook.settings.load import BLOCKS
+from pullbook.settings.workspace import BLOCKS
 from tests.sites import PROJECT
 
 MARK = "<!-- The rest is made from the code by `make golden`. -->\n"

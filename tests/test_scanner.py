@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pullbook.assemble.links.prose import prose_lines
+from pullbook.assemble.links.stated import prose_lines
 from pullbook.text.scanner import NOT_OWN, Aside, replace_asides
 
 NAMED = {aside: f"({aside})" for aside in get_args(Aside)}

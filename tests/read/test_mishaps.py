@@ -8,7 +8,7 @@ import pytest
 from pullbook.assemble.kinds.template import ticked_kinds
 from pullbook.model import Key, Note
 from pullbook.read import read_seeds
-from pullbook.read.clutter import is_seed
+from pullbook.read.folder import is_seed
 from tests.read.samples import CLIPPED, COPIED, TEXTS, only, read
 from tests.support import pull
 

@@ -6,12 +6,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from pullbook.assemble.components import components_of
-from pullbook.assemble.copied import with_own_merge
-from pullbook.assemble.gather import HISTORY, Sources, gather
+from pullbook.assemble.gather import HISTORY, Sources, combine, gather, note_problems
 from pullbook.assemble.kinds import classify
 from pullbook.assemble.links import link_entries
-from pullbook.assemble.merge import correct, merge
-from pullbook.assemble.notes import combine, note_problems
+from pullbook.assemble.merge import correct, merge, with_own_merge
 from pullbook.assemble.projects import ProjectFinder, entry_name
 from pullbook.github import RepoKey
 from pullbook.model import Catalog, Entry, History, Key, Note, Project, Reading, Record, Verdict

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
 from typing import Any
 
-from pullbook.model import ORIGINS, Record
+from pullbook.model import ORIGINS, Entry, Landing, OwnMerge, Record
 
 _FIELDS = tuple(field.name for field in fields(Record))
 _STATE_RANK = {"merged": 4, "closed": 3, "open": 2, "draft": 1, None: 0}
@@ -62,3 +62,20 @@ def _fitting_state(facts: Record) -> Record:
     if facts.state in ("open", "draft"):
         return replace(facts, closed_at=None, **_NOT_MERGED)
     return replace(facts, **_NOT_MERGED) if facts.state == "closed" else facts
+
+
+def with_own_merge(entry: Entry, records: Sequence[Record], landing: Landing) -> Entry:
+    """Keep GitHub's merge apart from the history's landing, where they may be different commits."""
+    facts, landed = entry.facts, landing.record
+    merges = [r for r in records if r.origin != "history" and is_real_merge(r)]
+    is_corrected = facts.commit != landed.commit  # by a note, which outranks both
+    if not merges or is_corrected or facts.is_stacked or facts.base in (None, entry.landed_on):
+        return entry
+    commit = max(sorted(merge.commit or "" for merge in merges), key=len)
+    if not commit:
+        # With no base, it came in through a merge or a release, and so may well be the same commit.
+        return replace(entry, own_merge=OwnMerge(None)) if landed.base else entry
+    if (landed.commit or "").startswith(commit):
+        return entry
+    links = tuple(link for link in entry.links if not (link.commit or "").startswith(commit))
+    return replace(entry, own_merge=OwnMerge(commit), links=links)

@@ -5,9 +5,8 @@ from zipfile import is_zipfile
 
 import click
 
-from pullbook.cli.common import config_option, progress, report, report_skipped, say
-from pullbook.cli.mkdocs_log import relayed
-from pullbook.cli.summary import near, summary
+from pullbook.cli.common import config_option, progress, relayed, report, report_skipped, say
+from pullbook.cli.generate import near, summary
 from pullbook.output import OwnedFolder
 from pullbook.pipeline import build_lock, generate
 from pullbook.problems import PullbookError, UsageError

@@ -1,17 +1,19 @@
-"""What the commands share: the -f option, and how they speak."""
+"""What the commands share: their options, and how they print results, problems and progress."""
 
 import json
+import logging
+import sys
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from pullbook.cli.watch import Watcher
 from pullbook.problems import Problem, Severity
 from pullbook.progress import Progress
-from pullbook.text import clean_text
+from pullbook.text import clean_line, clean_text
 
 _COLOURS = {"error": "red", "warning": "yellow", "notice": "cyan"}
 
@@ -23,6 +25,13 @@ config_option = click.option(
     show_default=True,
     help="The site's settings.",
 )
+
+if TYPE_CHECKING:
+    import rich.progress
+
+QUIET_SECONDS = 1.0
+SECONDS_BETWEEN_FRAMES = 0.1
+SECONDS_BETWEEN_LINES = 3.0
 
 
 def format_option(*formats: str) -> Callable[[Callable[..., Any]], Any]:
@@ -62,3 +71,68 @@ def progress() -> Iterator[Progress]:
         yield watcher
     finally:
         watcher.close()
+
+
+class Watcher:
+    def __init__(self) -> None:
+        self._due = time.monotonic() + QUIET_SECONDS
+        self._bar: rich.progress.Progress | None = None
+
+    def __call__(self, task: str, done: int, total: int | None) -> None:
+        now = time.monotonic()
+        if now < self._due:
+            return
+        if sys.stderr.isatty():
+            self._due = now + SECONDS_BETWEEN_FRAMES
+            self._draw(clean_line(task), done, total)
+        else:
+            self._due = now + SECONDS_BETWEEN_LINES
+            count = f": {done:,} of {total:,}" if total else f": {done:,}" if done else ""
+            click.echo(clean_line(task) + count, err=True)
+
+    def close(self) -> None:
+        if self._bar:
+            self._bar.stop()
+
+    def _draw(self, task: str, done: int, total: int | None) -> None:
+        self._bar = self._bar or _start_bar()
+        for previous in self._bar.task_ids:
+            self._bar.remove_task(previous)
+        self._bar.add_task(task, completed=done, total=total)
+        self._bar.refresh()
+
+
+def _start_bar() -> "rich.progress.Progress":
+    # Imported here because most runs end before any bar is due.
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
+
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
+    # With no refresh thread, the build stays free to fork its workers.
+    bar = Progress(
+        *columns, console=Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False
+    )
+    bar.start()
+    return bar
+
+
+class _Relay(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        message = record.getMessage().removeprefix("pullbook: ").removeprefix("notice: ")
+        if record.levelno >= logging.ERROR:
+            tell_user("error", message)
+        elif record.levelno >= logging.WARNING or message.startswith("warning: "):
+            tell_user("warning", message.removeprefix("warning: "))
+        elif not message.startswith("Page skipped"):  # said of each shell
+            tell_user("notice", message)
+
+
+@contextmanager
+def relayed(level: int) -> Iterator[None]:
+    logger, relay = logging.getLogger("mkdocs"), _Relay(level)
+    logger.setLevel(level)
+    logger.addHandler(relay)
+    try:
+        yield
+    finally:
+        logger.removeHandler(relay)

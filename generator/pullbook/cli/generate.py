@@ -1,11 +1,20 @@
+"""`pullbook generate`, and the summary that `build` ends with too."""
+
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
 from pullbook import pipeline
 from pullbook.cli.common import config_option, progress, report_skipped, say
-from pullbook.cli.summary import near, summary
+from pullbook.problems import Problem
+from pullbook.render.outline import Outline
+from pullbook.render.project_pages import tally
+from pullbook.render.wording import count
 from pullbook.settings import load_workspace
+
+PROJECTS_SHOWN = 12
 
 
 @click.command()
@@ -17,3 +26,23 @@ def generate(config_file: Path) -> None:
         outline = pipeline.generate(workspace, watcher).outline
     report_skipped(outline.catalog.problems)
     say(f"{summary(outline, outline.catalog.problems)}\nMarkdown: {near(workspace.output)}")
+
+
+def summary(outline: Outline, problems: Sequence[Problem]) -> str:
+    shown = list(outline.by_project.items())[:PROJECTS_SHOWN]
+    width = max((len(project.name) for project, _ in shown), default=0)
+    lines = [
+        f"{count(len(outline.entries), 'entry', 'entries')} in {count(len(outline.by_project), 'project')}"
+    ]
+    lines += (f"  {project.name:{width}}  {tally(entries)}" for project, entries in shown)
+    if len(outline.by_project) > len(shown):
+        lines.append(f"  and {len(outline.by_project) - len(shown):,} more")
+    severities = Counter(problem.severity for problem in problems)
+    problem_count = count(severities["error"], "problem") if severities["error"] else "No problems"
+    warnings = f", {count(severities['warning'], 'warning')}" if severities["warning"] else ""
+    return "\n".join([*lines, problem_count + warnings])
+
+
+def near(path: Path) -> Path:
+    """As the user would type it."""
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path

@@ -3,8 +3,7 @@ from pathlib import Path
 
 import click
 
-from pullbook.cli.common import config_option
-from pullbook.cli.mkdocs_log import relayed
+from pullbook.cli.common import config_option, relayed
 from pullbook.publish.serve import preview
 from pullbook.settings import load_workspace
 

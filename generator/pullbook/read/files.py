@@ -15,11 +15,10 @@ from typing import BinaryIO
 
 from pullbook.model import Reading
 from pullbook.read import limits
-from pullbook.read.binary import refuse_binary
-from pullbook.read.landing import with_inferred_merge
 from pullbook.read.limits import UnreadableError, too_large
 from pullbook.read.payloads import read_json
 from pullbook.read.payloads.stream import HTTP_HEADERS
+from pullbook.read.records import with_inferred_merge
 from pullbook.text.encoding import decode, open_text
 
 Stream = BinaryIO | GzipFile
@@ -40,6 +39,20 @@ _JSON_BELOW_TEXT = re.compile(
 )
 # A very short copy of a page can have JSON or HTML in its description.
 _PAGE_HEADER = re.compile(r"commits? into|^title:\t", re.MULTILINE)
+
+_SIGNATURES = (
+    (b"%PDF-", "a PDF"),
+    (b"\x89PNG", "a PNG image"),
+    (b"\xff\xd8\xff", "a JPEG image"),
+    (b"GIF8", "a GIF image"),
+    (b"PK\x03\x04", "a zip archive or an office document"),
+    (b"bplist0", "a Safari web archive"),
+    (b"{\\rtf", "a rich text (RTF) document"),
+    (b"\xd0\xcf\x11\xe0", "an office document"),
+    (b"\x1f\x8b", "a file that was zipped twice"),
+)
+_CONTROL = re.compile(r"[\x00-\x06\x0e-\x19]")
+_MOST_CONTROLS = 0.02  # random bytes have about 7%
 
 
 def read_bytes(data: bytes, path: str) -> Reading:
@@ -107,7 +120,7 @@ def _read_stream(stream: Stream, size: int, path: str) -> Reading:
         return read_json(_uncoloured(chunks) if "\x1b" in start else chunks, first_line, path)
     if size > limits.PAGE_BYTES:
         raise too_large("a page", limits.PAGE_BYTES, "Save the page as HTML only, or as text.")
-    from pullbook.read.joined import read_pages
+    from pullbook.read.pages import read_pages
 
     return read_pages(stream.read(), path)
 
@@ -127,3 +140,14 @@ def _first_line_of_json(start: str) -> int | None:
     if preamble and not _PAGE_HEADER.search(preamble[0]):
         return preamble[0].count("\n")
     return None
+
+
+def refuse_binary(sample: bytes, decoded: str) -> None:
+    """Raise unless the start of a file is text."""
+    what = next((name for signature, name in _SIGNATURES if sample.startswith(signature)), None)
+    if not what and len(_CONTROL.findall(decoded)) > max(1, _MOST_CONTROLS * len(decoded)):
+        what = "a binary file"
+    if what:
+        raise UnreadableError(
+            f"this is {what}, which Pullbook cannot read. Save the pull request's page as HTML or plain text."
+        )

@@ -1,4 +1,4 @@
-"""Finds the files in the seeds folder, and reads them all."""
+"""Reads every file in the seeds folder, but for the clutter that systems, browsers and editors leave."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from pullbook.model import Reading
 from pullbook.progress import Progress, silent
-from pullbook.read.clutter import is_clutter
 from pullbook.read.files import cannot_open, read_file
 from pullbook.read.limits import MEGABYTE
 from pullbook.support.workers import map_batches
@@ -15,6 +14,18 @@ from pullbook.support.workers import map_batches
 # Starting workers costs about as much as reading this much.
 _WORTH_SHARING = 16 * MEGABYTE
 _BATCHES = 64
+
+PAGE_ENDINGS = (".html", ".htm", ".mhtml", ".mht", ".md", ".txt", ".json", ".jsonl")
+SYNC_CURSOR = ".cursor.json"
+
+# What browsers, in several languages, add to a page's name for the folder of its images and scripts.
+_ASSET_FOLDERS = (
+    "_files", "-dateien", "_fichiers", "_archivos", "_arquivos", "_bestanden", "_pliki", ".files",
+)  # fmt: skip
+_ASSETS = (".css", ".js", ".js.download", ".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".ico")
+_NAMES = frozenset({"thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r", "__macosx", "@eadir", SYNC_CURSOR})
+_STARTS = ("._", ".#", ".~", "~$")
+_ENDS = ("~", ":zone.identifier", ".crdownload", ".part", ".swp")
 
 
 class _Seed(NamedTuple):
@@ -69,3 +80,31 @@ def _walk(root: Path) -> Iterator[_Seed | Reading]:
                 yield _Seed(path, file, os.path.getsize(file) if os.path.isfile(file) else 0)
             else:
                 waiting.insert(0 if file.is_symlink() else len(waiting), (file, f"{path}/"))
+
+
+def is_clutter(file: Path) -> bool:
+    name = file.name.lower()
+    if name in _NAMES or name.startswith(_STARTS) or name.endswith(_ENDS):
+        return True
+    if name.startswith("."):  # a page's title can start with a dot, as ".NET" does
+        return os.path.isdir(file) or not name.removesuffix(".gz").endswith(PAGE_ENDINGS)
+    return name.endswith(_ASSET_FOLDERS) and os.path.isdir(file) and _is_from_browser(file)
+
+
+def is_seed(file: Path, seeds: Path) -> bool:
+    """Whether reading the folder `seeds` reaches `file`."""
+    if not file.is_relative_to(seeds):
+        return False
+    depth = len(file.relative_to(seeds).parts)
+    return not any(map(is_clutter, [file, *file.parents][:depth]))
+
+
+def _is_from_browser(folder: Path) -> bool:
+    ending = next(ending for ending in _ASSET_FOLDERS if folder.name.lower().endswith(ending))
+    page = folder.name[: -len(ending)]
+    if any(os.path.exists(folder.parent / f"{page}{html}") for html in (".html", ".htm")):
+        return True
+    try:
+        return any(name.lower().endswith(_ASSETS) for name in os.listdir(folder))
+    except OSError:
+        return False  # so that reading it reports why

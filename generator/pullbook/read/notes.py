@@ -13,7 +13,7 @@ from pullbook.github.references import parse_reference
 from pullbook.model import KINDS, STATES, Key, Note, Reading
 from pullbook.read import values
 from pullbook.read.limits import UnreadableError
-from pullbook.read.times import parse_time
+from pullbook.read.values import parse_time
 from pullbook.text import clean_text
 
 Word = TypeVar("Word", bound=str)

@@ -1,7 +1,11 @@
-"""Outside values made fit for a record. Each function takes anything, and gives None for what is unfit."""
+"""Outside values made fit for a record. Each function gives None for what is unfit.
+
+A time is kept as `2026-03-02T23:30:00Z`, or as `2026-03-02` when only the day is certain.
+"""
 
 import re
 from collections.abc import Iterable
+from datetime import UTC, date, datetime
 from functools import lru_cache
 
 from pullbook.github.references import HOST, REPO
@@ -15,6 +19,28 @@ _REPO = re.compile(REPO)
 _LOGIN = re.compile(LOGIN)
 _COMMIT = re.compile(r"[0-9a-fA-F]{7,64}")
 _LARGEST_NUMBER = 999_999_999
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
+)
+_DAY = r"[0-9]{1,2}(?:st|nd|rd|th)?"
+_YEAR = r"(?:19|20)[0-9]{2}"
+
+# "Nov 25, 2025", "26 Apr 2021", "26-Apr-2021", "2025/11/25", "25.11.2025". Use it ignoring case.
+PRINTED_DAY = (
+    rf"(?:{_MONTH}\.? {_DAY},? {_YEAR}|{_DAY}\.?[ -]{_MONTH}\.?,?[ -]{_YEAR}"
+    rf"|{_YEAR}[-/.][0-9]{{1,2}}[-/.][0-9]{{1,2}}|[0-9]{{1,2}}[-/.][0-9]{{1,2}}[-/.]{_YEAR})(?![0-9])"
+)
+# "2 days ago", "last week", and "Nov 25", whose year depends on when the page was saved.
+VAGUE_DAY = (
+    r"(?:(?:about |over |almost )?(?:[0-9]{1,3}|an?) [a-z]{3,7} ago|(?:just )?now|yesterday|today"
+    rf"|(?:last|this) (?:week|month|year)|{_MONTH}\.? {_DAY}|{_DAY} {_MONTH})\b"
+)
+
+_PRINTED_DAY = re.compile(rf"(?:[a-z]{{3,9}}, )?({PRINTED_DAY})", re.IGNORECASE)  # "Tue, 25 Nov 2025"
+_FIRST_YEAR = 1971  # tools write year 1, or 1970, for "never"
 
 
 def line(value: object) -> str | None:
@@ -80,3 +106,47 @@ def _login(text: str, bot: bool) -> str | None:
     if name and (bot or text.startswith("app/")) and not name.endswith("[bot]") and name != "Copilot":
         return f"{name}[bot]"
     return name
+
+
+def parse_time(value: object) -> str | None:
+    """An ISO 8601 time, or a printed day. A time with no zone is local, so only its day is kept."""
+    if not isinstance(value, str):
+        return None
+    try:
+        moment = datetime.fromisoformat(value)
+        if moment.year < _FIRST_YEAR:
+            return None
+        if len(value) == 20 and value[4::3] == "--T::Z":
+            return value
+        if moment.tzinfo is None:
+            return moment.date().isoformat()
+        return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    except (ValueError, OverflowError):
+        return parse_day(value)
+
+
+def parse_day(text: str) -> str | None:
+    """The day that `text` starts with. `01/02/2024` could be either of two, so it is unknown."""
+    found = _PRINTED_DAY.match(text.strip())
+    if not found:
+        return None
+    parts = re.findall(r"[0-9]+|[a-z]{3,}", found[1].lower())
+    days = {day for order in _orders(parts) if (day := _day(*order))}
+    return days.pop() if len(days) == 1 else None
+
+
+def _orders(parts: list[str]) -> list[tuple[str, str, str]]:
+    """Each way to take three parts as year, month and day."""
+    first, second, third = parts
+    if first.isdigit() and len(first) == 4:
+        return [(first, second, third)]
+    return [(third, first, second), (third, second, first)]
+
+
+def _day(year: str, month: str, day: str) -> str | None:
+    try:
+        return date(
+            int(year), int(month) if month.isdigit() else _MONTHS.index(month[:3]) + 1, int(day)
+        ).isoformat()
+    except ValueError:
+        return None

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import httpx
 
 from pullbook.progress import Progress
-from pullbook.remote.errors import HostError, RefusedError, RemoteError, ServerError
+from pullbook.remote import HostError, RefusedError, RemoteError, ServerError
 from pullbook.remote.hosts import Server
 
 API_VERSION = "2022-11-28"  # later ones drop `merge_commit_sha`

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from pullbook.progress import Progress
-from pullbook.remote.errors import RemoteError
+from pullbook.remote import RemoteError
 from pullbook.remote.hosts import Server
 from pullbook.remote.refs import BRANCHES, TAGS, Refs, choose_refs
 from pullbook.settings import HistorySource

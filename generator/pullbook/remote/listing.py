@@ -7,11 +7,10 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from pullbook.progress import Progress
-from pullbook.read.clutter import SYNC_CURSOR
-from pullbook.remote.errors import RefusedError, RemoteError
-from pullbook.remote.payloads import Pull, repository_of
+from pullbook.read.folder import SYNC_CURSOR
+from pullbook.remote import RefusedError, RemoteError
 from pullbook.remote.pulls import Page, Pulls
-from pullbook.remote.store import Store, read_block
+from pullbook.remote.store import Pull, Store, read_block, repository_of
 from pullbook.support.files import write_atomically
 
 

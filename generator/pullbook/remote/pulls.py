@@ -7,10 +7,10 @@ import httpx
 
 from pullbook.github.references import Reference
 from pullbook.progress import Progress
+from pullbook.remote import RefusedError, RemoteError, ServerError
 from pullbook.remote.api import Answer, Api
-from pullbook.remote.errors import RefusedError, RemoteError, ServerError
 from pullbook.remote.hosts import Hosts
-from pullbook.remote.payloads import Pull, encode, file_under, is_pull, repository_of, trim
+from pullbook.remote.store import Pull, encode, file_under, is_pull, repository_of, trim
 
 # Each divides the one before, so a smaller page can start exactly where a larger one would have.
 _PAGE_SIZES = (100, 50, 25, 5, 1)

@@ -9,10 +9,9 @@ from typing import Annotated
 from pydantic import Field, TypeAdapter, ValidationError
 
 from pullbook.github.references import Reference
-from pullbook.remote.errors import HostError, RemoteError
-from pullbook.remote.payloads import Pull, encode
+from pullbook.remote import HostError, RemoteError
 from pullbook.remote.pulls import Pulls
-from pullbook.remote.store import Store, read_block
+from pullbook.remote.store import Pull, Store, encode, read_block
 from pullbook.support.files import write_atomically
 
 # For each pull request, from the longest unchecked: its ETag, and a digest of the record that came with it.

@@ -10,10 +10,10 @@ from pullbook.github.references import Reference
 from pullbook.model import GITHUB, Key
 from pullbook.problems import Problem, PullbookError, Severity, UsageError
 from pullbook.progress import Progress
-from pullbook.read.clutter import SYNC_CURSOR
+from pullbook.read.folder import SYNC_CURSOR
+from pullbook.remote import HostError, RefusedError, RemoteError
 from pullbook.remote.api import Api
 from pullbook.remote.clones import update_clone
-from pullbook.remote.errors import HostError, RefusedError, RemoteError
 from pullbook.remote.hosts import Hosts
 from pullbook.remote.listing import Listing
 from pullbook.remote.pulls import Pulls

@@ -1,8 +1,14 @@
 """Settings: what they may be, how they are loaded, and the paths that follow from them."""
 
-from pullbook.settings.load import load_workspace, open_config, parse_settings
 from pullbook.settings.schema import HistorySource, KindRule, ProjectRule, Settings
-from pullbook.settings.workspace import SYNCED, Workspace, folder_url
+from pullbook.settings.workspace import (
+    SYNCED,
+    Workspace,
+    folder_url,
+    load_workspace,
+    open_config,
+    parse_settings,
+)
 
 __all__ = [
     "SYNCED",

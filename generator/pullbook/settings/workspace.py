@@ -1,11 +1,32 @@
-"""Where a site's files are."""
+"""Finds Pullbook's settings in mkdocs.yml, and the paths that follow from them."""
 
+import difflib
+import io
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from pullbook.settings.schema import HistorySource, Settings
+import yaml
+from mkdocs.exceptions import MkDocsException
+from mkdocs.utils.yaml import get_yaml_loader, yaml_load
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from pullbook.problems import UsageError
+from pullbook.settings.schema import HistorySource, KindRule, ProjectRule, Settings
+from pullbook.text.encoding import decode
 
 SYNCED = "synced"
+
+BLOCKS: Mapping[str, type[BaseModel]] = {"projects": ProjectRule, "history": HistorySource, "kinds": KindRule}
+
+_PLAIN_WORDS = {
+    "missing": "is required",
+    "tuple_type": "must be a list, such as [one, two]",
+    "model_type": "must be a block of `key: value` lines",
+}
 
 
 def folder_url(site_url: object) -> str | None:
@@ -53,3 +74,98 @@ class Workspace:
         if source.git and not source.is_remote:
             return self.root / Path(source.git).expanduser()
         return self.cache / "clones" / source.host.replace(":", "_") / f"{source.name.lower()}.git"
+
+
+def open_config(config_file: Path) -> io.BytesIO:
+    """The file as the UTF-8 that MkDocs expects, however it was saved."""
+    try:
+        text = decode(config_file.read_bytes())
+    except FileNotFoundError:
+        raise UsageError(f"{config_file}: no such file. Run `pullbook init`, or name it with -f.") from None
+    except OSError as error:
+        raise UsageError(f"{config_file}: cannot be read: {error.strerror}.") from None
+    stream = io.BytesIO(text.replace("\N{NO-BREAK SPACE}", " ").encode())
+    stream.name = str(config_file.absolute())  # MkDocs resolves INHERIT and docs_dir against it
+    return stream
+
+
+def load_workspace(config_file: Path) -> Workspace:
+    config = _parse(config_file)
+    config_path = config_file.absolute()
+    return Workspace(
+        config_file=config_path,
+        settings=parse_settings(_plugin_options(config, config_file), str(config_file)),
+        docs=config_path.parent / str(config.get("docs_dir") or "docs"),
+        site_name=str(config.get("site_name") or "Changelog"),
+        site_url=folder_url(config.get("site_url")),
+        directory_urls=config.get("use_directory_urls") is not False,
+    )
+
+
+def parse_settings(options: object, place: str) -> Settings:
+    options = {} if options is None else options
+    faults = list(_repeats(options))
+    try:
+        settings = Settings.model_validate(options)
+    except ValidationError as error:
+        faults = [*map(_explain, error.errors()), *faults]
+    if faults:
+        raise UsageError("\n  ".join([f"{place}: the pullbook settings are wrong:", *faults]))
+    return settings
+
+
+def _parse(config_file: Path) -> Mapping[str, Any]:
+    loader = get_yaml_loader()
+    # These tags matter to MkDocs alone, and resolving them imports whole packages.
+    loader.add_constructor("!relative", lambda *_: None)
+    loader.add_multi_constructor("tag:yaml.org,2002:python/name:", lambda *_: None)
+    try:
+        config: object = yaml_load(open_config(config_file), loader)
+    except (MkDocsException, yaml.YAMLError, OSError, ValueError, TypeError, RecursionError) as error:
+        raise UsageError(f"{config_file}: not valid YAML: {error.__context__ or error}") from None
+    if not isinstance(config, dict):
+        raise UsageError(f"{config_file}: expected `key: value` lines, such as `site_name: Changelog`.")
+    return config
+
+
+def _plugin_options(config: Mapping[str, Any], config_file: Path) -> object:
+    found = list(_listings(config.get("plugins"), is_enabled=True))
+    if not found:
+        raise UsageError(f"{config_file}: `plugins` does not list pullbook. Add `- pullbook` under it.")
+    return next((options for options, is_enabled in found if is_enabled), found[0][0])
+
+
+def _listings(plugins: object, is_enabled: bool) -> Iterator[tuple[object, bool]]:
+    """Yield the options of each listing of pullbook, also inside Material's `group`, and whether it is on."""
+    for plugin in plugins if isinstance(plugins, list) else [plugins]:
+        for name, options in plugin.items() if isinstance(plugin, dict) else [(plugin, None)]:
+            if name == "pullbook" and isinstance(options, dict):
+                # `enabled` is MkDocs' own, and any plugin takes it.
+                own = {key: value for key, value in options.items() if key != "enabled"}
+                yield own, is_enabled and options.get("enabled") is not False
+            elif name == "pullbook":
+                yield options, is_enabled
+            elif name in ("group", "material/group") and isinstance(options, dict):
+                yield from _listings(options.get("plugins"), is_enabled and bool(options.get("enabled")))
+
+
+def _explain(error: ErrorDetails) -> str:
+    steps = error["loc"]
+    where = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps).lstrip(".")
+    if error["type"] == "extra_forbidden":
+        known = (BLOCKS[str(steps[0])] if len(steps) > 1 else Settings).model_fields
+        nearest = difflib.get_close_matches(str(steps[-1]), known, n=1, cutoff=0)[0]
+        return f"{where}: unknown key. Did you mean `{nearest}`?"
+    message = _PLAIN_WORDS.get(error["type"]) or error["msg"].removeprefix("Value error, ")
+    if message.startswith("Input should"):
+        message = f"{error['input']!r} {message.removeprefix('Input ')}"
+    return f"{where or 'pullbook'}: {message}"
+
+
+def _repeats(options: object) -> Iterator[str]:
+    """Checked on the raw values, so that these faults are reported along with the others."""
+    for block, key in (("projects", "name"), ("projects", "slug"), ("history", "repo")):
+        items = options.get(block) if isinstance(options, dict) else None
+        if isinstance(items, list):
+            values = Counter(str(i[key]).lower() for i in items if isinstance(i, dict) and i.get(key))
+            yield from (f"{block}: the {key} {v!r} is listed twice" for v, n in values.items() if n > 1)

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from pullbook.assemble.links.described import described_links
-from pullbook.assemble.links.stated import link_statements
+from pullbook.assemble.links.stated import described_links, link_statements
 from pullbook.assemble.links.table import LinkTable
 from pullbook.assemble.links.titled import link_titles
 from pullbook.model import Entry, Key, Link, Repository

@@ -91,3 +91,8 @@ def link_to(facts: Record, kind: LinkType, evidence: str, *, certain: bool) -> L
         certain=certain,
         evidence=evidence,
     )
+
+
+def name_of(facts: Record) -> str:
+    """Name an entry in evidence, so that it reads the same from either end of a link."""
+    return f"#{facts.number}" if facts.number else f"commit {(facts.commit or '')[:7]}"

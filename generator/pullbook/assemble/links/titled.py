@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 from itertools import combinations
 
-from pullbook.assemble.links.prose import name_of
-from pullbook.assemble.links.table import LinkTable, link_to
+from pullbook.assemble.links.table import LinkTable, link_to, name_of
 from pullbook.history.statements import announced_verb
 from pullbook.history.titles import branch_tag, is_distinctive
 from pullbook.model import Entry, LinkType

@@ -1,5 +1,6 @@
-"""Reads a page that was saved as HTML, from any era and any tab."""
+"""Reads a page that was saved as HTML or MHTML, from any era and any tab."""
 
+import email
 import re
 from dataclasses import replace
 
@@ -9,8 +10,7 @@ from pullbook.model import GITHUB, Reading, Record
 from pullbook.read import values
 from pullbook.read.html.conversation import with_checks, with_description, with_sidebar, with_timeline
 from pullbook.read.html.document import Document, parse, text_of
-from pullbook.read.html.embedded import with_embedded_data
-from pullbook.read.html.header import Header, read_header, read_heading
+from pullbook.read.html.header import Header, read_header, read_heading, with_embedded_data
 from pullbook.read.identity import (
     WindowTitle,
     other_forge,
@@ -20,11 +20,12 @@ from pullbook.read.identity import (
     wrong_page,
 )
 from pullbook.read.limits import UnreadableError
-from pullbook.read.pages import page_reading, with_bots_marked
 from pullbook.read.payloads import read_json
+from pullbook.read.records import page_reading, with_bots_marked
 from pullbook.read.text import read_page
 from pullbook.read.text.page import Page
-from pullbook.read.text.summary import Ref
+from pullbook.read.text.sentences import Ref
+from pullbook.text.encoding import decode
 
 _REPOSITORY = "octolytics-dimension-repository_"
 _SIGNED_IN = re.compile(r"\blogged[-_]in\b")
@@ -148,3 +149,17 @@ def _as_text(document: Document) -> Page:
     tree = document.tree.clone()
     tree.strip_tags(["script", "style", "template"])
     return Page(tree.text(separator="\n") + "\n")
+
+
+def read_mhtml(data: bytes, path: str) -> Reading:
+    """Read the first HTML part, which is the page. Later ones are its frames."""
+    try:
+        parts = list(email.message_from_bytes(data.lstrip()).walk())
+    except RecursionError:
+        parts = []
+    for part in parts:
+        if part.get_content_type() == "text/html" and isinstance(
+            html := part.get_payload(decode=True), bytes
+        ):
+            return read_html(decode(html), path, address=str(part.get("Content-Location", "")))
+    raise UnreadableError("this MHTML file holds no page, or is cut off. Save the pull request's page again.")

@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from pullbook.read import limits
 from pullbook.read.limits import UnreadableError
-from pullbook.read.times import parse_time
+from pullbook.read.values import parse_time
 from pullbook.text import clean_line
 
 _TAG = re.compile(r"<(/?)([a-zA-Z][\w-]*+)")

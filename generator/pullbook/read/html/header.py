@@ -1,16 +1,19 @@
-"""The header of a page: its heading, state badge and summary, in the markup of each era."""
+"""The header of a page, in the markup of each era, and in the JSON that pages have carried since 2026."""
 
+import json
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from pullbook.github.references import REPO
-from pullbook.model import State
+from pullbook.model import Record, State
 from pullbook.read import values
 from pullbook.read.html.document import text_of, time_in
-from pullbook.read.text.phrases import BADGES
-from pullbook.read.text.summary import SUMMARY, Ref, parse_ref
+from pullbook.read.payloads.objects import NOTHING, Object, as_object
+from pullbook.read.text.sentences import BADGES, SUMMARY, Ref, parse_ref
+from pullbook.read.values import parse_time
 
 # In each of these, the order is 2026, then 2015 to 2026, then 2013.
 _SUMMARY = "[class*=PageHeader-Description], .gh-header-meta, .pull-head"
@@ -87,3 +90,40 @@ def _ref(node: LexborNode) -> Ref:
         return Ref()
     link = _BRANCH_LINK.search(node.attributes.get("href") or "")
     return parse_ref(shown)._replace(repo=link[1] if link else None)
+
+
+def with_embedded_data(record: Record, tree: LexborHTMLParser) -> Record:
+    """The JSON dates from when the tab was first loaded, so whatever the page shows comes first."""
+    pull = _pull_request(tree, record)
+    if not pull:
+        return record
+    state = BADGES.get(str(pull.get("state")).lower())
+    author = as_object(pull.get("author"))
+    head_repo = f"{pull.get('headRepositoryOwnerLogin') or ''}/{pull.get('headRepositoryName') or ''}"
+    return replace(
+        record,
+        title=record.title or values.line(pull.get("title")),
+        state=record.state or state,
+        author=record.author or values.login(author.get("login")),
+        merged_by=record.merged_by or values.login(pull.get("mergedBy")),
+        base=record.base or values.line(pull.get("baseBranch")),
+        head=record.head or values.line(pull.get("headBranch")),
+        head_repo=record.head_repo or values.repo(head_repo),
+        commits=record.commits or values.count(pull.get("commitsCount")),
+        created_at=parse_time(pull.get("createdTime")) or record.created_at,
+        merged_at=parse_time(pull.get("mergedTime")) or record.merged_at,
+        closed_at=parse_time(pull.get("closedTime")) or record.closed_at,
+    )
+
+
+def _pull_request(tree: LexborHTMLParser, record: Record) -> Object:
+    for script in tree.css('script[data-target="react-app.embeddedData"]'):
+        try:
+            payload = as_object(as_object(json.loads(script.text())).get("payload"))
+        except (ValueError, RecursionError):
+            continue
+        for route in map(as_object, (payload, *payload.values())):
+            pull = as_object(route.get("pullRequest"))
+            if pull.get("number") == record.number and "state" in pull:
+                return pull
+    return NOTHING

@@ -1,14 +1,29 @@
-"""Reads JSON from GitHub's APIs, webhooks and archives, and from gh."""
+"""Reads JSON from GitHub's APIs, webhooks and archives, and from gh.
+
+REST spells its keys `like_this`; GraphQL and gh, `likeThis`.
+"""
 
 from collections.abc import Iterator
 
-from pullbook.model import Reading, Record
+from pullbook.model import GITHUB, Check, Reading, Record, State
 from pullbook.read import values
 from pullbook.read.limits import GH_COMMAND, UnreadableError
-from pullbook.read.payloads.fields import to_record
-from pullbook.read.payloads.find import find_pulls
-from pullbook.read.payloads.objects import address_of, as_list, as_object, url_of
+from pullbook.read.payloads.objects import (
+    NOTHING,
+    Found,
+    Object,
+    address_of,
+    as_list,
+    as_object,
+    find_pulls,
+    name_of,
+    url_of,
+)
 from pullbook.read.payloads.stream import Values
+from pullbook.read.values import parse_time
+
+_ACTIONS: dict[str, State] = {"opened": "open", "reopened": "open", "closed": "closed", "merged": "merged"}
+_CHECK_RESULTS = {"success": "succeeded", "failure": "failed", "error": "failed"}
 
 
 def read_json(chunks: Iterator[str], first_line: int, path: str) -> Reading:
@@ -79,3 +94,133 @@ def _warnings(records: list[Record], unnumbered: int, errors: list[str]) -> Iter
 
 def _items(count: int, noun: str) -> str:
     return f"1 {noun} has" if count == 1 else f"{count:,} {noun}s have"
+
+
+def to_record(found: Found) -> Record | None:
+    """None when it has no number, since nothing else identifies a pull request."""
+    pull, get = found.pull, found.pull.get
+    stub = as_object(get("pull_request"))
+    address = found.address or address_of(stub.get("html_url") or stub.get("url"))
+    number = address.number if address else values.number(get("number"))
+    if not number:
+        return None
+    base, head = as_object(get("base")), as_object(get("head"))
+    repository = as_object(base.get("repo") or get("baseRepository") or get("repository")) or found.repository
+    author = get("user") or get("author")
+    merged_at = parse_time(get("mergedAt") or get("merged_at") or stub.get("merged_at"))
+    state = "merged" if merged_at else _state(pull, stub)
+    updated_at = parse_time(get("updatedAt") or get("updated_at"))
+    closed_at = parse_time(get("closedAt") or get("closed_at"))
+    if found.event and "state" not in pull and (state := _state_after(found.event)):
+        updated_at = parse_time(found.event.get("created_at"))
+    merged = state == "merged"
+    return Record(
+        origin="json",
+        host=address.host if address else GITHUB,
+        repo=address.repo if address else name_of(repository) or name_of(found.repository),
+        private=_private(repository, found),
+        number=number,
+        title=values.line(get("title")),
+        state=state,
+        author=_login(author),
+        author_name=values.line(as_object(author).get("name")),
+        merged_by=_login(get("mergedBy") or get("merged_by")) if merged else None,
+        base=values.line(get("baseRefName") or base.get("ref")),
+        head=values.line(get("headRefName") or head.get("ref")),
+        head_repo=name_of(as_object(head.get("repo"))) if head else _head_repo(pull),
+        fork_of=name_of(as_object(repository.get("parent"))),
+        commits=_count(get("commits")),
+        # Until the merge, `merge_commit_sha` is a throw-away test merge.
+        commit=values.commit(as_object(get("mergeCommit")).get("oid") or get("merge_commit_sha"))
+        if merged
+        else None,
+        created_at=parse_time(get("createdAt") or get("created_at")),
+        updated_at=updated_at,
+        merged_at=merged_at,
+        closed_at=closed_at,
+        labels=_labels(get("labels")),
+        body=values.body(get("body")),
+        reviewers=_reviewers(get("reviews") or get("latestReviews"), author),
+        checks=_checks(get("statusCheckRollup")),
+    )
+
+
+def _state(pull: Object, stub: Object) -> State | None:
+    word = str(pull.get("state")).strip().lower()
+    if word == "merged" or pull.get("merged") is True:
+        return "merged"
+    draft = pull.get("isDraft") is True or pull.get("draft") is True
+    if word in ("open", "draft") or pull.get("closed") is False:
+        return "draft" if draft or word == "draft" else "open"
+    # REST and the `closed` flag call a merged one closed too, so the merge must be ruled out.
+    is_rest = "user" in pull or "html_url" in pull or "closed_at" in pull
+    unmerged = pull.get("merged") is False or any(
+        holder.get(key, "") is None
+        for holder, key in ((pull, "merged_at"), (pull, "mergedAt"), (stub, "merged_at"))
+    )
+    if word == "closed":
+        return "closed" if unmerged or not is_rest else None
+    return "closed" if pull.get("closed") is True and unmerged else None
+
+
+def _state_after(event: Object) -> State | None:
+    """Since 2026 an event holds little but what was done, and when."""
+    if event.get("type") != "PullRequestEvent":
+        return None
+    return _ACTIONS.get(str(as_object(event.get("payload")).get("action")))
+
+
+def _private(repository: Object, found: Found) -> bool | None:
+    for holder in (repository, found.repository):
+        if holder and (private := values.flag(holder.get("private", holder.get("isPrivate")))) is not None:
+            return private
+    public = values.flag(found.event.get("public"))
+    return None if public is None else not public
+
+
+def _login(user: object) -> str | None:
+    if not isinstance(user, dict):
+        return values.login(user)
+    is_bot = user.get("is_bot") is True or "Bot" in (user.get("type"), user.get("__typename"))
+    return values.login(user.get("login"), bot=is_bot)
+
+
+def _head_repo(pull: Object) -> str | None:
+    repository = as_object(pull.get("headRepository"))
+    if repository is NOTHING:
+        return None
+    return name_of({"owner": pull.get("headRepositoryOwner"), **repository})
+
+
+def _count(commits: object) -> int | None:
+    if isinstance(commits, list):
+        return len(commits) if 0 < len(commits) < 100 else None  # gh stops listing them at 100
+    return values.count(commits.get("totalCount") if isinstance(commits, dict) else commits)
+
+
+def _labels(labels: object) -> tuple[str, ...] | None:
+    if (items := as_list(labels)) is None:
+        return None
+    return values.distinct(
+        [values.line(item.get("name") if isinstance(item, dict) else item) for item in items]
+    )
+
+
+def _reviewers(reviews: object, author: object) -> tuple[str, ...] | None:
+    if not (items := as_list(reviews)):
+        return None
+    logins = (_login(review.get("author") or review.get("user")) for review in map(as_object, items))
+    # An author's reply in a review thread is stored as a review.
+    return values.distinct(login for login in logins if login != _login(author))
+
+
+def _checks(rollup: object) -> tuple[Check, ...] | None:
+    if not (items := as_list(as_object(rollup).get("contexts") or rollup)):
+        return None
+    checks = []
+    for item in map(as_object, items):
+        name = values.line(item.get("name") or item.get("context"))
+        result = values.line(item.get("conclusion") or item.get("state") or item.get("status"))
+        if name and result:
+            checks.append(Check(name, _CHECK_RESULTS.get(result.lower(), result.lower().replace("_", " "))))
+    return tuple(checks)

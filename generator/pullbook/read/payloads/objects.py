@@ -1,13 +1,14 @@
-"""Safe steps into JSON whose shape is not to be trusted."""
+"""Finds the pull requests in a JSON value, whatever wraps them, and trusts nothing about its shape."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from types import MappingProxyType
 from typing import NamedTuple
 
 from pullbook.github.references import HOST, REPO
 from pullbook.read import values
+from pullbook.read.identity import other_forge
 
 Object = Mapping[str, object]
 
@@ -17,6 +18,17 @@ NOTHING: Object = MappingProxyType({})
 _COLLECTION = re.compile(
     rf"https?://(?:(?:api\.)?(?P<api>{HOST})(?:/api/v3)?/repos|(?P<web>{HOST}))/(?P<repo>{REPO})/(?P<kind>pulls?|issues)"
 )
+
+# Issues have none of these.
+_PULL_KEYS = frozenset({
+    "headRefName", "baseRefName", "isDraft", "mergedAt", "mergedBy", "mergeCommit",
+    "merged", "merged_at", "head",
+})  # fmt: skip
+_ISSUE_KEYS = frozenset({"stateReason", "isPinned", "closedByPullRequestsReferences"})
+_PULL_CONNECTIONS = frozenset({"pullRequest", "pullRequests", "associatedPullRequests"})
+_LIST_KEYS = frozenset({"nodes", "edges", "node", "items", "data", "search"})
+# Checks and workflow runs mention pull requests by these stubs, which say nothing about them.
+_MENTIONS = "pull_requests"
 
 
 class Address(NamedTuple):
@@ -72,3 +84,76 @@ def _collection(url: str) -> tuple[str, str, bool] | None:
     found = _COLLECTION.fullmatch(url)
     host = found and values.host(found["api"] or found["web"])
     return (host, found["repo"], found["kind"] != "issues") if found and host else None
+
+
+class Found(NamedTuple):
+    pull: Object
+    address: Address | None
+    repository: Object  # the one that it was listed under
+    event: Object  # the Events API record that it came in
+
+
+class _Place(NamedTuple):
+    key: str = ""  # the nearest key above that says what a list holds
+    repository: Object = NOTHING
+    event: Object = NOTHING
+
+
+_TOP = _Place()
+
+
+def find_pulls(value: object, place: _Place = _TOP) -> Iterator[Found]:
+    if isinstance(value, list):
+        for item in value:
+            yield from find_pulls(item, place)
+    elif isinstance(value, dict):
+        address = address_of(url_of(value))
+        if "title" in value and (error := other_forge(_links(value))):
+            raise error
+        if _is_pull(value, address, place.key):
+            yield Found(value, address, place.repository, place.event)
+        else:
+            yield from _find_inside(value, place)
+
+
+def _links(item: Object) -> str:
+    """Where an item says that it is, in the keys of any forge."""
+    links = (url_of(item), item.get("web_url"), item.get("links"))
+    return " ".join(map(str, filter(None, links)))
+
+
+def _find_inside(wrapper: Object, place: _Place) -> Iterator[Found]:
+    event = wrapper if "payload" in wrapper and "type" in wrapper else place.event
+    candidates = (
+        wrapper if place.key == "repository" else None,
+        wrapper.get("repository"),
+        wrapper.get("repo"),
+    )
+    repository = next((r for r in map(as_object, candidates) if name_of(r)), place.repository)
+    if "number" in wrapper and "pull_request" not in wrapper:
+        repository = NOTHING  # an issue can be linked to the pull requests of any repository
+    for key, child in wrapper.items():
+        if isinstance(child, dict | list):
+            meaning = place.key if key in _LIST_KEYS else key
+            yield from find_pulls(child, _Place(meaning, repository, event))
+
+
+def _is_pull(item: Object, address: Address | None, key: str) -> bool:
+    if key == _MENTIONS and "title" not in item:
+        return False
+    if "pull_request" in item:
+        # An issue that is a pull request has a stub of links, where a webhook has the whole thing.
+        stub = as_object(item["pull_request"])
+        return "number" not in stub and "number" in item and bool(url_of(stub) or stub.get("diff_url"))
+    if address:
+        return address.is_pull
+    if "number" not in item:
+        return False
+    if "__typename" in item or "isPullRequest" in item:
+        return item.get("__typename") == "PullRequest" or item.get("isPullRequest") is True
+    if key in _PULL_CONNECTIONS or not _PULL_KEYS.isdisjoint(item):
+        return True
+    if not _ISSUE_KEYS.isdisjoint(item):
+        return False
+    # `gh pr list --json number,title` has nothing else to go by.
+    return key in ("", "pulls", "prs", _MENTIONS) and "title" in item and not url_of(item)

@@ -11,21 +11,15 @@ from typing import NamedTuple
 from pullbook.model import Reading, Record, State
 from pullbook.read import values
 from pullbook.read.identity import WindowTitle, parse_window_title, pull_urls, squeezed
-from pullbook.read.landing import with_inferred_merge
-from pullbook.read.pages import page_reading, with_bots_marked
+from pullbook.read.records import page_reading, with_bots_marked, with_inferred_merge
 from pullbook.read.text import timeline
-from pullbook.read.text.comments import Comment, find_comments
-from pullbook.read.text.description import find_description
+from pullbook.read.text.comments import Comment, find_comments, find_description, written_lines
 from pullbook.read.text.gh import read_gh_view
-from pullbook.read.text.heading import Heading, find_heading, find_state
-from pullbook.read.text.markdown import LINK
-from pullbook.read.text.page import Page
-from pullbook.read.text.phrases import PAGE_END
-from pullbook.read.text.place import find_place
+from pullbook.read.text.header import Heading, find_heading, find_place, find_state
+from pullbook.read.text.page import LINK, Page
 from pullbook.read.text.refusal import ISSUE_OR_LIST, refusal
-from pullbook.read.text.sidebar import find_sidebar
-from pullbook.read.text.summary import Ref, Summary, find_summaries
-from pullbook.read.text.written import written_lines
+from pullbook.read.text.sentences import PAGE_END, Ref, Summary, find_summaries
+from pullbook.read.text.timeline import find_sidebar
 
 _PULL_TABS = re.compile(r"^(?:Conversation|Commits).{0,60}Files\s?changed", re.MULTILINE | re.DOTALL)
 _CONTENT = re.compile(r"^Conversation$(?!\n[0-9(]|\nCommits)|^@@ |^File filter", re.MULTILINE)

@@ -8,7 +8,7 @@ from pullbook.model import GITHUB, Record
 from pullbook.read import values
 from pullbook.read.identity import pull_urls, wrong_page
 from pullbook.read.limits import UnreadableError
-from pullbook.read.text.phrases import BADGES
+from pullbook.read.text.sentences import BADGES
 
 # "title:<tab>Add a cache", "state:<tab>OPEN", more fields, then "--" and the description
 _FIELDS = re.compile(

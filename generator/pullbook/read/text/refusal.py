@@ -2,8 +2,7 @@
 
 import re
 
-from pullbook.github.references import parse_reference
-from pullbook.read.addresses import listed_addresses
+from pullbook.github.references import listed_addresses, parse_reference
 from pullbook.read.identity import NOT_FOUND, SIGN_IN, other_forge, other_page, pull_urls, wrong_page
 from pullbook.read.limits import GH_COMMAND, UnreadableError
 from pullbook.read.notes import is_note

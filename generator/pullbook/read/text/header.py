@@ -1,16 +1,16 @@
-"""The title, the number and the state badge at the top of a page."""
+"""What the top of a page shows: the repository, the title, the number and the state badge."""
 
 import re
 from collections.abc import Callable, Iterator
 from itertools import islice, takewhile, zip_longest
 from typing import NamedTuple
 
-from pullbook.github.references import NUMBER
-from pullbook.model import State
-from pullbook.read.identity import squeezed
+from pullbook.github.references import NUMBER, REPO
+from pullbook.model import GITHUB, State
+from pullbook.read import values
+from pullbook.read.identity import pull_urls, squeezed
 from pullbook.read.text.page import CUT, Page
-from pullbook.read.text.phrases import BADGES
-from pullbook.read.text.summary import SUMMARY, Summary
+from pullbook.read.text.sentences import BADGES, SUMMARY, Ref, Summary
 
 # The number ends its line, unless buttons or the summary were run into it.
 HEADING_NUMBER = re.compile(
@@ -33,6 +33,26 @@ _HEADER_LINES = 60
 _HEADER_REACH = 10_000
 _MOST_MENTIONS = 500
 _LONGEST_TITLE = 300  # GitHub allows 256 characters, and converters add some spaces
+
+_NAME = r"([\w-]{1,100})\s?/\s?([\w.-]{1,100}?)"
+# "octo / app Public", on one line or on four
+_WITH_VISIBILITY = re.compile(
+    rf"^{_NAME}\s?(Public|Private|Internal)(?: archive| template| mirror)?$", re.MULTILINE
+)
+_WITH_SLASH = re.compile(rf"^(?:public |private )?{_NAME}$", re.MULTILINE)
+# A repository's owner can turn any tab off but the first, and GitHub adds new ones: "Code Releases Issues 4"
+_TABS = r"code\s?(?:[a-z0-9 .+()]{1,30}\s){0,8}?(?:issues|pull requests|actions|insights)"
+_FIRST_TAB = re.compile(rf"^{_TABS}", re.MULTILINE | re.IGNORECASE)
+# Signed in, the site's header has the two names with nothing between them.
+_SIGNED_IN = re.compile(
+    r"^(?:skip to content|navigation menu)\n([\w-]{1,100})\n([\w.-]{1,100})\n"
+    rf"(?=type\s?/\s?to search|repository navigation|search or jump|{_TABS})",
+    re.MULTILINE | re.IGNORECASE,
+)
+_DERIVED = re.compile(rf"^(forked|generated|mirrored) from\s({REPO})$", re.MULTILINE | re.IGNORECASE)
+_RELATIVE_LINK = re.compile(rf"\]\(/({REPO})/pull/({NUMBER})\b")
+_BRANCH_LINK = re.compile(rf"into\s*\[[^\]\n]{{1,300}}\]\((?:https://{GITHUB})?/({REPO})/tree/")
+_MENU_WORDS = frozenset({"ci", "search", "type"})  # "CI/CD", and the key that opens the search
 
 
 class Heading(NamedTuple):
@@ -165,3 +185,53 @@ def _joined(pieces: list[str], *, beside_number: bool) -> str | None:
     is_button = _ABOVE_TITLE.fullmatch(title) and not (beside_number and title.isalpha())
     is_title = len(title) <= _LONGEST_TITLE and not SUMMARY.search(title) and not is_button
     return title.replace("\n", " ") if title and is_title else None
+
+
+class Place(NamedTuple):
+    host: str
+    repo: str | None
+    private: bool | None
+    fork_of: str | None
+
+
+def find_place(page: Page, heading_line: int, end: int, number: int, named: str | None, base: Ref) -> Place:
+    """`named` is the window title's repository. From line `end` on, links may lead anywhere."""
+    above = page.flow[: page.start_of(heading_line)]
+    source = page.source(0, end)
+    urls = [url for url in pull_urls(source) if url.number == number]
+    derived = _DERIVED.search(above)
+    breadcrumb = _DERIVED.sub("", above)
+    labelled = _WITH_VISIBILITY.search(breadcrumb)
+    candidates = (
+        named,
+        labelled and f"{labelled[1]}/{labelled[2]}",
+        base.repo,
+        *(link[1] for link in _RELATIVE_LINK.finditer(source) if int(link[2]) == number),
+        *_BRANCH_LINK.findall(page.source(0, end + 1)),
+        *(f"{name[1]}/{name[2]}" for name in _unlabelled_names(breadcrumb)),
+        *(url.repo for url in urls),
+    )
+    owner = f"{base.owner}/".lower() if base.owner else ""
+    repo = next(
+        (name for name in map(values.repo, candidates) if name and name.lower().startswith(owner)), None
+    )
+    return Place(
+        host=next((url.host for url in urls if repo and url.repo.lower() == repo.lower()), GITHUB),
+        repo=repo,
+        private=labelled[3] != "Public" if labelled else None,
+        fork_of=derived[2] if derived and derived[1].lower() == "forked" else None,
+    )
+
+
+def find_breadcrumb(text: str, start: int) -> int | None:
+    """Where the last repository's name is printed, from `start` on."""
+    names = [*_WITH_VISIBILITY.finditer(text, start), *_unlabelled_names(text, start)]
+    return max((name.start() for name in names), default=None)
+
+
+def _unlabelled_names(above: str, start: int = 0) -> Iterator[re.Match[str]]:
+    if signed_in := _SIGNED_IN.search(above, start):
+        yield signed_in
+    for tabs in _FIRST_TAB.finditer(above, start):
+        names = list(_WITH_SLASH.finditer(above, start, tabs.start()))
+        yield from (name for name in names[-1:] if name[1].lower() not in _MENU_WORDS)
