@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, NamedTuple
 
+from pullbook.history.runner import start_git
 from pullbook.support.files import writing_temporary_files
 from pullbook.text import clean_line
 
@@ -113,14 +114,9 @@ class Clone:
     ) -> "subprocess.Popen[bytes]":
         # Naming the folder keeps git from falling back on a repository that encloses it.
         inner = self.path / ".git"
-        command = ["git", f"--git-dir={inner if os.path.exists(inner) else self.path}", *arguments]
+        git_dir = inner if os.path.exists(inner) else self.path
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-        try:
-            return subprocess.Popen(
-                command, stdin=stdin, stdout=subprocess.PIPE, stderr=stderr, env=inherited | _ISOLATION
-            )
-        except OSError as error:
-            raise GitError(f"git cannot be run: {error.strerror}. Install git, and put it on PATH.") from None
+        return start_git(git_dir, arguments, inherited | _ISOLATION, GitError, stdin=stdin, stderr=stderr)
 
     def _explain(self, complaint: str) -> str:
         if "not a git repository" in complaint or "invalid gitfile" in complaint:

@@ -10,8 +10,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
+from pullbook.history.runner import start_git
 from pullbook.progress import Progress
 from pullbook.remote import RemoteError
 from pullbook.remote.hosts import Server
@@ -33,6 +34,8 @@ _SETTINGS = (
     "maintenance.autoDetach=false",
     "gc.writeCommitGraph=false",
 )
+# A ref's name may be any bytes, and is handed back to git.
+_TEXT = {"stderr": subprocess.STDOUT, "encoding": "utf-8", "errors": "surrogateescape"}
 _TOKEN_VARIABLE = "PULLBOOK_GIT_TOKEN"
 _TOKEN_HELPER = f'!f() {{ echo username=x-access-token; echo "password=${_TOKEN_VARIABLE}"; }}; f'
 # Set when Pullbook runs from a git hook, and they would point git at the user's repository.
@@ -66,11 +69,10 @@ def update_clone(clone: Path, source: HistorySource, server: Server, progress: P
 
 def _remove(scratch: Path) -> None:
     """Git makes its packs read-only, and Windows deletes no such file."""
-    for folder, _, names in os.walk(scratch):
-        for file in (Path(folder, name) for name in names):
-            with suppress(OSError):
-                if not file.is_symlink():
-                    file.chmod(stat.S_IREAD | stat.S_IWRITE)
+    for file in (Path(folder, name) for folder, _, names in os.walk(scratch) for name in names):
+        with suppress(OSError):
+            if not file.is_symlink():
+                file.chmod(stat.S_IREAD | stat.S_IWRITE)
     shutil.rmtree(scratch, ignore_errors=True)
 
 
@@ -136,37 +138,21 @@ class _Cloner:
 
     def _git(self, repository: Path, *arguments: str, lines: Iterable[str] = (), online: bool = False) -> str:
         """Run git with `lines` as its input, and return what it printed."""
-        settings = [part for setting in self._remote for part in ("-c", setting)] if online else []
+        command = (*(part for setting in self._remote if online for part in ("-c", setting)), *arguments)
         printed = []
         # The input is a file, so that no pipe can fill up.
         with writing(self._scratch), tempfile.TemporaryFile(dir=self._scratch) as stdin:
             stdin.write("".join(f"{line}\n" for line in lines).encode(errors="surrogateescape"))
             stdin.seek(0)
-            with self._start([f"--git-dir={repository}", *settings, *arguments], stdin) as process:
-                for line in process.stdout or ():
+            with start_git(repository, command, self._environment, RemoteError, stdin=stdin, **_TEXT) as git:
+                for line in git.stdout or ():
                     if counter := _COUNTER.search(line):
                         self._progress(f"Fetching {self._source.repo}", int(counter[1]), int(counter[2]))
                     else:
                         printed.append(line)
-        if process.returncode:
+        if git.returncode:
             raise self._failure(printed)
         return "".join(printed)
-
-    def _start(self, arguments: list[str], stdin: IO[bytes]) -> "subprocess.Popen[str]":
-        try:
-            return subprocess.Popen(
-                ["git", *arguments],
-                env=self._environment,
-                stdin=stdin,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                encoding="utf-8",
-                errors="surrogateescape",  # a ref's name may be any bytes, and is handed back to git
-            )
-        except OSError as error:
-            raise RemoteError(
-                f"git is not installed, or cannot be run ({error.strerror}). Install git 2.31 or later."
-            ) from None
 
     def _failure(self, lines: list[str]) -> RemoteError:
         complaints = [line for line in lines if line.startswith(("fatal:", "error:"))] or lines[-1:]
