@@ -11,8 +11,9 @@ site: $(INSTALLED)
 serve: $(INSTALLED)
 	$(BIN)/pullbook serve
 
+# A file's tests stay in one process, so the sites that they share are built once.
 test: $(INSTALLED) $(AXE)
-	$(BIN)/pytest
+	$(BIN)/pytest -n auto --dist loadfile
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
