@@ -1,11 +1,19 @@
 """Small builders that tests share."""
 
 import json
+import os
+import sys
 
+import pytest
 import yaml
 from click.testing import CliRunner
 
 from pullbook.model import Record
+
+needs_workers = pytest.mark.skipif(
+    sys.platform != "linux" or len(os.sched_getaffinity(0)) < 2,
+    reason="work is shared only on Linux, and between two cores or more",
+)
 
 
 def record(**facts):

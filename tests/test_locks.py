@@ -1,10 +1,12 @@
 import fcntl
+import os
 
 import pytest
 
 from pullbook.problems import PullbookError
 from pullbook.support.files import locked
 from pullbook.support.workers import map_batches
+from tests.support import needs_workers
 
 
 def assert_is_held(lock_file):
@@ -21,9 +23,13 @@ def test_a_lock_is_held_until_its_block_ends_and_passes_on_the_blocks_error(tmp_
         assert_is_held(lock_file)
 
 
-def test_workers_that_end_do_not_release_the_lock(tmp_path):
+@needs_workers
+def test_workers_that_end_do_not_release_the_lock(tmp_path, monkeypatch):
+    # An idle thread that another test left would keep the work in this process.
+    monkeypatch.setattr("threading.active_count", lambda: 1)
     with locked(tmp_path / "build.lock", "build"):
-        assert sum(map_batches(sum, range(100), size=10)) == 4950
+        workers = set(map_batches(lambda _: os.getpid(), range(100), size=10))
+        assert workers and os.getpid() not in workers
         assert_is_held(tmp_path / "build.lock")
 
 

@@ -24,7 +24,7 @@ from pullbook.support.workers import MANY_QUICK_STEPS
 from tests import sites
 from tests.repositories import GitRepository
 from tests.sites import tree
-from tests.support import Site, pull
+from tests.support import Site, needs_workers, pull
 
 
 def start(site, *arguments, environment=(), **options):
@@ -38,6 +38,18 @@ def finish(process, exit_code=0):
     assert process.returncode == exit_code, errors
     assert "Traceback" not in errors
     return errors
+
+
+def run_on_cores(site, *arguments, shared):
+    """Run a command on every core or on one, check that it forked or did not, and return its output."""
+    program = (
+        "import os; os.register_at_fork(before=lambda: os.write(2, b'forked'));"
+        "from pullbook.cli import main; main()"
+    )
+    command, limit = [sys.executable, "-c", program, *arguments], None if shared else use_one_core
+    done = subprocess.run(command, cwd=site.root, preexec_fn=limit, capture_output=True, timeout=120)
+    assert (done.returncode, b"forked" in done.stderr) == (0, shared), done.stderr
+    return done.stdout
 
 
 def use_one_core():
@@ -99,6 +111,7 @@ def test_a_removed_seeds_page_disappears_and_the_users_files_stay(site):
     seed = site.seed(pull(1, "Secret plan"))
     mine = [site.write("docs/changelog/mine.md", "# Mine"), site.write("site/CNAME", "example.com")]
     site.run("build")
+    assert "Secret plan" in site.read("site/changelog/octo-app/1-octo.app.html")
     seed.unlink()
     site.run("build")
     assert not [name for name, data in outputs(site).items() if b"Secret plan" in data or "octo" in name]
@@ -150,27 +163,26 @@ def test_the_bytes_do_not_depend_on_time_zone_hash_seed_or_day(tmp_path):
     assert results[0] == results[1]
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="work is shared only on Linux")
+@needs_workers
 def test_the_bytes_do_not_depend_on_the_number_of_cores(site):
     # Enough for writing, publishing and indexing to be shared.
     site.seed(*(pull(n, f"Fix case {n}", body=f"Depends on #{n + 7}.") for n in range(1, 2601)))
-    finish(start(site, "build"))
+    run_on_cores(site, "build", shared=True)
     assert len(json.loads(site.read("docs/changelog/octo-app/entries.json"))) == 2600
     shared = outputs(site)
     remove_outputs(site)
-    finish(start(site, "build", preexec_fn=use_one_core))
+    run_on_cores(site, "build", shared=False)
     assert outputs(site) == shared
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="work is shared only on Linux")
+@needs_workers
 def test_kinds_and_links_do_not_depend_on_the_number_of_cores(site):
     numbers = range(1, MANY_QUICK_STEPS + 1)
     site.seed(
         *(pull(n, f"{'Add' if n % 3 else 'Fix'} case {n}", body=f"Depends on #{n + 7}.") for n in numbers)
     )
     shared, alone = (
-        json.loads(start(site, "log", "--format", "json", preexec_fn=limit).communicate(timeout=120)[0])
-        for limit in (None, use_one_core)
+        json.loads(run_on_cores(site, "log", "--format", "json", shared=many)) for many in (True, False)
     )
     assert [entry["number"] for entry in shared if entry["kind"] == "fix"] == [
         n for n in numbers[::-1] if n % 3 == 0
@@ -195,7 +207,9 @@ def test_an_unchanged_rebuild_rewrites_nothing(tmp_path):
         site.run("build")
         return {file: file.stat().st_mtime_ns for file in tmp_path.glob("[ds][oi]*/**/*") if file.is_file()}
 
-    assert times() == times()
+    before = times()
+    assert {tmp_path / "docs/changelog/index.md", tmp_path / "site/index.html"} <= set(before)
+    assert times() == before
 
 
 @pytest.mark.parametrize(
@@ -205,7 +219,8 @@ def test_the_run_after_a_killed_one_gives_a_clean_result(large, sign):
     with start(large, "build") as process:
         wait_until((large.root / sign).exists)
         process.kill()
-        process.communicate()
+        summary, _ = process.communicate()
+    assert (process.returncode, summary) == (-signal.SIGKILL, ""), "the build ended before it was killed"
     large.seed(*(pull(n, f"Add feature {n}") for n in range(1, 560)))
     finish(start(large, "build"))
     assert outputs(large) == cold_outputs(large)
@@ -279,7 +294,9 @@ def test_init_starts_a_site_that_builds_and_overwrites_nothing(tmp_path):
     )
     Site(root).write(".gitignore", "mine")
     before = tree(root)
-    assert "created" not in CliRunner().invoke(main, ["init", str(root)]).stdout
+    again = CliRunner().invoke(main, ["init", str(root)])
+    assert again.exit_code == 0
+    assert "created" not in again.stdout
     assert tree(root) == before
 
 
