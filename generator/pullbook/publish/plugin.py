@@ -34,6 +34,19 @@ log = get_plugin_logger(__name__)
 _FIRST, _LAST = 100, -200  # priorities; the plugins that ask to run last use -100
 
 
+class _HookInSteps(CombinedEvent[..., Any]):
+    """A hook whose steps each have a priority. Unlike its base, a subclass of the plugin can call it."""
+
+    def __get__(self, instance: object, owner: type | None = None) -> "_HookInSteps":
+        return _HookInSteps(*(step.__get__(instance, owner) for step in self.methods))
+
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        for step in self.methods:
+            if (item := step(*arguments, **options)) is not None:
+                arguments = (*arguments[:-1], item)
+        return item
+
+
 class PullbookPlugin(BasePlugin[LegacyConfig]):
     """`pullbook build` hands it an `edition`. Under `mkdocs` it generates one itself."""
 
@@ -72,7 +85,7 @@ class PullbookPlugin(BasePlugin[LegacyConfig]):
             self.edition.destination.folder.refuse_links(self.edition.mkdocs_files())
         return files
 
-    on_files = CombinedEvent(_prepare_files, _complete_files)
+    on_files = _HookInSteps(_prepare_files, _complete_files)
 
     def _add_to_navigation(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> Navigation:
         return self.edition.navigation(nav)
@@ -82,7 +95,7 @@ class PullbookPlugin(BasePlugin[LegacyConfig]):
         """With a folder for each language, mkdocs-static-i18n drops every other section."""
         return self.edition.navigation(nav) if translations.is_translated(config) else nav
 
-    on_nav = CombinedEvent(_add_to_navigation, _restore_navigation)
+    on_nav = _HookInSteps(_add_to_navigation, _restore_navigation)
 
     def on_page_content(self, html: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> str:
         return self.edition.content(page, html)
@@ -126,7 +139,7 @@ class PullbookPlugin(BasePlugin[LegacyConfig]):
             site.finish()
             _log(size_problems(site))
 
-    on_post_build = CombinedEvent(_write_site, _end_run)
+    on_post_build = _HookInSteps(_write_site, _end_run)
 
     def on_build_error(self, *, error: Exception) -> None:
         if self._own_run:
