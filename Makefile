@@ -11,9 +11,9 @@ site: $(INSTALLED)
 serve: $(INSTALLED)
 	$(BIN)/pullbook serve
 
-# A file's tests stay in one process, so the sites that they share are built once.
+# Whole files are handed out in order, so a process builds a shared site only once.
 test: $(INSTALLED) $(AXE)
-	$(BIN)/pytest -n auto --dist loadfile
+	$(BIN)/pytest -n auto --dist loadfile --no-loadscope-reorder
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
