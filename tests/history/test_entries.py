@@ -153,6 +153,8 @@ def test_a_message_gives_its_number_and_title(message, number, title):
             "Clone git@github.com:octo/app, pin app@1.2.3, ask @ada",
             "Clone git@github.com:octo/app, pin app@1.2.3, ask @ada",
         ),
+        ("> ```\n> q@k.mT\n> ```", "> ```\n> q@k.mT\n> ```"),
+        ("```x```\nAsk ada@example.de", "```x```\nAsk (address removed)"),
         ("Confirmed by: running it", "Confirmed by: running it"),
     ],
 )

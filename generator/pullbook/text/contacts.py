@@ -3,6 +3,8 @@
 import re
 from functools import partial
 
+from pullbook.text.scanner import replace_asides
+
 # Signed-off-by: Ada <ada@example.com>, and the other lines of a commit message that only tools read
 _SIGN_OFF = re.compile(
     r"\n(?=[^\n:]{4,45}+:|[^\n-]{0,8}+-{9})"  # turns most lines away at once
@@ -35,28 +37,26 @@ def public_message(body: str) -> str | None:
 
 
 def public_description(body: str) -> str:
+    """A description, without its signed trailers and addresses."""
     return without_addresses(_SIGNATURE.sub("", body)) if "@" in body else body
 
 
 def without_addresses(text: str) -> str:
+    """Remove the e-mail addresses from a text, but not the code that looks like one."""
     if "@" not in text:
         return text
-    lines = []
-    in_fence = False
-    for line in text.split("\n"):
-        in_fence ^= line.lstrip().startswith(("```", "~~~"))
-        lines.append(_scrubbed(line, in_fence) if "@" in line else line)
-    return "\n".join(lines)
+    lines = zip(text.split("\n"), replace_asides(text, {"code block": ""}).split("\n"), strict=True)
+    return "\n".join(_scrubbed(line, line != prose) if "@" in line else line for line, prose in lines)
 
 
-def _scrubbed(line: str, in_fence: bool) -> str:
-    def stand_in(address: re.Match[str], is_code: bool) -> str:
+def _scrubbed(line: str, in_block: bool) -> str:
+    def replacement(address: re.Match[str], is_code: bool) -> str:
         if "<" in address[0]:
             return ""
         is_address = (_ENDING_IN_CODE if is_code else _ENDING).fullmatch(address["ending"].lower())
         return "(address removed)" if is_address else address[0]
 
     return "`".join(
-        _ADDRESS.sub(partial(stand_in, is_code=in_fence or position % 2 == 1), piece)
+        _ADDRESS.sub(partial(replacement, is_code=in_block or position % 2 == 1), piece)
         for position, piece in enumerate(line.split("`"))
     )
