@@ -1,6 +1,8 @@
-"""Imports point one way, along the flow."""
+"""Imports point one way, along the flow, and a class's name means one thing."""
 
 import ast
+import re
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -51,3 +53,9 @@ def test_a_part_imports_only_earlier_parts():
 @pytest.mark.parametrize("library", ONLY_IN)
 def test_a_library_stays_in_its_part(library):
     assert {part for part, name, _ in imports() if name[0] == library} == ONLY_IN[library]
+
+
+def test_no_two_public_classes_share_a_name():
+    sources = (file.read_text("utf-8") for file in PACKAGE.rglob("*.py"))
+    names = Counter(name for source in sources for name in re.findall(r"^class ([A-Z]\w*)", source, re.M))
+    assert [name for name, count in names.items() if count > 1] == []

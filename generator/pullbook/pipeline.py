@@ -20,11 +20,12 @@ from pullbook.support.files import locked
 
 
 def build_lock(workspace: Workspace) -> AbstractContextManager[None]:
-    """Hold this from `generate` until the site is written, since publishing reads what was generated."""
+    """Lock out other builds. Hold it until the site is written, since publishing reads what was generated."""
     return locked(workspace.cache / "build.lock", "build")
 
 
 def generate(workspace: Workspace, progress: Progress = silent) -> Book:
+    """Read every source, and write the changelog's Markdown, feeds and data."""
     catalog = load_catalog(workspace, progress)
     catalog = replace(catalog, problems=(*catalog.problems, *_former_outputs(workspace)))
     return write_book(Outline(catalog), workspace, progress)

@@ -27,6 +27,7 @@ class Sources:
     notes: tuple[tuple[str, Note], ...] = ()  # with their paths, in path order
 
     def absorb(self, other: "Sources") -> None:
+        """Take in another group's records, landing and notes."""
         self.records += other.records
         self.paths += other.paths
         self.landing = self.landing or other.landing
@@ -125,7 +126,7 @@ def _join_landings(gathered: dict[Key, Sources], spare: Sequence[Landing]) -> No
 
 
 def combine(notes: Sequence[tuple[str, Note]]) -> Note:
-    """Bodies are joined. Where notes disagree, the last by path wins."""
+    """Make one note of several. Bodies are joined, and where notes disagree the last by path wins."""
     if not notes:
         return NO_NOTE
     latest_first = [note for _, note in reversed(notes)]

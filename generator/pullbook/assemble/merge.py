@@ -12,6 +12,7 @@ _NOT_MERGED: Mapping[str, Any] = dict.fromkeys(("merged_at", "merged_by", "commi
 
 
 def merge(records: Sequence[Record]) -> Record:
+    """Make one record of several, taking each fact from the most trusted source that has it."""
     if len(records) == 1:
         return records[0]
     ranked = sorted(records, key=lambda r: (-ORIGINS.index(r.origin), _recency(r), repr(r)), reverse=True)
@@ -31,14 +32,14 @@ def merge(records: Sequence[Record]) -> Record:
 
 
 def correct(facts: Record, corrections: Mapping[str, Any]) -> Record:
-    """A note outranks everything."""
+    """Apply a note's corrections, which outrank everything."""
     if "state" in corrections:
         facts = _fitting_state(replace(facts, state=corrections["state"], state_reason=None))
     return replace(facts, **corrections)
 
 
 def is_real_merge(record: Record) -> bool:
-    """As opposed to one that is inferred, such as from a label."""
+    """Whether the merge was reported, as opposed to inferred from something like a label."""
     return record.state == "merged" and not record.state_reason
 
 

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
-from pullbook.github import RepoKey
-from pullbook.model import GITHUB, Key, Project, Record
+from pullbook.github import GITHUB, RepoKey, full_name
+from pullbook.model import Key, Project, Record
 from pullbook.settings import ProjectRule
 from pullbook.settings.schema import RESERVED_SLUGS
 from pullbook.text.slugs import fingerprint, slugify
@@ -28,6 +28,7 @@ class ProjectFinder:
             self._names.setdefault(RepoKey.of(host, repo), self._for_repository(host, repo))
 
     def name_for(self, facts: Record, noted: str | None) -> str:
+        """Name an entry's project, going by its note, then its repository, then its title."""
         if noted:
             listed = (r.name for r in self._rules if noted.lower() in (r.name.lower(), _slug_of(r)))
             return next(listed, noted)
@@ -58,7 +59,7 @@ class ProjectFinder:
         for rule in self._rules:
             if any(_matches(name, glob.lower()) for glob in rule.repos for name in spellings):
                 return rule.name
-        return repo if host == GITHUB else f"{host}/{repo}"
+        return full_name(host, repo)
 
 
 def _matches(name: str, glob: str) -> bool:
@@ -71,7 +72,7 @@ def _slug_of(rule: ProjectRule) -> str:
 
 
 def entry_name(key: Key) -> str:
-    """`2376-nvidia.transformerengine`. An owner has no dots, so the name can be read back one way only."""
+    """Name an entry's page: `2376-octo.app`. An owner has no dots, so it reads back one way only."""
     lead = str(key.number) if key.number or not key.repo else f"commit-{key.mark[:12]}"
     if not key.repo:
         return f"{lead}.{fingerprint(key.host, key.mark)}-{slugify(key.mark) or 'untitled'}"

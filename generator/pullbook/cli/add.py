@@ -1,7 +1,6 @@
 """`pullbook add`"""
 
 import os
-import re
 import sys
 from collections.abc import Callable, Iterator
 from itertools import count, islice
@@ -11,8 +10,9 @@ from typing import BinaryIO
 import click
 
 from pullbook.cli.common import config_option, progress, report, say, tell_user
+from pullbook.github import full_name
 from pullbook.github.references import listed_addresses, parse_reference
-from pullbook.model import GITHUB, Reading, Record
+from pullbook.model import Reading, Record
 from pullbook.problems import Problem, PullbookError, UsageError
 from pullbook.read import limits, read_bytes
 from pullbook.read.files import GZIP_MARK, NOTE_SUFFIX
@@ -22,6 +22,7 @@ from pullbook.remote.hosts import Hosts
 from pullbook.settings import Workspace, load_workspace
 from pullbook.support.files import locked, write_atomically
 from pullbook.text.encoding import decode
+from pullbook.text.slugs import slugify
 
 _STDIN = "-"
 
@@ -81,7 +82,7 @@ def _save(source: str, data: bytes, reading: Reading, workspace: Workspace) -> N
     if is_readable_in_place and is_seed(Path(source).resolve(), workspace.seeds.resolve()):
         name, is_new = Path(source).resolve().relative_to(workspace.seeds.resolve()).as_posix(), False
     else:
-        name, is_new = save_seed(data, reading, workspace)
+        name, is_new = _save_seed(data, reading, workspace)
     place = f"{workspace.settings.seeds}/{name}"
     say(f"{'Saved' if is_new else 'Already saved as'} {place}: {_understood(reading)}")
     report(Problem(place, message, "warning") for message in _warnings(reading, workspace))
@@ -129,9 +130,9 @@ def _understood(reading: Reading) -> str:
 
 
 def _describe(record: Record) -> str:
-    host = "" if record.host == GITHUB else f"{record.host}/"
+    name = full_name(record.host, record.repo or "")
     title = f" {record.title}" if record.title else ""
-    return f"{host}{record.repo or ''}#{record.number}{title} ({record.state or 'state unknown'})"
+    return f"{name}#{record.number}{title} ({record.state or 'state unknown'})"
 
 
 def _warnings(reading: Reading, workspace: Workspace) -> Iterator[str]:
@@ -148,7 +149,7 @@ def _warnings(reading: Reading, workspace: Workspace) -> Iterator[str]:
         )
 
 
-def save_seed(data: bytes, reading: Reading, workspace: Workspace) -> tuple[str, bool]:
+def _save_seed(data: bytes, reading: Reading, workspace: Workspace) -> tuple[str, bool]:
     """The name of the file that holds `data`, and whether it is new."""
     stem, ending = _stem(reading), _ending(reading, data)
     names = (f"{stem}{'' if copy == 1 else f'.{copy}'}{ending}" for copy in count(1))
@@ -161,19 +162,22 @@ def save_seed(data: bytes, reading: Reading, workspace: Workspace) -> tuple[str,
 
 
 def _stem(reading: Reading) -> str:
-    if reading.note:
-        about = f"{reading.note.pr.repo} {reading.note.pr.number}" if reading.note.pr else reading.note.file
-        return _slug(Path(reading.path).name[: -len(NOTE_SUFFIX)]) or _slug(about or "") or "untitled"
+    slugs = (slugify(subject, longest=None) for subject in _subjects(reading))
+    return next(filter(None, slugs), "untitled")[:_LONGEST_STEM].rstrip("-")
+
+
+def _subjects(reading: Reading) -> Iterator[str]:
+    """What a seed could be named after, best first."""
     keys = {record.key for record in reading.records}
-    if len(keys) != 1:
+    if note := reading.note:
+        yield Path(reading.path).name[: -len(NOTE_SUFFIX)]
+        yield f"{note.pr.repo} {note.pr.number}" if note.pr else note.file or ""
+    elif len(keys) != 1:
         repos = {key.repo for key in keys}
-        return _slug(f"{repos.pop() if len(repos) == 1 else ''} pulls")
-    record = reading.records[0]
-    return _slug(f"{record.repo} {record.number}" if record.repo else f"{record.number} {record.title or ''}")
-
-
-def _slug(text: str) -> str:
-    return "-".join(re.findall(r"[a-z0-9]+", text.lower()))[:_LONGEST_STEM].rstrip("-")
+        yield f"{repos.pop() if len(repos) == 1 else ''} pulls"
+    else:
+        record = reading.records[0]
+        yield f"{record.repo} {record.number}" if record.repo else f"{record.number} {record.title or ''}"
 
 
 def _ending(reading: Reading, data: bytes) -> str:

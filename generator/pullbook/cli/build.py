@@ -6,7 +6,7 @@ from zipfile import is_zipfile
 import click
 
 from pullbook.cli.common import config_option, progress, relayed, report, report_skipped, say
-from pullbook.cli.generate import near, summary
+from pullbook.cli.generate import short_path, summary
 from pullbook.output import OwnedFolder
 from pullbook.pipeline import build_lock, generate
 from pullbook.problems import PullbookError, UsageError
@@ -47,7 +47,7 @@ def build(strict: bool, archive: Path | None, config_file: Path) -> None:
         if archive:
             _write_offline_copy(archive, site, book, workspace, watcher)
         report(oversize := size_problems(site))
-    say(f"{summary(book.outline, [*problems, *oversize])}\nSite: {near(site.root / 'index.html')}")
+    say(f"{summary(book.outline, [*problems, *oversize])}\nSite: {short_path(site.root / 'index.html')}")
     if archive:
         say(f"Offline copy: {archive}")
 

@@ -5,7 +5,7 @@ import logging
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -35,6 +35,7 @@ SECONDS_BETWEEN_LINES = 3.0
 
 
 def format_option(*formats: str) -> Callable[[Callable[..., Any]], Any]:
+    """Make a `--format` option with these choices."""
     choice = click.Choice(formats)
     return click.option("--format", "form", type=choice, default="text", help="How to print. Default: text.")
 
@@ -45,15 +46,18 @@ def say(text: str) -> None:
 
 
 def say_json(value: object) -> None:
+    """Print a result as JSON."""
     click.echo(json.dumps(value, ensure_ascii=False, indent=2))
 
 
 def tell_user(severity: Severity, message: str) -> None:
+    """Print a labelled message on standard error."""
     label = click.style(f"{severity}:", fg=_COLOURS[severity], bold=True)
     click.echo(f"{label} {clean_text(message)}", err=True)
 
 
 def report(problems: Iterable[Problem]) -> None:
+    """Print each problem with its own severity."""
     for problem in problems:
         tell_user(problem.severity, str(problem))
 
@@ -64,16 +68,14 @@ def report_skipped(problems: Iterable[Problem]) -> None:
         tell_user("notice" if problem.severity == "notice" else "warning", str(problem))
 
 
-@contextmanager
-def progress() -> Iterator[Progress]:
-    watcher = Watcher()
-    try:
-        yield watcher
-    finally:
-        watcher.close()
+def progress() -> AbstractContextManager[Progress]:
+    """Show the progress of long work until the block ends."""
+    return closing(_ProgressDisplay())
 
 
-class Watcher:
+class _ProgressDisplay:
+    """A bar on a terminal, plain lines elsewhere, and nothing while the work is still short."""
+
     def __init__(self) -> None:
         self._due = time.monotonic() + QUIET_SECONDS
         self._bar: rich.progress.Progress | None = None
@@ -129,6 +131,7 @@ class _Relay(logging.Handler):
 
 @contextmanager
 def relayed(level: int) -> Iterator[None]:
+    """Print MkDocs' log from `level` up as Pullbook's own messages, until the block ends."""
     logger, relay = logging.getLogger("mkdocs"), _Relay(level)
     logger.setLevel(level)
     logger.addHandler(relay)

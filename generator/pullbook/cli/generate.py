@@ -25,10 +25,11 @@ def generate(config_file: Path) -> None:
     with pipeline.build_lock(workspace), progress() as watcher:
         outline = pipeline.generate(workspace, watcher).outline
     report_skipped(outline.catalog.problems)
-    say(f"{summary(outline, outline.catalog.problems)}\nMarkdown: {near(workspace.output)}")
+    say(f"{summary(outline, outline.catalog.problems)}\nMarkdown: {short_path(workspace.output)}")
 
 
 def summary(outline: Outline, problems: Sequence[Problem]) -> str:
+    """Write the last lines of a build: the entries of each project, and the count of problems."""
     shown = list(outline.by_project.items())[:PROJECTS_SHOWN]
     width = max((len(project.name) for project, _ in shown), default=0)
     lines = [
@@ -43,6 +44,6 @@ def summary(outline: Outline, problems: Sequence[Problem]) -> str:
     return "\n".join([*lines, problem_count + warnings])
 
 
-def near(path: Path) -> Path:
-    """As the user would type it."""
+def short_path(path: Path) -> Path:
+    """Give a path as the user would type it."""
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path

@@ -26,6 +26,31 @@ def bare_name(repo: str) -> str:
     return repo.rpartition("/")[2]
 
 
+def full_name(host: str, repo: str) -> str:
+    """Name a repository for people: `octo/app`, with its host unless that is github.com."""
+    return repo if host == GITHUB else f"{host}/{repo}"
+
+
+def plain_host(host: str) -> str:
+    """Spell a host as a key does: in lower case, and without `www.`."""
+    return host.lower().removeprefix("www.")
+
+
+def site_host(host: str) -> str:
+    """Give github.com for any of its subdomains, and any other host as it is."""
+    return GITHUB if host.endswith(f".{GITHUB}") else host
+
+
+def api_url(api: str, repo: str) -> str:
+    """The address of a repository in the REST API at `api`."""
+    return f"{api}/repos/{repo}"
+
+
+def api_pulls_url(api: str, repo: str) -> str:
+    """The address of a repository's pull requests in the REST API. Each is under it by its number."""
+    return f"{api_url(api, repo)}/pulls"
+
+
 def web_url(host: str, repo: str | None, number: int | None, commit: str | None = None) -> str | None:
     """The address of a pull request, or failing that of a commit."""
     if repo and number:

@@ -1,18 +1,33 @@
 """The ways that people write down which pull request they mean."""
 
 import re
+from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
-from pullbook.github import GITHUB, RepoKey
+from pullbook.github import GITHUB, RepoKey, plain_host, site_host
 from pullbook.text import clean_text
 
 HOST = r"[A-Za-z0-9][A-Za-z0-9.-]{0,252}(?::[0-9]{1,5})?"
 REPO = r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}/(?!\.\.?(?![A-Za-z0-9_.-]))[A-Za-z0-9_.-]{1,100}"
 NUMBER = r"[1-9][0-9]{0,8}"
 PULL = "/pull/"  # what stands between a repository and a number in an address
+COMMIT = "/commit/"
+PULL_OR_ISSUE = "/(?:pull|issues)/"
+BRANCH_PATH = rf"/({REPO})/tree/"
+# github.com/octo/app/pull/7, and the same for a pull request or an issue
+PULL_ADDRESS = rf"(?P<host>{HOST})/(?P<repo>{REPO}){PULL}(?P<number>{NUMBER})"
+ISSUE_ADDRESS = PULL_ADDRESS.replace(PULL, PULL_OR_ISSUE)
+# What GitHub shows as `#7`, which includes discussions.
+NUMBERED_URL = re.compile(r"https?://[^/]+/([\w.-]+/[\w.-]+)/(?:issues|pull|discussions)/([0-9]+)/?")
 
 # https://github.com/octo/app/pull/7/files
-_URL = re.compile(rf"(?:https?://)?(?P<host>{HOST})/(?P<repo>{REPO}){PULL}(?P<number>{NUMBER})(?:[/?#.]\S*)?")
+_URL = re.compile(rf"(?:https?://)?{PULL_ADDRESS}(?:[/?#.]\S*)?")
+_URL_IN_TEXT = re.compile(rf"https?://{PULL_ADDRESS}(?![\w…])")
+# https://github.com/octo/app/pull, https://api.github.com/repos/octo/app/pulls, or with /api/v3/repos/
+_COLLECTION = re.compile(
+    rf"https?://(?:(?:api\.)?(?P<api>{HOST})(?:/api/v3)?/repos|(?P<web>{HOST}))/(?P<repo>{REPO})/(?P<kind>pulls?|issues)"
+)
 # octo/app#7, or git.example.com/octo/app#7
 _SHORT = re.compile(rf"(?:(?P<host>{HOST})/)?(?P<repo>{REPO})#(?P<number>{NUMBER})")
 
@@ -37,8 +52,26 @@ def parse_reference(text: str, default_host: str = GITHUB) -> Reference | None:
     found = _URL.fullmatch(text.strip()) or _SHORT.fullmatch(text.strip())
     if not found:
         return None
-    host = (found["host"] or default_host).lower().removeprefix("www.")
-    return Reference(host, found["repo"], int(found["number"]))
+    return Reference(plain_host(found["host"] or default_host), found["repo"], int(found["number"]))
+
+
+def pull_urls(text: str) -> Iterator[Reference]:
+    """Find each pull request's URL in a text, unless it was cut short."""
+    for host, repo, number in _URL_IN_TEXT.findall(text):
+        yield Reference(site_host(plain_host(host)), repo, int(number))
+
+
+def may_refer(text: str) -> bool:
+    """Whether a text could name a pull request or an issue. This spares most text the patterns."""
+    return "#" in text or PULL in text or "/issues/" in text or "GH-" in text
+
+
+@lru_cache(maxsize=1024)
+def parse_collection(url: str) -> tuple[str, str, bool] | None:
+    """Read a web or API address up to its number: the host, the repository, and whether it is of pulls."""
+    found = _COLLECTION.fullmatch(url)
+    host = found and plain_host(found["api"] or found["web"])
+    return (host, found["repo"], found["kind"] != "issues") if found and host else None
 
 
 def listed_addresses(text: str) -> list[str]:

@@ -61,6 +61,7 @@ def read_bytes(data: bytes, path: str) -> Reading:
 
 
 def read_file(file: Path, path: str) -> Reading:
+    """Read a file from disk. `path` names the reading."""
     try:
         if not stat.S_ISREG(file.stat().st_mode):  # opening a pipe would wait for ever
             what = "a folder" if file.is_dir() else "a pipe or a device"
@@ -74,6 +75,7 @@ def read_file(file: Path, path: str) -> Reading:
 
 
 def cannot_open(error: OSError) -> str:
+    """Word the problem of a file or folder that the system will not open."""
     return f"this cannot be read ({error.strerror or error}). Check that it exists and that you may read it."
 
 
@@ -103,7 +105,7 @@ def _read_stream(stream: Stream, size: int, path: str) -> Reading:
     sample = stream.read(_SAMPLE_BYTES)
     stream.seek(0)
     start = decode(sample)
-    refuse_binary(sample, start)
+    _refuse_binary(sample, start)
     if path.lower().endswith(NOTE_SUFFIX):
         if size > limits.NOTE_BYTES:
             raise too_large("a note", limits.NOTE_BYTES, "Shorten it.")
@@ -142,7 +144,7 @@ def _first_line_of_json(start: str) -> int | None:
     return None
 
 
-def refuse_binary(sample: bytes, decoded: str) -> None:
+def _refuse_binary(sample: bytes, decoded: str) -> None:
     """Raise unless the start of a file is text."""
     what = next((name for signature, name in _SIGNATURES if sample.startswith(signature)), None)
     if not what and len(_CONTROL.findall(decoded)) > max(1, _MOST_CONTROLS * len(decoded)):

@@ -41,17 +41,12 @@ def read_seeds(folder: Path, progress: Progress = silent) -> list[Reading]:
     found = list(_walk(folder))
     seeds = [item for item in found if isinstance(item, _Seed)]
     readings: list[Reading] = []
-    for batch in _read_batches(seeds):
+    is_large = sum(seed.size for seed in seeds) >= _WORTH_SHARING
+    for batch in map_batches(_read_batch, seeds, len(seeds) // _BATCHES + 1 if is_large else 1, is_large):
         readings += batch
         progress("Reading seeds", len(readings), len(seeds))
     readings += (item for item in found if isinstance(item, Reading))
     return sorted(readings, key=lambda reading: reading.path)
-
-
-def _read_batches(seeds: list[_Seed]) -> Iterator[list[Reading]]:
-    if sum(seed.size for seed in seeds) < _WORTH_SHARING:
-        return (_read_batch([seed]) for seed in seeds)
-    return map_batches(_read_batch, seeds, size=len(seeds) // _BATCHES + 1)
 
 
 def _read_batch(seeds: Sequence[_Seed]) -> list[Reading]:
@@ -74,7 +69,7 @@ def _walk(root: Path) -> Iterator[_Seed | Reading]:
             continue
         for name in names:
             file, path = folder / name, prefix + os.fsencode(name).decode(errors="replace")
-            if is_clutter(file):
+            if _is_clutter(file):
                 continue
             if not os.path.isdir(file):
                 yield _Seed(path, file, os.path.getsize(file) if os.path.isfile(file) else 0)
@@ -82,7 +77,7 @@ def _walk(root: Path) -> Iterator[_Seed | Reading]:
                 waiting.insert(0 if file.is_symlink() else len(waiting), (file, f"{path}/"))
 
 
-def is_clutter(file: Path) -> bool:
+def _is_clutter(file: Path) -> bool:
     name = file.name.lower()
     if name in _NAMES or name.startswith(_STARTS) or name.endswith(_ENDS):
         return True
@@ -96,7 +91,7 @@ def is_seed(file: Path, seeds: Path) -> bool:
     if not file.is_relative_to(seeds):
         return False
     depth = len(file.relative_to(seeds).parts)
-    return not any(map(is_clutter, [file, *file.parents][:depth]))
+    return not any(map(_is_clutter, [file, *file.parents][:depth]))
 
 
 def _is_from_browser(folder: Path) -> bool:

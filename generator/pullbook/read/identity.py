@@ -1,11 +1,9 @@
 """What a page's window title and address say about it, in HTML and in text alike."""
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
-from pullbook.github.references import HOST, NUMBER, REPO, Reference
-from pullbook.model import GITHUB
+from pullbook.github.references import HOST, NUMBER, REPO
 from pullbook.read import values
 from pullbook.read.limits import UnreadableError
 
@@ -14,7 +12,6 @@ _WINDOW_TITLE = re.compile(
     rf" [·|-] Pull Request #({NUMBER}) [·|-] ({REPO})(?= [·|-] |['\"]?$)", re.IGNORECASE
 )
 _BYLINE = re.compile(rf" by (?:({values.LOGIN})|(?:(?! by )[^()]){{1,100}} \(({values.LOGIN})\))$")
-_URL = re.compile(rf"https?://({HOST})/({REPO})/pull/({NUMBER})(?![\w…])")
 
 SIGN_IN = "a sign-in page"
 NOT_FOUND = 'a "page not found" (404) page'
@@ -56,28 +53,22 @@ class WindowTitle(NamedTuple):
 
 
 def parse_window_title(text: str, heading: str | None = None) -> WindowTitle | None:
-    """`heading`, the title as the page shows it, tells a closing "by name" of its own from the author."""
+    """Read a window title. The page's `heading` tells a title's own "by name" from the author."""
     found = _WINDOW_TITLE.search(text)
     if not found:
         return None
     title, author = text[: found.start()], None
     byline = _BYLINE.search(title)
-    if byline and byline[2] and squeezed(title[: byline.start()]) != squeezed(heading or ""):
+    if byline and byline[2] and bare_title(title[: byline.start()]) != bare_title(heading or ""):
         byline = None  # "Sort by date (newest)" is a title, unless the heading shows otherwise
-    if byline and squeezed(title) != squeezed(heading or ""):
+    if byline and bare_title(title) != bare_title(heading or ""):
         title, author = title[: byline.start()], byline[1] or byline[2]
     return WindowTitle(title, author, int(found[1]), found[2])
 
 
-def squeezed(title: str) -> str:
+def bare_title(title: str) -> str:
     """A title without what converters add or lose."""
     return "".join(title.replace("`", "").split())
-
-
-def pull_urls(text: str) -> Iterator[Reference]:
-    for found in _URL.finditer(text):
-        host = found[1].lower().removeprefix("www.")
-        yield Reference(GITHUB if host.endswith(f".{GITHUB}") else host, found[2], int(found[3]))
 
 
 def other_page(window_title: str) -> str | None:
@@ -100,5 +91,6 @@ def other_forge(text: str) -> UnreadableError | None:
 
 
 def wrong_page(what: str) -> UnreadableError:
+    """Make the error for a page of GitHub's that is `what`, and not a pull request."""
     next_step = _NEXT_STEPS.get(what, "Save the pull request's own page.")
     return UnreadableError(f"this is {what}, not a pull request. {next_step}")

@@ -18,4 +18,5 @@ class UnreadableError(Exception):
 
 
 def too_large(what: str, limit: int, advice: str) -> UnreadableError:
+    """Make the error for a file that is over its limit."""
     return UnreadableError(f"this is larger than the {limit // MEGABYTE:,} MB that {what} may be. {advice}")

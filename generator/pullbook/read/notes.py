@@ -13,6 +13,7 @@ from pullbook.github.references import parse_reference
 from pullbook.model import KINDS, STATES, Key, Note, Reading
 from pullbook.read import values
 from pullbook.read.limits import UnreadableError
+from pullbook.read.records import joined
 from pullbook.read.values import parse_time
 from pullbook.text import clean_text
 
@@ -100,19 +101,7 @@ def read_note(text: str, path: str) -> Reading:
     for start, end in pairwise([0, *_later_starts(text), len(text)]):
         # Blank lines stand in for the notes above, so that messages give the file's line numbers.
         readings.append(_read_one("\n" * text.count("\n", 0, start) + text[start:end], path))
-    place = "note {} of {}: " if len(readings) > 1 else ""
-    problems = (
-        place.format(count, len(readings)) + reading.problem
-        for count, reading in enumerate(readings, 1)
-        if reading.problem
-    )
-    notes = [reading.note for reading in readings if reading.note]
-    return Reading(
-        path=path,
-        note=next(iter(notes), None),
-        later_notes=tuple(notes[1:]),
-        problem=" ".join(problems) or None,
-    )
+    return joined(readings, "note")
 
 
 def _later_starts(text: str) -> Iterator[int]:
@@ -217,9 +206,9 @@ def _note(written: Mapping[str, object], body: str | None) -> Note:
     }
     if url := parse_reference(str(written.get("url"))):
         corrections = url._asdict() | corrections
-    file = values.line(written.get("file"))
+    pr, file = parse_reference(str(written.get("pr"))), values.line(written.get("file"))
     return Note(
-        pr=_key(written.get("pr")),
+        pr=Key.of(*pr) if pr else None,
         file=file and file.replace("\\", "/").removeprefix("./"),
         corrections=corrections,
         project=values.line(written.get("project")),
@@ -227,8 +216,3 @@ def _note(written: Mapping[str, object], body: str | None) -> Note:
         hide=bool(_flag(written.get("hide"))),
         body=body,
     )
-
-
-def _key(value: object) -> Key | None:
-    reference = parse_reference(str(value))
-    return Key.of(*reference) if reference else None

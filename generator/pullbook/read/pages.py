@@ -12,12 +12,14 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+from pullbook.github.references import PULL
 from pullbook.model import Reading
 from pullbook.read.limits import UnreadableError
+from pullbook.read.records import joined
 from pullbook.read.text import read_text
 from pullbook.read.text.comments import find_comments
 from pullbook.read.text.header import HEADING_NUMBER, find_breadcrumb
-from pullbook.read.text.page import Page
+from pullbook.read.text.page import TextPage
 from pullbook.read.text.sentences import BADGES, PAGE_END
 from pullbook.text import clean_text
 from pullbook.text.encoding import decode
@@ -63,7 +65,7 @@ _LANDMARK = re.compile(
 # What a clipper writes above a page: front matter, or its address.
 _CLIPPING_TOP = re.compile(
     r"---\n(?:[\w-]+:.*\n(?:[ -] .*\n|\n)*+){1,60}(?=---\n)(?<!\.\.\.\n)"
-    r"|(?:# )?(?:[Ss]ource|url|URL Source): [\"']?https://\S{1,300}/pull/[0-9]"
+    rf"|(?:# )?(?:[Ss]ource|url|URL Source): [\"']?https://\S{{1,300}}{PULL}[0-9]"
 )
 _OTHER_PAGE = re.compile(r"Pull requests|Jump to bottom|opened this issue|Sign in")
 # How pages end. With no line end after them, the next title is run into these.
@@ -86,17 +88,7 @@ def read_pages(data: bytes, path: str) -> Reading:
     readings = [_attempt(reader, path) for reader in _readers(data)]
     if not readings:
         raise UnreadableError("this file is empty. Save the pull request's page again.")
-    if len(readings) == 1:
-        return readings[0]
-    places = [(f"page {count} of {len(readings)}", reading) for count, reading in enumerate(readings, 1)]
-    problems = [f"{place}: {reading.problem}" for place, reading in places if reading.problem]
-    return Reading(
-        path=path,
-        records=tuple(record for reading in readings for record in reading.records),
-        warnings=tuple(f"{place}: {warning}" for place, reading in places for warning in reading.warnings),
-        problem=" ".join(problems) or None,
-        signed_in=any(reading.signed_in for reading in readings),
-    )
+    return joined(readings, "page")
 
 
 def _attempt(reader: Reader, path: str) -> Reading:
@@ -127,10 +119,11 @@ def _document_readers(text: str) -> Iterator[Reader]:
             yield partial(read_html, document[:end])
             document = document[end:]
         if document.strip():
-            yield from (partial(_read_text, *page) for page in split_pages(document))
+            yield from _text_readers(document)
 
 
 def _read_text(text: str, is_sure: bool, path: str) -> Reading:
+    """`is_sure` is that a page starts here, and not a quotation or the end of the page before."""
     reading = read_text(text, path)
     return reading if is_sure else replace(reading, warnings=(*reading.warnings, _UNSURE))
 
@@ -141,7 +134,7 @@ def _documents(text: str) -> Iterator[str]:
     for title in _GITHUB_TITLE.finditer(text):
         closing = max(text.rfind(tag, floor, title.start()) for tag in ("</body>", "\n```\n"))
         opening = _HTML_START.search(text, max(floor, closing), title.start())
-        if opening and (floor or closing > 0 or has_page(text[: opening.start()])):
+        if opening and (floor or closing > 0 or _has_page(text[: opening.start()])):
             is_quoted = re.search(r"^```\w*\s*\Z", text[max(0, opening.start() - 30) : opening.start()], re.M)
             if not is_quoted or text.count("\n```", start, opening.start()) % 2 == 0:
                 yield text[start : opening.start()] + "\n"
@@ -154,7 +147,7 @@ def _is_html(text: str) -> bool:
     start = text[:_SAMPLE]
     is_fragment = _HTML_FRAGMENT.match(start) and start.count("</") > start.count("](")
     typed = _HTML_BELOW_TEXT.match(start)
-    return bool(is_fragment or _HTML.match(text) or (typed and not has_page(typed[0])))
+    return bool(is_fragment or _HTML.match(text) or (typed and not _has_page(typed[0])))
 
 
 def _end_of_html(document: str) -> int:
@@ -163,13 +156,8 @@ def _end_of_html(document: str) -> int:
     for tag in _BODY_TAG.finditer(document):
         depth += -1 if tag["end"] else 1
         if depth <= 0:
-            return tag.end() if has_page(document[tag.end() :]) else len(document)
+            return tag.end() if _has_page(document[tag.end() :]) else len(document)
     return len(document)
-
-
-class PastedPage(NamedTuple):
-    text: str
-    is_sure: bool  # that it starts here, and is not a quotation or the end of the page before
 
 
 class _Landmark(NamedTuple):
@@ -191,12 +179,12 @@ def _without_quoting(text: str) -> str:
     return text
 
 
-def has_page(text: str) -> bool:
+def _has_page(text: str) -> bool:
     """Whether some text has any part of the top of a page."""
     return bool(_LANDMARK.search(text))
 
 
-def split_pages(text: str) -> Iterator[PastedPage]:
+def _text_readers(text: str) -> Iterator[Reader]:
     """Cut pages that were pasted one after another, so that none lends another its facts."""
     text = _without_quoting(clean_text(text).replace("\xa0", " "))
     landmarks = list(_landmarks(text))
@@ -208,12 +196,12 @@ def split_pages(text: str) -> Iterator[PastedPage]:
             continue
         number = next((later.number for later in landmarks[index : index + 3] if later.number), None)
         position = _with_caption(text, floor, border, number)
-        yield PastedPage(text[start:position] + "\n", is_sure)
+        yield partial(_read_text, text[start:position] + "\n", is_sure)
         is_sure = landmark.heading is None or _is_after_a_page(
             text[floor:position], border < landmark.heading
         )
         start, first = position, index
-    yield PastedPage(text[start:], is_sure)
+    yield partial(_read_text, text[start:], is_sure)
 
 
 def _is_after_a_page(above: str, has_top: bool) -> bool:
@@ -237,15 +225,15 @@ def _landmarks(text: str) -> Iterator[_Landmark]:
 
 
 def _with_heading(text: str, floor: int, landmark: _Landmark) -> _Landmark:
-    page = Page(text[floor : landmark.start] + "\n", is_markdown=True)
+    page = TextPage(text[floor : landmark.start] + "\n", is_markdown=True)
     top = page.start_of(max(0, len(page.lines) - _HEADER_LINES))
-    mentions = list(HEADING_NUMBER.finditer(page.flow, top))
+    mentions = list(HEADING_NUMBER.finditer(page.text, top))
     if not mentions:
         return landmark
     # The newest layout prints the number twice, and the title is before the first.
     first = next(mention for mention in mentions if mention[1] == mentions[-1][1])
-    before = page.flow[: first.start()].rstrip("- \n")
-    below = page.flow[mentions[-1].end() :].lower().removeprefix(" ").split("\n")
+    before = page.text[: first.start()].rstrip("- \n")
+    below = page.text[mentions[-1].end() :].lower().removeprefix(" ").split("\n")
     return landmark._replace(
         number=int(first[1]),
         heading=floor + page.offset_of(page.line_at(max(0, len(before) - 1))),
@@ -277,7 +265,7 @@ def _border(text: str, floor: int, landmark: _Landmark, seen: list[_Landmark]) -
 def _clipping_top(text: str, floor: int, landmark: _Landmark) -> int | None:
     for top in _CLIPPING_TOP.finditer(text, max(floor, landmark.start - _MENU_REACH), landmark.start):
         between = text[top.start() : landmark.start]
-        names_it = landmark.kind == "menu" or re.search(r"/pull/[0-9]|Pull Request #", top[0])
+        names_it = landmark.kind == "menu" or re.search(rf"{PULL}[0-9]|Pull Request #", top[0])
         if names_it and not PAGE_END.search(between) and not _has_comments(between):
             return top.start()
     return None
@@ -298,14 +286,14 @@ def _is_another_header(above: str, landmark: _Landmark, seen: list[_Landmark]) -
 
 
 def _has_comments(text: str) -> bool:
-    return any(find_comments(Page(text[-_MENU_REACH:] + "\n", is_markdown=True)))
+    return any(find_comments(TextPage(text[-_MENU_REACH:] + "\n", is_markdown=True)))
 
 
 def _site_header(text: str, floor: int, heading: int) -> int:
     """Where the repository's name and tabs start above a title, if they were copied."""
     floor = max(floor, heading - _REACH)
-    page = Page(text[floor:heading], is_markdown=True)
-    name = find_breadcrumb(page.flow, page.start_of(max(0, len(page.lines) - _BREADCRUMB_LINES)))
+    page = TextPage(text[floor:heading], is_markdown=True)
+    name = find_breadcrumb(page.text, page.start_of(max(0, len(page.lines) - _BREADCRUMB_LINES)))
     if name is not None:
         return floor + page.offset_of(page.line_at(name))
     last_words = _LAST_WORDS.match(text, heading)
@@ -314,7 +302,7 @@ def _site_header(text: str, floor: int, heading: int) -> int:
 
 def _with_caption(text: str, floor: int, border: int, number: int | None) -> int:
     """Move a border above the lines that introduce a page: its address or window title, a command, a rule."""
-    names = rf"https?://\S+/pull/{number}\b\S*|.* · Pull Request #{number} · .*|(?:\w+ )?PR #{number}"
+    names = rf"https?://\S+{PULL}{number}\b\S*|.* · Pull Request #{number} · .*|(?:\w+ )?PR #{number}"
     for line in reversed(text[max(floor, border - _REACH) : border].splitlines(keepends=True)[1:]):
         if line.strip() and not re.fullmatch(f"{names}|{_PROMPT_OR_RULE}", line.strip()):
             break

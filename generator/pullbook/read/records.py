@@ -1,6 +1,6 @@
 """The last steps for a record, whatever format it was read from."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from pullbook.model import Reading, Record
@@ -12,6 +12,7 @@ _NO_STATE = (
     "Save the whole page, or give its `state` in a note."
 )
 
+# The bot pushes a pull request's commit itself, so GitHub reports what landed as merely closed.
 _REASON = (
     "GitHub shows it as closed, but it has the label Merged, which PyTorch's bot adds when it lands one."
 )
@@ -19,6 +20,7 @@ _PYTORCH_LABELS = ("ciflow/", "release notes: ", "topic: not user facing")
 
 
 def page_reading(record: Record, path: str, *, cut_off: bool = False, signed_in: bool = False) -> Reading:
+    """Make a page's reading, without the facts that its state rules out, and warn of what it lacks."""
     warnings = [_CUT_OFF] if cut_off else [_NO_STATE] if record.state is None else []
     if record.state != "merged":
         record = replace(record, merged_by=None, merged_at=None, commit=None)
@@ -27,8 +29,25 @@ def page_reading(record: Record, path: str, *, cut_off: bool = False, signed_in:
     return Reading(path=path, records=(record,), warnings=tuple(warnings), signed_in=signed_in)
 
 
+def joined(readings: Sequence[Reading], noun: str) -> Reading:
+    """Make one reading of a file's pages or notes. Each message says which of them it is about."""
+    if len(readings) == 1:
+        return readings[0]
+    places = [(f"{noun} {count} of {len(readings)}", reading) for count, reading in enumerate(readings, 1)]
+    notes = [reading.note for reading in readings if reading.note]
+    return Reading(
+        path=readings[0].path,
+        records=tuple(record for reading in readings for record in reading.records),
+        note=next(iter(notes), None),
+        later_notes=tuple(notes[1:]),
+        warnings=tuple(f"{place}: {warning}" for place, reading in places for warning in reading.warnings),
+        problem=" ".join(f"{place}: {each.problem}" for place, each in places if each.problem) or None,
+        signed_in=any(reading.signed_in for reading in readings),
+    )
+
+
 def with_bots_marked(record: Record, bots: Collection[str]) -> Record:
-    """A page names a bot without `[bot]` in most places, and shows what it is in only a few."""
+    """Add `[bot]` to the logins of `bots`, which a page leaves off in most places."""
 
     def marked(login: str | None) -> str | None:
         return values.login(login, bot=login in bots)
@@ -42,6 +61,7 @@ def with_bots_marked(record: Record, bots: Collection[str]) -> Record:
 
 
 def with_inferred_merge(record: Record) -> Record:
+    """Take a closed pull request of PyTorch's for merged, if its labels say that it landed."""
     if record.state != "closed" or not record.labels:
         return record
     labels = [label.lower() for label in record.labels]

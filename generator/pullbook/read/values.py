@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from datetime import UTC, date, datetime
 from functools import lru_cache
 
+from pullbook.github import plain_host
 from pullbook.github.references import HOST, REPO
 from pullbook.text import clean_line, clean_text
 
@@ -44,26 +45,30 @@ _FIRST_YEAR = 1971  # tools write year 1, or 1970, for "never"
 
 
 def line(value: object) -> str | None:
+    """Clean a text, and put it on one line."""
     return clean_line(value) or None if isinstance(value, str) else None
 
 
 def body(value: object) -> str | None:
+    """Clean a text of many lines. Spaces at its start stay, since four of them make a code block."""
     if not isinstance(value, str):
         return None
-    # Spaces at the start stay: four of them make a code block.
     return clean_text(value).rstrip().lstrip("\n") or None
 
 
 def host(value: object) -> str | None:
+    """Check a host's name, and spell it as a key does."""
     found = _matching(_HOST, value)
-    return found and found.lower().removeprefix("www.")
+    return found and plain_host(found)
 
 
 def repo(value: object) -> str | None:
+    """Check an `owner/name`."""
     return _matching(_REPO, value)
 
 
 def commit(value: object) -> str | None:
+    """Check a commit's id, whole or short, and put it in lower case."""
     found = _matching(_COMMIT, value)
     return found and found.lower()
 
@@ -74,6 +79,7 @@ def login(value: object, *, bot: bool = False) -> str | None:
 
 
 def count(value: object) -> int | None:
+    """Read a whole number, from zero up."""
     if isinstance(value, str) and value.isascii() and value.isdigit() and len(value) < 10:
         return int(value)
     if isinstance(value, float) and value.is_integer():
@@ -82,14 +88,17 @@ def count(value: object) -> int | None:
 
 
 def number(value: object) -> int | None:
+    """Read a pull request's number."""
     return count(value) or None
 
 
 def flag(value: object) -> bool | None:
+    """Take a true or false, and nothing that only resembles one."""
     return value if isinstance(value, bool) else None
 
 
 def distinct(names: Iterable[str | None]) -> tuple[str, ...]:
+    """Keep each known name once, in order."""
     return tuple(dict.fromkeys(filter(None, names)))
 
 

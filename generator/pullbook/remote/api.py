@@ -45,10 +45,11 @@ class Api:
             raise HostError("the proxy or certificate variables cannot be used. Check them.") from None
 
     def close(self) -> None:
+        """Close the connection."""
         self._client.close()
 
     def serves(self, url: str) -> bool:
-        """Only such addresses are requested, so no redirect or link can lead the token elsewhere."""
+        """Whether `url` is this API's. No other is asked, so no redirect or link leads the token away."""
         try:
             asked, own = httpx.URL(url), httpx.URL(self.server.api)
         except httpx.InvalidURL:

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
+from pullbook.github import GITHUB
 from pullbook.github.references import HOST
-from pullbook.model import GITHUB
 from pullbook.problems import UsageError
 
 _TOKENS = ("GH_TOKEN", "GITHUB_TOKEN")
@@ -27,11 +27,13 @@ class Server:
 
     @property
     def token_advice(self) -> str:
+        """How to give this host a token, as the end of a sentence."""
         if _is_cloud(self.host):
             return "set GH_TOKEN"
         return f"set GH_HOST={self.host} and GH_ENTERPRISE_TOKEN"
 
     def redact(self, text: str) -> str:
+        """Hide the token in a text."""
         return text.replace(self.token, "***") if self.token else text
 
 
@@ -54,9 +56,11 @@ class Hosts:
         self._enterprise_hosts = {host for host in (chosen, actions) if host} or set(configured)
 
     def is_named(self, host: str) -> bool:
+        """Whether the user named this host, so that it may be contacted."""
         return host in self._named
 
     def server(self, host: str) -> Server:
+        """Give a host's addresses and its token."""
         web, api = (self._web, self._api) if host in self._addressed else (None, None)
         web = web or f"https://{host}"
         usual_api = f"https://api.{host}" if _is_cloud(host) and web == f"https://{host}" else f"{web}/api/v3"

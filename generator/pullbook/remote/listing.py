@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 from pullbook.progress import Progress
 from pullbook.read.folder import SYNC_CURSOR
 from pullbook.remote import RefusedError, RemoteError
-from pullbook.remote.pulls import Page, Pulls
+from pullbook.remote.pulls import Pulls, PullsPage
 from pullbook.remote.store import Pull, Store, read_block, repository_of
 from pullbook.support.files import write_atomically
 
@@ -80,14 +80,14 @@ class Listing:
         self._save()
         raise RemoteError("its pages link in a circle. Try again later.")
 
-    def _begin(self, page: Page) -> None:
+    def _begin(self, page: PullsPage) -> None:
         cursor = self._cursor
         cursor.walking_from = max((pull["updated_at"] for pull in page.pulls), default="")
         private = any(repository_of(pull).get("private") for pull in page.pulls)
         if private != cursor.private:  # every record says which it is, and none counts as updated
             cursor.private, cursor.complete_to = private, ""
 
-    def _take(self, page: Page) -> None:
+    def _take(self, page: PullsPage) -> None:
         """The pull requests are written before the cursor, so it never claims more than there is."""
         cursor = self._cursor
         changed, touched = self._store.put(pull for pull in page.pulls if pull["updated_at"] >= cursor.since)

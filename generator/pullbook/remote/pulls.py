@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import httpx
 
+from pullbook.github import RepoKey, api_pulls_url, api_url
 from pullbook.github.references import Reference
 from pullbook.progress import Progress
 from pullbook.remote import RefusedError, RemoteError, ServerError
@@ -16,7 +17,7 @@ from pullbook.remote.store import Pull, encode, file_under, is_pull, repository_
 _PAGE_SIZES = (100, 50, 25, 5, 1)
 
 
-class Page(NamedTuple):
+class PullsPage(NamedTuple):
     pulls: list[Pull]
     next_page: str | None
 
@@ -29,26 +30,26 @@ class Pulls:
 
     def __init__(self, api: Api) -> None:
         self.api = api
-        self.renamed: dict[str, str] = {}
+        self.renamed: dict[RepoKey, str] = {}
         self._parents: dict[str, str | None] = {}
 
     def one(self, repo: str, number: int, etag: str | None = None) -> tuple[Pull | None, str | None]:
         """The pull request and its ETag. It is None if `etag` is still current."""
-        answer = self.api.get(f"{self.api.server.api}/repos/{repo}/pulls/{number}", etag)
+        answer = self.api.get(f"{api_pulls_url(self.api.server.api, repo)}/{number}", etag)
         if answer.unchanged and etag:
             return None, etag
         if not is_pull(answer.data) or answer.data["number"] != number:
             raise self._not_understood()
         return self._prepared(answer.data, repo), answer.etag
 
-    def page(self, repo: str, url: str | None) -> Page:
+    def page(self, repo: str, url: str | None) -> PullsPage:
         """The page at `url`, or else the first: pull requests in every state, the last updated first."""
         query = f"state=all&sort=updated&direction=desc&per_page={_PAGE_SIZES[0]}"
-        answer = self._get_page(url or f"{self.api.server.api}/repos/{repo}/pulls?{query}")
+        answer = self._get_page(url or f"{api_pulls_url(self.api.server.api, repo)}?{query}")
         if not isinstance(answer.data, list) or not all(map(is_pull, answer.data)):
             raise self._not_understood()
         next_page = answer.next_page and (_resized(answer.next_page, _PAGE_SIZES[0]) or answer.next_page)
-        return Page([self._prepared(pull, repo) for pull in answer.data], next_page)
+        return PullsPage([self._prepared(pull, repo) for pull in answer.data], next_page)
 
     def _get_page(self, url: str) -> Answer:
         """GitHub cuts off work that takes ten seconds, so after a failure a smaller page is asked for."""
@@ -64,7 +65,7 @@ class Pulls:
         if repository["full_name"].lower() == repo.lower():
             repo = repository["full_name"]
         else:
-            self.renamed[repo.lower()] = repository["full_name"]
+            self.renamed[RepoKey.of(self.api.server.host, repo)] = repository["full_name"]
         if repository.get("fork") and (parent := self._parent_of(repo)):
             repository["parent"] = {"full_name": parent}
         file_under(pull, self.api.server.host, repo)
@@ -75,7 +76,7 @@ class Pulls:
         if repo not in self._parents:
             parent = None
             with suppress(RefusedError):
-                match self.api.get(f"{self.api.server.api}/repos/{repo}").data:
+                match self.api.get(api_url(self.api.server.api, repo)).data:
                     case {"parent": {"full_name": str(name)}}:
                         parent = name
             self._parents[repo] = parent
@@ -117,6 +118,6 @@ def fetch_pull(reference: Reference, hosts: Hosts, progress: Progress) -> bytes:
         pulls = Pulls(api)
         pull, _ = pulls.one(reference.repo, reference.number)
     assert pull is not None  # no ETag was sent
-    if new_name := pulls.renamed.get(reference.repo.lower()):
+    if new_name := pulls.renamed.get(reference.repository):
         file_under(pull, reference.host, new_name)
     return encode([pull])

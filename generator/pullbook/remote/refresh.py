@@ -1,8 +1,8 @@
 """Refresh saved pull requests one by one, paying only for those that changed."""
 
 import hashlib
-from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from typing import Annotated
 
@@ -29,25 +29,24 @@ class Refresher:
         except (OSError, ValidationError):
             self._checks = {}
 
-    def neediest_first(self, references: Iterable[Reference]) -> list[Reference]:
-        """So that runs which a rate limit cuts short still get round to every one."""
-        by_repository = defaultdict(list)
-        for reference in references:
-            by_repository[reference.repository].append(reference)
+    def most_overdue_first(self, references: Iterable[Reference]) -> list[Reference]:
+        """Order pull requests so that runs which a rate limit cuts short still get round to every one."""
         turns = {name: turn for turn, name in enumerate(self._checks)}
-        ranked = []
-        for (host, repo), members in by_repository.items():
-            blocks = Store.of(self._synced, host, repo).blocks()
-            stored = {number for file in blocks for number in read_block(file)}
-            for member in members:
-                # One that was asked for in vain waits its turn, or it would use up the start of every run.
-                is_lacking = member.number not in stored and self._checks.get(_name(member)) != _NOT_GIVEN
-                ranked.append((not is_lacking, turns.get(_name(member), -1), member))
-        return [reference for *_, reference in sorted(ranked)]
+        stored = cache(
+            lambda key: {n for file in Store.of(self._synced, key).blocks() for n in read_block(file)}
+        )
+
+        def rank(reference: Reference) -> tuple[bool, int, Reference]:
+            # One that was asked for in vain waits its turn, or it would use up the start of every run.
+            was_refused = self._checks.get(_name(reference)) == _NOT_GIVEN
+            can_wait = was_refused or reference.number in stored(reference.repository)
+            return can_wait, turns.get(_name(reference), -1), reference
+
+        return sorted(references, key=rank)
 
     def refresh(self, reference: Reference, pulls: Pulls) -> bool:
-        """Whether it changed."""
-        store = Store.of(self._synced, reference.host, reference.repo)
+        """Fetch and store one pull request, and say whether it changed."""
+        store = Store.of(self._synced, reference.repository)
         name = _name(reference)
         etag, digest = self._checks.get(name, _NOT_GIVEN)
         # "Not modified" is of use only while we still have what it was not modified from.
@@ -60,13 +59,14 @@ class Refresher:
             self._checks.pop(name, None)
             self._checks[name] = _NOT_GIVEN
             raise
-        if reference.repo.lower() in pulls.renamed:
+        if reference.repository in pulls.renamed:
             etag = None  # a 304 would hide the new name, and so the warning about it
         self._checks.pop(name, None)  # to the back of the queue
         self._checks[name] = etag, _digest(pull) if pull else digest
         return bool(pull and store.put([pull])[0])
 
     def save(self) -> None:
+        """Write the ETags and the order of turns, for the next run."""
         write_atomically(self._file, _CHECKS.dump_json(self._checks))
 
 

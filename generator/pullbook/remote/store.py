@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeGuard
 
+from pullbook.github import RepoKey, web_url
 from pullbook.support.files import write_atomically, writing
 
 Pull = dict[str, Any]
@@ -47,6 +48,7 @@ def is_pull(value: object) -> TypeGuard[Pull]:
 
 
 def trim(pull: Pull) -> Pull:
+    """Cut a pull request down to the fields that are stored."""
     trimmed: Pull = _keep(pull, _KEPT)
     if not trimmed.get("merged_at"):
         trimmed.pop("merge_commit_sha", None)  # a test merge, which changes whenever the base moves
@@ -54,6 +56,7 @@ def trim(pull: Pull) -> Pull:
 
 
 def repository_of(pull: Pull) -> dict[str, Any]:
+    """The repository that a pull request is to be merged into."""
     repository: dict[str, Any] = pull["base"]["repo"]
     return repository
 
@@ -64,7 +67,7 @@ def file_under(pull: Pull, host: str, repo: str) -> None:
     if isinstance(head, dict) and head.get("repo") == {"full_name": repository_of(pull)["full_name"]}:
         head["repo"] = {"full_name": repo}
     repository_of(pull)["full_name"] = repo
-    pull["html_url"] = f"https://{host}/{repo}/pull/{pull['number']}"
+    pull["html_url"] = web_url(host, repo, pull["number"])
 
 
 def encode(pulls: Iterable[Pull]) -> bytes:
@@ -92,21 +95,25 @@ class Store:
         self.folder = folder
 
     @classmethod
-    def of(cls, synced: Path, host: str, repo: str) -> "Store":
-        return cls(synced / host.replace(":", "_") / f"{repo.lower().replace('/', '+')}.pulls")
+    def of(cls, synced: Path, key: RepoKey) -> "Store":
+        """Give a repository's store, which need not exist yet."""
+        return cls(synced / key.host.replace(":", "_") / f"{key.repo.replace('/', '+')}.pulls")
 
     @classmethod
     def all_in(cls, synced: Path) -> list["Store"]:
+        """List the stores on disk."""
         return [cls(folder) for folder in sorted(synced.glob(_FOLDERS)) if folder.is_dir()]
 
     def get(self, number: int) -> Pull | None:
+        """One stored pull request, if it is there."""
         return read_block(self._block_of(number)).get(number)
 
     def blocks(self) -> Iterator[Path]:
+        """The store's files, in order of number."""
         return (file for file in sorted(self.folder.glob("*.json")) if _BLOCK_NAME.fullmatch(file.name))
 
     def put(self, pulls: Iterable[Pull]) -> tuple[set[int], dict[Path, dict[int, Pull]]]:
-        """Returns the numbers that changed, and each touched file with what it now holds."""
+        """Store pull requests. Give the numbers that changed, and each touched file with what it holds."""
         arriving = defaultdict(list)
         for pull in pulls:
             arriving[self._block_of(pull["number"])].append(pull)
@@ -120,7 +127,7 @@ class Store:
         return changed, touched
 
     def keep_only(self, numbers: Collection[int]) -> int:
-        """Returns how many others were removed."""
+        """Remove every pull request but these, and say how many went."""
         removed = 0
         for file in self.blocks():
             before = read_block(file)
@@ -137,7 +144,7 @@ class Store:
 
 
 def read_block(file: Path) -> dict[int, Pull]:
-    """A missing or damaged file holds nothing, so what belongs in it is fetched again."""
+    """Read one file. A missing or damaged one holds nothing, so what belongs in it is fetched again."""
     try:
         pulls = json.loads(file.read_bytes())
     except (FileNotFoundError, ValueError, RecursionError):

@@ -6,8 +6,9 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from itertools import islice
 
+from pullbook.github import GITHUB, RepoKey, full_name
 from pullbook.github.references import Reference
-from pullbook.model import GITHUB, Key
+from pullbook.model import Key
 from pullbook.problems import Problem, PullbookError, Severity, UsageError
 from pullbook.progress import Progress
 from pullbook.read.folder import SYNC_CURSOR
@@ -36,6 +37,7 @@ class Outcome:
 
 
 def sync_site(workspace: Workspace, saved: Sequence[Reference], hosts: Hosts, progress: Progress) -> Outcome:
+    """Update the clones, the listings and the saved pull requests, and drop what is not wanted."""
     with locked(workspace.cache / "sync.lock", "sync"), ExitStack() as connections:
         run = _Run(workspace, hosts, progress, connections)
         listings = run.open_listings()
@@ -64,7 +66,7 @@ class _Run:
         self._progress = progress
         self._connections = connections
         self._pulls: dict[str, Pulls] = {}
-        self._failures = Counter[tuple[object, ...]]()  # in a row, for each repository
+        self._failures = Counter[RepoKey]()  # in a row, for each repository
         self._listed = [source for source in workspace.settings.history if source.api]
         self.outcome = Outcome()
 
@@ -72,7 +74,7 @@ class _Run:
         listings = {}
         for source in self._listed:
             with self._carrying_on(source.host, source.name):
-                listing = Listing(self._store(source.host, source.name), source.name, source.since)
+                listing = Listing(Store.of(self._workspace.synced, source.key), source.name, source.since)
                 listings[source] = listing
                 if listing.lost_files:
                     message = "some of its synced files were missing or damaged, so it is listed again."
@@ -87,7 +89,7 @@ class _Run:
                     update = update_clone(self._workspace.clone_of(source), source, server, self._progress)
                     self.outcome.clones[source.repo] = update.changed
                     for warning in update.warnings:
-                        self._note(_place(source.host, source.name), warning, "warning")
+                        self._note(full_name(source.host, source.name), warning, "warning")
 
     def refresh(self, saved: Sequence[Reference], listings: dict[HistorySource, Listing]) -> Iterator[None]:
         """Refresh the saved pull requests, yielding after each request."""
@@ -97,7 +99,7 @@ class _Run:
             )
             self._note(host, message, "warning")
         refresher = Refresher(self._workspace.synced, self._workspace.cache / "etags.json")
-        queue = refresher.neediest_first(r for r in saved if self._hosts.is_named(r.host))
+        queue = refresher.most_overdue_first(r for r in saved if self._hosts.is_named(r.host))
         listed = {source.key: listing for source, listing in listings.items()}
         for done, reference in enumerate(queue):
             self._progress("Refreshing pull requests", done, len(queue))
@@ -125,7 +127,7 @@ class _Run:
         except HostError:
             raise
         except RemoteError as error:
-            self._note(f"{_place(reference.host, reference.repo)}#{reference.number}", str(error))
+            self._note(f"{full_name(reference.host, reference.repo)}#{reference.number}", str(error))
             if not isinstance(error, RefusedError):
                 self._failures[reference.repository] += 1
         else:
@@ -141,10 +143,10 @@ class _Run:
 
     def forget_unwanted(self, saved: Sequence[Reference]) -> None:
         """Otherwise a synced record would keep an entry on the site after its seed was removed."""
-        listed = {self._store(source.host, source.name).folder for source in self._listed}
+        listed = {Store.of(self._workspace.synced, source.key).folder for source in self._listed}
         wanted = defaultdict(set)
         for reference in saved:
-            wanted[self._store(reference.host, reference.repo).folder].add(reference.number)
+            wanted[Store.of(self._workspace.synced, reference.repository).folder].add(reference.number)
         for store in Store.all_in(self._workspace.synced):
             if store.folder in listed:
                 continue
@@ -160,16 +162,13 @@ class _Run:
                     self.outcome.removed += store.keep_only(wanted[store.folder])
 
     def report_renames(self) -> None:
-        for host, pulls in self._pulls.items():
+        for pulls in self._pulls.values():
             for old, new in sorted(pulls.renamed.items()):
                 message = (
                     f"this is now {new}. Its pull requests keep the old name here, so they do not join any "
                     f"saved under the new one. Put `repo: {new}` in its history, and in a note for each seed."
                 )
-                self._note(_place(host, old), message, "warning")
-
-    def _store(self, host: str, repo: str) -> Store:
-        return Store.of(self._workspace.synced, host, repo)
+                self._note(full_name(*old), message, "warning")
 
     def _pulls_of(self, host: str) -> Pulls:
         if host not in self._pulls:
@@ -186,14 +185,12 @@ class _Run:
         except HostError as error:
             self._note(host, str(error))
         except PullbookError as error:
-            self._note(_place(host, repo), str(error))
+            self._note(full_name(host, repo), str(error))
         except OSError as error:
-            self._note(_place(host, repo), f"{error.filename}: {error.strerror}. Mend that, and run again.")
+            self._note(
+                full_name(host, repo), f"{error.filename}: {error.strerror}. Mend that, and run again."
+            )
 
     def _note(self, place: str, message: str, severity: Severity = "error") -> None:
         if (problem := Problem(place, message, severity)) not in self.outcome.problems:
             self.outcome.problems.append(problem)
-
-
-def _place(host: str, repo: str) -> str:
-    return repo if host == GITHUB else f"{host}/{repo}"

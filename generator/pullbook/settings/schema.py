@@ -7,9 +7,9 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from pullbook.github import RepoKey
+from pullbook.github import GITHUB, RepoKey
 from pullbook.github.references import HOST, REPO
-from pullbook.model import GITHUB, Kind
+from pullbook.model import Kind
 
 # Names that the changelog's own pages, or Windows, have taken.
 RESERVED_SLUGS = re.compile(r"assets|followed|index|search|upgrade|weeks|con|prn|aux|nul|com\d|lpt\d")
@@ -91,6 +91,7 @@ class HistorySource(_Block):
 
     @property
     def host(self) -> str:
+        """The host that `repo` names, or else github.com."""
         return self.repo.split("/")[0].lower() if self.repo.count("/") == 2 else GITHUB
 
     @property
@@ -100,6 +101,7 @@ class HistorySource(_Block):
 
     @property
     def key(self) -> RepoKey:
+        """What identifies the repository."""
         return RepoKey.of(self.host, self.name)
 
     @property

@@ -47,23 +47,27 @@ class Workspace:
 
     @property
     def root(self) -> Path:
+        """The folder that holds the settings file."""
         return self.config_file.parent
 
     @property
     def seeds(self) -> Path:
+        """The folder of saved pages, JSON and notes."""
         return self.root / self.settings.seeds
 
     @property
     def synced(self) -> Path:
+        """The folder under `seeds` that `sync` writes."""
         return self.seeds / SYNCED
 
     @property
     def output(self) -> Path:
+        """The folder under `docs` that Pullbook writes."""
         return self.docs / self.settings.output
 
     @property
     def cache(self) -> Path:
-        """Holds only what can be fetched or computed again."""
+        """The folder for what can be fetched or computed again."""
         return self.root / ".cache" / "pullbook"
 
     def cache_of(self, source: HistorySource) -> Path:
@@ -71,6 +75,7 @@ class Workspace:
         return self.cache / "histories" / source.host.replace(":", "_") / source.key.repo
 
     def clone_of(self, source: HistorySource) -> Path:
+        """Where a history's clone is: the user's own, or the one that `sync` keeps."""
         if source.git and not source.is_remote:
             return self.root / Path(source.git).expanduser()
         return self.cache / "clones" / source.host.replace(":", "_") / f"{source.name.lower()}.git"
@@ -90,6 +95,7 @@ def open_config(config_file: Path) -> io.BytesIO:
 
 
 def load_workspace(config_file: Path) -> Workspace:
+    """Read a site's settings file."""
     config = _parse(config_file)
     config_path = config_file.absolute()
     return Workspace(
@@ -103,6 +109,7 @@ def load_workspace(config_file: Path) -> Workspace:
 
 
 def parse_settings(options: object, place: str) -> Settings:
+    """Check the plugin's options, and raise one error that lists everything wrong with them."""
     options = {} if options is None else options
     faults = list(_repeats(options))
     try:

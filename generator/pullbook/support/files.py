@@ -47,7 +47,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def write_atomically(path: Path, data: bytes) -> None:
-    """Readers see the old bytes or the new ones."""
+    """Write a file so that readers see the old bytes or the new ones."""
     with replacing(path) as draft:
         draft.write_bytes(data)
 

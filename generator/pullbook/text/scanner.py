@@ -43,16 +43,16 @@ _COMMENT_OR_TAG = re.compile(rb"<!--.*?(?:-->|\Z)|<(/?)(%s)(?:\s[^<>]*)?>" % b"|
 _LINE = re.compile(rb".+")
 
 
-def replace_asides(markdown: str, stand_ins: Mapping[Aside, str]) -> str:
-    """Put a stand-in on each line of the given kinds of aside. Every line keeps its number."""
-    if not any(mark in markdown for aside in stand_ins for mark in _MARKS[aside]):
+def replace_asides(markdown: str, replacements: Mapping[Aside, str]) -> str:
+    """Put its replacement on each line of the given kinds of aside. Every line keeps its number."""
+    if not any(mark in markdown for aside in replacements for mark in _MARKS[aside]):
         return markdown
     source = markdown.encode()  # the parser's offsets count bytes
     pieces: list[bytes] = []
     done = 0
     for start, end, aside in _sorted_asides(markdown):
-        if aside in stand_ins and end > done:
-            replaced = _LINE.sub(stand_ins[aside].encode(), source[max(start, done) : end])
+        if aside in replacements and end > done:
+            replaced = _LINE.sub(replacements[aside].encode(), source[max(start, done) : end])
             pieces += (source[done:start], replaced)
             done = end
     return b"".join([*pieces, source[done:]]).decode()

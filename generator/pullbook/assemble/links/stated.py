@@ -5,16 +5,17 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from pullbook.assemble.links.table import LinkTable, link_to, name_of
-from pullbook.github.references import HOST, NUMBER, REPO
+from pullbook.github import GITHUB, bare_name, plain_host
+from pullbook.github.references import HOST, NUMBER, PULL, PULL_OR_ISSUE, REPO, may_refer
 from pullbook.history.resolve import Match, evidence, resolve
 from pullbook.history.statements import Statement, statements_of, statements_of_branch
 from pullbook.history.titles import is_distinctive, title_key
-from pullbook.model import GITHUB, Entry, Key, Link, LinkType, Record
+from pullbook.model import Entry, Key, Link, LinkType, Record
 from pullbook.support.patterns import LazyPattern
 from pullbook.text.scanner import NOT_OWN, Aside, replace_asides
 
 # [the fix](https://github.com/octo/app/pull/7)
-_LINK = re.compile(r"\[[^\[\]]{0,300}\]\((https?://[^\s()]{1,200}/(?:pull|issues)/\d[^\s()]{0,100})\)")
+_LINK = re.compile(rf"\[[^\[\]]{{0,300}}\]\((https?://[^\s()]{{1,200}}{PULL_OR_ISSUE}\d[^\s()]{{0,100}})\)")
 
 _HINTS = (
     "fix", "close", "resolve", "depend", "rel", "requi", "block", "supe", "replace", "favo", "port", "need",
@@ -44,16 +45,16 @@ _LONGEST_QUOTE = 160
 
 def prose_lines(body: str, *, keep_indented: bool = True) -> list[str]:
     """List the author's own lines, with code as a neutral word and a pull request's link as its address."""
-    stand_ins: dict[Aside, str] = {**NOT_OWN, "code span": "code", "struck": "code"}
+    replacements: dict[Aside, str] = {**NOT_OWN, "code span": "code", "struck": "code"}
     if keep_indented:  # backport bots indent their sentences
-        del stand_ins["indented"]
-    return [_LINK.sub(r"\1", line) for line in replace_asides(body, stand_ins).split("\n")]
+        del replacements["indented"]
+    return [_LINK.sub(r"\1", line) for line in replace_asides(body, replacements).split("\n")]
 
 
 class _Patterns:
     # #7, GH-7, octo/app#7, https://github.com/octo/app/pull/7/files
     reference = LazyPattern(
-        rf"(?:https?://(?P<host>{HOST})/(?P<path>{REPO})/(?:pull|issues)/"
+        rf"(?:https?://(?P<host>{HOST})/(?P<path>{REPO}){PULL_OR_ISSUE}"
         rf"|(?<![\w/&.-])(?:(?P<repo>{REPO})#|(?:PR)?#|GH-))(?P<number>{NUMBER})\b(?:[/#?][\w/#?=-]*)?"
     )
     phrase = LazyPattern(
@@ -68,7 +69,7 @@ class _Patterns:
         r"(?:\b(?:not|never|no longer|nothing|without|neither|nor|cannot"
         r"|partial(?:ly)?|partly|might|may|if)\b"
         r"|n['’]t\b)[^.,;:!?]{0,30}$|(?:\be\.?g\b|\bexamples?\b|\bsuch as\b|\bex[:.]|\blike\b)[^;!?]{0,12}$"
-        r"|(?:(?:#|/pull/)\d+,?(?: which| that)?(?: is| was)? |[\"“])$"
+        rf"|(?:(?:#|{PULL})\d+,?(?: which| that)?(?: is| was)? |[\"“])$"
     )
     # ## Dependencies, **Dependency**, Depends on:
     dependencies = LazyPattern(
@@ -107,10 +108,7 @@ def described_links(facts: Record) -> Iterator[Link]:
 
 
 def _may_link(text: str) -> bool:
-    """A cheap test that spares most text the patterns."""
-    if "#" not in text and "/pull/" not in text and "/issues/" not in text and "GH-" not in text:
-        return False
-    lowered = text.lower()
+    lowered = text.lower() if may_refer(text) else ""
     return any(hint in lowered for hint in _HINTS)
 
 
@@ -195,12 +193,12 @@ def _is_disclaimed(line: str, position: int) -> bool:
 
 def _link(facts: Record, kind: LinkType, found: re.Match[str], evidence: str) -> Iterator[Link]:
     # Bots link through redirect.github.com.
-    host = (found["host"] or facts.host).lower().removeprefix("www.").removeprefix("redirect.")
+    host = plain_host(found["host"] or facts.host).removeprefix("redirect.")
     repo = found["path"] or found["repo"] or facts.repo
     if not repo or host not in (GITHUB, facts.host):
         return
     # A merge script's "Closes URL" names the pull request itself, perhaps under a former owner.
-    if int(found["number"]) != facts.number or repo.partition("/")[2] != (facts.repo or "").partition("/")[2]:
+    if int(found["number"]) != facts.number or bare_name(repo) != bare_name(facts.repo or ""):
         yield Link(
             type=kind, host=host, repo=repo, number=int(found["number"]), certain=True, evidence=evidence
         )

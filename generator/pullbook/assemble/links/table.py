@@ -21,6 +21,7 @@ class LinkTable:
         self._links: dict[Key, dict[tuple[LinkType, Key], Link]] = defaultdict(dict)
 
     def add(self, entry: Entry, link: Link) -> None:
+        """Keep a link from `entry`, and its inverse if the other end is an entry too."""
         key = link.key
         if key == entry.key:
             return
@@ -34,6 +35,7 @@ class LinkTable:
             )
 
     def links_of(self, entry: Entry) -> Iterable[Link]:
+        """The links found so far for one entry."""
         return self._links.get(entry.key, {}).values()
 
     def are_joined(self, entry: Entry, other: Key) -> bool:
@@ -51,6 +53,7 @@ class LinkTable:
         return None
 
     def links(self) -> dict[Key, tuple[Link, ...]]:
+        """Every entry's links, in the order that pages show them."""
         return {
             key: tuple(known[name] for name in sorted(known, key=lambda name: (_ORDER[name[0]], name[1])))
             for key, known in self._links.items()

@@ -2,32 +2,28 @@
 
 import email
 import re
+from contextlib import suppress
 from dataclasses import replace
 
 from selectolax.lexbor import LexborNode
 
-from pullbook.model import GITHUB, Reading, Record
+from pullbook.github import GITHUB, site_host
+from pullbook.github.references import pull_urls
+from pullbook.model import Reading, Record
 from pullbook.read import values
 from pullbook.read.html.conversation import with_checks, with_description, with_sidebar, with_timeline
 from pullbook.read.html.document import Document, parse, text_of
-from pullbook.read.html.header import Header, read_header, read_heading, with_embedded_data
-from pullbook.read.identity import (
-    WindowTitle,
-    other_forge,
-    other_page,
-    parse_window_title,
-    pull_urls,
-    wrong_page,
-)
+from pullbook.read.html.header import read_header, read_heading, with_embedded_data
+from pullbook.read.identity import WindowTitle, other_forge, other_page, parse_window_title, wrong_page
 from pullbook.read.limits import UnreadableError
 from pullbook.read.payloads import read_json
 from pullbook.read.records import page_reading, with_bots_marked
 from pullbook.read.text import read_page
-from pullbook.read.text.page import Page
-from pullbook.read.text.sentences import Ref
+from pullbook.read.text.page import TextPage
 from pullbook.text.encoding import decode
 
 _REPOSITORY = "octolytics-dimension-repository_"
+_HEADER_FACTS = ("state", "merged_by", "merged_at", "commits", "base", "head", "head_repo")
 _SIGNED_IN = re.compile(r"\blogged[-_]in\b")
 _JSON = re.compile(r'[\s\[]*+(?:\{\s*+"|\])')
 _SAVED_FROM = re.compile(r"<!--\s*(?:saved from url=|Page saved with SingleFile)[^>]{0,500}")
@@ -41,13 +37,12 @@ def read_html(html: str, path: str, address: str = "") -> Reading:
     shown = tree.css_first("body > pre, body > #content > #json")
     if shown and "Pull Request #" not in text_of(tree.css_first("title")) and _JSON.match(shown.text()):
         return read_json(iter([shown.text()]), 0, path)
-    window, header = _window_title(document), read_header(tree)
-    if window:
+    if window := _window_title(document):
         saved_from = _SAVED_FROM.search(html, 0, 2_000)
         record = _identity(document, window, f"{address} {saved_from[0] if saved_from else ''}")
     else:
         record = _from_text(document)
-    record = with_timeline(_with_header(record, header or Header()), tree, cut_off=document.cut_off)
+    record = with_timeline(_with_header(record, read_header(tree)), tree, cut_off=document.cut_off)
     record = with_description(record, tree)
     # A look at the text is far cheaper than a walk of the tree, and most pages have neither of these.
     if "Select commit" in html:
@@ -57,7 +52,8 @@ def read_html(html: str, path: str, address: str = "") -> Reading:
     if not document.cut_off:
         record = with_sidebar(record, tree)
     if window and not record.state:
-        record = _with_header(record, _header_from_text(document))
+        with suppress(UnreadableError):
+            record = _with_header(record, replace(_from_text(document), head_repo=None))
     bots = {text_of(link) for link in tree.css('a.author[href*="/apps/"]')}
     body_classes = (tree.body.attributes.get("class") if tree.body else None) or ""
     signed_in = bool(document.meta.get("user-login") or _SIGNED_IN.search(body_classes))
@@ -86,7 +82,7 @@ def _identity(document: Document, window: WindowTitle, addresses: str) -> Record
         fork_of = fork_of or values.repo(text_of(banner).partition("forked from ")[2].partition(" ")[0])
     return Record(
         origin="html",
-        host=GITHUB if host.endswith(f".{GITHUB}") else host,  # in 2013 this named the server
+        host=site_host(host),  # in 2013 this named the server
         repo=window.repo,
         private=private,
         fork_of=fork_of,
@@ -101,18 +97,9 @@ def _is_private(banner: LexborNode | None) -> bool | None:
     return {"Public": False, "Private": True, "Internal": True}.get(visibility)
 
 
-def _with_header(record: Record, header: Header) -> Record:
-    return replace(
-        record,
-        state=header.state or record.state,
-        author=record.author or header.author,
-        merged_by=header.merged_by or record.merged_by,
-        merged_at=header.merged_at or record.merged_at,
-        commits=record.commits if header.commits is None else header.commits,
-        base=header.base.branch or record.base,
-        head=header.head.branch or record.head,
-        head_repo=header.head.repo or record.head_repo,
-    )
+def _with_header(record: Record, header: Record) -> Record:
+    shown = {name: value for name in _HEADER_FACTS if (value := getattr(header, name)) is not None}
+    return replace(record, author=record.author or header.author, **shown)
 
 
 def _from_text(document: Document) -> Record:
@@ -129,26 +116,10 @@ def _from_text(document: Document) -> Record:
         raise other_forge(f"{title} {document.meta.get('og:url')}") or wrong_page(what) from None
 
 
-def _header_from_text(document: Document) -> Header:
-    try:
-        found = _from_text(document)
-    except UnreadableError:
-        return Header()
-    return Header(
-        found.state,
-        found.author,
-        found.merged_by,
-        found.merged_at,
-        found.commits,
-        Ref(found.base),
-        Ref(found.head),
-    )
-
-
-def _as_text(document: Document) -> Page:
+def _as_text(document: Document) -> TextPage:
     tree = document.tree.clone()
     tree.strip_tags(["script", "style", "template"])
-    return Page(tree.text(separator="\n") + "\n")
+    return TextPage(tree.text(separator="\n") + "\n")
 
 
 def read_mhtml(data: bytes, path: str) -> Reading:

@@ -5,12 +5,13 @@ from dataclasses import replace
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from pullbook.github.references import COMMIT
 from pullbook.model import Record
 from pullbook.read import values
 from pullbook.read.html.document import text_of, time_in
 from pullbook.read.html.header import login_of
 from pullbook.read.text import timeline
-from pullbook.read.text.page import Page
+from pullbook.read.text.page import TextPage
 
 _OPENING_COMMENT = re.compile(r"(?:issue|pullrequest)-[0-9]+")
 _EVENTS = ".TimelineItem-body, .discussion-item-header"
@@ -20,7 +21,7 @@ _NONE_GIVEN = ("No description provided.", "No description given.")
 
 
 def with_description(record: Record, tree: LexborHTMLParser) -> Record:
-    """Other tabs have only review comments, which are never inside an element with this kind of id."""
+    """Add the description, its author and its time. No review comment has this kind of id."""
     candidates = tree.css("[id^=issue-], [id^=pullrequest-]")
     comment = next((node for node in candidates if _OPENING_COMMENT.fullmatch(node.id or "")), None)
     body = comment.css_first(".comment-body") if comment else None
@@ -37,6 +38,7 @@ def with_description(record: Record, tree: LexborHTMLParser) -> Record:
 
 
 def with_sidebar(record: Record, tree: LexborHTMLParser) -> Record:
+    """Add the labels and the reviewers."""
     sections = tree.css(".discussion-sidebar-item")
     lists = (section.css_first(".js-issue-labels, .labels") for section in sections)
     labels = next(filter(None, lists), None) or tree.css_first(".js-issue-labels")
@@ -53,9 +55,9 @@ def _label(link: LexborNode) -> str | None:
 
 
 def with_timeline(record: Record, tree: LexborHTMLParser, *, cut_off: bool) -> Record:
-    """Events are sentences, so the reader of text pages reads them. The markup adds exact times and ids."""
+    """Add what the events say. The text reader reads their sentences, and the markup gives times and ids."""
     events = [(node, text) for node in tree.css(_EVENTS) if (text := _event_text(node))]
-    page = Page("".join(text for _, text in events))
+    page = TextPage("".join(text for _, text in events))
     record = replace(
         record,
         head=record.head or timeline.find_head(page),
@@ -64,7 +66,7 @@ def with_timeline(record: Record, tree: LexborHTMLParser, *, cut_off: bool) -> R
     )
     if (merge := timeline.find_merge(page)) and merge.commit:
         node = next(node for node, text in events if merge.commit in text and "erged" in text)
-        whole_id = re.search(rf"/commit/({merge.commit}[0-9a-f]*)", node.html or "")
+        whole_id = re.search(rf"{COMMIT}({merge.commit}[0-9a-f]*)", node.html or "")
         times = (record.merged_at or "", time_in(node) or "")
         commit = values.commit(whole_id[1] if whole_id else merge.commit)
         return replace(record, commit=commit, merged_at=max(times, key=len) or None)
@@ -83,12 +85,9 @@ def _event_text(node: LexborNode) -> str | None:
 
 
 def with_checks(record: Record, tree: LexborHTMLParser) -> Record:
+    """Add the checks, if this is the Checks tab."""
     tabs = tree.css('a[href$="/checks"]')
     is_open = any(tab.css_matches(".selected, [aria-current=page]") for tab in tabs)
     if not is_open or not (main := tree.css_first("main")):
         return record
-    page = Page(main.text(separator="\n") + "\n")
-    commit, checks = timeline.find_checks(page)
-    return replace(
-        record, checks=checks, checks_commit=commit, checks_summary=timeline.find_checks_summary(page)
-    )
+    return timeline.with_checks(record, TextPage(main.text(separator="\n") + "\n"))

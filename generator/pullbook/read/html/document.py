@@ -27,6 +27,7 @@ class Document(NamedTuple):
 
 
 def parse(html: str) -> Document:
+    """Parse a page, leaving out the unfinished end of one that is cut off."""
     _check_depth(html)  # first, since the parser's time grows with the square of the depth
     cut_off = _is_cut_off(html)
     if cut_off:  # go back to the end of a block, so that no name is left half written
@@ -38,6 +39,7 @@ def parse(html: str) -> Document:
 
 
 def text_of(node: LexborNode | None) -> str:
+    """A node's text, on one clean line."""
     return clean_line(" ".join(node.text().split())) if node else ""
 
 

@@ -3,12 +3,11 @@
 import json
 import re
 from dataclasses import replace
-from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from pullbook.github.references import REPO
-from pullbook.model import Record, State
+from pullbook.github.references import BRANCH_PATH
+from pullbook.model import Record
 from pullbook.read import values
 from pullbook.read.html.document import text_of, time_in
 from pullbook.read.payloads.objects import NOTHING, Object, as_object
@@ -21,20 +20,9 @@ _HEADING = "h1[class*=PageHeader-Title] .markdown-title, .js-issue-title, .discu
 _BADGE = "[class*=StateLabel], .State, .state, .state-indicator"
 _BRANCHES = "a[class*=BranchName], [data-component=BranchName], .commit-ref"
 
-_BRANCH_LINK = re.compile(rf"/({REPO})/tree/")
-
-
-class Header(NamedTuple):
-    state: State | None = None
-    author: str | None = None
-    merged_by: str | None = None
-    merged_at: str | None = None
-    commits: int | None = None
-    base: Ref = Ref()
-    head: Ref = Ref()
-
 
 def read_heading(tree: LexborHTMLParser) -> str | None:
+    """Read the title as the page shows it, with backticks round its code."""
     heading = tree.css_first(_HEADING)
     if not heading:
         return None
@@ -44,25 +32,29 @@ def read_heading(tree: LexborHTMLParser) -> str | None:
     return values.line(" ".join("".join(pieces).split()))
 
 
-def read_header(tree: LexborHTMLParser) -> Header | None:
+def read_header(tree: LexborHTMLParser) -> Record:
+    """Read the badge and the summary under the title."""
     for node in tree.css(_SUMMARY):
         if sentence := SUMMARY.search(" ".join(node.text(separator=" ").split())):
             return _header(node, sentence)
-    return None
+    return Record(origin="html")
 
 
-def _header(node: LexborNode, sentence: re.Match[str]) -> Header:
+def _header(node: LexborNode, sentence: re.Match[str]) -> Record:
     merged = sentence[1].lower() == "merged"
-    branches = [_ref(branch) for branch in {found.mem_id: found for found in node.css(_BRANCHES)}.values()]
+    branches = {found.mem_id: found for found in node.css(_BRANCHES)}.values()
+    base, head, *_ = *map(_ref, branches), Ref(), Ref()
     actor = _actor(node, sentence.string[: sentence.start()])
-    return Header(
+    return Record(
+        origin="html",
         state="merged" if merged else BADGES.get(text_of(node.css_first(_BADGE)).lower()),
         author=None if merged else actor,
         merged_by=actor if merged else None,
         merged_at=time_in(node),
         commits=values.count(re.sub("[,.]", "", sentence[2])),
-        base=branches[0] if branches else Ref(),
-        head=branches[1] if len(branches) > 1 else Ref(),
+        base=base.branch,
+        head=head.branch,
+        head_repo=head.repo,
     )
 
 
@@ -72,7 +64,7 @@ def _actor(node: LexborNode, before_verb: str) -> str | None:
 
 
 def login_of(link: LexborNode | None) -> str | None:
-    """A link to a person reads "mona" or "Mona Lisa (mona)". A bot's leads to `/apps/`."""
+    """Read the login from a link, which says "mona" or "Mona Lisa (mona)". A bot's leads to `/apps/`."""
     if not link:
         return None
     name = text_of(link)
@@ -88,12 +80,12 @@ def _ref(node: LexborNode) -> Ref:
     shown = text_of(node)
     if shown == "unknown repository":
         return Ref()
-    link = _BRANCH_LINK.search(node.attributes.get("href") or "")
+    link = re.search(BRANCH_PATH, node.attributes.get("href") or "")
     return parse_ref(shown)._replace(repo=link[1] if link else None)
 
 
 def with_embedded_data(record: Record, tree: LexborHTMLParser) -> Record:
-    """The JSON dates from when the tab was first loaded, so whatever the page shows comes first."""
+    """Add what the page's JSON says. It dates from the first load, so only its times outrank the page."""
     pull = _pull_request(tree, record)
     if not pull:
         return record

@@ -7,6 +7,8 @@ from bs4 import BeautifulSoup, Tag
 from markdownify import ATX, MarkdownConverter
 from selectolax.lexbor import LexborNode
 
+from pullbook.github.references import NUMBERED_URL
+
 # Far more than the longest description renders to. Past it, the words are kept and the markup is not.
 _MOST_TAGS = 30_000
 _ADDED_BY_GITHUB = (
@@ -16,7 +18,6 @@ _ADDED_BY_GITHUB = (
 )
 # "highlight-source-python", "highlight-text-html-basic"
 _HIGHLIGHT = re.compile(r"highlight-(?:source-|text-)?([\w+#]+)")
-_ISSUE_URL = re.compile(r"https?://[^/]+/([\w.-]+/[\w.-]+)/(?:issues|pull|discussions)/([0-9]+)/?")
 _WOULD_BE_MARKUP = re.compile(r"[\\`*<]|(?<![^\W_])_|_(?![^\W_])|~(?=~)|&(?=#?\w+;)|\](?=\()")
 _WOULD_START_BLOCK = re.compile(
     r"^( *[0-9]{0,9}?)((?<=[0-9])[.)] |(?<![0-9])(?:#{1,6} |[+-] |>))", re.MULTILINE
@@ -26,6 +27,7 @@ Tags = set[str]
 
 
 def to_markdown(body: LexborNode, host: str, repo: str | None) -> str:
+    """Convert a description's HTML, or give only its words if it is too large or too deep."""
     for added in reversed(body.css(_ADDED_BY_GITHUB)):
         added.decompose()
     markup = body.inner_html or ""
@@ -65,7 +67,7 @@ class _Converter(MarkdownConverter):
             return text
         if "user-mention" in classes or "team-mention" in classes:
             return el.get_text()
-        if "issue-link" in classes and (issue := _ISSUE_URL.fullmatch(target)):
+        if "issue-link" in classes and (issue := NUMBERED_URL.fullmatch(target)):
             return f"{'' if issue[1].lower() == self._repo else issue[1]}#{issue[2]}"
         # GitHub links each image to itself.
         if el.get_text() == target or (el.img and el.get("target") == "_blank"):

@@ -5,7 +5,8 @@ REST spells its keys `like_this`; GraphQL and gh, `likeThis`.
 
 from collections.abc import Iterator
 
-from pullbook.model import GITHUB, Check, Reading, Record, State
+from pullbook.github import GITHUB
+from pullbook.model import Check, Reading, Record, State
 from pullbook.read import values
 from pullbook.read.limits import GH_COMMAND, UnreadableError
 from pullbook.read.payloads.objects import (
@@ -34,7 +35,7 @@ def read_json(chunks: Iterator[str], first_line: int, path: str) -> Reading:
     first_other = problem = None
     try:
         for value in Values(chunks, first_line):
-            found = [to_record(pull) for pull in find_pulls(value)]
+            found = [_to_record(pull) for pull in find_pulls(value)]
             if len(found) == 1 and found[0]:
                 records.append(found[0])
                 continue
@@ -96,7 +97,7 @@ def _items(count: int, noun: str) -> str:
     return f"1 {noun} has" if count == 1 else f"{count:,} {noun}s have"
 
 
-def to_record(found: Found) -> Record | None:
+def _to_record(found: Found) -> Record | None:
     """None when it has no number, since nothing else identifies a pull request."""
     pull, get = found.pull, found.pull.get
     stub = as_object(get("pull_request"))

@@ -1,23 +1,16 @@
 """Finds the pull requests in a JSON value, whatever wraps them, and trusts nothing about its shape."""
 
-import re
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
 from types import MappingProxyType
 from typing import NamedTuple
 
-from pullbook.github.references import HOST, REPO
+from pullbook.github.references import PULL, parse_collection
 from pullbook.read import values
 from pullbook.read.identity import other_forge
 
 Object = Mapping[str, object]
 
 NOTHING: Object = MappingProxyType({})
-
-# https://github.com/octo/app/pull, https://api.github.com/repos/octo/app/pulls, or with /api/v3/repos/
-_COLLECTION = re.compile(
-    rf"https?://(?:(?:api\.)?(?P<api>{HOST})(?:/api/v3)?/repos|(?P<web>{HOST}))/(?P<repo>{REPO})/(?P<kind>pulls?|issues)"
-)
 
 # Issues have none of these.
 _PULL_KEYS = frozenset({
@@ -39,6 +32,7 @@ class Address(NamedTuple):
 
 
 def as_object(value: object) -> Object:
+    """The value if it is an object, and otherwise an empty one."""
     return value if isinstance(value, dict) else NOTHING
 
 
@@ -52,14 +46,16 @@ def as_list(value: object) -> list[object] | None:
 
 
 def url_of(item: Object) -> object:
+    """An item's address, under whichever key its API uses."""
     return item.get("html_url") or item.get("url") or item.get("permalink")
 
 
 def address_of(url: object) -> Address | None:
+    """Read the web or API address of a pull request or an issue."""
     if not isinstance(url, str):
         return None
     start, _, end = url.strip().rstrip("/").rpartition("/")
-    collection, number = _collection(start), values.number(end)
+    collection, number = parse_collection(start), values.number(end)
     return Address(collection[0], collection[1], number, collection[2]) if collection and number else None
 
 
@@ -75,15 +71,8 @@ def name_of(repository: Object) -> str | None:
     if isinstance(owner, str) and isinstance(name, str):
         return values.repo(f"{owner}/{name}")
     url = url_of(repository)
-    collection = _collection(f"{url}/pull") if isinstance(url, str) else None
+    collection = parse_collection(url + PULL.rstrip("/")) if isinstance(url, str) else None
     return collection[1] if collection else None
-
-
-@lru_cache(maxsize=1024)
-def _collection(url: str) -> tuple[str, str, bool] | None:
-    found = _COLLECTION.fullmatch(url)
-    host = found and values.host(found["api"] or found["web"])
-    return (host, found["repo"], found["kind"] != "issues") if found and host else None
 
 
 class Found(NamedTuple):
@@ -103,6 +92,7 @@ _TOP = _Place()
 
 
 def find_pulls(value: object, place: _Place = _TOP) -> Iterator[Found]:
+    """Yield each pull request in a value. Raise if it is another forge's."""
     if isinstance(value, list):
         for item in value:
             yield from find_pulls(item, place)

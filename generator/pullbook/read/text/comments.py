@@ -3,11 +3,13 @@
 import re
 import textwrap
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple
 
+from pullbook.model import Record
 from pullbook.read import values
-from pullbook.read.text.page import CUT, LINK, Page
+from pullbook.read.text.page import CUT, LINK, TextPage
 from pullbook.read.text.sentences import Actor, actor_before, when_at
 
 _COMMENTED = re.compile(
@@ -18,17 +20,17 @@ _BUTTON = r"(?:Copy link|Copy Markdown|Quote reply|(?:Pick|Add) your reaction)"
 _REACTIONS = r"(?:[👍👎😄🎉😕❤🚀👀]\ufe0f?\s?[0-9]*\s?)++"
 _AVATARS = re.compile(rf"(?:@{values.LOGIN} ?)++")
 # The buttons, badges and notices round a comment's text.
-FRAME = re.compile(
+_FRAME = re.compile(
     rf"(?:(?:{_ROLE}|{_BUTTON}) ?)++|{_REACTIONS}|•|\.|[Bb]ot|(?:• )?edited(?: by .{{1,60}})?"
     r"|No milestone|No one is assigned"
     r"|Loading|Uh oh!|There was an error while loading\..*|Please reload this page\.?"
     r"|.{0,200}(?:bidirectional Unicode|appears below\. To review|hidden Unicode characters).*"
     r"|Show hidden characters"
 )
-LONGEST_FRAME = 60
+_LONGEST_FRAME = 60
 
 # What closes a comment, in the layouts that have anything.
-FOOT = re.compile(r"Sorry, something went wrong\.|All reactions.*|Pick your reaction|Write Preview")
+_FOOT = re.compile(r"Sorry, something went wrong\.|All reactions.*|Pick your reaction|Write Preview")
 # Whatever else can come next: a comment with no head, a review's diff, the sidebar, the page's footer.
 _NEXT_ITEM = re.compile(
     r"^(?:Copy link$|This comment has been minimized|This was referenced|Merge info$|Sign up for free"
@@ -76,39 +78,39 @@ class Comment(NamedTuple):
     title: str | None  # in 2013 the pull request's title headed its description
 
 
-def find_comments(page: Page) -> Iterator[Comment]:
-    """Each "mona commented Mar 2, 2026"."""
-    for found in _COMMENTED.finditer(page.flow):
-        actor = actor_before(page.flow, found.start())
+def find_comments(page: TextPage) -> Iterator[Comment]:
+    """Find the head of each comment: "mona commented Mar 2, 2026"."""
+    for found in _COMMENTED.finditer(page.text):
+        actor = actor_before(page.text, found.start())
         if not actor or not actor.starts_line:
             continue
-        when = when_at(page.flow, found.end())
-        if when or page.flow[found.end() : found.end() + 2].lstrip(" ")[:1] in ("\n", "•"):
+        when = when_at(page.text, found.end())
+        if when or page.text[found.end() : found.end() + 2].lstrip(" ")[:1] in ("\n", "•"):
             last = page.line_at(found.end() + bool(when))
             title = page.line(last + 1) if found["titled"] and last + 2 < len(page.lines) else None
             day = when.day if when else None
             yield Comment(actor, day, page.line_at(actor.start), last + bool(title), title)
 
 
-def skip_frame(page: Page, start: int, limit: int, *, avatars: bool = False) -> int:
+def _skip_frame(page: TextPage, start: int, limit: int, *, avatars: bool = False) -> int:
     """The first line from `start` that is not part of a comment's frame."""
-    limit = max(start, min(limit, start + LONGEST_FRAME))
+    limit = max(start, min(limit, start + _LONGEST_FRAME))
     for index in range(start, limit):
         line = page.lines[index]
-        if FOOT.fullmatch(line) and page.line(index + 1) == "Quote reply":  # its menu, when signed in
+        if _FOOT.fullmatch(line) and page.line(index + 1) == "Quote reply":  # its menu, when signed in
             continue
         # Copied as text, an avatar is the login, with or without its "@".
-        is_bare_avatar = values.login(line) and (FRAME.fullmatch(page.line(index + 1)) or index + 1 == limit)
-        if not FRAME.fullmatch(line) and not (avatars and (_AVATARS.fullmatch(line) or is_bare_avatar)):
+        is_bare_avatar = values.login(line) and (_FRAME.fullmatch(page.line(index + 1)) or index + 1 == limit)
+        if not _FRAME.fullmatch(line) and not (avatars and (_AVATARS.fullmatch(line) or is_bare_avatar)):
             return index
     return limit
 
 
-def end_of_text(page: Page, start: int, limit: int) -> int:
+def _end_of_text(page: TextPage, start: int, limit: int) -> int:
     """The line after the text that begins at `start`. `limit` is where the next comment begins."""
-    if item := _NEXT_ITEM.search(page.flow, page.start_of(start), page.start_of(limit)):
+    if item := _NEXT_ITEM.search(page.text, page.start_of(start), page.start_of(limit)):
         limit = page.line_at(item.start())
-    foot = page.find(FOOT, start, limit)
+    foot = page.find(_FOOT, start, limit)
     event, lists_commits = _next_event(page, start, limit if foot is None else foot)
     if event is None and foot is not None:
         end = foot
@@ -124,22 +126,22 @@ def end_of_text(page: Page, start: int, limit: int) -> int:
     return end
 
 
-def _next_event(page: Page, start: int, end: int) -> tuple[int | None, bool]:
+def _next_event(page: TextPage, start: int, end: int) -> tuple[int | None, bool]:
     """Its line, and whether it heads a list of commits."""
-    for event in _EVENT.finditer(page.flow, page.start_of(start), page.start_of(end)):
-        actor = actor_before(page.flow, event.start())
+    for event in _EVENT.finditer(page.text, page.start_of(start), page.start_of(end)):
+        actor = actor_before(page.text, event.start())
         if actor and actor.starts_line and _is_dated(page, event.start()):
             return page.line_at(actor.start), bool(event["commits"])
     return None, False
 
 
-def _is_dated(page: Page, position: int) -> bool:
+def _is_dated(page: TextPage, position: int) -> bool:
     """An event ends with its time, which sets it apart from a sentence like "This added the beta label"."""
-    gaps = re.finditer(r"\s", page.flow[position : position + 300])
-    return any(when_at(page.flow, position + gap.start()) for gap in gaps)
+    gaps = re.finditer(r"\s", page.text[position : position + 300])
+    return any(when_at(page.text, position + gap.start()) for gap in gaps)
 
 
-def _before_lone_commit(page: Page, start: int, end: int) -> int:
+def _before_lone_commit(page: TextPage, start: int, end: int) -> int:
     """A single commit has no heading: only its subject, perhaps a badge, and then its id."""
     ids = [index for index in range(start + 1, end) if _COMMIT_ID.fullmatch(page.lines[index])]
     if not ids:
@@ -148,27 +150,27 @@ def _before_lone_commit(page: Page, start: int, end: int) -> int:
     return (badge or ids[-1]) - 1
 
 
-def _is_trailing(page: Page, line: str) -> bool:
+def _is_trailing(page: TextPage, line: str) -> bool:
     is_avatar = not page.is_node_per_line and _AVATARS.fullmatch(line)
     is_reaction = line.isdigit() or " reacted with " in line
-    return bool(is_avatar or is_reaction or line == CUT or (line != "." and FRAME.fullmatch(line)))
+    return bool(is_avatar or is_reaction or line == CUT or (line != "." and _FRAME.fullmatch(line)))
 
 
-def written_lines(page: Page, comments: list[Comment]) -> Iterator[range]:
-    """Each comment that is closed by a foot, and the first one in any case."""
+def written_lines(page: TextPage, comments: list[Comment]) -> Iterator[range]:
+    """The lines that people wrote, which can read like events: each comment with a foot, and the first."""
     for index, comment in enumerate(comments):
         limit = comments[index + 1].first_line if index + 1 < len(comments) else len(page.lines)
-        start = skip_frame(page, comment.last_line + 1, limit)
-        foot = page.find(FOOT, start, limit)
+        start = _skip_frame(page, comment.last_line + 1, limit)
+        foot = page.find(_FOOT, start, limit)
         if foot is not None and page.find(_LATER_ITEM, start, foot) is None:
             yield range(start, foot)
         elif index == 0:
             yield range(start, _end_of_description(page, start, limit))
 
 
-def _end_of_description(page: Page, start: int, limit: int) -> int:
+def _end_of_description(page: TextPage, start: int, limit: int) -> int:
     """An empty one says "No description provided", so a first line with no avatar or link is no event."""
-    end = end_of_text(page, start, limit)
+    end = _end_of_text(page, start, limit)
     if (event := page.find(_UNDATED_EVENT, start + 1, end)) is not None:
         end = event - 1
     if end > start or start >= limit or page.is_node_per_line:
@@ -177,32 +179,27 @@ def _end_of_description(page: Page, start: int, limit: int) -> int:
     return end if is_event else start + 1
 
 
-class Description(NamedTuple):
-    author: str | None = None
-    day: str | None = None
-    body: str | None = None
-
-
-def find_description(page: Page, comments: list[Comment], top: int, host: str) -> Description:
-    """`top` is the first line under the page's header."""
+def with_description(record: Record, page: TextPage, comments: list[Comment], top: int) -> Record:
+    """Add the description, and so its author and day. `top` is the first line under the header."""
     limit = comments[0].first_line if comments else len(page.lines)
     heading = _conversation_heading(page, top, limit)
     start = top if heading is None else _after_sidebar(page, heading + 1, limit)
-    start = skip_frame(page, start, limit, avatars=True)
+    start = _skip_frame(page, start, limit, avatars=True)
     if comments and _opens_with_description(page, comments, top, None if heading is None else start):
-        start = skip_frame(page, comments[0].last_line + 1, len(page.lines))
-        return Description(comments[0].actor.login, comments[0].day, _body(page, start, comments[1:], host))
-    if heading is None or "File filter" in page.flow:
-        return Description()
+        start = _skip_frame(page, comments[0].last_line + 1, len(page.lines))
+        author, body = record.author or comments[0].actor.login, _body(page, start, comments[1:], record.host)
+        return replace(record, author=author, created_at=comments[0].day, body=body)
+    if heading is None or "File filter" in page.text:
+        return record
     frame = page.lines[heading + 1 : start]
     if "Copy link" not in frame:
-        return Description(body=_moved_to_end(page))
+        return replace(record, body=_moved_to_end(page))
     # The comment's head was dropped, but its avatar may be left.
-    avatar = None if FRAME.fullmatch(frame[0]) else values.login(frame[0])
-    return Description(avatar, None, _body(page, start, comments, host))
+    avatar = None if _FRAME.fullmatch(frame[0]) else values.login(frame[0])
+    return replace(record, author=record.author or avatar, body=_body(page, start, comments, record.host))
 
 
-def _conversation_heading(page: Page, top: int, limit: int) -> int | None:
+def _conversation_heading(page: TextPage, top: int, limit: int) -> int | None:
     """The tab of that name is followed by a count or by the next tab, and the heading is not."""
     while (index := page.find(_HEADING, top, limit)) is not None:
         if not re.match(r"\(?[0-9]*\)?$|Commits", page.line(index + 1) or "-"):
@@ -211,13 +208,15 @@ def _conversation_heading(page: Page, top: int, limit: int) -> int | None:
     return None
 
 
-def _after_sidebar(page: Page, start: int, limit: int) -> int:
+def _after_sidebar(page: TextPage, start: int, limit: int) -> int:
     """In 2018 the sidebar came first."""
     last = page.find(_PARTICIPANTS, start, limit) if page.line(start) == "Reviewers" else None
     return start if last is None else last + 1
 
 
-def _opens_with_description(page: Page, comments: list[Comment], top: int, first_content: int | None) -> bool:
+def _opens_with_description(
+    page: TextPage, comments: list[Comment], top: int, first_content: int | None
+) -> bool:
     """Extractors drop some comments, and the Files tab has others, so the first one found may be a reply."""
     first = comments[0]
     head = page.source(first.first_line, first.last_line + 1)
@@ -229,20 +228,20 @@ def _opens_with_description(page: Page, comments: list[Comment], top: int, first
         return False
     if first_content is not None:
         return first_content == first.first_line
-    above = page.flow[page.start_of(top) : page.start_of(first.first_line)]
-    return first.first_line - top < LONGEST_FRAME and bool(_TABS.search(above)) and not _DIFF.search(above)
+    above = page.text[page.start_of(top) : page.start_of(first.first_line)]
+    return first.first_line - top < _LONGEST_FRAME and bool(_TABS.search(above)) and not _DIFF.search(above)
 
 
-def _has_author_badge(page: Page, comment: Comment) -> bool:
+def _has_author_badge(page: TextPage, comment: Comment) -> bool:
     above = takewhile(
-        FRAME.fullmatch, reversed(page.lines[max(0, comment.first_line - 3) : comment.first_line])
+        _FRAME.fullmatch, reversed(page.lines[max(0, comment.first_line - 3) : comment.first_line])
     )
-    below = page.lines[comment.last_line + 1 : skip_frame(page, comment.last_line + 1, len(page.lines))]
+    below = page.lines[comment.last_line + 1 : _skip_frame(page, comment.last_line + 1, len(page.lines))]
     return any("Author" in line.split() for line in (*above, *below))
 
 
-def _body(page: Page, start: int, later: list[Comment], host: str) -> str | None:
-    end = end_of_text(page, start, later[0].first_line if later else len(page.lines))
+def _body(page: TextPage, start: int, later: list[Comment], host: str) -> str | None:
+    end = _end_of_text(page, start, later[0].first_line if later else len(page.lines))
     if end <= start or _NONE_GIVEN.match(page.lines[start]):
         return None
     text = page.source(start, end).partition(_BEFORE_COMMIT_MESSAGE)[0]
@@ -259,7 +258,7 @@ def _out_of_table(text: str) -> str:
     return re.sub(r" {2,}|(?:<br>)+", "\n\n", cell[1].strip()) if cell else text
 
 
-def _moved_to_end(page: Page) -> str | None:
+def _moved_to_end(page: TextPage) -> str | None:
     """Main-content extractors such as trafilatura print the description last, after the page's notices."""
     text = page.source(0, len(page.lines))
     notices = list(_LAST_NOTICE.finditer(text))

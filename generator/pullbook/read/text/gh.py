@@ -3,10 +3,11 @@
 import re
 import textwrap
 
-from pullbook.github.references import NUMBER, REPO
-from pullbook.model import GITHUB, Record
+from pullbook.github import GITHUB
+from pullbook.github.references import NUMBER, REPO, pull_urls
+from pullbook.model import Record
 from pullbook.read import values
-from pullbook.read.identity import pull_urls, wrong_page
+from pullbook.read.identity import wrong_page
 from pullbook.read.limits import UnreadableError
 from pullbook.read.text.sentences import BADGES
 
@@ -28,7 +29,7 @@ _PREAMBLE = 2_000
 
 
 def read_gh_view(text: str) -> Record | None:
-    """None when `text` is not gh's."""
+    """Read the output of `gh pr view`, or give None if `text` is not that."""
     if indent := _INDENT.search(text, 0, _PREAMBLE):
         text = re.sub(f"(?m)^{indent[1]}", "", text)
     if fields := _FIELDS.search(text, 0, 5 * _PREAMBLE):

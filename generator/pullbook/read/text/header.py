@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import islice, takewhile, zip_longest
 from typing import NamedTuple
 
-from pullbook.github.references import NUMBER, REPO
-from pullbook.model import GITHUB, State
+from pullbook.github import GITHUB
+from pullbook.github.references import BRANCH_PATH, NUMBER, PULL, REPO, pull_urls
+from pullbook.model import Record, State
 from pullbook.read import values
-from pullbook.read.identity import pull_urls, squeezed
-from pullbook.read.text.page import CUT, Page
+from pullbook.read.identity import bare_title
+from pullbook.read.text.page import CUT, TextPage
 from pullbook.read.text.sentences import BADGES, SUMMARY, Ref, Summary
 
 # The number ends its line, unless buttons or the summary were run into it.
@@ -50,8 +52,8 @@ _SIGNED_IN = re.compile(
     re.MULTILINE | re.IGNORECASE,
 )
 _DERIVED = re.compile(rf"^(forked|generated|mirrored) from\s({REPO})$", re.MULTILINE | re.IGNORECASE)
-_RELATIVE_LINK = re.compile(rf"\]\(/({REPO})/pull/({NUMBER})\b")
-_BRANCH_LINK = re.compile(rf"into\s*\[[^\]\n]{{1,300}}\]\((?:https://{GITHUB})?/({REPO})/tree/")
+_RELATIVE_LINK = re.compile(rf"\]\(/({REPO}){PULL}({NUMBER})\b")
+_BRANCH_LINK = re.compile(rf"into\s*\[[^\]\n]{{1,300}}\]\((?:https://{GITHUB})?{BRANCH_PATH}")
 _MENU_WORDS = frozenset({"ci", "search", "type"})  # "CI/CD", and the key that opens the search
 
 
@@ -62,7 +64,7 @@ class Heading(NamedTuple):
     last_line: int
 
 
-class _Mention(NamedTuple):
+class _PrintedNumber(NamedTuple):
     """One place where the page prints the number, and the lines up to it."""
 
     number: int
@@ -72,8 +74,8 @@ class _Mention(NamedTuple):
     last_line: int
 
 
-def find_heading(page: Page, summaries: list[Summary], end: int, number: int | None) -> Heading | None:
-    """Look above line `end`. `number` is what the page's address says, for when there is no summary."""
+def find_heading(page: TextPage, summaries: list[Summary], end: int, number: int | None) -> Heading | None:
+    """Find the title and number above line `end`. `number`, from the address, serves if no summary does."""
     if summaries:
         start = max(
             page.start_of(max(0, summaries[0].line - _HEADER_LINES)), summaries[0].position - _HEADER_REACH
@@ -96,25 +98,27 @@ def find_heading(page: Page, summaries: list[Summary], end: int, number: int | N
     return Heading(title, chosen.number, chosen.first_line - len(pieces) + 1, chosen.last_line)
 
 
-def _beside_summary(mentions: list[_Mention], summary: Summary) -> _Mention | None:
+def _beside_summary(mentions: list[_PrintedNumber], summary: Summary) -> _PrintedNumber | None:
     above = [mention for mention in mentions if mention.position < summary.position]
     return above[-1] if above else next(iter(mentions), None)
 
 
-def _beside_badge(page: Page, mentions: list[_Mention], number: int | None) -> _Mention | None:
+def _beside_badge(
+    page: TextPage, mentions: list[_PrintedNumber], number: int | None
+) -> _PrintedNumber | None:
     """Words typed above a page may end in a number too, so the mention nearest to the badge wins."""
     for mention, following in zip_longest(mentions, mentions[1:]):
         reach = min(_BADGE_REACH, following.first_line - mention.last_line - 1) if following else _BADGE_REACH
         is_repeated = following and following.pieces[-1] == mention.pieces[-1]
         if _badge_in(page, mention.last_line + 1, _BADGE_REACH if is_repeated else reach):
             return mention
-    window, address = (page.flow.find(f"{mark}{number}") for mark in ("· Pull Request #", "/pull/"))
+    window, address = (page.text.find(f"{mark}{number}") for mark in ("· Pull Request #", PULL))
     named = [mention for mention in mentions if mention.number == number and mention.position > window]
     return next((mention for mention in named if mention.position > address), named[0] if named else None)
 
 
-def find_state(page: Page, summaries: list[Summary], heading: Heading | None) -> State | None:
-    """Closed and draft pages say "wants to merge" too, so only a badge beside the heading tells."""
+def find_state(page: TextPage, summaries: list[Summary], heading: Heading | None) -> State | None:
+    """Read the state from the badge by the heading, since closed and draft pages say "wants to merge" too."""
     if any(summary.merged for summary in summaries):
         return "merged"
     title = range(heading.first_line, heading.last_line + 1) if heading else range(0)
@@ -134,30 +138,30 @@ def find_state(page: Page, summaries: list[Summary], heading: Heading | None) ->
     return next(filter(None, states), None)
 
 
-def _badge_in(page: Page, start: int, count: int) -> State | None:
+def _badge_in(page: TextPage, start: int, count: int) -> State | None:
     words = (
         line.lower().removeprefix("status: ").removesuffix(CUT) for line in page.lines[start : start + count]
     )
     return next((BADGES[word] for word in words if word in BADGES), None)
 
 
-def _mentions(page: Page, start: int, end: int) -> Iterator[_Mention]:
-    for found in HEADING_NUMBER.finditer(page.flow, start, end):
+def _mentions(page: TextPage, start: int, end: int) -> Iterator[_PrintedNumber]:
+    for found in HEADING_NUMBER.finditer(page.text, start, end):
         offset = max(0, found.start() - 2 * _LONGEST_TITLE)
-        before = page.flow[offset : found.start()].rstrip()
+        before = page.text[offset : found.start()].rstrip()
         # The newest layout prints "Title - #7" for screen readers, and then "#7".
         if before := re.sub(rf"\s?-\s#\s?{found[1]}$|\s-$", "", before):
             pieces = before.rpartition("Jump to bottom ")[2].split("\n")[-_MOST_PIECES:]
             first, last = page.line_at(offset + len(before) - 1), page.line_at(found.end() - 1)
-            yield _Mention(int(found[1]), found.start(), pieces, first, last)
+            yield _PrintedNumber(int(found[1]), found.start(), pieces, first, last)
 
 
-def _title_pieces(page: Page, chosen: _Mention, sticky: _Mention | None) -> list[str]:
+def _title_pieces(page: TextPage, chosen: _PrintedNumber, sticky: _PrintedNumber | None) -> list[str]:
     """A title may be split at its code spans, or wrapped. Its start is clearest after the sticky badge."""
     if sticky:
-        repeated = squeezed("".join(_after_last(sticky.pieces, _is_badge)))
+        repeated = bare_title("".join(_after_last(sticky.pieces, _is_badge)))
         for count in range(1, len(chosen.pieces) + 1):
-            if squeezed("".join(chosen.pieces[-count:])) == repeated:
+            if bare_title("".join(chosen.pieces[-count:])) == repeated:
                 return chosen.pieces[-count:]
     if page.is_node_per_line:
         return _after_last(chosen.pieces, _is_above_title) or chosen.pieces[-1:]
@@ -187,26 +191,19 @@ def _joined(pieces: list[str], *, beside_number: bool) -> str | None:
     return title.replace("\n", " ") if title and is_title else None
 
 
-class Place(NamedTuple):
-    host: str
-    repo: str | None
-    private: bool | None
-    fork_of: str | None
-
-
-def find_place(page: Page, heading_line: int, end: int, number: int, named: str | None, base: Ref) -> Place:
-    """`named` is the window title's repository. From line `end` on, links may lead anywhere."""
-    above = page.flow[: page.start_of(heading_line)]
+def with_repository(record: Record, page: TextPage, heading_line: int, end: int, base: Ref) -> Record:
+    """Add the repository, its host and its visibility. From line `end` on, links may lead anywhere."""
+    above = page.text[: page.start_of(heading_line)]
     source = page.source(0, end)
-    urls = [url for url in pull_urls(source) if url.number == number]
+    urls = [url for url in pull_urls(source) if url.number == record.number]
     derived = _DERIVED.search(above)
     breadcrumb = _DERIVED.sub("", above)
     labelled = _WITH_VISIBILITY.search(breadcrumb)
     candidates = (
-        named,
+        record.repo,  # from the window title
         labelled and f"{labelled[1]}/{labelled[2]}",
         base.repo,
-        *(link[1] for link in _RELATIVE_LINK.finditer(source) if int(link[2]) == number),
+        *(link[1] for link in _RELATIVE_LINK.finditer(source) if int(link[2]) == record.number),
         *_BRANCH_LINK.findall(page.source(0, end + 1)),
         *(f"{name[1]}/{name[2]}" for name in _unlabelled_names(breadcrumb)),
         *(url.repo for url in urls),
@@ -215,7 +212,8 @@ def find_place(page: Page, heading_line: int, end: int, number: int, named: str 
     repo = next(
         (name for name in map(values.repo, candidates) if name and name.lower().startswith(owner)), None
     )
-    return Place(
+    return replace(
+        record,
         host=next((url.host for url in urls if repo and url.repo.lower() == repo.lower()), GITHUB),
         repo=repo,
         private=labelled[3] != "Public" if labelled else None,

@@ -46,8 +46,8 @@ _CLOSING_TAGS = re.compile(r"^[ \t]*+(?:</[a-z]{1,12}>)++[ \t]*+$", re.MULTILINE
 _OPENING_TAG = re.compile(r"<([a-z]{1,12})\b")
 
 
-class Page:
-    """`lines` has no blank lines, markup or runs of spaces, so in `flow` one `\\s` parts any two words."""
+class TextPage:
+    """`lines` has no blank lines, markup or runs of spaces, so in `text` one `\\s` parts any two words."""
 
     def __init__(self, text: str, *, is_markdown: bool = False) -> None:
         text = _ICONS.sub(" ", clean_text(text))
@@ -66,23 +66,23 @@ class Page:
         self.lines = [line for _, line in numbered]
         if self.lines and text[-1] not in " \n":
             self.lines[-1] += CUT
-        self.flow = "\n".join(self.lines)
+        self.text = "\n".join(self.lines)
         self._starts = [0, *accumulate(len(line) + 1 for line in self.lines)]
-        self.is_node_per_line = not self.is_markdown and bool(_LONE_NODES.search(self.flow))
+        self.is_node_per_line = not self.is_markdown and bool(_LONE_NODES.search(self.text))
 
     def _tidy(self, raw: str) -> str:
         line = " ".join(raw.split())
         is_bullet = line.startswith(_BULLETS) and not line.startswith("- #")
         return line[2:] if is_bullet and (self.is_markdown or raw[0] == " " or line[0] == "•") else line
 
-    def without(self, spans: Iterable[range]) -> "Page":
+    def without(self, spans: Iterable[range]) -> "TextPage":
         """A copy in which those lines are blanked out, and all else is where it was."""
         page = copy(self)
         page.lines = self.lines.copy()
         for span in spans:
             for index in span:
                 page.lines[index] = "~" * len(self.lines[index])
-        page.flow = "\n".join(page.lines)
+        page.text = "\n".join(page.lines)
         return page
 
     def line(self, index: int) -> str:
@@ -90,10 +90,11 @@ class Page:
         return self.lines[index] if index < len(self.lines) else ""
 
     def line_at(self, position: int) -> int:
-        """The index of the line that holds a position in `flow`."""
+        """The index of the line that holds a position in `text`."""
         return bisect_right(self._starts, position) - 1
 
     def start_of(self, index: int) -> int:
+        """Where a line starts in `text`."""
         return self._starts[min(index, len(self.lines))]
 
     def offset_of(self, index: int) -> int:
@@ -117,7 +118,7 @@ class Page:
 
 
 def without_markup(text: str) -> str:
-    """Code spans stay, as they do in titles. So do line ends, so that rows still match the original's."""
+    """Remove Markdown's marks. Code spans stay, as in titles, and so do line ends, so that rows match."""
     text = LINK.sub(_link_text, _IMAGE.sub(_image_text, text))
     return _ESCAPE_OR_BOLD.sub(_unescaped, _LINE_MARKS.sub("", text))
 

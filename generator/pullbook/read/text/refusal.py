@@ -2,11 +2,12 @@
 
 import re
 
-from pullbook.github.references import listed_addresses, parse_reference
-from pullbook.read.identity import NOT_FOUND, SIGN_IN, other_forge, other_page, pull_urls, wrong_page
+from pullbook.github import web_url
+from pullbook.github.references import listed_addresses, parse_reference, pull_urls
+from pullbook.read.identity import NOT_FOUND, SIGN_IN, other_forge, other_page, wrong_page
 from pullbook.read.limits import GH_COMMAND, UnreadableError
 from pullbook.read.notes import is_note
-from pullbook.read.text.page import CUT, Page
+from pullbook.read.text.page import CUT, TextPage
 
 _ISSUE = r"opened this issue|^Issue body actions|Issue actions$|· Issue #[0-9]"
 _LIST = r"^Pull requests list|^Pull requests: "
@@ -34,7 +35,7 @@ _TABLE = re.compile(
 _TOP = 2_000
 
 
-def refusal(page: Page) -> UnreadableError:
+def refusal(page: TextPage) -> UnreadableError:
     """Make the error for a text with no pull request's header."""
     text = page.source(0, len(page.lines)) if page.lines else ""
     if len(addresses := listed_addresses(text)) > 1:
@@ -51,14 +52,13 @@ def refusal(page: Page) -> UnreadableError:
     if error := other_forge(text[:_TOP]):
         return error
     titles = (line for line in page.lines[:20] if " · " in line and len(line) < 500)
-    named = (name for pattern, name in _OTHER_TEXTS if re.search(pattern, page.flow, re.MULTILINE))
+    named = (name for pattern, name in _OTHER_TEXTS if re.search(pattern, page.text, re.MULTILINE))
     if what := next(filter(None, map(other_page, titles)), None) or next(named, None):
         return wrong_page(what)
-    urls = (*map(parse_reference, addresses), *pull_urls(page.flow.removesuffix(CUT)))
+    urls = (*map(parse_reference, addresses), *pull_urls(page.text.removesuffix(CUT)))
     if len(page.lines) < 10 and (url := next(iter(urls), None)):
         return UnreadableError(
-            "this is a pull request's address, not its page. "
-            f"Run `pullbook add https://{url.host}/{url.repo}/pull/{url.number}`."
+            f"this is a pull request's address, not its page. Run `pullbook add {web_url(*url)}`."
         )
     if page.lines and page.lines[0].lower().startswith("skip to content"):
         return UnreadableError(

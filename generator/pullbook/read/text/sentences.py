@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pullbook.model import State
 from pullbook.read import values
-from pullbook.read.text.page import CUT, Page
+from pullbook.read.text.page import CUT, TextPage
 from pullbook.read.values import LOGIN, PRINTED_DAY, VAGUE_DAY, parse_day
 
 BADGES: dict[str, State] = {
@@ -57,7 +57,7 @@ class Actor(NamedTuple):
 
 def when_at(text: str, position: int) -> When | None:
     """The time that is printed at `position`, if one is."""
-    found = _WHEN.match(unglued(text[position : position + _REACH]).replace("\n", " "))
+    found = _WHEN.match(_with_date_apart(text[position : position + _REACH]).replace("\n", " "))
     if not found:
         return None
     return When(
@@ -65,7 +65,7 @@ def when_at(text: str, position: int) -> When | None:
     )
 
 
-def unglued(text: str) -> str:
+def _with_date_apart(text: str) -> str:
     """Part a date from the word before it: `mainNov 25, 2025`."""
     return _GLUED_MONTH.sub(" ", text)
 
@@ -103,12 +103,12 @@ class Summary(NamedTuple):
     day: str | None
 
 
-def find_summaries(page: Page, end: int) -> list[Summary]:
+def find_summaries(page: TextPage, end: int) -> list[Summary]:
     """The sentence and its copy in the sticky header, if they come before line `end`."""
     summaries = []
-    for found in SUMMARY.finditer(page.flow, 0, page.start_of(end)):
-        actor = actor_before(page.flow, found.start())
-        base, head, day = _branches(page.flow[found.end() : found.end() + _SUMMARY_REACH])
+    for found in SUMMARY.finditer(page.text, 0, page.start_of(end)):
+        actor = actor_before(page.text, found.start())
+        base, head, day = _branches(page.text[found.end() : found.end() + _SUMMARY_REACH])
         summaries.append(
             Summary(
                 position=found.start(),
@@ -144,7 +144,7 @@ def parse_ref(text: str) -> Ref:
 
 def joined_refs(text: str) -> str:
     """Undo what parts `octo:main` at its colon, or runs it into what follows."""
-    return unglued(_COPY_BUTTON.sub("\n", re.sub(r"\s:\s", ":", text)))
+    return _with_date_apart(_COPY_BUTTON.sub("\n", re.sub(r"\s:\s", ":", text)))
 
 
 def _branches(text: str) -> tuple[Ref, Ref, str | None]:

@@ -3,12 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
-from pullbook.model import Check, Deployments
+from pullbook.model import Check, Deployments, Record
 from pullbook.read import values
-from pullbook.read.text.page import LINK, Page, without_markup
-from pullbook.read.text.sentences import actor_before, joined_refs, parse_ref, when_at
+from pullbook.read.records import with_inferred_merge
+from pullbook.read.text.page import LINK, TextPage, without_markup
+from pullbook.read.text.sentences import When, actor_before, joined_refs, parse_ref, when_at
 from pullbook.read.values import PRINTED_DAY, VAGUE_DAY
 
 _COMMIT = r"`?(?P<commit>[0-9a-f]{7,40})`?"
@@ -68,40 +70,38 @@ class Merge(NamedTuple):
     day: str | None = None
 
 
-class Closing(NamedTuple):
-    day: str | None
-
-
-def find_merge(page: Page) -> Merge | None:
-    for found in _MERGED.finditer(page.flow):
-        if (actor := actor_before(page.flow, found.start())) and actor.starts_line:
+def find_merge(page: TextPage) -> Merge | None:
+    """Find the event of the merge, by a person or by the queue."""
+    for found in _MERGED.finditer(page.text):
+        if (actor := actor_before(page.text, found.start())) and actor.starts_line:
             ref, _, rest = (
-                joined_refs(page.flow[found.start("ref") :][:500]).replace("\n", " ").partition(" ")
+                joined_refs(page.text[found.start("ref") :][:500]).replace("\n", " ").partition(" ")
             )
             when = when_at(rest, 0)
             return Merge(actor.login, found["commit"], parse_ref(ref).branch, when and when.day)
-    if queued := _MERGED_BY_QUEUE.search(page.flow):
-        when = when_at(page.flow, queued.end())
+    if queued := _MERGED_BY_QUEUE.search(page.text):
+        when = when_at(page.text, queued.end())
         return Merge(None, queued["commit"], parse_ref(queued["ref"]).branch, when.day) if when else None
     return None
 
 
-def find_closing(page: Page) -> Closing | None:
+def find_closing(page: TextPage) -> When | None:
     """The last time that it was closed, unless it was reopened since."""
     closing = None
     for found in _events(page, _CLOSED):
-        if when := when_at(page.flow, found.end()):
-            closing = Closing(when.day) if found[1] == "closed" else None
+        if when := when_at(page.text, found.end()):
+            closing = when if found[1] == "closed" else None
     return closing
 
 
-def find_head(page: Page) -> str | None:
-    """The base branch can be force-pushed or deleted too, so events that disagree tell nothing."""
+def find_head(page: TextPage) -> str | None:
+    """Find the head branch in the events. The base can be force-pushed or deleted too, so they must agree."""
     branches = {parse_ref(found["ref"]).branch for found in _events(page, _HEAD_BRANCH)}
     return branches.pop() if len(branches) == 1 else None
 
 
-def find_deployments(page: Page) -> tuple[Deployments, ...] | None:
+def find_deployments(page: TextPage) -> tuple[Deployments, ...] | None:
+    """Count the deployments to each environment, and those that failed."""
     counts: Counter[str] = Counter()
     failures: Counter[str] = Counter()
     for verb, environment in (found.groups()[:2] for found in _events(page, _DEPLOYED)):
@@ -110,36 +110,32 @@ def find_deployments(page: Page) -> tuple[Deployments, ...] | None:
     return tuple(Deployments(name, counts[name], failures[name]) for name in sorted(counts)) or None
 
 
-def find_checks_summary(page: Page) -> str | None:
-    summaries = _CHECKS_SUMMARY.findall(page.flow)
+def find_checks_summary(page: TextPage) -> str | None:
+    """Find the last line like "2 of 3 checks passed"."""
+    summaries = _CHECKS_SUMMARY.findall(page.text)
     return summaries[-1] if summaries else None
 
 
-def find_checks(page: Page) -> tuple[str | None, tuple[Check, ...] | None]:
-    """The commit that a Checks tab shows, and the checks that are open on it."""
-    tab = _CHECKS_COMMIT.search(page.flow)
-    if not tab or "File filter" in page.flow:  # the Files tab has a menu of commits too
-        return None, None
-    results = _CHECK.finditer(page.flow, tab.end())
-    checks = (Check(found[1], found[2]) for found in results if when_at(page.flow, found.end()))
-    return tab["commit"], tuple(dict.fromkeys(checks)) or None
+def with_checks(record: Record, page: TextPage) -> Record:
+    """Add the summary of the checks, and on a Checks tab its commit and the checks that are open."""
+    record = replace(record, checks_summary=find_checks_summary(page))
+    tab = _CHECKS_COMMIT.search(page.text)
+    if not tab or "File filter" in page.text:  # the Files tab has a menu of commits too
+        return record
+    results = _CHECK.finditer(page.text, tab.end())
+    checks = (Check(found[1], found[2]) for found in results if when_at(page.text, found.end()))
+    return replace(record, checks=tuple(dict.fromkeys(checks)) or None, checks_commit=tab["commit"])
 
 
-def _events(page: Page, verb: re.Pattern[str]) -> Iterator[re.Match[str]]:
-    for found in verb.finditer(page.flow):
-        actor = actor_before(page.flow, found.start())
+def _events(page: TextPage, verb: re.Pattern[str]) -> Iterator[re.Match[str]]:
+    for found in verb.finditer(page.text):
+        actor = actor_before(page.text, found.start())
         if actor and actor.starts_line and actor.login not in ("I", "We", "we", "You", "you"):
             yield found
 
 
-class Sidebar(NamedTuple):
-    reviewers: tuple[str, ...] | None
-    labels: tuple[str, ...] | None  # None when their names cannot be told apart
-    label_words: tuple[str, ...]
-
-
-def find_sidebar(page: Page) -> Sidebar | None:
-    """A comment can have a "Labels" heading too, but not among the sidebar's other headings."""
+def with_sidebar(record: Record, page: TextPage) -> Record:
+    """Add the reviewers and labels. A comment's "Labels" heading lacks the sidebar's others round it."""
     headings = [index for index, line in enumerate(page.lines) if line == "Labels"]
     for heading in reversed(headings[-_MOST_TRIES:]):
         end = page.find(_AFTER_LABELS, heading + 1, heading + _LONGEST_SECTION)
@@ -150,15 +146,16 @@ def find_sidebar(page: Page) -> Sidebar | None:
         if assignees is None and {"Assignee", "Assignees"}.isdisjoint(page.lines[end : end + 4]):
             continue
         reviewers = None if assignees is None else _heading_above(page, assignees, "Reviewers")
-        return Sidebar(
-            reviewers=None if reviewers is None else _reviewers(page.lines[reviewers + 1 : assignees]),
-            labels=_labels(page, heading + 1, end),
-            label_words=tuple(" ".join(page.lines[heading + 1 : end]).split()),
-        )
-    return None
+        logins = None if reviewers is None else _reviewers(page.lines[reviewers + 1 : assignees])
+        labels = _labels(page, heading + 1, end)
+        # Even labels that cannot be told apart show whether "Merged" is among them.
+        words = tuple(" ".join(page.lines[heading + 1 : end]).split())
+        record = with_inferred_merge(replace(record, labels=labels or words))
+        return replace(record, labels=labels, reviewers=logins)
+    return record
 
 
-def _heading_above(page: Page, index: int, name: str) -> int | None:
+def _heading_above(page: TextPage, index: int, name: str) -> int | None:
     above = range(index - 1, max(-1, index - _LONGEST_SECTION), -1)
     return next((index for index in above if page.lines[index] == name), None)
 
@@ -170,7 +167,8 @@ def _reviewers(lines: list[str]) -> tuple[str, ...] | None:
     return logins if logins or "No reviews" in lines else None
 
 
-def _labels(page: Page, first: int, end: int) -> tuple[str, ...] | None:
+def _labels(page: TextPage, first: int, end: int) -> tuple[str, ...] | None:
+    """None when their names cannot be told apart."""
     if links := [link for link in LINK.finditer(page.source(first, end)) if "label" in link[2]]:
         return values.distinct(" ".join(without_markup(link[1]).split()) for link in links)
     if "None yet" in page.lines[first:end]:
@@ -182,16 +180,16 @@ def _labels(page: Page, first: int, end: int) -> tuple[str, ...] | None:
         if not _WIDGETS.fullmatch(line):
             lines.append(line)
     names = values.distinct(map(str.strip, _STOCK_DESCRIPTION.sub("\n", "\n".join(lines)).split("\n")))
-    is_browser_copy = len(lines) > 1 and not _HIDDEN_TEXT.search(page.flow)
+    is_browser_copy = len(lines) > 1 and not _HIDDEN_TEXT.search(page.text)
     if is_browser_copy and not any(map(_SENTENCE.fullmatch, names)):
         return names
     one_a_line = len(lines) > 1 or page.is_node_per_line
     return names if names and all(_is_one_label(name, page, one_a_line) for name in names) else None
 
 
-def _is_one_label(name: str, page: Page, one_a_line: bool) -> bool:
+def _is_one_label(name: str, page: TextPage, one_a_line: bool) -> bool:
     """Words on a line may be one label, several, or a label's description."""
     if " " not in name or name in _STOCK_LABELS or (one_a_line and _SCOPED_LABEL.fullmatch(name)):
         return True
-    added = re.search(rf"added\sthe\s{re.escape(name)}\slabel\b", page.flow)
-    return bool(added) and (page.is_node_per_line or not _HIDDEN_TEXT.search(page.flow))
+    added = re.search(rf"added\sthe\s{re.escape(name)}\slabel\b", page.text)
+    return bool(added) and (page.is_node_per_line or not _HIDDEN_TEXT.search(page.text))

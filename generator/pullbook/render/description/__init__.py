@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from pullbook.github.references import HOST, NUMBER, REPO
+from pullbook.github.references import ISSUE_ADDRESS
 from pullbook.model import Record
 from pullbook.render.description.adapt import adapt
 from pullbook.render.description.boilerplate import split_boilerplate
@@ -18,7 +18,7 @@ LONGEST_MARKDOWN = 65_536  # GitHub's own limit for a description
 LARGEST_HTML = 80_000  # bytes: a description, its boilerplate and a note together stay within a 300 KB page
 
 # On disk, prose links to GitHub. The plugin sends these links to our own entry where there is one.
-MENTION = re.compile(rf'<a href="https://({HOST})/({REPO})/(?:pull|issues)/({NUMBER})">')
+MENTION = re.compile(rf'<a href="https://{ISSUE_ADDRESS}">')
 
 _PROSE = re.compile(r'\n<div class="pb-prose">((?:\n.+)++)')  # up to a blank line
 _CUT_SHORT = "\n<p><em>This is cut short here. The source has the rest.</em></p>"

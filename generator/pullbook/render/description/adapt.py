@@ -4,7 +4,8 @@ import html
 import re
 from urllib.parse import urljoin
 
-from pullbook.github.references import NUMBER, REPO
+from pullbook.github import issue_url
+from pullbook.github.references import ISSUE_ADDRESS, NUMBER, REPO
 from pullbook.model import Record
 
 # The sanitiser always writes attributes in double quotes, and text with `<` escaped.
@@ -22,9 +23,7 @@ _AUTOLINK = re.compile(
     r"|@(?P<user>[A-Za-z0-9][A-Za-z0-9-]{0,38}+)(?![/@]|\.\w))(?!\w)"
 )
 # GitHub shows a bare link to a pull request or an issue as its number.
-_BARE_REFERENCE = re.compile(
-    rf'<a href="(?P<url>https://(?P<host>[^/"]+)/(?P<repo>{REPO})/(?:pull|issues)/(?P<number>{NUMBER}))">(?P=url)</a>'
-)
+_BARE_REFERENCE = re.compile(rf'<a href="(?P<url>https://{ISSUE_ADDRESS})">(?P=url)</a>')
 
 
 def adapt(markup: str, facts: Record, is_note: bool) -> str:
@@ -80,10 +79,7 @@ def _autolink(found: re.Match[str], facts: Record) -> str:
     if found["user"]:
         return f'<a href="https://{facts.host}/{found["user"]}">{found[0]}</a>'
     repo = found["repo"] or facts.repo
-    # GitHub sends /issues/N on to the pull request, when that is what N is.
-    return (
-        f'<a href="https://{facts.host}/{repo}/issues/{found["number"]}">{found[0]}</a>' if repo else found[0]
-    )
+    return f'<a href="{issue_url(facts.host, repo, found["number"])}">{found[0]}</a>' if repo else found[0]
 
 
 def _shortened(found: re.Match[str], facts: Record) -> str:
