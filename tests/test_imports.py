@@ -20,6 +20,7 @@ LAYERS = [
     {"settings"},
     {"read", "history"},
     {"assemble"},
+    {"views"},
     {"remote", "render", "search"},
     {"pipeline"},
     {"publish"},

@@ -1,34 +1,76 @@
 """From seeds and histories to the Markdown on disk."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from pullbook.assemble.catalog import assemble, with_links
 from pullbook.assemble.scope import histories_linked, histories_named
 from pullbook.history import read_history
 from pullbook.model import Catalog, Entry, History
+from pullbook.output import Ledger, OwnedFolder, digest
 from pullbook.output.folder import other_owned_folders
 from pullbook.problems import Problem
 from pullbook.progress import Progress, silent
 from pullbook.read import read_seeds
-from pullbook.render.book import Book, write_book
-from pullbook.render.outline import Outline
+from pullbook.render.data import write_json
+from pullbook.render.feeds import atom
+from pullbook.render.pages import GeneratedPage, render_entry, render_page
 from pullbook.settings import HistorySource, Workspace
 from pullbook.support.files import locked
+from pullbook.views.entry import entry_view
+from pullbook.views.feeds import feed_views
+from pullbook.views.lists import Lists
+from pullbook.views.outline import Outline
+from pullbook.views.overview import list_views
+
+
+@dataclass(frozen=True, slots=True)
+class Changelog:
+    """What is in the output folder. Paths are relative to it."""
+
+    outline: Outline
+    folder: OwnedFolder
+    pages: Mapping[str, GeneratedPage]  # entries first, in the catalog's order
+    removed: frozenset[str]
+
+    @property
+    def leaves(self) -> Mapping[str, GeneratedPage]:
+        """Another name for `pages`, which programs rely on."""
+        return self.pages
 
 
 def build_lock(workspace: Workspace) -> AbstractContextManager[None]:
-    """Lock out other builds. Hold it until the site is written, since publishing reads what was generated."""
+    """Lock the site from `generate` until it is published, since publishing reads what was generated."""
     return locked(workspace.cache / "build.lock", "build")
 
 
-def generate(workspace: Workspace, progress: Progress = silent) -> Book:
-    """Read every source, and write the changelog's Markdown, feeds and data."""
+def generate(workspace: Workspace, progress: Progress = silent) -> Changelog:
+    """Write the changelog to the output folder as Markdown, feeds and data."""
     catalog = load_catalog(workspace, progress)
-    catalog = replace(catalog, problems=(*catalog.problems, *_former_outputs(workspace)))
-    return write_book(Outline(catalog), workspace, progress)
+    outline = Outline(replace(catalog, problems=(*catalog.problems, *_former_outputs(workspace))))
+    folder = OwnedFolder(workspace.output)
+
+    entries = {view.path: view for view in (entry_view(entry, outline) for entry in outline.entries)}
+    ledger = Ledger(workspace.cache / "markdown", folder, progress)
+    rendered = ledger.write("Writing entries", entries, digest, render_entry)
+    pages, rows, summaries = {}, {}, {}
+    for path, (version, (prose, row)) in rendered.items():
+        view = entries[path]
+        mentioned = {key: page for key in prose.mentions if (page := outline.page_of(key)) and page != path}
+        pages[path] = GeneratedPage(view, version, view.entry, prose, mentioned)
+        rows[view.entry.key], summaries[view.entry.key] = row, prose.summary
+
+    lists = {view.path: view for view in list_views(Lists(outline, rows))}
+    ledger = Ledger(workspace.cache / "lists", folder, progress)
+    written = ledger.write("Writing lists", lists, digest, lambda view: (render_page(view), None))
+    pages |= {path: GeneratedPage(lists[path], version) for path, (version, _) in written.items()}
+
+    feeds = feed_views(outline, workspace.site_name)
+    folder.write_all((feed.path, atom(feed, summaries, workspace)) for feed in feeds)
+    write_json(outline.by_project, folder)
+    return Changelog(outline, folder, pages, frozenset(folder.finish()))
 
 
 def load_catalog(

@@ -1,6 +1,6 @@
 import pytest
 
-from pullbook.assemble.timeline import Mention, Tag, timeline_of
+from pullbook.assemble.timeline import ChangeMention, ReleaseMention, timeline_of
 from pullbook.model import Key
 from tests.assemble.entries import catalog_of, entry_of
 from tests.history.support import history_of
@@ -51,7 +51,7 @@ def test_a_closed_pull_request_is_followed_to_the_release_that_has_its_work(repo
     steps = timeline_of(entry_of(catalog, 1), catalog)
     assert [step.probable for step in steps] == ["probably" in step.text.lower() for step in steps]
     assert all(step.evidence for step in steps if step.probable)
-    assert Tag("v2.11", catalog.repositories[1]) in steps[-1].parts
+    assert ReleaseMention("v2.11", catalog.repositories[1]) in steps[-1].parts
 
 
 def test_picks_reverts_and_the_first_release_of_each_line_are_told_once_and_in_order(repo):
@@ -135,7 +135,7 @@ def test_an_open_revert_has_not_reverted_anything():
 
 def test_what_is_no_entry_is_mentioned_with_its_address():
     catalog = catalog_of(record(body="Fixes octo/lib#5"))
-    mention = Mention(
+    mention = ChangeMention(
         Key.of("github.com", "octo/lib", 5), "octo/lib#5", "https://github.com/octo/lib/issues/5"
     )
     assert timeline_of(entry_of(catalog, 1), catalog)[-1].parts == ("Closes ", mention, ".")

@@ -18,7 +18,7 @@ from click.testing import CliRunner
 
 from pullbook.cli import main
 from pullbook.pipeline import build_lock
-from pullbook.publish import press
+from pullbook.publish import site_files
 from pullbook.settings import load_workspace
 from pullbook.support.workers import MANY_QUICK_STEPS
 from tests import sites
@@ -255,7 +255,7 @@ def test_a_second_build_is_refused_while_one_runs(site):
 
 
 def test_a_site_near_the_pages_limit_is_told_what_to_trim(site, monkeypatch):
-    monkeypatch.setattr(press, "WARNING_SIZE", 1000)
+    monkeypatch.setattr(site_files, "WARNING_SIZE", 1000)
     assert "set a later `since`" in site.run("build").stderr
 
 

@@ -3,7 +3,7 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
-from pullbook.publish import edition
+from pullbook.publish import site_build
 from tests import sites
 from tests.browsing import SUB_PATH, served, watched_page
 
@@ -126,7 +126,7 @@ def test_the_offline_copy_works_even_for_a_site_with_directory_urls(visit, tmp_p
 
 
 def test_lean_pages_keep_search_the_dark_scheme_and_a_way_back(visit, axe, tmp_path, monkeypatch):
-    monkeypatch.setattr(edition, "CHROME_BUDGET", 0)
+    monkeypatch.setattr(site_build, "CHROME_BUDGET", 0)
     folder = build(sites.storied(tmp_path))
     assert sites.broken_links(folder) == []
     page = visit(folder, "changelog/app/4-octo.app.html", color_scheme="dark")

@@ -9,8 +9,10 @@ from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
 from pullbook.render.description import describe
-from pullbook.render.escape import escape, front_matter, inline
+from pullbook.render.escape import escape, front_matter
+from pullbook.render.pages import MarkdownWriter
 from pullbook.text import clean_line
+from pullbook.views.parts import with_code
 from tests.support import record
 
 EXTENSIONS = [
@@ -29,6 +31,10 @@ PIECES = [
 ]  # fmt: skip
 lines = st.lists(st.sampled_from(PIECES), min_size=1, max_size=10).map("".join).map(clean_line).filter(bool)
 bodies = st.lists(st.sampled_from([*PIECES, *["\n"] * 12, "\t"]), max_size=30).map("".join)
+
+
+def inline(text):
+    return MarkdownWriter().inline(with_code(text))
 
 
 def commonmark(text):

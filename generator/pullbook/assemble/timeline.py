@@ -9,7 +9,7 @@ from pullbook.releases.order import first_in_each_line
 
 
 @dataclass(frozen=True, slots=True)
-class Mention:
+class ChangeMention:
     """Another pull request, issue or commit, which may or may not be an entry."""
 
     key: Key
@@ -21,7 +21,7 @@ class Mention:
 
 
 @dataclass(frozen=True, slots=True)
-class Tag:
+class ReleaseMention:
     name: str
     repository: Repository
 
@@ -29,7 +29,7 @@ class Tag:
         return self.name
 
 
-Part = str | Mention | Tag
+Part = str | ChangeMention | ReleaseMention
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +42,7 @@ class Step:
 
     @property
     def text(self) -> str:
+        """The sentence as plain text."""
         return "".join(map(str, self.parts))
 
 
@@ -71,22 +72,15 @@ _MOST_LINES = 100
 
 
 def timeline_of(entry: Entry, catalog: Catalog) -> tuple[Step, ...]:
-    """The entry's steps in order, with what became of the entries that it leads to."""
+    """Return the entry's steps in order, with what became of the entries that it leads to."""
     return tuple(_Timeline(entry, catalog, entry.key, 0, {entry.key}).steps())
 
 
-def tells_of_others(entry: Entry, catalog: Catalog) -> bool:
-    """Whether any other entry could bear on its timeline. The commit that it landed as can be one."""
-    facts = entry.facts
-    commit = Key.of(facts.host, facts.repo, None, facts.commit)
-    is_shared = commit != entry.key and commit in catalog.entries
-    has_more = any(event.what != "landed" for event in entry.events)
-    return is_shared or has_more or bool(entry.links or entry.own_merge)
-
-
 def untold_links(entry: Entry, steps: Sequence[Step]) -> list[Link]:
-    """Those that its timeline had no room for."""
-    told = {part.key for step in steps if not step.depth for part in step.parts if isinstance(part, Mention)}
+    """Return the entry's links that its timeline had no room for."""
+    told = {
+        part.key for step in steps if not step.depth for part in step.parts if isinstance(part, ChangeMention)
+    }
     return [link for link in entry.links if link.key not in told]
 
 
@@ -176,7 +170,7 @@ class _Timeline:
                 yield self._step(None, f"is in no release{yet}, as of {repository.as_of[:10]}")
             return
         first, *others = firsts
-        yield self._step(first.date, "was first released in ", Tag(first.tag, repository))
+        yield self._step(first.date, "was first released in ", ReleaseMention(first.tag, repository))
         if others and not self._depth:
             more = f" and {len(others) - _MOST_LINES} more" if len(others) > _MOST_LINES else ""
             tags = ", ".join(other.tag for other in others[:_MOST_LINES])
@@ -236,19 +230,19 @@ class _Timeline:
 
     def _place(self, where: str) -> tuple[Part, ...]:
         if self._repository and self._is_tag(where):
-            return (" on the branch of ", Tag(where, self._repository))
+            return (" on the branch of ", ReleaseMention(where, self._repository))
         return (f" on {where}",)
 
     def _is_tag(self, where: str) -> bool:
         return self._repository is not None and where not in self._repository.branches
 
-    def _actor(self, event: Event) -> Mention:
+    def _actor(self, event: Event) -> ChangeMention:
         return self._mention(event.by, event.commit)
 
-    def _mention(self, number: int | None, commit: str | None, link: Link | None = None) -> Mention:
+    def _mention(self, number: int | None, commit: str | None, link: Link | None = None) -> ChangeMention:
         host, repo = (link.host, link.repo) if link else (self._facts.host, self._facts.repo)
         key = Key.of(host, repo, number, commit)
         elsewhere = repo if repo and key.repository != self._root.repository else ""
         short_id = f"{elsewhere and f'{elsewhere}@'}{(commit or '')[:7]}"
         label = f"{elsewhere}#{number}" if number else short_id
-        return Mention(key, label, link.url if link else web_url(host, repo, number, commit))
+        return ChangeMention(key, label, link.url if link else web_url(host, repo, number, commit))

@@ -8,15 +8,14 @@ import click
 from pullbook.cli.common import config_option, progress, relayed, report, report_skipped, say
 from pullbook.cli.generate import short_path, summary
 from pullbook.output import OwnedFolder
-from pullbook.pipeline import build_lock, generate
+from pullbook.pipeline import Changelog, build_lock, generate
 from pullbook.problems import PullbookError, UsageError
 from pullbook.progress import Progress
 from pullbook.publish.archive import write_zip
 from pullbook.publish.build import mkdocs_config, offline_copy, publish
-from pullbook.publish.press import size_problems
-from pullbook.render.book import Book
-from pullbook.render.wording import count
+from pullbook.publish.site_files import size_problems
 from pullbook.settings import Workspace, load_workspace
+from pullbook.views.wording import count
 
 
 @click.command()
@@ -37,28 +36,30 @@ def build(strict: bool, archive: Path | None, config_file: Path) -> None:
         _check_zip_target(archive, workspace)
     with relayed(logging.WARNING), build_lock(workspace), progress() as watcher:
         config = mkdocs_config(workspace, strict=strict or None)
-        book = generate(workspace, watcher)
-        problems = book.outline.catalog.problems
+        changelog = generate(workspace, watcher)
+        problems = changelog.outline.catalog.problems
         if config.strict and (lost := sum(problem.severity == "error" for problem in problems)):
             report(problems)
             raise PullbookError(f"{count(lost, 'problem')} in strict mode. The site was not built.")
         report_skipped(problems)
-        site = publish(book, workspace, config, watcher)
+        site = publish(changelog, workspace, config, watcher)
         if archive:
-            _write_offline_copy(archive, site, book, workspace, watcher)
+            _write_offline_copy(archive, site, changelog, workspace, watcher)
         report(oversize := size_problems(site))
-    say(f"{summary(book.outline, [*problems, *oversize])}\nSite: {short_path(site.root / 'index.html')}")
+    say(f"{summary(changelog.outline, [*problems, *oversize])}\nSite: {short_path(site.root / 'index.html')}")
     if archive:
         say(f"Offline copy: {archive}")
 
 
 def _write_offline_copy(
-    archive: Path, site: OwnedFolder, book: Book, workspace: Workspace, watcher: Progress
+    archive: Path, site: OwnedFolder, changelog: Changelog, workspace: Workspace, watcher: Progress
 ) -> None:
-    with offline_copy(book, workspace, watcher) if workspace.directory_urls else nullcontext(site) as copy:
+    with (
+        offline_copy(changelog, workspace, watcher) if workspace.directory_urls else nullcontext(site) as copy
+    ):
         watcher("Zipping", 0, None)
         files = ((path, copy.read(path)) for path in sorted(copy.claimed))
-        write_zip(archive, files, book.outline.newest_time)
+        write_zip(archive, files, changelog.outline.newest_time)
 
 
 def _check_zip_target(archive: Path, workspace: Workspace) -> None:

@@ -9,10 +9,10 @@ import click
 from pullbook import pipeline
 from pullbook.cli.common import config_option, progress, report_skipped, say
 from pullbook.problems import Problem
-from pullbook.render.outline import Outline
-from pullbook.render.project_pages import tally
-from pullbook.render.wording import count
 from pullbook.settings import load_workspace
+from pullbook.views.outline import Outline
+from pullbook.views.project import tally
+from pullbook.views.wording import count
 
 PROJECTS_SHOWN = 12
 

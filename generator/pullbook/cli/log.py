@@ -17,11 +17,11 @@ from pullbook.cli.common import (
 from pullbook.model import KINDS, STATES, Catalog, Entry
 from pullbook.pipeline import load_catalog
 from pullbook.releases.compare import Comparison
-from pullbook.render import wording
 from pullbook.render.changelog_file import changelog, upgrade_notes
 from pullbook.render.data import entries_csv, entry_json
 from pullbook.render.terminal import log_lines
 from pullbook.settings import load_workspace
+from pullbook.views import wording
 
 LOSSES_NAMED = 20
 _STATE = click.Choice([*STATES, "reverted", "unknown"])

@@ -4,7 +4,7 @@ from pathlib import Path
 import click
 
 from pullbook.cli.common import config_option, relayed
-from pullbook.publish.serve import preview
+from pullbook.publish.build import preview
 from pullbook.settings import load_workspace
 
 

@@ -8,10 +8,10 @@ from pullbook.github.references import parse_reference
 from pullbook.model import Catalog, Entry
 from pullbook.pipeline import load_catalog
 from pullbook.problems import PullbookError
-from pullbook.render import wording
 from pullbook.render.data import entry_json
 from pullbook.render.terminal import story_lines
 from pullbook.settings import load_workspace
+from pullbook.views import wording
 
 
 @click.command()

@@ -22,10 +22,12 @@ _SHAPERS = ("jinja2", "nh3", "pygments", "pymdownx", "pyromark")
 
 
 def digest(*parts: object) -> bytes:
+    """Hash values by their `repr`, which must show all that they hold."""
     return digest_bytes(repr(parts).encode())
 
 
 def digest_bytes(data: bytes) -> bytes:
+    """Hash bytes."""
     return hashlib.blake2b(data, digest_size=_SEAL_BYTES).digest()
 
 
@@ -37,7 +39,7 @@ def keep(file: Path, value: Any) -> None:
 
 
 def recall(file: Path) -> Any:
-    """The value that `keep` stored, or None."""
+    """Return the value that `keep` stored, or None."""
     try:
         data = memoryview(file.read_bytes())
     except OSError:
@@ -47,7 +49,7 @@ def recall(file: Path) -> Any:
 
 
 def cached(file: Path | None, inputs: bytes, make: Callable[[], Value]) -> Value:
-    """The value in `file` if it was made from the same `inputs`, and otherwise a new one, which is kept."""
+    """Return the value in `file` if it was made from the same `inputs`, or else make and keep a new one."""
     kept: tuple[bytes, Value] | None = recall(file) if file else None
     if not kept or kept[0] != inputs:
         kept = inputs, make()
@@ -58,6 +60,7 @@ def cached(file: Path | None, inputs: bytes, make: Callable[[], Value]) -> Value
 
 
 def file_stamp(file: str) -> tuple[int, int]:
+    """Return a file's size and time, or -1 for both if it is missing."""
     try:
         status = os.stat(file)
     except OSError:

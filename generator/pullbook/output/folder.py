@@ -67,7 +67,7 @@ class OwnedFolder:
                 os.makedirs(self.at(folder), exist_ok=True)
 
     def write(self, path: str, data: bytes) -> None:
-        """Equal bytes are left alone, so that watchers and `rsync` see only real changes."""
+        """Write a claimed file. Equal bytes are left alone, so that watchers see only real changes."""
         assert path in self.claimed, path
         file = self.at(path)
         with suppress(OSError):
@@ -78,7 +78,7 @@ class OwnedFolder:
             stream.write(data)
 
     def stream(self, path: str, chunks: Iterable[bytes]) -> None:
-        """Like `write`, for a file too large to hold. Writing starts at the first chunk that differs."""
+        """Write a claimed file that is too large to hold, from the first chunk that differs."""
         assert path in self.claimed, path
         file = self.at(path)
         _unshare(file)
@@ -94,23 +94,26 @@ class OwnedFolder:
                 stream.truncate()
 
     def write_all(self, files: Iterable[tuple[str, bytes]]) -> None:
+        """Claim and write each file."""
         contents = dict(files)
         self.claim(contents)
         for path, data in contents.items():
             self.write(path, data)
 
     def read(self, path: str) -> bytes:
+        """Return a file's bytes."""
         with open(self.at(path), "rb") as stream:
             return stream.read()
 
     def read_ahead(self, paths: Iterable[str]) -> None:
-        """Small files that have left memory come back four times as fast when asked for together."""
+        """Ask for files together, which brings small ones back into memory four times as fast."""
         if sys.platform == "linux":
             for path in paths:
                 with open(self.at(path), "rb", buffering=0) as stream:
                     os.posix_fadvise(stream.fileno(), 0, 0, os.POSIX_FADV_WILLNEED)
 
     def chunks(self, path: str) -> Iterator[bytes]:
+        """Yield a file's bytes, a megabyte at a time."""
         with open(self.at(path), "rb") as stream:
             while chunk := stream.read(1 << 20):
                 yield chunk
@@ -134,6 +137,7 @@ class OwnedFolder:
         return stale
 
     def at(self, path: str) -> str:
+        """Return where a path is on disk."""
         return f"{self.root}/{path}"
 
     def _record(self, paths: set[str]) -> None:
@@ -150,6 +154,7 @@ class OwnedFolder:
 
 
 def other_owned_folders(parent: Path, own: Path) -> Iterator[Path]:
+    """Yield the folders under `parent`, other than `own`, that Pullbook has written to."""
     for folder, subfolders, names in os.walk(parent):
         subfolders[:] = sorted(name for name in subfolders if Path(folder, name) != own)
         if MANIFEST in names:

@@ -11,6 +11,7 @@ _UNIX = 3
 
 
 def write_zip(file: Path, members: Iterable[tuple[str, bytes]], time: str | None) -> None:
+    """Write a zip file whose members all have the day of `time`."""
     year, month, day = map(int, min(max((time or "")[:10], _EARLIEST), _LATEST).split("-"))
     with replacing(file) as draft, ZipFile(draft, "w") as archive:
         for name, data in members:

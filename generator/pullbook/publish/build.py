@@ -1,7 +1,7 @@
-"""Run MkDocs for `pullbook build`, without letting it empty the site folder."""
+"""Run MkDocs for `pullbook build` and `pullbook serve`."""
 
+import errno
 import os
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,14 +13,14 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import MkDocsException
 
 from pullbook.output import OwnedFolder
+from pullbook.pipeline import Changelog
 from pullbook.problems import PullbookError, UsageError
 from pullbook.progress import Progress
-from pullbook.publish.edition import Edition
+from pullbook.publish import internals
 from pullbook.publish.plugin import PullbookPlugin
-from pullbook.publish.press import Destination, refuse_unlisted_build
 from pullbook.publish.private import check_folders
-from pullbook.publish.theme import skip_hidden_folders
-from pullbook.render.book import Book
+from pullbook.publish.site_build import SiteBuild
+from pullbook.publish.site_files import Destination, refuse_unlisted_build
 from pullbook.settings import Workspace, open_config
 from pullbook.support.files import writing_temporary_files
 
@@ -28,11 +28,10 @@ _NOT_ENABLED = (
     "mkdocs.yml: the pullbook plugin has `enabled: false`, or is in a group that is not enabled. "
     "Enable it, or run `mkdocs` itself."
 )
-_SITEMAPS = ("sitemap.xml", "sitemap.xml.gz")  # every build by MkDocs leaves both
-_MKDOCS_PAGE = re.compile(rb'<meta name="?generator"? content="?mkdocs-')
 
 
 def mkdocs_config(workspace: Workspace, **overrides: object) -> MkDocsConfig:
+    """Load MkDocs' settings, and refuse those that a build cannot use."""
     workspace.docs.mkdir(parents=True, exist_ok=True)  # git keeps no empty folder
     try:
         config = load_config(open_config(workspace.config_file), **overrides)  # type: ignore[arg-type]
@@ -45,33 +44,54 @@ def mkdocs_config(workspace: Workspace, **overrides: object) -> MkDocsConfig:
     return config
 
 
-def publish(book: Book, workspace: Workspace, config: MkDocsConfig, progress: Progress) -> OwnedFolder:
+def publish(
+    changelog: Changelog, workspace: Workspace, config: MkDocsConfig, progress: Progress
+) -> OwnedFolder:
+    """Build the site, without letting MkDocs empty its folder."""
     site = OwnedFolder(Path(config.site_dir))
     refuse_unlisted_build(site)
-    _build(book, workspace, config, Destination(site, workspace.cache, progress))
+    _build(changelog, workspace, config, Destination(site, workspace.cache, progress))
     return site
 
 
 @contextmanager
-def offline_copy(book: Book, workspace: Workspace, progress: Progress) -> Iterator[OwnedFolder]:
-    """A second build, for sites with directory URLs, which do not work from disk."""
+def offline_copy(changelog: Changelog, workspace: Workspace, progress: Progress) -> Iterator[OwnedFolder]:
+    """Build a temporary copy without directory URLs, which do not work from disk."""
     with TemporaryDirectory(prefix="pullbook-") as folder:
         destination = Destination(OwnedFolder(Path(folder)), None, progress)
-        _build(book, workspace, mkdocs_config(workspace, use_directory_urls=False), destination)
+        _build(changelog, workspace, mkdocs_config(workspace, use_directory_urls=False), destination)
         yield destination.folder
 
 
-def _build(book: Book, workspace: Workspace, config: MkDocsConfig, destination: Destination) -> None:
+def preview(workspace: Workspace, dev_addr: str | None) -> None:
+    """Run MkDocs' preview server."""
+    from mkdocs.commands.serve import serve  # a build need not import it
+
+    address = mkdocs_config(workspace, dev_addr=dev_addr).dev_addr
+    try:
+        # MkDocs reopens the file by name for each rebuild.
+        serve(open_config(workspace.config_file), dev_addr=dev_addr)  # type: ignore[arg-type]
+    except MkDocsException as error:
+        raise PullbookError(f"MkDocs stopped. {error.message}") from None
+    except OSError as error:
+        if error.errno != errno.EADDRINUSE:
+            raise
+        raise PullbookError(f"{address} is in use. Choose another address with --dev-addr.") from None
+
+
+def _build(
+    changelog: Changelog, workspace: Workspace, config: MkDocsConfig, destination: Destination
+) -> None:
     def hand_over(config: MkDocsConfig) -> None:
         if not (plugin := _plugin(config)):
             raise UsageError(_NOT_ENABLED)
-        if not editions:  # a translated site gets here once for each language
-            plugin.edition = Edition(book, workspace, config, destination)
-            editions.append(plugin.edition)
+        if not builds:  # a translated site gets here once for each language
+            plugin.site_build = SiteBuild(changelog, workspace, config, destination)
+            builds.append(plugin.site_build)
 
-    editions: list[Edition] = []
-    config.plugins.events["pre_build"].insert(0, hand_over)
-    skip_hidden_folders(config.theme)
+    builds: list[SiteBuild] = []
+    internals.before_each_run(config, hand_over)
+    internals.skip_hidden_folders(config.theme)
     destination.progress("Running MkDocs", 0, None)
     with writing_temporary_files(), TemporaryDirectory(prefix="pullbook-") as staging:
         config.site_dir = staging
@@ -83,7 +103,7 @@ def _build(book: Book, workspace: Workspace, config: MkDocsConfig, destination: 
         finally:
             config.plugins.on_shutdown()
         _copy(Path(staging), destination.folder)
-    editions[0].finish()
+    builds[0].finish()
     destination.folder.finish()
 
 
@@ -102,7 +122,7 @@ def _copy(staging: Path, folder: OwnedFolder) -> None:
 
 def _left_by_mkdocs(site: OwnedFolder, replacements: Mapping[str, Path]) -> list[str]:
     """Return the files in the way that `mkdocs build` wrote, as in a site older than its changelog."""
-    if not all(os.path.isfile(site.at(path)) for path in _SITEMAPS):
+    if not all(os.path.isfile(site.at(path)) for path in internals.SITEMAPS):
         return []
 
     def is_generated(path: str) -> bool:
@@ -111,9 +131,9 @@ def _left_by_mkdocs(site: OwnedFolder, replacements: Mapping[str, Path]) -> list
         may_be_a_page = path == "404.html" or (not site.owned and path.endswith(".html"))
         return (
             data == replacements[path].read_bytes()
-            or path.startswith("search/search_index.")
-            or (may_be_a_page and bool(_MKDOCS_PAGE.search(data)))
+            or path.startswith(internals.SEARCH_INDEX)
+            or (may_be_a_page and bool(internals.GENERATOR_TAG.search(data)))
         )
 
     unlisted = (path for path in replacements.keys() - site.owned if os.path.isfile(site.at(path)))
-    return [*_SITEMAPS, *filter(is_generated, unlisted)]
+    return [*internals.SITEMAPS, *filter(is_generated, unlisted)]

@@ -1,99 +1,139 @@
-"""A generated Markdown page as HTML, at a fraction of the cost of MkDocs' own page loop."""
+"""A page's view as HTML, at a fraction of the cost of MkDocs' own page loop."""
 
+import html
 import posixpath
 import re
-from functools import lru_cache
+from collections.abc import Mapping
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, NamedTuple
 
 import pyromark
 
-from pullbook.model import Key
-from pullbook.publish.highlight import highlight
-from pullbook.render import addresses
-from pullbook.render.book import Book
-from pullbook.render.description import MENTION
+from pullbook.render.escape import Markdown, escape
+from pullbook.render.pages import GeneratedPage, MarkdownWriter, ProseLink
+from pullbook.views import addresses
+from pullbook.views.parts import PageLink, Query, Role
+
+if TYPE_CHECKING:
+    from pygments.lexer import Lexer
 
 CONTENT_ID = "content"
+# Characters of code on one page. Highlighting multiplies size tenfold, and some lexers are slow on odd input.
+MOST_HIGHLIGHTED = 6000
 
-# Comments mark the parts of a page, since Python-Markdown reads no Markdown inside a <div>.
-_FOLD = re.compile(r"<!-- pb:fold -->\n<p><strong>(.*?)</strong></p>")
-_PART_START = re.compile(r"<!-- pb:(\w+) -->")
-_PART_END = re.compile(r"<!-- /pb:\w+ -->")
-_NOTE_END = "\n<!-- /pb:note -->\n"
-# A link made from `#7` or `octo/app#7`. An address that a note spells out leads where it says.
-_SHORTHAND = re.compile(rf'(?=<a href="[^"]*/issues/\d+">(?:[\w./-]*#|GH-)\d+</a>){MENTION.pattern}')
-# Links in prose are absolute or to a footnote, so every other one is to this site.
-_OWN_LINK = re.compile(r'<a href="(?!https?://|(?i:mailto):|#)([^"]+)">')
-_TARGET = re.compile(r"(?=[?#])|$")
-_BADGE = re.compile(r"search\.md\?(state|kind|component)=([^&]*)$")
-_BADGE_CLASSES = {"state": "pb-badge pb-badge--{}", "kind": "pb-kind pb-kind--{}", "component": "pb-chip"}
-_RELEASE = re.compile(r"/(?:un)?released?-(?!.*--page-)")
+_CODE_BLOCK = re.compile(r'<pre><code class="language-([^"]+)">([^<]*)</code></pre>')
+_CLASSES: Mapping[Role, str] = {
+    "state": "pb-badge pb-badge--{state}",
+    "kind": "pb-kind pb-kind--{kind}",
+    "component": "pb-chip",
+    "release": "pb-chip pb-chip--release",
+}
 
 
-class Markup:
-    def __init__(self, book: Book, output: str, directory_urls: bool) -> None:
-        self._book, self._output, self._directory_urls = book, output, directory_urls
-        self._anchor = lru_cache(maxsize=4096)(self._make_anchor)
+class SiteUrls(NamedTuple):
+    """Where the site publishes the output folder."""
 
-    def url(self, path: str) -> str:
-        """Of a file in the output folder, from the site's root."""
+    output: str
+    directory_urls: bool
+
+    def of(self, path: str) -> str:
+        """Return the URL of a file in the output folder, from the site's root."""
         is_page = path.endswith(".md")
-        return f"{self._output}/{addresses.site_url(path, self._directory_urls) if is_page else path}"
+        return f"{self.output}/{addresses.site_url(path, self.directory_urls) if is_page else path}"
 
-    def source(self, path: str) -> str:
-        return self._book.folder.read(path).decode()
 
-    def entry_at(self, host: str, repo: str, number: int) -> str | None:
-        entry = self._book.outline.catalog.entries.get(Key.of(host, repo, number))
-        return addresses.entry_page(entry) if entry else None
+class _HtmlWriter(MarkdownWriter):
+    """Fills the same templates, with links and the parts of a page as the site's own tags."""
 
-    def html(self, path: str, source: str, url: str) -> str:
-        """`source` is the text of `path`, and `url` is where the result will be published."""
-        folder, here = path.rpartition("/")[0], url.rpartition("/")[0]
-        if self._book.leaves[path].entry:
-            source = self._with_mentions_linked(path, source)
+    def __init__(self, page: GeneratedPage, urls: SiteUrls, url: str) -> None:
+        self._page, self._urls, self._here = page, urls, url.rpartition("/")[0]
 
-        markup = pyromark.html(source.partition("\n---\n")[2])
-        markup = _OWN_LINK.sub(lambda link: self._anchor(link[1], folder, here), markup)
-        markup = _FOLD.sub(r'<details class="pb-fold pb-rows"><summary>\1</summary>', markup)
-        markup = _PART_START.sub(r'<div class="pb-\1">', markup.replace("<!-- /pb:fold -->", "</details>"))
-        markup = _PART_END.sub("</div>", markup).replace("<h1>", f'<h1 id="{CONTENT_ID}">', 1)
-        # A wide table scrolls, which a keyboard can do only if it takes focus.
-        markup = markup.replace("<table>", '<table class="pb-table" tabindex="0">')
-        if self._book.leaves[path].entry:
-            markup = highlight(markup)
-        return f'<div class="pb-page">\n{markup}</div>'
+    def page_link(self, link: PageLink) -> str:
+        tag = _link_tag(self._urls, self._here, link.path, link.query, link.role)
+        return f"{tag}{self.inline(link.label)}</a>"
 
-    def _with_mentions_linked(self, path: str, source: str) -> str:
-        """Point the prose's mentions of other entries at their pages.
-
-        This works on the Markdown, where only prose is HTML, so the entry's own links to GitHub stay.
-        """
-
-        def linked(mention: re.Match[str]) -> str:
-            page = self.entry_at(mention[1], mention[2], int(mention[3]))
-            return f'<a href="../{page}">' if page and page != path else mention[0]
-
-        note, end, rest = source.rpartition(_NOTE_END)
-        return _SHORTHAND.sub(linked, note) + end + MENTION.sub(linked, rest)
-
-    def _make_anchor(self, href: str, folder: str, here: str) -> str:
-        target, rest = _TARGET.split(href, maxsplit=1)
-        source = posixpath.normpath(f"{self._output}/{folder}/{target}")
-        path = source.removeprefix(f"{self._output}/")
+    def prose_link(self, link: ProseLink) -> str:
+        if not isinstance(link.target, str):
+            path = self._page.mentioned.get(link.target)
+            return _link_tag(self._urls, self._here, path) if path else link.tag
+        target, mark, fragment = link.target.partition("#")
+        output, folder = self._urls.output, posixpath.dirname(self._page.view.path)
+        source = posixpath.normpath(f"{output}/{folder}/{target}")
+        path = source.removeprefix(f"{output}/")
         # A note may link to a page of the manual.
-        url = self.url(path) if path != source else addresses.site_url(source, self._directory_urls)
-        style = ""
-        if badge := _BADGE.search(href):
-            style = f' class="{_BADGE_CLASSES[badge[1]].format(badge[2])}"'
-        elif _RELEASE.search(path):
-            style = ' class="pb-chip pb-chip--release"'
-        return f'<a href="{relative(url, here)}{rest}"{style}>'
+        url = self._urls.of(path) if path != source else addresses.site_url(source, self._urls.directory_urls)
+        return f'<a href="{relative(url, self._here)}{mark}{fragment}">'
+
+    def start(self, name: str, label: str = "") -> Markdown:
+        if name == "fold":
+            return Markdown(f'<details class="pb-fold pb-rows"><summary>{escape(label)}</summary>')
+        return Markdown(f'<div class="pb-{name}">')
+
+    def end(self, name: str) -> Markdown:
+        return Markdown("</details>" if name == "fold" else "</div>")
+
+
+def page_html(page: GeneratedPage, urls: SiteUrls, url: str) -> str:
+    """Return a page's content, to be published at `url`."""
+    markup = pyromark.html(
+        _HtmlWriter(page, urls, url).fill(page.view.template, page.view, page.prose) + "\n"
+    )
+    markup = markup.replace("<h1>", f'<h1 id="{CONTENT_ID}">', 1)
+    # A wide table scrolls, which a keyboard can do only if it takes focus.
+    markup = markup.replace("<table>", '<table class="pb-table" tabindex="0">')
+    return f'<div class="pb-page">\n{_highlight(markup)}</div>'
 
 
 def relative(url: str, folder: str) -> str:
-    """The way to `url` from `folder`. Both are from the site's root."""
+    """Return the way to `url` from `folder`. Both are from the site's root."""
     ups = 0
     while folder and not url.startswith(f"{folder}/"):
         folder = folder.rpartition("/")[0]
         ups += 1
     return "../" * ups + url[len(folder) :].lstrip("/") or "./"
+
+
+@lru_cache(maxsize=4096)
+def _link_tag(urls: SiteUrls, here: str, path: str, query: Query = (), role: Role = "plain") -> str:
+    address = html.escape(relative(urls.of(path), here) + addresses.query_string(query))
+    style = f' class="{_CLASSES[role].format_map(dict(query))}"' if role in _CLASSES else ""
+    return f'<a href="{address}"{style}>'
+
+
+def _highlight(markup: str) -> str:
+    """Colour the code in descriptions, with the classes that Material styles."""
+    budget = MOST_HIGHLIGHTED
+
+    def coloured(block: re.Match[str]) -> str:
+        nonlocal budget
+        source = html.unescape(block[2])
+        lexer = _lexer(block[1].lower()) if len(source) <= budget else None
+        if lexer is None:
+            return block[0]
+        budget -= len(source)
+        return f'<div class="highlight"><pre><code>{_spans(source, lexer)}</code></pre></div>'
+
+    return _CODE_BLOCK.sub(coloured, markup)
+
+
+def _spans(source: str, lexer: "Lexer") -> str:
+    from pygments.token import STANDARD_TYPES
+
+    pieces = []
+    for token, text in lexer.get_tokens(source):
+        name = STANDARD_TYPES.get(token)
+        escaped = html.escape(text, quote=False)
+        pieces.append(f'<span class="{name}">{escaped}</span>' if name and text.strip() else escaped)
+    return "".join(pieces)
+
+
+@cache
+def _lexer(language: str) -> "Lexer | None":
+    # Imported on first use: most small sites show no code.
+    from pygments.lexers import get_lexer_by_name
+    from pygments.util import ClassNotFound
+
+    try:
+        return get_lexer_by_name(language, stripnl=False)
+    except ClassNotFound:
+        return None

@@ -12,7 +12,7 @@ TITLE = "Changelog"
 
 
 def add_changelog(nav: Navigation, pages: Sequence[tuple[str, Page]], front: Page) -> Navigation:
-    """`pages` start with the overview: the front page, or the site's home when that shows it.
+    """Add `pages` to the navigation. The first is the front page, or the site's home when that shows it.
 
     A `nav` that lists only the front page gets a section there. One that lists none of these pages gets it
     added. One that lists more of them is laid out by hand, and is left alone.

@@ -1,4 +1,4 @@
-"""The MkDocs plugin: hooks only. `Edition` does the work."""
+"""The MkDocs plugin: hooks only. `SiteBuild` does the work."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
@@ -19,10 +19,10 @@ from pullbook.pipeline import build_lock, generate
 from pullbook.problems import Problem, PullbookError
 from pullbook.progress import silent
 from pullbook.publish import translations
-from pullbook.publish.edition import Edition
-from pullbook.publish.press import Destination, refuse_unlisted_build, size_problems
+from pullbook.publish.internals import HookInSteps, explain_errors, watch_sources
 from pullbook.publish.private import check_folders
-from pullbook.publish.watching import explain_errors, watch_sources
+from pullbook.publish.site_build import SiteBuild
+from pullbook.publish.site_files import Destination, refuse_unlisted_build, size_problems
 from pullbook.settings import Settings, Workspace, folder_url, parse_settings
 
 if TYPE_CHECKING:
@@ -34,95 +34,87 @@ log = get_plugin_logger(__name__)
 _FIRST, _LAST = 100, -200  # priorities; the plugins that ask to run last use -100
 
 
-class _HookInSteps(CombinedEvent[..., Any]):
-    """A hook whose steps each have a priority. Unlike its base, a subclass of the plugin can call it."""
-
-    def __get__(self, instance: object, owner: type | None = None) -> "_HookInSteps":
-        return _HookInSteps(*(step.__get__(instance, owner) for step in self.methods))
-
-    def __call__(self, *arguments: Any, **options: Any) -> Any:
-        for step in self.methods:
-            if (item := step(*arguments, **options)) is not None:
-                arguments = (*arguments[:-1], item)
-        return item
-
-
 class PullbookPlugin(BasePlugin[LegacyConfig]):
-    """`pullbook build` hands it an `edition`. Under `mkdocs` it generates one itself."""
+    """`pullbook build` hands it a `site_build`. Under `mkdocs` it generates one itself."""
 
     settings: Settings
-    edition: Edition
+    site_build: SiteBuild
     _own_run: ExitStack | None = None
     _left_in_site: dict[str, tuple[int, int]]  # what MkDocs did not remove before it began
 
     def load_config(
         self, options: dict[str, Any], config_file_path: str | None = None
     ) -> tuple[ConfigErrors, ConfigWarnings]:
+        """Check the plugin's settings against Pullbook's own schema."""
         with _as_plugin_error():
             self.settings = parse_settings(options, Path(config_file_path or "mkdocs.yml").name)
         return super().load_config({}, config_file_path)
 
     def on_config(self, config: MkDocsConfig) -> None:
+        """Check the folders before MkDocs touches them."""
         with _as_plugin_error():
             self.check_site_folder(config)
 
     def check_site_folder(self, config: MkDocsConfig) -> None:
-        """MkDocs empties `site_dir`, so this must be known before it starts."""
+        """Refuse a `site_dir` that holds any input, since MkDocs empties it."""
         check_folders(self._workspace(config), config.site_dir)
 
     @event_priority(_FIRST)
     def _prepare_files(self, files: Files, /, *, config: MkDocsConfig) -> Files:
-        if not hasattr(self, "edition"):
+        if not hasattr(self, "site_build"):
             self._generate(config)
-        self.edition.prepare_files(files)
+        self.site_build.prepare_files(files)
         return files
 
     @event_priority(_LAST)
     def _complete_files(self, files: Files, /, *, config: MkDocsConfig) -> Files:
         with _as_plugin_error() if self._own_run else nullcontext():
-            self.edition.complete_files(files)
+            self.site_build.complete_files(files)
             # MkDocs leaves a link to a folder in place, and would write through it.
-            self.edition.destination.folder.refuse_links(self.edition.mkdocs_files())
+            self.site_build.destination.folder.refuse_links(self.site_build.mkdocs_files())
         return files
 
-    on_files = _HookInSteps(_prepare_files, _complete_files)
+    on_files = HookInSteps(_prepare_files, _complete_files)
 
     def _add_to_navigation(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> Navigation:
-        return self.edition.navigation(nav)
+        return self.site_build.navigation(nav)
 
     @event_priority(_LAST)
     def _restore_navigation(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> Navigation:
         """With a folder for each language, mkdocs-static-i18n drops every other section."""
-        return self.edition.navigation(nav) if translations.is_translated(config) else nav
+        return self.site_build.navigation(nav) if translations.is_translated(config) else nav
 
-    on_nav = _HookInSteps(_add_to_navigation, _restore_navigation)
+    on_nav = HookInSteps(_add_to_navigation, _restore_navigation)
 
     def on_page_content(self, html: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> str:
-        return self.edition.content(page, html)
+        """Fill a placeholder, or note a page of the manual for search."""
+        return self.site_build.content(page, html)
 
     def on_page_context(
         self, context: "TemplateContext", /, *, page: Page, config: MkDocsConfig, nav: Navigation
     ) -> None:
-        self.edition.mark_in_navigation(page, active=True)
+        """Mark a shell's place in the navigation."""
+        self.site_build.mark_in_navigation(page, active=True)
 
     @event_priority(_FIRST)
     def _add_scripts(self, output: str, /, *, page: Page, config: MkDocsConfig) -> str:
-        self.edition.mark_in_navigation(page, active=False)
-        return self.edition.with_scripts(output, page)
+        self.site_build.mark_in_navigation(page, active=False)
+        return self.site_build.with_scripts(output, page)
 
     @event_priority(_LAST)  # after other plugins, so that a shell has whatever they add to a page
     def _keep_shell(self, output: str, /, *, page: Page, config: MkDocsConfig) -> str:
-        return self.edition.keep_if_shell(output, page)
+        return self.site_build.keep_if_shell(output, page)
 
     on_post_page = CombinedEvent(_add_scripts, _keep_shell)
 
     def on_post_template(self, output: str, /, *, template_name: str, config: MkDocsConfig) -> str:
-        return self.edition.with_scripts(output, None) if template_name == "404.html" else output
+        """Add the scripts to the 404 page."""
+        return self.site_build.with_scripts(output, None) if template_name == "404.html" else output
 
     def _write_site(self, *, config: MkDocsConfig) -> None:
         if self._own_run and not translations.is_translated(config):
             with _as_plugin_error():
-                self.edition.finish()
+                self.site_build.finish()
 
     @event_priority(_LAST)
     def _end_run(self, *, config: MkDocsConfig) -> None:
@@ -130,24 +122,26 @@ class PullbookPlugin(BasePlugin[LegacyConfig]):
             return
         with self._own_run, _as_plugin_error():
             if translations.is_translated(config):  # search and the sitemap had to wait for every language
-                self.edition.finish()
+                self.site_build.finish()
             # So that a later `pullbook build` knows these files for its own, and can remove stale ones.
-            site = self.edition.destination.folder
+            site = self.site_build.destination.folder
             stamps = file_stamps(site.root)
             site.claim(path for path in stamps if stamps[path] != self._left_in_site.get(path))
-            site.claim(path for path in self.edition.mkdocs_files() if path in stamps)
+            site.claim(path for path in self.site_build.mkdocs_files() if path in stamps)
             site.finish()
             _log(size_problems(site))
 
-    on_post_build = _HookInSteps(_write_site, _end_run)
+    on_post_build = HookInSteps(_write_site, _end_run)
 
     def on_build_error(self, *, error: Exception) -> None:
+        """Release the build's lock."""
         if self._own_run:
             self._own_run.close()
 
     def on_serve(
         self, server: "LiveReloadServer", /, *, config: MkDocsConfig, builder: Callable[..., Any]
     ) -> None:
+        """Watch the seeds, and report a failed rebuild plainly."""
         explain_errors(server)
         watch_sources(server, self._workspace(config))
 
@@ -158,11 +152,11 @@ class PullbookPlugin(BasePlugin[LegacyConfig]):
         self._own_run = ExitStack()
         with _as_plugin_error():
             self._own_run.enter_context(build_lock(workspace))
-            book = generate(workspace)
+            changelog = generate(workspace)
             refuse_unlisted_build(site)
-        _log(book.outline.catalog.problems)
+        _log(changelog.outline.catalog.problems)
         self._left_in_site = file_stamps(site.root)
-        self.edition = Edition(book, workspace, config, Destination(site, None, silent))
+        self.site_build = SiteBuild(changelog, workspace, config, Destination(site, None, silent))
 
     def _workspace(self, config: MkDocsConfig) -> Workspace:
         return Workspace(

@@ -8,6 +8,8 @@ from typing import Self
 
 import jinja2
 
+from pullbook.publish.internals import DARK_SCHEME
+
 NAME = "pullbook-shell-name"
 TITLE = "pullbook-shell-title"
 CONTENT = "<h1>pullbook-shell-content</h1>"  # without an h1, the theme would add its own
@@ -25,20 +27,23 @@ class Shell:
 
     @classmethod
     def of(cls, page: str) -> Self:
+        """Cut a rendered page at its slots."""
         return cls(tuple(_SLOT.split(_INDENT.sub(lambda found: found[1] or "\n", page))))
 
     @property
     def size(self) -> int:
+        """The characters that the shell adds to each page."""
         return sum(map(len, self.pieces))
 
     def fill(self, name: str, title: str, content: str) -> bytes:
+        """Return a whole page."""
         values = {NAME: name, TITLE: html.escape(title), CONTENT: content}
         pieces = list(self.pieces)
         pieces[1::2] = [values[slot] for slot in pieces[1::2]]
         return "".join(pieces).encode()
 
     def lean(self, **view: object) -> "Shell":
-        """The same styles with none of the theme's chrome, for sites that would otherwise be too large."""
+        """Keep the styles and drop the theme's chrome, for sites that would otherwise be too large."""
         page = "".join(self.pieces)
         body = _BODY.search(page)
         return Shell.of(
@@ -46,7 +51,7 @@ class Shell:
                 view,
                 stylesheets=_STYLESHEET.findall(page),
                 body=body[0] if body else "<body>",
-                has_dark='data-md-color-scheme="slate"' in page,
+                has_dark=DARK_SCHEME in page,
                 title=TITLE,
                 content=CONTENT,
             )

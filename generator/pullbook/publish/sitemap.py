@@ -13,7 +13,7 @@ _NAMESPACE = "http://www.sitemaps.org/schemas/sitemap/0.9"
 def sitemap_files(
     site_url: str | None, pages: Sequence[tuple[str, str | None]]
 ) -> Iterator[tuple[str, bytes]]:
-    """`pages` are URLs from the site's root, with their dates. Sitemaps need a `site_url` to list any."""
+    """Yield the sitemap of `pages`, which are URLs and their dates. It needs a `site_url` to list any."""
     base = escape(site_url or "")
     lines = [
         f"<url><loc>{base}{escape(url)}</loc>{f'<lastmod>{date[:10]}</lastmod>' if date else ''}</url>\n"

@@ -1,1 +1,1 @@
-"""Turn entries into Markdown, feeds and data."""
+"""Turn views into Markdown and feeds, and entries into data and terminal text."""

@@ -4,12 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from pullbook.model import KINDS, Catalog, Entry, Repository
-from pullbook.render import wording
-from pullbook.render.escape import Markdown, escape, inline, link
+from pullbook.render.escape import escape
+from pullbook.render.pages import MarkdownWriter
+from pullbook.views import wording
+from pullbook.views.parts import with_code
 
 
 def changelog(entries: Sequence[Entry], catalog: Catalog) -> Iterator[str]:
-    """By repository, then by first release, then by kind."""
+    """Yield the lines of a changelog: by repository, then by first release, then by kind."""
     by_repository = defaultdict(list)
     for entry in entries:
         by_repository[entry.key.repository if entry.key.repo else (entry.project.name, "")].append(entry)
@@ -24,6 +26,7 @@ def changelog(entries: Sequence[Entry], catalog: Catalog) -> Iterator[str]:
 def upgrade_notes(
     title: str, gained: Sequence[Entry], lost: Sequence[Entry], caveat: str | None
 ) -> Iterator[str]:
+    """Yield the lines that say what a move between releases gains and loses."""
     yield f"# {escape(title)}\n"
     if caveat:
         yield f"{caveat}\n"
@@ -74,9 +77,10 @@ def _item(entry: Entry) -> str:
     name = wording.reference(facts, facts.repo)
     author = facts.byline
     asides = [
-        link(Markdown(name), facts.url) if facts.url else name,
+        f"[{name}]({facts.url})" if facts.url else name,
         author and f"by {escape(author)}",
         entry.verdict.probable and "probably breaking",
         entry.reverted and entry.releases and "reverted later",
     ]
-    return f"- {inline(wording.title(facts))} ({', '.join(str(aside) for aside in asides if aside)})"
+    title = MarkdownWriter().inline(with_code(wording.title(facts)))
+    return f"- {title} ({', '.join(str(aside) for aside in asides if aside)})"

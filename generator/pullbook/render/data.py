@@ -3,14 +3,17 @@
 import csv
 import io
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from operator import attrgetter
+from pathlib import Path
 from typing import Any
 
 from pullbook.model import Entry, Key, Link, Project, Record, Verdict
+from pullbook.output import OwnedFolder
 from pullbook.support.workers import map_batches
 from pullbook.text.contacts import public_description
+from pullbook.views.addresses import JSON, SCHEMA, project_file
 
 _PLAIN_KEYS = (
     "host", "repo", "private", "number", "title", "state", "state_reason", "author", "merged_by",
@@ -26,6 +29,7 @@ _compact = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_cir
 
 
 def record_json(record: Record) -> dict[str, Any]:
+    """Return a record as JSON values."""
     data = dict(zip(_PLAIN_KEYS, _plain_values(record), strict=True))
     data["checks"] = record.checks and [asdict(check) for check in record.checks]
     data["deployments"] = record.deployments and [asdict(group) for group in record.deployments]
@@ -33,6 +37,7 @@ def record_json(record: Record) -> dict[str, Any]:
 
 
 def entry_json(entry: Entry) -> dict[str, Any]:
+    """Return an entry as JSON values."""
     return record_json(entry.facts) | {
         "project": entry.project.name,
         "kind": entry.verdict.kind,
@@ -50,7 +55,16 @@ def entry_json(entry: Entry) -> dict[str, Any]:
     }
 
 
-def published_json(entries: Sequence[Entry]) -> Iterator[bytes]:
+def write_json(by_project: Mapping[Project, Sequence[Entry]], folder: OwnedFolder) -> None:
+    """Write each project's entries, and their schema."""
+    folder.write_all([(SCHEMA, (Path(__file__).with_name("static") / SCHEMA).read_bytes())])
+    files = {project_file(project, JSON): entries for project, entries in by_project.items()}
+    folder.claim(files)
+    for path, entries in files.items():
+        folder.stream(path, _published_json(entries))
+
+
+def _published_json(entries: Sequence[Entry]) -> Iterator[bytes]:
     """An array with one entry to a line, so that it diffs and greps well."""
     yield b"["
     for position, lines in enumerate(map_batches(_published_lines, entries, 1000)):
@@ -60,6 +74,7 @@ def published_json(entries: Sequence[Entry]) -> Iterator[bytes]:
 
 
 def entries_csv(entries: Iterable[Entry]) -> str:
+    """Return entries as a table with a header."""
     columns = [key for key in entry_json(_blank_entry()) if key not in _NOT_IN_CSV]
     table = io.StringIO()
     writer = csv.writer(table, lineterminator="\n")

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from pullbook.assemble.timeline import timeline_of, untold_links
 from pullbook.model import Catalog, Entry, Record
-from pullbook.render import wording
+from pullbook.views import wording
 
 
 def record_lines(facts: Record) -> Iterator[str]:
+    """Yield the lines that `read` prints for a record."""
     yield f"{wording.reference(facts)} {wording.title(facts)}"
     yield from _table([("State", facts.state or "unknown"), ("Date", facts.date), *_facts(facts)])
     if facts.body:
@@ -15,6 +16,7 @@ def record_lines(facts: Record) -> Iterator[str]:
 
 
 def log_lines(entries: Sequence[Entry]) -> Iterator[str]:
+    """Yield a line for each entry, in columns."""
     rows = [
         (
             (entry.facts.date or "undated")[:10],
@@ -32,6 +34,7 @@ def log_lines(entries: Sequence[Entry]) -> Iterator[str]:
 
 
 def story_lines(entry: Entry, catalog: Catalog) -> Iterator[str]:
+    """Yield the lines that `show` prints for an entry."""
     facts = entry.facts
     yield f"{wording.reference(facts)} {wording.title(facts)}"
     yield from _table(

@@ -22,6 +22,7 @@ _LAST_CHARACTER = "\U0010ffff"
 
 
 def dictionary(documents: Sequence[Bands]) -> Dictionary:
+    """Invert the documents' terms, and cut them into shards."""
     sets = Sets(len(documents))
 
     def invert(batch: Sequence[Sequence[str]]) -> tuple[list[str], list[Members], dict[str, bytes]]:

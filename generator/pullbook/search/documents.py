@@ -1,12 +1,11 @@
 """What the index needs of one entry or manual page, wherever in the index it ends up."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from pullbook.model import Entry
-from pullbook.search.facets import FACETS, day_of, release_of
 from pullbook.search.payload import stamp, to_json
 from pullbook.search.words import fold, lower, terms
 
@@ -29,8 +28,35 @@ class ManualPage(NamedTuple):
     text: str
 
 
+def _known(value: str | None) -> tuple[str, ...]:
+    return (value,) if value else ()
+
+
+def _release_of(entry: Entry) -> str | None:
+    return "unreleased" if entry.releases == () else entry.first_release
+
+
+def _day_of(entry: Entry) -> str | None:
+    date = entry.facts.date
+    return date and date[:10]
+
+
+# An entry's values for each filter, under the name that the filter has in a URL.
+FACETS: Mapping[str, Callable[[Entry], tuple[str, ...]]] = {
+    "project": lambda entry: (entry.project.slug,),
+    "kind": lambda entry: (entry.verdict.kind,),
+    "state": lambda entry: (entry.status,),
+    "component": lambda entry: entry.components,
+    "author": lambda entry: _known(entry.facts.byline),
+    "release": lambda entry: _known(_release_of(entry)),
+    "followed": lambda entry: ("1",) if entry.followed else (),
+}
+# Days are filtered by range, so they have a column but no terms.
+COLUMNS = {**FACETS, "day": lambda entry: _known(_day_of(entry))}
+
+
 def document(entry: Entry, url: str, summary: str | None, text: str) -> Document:
-    """`url` is the entry's page, from the site's root; `text` is its note and description, without markup."""
+    """Index an entry, given its page's `url` from the root, and its note and description as plain `text`."""
     facts = entry.facts
     found = _words(f"{facts.title or ''} {facts.number or ''}", f"{_details(entry)} {text}")
     found += {f"{FIELD}{name}:{_field_value(value)}" for name, value in _fields(entry)}
@@ -48,15 +74,16 @@ def document(entry: Entry, url: str, summary: str | None, text: str) -> Document
         entry.verdict.kind,
         entry.verdict.probable,
         facts.byline,
-        day_of(entry),
+        _day_of(entry),
         facts.date_label,
-        release_of(entry),
+        _release_of(entry),
         len(summary or "") if opens_text else summary,
     )
     return _document(found, row, excerpt)
 
 
 def manual_document(page: ManualPage) -> Document:
+    """Index a page of the manual."""
     return _document(_words(page.title, page.text), (page.url, page.title), _one_line(page.text, MANUAL_TEXT))
 
 

@@ -1,26 +1,35 @@
 """Lay the index out as files. assets/store.js reads them."""
 
 from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from pullbook.model import Catalog, Entry
+from pullbook.output.cache import cached
 from pullbook.progress import Progress, silent
-from pullbook.search.cache import DictionaryCache
 from pullbook.search.dictionary import dictionary
-from pullbook.search.documents import ENTRY_TEXT, MANUAL_TEXT, Document, ManualPage, manual_document
-from pullbook.search.facets import COLUMNS, tabulate
-from pullbook.search.payload import script, stamp, to_json
+from pullbook.search.documents import COLUMNS, ENTRY_TEXT, MANUAL_TEXT, Document, ManualPage, manual_document
+from pullbook.search.payload import script, stamp, tabulate, to_json
 from pullbook.search.postings import MOST_DOCUMENTS
 from pullbook.search.upgrades import release_tables
-from pullbook.search.views import view_files
 
 File = tuple[str, bytes]
 
 FOLDER = "index"
 RECENT = 128  # up to this many of the newest entries are kept apart, so that one more leaves the rest alone
 LARGE_SITE = 30_000  # past this many entries, whole excerpts would take more room than the rest of the index
+
+# Each view's browser code is one file, since a request costs more than most of its parts do.
+_ASSETS = Path(__file__).with_name("assets")
+_LISTS = ("view", "words", "store", "highlight", "results")
+_SEARCH = (*_LISTS, "query", "sets", "lookup", "engine")
+_PARTS = {
+    "suggestions": (*_SEARCH, "suggestions"),
+    "search": (*_SEARCH, "menus", "filters", "search-page"),
+    "upgrade": (*_LISTS, "upgrade", "upgrade-page"),
+}
 
 
 class _Rows(NamedTuple):
@@ -51,17 +60,17 @@ def index_files(
     older = total - total % RECENT
     edges = sorted({*range(0, older, MOST_DOCUMENTS), older, total})
     layout = _LARGE_SITE_ROWS if total > LARGE_SITE else _ENTRY_ROWS
-    remaining, dictionaries = iter(documents), DictionaryCache(cache)
+    remaining = iter(documents)
     segments = []
     for first, end in reversed(list(pairwise(edges))):
         progress("Indexing", total - end, total)
-        segments.append((yield from _segment(islice(remaining, end - first), first, layout, dictionaries)))
+        segments.append((yield from _segment(islice(remaining, end - first), first, layout, cache)))
     if manual:
-        segments.append(
-            (yield from _segment(map(manual_document, manual), total, _MANUAL_ROWS, dictionaries))
-        )
+        segments.append((yield from _segment(map(manual_document, manual), total, _MANUAL_ROWS, cache)))
     progress("Indexing", total, total)
-    dictionaries.drop_unused()
+    for file in set(cache.glob("*")) - {cache / str(s["folder"]) for s in segments} if cache else ():
+        with suppress(OSError):  # what stays is never read
+            file.unlink()
     manifest = {
         "entries": total,
         "size": total + len(manual),
@@ -71,11 +80,12 @@ def index_files(
         "repositories": (yield from _repositories(catalog, entries)),
     }
     yield f"{FOLDER}/manifest.js", script(to_json(manifest))
-    yield from view_files()
+    for view, parts in _PARTS.items():
+        yield f"views/{view}.js", b"\n".join((_ASSETS / f"{part}.js").read_bytes() for part in parts)
 
 
 def _segment(
-    newest_first: Iterable[Document], first: int, layout: _Rows, cache: DictionaryCache
+    newest_first: Iterable[Document], first: int, layout: _Rows, cache: Path | None
 ) -> Generator[File, None, dict[str, object]]:
     """A dictionary and rows for the documents from number `first` on."""
     documents = [
@@ -87,7 +97,8 @@ def _segment(
     for block, start in enumerate(range(0, len(rows), layout.block)):
         data = b"[%b]" % b",".join(rows[start : start + layout.block])
         yield f"{FOLDER}/{folder}/rows-{block}.js", script(data)
-    shards, answers = cache.get(folder, lambda: dictionary(terms))
+    # Most builds change only the newest segment.
+    shards, answers = cached(cache and cache / folder, folder.encode(), lambda: dictionary(terms))
     for name, scripts in (("terms", shards), ("prefix", answers)):
         for place, content in enumerate(scripts.values()):
             yield f"{FOLDER}/{folder}/{name}-{place}.js", content

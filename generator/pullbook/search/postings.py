@@ -22,7 +22,7 @@ class Sets:
         self.bitmap_length = -(-size // (8 * WIDTH)) * WIDTH
 
     def invert(self, documents: Iterable[str]) -> tuple[list[str], list[Members]]:
-        """The sorted terms and their sets, from each document's terms, one to a line."""
+        """Return the sorted terms and their sets, from each document's terms, one to a line."""
         runs: defaultdict[str, bytearray] = defaultdict(bytearray)
         run_of, exhaust = runs.__getitem__, deque[object](maxlen=0).extend
         for lines, number in zip(documents, self.numbers, strict=True):
@@ -34,6 +34,7 @@ class Sets:
         ]
 
     def union(self, sets: Iterable[Members]) -> Members:
+        """Return the documents that are in any of the sets."""
         mask, runs, full = 0, bytearray(), self.bitmap_length
         for members in sets:
             if len(members) < full:

@@ -7,13 +7,13 @@ from pullbook.github import RepoKey
 from pullbook.model import Entry, Repository
 from pullbook.releases.compare import Mark, marks
 from pullbook.releases.order import by_line
-from pullbook.search.facets import tabulate
+from pullbook.search.payload import tabulate
 
 
 def release_tables(
     repositories: Sequence[Repository], entries: Sequence[Entry]
 ) -> Iterator[tuple[Repository, dict[str, object]]]:
-    """A table for each repository with releases. An entry's number in the index is its place in `entries`."""
+    """Yield a table for each repository with releases. An entry's number is its place in `entries`."""
     released: defaultdict[RepoKey, list[int]] = defaultdict(list)
     for number, entry in enumerate(entries):
         if entry.releases:

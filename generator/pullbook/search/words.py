@@ -31,6 +31,7 @@ def fold(text: str) -> str:
 
 
 def lower(text: str) -> str:
+    """Fold case as a browser does."""
     return text.lower().replace("ς", "σ")
 
 
@@ -48,6 +49,7 @@ _terms_of = _KnownChunks().__getitem__
 
 
 def terms(text: str) -> set[str]:
+    """Return every term that finds this text."""
     return set(chain.from_iterable(map(_terms_of, text.split())))
 
 

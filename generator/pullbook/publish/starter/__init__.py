@@ -14,6 +14,7 @@ _PACKAGE = _HERE.parent.parent
 
 
 def starter_files(config_name: str) -> dict[str, str]:
+    """Return the text of each file that `init` writes, by its path."""
     option = "" if config_name == "mkdocs.yml" else f" -f {shlex.quote(config_name)}"
     workflow = _text("pages.yml").replace("pullbook sync", f"pullbook sync{option}")
     return {
@@ -26,6 +27,7 @@ def starter_files(config_name: str) -> dict[str, str]:
 
 
 def wheel_path() -> str:
+    """Return where a site keeps its copy of Pullbook."""
     return f".github/pullbook/pullbook-{distribution('pullbook').version}-py3-none-any.whl"
 
 

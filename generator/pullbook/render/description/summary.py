@@ -5,7 +5,7 @@ import re
 from itertools import islice
 
 from pullbook.model import Record
-from pullbook.render.wording import clip
+from pullbook.views.wording import clip
 
 LONGEST = 200
 FEWEST_WORDS = 4

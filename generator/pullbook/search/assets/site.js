@@ -27,7 +27,7 @@ pullbook.site ??= (() => {
 
   const manifest = () => load(MANIFEST);
 
-  /** search/views.py joins each view's script. Views share parts, so a part defines itself only once. */
+  /** search/index.py joins each view's script. Views share parts, so a part defines itself only once. */
   async function start(view, ...elements) {
     const code = load(`views/${view}.js`);
     manifest().catch(() => {}); // this saves a round trip; the view asks again, and reports a failure

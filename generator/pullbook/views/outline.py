@@ -6,27 +6,30 @@ from collections.abc import Sequence
 from functools import cache
 
 from pullbook.github import RepoKey
-from pullbook.model import Catalog, Entry, Project, Repository
-from pullbook.render import addresses
+from pullbook.model import Catalog, Entry, Key, Project, Repository
+from pullbook.views import addresses
+from pullbook.views.parts import PageLink
 
 
 @cache
 def week_of(day: str) -> str:
+    """Return a day's ISO week, as in `2026-W09`."""
     year, week, _ = datetime.date.fromisoformat(day).isocalendar()
     return f"{year:04}-W{week:02}"
 
 
 def monday_of(week: str) -> datetime.date:
+    """Return the first day of an ISO week."""
     return datetime.date.fromisoformat(f"{week}-1")
 
 
 def changes_among(entries: Sequence[Entry]) -> list[Entry]:
-    """Only what landed, and stayed, is a change."""
+    """Return the entries that landed and stayed, since only those are changes."""
     return [entry for entry in entries if entry.status == "merged"]
 
 
 def is_routine(entry: Entry) -> bool:
-    """Lists fold these away. What could hurt is never routine, whoever made it."""
+    """Tell whether lists fold an entry away. What could hurt is never routine, whoever made it."""
     kind = entry.verdict.kind
     return not entry.followed and (
         kind == "maintenance" or (entry.by_bot and kind not in ("breaking", "security"))
@@ -58,22 +61,37 @@ class Outline:
         }
 
     def repositories(self, project: Project | None = None) -> list[Repository]:
+        """Return the histories that have entries: all of them, or one project's."""
         return [r for name, r in self._repositories.items() if project in (None, self._homes[name])]
 
     def landed_in(self, repository: Repository) -> list[Entry]:
+        """Return the entries that a repository's history has."""
         return self._landed[repository.key]
 
     def project_of(self, repository: Repository) -> Project:
+        """Return the project that has a repository's release pages."""
         return self._homes[repository.key]
 
-    def release_page(self, repository: Repository, tag: str | None) -> str:
-        return addresses.release_page(self.project_of(repository), repository, tag)
+    def as_of(self, project: Project) -> str | None:
+        """Return the time of the newest commit in a project's histories."""
+        return max((repository.as_of for repository in self.repositories(project)), default=None)
+
+    def release_link(self, repository: Repository, tag: str | None) -> PageLink:
+        """Link to a release's page, or with no tag to that of what is unreleased."""
+        path = addresses.release_page(self.project_of(repository), repository.key, tag)
+        return PageLink(tag or "Unreleased", path, role="release")
+
+    def page_of(self, key: Key) -> str | None:
+        """Return the page of a pull request or commit, if it is an entry."""
+        return addresses.entry_page(entry) if (entry := self.catalog.entries.get(key)) else None
 
     @property
     def can_compare_releases(self) -> bool:
+        """Whether any repository has two releases."""
         return any(len(repository.releases) > 1 for repository in self.repositories())
 
     @property
     def newest_time(self) -> str | None:
+        """The time of the newest entry or commit."""
         times = [entry.facts.date for entry in self.entries[:1]] + [r.as_of for r in self.repositories()]
         return max(filter(None, times), default=None)

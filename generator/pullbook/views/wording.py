@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 
-from pullbook.model import Deployments, Entry, Kind, Link, LinkType, Record, Repository
+from pullbook.github import bare_name
+from pullbook.model import Deployments, Entry, Kind, Link, Record, Repository
 
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
@@ -25,23 +26,25 @@ APART_HEADINGS: Mapping[str, str] = {
     "closed": "Closed without merging",
     "unknown": "State unknown",
 }
-_OUTCOMES: tuple[LinkType, ...] = ("relanded_by", "superseded_by")
 
 
 def day(time: str) -> str:
-    """`2 Mar 2026`, whatever the locale."""
+    """Spell a day as in `2 Mar 2026`, whatever the locale."""
     return f"{int(time[8:10])} {_MONTHS[int(time[5:7]) - 1]} {time[:4]}"
 
 
 def when(facts: Record) -> str | None:
+    """Spell a record's day, with what it is the day of where that is not plain."""
     return f"{facts.date_label or ''} {day(facts.date)}".lstrip() if facts.date else None
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:
+    """Spell a number with its noun, as in `1,200 changes`."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def clip(text: str, longest: int) -> str:
+    """Shorten text, at the end of a word if one is near."""
     if len(text) <= longest:
         return text
     words = text[:longest].rpartition(" ")[0]
@@ -49,7 +52,7 @@ def clip(text: str, longest: int) -> str:
 
 
 def reference(subject: Record | Link, home: str | None = None) -> str:
-    """`octo/app#7` or `octo/app@1a2b3c4`, without the repository when that is `home`."""
+    """Name a change as `octo/app#7` or `octo/app@1a2b3c4`, without the repository when that is `home`."""
     repo = "" if (subject.repo or "").lower() == (home or "").lower() else subject.repo or ""
     if subject.number:
         return f"{repo}#{subject.number}"
@@ -57,44 +60,44 @@ def reference(subject: Record | Link, home: str | None = None) -> str:
 
 
 def short_reference(facts: Record) -> str:
-    """`app#7`. A fork keeps its owner, which is all that tells it from its parent."""
-    return reference(facts) if facts.fork_of else reference(facts).rpartition("/")[2]
+    """Name a change as `app#7`. A fork keeps its owner, which is all that tells it from its parent."""
+    return reference(facts) if facts.fork_of else bare_name(reference(facts))
 
 
 def fork(facts: Record) -> str | None:
+    """Name the repository that a record's is a fork of, if any."""
     return f"in a fork of {facts.fork_of}" if facts.fork_of else None
 
 
 def title(facts: Record) -> str:
+    """Return a record's title, or its name if it has none."""
     return facts.title or f"{'Pull request' if facts.number else 'Commit'} {reference(facts)}".strip()
 
 
 def kind_label(entry: Entry) -> str:
+    """Name an entry's kind, as in `Fix` or `Probably breaking`."""
     kind = entry.verdict.kind
     return f"Probably {kind}" if entry.verdict.probable else kind.capitalize()
 
 
 def status_label(entry: Entry) -> str:
+    """Name an entry's state, as in `Merged`."""
     return "State unknown" if entry.status == "unknown" else entry.status.capitalize()
 
 
 def link_label(link: Link) -> str:
+    """Name a link's type, as in `Reverted by` or `Probably re-lands`."""
     words = link.type.replace("_", " ").replace("reland", "re-land")
     return words.capitalize() if link.certain else f"Probably {words}"
 
 
-def outcome(entry: Entry) -> Link | None:
-    """Where the work went, for an entry that did not land or did not stay."""
-    if entry.status not in ("closed", "reverted"):
-        return None
-    return next((link for link in entry.links if link.type in _OUTCOMES), None)
-
-
 def left_out(repository: Repository, old: str | None, new: str | None) -> str | None:
+    """Warn that `since` hides changes between two releases, if it does."""
     if repository.since and repository.hides_changes(old, new):
         return f"This list is incomplete: it leaves out what landed before {day(repository.since)}."
     return None
 
 
 def deployments(group: Deployments) -> str:
+    """Sum up the deployments to one environment."""
     return f"{count(group.count, 'deployment')} to {group.environment}, {group.failed or 'none'} failed"

@@ -7,39 +7,20 @@ and one shell for each folder, go through it, and then with no text of their own
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files, InclusionLevel
 
+from pullbook.pipeline import Changelog
 from pullbook.problems import UsageError
 from pullbook.publish import shell, translations
-from pullbook.publish.markup import CONTENT_ID, Markup
-from pullbook.render import addresses
-from pullbook.render.book import Book
+from pullbook.publish.internals import LinkOnlyFile
+from pullbook.publish.markup import CONTENT_ID, SiteUrls
 from pullbook.render.escape import front_matter
+from pullbook.views import addresses
 
 HOME = "index.md"
 
 
-class Prebuilt(File):
-    """Lets the manual link to a generated file, which Pullbook itself publishes."""
-
-    def __init__(self, path: str, url: str, config: MkDocsConfig) -> None:
-        super().__init__(
-            path,
-            config.docs_dir,
-            config.site_dir,
-            config.use_directory_urls,
-            inclusion=InclusionLevel.NOT_IN_NAV,
-        )
-        self.url = url
-
-    def is_documentation_page(self) -> bool:
-        return False
-
-    def copy_file(self, dirty: bool = False) -> None:
-        pass
-
-
-def navigated_pages(book: Book) -> dict[str, str]:
-    """Paths in the output folder, with their names in the navigation."""
-    outline = book.outline
+def navigated_pages(changelog: Changelog) -> dict[str, str]:
+    """Return the paths of the pages in the navigation, with their names there."""
+    outline = changelog.outline
     return {
         addresses.FRONT: "Overview",
         **{addresses.project_file(project): project.name for project in outline.by_project},
@@ -49,24 +30,26 @@ def navigated_pages(book: Book) -> dict[str, str]:
     }
 
 
-class StandIns:
+class Placeholders:
     """The files of one run of MkDocs. `pages` and `shells` are keyed by the source path that it knows."""
 
     home: File  # set by `add_all`
 
-    def __init__(self, book: Book, markup: Markup, config: MkDocsConfig, output: str) -> None:
-        self._book, self._config = book, config
+    def __init__(self, changelog: Changelog, urls: SiteUrls, config: MkDocsConfig) -> None:
+        self._changelog, self._config, output = changelog, config, urls.output
         language = translations.language_folder(config)
         self._home_address = f"{language}index.html"
-        looped = {} if language else dict.fromkeys([*navigated_pages(book), *addresses.ALWAYS_HTML])
-        folders = [] if language else [path.partition("/")[0] for path in book.leaves if path not in looped]
+        looped = {} if language else dict.fromkeys([*navigated_pages(changelog), *addresses.ALWAYS_HTML])
+        folders = (
+            [] if language else [path.partition("/")[0] for path in changelog.pages if path not in looped]
+        )
         self.pages = {f"{output}/{path}": path for path in looped}  # to its path in the output folder
         self.shells = {f"{output}/{folder}/{shell.NAME}.md": folder for folder in folders}
         self._linkable = [
             *(self._page(source, path) for source, path in self.pages.items()),
             *(
-                Prebuilt(f"{output}/{p}", markup.url(p), config)
-                for p in book.folder.claimed
+                LinkOnlyFile(f"{output}/{p}", urls.of(p), config)
+                for p in changelog.folder.claimed
                 if p not in looped
             ),
         ]
@@ -100,7 +83,7 @@ class StandIns:
         return home
 
     def _page(self, source: str, path: str) -> File:
-        file = _empty_page(source, {"title": self._book.leaves[path].title}, self._config)
+        file = _empty_page(source, {"title": self._changelog.pages[path].title}, self._config)
         file.use_directory_urls = self._config.use_directory_urls and path not in addresses.ALWAYS_HTML
         return file
 

@@ -1,0 +1,120 @@
+"""Write everything of the site that does not go through MkDocs' page loop."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pullbook import search
+from pullbook.output import Ledger, OwnedFolder, digest
+from pullbook.output.folder import MANIFEST, other_owned_folders
+from pullbook.pipeline import Changelog
+from pullbook.problems import Problem, PullbookError
+from pullbook.progress import Progress
+from pullbook.publish.markup import SiteUrls, page_html
+from pullbook.publish.shell import Shell
+from pullbook.views.parts import without_backticks
+
+WARNING_SIZE = 900_000_000  # bytes; GitHub Pages allows 1 GB
+ASSETS = "assets"
+STYLESHEET = f"{ASSETS}/pullbook.css"
+
+_OWN = Path(__file__).with_name("static")
+_SEARCH = Path(search.__file__).with_name("assets")
+_OWN_STYLES = ("theme.css", "badges.css", "lists.css", "entry.css", "print.css")
+
+
+@dataclass(frozen=True, slots=True)
+class Destination:
+    folder: OwnedFolder
+    cache: Path | None  # None where the folder does not outlive the build
+    progress: Progress
+
+
+def write_pages(
+    changelog: Changelog, urls: SiteUrls, shells: Mapping[str, Shell], to: Destination
+) -> list[search.Document]:
+    """Write each page that `shells` has a shell for. Return the entries as search knows them."""
+    versions = {shell: digest(shell) for shell in set(shells.values())}
+
+    def inputs(path: str) -> bytes:
+        page = changelog.pages[path]
+        return digest(page.version, page.mentioned, versions[shells[path]], urls)
+
+    def make(path: str) -> tuple[bytes, search.Document | None]:
+        page, url = changelog.pages[path], urls.of(path)
+        name = path.rpartition("/")[2].removesuffix(".md")
+        data = shells[path].fill(name, without_backticks(page.title), page_html(page, urls, url))
+        if not page.entry:
+            return data, None
+        return data, search.document(page.entry, url, page.summary, page.prose.text)
+
+    files = {_file_of(urls.of(path)): path for path in shells}
+    ledger = Ledger(to.cache and to.cache / "site", to.folder, to.progress)
+    written = ledger.write("Publishing pages", files, inputs, make)
+    return [document for _, document in written.values() if document]
+
+
+def write_assets(
+    changelog: Changelog,
+    urls: SiteUrls,
+    documents: Sequence[search.Document],
+    manual: Sequence[search.ManualPage],
+    to: Destination,
+) -> None:
+    """Write the search index, the styles and scripts, the feeds and the data."""
+    index = search.index_files(
+        changelog.outline.catalog, documents, manual, to.progress, to.cache and to.cache / "search"
+    )
+    to.folder.write_all((urls.of(f"{ASSETS}/{path}"), data) for path, data in index)
+    to.folder.write_all((urls.of(path), data) for path, data in _asset_files())
+    data_files = {urls.of(path): path for path in changelog.folder.claimed if path not in changelog.pages}
+    to.folder.claim(data_files)
+    for url, path in data_files.items():
+        to.folder.stream(url, changelog.folder.chunks(path))
+
+
+def _asset_files() -> Iterator[tuple[str, bytes]]:
+    """Paths are relative to the output folder."""
+    styles = [*(_OWN / name for name in _OWN_STYLES), *(_SEARCH / name for name in search.STYLES)]
+    yield STYLESHEET, b"\n".join(file.read_bytes() for file in styles)
+    for file in (_OWN / "lean.js", _SEARCH / search.SITE_SCRIPT, _SEARCH / search.HEADER_SCRIPT):
+        yield f"{ASSETS}/{file.name}", file.read_bytes()
+
+
+def script_tags(root: str, assets: str, with_header_box: bool) -> str:
+    """Return the tags that load our scripts, given the ways from the page to the root and to the assets."""
+    names = (search.SITE_SCRIPT, search.HEADER_SCRIPT) if with_header_box else (search.SITE_SCRIPT,)
+    return "".join(f'<script defer src="{assets}{name}" data-root="{root}"></script>' for name in names)
+
+
+def refuse_unlisted_build(site: OwnedFolder) -> None:
+    """Stop if an earlier build's list is lost, since its pages cannot be told from the user's files."""
+    if any(path.endswith(STYLESHEET) for path in site.owned):
+        return
+    nested_sites = [
+        found for child in site.root.glob("*/") for found in other_owned_folders(child, site.root)
+    ]
+    for stylesheet in site.root.rglob(STYLESHEET):
+        if not any(stylesheet.is_relative_to(folder) for folder in nested_sites):
+            raise PullbookError(
+                f"{site.root / MANIFEST}: the list of what Pullbook wrote here is missing or damaged, "
+                "so pages that are hidden or gone would stay published. Move any files of your own out of "
+                f"{site.root}, delete that folder, and build again."
+            )
+
+
+def size_problems(folder: OwnedFolder) -> list[Problem]:
+    """Warn of a site that is near the limit of GitHub Pages."""
+    size = sum(os.path.getsize(folder.at(path)) for path in folder.claimed)
+    if size <= WARNING_SIZE:
+        return []
+    message = (
+        f"the site is {size / 1e6:,.0f} MB, and GitHub Pages allows 1 GB. To trim it, set a later `since` "
+        "on the largest history, or turn off its `api` and delete its files under seeds/synced."
+    )
+    return [Problem(folder.root.name, message, "warning")]
+
+
+def _file_of(url: str) -> str:
+    return f"{url}index.html" if url.endswith("/") else url

@@ -1,0 +1,54 @@
+"""Changes by week and kind."""
+
+import datetime
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pullbook.model import KINDS, Entry, Kind
+from pullbook.views import wording
+from pullbook.views.outline import monday_of, week_of
+
+WEEKS_SHOWN = 26
+FEWEST_ACTIVE_WEEKS = 3  # with fewer there is no shape to see
+
+
+class Week(NamedTuple):
+    monday: str
+    counts: tuple[int, ...]  # for each of the chart's kinds
+    total: int
+
+
+class Chart(NamedTuple):
+    caption: str
+    kinds: tuple[tuple[Kind, int], ...]  # each with its total
+    weeks: tuple[Week, ...]
+    ceiling: int
+
+
+def chart(changes: Sequence[Entry], until: str | None) -> Chart | None:
+    """Count `changes`, which are newest first, up to the week of `until` or of the newest change."""
+    counts = _counts_by_monday(changes, until)
+    if sum(map(bool, counts.values())) < FEWEST_ACTIVE_WEEKS:
+        return None
+    totals = sum(counts.values(), Counter[Kind]())
+    kinds = tuple((kind, totals[kind]) for kind in KINDS if totals[kind])
+    weeks = tuple(Week(day, tuple(n[kind] for kind, _ in kinds), n.total()) for day, n in counts.items())
+    changed, start = wording.count(totals.total(), "change"), wording.day(weeks[0].monday)
+    caption = f"{changed} in the {WEEKS_SHOWN} weeks from {start}"
+    return Chart(caption, kinds, weeks, max(week.total for week in weeks))
+
+
+def _counts_by_monday(changes: Sequence[Entry], until: str | None) -> dict[str, Counter[Kind]]:
+    newest = max(until or "", changes[0].facts.date or "") if changes else ""
+    if newest < "1970":
+        return {}
+    last = monday_of(week_of(newest[:10]))
+    mondays = [(last - datetime.timedelta(weeks=back)).isoformat() for back in reversed(range(WEEKS_SHOWN))]
+    weeks = {week_of(monday): Counter[Kind]() for monday in mondays}
+    for entry in changes:
+        if (entry.facts.date or "") < mondays[0]:
+            break
+        if landed := entry.facts.landed_at:
+            weeks[week_of(landed[:10])][entry.verdict.kind] += 1
+    return dict(zip(mondays, weeks.values(), strict=True))

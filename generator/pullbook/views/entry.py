@@ -1,0 +1,240 @@
+"""One entry's page, and its row in lists."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from pullbook.assemble.timeline import ChangeMention, Part, ReleaseMention, Step, timeline_of, untold_links
+from pullbook.github import web_url
+from pullbook.model import Entry, Key, Link, Record
+from pullbook.views import wording
+from pullbook.views.addresses import SEARCH, entry_page, project_file
+from pullbook.views.outline import Outline, is_routine
+from pullbook.views.parts import Code, Inline, PageLink, PageView, Row, WebLink, dotted, joined, with_code
+
+MOST_LISTED = 60  # of links, checks or sources, so that no page grows without bound
+LONGEST_TITLE = 1000
+LONGEST_ROW_TITLE = 256  # GitHub's limit; a commit's subject has none
+
+
+class StepView(NamedTuple):
+    depth: int
+    at: str | None
+    sentence: Inline
+    evidence: Inline
+    probable: bool
+
+
+class RelatedView(NamedTuple):
+    relation: str
+    target: Inline
+    title: Inline | None
+    evidence: Inline
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class EntryView(PageView):
+    """Fields hold the entry, and what its page and row take from the rest of the catalog.
+
+    What follows from those is a property, so that a rebuild works it out only for a page that changed.
+    """
+
+    entry: Entry
+    steps: tuple[StepView, ...]
+    related: tuple[RelatedView, ...]  # the links that the steps do not tell
+    more_related: int
+    release: PageLink | None
+    outcome: Inline | None
+    side_branch: str | None
+
+    @property
+    def heading(self) -> Inline:
+        """The title, as the page shows it."""
+        return with_code(wording.clip(self.title, LONGEST_TITLE))
+
+    @property
+    def meta(self) -> dict[str, object]:
+        """The page's front matter."""
+        entry, facts = self.entry, self.entry.facts
+        return {
+            "title": wording.clip(self.title, LONGEST_TITLE),
+            "project": entry.project.name,
+            "repo": facts.repo,
+            "number": facts.number,
+            "state": facts.state,
+            "kind": entry.verdict.kind,
+            "components": entry.components,
+            "author": facts.author,
+            "merged_by": facts.merged_by,
+            "merged_at": facts.merged_at,
+            "first_release": entry.first_release,
+            "url": facts.url,
+            "hide": ["toc"],
+        }
+
+    @property
+    def place(self) -> Inline:
+        """The line that says where the entry is from."""
+        project, facts = self.entry.project, self.entry.facts
+        name = wording.reference(facts)
+        return dotted(
+            PageLink(project.name, project_file(project)),
+            WebLink(name, facts.url) if facts.url else name,
+            wording.fork(facts),
+            _credit(facts),
+        )
+
+    @property
+    def badges(self) -> Inline:
+        """Links to the entries of the same state, kind, release and components."""
+        components = (PageLink(c, SEARCH, (("component", c),), "component") for c in self.entry.components)
+        return joined(" ", _state(self.entry), _kind(self.entry), self.release, *components)
+
+    @property
+    def details(self) -> Iterator[tuple[str, Inline | None]]:
+        """The name and value of each fact. An empty one is not shown."""
+        entry, facts = self.entry, self.entry.facts
+        yield "Repository", None if facts.repo else "Not shown on the saved page"
+        yield "Author", _author(facts)
+        yield "Merged by", facts.merged_by
+        yield "Branch", _branches(facts)
+        yield "Commits", str(facts.commits or "")
+        yield "Landed as", _commit(facts, facts.commit)
+        yield "Labels", _listed([Code(label) for label in facts.labels or ()])
+        yield "Reviewers", _listed(facts.reviewers or ())
+        yield "Checks", _checks(facts)
+        yield "Deployments", _listed([wording.deployments(group) for group in facts.deployments or ()])
+        yield "Kind", joined(": ", wording.kind_label(entry), with_code(entry.verdict.reason))
+        yield "Sources", _listed([Code(source) for source in entry.sources])
+
+    def row(self, summary: str | None) -> Row:
+        """Return the entry as one item of a list."""
+        entry, facts = self.entry, self.entry.facts
+        # Beside the day that it landed, "Merged" goes without saying.
+        state = _state(entry) if entry.followed or entry.reverted or not facts.landed_at else None
+        name = wording.short_reference(facts)
+        details = dotted(
+            _kind(entry),
+            name if facts.repo else f"{entry.project.name} {name}",
+            wording.fork(facts),
+            _credit(facts),
+            wording.when(facts),
+            self.side_branch,
+            self.release,
+            self.outcome,
+        )
+        return Row(
+            PageLink(with_code(wording.clip(self.title, LONGEST_ROW_TITLE)), self.path),
+            joined(" ", state, details),
+            with_code(summary) if summary and not is_routine(entry) else None,
+        )
+
+
+def entry_view(entry: Entry, outline: Outline) -> EntryView:
+    """Gather all that an entry's page and row show."""
+    repository = outline.catalog.repository_of(entry)
+    steps = timeline_of(entry, outline.catalog)
+    untold = untold_links(entry, steps)
+    release = None
+    is_waiting = entry.releases == () and not entry.reverted
+    if repository and repository.releases and (entry.releases or is_waiting):
+        release = outline.release_link(repository, entry.first_release)
+    is_aside = repository and entry.branches and repository.branches[0] not in entry.branches
+    return EntryView(
+        template="entry.md",
+        path=entry_page(entry),
+        title=wording.title(entry.facts),
+        date=entry.facts.date,
+        entry=entry,
+        steps=tuple(_steps(steps, outline)),
+        related=tuple(_related(link, entry, outline) for link in untold[:MOST_LISTED]),
+        more_related=max(len(untold) - MOST_LISTED, 0),
+        release=release,
+        outcome=_outcome(entry, outline),
+        side_branch=f"on {entry.branches[0]}" if is_aside else None,
+    )
+
+
+def _steps(steps: Sequence[Step], outline: Outline) -> Iterator[StepView]:
+    depth = -1
+    for step in steps:
+        depth = min(step.depth, depth + 1)  # a deeper indent would be read as code
+        sentence = joined("", *[_part(part, outline) for part in step.parts])
+        yield StepView(depth, step.at, sentence, with_code(step.evidence or ""), step.probable)
+
+
+def _part(part: Part, outline: Outline) -> Inline:
+    if isinstance(part, ChangeMention):
+        return _mention(part.label, part.key, part.url, outline)
+    return outline.release_link(part.repository, part.name) if isinstance(part, ReleaseMention) else part
+
+
+def _mention(label: str, key: Key, url: str | None, outline: Outline) -> Inline:
+    """Link to our own entry where there is one."""
+    if page := outline.page_of(key):
+        return PageLink(label, page)
+    return WebLink(label, url) if url else label
+
+
+def _related(link: Link, entry: Entry, outline: Outline) -> RelatedView:
+    other = outline.catalog.entries.get(link.key)
+    return RelatedView(
+        wording.link_label(link),
+        _mention(wording.reference(link, entry.facts.repo), link.key, link.url, outline),
+        with_code(wording.clip(wording.title(other.facts), 120)) if other else None,
+        with_code(link.evidence),
+    )
+
+
+def _outcome(entry: Entry, outline: Outline) -> Inline | None:
+    """Say where the work went, for an entry that did not land or did not stay."""
+    for link in entry.links if entry.status in ("closed", "reverted") else ():
+        if link.type in ("relanded_by", "superseded_by"):
+            successor = _mention(wording.reference(link, entry.facts.repo), link.key, None, outline)
+            return joined(" ", wording.link_label(link).lower(), successor)
+    return None
+
+
+def _state(entry: Entry) -> PageLink:
+    return PageLink(wording.status_label(entry), SEARCH, (("state", entry.status),), "state")
+
+
+def _kind(entry: Entry) -> PageLink:
+    return PageLink(wording.kind_label(entry), SEARCH, (("kind", entry.verdict.kind),), "kind")
+
+
+def _author(facts: Record) -> PageLink | None:
+    return PageLink(name, SEARCH, (("author", name),)) if (name := facts.byline) else None
+
+
+def _credit(facts: Record) -> Inline | None:
+    """The merger is named as the merger, and only when the author is unknown."""
+    if author := _author(facts):
+        return joined(" ", "by", author)
+    return facts.merged_by and f"merged by {facts.merged_by}"
+
+
+def _branches(facts: Record) -> Inline:
+    is_elsewhere = facts.head_repo and facts.head_repo.lower() != (facts.repo or "").lower()
+    head = f"{facts.head_repo}:{facts.head}" if is_elsewhere else facts.head
+    source = joined(" ", "from", Code(head)) if facts.head and head else None
+    return joined(" ", source, joined(" ", "into", Code(facts.base)) if facts.base else None)
+
+
+def _commit(facts: Record, commit: str | None) -> Inline | None:
+    if commit and (url := web_url(facts.host, facts.repo, None, commit)):
+        return WebLink(Code(commit[:7]), url)
+    return Code(commit[:7]) if commit else None
+
+
+def _checks(facts: Record) -> Inline:
+    results = _listed([f"{check.name} {check.result}" for check in facts.checks or ()])
+    commit = _commit(facts, facts.checks_commit)
+    return dotted(
+        facts.checks_summary, results, commit and joined(" ", "shown for the branch's commit", commit)
+    )
+
+
+def _listed(items: Sequence[Inline]) -> Inline:
+    more = f"and {len(items) - MOST_LISTED:,} more" if len(items) > MOST_LISTED else None
+    return joined(", ", *items[:MOST_LISTED], more)

@@ -1,0 +1,64 @@
+"""What each Atom feed holds."""
+
+import heapq
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import NamedTuple
+from urllib.parse import quote
+
+from pullbook.model import Entry
+from pullbook.views import wording
+from pullbook.views.addresses import FEED, FOLLOWED_FEED, project_file
+from pullbook.views.outline import Outline
+
+MOST_ITEMS = 100
+
+
+class FeedItem(NamedTuple):
+    at: str
+    event: str  # the end of its id; empty for a landing
+    headline: str
+    entry: Entry
+
+
+class FeedView(NamedTuple):
+    path: str
+    title: str
+    updated: str | None
+    items: tuple[FeedItem, ...]
+
+
+def feed_views(outline: Outline, site_name: str) -> Iterator[FeedView]:
+    """Yield the site's feed, that of the followed pull requests, and each project's."""
+
+    def feed(path: str, title: str, items: Iterable[FeedItem]) -> FeedView:
+        latest = tuple(islice(items, MOST_ITEMS))
+        return FeedView(path, title, latest[0].at if latest else outline.newest_time, latest)
+
+    yield feed(FEED, site_name, _landings(outline.entries))
+    events = (item for entry in outline.followed for item in _events(entry, outline))
+    newest = heapq.nlargest(MOST_ITEMS, events, key=lambda item: (item.at, item.entry.key, item.event))
+    yield feed(FOLLOWED_FEED, f"{site_name}: pull requests you follow", newest)
+    for project, entries in outline.by_project.items():
+        yield feed(project_file(project, FEED), f"{site_name}: {project.name}", _landings(entries))
+
+
+def _landings(entries: Iterable[Entry]) -> Iterator[FeedItem]:
+    """Atom demands a time, so an entry that has none is left out."""
+    for entry in entries:
+        if entry.status == "merged" and entry.facts.date:
+            yield FeedItem(entry.facts.date, "", wording.title(entry.facts), entry)
+
+
+def _events(entry: Entry, outline: Outline) -> Iterator[FeedItem]:
+    title = wording.title(entry.facts)
+    if entry.facts.state == "merged" and entry.facts.date:
+        yield FeedItem(entry.facts.date, ":landed", f"Landed: {title}", entry)
+    for event in entry.events:
+        if event.what in ("reverted", "restored"):
+            headline = f"{event.what.capitalize()} in {event.where}: {title}"
+            yield FeedItem(event.at, f":{event.what}:{event.commit}", headline, entry)
+    repository = outline.catalog.repository_of(entry)
+    for release in repository.releases if repository else ():
+        if (tag := release.tag) == entry.first_release:
+            yield FeedItem(release.date, f":released:{quote(tag)}", f"Released in {tag}: {title}", entry)

@@ -1,0 +1,84 @@
+"""What every view is made of. A plain string is text, and is escaped wherever it is written."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+# `code`, or ``code with a ` in it``
+_CODE_SPAN = re.compile(r"(?<!`)(`{1,3})(?!`)(.{1,500}?)(?<!`)\1(?!`)")
+
+Role = Literal["plain", "state", "kind", "component", "release"]
+Query = tuple[tuple[str, str], ...]
+
+
+class Code(NamedTuple):
+    text: str
+
+
+class PageLink(NamedTuple):
+    label: "Inline"
+    path: str  # of a generated file, relative to the output folder
+    query: Query = ()
+    role: Role = "plain"
+
+
+class WebLink(NamedTuple):
+    label: "Inline"
+    url: str
+
+
+class Joined(NamedTuple):
+    separator: str  # Pullbook's own, and so written as it is
+    parts: tuple["Inline", ...]
+
+
+Inline = str | Code | PageLink | WebLink | Joined
+
+
+class Row(NamedTuple):
+    """One item of a list."""
+
+    title: Inline
+    details: Inline
+    summary: Inline | None = None
+    size: int = 0  # the bytes of an entry's row in Markdown, by which long lists are cut into pages
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PageView:
+    """A page is made from its view alone, so a view holds values and never the catalog."""
+
+    template: str
+    path: str  # relative to the output folder
+    title: str
+    date: str | None  # of the newest thing on it
+
+    @property
+    def meta(self) -> dict[str, object]:
+        """The page's front matter."""
+        return {"title": self.title, "hide": ["toc"]}
+
+
+def joined(separator: str, *parts: Inline | None) -> Inline:
+    """Join the parts that are not empty."""
+    kept = tuple(filter(None, parts))
+    return Joined(separator, kept) if len(kept) > 1 else kept[0] if kept else ""
+
+
+def dotted(*parts: Inline | None) -> Inline:
+    """Join the parts that are not empty, with a dot between them."""
+    return joined(" · ", *parts)
+
+
+def with_code(text: str) -> Inline:
+    """Return a title or a summary as typed, but for backticks, which become code."""
+    if "`" not in text:
+        return text
+    pieces = _CODE_SPAN.split(text)
+    del pieces[1::3]  # the backticks
+    return joined("", *(Code(piece) if place % 2 else piece for place, piece in enumerate(pieces)))
+
+
+def without_backticks(text: str) -> str:
+    """Return a title as plain text."""
+    return _CODE_SPAN.sub(r"\2", text)

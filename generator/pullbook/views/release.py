@@ -1,0 +1,105 @@
+"""A page for each release, one for what is unreleased, and a project's list of them."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from pullbook.github import bare_name
+from pullbook.model import KINDS, Entry, Project
+from pullbook.releases.compare import Comparison, compare_each
+from pullbook.views import wording
+from pullbook.views.addresses import RELEASES, UPGRADE, project_file
+from pullbook.views.lists import Lists, ListView, RowGroup, directory, kind_heading, kind_order
+from pullbook.views.outline import Outline
+from pullbook.views.parts import Inline, PageLink, Row, dotted, joined
+
+LOSSES_SHOWN = 20
+
+
+def release_views(project: Project, lists: Lists) -> Iterator[ListView]:
+    """Yield the pages of each of a project's releases, and then the list of them."""
+    outline = lists.outline
+    repositories = [r for r in outline.repositories(project) if r.releases]
+    items = []
+    for repository in repositories:
+        for span in compare_each(repository, outline.landed_in(repository)):
+            items.append((repository.repo, _row(span, outline)))
+            gained = sorted(span.gained, key=kind_order)
+            yield from lists.pages(_first_page(span, project, lists), gained, kind_heading)
+    if items:
+        as_of = max(repository.as_of for repository in repositories)
+        place = dotted(PageLink(project.name, project_file(project)), f"history as of {wording.day(as_of)}")
+        path, title = project_file(project, RELEASES), f"{project.name} releases"
+        yield from directory(ListView(path=path, title=title, date=as_of, place=place), items)
+
+
+def _first_page(span: Comparison, project: Project, lists: Lists) -> ListView:
+    name = bare_name(span.repository.repo)
+    return ListView(
+        path=lists.outline.release_link(span.repository, span.new).path,
+        title=f"{name} {span.new}" if span.new else f"{name}: unreleased",
+        role="release",
+        place=dotted(
+            PageLink(project.name, project_file(project)),
+            PageLink("All releases", project_file(project, RELEASES)),
+            _day(span),
+            f"history as of {wording.day(span.repository.as_of)}",
+        ),
+        opening=(_overview(span, lists.outline), _kinds(span.gained)),
+        closing=(_losses(span, lists),) if span.lost else (),
+    )
+
+
+def _caveat(span: Comparison) -> str | None:
+    if span.new or frozenset() in span.repository.left_out:
+        return wording.left_out(span.repository, span.old, span.new)
+    return None
+
+
+def _day(span: Comparison) -> str | None:
+    return next((wording.day(r.date) for r in span.repository.releases if r.tag == span.new), None)
+
+
+def _losses(span: Comparison, lists: Lists) -> RowGroup:
+    more = _comparison(f"All {len(span.lost):,} →", span) if len(span.lost) > LOSSES_SHOWN else None
+    return lists.group(f"In {span.old}, but not in {span.new}", span.lost[:LOSSES_SHOWN], more)
+
+
+def _overview(span: Comparison, outline: Outline) -> Inline:
+    pulls = sum(bool(entry.facts.number) for entry in span.gained)
+    changes = wording.count(pulls, "pull request")
+    if commits := len(span.gained) - pulls:
+        changes = f"{changes} and " * bool(pulls) + wording.count(commits, "direct commit")
+    if span.new is None:
+        what: Inline = f"{changes} landed that no release has yet."
+    elif span.old:
+        what = joined("", f"{changes} that ", outline.release_link(span.repository, span.old), " lacks.")
+    else:
+        what = f"{changes} in the earliest release of this history."
+    is_breaking = any(entry.verdict.kind == "breaking" for entry in span.gained)
+    return joined(
+        " ",
+        what,
+        _caveat(span) or ("Breaking changes: none detected." if span.gained and not is_breaking else None),
+        _comparison("Compare with another release", span),
+    )
+
+
+def _comparison(label: str, span: Comparison) -> PageLink | None:
+    if not span.new or not span.old:
+        return None
+    return PageLink(label, UPGRADE, (("repo", span.repository.repo), ("from", span.old), ("to", span.new)))
+
+
+def _kinds(entries: Sequence[Entry]) -> Inline:
+    counts = Counter(map(wording.kind_label, sorted(entries, key=lambda e: KINDS.index(e.verdict.kind))))
+    return dotted(*(f"{label}: {number:,}" for label, number in counts.items()))
+
+
+def _row(span: Comparison, outline: Outline) -> Row:
+    details = dotted(
+        _day(span),
+        wording.count(len(span.gained), "change") + (f" since {span.old}" if span.old else ""),
+        "incomplete" if _caveat(span) else None,
+        _kinds([entry for entry in span.gained if entry.verdict.kind in ("breaking", "security")]),
+    )
+    return Row(outline.release_link(span.repository, span.new), details)
