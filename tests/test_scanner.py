@@ -15,7 +15,7 @@ NAMED = {aside: f"({aside})" for aside in get_args(Aside)}
     [
         ("é `a` <code>b</code> ~~c~~ <!-- d -->", "é (code span) (code span) (struck) (comment)"),
         ("~~~\n```\n~~~\nmine", "(code block)\n(code block)\n(code block)\nmine"),
-        ("<PRE class='log'>a</PRE> mine", "(code block) mine"),
+        ("<PRE class='log'>a</PRE> mine", "(preformatted) mine"),
         ("> `a`\nb\n\nmine", "(quotation)\n(quotation)\n\nmine"),
         ("<details><details>a</details>b</details>mine", "(quotation)mine"),
         ("mine\n<details>\n\nnever closed", "mine\n(quotation)\n\n(quotation)"),

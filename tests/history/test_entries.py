@@ -155,6 +155,8 @@ def test_a_message_gives_its_number_and_title(message, number, title):
         ),
         ("> ```\n> q@k.mT\n> ```", "> ```\n> q@k.mT\n> ```"),
         ("```x```\nAsk ada@example.de", "```x```\nAsk (address removed)"),
+        ("<pre>\nAsk ada@example.de\n</pre>", "<pre>\nAsk (address removed)\n</pre>"),
+        ("Ask ada@example.de for <pre>x</pre>", "Ask (address removed) for <pre>x</pre>"),
         ("Confirmed by: running it", "Confirmed by: running it"),
     ],
 )

@@ -45,6 +45,7 @@ def without_addresses(text: str) -> str:
     """Remove the e-mail addresses from a text, but not the code that looks like one."""
     if "@" not in text:
         return text
+    # Only a fence marks code. <pre> holds logs and mail, where an address is an address.
     lines = zip(text.split("\n"), replace_asides(text, {"code block": ""}).split("\n"), strict=True)
     return "\n".join(_scrubbed(line, line != prose) if "@" in line else line for line, prose in lines)
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, get_args
 
 from pyromark import Markdown, Options
 
@@ -15,29 +15,24 @@ PARSER = Markdown(
     | Options.ENABLE_TASKLISTS
 )
 
-Aside = Literal["code block", "code span", "comment", "indented", "quotation", "struck"]
+Aside = Literal["code block", "code span", "comment", "indented", "preformatted", "quotation", "struck"]
 _Span = tuple[int, int, Aside]
 
 # Comments hold a template's examples. Code, quotations and <details> hold other people's release notes.
-NOT_OWN: Mapping[Aside, str] = {
-    "code block": "",
-    "comment": "",
-    "indented": "",
-    "quotation": "",
-    "struck": "",
-}
+NOT_OWN: Mapping[Aside, str] = {aside: "" for aside in get_args(Aside) if aside != "code span"}
 
 # Text with none of an aside's marks does not need parsing.
 _MARKS: Mapping[Aside, tuple[str, ...]] = {
-    "code block": ("```", "~~~", "<"),
+    "code block": ("```", "~~~"),
     "code span": ("`", "<"),
     "comment": ("<!--",),
     "indented": ("    ", "\t"),
+    "preformatted": ("<",),
     "quotation": (">", "<"),
     "struck": ("~",),
 }
 _TAGS: Mapping[bytes, Aside] = {
-    b"blockquote": "quotation", b"code": "code span", b"details": "quotation", b"pre": "code block",
+    b"blockquote": "quotation", b"code": "code span", b"details": "quotation", b"pre": "preformatted",
 }  # fmt: skip
 _COMMENT_OR_TAG = re.compile(rb"<!--.*?(?:-->|\Z)|<(/?)(%s)(?:\s[^<>]*)?>" % b"|".join(_TAGS), re.I | re.S)
 _LINE = re.compile(rb".+")

@@ -85,7 +85,7 @@ def _sections(body: str) -> list[_HeadedPart]:
     sections = [_HeadedPart()]
     in_stack = False
     uncommented = replace_asides(body, {"comment": ""}).split("\n")
-    masked = replace_asides(body, {"code block": _MASK, "comment": _MASK}).split("\n")
+    masked = replace_asides(body, {"code block": _MASK, "comment": _MASK, "preformatted": _MASK}).split("\n")
     for line, visible, mask in zip(body.split("\n"), uncommented, masked, strict=True):
         is_verbatim = mask.lstrip().startswith(_MASK)
         if not is_verbatim and (heading := _HEADING.fullmatch(line)):
