@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from pullbook.github import bare_name
-from pullbook.github.references import NUMBER, PULL
+from pullbook.github.references import ISSUE, NUMBER, PULL
 from pullbook.history import has_message
 from pullbook.model import Catalog, Entry
 from pullbook.settings import HistorySource, Workspace
@@ -28,6 +28,6 @@ def histories_linked(
         pending += (catalog.entries[key] for key in fresh if key in catalog.entries)
     names = "|".join({bare_name(entry.key.repo) for entry in entries})
     number = next(iter(entries)).key.number if len(entries) == 1 else NUMBER
-    mention = f"/({names})(#|{PULL}|/issues/){number}"
+    mention = f"/({names})(#|{PULL}|{ISSUE}){number}"
     linked = {key.repository for key in reached}
     return [s for s in unread if s.key in linked or has_message(workspace.clone_of(s), mention)]

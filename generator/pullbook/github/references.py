@@ -12,6 +12,7 @@ HOST = r"[A-Za-z0-9][A-Za-z0-9.-]{0,252}(?::[0-9]{1,5})?"
 REPO = r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}/(?!\.\.?(?![A-Za-z0-9_.-]))[A-Za-z0-9_.-]{1,100}"
 NUMBER = r"[1-9][0-9]{0,8}"
 PULL = "/pull/"  # what stands between a repository and a number in an address
+ISSUE = "/issues/"
 COMMIT = "/commit/"
 PULL_OR_ISSUE = "/(?:pull|issues)/"
 BRANCH_PATH = rf"/({REPO})/tree/"
@@ -63,7 +64,7 @@ def pull_urls(text: str) -> Iterator[Reference]:
 
 def may_refer(text: str) -> bool:
     """Whether a text could name a pull request or an issue. This spares most text the patterns."""
-    return "#" in text or PULL in text or "/issues/" in text or "GH-" in text
+    return "#" in text or PULL in text or ISSUE in text or "GH-" in text
 
 
 @lru_cache(maxsize=1024)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import jinja2
 
+from pullbook.github.references import ISSUE
 from pullbook.model import Entry, Key
 from pullbook.render.description import MENTION, describe, note_block, plain_text
 from pullbook.render.escape import Markdown, code, escape, front_matter
@@ -19,7 +20,7 @@ _BLANK_LINES = re.compile(r"\n\n\n+")
 # The sanitiser writes every link's tag this way.
 _LINK_TAG = re.compile(r'<a href="([^"]+)">')
 # A link made from `#7` or `octo/app#7`. An address that a note spells out leads where it says.
-_SHORTHAND = re.compile(r'<a href="[^"]*/issues/\d+">(?:[\w./-]*#|GH-)\d+</a>')
+_SHORTHAND = re.compile(rf'<a href="[^"]*{ISSUE}\d+">(?:[\w./-]*#|GH-)\d+</a>')
 
 
 class ProseLink(NamedTuple):
