@@ -32,12 +32,12 @@ def dictionary(documents: Sequence[Bands]) -> Dictionary:
 
     bands = list(zip(*documents, strict=True))
     inverted = map_batches(invert, bands, 1, share=len(documents) > _FEW_DOCUMENTS)
-    cutter = _Cutter()
-    answers: dict[str, bytes] = {}
-    for terms, members, band_answers in inverted:
+    terms, members, answers = list[str](), list[Members](), dict[str, bytes]()
+    for band_terms, band_members, band_answers in inverted:
+        terms += band_terms
+        members += band_members
         answers |= band_answers
-        cutter.add(terms, members)
-    return cutter.finish(), answers
+    return dict(_shards(terms, members)), answers
 
 
 def _offsets(terms: list[str], members: list[Members]) -> list[int]:
@@ -49,36 +49,17 @@ def _shard(terms: list[str], members: list[Members]) -> bytes:
     return script(b'[%b,%b,"%b"]' % (names, lengths, b2a_base64(b"".join(members), newline=False)))
 
 
-class _Cutter:
-    """Takes terms and their sets in order, and cuts a shard whenever it has enough."""
-
-    def __init__(self) -> None:
-        self.shards: dict[str, bytes] = {}
-        self.terms: list[str] = []
-        self.members: list[Members] = []
-        self.last_term = ""
-
-    def add(self, terms: list[str], members: list[Members]) -> None:
-        terms, members = self.terms + terms, self.members + members
-        offsets = _offsets(terms, members)
-        start = 0
-        while offsets[-1] - offsets[start] > SHARD_BYTES:
-            end = max(start + 1, bisect_right(offsets, offsets[start] + SHARD_BYTES, start) - 1)
-            self._cut(terms[start:end], members[start:end])
-            start = end
-        self.terms, self.members = terms[start:], members[start:]
-
-    def finish(self) -> dict[str, bytes]:
-        if self.terms:
-            self._cut(self.terms, self.members)
-        return self.shards
-
-    def _cut(self, terms: list[str], members: list[Members]) -> None:
+def _shards(terms: list[str], members: list[Members]) -> Iterator[tuple[str, bytes]]:
+    """Take terms and their sets in order, and cut a shard whenever there are enough."""
+    offsets = _offsets(terms, members)
+    start = 0
+    while start < len(terms):
+        end = max(start + 1, bisect_right(offsets, offsets[start] + SHARD_BYTES, start) - 1)
         # Every query loads all the starts, so each is as little of its term as follows the shard before.
-        first = terms[0]
-        start = next(first[:end] for end in range(len(first) + 1) if first[:end] > self.last_term)
-        self.shards[start] = _shard(terms, members)
-        self.last_term = terms[-1]
+        first, before = terms[start], terms[start - 1] if start else ""
+        name = next(first[:length] for length in range(len(first) + 1) if first[:length] > before)
+        yield name, _shard(terms[start:end], members[start:end])
+        start = end
 
 
 class _BroadPrefixes:
