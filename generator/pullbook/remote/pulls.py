@@ -1,6 +1,8 @@
 """Ask one host for pull requests, singly or a page at a time."""
 
 from contextlib import closing, suppress
+from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import httpx
@@ -15,6 +17,7 @@ from pullbook.remote.store import Pull, encode, file_under, is_pull, repository_
 
 # Each divides the one before, so a smaller page can start exactly where a larger one would have.
 _PAGE_SIZES = (100, 50, 25, 5, 1)
+_NEXT_SIZE: dict[int | None, int] = dict(pairwise(_PAGE_SIZES))
 
 
 class PullsPage(NamedTuple):
@@ -31,7 +34,7 @@ class Pulls:
     def __init__(self, api: Api) -> None:
         self.api = api
         self.renamed: dict[RepoKey, str] = {}
-        self._parents: dict[str, str | None] = {}
+        self._parent_of = cache(self._ask_for_parent)
 
     def one(self, repo: str, number: int, etag: str | None = None) -> tuple[Pull | None, str | None]:
         """The pull request and its ETag. It is None if `etag` is still current."""
@@ -53,7 +56,7 @@ class Pulls:
 
     def _get_page(self, url: str) -> Answer:
         """GitHub cuts off work that takes ten seconds, so after a failure a smaller page is asked for."""
-        while smaller := _smaller(url):
+        while (size := _NEXT_SIZE.get(_parameter(url, "per_page"))) and (smaller := _resized(url, size)):
             with suppress(ServerError):
                 return self.api.get(url, retry=False)
             url = smaller
@@ -71,26 +74,16 @@ class Pulls:
         file_under(pull, self.api.server.host, repo)
         return pull
 
-    def _parent_of(self, repo: str) -> str | None:
+    def _ask_for_parent(self, repo: str) -> str | None:
         """A fork is grouped with its parent, which a pull request's own JSON does not name."""
-        if repo not in self._parents:
-            parent = None
-            with suppress(RefusedError):
-                match self.api.get(api_url(self.api.server.api, repo)).data:
-                    case {"parent": {"full_name": str(name)}}:
-                        parent = name
-            self._parents[repo] = parent
-        return self._parents[repo]
+        with suppress(RefusedError):
+            match self.api.get(api_url(self.api.server.api, repo)).data:
+                case {"parent": {"full_name": str(name)}}:
+                    return name
+        return None
 
     def _not_understood(self) -> RemoteError:
         return RemoteError(f"{self.api.server.api} did not answer as GitHub does. Check that address.")
-
-
-def _smaller(url: str) -> str | None:
-    size = _parameter(url, "per_page")
-    return (
-        _resized(url, _PAGE_SIZES[_PAGE_SIZES.index(size) + 1]) if size and size in _PAGE_SIZES[:-1] else None
-    )
 
 
 def _resized(url: str, size: int) -> str | None:

@@ -1,10 +1,10 @@
 """One run of `sync`. Whatever fails becomes a problem, and the rest goes on."""
 
-from collections import Counter, defaultdict, deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import starmap, zip_longest
 
 from pullbook.github import GITHUB, RepoKey, full_name
 from pullbook.github.references import Reference
@@ -42,19 +42,12 @@ def sync_site(workspace: Workspace, saved: Sequence[Reference], hosts: Hosts, pr
         run = _Run(workspace, hosts, progress, connections)
         listings = run.open_listings()
         run.update_clones()
-        _take_turns([*(run.update_listing(*item) for item in listings.items()), run.refresh(saved, listings)])
+        jobs = [*starmap(run.update_listing, listings.items()), run.refresh(saved, listings)]
+        # Run a step of each job in turn. They share a rate limit, and none may use it up before the rest.
+        list(zip_longest(*jobs))
         run.forget_unwanted(saved)
         run.report_renames()
     return run.outcome
-
-
-def _take_turns(jobs: Iterable[Iterator[None]]) -> None:
-    """Run a step of each job in turn. They share a rate limit, and none may use it up before the rest."""
-    waiting = deque(jobs)
-    while waiting:
-        job = waiting.popleft()
-        for _ in islice(job, 1):
-            waiting.append(job)
 
 
 class _Run:
