@@ -1,8 +1,9 @@
 """A folder in which Pullbook rewrites and deletes only what it wrote."""
 
 import os
+import re
 import sys
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from pullbook.problems import PullbookError
 from pullbook.support.files import write_atomically, writing
 
 MANIFEST = ".pullbook-files"
+_WAY_OUT = re.compile(r"(?:^|[/\\])(?:\.\.)?(?:[/\\]|$)")  # a step of a path that is empty or `..`
 
 
 class OwnedFolder:
@@ -24,18 +26,13 @@ class OwnedFolder:
         self.root = root
         self.claimed: set[str] = set()
         self._overwrite = overwrite
-        self._owned = self._read_manifest()
-
-    @property
-    def owned(self) -> Set[str]:
-        """The paths that this run or an earlier one has claimed."""
-        return self._owned
+        self.owned = self._read_manifest()  # the paths that this run or an earlier one has claimed
 
     def adopt(self, paths: Iterable[str]) -> None:
         """Take over files that are known to be generated, though not by Pullbook."""
-        if new := set(paths) - self._owned:
+        if new := set(paths) - self.owned:
             self.refuse_links(new)
-            self._record(self._owned | new)
+            self._record(self.owned | new)
 
     def refuse_links(self, paths: Iterable[str]) -> None:
         """Stop if a path is a symbolic link or lies behind one, since Pullbook makes none."""
@@ -50,10 +47,9 @@ class OwnedFolder:
         """Reserve paths for this run, or stop if something of the user's is in the way."""
         wanted = set(paths)
         self.refuse_links(wanted - self.claimed)
-        new = wanted - self._owned
-        if not self._overwrite and (
-            taken := min((p for p in new if os.path.lexists(self.at(p))), default=None)
-        ):
+        new = wanted - self.owned
+        in_the_way = (path for path in new if os.path.lexists(self.at(path)))
+        if not self._overwrite and (taken := min(in_the_way, default=None)):
             raise PullbookError(
                 f"{self.at(taken)}: Pullbook did not write this file, and will not overwrite it. "
                 f"Move it away, or choose another folder in mkdocs.yml. If {MANIFEST} was lost, and nothing "
@@ -61,7 +57,7 @@ class OwnedFolder:
             )
         self.claimed |= wanted
         if new:
-            self._record(self._owned | new)
+            self._record(self.owned | new)
         for folder in {path.rpartition("/")[0] for path in wanted}:
             with writing(self.at(folder)):
                 os.makedirs(self.at(folder), exist_ok=True)
@@ -102,8 +98,7 @@ class OwnedFolder:
 
     def read(self, path: str) -> bytes:
         """Return a file's bytes."""
-        with open(self.at(path), "rb") as stream:
-            return stream.read()
+        return Path(self.at(path)).read_bytes()
 
     def read_ahead(self, paths: Iterable[str]) -> None:
         """Ask for files together, which brings small ones back into memory four times as fast."""
@@ -120,7 +115,7 @@ class OwnedFolder:
 
     def finish(self) -> set[str]:
         """Remove what earlier runs wrote and this one did not claim, and return those paths."""
-        stale = self._owned - self.claimed
+        stale = self.owned - self.claimed
         # A link or a folder that has taken a file's place is the user's.
         files = [
             path for path in stale if os.path.isfile(self.at(path)) and not os.path.islink(self.at(path))
@@ -142,7 +137,7 @@ class OwnedFolder:
 
     def _record(self, paths: set[str]) -> None:
         write_atomically(self.root / MANIFEST, "".join(f"{path}\n" for path in sorted(paths)).encode())
-        self._owned = paths
+        self.owned = paths
 
     def _read_manifest(self) -> set[str]:
         try:
@@ -150,7 +145,7 @@ class OwnedFolder:
         except (FileNotFoundError, NotADirectoryError):
             return set()
         # A damaged manifest must not lead anywhere outside the folder.
-        return {line for line in lines if line.isprintable() and not {"", ".."} & set(_steps(line))}
+        return {line for line in lines if line.isprintable() and not _WAY_OUT.search(line)}
 
 
 def other_owned_folders(parent: Path, own: Path) -> Iterator[Path]:
@@ -184,7 +179,3 @@ def _unshare(file: str) -> None:
     with suppress(OSError):
         if os.stat(file).st_nlink > 1:
             os.unlink(file)
-
-
-def _steps(path: str) -> list[str]:
-    return path.replace("\\", "/").split("/")

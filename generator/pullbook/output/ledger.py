@@ -40,23 +40,21 @@ class Ledger:
         `prepare` is told which items are about to be made.
         """
 
-        def refresh(paths: Sequence[str]) -> list[_Line | None]:
+        def refresh(paths: Sequence[str]) -> dict[str, _Line | None]:
             digests = {path: inputs(items[path]) for path in paths}
             stale = [path for path in paths if not self._is_current(path, digests[path])]
             if prepare:
                 prepare([items[path] for path in stale])
             made = {path: self._store(path, digests[path], *make(items[path])) for path in stale}
-            return [made.get(path) for path in paths]
+            return {path: made.get(path) for path in paths}
 
         self._folder.claim(items)
-        paths = list(items)
         lines: dict[str, _Line] = {}
-        changed = len(paths) != len(self._lines)
-        for batch in map_batches(refresh, paths, _BATCH, share=len(paths) > _FEW_FILES):
-            for path, line in zip(paths[len(lines) : len(lines) + len(batch)], batch, strict=True):
-                lines[path] = line or self._lines[path]
-            changed = changed or any(batch)
-            self._progress(task, len(lines), len(paths))
+        changed = len(items) != len(self._lines)
+        for batch in map_batches(refresh, list(items), _BATCH, share=len(items) > _FEW_FILES):
+            lines |= {path: line or self._lines[path] for path, line in batch.items()}
+            changed = changed or any(batch.values())
+            self._progress(task, len(lines), len(items))
         self._lines = lines
         if changed and self._file:
             keep(self._file, lines)

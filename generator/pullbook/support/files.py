@@ -61,11 +61,9 @@ def locked(lock_file: Path, what: str) -> Iterator[None]:
     lock = FileLock(lock_file, blocking=False, thread_local=False, fallback_to_soft=False)
     with writing(lock_file):
         try:
-            lock.acquire()
+            held = lock.acquire()
         except Timeout:
             message = f"{lock_file}: another {what} is running for this site. Wait for it, and run again."
             raise PullbookError(message) from None
-    try:
+    with held:
         yield
-    finally:
-        lock.release()
