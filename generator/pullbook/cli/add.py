@@ -2,10 +2,9 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import count, islice
 from pathlib import Path
-from typing import BinaryIO
 
 import click
 
@@ -41,22 +40,23 @@ def add(context: click.Context, sources: tuple[str, ...], config_file: Path) -> 
     A file or standard input may also be a note, or a list of such addresses.
     Nothing is overwritten.
     """
-    workspace = load_workspace(config_file)
-    # Every source is tried, whether or not those before it failed.
-    outcomes = [_attempt(_add, source, workspace) for source in sources]
-    if not all(outcomes):
+    if not _try_each(_add, sources, load_workspace(config_file)):
         context.exit(1)
 
 
-def _attempt(step: Callable[[str, Workspace], bool], source: str, workspace: Workspace) -> bool:
-    try:
-        return step(source, workspace)
-    except UsageError:
-        raise
-    except (PullbookError, MemoryError) as error:
-        cause = limits.OUT_OF_MEMORY if isinstance(error, MemoryError) else str(error)
-        report([Problem("standard input" if source == _STDIN else source, cause)])
-        return False
+def _try_each(step: Callable[[str, Workspace], bool], sources: Iterable[str], workspace: Workspace) -> bool:
+    """Whether all succeed. Every source is tried, whether or not those before it failed."""
+    succeeded = True
+    for source in sources:
+        try:
+            succeeded &= step(source, workspace)
+        except UsageError:
+            raise
+        except (PullbookError, MemoryError) as error:
+            cause = limits.OUT_OF_MEMORY if isinstance(error, MemoryError) else str(error)
+            report([Problem("standard input" if source == _STDIN else source, cause)])
+            succeeded = False
+    return succeeded
 
 
 def _add(source: str, workspace: Workspace) -> bool:
@@ -67,8 +67,7 @@ def _add(source: str, workspace: Workspace) -> bool:
     if reading.problem and not reading.records and len(data) <= limits.NOTE_BYTES:
         text = decode(data)
         if addresses := listed_addresses(text):
-            outcomes = [_attempt(_fetch, address, workspace) for address in addresses]
-            return all(outcomes)
+            return _try_each(_fetch, addresses, workspace)
         if is_note(text) and not source.lower().endswith(NOTE_SUFFIX):
             reading = read_bytes(data, f"{Path(source).stem}{NOTE_SUFFIX}")
     _save(source, data, reading, workspace)
@@ -89,21 +88,15 @@ def _save(source: str, data: bytes, reading: Reading, workspace: Workspace) -> N
 
 
 def _content(source: str) -> bytes:
-    if source == _STDIN:
-        if sys.stdin.isatty():
-            tell_user("notice", "paste the page, then press Ctrl-D (on Windows, Ctrl-Z and Enter).")
-        return _up_to_limit(sys.stdin.buffer)
+    if source == _STDIN and sys.stdin.isatty():
+        tell_user("notice", "paste the page, then press Ctrl-D (on Windows, Ctrl-Z and Enter).")
     try:
-        with open(source, "rb") as file:
-            return _up_to_limit(file)
+        with click.open_file(source, "rb") as file:
+            # Enough for the reader to see that it is too large. One `read` of that size would reserve it all.
+            pieces = iter(lambda: file.read(limits.MEGABYTE), b"")
+            return b"".join(islice(pieces, limits.JSON_BYTES // limits.MEGABYTE + 1))
     except OSError as error:
         raise PullbookError(f"this cannot be read ({error.strerror}). Give a saved page or JSON.") from None
-
-
-def _up_to_limit(stream: BinaryIO) -> bytes:
-    """Enough for the reader to see that it is too large. One `read` of that size would reserve it all."""
-    pieces = iter(lambda: stream.read(limits.MEGABYTE), b"")
-    return b"".join(islice(pieces, limits.JSON_BYTES // limits.MEGABYTE + 1))
 
 
 def _fetch(source: str, workspace: Workspace) -> bool:

@@ -1,5 +1,4 @@
 import logging
-from contextlib import nullcontext
 from pathlib import Path
 from zipfile import is_zipfile
 
@@ -7,12 +6,9 @@ import click
 
 from pullbook.cli.common import config_option, progress, relayed, report, report_skipped, say
 from pullbook.cli.generate import short_path, summary
-from pullbook.output import OwnedFolder
-from pullbook.pipeline import Changelog, build_lock, generate
+from pullbook.pipeline import build_lock, generate
 from pullbook.problems import PullbookError, UsageError
-from pullbook.progress import Progress
-from pullbook.publish.archive import write_zip
-from pullbook.publish.build import mkdocs_config, offline_copy, publish
+from pullbook.publish.build import mkdocs_config, publish, write_offline_copy
 from pullbook.publish.site_files import size_problems
 from pullbook.settings import Workspace, load_workspace
 from pullbook.views.wording import count
@@ -44,22 +40,11 @@ def build(strict: bool, archive: Path | None, config_file: Path) -> None:
         report_skipped(problems)
         site = publish(changelog, workspace, config, watcher)
         if archive:
-            _write_offline_copy(archive, site, changelog, workspace, watcher)
+            write_offline_copy(archive, site, changelog, workspace, watcher)
         report(oversize := size_problems(site))
     say(f"{summary(changelog.outline, [*problems, *oversize])}\nSite: {short_path(site.root / 'index.html')}")
     if archive:
         say(f"Offline copy: {archive}")
-
-
-def _write_offline_copy(
-    archive: Path, site: OwnedFolder, changelog: Changelog, workspace: Workspace, watcher: Progress
-) -> None:
-    with (
-        offline_copy(changelog, workspace, watcher) if workspace.directory_urls else nullcontext(site) as copy
-    ):
-        watcher("Zipping", 0, None)
-        files = ((path, copy.read(path)) for path in sorted(copy.claimed))
-        write_zip(archive, files, changelog.outline.newest_time)
 
 
 def _check_zip_target(archive: Path, workspace: Workspace) -> None:

@@ -5,9 +5,10 @@ import logging
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -25,9 +26,6 @@ config_option = click.option(
     show_default=True,
     help="The site's settings.",
 )
-
-if TYPE_CHECKING:
-    import rich.progress
 
 QUIET_SECONDS = 1.0
 SECONDS_BETWEEN_FRAMES = 0.1
@@ -68,54 +66,46 @@ def report_skipped(problems: Iterable[Problem]) -> None:
         tell_user("notice" if problem.severity == "notice" else "warning", str(problem))
 
 
-def progress() -> AbstractContextManager[Progress]:
-    """Show the progress of long work until the block ends."""
-    return closing(_ProgressDisplay())
+@contextmanager
+def progress() -> Iterator[Progress]:
+    """Show long work until the block ends: a bar on a terminal, plain lines elsewhere, nothing at first."""
+    due = time.monotonic() + QUIET_SECONDS
 
-
-class _ProgressDisplay:
-    """A bar on a terminal, plain lines elsewhere, and nothing while the work is still short."""
-
-    def __init__(self) -> None:
-        self._due = time.monotonic() + QUIET_SECONDS
-        self._bar: rich.progress.Progress | None = None
-
-    def __call__(self, task: str, done: int, total: int | None) -> None:
-        now = time.monotonic()
-        if now < self._due:
+    def show(task: str, done: int, total: int | None) -> None:
+        nonlocal due
+        if (now := time.monotonic()) < due:
             return
         if sys.stderr.isatty():
-            self._due = now + SECONDS_BETWEEN_FRAMES
-            self._draw(clean_line(task), done, total)
+            due = now + SECONDS_BETWEEN_FRAMES
+            bar()(clean_line(task), done, total)
         else:
-            self._due = now + SECONDS_BETWEEN_LINES
+            due = now + SECONDS_BETWEEN_LINES
             count = f": {done:,} of {total:,}" if total else f": {done:,}" if done else ""
             click.echo(clean_line(task) + count, err=True)
 
-    def close(self) -> None:
-        if self._bar:
-            self._bar.stop()
-
-    def _draw(self, task: str, done: int, total: int | None) -> None:
-        self._bar = self._bar or _start_bar()
-        for previous in self._bar.task_ids:
-            self._bar.remove_task(previous)
-        self._bar.add_task(task, completed=done, total=total)
-        self._bar.refresh()
+    with ExitStack() as stack:
+        bar = cache(lambda: stack.enter_context(_bar()))
+        yield show
 
 
-def _start_bar() -> "rich.progress.Progress":
+@contextmanager
+def _bar() -> Iterator[Progress]:
     # Imported here because most runs end before any bar is due.
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
+    def draw(task: str, done: int, total: int | None) -> None:
+        for previous in bar.task_ids:
+            bar.remove_task(previous)
+        bar.add_task(task, completed=done, total=total)
+        bar.refresh()
+
     columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
     # With no refresh thread, the build stays free to fork its workers.
-    bar = Progress(
+    with Progress(
         *columns, console=Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False
-    )
-    bar.start()
-    return bar
+    ) as bar:
+        yield draw
 
 
 class _Relay(logging.Handler):

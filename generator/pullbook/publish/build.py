@@ -2,8 +2,7 @@
 
 import errno
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,6 +16,7 @@ from pullbook.pipeline import Changelog
 from pullbook.problems import PullbookError, UsageError
 from pullbook.progress import Progress
 from pullbook.publish import internals
+from pullbook.publish.archive import write_zip
 from pullbook.publish.plugin import PullbookPlugin
 from pullbook.publish.private import check_folders
 from pullbook.publish.site_build import SiteBuild
@@ -54,13 +54,17 @@ def publish(
     return site
 
 
-@contextmanager
-def offline_copy(changelog: Changelog, workspace: Workspace, progress: Progress) -> Iterator[OwnedFolder]:
-    """Build a temporary copy without directory URLs, which do not work from disk."""
+def write_offline_copy(
+    archive: Path, site: OwnedFolder, changelog: Changelog, workspace: Workspace, progress: Progress
+) -> None:
+    """Zip the site, or a temporary copy without directory URLs, which do not work from disk."""
     with TemporaryDirectory(prefix="pullbook-") as folder:
-        destination = Destination(OwnedFolder(Path(folder)), None, progress)
-        _build(changelog, workspace, mkdocs_config(workspace, use_directory_urls=False), destination)
-        yield destination.folder
+        if workspace.directory_urls:
+            site, config = OwnedFolder(Path(folder)), mkdocs_config(workspace, use_directory_urls=False)
+            _build(changelog, workspace, config, Destination(site, None, progress))
+        progress("Zipping", 0, None)
+        files = ((path, site.read(path)) for path in sorted(site.claimed))
+        write_zip(archive, files, changelog.outline.newest_time)
 
 
 def preview(workspace: Workspace, dev_addr: str | None) -> None:

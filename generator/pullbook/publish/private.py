@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from mkdocs.structure.files import File
@@ -31,11 +32,8 @@ def check_folders(workspace: Workspace, site_dir: str) -> None:
 def private_files(files: Iterable[File], workspace: Workspace) -> list[File]:
     """Return those of MkDocs' files that are seeds, or lie in the cache or in a clone, by whatever route."""
     clones = [workspace.clone_of(source) for source in workspace.settings.history]
-    seeds = set(_identities_under(workspace.seeds))
-    closed = {_identity(folder) for folder in (workspace.cache, *(clone / ".git" for clone in clones))} - {
-        None
-    }
-    clone_roots = set(map(_identity, clones)) - {None}
+    seeds, clone_roots = _identities(_files_under(workspace.seeds)), _identities(clones)
+    closed = _identities([workspace.cache, *(clone / ".git" for clone in clones)])
 
     def is_private(file: File) -> bool:
         if not file.abs_src_path:
@@ -43,28 +41,26 @@ def private_files(files: Iterable[File], workspace: Workspace) -> list[File]:
         path = Path(file.abs_src_path)
         # A clone may hold the site itself, so it counts only when it is met on the way down from docs_dir.
         way_down = path.parents[: file.src_uri.count("/")]
-        return (
-            _identity(path) in seeds
-            or any(_identity(folder) in clone_roots for folder in way_down)
-            or any(_identity(folder) in closed for folder in path.resolve().parents)
-        )
+        checks = (([path], seeds), (way_down, clone_roots), (path.resolve().parents, closed))
+        return any(_identities(places) & private for places, private in checks)
 
     return list(filter(is_private, files))
 
 
-def _identity(path: Path) -> _Identity | None:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return None
-    return status.st_dev, status.st_ino
+def _identities(paths: Iterable[Path]) -> set[_Identity]:
+    found = set()
+    for path in paths:
+        with suppress(OSError):
+            status = os.stat(path)
+            found.add((status.st_dev, status.st_ino))
+    return found
 
 
-def _identities_under(root: Path) -> Iterator[_Identity]:
-    visited = set()
+def _files_under(root: Path) -> Iterator[Path]:
+    visited: set[_Identity] = set()
     for folder, subfolders, names in os.walk(root, followlinks=True):
-        if (identity := _identity(Path(folder))) in visited:
+        if (identity := _identities([Path(folder)])) & visited:
             subfolders.clear()
             continue
-        visited.add(identity)
-        yield from filter(None, (_identity(Path(folder, name)) for name in names))
+        visited |= identity
+        yield from (Path(folder, name) for name in names)
