@@ -15,7 +15,7 @@ from typing import BinaryIO
 
 from pullbook.model import Reading
 from pullbook.read import limits
-from pullbook.read.limits import UnreadableError, too_large
+from pullbook.read.limits import UnreadableError, check_size
 from pullbook.read.payloads import read_json
 from pullbook.read.payloads.stream import HTTP_HEADERS
 from pullbook.read.records import with_inferred_merge
@@ -107,21 +107,18 @@ def _read_stream(stream: Stream, size: int, path: str) -> Reading:
     start = decode(sample)
     _refuse_binary(sample, start)
     if path.lower().endswith(NOTE_SUFFIX):
-        if size > limits.NOTE_BYTES:
-            raise too_large("a note", limits.NOTE_BYTES, "Shorten it.")
+        check_size(size, "a note", limits.NOTE_BYTES, "Shorten it.")
         from pullbook.read.notes import read_note
 
         return read_note(decode(stream.read()), path)
     if (first_line := _first_line_of_json(_COLOUR.sub("", start))) is not None:
-        if size > limits.JSON_BYTES:
-            raise too_large("JSON", limits.JSON_BYTES, "Split it into several files.")
+        check_size(size, "JSON", limits.JSON_BYTES, "Split it into several files.")
         text = open_text(stream.read())
         for _ in range(first_line):
             text.readline()
         chunks = iter(lambda: text.read(_CHUNK_BYTES), "")
         return read_json(_uncoloured(chunks) if "\x1b" in start else chunks, first_line, path)
-    if size > limits.PAGE_BYTES:
-        raise too_large("a page", limits.PAGE_BYTES, "Save the page as HTML only, or as text.")
+    check_size(size, "a page", limits.PAGE_BYTES, "Save the page as HTML only, or as text.")
     from pullbook.read.pages import read_pages
 
     return read_pages(stream.read(), path)

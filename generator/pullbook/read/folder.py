@@ -1,7 +1,7 @@
 """Reads every file in the seeds folder, but for the clutter that systems, browsers and editors leave."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -42,15 +42,12 @@ def read_seeds(folder: Path, progress: Progress = silent) -> list[Reading]:
     seeds = [item for item in found if isinstance(item, _Seed)]
     readings: list[Reading] = []
     is_large = sum(seed.size for seed in seeds) >= _WORTH_SHARING
-    for batch in map_batches(_read_batch, seeds, len(seeds) // _BATCHES + 1 if is_large else 1, is_large):
+    size = len(seeds) // _BATCHES + 1 if is_large else 1
+    for batch in map_batches(lambda some: [read_file(s.file, s.path) for s in some], seeds, size, is_large):
         readings += batch
         progress("Reading seeds", len(readings), len(seeds))
     readings += (item for item in found if isinstance(item, Reading))
     return sorted(readings, key=lambda reading: reading.path)
-
-
-def _read_batch(seeds: Sequence[_Seed]) -> list[Reading]:
-    return [read_file(seed.file, seed.path) for seed in seeds]
 
 
 def _walk(root: Path) -> Iterator[_Seed | Reading]:

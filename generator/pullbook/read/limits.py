@@ -17,6 +17,8 @@ class UnreadableError(Exception):
     """A file yields nothing more. The message gives the cause and the next step, but not the file."""
 
 
-def too_large(what: str, limit: int, advice: str) -> UnreadableError:
-    """Make the error for a file that is over its limit."""
-    return UnreadableError(f"this is larger than the {limit // MEGABYTE:,} MB that {what} may be. {advice}")
+def check_size(size: int, what: str, limit: int, advice: str) -> None:
+    """Raise the error for a file that is over its limit, if it is."""
+    if size > limit:
+        megabytes = limit // MEGABYTE
+        raise UnreadableError(f"this is larger than the {megabytes:,} MB that {what} may be. {advice}")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from difflib import get_close_matches
 from itertools import pairwise
-from typing import TypeVar
+from typing import Any
 
 import yaml
 
@@ -16,8 +16,6 @@ from pullbook.read.limits import UnreadableError
 from pullbook.read.records import joined
 from pullbook.read.values import parse_time
 from pullbook.text import clean_text
-
-Word = TypeVar("Word", bound=str)
 
 _FRONT_MATTER = re.compile(r"\s*+---+[ \t]*\n(.*?)^(?:---+|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 _LATER_FRONT_MATTER = re.compile(
@@ -35,7 +33,7 @@ def _flag(value: object) -> bool | None:
     return _FLAGS.get(str(value).lower())
 
 
-def _one_of(words: Iterable[Word], value: object) -> Word | None:
+def _one_of(words: Iterable[str], value: object) -> str | None:
     return next((word for word in words if word == str(value).strip().lower()), None)
 
 
@@ -54,7 +52,7 @@ _COMMIT = (values.commit, "a commit id of 7 characters or more")
 _FLAG = (_flag, "`true` or `false`")
 
 # Each key's reader, and what it expects.
-_KEYS: dict[str, tuple[Callable[[object], object], str]] = {
+_KEYS: dict[str, tuple[Callable[[object], Any], str]] = {
     "pr": (lambda value: parse_reference(str(value)), "`owner/name#123`, or the pull request's URL"),
     "file": _TEXT,
     "project": _TEXT,
@@ -199,20 +197,15 @@ def _fault(key: str, value: object) -> str | None:
 
 def _note(written: Mapping[str, object], body: str | None) -> Note:
     """A record field that is null is corrected to unknown."""
-    corrections = {
-        key: None if value is None else _KEYS[key][0](value)
-        for key, value in written.items()
-        if key not in _ABOUT_THE_NOTE
-    }
-    if url := parse_reference(str(written.get("url"))):
-        corrections = url._asdict() | corrections
-    pr, file = parse_reference(str(written.get("pr"))), values.line(written.get("file"))
+    said = {key: None if value is None else _KEYS[key][0](value) for key, value in written.items()}
+    corrections = {key: value for key, value in said.items() if key not in _ABOUT_THE_NOTE}
+    pr, file, url = said.get("pr"), said.get("file"), said.get("url")
     return Note(
         pr=Key.of(*pr) if pr else None,
         file=file and file.replace("\\", "/").removeprefix("./"),
-        corrections=corrections,
-        project=values.line(written.get("project")),
-        kind=_one_of(KINDS, written.get("kind")),
-        hide=bool(_flag(written.get("hide"))),
+        corrections=url._asdict() | corrections if url else corrections,
+        project=said.get("project"),
+        kind=said.get("kind"),
+        hide=bool(said.get("hide")),
         body=body,
     )

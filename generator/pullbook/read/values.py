@@ -92,11 +92,6 @@ def number(value: object) -> int | None:
     return count(value) or None
 
 
-def flag(value: object) -> bool | None:
-    """Take a true or false, and nothing that only resembles one."""
-    return value if isinstance(value, bool) else None
-
-
 def distinct(names: Iterable[str | None]) -> tuple[str, ...]:
     """Keep each known name once, in order."""
     return tuple(dict.fromkeys(filter(None, names)))
@@ -139,23 +134,16 @@ def parse_day(text: str) -> str | None:
     found = _PRINTED_DAY.match(text.strip())
     if not found:
         return None
-    parts = re.findall(r"[0-9]+|[a-z]{3,}", found[1].lower())
-    days = {day for order in _orders(parts) if (day := _day(*order))}
-    return days.pop() if len(days) == 1 else None
-
-
-def _orders(parts: list[str]) -> list[tuple[str, str, str]]:
-    """Each way to take three parts as year, month and day."""
-    first, second, third = parts
+    first, second, third = re.findall(r"[0-9]+|[a-z]{3,}", found[1].lower())
     if first.isdigit() and len(first) == 4:
-        return [(first, second, third)]
-    return [(third, first, second), (third, second, first)]
+        return _day(first, second, third)
+    days = {_day(third, first, second), _day(third, second, first)} - {None}
+    return days.pop() if len(days) == 1 else None
 
 
 def _day(year: str, month: str, day: str) -> str | None:
     try:
-        return date(
-            int(year), int(month) if month.isdigit() else _MONTHS.index(month[:3]) + 1, int(day)
-        ).isoformat()
+        month_number = int(month) if month.isdigit() else _MONTHS.index(month[:3]) + 1
+        return date(int(year), month_number, int(day)).isoformat()
     except ValueError:
         return None

@@ -30,8 +30,6 @@ _BLANK_LINES = re.compile(r"\n\n\n+")
 
 def public_message(body: str) -> str | None:
     """A commit message's body, without its trailers and addresses."""
-    if not body:
-        return None
     text = without_addresses(_SIGN_OFF.sub("", f"\n{body}"))
     return _BLANK_LINES.sub("\n\n", text).strip("\n").rstrip() or None
 

@@ -10,7 +10,6 @@ from pullbook.model import Check, Reading, Record, State
 from pullbook.read import values
 from pullbook.read.limits import GH_COMMAND, UnreadableError
 from pullbook.read.payloads.objects import (
-    NOTHING,
     Found,
     Object,
     address_of,
@@ -107,6 +106,7 @@ def _to_record(found: Found) -> Record | None:
         return None
     base, head = as_object(get("base")), as_object(get("head"))
     repository = as_object(base.get("repo") or get("baseRepository") or get("repository")) or found.repository
+    head_repository = {"owner": get("headRepositoryOwner"), **as_object(get("headRepository"))}
     author = get("user") or get("author")
     merged_at = parse_time(get("mergedAt") or get("merged_at") or stub.get("merged_at"))
     state = "merged" if merged_at else _state(pull, stub)
@@ -115,6 +115,7 @@ def _to_record(found: Found) -> Record | None:
     if found.event and "state" not in pull and (state := _state_after(found.event)):
         updated_at = parse_time(found.event.get("created_at"))
     merged = state == "merged"
+    commit = values.commit(as_object(get("mergeCommit")).get("oid") or get("merge_commit_sha"))
     return Record(
         origin="json",
         host=address.host if address else GITHUB,
@@ -128,13 +129,10 @@ def _to_record(found: Found) -> Record | None:
         merged_by=_login(get("mergedBy") or get("merged_by")) if merged else None,
         base=values.line(get("baseRefName") or base.get("ref")),
         head=values.line(get("headRefName") or head.get("ref")),
-        head_repo=name_of(as_object(head.get("repo"))) if head else _head_repo(pull),
+        head_repo=name_of(as_object(head.get("repo")) if head else head_repository),
         fork_of=name_of(as_object(repository.get("parent"))),
         commits=_count(get("commits")),
-        # Until the merge, `merge_commit_sha` is a throw-away test merge.
-        commit=values.commit(as_object(get("mergeCommit")).get("oid") or get("merge_commit_sha"))
-        if merged
-        else None,
+        commit=commit if merged else None,  # until the merge, `merge_commit_sha` is a throw-away test merge
         created_at=parse_time(get("createdAt") or get("created_at")),
         updated_at=updated_at,
         merged_at=merged_at,
@@ -173,10 +171,10 @@ def _state_after(event: Object) -> State | None:
 
 def _private(repository: Object, found: Found) -> bool | None:
     for holder in (repository, found.repository):
-        if holder and (private := values.flag(holder.get("private", holder.get("isPrivate")))) is not None:
+        if isinstance(private := holder.get("private", holder.get("isPrivate")), bool):
             return private
-    public = values.flag(found.event.get("public"))
-    return None if public is None else not public
+    public = found.event.get("public")
+    return not public if isinstance(public, bool) else None
 
 
 def _login(user: object) -> str | None:
@@ -184,13 +182,6 @@ def _login(user: object) -> str | None:
         return values.login(user)
     is_bot = user.get("is_bot") is True or "Bot" in (user.get("type"), user.get("__typename"))
     return values.login(user.get("login"), bot=is_bot)
-
-
-def _head_repo(pull: Object) -> str | None:
-    repository = as_object(pull.get("headRepository"))
-    if repository is NOTHING:
-        return None
-    return name_of({"owner": pull.get("headRepositoryOwner"), **repository})
 
 
 def _count(commits: object) -> int | None:

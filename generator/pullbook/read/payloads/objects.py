@@ -61,8 +61,6 @@ def address_of(url: object) -> Address | None:
 
 def name_of(repository: Object) -> str | None:
     """A repository's `owner/name`, in the spelling of any of the APIs."""
-    if not repository:
-        return None
     name = repository.get("name")
     named = repository.get("full_name") or repository.get("nameWithOwner") or name
     if found := values.repo(named):

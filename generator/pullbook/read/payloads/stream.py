@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from pullbook.read import limits
-from pullbook.read.limits import UnreadableError, too_large
+from pullbook.read.limits import UnreadableError, check_size
 
 # Between values: commas, the marks of joined files, and the code fence round a paste.
 _FILLER = re.compile(r"[\s,\ufeff\x1a\x1e`]*")
@@ -17,6 +17,7 @@ _PROMPT = re.compile(
 )
 # `gh api --include` and `curl -i` print each response's headers first.
 HTTP_HEADERS = re.compile(r"HTTP/[0-9.]+ [0-9]{3}.*\n(?:[\w-]+:.*\n)*+\s*+(?=[\[{])")
+_ASIDE = re.compile(f"{HTTP_HEADERS.pattern}|{_PROMPT.pattern}")
 _LONGEST_ASIDE = 8_192
 # A value that fails this close to the end of the buffer may only be waiting for the next chunk.
 _LONGEST_TOKEN = 16
@@ -31,8 +32,7 @@ def _too_deep() -> UnreadableError:
 
 
 def _check_size(size: int) -> None:
-    if size > limits.JSON_OBJECT_BYTES:
-        raise too_large("one JSON object", limits.JSON_OBJECT_BYTES, "Save its items as a list.")
+    check_size(size, "one JSON object", limits.JSON_OBJECT_BYTES, "Save its items as a list.")
 
 
 def _check_limits(value: object, source: str, levels: int) -> None:
@@ -90,9 +90,7 @@ class Values:
         """Pass over what a terminal shows between two outputs, if that comes next."""
         while len(self._buffer) - self._position < _LONGEST_ASIDE and self._refill():
             pass
-        aside = HTTP_HEADERS.match(self._buffer, self._position) or _PROMPT.match(
-            self._buffer, self._position
-        )
+        aside = _ASIDE.match(self._buffer, self._position)
         self._position = aside.end() if aside else self._position
         return bool(aside)
 

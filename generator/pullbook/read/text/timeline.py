@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import takewhile
 from typing import NamedTuple
 
 from pullbook.model import Check, Deployments, Record
@@ -173,12 +174,8 @@ def _labels(page: TextPage, first: int, end: int) -> tuple[str, ...] | None:
         return values.distinct(" ".join(without_markup(link[1]).split()) for link in links)
     if "None yet" in page.lines[first:end]:
         return ()
-    lines = []
-    for line in page.lines[first:end]:
-        if _ADDED_BY_EXTENSION.fullmatch(line):
-            break
-        if not _WIDGETS.fullmatch(line):
-            lines.append(line)
+    section = takewhile(lambda line: not _ADDED_BY_EXTENSION.fullmatch(line), page.lines[first:end])
+    lines = [line for line in section if not _WIDGETS.fullmatch(line)]
     names = values.distinct(map(str.strip, _STOCK_DESCRIPTION.sub("\n", "\n".join(lines)).split("\n")))
     is_browser_copy = len(lines) > 1 and not _HIDDEN_TEXT.search(page.text)
     if is_browser_copy and not any(map(_SENTENCE.fullmatch, names)):
