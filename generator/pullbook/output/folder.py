@@ -12,7 +12,7 @@ from pullbook.problems import PullbookError
 from pullbook.support.files import write_atomically, writing
 
 MANIFEST = ".pullbook-files"
-_WAY_OUT = re.compile(r"(?:^|[/\\])(?:\.\.)?(?:[/\\]|$)")  # a step of a path that is empty or `..`
+_SLASH = re.compile(r"[/\\]")
 
 
 class OwnedFolder:
@@ -145,7 +145,7 @@ class OwnedFolder:
         except (FileNotFoundError, NotADirectoryError):
             return set()
         # A damaged manifest must not lead anywhere outside the folder.
-        return {line for line in lines if line.isprintable() and not _WAY_OUT.search(line)}
+        return {line for line in lines if line.isprintable() and not {"", ".."} & set(_SLASH.split(line))}
 
 
 def other_owned_folders(parent: Path, own: Path) -> Iterator[Path]:

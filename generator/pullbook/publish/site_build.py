@@ -143,8 +143,8 @@ class SiteBuild:
     def finish(self) -> None:
         """Write all that did not go through MkDocs' page loop."""
         changelog, urls, to = self._changelog, self._urls, self.destination
-        documents = site_files.write_pages(changelog, urls, self._shell_for_each_page(), to)
-        site_files.write_assets(changelog, urls, documents, self._manual, to)
+        site_files.write_pages(changelog, urls, self._shell_for_each_page(), self._manual, to)
+        site_files.write_assets(changelog, urls, to)
         looped = (file.page.url for file in self._from_mkdocs if file.page and file.is_documentation_page())
         pages = dict.fromkeys(looped) | {urls.of(path): page.date for path, page in changelog.pages.items()}
         to.folder.write_all(sitemap_files(self._site_url, list(pages.items())))

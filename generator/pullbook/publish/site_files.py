@@ -1,7 +1,7 @@
 """Write everything of the site that does not go through MkDocs' page loop."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from pullbook.problems import Problem, PullbookError
 from pullbook.progress import Progress
 from pullbook.publish.markup import SiteUrls, page_html
 from pullbook.publish.shell import Shell
+from pullbook.search import ManualPage
 from pullbook.views.parts import without_backticks
 
 WARNING_SIZE = 900_000_000  # bytes; GitHub Pages allows 1 GB
@@ -32,9 +33,9 @@ class Destination:
 
 
 def write_pages(
-    changelog: Changelog, urls: SiteUrls, shells: Mapping[str, Shell], to: Destination
-) -> list[search.Document]:
-    """Write each page that `shells` has a shell for. Return the entries as search knows them."""
+    changelog: Changelog, urls: SiteUrls, shells: dict[str, Shell], manual: list[ManualPage], to: Destination
+) -> None:
+    """Write each page that `shells` has a shell for, and the search index of the entries and the manual."""
     versions = {shell: digest(shell) for shell in set(shells.values())}
 
     def inputs(path: str) -> bytes:
@@ -52,21 +53,14 @@ def write_pages(
     files = {_file_of(urls.of(path)): path for path in shells}
     ledger = Ledger(to.cache and to.cache / "site", to.folder, to.progress)
     written = ledger.write("Publishing pages", files, inputs, make)
-    return [document for _, document in written.values() if document]
-
-
-def write_assets(
-    changelog: Changelog,
-    urls: SiteUrls,
-    documents: Sequence[search.Document],
-    manual: Sequence[search.ManualPage],
-    to: Destination,
-) -> None:
-    """Write the search index, the styles and scripts, the feeds and the data."""
-    index = search.index_files(
-        changelog.outline.catalog, documents, manual, to.progress, to.cache and to.cache / "search"
-    )
+    documents = (document for _, document in written.values() if document)
+    cache = to.cache and to.cache / "search"
+    index = search.index_files(changelog.outline.catalog, documents, manual, to.progress, cache)
     to.folder.write_all((urls.of(f"{ASSETS}/{path}"), data) for path, data in index)
+
+
+def write_assets(changelog: Changelog, urls: SiteUrls, to: Destination) -> None:
+    """Write the styles and scripts, the feeds and the data."""
     to.folder.write_all((urls.of(path), data) for path, data in _asset_files())
     data_files = {urls.of(path): path for path in changelog.folder.claimed if path not in changelog.pages}
     to.folder.claim(data_files)

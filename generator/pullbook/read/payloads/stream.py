@@ -37,18 +37,16 @@ def _check_size(size: int) -> None:
 
 def _check_limits(value: object, source: str, levels: int) -> None:
     _check_size(len(source) if source.isascii() else len(source.encode()))
-    if source.count("{") + source.count("[") <= levels:
-        return  # as nearly all are, and counting is far quicker than walking
-    layer = [value]
-    for _ in range(levels):
-        holders = (
-            item.values() if isinstance(item, dict) else item
-            for item in layer
-            if isinstance(item, dict | list)
-        )
-        layer = [child for holder in holders for child in holder]
-    if any(isinstance(item, dict | list) for item in layer):
+    # Nearly all have too few brackets to be deep, and counting is far quicker than walking.
+    if source.count("{") + source.count("[") > levels and _is_deeper(value, levels):
         raise _too_deep()
+
+
+def _is_deeper(value: object, levels: int) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    children = value.values() if isinstance(value, dict) else value
+    return not levels or any(_is_deeper(child, levels - 1) for child in children)
 
 
 class Values:
