@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from pullbook.publish.sitemap import MOST_URLS, sitemap_files
+from pullbook.publish.site_files import MOST_URLS, sitemap_files
 from tests import sites
 from tests.sites import broken_links, dom, texts
 from tests.support import pull

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from pullbook.output.cache import file_stamp
 from pullbook.problems import PullbookError
 from pullbook.support.files import write_atomically, writing
 
@@ -155,6 +154,15 @@ def other_owned_folders(parent: Path, own: Path) -> Iterator[Path]:
         if MANIFEST in names:
             subfolders.clear()
             yield Path(folder)
+
+
+def file_stamp(file: str) -> tuple[int, int]:
+    """Return a file's size and time, or -1 for both if it is missing."""
+    try:
+        status = os.stat(file)
+    except OSError:
+        return -1, -1
+    return status.st_size, status.st_mtime_ns
 
 
 def file_stamps(root: Path) -> dict[str, tuple[int, int]]:

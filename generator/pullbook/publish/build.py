@@ -16,13 +16,12 @@ from pullbook.pipeline import Changelog
 from pullbook.problems import PullbookError, UsageError
 from pullbook.progress import Progress
 from pullbook.publish import internals
-from pullbook.publish.archive import write_zip
 from pullbook.publish.plugin import PullbookPlugin
 from pullbook.publish.private import check_folders
 from pullbook.publish.site_build import SiteBuild
 from pullbook.publish.site_files import Destination, refuse_unlisted_build
 from pullbook.settings import Workspace, open_config
-from pullbook.support.files import writing_temporary_files
+from pullbook.support.files import write_zip, writing_temporary_files
 
 _NOT_ENABLED = (
     "mkdocs.yml: the pullbook plugin has `enabled: false`, or is in a group that is not enabled. "

@@ -16,7 +16,6 @@ from pullbook.publish.placeholders import HOME, Placeholders, navigated_pages
 from pullbook.publish.private import private_files
 from pullbook.publish.shell import Shell
 from pullbook.publish.site_files import Destination
-from pullbook.publish.sitemap import sitemap_files
 from pullbook.render.description import plain_text
 from pullbook.search import ManualPage
 from pullbook.settings import Workspace, folder_url
@@ -147,7 +146,7 @@ class SiteBuild:
         site_files.write_assets(changelog, urls, to)
         looped = (file.page.url for file in self._from_mkdocs if file.page and file.is_documentation_page())
         pages = dict.fromkeys(looped) | {urls.of(path): page.date for path, page in changelog.pages.items()}
-        to.folder.write_all(sitemap_files(self._site_url, list(pages.items())))
+        to.folder.write_all(site_files.sitemap_files(self._site_url, list(pages.items())))
 
     def mkdocs_files(self) -> list[str]:
         """Return the files of the site that MkDocs writes."""

@@ -16,10 +16,9 @@ from pullbook.remote import HostError, RefusedError, RemoteError
 from pullbook.remote.api import Api
 from pullbook.remote.clones import update_clone
 from pullbook.remote.hosts import Hosts
-from pullbook.remote.listing import Listing
 from pullbook.remote.pulls import Pulls
-from pullbook.remote.refresh import Refresher
 from pullbook.remote.store import Store
+from pullbook.remote.updates import Listing, Refresher
 from pullbook.settings import HistorySource, Workspace
 from pullbook.support.files import locked
 

@@ -9,10 +9,9 @@ from typing import NamedTuple
 from pullbook.model import Catalog, Entry
 from pullbook.output.cache import cached
 from pullbook.progress import Progress, silent
-from pullbook.search.dictionary import dictionary
+from pullbook.search.dictionary import MOST_DOCUMENTS, dictionary
 from pullbook.search.documents import COLUMNS, ENTRY_TEXT, MANUAL_TEXT, Document, ManualPage, manual_document
 from pullbook.search.payload import script, stamp, tabulate, to_json
-from pullbook.search.postings import MOST_DOCUMENTS
 from pullbook.search.upgrades import release_tables
 
 File = tuple[str, bytes]

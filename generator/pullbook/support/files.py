@@ -3,11 +3,15 @@
 import errno
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from pullbook.problems import PullbookError
+
+_EARLIEST, _LATEST = "1980-01-01", "2107-12-31"  # the format's limits
+_UNIX = 3
 
 
 @contextmanager
@@ -67,3 +71,13 @@ def locked(lock_file: Path, what: str) -> Iterator[None]:
             raise PullbookError(message) from None
     with held:
         yield
+
+
+def write_zip(file: Path, members: Iterable[tuple[str, bytes]], time: str | None) -> None:
+    """Write a zip file whose bytes depend only on its members, which all have the day of `time`."""
+    year, month, day = map(int, min(max((time or "")[:10], _EARLIEST), _LATEST).split("-"))
+    with replacing(file) as draft, ZipFile(draft, "w") as archive:
+        for name, data in members:
+            member = ZipInfo(name, (year, month, day, 0, 0, 0))
+            member.create_system, member.external_attr = _UNIX, 0o100644 << 16
+            archive.writestr(member, data, ZIP_DEFLATED)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from importlib.metadata import distribution
 from pathlib import Path
 
-from pullbook.publish.archive import write_zip
+from pullbook.support.files import write_zip
 
 _HERE = Path(__file__).parent
 _PACKAGE = _HERE.parent.parent

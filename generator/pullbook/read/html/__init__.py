@@ -11,9 +11,16 @@ from pullbook.github import GITHUB, site_host
 from pullbook.github.references import pull_urls
 from pullbook.model import Reading, Record
 from pullbook.read import values
-from pullbook.read.html.conversation import with_checks, with_description, with_sidebar, with_timeline
 from pullbook.read.html.document import Document, parse, text_of
-from pullbook.read.html.header import read_header, read_heading, with_embedded_data
+from pullbook.read.html.parts import (
+    read_header,
+    read_heading,
+    with_checks,
+    with_description,
+    with_embedded_data,
+    with_sidebar,
+    with_timeline,
+)
 from pullbook.read.identity import WindowTitle, other_forge, other_page, parse_window_title, wrong_page
 from pullbook.read.limits import UnreadableError
 from pullbook.read.payloads import read_json
