@@ -107,7 +107,7 @@ def _fetch(source: str, workspace: Workspace) -> bool:
         raise PullbookError(
             "no such file, and not a pull request's URL or `owner/name#N`. Check the spelling."
         )
-    from pullbook.remote.pulls import fetch_pull  # httpx is slow to import, and a paste does not need it
+    from pullbook.remote.api import fetch_pull  # httpx is slow to import, and a paste does not need it
 
     with progress() as watcher:
         data = fetch_pull(reference, hosts, watcher)

@@ -19,12 +19,11 @@ from pullbook.support.files import replacing
 from pullbook.support.workers import map_batches
 
 Value = TypeVar("Value")
+Item = TypeVar("Item")
+Byproduct = TypeVar("Byproduct")
 
 _SEAL_BYTES = 16
 _SHAPERS = ("jinja2", "nh3", "pygments", "pymdownx", "pyromark")
-
-Item = TypeVar("Item")
-Byproduct = TypeVar("Byproduct")
 
 # The digest of a file's inputs; its size and time once written; what else making it gave.
 _Line = tuple[bytes, tuple[int, int], Any]

@@ -13,10 +13,9 @@ from pullbook.problems import Problem, PullbookError, Severity, UsageError
 from pullbook.progress import Progress
 from pullbook.read.folder import SYNC_CURSOR
 from pullbook.remote import HostError, RefusedError, RemoteError
-from pullbook.remote.api import Api
+from pullbook.remote.api import Api, Pulls
 from pullbook.remote.clones import update_clone
 from pullbook.remote.hosts import Hosts
-from pullbook.remote.pulls import Pulls
 from pullbook.remote.store import Store
 from pullbook.remote.updates import Listing, Refresher
 from pullbook.settings import HistorySource, Workspace

@@ -13,7 +13,7 @@ from pullbook.github.references import Reference
 from pullbook.progress import Progress
 from pullbook.read.folder import SYNC_CURSOR
 from pullbook.remote import HostError, RefusedError, RemoteError
-from pullbook.remote.pulls import Pulls, PullsPage
+from pullbook.remote.api import Pulls, PullsPage
 from pullbook.remote.store import Pull, Store, encode, read_block, repository_of
 from pullbook.support.files import write_atomically
 

@@ -11,16 +11,8 @@ from pullbook.github import GITHUB, site_host
 from pullbook.github.references import pull_urls
 from pullbook.model import Reading, Record
 from pullbook.read import values
+from pullbook.read.html import parts
 from pullbook.read.html.document import Document, parse, text_of
-from pullbook.read.html.parts import (
-    read_header,
-    read_heading,
-    with_checks,
-    with_description,
-    with_embedded_data,
-    with_sidebar,
-    with_timeline,
-)
 from pullbook.read.identity import WindowTitle, other_forge, other_page, parse_window_title, wrong_page
 from pullbook.read.limits import UnreadableError
 from pullbook.read.payloads import read_json
@@ -49,15 +41,16 @@ def read_html(html: str, path: str, address: str = "") -> Reading:
         record = _identity(document, window, f"{address} {saved_from[0] if saved_from else ''}")
     else:
         record = _from_text(document)
-    record = with_timeline(_with_header(record, read_header(tree)), tree, cut_off=document.cut_off)
-    record = with_description(record, tree)
+    record = _with_header(record, parts.read_header(tree))
+    record = parts.with_timeline(record, tree, cut_off=document.cut_off)
+    record = parts.with_description(record, tree)
     # A look at the text is far cheaper than a walk of the tree, and most pages have neither of these.
     if "Select commit" in html:
-        record = with_checks(record, tree)
+        record = parts.with_checks(record, tree)
     if '"pullRequest"' in html:
-        record = with_embedded_data(record, tree)
+        record = parts.with_embedded_data(record, tree)
     if not document.cut_off:
-        record = with_sidebar(record, tree)
+        record = parts.with_sidebar(record, tree)
     if window and not record.state:
         with suppress(UnreadableError):
             record = _with_header(record, replace(_from_text(document), head_repo=None))
@@ -70,7 +63,7 @@ def read_html(html: str, path: str, address: str = "") -> Reading:
 def _window_title(document: Document) -> WindowTitle | None:
     """`og:title` is not updated as people move round the site, so it is only for pages with no title."""
     title = text_of(document.tree.css_first("title")) or values.line(document.meta.get("og:title")) or ""
-    window = parse_window_title(title, read_heading(document.tree))
+    window = parse_window_title(title, parts.read_heading(document.tree))
     if not window and (what := other_page(title)):
         raise wrong_page(what)
     return window
@@ -132,12 +125,10 @@ def _as_text(document: Document) -> TextPage:
 def read_mhtml(data: bytes, path: str) -> Reading:
     """Read the first HTML part, which is the page. Later ones are its frames."""
     try:
-        parts = list(email.message_from_bytes(data.lstrip()).walk())
+        members = list(email.message_from_bytes(data.lstrip()).walk())
     except RecursionError:
-        parts = []
-    for part in parts:
-        if part.get_content_type() == "text/html" and isinstance(
-            html := part.get_payload(decode=True), bytes
-        ):
-            return read_html(decode(html), path, address=str(part.get("Content-Location", "")))
+        members = []
+    for page in (member for member in members if member.get_content_type() == "text/html"):
+        if isinstance(html := page.get_payload(decode=True), bytes):
+            return read_html(decode(html), path, address=str(page.get("Content-Location", "")))
     raise UnreadableError("this MHTML file holds no page, or is cut off. Save the pull request's page again.")
