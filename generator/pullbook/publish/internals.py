@@ -5,7 +5,8 @@ tests/publish/test_internals.py has a test for each assumption.
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import jinja2
@@ -76,7 +77,12 @@ class _Loader(jinja2.FileSystemLoader):
     """Loads anything, but does not list dot-folders, which MkDocs never copies."""
 
     def list_templates(self) -> list[str]:
-        return sorted({name for folder in self.searchpath for name in _visible_files(folder)})
+        found: set[str] = set()
+        for root in self.searchpath:
+            for folder, subfolders, names in os.walk(root):
+                subfolders[:] = [name for name in subfolders if not name.startswith(".")]
+                found.update(Path(folder, name).relative_to(root).as_posix() for name in names)
+        return sorted(found)
 
 
 def skip_hidden_folders(theme: Theme) -> None:
@@ -89,13 +95,6 @@ def skip_hidden_folders(theme: Theme) -> None:
         return environment
 
     theme.get_env = get_env  # type: ignore[method-assign]
-
-
-def _visible_files(root: str) -> Iterator[str]:
-    for folder, subfolders, names in os.walk(root):
-        subfolders[:] = [name for name in subfolders if not name.startswith(".")]
-        prefix = folder[len(root) :].replace(os.sep, "/")
-        yield from (f"{prefix}/{name}".lstrip("/") for name in names)
 
 
 def explain_errors(server: "LiveReloadServer") -> None:

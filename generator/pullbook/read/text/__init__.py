@@ -53,7 +53,8 @@ def _read_header(
     page: TextPage, comments: list[Comment], summaries: list[Summary], conversation: int
 ) -> tuple[Record, int]:
     """What the lines above the conversation say, and the first line under the header."""
-    content = min(conversation, _first_line_of_content(page, summaries[-1].line if summaries else 0))
+    last_summary = summaries[-1].line if summaries else 0
+    content = min(conversation, page.search(_CONTENT, last_summary, len(page.lines)))
     above = summaries[0].line if summaries else content
     url = next(pull_urls(LINK.sub("", page.text[: page.start_of(above)])), None)
     window = _window_title(page, above, None)
@@ -92,11 +93,6 @@ def _read_header(
         merged_at=next((summary.day for summary in summaries if summary.day), None),
     )
     return with_repository(record, page, first_line, max(end, first_line), base), end
-
-
-def _first_line_of_content(page: TextPage, start: int) -> int:
-    found = _CONTENT.search(page.text, page.start_of(start))
-    return page.line_at(found.start()) if found else len(page.lines)
 
 
 def _window_title(page: TextPage, end: int, heading: Heading | None) -> WindowTitle | None:

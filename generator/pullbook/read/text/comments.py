@@ -10,7 +10,7 @@ from typing import NamedTuple
 from pullbook.model import Record
 from pullbook.read import values
 from pullbook.read.text.page import CUT, LINK, TextPage
-from pullbook.read.text.sentences import Actor, actor_before, when_at
+from pullbook.read.text.sentences import Actor, find_actions, when_at
 
 _COMMENTED = re.compile(
     r"(?:commented|opened this (?:(?P<titled>pull request)|issue))(?:\son\sbehalf\sof\s\S+)?(?:\svia\semail)?"
@@ -80,10 +80,7 @@ class Comment(NamedTuple):
 
 def find_comments(page: TextPage) -> Iterator[Comment]:
     """Find the head of each comment: "mona commented Mar 2, 2026"."""
-    for found in _COMMENTED.finditer(page.text):
-        actor = actor_before(page.text, found.start())
-        if not actor or not actor.starts_line:
-            continue
+    for actor, found in find_actions(page.text, _COMMENTED):
         when = when_at(page.text, found.end())
         if when or page.text[found.end() : found.end() + 2].lstrip(" ")[:1] in ("\n", "•"):
             last = page.line_at(found.end() + bool(when))
@@ -108,8 +105,7 @@ def _skip_frame(page: TextPage, start: int, limit: int, *, avatars: bool = False
 
 def _end_of_text(page: TextPage, start: int, limit: int) -> int:
     """The line after the text that begins at `start`. `limit` is where the next comment begins."""
-    if item := _NEXT_ITEM.search(page.text, page.start_of(start), page.start_of(limit)):
-        limit = page.line_at(item.start())
+    limit = page.search(_NEXT_ITEM, start, limit)
     foot = page.find(_FOOT, start, limit)
     event, lists_commits = _next_event(page, start, limit if foot is None else foot)
     if event is None and foot is not None:
@@ -128,9 +124,8 @@ def _end_of_text(page: TextPage, start: int, limit: int) -> int:
 
 def _next_event(page: TextPage, start: int, end: int) -> tuple[int | None, bool]:
     """Its line, and whether it heads a list of commits."""
-    for event in _EVENT.finditer(page.text, page.start_of(start), page.start_of(end)):
-        actor = actor_before(page.text, event.start())
-        if actor and actor.starts_line and _is_dated(page, event.start()):
+    for actor, event in find_actions(page.text, _EVENT, page.start_of(start), page.start_of(end)):
+        if _is_dated(page, event.start()):
             return page.line_at(actor.start), bool(event["commits"])
     return None, False
 

@@ -111,6 +111,11 @@ class TextPage:
         row = self._rows[index]
         return row > 0 and self._source[row - 1].startswith("# ") and not self._source[row].startswith("#")
 
+    def search(self, pattern: re.Pattern[str], start: int, end: int) -> int:
+        """The index of the first line from `start` on which `pattern` begins, or else `end`."""
+        found = pattern.search(self.text, self.start_of(start), self.start_of(end))
+        return self.line_at(found.start()) if found else end
+
     def find(self, pattern: re.Pattern[str], start: int = 0, end: int | None = None) -> int | None:
         """The index of the first line from `start` that is wholly `pattern`."""
         indexes = range(start, len(self.lines) if end is None else min(end, len(self.lines)))

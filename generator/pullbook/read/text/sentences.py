@@ -1,6 +1,7 @@
 """The parts of GitHub's sentences (who, when and which branch), and the summary under the title."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from pullbook.model import State
@@ -84,6 +85,13 @@ def actor_before(text: str, position: int) -> Actor | None:
     if login.lower() in BADGES or (before.endswith("\n") and not starts_line):
         return None
     return Actor(login, (found["bot"] or "").lower() == "bot", starts_line, offset + line_start)
+
+
+def find_actions(text: str, verb: re.Pattern[str], *span: int) -> Iterator[tuple[Actor, re.Match[str]]]:
+    """Find each sentence that opens its line with who did `verb`, as the timeline's do."""
+    for found in verb.finditer(text, *span):
+        if (actor := actor_before(text, found.start())) and actor.starts_line:
+            yield actor, found
 
 
 class Ref(NamedTuple):

@@ -11,7 +11,7 @@ from pullbook.model import Check, Deployments, Record
 from pullbook.read import values
 from pullbook.read.records import with_inferred_merge
 from pullbook.read.text.page import LINK, TextPage, without_markup
-from pullbook.read.text.sentences import When, actor_before, joined_refs, parse_ref, when_at
+from pullbook.read.text.sentences import When, find_actions, joined_refs, parse_ref, when_at
 from pullbook.read.values import PRINTED_DAY, VAGUE_DAY
 
 _COMMIT = r"`?(?P<commit>[0-9a-f]{7,40})`?"
@@ -73,13 +73,10 @@ class Merge(NamedTuple):
 
 def find_merge(page: TextPage) -> Merge | None:
     """Find the event of the merge, by a person or by the queue."""
-    for found in _MERGED.finditer(page.text):
-        if (actor := actor_before(page.text, found.start())) and actor.starts_line:
-            ref, _, rest = (
-                joined_refs(page.text[found.start("ref") :][:500]).replace("\n", " ").partition(" ")
-            )
-            when = when_at(rest, 0)
-            return Merge(actor.login, found["commit"], parse_ref(ref).branch, when and when.day)
+    for actor, found in find_actions(page.text, _MERGED):
+        ref, _, rest = joined_refs(page.text[found.start("ref") :][:500]).replace("\n", " ").partition(" ")
+        when = when_at(rest, 0)
+        return Merge(actor.login, found["commit"], parse_ref(ref).branch, when and when.day)
     if queued := _MERGED_BY_QUEUE.search(page.text):
         when = when_at(page.text, queued.end())
         return Merge(None, queued["commit"], parse_ref(queued["ref"]).branch, when.day) if when else None
@@ -129,9 +126,8 @@ def with_checks(record: Record, page: TextPage) -> Record:
 
 
 def _events(page: TextPage, verb: re.Pattern[str]) -> Iterator[re.Match[str]]:
-    for found in verb.finditer(page.text):
-        actor = actor_before(page.text, found.start())
-        if actor and actor.starts_line and actor.login not in ("I", "We", "we", "You", "you"):
+    for actor, found in find_actions(page.text, verb):
+        if actor.login not in ("I", "We", "we", "You", "you"):
             yield found
 
 
