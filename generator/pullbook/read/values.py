@@ -15,10 +15,7 @@ from pullbook.text import clean_line, clean_text
 # octocat, mona_acme (a managed user), dependabot[bot]
 LOGIN = r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}(?:\[bot\])?"
 
-_HOST = re.compile(HOST)
-_REPO = re.compile(REPO)
-_LOGIN = re.compile(LOGIN)
-_COMMIT = re.compile(r"[0-9a-fA-F]{7,64}")
+_COMMIT = r"[0-9a-fA-F]{7,64}"
 _LARGEST_NUMBER = 999_999_999
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -58,13 +55,13 @@ def body(value: object) -> str | None:
 
 def host(value: object) -> str | None:
     """Check a host's name, and spell it as a key does."""
-    found = _matching(_HOST, value)
+    found = _matching(HOST, value)
     return found and plain_host(found)
 
 
 def repo(value: object) -> str | None:
     """Check an `owner/name`."""
-    return _matching(_REPO, value)
+    return _matching(REPO, value)
 
 
 def commit(value: object) -> str | None:
@@ -97,15 +94,15 @@ def distinct(names: Iterable[str | None]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, names)))
 
 
-def _matching(pattern: re.Pattern[str], value: object) -> str | None:
-    found = pattern.fullmatch(value.strip()) if isinstance(value, str) else None
+def _matching(pattern: str, value: object) -> str | None:
+    found = re.fullmatch(pattern, value.strip()) if isinstance(value, str) else None
     return found[0] if found else None
 
 
 @lru_cache(maxsize=4096)
 def _login(text: str, bot: bool) -> str | None:
     text = text.strip().removeprefix("@")
-    name = _matching(_LOGIN, text.removeprefix("app/"))
+    name = _matching(LOGIN, text.removeprefix("app/"))
     # Copilot is the one bot whose login GitHub itself spells without the suffix.
     if name and (bot or text.startswith("app/")) and not name.endswith("[bot]") and name != "Copilot":
         return f"{name}[bot]"

@@ -36,11 +36,11 @@ class Outcome:
 
 def sync_site(workspace: Workspace, saved: Sequence[Reference], hosts: Hosts, progress: Progress) -> Outcome:
     """Update the clones, the listings and the saved pull requests, and drop what is not wanted."""
-    with locked(workspace.cache / "sync.lock", "sync"), ExitStack() as connections:
-        run = _Run(workspace, hosts, progress, connections)
-        listings = run.open_listings()
+    run = _Run(workspace, hosts, progress)
+    with locked(workspace.cache / "sync.lock", "sync"), run.connections:
+        run.open_listings()
         run.update_clones()
-        jobs = [*starmap(run.update_listing, listings.items()), run.refresh(saved, listings)]
+        jobs = [*starmap(run.update_listing, run.listings.items()), run.refresh(saved)]
         # Run a step of each job in turn. They share a rate limit, and none may use it up before the rest.
         list(zip_longest(*jobs))
         run.forget_unwanted(saved)
@@ -49,28 +49,25 @@ def sync_site(workspace: Workspace, saved: Sequence[Reference], hosts: Hosts, pr
 
 
 class _Run:
-    def __init__(
-        self, workspace: Workspace, hosts: Hosts, progress: Progress, connections: ExitStack
-    ) -> None:
+    def __init__(self, workspace: Workspace, hosts: Hosts, progress: Progress) -> None:
         self._workspace = workspace
         self._hosts = hosts
         self._progress = progress
-        self._connections = connections
+        self.connections = ExitStack()
         self._pulls: dict[str, Pulls] = {}
         self._failures = Counter[RepoKey]()  # in a row, for each repository
         self._listed = [source for source in workspace.settings.history if source.api]
+        self.listings: dict[HistorySource, Listing] = {}
         self.outcome = Outcome()
 
-    def open_listings(self) -> dict[HistorySource, Listing]:
-        listings = {}
+    def open_listings(self) -> None:
         for source in self._listed:
             with self._carrying_on(source.host, source.name):
                 listing = Listing(Store.of(self._workspace.synced, source.key), source.name, source.since)
-                listings[source] = listing
+                self.listings[source] = listing
                 if listing.lost_files:
                     message = "some of its synced files were missing or damaged, so it is listed again."
                     self._note(source.repo, message, "notice")
-        return listings
 
     def update_clones(self) -> None:
         for source in self._workspace.settings.history:
@@ -82,7 +79,7 @@ class _Run:
                     for warning in update.warnings:
                         self._note(full_name(source.host, source.name), warning, "warning")
 
-    def refresh(self, saved: Sequence[Reference], listings: dict[HistorySource, Listing]) -> Iterator[None]:
+    def refresh(self, saved: Sequence[Reference]) -> Iterator[None]:
         """Refresh the saved pull requests, yielding after each request."""
         for host in sorted({r.host for r in saved if not self._hosts.is_named(r.host)}):
             message = (
@@ -91,7 +88,7 @@ class _Run:
             self._note(host, message, "warning")
         refresher = Refresher(self._workspace.synced, self._workspace.cache / "etags.json")
         queue = refresher.most_overdue_first(r for r in saved if self._hosts.is_named(r.host))
-        listed = {source.key: listing for source, listing in listings.items()}
+        listed = {source.key: listing for source, listing in self.listings.items()}
         for done, reference in enumerate(queue):
             self._progress("Refreshing pull requests", done, len(queue))
             repository = reference.repository
@@ -164,7 +161,7 @@ class _Run:
     def _pulls_of(self, host: str) -> Pulls:
         if host not in self._pulls:
             api = Api(self._hosts.server(host), self._progress)
-            self._pulls[host] = Pulls(self._connections.enter_context(closing(api)))
+            self._pulls[host] = Pulls(self.connections.enter_context(closing(api)))
         return self._pulls[host]
 
     @contextmanager

@@ -52,7 +52,9 @@ def _header(node: LexborNode, sentence: re.Match[str]) -> Record:
     merged = sentence[1].lower() == "merged"
     branches = {found.mem_id: found for found in node.css(_BRANCHES)}.values()
     base, head, *_ = *map(_ref, branches), Ref(), Ref()
-    actor = _actor(node, sentence.string[: sentence.start()])
+    before_verb = sentence.string[: sentence.start()]
+    named = (link for link in node.css("a") if (name := text_of(link)) and name in before_verb)
+    actor = login_of(next(named, None))
     return Record(
         origin="html",
         state="merged" if merged else BADGES.get(text_of(node.css_first(_BADGE)).lower()),
@@ -64,11 +66,6 @@ def _header(node: LexborNode, sentence: re.Match[str]) -> Record:
         head=head.branch,
         head_repo=head.repo,
     )
-
-
-def _actor(node: LexborNode, before_verb: str) -> str | None:
-    link = next((link for link in node.css("a") if (name := text_of(link)) and name in before_verb), None)
-    return login_of(link)
 
 
 def login_of(link: LexborNode | None) -> str | None:
