@@ -3,7 +3,7 @@
 import os
 import subprocess
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -47,20 +47,20 @@ class Clone:
     path: Path
 
     def is_shallow(self) -> bool:
-        return self._ask("rev-parse", "--is-shallow-repository").strip() == "true"
+        return self.ask("rev-parse", "--is-shallow-repository").strip() == "true"
 
     def tags(self) -> dict[str, str]:
         """Each tag's name, and the id of what it finally points to."""
         # An annotated tag is listed twice, the second time as `name^{}` with its target.
         rows = (
-            line.split(" ") for line in self._ask("show-ref", "--tags", "--dereference").split("\n") if line
+            line.split(" ") for line in self.ask("show-ref", "--tags", "--dereference").split("\n") if line
         )
         return {ref.removeprefix("refs/tags/").removesuffix("^{}"): target for target, ref in rows}
 
     def branches(self) -> tuple[dict[str, str], str | None]:
         """Each branch's tip, and the default branch. Of `main` and `origin/main`, the newer one counts."""
         columns = "%(refname) %(objectname) %(committerdate:unix) %(symref) %(HEAD)"
-        listing = self._ask("for-each-ref", f"--format={columns}", "refs/heads", "refs/remotes/origin")
+        listing = self.ask("for-each-ref", f"--format={columns}", "refs/heads", "refs/remotes/origin")
         newest: dict[str, tuple[int, str]] = {}
         default = None
         for line in listing.split("\n")[:-1]:
@@ -77,7 +77,7 @@ class Clone:
     def commits(self, tips: Iterable[str]) -> Iterator[Commit]:
         """Stream everything that the tips reach: children before parents, and otherwise newest first."""
         arguments = ("rev-list", "--date-order", "--encoding=UTF-8", f"--format={_FORMAT}", "--stdin")
-        for record in self._stream(arguments, "".join(f"{tip}\n" for tip in tips)):
+        for record in self.stream(arguments, "".join(f"{tip}\n" for tip in tips)):
             if record := record.lstrip(b"\n"):
                 header, parents, time, written, name, email, committer, message = _decode(record).split(
                     "\n", 7
@@ -88,35 +88,44 @@ class Clone:
                 )
 
     def has_message(self, pattern: str) -> bool:
-        return bool(self._ask("rev-list", "--all", "-1", "-i", "--extended-regexp", f"--grep={pattern}"))
+        return bool(self.ask("rev-list", "--all", "-1", "-i", "--extended-regexp", f"--grep={pattern}"))
 
-    def _ask(self, *arguments: str) -> str:
-        return _decode(b"".join(self._stream(arguments)))
+    def ask(self, *arguments: str) -> str:
+        """Run a command, and return what it prints."""
+        return _decode(b"".join(self.stream(arguments)))
 
-    def _stream(self, arguments: tuple[str, ...], request: str = "") -> Iterator[bytes]:
-        """Yield git's output, split at each NUL. Its other streams are files, so no pipe can fill up."""
+    def stream(
+        self, arguments: Sequence[str], request: str = "", separator: bytes = b"\0"
+    ) -> Iterator[bytes]:
+        """Yield a command's output in records. Its other streams are files, so no pipe can fill up."""
         with writing_temporary_files(), tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as stderr:
             stdin.write(request.encode())
             stdin.seek(0)
-            with self._start(arguments, stdin, stderr) as process:
+            with self.start(arguments, stdin, stderr) as process:
                 assert process.stdout is not None
-                rest = b""
+                pending = bytearray()
                 while chunk := process.stdout.read(_CHUNK):
-                    *records, rest = (rest + chunk).split(b"\0")
-                    yield from records
+                    pending += chunk
+                    if separator in pending[-len(chunk) - len(separator) :]:
+                        *records, rest = bytes(pending).split(separator)
+                        pending[:] = rest
+                        yield from records
             if process.returncode not in (0, 1):  # 1 only says that nothing matched
                 stderr.seek(0)
                 raise GitError(self._explain(_decode(stderr.read())))
-            yield rest
+            yield bytes(pending)
 
-    def _start(
-        self, arguments: tuple[str, ...], stdin: IO[bytes], stderr: IO[bytes]
+    def start(
+        self, arguments: Sequence[str], stdin: IO[bytes] | int, stderr: IO[bytes] | int
     ) -> "subprocess.Popen[bytes]":
-        # Naming the folder keeps git from falling back on a repository that encloses it.
+        """Start a command whose output the caller reads."""
+        # Naming the folder keeps git from falling back on a repository that encloses it, and --bare keeps
+        # it from taking the current folder for the clone's files.
         inner = self.path / ".git"
         git_dir = inner if os.path.exists(inner) else self.path
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-        return start_git(git_dir, arguments, inherited | _ISOLATION, GitError, stdin=stdin, stderr=stderr)
+        environment = inherited | _ISOLATION
+        return start_git(git_dir, ("--bare", *arguments), environment, GitError, stdin=stdin, stderr=stderr)
 
     def _explain(self, complaint: str) -> str:
         if "not a git repository" in complaint or "invalid gitfile" in complaint:
