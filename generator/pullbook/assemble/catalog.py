@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import NamedTuple
 
 from pullbook.assemble.components import components_of
@@ -12,10 +12,12 @@ from pullbook.assemble.links import link_entries
 from pullbook.assemble.merge import correct, merge, with_own_merge
 from pullbook.assemble.projects import ProjectFinder, entry_name
 from pullbook.github import RepoKey
-from pullbook.model import Catalog, Entry, History, Key, Note, Project, Reading, Record, Verdict
+from pullbook.model import Catalog, Entry, History, Key, Note, Presence, Project, Reading, Record, Verdict
 from pullbook.problems import Problem
 from pullbook.settings import SYNCED, Settings
 from pullbook.support.workers import map_quick
+
+_PRESENCE = tuple(field.name for field in fields(Presence))
 
 
 class _Draft(NamedTuple):
@@ -110,10 +112,7 @@ def _entries(project: Project, drafts: Sequence[_Draft], settings: Settings) -> 
             sources=_sources(sources),
             releases=landing.releases if landing else None,
             reverted=landing.reverted if landing else None,
-            branches=landing.branches if landing else (),
-            originals_in=landing.originals_in if landing else (),
-            events=landing.events if landing else (),
-            links=landing.links if landing else (),
+            **({name: getattr(landing, name) for name in _PRESENCE} if landing else {}),
         )
         yield with_own_merge(entry, sources.records, landing) if landing else entry
 

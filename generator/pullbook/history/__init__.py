@@ -1,6 +1,7 @@
 """Git history as a source: what landed, which releases have it, and what was reverted."""
 
 import os
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,9 +15,16 @@ __all__ = ["has_message", "read_history"]
 
 
 def read_history(
-    source: HistorySource, clone: Path, progress: Progress = silent, cache: Path | None = None
+    source: HistorySource,
+    clone: Path,
+    progress: Progress = silent,
+    cache: Path | None = None,
+    asked: Mapping[str, str] | None = None,
 ) -> History:
-    """Read a clone, or recall it from the `cache` folder. What stands in the way becomes a problem."""
+    """Read a clone, or recall it from the `cache` folder. What stands in the way becomes a problem.
+
+    `asked` names further commits, which each landing then says whether it is in.
+    """
     place = f"history of {source.repo}"
 
     def unread(message: str, severity: Severity = "error") -> History:
@@ -31,7 +39,7 @@ def read_history(
     from pullbook.history.reader import read_clone
 
     try:
-        return read_clone(source, Clone(clone), place, progress, cache)
+        return read_clone(source, Clone(clone), progress, cache, asked or {})
     except GitError as error:
         return unread(str(error))
 

@@ -1,9 +1,11 @@
 """Ask git about a clone, without changing it, fetching into it, or heeding the user's settings."""
 
 import os
+import re
 import subprocess
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -22,7 +24,7 @@ _ISOLATION = {
     "GIT_FLUSH": "0",  # or git makes a system call for each commit
     "LC_ALL": "C",
 }
-_FORMAT = "%P%n%ct%n%at%n%an%n%ae%n%ce%n%B%x00"
+_FORMAT = "%T%n%P%n%ct%n%at%n%aN%n%aE%n%ae%n%ce%n%B%x00"
 _CHUNK = 1 << 15  # half of what a pipe holds, so git writes the next chunk while this one is parsed
 _YEAR_10000 = 253_402_300_800
 
@@ -33,11 +35,13 @@ class GitError(Exception):
 
 class Commit(NamedTuple):
     id: str
+    tree: str
     parents: list[str]
     time: int  # the committer's, in seconds since 1970
     written: str  # the author's time, which a cherry-pick keeps
-    author_name: str
+    author_name: str  # this and the next are as .mailmap corrects them
     author_email: str
+    written_email: str
     committer_email: str
     message: str
 
@@ -49,13 +53,35 @@ class Clone:
     def is_shallow(self) -> bool:
         return self.ask("rev-parse", "--is-shallow-repository").strip() == "true"
 
-    def tags(self) -> dict[str, str]:
-        """Each tag's name, and the id of what it finally points to."""
+    def tags(self) -> dict[str, tuple[str, int | None]]:
+        """Each tag's name, the id of what it finally points to, and its own time if it is annotated."""
         # An annotated tag is listed twice, the second time as `name^{}` with its target.
-        rows = (
-            line.split(" ") for line in self.ask("show-ref", "--tags", "--dereference").split("\n") if line
-        )
-        return {ref.removeprefix("refs/tags/").removesuffix("^{}"): target for target, ref in rows}
+        rows = (line.split(" ") for line in self.ask("show-ref", "--tags", "--dereference").split("\n")[:-1])
+        targets = {ref.removesuffix("^{}"): target for target, ref in rows}
+        listing = self.ask("for-each-ref", "--format=%(refname) %(taggerdate:unix)", "refs/tags")
+        times = dict(line.split(" ") for line in listing.split("\n")[:-1])
+        return {
+            clean_line(ref.removeprefix("refs/tags/")): (target, _seconds(times.get(ref, "")) or None)
+            for ref, target in targets.items()
+        }
+
+    def times(self, ids: Iterable[str]) -> dict[str, int]:
+        """The time of each of these ids that is a commit's. A tag can also point at a tree or a blob."""
+        arguments = ("rev-list", "--no-walk", "--timestamp", "--ignore-missing", "--stdin")
+        rows = (row.decode().split() for row in self.stream(arguments, "".join(f"{i}\n" for i in ids), b"\n"))
+        return {row[1]: _seconds(row[0]) for row in rows if row}
+
+    def commit_named(self, name: str) -> str | None:
+        """The commit of a tag, a branch or an abbreviated id, if the clone has exactly one such."""
+        found = self.tags().get(name, [None])[0] or self.branches()[0].get(name.removeprefix("origin/"))
+        if not found and re.fullmatch(r"[0-9a-fA-F]{4,64}", name):
+            with suppress(GitError):  # an id that a partial clone lacks ends older versions of git
+                found = self.ask("rev-parse", "--verify", "--quiet", f"{name}^{{commit}}").strip()
+        return next(iter(self.times([found])), None) if found else None
+
+    def extent(self) -> str:
+        """Changes when the clone gains objects, as a treeless one does when it is given its files."""
+        return self.ask("count-objects", "-v")
 
     def branches(self) -> tuple[dict[str, str], str | None]:
         """Each branch's tip, and the default branch. Of `main` and `origin/main`, the newer one counts."""
@@ -74,18 +100,22 @@ class Clone:
                 default = name
         return {name: commit for name, (_, commit) in newest.items()}, default
 
-    def commits(self, tips: Iterable[str]) -> Iterator[Commit]:
-        """Stream everything that the tips reach: children before parents, and otherwise newest first."""
+    def commits(self, tips: Sequence[str]) -> Iterator[Commit]:
+        """Stream everything that the tips reach: children before parents, and otherwise newest first.
+
+        Authors are named as the first tip's .mailmap names them.
+        """
+        mailmap = f"{tips[0]}:.mailmap"
+        try:
+            self.ask("cat-file", "-s", mailmap)
+        except GitError:  # it has none, or the clone lacks it
+            mailmap = ""
         arguments = ("rev-list", "--date-order", "--encoding=UTF-8", f"--format={_FORMAT}", "--stdin")
-        for record in self.stream(arguments, "".join(f"{tip}\n" for tip in tips)):
+        settings = ("-c", f"mailmap.blob={mailmap}", "-c", f"mailmap.file={os.devnull}")
+        for record in self.stream((*settings, *arguments), "".join(f"{tip}\n" for tip in tips)):
             if record := record.lstrip(b"\n"):
-                header, parents, time, written, name, email, committer, message = _decode(record).split(
-                    "\n", 7
-                )
-                commit = header.removeprefix("commit ")
-                yield Commit(
-                    commit, parents.split(), _seconds(time), written, name, email, committer, message
-                )
+                header, tree, parents, time, *rest = _decode(record).split("\n", 9)
+                yield Commit(header.removeprefix("commit "), tree, parents.split(), _seconds(time), *rest)
 
     def has_message(self, pattern: str) -> bool:
         return bool(self.ask("rev-list", "--all", "-1", "-i", "--extended-regexp", f"--grep={pattern}"))

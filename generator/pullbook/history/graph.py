@@ -2,10 +2,23 @@
 
 import time
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from pullbook.history.git import Commit
+from pullbook.history.objects import Step
+
+
+def utc(seconds: int) -> str:
+    """A time as the model writes it."""
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
+
+
+def bits_of(mask: int) -> Iterator[int]:
+    """The bits that are set, lowest first."""
+    while mask:
+        yield (mask & -mask).bit_length() - 1
+        mask &= mask - 1
 
 
 class Graph:
@@ -34,8 +47,13 @@ class Graph:
         matches = [commit for commit in self._ids[start : start + 2] if commit.startswith(abbreviation)]
         return self.positions[matches[0]] if len(matches) == 1 else None
 
+    def step(self, position: int) -> Step:
+        """A commit and its first parent, whose difference is what it changed."""
+        commit = self.commits[position]
+        return commit.id, commit.parents[0] if commit.parents else None
+
     def time_of(self, position: int) -> str:
-        return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(self.commits[position].time))
+        return utc(self.commits[position].time)
 
     @cached_property
     def _ids(self) -> list[str]:

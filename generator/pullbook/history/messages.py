@@ -1,7 +1,6 @@
 """What a commit's message says about the pull request that it came from."""
 
 import re
-from functools import lru_cache
 from typing import NamedTuple
 
 from pullbook.github import bare_name
@@ -16,6 +15,17 @@ _MERGED = re.compile(
     rf"(?:Merge pull request|Merge PR|Auto merge of|Rollup merge of) #(?P<number>{NUMBER})\b(?! in )"
     r"(?: (?:from|-) (?P<owner>[\w.-]+)(?:[/:](?P<head>[^\s,]+))?)?"
 )
+# Merge #7 #8, as bors writes it, with "7: Add a cache r=bo a=ada" and its description for each
+_BORS = re.compile(rf"Merge(?: #{NUMBER})+")
+_BORS_ITEM = re.compile(rf"^({NUMBER}): (.+) r=\S+ a=(\S+)$", re.MULTILINE)
+# The merges of hosts whose numbers are not GitHub's. Where there is no title, the body starts with it.
+_ELSEWHERE = re.compile(
+    r"Merge pull request '(?P<gitea>.+)' \([#!]\d+\) from \S+ into \S+$"
+    r"|(?:Merged PR |Pull request #)\d+: (?P<title>.+)"  # Azure; Bitbucket Server
+    r"|Merge pull request #\d+ in \S+ from |Merged in \S+ \(pull request #\d+\)$"  # Bitbucket
+)
+# What Gitea adds to "Add a cache (#7)"
+_GITEA = re.compile(r"^Reviewed-on: https?://\S+/pulls/\d+$", re.MULTILINE)
 # Pull Request resolved: https://github.com/octo/app/pull/7
 _TRAILER = re.compile(
     r"^(?:Summary: *)?(?P<label>Pull[ -]Request(?: resolved)?:|PR-URL:|Closes) +"
@@ -26,8 +36,6 @@ _TRAILER = re.compile(
 _SCRIPTED = re.compile(
     rf"^(?:Closes #(?=\d+ from [\w.-]+/)|PR Close #|Merging this change closes #)({NUMBER})\b", re.MULTILINE
 )
-# 1234+ada@users.noreply.github.com
-_NOREPLY = re.compile(r"(?:\d+\+)?([A-Za-z0-9][\w-]*(?:\[bot\])?)@users\.noreply\.(.+)")
 
 
 class Message(NamedTuple):
@@ -36,10 +44,12 @@ class Message(NamedTuple):
     body: str
     number: int | None = None
     stated: bool = False  # the number cannot be a mere mention, as a "(#7)" can
-    is_request: bool = False  # the merge of a pull request, or of a GitLab merge request
+    is_request: bool = False  # the merge of a pull request, here or on another host
     head_owner: str | None = None
     head: str | None = None
     quoted: tuple[int, ...] = ()  # other pull requests whose trailers it carries
+    author: str | None = None  # a login, where the message gives one
+    is_foreign: bool = False  # written on another host or in another repository, with that one's numbers
 
 
 def may_have_number(text: str) -> bool:
@@ -47,17 +57,29 @@ def may_have_number(text: str) -> bool:
     return "#" in text or "GH-" in text or PULL in text
 
 
-def parse_message(text: str, repo: str) -> Message:
+def parse_batch(text: str) -> list[Message]:
+    """The pull requests that one of bors' merges names, in the order of its parents; otherwise none."""
+    if not text.startswith("Merge #"):
+        return []
     subject, body = _split(clean_text(text))
+    numbers = subject.split(" #")[1:] if _BORS.fullmatch(subject) else []
+    items = [item for item in _BORS_ITEM.finditer(body) if item[1] in numbers]
+    ends = [*(item.start() for item in items[1:]), None]
+    return [
+        Message(subject, item[2], body[item.end() : end].strip(), int(item[1]), True, True, author=item[3])
+        for item, end in zip(items, ends, strict=False)
+    ]
+
+
+def parse_message(text: str, repo: str) -> Message:
+    """Find a commit's title and description, and the number of its pull request if it has one."""
+    subject, body = _split(clean_text(text))
+    if elsewhere := _from_elsewhere(subject, body):
+        return elsewhere
     if merged := _MERGED.match(subject):
         title, body = _split(body)
         number = int(merged["number"])
         return Message(subject, title or subject, body, number, True, True, merged["owner"], merged["head"])
-    if subject.startswith("Merge branch") and "See merge request " in body:
-        title, rest = _split(body)
-        if title.startswith("See merge request "):
-            title, rest = subject, body
-        return Message(subject, title, rest, is_request=True)
     squashed = _SQUASHED.search(subject, max(len(subject) - 16, 0))
     suffix = int(squashed[1]) if squashed else 0
     own, foreign = _trailers(body, repo)
@@ -71,14 +93,23 @@ def parse_message(text: str, repo: str) -> Message:
 
 
 def public_line(text: str) -> str | None:
+    """One line of a commit, without any e-mail address."""
     return without_addresses(clean_line(text)).strip() or None
 
 
-@lru_cache(maxsize=4096)
-def login_of(email: str, host: str) -> str | None:
-    """Only the host's own no-reply addresses show a login."""
-    found = _NOREPLY.fullmatch(email)
-    return found[1] if found and found[2].lower() == host else None
+def _from_elsewhere(subject: str, body: str) -> Message | None:
+    """A merge or a squash that GitLab, Gitea, Bitbucket or Azure wrote."""
+    found = _ELSEWHERE.match(subject)
+    if found and (title := found["gitea"] or found["title"]):
+        return Message(subject, title, body, is_request=True, is_foreign=True)
+    if found or (subject.startswith("Merge branch") and "See merge request " in body):
+        title, rest = _split(body)
+        if not title or title.startswith(("See merge request ", "* commit '", "Approved-by:")):
+            title, rest = subject, body
+        return Message(subject, title, rest, is_request=True, is_foreign=True)
+    if "/pulls/" in body and _GITEA.search(body):
+        return Message(subject, _SQUASHED.sub("", subject).rstrip() or subject, body, is_foreign=True)
+    return None
 
 
 def _split(text: str) -> tuple[str, str]:

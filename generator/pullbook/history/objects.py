@@ -31,16 +31,18 @@ def tree_of(clone: Clone, commit: str) -> dict[str, str] | None:
     return None
 
 
-def sizes(clone: Clone) -> dict[str, int]:
-    """The size of every object that the clone has. Asking about one that it lacks can end git."""
-    arguments = [
-        "cat-file",
-        "--batch-all-objects",
-        "--unordered",
-        "--batch-check=%(objectname) %(objectsize)",
-    ]
-    rows = (row.decode().partition(" ") for row in clone.stream(arguments, separator=b"\n") if row)
-    return {name: int(size) for name, _, size in rows}
+def sizes(clone: Clone, ids: Iterable[str]) -> dict[str, int]:
+    """The size of each of these objects that the clone has, and perhaps of others."""
+
+    def listed(*options: str, request: str = "") -> dict[str, int]:
+        arguments = ["cat-file", "--batch-check=%(objectname) %(objectsize)", "--buffer", *options]
+        rows = (row.decode().partition(" ") for row in clone.stream(arguments, request, b"\n"))
+        return {name: int(size) for name, _, size in rows if size.isdigit()}
+
+    try:
+        return listed(request="".join(f"{name}\n" for name in ids))
+    except GitError:  # older versions of git end at an object that a partial clone lacks
+        return listed("--batch-all-objects", "--unordered")
 
 
 def file_changes(clone: Clone, steps: Iterable[Step]) -> Iterator[list[FileChange]]:
@@ -78,7 +80,7 @@ class BlobReader:
             process.communicate()
 
     def read(self, blob: str) -> bytes | None:
-        """A blob's bytes, by its id. None if the clone lacks it, or it is larger than `largest`."""
+        """A blob's bytes, by its id or as `commit:path`. None if it is missing or too large."""
         requests, answers = self._process.stdin, self._process.stdout
         assert requests is not None and answers is not None
         requests.write(f"{blob}\n".encode())

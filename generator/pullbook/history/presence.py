@@ -10,11 +10,6 @@ from pullbook.history.relations import Relations
 from pullbook.model import Event
 
 
-class Presence(NamedTuple):
-    present: int  # a mask of the tips that have the change
-    events: tuple[Event, ...]
-
-
 class _Act(NamedTuple):
     occurrence: Occurrence
     brings: bool  # otherwise it takes the change away
@@ -45,13 +40,11 @@ class PresenceFinder:
         self._bits = {position: bit for bit, position in enumerate(spanning)}
         self._descendants = graph.reach(list(self._bits))
 
-    def of(self, change: Change) -> Presence:
+    def mask_of(self, change: Change) -> int:
         """A tip has a change if it has some copy of it, and no revert that descends from that copy."""
         acts = self._acts[change]
         if len(acts) == 1:  # nearly every change lands once, and that is all
-            return Presence(
-                self._masks[change.landing.carrier], (self._event("landed", change.landing, change),)
-            )
+            return self._masks[change.landing.carrier]
         reverts = [act.occurrence for act in acts if not act.brings]
         present = 0
         for copy in (act.occurrence for act in acts if act.brings):
@@ -60,9 +53,12 @@ class PresenceFinder:
                 if self._precedes(copy, revert):
                     standing &= ~self._masks[revert.carrier]
             present |= standing
-        return Presence(present, tuple(self._events(change, acts, bool(reverts))))
+        return present
 
-    def _events(self, change: Change, acts: Sequence[_Act], ever_reverted: bool) -> Iterator[Event]:
+    def events_of(self, change: Change) -> Iterator[Event]:
+        """Each commit that gave some tip the change, or took it away."""
+        acts = self._acts[change]
+        ever_reverted = not all(act.brings for act in acts)
         for index, (occurrence, brings) in enumerate(acts):
             earlier = (acts[before] for before in range(index - 1, -1, -1))
             if ever_reverted:
@@ -71,15 +67,15 @@ class PresenceFinder:
                 last = next((act for act in earlier if act.occurrence.chain is occurrence.chain), None)
             had = last.brings if last else None
             if occurrence is change.landing:
-                yield self._event("landed", occurrence, change)
+                yield self.event("landed", occurrence, change)
             elif brings and not had:
-                yield self._event("picked" if had is None else "restored", occurrence, change)
+                yield self.event("picked" if had is None else "restored", occurrence, change)
             elif had and not brings:
-                yield self._event("reverted", occurrence, change)
+                yield self.event("reverted", occurrence, change)
 
-    def _event(
+    def event(
         self,
-        what: Literal["landed", "picked", "reverted", "restored"],
+        what: Literal["landed", "picked", "reverted", "restored", "included"],
         occurrence: Occurrence,
         change: Change,
     ) -> Event:

@@ -1,81 +1,147 @@
 """Read a clone: choose its branches and releases, load their commits, and trace each change."""
 
 import difflib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from datetime import timedelta
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from pullbook.history.contents import LARGEST_FILE, NO_CONTENTS, Contents, read_contents
 from pullbook.history.git import Clone, GitError
-from pullbook.history.graph import Graph
+from pullbook.history.graph import Graph, utc
 from pullbook.history.landings import find_landings
+from pullbook.history.lines import LineSearch
+from pullbook.history.objects import BlobReader
+from pullbook.history.trace import Trace
 from pullbook.model import History, Landing, Release, Repository
 from pullbook.output.cache import cached, digest
-from pullbook.problems import Problem
+from pullbook.problems import Problem, Severity
 from pullbook.progress import Progress
-from pullbook.releases.order import oldest_first
-from pullbook.releases.tags import family_of, line_of, release_tags
+from pullbook.releases.order import lines_of, oldest_first, predecessors
+from pullbook.releases.tags import Choice, choose_releases, pattern_for, read_tags
 from pullbook.settings import HistorySource
 
 Item = TypeVar("Item")
 
 _REPORT_EVERY = 2000
+_MOST_EXAMPLES = 4
+_BEFORE_SINCE = timedelta(days=120)
 
 
 class _Refs(NamedTuple):
+    """All that a history follows from, with its settings."""
+
     branches: dict[str, str]
-    tags: dict[str, str]
+    tags: dict[str, tuple[str, int | None]]
+    asked: dict[str, str]
     is_shallow: bool
+    extent: str
 
 
 def read_clone(
-    source: HistorySource, clone: Clone, place: str, progress: Progress, cache: Path | None
+    source: HistorySource, clone: Clone, progress: Progress, cache: Path | None, asked: Mapping[str, str]
 ) -> History:
     """Trace a clone's history, unless `cache` has it for the same refs and settings."""
-    refs = _Refs(_listed_branches(source, clone), clone.tags(), clone.is_shallow())
-    return cached(
-        cache and cache / "history",
-        digest(source, refs),
-        lambda: _trace(source, clone, refs, place, progress),
+    refs = _Refs(
+        _listed_branches(source, clone), clone.tags(), dict(asked), clone.is_shallow(), clone.extent()
     )
+    file = cache and cache / ("history-as-asked" if asked else "history")
+    return cached(file, digest(source, refs), lambda: _read(source, clone, refs, progress, cache))
 
 
-def _trace(source: HistorySource, clone: Clone, refs: _Refs, place: str, progress: Progress) -> History:
-    branches, every_tag, is_shallow = refs
-    problems = []
-    if is_shallow:
-        advice = "Run `git fetch --unshallow --tags` in it, or check out with `fetch-depth: 0`."
-        problems.append(
-            Problem(place, f"the clone is shallow, so releases may be wrong. {advice}", "warning")
-        )
-    tags = release_tags(every_tag, source.tags)
-    if every_tag and not tags:
-        cause = f"none of its tags, such as {max(every_tag)!r}, counts as a release"
-        problems.append(Problem(place, f"{cause}. Set `tags` to a pattern that matches them.", "notice"))
-    if source.tags is None and len(families := {family_of(tag, source.name): tag for tag in tags}) > 1:
-        examples = ", ".join(sorted(families.values())[:4])
-        message = (
-            f"tags of several families count as releases, such as {examples}. If some are not, set `tags`."
-        )
-        problems.append(Problem(place, message, "notice"))
-    commits = clone.commits([*branches.values(), *tags.values()])
+def _read(
+    source: HistorySource, clone: Clone, refs: _Refs, progress: Progress, cache: Path | None
+) -> History:
+    times = clone.times(commit for commit, _ in refs.tags.values())
+    tagged = {tag: utc(times[commit]) for tag, (commit, _) in refs.tags.items() if commit in times}
+    choice = choose_releases(tagged, source.name, source.tags)
+    tags = (refs.tags[tag][0] for tag in (*choice.releases, *choice.prereleases))
+    commits = clone.commits([*refs.branches.values(), *refs.asked.values(), *tags])
     graph = Graph(_counted(commits, f"Reading the commits of {source.name}", progress))
-    repository = Repository(
+    repository = _repository(source, refs, choice, tagged, graph)
+
+    trace = Trace(graph, repository)
+    contents = NO_CONTENTS
+    if source.contents:
+        # A change that landed shortly before `since` can be what a later commit copies or reverts.
+        start = (source.since - _BEFORE_SINCE).isoformat() if source.since and source.since.year > 1 else ""
+        positions = [
+            position for position in sorted(trace.commits.owners) if graph.time_of(position) >= start
+        ]
+        contents = read_contents(clone, graph, positions, source.name, progress, cache)
+    progress(f"Comparing the releases of {source.name}", 0, None)
+    with BlobReader(clone, LARGEST_FILE) as blobs:
+        search = LineSearch(clone, graph, blobs, cache, refs.extent if contents.unread else "")
+        trace.relate(contents, search)
+        search.save()
+
+    repository = replace(repository, unread=contents.unread)
+    traced = _counted(find_landings(trace, repository), f"Tracing the changes of {source.name}", progress)
+    problems = (
+        Problem(f"history of {source.repo}", *said) for said in _problems(source, refs, choice, contents)
+    )
+    return replace(_divided(repository, traced, source), problems=tuple(problems))
+
+
+def _repository(
+    source: HistorySource, refs: _Refs, choice: Choice, tagged: Mapping[str, str], graph: Graph
+) -> Repository:
+    def releases_of(names: Sequence[str]) -> tuple[Release, ...]:
+        ordered = oldest_first({name: tagged[name] for name in names}, source.name)
+        dates = {name: utc(made) if (made := refs.tags[name][1]) else tagged[name] for name in ordered}
+        lines = lines_of(dates, source.name)
+        return tuple(Release(name, refs.tags[name][0], date, lines[name]) for name, date in dates.items())
+
+    releases = releases_of(choice.releases)
+    masks = graph.reach([graph.positions[release.commit] for release in releases])
+    bits = {release: bit for bit, release in enumerate(releases)}
+    return Repository(
         host=source.host,
         repo=source.name,
-        branches=tuple(branches),
-        releases=oldest_first(
-            Release(tag, commit, graph.time_of(graph.positions[commit]), line_of(tag))
-            for tag, commit in tags.items()
-            if commit in graph.positions  # a tag can point at a tree
+        branches=tuple(refs.branches),
+        releases=releases,
+        as_of=utc(max(commit.time for commit in graph.commits)),
+        previous=tuple(
+            predecessors(
+                releases, source.name, lambda a, b: bool(masks[graph.positions[b.commit]] >> bits[a] & 1)
+            )
         ),
-        as_of=graph.time_of(max(range(len(graph.commits)), key=lambda p: graph.commits[p].time)),
+        prereleases=releases_of(choice.prereleases),
+        tips=tuple((refs.branches | refs.asked).items()),
+        passed_over=len(choice.passed_over),
     )
-    traced = find_landings(graph, repository, list(branches.values()))
-    history = _divided(
-        repository, _counted(traced, f"Tracing the changes of {source.name}", progress), source
-    )
-    return replace(history, problems=tuple(problems))
+
+
+def _problems(
+    source: HistorySource, refs: _Refs, choice: Choice, contents: Contents
+) -> Iterator[tuple[str, Severity]]:
+    if refs.is_shallow:
+        advice = "Run `git fetch --unshallow --tags` in it, or check out with `fetch-depth: 0`."
+        yield f"the clone is shallow, so releases may be wrong. {advice}", "warning"
+    if passed := choice.passed_over:
+        count = "1 tag was" if len(passed) == 1 else f"{len(passed):,} tags were"
+        wider = pattern_for([*choice.releases, *passed[-_MOST_EXAMPLES:]])
+        narrower = f" To leave them out, set `tags: '{pattern_for(choice.releases)}'`." * bool(
+            choice.releases
+        )
+        yield (
+            f"{count} passed over, such as {passed[-1]!r}. To count them, set `tags: '{wider}'`.{narrower}",
+            "notice",
+        )
+    elif source.tags and refs.tags and not choice.releases:
+        cause = f"none of its tags, such as {max(refs.tags)!r}, counts as a release"
+        yield f"{cause}. Set `tags` to a pattern that matches them.", "notice"
+    families = {
+        tag.family: tag.name
+        for tag in read_tags(dict.fromkeys(choice.releases, utc(0)), source.name).values()
+    }
+    if source.tags is None and len(families) > 1:
+        examples = sorted(families.values())[:_MOST_EXAMPLES]
+        advice = f"To keep one family, set `tags`, as in `tags: '{pattern_for(choice.releases[-1:])}'`."
+        yield f"tags of several families count as releases, such as {', '.join(examples)}. {advice}", "notice"
+    if source.contents and source.is_remote and contents.unread is None:
+        yield "its clone has no files yet, so only messages were read. Run `pullbook sync`.", "notice"
 
 
 def _divided(
@@ -83,10 +149,10 @@ def _divided(
 ) -> History:
     since = source.since.isoformat() if source.since else ""
     listed, spare, left_out = list[Landing](), list[Landing](), set[tuple[str, ...]]()
-    for landing, is_pick in traced:
+    for landing, is_folded in traced:
         is_old = (landing.record.merged_at or "") < since
-        (spare if is_pick or is_old else listed).append(landing)
-        if is_old and not is_pick and (landing.releases or landing.branches):
+        (spare if is_folded or is_old else listed).append(landing)
+        if is_old and not is_folded and (landing.releases or landing.branches):
             left_out.add(landing.releases)
     repository = replace(repository, since=since or None, left_out=tuple(map(frozenset, sorted(left_out))))
     return History(repository, tuple(listed), spare=tuple(spare))
@@ -103,8 +169,9 @@ def _listed_branches(source: HistorySource, clone: Clone) -> dict[str, str]:
     for name in names:
         if name not in tips:
             nearest = difflib.get_close_matches(name, tips, n=1, cutoff=0)[0]
+            fetch = "Run `pullbook sync`" if source.is_remote else "Fetch it"
             raise GitError(
-                f"it has no branch {name!r}. Fetch it, or correct `branches`; the nearest is {nearest!r}."
+                f"it has no branch {name!r}. {fetch}, or correct `branches`; the nearest is {nearest!r}."
             )
     return {name: tips[name] for name in names}
 

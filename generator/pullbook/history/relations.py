@@ -1,13 +1,13 @@
 """What each occurrence does to other changes: brings them to its chain, or takes them away."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from pullbook.history.graph import Graph
 from pullbook.history.occurrences import Change, Occurrence
 from pullbook.history.resolve import Match
+from pullbook.history.same_patch import PatchIndex
 from pullbook.history.statements import Verb
 from pullbook.history.targets import CommitIndex
 
@@ -24,22 +24,22 @@ class Relation(NamedTuple):
 class Relations:
     owners: Mapping[int, Occurrence]  # of each commit
     of: dict[Occurrence, dict[Change, Relation]] = field(default_factory=dict)
-    copies: set[Occurrence] = field(default_factory=set)  # those that are nothing but picks of other changes
-    sources: dict[Occurrence, list[int]] = field(default_factory=dict)  # the commits that each one copies
+    copied: dict[int, set[int]] = field(default_factory=dict)  # for each commit that is a copy, of which
 
 
 def trace_relations(
-    graph: Graph, repo: str, occurrences: Sequence[Occurrence], masks: Sequence[int]
+    occurrences: Sequence[Occurrence], messages: CommitIndex, patches: PatchIndex
 ) -> Relations:
     """Work out what every occurrence reverts, re-lands or backports."""
-    tracer = _Tracer(CommitIndex(graph, repo, occurrences, masks))
+    tracer = _Tracer(messages, patches)
     for occurrence in occurrences:
         tracer.trace(occurrence)
     return tracer.relations
 
 
 class _Tracer:
-    def __init__(self, index: CommitIndex) -> None:
+    def __init__(self, index: CommitIndex, patches: PatchIndex) -> None:
+        self._patches = patches
         self.relations = Relations(index.owners)
         self._index = index
         self._of_piece: dict[int, dict[Change, Relation]] = {}
@@ -50,10 +50,8 @@ class _Tracer:
     def trace(self, occurrence: Occurrence) -> None:
         """Occurrences must come in the graph's order, since one inherits the relations of what it names."""
         relations: dict[Change, Relation] = {}
-        picks = set()
-        sources: dict[int, int] = {}
         for position in (*occurrence.pieces, occurrence.position):
-            for match in self._index.matches(position):
+            for match in self._matches(occurrence, position):
                 verb, other = match.verb, self._index.owners[match.target]
                 if other is occurrence and verb != "backports":
                     # Inside one pull request, a commit that reverts another cancels what that one did.
@@ -63,20 +61,23 @@ class _Tracer:
                     _add(relations, done)
                     if position != occurrence.position:
                         _add(self._of_piece.setdefault(position, {}), done)
-                    if _is_whole_pick(done[other.change]):
-                        picks.add(position)
-                    if verb == "backports" and match.certain and not match.partial:
-                        sources[position] = match.target
-        self._note_copy(occurrence, picks, sources)
+                    if done[other.change].verb == "backports" and not match.partial:
+                        self.relations.copied.setdefault(position, set()).add(match.target)
         if relations or occurrence.change in self._last_revert:
             self._record(occurrence, relations)
 
-    def _note_copy(self, occurrence: Occurrence, picks: set[int], sources: Mapping[int, int]) -> None:
-        """`picks` are its commits that complete a change's backport, and `sources` all that copy a commit."""
-        if sources and (occurrence.position in sources or sources.keys() >= set(occurrence.pieces)):
-            self.relations.sources[occurrence] = list(sources.values())
-        if picks and (occurrence.position in picks or (picks | sources.keys()).issuperset(occurrence.pieces)):
-            self.relations.copies.add(occurrence)
+    def _matches(self, occurrence: Occurrence, position: int) -> Iterator[Match[int]]:
+        """What a commit's message says, and then whatever more its patch shows."""
+        said = self._index.matches(occurrence, position)
+        shown = list(self._patches.matches(position))
+        proven = {(match.verb, self._index.owners[match.target]) for match in shown}
+        sure = [m for m in said if m.certain and not m.partial]
+        yield from (m for m in said if m in sure or (m.verb, self._index.owners[m.target]) not in proven)
+        named = {self._index.owners[match.target].change for match in sure}
+        verbs = {match.verb for match in sure}
+        for match in shown:
+            if match.verb not in verbs and self._index.owners[match.target].change not in named:
+                yield match
 
     def _relations_of_naming(self, occurrence: Occurrence, match: Match[int]) -> dict[Change, Relation]:
         verb, other = match.verb, self._index.owners[match.target]
@@ -124,9 +125,6 @@ class _Tracer:
         if len({piece for piece, _ in here}) < len(whole.pieces):
             return False
         gathered[:] = [pair for pair in gathered if pair not in here]
-        contributors = [by for _, by in here]
-        if verb == "backports":
-            self.relations.copies.update(other for other in contributors if not other.pieces)
         return True
 
     def _already_has(self, occurrence: Occurrence, other: Occurrence) -> bool:
@@ -149,10 +147,6 @@ def _add(relations: dict[Change, Relation], more: Mapping[Change, Relation]) -> 
         earlier = relations.get(change)
         if not earlier or (not relation.partial and (earlier.verb != relation.verb or not earlier.certain)):
             relations[change] = relation
-
-
-def _is_whole_pick(relation: Relation) -> bool:
-    return relation.verb == "backports" and not relation.partial
 
 
 def _inherit(relations: Mapping[Change, Relation], verb: Verb, match: Match[int]) -> dict[Change, Relation]:

@@ -47,13 +47,27 @@ class CommitIndex:
                 self._copies[occurrence.change].append(occurrence.position)
         self._plain_picks = self._find_plain_picks()
 
-    def matches(self, position: int) -> list[Match[int]]:
-        """What one commit reverts, re-lands or backports. Each target is a commit that has an owner."""
-        matches = list(resolve(self._statements(self.owners[position], position), position, self))
+    def matches(self, owner: Occurrence, position: int) -> list[Match[int]]:
+        """What one commit's message reverts, re-lands or backports. Each target is a commit with an owner."""
+        matches = list(resolve(self._statements(owner, position), position, self))
         if position in self._plain_picks and not any(m.exact and m.verb == "backports" for m in matches):
             how = "has the same subject, author and author's date"
             matches.append(Match("backports", self._plain_picks[position], how))
         return matches
+
+    def seniority(self, position: int) -> tuple[bool, int, int]:
+        """The least of equal commits is the original: a listed branch's, even if a release was sooner."""
+        tip = self.owners[position].chain.tip
+        return (True, 0, position) if tip.line else (False, tip.bit, position)
+
+    def subject_of(self, position: int) -> str:
+        """A change's title, or the first line of one of its pieces."""
+        owner = self.owners[position]
+        return (
+            owner.message.title
+            if position == owner.position
+            else self._graph.commits[position].message.partition("\n")[0]
+        )
 
     def may_precede(self, earlier: int, later: int) -> bool:
         """True of every ancestor, and of little else: whatever has `later` has `earlier` too."""
@@ -127,7 +141,6 @@ class CommitIndex:
         """A `git cherry-pick` with no note still keeps its original's subject, author and author's date."""
         originals: dict[tuple[str, str, str], int] = {}
         picks = {}
-        # A copy on a listed branch counts as the original, even if a release had it sooner.
         for position, occurrence in sorted(self.owners.items(), key=_branches_first):
             commit = self._graph.commits[position]
             authorship = (commit.written, commit.author_email, commit.message.partition("\n")[0])
@@ -157,11 +170,8 @@ class CommitIndex:
 
     def _each_title(self) -> Iterator[tuple[str, int]]:
         for position, occurrence in self.owners.items():
-            if position != occurrence.position:
-                yield self._graph.commits[position].message.partition("\n")[0], position
-                continue
-            yield occurrence.message.title, position
-            if occurrence.message.is_request:
+            yield self.subject_of(position), position
+            if position == occurrence.position and occurrence.message.is_request:
                 yield occurrence.message.subject, position
 
 

@@ -6,9 +6,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from pullbook.github import RepoKey
-from pullbook.model.link import Link
 from pullbook.model.record import Key, Kind, Record
-from pullbook.model.repository import Event, Repository
+from pullbook.model.repository import Presence, Repository
 from pullbook.problems import Problem
 
 
@@ -33,7 +32,7 @@ class OwnMerge:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Entry:
+class Entry(Presence):
     """Everything known about one pull request."""
 
     key: Key
@@ -47,15 +46,12 @@ class Entry:
     sources: tuple[str, ...] = ()
     releases: tuple[str, ...] | None = None  # oldest first; None without a history, () if unreleased
     reverted: bool | None = None
-    branches: tuple[str, ...] = ()
-    originals_in: tuple[str, ...] = ()  # so moving to one of these releases does not lose it
-    events: tuple[Event, ...] = ()
     own_merge: OwnMerge | None = None
-    links: tuple[Link, ...] = ()
+    first_in_family: str | None = None  # set when a question is about one family of tags
 
     @property
     def first_release(self) -> str | None:
-        return self.releases[0] if self.releases else None
+        return self.first_in_family or (self.releases[0] if self.releases else None)
 
     @property
     def landed_on(self) -> str | None:

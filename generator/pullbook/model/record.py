@@ -91,6 +91,9 @@ class Record:
     checks_summary: str | None = None  # "2 of 3 checks passed"
     checks_commit: str | None = None  # the commit that a Checks tab shows, which is not the merge commit
     deployments: tuple[Deployments, ...] | None = None
+    files: tuple[str, ...] | None = None  # the paths that it changed, sorted
+    commit_messages: tuple[str, ...] | None = None  # of the commits inside a merge, oldest first
+    foreign_numbers: bool | None = None  # written elsewhere, so a "#7" in it is not this repository's
 
     @property
     def key(self) -> Key:

@@ -5,38 +5,58 @@ from typing import Literal, NamedTuple
 
 from pullbook.github import RepoKey
 from pullbook.model.link import Link
-from pullbook.model.record import Record
+from pullbook.model.record import Key, Record
 from pullbook.problems import Problem
 
 
 class Release(NamedTuple):
     tag: str
     commit: str
-    date: str
+    date: str  # the tag's own if it is annotated, and otherwise its commit's
     line: str  # what its patch releases share: "v2.11" for v2.11.1
 
 
 class Event(NamedTuple):
     """One commit that changed whether some branch or release has an entry."""
 
-    what: Literal["landed", "picked", "reverted", "restored"]
+    what: Literal["landed", "picked", "reverted", "restored", "included"]
     at: str
     commit: str
     where: str  # a listed branch, or else the first release that reaches the commit
     by: int | None = None  # the pull request that did it, when that is another one
 
 
+class Share(NamedTuple):
+    """Releases, branches or commits that have only some of a change."""
+
+    where: tuple[str, ...]
+    has: int
+    total: int
+    unit: Literal["commit", "line"]
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Landing:
+class Presence:
+    """Where a change is. Entries and landings both have these."""
+
+    branches: tuple[str, ...] = ()  # the listed ones that have it now
+    others: tuple[str, ...] = ()  # the pre-releases, and the commits that were asked about, that have it
+    originals_in: tuple[str, ...] = ()  # whichever of all those have its work as another entry's
+    shares: tuple[Share, ...] = ()
+    is_copy: bool = False  # of the whole of another change, which is the one to list
+    copies: tuple[Key, ...] = ()  # its copies that are not entries themselves
+    commit_ids: tuple[str, ...] = ()  # of the commits inside it, and of its copies
+    events: tuple[Event, ...] = ()
+    links: tuple[Link, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Landing(Presence):
     """What a history says about one entry."""
 
     record: Record
     releases: tuple[str, ...]  # every tag that has it, oldest first
     reverted: bool
-    branches: tuple[str, ...] = ()  # the listed ones that have it now
-    originals_in: tuple[str, ...] = ()  # for a cherry-pick, the tags that have what it copies
-    events: tuple[Event, ...] = ()
-    links: tuple[Link, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -50,6 +70,16 @@ class Repository:
     as_of: str  # the time of its newest commit
     since: str | None = None
     left_out: tuple[frozenset[str], ...] = ()  # the distinct sets of releases of what landed before `since`
+    previous: tuple[str | None, ...] = ()  # for each release, the tag that it is compared with
+    prereleases: tuple[Release, ...] = ()  # those that no final release has overtaken
+    tips: tuple[tuple[str, str], ...] = ()  # the commit of each branch, and of each name that was asked about
+    passed_over: int = 0  # tags that name no version
+    unread: int | None = None  # commits whose contents the clone lacks; None if no contents were read
+
+    def commit_of(self, name: str) -> str:
+        """The commit of a release, a listed branch, or a name that was asked about."""
+        tags = {release.tag: release.commit for release in (*self.prereleases, *self.releases)}
+        return (dict(self.tips) | tags)[name]
 
     @property
     def key(self) -> RepoKey:

@@ -49,6 +49,12 @@ def keep(file: Path, value: Any) -> None:
         stream.writelines((body, _seal(body)))
 
 
+def keep_if_able(file: Path, value: Any) -> None:
+    """Like `keep`, but a question can be asked of a folder that is read-only."""
+    with suppress(PullbookError):
+        keep(file, value)
+
+
 def recall(file: Path) -> Any:
     """Return the value that `keep` stored, or None."""
     try:
@@ -65,8 +71,7 @@ def cached(file: Path | None, inputs: bytes, make: Callable[[], Value]) -> Value
     if not kept or kept[0] != inputs:
         kept = inputs, make()
         if file:
-            with suppress(PullbookError):  # a question can be asked of a folder that is read-only
-                keep(file, kept)
+            keep_if_able(file, kept)
     return kept[1]
 
 

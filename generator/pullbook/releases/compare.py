@@ -4,14 +4,13 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from pullbook.model import Entry, Repository
-from pullbook.releases.order import predecessors
 
-# Whether a release has an entry: "1" if it does, "~" if it has only what the entry copies, "0" if neither.
+# Whether a release has an entry: "1" if it does, "~" if it has the work as another entry's, "0" if neither.
 Mark = Literal["1", "~", "0"]
 
 # By an entry's marks before and after the move. The browser's upgrade.js is tested against this.
-_GAINED = {("0", "1"), ("~", "1")}
-_LOST = {("1", "0")}
+_GAINED = ("0", "1")
+_LOST = ("1", "0")
 
 
 class Comparison(NamedTuple):
@@ -25,9 +24,11 @@ class Comparison(NamedTuple):
 
 
 def marks(entry: Entry) -> dict[str | None, Mark]:
-    """The entry's mark in each release that has anything of it."""
-    known: dict[str | None, Mark] = dict.fromkeys(entry.originals_in, "~")
-    known.update(dict.fromkeys(entry.releases or (), "1"))
+    """The entry's mark in each release, branch and commit that has it."""
+    known: dict[str | None, Mark] = dict.fromkeys(
+        (*(entry.releases or ()), *entry.branches, *entry.others), "1"
+    )
+    known.update(dict.fromkeys(entry.originals_in, "~"))
     return known
 
 
@@ -38,7 +39,7 @@ def compare(repository: Repository, entries: Iterable[Entry], old: str | None, n
 
 def compare_each(repository: Repository, entries: Sequence[Entry]) -> list[Comparison]:
     """What is unreleased, and then each release against the one before it, newest first."""
-    spans = zip(predecessors(repository), (release.tag for release in repository.releases), strict=True)
+    spans = zip(repository.previous, (release.tag for release in repository.releases), strict=True)
     released = _filled([Comparison(repository, old, new, [], []) for old, new in spans], entries)
     waiting = [entry for entry in entries if not entry.releases and entry.status == "merged"]
     return [Comparison(repository, None, None, waiting, []), *reversed(released)]
@@ -48,7 +49,7 @@ def _filled(comparisons: list[Comparison], entries: Iterable[Entry]) -> list[Com
     # Entries share few distinct sets of releases, so each set is worked out once.
     lists: dict[object, list[list[Entry]]] = {}
     for entry in entries:
-        alike = entry.releases, entry.originals_in, entry.branches
+        alike = entry.releases, entry.branches, entry.others, entry.originals_in
         if alike not in lists:
             lists[alike] = list(_lists_of(entry, comparisons))
         for members in lists[alike]:
@@ -59,8 +60,6 @@ def _filled(comparisons: list[Comparison], entries: Iterable[Entry]) -> list[Com
 def _lists_of(entry: Entry, comparisons: Sequence[Comparison]) -> Iterable[list[Entry]]:
     known = marks(entry)
     for repository, old, new, gained, lost in comparisons:
-        after = known.get(new, "0") if new else "1" if repository.branches[0] in entry.branches else "0"
-        if (known.get(old, "0"), after) in _GAINED:
-            yield gained
-        elif (known.get(old, "0"), after) in _LOST:
-            yield lost
+        move = known.get(old, "0"), known.get(new or repository.branches[0], "0")
+        if move in (_GAINED, _LOST):
+            yield gained if move == _GAINED else lost

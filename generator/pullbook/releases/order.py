@@ -1,38 +1,71 @@
 """Every order that releases are put in."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import lru_cache
 
 from pullbook.model import Release, Repository
-from pullbook.releases.tags import family_of, version_of
+from pullbook.releases.tags import Tag, read_tags
 
 
-def oldest_first(releases: Iterable[Release]) -> tuple[Release, ...]:
-    """Sort releases by date, and then by version."""
-    return tuple(sorted(releases, key=lambda release: (release.date, version_of(release.tag), release.tag)))
+def oldest_first(commit_times: Mapping[str, str], repo: str) -> list[str]:
+    """Sort tags by their commit's time, and then by version. A tag itself may have been made long after."""
+    tags = read_tags(commit_times, repo)
+    return sorted(commit_times, key=lambda name: (commit_times[name], tags[name].rank, name))
 
 
-def by_line(repository: Repository) -> list[Release]:
-    """The releases with each line's together, since a late patch of an old line is not the newest."""
-    lines = list(dict.fromkeys(release.line for release in repository.releases))
-    return sorted(repository.releases, key=lambda release: lines.index(release.line))
+@lru_cache(maxsize=64)
+def tags_of(releases: tuple[Release, ...], repo: str) -> dict[str, Tag]:
+    """Each release's family and version."""
+    return read_tags({release.tag: release.date for release in releases}, repo)
 
 
-def latest(repository: Repository) -> Release:
-    """The highest version in the family of the newest release."""
-    family = family_of(repository.releases[-1].tag, repository.repo)
-    alike = (r for r in repository.releases if family_of(r.tag, repository.repo) == family)
-    return max(alike, key=lambda release: version_of(release.tag))
+def by_version(repository: Repository) -> list[Release]:
+    """The releases from lowest to highest, family by family, so that the latest release is near the end."""
+    tags = tags_of(repository.releases, repository.repo)
+    newest = {tags[release.tag].family: place for place, release in enumerate(repository.releases)}
+    return sorted(repository.releases, key=lambda r: (newest[tags[r.tag].family], tags[r.tag].rank))
 
 
-def predecessors(repository: Repository) -> Iterator[str | None]:
-    """The highest lower version of each one's family, so v2.10.1 follows v2.10 even if v2.11 came between."""
-    known = [(family_of(r.tag, repository.repo), version_of(r.tag), r.tag) for r in repository.releases]
-    for position, (family, version, _) in enumerate(known):
-        lower = [other for other in known[:position] if other[0] == family and other[1] < version]
-        yield max(lower)[2] if lower else known[position - 1][2] if position else None
+def latest(repository: Repository, beside: str | None = None) -> Release | None:
+    """The highest final release in the family of the tag `beside`, or else in that of the newest release."""
+    tags = tags_of(repository.releases, repository.repo)
+    finals = [release for release in by_version(repository) if tags[release.tag].is_final]
+    family = [
+        release for release in finals if beside in tags and tags[release.tag].family == tags[beside].family
+    ]
+    return (family or finals)[-1] if finals else None
 
 
-def first_in_each_line(repository: Repository, tags: Sequence[str]) -> list[Release]:
+def predecessors(
+    releases: tuple[Release, ...], repo: str, descends: Callable[[Release, Release], bool]
+) -> Iterator[str | None]:
+    """For each release, the one to compare it with. `descends(a, b)` is whether `a` has `b`'s commit.
+
+    That is the highest lower version of its family, so v2.10.1 follows v2.10 even if v2.11 came between.
+    Within that one's line an ancestor is better, so v60.0 follows v59.0 rather than v59.1.
+    """
+    tags = tags_of(releases, repo)
+    last = {tags[release.tag].family: place for place, release in enumerate(releases)}
+    ranks = {rank: step for step, rank in enumerate(sorted({tag.rank for tag in tags.values()}))}
+    height = {name: ranks[tag.rank] for name, tag in tags.items()}  # plain numbers compare far faster
+    for place, release in enumerate(releases):
+        own = tags[release.tag]
+        lower = [
+            r
+            for r in releases[:place]
+            if height[r.tag] < height[own.name] and tags[r.tag].family == own.family
+        ]
+        lower.sort(key=lambda r: (height[r.tag], tags[r.tag].variant == own.variant), reverse=True)
+        if lower:
+            near = (r for r in lower if r.line == lower[0].line)
+            yield next((r for r in near if descends(release, r)), lower[0]).tag
+        else:  # a family can carry on from one that has ended
+            ended = (r for r in reversed(releases[:place]) if last[tags[r.tag].family] < place)
+            yield next((r.tag for r in ended if r.commit != release.commit), None)
+
+
+def first_in_each_line(repository: Repository, tags: Iterable[str]) -> list[Release]:
     """The earliest of `tags` in each release line, oldest first."""
     having = set(tags)
     firsts: dict[str, Release] = {}
@@ -40,3 +73,20 @@ def first_in_each_line(repository: Repository, tags: Sequence[str]) -> list[Rele
         if release.tag in having:
             firsts.setdefault(release.line, release)
     return list(firsts.values())
+
+
+def lines_of(dates: Mapping[str, str], repo: str) -> dict[str, str]:
+    """Each tag's line: what its patch releases share, as `v2.11` for `v2.11.1`.
+
+    Where minor versions are the patches, as v58.2 came out after v59.0, the line is `v58`.
+    """
+    tags = read_tags(dates, repo)
+    short = [tags[name] for name in dates if len(tags[name].version.release) <= 2 and not tags[name].serial]
+    highest: dict[str, Tag] = {}
+    late = 0
+    for tag in short:
+        top = highest[tag.family] = max(highest.get(tag.family, tag), tag, key=lambda other: other.rank)
+        late += tag.version.minor > 0 and tag.version.major < top.version.major
+    by_major = late > 0 and len(short) > len(dates) * 0.8
+    line = re.compile(r".*?\d+(?=\.\d|$)" if by_major else r".*?\d+[._]\d+")
+    return {name: found[0] if (found := line.match(name)) else name for name in dates}

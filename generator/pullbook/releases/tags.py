@@ -1,51 +1,155 @@
-"""Which tags are releases, and the family, version and line that each one names."""
+"""Read a tag as its project meant it: a family, a version, and whether it is final."""
 
 import re
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from packaging.version import Version
 
 from pullbook.github import bare_name
-from pullbook.text import clean_line
 
-# v2.11, 1.4.0, v15, core_v0.16.0, v2.27.3-1, llvmorg-17.0.1, release/3.1, pkg@1.2.3, v0.6.1.post1
-_FINAL_VERSION = re.compile(
-    r"v\d{1,4}|(?P<name>(?:rel|releases?)/|[a-z@][\w@.-]{0,60}?[-_@])?[vr]?"
-    r"\d+(?:\.\d+)+(?:-\d+(?:\.\d+)*)?(?:\.?post\d+|[.-](?:final|release))?",
+# v2.11, core_v0.16.0, @octo/core@1.0.0, sdk/v1.2.0, go1.21, curl-8_5_0, v15, 2024-01-15
+_TAG = re.compile(
+    r"(?P<name>|[a-z@][\w@./-]{0,80}?(?<![\d.]))"
+    r"(?P<numbers>20\d\d-[01]\d-[0-3]\d|20\d\d[01]\d[0-3]\d|\d{1,9}(?:\.\d{1,9})+|\d{1,4}(?:_\d{1,4})+"
+    r"|(?:(?<=^v)|(?<=[-_/@]v))\d{1,4})(?!\d)(?P<rest>[^+]*)(?:\+(?P<build>.+))?",
     re.IGNORECASE,
 )
-# nightly-2.1.0, v1.0-rc-1.2
-_NOT_FINAL = re.compile(
-    r"(?<![a-z])(?:alpha|beta|canary|ci|dev|nightly|pre|preview|rc|snapshot|test|tmp)(?![a-z])", re.IGNORECASE
+_PRE_WORDS = "alpha|beta|canary|dev|milestone|next|nightly|preview|pre|rc|snapshot"
+# rc1, -beta.2, a1, .M3
+_PRE = re.compile(
+    rf"(?<![a-z])(?:(?P<word>{_PRE_WORDS})(?![a-z])|(?P<letter>[abm])(?=\.?\d|$))[.-]?(\d{{0,9}})"
 )
-# The "core_v0.16" of core_v0.16.1
-_LINE = re.compile(r".*?\d+\.\d+")
-_DIGITS = re.compile(r"([0-9]+)")
+# .post1, -p2, -hotfix3
+_POST = re.compile(r"[._-]?(?:post|patch|hotfix|rev|[pr])[.-]?(\d{1,9})")
+# The "-1" of v2.27.3-1, and the "-0.23" of 23.04.0-0.23
+_NUMBERED = re.compile(r"-(\d{1,9}(?:\.\d{1,9})*)")
+# -aws, .Final
+_VARIANT = re.compile(r"[._-]?(?:final|release|ga|stable|(?P<word>[a-z][a-z_.-]{0,20}\d{0,3}))")
+# What marks a tag as a tool's, a packager's or someone's own: ciflow/v1.2, debian/1.0-1, v1.0-test
+_NO_RELEASE = re.compile(
+    r"(?<![a-z])(?:archived?|backup|before|branch|broken|ci|ciflow|dirty|old|start|te?mp|test|wip)(?![a-z])"
+    r"|^(?:debian|ubuntu|upstream)/"
+)
+_FIRST_YEAR = 1990
 
 
-def release_tags(tags: Mapping[str, str], pattern: str | None) -> dict[str, str]:
-    """The tags that match `pattern`, or without one those that name a final version."""
-    is_release = _is_final_version if pattern is None else re.compile(pattern).search
-    return {clean_line(tag): commit for tag, commit in tags.items() if is_release(tag)}
+class Tag(NamedTuple):
+    name: str
+    family: str  # in octo/app, `v1.2`, `1.2` and `app-1.2` all have none
+    version: Version
+    serial: tuple[int, ...] = ()  # what follows a hyphen, as in v2.27.3-1
+    variant: str = ""  # a suffix that names no stage, such as "aws"
+    is_final: bool = True
+    era: int = 0  # higher for whichever of calendar and semantic versions its family took up later
+
+    @property
+    def rank(self) -> tuple[int, Version, tuple[int, ...]]:
+        """What tags of one family sort by."""
+        return self.era, self.version, self.serial
 
 
-def family_of(tag: str, repo: str) -> str:
-    """The name before a tag's version. In octo/app, `v1.2`, `1.2` and `app-1.2` all have none."""
-    name = _DIGITS.split(tag.lower().removeprefix(bare_name(repo).lower()))[0]
-    return name.strip("-_@/").removesuffix("v").strip("-_")
+def parse_tag(name: str, repo: str) -> Tag | None:
+    """Read one tag, or what a person typed for one. None if it names no version."""
+    # The repository's own name adds nothing: app-1.2 is v1.2.
+    short = re.sub(rf"^{re.escape(bare_name(repo))}[-_@/]v?(?=\d)", "v", name, flags=re.IGNORECASE)
+    if not (found := _TAG.fullmatch(short)) or _NO_RELEASE.search(short.lower()):
+        return None
+    prefix, rest = found["name"].lower(), found["rest"].lower()
+    numbers = re.sub("[-_]", ".", found["numbers"])
+    build = (
+        "+" + ".".join(words) if (words := re.findall(r"[a-z0-9]+", (found["build"] or "").lower())) else ""
+    )
+    tag = Tag(name, _family(prefix, repo), Version(numbers + build))
+    if pre := _PRE.search(rest) or re.search(rf"(?<![a-z])(?P<word>{_PRE_WORDS})(?![a-z])()()", prefix):
+        stage = {"alpha": "a", "beta": "b", "rc": "rc", None: "a"}.get(pre["word"], ".dev")
+        return tag._replace(version=Version(f"{numbers}{stage}{pre[3] or 0}"), is_final=False)
+    if post := _POST.fullmatch(rest):
+        return tag._replace(version=Version(f"{numbers}.post{post[1]}{build}"))
+    if serial := _NUMBERED.fullmatch(rest):
+        return tag._replace(serial=tuple(map(int, serial[1].split("."))))
+    if variant := _VARIANT.fullmatch(rest):
+        return tag._replace(variant=variant["word"] or "")
+    return None if rest else tag
 
 
-def _is_final_version(tag: str) -> bool:
-    found = _FINAL_VERSION.fullmatch(tag)
-    return found is not None and not _NOT_FINAL.search(found["name"] or "")
+def read_tags(dates: Mapping[str, str], repo: str) -> dict[str, Tag]:
+    """Read a repository's tags, each with its date, in the light of the others.
+
+    One that names no version is given the numbers that it has, so that it still sorts.
+    """
+    tags = [parse_tag(name, repo) or _by_digits(name, repo) for name in sorted(dates, key=dates.__getitem__)]
+    plain = {(tag.family, tag.version): dates[tag.name] for tag in tags if not tag.serial and not tag.variant}
+    padded = {tag.family for tag in tags if re.search(r"(?<![\d.])[1-4]\d\.0[1-9]", tag.name)}  # 23.04
+    eras: dict[str, list[bool]] = {}
+    read = {}
+    for tag in tags:
+        major, year = tag.version.major, int(dates[tag.name][2:4])
+        is_calendar = major >= _FIRST_YEAR or (tag.family in padded and abs(major - year) <= 1)
+        schemes = eras.setdefault(tag.family, [])
+        schemes += [is_calendar] * (is_calendar not in schemes)
+        # npm's v2.0.0-1 comes before v2.0.0. With no such tag after it, the number counts builds.
+        leads_up = bool(tag.serial) and dates[tag.name] <= plain.get((tag.family, tag.version), "")
+        if leads_up:
+            tag = tag._replace(version=Version(f"{tag.version.base_version}.dev{tag.serial[0]}"))
+        read[tag.name] = tag._replace(era=schemes.index(is_calendar), is_final=tag.is_final and not leads_up)
+    return read
 
 
-def line_of(tag: str) -> str:
-    """What a release shares with its patches: `v2.11` for `v2.11.1`."""
-    found = _LINE.match(tag)
-    return found[0] if found else tag
+class Choice(NamedTuple):
+    """What became of each of a repository's tags."""
+
+    releases: list[str]
+    prereleases: list[str]  # only those that no final release has overtaken
+    passed_over: list[str]  # those that name no version, unless a pattern chose among them
 
 
-def version_of(tag: str) -> Version:
-    """The numbers in a tag, as a version that sorts."""
-    return Version(".".join(_DIGITS.findall(tag)) or "0")
+def choose_releases(dates: Mapping[str, str], repo: str, pattern: str | None) -> Choice:
+    """The releases are the tags that match `pattern`, or without one those that name a final version."""
+    tags = read_tags(dates, repo)
+    versions = [tag for tag in tags.values() if parse_tag(tag.name, repo)]
+    if pattern is None:
+        # A suffix that is used once, beside a plain tag of that version, is an experiment or a slip.
+        uses = Counter(re.sub(r"\d+|\+.*", "", tag.name) for tag in versions)
+        plain = {(tag.family, tag.version) for tag in versions if not tag.variant}
+        versions = [
+            tag
+            for tag in versions
+            if not (
+                tag.variant
+                and (tag.family, tag.version) in plain
+                and uses[re.sub(r"\d+|\+.*", "", tag.name)] == 1
+            )
+        ]
+        releases = [tag for tag in versions if tag.is_final]
+    else:
+        releases = [tag for tag in tags.values() if re.search(pattern, tag.name)]
+    chosen = {tag.name for tag in releases}
+    pending = [t.name for t in versions if not t.is_final and t.name not in chosen and _is_ahead(t, releases)]
+    passed_over = sorted(tags.keys() - {tag.name for tag in versions}) if pattern is None else []
+    return Choice([tag.name for tag in releases], pending, passed_over)
+
+
+def pattern_for(tags: Iterable[str]) -> str:
+    """A regular expression for tags of the same shapes as these."""
+    shapes = (re.sub(r"\d+(?:\\\.\d+)*", r"[\\d.]+", re.escape(tag)).replace(r"\-", "-") for tag in tags)
+    return f"^({'|'.join(dict.fromkeys(shapes))})$"
+
+
+def _family(prefix: str, repo: str) -> str:
+    name = re.sub(r"(?:^|(?<=[-_@/.]))(?:v|r|rel|releases?|version)[-_/.]?$", "", prefix)
+    return name.removeprefix(bare_name(repo).lower()).strip("-_@/.")
+
+
+def _by_digits(name: str, repo: str) -> Tag:
+    numbers = ".".join(re.findall(r"[0-9]{1,18}", name)) or "0"
+    return Tag(name, _family(re.split(r"\d", name.lower())[0], repo), Version(numbers))
+
+
+def _is_ahead(tag: Tag, releases: Iterable[Tag]) -> bool:
+    """Whether it is above every release of its line, or with none there, of its family."""
+    releases = list(releases)
+    family = [other for other in releases if other.family == tag.family]
+    line = [other for other in family if other.version.release[:2] == tag.version.release[:2]]
+    return all(other.rank < tag.rank for other in line or family) and bool(family or not releases)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pullbook.github import RepoKey
 from pullbook.model import Entry, Repository
 from pullbook.releases.compare import Mark, marks
-from pullbook.releases.order import by_line
+from pullbook.releases.order import by_version
 from pullbook.search.payload import tabulate
 
 
@@ -25,7 +25,7 @@ def release_tables(
 
 
 def _table(repository: Repository, numbers: list[int], entries: list[Entry]) -> dict[str, object]:
-    releases = by_line(repository)
+    releases = by_version(repository)
     tags = [release.tag for release in releases]
     # Entries far outnumber the combinations of releases that they are in.
     _, places = tabulate((entry.releases or (), entry.originals_in) for entry in entries)

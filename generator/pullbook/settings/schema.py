@@ -85,6 +85,11 @@ class HistorySource(_Block):
         None, description="A regular expression for the tags that are releases. By default, final versions."
     )
     since: datetime.date | None = Field(None, description="Leave out what landed before this day.")
+    contents: bool = Field(
+        True, description="Read the files that commits change. With `false`, only messages are read."
+    )
+    watch: Texts = Field((), description="Globs for the paths that matter to you, for `--watched`.")
+    pin: Text | None = Field(None, description="The release, version or commit that you run.")
     api: bool = Field(
         False, description="Have `sync` also bring every pull request's labels and description."
     )

@@ -120,7 +120,7 @@ def _card(project: Project, with_chart: bool, outline: Outline) -> Card:
     lines: list[Inline] = [wording.count(len(changes), "change") if changes else tally(entries)]
     if released := [repository for repository in outline.repositories(project) if repository.releases]:
         repository = max(released, key=lambda repository: repository.releases[-1].date)
-        release = latest(repository)
+        release = latest(repository) or repository.releases[-1]
         lines += [
             f"Latest release, {wording.day(release.date)}",
             outline.release_link(repository, release.tag),

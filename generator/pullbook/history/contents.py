@@ -1,0 +1,147 @@
+"""What each commit changed: its paths, and a fingerprint of its patch. Both are kept by commit."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from pullbook.history import objects
+from pullbook.history.git import Clone, GitError
+from pullbook.history.graph import Graph
+from pullbook.output.cache import keep_if_able, recall
+from pullbook.progress import Progress
+from pullbook.support.workers import map_batches
+from pullbook.text import clean_line
+
+LARGEST_FILE = 2_000_000  # bytes; a commit that changes a larger file has its paths read, but not its patch
+_BATCH = 400
+# What a version bump or a toggled flag changes: 1.2.0rc1, True, ON
+_SETTING = re.compile(
+    rb"\d+(?:[.-]?(?:dev|rc|a|b|post|pre)\d*)?\.?|\b(?:true|false|on|off|yes|no)\b", re.IGNORECASE
+)
+# index 1a2b3c4..5d6e7f8 100644
+_BLOBS = re.compile(rb"^index (\w+)\.\.(\w+)", re.MULTILINE)
+
+
+class Patch(NamedTuple):
+    """A patch by its lines alone, so that their numbers, order and indentation drop out."""
+
+    net: int  # of the lines added, less those removed; a revert's is the negative
+    context: int  # of the lines around them
+    size: int  # lines added and removed
+    is_trivial: bool  # only numbers and switches differ
+
+
+class _Commit(NamedTuple):
+    paths: tuple[str, ...]
+    has_blobs: bool  # the clone has both sides of every file
+    is_small: bool  # and none is too large to read
+    patch: Patch | None = None  # read only if another commit changes the same paths
+
+
+@dataclass(frozen=True, slots=True)
+class Contents:
+    """By each commit's position in the graph. A commit whose trees the clone lacks has no paths."""
+
+    paths: dict[int, tuple[str, ...]]
+    patches: dict[int, Patch]
+    readable: frozenset[int]  # those whose files are all there, and small enough
+    unread: int | None  # commits whose files the clone lacks; None if it lacks them all
+
+
+NO_CONTENTS = Contents({}, {}, frozenset(), None)
+
+
+def read_contents(
+    clone: Clone, graph: Graph, positions: Sequence[int], name: str, progress: Progress, cache: Path | None
+) -> Contents:
+    """Read what these commits changed, as far as the clone has it. Only new ones cost any time."""
+    file = cache and cache / "contents"
+    kept: dict[str, _Commit] = (recall(file) if file else None) or {}
+    ids = {position: graph.commits[position].id for position in positions}
+    known = {p: kept[commit] for p, commit in ids.items() if commit in kept and kept[commit].has_blobs}
+    progress(f"Reading the paths of {name}", 0, None)
+    known |= _read_paths(
+        clone, graph, [position for position in reversed(positions) if position not in known]
+    )
+    alike = Counter(commit.paths for commit in known.values())
+    wanted = [
+        p for p, c in sorted(known.items()) if c.is_small and not c.patch and c.paths and alike[c.paths] > 1
+    ]
+
+    def read_batch(batch: Sequence[int]) -> dict[int, Patch]:
+        diffs = objects.patches(clone, [graph.step(position) for position in batch])
+        return {position: _fingerprint(diff) for position, diff in zip(batch, diffs, strict=True)}
+
+    for number, batch in enumerate(map_batches(read_batch, wanted, _BATCH), 1):
+        known |= {position: known[position]._replace(patch=patch) for position, patch in batch.items()}
+        progress(f"Reading the patches of {name}", min(number * _BATCH, len(wanted)), len(wanted))
+    if file and any(kept.get(ids[position]) != commit for position, commit in known.items()):
+        keep_if_able(file, kept | {ids[position]: commit for position, commit in known.items()})
+    if not any(commit.paths for commit in known.values()):  # a history can be published with empty trees
+        return NO_CONTENTS
+    read = sum(commit.has_blobs for commit in known.values())
+    return Contents(
+        {position: commit.paths for position, commit in known.items()},
+        {position: commit.patch for position, commit in known.items() if commit.patch},
+        frozenset(position for position, commit in known.items() if commit.is_small),
+        len(positions) - read if any(c.has_blobs and c.paths for c in known.values()) else None,
+    )
+
+
+def _read_paths(clone: Clone, graph: Graph, positions: Sequence[int]) -> dict[int, _Commit]:
+    def trees(position: int) -> Iterator[str]:
+        return (graph.commits[commit].tree for commit in (position, *graph.parents[position][:1]))
+
+    present = objects.sizes(clone, {tree for position in positions for tree in trees(position)})
+    positions = [position for position in positions if all(tree in present for tree in trees(position))]
+    changes: dict[int, list[objects.FileChange]] = {}
+    with suppress(GitError):  # a tree further down is missing, so the rest count as unread
+        changes.update(zip(positions, objects.file_changes(clone, map(graph.step, positions)), strict=False))
+    blobs = {p: [blob for _, *sides in files for blob in sides if blob] for p, files in changes.items()}
+    sizes = objects.sizes(clone, {blob for sides in blobs.values() for blob in sides})
+    shared: dict[str, str] = {}  # one string for each path, however many commits change it
+    return {
+        position: _Commit(
+            tuple(sorted(shared.setdefault(file.path, clean_line(file.path)) for file in files)),
+            all(blob in sizes for blob in blobs[position]),
+            all(sizes.get(blob, LARGEST_FILE) < LARGEST_FILE for blob in blobs[position]),
+        )
+        for position, files in changes.items()
+    }
+
+
+def is_trivial(added: Sequence[bytes], removed: Sequence[bytes]) -> bool:
+    """Whether two sets of lines differ only in numbers and switches."""
+    if len(added) != len(removed):
+        return False
+    return sorted(_SETTING.sub(b"", line) for line in added) == sorted(_SETTING.sub(b"", r) for r in removed)
+
+
+def _fingerprint(diff: bytes) -> Patch:
+    net = context = size = 0
+    trivial = True
+    for section in diff.split(b"\ndiff --git ")[1:]:
+        header, _, hunks = section.partition(b"\n@@")
+        path = header.partition(b"\n")[0]
+        lines: dict[bytes, Counter[bytes]] = {b"+": Counter(), b"-": Counter(), b" ": Counter()}
+        for line in hunks.split(b"\n")[1:]:
+            if line[:1] in lines and (text := line[1:].strip()):
+                lines[line[:1]][text] += 1
+        if b"\nBinary files " in header and (blobs := _BLOBS.search(header)):
+            lines[b"-"][blobs[1]], lines[b"+"][blobs[2]] = 1, 1
+        added = list((lines[b"+"] - lines[b"-"]).elements())
+        removed = list((lines[b"-"] - lines[b"+"]).elements())
+        net += _hash(path, added) - _hash(path, removed)
+        context += _hash(path, list(lines[b" "].elements()))
+        size += len(added) + len(removed)
+        trivial = trivial and is_trivial(added, removed)
+    return Patch(net, context, size, trivial)
+
+
+def _hash(path: bytes, lines: list[bytes]) -> int:
+    return int.from_bytes(hashlib.blake2b(b"\n".join([path, *sorted(lines)]), digest_size=8).digest())

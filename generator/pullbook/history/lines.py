@@ -1,0 +1,119 @@
+"""Look for a change's lines in another commit's files, and for the commit that brought them there."""
+
+import posixpath
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from pullbook.history.contents import is_trivial
+from pullbook.history.git import Clone
+from pullbook.history.graph import Graph
+from pullbook.history.objects import BlobReader, file_changes, tree_of
+from pullbook.output.cache import keep_if_able, recall
+
+MOST_FILES = 100  # a larger change is not looked for
+_SHORTEST_LINE = 4  # "}" and "end" are everywhere
+
+
+class Count(NamedTuple):
+    """How much of a change some commit has. A line that the change removed counts if it is gone."""
+
+    has: int
+    total: int
+
+    @property
+    def is_whole(self) -> bool:
+        return self.has == self.total > 0
+
+
+class _Edit(NamedTuple):
+    path: str
+    added: frozenset[bytes]  # lines that the file did not have anywhere before
+    removed: frozenset[bytes]  # and those that it has nowhere after
+
+
+class LineSearch:
+    """Commits are their positions in the graph. Counts are kept by commit; call `save` when done."""
+
+    def __init__(
+        self, clone: Clone, graph: Graph, blobs: BlobReader, folder: Path | None, extent: str
+    ) -> None:
+        """`extent` marks what a clone with missing files has so far, since more can change a count."""
+        self._clone, self._graph, self._blobs = clone, graph, blobs
+        self._file = folder and folder / "lines"
+        self._extent = extent
+        kept = recall(self._file) if self._file else None
+        self._kept: dict[tuple[str, str], Count] = kept[1] if kept and kept[0] == extent else {}
+        self._used: dict[tuple[str, str], Count] = {}
+        self._edits = cache(self._edits_of)
+        self._found = lru_cache(maxsize=65536)(self._found_in)
+        self._lines = lru_cache(maxsize=512)(self._lines_of)
+        self._tree = lru_cache(maxsize=4)(self._tree_of)
+
+    def count(self, change: int, target: int, *, follow_moves: bool = False) -> Count:
+        """How many of `change`'s lines `target` has. Nothing is counted for a trivial or unreadable one."""
+        key = self._graph.commits[change].id, self._graph.commits[target].id + "~" * follow_moves
+        if key not in self._used:
+            self._used[key] = self._kept.get(key) or self._count(change, target, follow_moves)
+        return self._used[key]
+
+    def brought_by(self, change: int, candidates: Sequence[int]) -> int | None:
+        """The first of some commits, oldest first, that has all the lines, while its parent does not."""
+        if not candidates or not (most := self.count(change, candidates[-1]).has):
+            return None
+        found = candidates[bisect_left(candidates, most, key=lambda commit: self.count(change, commit).has)]
+        was_there = any(self.count(change, parent).is_whole for parent in self._graph.parents[found][:1])
+        return found if self.count(change, found).is_whole and not was_there else None
+
+    def save(self) -> None:
+        if self._file and self._used.keys() - self._kept.keys():
+            keep_if_able(self._file, (self._extent, self._kept | self._used))
+
+    def _count(self, change: int, target: int, follow_moves: bool) -> Count:
+        edits = self._edits(change)
+        # What a change adds tells more than what it takes away, which can be gone for other reasons.
+        adds = any(edit.added for edit in edits)
+        has = total = 0
+        for edit in edits:
+            commit = self._graph.commits[target].id
+            blob = self._blob_at(target, edit.path) if follow_moves else f"{commit}:{edit.path}"
+            found = self._found(edit, blob) if blob else 0
+            if edit.added:
+                has, total = has + found, total + len(edit.added)
+            elif not adds or found == len(edit.removed):
+                has, total = has + len(edit.removed) - found, total + len(edit.removed)
+        return Count(has, total)
+
+    def _found_in(self, edit: _Edit, blob: str) -> int:
+        """How many of the lines added a file has, or if none were, of those removed."""
+        return len((edit.added or edit.removed) & self._lines(blob))
+
+    def _edits_of(self, position: int) -> list[_Edit]:
+        edits = []
+        for path, *sides in next(file_changes(self._clone, [self._graph.step(position)])):
+            old, new = (self._lines(blob) if blob else frozenset() for blob in sides)
+            added, removed = (
+                [line for line in lines if len(line) >= _SHORTEST_LINE] for lines in (new - old, old - new)
+            )
+            if "\n" not in path and not is_trivial(added, removed):
+                edits.append(_Edit(path, frozenset(added), frozenset(removed)))
+        return edits
+
+    def _lines_of(self, blob: str) -> frozenset[bytes]:
+        return frozenset(map(bytes.strip, (self._blobs.read(blob) or b"").split(b"\n")))
+
+    def _blob_at(self, target: int, path: str) -> str | None:
+        """A file that is gone may be the only one of its name in another folder."""
+        files, by_name = self._tree(target)
+        same = by_name.get(posixpath.basename(path), ())
+        return files.get(path) or (files[same[0]] if len(same) == 1 else None)
+
+    def _tree_of(self, position: int) -> tuple[Mapping[str, str], Mapping[str, list[str]]]:
+        files = tree_of(self._clone, self._graph.commits[position].id) or {}
+        by_name = defaultdict(list)
+        for path in files:
+            by_name[posixpath.basename(path)].append(path)
+        return files, by_name
