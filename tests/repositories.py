@@ -8,19 +8,25 @@ ADA = "Ada Lovelace <ada@example.com>"
 GITHUB = "GitHub <noreply@github.com>"
 
 
-def git(folder, *arguments, stdin=None):
+def git(folder, *arguments, stdin=None, may_fail=False):
     """Run git, untouched by the settings of whoever runs the tests."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     environment |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
     identity = ["-c", "user.name=Ada Lovelace", "-c", "user.email=ada@example.com"]
     command = ["git", "-C", str(folder), *identity, *map(str, arguments)]
     done = subprocess.run(command, input=stdin, env=environment, capture_output=True)
-    assert done.returncode == 0, done.stderr.decode()
+    assert may_fail or done.returncode == 0, done.stderr.decode()
     return done.stdout.decode().strip()
 
 
+def _changes(before, after):
+    return {
+        path: after.get(path) for path in before.keys() | after.keys() if before.get(path) != after.get(path)
+    }
+
+
 class GitRepository:
-    """A bare repository whose commits hold no files. Each is a day after the last, from 2026-01-01."""
+    """A bare repository whose commits hold no files unless given some. Each is a day after the last, from 2026-01-01."""
 
     def __init__(self, path, default_branch="main"):
         self.path = path
@@ -30,20 +36,34 @@ class GitRepository:
         self._tree = self.git("mktree", stdin=b"")
         self._tips = {}
         self._made = {}
+        self._files = {}
+        self._changed = {}
+        self._objects = {}
         self._clock = datetime(2025, 12, 31, 12, tzinfo=UTC)
 
     def git(self, *arguments, stdin=None):
         return git(self.path, *arguments, stdin=stdin)
 
-    def commit(self, message, on=None, *, at=None, author=ADA, committer=ADA, merging=(), written=None):
-        """Add a commit to a branch and return its id. `at` is an ISO 8601 time with an offset."""
+    def commit(
+        self, message, on=None, *, at=None, author=ADA, committer=ADA, merging=(), written=None, files=None
+    ):
+        """Add a commit to a branch and return its id. `at` is an ISO 8601 time with an offset.
+
+        `files` gives each path's new text, or None to delete it. A merge takes what its other side changed.
+        """
         on = on or self._default
         self._clock = datetime.fromisoformat(at) if at else self._clock + timedelta(days=1)
         now = f"{int(self._clock.timestamp())} {self._clock:%z}"
         parents = [self._tips[on]] if on in self._tips else []
         parents += [self._tips.get(other, other) for other in merging]
+        before = self._files.get(parents[0], {}) if parents else {}
+        after = dict(before)
+        for other in parents[1:] if before or any(map(self._files.get, parents)) else ():
+            base = git(self.path, "merge-base", parents[0], other, may_fail=True)
+            after |= _changes(self._files.get(base, {}), self._files[other])
+        after = {path: text for path, text in (after | (files or {})).items() if text is not None}
         header = [
-            f"tree {self._tree}",
+            f"tree {self._tree_of(after)}",
             *(f"parent {parent}" for parent in parents),
             f"author {author} {written or now}",
             f"committer {committer} {now}",
@@ -52,8 +72,35 @@ class GitRepository:
         content = "\n".join([*header, "", ""]).encode() + text + b"\n"
         commit = self.git("hash-object", "-w", "-t", "commit", "--stdin", stdin=content)
         self._made[commit] = (message, author, written or now)
+        self._files[commit], self._changed[commit] = after, (_changes(before, after), _changes(after, before))
         self.branch(on, commit)
         return commit
+
+    def _tree_of(self, files):
+        if not files:
+            return self._tree
+        rows = {}
+        for path, text in files.items():
+            name, _, rest = path.partition("/")
+            if rest:
+                rows.setdefault(name, {})[rest] = text
+            else:
+                rows[name] = text
+        listing = "".join(
+            f"040000 tree {self._tree_of(item)}\t{name}\0"
+            if isinstance(item, dict)
+            else f"100644 blob {self._blob_of(item)}\t{name}\0"
+            for name, item in rows.items()
+        )
+        return self._stored("mktree", "-z", content=listing)
+
+    def _blob_of(self, text):
+        return self._stored("hash-object", "-w", "--stdin", content=text)
+
+    def _stored(self, *command, content):
+        if (command, content) not in self._objects:
+            self._objects[command, content] = self.git(*command, stdin=content.encode())
+        return self._objects[command, content]
 
     def branch(self, name, start=None):
         """Point a branch at a commit or at another branch's tip."""
@@ -72,7 +119,11 @@ class GitRepository:
         """Merge a pull request as GitHub's button does. Returns its commits, and then the merge."""
         topic = f"topic-{number}"
         self.branch(topic, on)
-        commits = [self.commit(message, topic, **details) for message in messages or [title]]
+        files = details.pop("files", [None] * max(len(messages), 1))  # one for each commit
+        commits = [
+            self.commit(message, topic, files=changed, **details)
+            for message, changed in zip(messages or [title], files, strict=True)
+        ]
         subject = f"Merge pull request #{number} from {head or f'someone/{topic}'}"
         merger = "Grace Hopper <1+grace@users.noreply.github.com>"
         return [*commits, self.merge(f"{subject}\n\n{title}", topic, on, author=merger, committer=GITHUB)]
@@ -81,13 +132,15 @@ class GitRepository:
         """As `git revert` words it; with `number`, as a squashed pull request."""
         subject = self._made[commit][0].partition("\n")[0]
         suffix = f" (#{number})" if number else ""
-        return self.commit(f'Revert "{subject}"{suffix}\n\nThis reverts commit {commit}.', on)
+        return self.commit(
+            f'Revert "{subject}"{suffix}\n\nThis reverts commit {commit}.', on, files=self._changed[commit][1]
+        )
 
     def pick(self, commit, on, *, noted=True):
         """As `git cherry-pick` does, with `-x` if `noted`."""
         message, author, written = self._made[commit]
         note = f"\n\n(cherry picked from commit {commit})" if noted else ""
-        return self.commit(message + note, on, author=author, written=written)
+        return self.commit(message + note, on, author=author, written=written, files=self._changed[commit][0])
 
     def clone(self, path, *options):
         git(self.path, "config", "uploadpack.allowFilter", "true")

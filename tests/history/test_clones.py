@@ -147,4 +147,9 @@ def test_since_leaves_out_older_entries_and_keeps_releases_right(repo, since):
 def test_progress_ends_with_the_totals(repo):
     reports = []
     read_history(HistorySource(repo="octo/app"), repo.path, lambda *report: reports.append(report))
-    assert reports == [("Reading the commits of octo/app", 1, 1), ("Tracing the changes of octo/app", 1, 1)]
+    assert reports == [
+        ("Reading the commits of octo/app", 1, 1),
+        ("Reading the paths of octo/app", 0, None),
+        ("Comparing the releases of octo/app", 0, None),
+        ("Tracing the changes of octo/app", 1, 1),
+    ]

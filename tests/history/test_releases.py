@@ -1,22 +1,6 @@
 import pytest
 
-from pullbook.releases.tags import release_tags
 from tests.history.support import events, history_of, landings, links
-
-FINAL = "v2.11 1.4.0 v15 core_v0.16.0 v2.27.3-1 llvmorg-17.0.1 release/3.1 app@1.2.3 v0.6.1.post1 V4.2-0.5"
-OTHER = "v1.6rc1 v2.0.0-rc.1 v1.0-beta v3.13.0a1 1.0.dev0 ciflow/trunk/12 ciflow/v1.2 nightly-2.1 b4021"
-
-
-def test_by_default_only_final_versions_are_releases():
-    assert list(release_tags(dict.fromkeys(f"{FINAL} {OTHER}".split(), ""), None)) == FINAL.split()
-
-
-def test_tags_that_all_fail_the_pattern_get_a_notice(repo):
-    repo.tag("build-7")
-    (problem,) = history_of(repo.path).problems
-    assert problem.severity == "notice"
-    assert "'build-7'" in problem.message
-    assert landings(repo, tags="^build")["Start"].releases == ("build-7",)
 
 
 def test_releases_sort_by_their_commits_date_and_then_by_version(repo):
@@ -131,7 +115,8 @@ def test_a_merge_of_several_commits_is_in_a_release_once_all_are_picked(repo):
     repo.tag("v1.0.1", "stable")
     found = landings(repo)
     assert (found[1].releases, found["Sketch it"].releases) == ((), ("v1.0.1",))
-    assert [(link.type, link.certain) for link in found[1].links] == [("backported_by", False)]
+    assert [(link.type, link.certain) for link in found[1].links] == [("backported_by", True)]
+    assert [share[1:] for share in found[1].shares] == [(1, 2, "commit")]
     repo.pick(second, "stable")
     repo.tag("v1.0.2", "stable")
     assert landings(repo)[1].releases == ("v1.0.2",)

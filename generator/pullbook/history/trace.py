@@ -22,7 +22,8 @@ class Tips(NamedTuple):
     """The commits whose contents are asked about. Each has a bit, in this order."""
 
     releases: tuple[Tip, ...]
-    others: tuple[Tip, ...]
+    prereleases: tuple[Tip, ...]
+    asked: tuple[Tip, ...]
     branches: tuple[Tip, ...]
     every: tuple[Tip, ...]
 
@@ -38,7 +39,8 @@ class Tips(NamedTuple):
             Tip(name, graph.positions[commit], bit, line) for bit, (name, commit, line) in enumerate(rows)
         )
         released, listed = len(repository.releases), len(every) - len(repository.branches)
-        return cls(every[:released], every[released:listed], every[listed:], every)
+        tagged = released + len(repository.prereleases)
+        return cls(every[:released], every[released:tagged], every[tagged:listed], every[listed:], every)
 
 
 class Trace:
@@ -49,7 +51,7 @@ class Trace:
         self.tips = tips = Tips.of(repository, graph)
         self.masks = graph.reach([tip.position for tip in tips.every])
         self.occurrences = find_occurrences(
-            graph, repository.repo, tips.branches, (*tips.releases, *tips.others)
+            graph, repository.repo, tips.branches, [tip for tip in tips.every if tip.line]
         )
         self.landings = [each for each in self.occurrences if each is each.change.landing]
         self.occurrences_of: dict[Change, list[Occurrence]] = defaultdict(list)
@@ -90,6 +92,7 @@ class Trace:
         tags = {tip.name: tip for tip in self.tips.releases}
         return [
             *(tags[r.tag] for r in by_version(self._repository)),
-            *self.tips.others,
+            *self.tips.prereleases,
+            *self.tips.asked,
             *self.tips.branches[::-1],
         ]

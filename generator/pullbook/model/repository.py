@@ -40,7 +40,8 @@ class Presence:
     """Where a change is. Entries and landings both have these."""
 
     branches: tuple[str, ...] = ()  # the listed ones that have it now
-    others: tuple[str, ...] = ()  # the pre-releases, and the commits that were asked about, that have it
+    prereleases: tuple[str, ...] = ()  # of those that no final release has overtaken
+    asked_in: tuple[str, ...] = ()  # of the further commits that a question named
     originals_in: tuple[str, ...] = ()  # whichever of all those have its work as another entry's
     shares: tuple[Share, ...] = ()
     is_copy: bool = False  # of the whole of another change, which is the one to list

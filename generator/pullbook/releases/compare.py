@@ -26,7 +26,7 @@ class Comparison(NamedTuple):
 def marks(entry: Entry) -> dict[str | None, Mark]:
     """The entry's mark in each release, branch and commit that has it."""
     known: dict[str | None, Mark] = dict.fromkeys(
-        (*(entry.releases or ()), *entry.branches, *entry.others), "1"
+        (*(entry.releases or ()), *entry.branches, *entry.prereleases, *entry.asked_in), "1"
     )
     known.update(dict.fromkeys(entry.originals_in, "~"))
     return known
@@ -49,7 +49,7 @@ def _filled(comparisons: list[Comparison], entries: Iterable[Entry]) -> list[Com
     # Entries share few distinct sets of releases, so each set is worked out once.
     lists: dict[object, list[list[Entry]]] = {}
     for entry in entries:
-        alike = entry.releases, entry.branches, entry.others, entry.originals_in
+        alike = entry.releases, entry.branches, entry.prereleases, entry.asked_in, entry.originals_in
         if alike not in lists:
             lists[alike] = list(_lists_of(entry, comparisons))
         for members in lists[alike]:

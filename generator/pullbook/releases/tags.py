@@ -18,9 +18,7 @@ _TAG = re.compile(
 )
 _PRE_WORDS = "alpha|beta|canary|dev|milestone|next|nightly|preview|pre|rc|snapshot"
 # rc1, -beta.2, a1, .M3
-_PRE = re.compile(
-    rf"(?<![a-z])(?:(?P<word>{_PRE_WORDS})(?![a-z])|(?P<letter>[abm])(?=\.?\d|$))[.-]?(\d{{0,9}})"
-)
+_PRE = re.compile(rf"(?:(?<![a-z])(?P<word>{_PRE_WORDS})(?![a-z])|^[._-]?([abm])(?=\.?\d|$))[.-]?(\d{{0,9}})")
 # .post1, -p2, -hotfix3
 _POST = re.compile(r"[._-]?(?:post|patch|hotfix|rev|[pr])[.-]?(\d{1,9})")
 # The "-1" of v2.27.3-1, and the "-0.23" of 23.04.0-0.23

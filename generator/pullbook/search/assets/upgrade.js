@@ -22,7 +22,7 @@ pullbook.upgrade ??= (() => {
 
   function compare(table, from, to) {
     const [old, wanted] = [from, to].map((name) => table.releases.findIndex(({ tag }) => tag === name));
-    const isGain = (marks) => marks[wanted] === "1" && marks[old] !== "1";
+    const isGain = (marks) => marks[wanted] === "1" && marks[old] === "0";
     return {
       gain: select(table, isGain),
       loss: select(table, (marks) => marks[old] === "1" && marks[wanted] === "0"),

@@ -1,0 +1,196 @@
+"""Copies and reverts are found in the files, whatever the messages say."""
+
+import pytest
+
+from pullbook.history import read_history
+from pullbook.model import Share
+from pullbook.settings import HistorySource
+from tests.history.support import events, history_of, landings, links
+
+GRACE = "Grace Hopper <grace@example.com>"
+
+
+def module(**changed):
+    """A file of twelve lines, some of them changed."""
+    return "".join(f"{changed.get(name, f'{name} = start({name!r})')}\n" for name in "abcdefghijkl")
+
+
+FIXED = {"pool.py": module(b="b = start_safely('b')")}
+
+
+@pytest.fixture
+def repo(repo):
+    """v1.0, from which `stable` starts."""
+    repo.commit("Add the pool", files={"pool.py": module(), "settings.py": "FAST = False\nVERSION = '1.0'\n"})
+    repo.tag("v1.0")
+    repo.branch("stable")
+    return repo
+
+
+def test_an_entry_has_the_paths_that_it_changed(repo):
+    repo.merge_pull(1, "Add docs", "One", "Two", files=[{"docs/a b.md": "a"}, {"settings.py": None}])
+    assert landings(repo)[1].record.files == ("docs/a b.md", "settings.py")
+    assert landings(repo, contents=False)[1].record.files is None
+
+
+def test_the_same_patch_is_a_backport_and_no_entry(repo):
+    repo.commit("Start b safely (#1)", files=FIXED)
+    copy = repo.commit("Customer hotfix", "stable", author=GRACE, files=FIXED)
+    repo.tag("v1.0.1", "stable")
+    found = landings(repo)
+    assert (found[1].releases, "Customer hotfix" in found) == (("v1.0.1",), False)
+    assert [key.mark for key in found[1].copies] == list(found[1].commit_ids) == [copy]
+    assert "has the same patch" in found[1].links[0].evidence
+    assert landings(repo, contents=False)[1].releases == ()
+
+
+def test_a_pull_request_that_repeats_another_on_a_release_branch_is_folded(repo):
+    pieces = [FIXED, {"queue.py": module()}]
+    repo.merge_pull(1, "Start safely", "One", "Two", files=pieces)
+    repo.merge_pull(2, "Start safely - v1.0.x", "Both", on="stable", files=[pieces[0] | pieces[1]])
+    repo.tag("v1.0.1", "stable")
+    found = landings(repo)
+    assert (found[1].releases, 2 in found, found[1].copies[0].number) == (("v1.0.1",), False, 2)
+
+
+def test_the_inverse_patch_is_a_revert_and_the_patch_again_restores(repo):
+    feature = {"queue.py": module()}
+    repo.commit("Add a queue (#1)", files=feature)
+    repo.tag("v1.1")
+    repo.commit("Unblock the nightly run (#2)", files={"queue.py": None})
+    repo.tag("v1.2")
+    assert (landings(repo)[1].reverted, links(landings(repo)[2])) == (True, {("reverts", 1)})
+    repo.commit("Second try (#3)", files=feature)
+    repo.tag("v1.3")
+    found = landings(repo)
+    assert (found[1].reverted, found[1].releases) == (False, ("v1.1", "v1.3"))
+    assert events(found[1]) == [("landed", "main", None), ("reverted", "main", 2), ("restored", "main", 3)]
+
+
+def test_two_copies_with_no_original_are_one_change(repo):
+    repo.commit("Add a log", files={"log.py": module()})
+    repo.branch("later")
+    for branch, tag in (("stable", "v1.0.1"), ("later", "v1.1.1")):
+        repo.commit(f"Fix for {tag}", branch, files=FIXED)
+        repo.tag(tag, branch)
+    found = landings(repo)
+    assert (found["Fix for v1.0.1"].releases, "Fix for v1.1.1" in found) == (("v1.0.1", "v1.1.1"), False)
+
+
+@pytest.mark.parametrize("text", ["FAST = True\nVERSION = '1.0'\n", "FAST = False\nVERSION = '1.1rc2'\n"])
+def test_a_toggled_flag_or_a_version_proves_nothing(repo, text):
+    repo.commit("Try it (#1)", files={"settings.py": text})
+    repo.commit("Prepare the release", "stable", files={"settings.py": text})
+    repo.tag("v1.0.1", "stable")
+    repo.commit("Go back (#2)", files={"settings.py": "FAST = False\nVERSION = '1.0'\n"})
+    first = landings(repo)[1]
+    assert (first.releases, first.reverted, first.links) == ((), False, ())
+
+
+def test_a_small_patch_that_comes_and_goes_proves_nothing(repo):
+    for number in range(1, 5):
+        repo.commit(
+            f"Step (#{number})", files={"pool.py": module(c="skip_this_test()") if number % 2 else module()}
+        )
+    assert [landing.links for landing in landings(repo).values() if landing.links] == []
+
+
+def test_the_same_line_in_another_place_is_no_copy(repo):
+    repo.commit("Check a (#1)", files={"pool.py": module().replace("b =", "check_error()\nb =")})
+    repo.commit("Check k", "stable", files={"pool.py": module().replace("l =", "check_error()\nl =")})
+    repo.tag("v1.0.1", "stable")
+    found = landings(repo)
+    assert (found[1].releases, found[1].links, "Check k" in found) == ((), (), True)
+
+
+@pytest.fixture
+def partly_picked(repo):
+    """v1.0.1 and v1.1.1 each took the first of #5's two commits."""
+    repo.commit("Add a log", files={"log.py": module()})
+    repo.tag("v1.1")
+    repo.branch("later")
+    fix, *_ = repo.merge_pull(
+        5, "Pool work", "Start b safely", "Add a queue", files=[FIXED, {"queue.py": module()}]
+    )
+    repo.tag("v1.2")
+    for branch, tag in (("stable", "v1.0.1"), ("later", "v1.1.1")):
+        repo.pick(fix, branch)
+        repo.tag(tag, branch)
+    return repo
+
+
+@pytest.mark.parametrize("contents", [True, False])
+def test_one_commit_of_a_pull_request_is_one_row_however_many_branches_took_it(partly_picked, contents):
+    found = landings(partly_picked, contents=contents)
+    assert found["Start b safely"].releases == ("v1.2", "v1.0.1", "v1.1.1")
+    assert found["Start b safely"].originals_in == ("v1.2", "main")
+    assert (found[5].releases, found[5].shares) == (("v1.2",), (Share(("v1.0.1", "v1.1.1"), 1, 2, "commit"),))
+
+
+def test_a_fix_whose_lines_came_in_a_larger_change_is_not_lost(repo):
+    repo.commit("Rework the pool (#1)", files={"pool.py": module(b="b = start_safely('b')", k="k = stop()")})
+    repo.commit("Start b safely (#2)", "stable", files=FIXED)
+    repo.tag("v1.0.1", "stable")
+    repo.tag("v1.1")
+    fix = landings(repo)[2]
+    assert (set(fix.releases), fix.originals_in) == ({"v1.0.1", "v1.1"}, ("v1.1", "main"))
+    assert ("included", "main", 1) in events(fix)
+
+
+def test_lines_are_followed_into_a_moved_file(repo):
+    repo.commit("Move the pool (#1)", files={"pool.py": None, "core/pool.py": FIXED["pool.py"]})
+    repo.commit("Start b safely (#2)", "stable", files=FIXED)
+    repo.tag("v1.0.1", "stable")
+    repo.tag("v1.1")
+    assert "v1.1" in landings(repo)[2].releases
+
+
+def test_a_fix_that_the_target_mostly_has_says_how_much(repo):
+    three = {name: f"{name} = start_safely()" for name in "abc"}
+    repo.commit("Rework the pool (#1)", files={"pool.py": module(**three)})
+    repo.commit("Start safely (#2)", "stable", files={"pool.py": module(**three, d="d = start_safely()")})
+    repo.commit("Add a banner (#3)", "stable", files={"banner.py": module()})
+    repo.tag("v1.0.1", "stable")
+    repo.tag("v1.1")
+    found = landings(repo)
+    assert (found[2].releases, found[2].shares) == (("v1.0.1",), (Share(("v1.1", "main"), 3, 4, "line"),))
+    assert (found[3].releases, found[3].shares) == (("v1.0.1",), ())
+
+
+def test_changes_that_a_release_squashed_together_are_each_in_it(repo):
+    repo.commit("Start b safely (#1)", files=FIXED)
+    repo.commit("Add a queue (#2)", files={"queue.py": module()})
+    repo.commit("Add a log (#3)", files={"log.py": module()})
+    repo.commit("Fixes for the release", "stable", files=FIXED | {"queue.py": module()})
+    repo.tag("v1.0.1", "stable")
+    found = landings(repo)
+    assert [found[number].releases for number in (1, 2, 3)] == [("v1.0.1",), ("v1.0.1",), ()]
+
+
+def test_a_copy_whose_lines_were_gone_before_the_release_is_not_in_it(repo):
+    repo.pick(repo.commit("Start b safely (#1)", files=FIXED), "stable")
+    repo.commit("Make the tests pass", "stable", files={"pool.py": module(), "log.py": module()})
+    repo.tag("v1.0.1", "stable")
+    fix = landings(repo)[1]
+    assert (fix.releases, fix.shares) == ((), (Share(("v1.0.1",), 0, 1, "line"),))
+
+
+def test_work_on_a_side_branch_is_unreleased_but_knows_where_it_shipped(repo):
+    repo.branch("dev")
+    repo.commit("[dev] Start b safely (#1)", "dev", files=FIXED)
+    repo.commit("Safer starts (#2)", files=FIXED)
+    repo.tag("v1.1")
+    aside = landings(repo, branches=["main", "dev"])[1]
+    assert (aside.releases, aside.is_copy, "v1.1" in aside.originals_in) == ((), True, True)
+
+
+def test_only_new_commits_are_read_again_and_the_result_is_the_same(partly_picked, tmp_path):
+    def read():
+        totals = []
+        source = HistorySource(repo="octo/app", git=str(partly_picked.path))
+        report = lambda task, _, total: totals.append(total) if "patches" in task else None  # noqa: E731
+        return read_history(source, partly_picked.path, report, tmp_path / "cache"), totals
+
+    assert read()[1] == [3]
+    partly_picked.commit("Stop k (#6)", files={"pool.py": module(b="b = start_safely('b')", k="k = stop()")})
+    assert read() == (history_of(partly_picked.path), [1])
