@@ -85,6 +85,16 @@ def test_a_sync_with_nothing_new_changes_no_entry(old, server):
     assert without_new_keys(old.entries(), ENTRIES) == ENTRIES
 
 
+def test_the_treeless_clone_gains_its_files_once(old, server):
+    mark = old.write(f"{CLONE}/mark", "A fresh clone lacks this.")
+    listing = ("rev-list", "--objects", "--all", "--missing=print")
+    assert "?" in git(old.root / CLONE, *listing)
+    assert "octo/app: history updated, and its clone gained its files" in old.run("sync").stdout
+    assert mark.exists()
+    assert "?" not in git(old.root / CLONE, *listing)
+    assert "octo/app: history is up to date" in old.run("sync").stdout
+
+
 def test_sync_goes_on_from_the_old_clone_and_cursor(old, server):
     remote, mark = server.folder / "octo/app.git", old.write(f"{CLONE}/mark", "A fresh clone lacks this.")
     commit = git(remote, "commit-tree", "main^{tree}", "-p", "main", "-m", "Add a plugin system (#7)")

@@ -54,7 +54,8 @@ def follow_branches(site, *branches):
     site.configure({"history": [{"repo": "octo/app", "branches": list(branches)}]})
 
 
-def test_a_history_is_cloned_without_its_files_and_then_read_offline(site, github, remote):
+def test_a_history_can_be_cloned_without_its_files_and_then_read_offline(site, github, remote):
+    site.configure({"history": [{"repo": "octo/app", "contents": False}]})
     blob = remote.git("hash-object", "-w", "--stdin", stdin=b"Ada <ada@example.com>")
     tree = remote.git("mktree", stdin=f"100644 blob {blob}\t.mailmap\n".encode())
     remote.branch("main", remote.git("commit-tree", tree, "-p", "main", "-m", "Add a mailmap (#2)"))
@@ -79,7 +80,9 @@ def test_later_runs_follow_new_commits_deleted_tags_and_a_new_default_branch(sit
     assert releases(site) == {1: ("v1.1",), 2: ("v1.1",)}
 
 
-def test_a_clone_that_git_has_tidied_is_kept(site, remote):
+@pytest.mark.parametrize("contents", [False, True])
+def test_a_clone_that_git_has_tidied_is_kept(site, remote, contents):
+    site.configure({"history": [{"repo": "octo/app", "contents": contents}]})
     site.run("sync")
     git(clone_of(site), "config", "gc.autoPackLimit", "1")
     remote.commit("Fix the cache (#2)")
@@ -194,9 +197,11 @@ def test_a_tag_whose_name_is_not_utf8_is_kept(site, remote):
 
 @pytest.mark.parametrize("made", ["now", "before the tags", "by the first release"])
 @pytest.mark.parametrize("annotated", [False, True])
+@pytest.mark.parametrize("contents", [False, True])
 def test_tags_on_trees_and_blobs_disturb_neither_the_clone_nor_the_history(
-    site, github, remote, annotated, made
+    site, github, remote, contents, annotated, made
 ):
+    site.configure({"history": [{"repo": "octo/app", "contents": contents}]})
     if made == "before the tags":
         site.run("sync")
     key, text = (remote.git("hash-object", "-w", "--stdin", stdin=data) for data in (b"A key", b"Text"))

@@ -55,8 +55,9 @@ def _saved_pull_requests(workspace: Workspace, watcher: Progress) -> tuple[list[
 
 
 def _summary(outcome: Outcome) -> Iterator[str]:
-    for repo, changed in outcome.clones.items():
-        yield f"{repo}: history {'updated' if changed else 'is up to date'}"
+    for repo, update in outcome.clones.items():
+        files = ", and its clone gained its files" if update.gained_files else ""
+        yield f"{repo}: history {'updated' if update.changed else 'is up to date'}{files}"
     for repo in outcome.listed:
         yield f"{repo}: all pull requests are up to date"
     counts = f"{outcome.refreshed:,} saved ones checked, {len(outcome.changed):,} new or changed"

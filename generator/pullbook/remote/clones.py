@@ -1,4 +1,4 @@
-"""Keep a bare clone that has the commits of a history's branches and tags, but none of its files."""
+"""Keep a bare clone that has a history's branches, tags and pin, with their files or without."""
 
 import os
 import re
@@ -16,17 +16,18 @@ from pullbook.history.runner import start_git
 from pullbook.progress import Progress
 from pullbook.remote import RemoteError
 from pullbook.remote.hosts import Server
-from pullbook.remote.refs import BRANCHES, TAGS, Refs, choose_refs
+from pullbook.remote.refs import BRANCHES, TAGS, Refs, choose_refs, pinned_commit
 from pullbook.settings import HistorySource
 from pullbook.support.files import writing
 
 STALL_SECONDS = 120
 
 _LIST = ("ls-remote", "--symref", "origin", "HEAD", f"{BRANCHES}*", f"{TAGS}*")
-_FETCH = ("fetch", "--progress", "--no-tags", "--no-write-fetch-head", "--filter=tree:0", "--stdin", "origin")
+_FETCH = ("fetch", "--progress", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--stdin", "origin")
+_PIN = "refs/pullbook/pin"  # keeps a pinned commit that no branch or tag may reach
+_TREELESS = ("remote.origin.promisor=true", "remote.origin.partialCloneFilter=tree:0")
 _SETTINGS = (
-    "remote.origin.promisor=true",
-    "remote.origin.partialCloneFilter=tree:0",
+    "fetch.unpackLimit=1",  # a pack arrives whole or not at all, and can be moved to another clone
     "http.lowSpeedLimit=1",
     f"http.lowSpeedTime={STALL_SECONDS}",
     # Tidying stays in the foreground, where the site's lock covers it.
@@ -45,12 +46,17 @@ _LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "G
 _COUNTER = re.compile(r"[0-9]+% \(([0-9]+)/([0-9]+)\)")
 # What `git cat-file --batch-check` says of an object that is not there
 _MISSING = re.compile(r"^([0-9a-f]+) missing$", re.MULTILINE)
+# How a server declines to send a commit, in the second version of git's protocol and in the first
+_NOT_OFFERED = re.compile(r"not our ref|unadvertised object")
 # The `user:secret@` of https://user:secret@example.com/app.git
 _CREDENTIALS = re.compile(r"(?<=://)[^/\s]+@")
 
 
 class CloneUpdate(NamedTuple):
+    """What `sync` did to one clone."""
+
     changed: bool
+    gained_files: bool
     warnings: list[str]
 
 
@@ -76,6 +82,11 @@ def _remove(scratch: Path) -> None:
     shutil.rmtree(scratch, ignore_errors=True)
 
 
+def _is_partial(clone: Path) -> bool:
+    """Git marks each pack that it fetched with a filter."""
+    return any(clone.glob("objects/pack/*.promisor"))
+
+
 class _Cloner:
     def __init__(self, source: HistorySource, server: Server, scratch: Path, progress: Progress) -> None:
         url = source.git or f"{server.web}/{source.name}.git"
@@ -87,7 +98,7 @@ class _Cloner:
         self._environment |= {"GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
         # The remote is described anew for each command, and never stored. Its URL may hold a password. And
         # git fetches what a partial clone lacks whenever it is read, without end if a pack is damaged.
-        self._remote = [f"remote.origin.url={url}", *_SETTINGS]
+        self._remote = [f"remote.origin.url={url}", *_SETTINGS, *(() if source.contents else _TREELESS)]
         if server.token and url.startswith(f"{server.web}/"):
             # Unlike a header, a helper is asked host by host, so a redirect cannot carry the token away.
             # The empty one switches off the user's own, which would store it.
@@ -95,18 +106,59 @@ class _Cloner:
             self._environment[_TOKEN_VARIABLE] = server.token
 
     def update(self, clone: Path) -> CloneUpdate:
-        fresh = self._scratch / "fresh"
         # This fails if the remote is at fault. So a fetch that fails after it is likely the clone's fault.
-        wanted, warnings = choose_refs(Refs.parse(self._git(fresh, *_LIST, online=True)), self._source)
+        remote = Refs.parse(self._git(self._scratch / "fresh", *_LIST, online=True))
+        wanted, warnings = choose_refs(remote, self._source)
+        former_pin = self._commit(clone, _PIN)
+        lacked_files = self._source.contents and _is_partial(clone)
+        changed = self._make_current(clone, wanted, lacked_files)
+        name = pinned_commit(remote, self._source)
+        # The full id outlasts a new clone, in which a short one may find nothing.
+        name = former_pin if name and former_pin and former_pin.startswith(name.lower()) else name
+        pin = self._bring_pin(clone, name, wanted.id_length)
+        if name and not pin:
+            warnings.append(
+                f"its pin {self._source.pin!r} is no release, branch or commit that could be fetched. "
+                "Correct `pin`. A commit that no listed branch or tag has needs its full id."
+            )
+        return CloneUpdate(changed or pin != former_pin, lacked_files, warnings)
+
+    def _make_current(self, clone: Path, wanted: Refs, lacks_files: bool) -> bool:
+        """Give the clone the wanted refs, and return whether it changed."""
+        held = None
         with suppress(RemoteError):
-            return CloneUpdate(self._bring(clone, self._checked_refs(clone), wanted), warnings)
+            held = self._checked_refs(clone)
+            if not lacks_files:
+                return self._bring(clone, held, wanted)
+        # Git sends no files for commits that a clone has, so a treeless one gets them from a fresh one.
+        fresh = self._scratch / "fresh"
         self._git(fresh, "init", "--bare", "--template=", f"--object-format={wanted.object_format}")
         self._bring(fresh, {}, wanted)
         with writing(clone):
-            with suppress(FileNotFoundError):
-                clone.rename(self._scratch / "damaged")
-            fresh.rename(clone)
-        return CloneUpdate(True, warnings)
+            # A git that was killed leaves a lock, which would stop the refs from moving.
+            if lacks_files and held is not None and not any(clone.rglob("*.lock")):
+                self._take_packs(clone, fresh, held, wanted)
+            else:
+                with suppress(FileNotFoundError):
+                    clone.rename(self._scratch / "damaged")
+                fresh.rename(clone)
+        return True
+
+    def _take_packs(self, clone: Path, fresh: Path, held: Mapping[str, str], wanted: Refs) -> None:
+        """Exchange the clone's packs for `fresh`'s. At each step it is readable, and partial until the last.
+
+        Git finds a pack by its index, so that comes last and goes first.
+        """
+        packs = clone / "objects/pack"
+        new = sorted(fresh.glob("objects/pack/*"), key=lambda file: file.suffix == ".idx")
+        old = set(packs.iterdir()) - {packs / file.name for file in new}
+        for file in new:
+            if not (packs / file.name).exists():
+                file.rename(packs / file.name)
+        self._move_refs(clone, held, wanted)
+        self._git(clone, "update-ref", "-d", _PIN)
+        for file in sorted(old, key=lambda file: (file.suffix == ".promisor", file.suffix != ".idx")):
+            file.rename(self._scratch / file.name)
 
     def _checked_refs(self, clone: Path) -> Mapping[str, str]:
         """Return the clone's refs, after reading every commit to show that none is damaged."""
@@ -120,11 +172,19 @@ class _Cloner:
 
     def _bring(self, repository: Path, held: Mapping[str, str], wanted: Refs) -> bool:
         """Make the repository's refs the wanted ones, and return whether any changed."""
-        # Objects come first, by id, so a failed fetch moves no ref. The second round is for a tree or
-        # a blob behind an annotated tag: the filter leaves it out, and git cannot read the tag without it.
-        for objects in (wanted.ids, wanted.targets):
-            if missing := self._missing(repository, objects.values()):
-                self._git(repository, *_FETCH, lines=sorted(missing), online=True)
+        # Objects come first, by id, so a failed fetch moves no ref.
+        if self._source.contents:
+            self._fetch(repository, set(wanted.ids.values()) - set(held.values()))
+        else:
+            # The second round is for a tree or a blob behind an annotated tag: the filter leaves it out,
+            # and git cannot read the tag without it.
+            for objects in (wanted.ids, wanted.targets):
+                self._fetch(repository, self._missing(repository, objects.values()))
+        if changed := self._move_refs(repository, held, wanted):
+            self._git(repository, "gc", "--auto", "--quiet", online=True)  # once refs keep what was fetched
+        return changed
+
+    def _move_refs(self, repository: Path, held: Mapping[str, str], wanted: Refs) -> bool:
         batches = _ref_updates(held, wanted.ids)
         for batch in batches:
             self._git(repository, "update-ref", "--no-deref", "--stdin", lines=batch)
@@ -132,6 +192,32 @@ class _Cloner:
         if wanted.head:
             self._git(repository, "symbolic-ref", "HEAD", wanted.head)
         return bool(batches)
+
+    def _bring_pin(self, clone: Path, name: str | None, id_length: int) -> str | None:
+        """Make our own ref keep the commit that `name` is the id of, or the start of it. Return that id."""
+        held, commit = self._commit(clone, _PIN), None
+        if name and re.fullmatch(r"[0-9a-fA-F]{4,}", name):
+            wanted = self._commit(clone, name) or name.lower()
+            try:
+                if wanted != held and len(wanted) == id_length:  # a server takes no shorter id
+                    self._fetch(clone, {wanted})
+                commit = self._commit(clone, wanted)
+            except RemoteError as error:
+                if not _NOT_OFFERED.search(str(error)):
+                    raise
+        if commit != held:
+            self._git(clone, "update-ref", *((_PIN, commit) if commit else ("-d", _PIN)))
+        return commit
+
+    def _commit(self, repository: Path, name: str) -> str | None:
+        with suppress(RemoteError):
+            return self._git(repository, "rev-parse", "--verify", "--quiet", f"{name}^{{commit}}").split()[-1]
+        return None
+
+    def _fetch(self, repository: Path, objects: set[str]) -> None:
+        if objects:
+            options = () if self._source.contents else ("--filter=tree:0",)
+            self._git(repository, *_FETCH, *options, lines=sorted(objects), online=True)
 
     def _missing(self, repository: Path, objects: Iterable[str]) -> set[str]:
         return set(_MISSING.findall(self._git(repository, "cat-file", "--batch-check", lines=objects)))

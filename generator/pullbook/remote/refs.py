@@ -7,6 +7,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Self
 
+from packaging.version import Version
+
+from pullbook.releases.refs import LATEST
+from pullbook.releases.tags import parse_tag
 from pullbook.settings import HistorySource
 
 BRANCHES = "refs/heads/"
@@ -16,7 +20,7 @@ TAGS = "refs/tags/"
 _REF = re.compile(r"^([0-9a-f]{40,64})[\t ](refs/(?:heads|tags)/[^\n^]+)(\^\{\})?$", re.MULTILINE)
 # ref: refs/heads/main	HEAD
 _HEAD = re.compile(r"^ref: (refs/heads/[^\t\n]+)\tHEAD$", re.MULTILINE)
-_SHA256_DIGITS = 64
+_SHA1_DIGITS, _SHA256_DIGITS = 40, 64
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,9 +43,14 @@ class Refs:
         )
 
     @property
+    def id_length(self) -> int:
+        """The digits in an object's full id."""
+        return max(map(len, self.ids.values()), default=_SHA1_DIGITS)
+
+    @property
     def object_format(self) -> str:
         """The hash function, as `git init` names it."""
-        return "sha256" if _SHA256_DIGITS in map(len, self.ids.values()) else "sha1"
+        return "sha256" if self.id_length == _SHA256_DIGITS else "sha1"
 
     def names(self, prefix: str) -> list[str]:
         """The short names of the branches, or of the tags."""
@@ -51,12 +60,31 @@ class Refs:
 def choose_refs(remote: Refs, source: HistorySource) -> tuple[Refs, list[str]]:
     """Return the refs that `source` needs, and a warning for each one that it will not get."""
     branches, branch_warnings = _choose_branches(remote, source.branches)
+    if pinned := _pinned_branch(remote, source):
+        branches.append(pinned)
     tags, tag_warnings = _choose_tags(remote.names(TAGS), source.tags)
     refs = [*(BRANCHES + name for name in branches), *(TAGS + name for name in tags)]
     chosen = Refs(
         {ref: remote.ids[ref] for ref in refs}, {ref: remote.targets[ref] for ref in refs}, remote.head
     )
     return chosen, branch_warnings + tag_warnings
+
+
+def pinned_commit(remote: Refs, source: HistorySource) -> str | None:
+    """Return the pin if it names no branch, tag or version, and so can only be a commit."""
+    pin, tags = source.pin, remote.names(TAGS)
+    if not pin or pin == LATEST or _pinned_branch(remote, source) or pin.lower() in map(str.lower, tags):
+        return None
+
+    def version_of(name: str) -> Version | None:
+        return Version(tag.version.public) if (tag := parse_tag(name, source.name)) else None
+
+    return None if (version := version_of(pin)) and version in map(version_of, tags) else pin
+
+
+def _pinned_branch(remote: Refs, source: HistorySource) -> str | None:
+    name = (source.pin or "").removeprefix("origin/")
+    return name if BRANCHES + name in remote.ids else None
 
 
 def _choose_branches(remote: Refs, listed: tuple[str, ...]) -> tuple[list[str], list[str]]:

@@ -14,7 +14,7 @@ from pullbook.progress import Progress
 from pullbook.read.folder import SYNC_CURSOR
 from pullbook.remote import HostError, RefusedError, RemoteError
 from pullbook.remote.api import Api, Pulls
-from pullbook.remote.clones import update_clone
+from pullbook.remote.clones import CloneUpdate, update_clone
 from pullbook.remote.hosts import Hosts
 from pullbook.remote.store import Store
 from pullbook.remote.updates import Listing, Refresher
@@ -26,7 +26,7 @@ _MOST_FAILURES = 5  # pull requests in a row, after which the fault is taken to 
 
 @dataclass(slots=True)
 class Outcome:
-    clones: dict[str, bool] = field(default_factory=dict)  # each one that is now current: did it change?
+    clones: dict[str, CloneUpdate] = field(default_factory=dict)  # each one that is now current
     refreshed: int = 0  # saved pull requests that are now current
     listed: list[str] = field(default_factory=list)  # repositories whose pull requests all are
     changed: set[Key] = field(default_factory=set)
@@ -75,7 +75,7 @@ class _Run:
                 with self._carrying_on(source.host, source.name):
                     server = self._hosts.server(source.host)
                     update = update_clone(self._workspace.clone_of(source), source, server, self._progress)
-                    self.outcome.clones[source.repo] = update.changed
+                    self.outcome.clones[source.repo] = update
                     for warning in update.warnings:
                         self._note(full_name(source.host, source.name), warning, "warning")
 
