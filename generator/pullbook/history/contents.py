@@ -1,9 +1,10 @@
 """What each commit changed: its paths, and a fingerprint of its patch. Both are kept by commit."""
 
+import functools
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +16,6 @@ from pullbook.history.graph import Graph
 from pullbook.output.cache import keep_if_able, recall
 from pullbook.progress import Progress
 from pullbook.support.workers import map_batches
-from pullbook.text import clean_line
 
 LARGEST_FILE = 2_000_000  # bytes; a commit that changes a larger file has its paths read, but not its patch
 _BATCH = 400
@@ -61,13 +61,15 @@ def read_contents(
 ) -> Contents:
     """Read what these commits changed, as far as the clone has it. Only new ones cost any time."""
     file = cache and cache / "contents"
-    kept: dict[str, _Commit] = (recall(file) if file else None) or {}
-    ids = {position: graph.commits[position].id for position in positions}
+    kept: dict[str, _Commit]
+    objects_then, kept = (recall(file) if file else None) or (0, {})
+    if (objects_now := _count_objects(clone)) < objects_then:  # it may have lost files that were read
+        kept = {}
+    cut_off = _cut_off(clone, graph)
+    ids = {position: graph.commits[position].id for position in positions if position not in cut_off}
     known = {p: kept[commit] for p, commit in ids.items() if commit in kept and kept[commit].has_blobs}
     progress(f"Reading the paths of {name}", 0, None)
-    known |= _read_paths(
-        clone, graph, [position for position in reversed(positions) if position not in known]
-    )
+    known |= _read_paths(clone, graph, [position for position in reversed(ids) if position not in known])
     alike = Counter(commit.paths for commit in known.values())
     wanted = [
         p for p, c in sorted(known.items()) if c.is_small and not c.patch and c.paths and alike[c.paths] > 1
@@ -80,8 +82,8 @@ def read_contents(
     for number, batch in enumerate(map_batches(read_batch, wanted, _BATCH), 1):
         known |= {position: known[position]._replace(patch=patch) for position, patch in batch.items()}
         progress(f"Reading the patches of {name}", min(number * _BATCH, len(wanted)), len(wanted))
-    if file and any(kept.get(ids[position]) != commit for position, commit in known.items()):
-        keep_if_able(file, kept | {ids[position]: commit for position, commit in known.items()})
+    if file and (new := {ids[p]: commit for p, commit in known.items() if kept.get(ids[p]) != commit}):
+        keep_if_able(file, (objects_now, kept | new))
     if not any(commit.paths for commit in known.values()):  # a history can be published with empty trees
         return NO_CONTENTS
     read = sum(commit.has_blobs for commit in known.values())
@@ -93,21 +95,51 @@ def read_contents(
     )
 
 
-def _read_paths(clone: Clone, graph: Graph, positions: Sequence[int]) -> dict[int, _Commit]:
-    def trees(position: int) -> Iterator[str]:
-        return (graph.commits[commit].tree for commit in (position, *graph.parents[position][:1]))
+def _count_objects(clone: Clone) -> int:
+    return sum(map(int, re.findall(r"^(?:count|in-pack): (\d+)", clone.extent(), re.MULTILINE)))
 
-    present = objects.sizes(clone, {tree for position in positions for tree in trees(position)})
-    positions = [position for position in positions if all(tree in present for tree in trees(position))]
-    changes: dict[int, list[objects.FileChange]] = {}
-    with suppress(GitError):  # a tree further down is missing, so the rest count as unread
-        changes.update(zip(positions, objects.file_changes(clone, map(graph.step, positions)), strict=False))
+
+def _cut_off(clone: Clone, graph: Graph) -> set[int]:
+    """The commits whose parents a shallow clone lacks. Git would say that they added every file."""
+    if not clone.is_shallow():
+        return set()
+    firsts = {position: commit.id for position, commit in enumerate(graph.commits) if not commit.parents}
+    with objects.BlobReader(clone, LARGEST_FILE) as reader:
+        texts = {position: reader.read(commit) or b"" for position, commit in firsts.items()}
+    return {position for position, text in texts.items() if text.partition(b"\n")[2].startswith(b"parent ")}
+
+
+def _read_changes(
+    clone: Clone, graph: Graph, positions: Sequence[int]
+) -> dict[int, list[objects.FileChange]]:
+    """What each commit changed, if the clone has the trees that show it."""
+
+    def trees(position: int) -> tuple[str | None, str]:
+        parents = graph.parents[position]
+        return graph.commits[parents[0]].tree if parents else None, graph.commits[position].tree
+
+    def compare(positions: Sequence[int]) -> dict[int, list[objects.FileChange]]:
+        return dict(zip(positions, objects.file_changes(clone, map(graph.step, positions)), strict=False))
+
+    roots = objects.sizes(clone, {tree for position in positions for tree in trees(position) if tree})
+    positions = [p for p in positions if all(tree in roots for tree in trees(p) if tree)]
+    with suppress(GitError):
+        return compare(positions)
+    # Git ends at a missing folder, so the commits that need one are found first.
+    present = objects.every_object(clone) | roots.keys()
+    with objects.BlobReader(clone, LARGEST_FILE) as blobs:
+        reader = objects.TreeReader(blobs)
+        return compare([position for position in positions if reader.can_compare(*trees(position), present)])
+
+
+def _read_paths(clone: Clone, graph: Graph, positions: Sequence[int]) -> dict[int, _Commit]:
+    changes = _read_changes(clone, graph, positions)
     blobs = {p: [blob for _, *sides in files for blob in sides if blob] for p, files in changes.items()}
     sizes = objects.sizes(clone, {blob for sides in blobs.values() for blob in sides})
-    shared: dict[str, str] = {}  # one string for each path, however many commits change it
+    shown = functools.cache(objects.shown)  # one string for each path, however many commits change it
     return {
         position: _Commit(
-            tuple(sorted(shared.setdefault(file.path, clean_line(file.path)) for file in files)),
+            tuple(sorted(shown(file.path) for file in files)),
             all(blob in sizes for blob in blobs[position]),
             all(sizes.get(blob, LARGEST_FILE) < LARGEST_FILE for blob in blobs[position]),
         )

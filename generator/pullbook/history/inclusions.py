@@ -102,7 +102,7 @@ class InclusionFinder:
         found: dict[Change, Inclusion],
     ) -> None:
         count = self.search.count(change.position, tip.position, follow_moves=True)
-        if count.has * 3 < count.total * 2:
+        if not count.total or count.has * 3 < count.total * 2:
             return
         inclusion = found[change.change]
         # What brought the lines is in the tip, and is not among what the change itself was built on.

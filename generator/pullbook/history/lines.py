@@ -11,7 +11,7 @@ from typing import NamedTuple
 from pullbook.history.contents import is_trivial
 from pullbook.history.git import Clone
 from pullbook.history.graph import Graph
-from pullbook.history.objects import BlobReader, file_changes, tree_of
+from pullbook.history.objects import BlobReader, TreeReader, UnreadableError, file_changes, tree_of
 from pullbook.output.cache import keep_if_able, recall
 
 MOST_FILES = 100  # a larger change is not looked for
@@ -27,6 +27,9 @@ class Count(NamedTuple):
     @property
     def is_whole(self) -> bool:
         return self.has == self.total > 0
+
+
+_UNKNOWN = Count(0, 0)
 
 
 class _Edit(NamedTuple):
@@ -48,25 +51,34 @@ class LineSearch:
         kept = recall(self._file) if self._file else None
         self._kept: dict[tuple[str, str], Count] = kept[1] if kept and kept[0] == extent else {}
         self._used: dict[tuple[str, str], Count] = {}
+        self._unreadable: set[tuple[str, str]] = set()  # not saved, since the files may come
+        self._folders = TreeReader(blobs)
         self._edits = cache(self._edits_of)
         self._found = lru_cache(maxsize=65536)(self._found_in)
         self._lines = lru_cache(maxsize=512)(self._lines_of)
-        self._tree = lru_cache(maxsize=4)(self._tree_of)
+        self._by_name = lru_cache(maxsize=4)(self._blobs_by_name)
 
     def count(self, change: int, target: int, *, follow_moves: bool = False) -> Count:
-        """How many of `change`'s lines `target` has. Nothing is counted for a trivial or unreadable one."""
+        """How many of `change`'s lines `target` has. None are counted if a file that matters is unreadable.
+
+        Nor are they for a trivial change.
+        """
         key = self._graph.commits[change].id, self._graph.commits[target].id + "~" * follow_moves
-        if key not in self._used:
-            self._used[key] = self._kept.get(key) or self._count(change, target, follow_moves)
-        return self._used[key]
+        if key not in self._used and key not in self._unreadable:
+            try:
+                self._used[key] = self._kept.get(key) or self._count(change, target, follow_moves)
+            except UnreadableError:
+                self._unreadable.add(key)
+        return self._used.get(key, _UNKNOWN)
 
     def brought_by(self, change: int, candidates: Sequence[int]) -> int | None:
         """The first of some commits, oldest first, that has all the lines, while its parent does not."""
         if not candidates or not (most := self.count(change, candidates[-1]).has):
             return None
         found = candidates[bisect_left(candidates, most, key=lambda commit: self.count(change, commit).has)]
-        was_there = any(self.count(change, parent).is_whole for parent in self._graph.parents[found][:1])
-        return found if self.count(change, found).is_whole and not was_there else None
+        before = (self.count(change, parent) for parent in self._graph.parents[found][:1])
+        is_new = all(count.has < count.total for count in before)
+        return found if self.count(change, found).is_whole and is_new else None
 
     def save(self) -> None:
         if self._file and self._used.keys() - self._kept.keys():
@@ -78,8 +90,9 @@ class LineSearch:
         adds = any(edit.added for edit in edits)
         has = total = 0
         for edit in edits:
-            commit = self._graph.commits[target].id
-            blob = self._blob_at(target, edit.path) if follow_moves else f"{commit}:{edit.path}"
+            blob = self._folders.blob_at(self._graph.commits[target].tree, edit.path)
+            if follow_moves and not blob:
+                blob = self._moved(target, edit.path)
             found = self._found(edit, blob) if blob else 0
             if edit.added:
                 has, total = has + found, total + len(edit.added)
@@ -98,22 +111,26 @@ class LineSearch:
             added, removed = (
                 [line for line in lines if len(line) >= _SHORTEST_LINE] for lines in (new - old, old - new)
             )
-            if "\n" not in path and not is_trivial(added, removed):
+            if not is_trivial(added, removed):
                 edits.append(_Edit(path, frozenset(added), frozenset(removed)))
         return edits
 
     def _lines_of(self, blob: str) -> frozenset[bytes]:
-        return frozenset(map(bytes.strip, (self._blobs.read(blob) or b"").split(b"\n")))
+        if (content := self._blobs.read(blob)) is None:
+            raise UnreadableError(blob)
+        return frozenset(map(bytes.strip, content.split(b"\n")))
 
-    def _blob_at(self, target: int, path: str) -> str | None:
+    def _moved(self, target: int, path: str) -> str | None:
         """A file that is gone may be the only one of its name in another folder."""
-        files, by_name = self._tree(target)
+        if (by_name := self._by_name(target)) is None:
+            raise UnreadableError(path)
         same = by_name.get(posixpath.basename(path), ())
-        return files.get(path) or (files[same[0]] if len(same) == 1 else None)
+        return same[0] if len(same) == 1 else None
 
-    def _tree_of(self, position: int) -> tuple[Mapping[str, str], Mapping[str, list[str]]]:
-        files = tree_of(self._clone, self._graph.commits[position].id) or {}
+    def _blobs_by_name(self, position: int) -> Mapping[str, list[str]] | None:
+        if (files := tree_of(self._clone, self._graph.commits[position].id)) is None:
+            return None
         by_name = defaultdict(list)
-        for path in files:
-            by_name[posixpath.basename(path)].append(path)
-        return files, by_name
+        for path, blob in files.items():
+            by_name[posixpath.basename(path)].append(blob)
+        return by_name

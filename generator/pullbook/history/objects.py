@@ -1,34 +1,52 @@
 """A clone's trees and blobs, of which a partial clone may lack any."""
 
+import re
 import subprocess
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from functools import cached_property
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache
 from typing import NamedTuple, Self
 
 from pullbook.history.git import Clone, GitError
+from pullbook.text import clean_line
 
 # A commit's id, and that of the commit to compare it with, which a first commit lacks.
 Step = tuple[str, str | None]
 
-_SUBMODULE = b"160000"
+_FOLDER, _SUBMODULE = b"40000", b"160000"
+_EVERY_OBJECT = ("--batch-all-objects", "--unordered")
 _DIFF = ("diff-tree", "--stdin", "-r", "--root", "--always", "--no-renames", "--no-abbrev")
+
+
+class UnreadableError(Exception):
+    """The clone lacks an object, or it is too large to read."""
 
 
 class FileChange(NamedTuple):
     """One path that a commit changed. A side with no blob, as of a new file or a submodule, is None."""
 
-    path: str
+    path: str  # a byte that is not UTF-8 is a surrogate, here and in `tree_of`; see `shown`
     old: str | None
     new: str | None
 
 
 def tree_of(clone: Clone, commit: str) -> dict[str, str] | None:
     """Each file of a commit with its blob's id, or None if the clone lacks its trees. Links are left out."""
-    with suppress(GitError):
-        rows = [row.split(b"\t", 1) for row in clone.stream(["ls-tree", "-r", "-z", commit]) if row]
-        return {_path(path): about.split()[2].decode() for about, path in rows if about.startswith(b"100")}
-    return None
+    with clone.start(["ls-tree", "-r", "-z", commit], subprocess.DEVNULL, subprocess.DEVNULL) as process:
+        listing = process.communicate()[0]
+    if process.returncode:  # even 1, with which it stops at a missing folder
+        return None
+    rows = (row.split(b"\t", 1) for row in listing.split(b"\0") if row)
+    return {_path(path): about.split()[2].decode() for about, path in rows if about.startswith(b"100")}
+
+
+def shown(path: str) -> str:
+    """A path from git as text that can be written anywhere."""
+    return clean_line(path.encode(errors="surrogateescape").decode(errors="replace"))
+
+
+def every_object(clone: Clone) -> set[str]:
+    """The ids of all that the clone has."""
+    return set(clone.ask("cat-file", "--batch-check=%(objectname)", *_EVERY_OBJECT).split())
 
 
 def sizes(clone: Clone, ids: Iterable[str]) -> dict[str, int]:
@@ -42,7 +60,7 @@ def sizes(clone: Clone, ids: Iterable[str]) -> dict[str, int]:
     try:
         return listed(request="".join(f"{name}\n" for name in ids))
     except GitError:  # older versions of git end at an object that a partial clone lacks
-        return listed("--batch-all-objects", "--unordered")
+        return listed(*_EVERY_OBJECT)
 
 
 def file_changes(clone: Clone, steps: Iterable[Step]) -> Iterator[list[FileChange]]:
@@ -81,14 +99,16 @@ class BlobReader:
 
     def read(self, blob: str) -> bytes | None:
         """A blob's bytes, by its id or as `commit:path`. None if it is missing or too large."""
+        if "\n" in blob:  # it would be two requests
+            return None
         requests, answers = self._process.stdin, self._process.stdout
         assert requests is not None and answers is not None
-        requests.write(f"{blob}\n".encode())
+        requests.write(f"{blob}\n".encode(errors="surrogateescape"))
         requests.flush()
         header = answers.readline().split()
         if not header:  # older versions of git end at a blob that a partial clone lacks
             self.__exit__()
-        if len(header) != 3:
+        if len(header) != 3 or not header[2].isdigit():  # `commit:a b missing` has three words too
             return None
         size = int(header[2])
         if size <= self._largest:
@@ -102,6 +122,45 @@ class BlobReader:
         return self._clone.start(["cat-file", "--batch"], subprocess.PIPE, subprocess.DEVNULL)
 
 
+class TreeReader:
+    """Reads trees one folder at a time, and so can tell a file that is gone from one that was not fetched."""
+
+    def __init__(self, reader: BlobReader) -> None:
+        self._reader = reader
+        self._entries = lru_cache(maxsize=2048)(self._entries_of)
+
+    def blob_at(self, tree: str, path: str) -> str | None:
+        """The id of a file or a link, or None if the tree has no such one. Raises `UnreadableError`."""
+        mode = _FOLDER
+        for name in path.encode(errors="surrogateescape").split(b"/"):
+            if mode != _FOLDER or name not in (entries := self._entries(tree)):
+                return None
+            mode, tree = entries[name][0], entries[name][1].hex()
+        return None if mode in (_FOLDER, _SUBMODULE) else tree
+
+    def can_compare(self, old: str | None, new: str | None, present: Container[str]) -> bool:
+        """Whether every folder in which two trees differ is among those `present`, and can be read."""
+        if old == new:
+            return True
+        if not all(tree in present for tree in (old, new) if tree):
+            return False
+        try:
+            before, after = (self._folders(tree) if tree else {} for tree in (old, new))
+        except UnreadableError:
+            return False
+        return all(self.can_compare(before.get(name), after.get(name), present) for name in before | after)
+
+    def _folders(self, tree: str) -> dict[bytes, str]:
+        return {name: raw.hex() for name, (mode, raw) in self._entries(tree).items() if mode == _FOLDER}
+
+    def _entries_of(self, tree: str) -> Mapping[bytes, tuple[bytes, bytes]]:
+        if (content := self._reader.read(tree)) is None:
+            raise UnreadableError(tree)
+        # 100644 README.md, a zero, and then the id as bytes
+        rows = re.findall(rb"(?s)0?(\d+) ([^\0]+)\0(.{%d})" % (len(tree) // 2), content)
+        return {name: (mode, raw) for mode, name, raw in rows}
+
+
 def _request(steps: Iterable[Step]) -> str:
     return "".join(f"{commit} {parent}\n" if parent else f"{commit}\n" for commit, parent in steps)
 
@@ -111,4 +170,4 @@ def _blob(mode: bytes, name: bytes) -> str | None:
 
 
 def _path(raw: bytes) -> str:
-    return raw.decode(errors="replace")
+    return raw.decode(errors="surrogateescape")
