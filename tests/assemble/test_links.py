@@ -81,10 +81,19 @@ def test_denials_templates_quotations_and_code_make_no_links(body):
     assert links(catalog_of(record(body=body)), 1) == []
 
 
-def test_a_gitlab_merge_requests_numbers_make_no_links():
-    body = "Closes #5\n\nSee merge request group/app!7"
-    (entry,) = catalog_of(record(origin="history", number=None, commit="abc1234", body=body)).entries.values()
-    assert entry.links == ()
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Merge branch 'topic' into 'main'\n\nAdd a cache\n\n{}\n\nSee merge request group/app!7",
+        "Merged PR 7: Add a cache\n\n{}",
+    ],
+)
+def test_a_bare_number_that_was_written_on_another_host_makes_no_link(tmp_path, message):
+    repo = GitRepository(tmp_path / "app.git")
+    repo.commit("Start")
+    repo.commit(message.format("Closes #5. Depends on octo/lib#6."))
+    entries = catalog_of(histories=[history_of(repo.path)]).entries.values()
+    assert [(link.repo, link.number) for entry in entries for link in entry.links] == [("octo/lib", 6)]
 
 
 def test_a_link_has_its_inverse_in_another_project_and_keeps_its_evidence():

@@ -179,3 +179,8 @@ def test_deep_nesting_is_flattened_and_keeps_its_text(mark, tag):
     page = shown(mark * 1000 + "deep")
     assert len(page.css(tag)) == DEEPEST
     assert page.body.text().strip() == "deep"
+
+
+def test_a_bare_number_that_was_written_elsewhere_is_not_linked():
+    prose = describe(record(body="See #7, GH-8 and octo/lib#9.", foreign_numbers=True)).prose
+    assert [link.text() for link in LexborHTMLParser(prose).css("a")] == ["octo/lib#9"]

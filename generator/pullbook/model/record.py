@@ -91,8 +91,8 @@ class Record:
     checks_summary: str | None = None  # "2 of 3 checks passed"
     checks_commit: str | None = None  # the commit that a Checks tab shows, which is not the merge commit
     deployments: tuple[Deployments, ...] | None = None
-    files: tuple[str, ...] | None = None  # the paths that it changed, sorted
-    commit_messages: tuple[str, ...] | None = None  # of the commits inside a merge, oldest first
+    files: tuple[str, ...] | None = None  # all the paths that it changed, sorted
+    commit_messages: tuple[str, ...] | None = None  # of the commits that it brought, oldest first
     foreign_numbers: bool | None = None  # written elsewhere, so a "#7" in it is not this repository's
 
     @property
@@ -102,6 +102,11 @@ class Record:
     @property
     def url(self) -> str | None:
         return web_url(self.host, self.repo, self.number, self.commit)
+
+    @property
+    def own_numbers_repo(self) -> str | None:
+        """The repository that a bare "#7" in its text means, if that is known."""
+        return None if self.foreign_numbers else self.repo
 
     @property
     def byline(self) -> str | None:

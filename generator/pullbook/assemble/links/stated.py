@@ -94,8 +94,6 @@ _PATTERNS = _Patterns()
 def described_links(facts: Record) -> Iterator[Link]:
     """Find the links that the author states in the title and the description."""
     title, body = facts.title or "", facts.body or ""
-    if facts.number is None and "See merge request " in body:
-        return  # written on GitLab, whose numbers are not GitHub's
     if _may_link(title):
         yield from _stated(facts, "title", prose_lines(title)[0])
     if _may_link(body):
@@ -194,7 +192,7 @@ def _is_disclaimed(line: str, position: int) -> bool:
 def _link(facts: Record, kind: LinkType, found: re.Match[str], evidence: str) -> Iterator[Link]:
     # Bots link through redirect.github.com.
     host = plain_host(found["host"] or facts.host).removeprefix("redirect.")
-    repo = found["path"] or found["repo"] or facts.repo
+    repo = found["path"] or found["repo"] or facts.own_numbers_repo
     if not repo or host not in (GITHUB, facts.host):
         return
     # A merge script's "Closes URL" names the pull request itself, perhaps under a former owner.

@@ -30,12 +30,13 @@ def adapt(markup: str, facts: Record, is_note: bool) -> str:
     """Link references and mentions, turn images into links, and shrink headings."""
     pieces = _TAG.split(markup)
     base = None if is_note else facts.url
+    home = facts.repo if is_note else facts.own_numbers_repo
     inside = dict.fromkeys(_VERBATIM, 0)
     for position, piece in enumerate(pieces):
         if position % 2:
             pieces[position] = _tag(piece, inside, base, is_note)
         elif ("#" in piece or "@" in piece or "GH-" in piece) and not any(inside.values()):
-            pieces[position] = _AUTOLINK.sub(lambda found: _autolink(found, facts), piece)
+            pieces[position] = _AUTOLINK.sub(lambda found: _autolink(found, facts.host, home), piece)
     return _BARE_REFERENCE.sub(lambda found: _shortened(found, facts), "".join(pieces))
 
 
@@ -75,11 +76,11 @@ def _absolute(address: str, base: str | None) -> str:
     return resolved if resolved.startswith(("https://", "http://")) else ""
 
 
-def _autolink(found: re.Match[str], facts: Record) -> str:
+def _autolink(found: re.Match[str], host: str, home: str | None) -> str:
     if found["user"]:
-        return f'<a href="https://{facts.host}/{found["user"]}">{found[0]}</a>'
-    repo = found["repo"] or facts.repo
-    return f'<a href="{issue_url(facts.host, repo, found["number"])}">{found[0]}</a>' if repo else found[0]
+        return f'<a href="https://{host}/{found["user"]}">{found[0]}</a>'
+    repo = found["repo"] or home
+    return f'<a href="{issue_url(host, repo, found["number"])}">{found[0]}</a>' if repo else found[0]
 
 
 def _shortened(found: re.Match[str], facts: Record) -> str:
