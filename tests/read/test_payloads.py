@@ -230,3 +230,29 @@ def test_the_limit_on_one_object_is_exact(letter, excess, monkeypatch):
     item = json.dumps(pull(1, letter * 50), ensure_ascii=False)
     monkeypatch.setattr(limits, "JSON_OBJECT_BYTES", len(item.encode()) - excess)
     assert ("one JSON object" in (read(f"[{item}]").problem or "")) == bool(excess)
+
+
+TWO_FILES = [{"path": "b.py"}, {"path": "a\x1b[31m.py"}]
+HUNDRED_FILES = [{"path": f"{number:03}.py"} for number in range(100)]
+
+
+@pytest.mark.parametrize(
+    ("fields", "paths"),
+    [
+        ({"files": TWO_FILES}, ("a.py", "b.py")),
+        ({"files": {"totalCount": 2, "nodes": TWO_FILES}}, ("a.py", "b.py")),
+        (
+            {"files": [{"filename": "b.py", "previous_filename": "a.py"}], "changed_files": 1},
+            ("a.py", "b.py"),
+        ),
+        ({"files": HUNDRED_FILES, "changedFiles": 100}, tuple(file["path"] for file in HUNDRED_FILES)),
+        ({"files": HUNDRED_FILES}, None),
+        ({"files": TWO_FILES, "changedFiles": 3}, None),
+        ({"files": {"totalCount": 3, "nodes": TWO_FILES}}, None),
+        ({"files": {"pageInfo": {"hasNextPage": True}, "nodes": TWO_FILES}}, None),
+        ({"files": [*TWO_FILES, {"path": 7}]}, None),
+        ({"files": "a.py"}, None),
+    ],
+)
+def test_files_are_read_only_from_a_whole_list(fields, paths):
+    assert only(json.dumps(pull(1, "A", **fields))).files == paths

@@ -28,6 +28,8 @@ _KEPT: Mapping[str, Any] = {
     "head": {"ref": None, "repo": {"full_name": None}},
     "labels": {"name": None},
     "body": None,
+    "changed_files": None,
+    "files": {"filename": None, "previous_filename": None, "path": None},
 }
 
 NUMBERS_PER_FILE = 250
@@ -52,6 +54,8 @@ def trim(pull: Pull) -> Pull:
     trimmed: Pull = _keep(pull, _KEPT)
     if not trimmed.get("merged_at"):
         trimmed.pop("merge_commit_sha", None)  # a test merge, which changes whenever the base moves
+    if "files" not in trimmed:
+        trimmed.pop("changed_files", None)  # it only tells whether that list is whole
     return trimmed
 
 

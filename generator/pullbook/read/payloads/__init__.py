@@ -24,6 +24,7 @@ from pullbook.read.values import parse_time
 
 _ACTIONS: dict[str, State] = {"opened": "open", "reopened": "open", "closed": "closed", "merged": "merged"}
 _CHECK_RESULTS = {"success": "succeeded", "failure": "failed", "error": "failed"}
+_FULL_PAGES = (30, 100, 3000)  # of files: a page of REST's, the most that gh lists, the most that REST does
 
 
 def read_json(chunks: Iterator[str], first_line: int, path: str) -> Reading:
@@ -141,6 +142,7 @@ def _to_record(found: Found) -> Record | None:
         body=values.body(get("body")),
         reviewers=_reviewers(get("reviews") or get("latestReviews"), author),
         checks=_checks(get("statusCheckRollup")),
+        files=_files(get("files"), values.count(get("changedFiles", get("changed_files")))),
     )
 
 
@@ -188,6 +190,24 @@ def _count(commits: object) -> int | None:
     if isinstance(commits, list):
         return len(commits) if 0 < len(commits) < 100 else None  # gh stops listing them at 100
     return values.count(commits.get("totalCount") if isinstance(commits, dict) else commits)
+
+
+def _files(files: object, total: int | None) -> tuple[str, ...] | None:
+    """None unless the list is whole, since a part of it would say that the other files did not change."""
+    connection, items = as_object(files), [as_object(item) for item in as_list(files) or ()]
+    paths = [values.line(item.get("path") or item.get("filename")) for item in items]
+    page = as_object(connection.get("pageInfo"))
+    total = values.count(connection.get("totalCount")) if total is None else total
+    if total is not None:
+        is_whole = len(set(paths)) >= total
+    elif page.get("hasNextPage") is False:
+        is_whole = not page.get("hasPreviousPage")
+    else:
+        is_whole = not page.get("hasNextPage") and len(items) not in _FULL_PAGES
+    if not paths or None in paths or not is_whole:
+        return None
+    renamed_from = (values.line(item.get("previous_filename")) for item in items)
+    return tuple(sorted(values.distinct([*paths, *renamed_from])))
 
 
 def _labels(labels: object) -> tuple[str, ...] | None:
