@@ -80,6 +80,17 @@ def test_labels_are_read_in_any_spelling_and_any_order(labels, kind):
         {"title": "feat(api)!: Return lists"},
         {"title": "[Core][Breaking] Return lists"},
         {"title": "fix: Return lists", "body": ticked("fix", "breaking")},
+        {"title": "perf!(api): Return lists"},
+        {"title": "api!: Return lists"},
+        {"title": "fix: BREAKING CHANGE: Return lists"},
+        {"title": "fix: Return lists (breaking)"},
+        {"title": "fix: 💥 Return lists"},
+        {"title": "feat!: Return lists", "files": ("README.md",)},
+        {"body": "**BREAKING CHANGE:** None is refused"},
+        {"body": "* BREAKING: lists are returned"},
+        {"body": "Breaking change: lists are returned"},
+        {"commit_messages": ("Tidy", "Use lists\n\nBREAKING-CHANGE: `load` returns one")},
+        {"origin": "history", "body": "* Tidy\n\n* feat(io)!: Return lists"},
         {"body": "Lists are simpler.\n\nBREAKING CHANGE: `load` returns a list"},
     ],
 )
@@ -94,6 +105,13 @@ def test_a_declared_break_is_certain_and_no_milder_label_hides_it(facts):
         ticked(),
         "This is not a breaking change.",
         "BREAKING CHANGE: none",
+        "BREAKING CHANGE: No.",
+        "BREAKING CHANGE: No API changes",
+        "**BREAKING CHANGES:**\n\n- N/A",
+        "BREAKING CHANGE:\n\n## Testing",
+        "BREAKING CHANGE:\n\nSigned-off-by: Ada",
+        "Breaking change: yes/no",
+        "Breaking changes:\nList them here.",
         "- [x] Breaking changes are documented",
         "- [x] Breaking change? No",
         "<!--\n- [x] Breaking change\nBREAKING CHANGE: say what\n-->",
@@ -139,6 +157,7 @@ TITLES = {
         "tcp/pair: Don't close twice",
         ":bug: Handle empty files (#12)",
         "BUG Empty files",
+        "Replay (!12): Handle empty files",
         'Reland "Handle empty files"',
         "Fix std::move in the parser",
     ],
@@ -176,3 +195,45 @@ def test_any_text_gets_a_kind_and_a_sentence(title, body, labels):
     found = verdict(title, body=body, labels=tuple(labels))
     assert found.kind in KINDS
     assert found.reason.endswith(".")
+
+
+@pytest.mark.parametrize(
+    ("title", "files", "kind"),
+    [
+        ("Add a cache", "README.md docs/conf.py", "docs"),
+        ("Add a cache", ".github/workflows/docs.yml docs/a.md docs/b.md", "docs"),
+        ("Fix the parser", ".github/workflows/test.yml tests/README.md", "maintenance"),
+        ("Remove the deprecated `load` function", "tests/test_load.py", "maintenance"),
+        ("Drop Python 3.8", "docs/install.md", "docs"),
+        ("Drop Python 3.8", "pyproject.toml README.md", "breaking"),
+        ("Add zlib", "pyproject.toml uv.lock", "maintenance"),
+        ('Revert "Add a guide"', "docs/guide.md", "revert"),
+        ("fix: Retry uploads", "tests/test_upload.py", "fix"),
+        ("Fix a docstring", "app/load.py", "docs"),
+        ("Add streams, with a tutorial", "app/load.py docs/streams.md tests/test_load.py", "feature"),
+        ("Fix the port in the example", "examples/serve.py", "fix"),
+        ("Fix the leak that a test found", "app/load.py tests/test_load.py", "fix"),
+        ("Fix the flaky tests", "app/load.py tests/test_a.py tests/test_b.py", "maintenance"),
+    ],
+)
+def test_files_come_after_what_people_declared_and_before_words(title, files, kind):
+    found = verdict(title, files=tuple(files.split()))
+    assert (found.kind, found.is_guess) == (kind, False)
+
+
+def test_the_reason_names_what_changed():
+    assert verdict(files=("ci/run", "a_test.go", "README")).reason == "It changes only tests, CI and docs."
+
+
+@pytest.mark.parametrize(
+    ("files", "kind"),
+    [
+        ("", "feature"),
+        ("app/load.py tests/test_load.py", "fix"),
+        ("app/load.py docs/load.md tests/test_load.py", "feature"),
+        ("a.c b.c c.c d.c e.c", "maintenance"),
+    ],
+)
+def test_a_default_is_a_guess(files, kind):
+    found = verdict(files=tuple(files.split()))
+    assert (found.kind, found.is_guess, found.probable) == (kind, True, False)

@@ -49,8 +49,11 @@ def assemble(
     )
 
     by_project = _by_project(shown, settings)
+    components = _components(shown)
     entries = [
-        entry for project, members in by_project.items() for entry in _entries(project, members, settings)
+        entry
+        for project, members in by_project.items()
+        for entry in _entries(project, members, components, settings)
     ]
     entries.sort(key=_newest_first, reverse=True)
     problems = [
@@ -93,12 +96,23 @@ def _by_project(drafts: Sequence[_Draft], settings: Settings) -> Mapping[Project
     return {project: by_name[name] for name, project in finder.projects(by_name).items()}
 
 
-def _entries(project: Project, drafts: Sequence[_Draft], settings: Settings) -> Iterator[Entry]:
-    all_components = components_of([draft.facts.title for draft in drafts])
+def _components(drafts: Sequence[_Draft]) -> Mapping[Key, tuple[str, ...]]:
+    """By repository, so that a question that reads only one gets the site's answer."""
+    by_repository: dict[RepoKey, dict[Key, Record]] = defaultdict(dict)
+    for draft in drafts:
+        by_repository[draft.key.repository][draft.key] = draft.facts
+    return {
+        key: components
+        for records in by_repository.values()
+        for key, components in zip(records, components_of(list(records.values())), strict=True)
+    }
+
+
+def _entries(
+    project: Project, drafts: Sequence[_Draft], components: Mapping[Key, tuple[str, ...]], settings: Settings
+) -> Iterator[Entry]:
     verdicts = map_quick(lambda draft: _verdict(draft, settings), drafts)
-    for (key, facts, note, sources), components, verdict in zip(
-        drafts, all_components, verdicts, strict=True
-    ):
+    for (key, facts, note, sources), verdict in zip(drafts, verdicts, strict=True):
         landing = sources.landing if facts.state == "merged" else None  # a note can deny that it landed
         entry = Entry(
             key=key,
@@ -106,7 +120,7 @@ def _entries(project: Project, drafts: Sequence[_Draft], settings: Settings) -> 
             project=project,
             verdict=verdict,
             path=f"{settings.output}/{project.slug}/{entry_name(key)}.md",
-            components=components,
+            components=components[key],
             followed=any(map(_was_saved_by_hand, sources.paths, sources.records)),
             note=note.body,
             sources=_sources(sources),

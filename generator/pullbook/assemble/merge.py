@@ -26,6 +26,13 @@ def merge(records: Sequence[Record]) -> Record:
         )
     if landed := next((r for r in ranked if r.origin == "history"), None):
         facts["commit"] = landed.commit
+        if landed.files is not None:
+            facts["files"] = landed.files
+        if (landed.title, landed.body) != (facts["title"], facts["body"]):
+            # Whoever merged it may have declared a break that the pull request does not.
+            facts["commit_messages"] = (*(landed.commit_messages or ()), _message(landed))
+        # Its numbers are foreign only while its text is the commit's.
+        facts["foreign_numbers"] = landed.foreign_numbers if facts["body"] == landed.body else None
     if checked := next((r for r in ranked if r.checks), None):
         facts.update(checks=checked.checks, checks_commit=checked.checks_commit)
     return _fitting_state(Record(**facts))
@@ -41,6 +48,10 @@ def correct(facts: Record, corrections: Mapping[str, Any]) -> Record:
 def is_real_merge(record: Record) -> bool:
     """Whether the merge was reported, as opposed to inferred from something like a label."""
     return record.state == "merged" and not record.state_reason
+
+
+def _message(landed: Record) -> str:
+    return f"{landed.title or ''}\n\n{landed.body or ''}"
 
 
 def _recency(record: Record) -> tuple[str, int]:

@@ -33,6 +33,7 @@ def record_json(record: Record) -> dict[str, Any]:
     data = dict(zip(_PLAIN_KEYS, _plain_values(record), strict=True))
     data["checks"] = record.checks and [asdict(check) for check in record.checks]
     data["deployments"] = record.deployments and [asdict(group) for group in record.deployments]
+    data["files"] = record.files
     return data
 
 
@@ -52,6 +53,7 @@ def entry_json(entry: Entry) -> dict[str, Any]:
         "first_release": entry.first_release,
         "reverted": entry.reverted,
         "links": [_link_json(link) for link in entry.links],
+        "kind_guessed": entry.verdict.is_guess,
     }
 
 
@@ -76,6 +78,7 @@ def _published_json(entries: Sequence[Entry]) -> Iterator[bytes]:
 def entries_csv(entries: Iterable[Entry]) -> str:
     """Return entries as a table with a header."""
     columns = [key for key in entry_json(_blank_entry()) if key not in _NOT_IN_CSV]
+    columns.sort(key=lambda key: key == "files")  # last, so that the columns of an entry keep their places
     table = io.StringIO()
     writer = csv.writer(table, lineterminator="\n")
     writer.writerow(columns)

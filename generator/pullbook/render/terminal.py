@@ -21,7 +21,7 @@ def log_lines(entries: Sequence[Entry]) -> Iterator[str]:
         (
             (entry.facts.date or "undated")[:10],
             entry.status,
-            entry.verdict.kind + "?" * entry.verdict.probable,
+            entry.verdict.kind + "?" * entry.verdict.probable + " (guess)" * entry.verdict.is_guess,
             entry.first_release or "",
             wording.reference(entry.facts),
         )

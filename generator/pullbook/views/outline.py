@@ -32,7 +32,8 @@ def is_routine(entry: Entry) -> bool:
     """Tell whether lists fold an entry away. What could hurt is never routine, whoever made it."""
     kind = entry.verdict.kind
     return not entry.followed and (
-        kind == "maintenance" or (entry.by_bot and kind not in ("breaking", "security"))
+        (kind == "maintenance" and not entry.verdict.is_guess)
+        or (entry.by_bot and kind not in ("breaking", "security"))
     )
 
 

@@ -77,6 +77,8 @@ def title(facts: Record) -> str:
 def kind_label(entry: Entry) -> str:
     """Name an entry's kind, as in `Fix` or `Probably breaking`."""
     kind = entry.verdict.kind
+    if entry.verdict.is_guess:
+        return f"{kind.capitalize()} (guess)"
     return f"Probably {kind}" if entry.verdict.probable else kind.capitalize()
 
 

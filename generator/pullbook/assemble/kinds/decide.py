@@ -1,10 +1,12 @@
-"""The order in which evidence is weighed: what people declared comes before what words suggest."""
+"""The order in which evidence is weighed: what people declared, what files show, what words suggest."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from pullbook.assemble.kinds.names import PRECEDENCE, kind_labelled, kind_named
-from pullbook.assemble.kinds.template import has_breaking_footer, ticked_kinds
+from pullbook.assemble.kinds.breaks import declared_break
+from pullbook.assemble.kinds.files import Roles, count_roles, kind_by_default, kind_shown, rules_out
+from pullbook.assemble.kinds.names import KIND_OF_EMOJI, PRECEDENCE, kind_labelled, kind_named
+from pullbook.assemble.kinds.template import ticked_kinds
 from pullbook.assemble.kinds.titles import Title, parse_title
 from pullbook.assemble.kinds.word_rules import WORD_RULES
 from pullbook.assemble.kinds.words import RuleIndex, read_words
@@ -15,17 +17,16 @@ from pullbook.settings import KindRule
 Declared = Mapping[Kind, str]
 
 _WORD_RULES = RuleIndex(WORD_RULES)
-_UNMARKED = Verdict("feature", "Nothing marks it as another kind.")
 
 
 def classify(facts: Record, rules: Sequence[KindRule]) -> Verdict:
-    """Decide an entry's kind from the site's rules, then what people declared, then its title's words."""
+    """Decide an entry's kind from the site's rules, what people declared, its files and its title's words."""
     if verdict := _by_own_rules(facts, rules):
         return verdict
     title = parse_title(facts.title or "")
     sources = [declared for declared in _declarations(facts, title) if declared]
     if not sources:
-        return _by_words(title)
+        return _inferred(title, count_roles(facts.files or ()))
     # An `enhancement` label must not hide that the author declared a break.
     declared = next((source for source in sources if "breaking" in source), sources[0])
     kind = _choose(declared, title)
@@ -47,17 +48,18 @@ def _declarations(facts: Record, title: Title) -> Iterator[Declared]:
     if facts.labels:
         labels = sorted(facts.labels)
         yield {kind: f"It is labelled “{label}”." for label in labels if (kind := kind_labelled(label))}
+    if title.break_mark:
+        yield {"breaking": f"Its title declares a break with “{title.break_mark}”."}
     yield _in_prefix(title)
     yield {kind: f"Its title is tagged “{tag}”." for tag in title.tags if (kind := kind_named(tag))}
+    yield {KIND_OF_EMOJI[emoji]: f"Its title is marked with “{emoji}”." for emoji in title.emoji}
     if facts.body:
         yield {kind: f"Its “{box}” box is ticked." for kind, box in ticked_kinds(facts.body).items()}
-        if has_breaking_footer(facts.body):
-            yield {"breaking": "Its description declares a “BREAKING CHANGE”."}
+    if reason := declared_break(facts):
+        yield {"breaking": reason}
 
 
 def _in_prefix(title: Title) -> Declared:
-    if title.bang:
-        return {"breaking": f"Its title's prefix, “{title.prefix}”, is marked with “!”."}
     if not title.prefix or not (kind := kind_named(title.prefix)):
         return {}
     # `fix(ci):` mends nothing that users have, and `fix(security):` is more than a fix.
@@ -70,15 +72,23 @@ def _in_prefix(title: Title) -> Declared:
 def _choose(declared: Declared, title: Title) -> Kind:
     """Between a fix and a feature that are both declared, the title's words decide."""
     kind = min(declared, key=PRECEDENCE.index)
-    if kind == "fix" and "feature" in declared and _by_words(title).kind == "feature":
+    if kind == "fix" and "feature" in declared and _by_words(title, {}).kind == "feature":
         return "feature"
     return kind
 
 
-def _by_words(title: Title) -> Verdict:
+def _inferred(title: Title, roles: Roles) -> Verdict:
+    said = _by_words(title, roles)
+    # No path shows that a change undoes another.
+    return said if said.kind == "revert" else kind_shown(roles) or said
+
+
+def _by_words(title: Title, roles: Roles) -> Verdict:
     words = read_words(title.sentence, title.areas)
     for rule in _WORD_RULES.candidates(words):
+        if rules_out(roles, rule):
+            continue
         if evidence := rule.evidence(words):
             quoted = " and ".join(f"“{word}”" for word in evidence)
             return Verdict(rule.kind, f"Its title says {quoted}.", probable=rule.kind == "breaking")
-    return _UNMARKED
+    return kind_by_default(roles)

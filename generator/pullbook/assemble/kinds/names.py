@@ -24,6 +24,21 @@ _NAMES: dict[Kind, str] = {
         not user facing, skip changelog, no changelog""",
 }
 
+# Gitmoji, each as a character and as its code. Those that could be any of several kinds are left out.
+_EMOJI: dict[Kind, str] = {
+    "breaking": "💥 :boom: :collision:",
+    "security": "🔒 :lock:",
+    "deprecation": "🗑 :wastebasket:",
+    "revert": "⏪ :rewind:",
+    "performance": "⚡ :zap:",
+    "fix": "🐛 :bug: 🚑 :ambulance: 🩹 :adhesive_bandage:",
+    "feature": "✨ :sparkles:",
+    "docs": "📝 :memo:",
+    "maintenance": """♻ :recycle: 🎨 :art: ✅ :white_check_mark: 💚 :green_heart: 👷 :construction_worker:
+        ⬆ :arrow_up: ⬇ :arrow_down: 📌 :pushpin: 🔖 :bookmark: 🚨 :rotating_light:""",
+}
+
+KIND_OF_EMOJI = {emoji: kind for kind, listed in _EMOJI.items() for emoji in listed.split()}
 PRECEDENCE = tuple(_NAMES)
 
 _KIND_NAMED = {

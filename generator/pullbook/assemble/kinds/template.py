@@ -1,4 +1,4 @@
-"""What a description declares: a ticked "type of change" box, or a `BREAKING CHANGE:` footer."""
+"""What a description declares: a ticked "type of change" box."""
 
 import re
 from collections.abc import Iterator
@@ -11,8 +11,6 @@ from pullbook.text.scanner import NOT_OWN, replace_asides
 _BOX = re.compile(r"[-*+] {1,3}\[ ?(?P<tick>[xX]?) ?\](?P<text>.{1,200})")
 # What follows a box's name: " (non-breaking ...)", ": mends a fault" or " - mends a fault"
 _EXPLANATION = re.compile(r"\(|(?<=[\w*`]): | [-–—] ")
-# BREAKING CHANGE: `load` now returns a list
-_FOOTER = re.compile(r"BREAKING[ -]CHANGES?: *(?!(?i:none|no|n/?a)\b)\w|BREAKING[ -]CHANGES?: *`")
 # ## type of change
 _CHOICE_HEADING = re.compile(r"(?:types?|kinds?) of (?:change|pr|pull)|(?:change|pr) type")
 # ## Does this PR introduce a breaking change?
@@ -23,11 +21,6 @@ _BREAKING_QUESTION = re.compile(
 )
 _YES = re.compile(r"[ *_]*+yes\b(?! ?/)", re.IGNORECASE)
 _NEXT_QUESTION = re.compile(r"#|\*\*|__|.*\?[*_ ]*+$")
-
-
-def has_breaking_footer(body: str) -> bool:
-    """Whether one of the author's own lines starts with `BREAKING CHANGE:` and names a change."""
-    return "BREAKING" in body and any(map(_FOOTER.match, _own_lines(body)))
 
 
 def ticked_kinds(body: str) -> dict[Kind, str]:
@@ -50,7 +43,7 @@ def _offers_choices(body: str, boxes: set[Kind]) -> bool:
 
 def _answers_yes_to_breaking(body: str) -> bool:
     is_asked = False
-    for line in _own_lines(body):
+    for line in own_lines(body):
         if box := _BOX.match(line):
             if is_asked and box["tick"] and _YES.match(box["text"]):
                 return True
@@ -62,11 +55,12 @@ def _answers_yes_to_breaking(body: str) -> bool:
 
 
 def _kind_boxes(body: str) -> Iterator[tuple[Kind, str, bool]]:
-    for box in filter(None, map(_BOX.match, _own_lines(body))):
+    for box in filter(None, map(_BOX.match, own_lines(body))):
         name = _EXPLANATION.split(box["text"], maxsplit=1)[0].strip(" *_`.\r")
         if "?" not in name and (kind := kind_named(name)):
             yield kind, name, bool(box["tick"])
 
 
-def _own_lines(body: str) -> Iterator[str]:
+def own_lines(body: str) -> Iterator[str]:
+    """List the lines that the author wrote, without their indentation."""
     return map(str.lstrip, replace_asides(body, NOT_OWN).splitlines())

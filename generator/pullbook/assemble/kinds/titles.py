@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from pullbook.assemble.kinds.names import kind_named
+from pullbook.assemble.kinds.names import KIND_OF_EMOJI, kind_named
 
 _LONGEST = 300  # GitHub stops at 256, but a commit's subject can be any length
 
@@ -14,9 +14,10 @@ _LEAD_IN = (
 )
 # [PyTorch], (feat) or (Reapply)
 _TAG = r"\[(?P<tag>[^\[\]]{1,60})\]|\((?P<aside>[^()]{1,30})\)"
-# "fix(nn)!: ", "Bug fix: ", "tcp/context: " or "Docs - "
+# "fix(nn)!: ", "fix!(nn): ", "Bug fix: ", "tcp/context: ", "tcp,udp: " or "Docs - "
 _PREFIX = (
-    r"(?P<prefix>[\w./-]{1,30}(?: \w{1,12})?) ?(?:\((?P<scope>[^()]{0,60})\))?(?P<bang>!)?(?::(?!:)| - )"
+    r"(?P<prefix>[\w./-][\w./,-]{0,39}(?: \w{1,12})?)!? ?(?:\((?P<scope>[^()]{0,60})\))?(?:! ?)?"
+    r"(?::(?!:)| - )"
 )
 _OPENING = re.compile(rf"{_LEAD_IN}|{_TAG}|{_PREFIX}")
 # Prefixes with no colon: "ENH Add a cache", and "Bugfix/empty cache", which GitHub makes from a branch's name
@@ -25,13 +26,18 @@ _BARE_PREFIX = re.compile(
 )
 # " (#12)", "[skip ci]" and a pick's "` into `v2`", which speak to tools
 _FOR_TOOLS = re.compile(r" \(#[0-9]+\)|\[(?:skip[ -]\w+|\w+ skip)\]|[`'] into [`'].*")
+# In a prefix: "fix!:", "fix!(nn):" or "fix(nn!):", but not GitLab's "Replay (!12):"
+_BANG = re.compile(r"(?<=[\w)])!(?!\w)")
+# Anywhere in a title: "[BREAKING]", "(breaking change)"
+_BREAK_TAG = re.compile(r"[\[(](?:bc[ -])?breaking(?:[ -]changes?)?!?[\])]", re.IGNORECASE)
 
 
 class Title(NamedTuple):
     tags: tuple[str, ...]
     prefix: str | None  # only one that names a kind
     scope: str | None
-    bang: bool  # the `!` that marks a breaking change
+    emoji: tuple[str, ...]  # only those that name a kind
+    break_mark: str | None  # what declares a breaking change, such as "feat!:"
     areas: tuple[str, ...]  # prefixes that name no kind, such as "tcp/context"
     sentence: str
 
@@ -39,12 +45,16 @@ class Title(NamedTuple):
 def parse_title(text: str) -> Title:
     """Split a title into its tags, its prefixes and the sentence that follows them."""
     text = text[:_LONGEST]
-    tags, areas = [], []
+    tags, areas, emoji = [], [], []
     prefix = scope = None
-    bang = False
+    mark = found[0] if (found := _BREAK_TAG.search(text)) else None
     at = 0
     while part := _OPENING.match(text, at):
-        if tag := part["tag"]:
+        if _declares_break(part):
+            mark = part[0].strip()
+        if part[0] in KIND_OF_EMOJI:
+            emoji.append(part[0])
+        elif tag := part["tag"]:
             tags.append(tag.strip())
         elif part["aside"] and kind_named(part["aside"]):
             prefix = prefix or part["aside"]
@@ -55,8 +65,14 @@ def parse_title(text: str) -> Title:
                 break  # "Fix std: ..." is the sentence itself
             else:
                 areas.append(name)
-            bang = bang or bool(part["bang"] and prefix)
         at = part.end()
     if not prefix and (bare := _BARE_PREFIX.match(text, at)):
         prefix, at = bare[0], bare.end()
-    return Title(tuple(tags), prefix, scope, bang, tuple(areas), _FOR_TOOLS.sub("", text[at:]))
+    return Title(tuple(tags), prefix, scope, tuple(emoji), mark, tuple(areas), _FOR_TOOLS.sub("", text[at:]))
+
+
+def _declares_break(part: re.Match[str]) -> bool:
+    name = part["prefix"]
+    if name and _BANG.search(part[0]) and (kind_named(name) or (" " not in name and part[0].endswith(":"))):
+        return True
+    return "breaking" in (KIND_OF_EMOJI.get(part[0]), kind_named(name or part["tag"] or ""))

@@ -53,12 +53,14 @@ _DECISIVE = (
     WordRule("deprecation", opens="deprecate"),
 )
 
+TESTS_RULE = WordRule("maintenance", says=_TESTS, unless=_NOT_OUR_TESTS)
+
 _NOT_THE_PRODUCT = (
     WordRule("docs", opens="document, clarify, explain, describe, mention, reword", unless="error, message"),
     WordRule("maintenance", opens="pin, unpin, xfail, unskip, merge branch, merge remote-tracking"),
     WordRule("docs", says=_DOCS, unless=f"ci, workflow, {_DOCS_BUILD}"),
     WordRule("maintenance", says=f"{_CI}, {_TIDINESS}, {_DOCS_BUILD}"),
-    WordRule("maintenance", says=_TESTS, unless=_NOT_OUR_TESTS),
+    TESTS_RULE,
     WordRule("docs", says=_WRITING, unless="example input, support, in notebook"),
     WordRule(
         "docs", opens="add document, add note, add comment, add link, add description, add section, add info"
@@ -137,9 +139,12 @@ _STATED_PURPOSE = (
     WordRule("maintenance", says="refactor, refactoring, cleanup"),
 )
 
+# These open fixes and refactorings as often as features, so the files are the better guide.
+VAGUE_RULE = WordRule("feature", opens="improve, better, extend, generalize, simplify, rename")
+
 # Titles that describe the right behaviour, which implies that it was wrong before.
 _HINTS = (
-    WordRule("feature", opens="improve, better, extend, generalize, simplify, rename"),
+    VAGUE_RULE,
     WordRule("feature", opens=_REMOVE, says="restriction, limit, limitation, requirement"),
     WordRule(
         "fix",
