@@ -79,10 +79,13 @@ def test_the_addresses_are_written_and_not_only_left_over(old):
     assert pages - addresses(old) == set()
 
 
-def test_a_sync_with_nothing_new_changes_no_entry(old, server):
+def test_a_sync_with_nothing_new_changes_only_a_guess_that_the_files_inform(old, server):
     old.run("sync")
     assert pages_asked(server) == [1]
-    assert without_new_keys(old.entries(), ENTRIES) == ENTRIES
+    reason = "Nothing marks it as another kind. It is wider than most fixes, and has no tests."
+    guess = {"kind": "maintenance", "kind_reason": reason}
+    expected = [entry | guess if entry["title"] == "Start the project" else entry for entry in ENTRIES]
+    assert without_new_keys(old.entries(), ENTRIES) == expected
 
 
 def test_the_treeless_clone_gains_its_files_once(old, server):

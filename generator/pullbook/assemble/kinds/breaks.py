@@ -50,7 +50,10 @@ def _commits_that_break(messages: Sequence[str]) -> Iterator[bool]:
 
 
 def _is_marked(subject: str) -> bool:
-    return _may_be_marked(subject) and parse_title(subject).break_mark is not None
+    if not _may_be_marked(subject):
+        return False
+    title = parse_title(subject)
+    return bool(title.bang or title.break_mark)
 
 
 def _may_be_marked(text: str) -> bool:

@@ -48,10 +48,12 @@ def _declarations(facts: Record, title: Title) -> Iterator[Declared]:
     if facts.labels:
         labels = sorted(facts.labels)
         yield {kind: f"It is labelled “{label}”." for label in labels if (kind := kind_labelled(label))}
-    if title.break_mark:
-        yield {"breaking": f"Its title declares a break with “{title.break_mark}”."}
+    if title.bang:
+        yield {"breaking": f"Its title's prefix, “{title.bang}”, is marked with “!”."}
     yield _in_prefix(title)
     yield {kind: f"Its title is tagged “{tag}”." for tag in title.tags if (kind := kind_named(tag))}
+    if title.break_mark:
+        yield {"breaking": f"Its title is marked with “{title.break_mark}”."}
     yield {KIND_OF_EMOJI[emoji]: f"Its title is marked with “{emoji}”." for emoji in title.emoji}
     if facts.body:
         yield {kind: f"Its “{box}” box is ticked." for kind, box in ticked_kinds(facts.body).items()}
@@ -78,9 +80,9 @@ def _choose(declared: Declared, title: Title) -> Kind:
 
 
 def _inferred(title: Title, roles: Roles) -> Verdict:
-    said = _by_words(title, roles)
-    # No path shows that a change undoes another.
-    return said if said.kind == "revert" else kind_shown(roles) or said
+    """The files overrule the words where the two differ, but no path shows that a change is a revert."""
+    said, shown = _by_words(title, roles), kind_shown(roles)
+    return shown if shown and (said.is_guess or said.kind not in (shown.kind, "revert")) else said
 
 
 def _by_words(title: Title, roles: Roles) -> Verdict:

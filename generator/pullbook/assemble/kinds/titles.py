@@ -37,7 +37,8 @@ class Title(NamedTuple):
     prefix: str | None  # only one that names a kind
     scope: str | None
     emoji: tuple[str, ...]  # only those that name a kind
-    break_mark: str | None  # what declares a breaking change, such as "feat!:"
+    bang: str | None  # the prefix whose `!` marks a breaking change
+    break_mark: str | None  # any other mark of one, such as "[BREAKING]"
     areas: tuple[str, ...]  # prefixes that name no kind, such as "tcp/context"
     sentence: str
 
@@ -46,11 +47,13 @@ def parse_title(text: str) -> Title:
     """Split a title into its tags, its prefixes and the sentence that follows them."""
     text = text[:_LONGEST]
     tags, areas, emoji = [], [], []
-    prefix = scope = None
+    prefix = scope = bang = None
     mark = found[0] if (found := _BREAK_TAG.search(text)) else None
     at = 0
     while part := _OPENING.match(text, at):
-        if _declares_break(part):
+        if _has_bang(part):
+            bang = part["prefix"]
+        elif "breaking" in (KIND_OF_EMOJI.get(part[0]), kind_named(part["prefix"] or part["tag"] or "")):
             mark = part[0].strip()
         if part[0] in KIND_OF_EMOJI:
             emoji.append(part[0])
@@ -68,11 +71,12 @@ def parse_title(text: str) -> Title:
         at = part.end()
     if not prefix and (bare := _BARE_PREFIX.match(text, at)):
         prefix, at = bare[0], bare.end()
-    return Title(tuple(tags), prefix, scope, tuple(emoji), mark, tuple(areas), _FOR_TOOLS.sub("", text[at:]))
+    sentence = _FOR_TOOLS.sub("", text[at:])
+    return Title(tuple(tags), prefix, scope, tuple(emoji), bang, mark, tuple(areas), sentence)
 
 
-def _declares_break(part: re.Match[str]) -> bool:
-    name = part["prefix"]
-    if name and _BANG.search(part[0]) and (kind_named(name) or (" " not in name and part[0].endswith(":"))):
-        return True
-    return "breaking" in (KIND_OF_EMOJI.get(part[0]), kind_named(name or part["tag"] or ""))
+def _has_bang(part: re.Match[str]) -> bool:
+    """Any one word may be a type, but "Oh no!: " and "Oops! - " only exclaim."""
+    if not (name := part["prefix"]) or not _BANG.search(part[0]):
+        return False
+    return bool(kind_named(name)) or (" " not in name and part[0].endswith(":"))
