@@ -26,7 +26,7 @@ def _changes(before, after):
 
 
 class GitRepository:
-    """A bare repository whose commits hold no files unless given some. Each is a day after the last, from 2026-01-01."""
+    """A bare repository whose commits are a day apart, from 2026-01-01, and hold only the files given."""
 
     def __init__(self, path, default_branch="main"):
         self.path = path

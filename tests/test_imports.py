@@ -23,7 +23,7 @@ LAYERS = [
     {"views"},
     {"remote", "render", "search"},
     {"pipeline"},
-    {"publish"},
+    {"publish", "questions"},
     {"cli"},
     {"__main__", "__init__"},
 ]

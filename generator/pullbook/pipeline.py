@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from pullbook.assemble.catalog import assemble, with_links
 from pullbook.assemble.scope import histories_linked, histories_named
+from pullbook.github import RepoKey
 from pullbook.history import read_history
 from pullbook.model import Catalog, Entry, History
 from pullbook.output import Ledger, OwnedFolder, digest
@@ -19,6 +20,7 @@ from pullbook.render.feeds import atom
 from pullbook.render.pages import GeneratedPage, render_entry, render_page
 from pullbook.settings import HistorySource, Workspace
 from pullbook.support.files import locked
+from pullbook.views.copy import copy_views
 from pullbook.views.entry import entry_view
 from pullbook.views.feeds import feed_views
 from pullbook.views.lists import Lists
@@ -62,7 +64,7 @@ def generate(workspace: Workspace, progress: Progress = silent) -> Changelog:
         pages[path] = GeneratedPage(view, version, view.entry, prose, mentioned)
         rows[view.entry.key], summaries[view.entry.key] = row, prose.summary
 
-    lists = {view.path: view for view in list_views(Lists(outline, rows))}
+    lists = {view.path: view for view in (*list_views(Lists(outline, rows)), *copy_views(outline))}
     ledger = Ledger(workspace.cache / "lists", folder, progress)
     written = ledger.write("Writing lists", lists, digest, lambda view: (render_page(view), None))
     pages |= {path: GeneratedPage(lists[path], version) for path, (version, _) in written.items()}
@@ -79,11 +81,13 @@ def load_catalog(
     links: bool = True,
     repos: Iterable[str] = (),
     about: Callable[[Catalog], Collection[Entry]] | None = None,
+    asked: Mapping[RepoKey, Mapping[str, str]] | None = None,
 ) -> Catalog:
     """Read the seeds and the histories, and assemble their entries.
 
     Finding `links` takes time that a plain list has no use for. Given `repos`, only their histories are
-    read, and those that the links of the entries that the question is `about` need.
+    read, and those that the links of the entries that the question is `about` need. `asked` names
+    further commits of a repository, so that each entry says whether it is in them.
     """
     settings = workspace.settings
     readings = read_seeds(workspace.seeds, progress)
@@ -92,7 +96,7 @@ def load_catalog(
     while True:
         for source in wanted:
             clone, cache = workspace.clone_of(source), workspace.cache_of(source)
-            histories[source] = read_history(source, clone, progress, cache)
+            histories[source] = read_history(source, clone, progress, cache, (asked or {}).get(source.key))
         unread = [source for source in settings.history if source not in histories]
         catalog = assemble(readings, list(histories.values()), settings, {source.key for source in unread})
         catalog = with_links(catalog) if links else catalog

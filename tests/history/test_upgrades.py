@@ -5,9 +5,8 @@ from itertools import permutations
 import pytest
 from playwright.sync_api import expect
 
-from pullbook.assemble.select import Filters
-from pullbook.assemble.select import upgrade as upgrade_between
 from pullbook.pipeline import load_catalog
+from pullbook.releases.compare import compare
 from pullbook.settings import load_workspace
 from tests.history.support import history_of, landings
 from tests.repositories import GITHUB
@@ -126,7 +125,9 @@ def test_a_backport_pull_request_has_a_fate_once_saved_and_otherwise_leads_to_it
     fix = repo.commit("Fix an overflow (#1)")
     repo.commit(f"[1.0] Fix an overflow (#2)\n\n(cherry picked from commit {fix})", "stable")
     repo.tag("v1.0.1", "stable")
-    assert "this backports octo/app#1" in site_of(repo).run("show", "octo/app#2", exit_code=1).stderr
+    shown = site_of(repo).run("show", "octo/app#2", "--in", "v1.0.1")
+    assert "this backports octo/app#1" in shown.stderr
+    assert shown.stdout.startswith("octo/app#1 Fix an overflow")
     site_of(repo, pull(2, "[1.0] Fix an overflow")).run("show", "2", "--in", "v1.0.1")
 
 
@@ -172,7 +173,7 @@ def test_the_browser_and_the_terminal_agree_on_every_pair_of_releases(picked_pie
         page.get_by_label("You run").select_option(old)
         page.get_by_label("You want").select_option(new)
         expect(page.locator(".pb-outcome")).to_contain_text(f"From {old} to {new} ")
-        span = upgrade_between(catalog, Filters(), old, new)
+        span = compare(catalog.repositories[0], catalog.entries.values(), old, new)
         for side, entries in (("gain", span.gained), ("loss", span.lost)):
             shown = page.locator(f"#pb-{side} [data-pullbook-result]").all_inner_texts()
             assert sorted(shown) == sorted(entry.facts.title for entry in entries), (old, new, side)

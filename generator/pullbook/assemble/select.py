@@ -1,14 +1,16 @@
 """Find the entries that a person means."""
 
-import difflib
 import re
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 
+from pathspec import GitIgnoreSpec
+
+from pullbook.github import RepoKey
 from pullbook.github.references import NUMBER, parse_reference
-from pullbook.model import Catalog, Entry, Key, Repository
+from pullbook.model import Catalog, Entry, Key, Record, Repository
 from pullbook.problems import PullbookError, UsageError
-from pullbook.releases.compare import Comparison, compare
 
 _COMMIT = re.compile(r"[0-9a-f]{7,64}")
 
@@ -23,10 +25,20 @@ class Filters:
     states: tuple[str, ...] = ()
     since: str | None = None  # days, both included
     until: str | None = None
+    components: tuple[str, ...] = ()
+    texts: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()  # globs
+    watched: Mapping[RepoKey, tuple[str, ...]] | None = None  # each repository's own globs
 
     @property
     def picks_among_changes(self) -> bool:
-        return any((self.kinds, self.states, self.since, self.until))
+        return any(
+            (self.kinds, self.states, self.since, self.until, self.components, self.texts, self.by_path)
+        )
+
+    @property
+    def by_path(self) -> bool:
+        return any(self.paths) or self.watched is not None
 
     def is_about(self, entry: Entry) -> bool:
         project = entry.project
@@ -44,28 +56,33 @@ class Filters:
             and _passes(self.states, entry.facts.state, entry.status)
             and (not self.since or self.since <= day)
             and (not self.until or "" < day <= self.until)
+            and _passes(self.components, *map(str.lower, entry.components))
+            and (not any(self.texts) or any(_has_text(entry.facts, text) for text in self.texts if text))
+            and (not any(self.paths) or touches(entry, self.paths))
+            and (self.watched is None or touches(entry, self.watched.get(entry.key.repository, ())))
         )
 
 
-def upgrade(catalog: Catalog, filters: Filters, old: str | None, new: str | None) -> Comparison:
-    """Compare two releases of the one repository that has them both, among the entries that pass."""
-    repository = _repository_with({tag for tag in (old, new) if tag}, catalog, filters)
-    entries = (e for e in catalog.entries.values() if e.key.repository == repository.key)
-    return compare(repository, filter(filters.admits, entries), old, new)
-
-
 def matching(catalog: Catalog, wanted: str) -> list[Entry]:
-    """Find entries by URL, `owner/name#N`, a number, or a commit's id."""
+    """Find entries by URL, `owner/name#N`, a number, or the id of any commit in them.
+
+    A copy that is not an entry leads to its original.
+    """
     entries = catalog.entries.values()
     text = wanted.strip()
     if reference := parse_reference(text):
         key = Key.of(*reference)
         same = [entry for entry in entries if entry.key._replace(host=key.host) == key]
         matches = [entry for entry in same if entry.key == key] or (same if text.count("/") == 1 else [])
+        matches = matches or [entry for entry in entries if key in entry.copies][:1]
     elif re.fullmatch(f"#?{NUMBER}", text) or _COMMIT.fullmatch(text):
         matches = [entry for entry in entries if str(entry.facts.number) == text.removeprefix("#")]
         if not matches and _COMMIT.fullmatch(text):
             matches = [entry for entry in entries if (entry.facts.commit or "").startswith(text)]
+            matches = matches or [e for e in entries if any(id_.startswith(text) for id_ in e.commit_ids)][:1]
+        matches = matches or [
+            e for e in entries if any(str(copy.number) == text.removeprefix("#") for copy in e.copies)
+        ]
     else:
         raise UsageError(f"{wanted}: expected a pull request's URL, owner/name#N, a number or a commit id.")
     return matches
@@ -74,8 +91,6 @@ def matching(catalog: Catalog, wanted: str) -> list[Entry]:
 def find(catalog: Catalog, wanted: str) -> Entry:
     """The one entry that matches, or an error that says why there is none."""
     if not (matches := matching(catalog, wanted)):
-        if reference := parse_reference(wanted):
-            _refuse_if_pick(wanted, Key.of(*reference), catalog.entries.values())
         raise PullbookError(
             f"{wanted}: no entry has this. Save it with `pullbook add`, or list its history. "
             "Hidden and private entries are left out."
@@ -88,14 +103,19 @@ def find(catalog: Catalog, wanted: str) -> Entry:
     return matches[0]
 
 
-def unknown_tag(tag: str, repositories: Iterable[Repository]) -> str:
-    """The message for a tag that none of the repositories has."""
-    tags = [release.tag for repository in repositories for release in repository.releases]
-    nearest = difflib.get_close_matches(tag, tags, n=1)
-    advice = (
-        f"Did you mean {nearest[0]}?" if nearest else "Check `tags` under `history`, or run `pullbook sync`."
-    )
-    return f"{tag}: no such release. {advice}"
+def repositories_for(catalog: Catalog, filters: Filters) -> list[Repository]:
+    """The repositories with a history that the filters are about, of which there must be one at least."""
+    homes = {entry.key.repository for entry in catalog.entries.values() if filters.is_about(entry)}
+    if not homes and (names := ", ".join(filters.repos) or ", ".join(filters.projects)):
+        raise UsageError(f"{names}: no entry belongs to this. Check its spelling.")
+    if not (found := [repository for repository in catalog.repositories if repository.key in homes]):
+        raise UsageError("--from and --to need a history. List the repository under `history`, and sync it.")
+    return found
+
+
+def touches(entry: Entry, globs: tuple[str, ...]) -> bool:
+    """Whether an entry is known to change a path that matches. Globs are as in .gitignore."""
+    return any(map(_globs(globs).match_file, entry.facts.files or ()))
 
 
 def _passes(wanted: tuple[str, ...], *spellings: str | None) -> bool:
@@ -103,31 +123,11 @@ def _passes(wanted: tuple[str, ...], *spellings: str | None) -> bool:
     return not any(wanted) or any(value and value.lower() in spellings for value in wanted)
 
 
-def _refuse_if_pick(wanted: str, key: Key, entries: Iterable[Entry]) -> None:
-    for entry in entries:
-        if any(link.type == "backported_by" and link.key == key for link in entry.links):
-            facts = entry.facts
-            original = f"{facts.repo}#{facts.number}" if facts.number else facts.commit
-            raise PullbookError(
-                f"{wanted}: this backports {original}, whose entry has its releases. Show that."
-            )
+@cache
+def _globs(patterns: tuple[str, ...]) -> GitIgnoreSpec:
+    return GitIgnoreSpec.from_lines(pattern.removeprefix("./") for pattern in patterns)
 
 
-def _repository_with(tags: set[str], catalog: Catalog, filters: Filters) -> Repository:
-    homes = {entry.key.repository for entry in catalog.entries.values() if filters.is_about(entry)}
-    candidates = [r for r in catalog.repositories if r.key in homes]
-    if not homes and (names := ", ".join(filters.repos) or ", ".join(filters.projects)):
-        raise UsageError(f"{names}: no entry belongs to this. Check its spelling.")
-    if not candidates:
-        raise UsageError("--from and --to need a history. List the repository under `history`, and sync it.")
-    known = {r: {release.tag for release in r.releases} for r in candidates}
-    matches = [repository for repository in candidates if tags <= known[repository]]
-    if len(matches) == 1:
-        return matches[0]
-    if matches:
-        raise UsageError(
-            f"Those releases are in {', '.join(r.repo for r in matches)}. Choose one with --repo."
-        )
-    if missing := tags.difference(*known.values()):
-        raise UsageError(unknown_tag(min(missing), candidates))
-    raise UsageError(f"{' and '.join(sorted(tags))} are releases of different repositories.")
+def _has_text(facts: Record, wanted: str) -> bool:
+    texts = (facts.title, facts.body, *(facts.commit_messages or ()))
+    return any(wanted.casefold() in text.casefold() for text in texts if text)

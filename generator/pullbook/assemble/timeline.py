@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from pullbook.model import Catalog, Entry, Event, Key, Link, LinkType, Repository, web_url
+from pullbook.releases.caveats import amount, how_it_was_read
 from pullbook.releases.order import first_in_each_line
 
 
@@ -106,7 +107,7 @@ class _Timeline:
         passages = [self._event(event, links.get((True, self._actor(event).key))) for event in events]
         actors = {self._actor(event).key for event in events}
         untold = [k for k in self._entry.links if not (k.type in _DONE_TO_IT and k.key in actors)]
-        passages += [*self._links(untold), *([step] for step in self._releases())]
+        passages += [*self._links(untold), *([step] for step in (*self._releases(), *self._shares()))]
         # What has no date follows what has, and what became of a linked entry stays under its link.
         for passage in sorted(filter(None, passages), key=lambda steps: steps[0].at or "9999"):
             yield from passage
@@ -154,6 +155,10 @@ class _Timeline:
     def _event(self, event: Event, link: Link | None) -> list[Step]:
         if event.what == "landed":
             return [self._step(event.at, "landed", *self._place(event.where), *self._as_commit(event.commit))]
+        if event.what == "included":
+            through = (" through " if event.by else " through commit ", self._actor(event))
+            said = "The files after that change have all of its lines, and those before it do not."
+            return [self._step(event.at, "was included", *self._place(event.where), *through, evidence=said)]
         verb = "was cherry-picked" if event.what == "picked" else f"was {event.what}"
         actor = (" by " if event.by else " by commit ", self._actor(event))
         step = self._step(event.at, verb, *self._place(event.where), *actor, link=link)
@@ -166,8 +171,7 @@ class _Timeline:
         firsts = first_in_each_line(repository, self._entry.releases)
         if not firsts:
             if not (self._entry.reverted and self._depth):
-                yet = "" if self._entry.reverted else " yet"
-                yield self._step(None, f"is in no release{yet}, as of {repository.as_of[:10]}")
+                yield self._unreleased(repository)
             return
         first, *others = firsts
         yield self._step(first.date, "was first released in ", ReleaseMention(first.tag, repository))
@@ -175,6 +179,29 @@ class _Timeline:
             more = f" and {len(others) - _MOST_LINES} more" if len(others) > _MOST_LINES else ""
             tags = ", ".join(other.tag for other in others[:_MOST_LINES])
             yield self._step(None, f"reached other release lines in {tags}{more}")
+
+    def _unreleased(self, repository: Repository) -> Step:
+        entry = self._entry
+        if shipped := first_in_each_line(repository, entry.originals_in):
+            where = ReleaseMention(shipped[0].tag, repository)
+            return self._step(
+                shipped[0].date, "is in no release itself, but the same work shipped in ", where
+            )
+        limits = None if self._depth else " ".join(how_it_was_read(repository)) or None
+        if entry.prereleases:
+            return self._step(
+                None, f"is in no final release; first in {entry.prereleases[0]}", evidence=limits
+            )
+        yet = "" if entry.reverted else " yet"
+        return self._step(None, f"is in no release{yet}, as of {repository.as_of[:10]}", evidence=limits)
+
+    def _shares(self) -> Iterator[Step]:
+        for share in self._entry.shares[:_MOST_OF_A_KIND] if not self._depth else ():
+            *others, last = share.where
+            if len(others) >= _MOST_OF_A_KIND:
+                others, last = others[: _MOST_OF_A_KIND - 1], f"{len(others) - _MOST_OF_A_KIND + 2} more"
+            who = f"{', '.join(others)} and {last} have" if others else f"{last} has"
+            yield Step(None, (f"{who} {amount(share)}.",))
 
     def _links(self, links: Sequence[Link]) -> Iterator[list[Step]]:
         if self._depth:
@@ -230,7 +257,8 @@ class _Timeline:
 
     def _place(self, where: str) -> tuple[Part, ...]:
         if self._repository and self._is_tag(where):
-            return (" on the branch of ", ReleaseMention(where, self._repository))
+            has_page = any(release.tag == where for release in self._repository.releases)
+            return " on the branch of ", ReleaseMention(where, self._repository) if has_page else where
         return (f" on {where}",)
 
     def _is_tag(self, where: str) -> bool:

@@ -1,10 +1,11 @@
 import datetime
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
-from pullbook.assemble.select import Filters, upgrade
+from pullbook.assemble.select import Filters
 from pullbook.cli.common import (
     config_option,
     format_option,
@@ -14,32 +15,52 @@ from pullbook.cli.common import (
     say_json,
     tell_user,
 )
+from pullbook.github import RepoKey
 from pullbook.model import KINDS, STATES, Catalog, Entry
-from pullbook.pipeline import load_catalog
+from pullbook.problems import UsageError
+from pullbook.questions import Questions
+from pullbook.releases.caveats import how_it_was_read, share_in
 from pullbook.releases.compare import Comparison
 from pullbook.render.changelog_file import changelog, upgrade_notes
 from pullbook.render.data import entries_csv, entry_json
 from pullbook.render.terminal import log_lines
-from pullbook.settings import load_workspace
+from pullbook.settings import Workspace, load_workspace
 from pullbook.views import wording
 
 LOSSES_NAMED = 20
 _STATE = click.Choice([*STATES, "reverted", "unknown"])
 _DAY = click.DateTime(["%Y-%m-%d"])
 
+path_option = click.option(
+    "--path",
+    "paths",
+    multiple=True,
+    metavar="GLOB",
+    help="Only what changed a file that matches, as in .gitignore.",
+)
+
 
 @click.command()
 @click.option("--project", "projects", multiple=True, metavar="P", help="Only this project, by name or slug.")
-@click.option("--repo", "repos", multiple=True, metavar="R", help="Only this repository, as owner/name.")
+@click.option(
+    "--repo", "repos", multiple=True, metavar="R", help="Only this repository, as owner/name or name."
+)
 @click.option("--kind", "kinds", multiple=True, type=click.Choice(KINDS), help="Only this kind.")
 @click.option("--state", "states", multiple=True, type=_STATE, help="Only this state.")
+@click.option("--component", "components", multiple=True, metavar="C", help="Only this component.")
+@click.option(
+    "--grep", "texts", multiple=True, metavar="TEXT", help="Only with this text in its title or messages."
+)
+@path_option
+@click.option("--watched", is_flag=True, help="Only what changed a path under its history's `watch`.")
 @click.option("--since", type=_DAY, metavar="DAY", help="Only from this day on, as 2026-03-02.")
 @click.option("--until", type=_DAY, metavar="DAY", help="Only up to and including this day.")
-@click.option("--from", "old", metavar="TAG", help="Only what this release lacks.")
-@click.option("--to", "new", metavar="TAG", help="Only what this release has.")
+@click.option("--from", "old", metavar="REF", help="Only what this release, branch or commit lacks.")
+@click.option("--to", "new", metavar="REF", help="Only what this release, branch or commit has.")
 @format_option("text", "markdown", "json", "csv")
 @config_option
 def log(
+    watched: bool,
     since: datetime.datetime | None,
     until: datetime.datetime | None,
     old: str | None,
@@ -50,30 +71,53 @@ def log(
 ) -> None:
     """List entries, in every state, newest first.
 
-    Repeat --project, --repo, --kind or --state to accept any of several values.
+    Repeat a filter to accept any of several values.
 
     `--from A --to B` is the upgrade list: what B has and A lacks. It warns about anything that A has and
     B lacks.
     """
-    filters = Filters(**wanted, since=_day(since), until=_day(until))
     workspace = load_workspace(config_file)
+    filters = Filters(
+        **wanted, since=_day(since), until=_day(until), watched=_watched(workspace) if watched else None
+    )
     with progress() as watcher:
-        catalog = load_catalog(workspace, watcher, form == "json", filters.repos, filters.select)
+        questions = Questions(workspace, watcher)
+        if old or new:
+            catalog, spans = questions.moves(filters, old, new, links=form == "json")
+        else:
+            catalog, spans = questions.entries(filters, links=form == "json"), []
     report_skipped(catalog.problems)
-    if not old and not new:
+    warn_of_unknown_paths(catalog, filters)
+    if not spans:
         _print(_matching(catalog, filters), form, catalog)
         return
-    span = upgrade(catalog, filters, old, new)
-    target = new or span.repository.branches[0]
-    _warn_of_losses(span, old, target)
-    if caveat := wording.left_out(span.repository, old, new):
-        tell_user("warning", f"{caveat} Set an earlier `since` in its history.")
+    for span in spans:
+        _warn_of_losses(span)
+        if caveat := wording.left_out(span.repository, span.old, span.new):
+            tell_user("warning", f"{caveat} Set an earlier `since` in its history.")
     if form == "markdown":
-        title = f"{span.repository.repo}: {old or 'the start'} to {target}"
-        caveat = caveat or ("This list is filtered." if filters.picks_among_changes else None)
-        say("\n".join(upgrade_notes(title, span.gained, span.lost, caveat)).rstrip())
+        say(
+            "\n".join(
+                line for span in spans for line in upgrade_notes(span, filters.picks_among_changes)
+            ).rstrip()
+        )
     else:
-        _print(span.gained, form, catalog)
+        _print([entry for span in spans for entry in span.gained], form, catalog)
+
+
+def warn_of_unknown_paths(catalog: Catalog, filters: Filters) -> None:
+    """Say how many entries a filter on paths could not judge."""
+    others = replace(filters, paths=(), watched=None)
+    if filters.by_path and (count := sum(entry.facts.files is None for entry in others.select(catalog))):
+        tell_user(
+            "notice", f"{wording.count(count, 'entry', 'entries')} left out, since their paths are unknown."
+        )
+
+
+def _watched(workspace: Workspace) -> dict[RepoKey, tuple[str, ...]]:
+    if not (globs := {source.key: source.watch for source in workspace.settings.history if source.watch}):
+        raise UsageError("--watched needs paths. List them under a history's `watch`.")
+    return globs
 
 
 def _day(moment: datetime.datetime | None) -> str | None:
@@ -100,10 +144,14 @@ def _print(entries: Sequence[Entry], form: str, catalog: Catalog) -> None:
         say("\n".join(log_lines(entries)))
 
 
-def _warn_of_losses(span: Comparison, old: str | None, target: str) -> None:
+def _warn_of_losses(span: Comparison) -> None:
     if span.lost:
-        lines = [f"{old} has {wording.count(len(span.lost), 'change')} that {target} lacks:"]
-        lines += (f"{wording.reference(e.facts)} {wording.title(e.facts)}" for e in span.lost[:LOSSES_NAMED])
+        lines = [f"{span.old} has {wording.count(len(span.lost), 'change')} that {span.target} lacks:"]
+        for entry in span.lost[:LOSSES_NAMED]:
+            share = share_in(entry, span.target)
+            lines.append(
+                f"{wording.reference(entry.facts)} {wording.title(entry.facts)}" + f" ({share})" * bool(share)
+            )
         if len(span.lost) > LOSSES_NAMED:
             lines.append(f"and {len(span.lost) - LOSSES_NAMED:,} more; `--format markdown` lists them all.")
-        tell_user("warning", "\n  ".join(lines))
+        tell_user("warning", "\n  ".join([*lines, *how_it_was_read(span.repository)]))

@@ -2,56 +2,106 @@ from pathlib import Path
 
 import click
 
-from pullbook.assemble.select import find, matching, unknown_tag
-from pullbook.cli.common import config_option, format_option, progress, report_skipped, say, say_json
+from pullbook.cli.common import (
+    config_option,
+    format_option,
+    progress,
+    report_skipped,
+    say,
+    say_json,
+    tell_user,
+)
 from pullbook.github.references import parse_reference
-from pullbook.model import Catalog, Entry
-from pullbook.pipeline import load_catalog
+from pullbook.model import Catalog, Entry, Key
 from pullbook.problems import PullbookError
+from pullbook.questions import ANY, Questions
+from pullbook.releases.caveats import how_it_was_read, share_in
+from pullbook.releases.compare import marks
+from pullbook.releases.refs import unknown_ref
 from pullbook.render.data import entry_json
 from pullbook.render.terminal import story_lines
 from pullbook.settings import load_workspace
 from pullbook.views import wording
 
+NOT_THERE = 3
+
 
 @click.command()
-@click.argument("ref")
-@click.option("--in", "tag", metavar="TAG", help="Exit 1 unless this release has it.")
+@click.argument("change")
+@click.option("--in", "place", metavar="REF", help="Fail unless this has it. `any` is any final release.")
+@click.option(
+    "--exit-code", is_flag=True, help=f"Exit {NOT_THERE} if it is not there yet, and 1 only for an error."
+)
 @format_option("text", "json")
 @config_option
-def show(ref: str, tag: str | None, form: str, config_file: Path) -> None:
+@click.pass_context
+def show(
+    context: click.Context, change: str, place: str | None, exit_code: bool, form: str, config_file: Path
+) -> None:
     """Tell one pull request's whole story.
 
-    REF is a URL, `owner/name#N`, a number that only one entry has, or the id of the commit that landed.
+    CHANGE is a URL, `owner/name#N`, a number that only one entry has, or the id of any commit in it.
+
+    With `--exit-code` and no `--in`, the question is whether it has landed.
     """
     workspace = load_workspace(config_file)
-    repos = [reference.repo] if (reference := parse_reference(ref)) else []
     with progress() as watcher:
-        catalog = load_catalog(workspace, watcher, repos=repos, about=lambda known: matching(known, ref))
+        catalog, entry, name = Questions(workspace, watcher).entry(change, place)
     report_skipped(catalog.problems)
-    entry = find(catalog, ref)
+    _note_if_copy(change, entry)
     if form == "json":
         say_json(entry_json(entry))
     else:
         say("\n".join(story_lines(entry, catalog)))
-    if tag:
-        _require_release(entry, tag, catalog)
-        click.echo(f"{tag} has {wording.reference(entry.facts)}.", err=True)
-
-
-def _require_release(entry: Entry, tag: str, catalog: Catalog) -> None:
-    if tag in (entry.releases or ()):
+    if not place and not exit_code:
         return
+    has_it, answer = _answer(entry, place, name, catalog) if place else _landed(entry)
+    if not has_it and not exit_code:
+        raise PullbookError(answer)
+    click.echo(answer, err=True)
+    context.exit(0 if has_it else NOT_THERE)
+
+
+def _note_if_copy(change: str, entry: Entry) -> None:
+    reference = parse_reference(change)
+    if (reference and Key.of(*reference) in entry.copies) or any(
+        change.lstrip("#") == str(c.number) for c in entry.copies
+    ):
+        tell_user("notice", f"{change}: this backports {wording.reference(entry.facts)}, which is shown.")
+
+
+def _landed(entry: Entry) -> tuple[bool, str]:
     name = wording.reference(entry.facts)
-    repository = catalog.repository_of(entry)
+    if entry.status == "unknown":
+        raise PullbookError(f"{name}: its state is unknown. Run `pullbook sync`, or save its page again.")
+    return entry.status == "merged", f"{name} is {entry.status}."
+
+
+def _answer(entry: Entry, place: str, name: str | None, catalog: Catalog) -> tuple[bool, str]:
+    """Whether a REF has the entry, and a sentence that says so. What cannot be known is an error."""
+    change, repository = wording.reference(entry.facts), catalog.repository_of(entry)
+    having = marks(entry)
+    if place == ANY:
+        every = (release.tag for release in (repository.releases if repository else ()))
+        name = entry.first_release or next((tag for tag in every if tag in having), None)
+    if name in having:
+        return True, f"{name} has {'the work of ' * (having[name] == '~')}{change}."
     if not repository:
         raise PullbookError(
-            f"{name}: its releases are unknown. They need its repository's history, listed and synced."
+            f"{change}: its releases are unknown. They need its repository's history, listed and synced."
         )
-    if all(release.tag != tag for release in repository.releases):
-        raise PullbookError(unknown_tag(tag, [repository]))
+    if place != ANY and not name:
+        raise PullbookError(unknown_ref(place, [repository]))
     if entry.releases is None and entry.facts.state == "merged":
         raise PullbookError(
-            f"{name}: its releases are unknown, as no commit in the history is known to be it."
+            f"{change}: its releases are unknown, as no commit in the history is known to be it."
         )
-    raise PullbookError(f"{tag} does not have {name}.")
+    if not name:
+        early = f" It is in {entry.prereleases[0]}." if entry.prereleases else ""
+        answer = f"No final release has {change}.{early}"
+    else:
+        share = share_in(entry, name)
+        answer = (
+            f"{name} does not have all of {change}: {share}." if share else f"{name} does not have {change}."
+        )
+    return False, " ".join([answer, *how_it_was_read(repository)])

@@ -1,17 +1,23 @@
 """Git history as a source: what landed, which releases have it, and what was reverted."""
 
 import os
+import re
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from pullbook.history.git import Clone, GitError
-from pullbook.model import History
+from pullbook.model import History, Release, Repository
 from pullbook.problems import Problem, Severity
 from pullbook.progress import Progress, silent
+from pullbook.releases.refs import tag_for
 from pullbook.settings import HistorySource
 
-__all__ = ["has_message", "read_history"]
+__all__ = ["find_commit", "has_message", "read_history"]
+
+# The commit in 2.12.0+5671fd36, 0.3.dev4+g1a2b3c4.d20260101 or 2.9.0a0+git1a2b3c4
+_LOCAL_COMMIT = re.compile(r"\+(?:\w+\.)*?(?:git|g)?((?=\d*[a-f])[0-9a-f]{7,40})\b")
 
 
 def read_history(
@@ -42,6 +48,26 @@ def read_history(
         return read_clone(source, Clone(clone), progress, cache, asked or {})
     except GitError as error:
         return unread(str(error))
+
+
+def find_commit(clone: Path, repository: Repository, text: str) -> tuple[str, str] | None:
+    """The name and commit of any tag, version, branch or commit id in a clone, whether a release or not."""
+    git = Clone(clone)
+    with suppress(GitError):
+        local = _LOCAL_COMMIT.search(text)
+        if commit := git.commit_named(text) or (local and git.commit_named(local[1])):
+            return text, commit
+        every = tuple(Release(tag, target, repository.as_of, "") for tag, (target, _) in git.tags().items())
+        # A version that names a commit which the clone lacks is not its tag.
+        tag = (
+            None
+            if local
+            else tag_for(text, repository)
+            or tag_for(text, replace(repository, releases=(), prereleases=every))
+        )
+        if tag and (commit := git.commit_named(tag)):
+            return tag, commit
+    return None
 
 
 def has_message(clone: Path, pattern: str) -> bool:

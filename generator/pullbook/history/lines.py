@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from pullbook.output.cache import keep_if_able, recall
 
 MOST_FILES = 100  # a larger change is not looked for
 _SHORTEST_LINE = 4  # "}" and "end" are everywhere
+_FEW = 2  # so few new lines could have been put anywhere, so they count only in the same place
 
 
 class Count(NamedTuple):
@@ -36,6 +38,7 @@ class _Edit(NamedTuple):
     path: str
     added: frozenset[bytes]  # lines that the file did not have anywhere before
     removed: frozenset[bytes]  # and those that it has nowhere after
+    beside: frozenset[tuple[bytes, bytes]] = frozenset()  # for a short insertion, each line with a neighbour
 
 
 class LineSearch:
@@ -102,6 +105,8 @@ class LineSearch:
 
     def _found_in(self, edit: _Edit, blob: str) -> int:
         """How many of the lines added a file has, or if none were, of those removed."""
+        if edit.beside and edit.added & self._lines(blob):
+            return len(edit.added & {line for pair in edit.beside & self._neighbours(blob) for line in pair})
         return len((edit.added or edit.removed) & self._lines(blob))
 
     def _edits_of(self, position: int) -> list[_Edit]:
@@ -112,8 +117,23 @@ class LineSearch:
                 [line for line in lines if len(line) >= _SHORTEST_LINE] for lines in (new - old, old - new)
             )
             if not is_trivial(added, removed):
-                edits.append(_Edit(path, frozenset(added), frozenset(removed)))
-        return edits
+                edits.append((_Edit(path, frozenset(added), frozenset(removed)), sides[1]))
+        if (
+            len(edits) == 1
+            and (blob := edits[0][1])
+            and len((edit := edits[0][0]).added) <= _FEW
+            and not edit.removed
+        ):
+            pairs = self._neighbours(blob)
+            return [
+                edit._replace(
+                    beside=frozenset(pair for pair in pairs if len(edit.added.intersection(pair)) == 1)
+                )
+            ]
+        return [edit for edit, _ in edits]
+
+    def _neighbours(self, blob: str) -> set[tuple[bytes, bytes]]:
+        return set(pairwise(filter(None, map(bytes.strip, (self._blobs.read(blob) or b"").split(b"\n")))))
 
     def _lines_of(self, blob: str) -> frozenset[bytes]:
         if (content := self._blobs.read(blob)) is None:

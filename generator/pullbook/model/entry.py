@@ -77,6 +77,11 @@ class Entry(Presence):
         return "reverted" if self.reverted else self.facts.state or "unknown"
 
     @property
+    def is_change(self) -> bool:
+        """Only what landed and stayed is a change, and a copy is the same change as its original."""
+        return self.status == "merged" and not self.is_copy
+
+    @property
     def by_bot(self) -> bool:
         author = (self.facts.byline or "").lower()
         return author.endswith(("[bot]", "-bot", " bot")) or author in ("dependabot", "renovate")

@@ -12,6 +12,7 @@ import pyromark
 from pullbook.render.escape import Markdown, escape
 from pullbook.render.pages import GeneratedPage, MarkdownWriter, ProseLink
 from pullbook.views import addresses
+from pullbook.views.copy import CopyView
 from pullbook.views.parts import PageLink, Query, Role
 
 if TYPE_CHECKING:
@@ -81,6 +82,9 @@ def page_html(page: GeneratedPage, urls: SiteUrls, url: str) -> str:
     markup = markup.replace("<h1>", f'<h1 id="{CONTENT_ID}">', 1)
     # A wide table scrolls, which a keyboard can do only if it takes focus.
     markup = markup.replace("<table>", '<table class="pb-table" tabindex="0">')
+    if isinstance(page.view, CopyView):
+        address = html.escape(relative(urls.of(page.view.original.path), url.rpartition("/")[0]))
+        return f'<meta http-equiv="refresh" content="0; url={address}">{markup}'
     return f'<div class="pb-page">\n{_highlight(markup)}</div>'
 
 

@@ -56,3 +56,9 @@ class Shell:
                 content=CONTENT,
             )
         )
+
+
+# A copy's page leads straight on to its original, so it has no use for the theme.
+REDIRECT = Shell.of(
+    f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{TITLE}</title>{CONTENT}</html>'
+)

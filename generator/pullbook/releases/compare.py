@@ -1,9 +1,11 @@
 """What a move from one release to another gains and loses."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from pullbook.model import Entry, Repository
+from pullbook.releases.order import tags_of
 
 # Whether a release has an entry: "1" if it does, "~" if it has the work as another entry's, "0" if neither.
 Mark = Literal["1", "~", "0"]
@@ -22,6 +24,10 @@ class Comparison(NamedTuple):
     gained: list[Entry]
     lost: list[Entry]
 
+    @property
+    def target(self) -> str:
+        return self.new or self.repository.branches[0]
+
 
 def marks(entry: Entry) -> dict[str | None, Mark]:
     """The entry's mark in each release, branch and commit that has it."""
@@ -34,7 +40,24 @@ def marks(entry: Entry) -> dict[str | None, Mark]:
 
 def compare(repository: Repository, entries: Iterable[Entry], old: str | None, new: str | None) -> Comparison:
     """Compare two releases by the repository's `entries`, which keep their order."""
-    return _filled([Comparison(repository, old, new, [], [])], entries)[0]
+    span = _filled([Comparison(repository, old, new, [], [])], entries)[0]
+    if (family := family_of(span)) is None:
+        return span
+
+    def narrowed(entry: Entry) -> Entry:
+        return replace(
+            entry, first_in_family=next((tag for tag in entry.releases or () if tag in family), None)
+        )
+
+    return span._replace(gained=list(map(narrowed, span.gained)), lost=list(map(narrowed, span.lost)))
+
+
+def family_of(span: Comparison) -> set[str] | None:
+    """The tags of the one family that a move stays in, where its repository has several."""
+    tags = tags_of(span.repository.releases, span.repository.repo)
+    families = {tags[tag].family for tag in (span.old, span.new) if tag in tags}
+    members = {name for name, tag in tags.items() if tag.family in families}
+    return members if len(families) == 1 and len(members) < len(tags) else None
 
 
 def compare_each(repository: Repository, entries: Sequence[Entry]) -> list[Comparison]:

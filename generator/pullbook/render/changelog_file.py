@@ -1,13 +1,24 @@
-"""Entries as one Markdown document, ready to paste as a CHANGELOG.md."""
+"""Entries as one Markdown document, which reads well as plain text and is ready to paste."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from pullbook.model import KINDS, Catalog, Entry, Repository
-from pullbook.render.escape import escape
-from pullbook.render.pages import MarkdownWriter
+from pullbook.model import Catalog, Entry, Repository
+from pullbook.releases.caveats import share_in
+from pullbook.releases.compare import Comparison
 from pullbook.views import wording
-from pullbook.views.parts import with_code
+from pullbook.views.comparison import by_kind, outcome, remarks
+from pullbook.views.parts import Code, Inline, Joined, with_code
+
+# Only what would mean something to CommonMark or GitHub in the middle of a line.
+_MEANINGFUL = re.compile(
+    r"""[\\`*] | \](?=[(\[:]) | (?<![A-Za-z0-9])_ | _(?![A-Za-z0-9]) | ~(?=\S.*~) | \$(?=\S.*\$)
+      | ^[#>+-] | ^\[(?=[ xX]\]) | (?<=^\d)[.)](?=\ ) | (?<=^\d\d)[.)](?=\ )""",
+    re.VERBOSE,
+)
+# Python-Markdown honours no backslash before these.
+_MARKUP = re.compile(r"<(?=[A-Za-z/!?])|&(?=#?\w+;)")
 
 
 def changelog(entries: Sequence[Entry], catalog: Catalog) -> Iterator[str]:
@@ -19,21 +30,31 @@ def changelog(entries: Sequence[Entry], catalog: Catalog) -> Iterator[str]:
         yield "# Changelog\n\nNo entries."
     for _, members in sorted(by_repository.items()):
         name = members[0].facts.repo or members[0].project.name
-        yield f"# Changelog: {escape(name)}\n"
+        yield f"# Changelog: {plain(name)}\n"
         yield from _releases(members, catalog.repository_of(members[0]))
 
 
-def upgrade_notes(
-    title: str, gained: Sequence[Entry], lost: Sequence[Entry], caveat: str | None
-) -> Iterator[str]:
+def upgrade_notes(span: Comparison, is_filtered: bool) -> Iterator[str]:
     """Yield the lines that say what a move between releases gains and loses."""
-    yield f"# {escape(title)}\n"
-    if caveat:
-        yield f"{caveat}\n"
-    elif not any(entry.verdict.kind == "breaking" for entry in gained):
-        yield "Breaking changes: none detected.\n"
-    yield from _by_kind(gained, "##")
-    yield from _section("## What you would lose", lost)
+    yield f"# {plain(span.repository.repo)}: {plain(span.old or 'the start')} to {plain(span.target)}\n"
+    yield " ".join([outcome(span), *remarks(span, is_filtered)]) + "\n"
+    for heading, entries in by_kind(span.gained):
+        yield from _section(f"## {heading}", entries, lambda entry: share_in(entry, span.old))
+    yield from _section("## What you would lose", span.lost, lambda entry: share_in(entry, span.target))
+
+
+def plain(part: Inline) -> str:
+    """Write text and code so that it reads as typed, with as few escapes as that takes."""
+    match part:
+        case Joined():
+            return part.separator.join(map(plain, part.parts))
+        case Code():
+            fence = "`" * (max(map(len, re.findall("`+", part.text)), default=0) + 1)
+            return f"`{part.text}`" if fence == "`" else f"{fence} {part.text} {fence}"
+        case str():
+            text = _MEANINGFUL.sub(r"\\\g<0>", " ".join(part.split("\n")))
+            return _MARKUP.sub(lambda found: "&lt;" if found[0] == "<" else "&amp;", text)
+    return plain(part.label)
 
 
 def _releases(entries: Sequence[Entry], repository: Repository | None) -> Iterator[str]:
@@ -45,42 +66,38 @@ def _releases(entries: Sequence[Entry], repository: Repository | None) -> Iterat
     headings = {"Unreleased": "Unreleased", "Landed": "Landed"}
     if repository:
         yield f"History as of {repository.as_of[:10]}.\n"
-        headings |= {r.tag: f"{escape(r.tag)} ({r.date[:10]})" for r in reversed(repository.releases)}
+        headings |= {r.tag: f"{plain(r.tag)} ({r.date[:10]})" for r in reversed(repository.releases)}
     apart = wording.APART_HEADINGS.values()
     # A note can move an entry, with its releases, to a repository that has no history.
-    headings |= {name: escape(name) for name in groups if name not in headings and name not in apart}
+    headings |= {name: plain(name) for name in groups if name not in headings and name not in apart}
     for name, heading in headings.items():
         if name in groups:
             yield f"## {heading}\n"
-            yield from _by_kind(groups[name], "###")
+            for kind, members in by_kind(groups[name]):
+                yield from _section(f"### {kind}", members)
     for heading in apart:
         yield from _section(f"## {heading}", groups[heading])
 
 
-def _by_kind(entries: Sequence[Entry], level: str) -> Iterator[str]:
-    groups = defaultdict(list)
-    for entry in entries:
-        groups[entry.verdict.kind].append(entry)
-    for kind in KINDS:
-        yield from _section(f"{level} {wording.KIND_HEADINGS[kind]}", groups[kind])
-
-
-def _section(heading: str, entries: Sequence[Entry]) -> Iterator[str]:
+def _section(
+    heading: str, entries: Sequence[Entry], remark: Callable[[Entry], str | None] = lambda _: None
+) -> Iterator[str]:
     if entries:
         yield f"{heading}\n"
-        yield from map(_item, entries)
+        yield from (_item(entry, remark(entry)) for entry in entries)
         yield ""
 
 
-def _item(entry: Entry) -> str:
+def _item(entry: Entry, remark: str | None) -> str:
     facts = entry.facts
     name = wording.reference(facts, facts.repo)
-    author = facts.byline
     asides = [
         f"[{name}]({facts.url})" if facts.url else name,
-        author and f"by {escape(author)}",
+        facts.byline and f"by {plain(facts.byline)}",
         entry.verdict.probable and "probably breaking",
         entry.reverted and entry.releases and "reverted later",
+        remark and plain(remark),
     ]
-    title = MarkdownWriter().inline(with_code(wording.title(facts)))
-    return f"- {title} ({', '.join(str(aside) for aside in asides if aside)})"
+    return (
+        f"- {plain(with_code(wording.title(facts)))} ({', '.join(str(aside) for aside in asides if aside)})"
+    )

@@ -11,9 +11,11 @@ from typing import Any
 
 from pullbook.model import Entry, Key, Link, Project, Record, Verdict
 from pullbook.output import OwnedFolder
+from pullbook.releases.compare import Comparison
 from pullbook.support.workers import map_batches
 from pullbook.text.contacts import public_description
 from pullbook.views.addresses import JSON, SCHEMA, project_file
+from pullbook.views.comparison import caveats_of
 
 _PLAIN_KEYS = (
     "host", "repo", "private", "number", "title", "state", "state_reason", "author", "merged_by",
@@ -21,7 +23,7 @@ _PLAIN_KEYS = (
     "merged_at", "closed_at", "labels", "body", "url", "reviewers", "checks_summary", "checks_commit",
 )  # fmt: skip
 _LINK_KEYS = ("type", "host", "repo", "number", "commit", "certain", "evidence")
-_NOT_IN_CSV = ("body", "note", "links")
+_NOT_IN_CSV = ("body", "note", "links", "partly_in")
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 _plain_values = attrgetter(*_PLAIN_KEYS)
@@ -54,6 +56,24 @@ def entry_json(entry: Entry) -> dict[str, Any]:
         "reverted": entry.reverted,
         "links": [_link_json(link) for link in entry.links],
         "kind_guessed": entry.verdict.is_guess,
+        "prereleases": None if entry.releases is None else entry.prereleases,
+        "partly_in": None if entry.releases is None else [share._asdict() for share in entry.shares],
+        "is_copy": None if entry.releases is None else entry.is_copy,
+    }
+
+
+def upgrade_json(span: Comparison) -> dict[str, Any]:
+    """Return a move between two commits as JSON values."""
+    return {
+        "repo": span.repository.repo,
+        "from": span.old,
+        "to": span.target,
+        "from_commit": span.old and span.repository.commit_of(span.old),
+        "to_commit": span.repository.commit_of(span.target),
+        "gained": [entry_json(entry) for entry in span.gained],
+        "lost": [entry_json(entry) for entry in span.lost],
+        "interface": None,
+        "caveats": caveats_of(span),
     }
 
 

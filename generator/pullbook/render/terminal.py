@@ -4,7 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from pullbook.assemble.timeline import timeline_of, untold_links
 from pullbook.model import Catalog, Entry, Record
+from pullbook.releases.caveats import share_in
+from pullbook.releases.compare import Comparison
 from pullbook.views import wording
+from pullbook.views.comparison import by_kind, outcome, remarks
+
+FILES_NAMED = 5
 
 
 def record_lines(facts: Record) -> Iterator[str]:
@@ -33,6 +38,26 @@ def log_lines(entries: Sequence[Entry]) -> Iterator[str]:
         yield "  ".join([*padded, wording.title(entry.facts)])
 
 
+def upgrade_lines(span: Comparison, is_filtered: bool) -> Iterator[str]:
+    """Yield the lines that say what a move between releases gains and loses."""
+    yield f"{span.repository.repo}: {span.old} to {span.target}"
+    yield from (outcome(span), *remarks(span, is_filtered))
+    sections = [(heading, entries, span.old) for heading, entries in by_kind(span.gained)]
+    for heading, entries, other in [("What you would lose", span.lost, span.target)] * bool(
+        span.lost
+    ) + sections:
+        yield f"\n{heading}"
+        for entry in entries:
+            asides = [
+                aside
+                for aside in (entry.verdict.probable and "probably breaking", share_in(entry, other))
+                if aside
+            ]
+            title = wording.title(entry.facts) + f" ({'; '.join(asides)})" * bool(asides)
+            yield f"  {wording.reference(entry.facts, entry.facts.repo):8} {title}"
+    yield ""
+
+
 def story_lines(entry: Entry, catalog: Catalog) -> Iterator[str]:
     """Yield the lines that `show` prints for an entry."""
     facts = entry.facts
@@ -44,6 +69,8 @@ def story_lines(entry: Entry, catalog: Catalog) -> Iterator[str]:
             ("Kind", f"{wording.kind_label(entry)}: {entry.verdict.reason}"),
             ("First release", entry.first_release),
             *_facts(facts),
+            ("Components", ", ".join(entry.components)),
+            ("Files", _some(facts.files or ())),
             ("Sources", ", ".join(entry.sources)),
         ]
     )
@@ -62,6 +89,11 @@ def story_lines(entry: Entry, catalog: Catalog) -> Iterator[str]:
         yield "\nRelated"
     for link in links:
         yield f"  {wording.link_label(link)} {wording.reference(link, facts.repo)} ({link.evidence})"
+
+
+def _some(paths: Sequence[str]) -> str:
+    more = f" and {len(paths) - FILES_NAMED:,} more" if len(paths) > FILES_NAMED else ""
+    return ", ".join(paths[:FILES_NAMED]) + more
 
 
 def _facts(facts: Record) -> list[tuple[str, str | None]]:

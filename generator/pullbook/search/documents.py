@@ -116,10 +116,15 @@ def _fields(entry: Entry) -> Iterator[tuple[str, str]]:
         yield "author", author.removesuffix("[bot]")
     if facts.number:
         yield "number", str(facts.number)
+    yield from (("number", str(copy.number)) for copy in entry.copies if copy.number)
     if facts.repo:
         yield from (("repo", spelling) for spelling in entry.key.repository.spellings)
     picks = (event.commit for event in entry.events if event.what in ("landed", "picked"))
-    yield from (("commit", commit) for commit in (facts.commit, facts.checks_commit, *picks) if commit)
+    yield from (
+        ("commit", commit)
+        for commit in (facts.commit, facts.checks_commit, *picks, *entry.commit_ids)
+        if commit
+    )
 
 
 def _field_value(value: str) -> str:

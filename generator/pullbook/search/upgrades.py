@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from pullbook.github import RepoKey
 from pullbook.model import Entry, Repository
+from pullbook.releases.caveats import amount, how_it_was_read
 from pullbook.releases.compare import Mark, marks
-from pullbook.releases.order import by_version
+from pullbook.releases.order import by_version, latest, tags_of
 from pullbook.search.payload import tabulate
 
 
@@ -27,6 +28,8 @@ def release_tables(
 def _table(repository: Repository, numbers: list[int], entries: list[Entry]) -> dict[str, object]:
     releases = by_version(repository)
     tags = [release.tag for release in releases]
+    places_of = {tag: place for place, tag in enumerate(tags)}
+    families = tags_of(repository.releases, repository.repo)
     # Entries far outnumber the combinations of releases that they are in.
     _, places = tabulate((entry.releases or (), entry.originals_in) for entry in entries)
     examples = dict(zip(places, entries, strict=True))
@@ -35,8 +38,21 @@ def _table(repository: Repository, numbers: list[int], entries: list[Entry]) -> 
         for place, entry in zip(places, entries, strict=True)
     )
     return {
-        "releases": [{"tag": r.tag, "day": r.date[:10], "line": r.line} for r in releases],
+        "releases": [
+            {"tag": r.tag, "day": r.date[:10], "line": r.line, "family": families[r.tag].family}
+            for r in releases
+        ],
         "combinations": [_spelled(tags, marks(entry)) for entry in examples.values()],
+        "latest": release.tag if (release := latest(repository)) else tags[-1],
+        "caveats": list(how_it_was_read(repository)),
+        "shares": {
+            number: [
+                [amount(share), [places_of[tag] for tag in share.where if tag in places_of]]
+                for share in entry.shares
+            ]
+            for number, entry in zip(numbers, entries, strict=True)
+            if entry.shares
+        },
         "since": repository.since,
         "leftOut": [_spelled(tags, dict.fromkeys(held, "1")) for held in repository.left_out],
         "groups": groups,

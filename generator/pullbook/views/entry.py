@@ -13,6 +13,7 @@ from pullbook.views.outline import Outline, is_routine
 from pullbook.views.parts import Code, Inline, PageLink, PageView, Row, WebLink, dotted, joined, with_code
 
 MOST_LISTED = 60  # of links, checks or sources, so that no page grows without bound
+MOST_FILES = 200
 LONGEST_TITLE = 1000
 LONGEST_ROW_TITLE = 256  # GitHub's limit; a commit's subject has none
 
@@ -107,6 +108,15 @@ class EntryView(PageView):
         yield "Kind", joined(": ", wording.kind_label(entry), with_code(entry.verdict.reason))
         yield "Sources", _listed([Code(source) for source in entry.sources])
 
+    @property
+    def files(self) -> tuple[Inline, ...]:
+        """The paths that it changed."""
+        paths = self.entry.facts.files or ()
+        more = [f"And {len(paths) - MOST_FILES:,} more, which the project's JSON lists."] * (
+            len(paths) > MOST_FILES
+        )
+        return (*(Code(wording.clip(path, LONGEST_ROW_TITLE)) for path in paths[:MOST_FILES]), *more)
+
     def row(self, summary: str | None) -> Row:
         """Return the entry as one item of a list."""
         entry, facts = self.entry, self.entry.facts
@@ -192,7 +202,31 @@ def _outcome(entry: Entry, outline: Outline) -> Inline | None:
         if link.type in ("relanded_by", "superseded_by"):
             successor = _mention(wording.reference(link, entry.facts.repo), link.key, None, outline)
             return joined(" ", wording.link_label(link).lower(), successor)
-    return None
+    return _elsewhere(entry, outline) if entry.releases == () and entry.status == "merged" else None
+
+
+def _elsewhere(entry: Entry, outline: Outline) -> Inline | None:
+    """Say where the work of an unreleased entry can be had all the same."""
+    if not (repository := outline.catalog.repository_of(entry)):
+        return None
+    twins = [
+        (Key.of(*repository.key, event.by, event.commit), True)
+        for event in entry.events
+        if event.what == "included"
+    ]
+    twins += [
+        (link.key, link.certain) for link in entry.links if link.type in ("backports", "ports", "ported_by")
+    ]
+    for key, certain in twins:
+        if (
+            (twin := outline.catalog.entries.get(key))
+            and twin.first_release
+            and key.repository == repository.key
+        ):
+            words = f"the same work {'' if certain else 'probably '}shipped in"
+            name = _mention(wording.reference(twin.facts, entry.facts.repo), key, None, outline)
+            return joined(" ", words, outline.release_link(repository, twin.first_release), "as", name)
+    return f"first in {entry.prereleases[0]}" if entry.prereleases else None
 
 
 def _state(entry: Entry) -> PageLink:

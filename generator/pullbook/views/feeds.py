@@ -46,7 +46,7 @@ def feed_views(outline: Outline, site_name: str) -> Iterator[FeedView]:
 def _landings(entries: Iterable[Entry]) -> Iterator[FeedItem]:
     """Atom demands a time, so an entry that has none is left out."""
     for entry in entries:
-        if entry.status == "merged" and entry.facts.date:
+        if entry.is_change and entry.facts.date:
             yield FeedItem(entry.facts.date, "", wording.title(entry.facts), entry)
 
 

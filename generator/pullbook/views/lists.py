@@ -10,7 +10,7 @@ from pullbook.views import wording
 from pullbook.views.addresses import nth_page
 from pullbook.views.chart import Chart
 from pullbook.views.outline import Outline, is_routine
-from pullbook.views.parts import Inline, PageLink, PageView, Role, Row, dotted
+from pullbook.views.parts import Inline, PageLink, PageView, Row, dotted
 
 ROWS_A_PAGE = 100
 BYTES_A_PAGE = 100_000  # of Markdown, which leaves room within 300 KB for the theme and for HTML's overhead
@@ -29,7 +29,6 @@ class RowGroup(NamedTuple):
 class ListView(PageView):
     template: str = "list.md"
     date: str | None = None
-    role: Role = "plain"  # of the pager's links to this page
     place: Inline
     opening: tuple[Inline | None, ...] = ()  # paragraphs, of which an empty one is not shown
     chart: Chart | None = None
@@ -106,7 +105,7 @@ def _nth(first: ListView, number: int, total: int) -> ListView:
     """Later pages have only the title and the place of the first."""
 
     def link(label: str, to: int) -> PageLink:
-        return PageLink(label, nth_page(first.path, to), role=first.role if to == 1 else "plain")
+        return PageLink(label, nth_page(first.path, to))
 
     pager = dotted(
         link("First", 1) if number > 2 else None,

@@ -25,7 +25,7 @@ def monday_of(week: str) -> datetime.date:
 
 def changes_among(entries: Sequence[Entry]) -> list[Entry]:
     """Return the entries that landed and stayed, since only those are changes."""
-    return [entry for entry in entries if entry.status == "merged"]
+    return [entry for entry in entries if entry.is_change]
 
 
 def is_routine(entry: Entry) -> bool:
@@ -51,7 +51,7 @@ class Outline:
             self.by_project[entry.project].append(entry)
             if entry.releases is not None:
                 by_repository[entry.key.repository].append(entry)
-            if landed := entry.facts.landed_at:
+            if (landed := entry.facts.landed_at) and not entry.is_copy:
                 self.by_week.setdefault(week_of(landed[:10]), []).append(entry)
         self._repositories = {r.key: r for r in catalog.repositories if r.key in by_repository}
         self._landed = dict(by_repository)

@@ -107,7 +107,7 @@ def _shortcuts(outline: Outline) -> Iterator[PageLink]:
 def _newest(outline: Outline) -> list[Entry]:
     """The newest notable changes, with the routine ones that came between them."""
     newest: list[Entry] = []
-    for entry in islice((e for e in outline.entries if e.status == "merged"), LATEST_CONSIDERED):
+    for entry in islice((e for e in outline.entries if e.is_change), LATEST_CONSIDERED):
         if sum(not is_routine(shown) for shown in newest) == LATEST_SHOWN:
             break
         newest.append(entry)

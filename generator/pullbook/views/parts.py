@@ -1,6 +1,7 @@
 """What every view is made of. A plain string is text, and is escaped wherever it is written."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -68,6 +69,13 @@ def joined(separator: str, *parts: Inline | None) -> Inline:
 def dotted(*parts: Inline | None) -> Inline:
     """Join the parts that are not empty, with a dot between them."""
     return joined(" · ", *parts)
+
+
+def without(part: Inline, is_unwanted: Callable[[Inline], bool]) -> Inline:
+    """Return a part with some of the parts inside it left out."""
+    if isinstance(part, Joined):
+        return joined(part.separator, *(without(inner, is_unwanted) for inner in part.parts))
+    return "" if is_unwanted(part) else part
 
 
 def with_code(text: str) -> Inline:

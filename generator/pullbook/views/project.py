@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from pullbook.model import Entry, Project, Repository
+from pullbook.releases.order import by_version
 from pullbook.views import wording
 from pullbook.views.addresses import FEED, FRONT, JSON, RELEASES, SCHEMA, SEARCH, UPGRADE, project_file
 from pullbook.views.chart import chart
@@ -56,7 +57,11 @@ def tally(entries: Sequence[Entry]) -> str:
         f"{len(members):,} {'of unknown state' if status == 'unknown' else status}"
         for status, members in _apart(entries).items()
     )
-    return ", ".join([*([wording.count(changes, "change")] if changes else []), *others])
+    copies = sum(entry.status == "merged" for entry in entries) - changes
+    counts = [wording.count(changes, "change")] * bool(changes) + [
+        wording.count(copies, "copy", "copies")
+    ] * bool(copies)
+    return ", ".join([*counts, *others])
 
 
 def _apart(entries: Sequence[Entry]) -> dict[str, list[Entry]]:
@@ -73,7 +78,7 @@ def _apart_group(project: Project, status: str, members: Sequence[Entry], lists:
 
 
 def _releases(repository: Repository, named: bool, outline: Outline) -> Inline:
-    tags = [None, *(release.tag for release in reversed(repository.releases[-RELEASES_SHOWN:]))]
+    tags = [None, *(release.tag for release in reversed(by_version(repository)[-RELEASES_SHOWN:]))]
     links = (outline.release_link(repository, tag) for tag in tags)
     upgrade = PageLink("Plan an upgrade", UPGRADE, (("repo", repository.repo),))
     return dotted(

@@ -1,16 +1,18 @@
 """A page for each release, one for what is unreleased, and a project's list of them."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from pullbook.github import bare_name
 from pullbook.model import KINDS, Entry, Project
-from pullbook.releases.compare import Comparison, compare_each
+from pullbook.releases.caveats import how_it_was_read, share_in
+from pullbook.releases.compare import Comparison, compare_each, family_of
 from pullbook.views import wording
 from pullbook.views.addresses import RELEASES, UPGRADE, project_file
+from pullbook.views.comparison import amount
 from pullbook.views.lists import Lists, ListView, RowGroup, directory, kind_heading, kind_order
 from pullbook.views.outline import Outline
-from pullbook.views.parts import Inline, PageLink, Row, dotted, joined
+from pullbook.views.parts import Inline, PageLink, Row, dotted, joined, without
 
 LOSSES_SHOWN = 20
 
@@ -23,8 +25,7 @@ def release_views(project: Project, lists: Lists) -> Iterator[ListView]:
     for repository in repositories:
         for span in compare_each(repository, outline.landed_in(repository)):
             items.append((repository.repo, _row(span, outline)))
-            gained = sorted(span.gained, key=kind_order)
-            yield from lists.pages(_first_page(span, project, lists), gained, kind_heading)
+            yield from _pages(span, project, lists)
     if items:
         as_of = max(repository.as_of for repository in repositories)
         place = dotted(PageLink(project.name, project_file(project)), f"history as of {wording.day(as_of)}")
@@ -32,12 +33,40 @@ def release_views(project: Project, lists: Lists) -> Iterator[ListView]:
         yield from directory(ListView(path=path, title=title, date=as_of, place=place), items)
 
 
+def _pages(span: Comparison, project: Project, lists: Lists) -> Iterator[ListView]:
+    family = family_of(span)
+    rows = {entry.key: _in_context(lists.rows[entry.key], entry, span.old, family) for entry in span.gained}
+    rows |= {entry.key: _in_context(lists.rows[entry.key], entry, span.new, family) for entry in span.lost}
+    lists = lists._replace(rows=rows)
+    places = [*span.repository.branches, None]
+
+    def place_of(entry: Entry) -> str | None:
+        return entry.branches[0] if entry.branches else None
+
+    # What is unreleased is listed branch by branch, since only some branches are ever released.
+    by_place = not span.new and len(set(map(place_of, span.gained))) > 1
+
+    def heading(entry: Entry) -> str:
+        place = f"On {place_of(entry)}" if entry.branches else "In a pre-release only"
+        return f"{place}: {kind_heading(entry).lower()}" if by_place else kind_heading(entry)
+
+    gained = sorted(span.gained, key=lambda e: (by_place and places.index(place_of(e)), kind_order(e)))
+    return lists.pages(_first_page(span, project, lists), gained, heading)
+
+
+def _in_context(row: Row, entry: Entry, other: str | None, family: Collection[str] | None) -> Row:
+    """Say how much of it the other release has, and name no release of another family."""
+    details = row.details
+    if family and entry.first_release not in family:
+        details = without(details, lambda part: isinstance(part, PageLink) and part.role == "release")
+    return row._replace(details=dotted(details, share_in(entry, other)))
+
+
 def _first_page(span: Comparison, project: Project, lists: Lists) -> ListView:
     name = bare_name(span.repository.repo)
     return ListView(
         path=lists.outline.release_link(span.repository, span.new).path,
         title=f"{name} {span.new}" if span.new else f"{name}: unreleased",
-        role="release",
         place=dotted(
             PageLink(project.name, project_file(project)),
             PageLink("All releases", project_file(project, RELEASES)),
@@ -65,21 +94,22 @@ def _losses(span: Comparison, lists: Lists) -> RowGroup:
 
 
 def _overview(span: Comparison, outline: Outline) -> Inline:
-    pulls = sum(bool(entry.facts.number) for entry in span.gained)
-    changes = wording.count(pulls, "pull request")
-    if commits := len(span.gained) - pulls:
-        changes = f"{changes} and " * bool(pulls) + wording.count(commits, "direct commit")
+    changes = amount(span.gained)
     if span.new is None:
-        what: Inline = f"{changes} landed that no release has yet."
+        counts = Counter(entry.branches[0] for entry in span.gained if entry.branches)
+        split = ", ".join(f"{counts[name]:,} on {name}" for name in span.repository.branches if counts[name])
+        what: Inline = f"{changes} landed that no release has yet{f': {split}' * (len(counts) > 1)}."
     elif span.old:
         what = joined("", f"{changes} that ", outline.release_link(span.repository, span.old), " lacks.")
     else:
-        what = f"{changes} in the earliest release of this history."
+        is_first = span.new == span.repository.releases[0].tag
+        what = f"{changes} in the earliest release of {'this history' if is_first else 'its family'}."
     is_breaking = any(entry.verdict.kind == "breaking" for entry in span.gained)
     return joined(
         " ",
         what,
         _caveat(span) or ("Breaking changes: none detected." if span.gained and not is_breaking else None),
+        *how_it_was_read(span.repository),
         _comparison("Compare with another release", span),
     )
 

@@ -60,6 +60,7 @@ pullbook.results ??= (() => {
       origin: element("span", {}, marked(omit.includes("project") ? reference(row) : origin(row), clauses)),
       author: row.author && element("span", {}, marked(row.author, clauses)),
       release: row.release && element("span", { class: "pb-chip" }, releaseName(row.release)),
+      remark: row.remark && element("span", {}, row.remark),
     };
     const shown = Object.entries(all).filter(([name, node]) => node && !omit.includes(name));
     // The spaces keep the facts apart for a screen reader, and when copied.

@@ -45,20 +45,20 @@ pullbook.views.upgrade = (root) => {
     return whole ?? (rival ? undefined : bare);
   }
 
-  /** Fill in what the address leaves out: the newest release, and the last one of an earlier line. */
-  function chosenTags(releases, parameters) {
-    const named = (name) =>
-      releases.find(({ tag }) => tag === parameters.get(name)) ??
-      releases.find(({ tag }) => same(tag, parameters.get(name)));
-    const to = named("to") ?? releases.at(-1);
-    const earlier = releases.slice(0, releases.indexOf(to));
+  /** Fill in what the address leaves out: the latest release, and the last one of an earlier line. */
+  function chosenTags({ releases, latest }, parameters) {
+    const named = (name) => upgrade.releaseNamed(releases, parameters.get(name), latest);
+    const newest = upgrade.releaseNamed(releases, latest);
+    const family = named("from")?.family ?? newest.family;
+    const to = named("to") ?? (family === newest.family ? newest : releases.findLast((each) => each.family === family));
+    const earlier = releases.slice(0, releases.indexOf(to)).filter((each) => each.family === to.family);
     const from = named("from") ?? earlier.findLast(({ line }) => line !== to.line) ?? earlier.at(-1) ?? to;
     return { from: from.tag, to: to.tag };
   }
 
   /** Say which of the address's values were not found, since another has taken their place. */
-  function notices(parameters, chosen, repository, isNamed) {
-    const isFound = (name, value) => (name === "repo" ? isNamed : same(chosen[name], value));
+  function notices(parameters, chosen, repository, isNamed, { releases, latest }) {
+    const isFound = (name, value) => (name === "repo" ? isNamed : upgrade.releaseNamed(releases, value, latest));
     const missing = ["repo", "from", "to"].filter(
       (name) => parameters.get(name) && !isFound(name, parameters.get(name)),
     );
@@ -83,8 +83,8 @@ pullbook.views.upgrade = (root) => {
     chooser.hidden = false;
   }
 
-  /** `release` has all of these, so only an earlier one is worth naming. */
-  async function kindSection(kind, numbers, release) {
+  /** `isWorthNaming` says whether an entry's first release tells the reader anything. */
+  async function kindSection(kind, numbers, remark, isWorthNaming) {
     const list = element("ol", { class: "pb-results" });
     const more = element("button", { class: "pb-link pb-more" });
     async function extend(count) {
@@ -97,9 +97,10 @@ pullbook.views.upgrade = (root) => {
         row.state === "merged" && "state",
         "project",
         !row.probable && "kind",
-        row.release === release && "release",
+        !isWorthNaming(row.release) && "release",
       ];
-      list.append(...rows.map((row) => results.item(row, [], omitted(row))));
+      const remarked = rows.map((row, place) => ({ ...row, remark: remark(numbers[shown + place]) }));
+      list.append(...remarked.map((row) => results.item(row, [], omitted(row))));
       const left = numbers.length - list.children.length;
       fill(more, `Show ${Math.min(left, MORE)} more`).hidden = !left;
       return list.children[shown]?.querySelector("a");
@@ -119,10 +120,15 @@ pullbook.views.upgrade = (root) => {
   }
 
   /** One side of the comparison, or nothing if it is empty. What is gained always says whether anything breaks. */
-  async function side(name, heading, changes, release) {
+  async function side(name, heading, changes, release, releases) {
     if (!upgrade.amount(changes)) return null;
     const shown = upgrade.shownKinds(changes, { alwaysBreaking: name === "gain" });
-    const sections = await Promise.all(shown.map(([kind, numbers]) => kindSection(kind, numbers, release)));
+    // `release` has all of these, so only an earlier one of its family is worth naming.
+    const familyOf = (tag) => releases.find((each) => each.tag === tag)?.family;
+    const isWorthNaming = (tag) => tag !== release && familyOf(tag) === familyOf(release);
+    const sections = await Promise.all(
+      shown.map(([kind, numbers]) => kindSection(kind, numbers, changes.remark, isWorthNaming)),
+    );
     return element("section", { id: `pb-${name}` }, element("h2", {}, heading), sections);
   }
 
@@ -173,20 +179,21 @@ pullbook.views.upgrade = (root) => {
     const named = repositoryNamed(parameters.get("repo"), repositories);
     const repository = named ?? repositories[0];
     const table = await store.file(repository.file);
-    const chosen = { repo: nameOf(repository, repositories), ...chosenTags(table.releases, parameters) };
+    const chosen = { repo: nameOf(repository, repositories), ...chosenTags(table, parameters) };
     const changes = upgrade.compare(table, chosen.from, chosen.to);
     if (!isCurrent()) return;
     showChoice(repositories, table.releases, chosen);
     const sides = await Promise.all([
-      side("gain", "What you gain", changes.gain, chosen.to),
-      side("loss", "What you lose", changes.loss, chosen.from),
+      side("gain", "What you gain", changes.gain, chosen.to, table.releases),
+      side("loss", "What you lose", changes.loss, chosen.from, table.releases),
     ]);
     if (!isCurrent()) return;
-    const asOf = element("span", { class: "pb-meta" }, `History as of ${results.dayName(repository.asOf)}`);
+    const read = `History as of ${results.dayName(repository.asOf)}. ${changes.unread}`;
+    const asOf = element("span", { class: "pb-meta" }, read);
     const copy =
       sides.some(Boolean) && copyButton(() => upgrade.markdown(repository, chosen.from, chosen.to, changes));
     const caveat = changes.caveat && element("p", { class: "pb-notice" }, changes.caveat);
-    fill(status, notices(parameters, chosen, repository, Boolean(named)), caveat, outcome(chosen, changes));
+    fill(status, notices(parameters, chosen, repository, Boolean(named), table), caveat, outcome(chosen, changes));
     fill(body, element("div", { class: "pb-actions" }, asOf, copy), sides);
     return chosen;
   }

@@ -20,12 +20,28 @@ pullbook.upgrade ??= (() => {
     return found;
   }
 
+  /** The release that a tag, `latest`, or a version with no prefix means, if only one can be meant. */
+  function releaseNamed(releases, typed, latest) {
+    const name = typed === "latest" ? latest : typed;
+    const version = (tag) => tag.toLowerCase().replace(/^.*?(?=\d+(?:\.|$))/, "").replace(/(?:\.0)+$/, "");
+    const [exact] = releases.filter(({ tag }) => tag === name);
+    const alike = releases.filter(({ tag }) => tag.toLowerCase() === name?.toLowerCase());
+    const [only, rival] = /^v?\d/i.test(name) ? releases.filter(({ tag }) => version(tag) === version(name)) : [];
+    return exact ?? alike[0] ?? (rival ? undefined : only);
+  }
+
   function compare(table, from, to) {
     const [old, wanted] = [from, to].map((name) => table.releases.findIndex(({ tag }) => tag === name));
     const isGain = (marks) => marks[wanted] === "1" && marks[old] === "0";
+    /** How much of an entry the release at `place` has, if only some. */
+    const shareIn = (place) => (number) => {
+      const share = table.shares[number]?.find(([, places]) => places.includes(place));
+      return share && `${table.releases[place].tag} has ${share[0]}`;
+    };
     return {
-      gain: select(table, isGain),
-      loss: select(table, (marks) => marks[old] === "1" && marks[wanted] === "0"),
+      gain: { ...select(table, isGain), remark: shareIn(old) },
+      loss: { ...select(table, (marks) => marks[old] === "1" && marks[wanted] === "0"), remark: shareIn(wanted) },
+      unread: table.caveats.join(" "),
       caveat:
         table.leftOut.some(isGain) &&
         `This list is incomplete: it leaves out what landed before ${dayName(table.since)}.`,
@@ -44,26 +60,29 @@ pullbook.upgrade ??= (() => {
 
   const escaped = (text) => text.replace(/[\\`*_[\]<>&|~$]|^[-+#]|(?<=^\d+)[.)]/g, "\\$&");
 
-  function markdownItem(row, { host, repo }) {
+  function markdownItem(row, { host, repo }, remark) {
     const line = codeSpans(titleText(row).replace(/\s+/g, " "));
     const title = line.map((piece, place) => (place % 2 ? `\`${piece}\`` : escaped(piece))).join("");
     const address = `https://${host}/${repo}/${row.number ? `pull/${row.number}` : `commit/${row.commit}`}`;
-    return `- ${title} ([${reference(row)}](${address}))${row.probable ? " (probably breaking)" : ""}`;
+    const asides = [row.probable && "probably breaking", remark && escaped(remark)].filter(Boolean);
+    return `- ${title} ([${reference(row)}](${address}))${asides.map((aside) => ` (${aside})`).join("")}`;
   }
 
   async function markdownSections(changes, repository, options) {
     const section = async ([kind, numbers]) => {
-      const items = (await pullbook.store.rows(numbers)).map((row) => markdownItem(row, repository));
+      const rows = await pullbook.store.rows(numbers);
+      const items = rows.map((row, place) => markdownItem(row, repository, changes.remark(numbers[place])));
       return [`### ${KIND_HEADINGS[kind]}`, items.join("\n") || "None detected."];
     };
     return (await Promise.all(shownKinds(changes, options).map(section))).flat();
   }
 
-  async function markdown(repository, from, to, { gain, loss, caveat }) {
+  async function markdown(repository, from, to, { gain, loss, caveat, unread }) {
     const blocks = [
       `# ${escaped(`${repository.repo}: ${from} to ${to}`)}`,
       `History as of ${dayName(repository.asOf)}.`,
       caveat,
+      unread,
       `## You gain ${amount(gain) || "nothing"}`,
       amount(gain) && (await markdownSections(gain, repository, { alwaysBreaking: !caveat })),
       amount(loss) && [`## You lose ${amount(loss)}`, ...(await markdownSections(loss, repository))],
@@ -71,5 +90,5 @@ pullbook.upgrade ??= (() => {
     return `${blocks.flat().filter(Boolean).join("\n\n")}\n`;
   }
 
-  return { compare, amount, shownKinds, markdown };
+  return { releaseNamed, compare, amount, shownKinds, markdown };
 })();

@@ -1,0 +1,124 @@
+"""The questions that commands ask: what a move between two commits changes, and what a release has."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from pullbook.assemble.select import Filters, find, matching, repositories_for
+from pullbook.github import RepoKey
+from pullbook.github.references import parse_reference
+from pullbook.history import find_commit
+from pullbook.model import Catalog, Entry, Repository
+from pullbook.pipeline import load_catalog
+from pullbook.problems import UsageError
+from pullbook.progress import Progress
+from pullbook.releases.compare import Comparison, compare
+from pullbook.releases.refs import LATEST, tag_for, unknown_ref
+from pullbook.settings import HistorySource, Workspace
+
+PIN = "pin"
+ANY = "any"
+
+
+class Ref(NamedTuple):
+    """What a person's name for a commit came to."""
+
+    name: str
+    commit: str | None = None  # set if it is no release or listed branch, so the history must be asked
+
+
+@dataclass(frozen=True, slots=True)
+class Questions:
+    workspace: Workspace
+    progress: Progress
+
+    def entries(
+        self, filters: Filters, links: bool, asked: Mapping[RepoKey, Mapping[str, str]] | None = None
+    ) -> Catalog:
+        """A catalog with all that the filters can pass."""
+        return load_catalog(self.workspace, self.progress, links, filters.repos, filters.select, asked)
+
+    def moves(
+        self, filters: Filters, old: str | None, new: str | None, links: bool
+    ) -> tuple[Catalog, list[Comparison]]:
+        """Compare two REFs in the one repository that has both, or from `pin` in each that is pinned."""
+        catalog = self.entries(filters, links)
+        candidates = repositories_for(catalog, filters)
+        if old != PIN:
+            spans = self._span_in_one(candidates, old, new)
+        elif pinned := [repository for repository in candidates if self._source(repository).pin]:
+            spans = {key: ends for one in pinned for key, ends in self._span_in_one([one], old, new).items()}
+        else:
+            raise UsageError("Nothing says which version you run. Give --from, or set `pin` under `history`.")
+        asked = {
+            key: {end.name: end.commit for end in ends if end and end.commit} for key, ends in spans.items()
+        }
+        if any(asked.values()):
+            catalog = self.entries(filters, links, asked)
+        entries = filters.select(catalog)
+        return catalog, [
+            compare(
+                r,
+                (e for e in entries if e.key.repository == r.key),
+                *(end.name if end else None for end in spans[r.key]),
+            )
+            for r in catalog.repositories
+            if r.key in spans
+        ]
+
+    def entry(self, wanted: str, place: str | None = None) -> tuple[Catalog, Entry, str | None]:
+        """Find one entry. With a REF as `place`, also give the name that the entry knows it by, if any."""
+        repos = [reference.repo] if (reference := parse_reference(wanted)) else []
+
+        def load(asked: Mapping[RepoKey, Mapping[str, str]] | None = None) -> Catalog:
+            return load_catalog(
+                self.workspace, self.progress, True, repos, lambda c: matching(c, wanted), asked
+            )
+
+        catalog = load()
+        entry = find(catalog, wanted)
+        if place in (None, ANY) or not (repository := catalog.repository_of(entry)):
+            return catalog, entry, place
+        if (ref := self._resolve(repository, place or "", entry.first_release)) and ref.commit:
+            catalog = load({repository.key: {ref.name: ref.commit}})
+            entry = catalog.entries[entry.key]
+        return catalog, entry, ref.name if ref else None
+
+    def _span_in_one(
+        self, candidates: Sequence[Repository], old: str | None, new: str | None
+    ) -> dict[RepoKey, tuple[Ref | None, Ref | None]]:
+        """The one repository that has both ends of a move, with those ends."""
+        spans, known = {}, set()
+        for repository in candidates:
+            # One end settles the other's family of tags.
+            start = self._resolve(repository, old, new) if old else None
+            end = self._resolve(repository, new, start.name if start else None) if new else None
+            known |= {text for text, ref in ((old, start), (new, end)) if ref}
+            if bool(start) == bool(old) and bool(end) == bool(new):
+                spans[repository.key] = start, end
+        if len(spans) == 1:
+            return spans
+        if spans:
+            names = ", ".join(repository.repo for repository in candidates if repository.key in spans)
+            raise UsageError(f"Those releases are in {names}. Choose one repository.")
+        if missing := next((text for text in (old, new) if text and text not in known), None):
+            text = self._source(candidates[0]).pin if missing == PIN else missing
+            raise UsageError(unknown_ref(text or missing, candidates))
+        raise UsageError(f"{old} and {new} are releases of different repositories.")
+
+    def _resolve(self, repository: Repository, text: str, beside: str | None) -> Ref | None:
+        source = self._source(repository)
+        if text == PIN and source.pin:
+            text = source.pin
+        tags = {release.tag for release in (*repository.releases, *repository.prereleases)}
+        if text in tags or text in repository.branches:
+            return Ref(text)
+        # A commit outranks a version, even one inside it, as in 2.12.0+5671fd36.
+        if "+" not in text and (tag := tag_for(text, repository, beside)):
+            return Ref(tag)
+        if text != LATEST and (found := find_commit(self.workspace.clone_of(source), repository, text)):
+            return Ref(found[0]) if found[0] in tags else Ref(*found)
+        return None
+
+    def _source(self, repository: Repository) -> HistorySource:
+        return next(source for source in self.workspace.settings.history if source.key == repository.key)
