@@ -20,7 +20,7 @@ PIN = "pin"
 ANY = "any"
 
 
-class Ref(NamedTuple):
+class NamedCommit(NamedTuple):
     """What a person's name for a commit came to."""
 
     name: str
@@ -86,7 +86,7 @@ class Questions:
 
     def _span_in_one(
         self, candidates: Sequence[Repository], old: str | None, new: str | None
-    ) -> dict[RepoKey, tuple[Ref | None, Ref | None]]:
+    ) -> dict[RepoKey, tuple[NamedCommit | None, NamedCommit | None]]:
         """The one repository that has both ends of a move, with those ends."""
         spans, known = {}, set()
         for repository in candidates:
@@ -106,18 +106,18 @@ class Questions:
             raise UsageError(unknown_ref(text or missing, candidates))
         raise UsageError(f"{old} and {new} are releases of different repositories.")
 
-    def _resolve(self, repository: Repository, text: str, beside: str | None) -> Ref | None:
+    def _resolve(self, repository: Repository, text: str, beside: str | None) -> NamedCommit | None:
         source = self._source(repository)
         if text == PIN and source.pin:
             text = source.pin
         tags = {release.tag for release in (*repository.releases, *repository.prereleases)}
         if text in tags or text in repository.branches:
-            return Ref(text)
+            return NamedCommit(text)
         # A commit outranks a version, even one inside it, as in 2.12.0+5671fd36.
         if "+" not in text and (tag := tag_for(text, repository, beside)):
-            return Ref(tag)
+            return NamedCommit(tag)
         if text != LATEST and (found := find_commit(self.workspace.clone_of(source), repository, text)):
-            return Ref(found[0]) if found[0] in tags else Ref(*found)
+            return NamedCommit(found[0]) if found[0] in tags else NamedCommit(*found)
         return None
 
     def _source(self, repository: Repository) -> HistorySource:

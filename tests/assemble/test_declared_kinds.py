@@ -90,7 +90,11 @@ def test_gits_files_outrank_those_of_json(repo, site):
 def test_a_guess_is_shown_as_one(tmp_path):
     site = Site(tmp_path)
     site.seed(pull(1, "Rows", files=[{"path": "app/rows.py"}]))
-    assert "  fix (guess)  " in site.run("log").stdout
+    assert "  fix?  " in site.run("log").stdout
     assert "Fix (guess): Nothing marks it" in site.run("show", "1").stdout
     header, row = csv.reader(io.StringIO(site.run("log", "--format", "csv").stdout))
-    assert (header[-3:], row[-2:]) == (["reverted", "kind_guessed", "files"], ["true", "app/rows.py"])
+    assert [dict(zip(header, row, strict=True))[key] for key in ("kind_guessed", "files")] == [
+        "true",
+        "app/rows.py",
+    ]
+    assert header[header.index("reverted") + 1] == "kind_guessed"

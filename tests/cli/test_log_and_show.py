@@ -54,7 +54,7 @@ def test_markdown_is_a_changelog_by_release(storied):
 
 
 def test_an_unknown_release_or_project_gets_advice(storied):
-    assert "Did you mean v1.1?" in storied.run("log", "--to", "1.1", exit_code=2).stderr
+    assert "Did you mean v1.1?" in storied.run("log", "--to", "v1.11", exit_code=2).stderr
     assert "The projects are: App." in storied.run("log", "--project", "nope").stderr
 
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from pullbook.history.contents import is_trivial
 from pullbook.history.git import Clone
 from pullbook.history.graph import Graph
-from pullbook.history.objects import BlobReader, TreeReader, UnreadableError, file_changes, tree_of
+from pullbook.history.objects import BlobReader, TreeReader, MissingObjectError, file_changes, tree_of
 from pullbook.output.cache import keep_if_able, recall
 
 MOST_FILES = 100  # a larger change is not looked for
@@ -70,7 +70,7 @@ class LineSearch:
         if key not in self._used and key not in self._unreadable:
             try:
                 self._used[key] = self._kept.get(key) or self._count(change, target, follow_moves)
-            except UnreadableError:
+            except MissingObjectError:
                 self._unreadable.add(key)
         return self._used.get(key, _UNKNOWN)
 
@@ -137,13 +137,13 @@ class LineSearch:
 
     def _lines_of(self, blob: str) -> frozenset[bytes]:
         if (content := self._blobs.read(blob)) is None:
-            raise UnreadableError(blob)
+            raise MissingObjectError(blob)
         return frozenset(map(bytes.strip, content.split(b"\n")))
 
     def _moved(self, target: int, path: str) -> str | None:
         """A file that is gone may be the only one of its name in another folder."""
         if (by_name := self._by_name(target)) is None:
-            raise UnreadableError(path)
+            raise MissingObjectError(path)
         same = by_name.get(posixpath.basename(path), ())
         return same[0] if len(same) == 1 else None
 

@@ -17,7 +17,7 @@ _EVERY_OBJECT = ("--batch-all-objects", "--unordered")
 _DIFF = ("diff-tree", "--stdin", "-r", "--root", "--always", "--no-renames", "--no-abbrev")
 
 
-class UnreadableError(Exception):
+class MissingObjectError(Exception):
     """The clone lacks an object, or it is too large to read."""
 
 
@@ -130,7 +130,7 @@ class TreeReader:
         self._entries = lru_cache(maxsize=2048)(self._entries_of)
 
     def blob_at(self, tree: str, path: str) -> str | None:
-        """The id of a file or a link, or None if the tree has no such one. Raises `UnreadableError`."""
+        """The id of a file or a link, or None if the tree has no such one. Raises `MissingObjectError`."""
         mode = _FOLDER
         for name in path.encode(errors="surrogateescape").split(b"/"):
             if mode != _FOLDER or name not in (entries := self._entries(tree)):
@@ -146,7 +146,7 @@ class TreeReader:
             return False
         try:
             before, after = (self._folders(tree) if tree else {} for tree in (old, new))
-        except UnreadableError:
+        except MissingObjectError:
             return False
         return all(self.can_compare(before.get(name), after.get(name), present) for name in before | after)
 
@@ -155,7 +155,7 @@ class TreeReader:
 
     def _entries_of(self, tree: str) -> Mapping[bytes, tuple[bytes, bytes]]:
         if (content := self._reader.read(tree)) is None:
-            raise UnreadableError(tree)
+            raise MissingObjectError(tree)
         # 100644 README.md, a zero, and then the id as bytes
         rows = re.findall(rb"(?s)0?(\d+) ([^\0]+)\0(.{%d})" % (len(tree) // 2), content)
         return {name: (mode, raw) for mode, name, raw in rows}

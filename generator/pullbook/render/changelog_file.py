@@ -62,7 +62,10 @@ def _releases(entries: Sequence[Entry], repository: Repository | None) -> Iterat
     for entry in entries:
         landed = "Unreleased" if entry.releases == () else "Landed"
         fallback = landed if entry.status == "merged" else wording.APART_HEADINGS[entry.status]
-        groups[entry.first_release or fallback].append(entry)
+        # A release that has the work as another entry's lists that one.
+        own = next((tag for tag in entry.releases or () if tag not in entry.originals_in), None)
+        if not entry.is_copy or entry.followed:
+            groups[own or entry.first_release or fallback].append(entry)
     headings = {"Unreleased": "Unreleased", "Landed": "Landed"}
     if repository:
         yield f"History as of {repository.as_of[:10]}.\n"
@@ -95,6 +98,7 @@ def _item(entry: Entry, remark: str | None) -> str:
         f"[{name}]({facts.url})" if facts.url else name,
         facts.byline and f"by {plain(facts.byline)}",
         entry.verdict.probable and "probably breaking",
+        entry.verdict.is_guess and "kind guessed",
         entry.reverted and entry.releases and "reverted later",
         remark and plain(remark),
     ]

@@ -23,7 +23,7 @@ _PLAIN_KEYS = (
     "merged_at", "closed_at", "labels", "body", "url", "reviewers", "checks_summary", "checks_commit",
 )  # fmt: skip
 _LINK_KEYS = ("type", "host", "repo", "number", "commit", "certain", "evidence")
-_NOT_IN_CSV = ("body", "note", "links", "partly_in")
+_NOT_IN_CSV = ("body", "note", "links")
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 _plain_values = attrgetter(*_PLAIN_KEYS)

@@ -26,8 +26,8 @@ def log_lines(entries: Sequence[Entry]) -> Iterator[str]:
         (
             (entry.facts.date or "undated")[:10],
             entry.status,
-            entry.verdict.kind + "?" * entry.verdict.probable + " (guess)" * entry.verdict.is_guess,
-            entry.first_release or "",
+            entry.verdict.kind + "?" * (entry.verdict.probable or entry.verdict.is_guess),
+            entry.first_release or (f"({entry.prereleases[0]})" if entry.prereleases else ""),
             wording.reference(entry.facts),
         )
         for entry in entries

@@ -73,6 +73,7 @@ def document(entry: Entry, url: str, summary: str | None, text: str) -> Document
         entry.status,
         entry.verdict.kind,
         entry.verdict.probable,
+        int(entry.verdict.is_guess),
         facts.byline,
         _day_of(entry),
         facts.date_label,

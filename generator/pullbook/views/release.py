@@ -121,7 +121,10 @@ def _comparison(label: str, span: Comparison) -> PageLink | None:
 
 
 def _kinds(entries: Sequence[Entry]) -> Inline:
-    counts = Counter(map(wording.kind_label, sorted(entries, key=lambda e: KINDS.index(e.verdict.kind))))
+    counts = Counter(
+        entry.verdict.kind.capitalize() if entry.verdict.is_guess else wording.kind_label(entry)
+        for entry in sorted(entries, key=lambda entry: KINDS.index(entry.verdict.kind))
+    )
     return dotted(*(f"{label}: {number:,}" for label, number in counts.items()))
 
 

@@ -56,7 +56,7 @@ pullbook.results ??= (() => {
     if (!row.state) return element("span", { class: "pb-meta pb-result__facts" }, "Manual");
     const all = {
       state: element("span", { class: `pb-badge pb-badge--${row.state}` }, stateName(row.state)),
-      kind: kindLabel(row.kind, row.probable ? "Probably breaking" : undefined),
+      kind: kindLabel(row.kind, row.probable ? "Probably breaking" : capitalised(row.kind) + (row.guessed ? " (guess)" : "")),
       origin: element("span", {}, marked(omit.includes("project") ? reference(row) : origin(row), clauses)),
       author: row.author && element("span", {}, marked(row.author, clauses)),
       release: row.release && element("span", { class: "pb-chip" }, releaseName(row.release)),

@@ -3,8 +3,8 @@ pullbook.store ??= (() => {
   "use strict";
 
   // The facts in a row. A manual page has only the first two; `fork` is the repository, if that is a fork.
-  const ROW = `url title project number commit fork state kind probable author day dayLabel release
-    summary`.split(/\s+/);
+  const ROW = `url title project number commit fork state kind probable guessed author day dayLabel
+    release summary`.split(/\s+/);
 
   const { load, manifest } = pullbook.site;
   const file = (path, unpack) => load(`index/${path}`, unpack);

@@ -96,7 +96,7 @@ pullbook.views.upgrade = (root) => {
       const omitted = (row) => [
         row.state === "merged" && "state",
         "project",
-        !row.probable && "kind",
+        !row.probable && !row.guessed && "kind",
         !isWorthNaming(row.release) && "release",
       ];
       const remarked = rows.map((row, place) => ({ ...row, remark: remark(numbers[shown + place]) }));
