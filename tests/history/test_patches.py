@@ -96,8 +96,8 @@ def test_a_small_patch_that_comes_and_goes_proves_nothing(repo):
 
 
 def test_the_same_line_in_another_place_is_no_copy(repo):
-    repo.commit("Check a (#1)", files={"pool.py": module().replace("b =", "check_error()\nb =")})
-    repo.commit("Check k", "stable", files={"pool.py": module().replace("l =", "check_error()\nl =")})
+    repo.commit("Check a (#1)", files={"pool.py": module().replace("b =", "    check_error()\nb =")})
+    repo.commit("Check k", "stable", files={"pool.py": module().replace("l =", "    check_error()\nl =")})
     repo.tag("v1.0.1", "stable")
     found = landings(repo)
     assert (found[1].releases, found[1].links, "Check k" in found) == ((), (), True)
@@ -194,3 +194,11 @@ def test_only_new_commits_are_read_again_and_the_result_is_the_same(partly_picke
     assert read()[1] == [3]
     partly_picked.commit("Stop k (#6)", files={"pool.py": module(b="b = start_safely('b')", k="k = stop()")})
     assert read() == (history_of(partly_picked.path), [1])
+
+
+def test_an_import_counts_wherever_the_target_has_it(repo):
+    repo.commit("Rework the pool (#1)", files={"pool.py": f"{module(k='k = stop()')}import errors\n"})
+    repo.commit("Import what is used (#2)", "stable", files={"pool.py": f"import errors\n{module()}"})
+    repo.tag("v1.0.1", "stable")
+    repo.tag("v1.1")
+    assert "v1.1" in landings(repo)[2].releases

@@ -21,7 +21,7 @@ LARGEST_FILE = 2_000_000  # bytes; a commit that changes a larger file has its p
 _BATCH = 400
 # What a version bump or a toggled flag changes: 1.2.0rc1, True, ON
 _SETTING = re.compile(
-    rb"\d+(?:[.-]?(?:dev|rc|a|b|post|pre)\d*)?\.?|\b(?:true|false|on|off|yes|no)\b", re.IGNORECASE
+    rb"\.?(?:dev|rc|post|pre)\d*\b|\d+(?:[ab]\d+)?\.?|\b(?:true|false|on|off|yes|no)\b", re.IGNORECASE
 )
 # index 1a2b3c4..5d6e7f8 100644
 _BLOBS = re.compile(rb"^index (\w+)\.\.(\w+)", re.MULTILINE)

@@ -15,9 +15,9 @@ from pullbook.history.graph import Graph
 from pullbook.history.objects import BlobReader, TreeReader, MissingObjectError, file_changes, tree_of
 from pullbook.output.cache import keep_if_able, recall
 
-MOST_FILES = 100  # a larger change is not looked for
+MOST_FILES = 500  # a larger change is not looked for
 _SHORTEST_LINE = 4  # "}" and "end" are everywhere
-_FEW = 2  # so few new lines could have been put anywhere, so they count only in the same place
+_FEW = 2
 
 
 class Count(NamedTuple):
@@ -118,19 +118,16 @@ class LineSearch:
             )
             if not is_trivial(added, removed):
                 edits.append((_Edit(path, frozenset(added), frozenset(removed)), sides[1]))
-        if (
-            len(edits) == 1
-            and (blob := edits[0][1])
-            and len((edit := edits[0][0]).added) <= _FEW
-            and not edit.removed
-        ):
-            pairs = self._neighbours(blob)
-            return [
-                edit._replace(
-                    beside=frozenset(pair for pair in pairs if len(edit.added.intersection(pair)) == 1)
-                )
-            ]
-        return [edit for edit, _ in edits]
+        return [self._anchored(*edits[0])] if len(edits) == 1 else [edit for edit, _ in edits]
+
+    def _anchored(self, edit: _Edit, blob: str | None) -> _Edit:
+        """A line or two inside a block could have been put in any block, so they count only in their place."""
+        if not blob or edit.removed or len(edit.added) > _FEW:
+            return edit
+        if edit.added.intersection((self._blobs.read(blob) or b"").split(b"\n")):  # such as an import
+            return edit
+        pairs = self._neighbours(blob)
+        return edit._replace(beside=frozenset(p for p in pairs if len(edit.added.intersection(p)) == 1))
 
     def _neighbours(self, blob: str) -> set[tuple[bytes, bytes]]:
         return set(pairwise(filter(None, map(bytes.strip, (self._blobs.read(blob) or b"").split(b"\n")))))
