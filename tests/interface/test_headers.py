@@ -1,0 +1,160 @@
+"""Installed headers are found from build files, and read without a preprocessor."""
+
+import pickle
+
+import pytest
+
+from pullbook.interface.headers import Function, Parameter, installed_headers, parse_header
+
+WRAPPERS = """
+function(stage_headers DEST)
+  file(COPY ${ARGN} DESTINATION ${DEST})
+endfunction()
+function(ship_headers DEST)
+  install(FILES ${ARGN} DESTINATION include/${DEST})
+endfunction()
+"""
+
+
+def installed(files):
+    blobs = {"lib/open.h": "", "lib/own.h": ""} | files
+    return installed_headers({p: p for p in blobs}, lambda p: None if blobs[p] is None else blobs[p].encode())
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"lib/CMakeLists.txt": "add_library(a own.h)\nINSTALL(FILES open.h # own.h\n DESTINATION include)"},
+        {"CMakeLists.txt": 'set(H "${PROJECT_SOURCE_DIR}/lib/open.h")\ninstall(FILES ${H} TYPE INCLUDE)'},
+        {"CMakeLists.txt": "file(GLOB H lib/op*.h)\ninstall(FILES ${H} TYPE INCLUDE)"},
+        {
+            "lib/CMakeLists.txt": "set_target_properties(a PROPERTIES\n"
+            "PUBLIC_HEADER open.h PRIVATE_HEADER own.h)"
+        },
+        {"a.cmake": WRAPPERS, "lib/CMakeLists.txt": "ship_headers(a open.h)\nstage_headers(a own.h)"},
+        {"Makefile.am": "nobase_pkginclude_HEADERS = \\\n\tlib/open.h\nnoinst_HEADERS = lib/own.h"},
+        {
+            "lib/Makefile.am": "adir = $(includedir)/a\nH = open.h\nnobase_dist_a_HEADERS = $(H)\n"
+            "b_HEADERS = own.h"
+        },
+        {
+            "lib/Makefile.am": "include_HEADERS = open.h\nif DEV\ninclude_HEADERS += own.h\n"
+            "else\nnoinst_HEADERS = own.h"
+        },
+        {"lib/meson.build": "h = files(\n'open.h',\n)\np = ['own.h']\ninstall_headers(h, subdir: 'a')"},
+    ],
+)
+def test_a_build_file_says_which_headers_are_installed(files):
+    assert [path for path, _ in installed(files).headers] == ["lib/open.h"]
+
+
+def test_an_installed_folder_gives_all_its_headers_with_the_evidence():
+    found = installed({"CMakeLists.txt": "install(DIRECTORY lib/ DESTINATION include)"})
+    assert dict(found.headers) == dict.fromkeys(["lib/open.h", "lib/own.h"], "install in CMakeLists.txt")
+
+
+def test_an_include_folder_counts_unless_it_is_not_shipped():
+    files = {f"{folder}/include/a.h": "" for folder in ("core", "tests", "third_party/x", "examples", "app")}
+    found = installed(files | {"app/include/Makefile.am": "noinst_HEADERS = a.h"})
+    assert found.headers == (("core/include/a.h", "in core/include/"),)
+
+
+def test_a_build_file_that_cannot_be_read_is_reported():
+    assert installed({"CMakeLists.txt": None}).unread == ("CMakeLists.txt",)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "int pour(const char *cup);",
+        "extern int\npour ( const char* cup /* ; */ ) ;",
+        '#ifdef __cplusplus\nextern "C" {\n#endif\nint pour(const char *cup);\n#ifdef __cplusplus\n}\n#endif',
+        "BEGIN_DECLS\ntypedef struct { int a; } PACKED pot_t;\n"
+        "BREW_API int pour(const char *cup);\nEND_DECLS",
+        "BREW_API(int) pour(IN const char *cup) __THROW __nonnull((1));",
+        '__attribute__((visibility("default"))) int BREW_CALL pour(const char *cup UNUSED);',
+        "DECLARE(pot)\nstatic __always_inline int pour(const char *cup) { return '}' + spill(cup); }",
+        "#if A\nint pour(const char *cup) {\n#else\nint pour(char *cup) {\n#endif\n}",
+        "#if 0\nint old(void);\n#else\nint pour(const char *cup);\n#endif",
+        "namespace brew { class Pot { void fill(); }; }\nint pour(const char *cup);",
+    ],
+)
+def test_a_function_reads_the_same_however_it_is_dressed(source):
+    header = parse_header(source.encode())
+    assert header.functions == (Function("pour", "int", (Parameter("cup", "const char *"),), False),)
+    assert header.unparsed == ()
+
+
+def test_both_branches_of_a_condition_are_read():
+    header = parse_header(b"#if A\nint hot(void);\n#else\nint cold(void);\n#endif")
+    assert [(f.name, f.parameters) for f in header.functions] == [("hot", ()), ("cold", ())]
+
+
+def test_a_branch_that_is_passed_over_keeps_its_names_alive():
+    assert "cold" in parse_header(b"#if A\nint hot(void) {\n#else\nint cold(void) {\n#endif\n}").names
+
+
+def test_parameters_may_be_unnamed_callbacks_or_variadic():
+    (function,) = parse_header(b"struct pot **fill(size_t, void (*done)(int), int cups[], ...);").functions
+    assert function.returns == "struct pot **"
+    assert [p[:2] for p in function.parameters] == [
+        (None, "size_t"),
+        ("done", "void (*)(int)"),
+        ("cups", "int[]"),
+        (None, "..."),
+    ]
+
+
+def test_a_prototype_may_use_cpp():
+    header = parse_header(b"void fill(const Pot &pot, std::map<int, int> cups, int rate = 1);")
+    assert [(p.name, p.optional) for p in header.functions[0].parameters] == [
+        ("pot", False),
+        ("cups", False),
+        ("rate", True),
+    ]
+    assert header.unparsed == ()
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        '[[deprecated("use " "b()")]] int a(void);',
+        "int a(void) __attribute__((deprecated));",
+        'BREW_DEPRECATED("x") int a(void);',
+        "/** @deprecated Use b. */\nint a(void);",
+    ],
+)
+def test_a_deprecation_marks_only_its_own_function(source):
+    header = parse_header(f"{source}\nint b(int deprecated);".encode())
+    assert [(f.name, f.deprecated) for f in header.functions] == [("a", True), ("b", False)]
+
+
+def test_other_names_and_includes_are_kept():
+    header = parse_header(
+        b"#include <brew/pot.h>\n#define sip(x) \\\n gulp(x)\nenum heat { LOW = 1, HIGH };\n"
+        b"typedef int done_t(int);\nextern int (*hook)(void);"
+    )
+    assert (header.functions, header.includes) == ((), ("brew/pot.h",))
+    assert header.names >= {"sip", "LOW", "HIGH", "done_t", "hook"}
+    assert pickle.loads(pickle.dumps(header)) == header
+
+
+def test_an_error_is_reported_and_loses_no_neighbour():
+    header = parse_header(b"int a(void);\nint broken(int, ;\nint b(void);\n@ int c(void);")
+    assert [function.name for function in header.functions] == ["a", "b", "c"]
+    assert header.unparsed == (2, 4)
+    assert "broken" in header.names
+
+
+def test_an_unclosed_brace_is_reported_and_keeps_later_names_alive():
+    header = parse_header(b"int a(void) {\nint b(void);")
+    assert header.unparsed == (1,)
+    assert {"a", "b"} <= header.names
+
+
+def test_a_function_may_have_a_name_like_a_macro():
+    header = parse_header(
+        b"static my_inline size_t __mix(int a) { }\nBREW_API Pot *MD9(void);\ndouble x = 0.5;"
+    )
+    assert [(f.returns, f.name) for f in header.functions] == [("size_t", "__mix"), ("Pot *", "MD9")]
+    assert header.unparsed == ()
