@@ -19,6 +19,7 @@ LAYERS = [
     {"releases", "output"},
     {"settings"},
     {"read", "history"},
+    {"interface"},
     {"assemble"},
     {"views"},
     {"remote", "render", "search"},

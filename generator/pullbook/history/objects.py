@@ -39,6 +39,13 @@ def tree_of(clone: Clone, commit: str) -> dict[str, str] | None:
     return {_path(path): about.split()[2].decode() for about, path in rows if about.startswith(b"100")}
 
 
+def apart(clone: Clone, left: str, right: str) -> list[tuple[str, list[str], bool]]:
+    """The commits that only one side has, oldest first: each id, its parents, and whether it is right's."""
+    arguments = ["rev-list", "--left-right", "--parents", "--topo-order", "--reverse", "--stdin"]
+    rows = (row.decode() for row in clone.stream(arguments, f"{left}...{right}\n", b"\n") if row)
+    return [(ids[0], ids[1:], row[0] == ">") for row in rows for ids in [row[1:].split()]]
+
+
 def shown(path: str) -> str:
     """A path from git as text that can be written anywhere."""
     return clean_line(path.encode(errors="surrogateescape").decode(errors="replace"))

@@ -1,0 +1,129 @@
+"""What each blob says, worked out once and kept between builds."""
+
+import gc
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any, Generic, Literal, TypeVar
+
+from pullbook.history.git import Clone
+from pullbook.history.objects import BlobReader, sizes
+from pullbook.interface.headers import parse_header
+from pullbook.interface.listing import documented_words
+from pullbook.interface.modules import read_module
+from pullbook.interface.options import compiled_options
+from pullbook.output.cache import keep, recall
+from pullbook.parallel import map_batches
+from pullbook.problems import PullbookError
+from pullbook.progress import Progress
+
+Value = TypeVar("Value")
+Reading = Literal["python", "header", "compiled", "document"]
+
+LARGEST_FILE = 1_000_000  # bytes
+
+_READERS: dict[Reading, Callable[[bytes], Any]] = {
+    "python": read_module,
+    "header": parse_header,
+    "compiled": compiled_options,
+    "document": documented_words,
+}
+_BATCH = 400
+
+
+class Store(Generic[Value]):
+    """A dictionary in one cache file, which is read when first needed, and written if it grew."""
+
+    def __init__(self, file: Path | None, most: int) -> None:
+        self._file, self._most = file, most
+        self._has_grown = False
+
+    @cached_property
+    def values(self) -> dict[Any, Value]:
+        return (recall(self._file) if self._file else None) or {}
+
+    def put(self, key: object, value: Value) -> Value:
+        """Add a value, and return it."""
+        self.values[key], self._has_grown = value, True
+        return value
+
+    def save(self) -> None:
+        """Write the newest values."""
+        if self._file and self._has_grown:
+            with suppress(PullbookError):  # a question can be asked of a folder that is read-only
+                keep(self._file, dict(list(self.values.items())[-self._most :]))
+        self._has_grown = False
+
+
+class Blobs:
+    """Reads blobs. A reading is None for a blob that is missing, too large or not understood."""
+
+    def __init__(self, clone: Clone, file: Path | None, progress: Progress) -> None:
+        self._clone, self._progress = clone, progress
+        self._store: Store[Any] = Store(file, most=300_000)
+        self._reader = BlobReader(clone, LARGEST_FILE)
+        self.read: Callable[[str], bytes | None] = lru_cache(2000)(self._read)
+        self.misses = 0  # counts each time that a blob was not to be had, which a later fetch may change
+
+    def get(self, reading: Reading, blob: str) -> Any:
+        """What a blob says."""
+        try:
+            return self._store.values[reading, blob]
+        except KeyError:
+            data = self._read(blob)
+            return None if data is None else self._store.put((reading, blob), _READERS[reading](data))
+
+    def prepare(self, wanted: Iterable[tuple[Reading, str, str]]) -> None:
+        """Read many blobs on every core. Each comes with its path, so that a file's versions stay together."""
+        known = self._store.values
+        new = {(reading, blob): path for reading, path, blob in wanted if (reading, blob) not in known}
+        if len(new) < _BATCH:
+            return
+        self._reader.__exit__()  # or each worker would hold its pipe open
+        order = sorted(new, key=lambda item: (new[item].rpartition("/")[2], item[0]))
+        for number, results in enumerate(map_batches(self._read_batch, order, _BATCH), 1):
+            for item, value in results:
+                self._store.put(item, value)
+            self._progress("Reading source files", min(number * _BATCH, len(order)), len(order))
+
+    def cause(self, blob: str) -> Literal["unparsed", "too large", "missing"]:
+        """Why a blob's reading is None."""
+        if self.read(blob) is not None:
+            return "unparsed"
+        return "too large" if blob in self._sizes else "missing"
+
+    def close(self) -> None:
+        """End git, and keep what was read."""
+        self._reader.__exit__()
+        self._store.save()
+
+    @cached_property
+    def _sizes(self) -> dict[str, int]:
+        return sizes(self._clone)
+
+    def _read(self, blob: str) -> bytes | None:
+        is_hopeless = "_sizes" in vars(self) and self._sizes.get(blob, LARGEST_FILE + 1) > LARGEST_FILE
+        data = None if is_hopeless else self._reader.read(blob)
+        self.misses += data is None and blob not in self._sizes
+        return data
+
+    def _read_batch(self, batch: Sequence[tuple[Reading, str]]) -> list[tuple[tuple[Reading, str], Any]]:
+        results = []
+        with BlobReader(self._clone, LARGEST_FILE) as reader:
+            for reading, blob in batch:
+                if (data := reader.read(blob)) is not None:
+                    results.append(((reading, blob), _READERS[reading](data)))
+        return results
+
+
+@contextmanager
+def without_collection() -> Iterator[None]:
+    """Pause the cycle collector, which would scan millions of tuples again and again, and free none."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

@@ -1,0 +1,94 @@
+"""What reading a project's interface gives: changes, a table of them, and where a name is found."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+ChangeType = Literal[
+    "removed",
+    "parameter_removed",
+    "parameter_required",
+    "default_changed",
+    "flag_removed",
+    "env_removed",
+    "requirement_raised",
+    "deprecated",
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """One difference that can break a user of the old side."""
+
+    type: ChangeType
+    name: str  # the last identifier, or the flag, variable or requirement
+    qualified: str  # `pkg.module.Class.method(name)`, `header.h:function(name)`, or as `name`
+    file: str  # where the old side defines it
+    old: str | None
+    new: str | None
+    evidence: str | None  # why it is public, such as "documented"
+    doubt: str | None  # why it is only probable
+    under: str | None = None  # the `qualified` of the wider removal that it is part of
+    moved_to: str | None = None
+    is_renamed: bool = False  # `moved_to` has another name, and so is only probably the same thing
+    commits: tuple[str, ...] = ()  # all that made it, oldest first
+    is_lost: bool = False  # `commits` made the old side, and the new side lacks them
+
+    @property
+    def public(self) -> bool:
+        return self.evidence is not None
+
+    @property
+    def certain(self) -> bool:
+        return self.doubt is None
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Unread:
+    """A source file that proves nothing."""
+
+    file: str
+    cause: Literal["unparsed", "too large", "missing"]
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    """The changes from one commit to another, public ones first, and what was not looked at."""
+
+    changes: tuple[Change, ...]
+    unread: tuple[Unread, ...]
+    other_languages: tuple[str, ...]  # of the changed files whose names are not read, such as "C++"
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """A change that applies to a move from any release in `old_in` to any release in `new_in`."""
+
+    change: Change
+    old_in: int  # bit `n` stands for the table's `releases[n]`
+    new_in: int
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """The changes between any two releases."""
+
+    releases: tuple[str, ...]
+    rows: tuple[Row, ...]
+
+    def between(self, old: str, new: str) -> tuple[Change, ...]:
+        """The changes of a move from one tag to another."""
+        start, end = self.releases.index(old), self.releases.index(new)
+        return tuple(row.change for row in self.rows if row.old_in >> start & row.new_in >> end & 1)
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """A name that a search found, and its history."""
+
+    qualified: str
+    releases: tuple[str, ...]  # every tag that has it
+    added_by: tuple[str, ...]  # commits; none if the first release has it
+    removed_by: tuple[str, ...]  # commits; none if the last release has it
+    moved_to: str | None
+    is_renamed: bool
+    rank: int  # 0 for exactly what was asked, and higher for looser matches

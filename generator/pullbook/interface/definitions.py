@@ -1,0 +1,302 @@
+"""The names that Python statements bind, and what each one is."""
+
+import ast
+import inspect
+import re
+from collections.abc import Iterable, Iterator
+from typing import Literal
+
+from pullbook.interface.facts import UNKNOWN, Definition, Parameter
+from pullbook.interface.syntax import blocks, dotted, keyword, statements_in, strings_in, text_of, written
+
+# A name, and what it is bound to; None deletes it.
+Binding = tuple[str, Definition | None]
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+
+ANY_NAME = "*"  # bound by `from x import *`, and in a class by `setattr(self, name, value)`
+
+_INSTANCE = Definition("instance")
+_INCIDENTAL = Definition("incidental")
+_WEAK = ("instance", "hint", "incidental")
+_PROPERTY = re.compile(r"property$|\.(?:setter|getter|deleter)$", re.IGNORECASE)
+_DEPRECATES_PART = re.compile(r"arg|param|positional|option|field|alias", re.IGNORECASE)
+_DEPRECATED_NOTE = re.compile(r"^\.\. deprecated::(.*(?:\n +.+)*)", re.MULTILINE)
+_FIELD_MAKERS = {"field", "Field", "ib", "attrib"}
+_LONGEST_WARNING = 200
+
+
+def bindings(body: list[ast.stmt], in_class: bool = False) -> Iterator[Binding]:
+    """What a module's or a class's statements bind, in order."""
+    for statement in body:
+        match statement:
+            case ast.FunctionDef() | ast.AsyncFunctionDef():
+                yield statement.name, _function(statement, in_class)
+                yield from _set_on_self(statement) if in_class else _set_globally(statement)
+            case ast.ClassDef():
+                yield statement.name, class_of(statement, bindings(statement.body, in_class=True))
+            case ast.Assign() | ast.AnnAssign():
+                yield from _assigned(statement, in_class)
+            case ast.Import() | ast.ImportFrom():
+                yield from _imported(statement)
+            case ast.Delete(targets):
+                yield from ((target.id, None) for target in targets if isinstance(target, ast.Name))
+            case ast.If():
+                yield from _branches(statement, in_class)
+            case _:
+                yield from _compound(statement, in_class)
+
+
+def settled(found: Iterable[Binding]) -> dict[str, Definition]:
+    """What each name is bound to in the end."""
+    names: dict[str, Definition] = {}
+    for name, new in found:
+        if new is None:
+            names.pop(name, None)
+        elif (old := names.get(name)) is None or _replaces(name, old, new):
+            names[name] = new
+        elif new.kind == "instance" and old.kind == "hint" and not old.annotation:
+            names[name] = new
+    return names
+
+
+def class_of(node: ast.ClassDef, found: Iterable[Binding]) -> Definition:
+    """A class, given what its body binds."""
+    members = settled(found)
+    constructor = members.get("__init__") or members.get("__post_init__") or members.get("__new__")
+    decorators = tuple(map(dotted, node.decorator_list))
+    metaclass = [f"metaclass={dotted(item.value)}" for item in node.keywords if item.arg == "metaclass"]
+    return Definition(
+        "class",
+        deprecated=_marked_deprecated(node) or (constructor.deprecated if constructor else None),
+        decorators=(*decorators, *metaclass),
+        bases=tuple(dotted(base) or UNKNOWN for base in node.bases),
+        members=members,
+    )
+
+
+def warning_in(body: list[ast.stmt]) -> str | None:
+    """The words of a deprecation warning that these statements always give."""
+    for statement in body:
+        if isinstance(statement, ast.Expr) and isinstance(call := statement.value, ast.Call):
+            callee = dotted(call.func).lower()
+            if "warn" in callee or "deprecat" in callee:
+                said = ast.unparse(call).lower()
+                is_helper = "warn" not in callee and _DEPRECATES_PART.search(callee)
+                if "deprecat" in said and not is_helper:
+                    return _words(call)
+        elif isinstance(statement, ast.If) and any(isinstance(s, ast.Return) for s in statement.body):
+            break
+    return None
+
+
+def _replaces(name: str, old: Definition, new: Definition) -> bool:
+    if new.kind in _WEAK or new.is_conditional:
+        return old.kind in _WEAK and new.kind not in ("instance", "incidental")
+    if old.kind == "property" and new.kind == "property":  # its setter
+        return False
+    is_wrapped = new.kind == "attribute" and old.kind in ("function", "class") and name in (new.value or "")
+    return not is_wrapped  # as by `f = cache(f)`
+
+
+def _branches(statement: ast.If, in_class: bool) -> Iterator[Binding]:
+    test = ast.unparse(statement.test)
+    taken, other = (list(bindings(block, in_class)) for block in (statement.body, statement.orelse))
+    if test == "__name__ == '__main__'":
+        yield from other
+    elif test.endswith("TYPE_CHECKING") and not test.startswith("not "):
+        for name, found in taken:
+            if found and name != ANY_NAME:
+                yield name, Definition("hint", found.value if found.kind == "import" else None)
+        yield from other
+    else:
+        always = {name for name, _ in taken} & {name for name, _ in other}
+        for name, found in [*other, *taken]:
+            if found:
+                yield name, found if name in always else found._replace(is_conditional=True)
+
+
+def _compound(statement: ast.stmt, in_class: bool) -> Iterator[Binding]:
+    targets = [item.optional_vars for item in getattr(statement, "items", ())]
+    if isinstance(statement, ast.For):
+        targets.append(statement.target)
+    elif type(statement).__name__ == "TypeAlias":  # which a Python older than 3.12 lacks
+        yield dotted(vars(statement)["name"]), Definition("attribute", "Ellipsis")
+    for target in filter(None, targets):
+        yield from ((name, _INCIDENTAL) for name in _names(target))
+    fallbacks = [handler.body for handler in getattr(statement, "handlers", ())]
+    for block in blocks(statement):
+        for name, found in bindings(block, in_class):
+            yield name, found._replace(is_conditional=True) if found and block in fallbacks else found
+
+
+def _imported(statement: ast.Import | ast.ImportFrom) -> Iterator[Binding]:
+    for alias in statement.names:
+        if isinstance(statement, ast.Import):
+            target = alias.name if alias.asname else alias.name.partition(".")[0]
+            yield alias.asname or target, Definition("import", target)
+        else:
+            module = "." * statement.level + (f"{statement.module}." if statement.module else "")
+            # `import x as x` is how a typed module says that it exports x.
+            mark = "exported" if alias.asname == alias.name else None
+            yield alias.asname or alias.name, Definition("import", module + alias.name, annotation=mark)
+
+
+def _assigned(statement: ast.Assign | ast.AnnAssign, in_class: bool) -> Iterator[Binding]:
+    value = statement.value
+    if isinstance(statement, ast.AnnAssign):
+        targets: list[ast.expr] = [statement.target]
+        annotation = text_of(statement.annotation) or written(statement.annotation)
+        found = _field(value) if in_class and value else _attribute(value)
+        found = found._replace(annotation=None if found.annotation else annotation)
+    else:
+        targets, found = statement.targets, _attribute(value)
+    for target in targets:
+        if isinstance(target, ast.Name):
+            yield target.id, found
+        elif isinstance(target, ast.Attribute) and isinstance(target.value, ast.Name):
+            yield dotted(target), found  # which may add a member to a class
+        else:
+            yield from ((name, Definition("attribute", UNKNOWN)) for name in _names(target))
+    if in_class and value and dotted(targets[0]) == "__slots__":
+        yield from ((name, _INSTANCE) for name in strings_in(value))
+
+
+def _attribute(value: ast.expr | None) -> Definition:
+    if value is None:
+        return Definition("hint")
+    is_table = isinstance(value, ast.Dict | ast.List | ast.Set | ast.Tuple) and (
+        len(getattr(value, "elts", None) or getattr(value, "keys", ())) > 12
+    )
+    return Definition("attribute", UNKNOWN if is_table else written(value))
+
+
+def _field(value: ast.expr) -> Definition:
+    """An annotated attribute of a class. One that the constructor does not take is given an annotation."""
+    if not isinstance(value, ast.Call) or dotted(value.func).rpartition(".")[2] not in _FIELD_MAKERS:
+        return _attribute(value)
+    default = keyword(value, "default") or next(iter(value.args), None)
+    text = written(default) if default else None
+    if factory := keyword(value, "default_factory") or keyword(value, "factory"):
+        made = written(factory.body) if isinstance(factory, ast.Lambda) else f"{written(factory)}()"
+        text = {"list()": "[]", "dict()": "{}", "tuple()": "()"}.get(made, made)
+    is_left_out = (init := keyword(value, "init")) is not None and written(init) == "False"
+    metadata = keyword(value, "metadata") or ast.Dict([], [])
+    tables = [node for node in ast.walk(metadata) if isinstance(node, ast.Dict)]
+    defaults = [v for t in tables for k, v in zip(t.keys, t.values, strict=True) if text_of(k) == "default"]
+    return Definition(
+        "attribute",
+        None if text == "Ellipsis" else text,
+        annotation="not a parameter" if is_left_out else None,
+        flags=tuple(text for text in strings_in(metadata) if re.fullmatch(r"--[\w.-]+", text)),
+        flag_default=written(defaults[0]) if defaults else None,
+    )
+
+
+def _names(target: ast.expr) -> Iterator[str]:
+    if isinstance(target, ast.Name):
+        yield target.id
+    elif isinstance(target, ast.Tuple | ast.List):
+        for part in target.elts:
+            yield from _names(part.value if isinstance(part, ast.Starred) else part)
+
+
+def _function(node: Function, in_class: bool) -> Definition:
+    decorators = tuple(map(dotted, node.decorator_list))
+    deprecated = _marked_deprecated(node) or warning_in(node.body)
+    if any(map(_PROPERTY.search, decorators)):
+        return Definition("property", deprecated=deprecated)
+    parameters = _parameters(node)
+    if in_class and "staticmethod" not in decorators and parameters and parameters[0].kind != "*":
+        parameters = parameters[1:]
+    # A decorator that names a parameter may be accepting it, as `@renamed("old", "new")` does.
+    calls = [call for call in node.decorator_list if isinstance(call, ast.Call)]
+    calls = [call for call in calls if re.search("deprecat|renam|alias|compat", dotted(call).lower())]
+    extra = [text for call in calls for text in (*strings_in(call), *(k.arg or "" for k in call.keywords))]
+    if node.args.kwarg:
+        extra += _keys_taken(node, node.args.kwarg.arg)
+    known = {parameter.name for parameter in parameters}
+    parameters += [Parameter(n, UNKNOWN, "**") for n in dict.fromkeys(extra) if n.isidentifier() and n not in known]
+    return Definition(
+        "function",
+        parameters=tuple(parameters),
+        deprecated=deprecated,
+        decorators=decorators,
+        is_override=in_class and _is_override(node, decorators),
+    )
+
+
+def _parameters(node: Function) -> list[Parameter]:
+    arguments = node.args
+    ordered = [*arguments.posonlyargs, *arguments.args]
+    defaults = [None] * (len(ordered) - len(arguments.defaults)) + list(map(written, arguments.defaults))
+    found = []
+    for index, (argument, default) in enumerate(zip(ordered, defaults, strict=True)):
+        is_positional = index < len(arguments.posonlyargs) or argument.arg.startswith("__")
+        kind: Literal["positional", "named"] = "positional" if is_positional else "named"
+        found.append(Parameter(argument.arg, default, kind))
+    if arguments.vararg:
+        found.append(Parameter(f"*{arguments.vararg.arg}", UNKNOWN, "*"))
+    for argument, value in zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True):
+        found.append(Parameter(argument.arg, written(value) if value else None, "keyword"))
+    if arguments.kwarg:
+        found.append(Parameter(f"**{arguments.kwarg.arg}", UNKNOWN, "**"))
+    return found
+
+
+def _keys_taken(node: Function, kwargs: str) -> Iterator[str]:
+    for inner in ast.walk(node):
+        match inner:
+            case (
+                ast.Call(ast.Attribute(ast.Name(owner), "pop" | "get"), [key, *_])
+                | ast.Subscript(ast.Name(owner), key, ast.Load())
+            ) if owner == kwargs:
+                yield text_of(key) or ""
+
+
+def _is_override(node: Function, decorators: tuple[str, ...]) -> bool:
+    calls = (dotted(getattr(statement, "value", None)) for statement in node.body)
+    return any(name.endswith("override") for name in decorators) or f"super.{node.name}" in calls
+
+
+def _set_on_self(method: Function) -> Iterator[Binding]:
+    owner = next((argument.arg for argument in (*method.args.posonlyargs, *method.args.args)), None)
+    for statement in statements_in(method.body):
+        match statement:
+            case ast.Assign() | ast.AnnAssign():
+                targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
+                for part in (part for target in targets for part in getattr(target, "elts", [target])):
+                    if isinstance(part, ast.Attribute) and getattr(part.value, "id", None) == owner:
+                        yield part.attr, _INSTANCE
+            case ast.Expr(ast.Call(function, [first, *rest])):
+                callee = dotted(function)
+                if callee.endswith(("setattr", "__setattr__")) and rest and dotted(first) == owner:
+                    yield text_of(rest[0]) or ANY_NAME, _INSTANCE
+                elif callee.startswith((f"{owner}.register_", f"{owner}.add_module")) and text_of(first):
+                    yield text_of(first) or "", _INSTANCE
+                elif callee == f"{owner}.__dict__.update":
+                    yield ANY_NAME, _INSTANCE
+
+
+def _set_globally(function: Function) -> Iterator[Binding]:
+    for statement in statements_in(function.body):
+        if isinstance(statement, ast.Global):
+            yield from ((name, _INCIDENTAL) for name in statement.names)
+
+
+def _marked_deprecated(node: Function | ast.ClassDef) -> str | None:
+    for decorator in node.decorator_list:
+        name = dotted(decorator).rpartition(".")[2]
+        if "deprecat" in name.lower() and not _DEPRECATES_PART.search(name):
+            return _words(decorator)
+    docstring = text_of(getattr(node.body[0], "value", None)) or ""
+    note = ".. deprecated::" in docstring and _DEPRECATED_NOTE.search(inspect.cleandoc(docstring))
+    if note and not re.search(r"parameter|argument", note[1]):
+        return " ".join(f"deprecated {note[1]}".split())[:_LONGEST_WARNING]
+    return None
+
+
+def _words(call: ast.expr) -> str:
+    arguments = [*call.args, *(item.value for item in call.keywords)] if isinstance(call, ast.Call) else []
+    texts = ["".join(text_of(part) or UNKNOWN for part in getattr(a, "values", [a])) for a in arguments]
+    longest = " ".join(max(texts, key=len, default="").split())
+    return longest[:_LONGEST_WARNING] if " " in longest else "deprecated"

@@ -1,0 +1,152 @@
+"""Which files of a commit hold its interface."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from fnmatch import fnmatchcase
+from functools import cache
+from typing import NamedTuple
+
+from pullbook.interface.headers import installed_headers
+from pullbook.interface.packaging_files import Requirements, package_names, requirements
+
+Tree = Mapping[str, str]  # each path's blob id
+Read = Callable[[str], bytes | None]
+
+PYTHON = (".py", ".pyi", ".pyx")
+COMPILED = (".c", ".cc", ".cpp", ".cu", ".cuh", ".h", ".hpp", ".rs")
+
+_NOT_SHIPPED = re.compile(
+    r"(?:^|/)(?:tests|unit_?tests|examples?|_?vendor(?:ed)?|third_?party|3rd_?party|node_modules|\.[^/]*)/"
+    r"|^(?:test|testing|docs?|benchmarks?|qa|external)/|(?:^|/)(?:test_[^/]*|[^/]*_test|conftest)\.py$",
+    re.IGNORECASE,
+)
+_NOT_A_PACKAGE = re.compile(r"tools?|scripts?|tasks|utils|ci|bin|contrib|demos?|samples?|build\w*|\w*tests?|setup")
+_LANGUAGES = {
+    **dict.fromkeys(("cc", "cpp", "cxx", "hpp"), "C++"),
+    **dict.fromkeys(("cu", "cuh"), "CUDA"),
+    **dict.fromkeys(("pyx", "pxd"), "Cython"),
+    **{"c": "C", "go": "Go", "java": "Java", "js": "JavaScript", "rs": "Rust", "ts": "TypeScript"},
+}
+_SOURCE_FOLDERS = ("src", "lib", "python")
+_PACKAGING = ("pyproject.toml", "setup.py", "setup.cfg")
+_DOCUMENT = re.compile(r"(?:^|/)docs?/.*\.(?:rst|mdx?)$|^README\.\w+$")
+_NOT_REFERENCE = re.compile(r"change|release|history|news|migrat|upgrad|deprecat", re.IGNORECASE)
+
+
+class Layout(NamedTuple):
+    roots: tuple[str, ...]  # the folders that imports start from, each with its slash
+    namespaces: frozenset[str]  # packages with no `__init__.py`
+    modules: dict[str, tuple[str, str]]  # the path and blob of each module that can be imported
+    shipped: tuple[str, ...]  # the modules of the interface
+    headers: dict[str, str]  # the blob of each installed header
+    other_headers: dict[str, str]
+    compiled: dict[str, str]  # files that are read for environment variables alone
+    documents: tuple[str, ...]  # blobs
+    requirements: Requirements
+    requirement_files: tuple[str, ...]  # all that were read for them
+
+
+def layout_of(tree: Tree, read: Read, source: Sequence[str]) -> Layout:
+    """Find the packages, headers and documents. Any `source` globs say where the interface is."""
+    paths = [path for path in tree if path.endswith(PYTHON + COMPILED) and not is_left_out(path)]
+    python = sorted((path for path in paths if path.endswith(PYTHON)), key=lambda path: (len(path), path))
+    roots = _roots(tree, python)
+    modules: dict[str, tuple[str, str]] = {}
+    for path in python:  # `x.py` comes before `x.pyi`, and `x/__init__.py` outranks both
+        if (name := module_name(path, roots)) and (name not in modules or path.endswith("/__init__.py")):
+            modules[name] = path, tree[path]
+    namespaces = frozenset(parent for name in modules for parent in parents(name)) - modules.keys()
+    headers = [path for path, _ in installed_headers(tree, read).headers]
+    if source:
+        chosen = {path for path in paths if any(_matches(path, glob) for glob in source)}
+        shipped = [name for name, (path, _) in modules.items() if path in chosen]
+        headers = [path for path in headers if path in chosen] or [p for p in chosen if p.endswith(".h")]
+        paths = sorted(chosen)
+    else:
+        packages = _packages(modules, package_names(tree, read).names)
+        shipped = [name for name in modules if name.partition(".")[0] in packages]
+    installed = {path: tree[path] for path in sorted(headers)}
+    return Layout(
+        roots,
+        namespaces,
+        modules,
+        tuple(sorted(shipped)),
+        installed,
+        {path: tree[path] for path in paths if path.endswith(".h") and path not in installed},
+        {path: tree[path] for path in paths if path.endswith(COMPILED)},
+        tuple(blob for path, blob in tree.items() if _is_document(path)),
+        *_requirements(tree, read),
+    )
+
+
+def other_languages(old: Tree, new: Tree) -> tuple[str, ...]:
+    """The languages, apart from Python, of the files that differ."""
+    paths = (path for path, _ in old.items() ^ new.items() if not is_left_out(path))
+    return tuple(sorted({name for path in paths if (name := _LANGUAGES.get(path.rpartition(".")[2]))}))
+
+
+def module_name(path: str, roots: Iterable[str]) -> str | None:
+    """The name that imports a file, given the roots with the deepest first."""
+    root = next((root for root in roots if path.startswith(root)), None)
+    if root is None or not path.endswith(PYTHON):
+        return None
+    parts = path[len(root) :].rpartition(".")[0].removesuffix("/__init__").split("/")
+    return ".".join(parts) if all(map(str.isidentifier, parts)) else None
+
+
+def parents(module: str) -> list[str]:
+    """The packages that hold a module, the outermost first."""
+    return [module[:index] for index, letter in enumerate(module) if letter == "."]
+
+
+@cache
+def is_left_out(path: str) -> bool:
+    """Whether a file is a test, an example or vendored."""
+    return _NOT_SHIPPED.search(path) is not None
+
+
+@cache
+def _is_document(path: str) -> bool:
+    return _DOCUMENT.search(path) is not None and not _NOT_REFERENCE.search(path)
+
+
+def _requirements(tree: Tree, read: Read) -> tuple[Requirements, tuple[str, ...]]:
+    blobs = set()
+
+    def noting(blob: str) -> bytes | None:
+        blobs.add(blob)
+        return read(blob)
+
+    return requirements(tree, noting), tuple(path for path, blob in tree.items() if blob in blobs)
+
+
+def _matches(path: str, glob: str) -> bool:
+    return any(fnmatchcase(path, form) for form in (glob, glob.replace("**/", ""), f"{glob.rstrip('/')}/*"))
+
+
+def _roots(tree: Tree, python: Sequence[str]) -> tuple[str, ...]:
+    """The top, and each folder outside any package that is named like `src` or holds a packaging file."""
+    roots = {""}
+    for folder in {path.rpartition("/")[0] for path in python}:
+        prefix = ""
+        for part in folder.split("/"):
+            prefix += f"{part}/"
+            if f"{prefix}__init__.py" in tree:
+                break
+            if part in _SOURCE_FOLDERS or any(prefix + name in tree for name in _PACKAGING):
+                roots.add(prefix)
+    return tuple(sorted(roots, key=lambda root: (-len(root), root)))
+
+
+def _packages(modules: Mapping[str, tuple[str, str]], distributions: Sequence[str]) -> set[str]:
+    """The top-level names that the project ships."""
+    names = {name.replace("-", "_") for name in distributions}
+    names |= {name.partition("_")[0] for name in names}
+    named, regular, in_source = set(), set(), set()
+    for module, (path, _) in modules.items():
+        top = module.partition(".")[0]
+        if top.lower().lstrip("_") in names:
+            named.add(top)
+        elif path.endswith("/__init__.py") and not _NOT_A_PACKAGE.fullmatch(top):
+            (in_source if path.startswith(f"src/{top}/") else regular).add(top)
+    return (named | in_source) or regular

@@ -1,0 +1,108 @@
+"""Where a removed name went."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from difflib import SequenceMatcher
+
+from pullbook.interface.changes import Change
+from pullbook.interface.commits import Step
+from pullbook.interface.snapshot import Snapshot
+from pullbook.interface.states import Key, Listed, State
+
+_ALIKE = 0.7  # of two names, for a rename; half of it is enough if their parameters are the same
+_MOST_CANDIDATES = 200
+
+
+class Moves:
+    """Matches what the old side lost with what the new side gained."""
+
+    def __init__(self, old: Snapshot, new: Snapshot, listing: Mapping[Key, Listed], added: Iterable[Key]) -> None:
+        self._old, self._new = old, new
+        self._by_path: defaultdict[tuple[str, ...], list[Key]] = defaultdict(list)
+        self._by_owner: defaultdict[tuple[str, ...], list[Key]] = defaultdict(list)
+        # The public and the short come first.
+        for key in sorted(added, key=lambda key: (not listing[key].evidence, len(key.qualified), key[:3])):
+            self._by_path[key.sort, *(key.path or ["", key.name])].append(key)
+            self._by_owner[_owner(key)].append(key)
+
+    def traced(self, change: Change, key: Key, steps: Sequence[Step]) -> Change:
+        """The change, with the name to use instead if one is found."""
+        made = [step for step in steps if step.commit in change.commits]
+        if change.type == "parameter_removed":
+            renamed = _renamed_parameter(change.name, *made[-1].states) if made else None
+            if renamed and renamed in (p.name for p in self._new.state(key).parameters or ()):
+                return replace(change, moved_to=f"{key.qualified}({renamed})", is_renamed=True)
+        elif change.type in ("removed", "flag_removed", "env_removed"):
+            if moved := self._moved(key, made):
+                return replace(change, moved_to=moved.qualified)
+            if made and (other := self._renamed(key, made[-1])):
+                return replace(change, moved_to=other.qualified, is_renamed=True)
+        return change
+
+    def _moved(self, key: Key, made: Sequence[Step]) -> Key | None:
+        if key.home and self._new.state(key.home).is_present:
+            return key.home
+        was = self._old.state(key)
+        if key.sort == "python" and key.path:  # an export can go, and leave the definition
+            for module, (file, _) in self._old.layout.modules.items():
+                defined = Key("python", module, key.path)
+                if file == was.file and self._new.state(defined).is_present:
+                    return defined
+        for other in self._by_path.get((key.sort, *(key.path or ["", key.name])), ())[:_MOST_CANDIDATES]:
+            now = self._new.state(other)
+            is_same = key.sort == "c" or (was.kind == now.kind and _is_same(key, other, was, now, made))
+            if is_same and not self._old.state(other._replace(home=None)).is_present:
+                return other
+        return None
+
+    def _renamed(self, key: Key, step: Step) -> Key | None:
+        was = step.states[0]
+        scored = []
+        for other in self._by_owner.get(_owner(key), ())[:_MOST_CANDIDATES]:
+            if (likeness := _likeness(key.name, other.name)) >= _ALIKE / 2 and _appears(other, step):
+                now = step.snapshots[1].state(other)
+                has_same_shape = len(was.parameters or ()) > 1 and _names(was) == _names(now)
+                if now.kind == was.kind and (likeness >= _ALIKE or has_same_shape):
+                    scored.append((likeness + has_same_shape, other))
+        return max(scored, key=lambda item: item[0])[1] if scored else None
+
+
+def _owner(key: Key) -> tuple[str, ...]:
+    return (key.sort, key.scope, *key.path[:-1]) if key.path else ("module", key.scope.rpartition(".")[0])
+
+
+def _appears(key: Key, step: Step) -> bool:
+    return step.snapshots[0].state(key).kind == "absent" and step.snapshots[1].state(key).is_present
+
+
+def _is_same(key: Key, other: Key, was: State, now: State, made: Sequence[Step]) -> bool:
+    """Two things of one name are the same if one commit swapped them, or if they take much the same."""
+    if any(_appears(other, step) for step in made):
+        return True
+    before, after = set(_names(was)), set(_names(now))
+    return len(before & after) * 2 > max(len(before | after), 2) or (was.kind == "class" and len(key.name) > 10)
+
+
+def _renamed_parameter(name: str, old: State, new: State) -> str | None:
+    before, after = _names(old), _names(new)
+    added = [other for other in after if other not in before and not other.startswith("*")]
+    if name not in before or not added:
+        return None
+    closest = max(added, key=lambda other: _likeness(name, other))
+    if _likeness(name, closest) >= _ALIKE:
+        return closest
+    is_swapped = len(before) == len(after) and len(added) == 1 and before.index(name) == after.index(added[0])
+    return added[0] if is_swapped else None
+
+
+def _names(state: State) -> list[str]:
+    return [p.name for p in state.parameters or () if p.kind != "**"]
+
+
+def _likeness(old: str, new: str) -> float:
+    """How alike two names are, from 0 to 1. A long start that they share, as flags do, counts for little."""
+    before, after = (name.lower().replace("-", "_").strip("_").split("_") for name in (old, new))
+    while len(before) > 2 and len(after) > 2 and before[0] == after[0]:
+        del before[0], after[0]
+    return SequenceMatcher(None, "".join(before), "".join(after)).ratio()

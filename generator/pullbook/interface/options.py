@@ -1,0 +1,134 @@
+"""The command-line flags and environment variables that a piece of source reads."""
+
+import ast
+import re
+from collections.abc import Iterable
+from itertools import chain
+from typing import Any
+
+from pullbook.interface.facts import FieldFlags, Flag, Options
+from pullbook.interface.syntax import dotted, keyword, strings_in, text_of, written
+
+NO_OPTIONS = Options()
+
+_FLAG = re.compile(r"--?[A-Za-z0-9][\w.-]*")
+_VARIABLE = re.compile(r"[A-Z][A-Z0-9_]{2,}")
+_QUOTED = re.compile(r"""["'](--[A-Za-z][\w.-]*|[A-Z][A-Z0-9]*_[A-Z0-9_]+)["'=]""")
+_WORTH_A_WALK = re.compile(r"environ|env\w*\(|envvar|add_arg|[oO]ption\(|Argument\w+\(|Parser\(|tyro|parsing")
+_DECLARES_FLAG = {"add_argument", "add_option", "addoption", "option", "Option"}
+# ArgumentGroupFactory(Config), HfArgumentParser((A, B)), tyro.cli(Config), parser.add_arguments(Config)
+_MAKES_FLAGS = re.compile(r"Argument\w+$|Parser$|^tyro\.cli$|add_\w*arg\w*s$|^simple_parsing\.parse$")
+_IS_FACTORY = re.compile(r"HfArgument|Factory$|Dataclass")
+# os.getenv, os.environ.get, environ.pop, get_bool_env, env_flag
+_READS_VARIABLE = re.compile(r"environ\.(?:get|pop)$|(?:^|[._])(?:get)?env(?:_\w+|var)?$")
+_SETS_VARIABLE = re.compile(r"(?:^|[._])(?:un)?set_?env\w*$")
+# getenv("NAME"), secure_getenv("NAME"), getenv<bool>("NAME")
+_C_READ = re.compile(rb'getenv\w*(?:<[\w: ]+>)?\(\s*"([A-Z][A-Z0-9_]{2,})"')
+_C_QUOTED = re.compile(rb'"([A-Z][A-Z0-9_]{3,})"')
+_FEWEST_FIXED_LETTERS = 4
+
+
+def python_options(source: str, statements: list[ast.stmt]) -> Options:
+    """The options in some statements, whose text is `source`."""
+    found: dict[str, list[Any]] = {field: [] for field in Options._fields}
+    if _WORTH_A_WALK.search(source):
+        nodes = [node for statement in statements for node in ast.walk(statement)]
+        for node in nodes:
+            if isinstance(node, ast.Call):
+                _read_call(node, nodes, found)
+            for name in _variables_read(node):
+                _note_variable(name, found)
+    declared = {*found["variables"], *(flag.name for flag in found["flags"])}
+    found["quoted"] = [text for text in _QUOTED.findall(source) if text not in declared]
+    return Options(*map(tuple, found.values())) if any(found.values()) else NO_OPTIONS
+
+
+def compiled_options(source: bytes) -> Options:
+    """The environment variables in C, or a language like it."""
+    variables, quoted = (
+        tuple(sorted({name.decode() for name in pattern.findall(source)})) for pattern in (_C_READ, _C_QUOTED)
+    )
+    return Options(variables=variables, quoted=quoted) if quoted or variables else NO_OPTIONS
+
+
+def joined(parts: Iterable[Options]) -> Options:
+    """The options of several pieces of a file."""
+    some = [part for part in parts if part is not NO_OPTIONS]
+    if len(some) < 2:
+        return some[0] if some else NO_OPTIONS
+    return Options._make(tuple(chain.from_iterable(column)) for column in zip(*some, strict=True))
+
+
+def _read_call(call: ast.Call, nodes: list[ast.AST], found: dict[str, list[Any]]) -> None:
+    callee = dotted(call.func)
+    if getattr(call.func, "attr", callee) in _DECLARES_FLAG:
+        found["flags"] += _declared_flags(call)
+        found["patterns"] += [glob for glob in map(_glob, call.args) if glob.startswith("-")]
+    elif call.args and _MAKES_FLAGS.search(callee):
+        first = call.args[0]
+        sources = first.elts if isinstance(first, ast.Tuple | ast.List) else [first]
+        excluded = _excluded(keyword(call, "exclude"), nodes)
+        is_sure = callee.startswith(("tyro.", "simple_parsing.")) or bool(_IS_FACTORY.search(callee))
+        imports = {
+            alias.asname or alias.name: "." * node.level + ".".join(filter(None, (node.module, alias.name)))
+            for node in nodes
+            if isinstance(node, ast.ImportFrom)
+            for alias in node.names
+        }
+        names = filter(None, map(dotted, sources))
+        found["field_flags"] += [FieldFlags(name, imports.get(name), excluded, is_sure) for name in names]
+
+
+def _declared_flags(call: ast.Call) -> list[Flag]:
+    spellings = [part.strip() for text in map(text_of, call.args) if text for part in text.split("/")]
+    names = [name for name in spellings if _FLAG.fullmatch(name)]
+    action, default = keyword(call, "action"), keyword(call, "default")
+    if dotted(action).endswith("BooleanOptionalAction"):
+        names += [f"--no-{name[2:]}" for name in names if name.startswith("--")]
+    if text_of(action) in ("store_true", "store_false"):
+        return [Flag(name, None) for name in names]
+    return [Flag(name, written(default) if default else "None") for name in names]
+
+
+def _excluded(argument: ast.expr | None, nodes: list[ast.AST]) -> frozenset[str]:
+    if isinstance(argument, ast.Name):
+        lists = [n for n in nodes if isinstance(n, ast.Assign) and dotted(n.targets[0]) == argument.id]
+        argument = lists[0].value if len(lists) == 1 else None
+    return frozenset(strings_in(argument) if argument else ())
+
+
+def _variables_read(node: ast.AST) -> list[ast.expr]:
+    match node:
+        case ast.Call(function, arguments):
+            callee = dotted(function)
+            if _READS_VARIABLE.search(callee) and not _SETS_VARIABLE.search(callee):
+                return arguments[:1]
+            if named := keyword(node, "envvar"):
+                return named.elts if isinstance(named, ast.List | ast.Tuple) else [named]
+        case ast.Subscript(owner, name, ast.Load()) | ast.Compare(name, [ast.In() | ast.NotIn()], [owner]):
+            return [name] if dotted(owner).endswith("environ") else []
+    return []
+
+
+def _note_variable(name: ast.expr, found: dict[str, list[Any]]) -> None:
+    if _VARIABLE.fullmatch(text := text_of(name) or ""):
+        found["variables"].append(text)
+    elif isinstance(name, ast.Name):
+        found["constants"].append(name.id)
+    elif glob := _glob(name):
+        found["patterns"].append(glob)
+
+
+def _glob(node: ast.expr) -> str:
+    """`*_HOME` for `f"{name}_HOME"` or `name + "_HOME"`. Empty if too little of it is fixed."""
+    match node:
+        case ast.JoinedStr(parts):
+            glob = "".join(text_of(part) or "*" for part in parts)
+        case ast.BinOp(left, ast.Add(), right):
+            glob = f"{text_of(left) or '*'}{text_of(right) or '*'}"
+        case ast.BinOp(left, ast.Mod()) | ast.Call(ast.Attribute(left, "format")):
+            glob = re.sub(r"%s|\{\w*\}", "*", text_of(left) or "")
+        case _:
+            return ""
+    is_telling = len(glob.replace("*", "")) >= _FEWEST_FIXED_LETTERS and 0 < glob.count("*") < 4
+    return glob if is_telling else ""

@@ -1,0 +1,341 @@
+"""What a Python name leads to at one commit, through imports, aliases and base classes."""
+
+import builtins
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple, Protocol
+
+from pullbook.interface.definitions import ANY_NAME
+from pullbook.interface.facts import UNKNOWN, Definition, Module, Parameter
+from pullbook.interface.layout import parents
+from pullbook.interface.states import ABSENT, UNREAD, Key, State
+
+_MOST_STEPS = 25  # along imports or base classes, which may go round in a circle
+_MOST_BASES = 60
+_MODULE = Definition("import")
+_DATACLASS = {"dataclass", "define", "frozen", "mutable", "s", "attrs"}
+_HAS_FIELDS = ("NamedTuple", "BaseModel", "BaseSettings", "TypedDict", "Struct", "PyTreeNode", "linen.Module")
+_PLAIN_BASES = {"ABC", "Generic", "Protocol", "Enum", "IntEnum", "StrEnum", "NamedTuple", "TypedDict"}
+_PLAIN_DECORATORS = {"staticmethod", "classmethod", "final", "total_ordering", "runtime_checkable"}
+# The most common base class from outside, in the projects that Pullbook is made for.
+_TORCH_MODULE = frozenset(
+    """add_module apply bfloat16 buffers children compile cpu cuda double eval extra_repr float forward
+    get_buffer get_extra_state get_parameter get_submodule half load_state_dict modules named_buffers
+    named_children named_modules named_parameters parameters register_buffer register_parameter
+    requires_grad_ set_extra_state share_memory state_dict to to_empty train training type zero_grad
+    __call__""".split()  # noqa: SIM905
+)
+
+
+class Source(NamedTuple):
+    path: str
+    module: Module | None  # None if it was not read
+
+
+class Sources(Protocol):
+    def source(self, module: str) -> Source | None:
+        """A module of the project, or None if it has none of that name."""
+
+
+class Found(NamedTuple):
+    """A definition, and where it is. What is outside the project is an import whose value names it."""
+
+    module: str
+    path: tuple[str, ...]
+    file: str
+    definition: Definition
+
+
+class Resolver:
+    """Answers with a `Found`, or with the `State` of a name that is absent or unknown."""
+
+    def __init__(self, sources: Sources) -> None:
+        self._source = sources.source
+
+    def state(self, key: Key) -> State:
+        """What the commit says of a Python name."""
+        state = self._state(key.scope, key.path)
+        if state.kind == "absent" and key.home and not state.under:
+            home = self._state(key.home.scope, key.home.path)
+            if home.kind == "absent":
+                return state._replace(under=home.under or key.home.qualified)
+        return state
+
+    def bound(self, module: str, name: str, steps: int = 0) -> Found | State:
+        """What a module binds a name to, before any import is followed."""
+        source = self._source(module)
+        if source is None or source.module is None or steps > _MOST_STEPS:
+            return UNREAD
+        if name in source.module.names:
+            return Found(module, (name,), source.path, source.module.names[name])
+        if inner := self._source(f"{module}.{name}"):
+            return Found(f"{module}.{name}", (), inner.path, _MODULE)
+        result = State("absent", doubt=source.module.doubt)
+        for star in source.module.stars:
+            target = self.absolute(star, module, source.path).rstrip(".")
+            other = self._source(target)
+            if other is None:
+                result = result._replace(doubt=f"`from {target} import *` may bring it")
+            elif other.module is None or is_starred(name, other.module):
+                found = self.bound(target, name, steps + _MOST_STEPS // 5)
+                if isinstance(found, Found) or found.kind == "unknown":
+                    return found
+                result = found if found.doubt else result
+        return result
+
+    def starred(self, module: str) -> list[str]:
+        """The names that a module's `from x import *` may bring from the project's other modules."""
+        names: list[str] = []
+        modules = [module]
+        for current in modules:
+            source = self._source(current)
+            if source and source.module:
+                names += [name for name in source.module.names if is_starred(name, source.module)]
+                targets = (self.absolute(star, current, source.path).rstrip(".") for star in source.module.stars)
+                modules += [target for target in targets if target not in modules]
+        return names
+
+    def follow(self, found: Found, steps: int = 0) -> Found:
+        """The definition at the end of a name's imports and aliases, as far as they can be followed."""
+        kind, value = found.definition.kind, found.definition.value
+        if not value or steps > _MOST_STEPS:
+            return found
+        target: Found | State = ABSENT
+        if kind in ("import", "served"):
+            target = self.locate(self.absolute(value, found.module, found.file), steps + 1)
+            if kind == "served" and not isinstance(target, Found):
+                target = self.locate(f"{found.module}.{value.lstrip('.')}", steps + 1)
+        elif kind == "attribute" and value.replace(".", "").isidentifier():
+            target = self.evaluate(value, found, steps + 1)
+            if isinstance(target, Found) and target.definition.kind not in ("class", "function"):
+                return found
+        return target if isinstance(target, Found) else found
+
+    def locate(self, dotted: str, steps: int = 0) -> Found | State:
+        """What an absolute name leads to. As in an import, a module outranks a name, but for the last part."""
+        module, *rest = dotted.split(".")
+        source = self._source(module)
+        while source and len(rest) > 1 and (inner := self._source(f"{module}.{rest[0]}")):
+            module, source = f"{module}.{rest.pop(0)}", inner
+        if source is None:
+            return UNREAD
+        own = source.module.names.get(rest[0]) if source.module and rest else None
+        if own and own.kind == "import" and self.absolute(own.value or "", module, source.path) == dotted:
+            inner = self._source(dotted)  # `from . import name`, in the package itself
+            return Found(dotted, (), inner.path, _MODULE) if inner else UNREAD
+        return self._descend(Found(module, (), source.path, _MODULE), rest, steps)
+
+    def evaluate(self, expression: str, place: Found, steps: int = 0) -> Found | State:
+        """What a dotted expression means beside a definition."""
+        first, *rest = expression.split(".")
+        found: Found | State = ABSENT
+        if len(place.path) > 1 and first != place.path[-1]:
+            owner = self._descend(place._replace(path=(), definition=_MODULE), place.path[:-1], steps + 1)
+            if isinstance(owner, Found) and first in (members := owner.definition.members or {}):
+                found = owner._replace(path=(*owner.path, first), definition=members[first])
+        found = found if isinstance(found, Found) else self.bound(place.module, first)
+        if not isinstance(found, Found) or found[:2] == place[:2]:
+            return UNREAD
+        found = self.follow(found, steps + 1)
+        if found.definition.kind == "import" and found.path:
+            outside = ".".join([found.definition.value or "", *rest])
+            return found._replace(definition=Definition("import", outside))
+        return self._descend(found, rest, steps + 1)
+
+    def lineage(self, found: Found, steps: int = 0) -> tuple[list[Found], list[str]]:
+        """A class and its bases in the project, nearest first, and the names of its bases from outside."""
+        classes, outside = [], []
+        pending: list[Found] = [found]
+        while pending and len(classes) < _MOST_BASES and steps <= _MOST_STEPS:
+            current = pending.pop()
+            classes = [other for other in classes if other[:2] != current[:2]] + [current]
+            inside = []
+            for base in current.definition.bases:
+                target = self.evaluate(base, current, steps + 5)
+                if isinstance(target, Found) and target.definition.kind == "class":
+                    inside.append(target)
+                else:
+                    is_import = isinstance(target, Found) and target.definition.kind == "import"
+                    outside.append((isinstance(target, Found) and is_import and target.definition.value) or base)
+            pending += inside[::-1]
+            steps += any(other[:2] == base[:2] for other in classes for base in inside)
+        return classes, outside
+
+    def fields(self, classes: list[Found], outside: list[str]) -> dict[str, tuple[Found, Definition]] | None:
+        """The fields of a dataclass or the like, each with the class that declares it. Otherwise None."""
+        by_descent = any(base.endswith(_HAS_FIELDS) for base in outside) or any(
+            "dataclass_transform" in name for found in classes for name in found.definition.decorators
+        )
+        declaring = [found for found in classes if by_descent or _is_dataclass(found.definition)]
+        fields = {
+            name: (found, member)
+            for found in reversed(declaring)
+            for name, member in _members(found).items()
+            if member.annotation and member.kind in ("attribute", "hint")
+            if "ClassVar" not in member.annotation and "KW_ONLY" not in member.annotation
+        }
+        taken = {name: field for name, field in fields.items() if field[1].annotation != "not a parameter"}
+        return taken if declaring else None
+
+    def constant(self, text: str | None, place: Found) -> str | None:
+        """A default, with the value in place of a constant's name."""
+        if text and text.replace(".", "").isidentifier() and text.rpartition(".")[2].isupper():
+            found = self.evaluate(text, place)
+            if isinstance(found, Found) and found.definition.kind == "attribute" and len(found.path) == 1:
+                return found.definition.value if "(" not in (found.definition.value or "")[1:] else text
+        return text
+
+    @staticmethod
+    def absolute(target: str, module: str, file: str) -> str:
+        """The target of an import in `module`, without its leading dots."""
+        name = target.lstrip(".")
+        if not (level := len(target) - len(name)):
+            return target
+        parts = module.split(".")
+        return ".".join([*parts[: len(parts) - level + ("/__init__." in file)], name])
+
+    def _descend(self, found: Found, names: tuple[str, ...] | list[str], steps: int) -> Found | State:
+        for name in names:
+            inner = self._member(found, name, steps) if found.path else self.bound(found.module, name)
+            if not isinstance(inner, Found):
+                return inner
+            found = self.follow(inner, steps + 1)
+        return found
+
+    def _member(self, owner: Found, name: str, steps: int = 0) -> Found | State:
+        if owner.definition.kind != "class":
+            return UNREAD
+        if member := _members(owner).get(name):
+            return owner._replace(path=(*owner.path, name), definition=member)
+        classes, outside = self.lineage(owner, steps)
+        for found in classes:
+            if member := _members(found).get(name):
+                return found._replace(path=(*found.path, name), definition=member)
+        doubt = next(_hidden_members(classes), None)
+        for base in outside:
+            is_torch = base.startswith("torch.nn.") and base.endswith(".Module")
+            if (is_torch and name in _TORCH_MODULE) or hasattr(getattr(builtins, base, object), name):
+                return UNREAD
+            if self._source(base.lstrip(".").partition(".")[0]) or base.startswith("."):
+                doubt = f"its base {base} could not be read"
+            elif not (is_torch or hasattr(builtins, base) or base.rpartition(".")[2] in _PLAIN_BASES):
+                doubt = doubt or f"it may be inherited from {base}"
+        return State("absent", doubt=doubt)
+
+    def _state(self, module: str, path: tuple[str, ...]) -> State:
+        source = self._source(module)
+        if source is None:
+            return self._without_module(module, path)
+        if not path:
+            return State("module", source.path, deprecated=source.module and source.module.deprecated)
+        owner = found = Found(module, (), source.path, _MODULE)
+        for index, name in enumerate(path):
+            owner = found
+            bound = self._member(owner, name) if owner.path else self.bound(owner.module, name)
+            if not isinstance(bound, Found):
+                is_inner = index < len(path) - 1 and bound.kind == "absent"
+                return bound._replace(under=".".join([module, *path[: index + 1]])) if is_inner else bound
+            found = self.follow(bound)
+        state = self._described(found, owner)
+        if bound.definition.is_conditional:
+            state = state._replace(doubt="it was defined only under a condition")
+        if bound.definition.kind == "served" and bound.definition.deprecated:
+            state = state._replace(kind="served", deprecated=bound.definition.deprecated)
+        return state
+
+    def _without_module(self, module: str, path: tuple[str, ...]) -> State:
+        doubt, gone = None, module
+        for parent in parents(module):
+            if (source := self._source(parent)) is None:
+                gone = parent
+                break
+            if source.module is None or source.module.makes_modules:
+                doubt = f"{parent} may make modules at run time"
+        outer, _, name = gone.rpartition(".")
+        if outer and isinstance(self.bound(outer, name), Found):
+            doubt = f"{outer} still has the name {name}"
+        return State("absent", doubt=doubt, under=gone if path or gone != module else None)
+
+    def _described(self, found: Found, owner: Found) -> State:
+        definition = found.definition
+        state = State(definition.kind, found.file, deprecated=definition.deprecated)
+        if definition.kind == "class":
+            return self._with_constructor(state, found)
+        if definition.kind == "function":
+            is_command = any(name.endswith(("command", "group")) for name in definition.decorators)
+            doubt = "it overrode an inherited method" if definition.is_override else None
+            return state._replace(parameters=None if is_command else self._parameters(found), doubt=doubt)
+        if owner.path and definition.annotation and found.path[-1] in (self.fields(*self.lineage(owner)) or ()):
+            return state._replace(kind="field", default=self.constant(definition.value, found))
+        if definition.kind in ("instance", "hint"):
+            constructor = owner.path and self._with_constructor(state, owner).parameters
+            if any(parameter.name == found.path[-1] for parameter in constructor or ()):
+                state = state._replace(kind="argument")
+            else:
+                state = state._replace(kind="instance")
+            return state._replace(doubt="an instance's attribute can be set from anywhere")
+        return state if found.path else state._replace(kind="module")
+
+    def _parameters(self, function: Found) -> tuple[Parameter, ...]:
+        return tuple(
+            p._replace(default=self.constant(p.default, function)) if p.default and p.default[-1].isupper() else p
+            for p in function.definition.parameters or ()
+        )
+
+    def _with_constructor(self, state: State, found: Found) -> State:
+        classes, outside = self.lineage(found)
+        parameters: tuple[Parameter, ...] | None = None
+        for index, current in enumerate(classes):
+            own = self._constructor(current, classes[index:], outside, is_first=index == 0)
+            if own is None:
+                continue
+            if parameters is None:
+                parameters, state = own, state._replace(inherits_constructor=index > 0)
+            else:  # what `**kwargs` may be passed on to
+                known = {parameter.name for parameter in parameters}
+                parameters += tuple(Parameter(p.name, UNKNOWN, "**") for p in own if p.name not in known)
+            if not any(parameter.name.startswith("**") for parameter in own):
+                break
+        return state._replace(parameters=parameters)
+
+    def _constructor(
+        self, found: Found, classes: list[Found], outside: list[str], is_first: bool
+    ) -> tuple[Parameter, ...] | None:
+        members = _members(found)
+        if (written := members.get("__init__") or members.get("__new__")) and written.kind == "function":
+            return self._parameters(found._replace(definition=written))
+        fields = self.fields(classes, outside)
+        if fields is None or not (_is_dataclass(found.definition) or any(f[0] is found for f in fields.values())):
+            return None
+        return tuple(
+            Parameter(name, self.constant(field.value, owner), "field" if owner is found and is_first else "inherited field")
+            for name, (owner, field) in fields.items()
+        )
+
+
+def is_starred(name: str, module: Module) -> bool:
+    """Whether `from module import *` would take a name, if the module had it."""
+    if module.exports is not None and name in module.exports:
+        return True
+    return not name.startswith("_") and (module.exports is None or module.has_more_exports)
+
+
+def _members(found: Found) -> Mapping[str, Definition]:
+    return found.definition.members or {}
+
+
+def _is_dataclass(definition: Definition) -> bool:
+    return any(name.rpartition(".")[2] in _DATACLASS for name in definition.decorators)
+
+
+def _hidden_members(classes: list[Found]) -> Iterator[str]:
+    """Why a class may have members that cannot be seen."""
+    for found in classes:
+        members, name = _members(found), found.path[-1]
+        if "__getattr__" in members:
+            yield f"`{name}.__getattr__` may serve it"
+        if ANY_NAME in members:
+            yield f"{name} sets attributes by name"
+        for decorator in found.definition.decorators:
+            last = decorator.rpartition(".")[2]
+            if last not in _DATACLASS | _PLAIN_DECORATORS and not last.endswith(("ABCMeta", "_transform")):
+                yield f"`{decorator}` may add it to {name}"

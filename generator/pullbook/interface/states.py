@@ -1,0 +1,203 @@
+"""A name, what one commit says of it, and the changes between two such states."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Literal, NamedTuple
+
+from pullbook.interface.changes import Change, ChangeType
+from pullbook.interface.facts import UNKNOWN, Parameter
+from pullbook.interface.packaging_files import Requirement, is_raised
+
+Sort = Literal["python", "flag", "variable", "c", "requirement"]
+
+_REMOVAL: dict[Sort, ChangeType] = {"flag": "flag_removed", "variable": "env_removed"}
+_FIELDS = ("field", "inherited field")
+
+
+class Key(NamedTuple):
+    """A name, as a user would write it."""
+
+    sort: Sort
+    scope: str  # a module, or a header's file name
+    path: tuple[str, ...]  # empty for a module itself
+    home: "Key | None" = None  # the better-known name of the same thing, under which its details are compared
+
+    @property
+    def name(self) -> str:
+        return self.path[-1] if self.path else self.scope.rpartition(".")[2]
+
+    @property
+    def qualified(self) -> str:
+        return (":" if self.sort == "c" else ".").join(filter(None, (self.scope, *self.path)))
+
+
+class State(NamedTuple):
+    """What one commit says of a name. Its kind is "absent", "unknown", or the kind of thing that it is."""
+
+    kind: str
+    file: str = ""
+    parameters: tuple[Parameter, ...] | None = None
+    default: str | None = None
+    deprecated: str | None = None
+    doubt: str | None = None  # why its being there, or not there, is only probable
+    under: str | None = None  # what it is absent, or deprecated, together with
+    inherits_constructor: bool = False
+    lines: tuple[Requirement, ...] = ()
+
+    @property
+    def is_present(self) -> bool:
+        return self.kind not in ("absent", "unknown")
+
+
+class Listed(NamedTuple):
+    """How a name stands in an interface."""
+
+    evidence: str | None = None
+    # "own" leaves out what is reported for a base class, and "used" takes in private parameters too.
+    detail: Literal["own", "all", "used"] = "all"
+
+
+ABSENT = State("absent")
+UNREAD = State("unknown")
+
+
+def differences(key: Key, listed: Listed, old: State, new: State) -> list[Change]:
+    """How going from one state of a name to another can break its users."""
+    if old == new or not old.is_present or new.kind == "unknown":
+        return []
+    pair = _Pair(key, listed, old, new)
+    if new.kind == "absent":
+        return [] if key.sort == "requirement" else [pair.removal()]
+    return list(pair.changes())
+
+
+def signature(key: Key, state: State) -> str | None:
+    """A name as a line of its documentation would give it."""
+    if state.parameters is None or any(parameter.kind in _FIELDS for parameter in state.parameters):
+        return state.kind if key.sort == "python" else None
+    shown = [p for p in state.parameters if p.kind != "**" or p.name.startswith("*")]
+    return f"{key.name}({', '.join(map(_written, shown))})"
+
+
+class _Pair(NamedTuple):
+    key: Key
+    listed: Listed
+    old: State
+    new: State
+
+    def change(
+        self, kind: ChangeType, old: str | None, new: str | None, doubt: str | None = None, *, of: str = ""
+    ) -> Change:
+        qualified = f"{self.key.qualified}({of})" if of else self.key.qualified
+        return Change(kind, of or self.key.name, qualified, self.old.file, old, new, self.listed.evidence, doubt)
+
+    def removal(self) -> Change:
+        key, old, new = self.key, self.old, self.new
+        kind, was, doubt = _REMOVAL.get(key.sort, "removed"), signature(key, old), old.doubt or new.doubt
+        if old.kind in ("field", "instance") and new.kind == "absent" and doubt and "inherit" in doubt:
+            doubt = old.doubt  # a library's base class does not bring a project's fields
+        return Change(kind, key.name, key.qualified, old.file, was, None, self.listed.evidence, doubt, new.under)
+
+    def changes(self) -> Iterator[Change]:
+        key, old, new = self.key, self.old, self.new
+        if new.deprecated and not old.deprecated and not (key.home and new.kind != "served"):
+            yield self.change("deprecated", None, new.deprecated)
+        if key.home:
+            return
+        if key.sort == "requirement":
+            yield from self._requirement()
+        elif key.sort == "c":
+            yield from self._c_parameters(old.parameters, new.parameters)
+        elif old.parameters is not None and new.parameters is not None:
+            if not (self.listed.detail == "own" and new.inherits_constructor):
+                yield from self._parameters(old.parameters, new.parameters)
+        elif old.kind == new.kind:
+            yield from self._default(old.default, new.default)
+        if old.kind == "field" and new.kind in ("attribute", "property", "instance"):
+            owner = self._replace(key=key._replace(path=key.path[:-1]))
+            yield owner.change("parameter_removed", key.name, None, new.doubt, of=key.name)
+
+    def _requirement(self) -> Iterator[Change]:
+        if is_raised(self.old.lines, self.new.lines):
+            is_conditional = any(line.conditional for line in self.new.lines)
+            doubt = "it is required only under a condition" if is_conditional else None
+            yield self.change("requirement_raised", self.old.default, self.new.default, doubt)
+
+    def _default(self, old: str | None, new: str | None, of: str = "") -> Iterator[Change]:
+        if old is None or new is None or UNKNOWN in old + new or old == new:
+            return
+        before, after = _value(old), _value(new)
+        if before != after:
+            is_computed = isinstance(before, _Expression) or isinstance(after, _Expression)
+            doubt = "the default is computed, and may come to the same" if is_computed else None
+            if after is None and before in ([], {}, ()):
+                doubt = "None may stand for the empty default"
+            yield self.change("default_changed", old, new, doubt, of=of)
+
+    def _parameters(self, old: Sequence[Parameter], new: Sequence[Parameter]) -> Iterator[Change]:
+        before, after = {p.name: p for p in old}, {p.name: p for p in new}
+        is_used = self.listed.detail == "used"
+        for index, was in enumerate(old):
+            # A field is a name of its own, unless it is asked about as a parameter.
+            is_compared = was.kind in ("named", "keyword", "positional") or (is_used and was.kind in _FIELDS)
+            if not is_compared or (was.name.startswith("_") and not is_used):
+                continue
+            now = after.get(was.name)
+            if now and (now.kind != "positional" or was.kind == "positional"):
+                yield from self._default(was.default, now.default, was.name)
+            elif was.kind != "positional" or index >= len(new):
+                doubt = None
+                if any(p.kind == "**" and p.name.startswith("*") for p in new):
+                    doubt = "`**` takes any keyword, and may pass it on"
+                yield self.change("parameter_removed", _written(was), None, doubt, of=was.name)
+        for index, now in enumerate(new):
+            earlier = before.get(now.name)
+            if now.kind == "positional" or (index < len(old) and old[index].kind == "positional"):
+                earlier = earlier or (old[index] if index < len(old) else None)
+            is_new = now.default is None and (earlier is None or earlier.default is not None)
+            if is_new and (is_used or now.kind != "inherited field"):
+                is_passed_on = any(p.kind in ("*", "**") for p in old) and not (earlier and earlier.kind != "**")
+                doubt = "it may have been needed before, through `*` or `**`" if is_passed_on else None
+                was_written = _written(earlier) if earlier else None
+                yield self.change("parameter_required", was_written, now.name, doubt, of=now.name)
+
+    def _c_parameters(self, old: Sequence[Parameter] | None, new: Sequence[Parameter] | None) -> Iterator[Change]:
+        """C passes by position, so a new name for a parameter of the same type is no change."""
+        if old is None or new is None or [p.type for p in old] == [p.type for p in new]:
+            return
+        gone = [p for p in old if p.name not in {p.name for p in new}]
+        added = [p for p in new if p.name not in {p.name for p in old}]
+        for was in list(gone):
+            if renamed := next((now for now in added if now.type == was.type and _is_beside(was, old, now, new)), None):
+                gone.remove(was)
+                added.remove(renamed)
+        for was in gone:
+            yield self.change("parameter_removed", _written(was), None, of=was.name)
+        for now in added:
+            if now.type != "...":
+                yield self.change("parameter_required", None, _written(now), of=now.name)
+
+
+def _is_beside(was: Parameter, old: Sequence[Parameter], now: Parameter, new: Sequence[Parameter]) -> bool:
+    """Whether two parameters have the same place, counted from either end."""
+    return new.index(now) in (old.index(was), old.index(was) + len(new) - len(old))
+
+
+def _written(parameter: Parameter) -> str:
+    if parameter.type:
+        return f"{parameter.type} {parameter.name}".replace("* ", "*")
+    has_default = parameter.default is not None and parameter.kind not in ("*", "**")
+    return f"{parameter.name}={parameter.default}" if has_default else parameter.name
+
+
+class _Expression(str):
+    """A default that is not a literal."""
+
+
+def _value(text: str) -> object:
+    with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        value = ast.literal_eval(text)
+        return list(value) if isinstance(value, tuple) else value
+    # `Mode.FAST` and `enums.Mode.FAST` are one value.
+    return _Expression(text.rpartition(".")[2] if text.replace(".", "").isidentifier() else text)

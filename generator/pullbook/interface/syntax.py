@@ -1,0 +1,131 @@
+"""Python source to syntax trees, including source that is newer or older than the running Python."""
+
+import ast
+import re
+import warnings
+from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tree_sitter import Node, Parser
+
+_LONGEST_VALUE = 200
+_STRING_PREFIX = re.compile(rb"[A-Za-z]*")
+_REPLACEMENTS = {"print_statement": b"pass", "exec_statement": b"exec('')"}
+
+
+def parse(source: str) -> list[ast.stmt]:
+    """The statements of some source. Raises SyntaxError."""
+    with warnings.catch_warnings(action="ignore"):  # about others' escape sequences
+        return ast.parse(source).body
+
+
+def in_our_syntax(source: str) -> str:
+    """The source without the syntax of other Python versions, and with the same names."""
+    data = source.encode()
+    parts, done = [], 0
+    for start, end, replacement in _edits(_parser().parse(data).root_node):
+        parts += [data[done:start], replacement]
+        done = end
+    return b"".join([*parts, data[done:]]).decode()
+
+
+def dotted(node: ast.AST | None) -> str:
+    """`a.b.c` for that expression, or for a call or subscript of it. Otherwise the empty string."""
+    match node:
+        case ast.Name(name):
+            return name
+        case ast.Attribute(value, name):
+            return f"{owner}.{name}" if (owner := dotted(value)) else ""
+        case ast.Call(inner) | ast.Subscript(inner):
+            return dotted(inner)
+    return ""
+
+
+def written(node: ast.expr) -> str:
+    """An expression in one spelling, cut short if it is long."""
+    text = repr(node.value) if isinstance(node, ast.Constant) else ast.unparse(node)
+    return text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}…"
+
+
+def text_of(node: ast.AST | None) -> str | None:
+    """The value of a string literal."""
+    return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else None
+
+
+def strings_in(node: ast.AST) -> list[str]:
+    """Every string literal in an expression or a statement."""
+    return [text for inner in ast.walk(node) if (text := text_of(inner))]
+
+
+def keyword(call: ast.Call, name: str) -> ast.expr | None:
+    """The argument that a call passes by this name."""
+    return next((item.value for item in call.keywords if item.arg == name), None)
+
+
+def blocks(statement: ast.stmt) -> Iterator[list[ast.stmt]]:
+    """The lists of statements directly inside a compound statement."""
+    for name in ("body", "orelse", "finalbody"):
+        if block := getattr(statement, name, None):
+            yield block
+    for clause in getattr(statement, "handlers", None) or getattr(statement, "cases", ()):
+        yield clause.body
+
+
+def statements_in(body: list[ast.stmt]) -> Iterator[ast.stmt]:
+    """Every statement at any depth, but for those of nested classes. It is far quicker than `ast.walk`."""
+    pending = body[::-1]
+    while pending:
+        statement = pending.pop()
+        yield statement
+        if not isinstance(statement, ast.Assign | ast.Expr | ast.Return | ast.ClassDef):
+            pending += [inner for block in blocks(statement) for inner in block][::-1]
+
+
+def _edits(root: "Node") -> Iterator[tuple[int, int, bytes]]:
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        if (replacement := _replacement(node)) is not None:
+            yield node.start_byte, node.end_byte, replacement
+        elif node.type == "except_clause":  # `except A, B:`
+            yield node.start_byte, node.children[-1].start_byte, _except_line(node)
+            pending.append(node.children[-1])
+        else:
+            pending += node.children[::-1]
+
+
+def _except_line(clause: "Node") -> bytes:
+    colon = next((child for child in clause.children if child.type == ":"), clause.children[-1])
+    rest = (clause.text or b"")[colon.start_byte - clause.start_byte :]
+    return b"except Exception" + rest[: clause.children[-1].start_byte - colon.start_byte]
+
+
+def _replacement(node: "Node") -> bytes | None:
+    if node.type == "type_parameter" and node.parent and node.parent.type.endswith("_definition"):
+        return b""
+    if node.type == "type_alias_statement":
+        alias = re.match(rb"type\s+([^\s\[=]+)", node.text or b"")
+        return alias[1] + b" = ..." if alias else None
+    if node.type == "string":
+        prefix = _STRING_PREFIX.match(node.text or b"")
+        return _plain_template(node) if prefix and set(prefix[0].lower()) & set(b"ft") else None
+    return _REPLACEMENTS.get(node.type)
+
+
+def _plain_template(string: "Node") -> bytes:
+    """An f-string or a t-string with its words, and with `{_}` for each expression."""
+    parts = (
+        b"{_}" if part.type == "interpolation" else re.sub(rb"[^\w .-]", b"", part.text or b"")
+        for part in string.children[1:-1]
+    )
+    return b'f"' + b"".join(parts) + b'"'
+
+
+@cache
+def _parser() -> "Parser":
+    import tree_sitter_python
+    from tree_sitter import Language, Parser
+
+    return Parser(Language(tree_sitter_python.language()))

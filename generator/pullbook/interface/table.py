@@ -1,0 +1,110 @@
+"""The changes between any two releases, worked out from the points at which each name's state changes."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import Generic, TypeVar
+
+from pullbook.interface.changes import Change, Comparison, Row
+from pullbook.interface.snapshot import Snapshot
+from pullbook.interface.states import Key, Listed, State, differences
+from pullbook.interface.tracker import Tracker
+
+Value = TypeVar("Value")
+
+
+class Timelines(Generic[Value]):
+    """For each name, the releases in which it has each value, as a mask."""
+
+    def __init__(self, count: int) -> None:
+        self._count = count
+        self.points: defaultdict[Key, list[tuple[int, Value | None]]] = defaultdict(list)
+
+    def masks(self, key: Key) -> dict[Value, int]:
+        found: dict[Value, int] = {}
+        for (start, value), (end, _) in pairwise([*self.points[key], (self._count, None)]):
+            if value is not None:
+                found[value] = found.get(value, 0) | (1 << end) - (1 << start)
+        return found
+
+
+def states_of(keys: Iterable[Key], snapshots: Sequence[Snapshot]) -> Timelines[State]:
+    """What each release says of each name."""
+    timelines = Timelines[State](len(snapshots))
+    tracker = Tracker(snapshots[0])
+    tracker.add(keys)
+    for index, snapshot in enumerate(snapshots):
+        for key in tracker.move_to(snapshot) if index else tracker.states:
+            timelines.points[key].append((index, tracker.states[key]))
+    return timelines
+
+
+def rows_of(
+    snapshots: Sequence[Snapshot], listings: Iterable[Mapping[Key, Listed]], steps: Sequence[Comparison]
+) -> tuple[Row, ...]:
+    """The table's rows. `steps` compare each release with the next, and give the commits and the moves."""
+    standings = Timelines[Listed](len(snapshots))
+    previous: Mapping[Key, Listed] = {}
+    for index, listing in enumerate(listings):
+        for key in {key for key, _ in listing.items() ^ previous.items()}:
+            standings.points[key].append((index, listing.get(key)))
+        previous = listing
+    states = states_of(standings.points, snapshots)
+    made: defaultdict[tuple[str, str], list[tuple[int, Change]]] = defaultdict(list)
+    for index, step in enumerate(steps):
+        for change in step.changes:
+            made[change.type, change.qualified].append((index, change))
+    cells: defaultdict[tuple[Change, int], int] = defaultdict(int)
+    for key in standings.points:
+        for row in _rows(key, standings.masks(key), states.masks(key)):
+            for part in _with_commits(row, made.get((row.change.type, row.change.qualified), ())):
+                cells[part.change, part.new_in] |= part.old_in
+    rows = (Row(change, old_in, new_in) for (change, new_in), old_in in cells.items())
+    return tuple(sorted(rows, key=lambda row: (order(row.change), row.old_in, row.new_in)))
+
+
+def order(change: Change) -> tuple[bool, bool, str, str]:
+    """A key that sorts public changes first, and then certain ones."""
+    return not change.public, not change.certain, change.qualified, change.type
+
+
+def _rows(key: Key, standings: Mapping[Listed, int], states: Mapping[State, int]) -> Iterator[Row]:
+    for listed, listed_in in standings.items():
+        for old, held_in in states.items():
+            if old_in := listed_in & held_in:
+                found: defaultdict[Change, int] = defaultdict(int)
+                for new, new_in in states.items():
+                    for change in differences(key, listed, old, new):
+                        found[change] |= new_in
+                yield from (Row(change, old_in, new_in) for change, new_in in found.items())
+
+
+def _with_commits(row: Row, made: Sequence[tuple[int, Change]]) -> Iterator[Row]:
+    """Split a row by the steps that lie on the way from its old side to its new one."""
+    if not made:
+        yield row
+        return
+    for _, old_last, old_in in _runs(row.old_in):
+        parts: defaultdict[Change, int] = defaultdict(int)
+        for new_first, _, new_in in _runs(row.new_in):
+            passed = [change for index, change in made if old_last <= index < new_first]
+            passed = [change for change in passed if not change.is_lost] or passed
+            change = row.change
+            if passed:
+                commits = tuple(dict.fromkeys(commit for step in passed for commit in step.commits))
+                last = passed[-1]
+                change = replace(
+                    change, commits=commits, is_lost=last.is_lost, moved_to=last.moved_to, is_renamed=last.is_renamed
+                )
+            parts[change] |= new_in
+        yield from (Row(change, old_in, new_in) for change, new_in in parts.items())
+
+
+def _runs(mask: int) -> Iterator[tuple[int, int, int]]:
+    """Each run of set bits: its first, its last, and its own mask."""
+    while mask:
+        lowest = mask & -mask
+        run = mask & ~(mask + lowest)
+        yield lowest.bit_length() - 1, run.bit_length() - 1, run
+        mask ^= run
