@@ -16,8 +16,8 @@ from pullbook.interface.blobs import Blobs
 from pullbook.interface.changes import Change
 from pullbook.interface.layout import COMPILED, Layout, is_left_out, module_name
 from pullbook.interface.packaging_files import Requirements, requirements
-from pullbook.interface.snapshot import Snapshot
-from pullbook.interface.states import Key, Listed, Sort, State, differences
+from pullbook.interface.snapshot import Snapshot, differing
+from pullbook.interface.states import NOT_READ, Key, Listed, Sort, State, differences
 
 _NO_REQUIREMENTS = Requirements((), False, ())
 _PACKAGING = ("pyproject.toml", "setup.cfg", "setup.py")
@@ -52,6 +52,7 @@ def with_commits(change: Change, key: Key, listed: Listed, old: State, steps: Se
         found = differences(key, listed, before, after)
         return any((other.type, other.qualified) == (change.type, change.qualified) for other in found)
 
+    steps = [step for step in steps if not any(map(_is_unread, step.states))]
     direct = [step for step in steps if shows(*step.states)]
     # Failing that, the name was away for a while, and came back changed.
     indirect = (step for step in steps if shows(old, step.states[1]) and not shows(old, step.states[0]))
@@ -85,10 +86,11 @@ class Walk:
                 self._state(key, side.snapshot)
         found: dict[Key, list[Step]] = {key: [] for key in keys}
         for commit, is_gained, is_merge, changed, before, after in self._visits(old_tree):
-            touched = {name for path in changed for name in self._names_for(path)}
-            watchers = {key for name in touched for key in self._watchers.get(name, ())}
-            # A merge is of use only if none of its commits explains it, as when it settled a conflict.
-            watchers = {key for key in watchers if not (is_merge and found[key] and key.sort != "python")}
+            watchers = {
+                key for name in self._touched(changed, before, after) for key in self._watchers.get(name, ())
+            }
+            if is_merge:  # which is of use only where its commits leave something unexplained
+                watchers = {key for key in watchers if not self._is_explained(key, found[key], is_gained)}
             declaring = _Declaring(self, (before, after), changed)
             for key in watchers:
                 if key.sort in ("flag", "variable"):
@@ -104,10 +106,29 @@ class Walk:
     def declaring(self, files: _Files, more: Sequence[str] = ()) -> Snapshot:
         """A commit as far as the watched flags and variables go, and those in some more files."""
         names = self._declaring.union(*map(self._names_for, more))
-        shipped = (name for name in names if name in files.modules and name.partition(".")[0] in self._packages)
+        shipped = (
+            name for name in names if name in files.modules and name.partition(".")[0] in self._packages
+        )
         paths = (path for path in names if path.endswith(COMPILED) and path in files.tree)
         compiled = {path: files.tree[path] for path in sorted(paths) if not is_left_out(path)}
-        return Snapshot(self._layout(files)._replace(shipped=tuple(sorted(shipped)), compiled=compiled), self._blobs)
+        return Snapshot(
+            self._layout(files)._replace(shipped=tuple(sorted(shipped)), compiled=compiled), self._blobs
+        )
+
+    def _is_explained(self, key: Key, steps: Sequence[Step], is_gained: bool) -> bool:
+        """Whether the latest step on a side already reached that side's state."""
+        last = next((step for step in reversed(steps) if step.is_gained == is_gained), None)
+        side = self._new if is_gained else self._old
+        return last is not None and last.states[is_gained] == side.snapshot.state(key)
+
+    def _touched(self, changed: Sequence[str], before: _Files, after: _Files) -> Iterator[str]:
+        for path in changed:
+            yield path
+            if path.endswith(".h"):
+                yield path.rpartition("/")[2]
+            elif (module := self._module_name(path)) and module in self._watchers:
+                versions = (self._snapshot(files, "python").source(module) for files in (before, after))
+                yield from differing(module, *versions)
 
     def _state(self, key: Key, snapshot: Snapshot) -> State:
         """Look a name up, and from here on watch whatever the answer rests on."""
@@ -123,7 +144,7 @@ class Walk:
         return state
 
     def _names_for(self, path: str) -> tuple[str, ...]:
-        return path, self._module_name(path) or (path.rpartition("/")[2] if path.endswith(".h") else path)
+        return path, self._module_name(path) or path
 
     def _visits(
         self, old_tree: Mapping[str, str]
@@ -171,7 +192,9 @@ class Walk:
             layout = self._layout(files)
             if sort == "c":
                 known = {path for side in self._layouts for path in side.headers}
-                headers = {p: blob for p, blob in files.tree.items() if p.endswith(".h") and not is_left_out(p)}
+                headers = {
+                    p: blob for p, blob in files.tree.items() if p.endswith(".h") and not is_left_out(p)
+                }
                 installed = {path: headers[path] for path in sorted(known) if path in headers}
                 layout = layout._replace(headers=installed, other_headers=headers)
             elif sort == "requirement":
@@ -191,6 +214,10 @@ class _Declaring:
         if before.state(key) != after.state(key):
             before, after = self._sides(True)
         return before, after
+
+
+def _is_unread(state: State) -> bool:
+    return state.kind == "unknown" or (state.doubt or "").endswith(NOT_READ)
 
 
 def _importable(path: str, roots: Sequence[str]) -> str | None:

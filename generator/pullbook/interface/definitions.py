@@ -8,6 +8,7 @@ from typing import Literal
 
 from pullbook.interface.facts import UNKNOWN, Definition, Parameter
 from pullbook.interface.syntax import blocks, dotted, keyword, statements_in, strings_in, text_of, written
+from pullbook.text import clean_line
 
 # A name, and what it is bound to; None deletes it.
 Binding = tuple[str, Definition | None]
@@ -52,9 +53,7 @@ def settled(found: Iterable[Binding]) -> dict[str, Definition]:
     for name, new in found:
         if new is None:
             names.pop(name, None)
-        elif (old := names.get(name)) is None or _replaces(name, old, new):
-            names[name] = new
-        elif new.kind == "instance" and old.kind == "hint" and not old.annotation:
+        elif (old := names.get(name)) is None or _replaces(name, old, new) or (new.kind == "instance" and old.kind == "hint" and not old.annotation):
             names[name] = new
     return names
 
@@ -215,7 +214,9 @@ def _function(node: Function, in_class: bool) -> Definition:
     if node.args.kwarg:
         extra += _keys_taken(node, node.args.kwarg.arg)
     known = {parameter.name for parameter in parameters}
-    parameters += [Parameter(n, UNKNOWN, "**") for n in dict.fromkeys(extra) if n.isidentifier() and n not in known]
+    parameters += [
+        Parameter(n, UNKNOWN, "**") for n in dict.fromkeys(extra) if n.isidentifier() and n not in known
+    ]
     return Definition(
         "function",
         parameters=tuple(parameters),
@@ -246,9 +247,8 @@ def _parameters(node: Function) -> list[Parameter]:
 def _keys_taken(node: Function, kwargs: str) -> Iterator[str]:
     for inner in ast.walk(node):
         match inner:
-            case (
-                ast.Call(ast.Attribute(ast.Name(owner), "pop" | "get"), [key, *_])
-                | ast.Subscript(ast.Name(owner), key, ast.Load())
+            case ast.Call(ast.Attribute(ast.Name(owner), "pop" | "get"), [key, *_]) | ast.Subscript(
+                ast.Name(owner), key, ast.Load()
             ) if owner == kwargs:
                 yield text_of(key) or ""
 
@@ -291,7 +291,7 @@ def _marked_deprecated(node: Function | ast.ClassDef) -> str | None:
     docstring = text_of(getattr(node.body[0], "value", None)) or ""
     note = ".. deprecated::" in docstring and _DEPRECATED_NOTE.search(inspect.cleandoc(docstring))
     if note and not re.search(r"parameter|argument", note[1]):
-        return " ".join(f"deprecated {note[1]}".split())[:_LONGEST_WARNING]
+        return clean_line(f"deprecated {note[1]}"[:_LONGEST_WARNING])
     return None
 
 
@@ -299,4 +299,4 @@ def _words(call: ast.expr) -> str:
     arguments = [*call.args, *(item.value for item in call.keywords)] if isinstance(call, ast.Call) else []
     texts = ["".join(text_of(part) or UNKNOWN for part in getattr(a, "values", [a])) for a in arguments]
     longest = " ".join(max(texts, key=len, default="").split())
-    return longest[:_LONGEST_WARNING] if " " in longest else "deprecated"
+    return clean_line(longest[:_LONGEST_WARNING]) if " " in longest else "deprecated"

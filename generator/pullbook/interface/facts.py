@@ -42,6 +42,7 @@ class Flag(NamedTuple):
 class FieldFlags(NamedTuple):
     """A call that may make a flag from each field of a class."""
 
+    maker: str
     source: str
     imported: str | None  # its target, if the function itself imports it
     excluded: frozenset[str]

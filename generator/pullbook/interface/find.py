@@ -44,7 +44,16 @@ def candidates(sought: Sought, snapshots: Sequence[Snapshot]) -> list[Candidate]
         is_indirect = sought.sort != "parameter" and candidate.parameter is not None
         name = candidate.key.qualified
         latest = -candidate.held_in.bit_length()
-        return candidate.rank, is_indirect, is_steady, is_private(name), len(candidate.key.path), latest, len(name), name
+        return (
+            candidate.rank,
+            is_indirect,
+            is_steady,
+            is_private(name),
+            len(candidate.key.path),
+            latest,
+            len(name),
+            name,
+        )
 
     return sorted(found, key=order)
 

@@ -20,12 +20,14 @@ _NOT_SHIPPED = re.compile(
     r"|^(?:test|testing|docs?|benchmarks?|qa|external)/|(?:^|/)(?:test_[^/]*|[^/]*_test|conftest)\.py$",
     re.IGNORECASE,
 )
-_NOT_A_PACKAGE = re.compile(r"tools?|scripts?|tasks|utils|ci|bin|contrib|demos?|samples?|build\w*|\w*tests?|setup")
+_NOT_A_PACKAGE = re.compile(
+    r"tools?|scripts?|tasks|utils|ci|bin|contrib|demos?|samples?|build\w*|\w*tests?|setup"
+)
 _LANGUAGES = {
     **dict.fromkeys(("cc", "cpp", "cxx", "hpp"), "C++"),
     **dict.fromkeys(("cu", "cuh"), "CUDA"),
     **dict.fromkeys(("pyx", "pxd"), "Cython"),
-    **{"c": "C", "go": "Go", "java": "Java", "js": "JavaScript", "rs": "Rust", "ts": "TypeScript"},
+    "c": "C", "go": "Go", "java": "Java", "js": "JavaScript", "rs": "Rust", "ts": "TypeScript",
 }
 _SOURCE_FOLDERS = ("src", "lib", "python")
 _PACKAGING = ("pyproject.toml", "setup.py", "setup.cfg")

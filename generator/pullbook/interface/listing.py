@@ -72,7 +72,11 @@ def python_names(
     for key, found, evidence in sorted(homes.values(), key=lambda home: home[2] is not None):
         _add(listing, resolver, homes, key, found, evidence)
     for key, listed in list(listing.items()):  # a module is as public as its names
-        if listed.evidence and len(key.path) == 1 and not listing[module := Key("python", key.scope, ())].evidence:
+        if (
+            listed.evidence
+            and len(key.path) == 1
+            and not listing[module := Key("python", key.scope, ())].evidence
+        ):
             listing[module] = Listed(listed.evidence)
     return listing
 
@@ -102,15 +106,23 @@ def _offers(resolver: Resolver, name: str, file: str, module: Module) -> Iterato
         bound = resolver.bound(name, word)
         if not isinstance(bound, Found) or not bound.path or bound.definition.kind == "incidental":
             continue
-        kind, is_marked = bound.definition.kind, is_listed or bound.definition.annotation in ("exported", "tested")
+        kind, is_marked = (
+            bound.definition.kind,
+            is_listed or bound.definition.annotation in ("exported", "tested"),
+        )
         is_brought = kind in ("import", "served") or bound.module != name
         if is_brought and not (is_marked or is_package):
             continue
         found = resolver.follow(bound)
-        is_own = f"{found.module}.".startswith(f"{name}.") and found.definition.kind not in ("import", "served")
+        is_own = f"{found.module}.".startswith(f"{name}.") and found.definition.kind not in (
+            "import",
+            "served",
+        )
         if not found.path or (is_brought and not (is_marked or is_own)):
             continue
         is_gathered = is_package and (module.exports is None or module.has_more_exports)
+        if bound.module != name and not resolver.is_listed(bound):
+            is_gathered = False  # `import *` takes whatever a module without `__all__` happens to have
         is_exported = is_marked or (is_gathered and (is_brought or kind in ("class", "function")))
         yield _Offer(Key("python", name, (word,)), found if len(found.path) == 1 else bound, is_exported)
 

@@ -22,10 +22,12 @@ _TOP_LEVEL = re.compile(r"\n\n(?=def |class |async def |@)")
 _METHOD = re.compile(r"\n\n(?=    (?:def |async def |@))")
 _MAKES_NAMES = re.compile(
     r"(?:globals|^locals|^vars)\(\)(?:\[.*\] *=[^=]|\.update|\.setdefault)|= *globals\(\)$|[(, ]globals\(\)\)"
-    r"|setattr\(\s*(?:sys\.modules|\w*mod)|^ {0,4}exec\(|__dict__\.update\(.*\bmod",
+    r"|setattr\(\s*(?:sys\.modules|_?(?:this|current)_?mod)|^ {0,4}exec\(|\]\.__dict__\.update",
     re.MULTILINE,
 )
-_MAKES_MODULES = re.compile(r"sys\.modules(?:\[.*\] *=[^=]|\.update|\.setdefault)|sys\.meta_path|__path__ *[=.]")
+_MAKES_MODULES = re.compile(
+    r"sys\.modules(?:\[.*\] *=[^=]|\.update|\.setdefault)|sys\.meta_path|__path__ *[=.]"
+)
 _REPLACES_ITSELF = re.compile(r"sys\.modules\[__name__\](?:\.__class__)? *=[^=]")
 _RECENT_PIECES = 30_000
 
@@ -57,7 +59,8 @@ def _whole(source: str) -> _Piece:
     try:
         return _read(source, parse(source))
     except SyntaxError:
-        return _read(source, parse(in_our_syntax(source)))
+        source = in_our_syntax(source)
+        return _read(source, parse(source))
 
 
 @lru_cache(_RECENT_PIECES)
@@ -88,7 +91,7 @@ def _class_piece(head: str, methods: list[str]) -> _Piece | None:
 @lru_cache(_RECENT_PIECES // 10)
 def _class_start(source: str) -> tuple[ast.ClassDef, list[Binding], Options] | None:
     node, *others = parse(f"{source}\n    pass")
-    if others or not isinstance(node, ast.ClassDef):
+    if others or not isinstance(node, ast.ClassDef) or node.body[-1].col_offset != len("    "):
         return None
     start = node, list(bindings(node.body, in_class=True)), python_options(source, [node])
     del node.body[1:]  # all but its docstring has been read
@@ -98,7 +101,8 @@ def _class_start(source: str) -> tuple[ast.ClassDef, list[Binding], Options] | N
 @lru_cache(_RECENT_PIECES)
 def _method(source: str) -> tuple[list[Binding], Options, _Piece | None]:
     """What a part of a class binds, its options, and any statements that follow the class."""
-    statements = parse(f"class _:\n{source}")
+    source = f"class _:\n{source}"
+    statements = parse(source)
     members = list(bindings(next(blocks(statements[0])), in_class=True))
     return members, python_options(source, statements), _read("", statements[1:]) if statements[1:] else None
 
@@ -199,9 +203,9 @@ def _module(source: str, pieces: list[_Piece]) -> Module:
     _add_late_members(names)
     exports = [name for piece in pieces for name in piece.exports]
     doubt = None
-    if "__getattr__" in names or ("sys.modules" in source and _REPLACES_ITSELF.search(source)):
+    if "__getattr__" in names or _has_line(source, _REPLACES_ITSELF, "sys.modules"):
         doubt = _add_served(names, pieces)
-    if any(word in source for word in ("s()", "setattr(", "exec(")) and _MAKES_NAMES.search(source):
+    if _has_line(source, _MAKES_NAMES, "globals()", "locals()", "vars()", "setattr(", "exec(", "__dict__.up"):
         doubt = "the module makes names at run time"
     return Module(
         {name: found for name, found in names.items() if found.kind != "hint"},
@@ -210,9 +214,20 @@ def _module(source: str, pieces: list[_Piece]) -> Module:
         has_more_exports=None in exports or not exports,
         deprecated=next((piece.deprecated for piece in pieces if piece.deprecated), None),
         doubt=doubt,
-        makes_modules=("sys.m" in source or "__path__" in source) and bool(_MAKES_MODULES.search(source)),
+        makes_modules=_has_line(source, _MAKES_MODULES, "sys.m", "__path__"),
         options=joined(piece.options for piece in pieces),
     )
+
+
+def _has_line(source: str, pattern: re.Pattern[str], *words: str) -> bool:
+    """Whether a pattern is on a line with one of the words, which are far quicker to look for."""
+    for word in words:
+        end = 0
+        while (found := source.find(word, end)) >= 0:
+            end = source.find("\n", found) % (len(source) + 1)
+            if pattern.search(source[max(source.rfind("\n", 0, found) + 1, found - 200) : found + 200]):
+                return True
+    return False
 
 
 def _add_late_members(names: dict[str, Definition]) -> None:

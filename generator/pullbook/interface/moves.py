@@ -1,5 +1,6 @@
 """Where a removed name went."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -10,14 +11,17 @@ from pullbook.interface.commits import Step
 from pullbook.interface.snapshot import Snapshot
 from pullbook.interface.states import Key, Listed, State
 
-_ALIKE = 0.7  # of two names, for a rename; half of it is enough if their parameters are the same
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+")
+_ALIKE = 0.85  # the share of their letters that makes two names alike
 _MOST_CANDIDATES = 200
 
 
 class Moves:
     """Matches what the old side lost with what the new side gained."""
 
-    def __init__(self, old: Snapshot, new: Snapshot, listing: Mapping[Key, Listed], added: Iterable[Key]) -> None:
+    def __init__(
+        self, old: Snapshot, new: Snapshot, listing: Mapping[Key, Listed], added: Iterable[Key]
+    ) -> None:
         self._old, self._new = old, new
         self._by_path: defaultdict[tuple[str, ...], list[Key]] = defaultdict(list)
         self._by_owner: defaultdict[tuple[str, ...], list[Key]] = defaultdict(list)
@@ -36,7 +40,7 @@ class Moves:
         elif change.type in ("removed", "flag_removed", "env_removed"):
             if moved := self._moved(key, made):
                 return replace(change, moved_to=moved.qualified)
-            if made and (other := self._renamed(key, made[-1])):
+            if made and change.certain and not change.under and (other := self._renamed(key, made[-1])):
                 return replace(change, moved_to=other.qualified, is_renamed=True)
         return change
 
@@ -60,11 +64,11 @@ class Moves:
         was = step.states[0]
         scored = []
         for other in self._by_owner.get(_owner(key), ())[:_MOST_CANDIDATES]:
-            if (likeness := _likeness(key.name, other.name)) >= _ALIKE / 2 and _appears(other, step):
+            is_alike = _are_alike(key.name, other.name)
+            if (is_alike or len(_names(was)) > 2) and _appears(other, step):
                 now = step.snapshots[1].state(other)
-                has_same_shape = len(was.parameters or ()) > 1 and _names(was) == _names(now)
-                if now.kind == was.kind and (likeness >= _ALIKE or has_same_shape):
-                    scored.append((likeness + has_same_shape, other))
+                if now.kind == was.kind and (is_alike or _overlap(was, now) >= _ALIKE):
+                    scored.append((_likeness(key.name, other.name) + _overlap(was, now), other))
         return max(scored, key=lambda item: item[0])[1] if scored else None
 
 
@@ -80,8 +84,13 @@ def _is_same(key: Key, other: Key, was: State, now: State, made: Sequence[Step])
     """Two things of one name are the same if one commit swapped them, or if they take much the same."""
     if any(_appears(other, step) for step in made):
         return True
-    before, after = set(_names(was)), set(_names(now))
-    return len(before & after) * 2 > max(len(before | after), 2) or (was.kind == "class" and len(key.name) > 10)
+    return _overlap(was, now) > 0.5 or len(_words(key.name)) > 2
+
+
+def _overlap(old: State, new: State) -> float:
+    """The share of their parameters that two functions have in common. One or two prove little."""
+    before, after = set(_names(old)), set(_names(new))
+    return len(before & after) / max(len(before | after), 3)
 
 
 def _renamed_parameter(name: str, old: State, new: State) -> str | None:
@@ -90,7 +99,7 @@ def _renamed_parameter(name: str, old: State, new: State) -> str | None:
     if name not in before or not added:
         return None
     closest = max(added, key=lambda other: _likeness(name, other))
-    if _likeness(name, closest) >= _ALIKE:
+    if _are_alike(name, closest):
         return closest
     is_swapped = len(before) == len(after) and len(added) == 1 and before.index(name) == after.index(added[0])
     return added[0] if is_swapped else None
@@ -100,9 +109,22 @@ def _names(state: State) -> list[str]:
     return [p.name for p in state.parameters or () if p.kind != "**"]
 
 
+def _are_alike(old: str, new: str) -> bool:
+    """Whether two names differ in a few letters, in one word of several, or by words at one end."""
+    short, long = sorted((_words(old), _words(new)), key=len)
+    if len(short) == len(long) > 2 and sum(a != b for a, b in zip(short, long, strict=True)) == 1:
+        return True
+    is_part = len(short) > 1 and short in (long[: len(short)], long[-len(short) :])
+    return is_part or sorted(short) == sorted(long) or _likeness(old, new) >= _ALIKE
+
+
 def _likeness(old: str, new: str) -> float:
-    """How alike two names are, from 0 to 1. A long start that they share, as flags do, counts for little."""
-    before, after = (name.lower().replace("-", "_").strip("_").split("_") for name in (old, new))
+    """From 0 to 1. A long start that two names share, as flags do, counts for little."""
+    before, after = _words(old), _words(new)
     while len(before) > 2 and len(after) > 2 and before[0] == after[0]:
         del before[0], after[0]
     return SequenceMatcher(None, "".join(before), "".join(after)).ratio()
+
+
+def _words(name: str) -> list[str]:
+    return [word.lower() for word in _WORD.findall(name)]

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from itertools import chain
 from typing import Any
@@ -13,8 +14,20 @@ NO_OPTIONS = Options()
 
 _FLAG = re.compile(r"--?[A-Za-z0-9][\w.-]*")
 _VARIABLE = re.compile(r"[A-Z][A-Z0-9_]{2,}")
-_QUOTED = re.compile(r"""["'](--[A-Za-z][\w.-]*|[A-Z][A-Z0-9]*_[A-Z0-9_]+)["'=]""")
-_WORTH_A_WALK = re.compile(r"environ|env\w*\(|envvar|add_arg|[oO]ption\(|Argument\w+\(|Parser\(|tyro|parsing")
+_QUOTED = re.compile(r"""["'](--[A-Za-z][\w.-]*|disable|[A-Z][A-Z0-9]*_[A-Z0-9_]+)["'=]""")
+_WORTH_A_WALK = (
+    "environ",
+    "env(",
+    "env_",
+    "envvar",
+    "add_arg",
+    "ption(",
+    "Argument",
+    "Parser(",
+    "tyro.",
+    "parsing.",
+)
+_TELLING = re.compile("|".join(map(re.escape, _WORTH_A_WALK)))
 _DECLARES_FLAG = {"add_argument", "add_option", "addoption", "option", "Option"}
 # ArgumentGroupFactory(Config), HfArgumentParser((A, B)), tyro.cli(Config), parser.add_arguments(Config)
 _MAKES_FLAGS = re.compile(r"Argument\w+$|Parser$|^tyro\.cli$|add_\w*arg\w*s$|^simple_parsing\.parse$")
@@ -31,8 +44,8 @@ _FEWEST_FIXED_LETTERS = 4
 def python_options(source: str, statements: list[ast.stmt]) -> Options:
     """The options in some statements, whose text is `source`."""
     found: dict[str, list[Any]] = {field: [] for field in Options._fields}
-    if _WORTH_A_WALK.search(source):
-        nodes = [node for statement in statements for node in ast.walk(statement)]
+    if any(word in source for word in _WORTH_A_WALK):
+        nodes = _nodes_near_words(source, statements)
         for node in nodes:
             if isinstance(node, ast.Call):
                 _read_call(node, nodes, found)
@@ -59,6 +72,25 @@ def joined(parts: Iterable[Options]) -> Options:
     return Options._make(tuple(chain.from_iterable(column)) for column in zip(*some, strict=True))
 
 
+def _nodes_near_words(source: str, statements: list[ast.stmt]) -> list[ast.AST]:
+    """The nodes of the statements that may read an option. Walking them all would take longer than parsing."""
+    lines = [n for n, line in enumerate(source.split("\n"), 1) if _TELLING.search(line)]
+    nodes: list[ast.AST] = []
+    pending: list[ast.AST] = list(statements)
+    while pending:
+        node = pending.pop()
+        start, end = getattr(node, "lineno", 0), getattr(node, "end_lineno", None) or len(source)
+        if isinstance(node, ast.Constant):
+            continue
+        start = min([start, *(decorator.lineno for decorator in getattr(node, "decorator_list", ()))])
+        if isinstance(node, ast.Assign | ast.ImportFrom):
+            nodes.append(node)
+        if bisect_left(lines, start) < bisect_right(lines, end):
+            nodes += [node] if isinstance(node, ast.expr) else []
+            pending += ast.iter_child_nodes(node)
+    return nodes[::-1]
+
+
 def _read_call(call: ast.Call, nodes: list[ast.AST], found: dict[str, list[Any]]) -> None:
     callee = dotted(call.func)
     if getattr(call.func, "attr", callee) in _DECLARES_FLAG:
@@ -76,7 +108,9 @@ def _read_call(call: ast.Call, nodes: list[ast.AST], found: dict[str, list[Any]]
             for alias in node.names
         }
         names = filter(None, map(dotted, sources))
-        found["field_flags"] += [FieldFlags(name, imports.get(name), excluded, is_sure) for name in names]
+        found["field_flags"] += [
+            FieldFlags(callee, name, imports.get(name), excluded, is_sure) for name in names
+        ]
 
 
 def _declared_flags(call: ast.Call) -> list[Flag]:

@@ -87,7 +87,9 @@ class Interface:
             return None
         keys = {name: key for name in names if (key := python_key(name, snapshots[:1]))}
         listing = {key[:3]: listed.evidence for key, listed in self._listing(snapshots[0]).items()}
-        found = self._explained(old, new, {key: Listed(listing.get(key[:3]), "used") for key in keys.values()})
+        found = self._explained(
+            old, new, {key: Listed(listing.get(key[:3]), "used") for key in keys.values()}
+        )
         return {name: tuple(found[key]) for name, key in keys.items() if key in found}
 
     @without_collection()

@@ -1,20 +1,26 @@
 """What a Python name leads to at one commit, through imports, aliases and base classes."""
 
 import builtins
-from collections.abc import Iterator, Mapping
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
+from importlib import import_module
+from typing import NamedTuple, Protocol, TypeVar
 
 from pullbook.interface.definitions import ANY_NAME
 from pullbook.interface.facts import UNKNOWN, Definition, Module, Parameter
 from pullbook.interface.layout import parents
-from pullbook.interface.states import ABSENT, UNREAD, Key, State
+from pullbook.interface.states import ABSENT, MAY_BE_INHERITED, UNREAD, Key, State
+
+Value = TypeVar("Value")
 
 _MOST_STEPS = 25  # along imports or base classes, which may go round in a circle
 _MOST_BASES = 60
+_MOST_STARS = 200
 _MODULE = Definition("import")
 _DATACLASS = {"dataclass", "define", "frozen", "mutable", "s", "attrs"}
 _HAS_FIELDS = ("NamedTuple", "BaseModel", "BaseSettings", "TypedDict", "Struct", "PyTreeNode", "linen.Module")
-_PLAIN_BASES = {"ABC", "Generic", "Protocol", "Enum", "IntEnum", "StrEnum", "NamedTuple", "TypedDict"}
+# Parts of the standard library whose classes can be asked what they have.
+_STANDARD = {"abc", "argparse", "collections", "collections.abc", "contextlib", "enum", "http.client", "io"}
+_STANDARD |= {"json", "logging", "queue", "threading", "typing"}
 _PLAIN_DECORATORS = {"staticmethod", "classmethod", "final", "total_ordering", "runtime_checkable"}
 # The most common base class from outside, in the projects that Pullbook is made for.
 _TORCH_MODULE = frozenset(
@@ -35,6 +41,12 @@ class Sources(Protocol):
     def source(self, module: str) -> Source | None:
         """A module of the project, or None if it has none of that name."""
 
+    def note(self, module: str, name: str) -> None:
+        """Note that an answer rests on what a module binds a name to."""
+
+    def once(self, question: Hashable, answer: Callable[[], Value]) -> Value:
+        """An answer, which is worked out only the first time."""
+
 
 class Found(NamedTuple):
     """A definition, and where it is. What is outside the project is an import whose value names it."""
@@ -49,7 +61,7 @@ class Resolver:
     """Answers with a `Found`, or with the `State` of a name that is absent or unknown."""
 
     def __init__(self, sources: Sources) -> None:
-        self._source = sources.source
+        self._source, self._once, self._note = sources.source, sources.once, sources.note
 
     def state(self, key: Key) -> State:
         """What the commit says of a Python name."""
@@ -60,27 +72,38 @@ class Resolver:
                 return state._replace(under=home.under or key.home.qualified)
         return state
 
-    def bound(self, module: str, name: str, steps: int = 0) -> Found | State:
+    def bound(self, module: str, name: str, seen: set[str] | None = None) -> Found | State:
         """What a module binds a name to, before any import is followed."""
         source = self._source(module)
-        if source is None or source.module is None or steps > _MOST_STEPS:
+        if source is None or source.module is None or len(seen or ()) > _MOST_STARS:
             return UNREAD
+        self._note(module, name)
         if name in source.module.names:
             return Found(module, (name,), source.path, source.module.names[name])
         if inner := self._source(f"{module}.{name}"):
             return Found(f"{module}.{name}", (), inner.path, _MODULE)
         result = State("absent", doubt=source.module.doubt)
+        seen = seen or {module}
         for star in source.module.stars:
             target = self.absolute(star, module, source.path).rstrip(".")
             other = self._source(target)
+            self._note(target, ANY_NAME)
             if other is None:
                 result = result._replace(doubt=f"`from {target} import *` may bring it")
-            elif other.module is None or is_starred(name, other.module):
-                found = self.bound(target, name, steps + _MOST_STEPS // 5)
+            elif target not in seen and (other.module is None or is_starred(name, other.module)):
+                seen.add(target)
+                found = self.bound(target, name, seen)
                 if isinstance(found, Found) or found.kind == "unknown":
                     return found
                 result = found if found.doubt else result
         return result
+
+    def is_listed(self, found: Found) -> bool:
+        """Whether a name is in its own module's `__all__`, or that module is private, and so has no other use."""
+        source = self._source(found.module)
+        return "._" in found.module or bool(
+            source and source.module and found.path[0] in (source.module.exports or ())
+        )
 
     def starred(self, module: str) -> list[str]:
         """The names that a module's `from x import *` may bring from the project's other modules."""
@@ -90,7 +113,9 @@ class Resolver:
             source = self._source(current)
             if source and source.module:
                 names += [name for name in source.module.names if is_starred(name, source.module)]
-                targets = (self.absolute(star, current, source.path).rstrip(".") for star in source.module.stars)
+                targets = (
+                    self.absolute(star, current, source.path).rstrip(".") for star in source.module.stars
+                )
                 modules += [target for target in targets if target not in modules]
         return names
 
@@ -119,6 +144,7 @@ class Resolver:
         if source is None:
             return UNREAD
         own = source.module.names.get(rest[0]) if source.module and rest else None
+        self._note(module, rest[0] if rest else "")
         if own and own.kind == "import" and self.absolute(own.value or "", module, source.path) == dotted:
             inner = self._source(dotted)  # `from . import name`, in the package itself
             return Found(dotted, (), inner.path, _MODULE) if inner else UNREAD
@@ -155,10 +181,12 @@ class Resolver:
                     inside.append(target)
                 else:
                     is_import = isinstance(target, Found) and target.definition.kind == "import"
-                    outside.append((isinstance(target, Found) and is_import and target.definition.value) or base)
+                    outside.append(
+                        (isinstance(target, Found) and is_import and target.definition.value) or base
+                    )
             pending += inside[::-1]
             steps += any(other[:2] == base[:2] for other in classes for base in inside)
-        return classes, outside
+        return classes, [*outside, UNKNOWN] if pending else outside
 
     def fields(self, classes: list[Found], outside: list[str]) -> dict[str, tuple[Found, Definition]] | None:
         """The fields of a dataclass or the like, each with the class that declares it. Otherwise None."""
@@ -212,13 +240,13 @@ class Resolver:
                 return found._replace(path=(*found.path, name), definition=member)
         doubt = next(_hidden_members(classes), None)
         for base in outside:
-            is_torch = base.startswith("torch.nn.") and base.endswith(".Module")
-            if (is_torch and name in _TORCH_MODULE) or hasattr(getattr(builtins, base, object), name):
-                return UNREAD
-            if self._source(base.lstrip(".").partition(".")[0]) or base.startswith("."):
+            if (members := _known_members(base)) is not None:
+                if name in members:
+                    return UNREAD
+            elif base.startswith(".") or self._source(base.partition(".")[0]):
                 doubt = f"its base {base} could not be read"
-            elif not (is_torch or hasattr(builtins, base) or base.rpartition(".")[2] in _PLAIN_BASES):
-                doubt = doubt or f"it may be inherited from {base}"
+            else:
+                doubt = doubt or f"{MAY_BE_INHERITED} {base}"
         return State("absent", doubt=doubt)
 
     def _state(self, module: str, path: tuple[str, ...]) -> State:
@@ -235,6 +263,8 @@ class Resolver:
                 is_inner = index < len(path) - 1 and bound.kind == "absent"
                 return bound._replace(under=".".join([module, *path[: index + 1]])) if is_inner else bound
             found = self.follow(bound)
+        if owner.path and bound.definition.kind == "attribute" and found.definition.kind != "function":
+            found = bound  # a class that an attribute holds has its own name
         state = self._described(found, owner)
         if bound.definition.is_conditional:
             state = state._replace(doubt="it was defined only under a condition")
@@ -264,38 +294,48 @@ class Resolver:
             is_command = any(name.endswith(("command", "group")) for name in definition.decorators)
             doubt = "it overrode an inherited method" if definition.is_override else None
             return state._replace(parameters=None if is_command else self._parameters(found), doubt=doubt)
-        if owner.path and definition.annotation and found.path[-1] in (self.fields(*self.lineage(owner)) or ()):
+        fields = self._fields_of(owner) if owner.path else None
+        if fields and found.path[-1] in fields:
             return state._replace(kind="field", default=self.constant(definition.value, found))
         if definition.kind in ("instance", "hint"):
-            constructor = owner.path and self._with_constructor(state, owner).parameters
-            if any(parameter.name == found.path[-1] for parameter in constructor or ()):
-                state = state._replace(kind="argument")
-            else:
-                state = state._replace(kind="instance")
-            return state._replace(doubt="an instance's attribute can be set from anywhere")
+            state = state._replace(kind="instance", doubt="an instance's attribute can be set from anywhere")
+        if fields is not None:
+            taken = self._with_constructor(state, owner).parameters
+            if taken is not None and not any(p.name == found.path[-1] or p.kind == "**" for p in taken):
+                return state._replace(is_refused=True)
         return state if found.path else state._replace(kind="module")
+
+    def _fields_of(self, owner: Found) -> dict[str, tuple[Found, Definition]] | None:
+        return self._once(("fields", *owner[:2]), lambda: self.fields(*self.lineage(owner)))
 
     def _parameters(self, function: Found) -> tuple[Parameter, ...]:
         return tuple(
-            p._replace(default=self.constant(p.default, function)) if p.default and p.default[-1].isupper() else p
+            p._replace(default=self.constant(p.default, function))
+            if p.default and p.default[-1].isupper()
+            else p
             for p in function.definition.parameters or ()
         )
 
     def _with_constructor(self, state: State, found: Found) -> State:
+        parameters, is_inherited = self._once(("constructor", *found[:2]), lambda: self._constructors(found))
+        return state._replace(parameters=parameters, inherits_constructor=is_inherited)
+
+    def _constructors(self, found: Found) -> tuple[tuple[Parameter, ...] | None, bool]:
         classes, outside = self.lineage(found)
         parameters: tuple[Parameter, ...] | None = None
+        is_inherited = False
         for index, current in enumerate(classes):
             own = self._constructor(current, classes[index:], outside, is_first=index == 0)
             if own is None:
                 continue
             if parameters is None:
-                parameters, state = own, state._replace(inherits_constructor=index > 0)
+                parameters, is_inherited = own, index > 0
             else:  # what `**kwargs` may be passed on to
                 known = {parameter.name for parameter in parameters}
                 parameters += tuple(Parameter(p.name, UNKNOWN, "**") for p in own if p.name not in known)
             if not any(parameter.name.startswith("**") for parameter in own):
                 break
-        return state._replace(parameters=parameters)
+        return parameters, is_inherited
 
     def _constructor(
         self, found: Found, classes: list[Found], outside: list[str], is_first: bool
@@ -304,10 +344,16 @@ class Resolver:
         if (written := members.get("__init__") or members.get("__new__")) and written.kind == "function":
             return self._parameters(found._replace(definition=written))
         fields = self.fields(classes, outside)
-        if fields is None or not (_is_dataclass(found.definition) or any(f[0] is found for f in fields.values())):
+        if fields is None or not (
+            _is_dataclass(found.definition) or any(f[0] is found for f in fields.values())
+        ):
             return None
         return tuple(
-            Parameter(name, self.constant(field.value, owner), "field" if owner is found and is_first else "inherited field")
+            Parameter(
+                name,
+                self.constant(field.value, owner),
+                "field" if owner is found and is_first else "inherited field",
+            )
             for name, (owner, field) in fields.items()
         )
 
@@ -321,6 +367,17 @@ def is_starred(name: str, module: Module) -> bool:
 
 def _members(found: Found) -> Mapping[str, Definition]:
     return found.definition.members or {}
+
+
+def _known_members(base: str) -> Collection[str] | None:
+    """What a base class from outside the project has, if that is known."""
+    module, _, name = base.replace("typing_extensions.", "typing.").rpartition(".")
+    if module.startswith("torch.nn") and name == "Module":
+        return _TORCH_MODULE
+    if name == "NamedTuple":
+        return dir(tuple)
+    library = import_module(module) if module in _STANDARD else None if module else builtins
+    return dir(getattr(library, name)) if library and hasattr(library, name) else None
 
 
 def _is_dataclass(definition: Definition) -> bool:

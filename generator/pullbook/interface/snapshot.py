@@ -1,21 +1,28 @@
 """One commit's interface: the names that it offers, and what it says of any name."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from fnmatch import fnmatchcase
 from functools import cached_property
-from typing import NamedTuple
+from itertools import chain, islice
+from typing import Any, NamedTuple, TypeVar
 
 from packaging.utils import canonicalize_name
 
 from pullbook.interface.blobs import Blobs, Reading
 from pullbook.interface.changes import Unread
+from pullbook.interface.definitions import ANY_NAME
 from pullbook.interface.facts import Definition, Module, Options, Parameter
 from pullbook.interface.headers import Header
 from pullbook.interface.layout import Layout
 from pullbook.interface.listing import python_names
 from pullbook.interface.resolver import Found, Resolver, Source
-from pullbook.interface.states import ABSENT, UNREAD, Key, Listed, State
+from pullbook.interface.states import ABSENT, NOT_READ, UNREAD, Key, Listed, State
 
+Value = TypeVar("Value")
+
+_CLASS_NAME = re.compile(r"(?:\w+\.)*[A-Z]\w*")
+_MOST_FLAGS = 5000  # from one class, whose fields may be classes in turn
 _EMPTY_PACKAGE = Source("", Module({}))
 _NOWHERE = Definition("import")
 # Variables that belong to the system or to a launcher. A project that stops reading one breaks nobody.
@@ -33,12 +40,13 @@ class Declared(NamedTuple):
 
 
 class Snapshot:
-    """Files are read as they are needed. `consulted` gathers the modules that answers rest on."""
+    """Files are read as they are needed. `consulted` gathers what answers rest on: `module`, `module:name`, `file.h`."""
 
     def __init__(self, layout: Layout, blobs: Blobs) -> None:
         self.layout, self._blobs = layout, blobs
         self.consulted: set[str] = set()
         self._sources: dict[str, Source | None] = {}
+        self._answers: dict[Hashable, tuple[Any, set[str]]] = {}
 
     @property
     def resolver(self) -> Resolver:
@@ -50,6 +58,26 @@ class Snapshot:
         if module not in self._sources:
             self._sources[module] = self._source(module)
         return self._sources[module]
+
+    def note(self, module: str, name: str) -> None:
+        """Note that an answer rests on what a module binds a name to."""
+        self.consulted.add(f"{module}:{name}")
+
+    def once(self, question: Hashable, answer: Callable[[], Value]) -> Value:
+        """An answer, which is worked out only the first time. What it rests on is noted each time."""
+        if question not in self._answers:
+            outer, self.consulted = self.consulted, set()
+            self._answers[question] = answer(), self.consulted
+            self.consulted = outer
+        value: Value
+        value, consulted = self._answers[question]
+        self.consulted |= consulted
+        return value
+
+    def forget(self) -> None:
+        """Free the memory of what can be worked out again."""
+        self._answers.clear()
+        self._sources.clear()
 
     def header(self, blob: str) -> Header | None:
         """What a header declares, or None if it was not read."""
@@ -132,12 +160,17 @@ class Snapshot:
             if value[:1] == "'" and value[1:-1].isidentifier() and value.isupper():
                 found.states[Key("variable", "", (value[1:-1],))] = State("variable", place.file)
         for call in options.field_flags:
-            self.consulted = {place.module}
+            self.consulted = {place.module, place.file}
             if call.imported:
                 owner = resolver.locate(resolver.absolute(call.imported, place.module, place.file))
             else:
                 owner = resolver.evaluate(call.source, place)
-            flags = dict(_field_flags(resolver, owner, call.excluded))
+            maker = resolver.evaluate(call.maker, place)
+            source = self.source(maker.module) if isinstance(maker, Found) else None
+            # The project's own maker may switch a field off with `--disable-x`, beside the usual `--no-x`.
+            is_disabling = source and source.module and "disable" in source.module.options.quoted
+            negations = ("no", "disable") if is_disabling else ("no",)
+            flags = dict(islice(_field_flags(resolver, owner, call.excluded, negations), _MOST_FLAGS))
             if not flags and call.is_sure:
                 found.hints.update(self._all_fields(place.file))
             consulted = frozenset(self.consulted)
@@ -150,7 +183,9 @@ class Snapshot:
         classes = (found for _, module in self._modules.values() for found in module.names.values())
         reason = f"{file} makes flags from a class that could not be followed"
         for members in (found.members for found in classes if found.members and found.decorators):
-            yield from ((_plain(f"--{name}"), reason) for name, member in members.items() if member.annotation)
+            yield from (
+                (_plain(f"--{name}"), reason) for name, member in members.items() if member.annotation
+            )
 
     def _undeclared(self, key: Key) -> State:
         found, name = self.declared, key.name
@@ -160,7 +195,7 @@ class Snapshot:
                 doubt = doubt or f"{file} builds names like {glob}"
         kinds = (".py",) if key.sort == "flag" else ("",)
         if not doubt and (files := sorted(file for file, _ in self._failed if file.endswith(kinds))):
-            doubt = f"{files[0]} was not read"
+            doubt = f"{files[0]} {NOT_READ}"
         return State("absent", doubt=doubt)
 
     @cached_property
@@ -208,6 +243,25 @@ class Snapshot:
         return State("requirement", lines[0].file, default=specifiers, lines=lines)
 
 
+def differing(module: str, old: Source | None, new: Source | None) -> Iterator[str]:
+    """What answers may rest on that differs between two versions of a module, as `consulted` names it."""
+    if not (old and new and old.module and new.module and old.path == new.path):
+        yield module
+        return
+    before, after = old.module, new.module
+    if any(
+        getattr(before, fact) != getattr(after, fact)
+        for fact in ("stars", "deprecated", "doubt", "makes_modules")
+    ):
+        yield module
+    if (before.exports, before.has_more_exports) != (after.exports, after.has_more_exports):
+        yield f"{module}:{ANY_NAME}"
+    for name in before.names.keys() | after.names.keys():
+        was, now = before.names.get(name), after.names.get(name)
+        if was is not now and was != now:
+            yield f"{module}:{name}"
+
+
 def _declaration(header: Header, path: str, name: str) -> State | None:
     functions = [function for function in header.functions if function.name == name]
     if not functions:
@@ -238,7 +292,11 @@ def _add_literal(found: Declared, path: str, options: Options) -> None:
 
 
 def _field_flags(
-    resolver: Resolver, owner: Found | State, excluded: frozenset[str], prefix: str = ""
+    resolver: Resolver,
+    owner: Found | State,
+    excluded: frozenset[str],
+    negations: tuple[str, ...],
+    prefix: str = "",
 ) -> Iterator[tuple[str, State]]:
     if not isinstance(owner, Found) or owner.definition.kind != "class" or prefix.count(".") > 3:
         return
@@ -247,14 +305,17 @@ def _field_flags(
         if name in excluded or name.startswith("_"):
             continue
         flag = name.replace("_", "-")
-        inner = resolver.evaluate(field.annotation or "", place._replace(path=(*place.path, name)))
-        if nested := list(_field_flags(resolver, inner, frozenset(), f"{prefix}{flag}.")):
-            yield from nested
-            continue
-        is_switch = field.value in ("True", "False") or "bool" in (field.annotation or "")
+        if _CLASS_NAME.fullmatch(annotation := field.annotation or ""):
+            inner = resolver.evaluate(annotation, place._replace(path=(*place.path, name)))
+            nested = _field_flags(resolver, inner, frozenset(), negations, f"{prefix}{flag}.")
+            if first := next(nested, None):
+                yield from chain([first], nested)
+                continue
+        is_switch = field.value in ("True", "False") or "bool" in annotation
         default = None if is_switch else resolver.constant(field.flag_default or field.value, place)
-        own = f"--{prefix}no-{flag}" if field.value == "True" else f"--{prefix}{flag}"
-        yield from ((spelling, State("flag", place.file, default=default)) for spelling in field.flags or [own])
+        own = [f"{word}-{flag}" for word in negations] if field.value == "True" else [flag]
+        for spelling in field.flags or [f"--{prefix}{word}" for word in own]:
+            yield spelling, State("flag", place.file, default=default)
 
 
 def _plain(flag: str) -> str:

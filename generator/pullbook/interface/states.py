@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from pullbook.interface.changes import Change, ChangeType
@@ -11,7 +12,11 @@ from pullbook.interface.packaging_files import Requirement, is_raised
 
 Sort = Literal["python", "flag", "variable", "c", "requirement"]
 
+NOT_READ = "was not read"
+MAY_BE_INHERITED = "it may be inherited from"
+
 _REMOVAL: dict[Sort, ChangeType] = {"flag": "flag_removed", "variable": "env_removed"}
+_NOTHING = {"None", "False", "''", "[]", "{}", "()"}
 _FIELDS = ("field", "inherited field")
 
 
@@ -43,6 +48,7 @@ class State(NamedTuple):
     doubt: str | None = None  # why its being there, or not there, is only probable
     under: str | None = None  # what it is absent, or deprecated, together with
     inherits_constructor: bool = False
+    is_refused: bool = False  # an attribute of a dataclass that its constructor does not take
     lines: tuple[Requirement, ...] = ()
 
     @property
@@ -90,14 +96,18 @@ class _Pair(NamedTuple):
         self, kind: ChangeType, old: str | None, new: str | None, doubt: str | None = None, *, of: str = ""
     ) -> Change:
         qualified = f"{self.key.qualified}({of})" if of else self.key.qualified
-        return Change(kind, of or self.key.name, qualified, self.old.file, old, new, self.listed.evidence, doubt)
+        return Change(
+            kind, of or self.key.name, qualified, self.old.file, old, new, self.listed.evidence, doubt
+        )
 
     def removal(self) -> Change:
         key, old, new = self.key, self.old, self.new
         kind, was, doubt = _REMOVAL.get(key.sort, "removed"), signature(key, old), old.doubt or new.doubt
-        if old.kind in ("field", "instance") and new.kind == "absent" and doubt and "inherit" in doubt:
-            doubt = old.doubt  # a library's base class does not bring a project's fields
-        return Change(kind, key.name, key.qualified, old.file, was, None, self.listed.evidence, doubt, new.under)
+        if old.kind == "field" and (doubt or "").startswith(MAY_BE_INHERITED):
+            doubt = None  # a library's base class does not bring a project's fields
+        return Change(
+            kind, key.name, key.qualified, old.file, was, None, self.listed.evidence, doubt, new.under
+        )
 
     def changes(self) -> Iterator[Change]:
         key, old, new = self.key, self.old, self.new
@@ -112,11 +122,12 @@ class _Pair(NamedTuple):
         elif old.parameters is not None and new.parameters is not None:
             if not (self.listed.detail == "own" and new.inherits_constructor):
                 yield from self._parameters(old.parameters, new.parameters)
+                yield from self._required(old.parameters, new.parameters)
         elif old.kind == new.kind:
             yield from self._default(old.default, new.default)
-        if old.kind == "field" and new.kind in ("attribute", "property", "instance"):
+        if old.kind == "field" and new.is_refused:
             owner = self._replace(key=key._replace(path=key.path[:-1]))
-            yield owner.change("parameter_removed", key.name, None, new.doubt, of=key.name)
+            yield owner.change("parameter_removed", key.name, None, of=key.name)
 
     def _requirement(self) -> Iterator[Change]:
         if is_raised(self.old.lines, self.new.lines):
@@ -128,15 +139,22 @@ class _Pair(NamedTuple):
         if old is None or new is None or UNKNOWN in old + new or old == new:
             return
         before, after = _value(old), _value(new)
-        if before != after:
-            is_computed = isinstance(before, _Expression) or isinstance(after, _Expression)
-            doubt = "the default is computed, and may come to the same" if is_computed else None
-            if after is None and before in ([], {}, ()):
-                doubt = "None may stand for the empty default"
-            yield self.change("default_changed", old, new, doubt, of=of)
+        if before == after:
+            return
+        doubt = None
+        if isinstance(before, _Expression) or isinstance(after, _Expression):
+            owner = old.rpartition(".")[0]
+            is_choice = owner.replace(".", "").isidentifier() and owner == new.rpartition(".")[0]
+            doubt = None if is_choice else "the default is computed, and may come to the same"
+        elif after is None or {old, new} <= _NOTHING:
+            doubt = "None may stand for the other value"
+        change = self.change("default_changed", old, new, doubt, of=of)
+        # One way to say "not given" in place of another is seldom felt.
+        is_quiet = {old, new} <= _NOTHING or (doubt and (old.startswith("_") or new.startswith("_")))
+        yield replace(change, evidence=None) if is_quiet else change
 
     def _parameters(self, old: Sequence[Parameter], new: Sequence[Parameter]) -> Iterator[Change]:
-        before, after = {p.name: p for p in old}, {p.name: p for p in new}
+        after = {p.name: p for p in new}
         is_used = self.listed.detail == "used"
         for index, was in enumerate(old):
             # A field is a name of its own, unless it is asked about as a parameter.
@@ -151,25 +169,37 @@ class _Pair(NamedTuple):
                 if any(p.kind == "**" and p.name.startswith("*") for p in new):
                     doubt = "`**` takes any keyword, and may pass it on"
                 yield self.change("parameter_removed", _written(was), None, doubt, of=was.name)
+
+    def _required(self, old: Sequence[Parameter], new: Sequence[Parameter]) -> Iterator[Change]:
+        before, after = {p.name: p for p in old}, {p.name: p for p in new}
         for index, now in enumerate(new):
             earlier = before.get(now.name)
             if now.kind == "positional" or (index < len(old) and old[index].kind == "positional"):
                 earlier = earlier or (old[index] if index < len(old) else None)
             is_new = now.default is None and (earlier is None or earlier.default is not None)
-            if is_new and (is_used or now.kind != "inherited field"):
-                is_passed_on = any(p.kind in ("*", "**") for p in old) and not (earlier and earlier.kind != "**")
+            if is_new and (self.listed.detail == "used" or now.kind != "inherited field"):
+                is_passed_on = any(p.kind in ("*", "**") for p in old) and not (
+                    earlier and earlier.kind != "**"
+                )
                 doubt = "it may have been needed before, through `*` or `**`" if is_passed_on else None
                 was_written = _written(earlier) if earlier else None
-                yield self.change("parameter_required", was_written, now.name, doubt, of=now.name)
+                change = self.change("parameter_required", was_written, now.name, doubt, of=now.name)
+                replaced = old[index].name if index < len(old) and not earlier else now.name
+                is_rename = replaced not in after and old[index].kind == "named" and replaced[0] != "_"
+                yield replace(change, under=f"{self.key.qualified}({replaced})") if is_rename else change
 
-    def _c_parameters(self, old: Sequence[Parameter] | None, new: Sequence[Parameter] | None) -> Iterator[Change]:
+    def _c_parameters(
+        self, old: Sequence[Parameter] | None, new: Sequence[Parameter] | None
+    ) -> Iterator[Change]:
         """C passes by position, so a new name for a parameter of the same type is no change."""
         if old is None or new is None or [p.type for p in old] == [p.type for p in new]:
             return
         gone = [p for p in old if p.name not in {p.name for p in new}]
         added = [p for p in new if p.name not in {p.name for p in old}]
         for was in list(gone):
-            if renamed := next((now for now in added if now.type == was.type and _is_beside(was, old, now, new)), None):
+            if renamed := next(
+                (now for now in added if now.type == was.type and _is_beside(was, old, now, new)), None
+            ):
                 gone.remove(was)
                 added.remove(renamed)
         for was in gone:

@@ -95,7 +95,11 @@ def _with_commits(row: Row, made: Sequence[tuple[int, Change]]) -> Iterator[Row]
                 commits = tuple(dict.fromkeys(commit for step in passed for commit in step.commits))
                 last = passed[-1]
                 change = replace(
-                    change, commits=commits, is_lost=last.is_lost, moved_to=last.moved_to, is_renamed=last.is_renamed
+                    change,
+                    commits=commits,
+                    is_lost=last.is_lost,
+                    moved_to=last.moved_to,
+                    is_renamed=last.is_renamed,
                 )
             parts[change] |= new_in
         yield from (Row(change, old_in, new_in) for change, new_in in parts.items())

@@ -3,15 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from pullbook.interface.layout import Layout
-from pullbook.interface.snapshot import Snapshot
+from pullbook.interface.snapshot import Snapshot, differing
 from pullbook.interface.states import Key, State
 
 _ANY_FILE = "*"  # what a flag, a variable or a requirement rests on
 
 
 class Tracker:
-    """Remembers which modules and headers each state rests on, and asks again only when one changes."""
+    """Remembers which definitions and headers each state rests on, and asks again only when one changes."""
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
@@ -28,8 +27,9 @@ class Tracker:
         """Go to another commit, and return the earlier state of each name whose state is different there."""
         stale: set[Key] = set()
         if snapshot is not self._snapshot:
-            for name in _differing(self._snapshot.layout, snapshot.layout):
+            for name in self._differing(snapshot):
                 stale.update(self._resting_on.pop(name, ()))
+            self._snapshot.forget()
         self._snapshot = snapshot
         earlier = {key: self.states[key] for key in stale}
         return {key: state for key, state in earlier.items() if self._ask(key) != state}
@@ -41,10 +41,12 @@ class Tracker:
             self._resting_on[name].add(key)
         return state
 
-
-def _differing(old: Layout, new: Layout) -> Iterator[str]:
-    yield _ANY_FILE
-    yield from old.namespaces ^ new.namespaces
-    yield from (name for name, _ in old.modules.items() ^ new.modules.items())
-    for before, after in ((old.headers, new.headers), (old.other_headers, new.other_headers)):
-        yield from (path.rpartition("/")[2] for path, _ in before.items() ^ after.items())
+    def _differing(self, snapshot: Snapshot) -> Iterator[str]:
+        old, new = self._snapshot.layout, snapshot.layout
+        yield _ANY_FILE
+        yield from old.namespaces ^ new.namespaces
+        for name in {name for name, _ in old.modules.items() ^ new.modules.items()}:
+            if name in self._resting_on:
+                yield from differing(name, self._snapshot.source(name), snapshot.source(name))
+        for before, after in ((old.headers, new.headers), (old.other_headers, new.other_headers)):
+            yield from (path.rpartition("/")[2] for path, _ in before.items() ^ after.items())

@@ -1,0 +1,138 @@
+"""The commits behind a change, the table of every pair of releases, and finding a name."""
+
+import shutil
+from dataclasses import replace
+from itertools import permutations
+
+import pytest
+
+FIRE = "def fire(): ...\n"
+FLAG = "parser.add_argument('--fan')\n"
+
+
+def commits(project, old, new):
+    return {change.name: (change.commits, change.is_lost) for change in project.compare(old, new).changes}
+
+
+def test_a_change_that_lands_twice_names_both_commits(project):
+    old = project.commit({"kiln/oven.py": FIRE})
+    first, _, again, new = (project.commit({"kiln/oven.py": text}) for text in ("", FIRE, "", "# Empty"))
+    assert commits(project, old, new) == {"fire": ((first, again), False)}
+
+
+def test_moving_a_name_is_not_blamed_for_its_later_removal(project):
+    old = project.commit({"kiln/oven.py": f"class Oven:\n    def fire(self): ...\n{FLAG}"})
+    base = f"class Base:\n    def fire(self): ...\n{FLAG}"
+    project.commit({"kiln/oven.py": "from .base import Base\nclass Oven(Base): ...", "kiln/base.py": base})
+    removal = project.commit({"kiln/base.py": "class Base: ..."})
+    new = project.commit({"kiln/oven.py": "class Oven: ...", "kiln/base.py": None})
+    assert commits(project, old, new) == {"fire": ((removal,), False), "--fan": ((removal,), False)}
+
+
+def test_a_merge_is_named_only_for_what_it_did_itself(project):
+    old = project.commit({"kiln/oven.py": FIRE, "kiln/flame.py": "def light(): ..."})
+    project.git("switch", "--create", "topic")
+    inside = project.commit({"kiln/oven.py": ""})
+    project.git("switch", "main")
+    project.git("merge", "--no-ff", "--no-commit", "topic")
+    merge = project.commit({"kiln/flame.py": ""})
+    assert commits(project, old, merge) == {"fire": ((inside,), False), "light": ((merge,), False)}
+
+
+def test_what_only_the_old_side_has_names_the_commit_that_added_it(project):
+    start = project.commit({})
+    project.git("switch", "--create", "stable")
+    added, old = project.commit({"kiln/__init__.py": FIRE}), project.commit({"README": ""})
+    project.git("switch", "main")
+    new = project.commit({"kiln/flame.py": ""})
+    assert commits(project, old, new) == commits(project, old, start) == {"fire": ((added,), True)}
+
+
+@pytest.fixture
+def releases(project):
+    oven = "class Oven:\n    def __init__(self, {}): ...\n"
+    settings = "[project]\nname = 'kiln'\nrequires-python = '>={}'"
+    steps = [
+        {"kiln/oven.py": oven.format("size=1"), "pyproject.toml": settings.format("3.9")},
+        {"kiln/oven.py": oven.format("size=2, door=0") + FIRE + FLAG, "include/kiln.h": "int dry(int a);"},
+        {"kiln/__init__.py": "from .oven import Oven, fire", "kiln/_glaze.py": "def _mix(): ..."},
+        {"kiln/oven.py": oven.format("size=3") + "from .flame import *", "kiln/flame.py": FIRE},
+        {"kiln/flame.py": "def (:", "pyproject.toml": settings.format("3.11"), "kiln/_glaze.py": None},
+        {
+            "kiln/flame.py": "",
+            "kiln/__init__.py": "",
+            "kiln/heat.py": FIRE,
+            "include/kiln.h": "int dry(void);",
+        },
+        {"kiln/oven.py": None, "include/kiln.h": ""},
+        {"kiln/oven.py": oven.format("size") + FLAG},
+    ]
+    return [(f"v{number}", project.commit(files)) for number, files in enumerate(steps, 1)]
+
+
+def test_the_table_agrees_with_a_comparison_of_every_pair(project, releases):
+    def bare(changes):
+        return [replace(c, commits=(), is_lost=False, moved_to=None, is_renamed=False) for c in changes]
+
+    with project.interface() as interface:
+        table = interface.table(releases)
+    types = set()
+    for (old_tag, old), (new_tag, new) in permutations(releases, 2):
+        expected = project.compare(old, new).changes
+        assert bare(table.between(old_tag, new_tag)) == bare(expected), (old_tag, new_tag)
+        if int(new_tag[1:]) == int(old_tag[1:]) + 1:
+            assert table.between(old_tag, new_tag) == expected
+        types |= {change.type for change in expected}
+    assert len(types) == 6
+
+
+def test_a_row_names_the_commits_on_the_way_up(project, releases):
+    with project.interface() as interface:
+        table = interface.table(releases)
+    made = {change.name: change.commits for change in table.between("v1", "v4")}
+    assert made == {"size": (releases[1][1], releases[3][1])}
+    assert {change.name: change.commits for change in table.between("v2", "v1")}["--fan"] == ()
+
+
+def test_cached_answers_are_the_same_and_need_no_clone(project, releases, tmp_path):
+    def answers(**options):
+        with project.interface(**options) as interface:
+            return interface.compare(releases[1][1], releases[6][1]), interface.table(releases)
+
+    expected = answers()
+    assert answers(cache=tmp_path / "cache") == expected
+    shutil.rmtree(project.path)
+    assert answers(cache=tmp_path / "cache") == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "qualified", "tags", "added", "removed"),
+    [
+        ("ImportError: cannot import name 'Oven' from 'kiln'", "kiln.Oven", "345", 3, 6),
+        (
+            "TypeError: Oven.__init__() got an unexpected keyword argument 'door'",
+            "kiln.oven.Oven(door)",
+            "23",
+            2,
+            4,
+        ),
+        ("ModuleNotFoundError: No module named 'kiln._glaze'", "kiln._glaze", "34", 3, 5),
+        ("error: unrecognized arguments: --fan", "--fan", "238", 2, None),
+        ("_mix", "kiln._glaze._mix", "34", 3, 5),
+        ("dry", "kiln.h:dry", "23456", 2, 7),
+    ],
+)
+def test_find_says_which_releases_have_a_name(project, releases, text, qualified, tags, added, removed):
+    with project.interface() as interface:
+        best = interface.find(text, releases)[0]
+    assert (best.qualified, best.releases) == (qualified, tuple(f"v{number}" for number in tags))
+    assert best.added_by == (releases[added - 1][1],)
+    assert best.removed_by == ((releases[removed - 1][1],) if removed else ())
+
+
+def test_find_says_where_a_name_went_and_finds_nothing_for_an_unknown_one(project):
+    old = project.commit({"kiln/oven.py": FIRE})
+    releases = [("v1", old), ("v2", project.commit({"kiln/oven.py": "", "kiln/flame.py": FIRE}))]
+    with project.interface() as interface:
+        assert interface.find("kiln.oven.fire", releases)[0].moved_to == "kiln.flame.fire"
+        assert interface.find("bake", releases) == ()

@@ -1,0 +1,180 @@
+"""Flags, variables, C functions and requirements, and which files are read for them."""
+
+import pytest
+
+from pullbook.history.git import Clone
+from pullbook.interface.blobs import LARGEST_FILE
+from pullbook.interface.changes import Unread
+from pullbook.interface.project import Interface
+from tests.repositories import git
+
+FIRE = "def fire(): ...\n"
+
+
+def test_flags_are_removed_renamed_and_given_other_defaults(project):
+    changes = project.edit(
+        """
+        parser.add_argument("--top-shelf-heat", type=int)
+        parser.add_argument("--hours", default=8)
+        @click.option("--fan/--no-fan")
+        def main(): ...
+        """,
+        """
+        parser.add_argument("--upper-shelf-heat", type=int)
+        parser.add_argument("--hours", default=9)
+        @click.option("--fan")
+        def main(): ...
+        """,
+    )
+    assert {name: change.moved_to for name, change in changes.items()} == {
+        "flag_removed --top-shelf-heat": "--upper-shelf-heat",
+        "flag_removed --no-fan": None,
+        "default_changed --hours": None,
+    }
+    assert all(change.evidence == "flag" and change.certain for change in changes.values())
+
+
+def test_flags_live_on_as_the_fields_of_a_dataclass(project):
+    flags = ("--top-heat", "--no-fan", "--clay", "--glaze", "--cone")
+    plan = """
+        @dataclass
+        class Plan:
+            top_heat: int = None
+            fan: bool = True
+            body: str = field(default=None, metadata={"names": ["--clay"]})
+            glaze: str = None
+    """
+    maker = """
+        def add(parser):
+            from kiln.plan import Plan
+            skipped = ["glaze"]
+            ArgumentFactory(Plan, exclude=skipped).add_to(parser)
+    """
+    changes = project.changes(
+        {"kiln/cli.py": "".join(f"parser.add_argument('{flag}')\n" for flag in flags)},
+        {"kiln/cli.py": maker, "kiln/plan.py": plan},
+    )
+    assert set(changes) == {"flag_removed --glaze", "flag_removed --cone"}
+    (change, *_) = project.changes({}, {"kiln/plan.py": plan.replace("top_heat", "_heat")}).values()
+    assert (change.qualified, len(change.commits)) == ("--top-heat", 1)
+
+
+def test_a_variable_is_removed_only_if_nothing_reads_it(project):
+    before = """
+        _NAME = "KILN_CONE"
+        os.getenv(_NAME), os.environ["KILN_FAN"], os.environ.get("CLAY_HOME"), "KILN_VENT" in os.environ
+        os.environ["KILN_WRITTEN"] = "1"
+    """
+    after = {"kiln/oven.py": "os.getenv(f'{name}_HOME')", "kiln/fan.cpp": 'getenv<bool>("KILN_FAN");'}
+    changes = project.changes({"kiln/oven.py": before}, after)
+    assert {name: change.doubt for name, change in changes.items()} == {
+        "env_removed KILN_CONE": None,
+        "env_removed KILN_VENT": None,
+        "env_removed CLAY_HOME": "kiln/oven.py builds names like *_HOME",
+    }
+
+
+def test_c_functions_are_compared_by_the_places_and_types_of_their_parameters(project):
+    before = """
+        int kiln_fire(int heat);
+        int kiln_cool(int hours);
+        int kiln_vent(int size, char *name);
+        int kiln_macro(void);
+        int kiln_shared(void);
+        int kiln_gone(void);
+    """
+    after = """
+        #include <kiln/shared.h>
+        int kiln_fire(int heat, const char *glaze);
+        int kiln_cool(int minutes);
+        int kiln_vent(int size);
+        #define kiln_macro() 0
+    """
+    changes = project.changes(
+        {"include/kiln/oven.h": before, "src/inner.h": "int inner(void);"},
+        {"include/kiln/oven.h": after, "include/kiln/shared.h": "int kiln_shared(void);", "src/inner.h": ""},
+    )
+    assert set(changes) == {
+        "parameter_required oven.h:kiln_fire(glaze)",
+        "parameter_removed oven.h:kiln_vent(name)",
+        "removed oven.h:kiln_gone",
+    }
+    assert all(change.evidence == "installed header" and change.commits for change in changes.values())
+
+
+def test_a_raised_requirement_is_found_wherever_it_is_written(project):
+    old = project.commit(
+        {"setup.py": "setup(name='kiln', python_requires='>=3.9', install_requires=['clay>=2'])"}
+    )
+    settings = "[project]\nname = 'kiln'\nrequires-python = '>={}'\ndependencies = ['clay>=1']"
+    project.commit({"setup.py": None, "pyproject.toml": settings.format("3.9")})
+    new = project.commit({"pyproject.toml": settings.format("3.12")})
+    (change,) = project.compare(old, new).changes
+    assert (change.type, change.name, change.file) == ("requirement_raised", "python", "setup.py")
+    assert (change.old, change.new, change.commits) == (">=3.9", ">=3.12", (new,))
+
+
+def test_tests_examples_and_vendored_code_are_not_the_interface(project):
+    files = [
+        "tests/__init__.py",
+        "examples/a.py",
+        "kiln/_vendor/b.py",
+        "kiln/tests/c.py",
+        "tools/__init__.py",
+    ]
+    assert project.changes(dict.fromkeys(files, FIRE), dict.fromkeys(files, "")) == {}
+
+
+def test_a_package_needs_no_init_file_and_may_move_into_src(project):
+    before = {"clay/body/__init__.py": FIRE + "def dry(): ..."}
+    changes = project.changes(before, {"clay/body/__init__.py": None, "src/clay/body/__init__.py": FIRE})
+    assert set(changes) == {"removed clay.body.dry"}
+
+
+def test_source_globs_say_where_the_interface_is(project):
+    files = ["kiln/oven.py", "tools/glaze.py"]
+    changes = project.changes(dict.fromkeys(files, FIRE), dict.fromkeys(files, ""), source=["tools/**"])
+    assert set(changes) == {"removed tools.glaze.fire"}
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        ("def (:", "unparsed"),
+        ("x = " + "(" * 5000 + ")" * 5000, "unparsed"),
+        ("x = 1" + "+1" * 100_000, "unparsed"),
+        ("\0", "unparsed"),
+        ("#" * (LARGEST_FILE + 1), "too large"),
+    ],
+    ids=["broken", "nested", "long", "binary", "large"],
+)
+def test_a_file_that_is_not_read_is_counted_and_proves_no_removal(project, source, cause):
+    old = project.commit({"kiln/oven.py": FIRE + "parser.add_argument('--fan')", "kiln/fan.cu": ""})
+    comparison = project.compare(old, project.commit({"kiln/oven.py": source, "kiln/fan.cu": "int x;"}))
+    assert [(change.name, change.doubt) for change in comparison.changes] == [
+        ("--fan", "kiln/oven.py was not read")
+    ]
+    assert comparison.unread == (Unread("kiln/oven.py", cause),)
+    assert comparison.other_languages == ("CUDA",)
+
+
+def test_names_that_go_round_in_a_circle_end(project):
+    source = (
+        "from .oven import fire\na = b\nb = a\nclass A(B): ...\nclass B(A):\n    x: 'B' = 1\ndef dry(): ..."
+    )
+    assert set(project.edit(source, source.replace("def dry", "def _dry"))) == {"removed kiln.oven.dry"}
+
+
+def test_a_partial_clone_says_what_it_lacks_and_is_read_again_once_it_has_it(project, tmp_path):
+    old, new = project.commit({"kiln/oven.py": FIRE}), project.commit({"kiln/oven.py": "\n"})
+    project.git("config", "uploadpack.allowFilter", "true")
+
+    def compare(name, *options):
+        git(tmp_path, "clone", "--bare", *options, project.path.as_uri(), name)
+        with Interface(Clone(tmp_path / name), cache=tmp_path / "cache") as interface:
+            return interface.compare(old, new)
+
+    assert compare("treeless", "--filter=tree:0") is None
+    blobless = compare("blobless", "--filter=blob:none")
+    assert blobless.changes == () and Unread("kiln/oven.py", "missing") in blobless.unread
+    assert [change.name for change in compare("full").changes] == ["fire"]

@@ -1,0 +1,206 @@
+"""Changes to Python names, and what only looks like one."""
+
+import pytest
+
+FIRE = "def fire(heat): ...\n"
+
+
+def test_a_removed_module_lists_each_name_under_it(project):
+    source = "class Oven:\n    def fire(self): ...\n    def _cool(self): ...\ndef _clean(): ...\n"
+    changes = project.edit(source, None)
+    assert {name: change.under for name, change in changes.items()} == {
+        "removed kiln.oven": None,
+        "removed kiln.oven.Oven": "kiln.oven",
+        "removed kiln.oven.Oven.fire": "kiln.oven",
+    }
+    assert all(change.certain and change.file == "kiln/oven.py" for change in changes.values())
+
+
+def test_parameters_are_removed_required_and_given_other_defaults(project):
+    changes = project.edit(
+        "def fire(heat, glaze=None, hours=8, fan=1, vent=2): ...",
+        "def fire(heat, hours=12, fan=1.0, shelf=3, *, vent, cone): ...",
+    )
+    assert {name: (change.old, change.new) for name, change in changes.items()} == {
+        "parameter_removed kiln.oven.fire(glaze)": ("glaze=None", None),
+        "default_changed kiln.oven.fire(hours)": ("8", "12"),
+        "parameter_required kiln.oven.fire(vent)": ("vent=2", "vent"),
+        "parameter_required kiln.oven.fire(cone)": (None, "cone"),
+    }
+
+
+def test_a_default_is_followed_to_its_constant(project):
+    source = "HOURS = {}\ndef fire(hours={}): ..."
+    assert project.edit(source.format(8, 8), source.format(8, "HOURS")) == {}
+    (change,) = project.edit(source.format(8, "HOURS"), source.format(9, "HOURS")).values()
+    assert (change.old, change.new, change.certain) == ("8", "9", True)
+
+
+def test_a_parameter_that_keywords_may_take_is_only_probably_removed(project):
+    assert not project.edit(FIRE, "def fire(**more): ...")["parameter_removed kiln.oven.fire(heat)"].certain
+    assert project.edit(FIRE, "def fire(**more):\n    more.pop('heat')") == {}
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "@deprecated('Use bake instead')\ndef fire(heat): ...",
+        "def fire(heat):\n    warnings.warn('Use bake instead', DeprecationWarning)",
+        'def fire(heat):\n    """Fire.\n\n    .. deprecated:: 2.0\n        Use bake instead\n    """',
+        "def __getattr__(name):\n    if name == 'fire':\n"
+        "        warn('Use bake instead', DeprecationWarning)\n        return 1\n    raise AttributeError",
+    ],
+)
+def test_a_deprecation_keeps_its_words(project, source):
+    assert project.edit(FIRE, source)["deprecated kiln.oven.fire"].new.endswith("Use bake instead")
+
+
+def test_a_warning_about_one_argument_does_not_deprecate_the_function(project):
+    assert project.edit(FIRE, "def fire(heat):\n    if heat:\n        warn('No', DeprecationWarning)") == {}
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "from kiln.flame import fire",
+        "from .flame import *",
+        "from . import flame\nfire = flame.fire",
+        "try:\n    from .flame import fire\nexcept ImportError:\n    fire = None",
+        "_LAZY = {'fire': '.flame'}\ndef __getattr__(name):\n    return load(_LAZY[name], name)",
+        "__getattr__, __dir__ = attach(__name__, {'flame': ['fire']})",
+        "def fire[T: (int, str)](heat: T): ...\ntype Pair[T] = tuple[T, T]",
+        'def fire(heat):\n    return f"{heat["a"]!r:>{f"{1}"}}" + t"{heat}"',
+        "def fire(heat):\n    try: ...\n    except OSError, ValueError:\n        print 'cold'",
+        'NOTE = """\n\ndef not_code(\n\nclass Nor:\n"""\n\ndef fire(heat): ...',
+    ],
+)
+def test_a_name_lives_on(project, source):
+    old = project.commit({"kiln/oven.py": FIRE})
+    comparison = project.compare(old, project.commit({"kiln/oven.py": source, "kiln/flame.py": FIRE}))
+    assert (comparison.changes, comparison.unread) == ((), ())
+
+
+@pytest.mark.parametrize(
+    ("source", "is_certain"),
+    [
+        ("from elsewhere import *", False),
+        ("def __getattr__(name):\n    return getattr(other, name)", False),
+        ("for name in NAMES:\n    globals()[name] = make(name)", False),
+        ("if TYPE_CHECKING:\n    from .flame import fire", True),
+        ("from .oven import *", True),
+        ("__getattr__ = attach(__name__, {'flame': ['bake']})", True),
+        ("def __getattr__(name):\n    if name == 'bake':\n        return 1\n    raise AttributeError", True),
+        ("def __getattr__(name):\n    if name == 'fire':\n        raise AttributeError('Gone')", True),
+    ],
+)
+def test_a_removal_is_certain_only_if_nothing_can_serve_the_name(project, source, is_certain):
+    assert project.edit(FIRE, source)["removed kiln.oven.fire"].certain == is_certain
+
+
+def test_members_live_on_in_base_classes_and_other_methods(project):
+    before = """
+        class Oven:
+            def __init__(self, size):
+                self.heat = 0
+            def fire(self): ...
+            def keys(self): ...
+    """
+    after = """
+        from kiln.base import Base
+        class Oven(Base, dict):
+            def reset(self):
+                self.heat = 0
+    """
+    base = "class Base:\n    def __init__(self, size): ...\n    def fire(self): ..."
+    assert project.changes({"kiln/oven.py": before}, {"kiln/oven.py": after, "kiln/base.py": base}) == {}
+
+
+def test_a_base_from_outside_may_have_the_member(project):
+    start = "import clay\nclass Oven(clay.Pot):\n"
+    (change,) = project.edit(f"{start}    def fire(self): ...", f"{start}    pass").values()
+    assert change.doubt == "it may be inherited from clay.Pot"
+
+
+def test_a_nested_function_is_not_taken_for_a_method(project):
+    source = "class Oven:\n  def fire(self):\n    heat = 1\n\n    def inner(): ...\n"
+    assert project.edit(source, "class Oven:\n  def fire(self): ...") == {}
+
+
+def test_fields_are_compared_by_name_where_they_are_declared(project):
+    source = "@dataclass\nclass Plan:\n{}\n@dataclass\nclass LongPlan(Plan):\n    days: int = 1"
+    changes = project.edit(
+        source.format("    heat: int = 1\n    fan: int = 2\n    glaze: str = 'a'\n    vent: int = 0"),
+        source.format("    cone: int\n    fan: int = 2\n    heat: int = field(default=5)\n    vent = 0"),
+    )
+    assert set(changes) == {
+        "default_changed kiln.oven.Plan.heat",
+        "removed kiln.oven.Plan.glaze",
+        "parameter_removed kiln.oven.Plan(vent)",
+        "parameter_required kiln.oven.Plan(cone)",
+    }
+
+
+def test_a_class_can_be_a_dataclass_by_inheritance(project):
+    source = "from flax import linen as nn\nclass Layer(nn.Module):\n    rate: float = {}"
+    assert set(project.edit(source.format(0.1), source.format(0.2))) == {
+        "default_changed kiln.oven.Layer.rate"
+    }
+
+
+def test_an_export_is_followed_into_a_private_module_that_moves(project):
+    client = (
+        "class _Base:\n    def send(self, {0}): ...\nclass Client(_Base):\n    def __init__(self, {0}): ..."
+    )
+    changes = project.changes(
+        {"kiln/__init__.py": "from ._a import Client", "kiln/_a.py": client.format("via=1")},
+        {"kiln/__init__.py": "from ._b import Client", "kiln/_a.py": None, "kiln/_b.py": client.format("")},
+    )
+    assert {name: (change.evidence, change.file) for name, change in changes.items()} == {
+        "parameter_removed kiln.Client(via)": ("exported", "kiln/_a.py"),
+        "parameter_removed kiln.Client.send(via)": ("exported", "kiln/_a.py"),
+    }
+
+
+def test_names_are_ranked_by_evidence_and_second_names_are_folded(project):
+    before = {
+        "kiln/__init__.py": "from .oven import fire",
+        "kiln/oven.py": "def fire(): ...\ndef bake(): ...\ndef rest(): ...",
+        "docs/api.rst": ".. autofunction:: kiln.oven.bake",
+    }
+    changes = project.changes(before, {"kiln/__init__.py": "", "kiln/oven.py": ""})
+    assert [(change.qualified, change.evidence, change.under) for change in changes.values()] == [
+        ("kiln.fire", "exported", None),
+        ("kiln.oven.bake", "documented", None),
+        ("kiln.oven.fire", None, "kiln.fire"),
+        ("kiln.oven.rest", None, None),
+    ]
+
+
+def test_a_move_and_a_rename_say_what_to_use(project):
+    changes = project.changes(
+        {"kiln/oven.py": f"{FIRE}def read_top_heat(): ...\ndef rest(): ...\ndef bake(heat): ..."},
+        {"kiln/oven.py": "def get_top_heat(): ...\ndef bake(degrees): ...", "kiln/flame.py": FIRE},
+    )
+    assert {
+        change.name: (change.moved_to, change.is_renamed, change.under) for change in changes.values()
+    } == {
+        "fire": ("kiln.flame.fire", False, None),
+        "read_top_heat": ("kiln.oven.get_top_heat", True, None),
+        "rest": (None, False, None),
+        "heat": ("kiln.oven.bake(degrees)", True, None),
+        "degrees": (None, False, "kiln.oven.bake(heat)"),
+    }
+
+
+def test_names_are_judged_as_some_code_spells_them(project):
+    source = "import os\n@dataclass\nclass Plan:\n    fan: int = 1\n    {}\nclass Long(Plan): ...\n"
+    old = project.commit({"kiln/oven.py": source.format("heat: int = 1") + "def _cool(): ..."})
+    new = project.commit({"kiln/oven.py": source.format("")})
+    names = ["kiln.oven._cool", "kiln.oven.Long", "kiln.oven.Long.heat", "kiln.oven.os", "clay.Pot"]
+    with project.interface() as interface:
+        found = interface.changes_to(names, old, new)
+    assert {name: [(c.type, c.qualified, c.commits) for c in changes] for name, changes in found.items()} == {
+        "kiln.oven._cool": [("removed", "kiln.oven._cool", (new,))],
+        "kiln.oven.Long": [("parameter_removed", "kiln.oven.Long(heat)", (new,))],
+        "kiln.oven.Long.heat": [("removed", "kiln.oven.Long.heat", (new,))],
+    }
