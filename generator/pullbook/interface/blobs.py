@@ -14,7 +14,7 @@ from pullbook.interface.listing import documented_words
 from pullbook.interface.modules import read_module
 from pullbook.interface.options import compiled_options
 from pullbook.output.cache import keep, recall
-from pullbook.parallel import map_batches
+from pullbook.support.workers import map_batches
 from pullbook.problems import PullbookError
 from pullbook.progress import Progress
 
@@ -75,7 +75,7 @@ class Blobs:
             return None if data is None else self._store.put((reading, blob), _READERS[reading](data))
 
     def prepare(self, wanted: Iterable[tuple[Reading, str, str]]) -> None:
-        """Read many blobs on every core. Each comes with its path, so that a file's versions stay together."""
+        """Read many blobs on every core. Each has its path, so that a file's versions stay together."""
         known = self._store.values
         new = {(reading, blob): path for reading, path, blob in wanted if (reading, blob) not in known}
         if len(new) < _BATCH:

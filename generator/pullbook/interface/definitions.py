@@ -53,7 +53,7 @@ def settled(found: Iterable[Binding]) -> dict[str, Definition]:
     for name, new in found:
         if new is None:
             names.pop(name, None)
-        elif (old := names.get(name)) is None or _replaces(name, old, new) or (new.kind == "instance" and old.kind == "hint" and not old.annotation):
+        elif (old := names.get(name)) is None or _replaces(name, old, new):
             names[name] = new
     return names
 

@@ -29,7 +29,7 @@ class Candidate(NamedTuple):
 def candidates(sought: Sought, snapshots: Sequence[Snapshot]) -> list[Candidate]:
     """What some release has that fits, the best first."""
     ranks: dict[tuple[Key, str | None], int] = {}
-    for rank, key, parameter in _guesses(sought, snapshots):
+    for rank, key, parameter, _ in _guesses(sought, snapshots):
         ranks[key, parameter] = min(rank, ranks.get((key, parameter), rank))
     states = states_of({key for key, _ in ranks}, snapshots)
     found = []
@@ -51,6 +51,7 @@ def candidates(sought: Sought, snapshots: Sequence[Snapshot]) -> list[Candidate]
             is_private(name),
             len(candidate.key.path),
             latest,
+            -candidate.held_in.bit_count(),
             len(name),
             name,
         )

@@ -27,7 +27,12 @@ _LANGUAGES = {
     **dict.fromkeys(("cc", "cpp", "cxx", "hpp"), "C++"),
     **dict.fromkeys(("cu", "cuh"), "CUDA"),
     **dict.fromkeys(("pyx", "pxd"), "Cython"),
-    "c": "C", "go": "Go", "java": "Java", "js": "JavaScript", "rs": "Rust", "ts": "TypeScript",
+    "c": "C",
+    "go": "Go",
+    "java": "Java",
+    "js": "JavaScript",
+    "rs": "Rust",
+    "ts": "TypeScript",
 }
 _SOURCE_FOLDERS = ("src", "lib", "python")
 _PACKAGING = ("pyproject.toml", "setup.py", "setup.cfg")
@@ -144,7 +149,7 @@ def _packages(modules: Mapping[str, tuple[str, str]], distributions: Sequence[st
     """The top-level names that the project ships."""
     names = {name.replace("-", "_") for name in distributions}
     names |= {name.partition("_")[0] for name in names}
-    named, regular, in_source = set(), set(), set()
+    named, regular, in_source = set[str](), set[str](), set[str]()
     for module, (path, _) in modules.items():
         top = module.partition(".")[0]
         if top.lower().lstrip("_") in names:

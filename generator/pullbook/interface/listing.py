@@ -34,7 +34,7 @@ class _Offer(NamedTuple):
 
 
 def documented_words(document: bytes) -> frozenset[str]:
-    """The names that a page of documentation presents, and the full names of modules that it presents whole."""
+    """The names that a page of documentation presents, and `module.*` for each module presented whole."""
     text = document.decode(errors="replace")
     names = [first or second for first, second in _REFERENCE.findall(text)]
     names += [line.strip() for block in _SUMMARY.findall(text) for line in block.split("\n")]
@@ -72,12 +72,9 @@ def python_names(
     for key, found, evidence in sorted(homes.values(), key=lambda home: home[2] is not None):
         _add(listing, resolver, homes, key, found, evidence)
     for key, listed in list(listing.items()):  # a module is as public as its names
-        if (
-            listed.evidence
-            and len(key.path) == 1
-            and not listing[module := Key("python", key.scope, ())].evidence
-        ):
-            listing[module] = Listed(listed.evidence)
+        scope = Key("python", key.scope, ())
+        if listed.evidence and len(key.path) == 1 and not listing[scope].evidence:
+            listing[scope] = Listed(listed.evidence)
     return listing
 
 

@@ -73,7 +73,7 @@ def joined(parts: Iterable[Options]) -> Options:
 
 
 def _nodes_near_words(source: str, statements: list[ast.stmt]) -> list[ast.AST]:
-    """The nodes of the statements that may read an option. Walking them all would take longer than parsing."""
+    """The nodes that may bear on an option. Walking every node would take longer than parsing."""
     lines = [n for n, line in enumerate(source.split("\n"), 1) if _TELLING.search(line)]
     nodes: list[ast.AST] = []
     pending: list[ast.AST] = list(statements)

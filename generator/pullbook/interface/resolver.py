@@ -6,16 +6,15 @@ from importlib import import_module
 from typing import NamedTuple, Protocol, TypeVar
 
 from pullbook.interface.definitions import ANY_NAME
-from pullbook.interface.facts import UNKNOWN, Definition, Module, Parameter
-from pullbook.interface.layout import parents
-from pullbook.interface.states import ABSENT, MAY_BE_INHERITED, UNREAD, Key, State
+from pullbook.interface.facts import UNKNOWN, Definition, Module
+from pullbook.interface.states import ABSENT, MAY_BE_INHERITED, UNREAD, State
 
 Value = TypeVar("Value")
 
 _MOST_STEPS = 25  # along imports or base classes, which may go round in a circle
 _MOST_BASES = 60
 _MOST_STARS = 200
-_MODULE = Definition("import")
+MODULE = Definition("import")  # in a `Found` with no path
 _DATACLASS = {"dataclass", "define", "frozen", "mutable", "s", "attrs"}
 _HAS_FIELDS = ("NamedTuple", "BaseModel", "BaseSettings", "TypedDict", "Struct", "PyTreeNode", "linen.Module")
 # Parts of the standard library whose classes can be asked what they have.
@@ -38,6 +37,8 @@ class Source(NamedTuple):
 
 
 class Sources(Protocol):
+    consulted: set[str]  # what answers rest on
+
     def source(self, module: str) -> Source | None:
         """A module of the project, or None if it has none of that name."""
 
@@ -61,16 +62,7 @@ class Resolver:
     """Answers with a `Found`, or with the `State` of a name that is absent or unknown."""
 
     def __init__(self, sources: Sources) -> None:
-        self._source, self._once, self._note = sources.source, sources.once, sources.note
-
-    def state(self, key: Key) -> State:
-        """What the commit says of a Python name."""
-        state = self._state(key.scope, key.path)
-        if state.kind == "absent" and key.home and not state.under:
-            home = self._state(key.home.scope, key.home.path)
-            if home.kind == "absent":
-                return state._replace(under=home.under or key.home.qualified)
-        return state
+        self._source, self._note = sources.source, sources.note
 
     def bound(self, module: str, name: str, seen: set[str] | None = None) -> Found | State:
         """What a module binds a name to, before any import is followed."""
@@ -81,7 +73,7 @@ class Resolver:
         if name in source.module.names:
             return Found(module, (name,), source.path, source.module.names[name])
         if inner := self._source(f"{module}.{name}"):
-            return Found(f"{module}.{name}", (), inner.path, _MODULE)
+            return Found(f"{module}.{name}", (), inner.path, MODULE)
         result = State("absent", doubt=source.module.doubt)
         seen = seen or {module}
         for star in source.module.stars:
@@ -99,7 +91,7 @@ class Resolver:
         return result
 
     def is_listed(self, found: Found) -> bool:
-        """Whether a name is in its own module's `__all__`, or that module is private, and so has no other use."""
+        """Whether a name is in its own module's `__all__`, or that module is private."""
         source = self._source(found.module)
         return "._" in found.module or bool(
             source and source.module and found.path[0] in (source.module.exports or ())
@@ -136,7 +128,7 @@ class Resolver:
         return target if isinstance(target, Found) else found
 
     def locate(self, dotted: str, steps: int = 0) -> Found | State:
-        """What an absolute name leads to. As in an import, a module outranks a name, but for the last part."""
+        """What an absolute name leads to. As in an import, each part but the last is first a module."""
         module, *rest = dotted.split(".")
         source = self._source(module)
         while source and len(rest) > 1 and (inner := self._source(f"{module}.{rest[0]}")):
@@ -147,15 +139,15 @@ class Resolver:
         self._note(module, rest[0] if rest else "")
         if own and own.kind == "import" and self.absolute(own.value or "", module, source.path) == dotted:
             inner = self._source(dotted)  # `from . import name`, in the package itself
-            return Found(dotted, (), inner.path, _MODULE) if inner else UNREAD
-        return self._descend(Found(module, (), source.path, _MODULE), rest, steps)
+            return Found(dotted, (), inner.path, MODULE) if inner else UNREAD
+        return self._descend(Found(module, (), source.path, MODULE), rest, steps)
 
     def evaluate(self, expression: str, place: Found, steps: int = 0) -> Found | State:
         """What a dotted expression means beside a definition."""
         first, *rest = expression.split(".")
         found: Found | State = ABSENT
         if len(place.path) > 1 and first != place.path[-1]:
-            owner = self._descend(place._replace(path=(), definition=_MODULE), place.path[:-1], steps + 1)
+            owner = self._descend(place._replace(path=(), definition=MODULE), place.path[:-1], steps + 1)
             if isinstance(owner, Found) and first in (members := owner.definition.members or {}):
                 found = owner._replace(path=(*owner.path, first), definition=members[first])
         found = found if isinstance(found, Found) else self.bound(place.module, first)
@@ -169,7 +161,8 @@ class Resolver:
 
     def lineage(self, found: Found, steps: int = 0) -> tuple[list[Found], list[str]]:
         """A class and its bases in the project, nearest first, and the names of its bases from outside."""
-        classes, outside = [], []
+        classes: list[Found] = []
+        outside = []
         pending: list[Found] = [found]
         while pending and len(classes) < _MOST_BASES and steps <= _MOST_STEPS:
             current = pending.pop()
@@ -193,11 +186,11 @@ class Resolver:
         by_descent = any(base.endswith(_HAS_FIELDS) for base in outside) or any(
             "dataclass_transform" in name for found in classes for name in found.definition.decorators
         )
-        declaring = [found for found in classes if by_descent or _is_dataclass(found.definition)]
+        declaring = [found for found in classes if by_descent or is_dataclass(found.definition)]
         fields = {
             name: (found, member)
             for found in reversed(declaring)
-            for name, member in _members(found).items()
+            for name, member in members_of(found).items()
             if member.annotation and member.kind in ("attribute", "hint")
             if "ClassVar" not in member.annotation and "KW_ONLY" not in member.annotation
         }
@@ -223,20 +216,21 @@ class Resolver:
 
     def _descend(self, found: Found, names: tuple[str, ...] | list[str], steps: int) -> Found | State:
         for name in names:
-            inner = self._member(found, name, steps) if found.path else self.bound(found.module, name)
+            inner = self.member(found, name, steps) if found.path else self.bound(found.module, name)
             if not isinstance(inner, Found):
                 return inner
             found = self.follow(inner, steps + 1)
         return found
 
-    def _member(self, owner: Found, name: str, steps: int = 0) -> Found | State:
+    def member(self, owner: Found, name: str, steps: int = 0) -> Found | State:
+        """What a class has or inherits by a name."""
         if owner.definition.kind != "class":
             return UNREAD
-        if member := _members(owner).get(name):
+        if member := members_of(owner).get(name):
             return owner._replace(path=(*owner.path, name), definition=member)
         classes, outside = self.lineage(owner, steps)
         for found in classes:
-            if member := _members(found).get(name):
+            if member := members_of(found).get(name):
                 return found._replace(path=(*found.path, name), definition=member)
         doubt = next(_hidden_members(classes), None)
         for base in outside:
@@ -249,114 +243,6 @@ class Resolver:
                 doubt = doubt or f"{MAY_BE_INHERITED} {base}"
         return State("absent", doubt=doubt)
 
-    def _state(self, module: str, path: tuple[str, ...]) -> State:
-        source = self._source(module)
-        if source is None:
-            return self._without_module(module, path)
-        if not path:
-            return State("module", source.path, deprecated=source.module and source.module.deprecated)
-        owner = found = Found(module, (), source.path, _MODULE)
-        for index, name in enumerate(path):
-            owner = found
-            bound = self._member(owner, name) if owner.path else self.bound(owner.module, name)
-            if not isinstance(bound, Found):
-                is_inner = index < len(path) - 1 and bound.kind == "absent"
-                return bound._replace(under=".".join([module, *path[: index + 1]])) if is_inner else bound
-            found = self.follow(bound)
-        if owner.path and bound.definition.kind == "attribute" and found.definition.kind != "function":
-            found = bound  # a class that an attribute holds has its own name
-        state = self._described(found, owner)
-        if bound.definition.is_conditional:
-            state = state._replace(doubt="it was defined only under a condition")
-        if bound.definition.kind == "served" and bound.definition.deprecated:
-            state = state._replace(kind="served", deprecated=bound.definition.deprecated)
-        return state
-
-    def _without_module(self, module: str, path: tuple[str, ...]) -> State:
-        doubt, gone = None, module
-        for parent in parents(module):
-            if (source := self._source(parent)) is None:
-                gone = parent
-                break
-            if source.module is None or source.module.makes_modules:
-                doubt = f"{parent} may make modules at run time"
-        outer, _, name = gone.rpartition(".")
-        if outer and isinstance(self.bound(outer, name), Found):
-            doubt = f"{outer} still has the name {name}"
-        return State("absent", doubt=doubt, under=gone if path or gone != module else None)
-
-    def _described(self, found: Found, owner: Found) -> State:
-        definition = found.definition
-        state = State(definition.kind, found.file, deprecated=definition.deprecated)
-        if definition.kind == "class":
-            return self._with_constructor(state, found)
-        if definition.kind == "function":
-            is_command = any(name.endswith(("command", "group")) for name in definition.decorators)
-            doubt = "it overrode an inherited method" if definition.is_override else None
-            return state._replace(parameters=None if is_command else self._parameters(found), doubt=doubt)
-        fields = self._fields_of(owner) if owner.path else None
-        if fields and found.path[-1] in fields:
-            return state._replace(kind="field", default=self.constant(definition.value, found))
-        if definition.kind in ("instance", "hint"):
-            state = state._replace(kind="instance", doubt="an instance's attribute can be set from anywhere")
-        if fields is not None:
-            taken = self._with_constructor(state, owner).parameters
-            if taken is not None and not any(p.name == found.path[-1] or p.kind == "**" for p in taken):
-                return state._replace(is_refused=True)
-        return state if found.path else state._replace(kind="module")
-
-    def _fields_of(self, owner: Found) -> dict[str, tuple[Found, Definition]] | None:
-        return self._once(("fields", *owner[:2]), lambda: self.fields(*self.lineage(owner)))
-
-    def _parameters(self, function: Found) -> tuple[Parameter, ...]:
-        return tuple(
-            p._replace(default=self.constant(p.default, function))
-            if p.default and p.default[-1].isupper()
-            else p
-            for p in function.definition.parameters or ()
-        )
-
-    def _with_constructor(self, state: State, found: Found) -> State:
-        parameters, is_inherited = self._once(("constructor", *found[:2]), lambda: self._constructors(found))
-        return state._replace(parameters=parameters, inherits_constructor=is_inherited)
-
-    def _constructors(self, found: Found) -> tuple[tuple[Parameter, ...] | None, bool]:
-        classes, outside = self.lineage(found)
-        parameters: tuple[Parameter, ...] | None = None
-        is_inherited = False
-        for index, current in enumerate(classes):
-            own = self._constructor(current, classes[index:], outside, is_first=index == 0)
-            if own is None:
-                continue
-            if parameters is None:
-                parameters, is_inherited = own, index > 0
-            else:  # what `**kwargs` may be passed on to
-                known = {parameter.name for parameter in parameters}
-                parameters += tuple(Parameter(p.name, UNKNOWN, "**") for p in own if p.name not in known)
-            if not any(parameter.name.startswith("**") for parameter in own):
-                break
-        return parameters, is_inherited
-
-    def _constructor(
-        self, found: Found, classes: list[Found], outside: list[str], is_first: bool
-    ) -> tuple[Parameter, ...] | None:
-        members = _members(found)
-        if (written := members.get("__init__") or members.get("__new__")) and written.kind == "function":
-            return self._parameters(found._replace(definition=written))
-        fields = self.fields(classes, outside)
-        if fields is None or not (
-            _is_dataclass(found.definition) or any(f[0] is found for f in fields.values())
-        ):
-            return None
-        return tuple(
-            Parameter(
-                name,
-                self.constant(field.value, owner),
-                "field" if owner is found and is_first else "inherited field",
-            )
-            for name, (owner, field) in fields.items()
-        )
-
 
 def is_starred(name: str, module: Module) -> bool:
     """Whether `from module import *` would take a name, if the module had it."""
@@ -365,7 +251,8 @@ def is_starred(name: str, module: Module) -> bool:
     return not name.startswith("_") and (module.exports is None or module.has_more_exports)
 
 
-def _members(found: Found) -> Mapping[str, Definition]:
+def members_of(found: Found) -> Mapping[str, Definition]:
+    """What a class's own body binds."""
     return found.definition.members or {}
 
 
@@ -380,14 +267,15 @@ def _known_members(base: str) -> Collection[str] | None:
     return dir(getattr(library, name)) if library and hasattr(library, name) else None
 
 
-def _is_dataclass(definition: Definition) -> bool:
+def is_dataclass(definition: Definition) -> bool:
+    """Whether a class is decorated as a dataclass, or in the like way of attrs."""
     return any(name.rpartition(".")[2] in _DATACLASS for name in definition.decorators)
 
 
 def _hidden_members(classes: list[Found]) -> Iterator[str]:
     """Why a class may have members that cannot be seen."""
     for found in classes:
-        members, name = _members(found), found.path[-1]
+        members, name = members_of(found), found.path[-1]
         if "__getattr__" in members:
             yield f"`{name}.__getattr__` may serve it"
         if ANY_NAME in members:

@@ -1,46 +1,33 @@
 """One commit's interface: the names that it offers, and what it says of any name."""
 
-import re
-from collections.abc import Callable, Hashable, Iterator, Mapping
-from fnmatch import fnmatchcase
+from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property
-from itertools import chain, islice
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from packaging.utils import canonicalize_name
 
 from pullbook.interface.blobs import Blobs, Reading
 from pullbook.interface.changes import Unread
+from pullbook.interface.declared import Declared
 from pullbook.interface.definitions import ANY_NAME
-from pullbook.interface.facts import Definition, Module, Options, Parameter
+from pullbook.interface.facts import Module, Parameter
 from pullbook.interface.headers import Header
 from pullbook.interface.layout import Layout
 from pullbook.interface.listing import python_names
-from pullbook.interface.resolver import Found, Resolver, Source
-from pullbook.interface.states import ABSENT, NOT_READ, UNREAD, Key, Listed, State
+from pullbook.interface.python_states import PythonStates
+from pullbook.interface.resolver import Source
+from pullbook.interface.states import ABSENT, UNREAD, Key, Listed, State
 
 Value = TypeVar("Value")
 
-_CLASS_NAME = re.compile(r"(?:\w+\.)*[A-Z]\w*")
-_MOST_FLAGS = 5000  # from one class, whose fields may be classes in turn
 _EMPTY_PACKAGE = Source("", Module({}))
-_NOWHERE = Definition("import")
 # Variables that belong to the system or to a launcher. A project that stops reading one breaks nobody.
 _NOT_OURS = {"HOME", "PATH", "PWD", "USER", "SHELL", "TERM", "LANG", "TMPDIR", "HOSTNAME", "PYTHONPATH"}
 _NOT_OURS |= {"RANK", "LOCAL_RANK", "WORLD_SIZE", "LOCAL_WORLD_SIZE", "MASTER_ADDR", "MASTER_PORT"}
 
 
-class Declared(NamedTuple):
-    """The flags and variables of a commit."""
-
-    states: dict[Key, State]
-    hints: dict[str, str]  # a name that may yet be read, and why
-    patterns: dict[str, str]  # a glob of such names, and its file
-    consulted: dict[Key, frozenset[str]]  # the modules that a flag's dataclass is read from
-
-
 class Snapshot:
-    """Files are read as they are needed. `consulted` gathers what answers rest on: `module`, `module:name`, `file.h`."""
+    """Reads files as needed. `consulted` gathers what answers rest on: `module`, `module:name`, `file.h`."""
 
     def __init__(self, layout: Layout, blobs: Blobs) -> None:
         self.layout, self._blobs = layout, blobs
@@ -49,8 +36,8 @@ class Snapshot:
         self._answers: dict[Hashable, tuple[Any, set[str]]] = {}
 
     @property
-    def resolver(self) -> Resolver:
-        return Resolver(self)  # not kept, since a cycle would keep the snapshot alive
+    def resolver(self) -> PythonStates:
+        return PythonStates(self)  # not kept, since a cycle would keep the snapshot alive
 
     def source(self, module: str) -> Source | None:
         """A module of the project, or None if it has none of that name."""
@@ -93,7 +80,7 @@ class Snapshot:
                 return self._c_function(key)
             case "requirement":
                 return self._requirement(key.name)
-        return self.declared.states.get(key) or self._undeclared(key)
+        return self.declared.state(key)
 
     def listing(self) -> dict[Key, Listed]:
         """The names that the commit offers."""
@@ -131,16 +118,10 @@ class Snapshot:
     @cached_property
     def declared(self) -> Declared:
         """Every flag and variable."""
-        found = Declared({}, {}, {}, {})
-        for name, (path, module) in self._modules.items():
-            if module.options.field_flags or module.options.constants:
-                self._add_computed(found, Found(name, (), path, _NOWHERE), module.options)
-        for path, module in reversed(self._modules.values()):
-            _add_literal(found, path, module.options)
-        for path, blob in self.layout.compiled.items():
-            if options := self._blobs.get("compiled", blob):
-                _add_literal(found, path, options)
-        return found
+        compiled = ((path, self._blobs.get("compiled", blob)) for path, blob in self.layout.compiled.items())
+        files = ((way, path, blob) for way, path, blob in self.wanted() if way != "header")
+        failed = sorted(path for way, path, blob in files if self._blobs.get(way, blob) is None)
+        return Declared(self, self._modules, {path: found for path, found in compiled if found}, failed)
 
     def _source(self, module: str) -> Source | None:
         if (file := self.layout.modules.get(module)) is None:
@@ -151,57 +132,6 @@ class Snapshot:
     def _modules(self) -> dict[str, tuple[str, Module]]:
         sources = ((name, self.source(name)) for name in self.layout.shipped)
         return {name: (source.path, source.module) for name, source in sources if source and source.module}
-
-    def _add_computed(self, found: Declared, place: Found, options: Options) -> None:
-        resolver = self.resolver
-        for constant in options.constants:
-            target = resolver.evaluate(constant, place)
-            value = (target.definition.value or "") if isinstance(target, Found) else ""
-            if value[:1] == "'" and value[1:-1].isidentifier() and value.isupper():
-                found.states[Key("variable", "", (value[1:-1],))] = State("variable", place.file)
-        for call in options.field_flags:
-            self.consulted = {place.module, place.file}
-            if call.imported:
-                owner = resolver.locate(resolver.absolute(call.imported, place.module, place.file))
-            else:
-                owner = resolver.evaluate(call.source, place)
-            maker = resolver.evaluate(call.maker, place)
-            source = self.source(maker.module) if isinstance(maker, Found) else None
-            # The project's own maker may switch a field off with `--disable-x`, beside the usual `--no-x`.
-            is_disabling = source and source.module and "disable" in source.module.options.quoted
-            negations = ("no", "disable") if is_disabling else ("no",)
-            flags = dict(islice(_field_flags(resolver, owner, call.excluded, negations), _MOST_FLAGS))
-            if not flags and call.is_sure:
-                found.hints.update(self._all_fields(place.file))
-            consulted = frozenset(self.consulted)
-            for name, state in flags.items():
-                key = Key("flag", "", (name,))
-                found.states[key], found.consulted[key] = state, consulted
-                found.hints[_plain(name)] = f"{state.file} has a field that may make it"
-
-    def _all_fields(self, file: str) -> Iterator[tuple[str, str]]:
-        classes = (found for _, module in self._modules.values() for found in module.names.values())
-        reason = f"{file} makes flags from a class that could not be followed"
-        for members in (found.members for found in classes if found.members and found.decorators):
-            yield from (
-                (_plain(f"--{name}"), reason) for name, member in members.items() if member.annotation
-            )
-
-    def _undeclared(self, key: Key) -> State:
-        found, name = self.declared, key.name
-        doubt = found.hints.get(name) or (key.sort == "flag" and found.hints.get(_plain(name))) or None
-        for glob, file in found.patterns.items():
-            if glob.startswith("-") == (key.sort == "flag") and fnmatchcase(name, glob):
-                doubt = doubt or f"{file} builds names like {glob}"
-        kinds = (".py",) if key.sort == "flag" else ("",)
-        if not doubt and (files := sorted(file for file, _ in self._failed if file.endswith(kinds))):
-            doubt = f"{files[0]} {NOT_READ}"
-        return State("absent", doubt=doubt)
-
-    @cached_property
-    def _failed(self) -> list[tuple[str, str]]:
-        files = ((way, path, blob) for way, path, blob in self.wanted() if way != "header")
-        return [(path, blob) for way, path, blob in files if self._blobs.get(way, blob) is None]
 
     @cached_property
     def _headers(self) -> dict[str, Header]:
@@ -274,51 +204,3 @@ def _declaration(header: Header, path: str, name: str) -> State | None:
     is_plain = len({len(function.parameters) for function in functions}) == 1 and name not in header.names
     deprecated = "deprecated" if all(function.deprecated for function in functions) else None
     return State("function", path, parameters if is_plain else None, deprecated=deprecated)
-
-
-def _add_literal(found: Declared, path: str, options: Options) -> None:
-    for flag in options.flags:
-        key = Key("flag", "", (flag.name,))
-        other = found.states.get(key)
-        # Two commands can give one flag two defaults.
-        default = flag.default if other is None or other.default == flag.default else None
-        found.states[key] = State("flag", path, default=default)
-    for name in options.variables:
-        found.states.setdefault(Key("variable", "", (name,)), State("variable", path))
-    for name in options.quoted:
-        found.hints.setdefault(name, f"{path} still mentions it")
-    for glob in options.patterns:
-        found.patterns.setdefault(glob, path)
-
-
-def _field_flags(
-    resolver: Resolver,
-    owner: Found | State,
-    excluded: frozenset[str],
-    negations: tuple[str, ...],
-    prefix: str = "",
-) -> Iterator[tuple[str, State]]:
-    if not isinstance(owner, Found) or owner.definition.kind != "class" or prefix.count(".") > 3:
-        return
-    fields: Mapping[str, tuple[Found, Definition]] = resolver.fields(*resolver.lineage(owner)) or {}
-    for name, (place, field) in fields.items():
-        if name in excluded or name.startswith("_"):
-            continue
-        flag = name.replace("_", "-")
-        if _CLASS_NAME.fullmatch(annotation := field.annotation or ""):
-            inner = resolver.evaluate(annotation, place._replace(path=(*place.path, name)))
-            nested = _field_flags(resolver, inner, frozenset(), negations, f"{prefix}{flag}.")
-            if first := next(nested, None):
-                yield from chain([first], nested)
-                continue
-        is_switch = field.value in ("True", "False") or "bool" in annotation
-        default = None if is_switch else resolver.constant(field.flag_default or field.value, place)
-        own = [f"{word}-{flag}" for word in negations] if field.value == "True" else [flag]
-        for spelling in field.flags or [f"--{prefix}{word}" for word in own]:
-            yield spelling, State("flag", place.file, default=default)
-
-
-def _plain(flag: str) -> str:
-    """What a flag shares with the other spellings that libraries give to one field."""
-    name = flag.lstrip("-").rpartition(".")[2].replace("_", "-")
-    return "field " + name.removeprefix("no-").removeprefix("disable-").removeprefix("enable-")

@@ -54,11 +54,14 @@ def rows_of(
     made: defaultdict[tuple[str, str], list[tuple[int, Change]]] = defaultdict(list)
     for index, step in enumerate(steps):
         for change in step.changes:
-            made[change.type, change.qualified].append((index, change))
+            made[change.type, change.name].append((index, change))
     cells: defaultdict[tuple[Change, int], int] = defaultdict(int)
     for key in standings.points:
         for row in _rows(key, standings.masks(key), states.masks(key)):
-            for part in _with_commits(row, made.get((row.change.type, row.change.qualified), ())):
+            same = [
+                step for step in made[row.change.type, row.change.name] if _is_same(key, row.change, step[1])
+            ]
+            for part in _with_commits(row, same):
                 cells[part.change, part.new_in] |= part.old_in
     rows = (Row(change, old_in, new_in) for (change, new_in), old_in in cells.items())
     return tuple(sorted(rows, key=lambda row: (order(row.change), row.old_in, row.new_in)))
@@ -78,6 +81,18 @@ def _rows(key: Key, standings: Mapping[Listed, int], states: Mapping[State, int]
                     for change in differences(key, listed, old, new):
                         found[change] |= new_in
                 yield from (Row(change, old_in, new_in) for change, new_in in found.items())
+
+
+def _is_same(key: Key, change: Change, other: Change) -> bool:
+    """Whether two changes of one type are to one thing, whose best-known name may differ between releases."""
+    if change.qualified == other.qualified:
+        return True
+    is_detail = key.sort == "python" and change.type != "removed" and bool(key.path)
+    return (
+        is_detail
+        and change.file == other.file
+        and other.qualified.endswith(change.qualified[len(key.scope) :])
+    )
 
 
 def _with_commits(row: Row, made: Sequence[tuple[int, Change]]) -> Iterator[Row]:

@@ -1,0 +1,135 @@
+"""The command-line flags and environment variables of one commit, whichever file declares them."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from fnmatch import fnmatchcase
+from itertools import chain, islice
+
+from pullbook.interface.facts import FieldFlags, Module, Options
+from pullbook.interface.resolver import MODULE, Found, Resolver, Sources
+from pullbook.interface.states import NOT_READ, Key, State
+
+_CLASS_NAME = re.compile(r"(?:\w+\.)*[A-Z]\w*")
+_MOST_FLAGS = 5000  # from one class, whose fields may be classes in turn
+
+
+class Declared:
+    """`states` has every flag and variable, and `consulted` what each flag made from a field rests on."""
+
+    def __init__(
+        self,
+        sources: Sources,
+        modules: Mapping[str, tuple[str, Module]],
+        compiled: Mapping[str, Options],
+        unread: Sequence[str],
+    ) -> None:
+        self.states: dict[Key, State] = {}
+        self.consulted: dict[Key, frozenset[str]] = {}
+        self._hints: dict[str, str] = {}  # a name that may yet be read, and why
+        self._patterns: dict[str, str] = {}  # a glob of such names, and its file
+        self._modules, self._unread = modules, unread
+        for name, (path, module) in modules.items():
+            for constant in module.options.constants:
+                self._add_constant(Resolver(sources), Found(name, (), path, MODULE), constant)
+            for call in module.options.field_flags:
+                self._add_fields(sources, Found(name, (), path, MODULE), call)
+        for path, module in reversed(list(modules.values())):
+            self._add_literals(path, module.options)
+        for path, options in compiled.items():
+            self._add_literals(path, options)
+
+    def state(self, key: Key) -> State:
+        """What the commit says of a flag or a variable."""
+        if key in self.states:
+            return self.states[key]
+        name, is_flag = key.name, key.sort == "flag"
+        doubt = self._hints.get(name) or (self._hints.get(_plain(name)) if is_flag else None)
+        for glob, file in self._patterns.items():
+            if glob.startswith("-") == is_flag and fnmatchcase(name, glob):
+                doubt = doubt or f"{file} builds names like {glob}"
+        for file in self._unread:
+            if file.endswith(".py") or not is_flag:
+                doubt = doubt or f"{file} {NOT_READ}"
+        return State("absent", doubt=doubt)
+
+    def _add_literals(self, path: str, options: Options) -> None:
+        for flag in options.flags:
+            key = Key("flag", "", (flag.name,))
+            other = self.states.get(key)
+            # Two commands can give one flag two defaults.
+            default = flag.default if other is None or other.default == flag.default else None
+            self.states[key] = State("flag", path, default=default)
+        for name in options.variables:
+            self.states.setdefault(Key("variable", "", (name,)), State("variable", path))
+        for name in options.quoted:
+            self._hints.setdefault(name, f"{path} still mentions it")
+        for glob in options.patterns:
+            self._patterns.setdefault(glob, path)
+
+    def _add_constant(self, resolver: Resolver, place: Found, constant: str) -> None:
+        target = resolver.evaluate(constant, place)
+        value = (target.definition.value or "") if isinstance(target, Found) else ""
+        if value[:1] == "'" and value[1:-1].isidentifier() and value.isupper():
+            self.states[Key("variable", "", (value[1:-1],))] = State("variable", place.file)
+
+    def _add_fields(self, sources: Sources, place: Found, call: FieldFlags) -> None:
+        resolver = Resolver(sources)
+        sources.consulted = {place.module, place.file}
+        if call.imported:
+            owner = resolver.locate(resolver.absolute(call.imported, place.module, place.file))
+        else:
+            owner = resolver.evaluate(call.source, place)
+        maker = resolver.evaluate(call.maker, place)
+        source = sources.source(maker.module) if isinstance(maker, Found) else None
+        # The project's own maker may switch a field off with `--disable-x`, beside the usual `--no-x`.
+        is_disabling = source and source.module and "disable" in source.module.options.quoted
+        negations = ("no", "disable") if is_disabling else ("no",)
+        flags = dict(islice(_field_flags(resolver, owner, call.excluded, negations), _MOST_FLAGS))
+        if not flags and call.is_sure:
+            reason = f"{place.file} makes flags from a class that could not be followed"
+            self._hints |= dict.fromkeys(map(_plain, self._every_field()), reason)
+        consulted = frozenset(sources.consulted)
+        for name, state in flags.items():
+            key = Key("flag", "", (name,))
+            self.states[key], self.consulted[key] = state, consulted
+            self._hints[_plain(name)] = f"{state.file} has a field that may make it"
+
+    def _every_field(self) -> Iterator[str]:
+        pending = [found for _, module in self._modules.values() for found in module.names.values()]
+        for found in pending:
+            if found.members:
+                yield from (name for name, member in found.members.items() if member.annotation)
+                pending += found.members.values()
+
+
+def _field_flags(
+    resolver: Resolver,
+    owner: Found | State,
+    excluded: frozenset[str],
+    negations: tuple[str, ...],
+    prefix: str = "",
+) -> Iterator[tuple[str, State]]:
+    if not isinstance(owner, Found) or owner.definition.kind != "class" or prefix.count(".") > 3:
+        return
+    fields = resolver.fields(*resolver.lineage(owner)) or {}
+    for name, (place, field) in fields.items():
+        if name in excluded or name.startswith("_"):
+            continue
+        flag = name.replace("_", "-")
+        if _CLASS_NAME.fullmatch(annotation := field.annotation or ""):
+            inner = resolver.evaluate(annotation, place._replace(path=(*place.path, name)))
+            nested = _field_flags(resolver, inner, frozenset(), negations, f"{prefix}{flag}.")
+            if first := next(nested, None):
+                yield from chain([first], nested)
+                continue
+        is_switch = field.value in ("True", "False") or "bool" in annotation
+        default = None if is_switch else resolver.constant(field.flag_default or field.value, place)
+        own = [f"{word}-{flag}" for word in negations] if field.value == "True" else [flag]
+        for spelling in field.flags or [f"--{prefix}{word}" for word in own]:
+            yield spelling, State("flag", place.file, default=default)
+
+
+def _plain(flag: str) -> str:
+    """What a flag shares with the other spellings that libraries give to one field."""
+    name = flag.lstrip("-").rpartition(".")[2].replace("_", "-")
+    return "field " + name.removeprefix("no-").removeprefix("disable-").removeprefix("enable-")

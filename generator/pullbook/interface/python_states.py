@@ -1,0 +1,131 @@
+"""What one commit says of a Python name: whether it is there, what it takes, and how sure that is."""
+
+from pullbook.interface.facts import UNKNOWN, Definition, Parameter
+from pullbook.interface.layout import parents
+from pullbook.interface.resolver import MODULE, Found, Resolver, Sources, is_dataclass, members_of
+from pullbook.interface.states import Key, State
+
+
+class PythonStates(Resolver):
+    """Describes the definition that a name leads to."""
+
+    def __init__(self, sources: Sources) -> None:
+        super().__init__(sources)
+        self._once = sources.once
+
+    def state(self, key: Key) -> State:
+        """What the commit says of a Python name."""
+        state = self._state(key.scope, key.path)
+        if state.kind == "absent" and key.home and not state.under:
+            home = self._state(key.home.scope, key.home.path)
+            if home.kind == "absent":
+                return state._replace(under=home.under or key.home.qualified)
+        return state
+
+    def _state(self, module: str, path: tuple[str, ...]) -> State:
+        source = self._source(module)
+        if source is None:
+            return self._without_module(module, path)
+        if not path:
+            return State("module", source.path, deprecated=source.module and source.module.deprecated)
+        owner = bound = found = Found(module, (), source.path, MODULE)
+        for index, name in enumerate(path):
+            owner = found
+            inner = self.member(owner, name) if owner.path else self.bound(owner.module, name)
+            if not isinstance(inner, Found):
+                is_outer = index < len(path) - 1 and inner.kind == "absent"
+                return inner._replace(under=".".join([module, *path[: index + 1]])) if is_outer else inner
+            bound, found = inner, self.follow(inner)
+        if owner.path and bound.definition.kind == "attribute" and found.definition.kind != "function":
+            found = bound  # a class that an attribute holds has its own name
+        state = self._described(found, owner)
+        if bound.definition.is_conditional:
+            state = state._replace(doubt="it was defined only under a condition")
+        if bound.definition.kind == "served" and bound.definition.deprecated:
+            state = state._replace(kind="served", deprecated=bound.definition.deprecated)
+        return state
+
+    def _without_module(self, module: str, path: tuple[str, ...]) -> State:
+        doubt, gone = None, module
+        for parent in parents(module):
+            if (source := self._source(parent)) is None:
+                gone = parent
+                break
+            if source.module is None or source.module.makes_modules:
+                doubt = f"{parent} may make modules at run time"
+        outer, _, name = gone.rpartition(".")
+        if outer and isinstance(self.bound(outer, name), Found):
+            doubt = f"{outer} still has the name {name}"
+        return State("absent", doubt=doubt, under=gone if path or gone != module else None)
+
+    def _described(self, found: Found, owner: Found) -> State:
+        definition = found.definition
+        state = State(definition.kind, found.file, deprecated=definition.deprecated)
+        if definition.kind == "class":
+            return self._with_constructor(state, found)
+        if definition.kind == "function":
+            is_command = any(name.endswith(("command", "group")) for name in definition.decorators)
+            doubt = "it overrode an inherited method" if definition.is_override else None
+            return state._replace(parameters=None if is_command else self._parameters(found), doubt=doubt)
+        fields = self._fields_of(owner) if owner.path else None
+        if fields and found.path[-1] in fields:
+            return state._replace(kind="field", default=self.constant(definition.value, found))
+        if definition.kind in ("instance", "hint"):
+            state = state._replace(kind="instance", doubt="an instance's attribute can be set from anywhere")
+        if fields is not None:
+            taken = self._with_constructor(state, owner).parameters
+            if taken is not None and not any(p.name == found.path[-1] or p.kind == "**" for p in taken):
+                return state._replace(is_refused=True)
+        return state if found.path else state._replace(kind="module")
+
+    def _fields_of(self, owner: Found) -> dict[str, tuple[Found, Definition]] | None:
+        return self._once(("fields", *owner[:2]), lambda: self.fields(*self.lineage(owner)))
+
+    def _parameters(self, function: Found) -> tuple[Parameter, ...]:
+        return tuple(
+            p._replace(default=self.constant(p.default, function))
+            if p.default and p.default[-1].isupper()
+            else p
+            for p in function.definition.parameters or ()
+        )
+
+    def _with_constructor(self, state: State, found: Found) -> State:
+        parameters, is_inherited = self._once(("constructor", *found[:2]), lambda: self._constructors(found))
+        return state._replace(parameters=parameters, inherits_constructor=is_inherited)
+
+    def _constructors(self, found: Found) -> tuple[tuple[Parameter, ...] | None, bool]:
+        classes, outside = self.lineage(found)
+        parameters: tuple[Parameter, ...] | None = None
+        is_inherited = False
+        for index, current in enumerate(classes):
+            own = self._constructor(current, classes[index:], outside, is_first=index == 0)
+            if own is None:
+                continue
+            if parameters is None:
+                parameters, is_inherited = own, index > 0
+            else:  # what `**kwargs` may be passed on to
+                known = {parameter.name for parameter in parameters}
+                parameters += tuple(Parameter(p.name, UNKNOWN, "**") for p in own if p.name not in known)
+            if not any(parameter.name.startswith("**") for parameter in own):
+                break
+        return parameters, is_inherited
+
+    def _constructor(
+        self, found: Found, classes: list[Found], outside: list[str], is_first: bool
+    ) -> tuple[Parameter, ...] | None:
+        members = members_of(found)
+        if (written := members.get("__init__") or members.get("__new__")) and written.kind == "function":
+            return self._parameters(found._replace(definition=written))
+        fields = self.fields(classes, outside)
+        if fields is None or not (
+            is_dataclass(found.definition) or any(f[0] is found for f in fields.values())
+        ):
+            return None
+        return tuple(
+            Parameter(
+                name,
+                self.constant(field.value, owner),
+                "field" if owner is found and is_first else "inherited field",
+            )
+            for name, (owner, field) in fields.items()
+        )
