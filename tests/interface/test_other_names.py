@@ -178,3 +178,18 @@ def test_a_partial_clone_says_what_it_lacks_and_is_read_again_once_it_has_it(pro
     blobless = compare("blobless", "--filter=blob:none")
     assert blobless.changes == () and Unread("kiln/oven.py", "missing") in blobless.unread
     assert [change.name for change in compare("full").changes] == ["fire"]
+
+
+def test_nested_dataclasses_give_dotted_flags_in_either_spelling(project):
+    source = """
+        @dataclass
+        class Heat:
+            top_cone: int = 1
+        @dataclass
+        class Plan:
+            heat: Heat
+        tyro.cli(Plan)
+    """
+    assert project.edit("parser.add_argument('--heat.top_cone', default=1)", source) == {}
+    changes = project.edit(source, source.replace("top_cone", "_cone"))
+    assert changes["flag_removed --heat.top-cone"].certain

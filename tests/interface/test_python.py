@@ -204,3 +204,9 @@ def test_names_are_judged_as_some_code_spells_them(project):
         "kiln.oven.Long": [("parameter_removed", "kiln.oven.Long(heat)", (new,))],
         "kiln.oven.Long.heat": [("removed", "kiln.oven.Long.heat", (new,))],
     }
+
+
+def test_an_unknown_decorator_may_write_the_constructor_or_change_the_parameters(project):
+    source = "class Base:\n    def __init__(self): ...\n@{}\nclass Plan(Base):\n    heat: int = 1\n"
+    assert project.edit(source.format("dataclass"), source.format("record")) == {}
+    assert not project.edit(FIRE, "@adapt\ndef fire(): ...")["parameter_removed kiln.oven.fire(heat)"].certain

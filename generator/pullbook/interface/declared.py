@@ -27,6 +27,7 @@ class Declared:
         self.consulted: dict[Key, frozenset[str]] = {}
         self._hints: dict[str, str] = {}  # a name that may yet be read, and why
         self._patterns: dict[str, str] = {}  # a glob of such names, and its file
+        self._lenient: dict[str, State] = {}  # flags in which an underscore does for a dash
         self._modules, self._unread = modules, unread
         for name, (path, module) in modules.items():
             for constant in module.options.constants:
@@ -43,6 +44,8 @@ class Declared:
         if key in self.states:
             return self.states[key]
         name, is_flag = key.name, key.sort == "flag"
+        if same := self._lenient.get(name.replace("_", "-")):
+            return same
         doubt = self._hints.get(name) or (self._hints.get(_plain(name)) if is_flag else None)
         for glob, file in self._patterns.items():
             if glob.startswith("-") == is_flag and fnmatchcase(name, glob):
@@ -86,6 +89,7 @@ class Declared:
         negations = ("no", "disable") if is_disabling else ("no",)
         flags = dict(islice(_field_flags(resolver, owner, call.excluded, negations), _MOST_FLAGS))
         if not flags and call.is_sure:
+            flags = self._guessed_flags(resolver, place)
             reason = f"{place.file} makes flags from a class that could not be followed"
             self._hints |= dict.fromkeys(map(_plain, self._every_field()), reason)
         consulted = frozenset(sources.consulted)
@@ -93,6 +97,20 @@ class Declared:
             key = Key("flag", "", (name,))
             self.states[key], self.consulted[key] = state, consulted
             self._hints[_plain(name)] = f"{state.file} has a field that may make it"
+            if call.maker.startswith(("tyro.", "HfArgument")):
+                self._lenient[name] = state
+
+    def _guessed_flags(self, resolver: Resolver, place: Found) -> dict[str, State]:
+        """A maker that is given a variable is probably given the module's one dataclass of dataclasses."""
+        owners = (resolver.evaluate(name, place) for name in self._modules[place.module][1].names)
+        each = [dict(islice(_field_flags(resolver, o, frozenset(), ("no",)), _MOST_FLAGS)) for o in owners]
+        nested = [flags for flags in each if any("." in name for name in flags)]
+        doubt = f"{place.file} only seems to make flags from these fields"
+        return (
+            {name: state._replace(doubt=doubt) for name, state in nested[0].items()}
+            if len(nested) == 1
+            else {}
+        )
 
     def _every_field(self) -> Iterator[str]:
         pending = [found for _, module in self._modules.values() for found in module.names.values()]

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Set
 from typing import NamedTuple
 
 from pullbook.interface.facts import Definition, Module
+from pullbook.interface.layout import parents
 from pullbook.interface.resolver import Found, Resolver
 from pullbook.interface.states import Key, Listed
 
@@ -21,7 +22,7 @@ _IN_CODE = re.compile(r"`([\w.]+)(?:\([^`\n]*\))?`")
 _DISTINCTIVE = re.compile(r"[a-z]_[a-z]|[a-z][A-Z]|[A-Z]{2}[a-z]")  # not a plain word such as `Config`
 _SPECIAL = {"__call__", "__enter__", "__aenter__", "__getitem__", "__setitem__", "__iter__", "__len__"}
 _NOT_OFFERED = re.compile(r"logger|log|LOGGER|main|HA(?:VE|S)_\w+|[A-Z]|\w+_co")
-_NOT_PUBLIC = re.compile(r"(?:^|\.)(?:experiment(?:s|al)|internal|legacy)(?:\.|$)")
+NOT_PUBLIC = re.compile(r"[./](?:experiments|internal|scripts)(?:[./]|$)")  # in a module's name or path
 _DEEPEST_CLASS = 3
 
 Place = tuple[str, tuple[str, ...]]  # of a definition: its module, and its path there
@@ -71,10 +72,12 @@ def python_names(
             listing[other.key._replace(home=home.key)] = Listed(evidence if is_public else None)
     for key, found, evidence in sorted(homes.values(), key=lambda home: home[2] is not None):
         _add(listing, resolver, homes, key, found, evidence)
-    for key, listed in list(listing.items()):  # a module is as public as its names
-        scope = Key("python", key.scope, ())
-        if listed.evidence and len(key.path) == 1 and not listing[scope].evidence:
-            listing[scope] = Listed(listed.evidence)
+    # A module is as public as anything in it.
+    scopes = {key.scope: listed.evidence for key, listed in listing.items() if listed.evidence}
+    for scope, evidence in scopes.items():
+        for outer in (Key("python", name, ()) for name in (scope, *parents(scope))):
+            if outer in listing and not listing[outer].evidence:
+                listing[outer] = Listed(evidence)
     return listing
 
 
@@ -84,7 +87,7 @@ def _rank(offer: _Offer) -> tuple[bool, bool, int, str]:
 
 
 def _evidence(offers: list[_Offer], documented: Set[str]) -> str | None:
-    if all(_NOT_PUBLIC.search(offer.key.scope) for offer in offers):
+    if all(NOT_PUBLIC.search(offer.key.scope) for offer in offers):
         return None
     is_constant = offers[0].found.definition.kind == "attribute"
     for offer in offers:

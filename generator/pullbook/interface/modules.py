@@ -28,7 +28,7 @@ _MAKES_NAMES = re.compile(
 _MAKES_MODULES = re.compile(
     r"sys\.modules(?:\[.*\] *=[^=]|\.update|\.setdefault)|sys\.meta_path|__path__ *[=.]"
 )
-_REPLACES_ITSELF = re.compile(r"sys\.modules\[__name__\](?:\.__class__)? *=[^=]")
+_REPLACES_ITSELF = re.compile(r"sys\.modules\[(?:__name__|.\w+.)\](?:\.__class__)? *=[^=]")
 _RECENT_PIECES = 30_000
 
 

@@ -2,7 +2,15 @@
 
 from pullbook.interface.facts import UNKNOWN, Definition, Parameter
 from pullbook.interface.layout import parents
-from pullbook.interface.resolver import MODULE, Found, Resolver, Sources, is_dataclass, members_of
+from pullbook.interface.resolver import (
+    MODULE,
+    Found,
+    Resolver,
+    Sources,
+    is_dataclass,
+    members_of,
+    unknown_decorators,
+)
 from pullbook.interface.states import Key, State
 
 
@@ -36,8 +44,9 @@ class PythonStates(Resolver):
                 is_outer = index < len(path) - 1 and inner.kind == "absent"
                 return inner._replace(under=".".join([module, *path[: index + 1]])) if is_outer else inner
             bound, found = inner, self.follow(inner)
-        if owner.path and bound.definition.kind == "attribute" and found.definition.kind != "function":
-            found = bound  # a class that an attribute holds has its own name
+        is_method = found.definition.kind == "function" and not bound.definition.annotation
+        if owner.path and bound.definition.kind == "attribute" and not is_method:
+            found = bound  # what an attribute holds has a name of its own
         state = self._described(found, owner)
         if bound.definition.is_conditional:
             state = state._replace(doubt="it was defined only under a condition")
@@ -60,7 +69,8 @@ class PythonStates(Resolver):
 
     def _described(self, found: Found, owner: Found) -> State:
         definition = found.definition
-        state = State(definition.kind, found.file, deprecated=definition.deprecated)
+        wrappers = tuple(unknown_decorators(definition))
+        state = State(definition.kind, found.file, deprecated=definition.deprecated, wrappers=wrappers)
         if definition.kind == "class":
             return self._with_constructor(state, found)
         if definition.kind == "function":
@@ -100,6 +110,8 @@ class PythonStates(Resolver):
         for index, current in enumerate(classes):
             own = self._constructor(current, classes[index:], outside, is_first=index == 0)
             if own is None:
+                if unknown_decorators(current.definition):  # one of which may write a constructor
+                    break
                 continue
             if parameters is None:
                 parameters, is_inherited = own, index > 0

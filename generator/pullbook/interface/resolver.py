@@ -1,6 +1,7 @@
 """What a Python name leads to at one commit, through imports, aliases and base classes."""
 
 import builtins
+import re
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from importlib import import_module
 from typing import NamedTuple, Protocol, TypeVar
@@ -15,12 +16,15 @@ _MOST_STEPS = 25  # along imports or base classes, which may go round in a circl
 _MOST_BASES = 60
 _MOST_STARS = 200
 MODULE = Definition("import")  # in a `Found` with no path
-_DATACLASS = {"dataclass", "define", "frozen", "mutable", "s", "attrs"}
+_DATACLASS = re.compile(r"dataclass(?!_transform)|(?:^|\.)(?:define|frozen|mutable|s|attrs)$")
 _HAS_FIELDS = ("NamedTuple", "BaseModel", "BaseSettings", "TypedDict", "Struct", "PyTreeNode", "linen.Module")
 # Parts of the standard library whose classes can be asked what they have.
 _STANDARD = {"abc", "argparse", "collections", "collections.abc", "contextlib", "enum", "http.client", "io"}
 _STANDARD |= {"json", "logging", "queue", "threading", "typing"}
-_PLAIN_DECORATORS = {"staticmethod", "classmethod", "final", "total_ordering", "runtime_checkable"}
+_PLAIN_DECORATOR = re.compile(
+    r"(?:^|[.=])(?:(?:static|class|abstract)method|final|override|total_ordering|runtime_checkable|ABCMeta"
+    r"|dataclass(?:_transform)?|define|frozen|(?:lru_)?cache|(?:async)?contextmanager|no_grad|inference_mode)$"
+)
 # The most common base class from outside, in the projects that Pullbook is made for.
 _TORCH_MODULE = frozenset(
     """add_module apply bfloat16 buffers children compile cpu cuda double eval extra_repr float forward
@@ -269,7 +273,12 @@ def _known_members(base: str) -> Collection[str] | None:
 
 def is_dataclass(definition: Definition) -> bool:
     """Whether a class is decorated as a dataclass, or in the like way of attrs."""
-    return any(name.rpartition(".")[2] in _DATACLASS for name in definition.decorators)
+    return any(_DATACLASS.search(name) for name in definition.decorators)
+
+
+def unknown_decorators(definition: Definition) -> list[str]:
+    """The decorators, and any metaclass, that may change what a class or a function offers."""
+    return [name for name in definition.decorators if not _PLAIN_DECORATOR.search(name)]
 
 
 def _hidden_members(classes: list[Found]) -> Iterator[str]:
@@ -280,7 +289,5 @@ def _hidden_members(classes: list[Found]) -> Iterator[str]:
             yield f"`{name}.__getattr__` may serve it"
         if ANY_NAME in members:
             yield f"{name} sets attributes by name"
-        for decorator in found.definition.decorators:
-            last = decorator.rpartition(".")[2]
-            if last not in _DATACLASS | _PLAIN_DECORATORS and not last.endswith(("ABCMeta", "_transform")):
-                yield f"`{decorator}` may add it to {name}"
+        for decorator in unknown_decorators(found.definition):
+            yield f"`{decorator}` may add it to {name}"

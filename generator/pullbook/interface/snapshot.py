@@ -13,7 +13,7 @@ from pullbook.interface.definitions import ANY_NAME
 from pullbook.interface.facts import Module, Parameter
 from pullbook.interface.headers import Header
 from pullbook.interface.layout import Layout
-from pullbook.interface.listing import python_names
+from pullbook.interface.listing import NOT_PUBLIC, python_names
 from pullbook.interface.python_states import PythonStates
 from pullbook.interface.resolver import Source
 from pullbook.interface.states import ABSENT, UNREAD, Key, Listed, State
@@ -86,8 +86,10 @@ class Snapshot:
         """The names that the commit offers."""
         pages = (self._blobs.get("document", blob) or () for blob in self.layout.documents if self._modules)
         listing = python_names(self.resolver, self._modules, frozenset[str]().union(*pages))
-        for key in self.declared.states:
-            listing[key] = Listed(None if key.name in _NOT_OURS else key.sort)
+        for key, state in self.declared.states.items():
+            listing[key] = Listed(
+                None if key.name in _NOT_OURS or NOT_PUBLIC.search(state.file) else key.sort
+            )
         installed = Listed("installed header")
         for path, header in self._headers.items():
             names = (function.name for function in header.functions if not function.name.startswith("_"))

@@ -47,6 +47,7 @@ class State(NamedTuple):
     deprecated: str | None = None
     doubt: str | None = None  # why its being there, or not there, is only probable
     under: str | None = None  # what it is absent, or deprecated, together with
+    wrappers: tuple[str, ...] = ()  # decorators whose effect is not known
     inherits_constructor: bool = False
     is_refused: bool = False  # an attribute of a dataclass that its constructor does not take
     lines: tuple[Requirement, ...] = ()
@@ -96,6 +97,9 @@ class _Pair(NamedTuple):
         self, kind: ChangeType, old: str | None, new: str | None, doubt: str | None = None, *, of: str = ""
     ) -> Change:
         qualified = f"{self.key.qualified}({of})" if of else self.key.qualified
+        added = [name for name in self.new.wrappers if name not in self.old.wrappers]
+        if added and kind.startswith("parameter"):
+            doubt = doubt or f"`{added[0]}` may change what it takes"
         return Change(
             kind, of or self.key.name, qualified, self.old.file, old, new, self.listed.evidence, doubt
         )
@@ -150,7 +154,8 @@ class _Pair(NamedTuple):
             doubt = "None may stand for the other value"
         change = self.change("default_changed", old, new, doubt, of=of)
         # One way to say "not given" in place of another is seldom felt.
-        is_quiet = {old, new} <= _NOTHING or (doubt and (old.startswith("_") or new.startswith("_")))
+        is_vague = all(value is None or isinstance(value, _Expression) for value in (before, after))
+        is_quiet = {old, new} <= _NOTHING or (doubt and is_vague)
         yield replace(change, evidence=None) if is_quiet else change
 
     def _parameters(self, old: Sequence[Parameter], new: Sequence[Parameter]) -> Iterator[Change]:
