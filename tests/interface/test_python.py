@@ -210,3 +210,8 @@ def test_an_unknown_decorator_may_write_the_constructor_or_change_the_parameters
     source = "class Base:\n    def __init__(self): ...\n@{}\nclass Plan(Base):\n    heat: int = 1\n"
     assert project.edit(source.format("dataclass"), source.format("record")) == {}
     assert not project.edit(FIRE, "@adapt\ndef fire(): ...")["parameter_removed kiln.oven.fire(heat)"].certain
+    changes = project.edit(
+        "class Oven:\n    def __init__(self, heat): ...",
+        "class Oven:\n    @adapt\n    def __init__(self): ...",
+    )
+    assert changes["parameter_removed kiln.oven.Oven(heat)"].doubt == "`adapt` may change what it takes"

@@ -15,6 +15,7 @@ Read = Callable[[str], bytes | None]
 PYTHON = (".py", ".pyi", ".pyx")
 COMPILED = (".c", ".cc", ".cpp", ".cu", ".cuh", ".h", ".hpp", ".rs")
 
+# Narrower than the rule for packaging files, since `pkg/testing/` and `pkg/docs/` can be part of a package.
 _NOT_SHIPPED = re.compile(
     r"(?:^|/)(?:tests|unit_?tests|examples?|_?vendor(?:ed)?|third_?party|3rd_?party|node_modules|\.[^/]*)/"
     r"|^(?:test|testing|docs?|benchmarks?|qa|external)/|(?:^|/)(?:test_[^/]*|[^/]*_test|conftest)\.py$",

@@ -101,7 +101,9 @@ class PythonStates(Resolver):
 
     def _with_constructor(self, state: State, found: Found) -> State:
         parameters, is_inherited = self._once(("constructor", *found[:2]), lambda: self._constructors(found))
-        return state._replace(parameters=parameters, inherits_constructor=is_inherited)
+        own = members_of(found).get("__init__")
+        wrappers = (*state.wrappers, *(unknown_decorators(own) if own else ()))
+        return state._replace(parameters=parameters, inherits_constructor=is_inherited, wrappers=wrappers)
 
     def _constructors(self, found: Found) -> tuple[tuple[Parameter, ...] | None, bool]:
         classes, outside = self.lineage(found)
