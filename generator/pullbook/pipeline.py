@@ -9,6 +9,7 @@ from pullbook.assemble.catalog import assemble, with_links
 from pullbook.assemble.scope import histories_linked, histories_named
 from pullbook.github import RepoKey
 from pullbook.history import read_history
+from pullbook.interface import read_interface
 from pullbook.model import Catalog, Entry, History
 from pullbook.output import Ledger, OwnedFolder, digest
 from pullbook.output.folder import other_owned_folders
@@ -50,7 +51,7 @@ def build_lock(workspace: Workspace) -> AbstractContextManager[None]:
 
 def generate(workspace: Workspace, progress: Progress = silent) -> Changelog:
     """Write the changelog to the output folder as Markdown, feeds and data."""
-    catalog = load_catalog(workspace, progress)
+    catalog = load_catalog(workspace, progress, for_site=True)
     outline = Outline(replace(catalog, problems=(*catalog.problems, *_former_outputs(workspace))))
     folder = OwnedFolder(workspace.output)
 
@@ -82,12 +83,14 @@ def load_catalog(
     repos: Iterable[str] = (),
     about: Callable[[Catalog], Collection[Entry]] | None = None,
     asked: Mapping[RepoKey, Mapping[str, str]] | None = None,
+    for_site: bool = False,
 ) -> Catalog:
     """Read the seeds and the histories, and assemble their entries.
 
     Finding `links` takes time that a plain list has no use for. Given `repos`, only their histories are
     read, and those that the links of the entries that the question is `about` need. `asked` names
-    further commits of a repository, so that each entry says whether it is in them.
+    further commits of a repository, so that each entry says whether it is in them. Only a site needs the
+    changes between every pair of releases.
     """
     settings = workspace.settings
     readings = read_seeds(workspace.seeds, progress)
@@ -95,8 +98,7 @@ def load_catalog(
     wanted = histories_named(workspace, repos)
     while True:
         for source in wanted:
-            clone, cache = workspace.clone_of(source), workspace.cache_of(source)
-            histories[source] = read_history(source, clone, progress, cache, (asked or {}).get(source.key))
+            histories[source] = _read(workspace, source, progress, (asked or {}).get(source.key), for_site)
         unread = [source for source in settings.history if source not in histories]
         catalog = assemble(readings, list(histories.values()), settings, {source.key for source in unread})
         catalog = with_links(catalog) if links else catalog
@@ -108,6 +110,21 @@ def load_catalog(
         missing = Problem(settings.seeds, "no such folder. Create it, or correct `seeds`.")
         return replace(catalog, problems=(missing, *catalog.problems))
     return catalog
+
+
+def _read(
+    workspace: Workspace,
+    source: HistorySource,
+    progress: Progress,
+    asked: Mapping[str, str] | None,
+    for_site: bool,
+) -> History:
+    history = read_history(source, workspace.clone_of(source), progress, workspace.cache_of(source), asked)
+    if not history.repository or history.repository.unread is None:
+        return history
+    return replace(
+        history, interface=read_interface(workspace, source, history.repository, progress, for_site)
+    )
 
 
 def _former_outputs(workspace: Workspace) -> Iterator[Problem]:

@@ -4,7 +4,7 @@ import pickle
 
 import pytest
 
-from pullbook.interface.headers import Function, Parameter, installed_headers, parse_header
+from pullbook.interface.headers import CParameter, Function, installed_headers, parse_header
 
 WRAPPERS = """
 function(stage_headers DEST)
@@ -81,7 +81,7 @@ def test_a_build_file_that_cannot_be_read_is_reported():
 )
 def test_a_function_reads_the_same_however_it_is_dressed(source):
     header = parse_header(source.encode())
-    assert header.functions == (Function("pour", "int", (Parameter("cup", "const char *"),), False),)
+    assert header.functions == (Function("pour", "int", (CParameter("cup", "const char *"),), False),)
     assert header.unparsed == ()
 
 

@@ -4,8 +4,8 @@ import pytest
 
 from pullbook.history.git import Clone
 from pullbook.interface.blobs import LARGEST_FILE
-from pullbook.interface.changes import Unread
 from pullbook.interface.project import Interface
+from pullbook.model.interface import Unread
 from tests.repositories import git
 
 FIRE = "def fire(): ...\n"

@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 from pullbook.assemble.components import components_of
 from pullbook.assemble.gather import HISTORY, Sources, combine, gather, note_problems
+from pullbook.assemble.interface import Credits
 from pullbook.assemble.kinds import classify
 from pullbook.assemble.links import link_entries
 from pullbook.assemble.merge import correct, merge, with_own_merge
 from pullbook.assemble.projects import ProjectFinder, entry_name
 from pullbook.github import RepoKey
 from pullbook.model import Catalog, Entry, History, Key, Note, Presence, Project, Reading, Record, Verdict
+from pullbook.model.interface import InterfaceChange
 from pullbook.problems import Problem
 from pullbook.settings import SYNCED, Settings
 from pullbook.support.workers import map_quick
@@ -25,6 +27,7 @@ class _Draft(NamedTuple):
     facts: Record
     note: Note
     sources: Sources
+    interface: tuple[InterfaceChange, ...] | None = None
 
 
 def assemble(
@@ -48,6 +51,8 @@ def assemble(
         if (repository := history.repository) and repository.key not in private
     )
 
+    credited = dict(_credits(histories, drafts, private))
+    shown = [_with_interface(draft, credited.get(draft.key.repository)) for draft in shown]
     by_project = _by_project(shown, settings)
     components = _components(shown)
     entries = [
@@ -67,6 +72,7 @@ def assemble(
         projects=tuple(by_project),
         repositories=repositories,
         problems=tuple(dict.fromkeys(problems)),
+        interfaces={key: credit.interface for key, credit in credited.items()},
     )
 
 
@@ -81,6 +87,23 @@ def with_links(catalog: Catalog) -> Catalog:
 def _draft(key: Key, sources: Sources) -> _Draft:
     note, facts = combine(sources.notes), merge(sources.records)
     return _Draft(key, correct(facts, note.corrections) if note.corrections else facts, note, sources)
+
+
+def _credits(
+    histories: Sequence[History], drafts: Sequence[_Draft], private: Collection[object]
+) -> Iterator[tuple[RepoKey, Credits]]:
+    landed = defaultdict(list)
+    for draft in drafts:
+        if landing := draft.sources.landing:
+            landed[landing.record.key.repository].append((draft.facts, landing))
+    for history in histories:
+        if history.interface and history.repository and (key := history.repository.key) not in private:
+            yield key, Credits(history, history.interface, landed[key])
+
+
+def _with_interface(draft: _Draft, credited: Credits | None) -> _Draft:
+    landing = draft.sources.landing if draft.facts.state == "merged" else None
+    return draft._replace(interface=credited.changes_by(landing)) if credited and landing else draft
 
 
 def _home(key: Key) -> tuple[object, ...]:
@@ -112,7 +135,7 @@ def _entries(
     project: Project, drafts: Sequence[_Draft], components: Mapping[Key, tuple[str, ...]], settings: Settings
 ) -> Iterator[Entry]:
     verdicts = map_quick(lambda draft: _verdict(draft, settings), drafts)
-    for (key, facts, note, sources), verdict in zip(drafts, verdicts, strict=True):
+    for (key, facts, note, sources, interface), verdict in zip(drafts, verdicts, strict=True):
         landing = sources.landing if facts.state == "merged" else None  # a note can deny that it landed
         entry = Entry(
             key=key,
@@ -123,6 +146,7 @@ def _entries(
             components=components[key],
             followed=any(map(_was_saved_by_hand, sources.paths, sources.records)),
             note=note.body,
+            interface=interface,
             sources=_sources(sources),
             releases=landing.releases if landing else None,
             reverted=landing.reverted if landing else None,
@@ -134,7 +158,7 @@ def _entries(
 def _verdict(draft: _Draft, settings: Settings) -> Verdict:
     if draft.note.kind:
         return Verdict(draft.note.kind, "A note says so.")
-    return classify(draft.facts, settings.kinds)
+    return classify(draft.facts, settings.kinds, draft.interface)
 
 
 def _was_saved_by_hand(source: str, record: Record) -> bool:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from pullbook.history.contents import is_trivial
 from pullbook.history.git import Clone
 from pullbook.history.graph import Graph
-from pullbook.history.objects import BlobReader, TreeReader, MissingObjectError, file_changes, tree_of
+from pullbook.history.objects import BlobReader, MissingObjectError, TreeReader, file_changes, tree_of
 from pullbook.output.cache import keep_if_able, recall
 
 MOST_FILES = 500  # a larger change is not looked for
@@ -121,7 +121,7 @@ class LineSearch:
         return [self._anchored(*edits[0])] if len(edits) == 1 else [edit for edit, _ in edits]
 
     def _anchored(self, edit: _Edit, blob: str | None) -> _Edit:
-        """A line or two inside a block could have been put in any block, so they count only in their place."""
+        """A line or two inside a block could be in any block, so they count only in their place."""
         if not blob or edit.removed or len(edit.added) > _FEW:
             return edit
         if edit.added.intersection((self._blobs.read(blob) or b"").split(b"\n")):  # such as an import

@@ -1,4 +1,71 @@
-"""A project's interface, read from git without running it, and what changes in it between two commits.
+"""A project's interface, read from git and never run: its names, flags, variables and requirements."""
 
-`project.Interface` answers the questions, with the values in `changes`.
-"""
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pullbook.history.git import Clone
+from pullbook.model import Release, Repository
+from pullbook.model.interface import ChangeTable, InterfaceReport, ProjectInterface
+from pullbook.output.cache import cached, digest
+from pullbook.progress import Progress
+from pullbook.releases.order import by_version, latest
+from pullbook.settings import HistorySource, Workspace
+
+if TYPE_CHECKING:
+    from pullbook.interface.project import Interface
+
+
+def open_interface(workspace: Workspace, source: HistorySource, progress: Progress) -> "Interface":
+    """Open a history's interface for questions. Use it in a `with`."""
+    from pullbook.interface.project import Interface  # its parsers are slow to load, and often not needed
+
+    def report(task: str, done: int, total: int | None) -> None:
+        progress(f"{task} of {source.name}", done, total)
+
+    return Interface(Clone(workspace.clone_of(source)), source.source, _folder(workspace, source), report)
+
+
+def read_interface(
+    workspace: Workspace, source: HistorySource, repository: Repository, progress: Progress, with_table: bool
+) -> ProjectInterface:
+    """Compare each release after `since` with the one before it, and the latest with each listed branch."""
+    moves = {move: tuple(map(repository.commit_of, move)) for move in _moves(repository)}
+    releases = [
+        (release.tag, release.commit)
+        for release in _in_table(repository, {tag for move in moves for tag in move})
+    ]
+
+    def reports() -> dict[tuple[str, str], InterfaceReport]:
+        found = {}
+        with open_interface(workspace, source, progress) as interface:
+            for done, (move, commits) in enumerate(moves.items(), 1):
+                if report := interface.compare(*commits):
+                    found[move] = report
+                progress(f"Comparing the interfaces of {source.name}", done, len(moves))
+        return found
+
+    def table() -> ChangeTable | None:
+        with open_interface(workspace, source, progress) as interface:
+            return interface.table(releases)
+
+    folder, basis = _folder(workspace, source), (source.source, Clone(workspace.clone_of(source)).extent())
+    whole = cached(folder / "table", digest(releases, basis), table) if with_table else None
+    return ProjectInterface(cached(folder / "reports", digest(moves, basis), reports), whole)
+
+
+def _folder(workspace: Workspace, source: HistorySource) -> Path:
+    return workspace.cache_of(source) / "interface"
+
+
+def _moves(repository: Repository) -> Iterator[tuple[str, str]]:
+    previous = dict(zip(repository.releases, repository.previous, strict=True))
+    for release in by_version(repository):
+        if (before := previous[release]) and release.date >= (repository.since or ""):
+            yield before, release.tag
+    if newest := latest(repository):
+        yield from ((newest.tag, branch) for branch in repository.branches)
+
+
+def _in_table(repository: Repository, compared: set[str]) -> Sequence[Release]:
+    return [r for r in by_version(repository) if r.tag in compared or r.date >= (repository.since or "")]

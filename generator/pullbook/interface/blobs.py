@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import Any, Generic, Literal, TypeVar
 
 from pullbook.history.git import Clone
-from pullbook.history.objects import BlobReader, sizes
+from pullbook.history.objects import BlobReader, every_object
 from pullbook.interface.headers import parse_header
 from pullbook.interface.listing import documented_words
 from pullbook.interface.modules import read_module
 from pullbook.interface.options import compiled_options
 from pullbook.output.cache import keep, recall
-from pullbook.support.workers import map_batches
 from pullbook.problems import PullbookError
 from pullbook.progress import Progress
+from pullbook.support.workers import map_batches
 
 Value = TypeVar("Value")
 Reading = Literal["python", "header", "compiled", "document"]
@@ -32,7 +32,7 @@ _READERS: dict[Reading, Callable[[bytes], Any]] = {
 _BATCH = 400
 
 
-class Store(Generic[Value]):
+class CachedValues(Generic[Value]):
     """A dictionary in one cache file, which is read when first needed, and written if it grew."""
 
     def __init__(self, file: Path | None, most: int) -> None:
@@ -61,7 +61,7 @@ class Blobs:
 
     def __init__(self, clone: Clone, file: Path | None, progress: Progress) -> None:
         self._clone, self._progress = clone, progress
-        self._store: Store[Any] = Store(file, most=300_000)
+        self._store: CachedValues[Any] = CachedValues(file, most=300_000)
         self._reader = BlobReader(clone, LARGEST_FILE)
         self.read: Callable[[str], bytes | None] = lru_cache(2000)(self._read)
         self.misses = 0  # counts each time that a blob was not to be had, which a later fetch may change
@@ -81,7 +81,7 @@ class Blobs:
         if len(new) < _BATCH:
             return
         self._reader.__exit__()  # or each worker would hold its pipe open
-        readable = (item for item in new if self._sizes.get(item[1], LARGEST_FILE + 1) <= LARGEST_FILE)
+        readable = (item for item in new if self._present.get(item[1], LARGEST_FILE + 1) <= LARGEST_FILE)
         order = sorted(readable, key=lambda item: (new[item].rpartition("/")[2], item[0]))
         for number, results in enumerate(map_batches(self._read_batch, order, _BATCH), 1):
             for item, value in results:
@@ -92,7 +92,7 @@ class Blobs:
         """Why a blob's reading is None."""
         if self.read(blob) is not None:
             return "unparsed"
-        return "too large" if blob in self._sizes else "missing"
+        return "too large" if blob in self._present else "missing"
 
     def close(self) -> None:
         """End git, and keep what was read."""
@@ -100,13 +100,13 @@ class Blobs:
         self._store.save()
 
     @cached_property
-    def _sizes(self) -> dict[str, int]:
-        return sizes(self._clone)
+    def _present(self) -> set[str]:
+        return every_object(self._clone)
 
     def _read(self, blob: str) -> bytes | None:
-        is_hopeless = "_sizes" in vars(self) and self._sizes.get(blob, LARGEST_FILE + 1) > LARGEST_FILE
+        is_hopeless = "_present" in vars(self) and blob not in self._present
         data = None if is_hopeless else self._reader.read(blob)
-        self.misses += data is None and blob not in self._sizes
+        self.misses += data is None and blob not in self._present
         return data
 
     def _read_batch(self, batch: Sequence[tuple[Reading, str]]) -> list[tuple[tuple[Reading, str], Any]]:

@@ -13,11 +13,11 @@ from typing import NamedTuple
 from pullbook.history.git import Clone
 from pullbook.history.objects import FileChange, apart, file_changes
 from pullbook.interface.blobs import Blobs
-from pullbook.interface.changes import Change
 from pullbook.interface.layout import COMPILED, Layout, is_left_out, module_name
 from pullbook.interface.packaging_files import Requirements, requirements
 from pullbook.interface.snapshot import Snapshot, differing
-from pullbook.interface.states import NOT_READ, Key, Listed, Sort, State, differences
+from pullbook.interface.states import NOT_READ, Listed, Sort, Symbol, SymbolState, differences
+from pullbook.model.interface import InterfaceChange
 
 _NO_REQUIREMENTS = Requirements((), False, ())
 _PACKAGING = ("pyproject.toml", "setup.cfg", "setup.py")
@@ -28,13 +28,13 @@ class Side(NamedTuple):
     snapshot: Snapshot
 
 
-class Step(NamedTuple):
+class Transition(NamedTuple):
     """A commit that altered a name's state. For one that the old side alone has, time runs backwards."""
 
     commit: str
     is_gained: bool
     is_merge: bool
-    states: tuple[State, State]
+    states: tuple[SymbolState, SymbolState]
     snapshots: tuple[Snapshot, Snapshot]
 
 
@@ -45,10 +45,12 @@ class _Files:
     snapshots: dict[Sort, Snapshot] = field(default_factory=dict)
 
 
-def with_commits(change: Change, key: Key, listed: Listed, old: State, steps: Sequence[Step]) -> Change:
+def with_commits(
+    change: InterfaceChange, key: Symbol, listed: Listed, old: SymbolState, steps: Sequence[Transition]
+) -> InterfaceChange:
     """A change with the commits that made it, given every step that altered its name."""
 
-    def shows(before: State, after: State) -> bool:
+    def shows(before: SymbolState, after: SymbolState) -> bool:
         found = differences(key, listed, before, after)
         return any((other.type, other.qualified) == (change.type, change.qualified) for other in found)
 
@@ -76,15 +78,15 @@ class Walk:
         self._module_name = cache(partial(_importable, roots=roots))
         self._namespaces = layouts[0].namespaces | layouts[1].namespaces
         self._packages = {name.partition(".")[0] for layout in layouts for name in layout.shipped}
-        self._watchers: defaultdict[str, set[Key]] = defaultdict(set)
+        self._watchers: defaultdict[str, set[Symbol]] = defaultdict(set)
         self._declaring: set[str] = set()  # the modules and files that the watched flags and variables are in
 
-    def steps(self, keys: Sequence[Key], old_tree: Mapping[str, str]) -> dict[Key, list[Step]]:
+    def steps(self, keys: Sequence[Symbol], old_tree: Mapping[str, str]) -> dict[Symbol, list[Transition]]:
         """For each name, the commits that altered its state, oldest first."""
         for key in keys:
             for side in (self._old, self._new):
                 self._state(key, side.snapshot)
-        found: dict[Key, list[Step]] = {key: [] for key in keys}
+        found: dict[Symbol, list[Transition]] = {key: [] for key in keys}
         for commit, is_gained, is_merge, changed, before, after in self._visits(old_tree):
             watchers = {
                 key for name in self._touched(changed, before, after) for key in self._watchers.get(name, ())
@@ -100,7 +102,7 @@ class Walk:
                 snapshots = snapshots if is_gained else (snapshots[1], snapshots[0])
                 states = self._state(key, snapshots[0]), self._state(key, snapshots[1])
                 if states[0] != states[1]:
-                    found[key].append(Step(commit, is_gained, is_merge, states, snapshots))
+                    found[key].append(Transition(commit, is_gained, is_merge, states, snapshots))
         return found
 
     def declaring(self, files: _Files, more: Sequence[str] = ()) -> Snapshot:
@@ -115,7 +117,7 @@ class Walk:
             self._layout(files)._replace(shipped=tuple(sorted(shipped)), compiled=compiled), self._blobs
         )
 
-    def _is_explained(self, key: Key, steps: Sequence[Step], is_gained: bool) -> bool:
+    def _is_explained(self, key: Symbol, steps: Sequence[Transition], is_gained: bool) -> bool:
         """Whether the latest step on a side already reached that side's state."""
         last = next((step for step in reversed(steps) if step.is_gained == is_gained), None)
         side = self._new if is_gained else self._old
@@ -130,7 +132,7 @@ class Walk:
                 versions = (self._snapshot(files, "python").source(module) for files in (before, after))
                 yield from differing(module, *versions)
 
-    def _state(self, key: Key, snapshot: Snapshot) -> State:
+    def _state(self, key: Symbol, snapshot: Snapshot) -> SymbolState:
         """Look a name up, and from here on watch whatever the answer rests on."""
         names = snapshot.consulted = set()
         state = snapshot.state(key)
@@ -209,14 +211,14 @@ class _Declaring:
     def __init__(self, walk: Walk, files: tuple[_Files, _Files], changed: list[str]) -> None:
         self._sides = cache(lambda is_wide: tuple(walk.declaring(f, changed * is_wide) for f in files))
 
-    def snapshots(self, key: Key) -> tuple[Snapshot, Snapshot]:
+    def snapshots(self, key: Symbol) -> tuple[Snapshot, Snapshot]:
         before, after = self._sides(False)
         if before.state(key) != after.state(key):
             before, after = self._sides(True)
         return before, after
 
 
-def _is_unread(state: State) -> bool:
+def _is_unread(state: SymbolState) -> bool:
     return state.kind == "unknown" or (state.doubt or "").endswith(NOT_READ)
 
 

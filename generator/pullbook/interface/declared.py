@@ -6,8 +6,8 @@ from fnmatch import fnmatchcase
 from itertools import chain, islice
 
 from pullbook.interface.facts import FieldFlags, Module, Options
-from pullbook.interface.resolver import MODULE, Found, Resolver, Sources
-from pullbook.interface.states import NOT_READ, Key, State
+from pullbook.interface.resolver import MODULE, ModuleSources, Resolved, Resolver
+from pullbook.interface.states import NOT_READ, Symbol, SymbolState
 
 _CLASS_NAME = re.compile(r"(?:\w+\.)*[A-Z]\w*")
 _MOST_FLAGS = 5000  # from one class, whose fields may be classes in turn
@@ -18,28 +18,28 @@ class Declared:
 
     def __init__(
         self,
-        sources: Sources,
+        sources: ModuleSources,
         modules: Mapping[str, tuple[str, Module]],
         compiled: Mapping[str, Options],
         unread: Sequence[str],
     ) -> None:
-        self.states: dict[Key, State] = {}
-        self.consulted: dict[Key, frozenset[str]] = {}
+        self.states: dict[Symbol, SymbolState] = {}
+        self.consulted: dict[Symbol, frozenset[str]] = {}
         self._hints: dict[str, str] = {}  # a name that may yet be read, and why
         self._patterns: dict[str, str] = {}  # a glob of such names, and its file
-        self._lenient: dict[str, State] = {}  # flags in which an underscore does for a dash
+        self._lenient: dict[str, SymbolState] = {}  # flags in which an underscore does for a dash
         self._modules, self._unread = modules, unread
         for name, (path, module) in modules.items():
             for constant in module.options.constants:
-                self._add_constant(Resolver(sources), Found(name, (), path, MODULE), constant)
+                self._add_constant(Resolver(sources), Resolved(name, (), path, MODULE), constant)
             for call in module.options.field_flags:
-                self._add_fields(sources, Found(name, (), path, MODULE), call)
+                self._add_fields(sources, Resolved(name, (), path, MODULE), call)
         for path, module in reversed(list(modules.values())):
             self._add_literals(path, module.options)
         for path, options in compiled.items():
             self._add_literals(path, options)
 
-    def state(self, key: Key) -> State:
+    def state(self, key: Symbol) -> SymbolState:
         """What the commit says of a flag or a variable."""
         if key in self.states:
             return self.states[key]
@@ -53,29 +53,29 @@ class Declared:
         for file in self._unread:
             if file.endswith(".py") or not is_flag:
                 doubt = doubt or f"{file} {NOT_READ}"
-        return State("absent", doubt=doubt)
+        return SymbolState("absent", doubt=doubt)
 
     def _add_literals(self, path: str, options: Options) -> None:
         for flag in options.flags:
-            key = Key("flag", "", (flag.name,))
+            key = Symbol("flag", "", (flag.name,))
             other = self.states.get(key)
             # Two commands can give one flag two defaults.
             default = flag.default if other is None or other.default == flag.default else None
-            self.states[key] = State("flag", path, default=default)
+            self.states[key] = SymbolState("flag", path, default=default)
         for name in options.variables:
-            self.states.setdefault(Key("variable", "", (name,)), State("variable", path))
+            self.states.setdefault(Symbol("variable", "", (name,)), SymbolState("variable", path))
         for name in options.quoted:
             self._hints.setdefault(name, f"{path} still mentions it")
         for glob in options.patterns:
             self._patterns.setdefault(glob, path)
 
-    def _add_constant(self, resolver: Resolver, place: Found, constant: str) -> None:
+    def _add_constant(self, resolver: Resolver, place: Resolved, constant: str) -> None:
         target = resolver.evaluate(constant, place)
-        value = (target.definition.value or "") if isinstance(target, Found) else ""
+        value = (target.definition.value or "") if isinstance(target, Resolved) else ""
         if value[:1] == "'" and value[1:-1].isidentifier() and value.isupper():
-            self.states[Key("variable", "", (value[1:-1],))] = State("variable", place.file)
+            self.states[Symbol("variable", "", (value[1:-1],))] = SymbolState("variable", place.file)
 
-    def _add_fields(self, sources: Sources, place: Found, call: FieldFlags) -> None:
+    def _add_fields(self, sources: ModuleSources, place: Resolved, call: FieldFlags) -> None:
         resolver = Resolver(sources)
         sources.consulted = {place.module, place.file}
         if call.imported:
@@ -83,7 +83,7 @@ class Declared:
         else:
             owner = resolver.evaluate(call.source, place)
         maker = resolver.evaluate(call.maker, place)
-        source = sources.source(maker.module) if isinstance(maker, Found) else None
+        source = sources.source(maker.module) if isinstance(maker, Resolved) else None
         # The project's own maker may switch a field off with `--disable-x`, beside the usual `--no-x`.
         is_disabling = source and source.module and "disable" in source.module.options.quoted
         negations = ("no", "disable") if is_disabling else ("no",)
@@ -94,13 +94,13 @@ class Declared:
             self._hints |= dict.fromkeys(map(_plain, self._every_field()), reason)
         consulted = frozenset(sources.consulted)
         for name, state in flags.items():
-            key = Key("flag", "", (name,))
+            key = Symbol("flag", "", (name,))
             self.states[key], self.consulted[key] = state, consulted
             self._hints[_plain(name)] = f"{state.file} has a field that may make it"
             if call.maker.startswith(("tyro.", "HfArgument")):
                 self._lenient[name] = state
 
-    def _guessed_flags(self, resolver: Resolver, place: Found) -> dict[str, State]:
+    def _guessed_flags(self, resolver: Resolver, place: Resolved) -> dict[str, SymbolState]:
         """A maker that is given a variable is probably given the module's one dataclass of dataclasses."""
         owners = (resolver.evaluate(name, place) for name in self._modules[place.module][1].names)
         each = [dict(islice(_field_flags(resolver, o, frozenset(), ("no",)), _MOST_FLAGS)) for o in owners]
@@ -122,12 +122,12 @@ class Declared:
 
 def _field_flags(
     resolver: Resolver,
-    owner: Found | State,
+    owner: Resolved | SymbolState,
     excluded: frozenset[str],
     negations: tuple[str, ...],
     prefix: str = "",
-) -> Iterator[tuple[str, State]]:
-    if not isinstance(owner, Found) or owner.definition.kind != "class" or prefix.count(".") > 3:
+) -> Iterator[tuple[str, SymbolState]]:
+    if not isinstance(owner, Resolved) or owner.definition.kind != "class" or prefix.count(".") > 3:
         return
     fields = resolver.fields(*resolver.lineage(owner)) or {}
     for name, (place, field) in fields.items():
@@ -144,7 +144,7 @@ def _field_flags(
         default = None if is_switch else resolver.constant(field.flag_default or field.value, place)
         own = [f"{word}-{flag}" for word in negations] if field.value == "True" else [flag]
         for spelling in field.flags or [f"--{prefix}{word}" for word in own]:
-            yield spelling, State("flag", place.file, default=default)
+            yield spelling, SymbolState("flag", place.file, default=default)
 
 
 def _plain(flag: str) -> str:

@@ -9,7 +9,7 @@ from pullbook.interface.errors import Sought
 from pullbook.interface.facts import Definition
 from pullbook.interface.listing import is_private
 from pullbook.interface.snapshot import Snapshot
-from pullbook.interface.states import Key, State
+from pullbook.interface.states import Symbol, SymbolState
 from pullbook.interface.table import states_of
 
 _CONSTRUCTORS = ("__init__", "__new__")
@@ -17,7 +17,7 @@ _CONSTRUCTORS = ("__init__", "__new__")
 
 class Candidate(NamedTuple):
     rank: int  # 0 if the text names exactly this, 1 if it names its owner too, and 2 for the name alone
-    key: Key
+    key: Symbol
     parameter: str | None
     held_in: int = 0  # a mask of releases
 
@@ -28,7 +28,7 @@ class Candidate(NamedTuple):
 
 def candidates(sought: Sought, snapshots: Sequence[Snapshot]) -> list[Candidate]:
     """What some release has that fits, the best first."""
-    ranks: dict[tuple[Key, str | None], int] = {}
+    ranks: dict[tuple[Symbol, str | None], int] = {}
     for rank, key, parameter, _ in _guesses(sought, snapshots):
         ranks[key, parameter] = min(rank, ranks.get((key, parameter), rank))
     states = states_of({key for key, _ in ranks}, snapshots)
@@ -59,33 +59,33 @@ def candidates(sought: Sought, snapshots: Sequence[Snapshot]) -> list[Candidate]
     return sorted(found, key=order)
 
 
-def python_key(dotted: str, snapshots: Sequence[Snapshot]) -> Key | None:
+def python_key(dotted: str, snapshots: Sequence[Snapshot]) -> Symbol | None:
     """Split a dotted name after its longest module. None if it is not of this project."""
     parts = dotted.split(".")
     for length in range(len(parts), 0, -1):
         module = ".".join(parts[:length])
         if any(module in s.layout.modules or module in s.layout.namespaces for s in snapshots):
-            return Key("python", module, tuple(parts[length:]))
+            return Symbol("python", module, tuple(parts[length:]))
     return None
 
 
-def _holds(state: State, parameter: str | None) -> bool:
+def _holds(state: SymbolState, parameter: str | None) -> bool:
     return state.is_present and (not parameter or any(p.name == parameter for p in state.parameters or ()))
 
 
 def _guesses(sought: Sought, snapshots: Sequence[Snapshot]) -> Iterator[Candidate]:
     name = sought.name
     if sought.sort == "flag":
-        yield Candidate(0, Key("flag", "", (name,)), None)
-        yield Candidate(1, Key("flag", "", (name.replace("_", "-"),)), None)
+        yield Candidate(0, Symbol("flag", "", (name,)), None)
+        yield Candidate(1, Symbol("flag", "", (name.replace("_", "-"),)), None)
         return
     owner = [part for part in (sought.owner or "").split(".") if part and part not in _CONSTRUCTORS]
     is_parameter = sought.sort == "parameter"
     if key := python_key(".".join(owner if is_parameter else [*owner, name]), snapshots):
         yield Candidate(0, key, name if is_parameter else None)
     if not owner and not is_parameter:
-        yield Candidate(0, Key("variable", "", (name,)), None)
-        yield Candidate(0, Key("requirement", "", (canonicalize_name(name),)), None)
+        yield Candidate(0, Symbol("variable", "", (name,)), None)
+        yield Candidate(0, Symbol("requirement", "", (canonicalize_name(name),)), None)
     for key, parameter in _everything_named(name, owner[-1:], snapshots):
         if is_parameter and not parameter:
             continue
@@ -98,7 +98,7 @@ def _guesses(sought: Sought, snapshots: Sequence[Snapshot]) -> Iterator[Candidat
 
 def _everything_named(
     name: str, owners: Sequence[str], snapshots: Sequence[Snapshot]
-) -> Iterator[tuple[Key, str | None]]:
+) -> Iterator[tuple[Symbol, str | None]]:
     """Each definition and parameter of this name, and what a class named as the owner may inherit."""
     seen: set[tuple[str, str]] = set()
     for snapshot in snapshots:
@@ -106,7 +106,7 @@ def _everything_named(
             if (version := snapshot.layout.modules[module]) not in seen:
                 seen.add(version)
                 if module.rpartition(".")[2] == name:
-                    yield Key("python", module, ()), None
+                    yield Symbol("python", module, ()), None
                 if (source := snapshot.source(module)) and source.module:
                     exports = source.module.names if "/__init__." in source.path else source.module.exports
                     names = {
@@ -114,12 +114,12 @@ def _everything_named(
                         for word, found in source.module.names.items()
                         if found.kind != "import" or (word in (exports or ()) and _is_own(found, module))
                     }
-                    yield from _named(name, owners, Key("python", module, ()), names)
+                    yield from _named(name, owners, Symbol("python", module, ()), names)
         for version in snapshot.layout.headers.items():
             if version not in seen and (header := snapshot.header(version[1])):
                 seen.add(version)
                 for function in header.functions:
-                    key = Key("c", version[0].rpartition("/")[2], (function.name,))
+                    key = Symbol("c", version[0].rpartition("/")[2], (function.name,))
                     if function.name == name:
                         yield key, None
                     elif any(parameter.name == name for parameter in function.parameters):
@@ -131,8 +131,8 @@ def _is_own(imported: Definition, module: str) -> bool:
 
 
 def _named(
-    name: str, owners: Sequence[str], scope: Key, names: Mapping[str, Definition]
-) -> Iterator[tuple[Key, str | None]]:
+    name: str, owners: Sequence[str], scope: Symbol, names: Mapping[str, Definition]
+) -> Iterator[tuple[Symbol, str | None]]:
     for word, found in names.items():
         takes_it = found.parameters and any(parameter.name == name for parameter in found.parameters)
         if word == name or takes_it or found.members or word in owners:

@@ -20,7 +20,7 @@ class InstalledHeaders(NamedTuple):
     unread: tuple[str, ...]
 
 
-class Parameter(NamedTuple):
+class CParameter(NamedTuple):
     """One parameter. An unnamed one has no name, and a variadic tail has the type `...`."""
 
     name: str | None
@@ -33,7 +33,7 @@ class Function(NamedTuple):
 
     name: str
     returns: str
-    parameters: tuple[Parameter, ...]
+    parameters: tuple[CParameter, ...]
     deprecated: bool  # by an attribute, a macro, or `@deprecated` in the comment before it
 
 
@@ -360,13 +360,13 @@ def _function(declaration: Node, declarator: Node, call: Node, name: Node, depre
     parameters = []
     for node in listed.named_children if listed else ():
         own = _declared(node.child_by_field_name("declarator"))
-        parameters.append(Parameter(own and _spelt(own.text), _spelt(_without(node, own))))
+        parameters.append(CParameter(own and _spelt(own.text), _spelt(_without(node, own))))
     first = declaration.children_by_field_name("declarator")[0]
     returns = _spelt(
         (declaration.text or b"")[: first.start_byte - declaration.start_byte] + _without(declarator, call)
     )
     return Function(
-        _spelt(name.text), returns, tuple(p for p in parameters if p != Parameter(None, "void")), deprecated
+        _spelt(name.text), returns, tuple(p for p in parameters if p != CParameter(None, "void")), deprecated
     )
 
 
@@ -380,7 +380,7 @@ def _cpp_function(prototype: re.Match[str], deprecated: bool) -> Function:
             name.isidentifier() and name not in _BUILT_IN and kind not in ("", "const") and kind[-1] != ":"
         )
         spelt = _spelt((kind if named else declared).replace(" : : ", "::").encode())
-        parameters.append(Parameter(name if named else None, spelt, bool(has_default)))
+        parameters.append(CParameter(name if named else None, spelt, bool(has_default)))
     listed = tuple(parameter for parameter in parameters if parameter.type != "void")
     return Function(prototype[2], _spelt(prototype[1].replace(" : : ", "::").encode()), listed, deprecated)
 

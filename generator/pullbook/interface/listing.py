@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from pullbook.interface.facts import Definition, Module
 from pullbook.interface.layout import parents
-from pullbook.interface.resolver import Found, Resolver
-from pullbook.interface.states import Key, Listed
+from pullbook.interface.resolver import Resolved, Resolver
+from pullbook.interface.states import Listed, Symbol
 
 # `.. autoclass:: pkg.Name`, `.. py:function:: name`, `::: pkg.Name`, `[[autodoc]] Name`, :func:`~pkg.name`
 _REFERENCE = re.compile(
@@ -29,8 +29,8 @@ Place = tuple[str, tuple[str, ...]]  # of a definition: its module, and its path
 
 
 class _Offer(NamedTuple):
-    key: Key
-    found: Found
+    key: Symbol
+    found: Resolved
     is_exported: bool
 
 
@@ -52,16 +52,16 @@ def is_private(name: str) -> bool:
 
 def python_names(
     resolver: Resolver, modules: Mapping[str, tuple[str, Module]], documented: Set[str]
-) -> dict[Key, Listed]:
+) -> dict[Symbol, Listed]:
     """Every name that is not private. A thing with several names has its members under the best known."""
     by_place: dict[Place, list[_Offer]] = {}
-    listing: dict[Key, Listed] = {}
+    listing: dict[Symbol, Listed] = {}
     for name, (file, module) in modules.items():
         if not is_private(name):
-            listing[Key("python", name, ())] = Listed("documented" if f"{name}.*" in documented else None)
+            listing[Symbol("python", name, ())] = Listed("documented" if f"{name}.*" in documented else None)
             for offer in _offers(resolver, name, file, module):
                 by_place.setdefault((offer.found.module, offer.found.path), []).append(offer)
-    homes: dict[Place, tuple[Key, Found, str | None]] = {}
+    homes: dict[Place, tuple[Symbol, Resolved, str | None]] = {}
     for place, offers in by_place.items():
         home, *others = sorted(offers, key=_rank)
         evidence = _evidence(offers, documented)
@@ -75,7 +75,7 @@ def python_names(
     # A module is as public as anything in it.
     scopes = {key.scope: listed.evidence for key, listed in listing.items() if listed.evidence}
     for scope, evidence in scopes.items():
-        for outer in (Key("python", name, ()) for name in (scope, *parents(scope))):
+        for outer in (Symbol("python", name, ()) for name in (scope, *parents(scope))):
             if outer in listing and not listing[outer].evidence:
                 listing[outer] = Listed(evidence)
     return listing
@@ -104,7 +104,7 @@ def _offers(resolver: Resolver, name: str, file: str, module: Module) -> Iterato
         if is_private(word) or (_NOT_OFFERED.fullmatch(word) and not is_listed):
             continue
         bound = resolver.bound(name, word)
-        if not isinstance(bound, Found) or not bound.path or bound.definition.kind == "incidental":
+        if not isinstance(bound, Resolved) or not bound.path or bound.definition.kind == "incidental":
             continue
         kind, is_marked = (
             bound.definition.kind,
@@ -124,15 +124,15 @@ def _offers(resolver: Resolver, name: str, file: str, module: Module) -> Iterato
         if bound.module != name and not resolver.is_listed(bound):
             is_gathered = False  # `import *` takes whatever a module without `__all__` happens to have
         is_exported = is_marked or (is_gathered and (is_brought or kind in ("class", "function")))
-        yield _Offer(Key("python", name, (word,)), found if len(found.path) == 1 else bound, is_exported)
+        yield _Offer(Symbol("python", name, (word,)), found if len(found.path) == 1 else bound, is_exported)
 
 
 def _add(
-    listing: dict[Key, Listed],
+    listing: dict[Symbol, Listed],
     resolver: Resolver,
-    homes: Mapping[Place, tuple[Key, Found, str | None]],
-    key: Key,
-    found: Found,
+    homes: Mapping[Place, tuple[Symbol, Resolved, str | None]],
+    key: Symbol,
+    found: Resolved,
     evidence: str | None,
 ) -> None:
     """List a name and its members. What it inherits from a listed class is listed there, and is as public."""
@@ -148,9 +148,9 @@ def _add(
         if not home or (evidence and not home[2]):
             for name, member in members.items():
                 if name not in seen and name.isidentifier() and not is_private(name):
-                    inner = Key("python", *(home[0][1:3] if home else key[1:3]))
+                    inner = Symbol("python", *(home[0][1:3] if home else key[1:3]))
                     inner = inner._replace(path=(*inner.path, name))
-                    inside = Found(owner.module, (*owner.path, name), owner.file, member)
+                    inside = Resolved(owner.module, (*owner.path, name), owner.file, member)
                     _add(listing, resolver, homes, inner, inside, _of_member(member, evidence))
         seen.update(members)
 

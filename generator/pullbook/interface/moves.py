@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 
-from pullbook.interface.changes import Change
-from pullbook.interface.commits import Step
+from pullbook.interface.commits import Transition
 from pullbook.interface.snapshot import Snapshot
-from pullbook.interface.states import Key, Listed, State
+from pullbook.interface.states import Listed, Symbol, SymbolState
+from pullbook.model.interface import InterfaceChange
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+")
 _ALIKE = 0.85  # the share of their letters that makes two names alike
@@ -20,17 +20,17 @@ class Moves:
     """Matches what the old side lost with what the new side gained."""
 
     def __init__(
-        self, old: Snapshot, new: Snapshot, listing: Mapping[Key, Listed], added: Iterable[Key]
+        self, old: Snapshot, new: Snapshot, listing: Mapping[Symbol, Listed], added: Iterable[Symbol]
     ) -> None:
         self._old, self._new = old, new
-        self._by_path: defaultdict[tuple[str, ...], list[Key]] = defaultdict(list)
-        self._by_owner: defaultdict[tuple[str, ...], list[Key]] = defaultdict(list)
+        self._by_path: defaultdict[tuple[str, ...], list[Symbol]] = defaultdict(list)
+        self._by_owner: defaultdict[tuple[str, ...], list[Symbol]] = defaultdict(list)
         # The public and the short come first.
         for key in sorted(added, key=lambda key: (not listing[key].evidence, len(key.qualified), key[:3])):
             self._by_path[key.sort, *(key.path or ["", key.name])].append(key)
             self._by_owner[_owner(key)].append(key)
 
-    def traced(self, change: Change, key: Key, steps: Sequence[Step]) -> Change:
+    def traced(self, change: InterfaceChange, key: Symbol, steps: Sequence[Transition]) -> InterfaceChange:
         """The change, with the name to use instead if one is found."""
         made = [step for step in steps if step.commit in change.commits]
         if change.type == "parameter_removed":
@@ -44,13 +44,13 @@ class Moves:
                 return replace(change, moved_to=other.qualified, is_renamed=True)
         return change
 
-    def _moved(self, key: Key, made: Sequence[Step]) -> Key | None:
+    def _moved(self, key: Symbol, made: Sequence[Transition]) -> Symbol | None:
         if key.home and self._new.state(key.home).is_present:
             return key.home
         was = self._old.state(key)
         if key.sort == "python" and key.path:  # an export can go, and leave the definition
             for module, (file, _) in self._old.layout.modules.items():
-                defined = Key("python", module, key.path)
+                defined = Symbol("python", module, key.path)
                 if file == was.file and self._new.state(defined).is_present:
                     return defined
         for other in self._by_path.get((key.sort, *(key.path or ["", key.name])), ())[:_MOST_CANDIDATES]:
@@ -60,7 +60,7 @@ class Moves:
                 return other
         return None
 
-    def _renamed(self, key: Key, step: Step) -> Key | None:
+    def _renamed(self, key: Symbol, step: Transition) -> Symbol | None:
         was = step.states[0]
         scored = []
         for other in self._by_owner.get(_owner(key), ())[:_MOST_CANDIDATES]:
@@ -72,28 +72,30 @@ class Moves:
         return max(scored, key=lambda item: item[0])[1] if scored else None
 
 
-def _owner(key: Key) -> tuple[str, ...]:
+def _owner(key: Symbol) -> tuple[str, ...]:
     return (key.sort, key.scope, *key.path[:-1]) if key.path else ("module", key.scope.rpartition(".")[0])
 
 
-def _appears(key: Key, step: Step) -> bool:
+def _appears(key: Symbol, step: Transition) -> bool:
     return step.snapshots[0].state(key).kind == "absent" and step.snapshots[1].state(key).is_present
 
 
-def _is_same(key: Key, other: Key, was: State, now: State, made: Sequence[Step]) -> bool:
+def _is_same(
+    key: Symbol, other: Symbol, was: SymbolState, now: SymbolState, made: Sequence[Transition]
+) -> bool:
     """Two things of one name are the same if one commit swapped them, or if they take much the same."""
     if any(_appears(other, step) for step in made):
         return True
     return _overlap(was, now) > 0.5 or len(_words(key.name)) > 2
 
 
-def _overlap(old: State, new: State) -> float:
+def _overlap(old: SymbolState, new: SymbolState) -> float:
     """The share of their parameters that two functions have in common. One or two prove little."""
     before, after = set(_names(old)), set(_names(new))
     return len(before & after) / max(len(before | after), 3)
 
 
-def _renamed_parameter(name: str, old: State, new: State) -> str | None:
+def _renamed_parameter(name: str, old: SymbolState, new: SymbolState) -> str | None:
     before, after = _names(old), _names(new)
     added = [other for other in after if other not in before and not other.startswith("*")]
     if name not in before or not added:
@@ -105,7 +107,7 @@ def _renamed_parameter(name: str, old: State, new: State) -> str | None:
     return added[0] if is_swapped else None
 
 
-def _names(state: State) -> list[str]:
+def _names(state: SymbolState) -> list[str]:
     return [p.name for p in state.parameters or () if p.kind != "**"]
 
 

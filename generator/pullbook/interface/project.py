@@ -10,22 +10,22 @@ from typing import Self, TypeVar
 
 from pullbook.history.git import Clone, GitError
 from pullbook.history.objects import tree_of
-from pullbook.interface.blobs import Blobs, Store, without_collection
-from pullbook.interface.changes import Change, Comparison, Match, Table
-from pullbook.interface.commits import Side, Step, Walk, with_commits
+from pullbook.interface.blobs import Blobs, CachedValues, without_collection
+from pullbook.interface.commits import Side, Transition, Walk, with_commits
 from pullbook.interface.errors import names_in
 from pullbook.interface.find import Candidate, candidates, python_key
 from pullbook.interface.layout import Layout, layout_of, other_languages
 from pullbook.interface.moves import Moves
 from pullbook.interface.snapshot import Snapshot
-from pullbook.interface.states import Key, Listed, differences
+from pullbook.interface.states import Listed, Symbol, differences
 from pullbook.interface.table import order, rows_of
 from pullbook.interface.tracker import Tracker
+from pullbook.model.interface import ChangeTable, InterfaceChange, InterfaceReport, NameHistory
 from pullbook.output.cache import digest
 from pullbook.progress import Progress, silent
 
 Value = TypeVar("Value")
-Release = tuple[str, str]  # a tag, and its commit's full id
+TaggedCommit = tuple[str, str]  # a tag, and its commit's full id
 
 _USED = Listed(detail="used")
 
@@ -39,9 +39,11 @@ class Interface:
         self._clone, self._source, self._progress = clone, tuple(source), progress
         setting = digest(self._source).hex()[:8]
         self._blobs = Blobs(clone, cache and cache / "blobs", progress)
-        self._layouts: Store[Layout] = Store(cache and cache / f"layouts-{setting}", most=2000)
-        self._comparisons: Store[Comparison] = Store(cache and cache / f"comparisons-{setting}", most=2000)
-        self._tables: Store[Table] = Store(cache and cache / f"table-{setting}", most=1)
+        self._layouts: CachedValues[Layout] = CachedValues(cache and cache / f"layouts-{setting}", most=2000)
+        self._comparisons: CachedValues[InterfaceReport] = CachedValues(
+            cache and cache / f"comparisons-{setting}", most=2000
+        )
+        self._tables: CachedValues[ChangeTable] = CachedValues(cache and cache / f"table-{setting}", most=1)
         self._snapshots: dict[str, Snapshot | None] = {}
         self._tracker: Tracker | None = None
         self._tree = lru_cache(4)(lambda commit: tree_of(clone, commit))
@@ -57,7 +59,7 @@ class Interface:
                 store.save()
 
     @without_collection()
-    def compare(self, old: str, new: str) -> Comparison | None:
+    def compare(self, old: str, new: str) -> InterfaceReport | None:
         """What a move from one commit to another breaks, or None if the clone lacks their trees."""
         if known := self._comparisons.values.get((old, new)):
             return known
@@ -70,7 +72,7 @@ class Interface:
         tracker.add(listing)
         altered = {key: listing[key] for key in tracker.move_to(after) if key in listing}
         found = self._explained(old, new, altered)
-        comparison = Comparison(
+        comparison = InterfaceReport(
             tuple(sorted((change for changes in found.values() for change in changes), key=order)),
             tuple(sorted(before.unread | after.unread)),
             other_languages(self._tree(old) or {}, self._tree(new) or {}),
@@ -78,7 +80,9 @@ class Interface:
         return self._kept(self._comparisons, (old, new), comparison)
 
     @without_collection()
-    def changes_to(self, names: Iterable[str], old: str, new: str) -> dict[str, tuple[Change, ...]] | None:
+    def changes_to(
+        self, names: Iterable[str], old: str, new: str
+    ) -> dict[str, tuple[InterfaceChange, ...]] | None:
         """The changes to Python names as some code spells them, be they private, inherited or re-exported.
 
         Names that did not change, or that the old commit lacks, are left out.
@@ -93,26 +97,28 @@ class Interface:
         return {name: tuple(found[key]) for name, key in keys.items() if key in found}
 
     @without_collection()
-    def table(self, releases: Sequence[Release]) -> Table | None:
+    def table(self, releases: Sequence[TaggedCommit]) -> ChangeTable | None:
         """The changes between any two releases, given oldest first. None if the clone lacks any's trees."""
         tags, commits = tuple(tag for tag, _ in releases), [commit for _, commit in releases]
         if known := self._tables.values.get(key := digest(tags, commits)):
             return known
         if not (snapshots := self._prepared(commits)):
-            return None if releases else Table((), ())
-        steps: list[Comparison] = []
+            return None if releases else ChangeTable((), ())
+        steps: list[InterfaceReport] = []
 
-        def listings() -> Iterator[Mapping[Key, Listed]]:
+        def listings() -> Iterator[Mapping[Symbol, Listed]]:
             yield self._listing(snapshots[0])
             for index, pair in enumerate(pairwise(commits), 1):
-                steps.append(self.compare(*pair) or Comparison((), (), ()))
+                steps.append(self.compare(*pair) or InterfaceReport((), (), ()))
                 self._progress("Comparing releases", index, len(commits) - 1)
                 yield self._listing(snapshots[index])
 
-        return self._kept(self._tables, key, Table(tags, rows_of(snapshots, listings(), steps)))
+        return self._kept(self._tables, key, ChangeTable(tags, rows_of(snapshots, listings(), steps)))
 
     @without_collection()
-    def find(self, text: str, releases: Sequence[Release], most: int = 10) -> tuple[Match, ...] | None:
+    def find(
+        self, text: str, releases: Sequence[TaggedCommit], most: int = 10
+    ) -> tuple[NameHistory, ...] | None:
         """What a name, a flag or an error may mean, the best first. None if the clone lacks trees."""
         if not (snapshots := self._prepared([commit for _, commit in releases])):
             return None if releases else ()
@@ -122,9 +128,9 @@ class Interface:
             best.setdefault(candidate.qualified, candidate)
         return tuple(self._matches(list(best.values())[:most], releases))
 
-    def _matches(self, found: Sequence[Candidate], releases: Sequence[Release]) -> Iterator[Match]:
+    def _matches(self, found: Sequence[Candidate], releases: Sequence[TaggedCommit]) -> Iterator[NameHistory]:
         """A name's first release is compared with the one before it, and its last with the one after."""
-        moves: dict[tuple[int, int], dict[Key, Listed]] = {}
+        moves: dict[tuple[int, int], dict[Symbol, Listed]] = {}
         ends = [((c.held_in & -c.held_in).bit_length() - 1, c.held_in.bit_length() - 1) for c in found]
         for candidate, (first, last) in zip(found, ends, strict=True):
             for move in ((first, first - 1), (last, last + 1)):
@@ -142,7 +148,7 @@ class Interface:
                 changes.get((*move, candidate.qualified)) or changes.get((*move, candidate.key.qualified))
                 for move in ((first, first - 1), (last, last + 1))
             )
-            yield Match(
+            yield NameHistory(
                 candidate.qualified,
                 tuple(tag for index, (tag, _) in enumerate(releases) if candidate.held_in >> index & 1),
                 added.commits if added and added.is_lost else (),
@@ -152,7 +158,9 @@ class Interface:
                 candidate.rank,
             )
 
-    def _explained(self, old: str, new: str, keys: Mapping[Key, Listed]) -> dict[Key, list[Change]]:
+    def _explained(
+        self, old: str, new: str, keys: Mapping[Symbol, Listed]
+    ) -> dict[Symbol, list[InterfaceChange]]:
         """The changes to some names, with their commits and where they went."""
         before, after = self._snapshots[old], self._snapshots[new]
         assert before and after
@@ -160,7 +168,7 @@ class Interface:
         found = {key: differences(key, keys[key], state, after.state(key)) for key, state in states.items()}
         if not (found := {key: changes for key, changes in found.items() if changes}):
             return {}
-        steps: dict[Key, list[Step]] = {}
+        steps: dict[Symbol, list[Transition]] = {}
         with suppress(GitError):  # a partial clone may have the trees of the two sides alone
             walk = Walk(self._clone, self._blobs, Side(old, before), Side(new, after))
             steps = walk.steps(list(found), self._tree(old) or {})
@@ -191,6 +199,6 @@ class Interface:
         shared = {intern(path): intern(blob) for path, blob in tree.items()}  # which keeps the cache small
         return self._kept(self._layouts, commit, layout_of(shared, self._blobs.read, self._source))
 
-    def _kept(self, store: Store[Value], key: object, value: Value) -> Value:
+    def _kept(self, store: CachedValues[Value], key: object, value: Value) -> Value:
         """Cache a result, unless it rests on a file that the clone lacks, and may gain."""
         return value if self._blobs.misses else store.put(key, value)

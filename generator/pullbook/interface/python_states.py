@@ -4,24 +4,24 @@ from pullbook.interface.facts import UNKNOWN, Definition, Parameter
 from pullbook.interface.layout import parents
 from pullbook.interface.resolver import (
     MODULE,
-    Found,
+    ModuleSources,
+    Resolved,
     Resolver,
-    Sources,
     is_dataclass,
     members_of,
     unknown_decorators,
 )
-from pullbook.interface.states import Key, State
+from pullbook.interface.states import Symbol, SymbolState
 
 
 class PythonStates(Resolver):
     """Describes the definition that a name leads to."""
 
-    def __init__(self, sources: Sources) -> None:
+    def __init__(self, sources: ModuleSources) -> None:
         super().__init__(sources)
         self._once = sources.once
 
-    def state(self, key: Key) -> State:
+    def state(self, key: Symbol) -> SymbolState:
         """What the commit says of a Python name."""
         state = self._state(key.scope, key.path)
         if state.kind == "absent" and key.home and not state.under:
@@ -30,17 +30,17 @@ class PythonStates(Resolver):
                 return state._replace(under=home.under or key.home.qualified)
         return state
 
-    def _state(self, module: str, path: tuple[str, ...]) -> State:
+    def _state(self, module: str, path: tuple[str, ...]) -> SymbolState:
         source = self._source(module)
         if source is None:
             return self._without_module(module, path)
         if not path:
-            return State("module", source.path, deprecated=source.module and source.module.deprecated)
-        owner = bound = found = Found(module, (), source.path, MODULE)
+            return SymbolState("module", source.path, deprecated=source.module and source.module.deprecated)
+        owner = bound = found = Resolved(module, (), source.path, MODULE)
         for index, name in enumerate(path):
             owner = found
             inner = self.member(owner, name) if owner.path else self.bound(owner.module, name)
-            if not isinstance(inner, Found):
+            if not isinstance(inner, Resolved):
                 is_outer = index < len(path) - 1 and inner.kind == "absent"
                 return inner._replace(under=".".join([module, *path[: index + 1]])) if is_outer else inner
             bound, found = inner, self.follow(inner)
@@ -54,7 +54,7 @@ class PythonStates(Resolver):
             state = state._replace(kind="served", deprecated=bound.definition.deprecated)
         return state
 
-    def _without_module(self, module: str, path: tuple[str, ...]) -> State:
+    def _without_module(self, module: str, path: tuple[str, ...]) -> SymbolState:
         doubt, gone = None, module
         for parent in parents(module):
             if (source := self._source(parent)) is None:
@@ -63,14 +63,14 @@ class PythonStates(Resolver):
             if source.module is None or source.module.makes_modules:
                 doubt = f"{parent} may make modules at run time"
         outer, _, name = gone.rpartition(".")
-        if outer and isinstance(self.bound(outer, name), Found):
+        if outer and isinstance(self.bound(outer, name), Resolved):
             doubt = f"{outer} still has the name {name}"
-        return State("absent", doubt=doubt, under=gone if path or gone != module else None)
+        return SymbolState("absent", doubt=doubt, under=gone if path or gone != module else None)
 
-    def _described(self, found: Found, owner: Found) -> State:
+    def _described(self, found: Resolved, owner: Resolved) -> SymbolState:
         definition = found.definition
         wrappers = tuple(unknown_decorators(definition))
-        state = State(definition.kind, found.file, deprecated=definition.deprecated, wrappers=wrappers)
+        state = SymbolState(definition.kind, found.file, deprecated=definition.deprecated, wrappers=wrappers)
         if definition.kind == "class":
             return self._with_constructor(state, found)
         if definition.kind == "function":
@@ -88,10 +88,10 @@ class PythonStates(Resolver):
                 return state._replace(is_refused=True)
         return state if found.path else state._replace(kind="module")
 
-    def _fields_of(self, owner: Found) -> dict[str, tuple[Found, Definition]] | None:
+    def _fields_of(self, owner: Resolved) -> dict[str, tuple[Resolved, Definition]] | None:
         return self._once(("fields", *owner[:2]), lambda: self.fields(*self.lineage(owner)))
 
-    def _parameters(self, function: Found) -> tuple[Parameter, ...]:
+    def _parameters(self, function: Resolved) -> tuple[Parameter, ...]:
         return tuple(
             p._replace(default=self.constant(p.default, function))
             if p.default and p.default[-1].isupper()
@@ -99,13 +99,13 @@ class PythonStates(Resolver):
             for p in function.definition.parameters or ()
         )
 
-    def _with_constructor(self, state: State, found: Found) -> State:
+    def _with_constructor(self, state: SymbolState, found: Resolved) -> SymbolState:
         parameters, is_inherited = self._once(("constructor", *found[:2]), lambda: self._constructors(found))
         own = members_of(found).get("__init__")
         wrappers = (*state.wrappers, *(unknown_decorators(own) if own else ()))
         return state._replace(parameters=parameters, inherits_constructor=is_inherited, wrappers=wrappers)
 
-    def _constructors(self, found: Found) -> tuple[tuple[Parameter, ...] | None, bool]:
+    def _constructors(self, found: Resolved) -> tuple[tuple[Parameter, ...] | None, bool]:
         classes, outside = self.lineage(found)
         parameters: tuple[Parameter, ...] | None = None
         is_inherited = False
@@ -125,7 +125,7 @@ class PythonStates(Resolver):
         return parameters, is_inherited
 
     def _constructor(
-        self, found: Found, classes: list[Found], outside: list[str], is_first: bool
+        self, found: Resolved, classes: list[Resolved], outside: list[str], is_first: bool
     ) -> tuple[Parameter, ...] | None:
         members = members_of(found)
         if (written := members.get("__init__") or members.get("__new__")) and written.kind == "function":

@@ -8,14 +8,14 @@ from typing import NamedTuple, Protocol, TypeVar
 
 from pullbook.interface.definitions import ANY_NAME
 from pullbook.interface.facts import UNKNOWN, Definition, Module
-from pullbook.interface.states import ABSENT, MAY_BE_INHERITED, UNREAD, State
+from pullbook.interface.states import ABSENT, MAY_BE_INHERITED, UNREAD, SymbolState
 
 Value = TypeVar("Value")
 
 _MOST_STEPS = 25  # along imports or base classes, which may go round in a circle
 _MOST_BASES = 60
 _MOST_STARS = 200
-MODULE = Definition("import")  # in a `Found` with no path
+MODULE = Definition("import")  # in a `Resolved` with no path
 _DATACLASS = re.compile(r"dataclass(?!_transform)|(?:^|\.)(?:define|frozen|mutable|s|attrs)$")
 _HAS_FIELDS = ("NamedTuple", "BaseModel", "BaseSettings", "TypedDict", "Struct", "PyTreeNode", "linen.Module")
 # Parts of the standard library whose classes can be asked what they have.
@@ -40,7 +40,7 @@ class Source(NamedTuple):
     module: Module | None  # None if it was not read
 
 
-class Sources(Protocol):
+class ModuleSources(Protocol):
     consulted: set[str]  # what answers rest on
 
     def source(self, module: str) -> Source | None:
@@ -53,7 +53,7 @@ class Sources(Protocol):
         """An answer, which is worked out only the first time."""
 
 
-class Found(NamedTuple):
+class Resolved(NamedTuple):
     """A definition, and where it is. What is outside the project is an import whose value names it."""
 
     module: str
@@ -63,22 +63,22 @@ class Found(NamedTuple):
 
 
 class Resolver:
-    """Answers with a `Found`, or with the `State` of a name that is absent or unknown."""
+    """Answers with a `Resolved`, or with the `SymbolState` of a name that is absent or unknown."""
 
-    def __init__(self, sources: Sources) -> None:
+    def __init__(self, sources: ModuleSources) -> None:
         self._source, self._note = sources.source, sources.note
 
-    def bound(self, module: str, name: str, seen: set[str] | None = None) -> Found | State:
+    def bound(self, module: str, name: str, seen: set[str] | None = None) -> Resolved | SymbolState:
         """What a module binds a name to, before any import is followed."""
         source = self._source(module)
         if source is None or source.module is None or len(seen or ()) > _MOST_STARS:
             return UNREAD
         self._note(module, name)
         if name in source.module.names:
-            return Found(module, (name,), source.path, source.module.names[name])
+            return Resolved(module, (name,), source.path, source.module.names[name])
         if inner := self._source(f"{module}.{name}"):
-            return Found(f"{module}.{name}", (), inner.path, MODULE)
-        result = State("absent", doubt=source.module.doubt)
+            return Resolved(f"{module}.{name}", (), inner.path, MODULE)
+        result = SymbolState("absent", doubt=source.module.doubt)
         seen = seen or {module}
         for star in source.module.stars:
             target = self.absolute(star, module, source.path).rstrip(".")
@@ -89,12 +89,12 @@ class Resolver:
             elif target not in seen and (other.module is None or is_starred(name, other.module)):
                 seen.add(target)
                 found = self.bound(target, name, seen)
-                if isinstance(found, Found) or found.kind == "unknown":
+                if isinstance(found, Resolved) or found.kind == "unknown":
                     return found
                 result = found if found.doubt else result
         return result
 
-    def is_listed(self, found: Found) -> bool:
+    def is_listed(self, found: Resolved) -> bool:
         """Whether a name is in its own module's `__all__`, or that module is private."""
         source = self._source(found.module)
         return "._" in found.module or bool(
@@ -115,23 +115,23 @@ class Resolver:
                 modules += [target for target in targets if target not in modules]
         return names
 
-    def follow(self, found: Found, steps: int = 0) -> Found:
+    def follow(self, found: Resolved, steps: int = 0) -> Resolved:
         """The definition at the end of a name's imports and aliases, as far as they can be followed."""
         kind, value = found.definition.kind, found.definition.value
         if not value or steps > _MOST_STEPS:
             return found
-        target: Found | State = ABSENT
+        target: Resolved | SymbolState = ABSENT
         if kind in ("import", "served"):
             target = self.locate(self.absolute(value, found.module, found.file), steps + 1)
-            if kind == "served" and not isinstance(target, Found):
+            if kind == "served" and not isinstance(target, Resolved):
                 target = self.locate(f"{found.module}.{value.lstrip('.')}", steps + 1)
         elif kind == "attribute" and value.replace(".", "").isidentifier():
             target = self.evaluate(value, found, steps + 1)
-            if isinstance(target, Found) and target.definition.kind not in ("class", "function"):
+            if isinstance(target, Resolved) and target.definition.kind not in ("class", "function"):
                 return found
-        return target if isinstance(target, Found) else found
+        return target if isinstance(target, Resolved) else found
 
-    def locate(self, dotted: str, steps: int = 0) -> Found | State:
+    def locate(self, dotted: str, steps: int = 0) -> Resolved | SymbolState:
         """What an absolute name leads to. As in an import, each part but the last is first a module."""
         module, *rest = dotted.split(".")
         source = self._source(module)
@@ -143,19 +143,19 @@ class Resolver:
         self._note(module, rest[0] if rest else "")
         if own and own.kind == "import" and self.absolute(own.value or "", module, source.path) == dotted:
             inner = self._source(dotted)  # `from . import name`, in the package itself
-            return Found(dotted, (), inner.path, MODULE) if inner else UNREAD
-        return self._descend(Found(module, (), source.path, MODULE), rest, steps)
+            return Resolved(dotted, (), inner.path, MODULE) if inner else UNREAD
+        return self._descend(Resolved(module, (), source.path, MODULE), rest, steps)
 
-    def evaluate(self, expression: str, place: Found, steps: int = 0) -> Found | State:
+    def evaluate(self, expression: str, place: Resolved, steps: int = 0) -> Resolved | SymbolState:
         """What a dotted expression means beside a definition."""
         first, *rest = expression.split(".")
-        found: Found | State = ABSENT
+        found: Resolved | SymbolState = ABSENT
         if len(place.path) > 1 and first != place.path[-1]:
             owner = self._descend(place._replace(path=(), definition=MODULE), place.path[:-1], steps + 1)
-            if isinstance(owner, Found) and first in (members := owner.definition.members or {}):
+            if isinstance(owner, Resolved) and first in (members := owner.definition.members or {}):
                 found = owner._replace(path=(*owner.path, first), definition=members[first])
-        found = found if isinstance(found, Found) else self.bound(place.module, first)
-        if not isinstance(found, Found) or found[:2] == place[:2]:
+        found = found if isinstance(found, Resolved) else self.bound(place.module, first)
+        if not isinstance(found, Resolved) or found[:2] == place[:2]:
             return UNREAD
         found = self.follow(found, steps + 1)
         if found.definition.kind == "import" and found.path:
@@ -163,29 +163,31 @@ class Resolver:
             return found._replace(definition=Definition("import", outside))
         return self._descend(found, rest, steps + 1)
 
-    def lineage(self, found: Found, steps: int = 0) -> tuple[list[Found], list[str]]:
+    def lineage(self, found: Resolved, steps: int = 0) -> tuple[list[Resolved], list[str]]:
         """A class and its bases in the project, nearest first, and the names of its bases from outside."""
-        classes: list[Found] = []
+        classes: list[Resolved] = []
         outside = []
-        pending: list[Found] = [found]
+        pending: list[Resolved] = [found]
         while pending and len(classes) < _MOST_BASES and steps <= _MOST_STEPS:
             current = pending.pop()
             classes = [other for other in classes if other[:2] != current[:2]] + [current]
             inside = []
             for base in current.definition.bases:
                 target = self.evaluate(base, current, steps + 5)
-                if isinstance(target, Found) and target.definition.kind == "class":
+                if isinstance(target, Resolved) and target.definition.kind == "class":
                     inside.append(target)
                 else:
-                    is_import = isinstance(target, Found) and target.definition.kind == "import"
+                    is_import = isinstance(target, Resolved) and target.definition.kind == "import"
                     outside.append(
-                        (isinstance(target, Found) and is_import and target.definition.value) or base
+                        (isinstance(target, Resolved) and is_import and target.definition.value) or base
                     )
             pending += inside[::-1]
             steps += any(other[:2] == base[:2] for other in classes for base in inside)
         return classes, [*outside, UNKNOWN] if pending else outside
 
-    def fields(self, classes: list[Found], outside: list[str]) -> dict[str, tuple[Found, Definition]] | None:
+    def fields(
+        self, classes: list[Resolved], outside: list[str]
+    ) -> dict[str, tuple[Resolved, Definition]] | None:
         """The fields of a dataclass or the like, each with the class that declares it. Otherwise None."""
         by_descent = any(base.endswith(_HAS_FIELDS) for base in outside) or any(
             "dataclass_transform" in name for found in classes for name in found.definition.decorators
@@ -201,11 +203,11 @@ class Resolver:
         taken = {name: field for name, field in fields.items() if field[1].annotation != "not a parameter"}
         return taken if declaring else None
 
-    def constant(self, text: str | None, place: Found) -> str | None:
+    def constant(self, text: str | None, place: Resolved) -> str | None:
         """A default, with the value in place of a constant's name."""
         if text and text.replace(".", "").isidentifier() and text.rpartition(".")[2].isupper():
             found = self.evaluate(text, place)
-            if isinstance(found, Found) and found.definition.kind == "attribute" and len(found.path) == 1:
+            if isinstance(found, Resolved) and found.definition.kind == "attribute" and len(found.path) == 1:
                 return found.definition.value if "(" not in (found.definition.value or "")[1:] else text
         return text
 
@@ -218,15 +220,17 @@ class Resolver:
         parts = module.split(".")
         return ".".join([*parts[: len(parts) - level + ("/__init__." in file)], name])
 
-    def _descend(self, found: Found, names: tuple[str, ...] | list[str], steps: int) -> Found | State:
+    def _descend(
+        self, found: Resolved, names: tuple[str, ...] | list[str], steps: int
+    ) -> Resolved | SymbolState:
         for name in names:
             inner = self.member(found, name, steps) if found.path else self.bound(found.module, name)
-            if not isinstance(inner, Found):
+            if not isinstance(inner, Resolved):
                 return inner
             found = self.follow(inner, steps + 1)
         return found
 
-    def member(self, owner: Found, name: str, steps: int = 0) -> Found | State:
+    def member(self, owner: Resolved, name: str, steps: int = 0) -> Resolved | SymbolState:
         """What a class has or inherits by a name."""
         if owner.definition.kind != "class":
             return UNREAD
@@ -245,7 +249,7 @@ class Resolver:
                 doubt = f"its base {base} could not be read"
             else:
                 doubt = doubt or f"{MAY_BE_INHERITED} {base}"
-        return State("absent", doubt=doubt)
+        return SymbolState("absent", doubt=doubt)
 
 
 def is_starred(name: str, module: Module) -> bool:
@@ -255,7 +259,7 @@ def is_starred(name: str, module: Module) -> bool:
     return not name.startswith("_") and (module.exports is None or module.has_more_exports)
 
 
-def members_of(found: Found) -> Mapping[str, Definition]:
+def members_of(found: Resolved) -> Mapping[str, Definition]:
     """What a class's own body binds."""
     return found.definition.members or {}
 
@@ -281,7 +285,7 @@ def unknown_decorators(definition: Definition) -> list[str]:
     return [name for name in definition.decorators if not _PLAIN_DECORATOR.search(name)]
 
 
-def _hidden_members(classes: list[Found]) -> Iterator[str]:
+def _hidden_members(classes: list[Resolved]) -> Iterator[str]:
     """Why a class may have members that cannot be seen."""
     for found in classes:
         members, name = members_of(found), found.path[-1]

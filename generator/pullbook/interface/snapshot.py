@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 from packaging.utils import canonicalize_name
 
 from pullbook.interface.blobs import Blobs, Reading
-from pullbook.interface.changes import Unread
 from pullbook.interface.declared import Declared
 from pullbook.interface.definitions import ANY_NAME
 from pullbook.interface.facts import Module, Parameter
@@ -16,7 +15,8 @@ from pullbook.interface.layout import Layout
 from pullbook.interface.listing import NOT_PUBLIC, python_names
 from pullbook.interface.python_states import PythonStates
 from pullbook.interface.resolver import Source
-from pullbook.interface.states import ABSENT, UNREAD, Key, Listed, State
+from pullbook.interface.states import ABSENT, UNREAD, Listed, Symbol, SymbolState
+from pullbook.model.interface import Unread
 
 Value = TypeVar("Value")
 
@@ -71,7 +71,7 @@ class Snapshot:
         header: Header | None = self._blobs.get("header", blob)
         return header
 
-    def state(self, key: Key) -> State:
+    def state(self, key: Symbol) -> SymbolState:
         """What the commit says of a name."""
         match key.sort:
             case "python":
@@ -82,7 +82,7 @@ class Snapshot:
                 return self._requirement(key.name)
         return self.declared.state(key)
 
-    def listing(self) -> dict[Key, Listed]:
+    def listing(self) -> dict[Symbol, Listed]:
         """The names that the commit offers."""
         pages = (self._blobs.get("document", blob) or () for blob in self.layout.documents if self._modules)
         listing = python_names(self.resolver, self._modules, frozenset[str]().union(*pages))
@@ -94,9 +94,9 @@ class Snapshot:
         for path, header in self._headers.items():
             names = (function.name for function in header.functions if not function.name.startswith("_"))
             file_name = path.rpartition("/")[2]
-            listing |= {Key("c", file_name, (name,)): installed for name in names}
+            listing |= {Symbol("c", file_name, (name,)): installed for name in names}
         for line in self.layout.requirements.items:
-            listing[Key("requirement", "", (line.name,))] = Listed("requirement")
+            listing[Symbol("requirement", "", (line.name,))] = Listed("requirement")
         return listing
 
     def wanted(self) -> Iterator[tuple[Reading, str, str]]:
@@ -151,7 +151,7 @@ class Snapshot:
             found |= by_name
         return found
 
-    def _c_function(self, key: Key) -> State:
+    def _c_function(self, key: Symbol) -> SymbolState:
         state = ABSENT
         names = [key.scope]
         for file_name in names:
@@ -163,16 +163,16 @@ class Snapshot:
                     return declared
                 else:
                     if header.unparsed and state.kind == "absent" and file_name == key.scope:
-                        state = State("absent", doubt=f"part of {path} was not understood")
+                        state = SymbolState("absent", doubt=f"part of {path} was not understood")
                     included = (include.rpartition("/")[2] for include in header.includes)
                     names += [name for name in dict.fromkeys(included) if name not in names]
         return state
 
-    def _requirement(self, name: str) -> State:
+    def _requirement(self, name: str) -> SymbolState:
         if not (lines := self.layout.requirements.of(canonicalize_name(name))):
             return UNREAD
         specifiers = " or ".join(dict.fromkeys(line.specifier or "any" for line in lines))
-        return State("requirement", lines[0].file, default=specifiers, lines=lines)
+        return SymbolState("requirement", lines[0].file, default=specifiers, lines=lines)
 
 
 def differing(module: str, old: Source | None, new: Source | None) -> Iterator[str]:
@@ -194,10 +194,10 @@ def differing(module: str, old: Source | None, new: Source | None) -> Iterator[s
             yield f"{module}:{name}"
 
 
-def _declaration(header: Header, path: str, name: str) -> State | None:
+def _declaration(header: Header, path: str, name: str) -> SymbolState | None:
     functions = [function for function in header.functions if function.name == name]
     if not functions:
-        return State("macro", path) if name in header.names else None
+        return SymbolState("macro", path) if name in header.names else None
     parameters = tuple(
         Parameter(p.name or f"#{number}", None, "positional", p.type)
         for number, p in enumerate(functions[0].parameters, 1)
@@ -205,4 +205,4 @@ def _declaration(header: Header, path: str, name: str) -> State | None:
     # A macro of the same name, or a second declaration, may take other arguments.
     is_plain = len({len(function.parameters) for function in functions}) == 1 and name not in header.names
     deprecated = "deprecated" if all(function.deprecated for function in functions) else None
-    return State("function", path, parameters if is_plain else None, deprecated=deprecated)
+    return SymbolState("function", path, parameters if is_plain else None, deprecated=deprecated)

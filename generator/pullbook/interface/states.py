@@ -6,9 +6,9 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
-from pullbook.interface.changes import Change, ChangeType
 from pullbook.interface.facts import UNKNOWN, Parameter
 from pullbook.interface.packaging_files import Requirement, is_raised
+from pullbook.model.interface import ChangeType, InterfaceChange
 
 Sort = Literal["python", "flag", "variable", "c", "requirement"]
 
@@ -20,13 +20,15 @@ _NOTHING = {"None", "False", "''", "[]", "{}", "()"}
 _FIELDS = ("field", "inherited field")
 
 
-class Key(NamedTuple):
+class Symbol(NamedTuple):
     """A name, as a user would write it."""
 
     sort: Sort
     scope: str  # a module, or a header's file name
     path: tuple[str, ...]  # empty for a module itself
-    home: "Key | None" = None  # the better-known name of the same thing, under which its details are compared
+    home: "Symbol | None" = (
+        None  # the better-known name of the same thing, under which its details are compared
+    )
 
     @property
     def name(self) -> str:
@@ -37,7 +39,7 @@ class Key(NamedTuple):
         return (":" if self.sort == "c" else ".").join(filter(None, (self.scope, *self.path)))
 
 
-class State(NamedTuple):
+class SymbolState(NamedTuple):
     """What one commit says of a name. Its kind is "absent", "unknown", or the kind of thing that it is."""
 
     kind: str
@@ -65,11 +67,11 @@ class Listed(NamedTuple):
     detail: Literal["own", "all", "used"] = "all"
 
 
-ABSENT = State("absent")
-UNREAD = State("unknown")
+ABSENT = SymbolState("absent")
+UNREAD = SymbolState("unknown")
 
 
-def differences(key: Key, listed: Listed, old: State, new: State) -> list[Change]:
+def differences(key: Symbol, listed: Listed, old: SymbolState, new: SymbolState) -> list[InterfaceChange]:
     """How going from one state of a name to another can break its users."""
     if old == new or not old.is_present or new.kind == "unknown":
         return []
@@ -79,7 +81,7 @@ def differences(key: Key, listed: Listed, old: State, new: State) -> list[Change
     return list(pair.changes())
 
 
-def signature(key: Key, state: State) -> str | None:
+def signature(key: Symbol, state: SymbolState) -> str | None:
     """A name as a line of its documentation would give it."""
     if state.parameters is None or any(parameter.kind in _FIELDS for parameter in state.parameters):
         return state.kind if key.sort == "python" else None
@@ -88,32 +90,32 @@ def signature(key: Key, state: State) -> str | None:
 
 
 class _Pair(NamedTuple):
-    key: Key
+    key: Symbol
     listed: Listed
-    old: State
-    new: State
+    old: SymbolState
+    new: SymbolState
 
     def change(
         self, kind: ChangeType, old: str | None, new: str | None, doubt: str | None = None, *, of: str = ""
-    ) -> Change:
+    ) -> InterfaceChange:
         qualified = f"{self.key.qualified}({of})" if of else self.key.qualified
         added = [name for name in self.new.wrappers if name not in self.old.wrappers]
         if added and kind.startswith("parameter"):
             doubt = doubt or f"`{added[0]}` may change what it takes"
-        return Change(
+        return InterfaceChange(
             kind, of or self.key.name, qualified, self.old.file, old, new, self.listed.evidence, doubt
         )
 
-    def removal(self) -> Change:
+    def removal(self) -> InterfaceChange:
         key, old, new = self.key, self.old, self.new
         kind, was, doubt = _REMOVAL.get(key.sort, "removed"), signature(key, old), old.doubt or new.doubt
         if old.kind == "field" and (doubt or "").startswith(MAY_BE_INHERITED):
             doubt = None  # a library's base class does not bring a project's fields
-        return Change(
+        return InterfaceChange(
             kind, key.name, key.qualified, old.file, was, None, self.listed.evidence, doubt, new.under
         )
 
-    def changes(self) -> Iterator[Change]:
+    def changes(self) -> Iterator[InterfaceChange]:
         key, old, new = self.key, self.old, self.new
         if new.deprecated and not old.deprecated and not (key.home and new.kind != "served"):
             yield self.change("deprecated", None, new.deprecated)
@@ -133,13 +135,13 @@ class _Pair(NamedTuple):
             owner = self._replace(key=key._replace(path=key.path[:-1]))
             yield owner.change("parameter_removed", key.name, None, of=key.name)
 
-    def _requirement(self) -> Iterator[Change]:
+    def _requirement(self) -> Iterator[InterfaceChange]:
         if is_raised(self.old.lines, self.new.lines):
             is_conditional = any(line.conditional for line in self.new.lines)
             doubt = "it is required only under a condition" if is_conditional else None
             yield self.change("requirement_raised", self.old.default, self.new.default, doubt)
 
-    def _default(self, old: str | None, new: str | None, of: str = "") -> Iterator[Change]:
+    def _default(self, old: str | None, new: str | None, of: str = "") -> Iterator[InterfaceChange]:
         if old is None or new is None or UNKNOWN in old + new or old == new:
             return
         before, after = _value(old), _value(new)
@@ -158,7 +160,7 @@ class _Pair(NamedTuple):
         is_quiet = {old, new} <= _NOTHING or (doubt and is_vague)
         yield replace(change, evidence=None) if is_quiet else change
 
-    def _parameters(self, old: Sequence[Parameter], new: Sequence[Parameter]) -> Iterator[Change]:
+    def _parameters(self, old: Sequence[Parameter], new: Sequence[Parameter]) -> Iterator[InterfaceChange]:
         after = {p.name: p for p in new}
         is_used = self.listed.detail == "used"
         for index, was in enumerate(old):
@@ -175,7 +177,7 @@ class _Pair(NamedTuple):
                     doubt = "`**` takes any keyword, and may pass it on"
                 yield self.change("parameter_removed", _written(was), None, doubt, of=was.name)
 
-    def _required(self, old: Sequence[Parameter], new: Sequence[Parameter]) -> Iterator[Change]:
+    def _required(self, old: Sequence[Parameter], new: Sequence[Parameter]) -> Iterator[InterfaceChange]:
         before, after = {p.name: p for p in old}, {p.name: p for p in new}
         for index, now in enumerate(new):
             earlier = before.get(now.name)
@@ -195,7 +197,7 @@ class _Pair(NamedTuple):
 
     def _c_parameters(
         self, old: Sequence[Parameter] | None, new: Sequence[Parameter] | None
-    ) -> Iterator[Change]:
+    ) -> Iterator[InterfaceChange]:
         """C passes by position, so a new name for a parameter of the same type is no change."""
         if old is None or new is None or [p.type for p in old] == [p.type for p in new]:
             return

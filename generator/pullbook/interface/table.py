@@ -6,10 +6,10 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Generic, TypeVar
 
-from pullbook.interface.changes import Change, Comparison, Row
 from pullbook.interface.snapshot import Snapshot
-from pullbook.interface.states import Key, Listed, State, differences
+from pullbook.interface.states import Listed, Symbol, SymbolState, differences
 from pullbook.interface.tracker import Tracker
+from pullbook.model.interface import InterfaceChange, InterfaceReport, TableRow
 
 Value = TypeVar("Value")
 
@@ -19,9 +19,9 @@ class Timelines(Generic[Value]):
 
     def __init__(self, count: int) -> None:
         self._count = count
-        self.points: defaultdict[Key, list[tuple[int, Value | None]]] = defaultdict(list)
+        self.points: defaultdict[Symbol, list[tuple[int, Value | None]]] = defaultdict(list)
 
-    def masks(self, key: Key) -> dict[Value, int]:
+    def masks(self, key: Symbol) -> dict[Value, int]:
         found: dict[Value, int] = {}
         for (start, value), (end, _) in pairwise([*self.points[key], (self._count, None)]):
             if value is not None:
@@ -29,9 +29,9 @@ class Timelines(Generic[Value]):
         return found
 
 
-def states_of(keys: Iterable[Key], snapshots: Sequence[Snapshot]) -> Timelines[State]:
+def states_of(keys: Iterable[Symbol], snapshots: Sequence[Snapshot]) -> Timelines[SymbolState]:
     """What each release says of each name."""
-    timelines = Timelines[State](len(snapshots))
+    timelines = Timelines[SymbolState](len(snapshots))
     tracker = Tracker(snapshots[0])
     tracker.add(keys)
     for index, snapshot in enumerate(snapshots):
@@ -41,21 +41,23 @@ def states_of(keys: Iterable[Key], snapshots: Sequence[Snapshot]) -> Timelines[S
 
 
 def rows_of(
-    snapshots: Sequence[Snapshot], listings: Iterable[Mapping[Key, Listed]], steps: Sequence[Comparison]
-) -> tuple[Row, ...]:
+    snapshots: Sequence[Snapshot],
+    listings: Iterable[Mapping[Symbol, Listed]],
+    steps: Sequence[InterfaceReport],
+) -> tuple[TableRow, ...]:
     """The table's rows. `steps` compare each release with the next, and give the commits and the moves."""
     standings = Timelines[Listed](len(snapshots))
-    previous: Mapping[Key, Listed] = {}
+    previous: Mapping[Symbol, Listed] = {}
     for index, listing in enumerate(listings):
         for key in {key for key, _ in listing.items() ^ previous.items()}:
             standings.points[key].append((index, listing.get(key)))
         previous = listing
     states = states_of(standings.points, snapshots)
-    made: defaultdict[tuple[str, str], list[tuple[int, Change]]] = defaultdict(list)
+    made: defaultdict[tuple[str, str], list[tuple[int, InterfaceChange]]] = defaultdict(list)
     for index, step in enumerate(steps):
         for change in step.changes:
             made[change.type, change.name].append((index, change))
-    cells: defaultdict[tuple[Change, int], int] = defaultdict(int)
+    cells: defaultdict[tuple[InterfaceChange, int], int] = defaultdict(int)
     for key in standings.points:
         for row in _rows(key, standings.masks(key), states.masks(key)):
             same = [
@@ -63,27 +65,29 @@ def rows_of(
             ]
             for part in _with_commits(row, same):
                 cells[part.change, part.new_in] |= part.old_in
-    rows = (Row(change, old_in, new_in) for (change, new_in), old_in in cells.items())
+    rows = (TableRow(change, old_in, new_in) for (change, new_in), old_in in cells.items())
     return tuple(sorted(rows, key=lambda row: (order(row.change), row.old_in, row.new_in)))
 
 
-def order(change: Change) -> tuple[bool, bool, str, str]:
+def order(change: InterfaceChange) -> tuple[bool, bool, str, str]:
     """A key that sorts public changes first, and then certain ones."""
     return not change.public, not change.certain, change.qualified, change.type
 
 
-def _rows(key: Key, standings: Mapping[Listed, int], states: Mapping[State, int]) -> Iterator[Row]:
+def _rows(
+    key: Symbol, standings: Mapping[Listed, int], states: Mapping[SymbolState, int]
+) -> Iterator[TableRow]:
     for listed, listed_in in standings.items():
         for old, held_in in states.items():
             if old_in := listed_in & held_in:
-                found: defaultdict[Change, int] = defaultdict(int)
+                found: defaultdict[InterfaceChange, int] = defaultdict(int)
                 for new, new_in in states.items():
                     for change in differences(key, listed, old, new):
                         found[change] |= new_in
-                yield from (Row(change, old_in, new_in) for change, new_in in found.items())
+                yield from (TableRow(change, old_in, new_in) for change, new_in in found.items())
 
 
-def _is_same(key: Key, change: Change, other: Change) -> bool:
+def _is_same(key: Symbol, change: InterfaceChange, other: InterfaceChange) -> bool:
     """Whether two changes of one type are to one thing, whose best-known name may differ between releases."""
     if change.qualified == other.qualified:
         return True
@@ -95,13 +99,13 @@ def _is_same(key: Key, change: Change, other: Change) -> bool:
     )
 
 
-def _with_commits(row: Row, made: Sequence[tuple[int, Change]]) -> Iterator[Row]:
+def _with_commits(row: TableRow, made: Sequence[tuple[int, InterfaceChange]]) -> Iterator[TableRow]:
     """Split a row by the steps that lie on the way from its old side to its new one."""
     if not made:
         yield row
         return
     for _, old_last, old_in in _runs(row.old_in):
-        parts: defaultdict[Change, int] = defaultdict(int)
+        parts: defaultdict[InterfaceChange, int] = defaultdict(int)
         for new_first, _, new_in in _runs(row.new_in):
             passed = [change for index, change in made if old_last <= index < new_first]
             passed = [change for change in passed if not change.is_lost] or passed
@@ -117,7 +121,7 @@ def _with_commits(row: Row, made: Sequence[tuple[int, Change]]) -> Iterator[Row]
                     is_renamed=last.is_renamed,
                 )
             parts[change] |= new_in
-        yield from (Row(change, old_in, new_in) for change, new_in in parts.items())
+        yield from (TableRow(change, old_in, new_in) for change, new_in in parts.items())
 
 
 def _runs(mask: int) -> Iterator[tuple[int, int, int]]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from pullbook.interface.snapshot import Snapshot, differing
-from pullbook.interface.states import Key, State
+from pullbook.interface.states import Symbol, SymbolState
 
 _ANY_FILE = "*"  # what a flag, a variable or a requirement rests on
 
@@ -14,18 +14,18 @@ class Tracker:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
-        self.states: dict[Key, State] = {}
-        self._resting_on: defaultdict[str, set[Key]] = defaultdict(set)
+        self.states: dict[Symbol, SymbolState] = {}
+        self._resting_on: defaultdict[str, set[Symbol]] = defaultdict(set)
 
-    def add(self, keys: Iterable[Key]) -> None:
+    def add(self, keys: Iterable[Symbol]) -> None:
         """Follow these names too."""
         for key in keys:
             if key not in self.states:
                 self._ask(key)
 
-    def move_to(self, snapshot: Snapshot) -> dict[Key, State]:
+    def move_to(self, snapshot: Snapshot) -> dict[Symbol, SymbolState]:
         """Go to another commit, and return the earlier state of each name whose state is different there."""
-        stale: set[Key] = set()
+        stale: set[Symbol] = set()
         if snapshot is not self._snapshot:
             for name in self._differing(snapshot):
                 stale.update(self._resting_on.pop(name, ()))
@@ -34,7 +34,7 @@ class Tracker:
         earlier = {key: self.states[key] for key in stale}
         return {key: state for key, state in earlier.items() if self._ask(key) != state}
 
-    def _ask(self, key: Key) -> State:
+    def _ask(self, key: Symbol) -> SymbolState:
         consulted = self._snapshot.consulted = set()
         state = self.states[key] = self._snapshot.state(key)
         for name in consulted if key.sort in ("python", "c") else [_ANY_FILE]:

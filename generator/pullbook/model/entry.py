@@ -1,11 +1,12 @@
 """An entry, which is all that is known of one change, and the catalog of them all."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 from pullbook.github import RepoKey
+from pullbook.model.interface import InterfaceChange, MadeBy, ProjectInterface
 from pullbook.model.record import Key, Kind, Record
 from pullbook.model.repository import Presence, Repository
 from pullbook.problems import Problem
@@ -60,6 +61,7 @@ class Entry(Presence):
     releases: tuple[str, ...] | None = None  # oldest first; None without a history, () if unreleased
     reverted: bool | None = None
     own_merge: OwnMerge | None = None
+    interface: tuple[InterfaceChange, ...] | None = None  # the changes that it made; None if not read
     first_in_family: str | None = None  # set when a question is about one family of tags
 
     @property
@@ -95,9 +97,14 @@ class Catalog:
     projects: tuple[Project, ...] = ()  # those with entries: as the settings list them, then by name
     repositories: tuple[Repository, ...] = ()
     problems: tuple[Problem, ...] = ()
+    interfaces: Mapping[RepoKey, ProjectInterface] = field(default_factory=dict)
 
     def repository_of(self, entry: Entry) -> Repository | None:
         return self._repositories_by_key.get(entry.key.repository)
+
+    def entry_of(self, repository: Repository, made_by: MadeBy) -> Entry | None:
+        """The entry behind a change to a repository's interface, unless it is hidden or left out."""
+        return self.entries.get(Key.of(repository.host, repository.repo, *made_by))
 
     @cached_property
     def _repositories_by_key(self) -> dict[RepoKey, Repository]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from pullbook.github import RepoKey
+from pullbook.model.interface import ProjectInterface
 from pullbook.model.link import Link
 from pullbook.model.record import Key, Record
 from pullbook.problems import Problem
@@ -108,3 +109,4 @@ class History:
     problems: tuple[Problem, ...] = ()
     # Entries only if a seed has them: what landed before `since`, and pull requests that are mere picks.
     spare: tuple[Landing, ...] = ()
+    interface: ProjectInterface | None = None

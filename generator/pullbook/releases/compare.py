@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
-from pullbook.model import Entry, Repository
+from pullbook.model import Entry, Landing, Repository
 from pullbook.releases.order import tags_of
 
 # Whether a release has an entry: "1" if it does, "~" if it has the work as another entry's, "0" if neither.
@@ -29,7 +29,7 @@ class Comparison(NamedTuple):
         return self.new or self.repository.branches[0]
 
 
-def marks(entry: Entry) -> dict[str | None, Mark]:
+def marks(entry: Entry | Landing) -> dict[str | None, Mark]:
     """The entry's mark in each release, branch and commit that has it."""
     known: dict[str | None, Mark] = dict.fromkeys(
         (*(entry.releases or ()), *entry.branches, *entry.prereleases, *entry.asked_in), "1"

@@ -88,6 +88,9 @@ class HistorySource(_Block):
     contents: bool = Field(
         True, description="Read the files that commits change. With `false`, only messages are read."
     )
+    source: Texts = Field(
+        (), description="Globs for the files of its interface. By default they are detected."
+    )
     watch: Texts = Field((), description="Globs for the paths that matter to you, for `--watched`.")
     pin: Text | None = Field(None, description="The release, version or commit that you run.")
     api: bool = Field(

@@ -1,7 +1,8 @@
 """What reading a project's interface gives: changes, a table of them, and where a name is found."""
 
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple
 
 ChangeType = Literal[
     "removed",
@@ -15,8 +16,15 @@ ChangeType = Literal[
 ]
 
 
+class MadeBy(NamedTuple):
+    """The entry that a commit belongs to."""
+
+    number: int | None
+    commit: str  # the one that the entry landed as
+
+
 @dataclass(frozen=True, slots=True)
-class Change:
+class InterfaceChange:
     """One difference that can break a user of the old side."""
 
     type: ChangeType
@@ -32,6 +40,12 @@ class Change:
     is_renamed: bool = False  # `moved_to` has another name, and so is only probably the same thing
     commits: tuple[str, ...] = ()  # all that made it, oldest first
     is_lost: bool = False  # `commits` made the old side, and the new side lacks them
+    entries: tuple[MadeBy, ...] = ()  # those that `commits` belong to
+
+    @property
+    def is_break(self) -> bool:
+        """Whether it certainly breaks a public name."""
+        return self.public and self.certain and self.type != "deprecated"
 
     @property
     def public(self) -> bool:
@@ -51,38 +65,38 @@ class Unread:
 
 
 @dataclass(frozen=True, slots=True)
-class Comparison:
+class InterfaceReport:
     """The changes from one commit to another, public ones first, and what was not looked at."""
 
-    changes: tuple[Change, ...]
+    changes: tuple[InterfaceChange, ...]
     unread: tuple[Unread, ...]
     other_languages: tuple[str, ...]  # of the changed files whose names are not read, such as "C++"
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class TableRow:
     """A change that applies to a move from any release in `old_in` to any release in `new_in`."""
 
-    change: Change
+    change: InterfaceChange
     old_in: int  # bit `n` stands for the table's `releases[n]`
     new_in: int
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
+class ChangeTable:
     """The changes between any two releases."""
 
     releases: tuple[str, ...]
-    rows: tuple[Row, ...]
+    rows: tuple[TableRow, ...]
 
-    def between(self, old: str, new: str) -> tuple[Change, ...]:
+    def between(self, old: str, new: str) -> tuple[InterfaceChange, ...]:
         """The changes of a move from one tag to another."""
         start, end = self.releases.index(old), self.releases.index(new)
         return tuple(row.change for row in self.rows if row.old_in >> start & row.new_in >> end & 1)
 
 
 @dataclass(frozen=True, slots=True)
-class Match:
+class NameHistory:
     """A name that a search found, and its history."""
 
     qualified: str
@@ -92,3 +106,22 @@ class Match:
     moved_to: str | None
     is_renamed: bool
     rank: int  # 0 for exactly what was asked, and higher for looser matches
+
+
+@dataclass(frozen=True, slots=True)
+class ProjectInterface:
+    """What is known of one repository's interface."""
+
+    # From each release's predecessor to it, and from the latest release to each listed branch.
+    reports: Mapping[tuple[str, str], InterfaceReport]
+    table: ChangeTable | None = None  # read only for a site
+    owners: Mapping[str, MadeBy] = field(default_factory=dict)  # of each commit
+
+    def made_by(self, commits: tuple[str, ...]) -> tuple[MadeBy, ...]:
+        """The entries that some commits belong to. A commit that belongs to none stands for itself."""
+        return tuple(dict.fromkeys(self.owners.get(commit) or MadeBy(None, commit) for commit in commits))
+
+    def credited(self, report: InterfaceReport) -> InterfaceReport:
+        """A report in which each change has its entries."""
+        changes = (replace(change, entries=self.made_by(change.commits)) for change in report.changes)
+        return replace(report, changes=tuple(changes))
