@@ -81,7 +81,7 @@ class Blobs:
         if len(new) < _BATCH:
             return
         self._reader.__exit__()  # or each worker would hold its pipe open
-        readable = (item for item in new if self._present.get(item[1], LARGEST_FILE + 1) <= LARGEST_FILE)
+        readable = (item for item in new if item[1] in self._present)
         order = sorted(readable, key=lambda item: (new[item].rpartition("/")[2], item[0]))
         for number, results in enumerate(map_batches(self._read_batch, order, _BATCH), 1):
             for item, value in results:
