@@ -8,7 +8,7 @@ import click
 import pytest
 
 from pullbook.cli import main
-from pullbook.settings import Settings
+from pullbook.settings import Settings, Stack
 from pullbook.settings.workspace import BLOCKS
 from tests.sites import PROJECT
 
@@ -37,14 +37,16 @@ def commands():
 def settings():
     for name, block in {"pullbook": Settings, **BLOCKS}.items():
         rows = [(f"`{key}`", default(field), field.description) for key, field in block.model_fields.items()]
-        yield "## Top level" if block is Settings else f"## Each of `{name}`"
+        yield {Settings: "## Top level", Stack: f"## In `{name}`"}.get(block, f"## Each of `{name}`")
         yield table(["Key", "Default", "Meaning"], rows)
 
 
 def default(field):
     if field.is_required():
         return "required"
-    return "" if field.default in (None, ()) else f"`{json.dumps(field.default).strip(chr(34))}`"
+    if field.default_factory or field.default in (None, ()):
+        return ""
+    return f"`{json.dumps(field.default).strip(chr(34))}`"
 
 
 @pytest.mark.parametrize("parts", [commands, settings])

@@ -13,6 +13,7 @@ def test_wrong_settings_are_all_reported_together(site):
             "output": "../up",
             "projects": [{"name": "A", "repo": ["a/b"], "titles": ["("]}, {"name": "a", "repos": "a/b"}],
             "history": [{"repo": "--upload-pack=x", "since": "soon"}],
+            "stack": {"pin": ["uv.lock"], "code": "../train"},
             "kinds": [{"kind": "bug", "labels": ["x"]}],
         }
     )
@@ -26,6 +27,8 @@ def test_wrong_settings_are_all_reported_together(site):
         "output: '../up' must be a folder inside docs_dir",
         "history[0].repo: '--upload-pack=x' must be owner/name",
         "history[0].since: 'soon' should be a valid date",
+        "stack.pin: unknown key. Did you mean `pins`?",
+        "stack.code: must be a list",
         "kinds[0].kind: 'bug' should be 'breaking'",
     ):
         assert fault in message

@@ -1,6 +1,6 @@
 """Settings: what they may be, how they are loaded, and the paths that follow from them."""
 
-from pullbook.settings.schema import HistorySource, KindRule, ProjectRule, Settings
+from pullbook.settings.schema import HistorySource, KindRule, ProjectRule, Settings, Stack
 from pullbook.settings.workspace import (
     SYNCED,
     Workspace,
@@ -16,6 +16,7 @@ __all__ = [
     "KindRule",
     "ProjectRule",
     "Settings",
+    "Stack",
     "Workspace",
     "folder_url",
     "load_workspace",

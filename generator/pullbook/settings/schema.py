@@ -49,6 +49,11 @@ def _listed(value: object) -> object:
     return () if value is None else value
 
 
+def _keyed(value: object) -> object:
+    """A key whose lines are all commented out is an empty block."""
+    return {} if value is None else value
+
+
 Pattern = Annotated[str, AfterValidator(_pattern)]
 Text = Annotated[str, Field(min_length=1)]
 Texts = Annotated[tuple[Text, ...], BeforeValidator(_listed)]
@@ -92,7 +97,12 @@ class HistorySource(_Block):
         (), description="Globs for the files of its interface. By default they are detected."
     )
     watch: Texts = Field((), description="Globs for the paths that matter to you, for `--watched`.")
-    pin: Text | None = Field(None, description="The release, version or commit that you run.")
+    packages: Texts = Field(
+        (), description="Its names in files of pins. By default, those in its own packaging files."
+    )
+    pin: Text | None = Field(
+        None, description="The release, version or commit that you run. It outranks `stack.pins`."
+    )
     api: bool = Field(
         False, description="Have `sync` also bring every pull request's labels and description."
     )
@@ -130,6 +140,16 @@ class KindRule(_Block):
         return self
 
 
+class Stack(_Block):
+    pins: Texts = Field(
+        (), description="Files that say which versions you run, such as `uv.lock` or a Dockerfile."
+    )
+    code: Texts = Field((), description="Folders or files of your own code, which is read and never run.")
+    publish_code: bool = Field(
+        False, description="Show your files' names and lines on the site, and not only counts."
+    )
+
+
 class Settings(_Block):
     seeds: Text = Field("seeds", description="The folder of saved pages, JSON and notes.")
     output: Annotated[str, AfterValidator(_subfolder)] = Field(
@@ -141,6 +161,9 @@ class Settings(_Block):
     )
     history: Annotated[tuple[HistorySource, ...], BeforeValidator(_listed)] = Field(
         (), description="Git repositories that tell what landed, was released and was reverted."
+    )
+    stack: Annotated[Stack, BeforeValidator(_keyed)] = Field(
+        default_factory=Stack, description="What you run: your pinned versions, and your code."
     )
     kinds: Annotated[tuple[KindRule, ...], BeforeValidator(_listed)] = Field(
         (), description="Your rules for kinds, tried in order before the built-in ones."

@@ -15,12 +15,17 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from pullbook.problems import UsageError
-from pullbook.settings.schema import HistorySource, KindRule, ProjectRule, Settings
+from pullbook.settings.schema import HistorySource, KindRule, ProjectRule, Settings, Stack
 from pullbook.text.encoding import decode
 
 SYNCED = "synced"
 
-BLOCKS: Mapping[str, type[BaseModel]] = {"projects": ProjectRule, "history": HistorySource, "kinds": KindRule}
+BLOCKS: Mapping[str, type[BaseModel]] = {
+    "projects": ProjectRule,
+    "history": HistorySource,
+    "stack": Stack,
+    "kinds": KindRule,
+}
 
 _PLAIN_WORDS = {
     "missing": "is required",
@@ -70,6 +75,10 @@ class Workspace:
         """The folder for what can be fetched or computed again."""
         return self.root / ".cache" / "pullbook"
 
+    def path_of(self, written: str) -> Path:
+        """Where a path in the settings leads."""
+        return self.root / Path(written).expanduser()
+
     def cache_of(self, source: HistorySource) -> Path:
         """The folder for what was worked out from a history."""
         return self.cache / "histories" / source.host.replace(":", "_") / source.key.repo
@@ -77,7 +86,7 @@ class Workspace:
     def clone_of(self, source: HistorySource) -> Path:
         """Where a history's clone is: the user's own, or the one that `sync` keeps."""
         if source.git and not source.is_remote:
-            return self.root / Path(source.git).expanduser()
+            return self.path_of(source.git)
         return self.cache / "clones" / source.host.replace(":", "_") / f"{source.name.lower()}.git"
 
 
