@@ -4,7 +4,8 @@ import pickle
 
 import pytest
 
-from pullbook.interface.headers import CParameter, Function, installed_headers, parse_header
+from pullbook.interface.build_files import installed_headers
+from pullbook.interface.headers import CParameter, Function, parse_header
 
 WRAPPERS = """
 function(stage_headers DEST)

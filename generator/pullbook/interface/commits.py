@@ -13,14 +13,15 @@ from typing import NamedTuple
 from pullbook.history.git import Clone
 from pullbook.history.objects import FileChange, apart, file_changes
 from pullbook.interface.blobs import Blobs
-from pullbook.interface.layout import COMPILED, Layout, is_left_out, module_name
-from pullbook.interface.packaging_files import Requirements, requirements
+from pullbook.interface.layout import COMPILED, Layout, module_name
+from pullbook.interface.left_out import is_left_out
+from pullbook.interface.packaging_files import PACKAGING_FILES, requirements
+from pullbook.interface.requirements import Requirements
 from pullbook.interface.snapshot import Snapshot, differing
 from pullbook.interface.states import NOT_READ, Listed, Sort, Symbol, SymbolState, differences
 from pullbook.model.interface import InterfaceChange
 
 _NO_REQUIREMENTS = Requirements((), False, ())
-_PACKAGING = ("pyproject.toml", "setup.cfg", "setup.py")
 
 
 class Side(NamedTuple):
@@ -140,7 +141,7 @@ class Walk:
             names = {*snapshot.declared.consulted.get(key, ()), *self._names_for(state.file)}
             self._declaring |= names
         elif key.sort == "requirement":
-            names = {*_PACKAGING, state.file, *snapshot.layout.requirement_files}
+            names = {*PACKAGING_FILES, state.file, *snapshot.layout.requirement_files}
         for name in names:
             self._watchers[name].add(key)
         return state

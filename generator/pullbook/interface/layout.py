@@ -1,26 +1,21 @@
 """Which files of a commit hold its interface."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import cache
 from typing import NamedTuple
 
-from pullbook.interface.headers import installed_headers
-from pullbook.interface.packaging_files import Requirements, package_names, requirements
+from pullbook.interface.build_files import installed_headers
+from pullbook.interface.left_out import is_left_out
+from pullbook.interface.packaging_files import PACKAGING_FILES, Read, package_names, requirements
+from pullbook.interface.requirements import Requirements
 
 Tree = Mapping[str, str]  # each path's blob id
-Read = Callable[[str], bytes | None]
 
 PYTHON = (".py", ".pyi", ".pyx")
 COMPILED = (".c", ".cc", ".cpp", ".cu", ".cuh", ".h", ".hpp", ".rs")
 
-# Narrower than the rule for packaging files, since `pkg/testing/` and `pkg/docs/` can be part of a package.
-_NOT_SHIPPED = re.compile(
-    r"(?:^|/)(?:tests|unit_?tests|examples?|_?vendor(?:ed)?|third_?party|3rd_?party|node_modules|\.[^/]*)/"
-    r"|^(?:test|testing|docs?|benchmarks?|qa|external)/|(?:^|/)(?:test_[^/]*|[^/]*_test|conftest)\.py$",
-    re.IGNORECASE,
-)
 _NOT_A_PACKAGE = re.compile(
     r"tools?|scripts?|tasks|utils|ci|bin|contrib|demos?|samples?|build\w*|\w*tests?|setup"
 )
@@ -36,7 +31,6 @@ _LANGUAGES = {
     "ts": "TypeScript",
 }
 _SOURCE_FOLDERS = ("src", "lib", "python")
-_PACKAGING = ("pyproject.toml", "setup.py", "setup.cfg")
 _DOCUMENT = re.compile(r"(?:^|/)docs?/.*\.(?:rst|mdx?)$|^README\.\w+$")
 _NOT_REFERENCE = re.compile(r"change|release|history|news|migrat|upgrad|deprecat", re.IGNORECASE)
 
@@ -108,12 +102,6 @@ def parents(module: str) -> list[str]:
 
 
 @cache
-def is_left_out(path: str) -> bool:
-    """Whether a file is a test, an example or vendored."""
-    return _NOT_SHIPPED.search(path) is not None
-
-
-@cache
 def _is_document(path: str) -> bool:
     return _DOCUMENT.search(path) is not None and not _NOT_REFERENCE.search(path)
 
@@ -141,7 +129,7 @@ def _roots(tree: Tree, python: Sequence[str]) -> tuple[str, ...]:
             prefix += f"{part}/"
             if f"{prefix}__init__.py" in tree:
                 break
-            if part in _SOURCE_FOLDERS or any(prefix + name in tree for name in _PACKAGING):
+            if part in _SOURCE_FOLDERS or any(prefix + name in tree for name in PACKAGING_FILES):
                 roots.add(prefix)
     return tuple(sorted(roots, key=lambda root: (-len(root), root)))
 

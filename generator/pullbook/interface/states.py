@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from pullbook.interface.facts import UNKNOWN, Parameter
-from pullbook.interface.packaging_files import Requirement, is_raised
+from pullbook.interface.requirements import Requirement, is_raised
 from pullbook.model.interface import ChangeType, InterfaceChange
 
 Sort = Literal["python", "flag", "variable", "c", "requirement"]
