@@ -28,6 +28,7 @@ nav:
       - notes.md
       - kinds.md
       - history.md
+      - interface.md
       - sync.md
       - asking.md
       - search.md

@@ -1,18 +1,21 @@
 """The questions that commands ask: what a move between two commits changes, and what a release has."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from pullbook.assemble.select import Filters, find, matching, repositories_for
+from pullbook.assemble.select import Filters, find, matching, path_matches, repositories_for
 from pullbook.github import RepoKey
 from pullbook.github.references import parse_reference
 from pullbook.history import find_commit
+from pullbook.interface import open_interface
 from pullbook.model import Catalog, Entry, Repository
+from pullbook.model.interface import FoundName
 from pullbook.pipeline import load_catalog
-from pullbook.problems import UsageError
+from pullbook.problems import PullbookError, UsageError
 from pullbook.progress import Progress
 from pullbook.releases.compare import Comparison, compare
+from pullbook.releases.order import by_version
 from pullbook.releases.refs import LATEST, tag_for, unknown_ref
 from pullbook.settings import HistorySource, Workspace
 
@@ -65,6 +68,39 @@ class Questions:
             for r in catalog.repositories
             if r.key in spans
         ]
+
+    def with_interface(self, span: Comparison, catalog: Catalog, paths: tuple[str, ...] = ()) -> Comparison:
+        """Add what a move does to the interface, or to the part of it that is defined under `paths`."""
+        repository, known = span.repository, catalog.interfaces.get(span.repository.key)
+        if not known or not span.old:
+            return span
+        if not (report := known.reports.get((span.old, span.target))):
+            with open_interface(self.workspace, self._source(repository), self.progress) as interface:
+                found = interface.compare(repository.commit_of(span.old), repository.commit_of(span.target))
+            report = found and known.credited(found)
+        if report and any(paths):
+            report = replace(report, changes=tuple(c for c in report.changes if path_matches(c.file, paths)))
+        return span._replace(interface=report)
+
+    def names(self, text: str, repos: tuple[str, ...]) -> tuple[Catalog, list[FoundName]]:
+        """Find the names that a word or an error may mean, the best first."""
+        filters = Filters(repos=repos)
+        catalog = self.entries(filters, links=False)
+        readable = [r for r in repositories_for(catalog, filters) if r.key in catalog.interfaces]
+        if not readable:
+            raise PullbookError("No history's files were read. Run `pullbook sync`, with `contents` left on.")
+        found = [name for repository in readable for name in self._names_in(repository, text, catalog)]
+        return catalog, sorted(found, key=lambda name: name.history.rank)
+
+    def _names_in(self, repository: Repository, text: str, catalog: Catalog) -> Iterator[FoundName]:
+        known, branch = catalog.interfaces[repository.key], repository.branches[0]
+        # The branch comes last, since a name that is too new for any release explains an error too.
+        places = [(r.tag, r.commit) for r in by_version(repository)] + [("", dict(repository.tips)[branch])]
+        with open_interface(self.workspace, self._source(repository), self.progress) as interface:
+            for name in interface.find(text, places) or ():
+                added, removed = known.made_by(name.added_by), known.made_by(name.removed_by)
+                tagged = replace(name, releases=tuple(filter(None, name.releases)))
+                yield FoundName(repository.repo, tagged, added, removed, "" in name.releases)
 
     def entry(self, wanted: str, place: str | None = None) -> tuple[Catalog, Entry, str | None]:
         """Find one entry. With a REF as `place`, also give the name that the entry knows it by, if any."""

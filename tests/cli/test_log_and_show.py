@@ -50,7 +50,9 @@ def test_markdown_is_a_changelog_by_release(storied):
         "## Landed, then reverted",
         "## Closed without merging",
     ]
-    assert "- Cache reads between runs ([#4](https://github.com/octo/app/pull/4), by ada)" in lines
+    assert (
+        "- Cache reads between runs ([#4](https://github.com/octo/app/pull/4), by ada, kind guessed)" in lines
+    )
 
 
 def test_an_unknown_release_or_project_gets_advice(storied):
@@ -65,7 +67,7 @@ def test_titles_print_as_typed_and_never_as_formulas_or_terminal_codes(tmp_path)
     for line, title in zip(reversed(lines), [*sites.HOSTILE_TITLES, "In red"], strict=True):
         assert line.endswith(f"  {title}")
     rows = list(csv.DictReader(io.StringIO(site.run("log", "--format", "csv").stdout)))
-    assert set(rows[0]) == set(site.entries()[0]) - {"body", "note", "links"}
+    assert set(rows[0]) == set(site.entries()[0]) - {"body", "note", "links", "interface"}
     assert "'=HYPERLINK(A1)" in [row["title"] for row in rows]
     assert not [cell for row in rows for cell in row.values() if cell.startswith(("=", "-", "+", "@"))]
 

@@ -208,6 +208,7 @@ def test_an_entry_lists_its_files_and_folds_a_long_list(visit, built):
 def test_unreleased_keeps_branches_apart_and_says_what_shipped(visit, built):
     page = visit(built, "changelog/octo-app/unreleased-octo.app.html")
     assert [heading.partition(":")[0] for heading in page.locator(".pb-page h2").all_inner_texts()] == [
+        "What breaks",
         "On main",
         "On dev",
     ]

@@ -109,13 +109,18 @@ def repositories_for(catalog: Catalog, filters: Filters) -> list[Repository]:
     if not homes and (names := ", ".join(filters.repos) or ", ".join(filters.projects)):
         raise UsageError(f"{names}: no entry belongs to this. Check its spelling.")
     if not (found := [repository for repository in catalog.repositories if repository.key in homes]):
-        raise UsageError("--from and --to need a history. List the repository under `history`, and sync it.")
+        raise UsageError("This needs a history. List the repository under `history`, and sync it.")
     return found
 
 
 def touches(entry: Entry, globs: tuple[str, ...]) -> bool:
-    """Whether an entry is known to change a path that matches. Globs are as in .gitignore."""
-    return any(map(_globs(globs).match_file, entry.facts.files or ()))
+    """Whether an entry is known to change a path that matches."""
+    return any(path_matches(path, globs) for path in entry.facts.files or ())
+
+
+def path_matches(path: str, globs: tuple[str, ...]) -> bool:
+    """Whether a path matches any of the globs, which are as in .gitignore."""
+    return _globs(globs).match_file(path)
 
 
 def _passes(wanted: tuple[str, ...], *spellings: str | None) -> bool:

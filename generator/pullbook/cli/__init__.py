@@ -12,7 +12,7 @@ import click
 from pullbook.cli.common import tell_user
 from pullbook.problems import PullbookError
 
-COMMANDS = ("init", "add", "sync", "generate", "build", "serve", "read", "log", "show", "upgrade")
+COMMANDS = ("init", "add", "sync", "generate", "build", "serve", "read", "log", "show", "upgrade", "find")
 
 
 class Commands(click.Group):

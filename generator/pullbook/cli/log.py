@@ -84,6 +84,8 @@ def log(
         questions = Questions(workspace, watcher)
         if old or new:
             catalog, spans = questions.moves(filters, old, new, links=form == "json")
+            if form == "markdown" and not filters.picks_among_changes:
+                spans = [questions.with_interface(span, catalog) for span in spans]
         else:
             catalog, spans = questions.entries(filters, links=form == "json"), []
     report_skipped(catalog.problems)
@@ -98,7 +100,7 @@ def log(
     if form == "markdown":
         say(
             "\n".join(
-                line for span in spans for line in upgrade_notes(span, filters.picks_among_changes)
+                line for span in spans for line in upgrade_notes(span, catalog, filters.picks_among_changes)
             ).rstrip()
         )
     else:

@@ -25,7 +25,7 @@ from pullbook.settings import load_workspace
 def upgrade(
     repo: str | None, old: str, new: str, paths: tuple[str, ...], form: str, config_file: Path
 ) -> None:
-    """Say what a move between two versions gains and loses, in either direction.
+    """Say what a move between two versions breaks, gains and loses, in either direction.
 
     REPO is `owner/name`, or the name alone. Without it, every pinned repository is compared.
 
@@ -34,13 +34,17 @@ def upgrade(
     filters = Filters(repos=(repo,) if repo else (), paths=paths)
     workspace = load_workspace(config_file)
     with progress() as watcher:
-        catalog, spans = Questions(workspace, watcher).moves(
-            filters, old or PIN, new or LATEST, links=form == "json"
-        )
+        questions = Questions(workspace, watcher)
+        catalog, spans = questions.moves(filters, old or PIN, new or LATEST, links=form == "json")
+        spans = [questions.with_interface(span, catalog, paths) for span in spans]
     report_skipped(catalog.problems)
     warn_of_unknown_paths(catalog, filters)
     if form == "json":
         say_json([upgrade_json(span) for span in spans])
     else:
         write = upgrade_notes if form == "markdown" else upgrade_lines
-        say("\n".join(line for span in spans for line in write(span, filters.picks_among_changes)).rstrip())
+        say(
+            "\n".join(
+                line for span in spans for line in write(span, catalog, filters.picks_among_changes)
+            ).rstrip()
+        )

@@ -108,6 +108,16 @@ class NameHistory:
     rank: int  # 0 for exactly what was asked, and higher for looser matches
 
 
+class FoundName(NamedTuple):
+    """A name's history in one repository, with the entries behind it."""
+
+    repo: str
+    history: NameHistory
+    added_by: tuple[MadeBy, ...]
+    removed_by: tuple[MadeBy, ...]
+    on_branch: bool  # whether the first listed branch has it
+
+
 @dataclass(frozen=True, slots=True)
 class ProjectInterface:
     """What is known of one repository's interface."""

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from pullbook.model import Entry, Landing, Repository
+from pullbook.model.interface import InterfaceReport
 from pullbook.releases.order import tags_of
 
 # Whether a release has an entry: "1" if it does, "~" if it has the work as another entry's, "0" if neither.
@@ -23,6 +24,7 @@ class Comparison(NamedTuple):
     new: str | None
     gained: list[Entry]
     lost: list[Entry]
+    interface: InterfaceReport | None = None  # None if the files were not read
 
     @property
     def target(self) -> str:
@@ -82,7 +84,7 @@ def _filled(comparisons: list[Comparison], entries: Iterable[Entry]) -> list[Com
 
 def _lists_of(entry: Entry, comparisons: Sequence[Comparison]) -> Iterable[list[Entry]]:
     known = marks(entry)
-    for repository, old, new, gained, lost in comparisons:
+    for repository, old, new, gained, lost, _ in comparisons:
         move = known.get(old, "0"), known.get(new or repository.branches[0], "0")
         if move in (_GAINED, _LOST):
             yield gained if move == _GAINED else lost

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
+from itertools import groupby
 
 from pullbook.model import Release, Repository
 from pullbook.releases.tags import Tag, read_tags
@@ -73,6 +74,13 @@ def first_in_each_line(repository: Repository, tags: Iterable[str]) -> list[Rele
         if release.tag in having:
             firsts.setdefault(release.line, release)
     return list(firsts.values())
+
+
+def spans_of(tags: Iterable[str], repository: Repository) -> str:
+    """Spell some releases briefly, as in "v1.0 to v1.4, v2.1"."""
+    having = set(tags)
+    runs = (list(run) for has, run in groupby(by_version(repository), lambda r: r.tag in having) if has)
+    return ", ".join(run[0].tag + f" to {run[-1].tag}" * (len(run) > 1) for run in runs)
 
 
 def lines_of(dates: Mapping[str, str], repo: str) -> dict[str, str]:

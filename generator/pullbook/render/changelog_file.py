@@ -9,12 +9,13 @@ from pullbook.releases.caveats import share_in
 from pullbook.releases.compare import Comparison
 from pullbook.views import wording
 from pullbook.views.comparison import by_kind, outcome, remarks
-from pullbook.views.parts import Code, Inline, Joined, with_code
+from pullbook.views.interface import ChangeSection, InterfaceView, interface_view, on_github, rest_sentence
+from pullbook.views.parts import Code, Inline, Joined, WebLink, with_code
 
 # Only what would mean something to CommonMark or GitHub in the middle of a line.
 _MEANINGFUL = re.compile(
     r"""[\\`*] | \](?=[(\[:]) | (?<![A-Za-z0-9])_ | _(?![A-Za-z0-9]) | ~(?=\S.*~) | \$(?=\S.*\$)
-      | ^[#>+-] | ^\[(?=[ xX]\]) | (?<=^\d)[.)](?=\ ) | (?<=^\d\d)[.)](?=\ )""",
+      | ^[>+-] | ^\#(?!\w) | ^\[(?=[ xX]\]) | (?<=^\d)[.)](?=\ ) | (?<=^\d\d)[.)](?=\ )""",
     re.VERBOSE,
 )
 # Python-Markdown honours no backslash before these.
@@ -34,10 +35,12 @@ def changelog(entries: Sequence[Entry], catalog: Catalog) -> Iterator[str]:
         yield from _releases(members, catalog.repository_of(members[0]))
 
 
-def upgrade_notes(span: Comparison, is_filtered: bool) -> Iterator[str]:
-    """Yield the lines that say what a move between releases gains and loses."""
+def upgrade_notes(span: Comparison, catalog: Catalog, is_filtered: bool) -> Iterator[str]:
+    """Yield the lines that say what a move between releases breaks, gains and loses."""
     yield f"# {plain(span.repository.repo)}: {plain(span.old or 'the start')} to {plain(span.target)}\n"
     yield " ".join([outcome(span), *remarks(span, is_filtered)]) + "\n"
+    if span.interface:
+        yield from _interface(interface_view(span.interface, on_github(catalog, span.repository)))
     for heading, entries in by_kind(span.gained):
         yield from _section(f"## {heading}", entries, lambda entry: share_in(entry, span.old))
     yield from _section("## What you would lose", span.lost, lambda entry: share_in(entry, span.target))
@@ -54,7 +57,28 @@ def plain(part: Inline) -> str:
         case str():
             text = _MEANINGFUL.sub(r"\\\g<0>", " ".join(part.split("\n")))
             return _MARKUP.sub(lambda found: "&lt;" if found[0] == "<" else "&amp;", text)
+        case WebLink():
+            return f"[{plain(part.label)}]({part.url})"
     return plain(part.label)
+
+
+def _interface(view: InterfaceView) -> Iterator[str]:
+    yield f"## What breaks\n\n{view.lead}\n"
+    yield from _changes(view.breaks)
+    if view.deprecations.total:
+        yield "### Newly deprecated\n"
+        yield from _changes(view.deprecations)
+    yield " ".join(filter(None, (rest_sentence(view), plain(view.limits)))) + "\n"
+
+
+def _changes(section: ChangeSection) -> Iterator[str]:
+    for group in section.groups:
+        yield f"- {plain(group.heading)}"
+        yield from (f"    - {plain(line)}" for line in (*group.lines, *group.folded))
+    if section.not_listed:
+        yield f"- And {section.not_listed:,} more."
+    if section.groups:
+        yield ""
 
 
 def _releases(entries: Sequence[Entry], repository: Repository | None) -> Iterator[str]:

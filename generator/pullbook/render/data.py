@@ -10,12 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from pullbook.model import Entry, Key, Link, Project, Record, Verdict
+from pullbook.model.interface import FoundName, InterfaceChange
 from pullbook.output import OwnedFolder
 from pullbook.releases.compare import Comparison
 from pullbook.support.workers import map_batches
 from pullbook.text.contacts import public_description
 from pullbook.views.addresses import JSON, SCHEMA, project_file
 from pullbook.views.comparison import caveats_of
+from pullbook.views.interface import limits
 
 _PLAIN_KEYS = (
     "host", "repo", "private", "number", "title", "state", "state_reason", "author", "merged_by",
@@ -23,7 +25,11 @@ _PLAIN_KEYS = (
     "merged_at", "closed_at", "labels", "body", "url", "reviewers", "checks_summary", "checks_commit",
 )  # fmt: skip
 _LINK_KEYS = ("type", "host", "repo", "number", "commit", "certain", "evidence")
-_NOT_IN_CSV = ("body", "note", "links")
+_CHANGE_KEYS = (
+    "type", "name", "qualified", "file", "old", "new", "public", "certain", "evidence", "doubt", "under",
+    "moved_to", "is_renamed", "is_lost",
+)  # fmt: skip
+_NOT_IN_CSV = ("body", "note", "links", "interface")
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 _plain_values = attrgetter(*_PLAIN_KEYS)
@@ -59,6 +65,27 @@ def entry_json(entry: Entry) -> dict[str, Any]:
         "prereleases": None if entry.releases is None else entry.prereleases,
         "partly_in": None if entry.releases is None else [share._asdict() for share in entry.shares],
         "is_copy": None if entry.releases is None else entry.is_copy,
+        "interface": entry.interface and [change_json(change) for change in entry.interface],
+    }
+
+
+def change_json(change: InterfaceChange) -> dict[str, Any]:
+    """Return a change to an interface as JSON values."""
+    data = {key: getattr(change, key) for key in _CHANGE_KEYS}
+    return data | {"entries": [entry._asdict() for entry in change.entries], "uses": None}
+
+
+def found_json(name: FoundName) -> dict[str, Any]:
+    """Return a name's history as JSON values."""
+    return {
+        "repo": name.repo,
+        "qualified": name.history.qualified,
+        "releases": name.history.releases,
+        "added_by": [entry._asdict() for entry in name.added_by] or None,
+        "removed_by": [entry._asdict() for entry in name.removed_by] or None,
+        "moved_to": name.history.moved_to,
+        "is_renamed": name.history.is_renamed,
+        "on_branch": name.on_branch,
     }
 
 
@@ -72,8 +99,8 @@ def upgrade_json(span: Comparison) -> dict[str, Any]:
         "to_commit": span.repository.commit_of(span.target),
         "gained": [entry_json(entry) for entry in span.gained],
         "lost": [entry_json(entry) for entry in span.lost],
-        "interface": None,
-        "caveats": caveats_of(span),
+        "interface": span.interface and [change_json(change) for change in span.interface.changes],
+        "caveats": [*caveats_of(span), *(limits(span.interface) if span.interface else ())],
     }
 
 

@@ -169,5 +169,5 @@ def _environment() -> jinja2.Environment:
         auto_reload=False,
     )
     environment.filters.update(day=wording.day, counted=wording.count)
-    environment.globals = {"PageLink": PageLink}  # Jinja copies its own for every row
+    environment.globals = {"PageLink": PageLink, "markdown": Markdown}  # Jinja copies its own for every row
     return environment

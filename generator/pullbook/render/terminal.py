@@ -4,10 +4,22 @@ from collections.abc import Iterator, Sequence
 
 from pullbook.assemble.timeline import timeline_of, untold_links
 from pullbook.model import Catalog, Entry, Record
+from pullbook.model.interface import FoundName
 from pullbook.releases.caveats import share_in
 from pullbook.releases.compare import Comparison
+from pullbook.releases.order import spans_of
 from pullbook.views import wording
 from pullbook.views.comparison import by_kind, outcome, remarks
+from pullbook.views.interface import (
+    ChangeSection,
+    InterfaceView,
+    interface_view,
+    lines_of,
+    on_github,
+    outermost,
+    rest_sentence,
+)
+from pullbook.views.parts import as_text
 
 FILES_NAMED = 5
 
@@ -38,10 +50,12 @@ def log_lines(entries: Sequence[Entry]) -> Iterator[str]:
         yield "  ".join([*padded, wording.title(entry.facts)])
 
 
-def upgrade_lines(span: Comparison, is_filtered: bool) -> Iterator[str]:
-    """Yield the lines that say what a move between releases gains and loses."""
+def upgrade_lines(span: Comparison, catalog: Catalog, is_filtered: bool) -> Iterator[str]:
+    """Yield the lines that say what a move between releases breaks, gains and loses."""
     yield f"{span.repository.repo}: {span.old} to {span.target}"
     yield from (outcome(span), *remarks(span, is_filtered))
+    if span.interface:
+        yield from _interface(interface_view(span.interface, on_github(catalog, span.repository)))
     sections = [(heading, entries, span.old) for heading, entries in by_kind(span.gained)]
     for heading, entries, other in [("What you would lose", span.lost, span.target)] * bool(
         span.lost
@@ -56,6 +70,42 @@ def upgrade_lines(span: Comparison, is_filtered: bool) -> Iterator[str]:
             title = wording.title(entry.facts) + f" ({'; '.join(asides)})" * bool(asides)
             yield f"  {wording.reference(entry.facts, entry.facts.repo):8} {title}"
     yield ""
+
+
+def found_lines(found: Sequence[FoundName], catalog: Catalog) -> Iterator[str]:
+    """Yield the lines that say where each name is to be had."""
+    for name in found:
+        repository = next(r for r in catalog.repositories if r.repo == name.repo)
+        name_entry, history = on_github(catalog, repository), name.history
+        yield f"{history.qualified} in {name.repo}"
+        yield from _table(
+            [
+                ("Releases", spans_of(history.releases, repository) or "none"),
+                (f"On {repository.branches[0]}"[:13], "yes" if name.on_branch else "no"),
+                *(("Added by", as_text(name_entry(entry))) for entry in name.added_by),
+                *(("Removed by", as_text(name_entry(entry))) for entry in name.removed_by),
+                ("Probably now" if history.is_renamed else "Moved to", history.moved_to),
+            ]
+        )
+        yield ""
+
+
+def _interface(view: InterfaceView) -> Iterator[str]:
+    yield f"\nWhat breaks\n  {view.lead}"
+    yield from _changes(view.breaks)
+    if view.deprecations.total:
+        yield "\nNewly deprecated"
+        yield from _changes(view.deprecations)
+    yield ""
+    yield from (f"  {line}" for line in (rest_sentence(view), view.limits) if line)
+
+
+def _changes(section: ChangeSection) -> Iterator[str]:
+    for group in section.groups:
+        yield f"  {as_text(group.heading)}"
+        yield from (f"      {as_text(line)}" for line in (*group.lines, *group.folded))
+    if section.not_listed:
+        yield f"  And {section.not_listed:,} more."
 
 
 def story_lines(entry: Entry, catalog: Catalog) -> Iterator[str]:
@@ -85,6 +135,9 @@ def story_lines(entry: Entry, catalog: Catalog) -> Iterator[str]:
         yield f"  {(step.at or '')[:10]:10}  {indent}{step.text}"
         if step.evidence:
             yield f"  {'':10}  {indent}({step.evidence})"
+    if changes := outermost([change for change in entry.interface or () if change.public]):
+        yield "\nChanges to the public interface"
+        yield from (f"  {as_text(line)}" for line in lines_of(changes, entry.interface or ()))
     if links := untold_links(entry, steps):
         yield "\nRelated"
     for link in links:

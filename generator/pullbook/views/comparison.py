@@ -7,6 +7,8 @@ from pullbook.releases.caveats import how_it_was_read
 from pullbook.releases.compare import Comparison
 from pullbook.views import wording
 
+NONE_DETECTED = "Breaking changes: none detected."
+
 
 def amount(entries: Sequence[Entry]) -> str:
     """Count changes, as in "29 pull requests and 2 direct commits"."""
@@ -33,11 +35,16 @@ def remarks(span: Comparison, is_filtered: bool = False) -> Iterator[str]:
     """Yield what a reader must know before trusting a move's lists, and that nothing breaks if that is so."""
     if is_filtered:
         yield "This list is filtered."
-    elif not wording.left_out(span.repository, span.old, span.new) and not any(
-        entry.verdict.kind == "breaking" for entry in span.gained
-    ):
-        yield "Breaking changes: none detected."
+    elif not wording.left_out(span.repository, span.old, span.new) and breaks_nothing(span):
+        yield NONE_DETECTED
     yield from caveats_of(span)
+
+
+def breaks_nothing(span: Comparison) -> bool:
+    """Whether neither the entries nor the code, if that was read, show a break."""
+    changes = span.interface.changes if span.interface else ()
+    is_public_break = any(change.public and change.type != "deprecated" for change in changes)
+    return not is_public_break and not any(entry.verdict.kind == "breaking" for entry in span.gained)
 
 
 def by_kind(entries: Sequence[Entry]) -> Iterator[tuple[str, list[Entry]]]:

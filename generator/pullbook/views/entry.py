@@ -9,6 +9,7 @@ from pullbook.github import web_url
 from pullbook.model import Entry, Key, Link, Record
 from pullbook.views import wording
 from pullbook.views.addresses import SEARCH, entry_page, project_file
+from pullbook.views.interface import lines_of, outermost
 from pullbook.views.outline import Outline, is_routine
 from pullbook.views.parts import Code, Inline, PageLink, PageView, Row, WebLink, dotted, joined, with_code
 
@@ -107,6 +108,21 @@ class EntryView(PageView):
         yield "Deployments", _listed([wording.deployments(group) for group in facts.deployments or ()])
         yield "Kind", joined(": ", wording.kind_label(entry), with_code(entry.verdict.reason))
         yield "Sources", _listed([Code(source) for source in entry.sources])
+
+    @property
+    def interface(self) -> tuple[list[Inline], list[Inline]]:
+        """Sentences on the changes that it made: those to public names, and the others, which are folded."""
+        every = self.entry.interface or ()
+        changes = outermost(every)
+        lines = list(lines_of(changes[:MOST_FILES], every))
+        more = [f"And {len(changes) - MOST_FILES:,} more, which the project's JSON lists."] * (
+            len(changes) > MOST_FILES
+        )
+        shown = min(sum(change.public for change in changes), MOST_LISTED)
+        return lines[:shown] or ["It changes only names that nothing shows to be public."], [
+            *lines[shown:],
+            *more,
+        ]
 
     @property
     def files(self) -> tuple[Inline, ...]:

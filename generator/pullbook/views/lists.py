@@ -9,6 +9,7 @@ from pullbook.model import KINDS, Entry, Key, Kind
 from pullbook.views import wording
 from pullbook.views.addresses import nth_page
 from pullbook.views.chart import Chart
+from pullbook.views.interface import InterfaceView
 from pullbook.views.outline import Outline, is_routine
 from pullbook.views.parts import Inline, PageLink, PageView, Row, dotted
 
@@ -32,6 +33,7 @@ class ListView(PageView):
     place: Inline
     opening: tuple[Inline | None, ...] = ()  # paragraphs, of which an empty one is not shown
     chart: Chart | None = None
+    interface: InterfaceView | None = None
     groups: tuple[RowGroup, ...] = ()
     pager: Inline | None = None
     closing: tuple[RowGroup, ...] = ()

@@ -71,6 +71,18 @@ def dotted(*parts: Inline | None) -> Inline:
     return joined(" · ", *parts)
 
 
+def as_text(part: Inline) -> str:
+    """Return a part's words alone."""
+    match part:
+        case str():
+            return part
+        case Joined():
+            return part.separator.join(map(as_text, part.parts))
+        case Code():
+            return part.text
+    return as_text(part.label)
+
+
 def without(part: Inline, is_unwanted: Callable[[Inline], bool]) -> Inline:
     """Return a part with some of the parts inside it left out."""
     if isinstance(part, Joined):

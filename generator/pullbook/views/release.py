@@ -5,11 +5,14 @@ from collections.abc import Collection, Iterator, Sequence
 
 from pullbook.github import bare_name
 from pullbook.model import KINDS, Entry, Project
+from pullbook.model.interface import InterfaceReport
 from pullbook.releases.caveats import how_it_was_read, share_in
 from pullbook.releases.compare import Comparison, compare_each, family_of
+from pullbook.releases.order import latest
 from pullbook.views import wording
 from pullbook.views.addresses import RELEASES, UPGRADE, project_file
-from pullbook.views.comparison import amount
+from pullbook.views.comparison import NONE_DETECTED, amount, breaks_nothing
+from pullbook.views.interface import InterfaceView, interface_view, on_site
 from pullbook.views.lists import Lists, ListView, RowGroup, directory, kind_heading, kind_order
 from pullbook.views.outline import Outline
 from pullbook.views.parts import Inline, PageLink, Row, dotted, joined, without
@@ -24,6 +27,7 @@ def release_views(project: Project, lists: Lists) -> Iterator[ListView]:
     items = []
     for repository in repositories:
         for span in compare_each(repository, outline.landed_in(repository)):
+            span = span._replace(interface=_report(span, outline))
             items.append((repository.repo, _row(span, outline)))
             yield from _pages(span, project, lists)
     if items:
@@ -31,6 +35,22 @@ def release_views(project: Project, lists: Lists) -> Iterator[ListView]:
         place = dotted(PageLink(project.name, project_file(project)), f"history as of {wording.day(as_of)}")
         path, title = project_file(project, RELEASES), f"{project.name} releases"
         yield from directory(ListView(path=path, title=title, date=as_of, place=place), items)
+
+
+def _report(span: Comparison, outline: Outline) -> InterfaceReport | None:
+    """What is unreleased is compared with the latest release."""
+    known, newest = outline.catalog.interfaces.get(span.repository.key), latest(span.repository)
+    old = span.old if span.new else newest and newest.tag
+    return known.reports.get((old, span.target)) if known and old else None
+
+
+def _breaks(span: Comparison, outline: Outline) -> InterfaceView | None:
+    if not span.interface:
+        return None
+    view = interface_view(span.interface, on_site(outline.catalog, span.repository))
+    if not span.new and (newest := latest(span.repository)):
+        return view._replace(lead=f"This compares {span.target} with {newest.tag}. {view.lead}")
+    return view
 
 
 def _pages(span: Comparison, project: Project, lists: Lists) -> Iterator[ListView]:
@@ -74,6 +94,7 @@ def _first_page(span: Comparison, project: Project, lists: Lists) -> ListView:
             f"history as of {wording.day(span.repository.as_of)}",
         ),
         opening=(_overview(span, lists.outline), _kinds(span.gained)),
+        interface=_breaks(span, lists.outline),
         closing=(_losses(span, lists),) if span.lost else (),
     )
 
@@ -104,11 +125,10 @@ def _overview(span: Comparison, outline: Outline) -> Inline:
     else:
         is_first = span.new == span.repository.releases[0].tag
         what = f"{changes} in the earliest release of {'this history' if is_first else 'its family'}."
-    is_breaking = any(entry.verdict.kind == "breaking" for entry in span.gained)
     return joined(
         " ",
         what,
-        _caveat(span) or ("Breaking changes: none detected." if span.gained and not is_breaking else None),
+        _caveat(span) or (NONE_DETECTED if span.gained and breaks_nothing(span) else None),
         *how_it_was_read(span.repository),
         _comparison("Compare with another release", span),
     )

@@ -1,6 +1,6 @@
 """The words that pages, feeds and the terminal share."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from pullbook.github import bare_name
 from pullbook.model import Deployments, Entry, Kind, Link, Record, Repository
@@ -41,6 +41,11 @@ def when(facts: Record) -> str | None:
 def count(number: int, noun: str, plural: str | None = None) -> str:
     """Spell a number with its noun, as in `1,200 changes`."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def series(words: Sequence[str]) -> str:
+    """Join words as in "a, b and c"."""
+    return " and ".join(filter(None, (", ".join(words[:-1]), words[-1])))
 
 
 def clip(text: str, longest: int) -> str:

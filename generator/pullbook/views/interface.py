@@ -1,0 +1,188 @@
+"""What a move does to a project's interface, ranked and grouped so that a person can take it in."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from pullbook.github import web_url
+from pullbook.model import Catalog, Repository
+from pullbook.model.interface import InterfaceChange, InterfaceReport, MadeBy
+from pullbook.views import wording
+from pullbook.views.addresses import entry_page
+from pullbook.views.parts import Code, Inline, PageLink, WebLink, joined, with_code
+
+LINES_SHOWN = 6  # of one entry's changes; the others are folded
+MOST_LINES = 300  # in one section, so that no page grows without bound
+FILES_NAMED = 3
+LONGEST_VALUE = 80
+
+NameEntry = Callable[[MadeBy], Inline]
+
+
+class ChangeGroup(NamedTuple):
+    heading: Inline  # the entries that made these changes
+    lines: tuple[Inline, ...]
+    folded: tuple[Inline, ...] = ()
+
+
+class ChangeSection(NamedTuple):
+    total: int  # of changes, with those that are part of a wider one left out
+    groups: tuple[ChangeGroup, ...]
+    not_listed: int
+
+
+class InterfaceView(NamedTuple):
+    lead: str
+    breaks: ChangeSection
+    deprecations: ChangeSection
+    rest: ChangeSection  # to names that nothing shows to be public
+    limits: str
+
+
+def interface_view(report: InterfaceReport, name_entry: NameEntry) -> InterfaceView:
+    """Sort a report's changes into what breaks, what is deprecated, and the rest."""
+    public = [change for change in report.changes if change.public]
+    breaks = _section([change for change in public if change.type != "deprecated"], report, name_entry)
+    return InterfaceView(
+        lead=lead(report.changes),
+        breaks=breaks,
+        deprecations=_section(
+            [change for change in public if change.type == "deprecated"], report, name_entry
+        ),
+        rest=_section([change for change in report.changes if not change.public], report, name_entry),
+        limits=" ".join(limits(report)),
+    )
+
+
+def lead(changes: Sequence[InterfaceChange]) -> str:
+    """Say in a sentence how much of the public interface breaks."""
+    breaks = outermost([change for change in changes if change.public and change.type != "deprecated"])
+    certain = sum(change.certain for change in breaks)
+    if not breaks:
+        return "No public name, flag, variable or requirement was found to break."
+    if not certain:
+        return f"{wording.count(len(breaks), 'change')} to the public interface may break your code."
+    probable = f", and {len(breaks) - certain:,} more may" * (certain < len(breaks))
+    return f"{wording.count(certain, 'change breaks', 'changes break')} the public interface{probable}."
+
+
+def rest_sentence(view: InterfaceView) -> str | None:
+    """Count the changes that are not listed, for an output that cannot fold them."""
+    changes = wording.count(view.rest.total, "more change is", "more changes are")
+    return (
+        f"{changes} to names that nothing shows to be public; `--format json` lists them."
+        if view.rest.total
+        else None
+    )
+
+
+def limits(report: InterfaceReport) -> Iterator[str]:
+    """Yield sentences that say what a comparison did not look at."""
+    yield "This compares names, parameters, defaults and requirements, and not behaviour."
+    if report.other_languages:
+        yield f"Changes to names in {wording.series(report.other_languages)} were not read."
+    if unread := report.unread:
+        named = ", ".join(f"{each.file} ({each.cause})" for each in unread[:FILES_NAMED])
+        more = f" and {len(unread) - FILES_NAMED:,} more" * (len(unread) > FILES_NAMED)
+        yield f"{wording.count(len(unread), 'file')} could not be read: {named}{more}."
+
+
+def outermost(changes: Sequence[InterfaceChange]) -> list[InterfaceChange]:
+    """Leave out each change that is part of another of these, as a function is of its removed module."""
+    names = {change.qualified for change in changes}
+    return [change for change in changes if change.under not in names]
+
+
+def lines_of(changes: Sequence[InterfaceChange], every: Sequence[InterfaceChange]) -> Iterator[Inline]:
+    """Yield a sentence for each change, which counts those of `every` change that are inside it."""
+    inside = Counter(change.under for change in every if change.type == "removed")
+    return (sentence(change, inside[change.qualified] * (change.old == "module")) for change in changes)
+
+
+def sentence(change: InterfaceChange, inside: int = 0) -> Inline:
+    """Say what changed, where it went, and any reason to doubt it."""
+    within = f", with {wording.count(inside, 'name')} in it" * bool(inside)
+    went = "It was probably renamed to " if change.is_renamed else "It moved to "
+    return joined(
+        " ",
+        joined("", *_what_changed(change), within, "."),
+        change.moved_to and joined("", went, Code(change.moved_to), "."),
+        change.doubt and with_code(f"This is not certain: {change.doubt}."),
+    )
+
+
+def on_site(catalog: Catalog, repository: Repository) -> NameEntry:
+    """Name an entry by a link to its page, and its title."""
+    return _namer(catalog, repository, to_pages=True)
+
+
+def on_github(catalog: Catalog, repository: Repository) -> NameEntry:
+    """Name an entry by a link to its pull request, and its title."""
+    return _namer(catalog, repository, to_pages=False)
+
+
+def _namer(catalog: Catalog, repository: Repository, to_pages: bool) -> NameEntry:
+    def name(made_by: MadeBy) -> Inline:
+        label = f"#{made_by.number}" if made_by.number else made_by.commit[:7]
+        link: Inline = WebLink(label, web_url(repository.host, repository.repo, *made_by) or "")
+        if not (entry := catalog.entry_of(repository, made_by)):
+            return link
+        title = with_code(wording.clip(wording.title(entry.facts), 120))
+        return joined(" ", PageLink(label, entry_page(entry)) if to_pages else link, title)
+
+    return name
+
+
+def _section(
+    changes: Sequence[InterfaceChange], report: InterfaceReport, name_entry: NameEntry
+) -> ChangeSection:
+    shown = outermost(changes)
+    made: dict[tuple[tuple[MadeBy, ...], bool], list[InterfaceChange]] = defaultdict(list)
+    for change in shown:
+        made[change.entries, change.is_lost].append(change)
+    groups, room = [], MOST_LINES
+    for (entries, is_lost), members in sorted(made.items(), key=lambda item: _weight(item[1]), reverse=True):
+        if members := sorted(members, key=lambda change: _weight([change]), reverse=True)[:room]:
+            room -= len(members)
+            lines = tuple(lines_of(members, report.changes))
+            cut = LINES_SHOWN if len(lines) > LINES_SHOWN + 1 else len(lines)
+            names = joined("; ", *map(name_entry, entries[-FILES_NAMED:])) or "No commit was found for these"
+            more = f"and {len(entries) - FILES_NAMED:,} earlier" * (len(entries) > FILES_NAMED)
+            heading = joined(
+                " ",
+                "Added by" * (is_lost and bool(entries)),
+                joined("; ", names, more),
+                "(the target lacks it)" * (is_lost and bool(entries)),
+            )
+            groups.append(ChangeGroup(heading, lines[:cut], lines[cut:]))
+    return ChangeSection(len(shown), tuple(groups), len(shown) - (MOST_LINES - room))
+
+
+def _weight(changes: Sequence[InterfaceChange]) -> tuple[bool, int, int]:
+    """A raised requirement stops everyone, and a removed module more people than a removed name does."""
+    certain = [change for change in changes if change.certain]
+    is_raised = any(change.type == "requirement_raised" for change in certain)
+    return is_raised, sum(5 if change.old == "module" else 1 for change in certain), len(changes)
+
+
+def _what_changed(change: InterfaceChange) -> tuple[Inline, ...]:
+    name, old, new = Code(change.qualified), _value(change.old), _value(change.new)
+    function = Code(change.qualified.removesuffix(f"({change.name})") + "()")
+    match change.type:
+        case "parameter_removed":
+            return function, " no longer takes ", Code(change.name)
+        case "parameter_required":
+            return function, " now requires ", Code(change.name)
+        case "default_changed":
+            return "The default of ", name, " goes from ", old, " to ", new
+        case "env_removed":
+            return "The variable ", name, " is no longer read"
+        case "requirement_raised":
+            return name, " must now be ", new, *((", up from ", old) if change.old else ())
+        case "deprecated":
+            return name, " is deprecated"
+    return "The module " * (change.old == "module"), name, " is removed"
+
+
+def _value(text: str | None) -> Inline:
+    return Code(wording.clip(text, LONGEST_VALUE)) if text else "none"

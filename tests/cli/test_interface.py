@@ -1,0 +1,170 @@
+"""What breaks, wherever people look for it: commands, entries and pages."""
+
+import json
+
+import jsonschema
+import pytest
+from playwright.sync_api import expect
+
+from tests.repositories import GitRepository
+from tests.sites import starter_look
+from tests.support import Site
+
+INIT = "from shop.cart import Cart, total\n"
+CART = "class Cart:\n    def add(self, item, quiet=False): ...\n\ndef total(cart): ...\ndef helper(): ...\n"
+PROJECT = '[project]\nname = "shop"\nrequires-python = ">={}"\n'
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory):
+    repo = GitRepository(tmp_path_factory.mktemp("shop") / "shop.git")
+    files = {
+        "shop/__init__.py": INIT,
+        "shop/cart.py": f"{CART}def _cache(): ...\n",
+        "pyproject.toml": PROJECT.format("3.9"),
+    }
+    repo.commit("Start", files=files | {"shop/old/__init__.py": "def pay(): ...\ndef refund(): ...\n"})
+    repo.tag("v1.0")
+    repo.commit("Remove _cache (#1)", files={"shop/cart.py": CART})
+    cart = CART.replace(", quiet=False", "")
+    repo.merge_pull(2, "Tidy <b>up</b>", "wip", files=[{"shop/cart.py": cart}])
+    repo.commit("chore: refresh the tooling (#3)", files={"pyproject.toml": PROJECT.format("3.12")})
+    repo.commit("Slim down (#4)", files={"shop/old/__init__.py": None})
+    cart = cart.replace("def helper(): ...\n", "")
+    repo.commit("Inline a helper (#5)", files={"shop/cart.py": cart})
+    repo.tag("v1.1")
+    repo.commit("Add coupons (#6)", files={"shop/coupons.py": "class Coupon: ...\n"})
+    repo.tag("v1.2")
+    moved = {
+        "shop/cart.py": cart.replace("def total(cart): ...\n", ""),
+        "shop/sums.py": "def total(cart): ...\n",
+    }
+    repo.commit("Sort the modules (#7)", files=moved | {"shop/__init__.py": "from shop.cart import Cart\n"})
+    return repo
+
+
+def site_of(shop, folder, **settings):
+    site = Site(folder / "site")
+    site.configure({"history": [{"repo": "octo/shop", "git": str(shop.path), **settings}]}, **starter_look())
+    return site
+
+
+@pytest.fixture(scope="module")
+def site(shop, tmp_path_factory):
+    site = site_of(shop, tmp_path_factory.mktemp("built"))
+    site.run("build", "--strict")
+    return site
+
+
+def changes(site, *arguments):
+    return json.loads(site.run("upgrade", *arguments, "--format", "json").stdout)[0]["interface"]
+
+
+def test_each_change_names_the_entry_that_made_it(site):
+    found = changes(site, "--from", "1.0", "--to", "1.2")
+    assert {
+        (c["type"], c["qualified"], c["public"], *(e["number"] for e in c["entries"])) for c in found
+    } == {
+        ("parameter_removed", "shop.Cart.add(quiet)", True, 2),
+        ("requirement_raised", "python", True, 3),
+        ("removed", "shop.old", True, 4),
+        ("removed", "shop.old.pay", True, 4),
+        ("removed", "shop.old.refund", True, 4),
+        ("removed", "shop.cart.helper", False, 5),
+    }
+    assert [c["name"] for c in changes(site, "--from", "1.0", "--path", "*.toml")] == ["python"]
+
+
+def test_without_contents_the_interface_is_unknown(shop, tmp_path):
+    site = site_of(shop, tmp_path, contents=False)
+    assert changes(site, "--from", "1.0") is None
+    assert {entry["interface"] for entry in site.entries()} == {None}
+    assert "No history's files were read" in site.run("find", "Cart", exit_code=1).stderr
+
+
+def test_a_certain_break_of_a_public_name_decides_the_kind(site):
+    entries = {entry["number"]: entry for entry in site.entries()}
+    assert {n for n, entry in entries.items() if entry["kind"] == "breaking"} == {2, 3, 4, 7}
+    assert entries[3]["kind_reason"] == "Its code needs a newer `python`."
+    assert not any(entry["kind_probable"] for entry in entries.values())
+    assert (entries[6]["interface"], entries[None]["interface"]) == ([], None)
+    schema = json.loads(site.read("site/changelog/entries.schema.json"))
+    jsonschema.validate(json.loads(site.read("site/changelog/octo-shop/entries.json")), schema)
+
+
+def test_a_note_outranks_the_code(shop, tmp_path):
+    site = site_of(shop, tmp_path)
+    site.write("seeds/a.note.md", "---\npr: octo/shop#3\nkind: maintenance\n---\n")
+    site.write("seeds/b.note.md", "---\npr: octo/shop#4\nhide: true\n---\n")
+    assert [entry["number"] for entry in site.entries("--kind", "breaking")] == [7, 2]
+    assert "Slim down" not in site.run("upgrade", "--from", "1.0").stdout
+
+
+@pytest.mark.parametrize("form", ["text", "markdown"])
+def test_an_upgrade_opens_with_what_breaks(site, form):
+    text = site.run("upgrade", "--from", "1.0", "--format", form).stdout.replace("`", "")
+    order = [
+        "What breaks",
+        "python must now be >=3.12",
+        "shop.old is removed, with 2 names",
+        "no longer takes quiet",
+    ]
+    order += ["1 more change is to names that nothing shows", "not behaviour", "Add coupons"]
+    assert sorted(order, key=text.index) == order
+    assert "none detected" not in text
+    assert "none detected" in site.run("upgrade", "--from", "1.1", "--format", form).stdout
+
+
+def test_a_downgrade_names_what_added_the_name(site):
+    text = site.run("upgrade", "--from", "1.2", "--to", "1.1", "--format", "json").stdout
+    lost = [c for c in json.loads(text)[0]["interface"] if c["name"] == "Coupon"]
+    assert [(c["is_lost"], c["entries"][0]["number"]) for c in lost] == [(True, 6)]
+
+
+@pytest.mark.parametrize(
+    ("text", "qualified", "releases", "added", "removed"),
+    [
+        ("Coupon", "shop.coupons.Coupon", ["v1.2"], 6, None),
+        ("ModuleNotFoundError: No module named 'shop.old'", "shop.old", ["v1.0"], None, 4),
+        (
+            "TypeError: Cart.add() got an unexpected keyword argument 'quiet'",
+            "shop.cart.Cart.add(quiet)",
+            ["v1.0"],
+            None,
+            2,
+        ),
+        ("ModuleNotFoundError: No module named 'shop.sums'", "shop.sums", [], 7, None),
+    ],
+)
+def test_find_explains_a_version_that_is_too_old_or_too_new(site, text, qualified, releases, added, removed):
+    best = json.loads(site.run("find", "-", "--format", "json", stdin=text).stdout)[0]
+    numbers = [best[key] and best[key][0]["number"] for key in ("added_by", "removed_by")]
+    assert (best["qualified"], best["releases"], numbers) == (qualified, releases, [added, removed])
+
+
+def test_find_says_where_a_name_went_or_that_there_is_none(site):
+    text = site.run("find", "ImportError: cannot import name 'total' from 'shop'").stdout
+    assert "v1.0 to v1.2" in text
+    assert "Removed by    #7 Sort the modules\n  Moved to      shop.sums.total" in text
+    nothing = site.run("find", "--no-such-flag", "--format", "json")
+    assert (nothing.stdout.strip(), "was found in octo/shop" in nothing.stderr) == ("[]", True)
+
+
+def test_a_releases_page_opens_with_what_breaks_and_folds_the_rest(visit, site, axe):
+    page = visit(site.root / "site", "changelog/octo-shop/release-octo.shop--v1.1.html")
+    expect(page.locator(".pb-page h2").first).to_have_text("What breaks")
+    expect(page.locator(".pb-made-by:visible")).to_have_text(
+        ["#3 chore: refresh the tooling", "#4 Slim down", "#2 Tidy <b>up</b>"]
+    )
+    expect(page.get_by_text("shop.cart.helper")).to_be_hidden()
+    page.get_by_text("1 change to names that nothing shows to be public").click()
+    expect(page.get_by_text("shop.cart.helper")).to_be_visible()
+    assert axe(page) == []
+    page.get_by_role("link", name="#2", exact=True).click()
+    expect(page.locator(".pb-interface li")).to_have_text(["shop.Cart.add() no longer takes quiet."])
+
+
+def test_unreleased_says_what_will_break(visit, site):
+    page = visit(site.root / "site", "changelog/octo-shop/unreleased-octo.shop.html")
+    expect(page.get_by_text("This compares main with v1.2.")).to_be_visible()
+    expect(page.locator(".pb-interface").first).to_contain_text("It moved to shop.sums.total.")
