@@ -163,7 +163,8 @@ class Settings(_Block):
         (), description="Git repositories that tell what landed, was released and was reverted."
     )
     stack: Annotated[Stack, BeforeValidator(_keyed)] = Field(
-        default_factory=Stack, description="What you run: your pinned versions, and your code."
+        default_factory=lambda: Stack.model_validate({}),
+        description="What you run: your pinned versions, and your code.",
     )
     kinds: Annotated[tuple[KindRule, ...], BeforeValidator(_listed)] = Field(
         (), description="Your rules for kinds, tried in order before the built-in ones."
