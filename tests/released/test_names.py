@@ -35,6 +35,7 @@ def test_every_name_field_and_property_is_where_it_was():
 def test_a_call_that_was_valid_still_is(name):
     released = inspect.signature(eval(f"lambda {PARAMETERS[name]}: None")).parameters.values()
     target = resolve_name(name)
+    getattr(target, "model_rebuild", lambda: None)()  # settings have no signature until they are built
     current = inspect.signature(getattr(target, "methods", [target])[0])  # a hook may be in steps
     unnamed = [p.name for p in released if p.kind is Parameter.POSITIONAL_ONLY]
     in_order = [p.name for p in released if p.kind is Parameter.POSITIONAL_OR_KEYWORD]
