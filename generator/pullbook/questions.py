@@ -146,6 +146,8 @@ class Questions:
         source = self._source(repository)
         if text == PIN and source.pin:
             text = source.pin
+        if text == "HEAD":
+            text = repository.branches[0]
         tags = {release.tag for release in (*repository.releases, *repository.prereleases)}
         if text in tags or text in repository.branches:
             return NamedCommit(text)

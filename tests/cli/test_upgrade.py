@@ -74,7 +74,9 @@ def test_a_move_in_either_direction_lists_each_change_once(site, old, new, gaine
     assert (span["gained"], span["lost"]) == (gained, lost)
 
 
-@pytest.mark.parametrize("spelling", ["{id:.9}", "2.0.0+{id:.9}", "2.1.dev3+g{id:.9}.d20260101"])
+@pytest.mark.parametrize(
+    "spelling", ["{id:.9}", "2.0.0+{id:.9}", "2.1.dev3+g{id:.9}.d20260101", "v1.0-1-g{id:.9}"]
+)
 def test_a_commit_can_be_the_start(site, app, spelling):
     span = moved(site, "--from", spelling.format(id=app.ids["log"]), "--to", "3.0")
     assert (span["gained"], span["from_commit"], span["to"]) == ([6, 5], app.ids["log"], "v3.0")

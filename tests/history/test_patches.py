@@ -202,3 +202,108 @@ def test_an_import_counts_wherever_the_target_has_it(repo):
     repo.tag("v1.0.1", "stable")
     repo.tag("v1.1")
     assert "v1.1" in landings(repo)[2].releases
+
+
+def functions(**bodies):
+    return "".join(
+        f"def {name}():\n    open_{name}()\n{bodies.get(name, '')}    close_{name}()\n    log_{name}()\n"
+        + "".join(f"{name}_{line} = {line}\n" for line in range(4))
+        for name in ("read", "write", "seek")
+    )
+
+
+def test_the_same_block_in_another_function_is_no_copy_and_no_revert(repo):
+    check = "".join(f"    check({what!r})\n" for what in "abcdef")
+    repo.commit("Add files", files={"io.py": functions(seek=check)})
+    repo.branch("old")
+    repo.commit("Guard reading (#1)", files={"io.py": functions(seek=check, read=check)})
+    repo.commit("Trust the caller (#3)", files={"io.py": functions(read=check)})
+    repo.commit(
+        "Be careful elsewhere (#2)", "old", author=GRACE, files={"io.py": functions(seek=check, write=check)}
+    )
+    repo.tag("v1.1", "old")
+    found = landings(repo)
+    assert (found[1].releases, found[1].reverted, 2 in found) == ((), False, True)
+
+
+@pytest.mark.parametrize(
+    ("before", "fix", "main"),
+    [
+        # The new line is in another function, and the old one is still there.
+        (
+            functions(read="    return -1\n"),
+            {"io.py": functions(read="    return FAILED\n")},
+            {"io.py": functions(read="    return -1\n", seek="    return FAILED\n")},
+        ),
+        # Only the notes were copied.
+        (
+            "VERIFY = False\n",
+            {"io.py": "VERIFY = True\n", "NEWS": "Check certificates\n"},
+            {"NEWS": "Check certificates\n"},
+        ),
+        # The file was renamed, with the line that the fix removed.
+        (
+            functions(read="    run_shell()\n"),
+            {"io.py": functions()},
+            {"io.py": None, "files.py": functions(read="    run_shell()\n")},
+        ),
+    ],
+)
+def test_a_look_alike_in_the_target_does_not_hide_a_loss(repo, before, fix, main):
+    repo.commit("Add files", files={"io.py": before})
+    repo.branch("old")
+    repo.commit("Mend it (#1)", "old", files=fix)
+    repo.tag("v1.1", "old")
+    repo.commit("Other work (#2)", files=main)
+    repo.tag("v2.0")
+    assert landings(repo)[1].releases == ("v1.1",)
+
+
+def noted(commit, title="Start b safely"):
+    return f"{title}\n\n(cherry picked from commit {commit})"
+
+
+def test_a_pick_into_a_file_of_another_name_counts(repo):
+    repo.commit("Rename the pool", files={"pool.py": None, "pools.py": module()})
+    fix = repo.commit("Start b safely (#1)", files={"pools.py": FIXED["pool.py"]})
+    repo.commit(noted(fix), "stable", files=FIXED)
+    repo.tag("v1.0.1", "stable")
+    assert landings(repo)[1].releases == ("v1.0.1",)
+
+
+@pytest.mark.parametrize(("other", "releases"), [("queue.py", ()), ("tests/test_pool.py", ("v1.0.1",))])
+def test_a_pick_may_leave_out_tests_but_not_source(repo, other, releases):
+    fix = repo.commit("Start b safely (#1)", files=FIXED | {other: "".join(f"step({n!r})\n" for n in "abc")})
+    repo.commit(noted(fix), "stable", files=FIXED)
+    repo.tag("v1.0.1", "stable")
+    assert landings(repo)[1].releases == releases
+
+
+def test_the_patch_outranks_a_stale_message(repo):
+    first = repo.commit("Start b safely (#1)", files=FIXED)
+    repo.commit("Add a queue (#2)", files={"queue.py": module()})
+    repo.commit(f"Revert it (#3)\n\nThis reverts commit {first}.", files={"queue.py": None})
+    repo.commit(noted(first, "Add a banner (#4)"), "stable", files={"banner.py": "show_banner()\n"})
+    repo.tag("v1.0.1", "stable")
+    found = landings(repo)
+    assert (found[1].reverted, found[2].reverted) == (False, True)
+    assert (found[1].releases, found[4].releases) == ((), ("v1.0.1",))
+
+
+def test_a_second_landing_is_in_no_release_that_came_before_it(repo):
+    feature = {"queue.py": module()}
+    repo.commit("Add a queue (#1)", files=feature)
+    repo.tag("v1.1")
+    repo.commit("Unblock the nightly run (#2)", files={"queue.py": None})
+    repo.commit("Second try (#3)", files=feature)
+    repo.tag("v1.3")
+    repo.commit("For a customer", "stable", files=feature)
+    repo.tag("v1.0.1", "stable")
+    assert landings(repo)[3].releases == ("v1.3", "v1.0.1")
+
+
+def test_a_backport_after_since_keeps_its_older_original(repo):
+    fix = repo.commit("Start b safely (#1)", files=FIXED)
+    repo.commit(noted(fix), "stable", files=FIXED, at="2026-03-01T12:00:00+00:00")
+    repo.tag("v1.0.1", "stable")
+    assert list(landings(repo, since="2026-02-01")) == [1]

@@ -179,3 +179,17 @@ def test_the_browser_and_the_terminal_agree_on_every_pair_of_releases(picked_pie
             assert sorted(shown) == sorted(entry.facts.title for entry in entries), (old, new, side)
             sides.add((side, bool(shown)))
     assert len(sides) == 4
+
+
+@pytest.mark.parametrize("note", ["kind: security", "hide: true"])
+def test_a_note_on_a_backport_applies_to_it(repo, note):
+    repo.branch("stable")
+    repo.commit("Fix an overflow (#1)", files={"a.py": "check_bounds()\n"})
+    repo.commit("Hotfix (#2)", "stable", files={"a.py": "check_bounds()\n"})
+    repo.tag("v1.0.1", "stable")
+    site = site_of(repo)
+    site.write("seeds/a.note.md", f"---\npr: octo/app#2\n{note}\n---\n")
+    site.run("build", "--strict")
+    is_shown = note != "hide: true"
+    assert [entry["number"] for entry in site.entries("--kind", "security")] == [2] * is_shown
+    assert (site.root / "site/changelog/octo-app/2-octo.app.html").exists() is is_shown

@@ -12,9 +12,12 @@ from tests.history.support import history_of, landings
 from tests.repositories import GitRepository, git
 
 FINAL = """v2.11 1.4.0 v15 core_v0.16.0 v2.27.3-1 llvmorg-17.0.1 release/3.1 app@1.2.3 v0.6.1.post1 V4.2-0.5
-    v1.7.0-aws v3.1.0+b17 @octo/ui@1.0.0 sdk/metric/v1.2.0 go1.21.0 curl-8_5_0 2024-01-15 5.2.Final app-12"""
-EARLY = "v1.6rc1 v2.0.0-rc.1 v1.0-beta v3.13.0a1 1.0.dev0 nightly-2.1 v2.0.0.beta1 v1.7.0rc1-aws 4.0.0.M2"
-NO_VERSION = "ciflow/trunk/12 ciflow/v1.2 b4021 debian/63.0-1 v1.0-test before-v2.0 v1.2-14-g1a2b3c4 stable"
+    v1.7.0-aws v3.1.0+b17 @octo/ui@1.0.0 sdk/metric/v1.2.0 go1.21.0 curl-8_5_0 2024-01-15 5.2.Final app-12
+    3.3a OpenSSL_1_1_1b @octo/dev-server@1.0.0 @octo/next@2.0.0 @octo/test-utils@1.0.0"""
+EARLY = """v1.6rc1 v2.0.0-rc.1 v1.0-beta v3.13.0a1 1.0.dev0 nightly-2.1 v2.0.0.beta1 v1.7.0rc1-aws 4.0.0.M2
+    4.0c1 4.0.0.CR2 v5.0-experimental 6.0-ea v7.0-unstable.1"""
+NO_VERSION = """ciflow/trunk/12 ciflow/v1.2 b4021 debian/63.0-1 v1.0-test before-v2.0 v1.2-14-g1a2b3c4
+    stable loss-v1"""
 
 
 @pytest.fixture
@@ -117,7 +120,10 @@ def test_the_latest_is_the_highest_final_release_and_follows_its_ancestor(repo):
     assert previous(repo) == {"v63.0": None, "v63.1": "v63.0", "v64.0": "v63.0", "v63.2": "v63.1"}
 
 
-@pytest.mark.parametrize("tags", ["2025.4.0 2026.1.0 1.0.0 1.1.0", "v4.5 25.04.0 25.10.0 app-26.01.5"])
+@pytest.mark.parametrize(
+    "tags",
+    ["2025.4.0 2026.1.0 1.0.0 1.1.0", "v4.5 25.04.0 25.10.0 app-26.01.5", "v22.1 v23.2 v24.1 v1.0.0 v1.1.0"],
+)
 def test_a_move_between_calendar_and_semantic_versions_keeps_its_order(repo, tags):
     names = tags.split()
     assert list(previous(tagged(repo, *names)).values()) == [None, *names[:-1]]
@@ -165,3 +171,22 @@ def test_an_annotated_tag_has_its_own_date(repo):
 def test_a_version_is_found_as_people_type_it_and_never_by_the_nearest(repo, typed, tag):
     tagged(repo, "core_v2.10", "core_v2.11", "core_v2.11.1", "core_v2.12.0-rc1")
     assert tag_for(typed, repository(repo)) == tag
+
+
+@pytest.mark.parametrize(
+    ("tags", "highest"),
+    [
+        ("v1.0.0 v1.1.0 helm-chart-0.1.0", "v1.1.0"),
+        ("v1.0.0 v1.1.0 core_v1.2.0", "core_v1.2.0"),
+        ("v1.1.0 v20240105 v2.0.0 v2.1.0", "v2.1.0"),
+        ("3.3 3.3a 3.3b", "3.3b"),
+    ],
+)
+def test_a_stray_tag_is_not_the_latest_but_a_new_name_is(repo, tags, highest):
+    assert latest(repository(tagged(repo, *tags.split()))).tag == highest
+
+
+def test_a_tag_that_moves_with_each_release_is_not_one(repo):
+    tagged(repo, "v1.0.0", "v1.2.0").tag("v1")
+    tagged(repo, "v2", "v2.1")
+    assert [release.tag for release in repository(repo).releases] == ["v1.0.0", "v1.2.0", "v2", "v2.1"]

@@ -60,6 +60,13 @@ def assemble(
         for project, members in by_project.items()
         for entry in _entries(project, members, components, settings)
     ]
+    # A copy that was saved, or has a note, is an entry of its own, or is hidden.
+    entries = [
+        replace(entry, copies=tuple(key for key in entry.copies if key not in gathered))
+        if entry.copies
+        else entry
+        for entry in entries
+    ]
     entries.sort(key=_newest_first, reverse=True)
     problems = [
         *_reading_problems(readings, settings.seeds),

@@ -38,7 +38,7 @@ def gather(readings: Sequence[Reading], histories: Sequence[History]) -> dict[Ke
     """Group the readings and histories by the pull request that they are about."""
     notes = _NoteIndex(readings)
     gathered: defaultdict[Key, Sources] = defaultdict(Sources)
-    for source, given, landing in _records(readings, histories):
+    for source, given, landing in _records(readings, histories, notes):
         record, attached = notes.identify(source, given)
         sources = gathered[record.key]
         sources.records.append(record)
@@ -52,12 +52,14 @@ def gather(readings: Sequence[Reading], histories: Sequence[History]) -> dict[Ke
 
 
 def _records(
-    readings: Iterable[Reading], histories: Iterable[History]
+    readings: Iterable[Reading], histories: Iterable[History], notes: "_NoteIndex"
 ) -> Iterator[tuple[str, Record, Landing | None]]:
     for reading in readings:
         yield from ((reading.path, record, None) for record in reading.records)
     for history in histories:
         yield from ((HISTORY, landing.record, landing) for landing in history.landings)
+        noted = (landing for landing in history.spare if notes.is_about(landing.record.key))
+        yield from ((HISTORY, landing.record, landing) for landing in noted)
 
 
 class _NoteIndex:
@@ -66,6 +68,10 @@ class _NoteIndex:
         for reading in sorted(readings, key=lambda reading: reading.path):
             for note in reading.notes:
                 self._about.setdefault(note.pr or note.file, []).append((reading.path, note))
+
+    def is_about(self, key: Key) -> bool:
+        """Whether any note names this pull request."""
+        return key in self._about
 
     def identify(self, source: str, record: Record) -> tuple[Record, list[tuple[str, Note]]]:
         """The record under the identity that notes give it, and those notes. This precedes any merging."""

@@ -13,7 +13,7 @@ from pullbook.cli.common import (
 )
 from pullbook.github.references import parse_reference
 from pullbook.model import Catalog, Entry, Key
-from pullbook.problems import PullbookError
+from pullbook.problems import PullbookError, UsageError
 from pullbook.questions import ANY, Questions
 from pullbook.releases.caveats import how_it_was_read, share_in
 from pullbook.releases.compare import marks
@@ -44,6 +44,8 @@ def show(
 
     With `--exit-code` and no `--in`, the question is whether it has landed.
     """
+    if place == "" and exit_code:
+        raise UsageError("--in is empty. Give it a release, or leave it out.")
     workspace = load_workspace(config_file)
     with progress() as watcher:
         catalog, entry, name = Questions(workspace, watcher).entry(change, place)

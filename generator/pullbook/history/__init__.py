@@ -16,8 +16,8 @@ from pullbook.settings import HistorySource
 
 __all__ = ["find_commit", "has_message", "read_history"]
 
-# The commit in 2.12.0+5671fd36, 0.3.dev4+g1a2b3c4.d20260101 or 2.9.0a0+git1a2b3c4
-_LOCAL_COMMIT = re.compile(r"\+(?:\w+\.)*?(?:git|g)?((?=\d*[a-f])[0-9a-f]{7,40})\b")
+# The commit in 2.12.0+5671fd36, 0.3.dev4+g1a2b3c4.d20260101, 2.9.0a0+git1a2b3c4 or v1.0-3-g1a2b3c4
+_LOCAL_COMMIT = re.compile(r"(?:\+(?:\w+\.)*?(?:git|g)?|-\d+-g)((?:(?<=[gt])|(?=\d*[a-f]))[0-9a-f]{7,40})\b")
 
 
 def read_history(

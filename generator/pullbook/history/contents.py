@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import re
+import zlib
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -18,6 +19,7 @@ from pullbook.progress import Progress
 from pullbook.support.workers import map_batches
 
 LARGEST_FILE = 2_000_000  # bytes; a commit that changes a larger file has its paths read, but not its patch
+LONG_PATCH = 30  # lines; so many are not written twice by chance
 _BATCH = 400
 # What a version bump or a toggled flag changes: 1.2.0rc1, True, ON
 _SETTING = re.compile(
@@ -31,7 +33,7 @@ class Patch(NamedTuple):
     """A patch by its lines alone, so that their numbers, order and indentation drop out."""
 
     net: int  # of the lines added, less those removed; a revert's is the negative
-    context: int  # of the lines around them
+    context: frozenset[int]  # the lines around them; kept only for a patch that is not long
     size: int  # lines added and removed
     is_trivial: bool  # only numbers and switches differ
 
@@ -155,7 +157,8 @@ def is_trivial(added: Sequence[bytes], removed: Sequence[bytes]) -> bool:
 
 
 def _fingerprint(diff: bytes) -> Patch:
-    net = context = size = 0
+    net = size = 0
+    context: set[int] = set()
     trivial = True
     for section in diff.split(b"\ndiff --git ")[1:]:
         header, _, hunks = section.partition(b"\n@@")
@@ -169,10 +172,10 @@ def _fingerprint(diff: bytes) -> Patch:
         added = list((lines[b"+"] - lines[b"-"]).elements())
         removed = list((lines[b"-"] - lines[b"+"]).elements())
         net += _hash(path, added) - _hash(path, removed)
-        context += _hash(path, list(lines[b" "].elements()))
+        context.update(zlib.crc32(line) for line in lines[b" "] if len(line) > 3)
         size += len(added) + len(removed)
         trivial = trivial and is_trivial(added, removed)
-    return Patch(net, context, size, trivial)
+    return Patch(net, frozenset(context if size < LONG_PATCH else ()), size, trivial)
 
 
 def _hash(path: bytes, lines: list[bytes]) -> int:

@@ -1,15 +1,18 @@
 """Find where a change's work is without its commit or a copy: adapted, or inside another change."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import dropwhile
 
 from pullbook.history.contents import Contents
+from pullbook.history.copies import Copies
 from pullbook.history.graph import Graph, bits_of
 from pullbook.history.lines import MOST_FILES, LineSearch
 from pullbook.history.occurrences import Change, Occurrence, Tip
+from pullbook.history.presence import PresenceFinder
+from pullbook.history.targets import CommitIndex
 
 _DAY = 86_400
 _PICKED_WITHIN = 120 * _DAY
@@ -28,13 +31,16 @@ class Inclusion:
 @dataclass(frozen=True, slots=True)
 class InclusionFinder:
     graph: Graph
+    commits: CommitIndex
     masks: Sequence[int]
     contents: Contents
     search: LineSearch
-    present: Callable[[Change], int]
+    presence: PresenceFinder
+    copies: Copies
 
-    def find(self, changes: Sequence[Occurrence], tips: Sequence[Tip]) -> Mapping[Change, Inclusion]:
-        """`changes` are the landings that are rows of their own. `tips` rise in version."""
+    def find(self, landings: Sequence[Occurrence], tips: Sequence[Tip]) -> Mapping[Change, Inclusion]:
+        """Look for every change but the copies, whose originals are known. `tips` rise in version."""
+        changes = [landing for landing in landings if landing not in self.copies.sources]
         found: dict[Change, Inclusion] = defaultdict(Inclusion)
         touching: dict[str, list[Occurrence]] = defaultdict(list)
         for change in changes:
@@ -42,7 +48,7 @@ class InclusionFinder:
                 touching[path].append(change)
         readable = [change for change in changes if self._is_readable(change)]
         for change, picker in self._picked_together(readable, touching):
-            found[change.change].mask |= self.present(picker.change)
+            found[change.change].mask |= self.copies.present(picker.change)
             found[change.change].through.append(picker)
         lacking, copied = self._to_check(readable, tips)
         for tip in tips:  # one at a time, so that each of its files is read once
@@ -71,7 +77,7 @@ class InclusionFinder:
 
         lacking, copied = defaultdict(list), defaultdict(list)
         for change in changes:
-            present, carried = self.present(change.change), self.masks[change.carrier]
+            present, carried = self.copies.present(change.change), self.masks[change.carrier]
             # A change on a side branch is in no release, but its work may be on the first branch.
             is_aside = not change.chain.tip.line and change.chain.tip is not tips[-1]
             wanted = (losing(present) | is_aside << tips[-1].bit) & ~(present | carried)
@@ -88,11 +94,21 @@ class InclusionFinder:
     ) -> None:
         """A release lacks what it took a copy of, if the lines are gone there and stand where it landed."""
         has, total = self.search.count(change.position, tip.position, follow_moves=True)
-        if tip.line and total and has * 10 <= total:
+        copies = [c for c in self.presence.carriers_of(change.change) if self.masks[c.carrier] >> tip.bit & 1]
+        if tip.line and total and has * 10 <= total and all(self._is_gone(copy, tip) for copy in copies):
             home = next(other for other in tips if self.masks[change.carrier] >> other.bit & 1)
             if self.search.count(change.position, home.position, follow_moves=True).has * 2 > total:
                 found[change.change].undone |= copied
                 found[change.change].partly[has, total] = copied
+
+    def _is_gone(self, copy: Occurrence, tip: Tip) -> bool:
+        """A copy's own lines can be in other files than its original's, or be adapted."""
+        count = (
+            self.search.count(copy.position, tip.position, follow_moves=True)
+            if self._is_readable(copy)
+            else None
+        )
+        return bool(count and count.total and count.has * 10 <= count.total)
 
     def _look_in(
         self,
@@ -101,6 +117,8 @@ class InclusionFinder:
         touching: Mapping[str, list[Occurrence]],
         found: dict[Change, Inclusion],
     ) -> None:
+        if self.commits.may_precede(tip.position, change.position):
+            return  # the change came after it, and so can only have brought its lines back
         count = self.search.count(change.position, tip.position, follow_moves=True)
         if not count.total or count.has * 3 < count.total * 2:
             return
@@ -114,7 +132,7 @@ class InclusionFinder:
             and self.masks[change.position] & ~self.masks[other.position]
         }
         if (through := self.search.brought_by(change.position, sorted(others))) is not None:
-            inclusion.mask |= self.present(others[through].change) | count.is_whole << tip.bit
+            inclusion.mask |= self.copies.present(others[through].change) | count.is_whole << tip.bit
             inclusion.through.append(others[through])
         elif count.is_whole:
             inclusion.mask |= 1 << tip.bit
@@ -135,7 +153,7 @@ class InclusionFinder:
                     and abs(self.graph.commits[change.position].time - time) < _PICKED_WITHIN
                     and self._is_readable(change)
                     and paths.issuperset(self.contents.paths[change.position])
-                    and self.masks[picker.position] & ~self.present(change.change)
+                    and self.masks[picker.position] & ~self.copies.present(change.change)
                     == self.masks[picker.position]
                     and self.search.brought_by(change.position, [picker.position]) is not None
                 ):

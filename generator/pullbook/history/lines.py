@@ -17,7 +17,7 @@ from pullbook.output.cache import keep_if_able, recall
 
 MOST_FILES = 500  # a larger change is not looked for
 _SHORTEST_LINE = 4  # "}" and "end" are everywhere
-_FEW = 2
+_FEW = 3
 
 
 class Count(NamedTuple):
@@ -38,6 +38,7 @@ class _Edit(NamedTuple):
     path: str
     added: frozenset[bytes]  # lines that the file did not have anywhere before
     removed: frozenset[bytes]  # and those that it has nowhere after
+    deletes_file: bool
     beside: frozenset[tuple[bytes, bytes]] = frozenset()  # for a short insertion, each line with a neighbour
 
 
@@ -83,6 +84,16 @@ class LineSearch:
         is_new = all(count.has < count.total for count in before)
         return found if self.count(change, found).is_whole and is_new else None
 
+    def overlap(self, one: int, other: int) -> Count:
+        """How many of the lines that one commit adds the other adds too, in whichever files."""
+        try:
+            own, theirs = (
+                {line for edit in self._edits(each) for line in edit.added} for each in (one, other)
+            )
+        except MissingObjectError:
+            return _UNKNOWN
+        return Count(len(own & theirs), len(own))
+
     def save(self) -> None:
         if self._file and self._used.keys() - self._kept.keys():
             keep_if_able(self._file, (self._extent, self._kept | self._used))
@@ -96,38 +107,46 @@ class LineSearch:
             blob = self._folders.blob_at(self._graph.commits[target].tree, edit.path)
             if follow_moves and not blob:
                 blob = self._moved(target, edit.path)
-            found = self._found(edit, blob) if blob else 0
+            added, remaining = self._found(edit, blob) if blob else (0, 0)
             if edit.added:
-                has, total = has + found, total + len(edit.added)
-            elif not adds or found == len(edit.removed):
-                has, total = has + len(edit.removed) - found, total + len(edit.removed)
+                # Where the lines that it replaced are still there, the new ones are there for another reason.
+                has += 0 if remaining * 2 > len(edit.removed) else added
+                total += len(edit.added)
+            elif not adds or remaining == len(edit.removed):
+                # A file that is not found may have been renamed, with its lines.
+                has += len(edit.removed) - remaining if blob or edit.deletes_file else 0
+                total += len(edit.removed)
         return Count(has, total)
 
-    def _found_in(self, edit: _Edit, blob: str) -> int:
-        """How many of the lines added a file has, or if none were, of those removed."""
-        if edit.beside and edit.added & self._lines(blob):
-            return len(edit.added & {line for pair in edit.beside & self._neighbours(blob) for line in pair})
-        return len((edit.added or edit.removed) & self._lines(blob))
+    def _found_in(self, edit: _Edit, blob: str) -> tuple[int, int]:
+        """How many of the lines added a file has, and how many of those removed."""
+        lines = self._lines(blob)
+        added = edit.added & lines
+        if edit.beside and added:
+            added &= {line for pair in edit.beside & self._neighbours(blob) for line in pair}
+        return len(added), len(edit.removed & lines)
 
     def _edits_of(self, position: int) -> list[_Edit]:
-        edits = []
-        for path, *sides in next(file_changes(self._clone, [self._graph.step(position)])):
-            old, new = (self._lines(blob) if blob else frozenset() for blob in sides)
+        edits = {}
+        for path, before, after in next(file_changes(self._clone, [self._graph.step(position)])):
+            old, new = (self._lines(blob) if blob else frozenset() for blob in (before, after))
             added, removed = (
-                [line for line in lines if len(line) >= _SHORTEST_LINE] for lines in (new - old, old - new)
+                frozenset(line for line in lines if len(line) >= _SHORTEST_LINE)
+                for lines in (new - old, old - new)
             )
-            if not is_trivial(added, removed):
-                edits.append((_Edit(path, frozenset(added), frozenset(removed)), sides[1]))
-        return [self._anchored(*edits[0])] if len(edits) == 1 else [edit for edit, _ in edits]
+            if added or removed:
+                edits[_Edit(path, added, removed, deletes_file=not after)] = after
+        if all(is_trivial(list(edit.added), list(edit.removed)) for edit in edits):
+            return []
+        is_short = sum(len(edit.added) for edit in edits) <= _FEW
+        return [self._anchored(edit, blob) if is_short and blob else edit for edit, blob in edits.items()]
 
-    def _anchored(self, edit: _Edit, blob: str | None) -> _Edit:
-        """A line or two inside a block could be in any block, so they count only in their place."""
-        if not blob or edit.removed or len(edit.added) > _FEW:
-            return edit
+    def _anchored(self, edit: _Edit, blob: str) -> _Edit:
+        """A few lines inside a block could be in any block, so they count only in their place."""
         if edit.added.intersection((self._blobs.read(blob) or b"").split(b"\n")):  # such as an import
             return edit
         pairs = self._neighbours(blob)
-        return edit._replace(beside=frozenset(p for p in pairs if len(edit.added.intersection(p)) == 1))
+        return edit._replace(beside=frozenset(pair for pair in pairs if edit.added.intersection(pair)))
 
     def _neighbours(self, blob: str) -> set[tuple[bytes, bytes]]:
         return set(pairwise(filter(None, map(bytes.strip, (self._blobs.read(blob) or b"").split(b"\n")))))

@@ -55,6 +55,10 @@ class PresenceFinder:
             present |= standing
         return present
 
+    def carriers_of(self, change: Change) -> list[Occurrence]:
+        """Every occurrence that brings a change: its own, and its copies."""
+        return [act.occurrence for act in self._acts[change] if act.brings]
+
     def events_of(self, change: Change) -> Iterator[Event]:
         """Each commit that gave some tip the change, or took it away."""
         acts = self._acts[change]

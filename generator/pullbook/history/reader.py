@@ -7,7 +7,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from pullbook.history.contents import LARGEST_FILE, NO_CONTENTS, Contents, read_contents
+from pullbook.history.contents import LARGEST_FILE, NO_CONTENTS, read_contents
 from pullbook.history.git import Clone, GitError
 from pullbook.history.graph import Graph, utc
 from pullbook.history.landings import find_landings
@@ -18,7 +18,7 @@ from pullbook.model import History, Landing, Release, Repository
 from pullbook.output.cache import cached, digest
 from pullbook.problems import Problem, Severity
 from pullbook.progress import Progress
-from pullbook.releases.order import lines_of, oldest_first, predecessors
+from pullbook.releases.order import latest, lines_of, oldest_first, predecessors
 from pullbook.releases.tags import Choice, choose_releases, pattern_for, read_tags
 from pullbook.settings import HistorySource
 
@@ -79,7 +79,7 @@ def _read(
     repository = replace(repository, unread=contents.unread)
     traced = _counted(find_landings(trace, repository), f"Tracing the changes of {source.name}", progress)
     problems = (
-        Problem(f"history of {source.repo}", *said) for said in _problems(source, refs, choice, contents)
+        Problem(f"history of {source.repo}", *said) for said in _problems(source, refs, choice, repository)
     )
     return replace(_divided(repository, traced, source), problems=tuple(problems))
 
@@ -114,7 +114,7 @@ def _repository(
 
 
 def _problems(
-    source: HistorySource, refs: _Refs, choice: Choice, contents: Contents
+    source: HistorySource, refs: _Refs, choice: Choice, repository: Repository
 ) -> Iterator[tuple[str, Severity]]:
     if refs.is_shallow:
         advice = "Run `git fetch --unshallow --tags` in it, or check out with `fetch-depth: 0`."
@@ -137,10 +137,13 @@ def _problems(
         for tag in read_tags(dict.fromkeys(choice.releases, utc(0)), source.name).values()
     }
     if source.tags is None and len(families) > 1:
+        usual = latest(repository)
         examples = sorted(families.values())[:_MOST_EXAMPLES]
-        advice = f"To keep one family, set `tags`, as in `tags: '{pattern_for(choice.releases[-1:])}'`."
+        advice = (
+            f"To keep one family, set `tags`, as in `tags: '{pattern_for([usual.tag] if usual else [])}'`."
+        )
         yield f"tags of several families count as releases, such as {', '.join(examples)}. {advice}", "notice"
-    if source.contents and source.is_remote and contents.unread is None:
+    if source.contents and source.is_remote and repository.unread is None:
         yield "its clone has no files yet, so only messages were read. Run `pullbook sync`.", "notice"
 
 
@@ -150,7 +153,7 @@ def _divided(
     since = source.since.isoformat() if source.since else ""
     listed, spare, left_out = list[Landing](), list[Landing](), set[tuple[str, ...]]()
     for landing, is_folded in traced:
-        is_old = (landing.record.merged_at or "") < since
+        is_old = max((event.at for event in landing.events if event.what != "included"), default="") < since
         (spare if is_folded or is_old else listed).append(landing)
         if is_old and not is_folded and (landing.releases or landing.branches):
             left_out.add(landing.releases)

@@ -1,15 +1,14 @@
 """What each occurrence does to other changes: brings them to its chain, or takes them away."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from pullbook.history.evidence import Evidence
 from pullbook.history.occurrences import Change, Occurrence
 from pullbook.history.resolve import Match
-from pullbook.history.same_patch import PatchIndex
 from pullbook.history.statements import Verb
-from pullbook.history.targets import CommitIndex
 
 
 class Relation(NamedTuple):
@@ -27,19 +26,17 @@ class Relations:
     copied: dict[int, set[int]] = field(default_factory=dict)  # for each commit that is a copy, of which
 
 
-def trace_relations(
-    occurrences: Sequence[Occurrence], messages: CommitIndex, patches: PatchIndex
-) -> Relations:
+def trace_relations(occurrences: Sequence[Occurrence], evidence: Evidence) -> Relations:
     """Work out what every occurrence reverts, re-lands or backports."""
-    tracer = _Tracer(messages, patches)
+    tracer = _Tracer(evidence)
     for occurrence in occurrences:
         tracer.trace(occurrence)
     return tracer.relations
 
 
 class _Tracer:
-    def __init__(self, index: CommitIndex, patches: PatchIndex) -> None:
-        self._patches = patches
+    def __init__(self, evidence: Evidence) -> None:
+        self._evidence, index = evidence, evidence.commits
         self.relations = Relations(index.owners)
         self._index = index
         self._of_piece: dict[int, dict[Change, Relation]] = {}
@@ -51,7 +48,7 @@ class _Tracer:
         """Occurrences must come in the graph's order, since one inherits the relations of what it names."""
         relations: dict[Change, Relation] = {}
         for position in (*occurrence.pieces, occurrence.position):
-            for match in self._matches(occurrence, position):
+            for match in self._evidence.matches(occurrence, position):
                 verb, other = match.verb, self._index.owners[match.target]
                 if other is occurrence and verb != "backports":
                     # Inside one pull request, a commit that reverts another cancels what that one did.
@@ -65,19 +62,6 @@ class _Tracer:
                         self.relations.copied.setdefault(position, set()).add(match.target)
         if relations or occurrence.change in self._last_revert:
             self._record(occurrence, relations)
-
-    def _matches(self, occurrence: Occurrence, position: int) -> Iterator[Match[int]]:
-        """What a commit's message says, and then whatever more its patch shows."""
-        said = self._index.matches(occurrence, position)
-        shown = list(self._patches.matches(position))
-        proven = {(match.verb, self._index.owners[match.target]) for match in shown}
-        sure = [m for m in said if m.certain and not m.partial]
-        yield from (m for m in said if m in sure or (m.verb, self._index.owners[m.target]) not in proven)
-        named = {self._index.owners[match.target].change for match in sure}
-        verbs = {match.verb for match in sure}
-        for match in shown:
-            if match.verb not in verbs and self._index.owners[match.target].change not in named:
-                yield match
 
     def _relations_of_naming(self, occurrence: Occurrence, match: Match[int]) -> dict[Change, Relation]:
         verb, other = match.verb, self._index.owners[match.target]

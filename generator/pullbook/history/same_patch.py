@@ -74,7 +74,8 @@ class PatchIndex:
         if patch.is_trivial:
             return False
         if patch.size >= _SMALL:
-            return True
+            fewer, more = sorted((patch.context, self._patches[other].context), key=len)
+            return len(fewer & more) * 2 >= len(fewer)
         return (
             patch.context == self._patches[other].context
             and not self._recurs(patch.net)

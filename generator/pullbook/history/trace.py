@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from pullbook.history.contents import Contents
 from pullbook.history.copies import Copies
+from pullbook.history.evidence import Evidence
 from pullbook.history.graph import Graph
 from pullbook.history.inclusions import Inclusion, InclusionFinder
 from pullbook.history.lines import LineSearch
@@ -63,18 +64,14 @@ class Trace:
     def relate(self, contents: Contents, search: LineSearch) -> None:
         """Find the copies and reverts, and from them the tips that have each change."""
         self.contents = contents
-        self.relations = trace_relations(
-            self.occurrences, self.commits, PatchIndex(self.graph, self.commits, contents.patches)
-        )
+        patches = PatchIndex(self.graph, self.commits, contents.patches)
+        self.relations = trace_relations(self.occurrences, Evidence(self.commits, patches, contents, search))
         self.presence = PresenceFinder(self.graph, self.occurrences, self.relations, self.masks, self.place)
         self.copies = Copies(self.landings, self.relations, self.presence, self.masks)
-        rows = [
-            landing
-            for landing in self.landings
-            if landing not in self.copies.sources or landing in self.copies.equals
-        ]
-        finder = InclusionFinder(self.graph, self.masks, contents, search, self.copies.present)
-        self.inclusions: Mapping[Change, Inclusion] = finder.find(rows, self._upgrade_order())
+        finder = InclusionFinder(
+            self.graph, self.commits, self.masks, contents, search, self.presence, self.copies
+        )
+        self.inclusions: Mapping[Change, Inclusion] = finder.find(self.landings, self._upgrade_order())
 
     def place(self, occurrence: Occurrence) -> Tip:
         return place_of(occurrence, self.masks, self.tips.releases)

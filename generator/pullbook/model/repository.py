@@ -107,6 +107,6 @@ class History:
     repository: Repository | None  # None when it could not be read; `problems` says why
     landings: tuple[Landing, ...] = ()
     problems: tuple[Problem, ...] = ()
-    # Entries only if a seed has them: what landed before `since`, and pull requests that are mere picks.
+    # Entries only if saved or noted: what landed before `since`, and pull requests that are only copies.
     spare: tuple[Landing, ...] = ()
     interface: ProjectInterface | None = None

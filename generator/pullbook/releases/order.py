@@ -1,12 +1,15 @@
 """Every order that releases are put in."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import groupby
 
 from pullbook.model import Release, Repository
 from pullbook.releases.tags import Tag, read_tags
+
+_RECENT = 10  # releases
 
 
 def oldest_first(commit_times: Mapping[str, str], repo: str) -> list[str]:
@@ -25,11 +28,24 @@ def by_version(repository: Repository) -> list[Release]:
     """The releases from lowest to highest, family by family, so that the latest release is near the end."""
     tags = tags_of(repository.releases, repository.repo)
     newest = {tags[release.tag].family: place for place, release in enumerate(repository.releases)}
+    if tags:
+        newest[_main_family([tags[release.tag] for release in repository.releases])] = len(tags)
     return sorted(repository.releases, key=lambda r: (newest[tags[r.tag].family], tags[r.tag].rank))
 
 
+def _main_family(tags: Sequence[Tag]) -> str:
+    """The family of most recent releases, unless the newest carries its versions on under a new name."""
+    counts = Counter(tag.family for tag in reversed(tags[-_RECENT:]))
+    usual, newest = counts.most_common(1)[0][0], tags[-1].family
+    families = [tag.family for tag in tags]
+    has_ended = usual not in families[families.index(newest) :]
+    first = tags[families.index(newest)]
+    is_renamed = has_ended and all(tag.version < first.version for tag in tags if tag.family == usual)
+    return newest if is_renamed else usual
+
+
 def latest(repository: Repository, beside: str | None = None) -> Release | None:
-    """The highest final release in the family of the tag `beside`, or else in that of the newest release."""
+    """The highest final release in the family of the tag `beside`, or else in the main family."""
     tags = tags_of(repository.releases, repository.repo)
     finals = [release for release in by_version(repository) if tags[release.tag].is_final]
     family = [

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from packaging.version import Version
@@ -13,12 +14,16 @@ from pullbook.github import bare_name
 _TAG = re.compile(
     r"(?P<name>|[a-z@][\w@./-]{0,80}?(?<![\d.]))"
     r"(?P<numbers>20\d\d-[01]\d-[0-3]\d|20\d\d[01]\d[0-3]\d|\d{1,9}(?:\.\d{1,9})+|\d{1,4}(?:_\d{1,4})+"
-    r"|(?:(?<=^v)|(?<=[-_/@]v))\d{1,4})(?!\d)(?P<rest>[^+]*)(?:\+(?P<build>.+))?",
+    r"|(?<=^v)\d{1,4})(?!\d)(?P<rest>[^+]*)(?:\+(?P<build>.+))?",
     re.IGNORECASE,
 )
-_PRE_WORDS = "alpha|beta|canary|dev|milestone|next|nightly|preview|pre|rc|snapshot"
+_PRE_WORDS = (
+    "alpha|beta|canary|cr|dev|ea|experimental|insiders?|milestone|next|nightly|preview|pre|rc|snapshot"
+    "|unstable"
+)
 # rc1, -beta.2, a1, .M3
-_PRE = re.compile(rf"(?:(?<![a-z])(?P<word>{_PRE_WORDS})(?![a-z])|^[._-]?([abm])(?=\.?\d|$))[.-]?(\d{{0,9}})")
+_PRE = re.compile(rf"(?:(?<![a-z])(?P<word>{_PRE_WORDS})(?![a-z])|^[._-]?([abcm])(?=\.?\d))[.-]?(\d{{0,9}})")
+_STAGES = {"alpha": "a", "a": "a", "beta": "b", "b": "b", "rc": "rc", "cr": "rc", "c": "rc"}
 # .post1, -p2, -hotfix3
 _POST = re.compile(r"[._-]?(?:post|patch|hotfix|rev|[pr])[.-]?(\d{1,9})")
 # The "-1" of v2.27.3-1, and the "-0.23" of 23.04.0-0.23
@@ -31,6 +36,7 @@ _NO_RELEASE = re.compile(
     r"|^(?:debian|ubuntu|upstream)/"
 )
 _FIRST_YEAR = 1990
+_LEAP = 10  # between two major versions, from one scheme to another
 
 
 class Tag(NamedTuple):
@@ -52,7 +58,7 @@ def parse_tag(name: str, repo: str) -> Tag | None:
     """Read one tag, or what a person typed for one. None if it names no version."""
     # The repository's own name adds nothing: app-1.2 is v1.2.
     short = re.sub(rf"^{re.escape(bare_name(repo))}[-_@/]v?(?=\d)", "v", name, flags=re.IGNORECASE)
-    if not (found := _TAG.fullmatch(short)) or _NO_RELEASE.search(short.lower()):
+    if not (found := _TAG.fullmatch(short)) or _NO_RELEASE.search(re.sub(r"^@.*@", "", short.lower())):
         return None
     prefix, rest = found["name"].lower(), found["rest"].lower()
     numbers = re.sub("[-_]", ".", found["numbers"])
@@ -60,15 +66,17 @@ def parse_tag(name: str, repo: str) -> Tag | None:
         "+" + ".".join(words) if (words := re.findall(r"[a-z0-9]+", (found["build"] or "").lower())) else ""
     )
     tag = Tag(name, _family(prefix, repo), Version(numbers + build))
-    if pre := _PRE.search(rest) or re.search(rf"(?<![a-z])(?P<word>{_PRE_WORDS})(?![a-z])()()", prefix):
-        stage = {"alpha": "a", "beta": "b", "rc": "rc", None: "a"}.get(pre["word"], ".dev")
+    if pre := _PRE.search(rest) or re.search(rf"(?<![a-z])(?P<word>{_PRE_WORDS})[-_/]v?$()()", prefix):
+        stage = _STAGES.get(pre["word"] or pre[2], ".dev")
         return tag._replace(version=Version(f"{numbers}{stage}{pre[3] or 0}"), is_final=False)
     if post := _POST.fullmatch(rest):
         return tag._replace(version=Version(f"{numbers}.post{post[1]}{build}"))
     if serial := _NUMBERED.fullmatch(rest):
         return tag._replace(serial=tuple(map(int, serial[1].split("."))))
+    if re.fullmatch("[a-z]", rest):  # tmux's 3.3a follows 3.3
+        return tag._replace(serial=(ord(rest) - ord("a") + 1,))
     if variant := _VARIANT.fullmatch(rest):
-        return tag._replace(variant=variant["word"] or "")
+        return tag._replace(variant=rest.rstrip("0123456789") if variant["word"] else "")
     return None if rest else tag
 
 
@@ -79,20 +87,28 @@ def read_tags(dates: Mapping[str, str], repo: str) -> dict[str, Tag]:
     """
     tags = [parse_tag(name, repo) or _by_digits(name, repo) for name in sorted(dates, key=dates.__getitem__)]
     plain = {(tag.family, tag.version): dates[tag.name] for tag in tags if not tag.serial and not tag.variant}
-    padded = {tag.family for tag in tags if re.search(r"(?<![\d.])[1-4]\d\.0[1-9]", tag.name)}  # 23.04
-    eras: dict[str, list[bool]] = {}
     read = {}
     for tag in tags:
-        major, year = tag.version.major, int(dates[tag.name][2:4])
-        is_calendar = major >= _FIRST_YEAR or (tag.family in padded and abs(major - year) <= 1)
-        schemes = eras.setdefault(tag.family, [])
-        schemes += [is_calendar] * (is_calendar not in schemes)
         # npm's v2.0.0-1 comes before v2.0.0. With no such tag after it, the number counts builds.
-        leads_up = bool(tag.serial) and dates[tag.name] <= plain.get((tag.family, tag.version), "")
-        if leads_up:
-            tag = tag._replace(version=Version(f"{tag.version.base_version}.dev{tag.serial[0]}"))
-        read[tag.name] = tag._replace(era=schemes.index(is_calendar), is_final=tag.is_final and not leads_up)
+        if tag.serial and dates[tag.name] <= plain.get((tag.family, tag.version), ""):
+            tag = tag._replace(
+                version=Version(f"{tag.version.base_version}.dev{tag.serial[0]}"), is_final=False
+            )
+        read[tag.name] = tag
+    for family in {tag.family for tag in tags}:
+        members = [tag for tag in read.values() if tag.family == family]
+        read |= {tag.name: tag._replace(era=1) for tag in _later_scheme(members, dates)}
     return read
+
+
+def _later_scheme(family: Sequence[Tag], dates: Mapping[str, str]) -> list[Tag]:
+    """Where major versions leap, as from 4 to 2024, the tags on the side whose highest is the newer."""
+    majors = sorted({tag.version.major for tag in family})
+    leap = next((high for low, high in pairwise(majors) if high - low >= _LEAP and low < _FIRST_YEAR), None)
+    if leap is None:
+        return []
+    sides = [[tag for tag in family if (tag.version.major >= leap) is is_high] for is_high in (True, False)]
+    return max(sides, key=lambda side: dates[max(side, key=lambda tag: tag.rank).name])
 
 
 class Choice(NamedTuple):
@@ -108,18 +124,8 @@ def choose_releases(dates: Mapping[str, str], repo: str, pattern: str | None) ->
     tags = read_tags(dates, repo)
     versions = [tag for tag in tags.values() if parse_tag(tag.name, repo)]
     if pattern is None:
-        # A suffix that is used once, beside a plain tag of that version, is an experiment or a slip.
-        uses = Counter(re.sub(r"\d+|\+.*", "", tag.name) for tag in versions)
-        plain = {(tag.family, tag.version) for tag in versions if not tag.variant}
-        versions = [
-            tag
-            for tag in versions
-            if not (
-                tag.variant
-                and (tag.family, tag.version) in plain
-                and uses[re.sub(r"\d+|\+.*", "", tag.name)] == 1
-            )
-        ]
+        labels = set(_mere_labels(versions, dates))
+        versions = [tag for tag in versions if tag.name not in labels]
         releases = [tag for tag in versions if tag.is_final]
     else:
         releases = [tag for tag in tags.values() if re.search(pattern, tag.name)]
@@ -127,6 +133,25 @@ def choose_releases(dates: Mapping[str, str], repo: str, pattern: str | None) ->
     pending = [t.name for t in versions if not t.is_final and t.name not in chosen and _is_ahead(t, releases)]
     passed_over = sorted(tags.keys() - {tag.name for tag in versions}) if pattern is None else []
     return Choice([tag.name for tag in releases], pending, passed_over)
+
+
+def _mere_labels(tags: Sequence[Tag], dates: Mapping[str, str]) -> Iterator[str]:
+    """The tags that name a version, but are no release of their own."""
+    uses = Counter((tag.family, tag.variant) for tag in tags)
+    plain = {(tag.family, tag.version) for tag in tags if not tag.variant}
+    first_patch: dict[tuple[str, tuple[int, ...]], str] = {}
+    for tag in sorted(tags, key=lambda tag: dates[tag.name]):
+        numbers = tag.version.release
+        for length in range(1, len(numbers)) if tag.is_final else ():
+            if any(numbers[length:]):
+                first_patch.setdefault((tag.family, numbers[:length]), dates[tag.name])
+    for tag in tags:
+        # A suffix that is used once, beside a plain tag of that version, is an experiment or a slip.
+        is_slip = tag.variant and (tag.family, tag.version) in plain and uses[tag.family, tag.variant] == 1
+        # A `v1` that is no older than v1.2.0 is moved along with each release.
+        is_moving = first_patch.get((tag.family, tag.version.release), "~") <= dates[tag.name]
+        if is_slip or (is_moving and tag.is_final):
+            yield tag.name
 
 
 def pattern_for(tags: Iterable[str]) -> str:

@@ -1,0 +1,57 @@
+"""Weigh what a commit's message says against what its files show."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from pullbook.history.contents import Contents
+from pullbook.history.lines import LineSearch
+from pullbook.history.occurrences import Occurrence
+from pullbook.history.resolve import Match
+from pullbook.history.same_patch import PatchIndex
+from pullbook.history.targets import CommitIndex
+from pullbook.history.titles import titles_agree
+from pullbook.support.paths import role_of
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    commits: CommitIndex
+    patches: PatchIndex
+    contents: Contents
+    search: LineSearch
+
+    def matches(self, occurrence: Occurrence, position: int) -> Iterator[Match[int]]:
+        """Yield what a commit's message says that its files allow, and then whatever more its patch shows."""
+        owners = self.commits.owners
+        shown = list(self.patches.matches(position))
+        proven = {(match.verb, owners[match.target]) for match in shown}
+        said = []
+        for match in self.commits.matches(occurrence, position):
+            if (match.verb, owners[match.target]) in proven:
+                said += [match] * (match.certain and not match.partial)  # or the patch says it better
+            elif checked := self._checked(match, position, any(m.verb == match.verb for m in shown)):
+                said.append(checked)
+        yield from said
+        sure = [match for match in said if match.certain and not match.partial]
+        named, verbs = {owners[match.target].change for match in sure}, {match.verb for match in sure}
+        yield from (m for m in shown if m.verb not in verbs and owners[m.target].change not in named)
+
+    def _checked(self, match: Match[int], position: int, shows_another: bool) -> Match[int] | None:
+        """A message can be stale, as when a commit was amended. A copy can also be adapted, or cut down."""
+        own, theirs = (set(self.contents.paths.get(each, ())) for each in (position, match.target))
+        if not own or not theirs or theirs <= own:
+            return match
+        if shows_another and own.isdisjoint(theirs):
+            return None
+        if match.verb != "backports" or not self.contents.readable >= {position, match.target}:
+            return match
+        shared, added = self.search.overlap(position, match.target)
+        has, total = self.search.count(match.target, position, follow_moves=True)
+        if not added or has * 3 >= total * 2:
+            return match
+        if not shared and own.isdisjoint(theirs):
+            titles = map(self.commits.subject_of, (position, match.target))
+            return match if titles_agree(*titles) else None
+        # To leave out tests or documentation is still to take the change.
+        is_cut = shared == added and own < theirs and any(role_of(path) == "source" for path in theirs - own)
+        return replace(match, partial=True) if is_cut else match
