@@ -28,6 +28,7 @@ nav:
       - notes.md
       - kinds.md
       - history.md
+      - stack.md
       - interface.md
       - sync.md
       - asking.md

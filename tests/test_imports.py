@@ -20,7 +20,7 @@ LAYERS = [
     {"settings"},
     {"read", "history"},
     {"interface"},
-    {"assemble"},
+    {"assemble", "stack"},
     {"views"},
     {"remote", "render", "search"},
     {"pipeline"},

@@ -9,8 +9,10 @@ from pullbook.assemble.catalog import assemble, with_links
 from pullbook.assemble.scope import histories_linked, histories_named
 from pullbook.github import RepoKey
 from pullbook.history import read_history
-from pullbook.interface import read_interface
-from pullbook.model import Catalog, Entry, History
+from pullbook.history.pinned import with_pin
+from pullbook.interface import open_interface, read_interface
+from pullbook.model import Catalog, Entry, History, Pin, Repository
+from pullbook.model.interface import InterfaceReport
 from pullbook.output import Ledger, OwnedFolder, digest
 from pullbook.output.folder import other_owned_folders
 from pullbook.problems import Problem
@@ -20,6 +22,8 @@ from pullbook.render.data import write_json
 from pullbook.render.feeds import atom
 from pullbook.render.pages import GeneratedPage, render_entry, render_page
 from pullbook.settings import HistorySource, Workspace
+from pullbook.stack.formats import Dependencies
+from pullbook.stack.pins import PinFinder, listed_dependencies
 from pullbook.support.files import locked
 from pullbook.views.copy import copy_views
 from pullbook.views.entry import entry_view
@@ -94,11 +98,14 @@ def load_catalog(
     """
     settings = workspace.settings
     readings = read_seeds(workspace.seeds, progress)
+    listed = listed_dependencies(workspace)
     histories: dict[HistorySource, History] = {}
+    pins: dict[RepoKey, Pin | None] = {}
     wanted = histories_named(workspace, repos)
     while True:
         for source in wanted:
-            histories[source] = _read(workspace, source, progress, (asked or {}).get(source.key), for_site)
+            history = _read(workspace, source, progress, (asked or {}).get(source.key), for_site)
+            histories[source], pins[source.key] = _pinned(workspace, source, history, listed, progress)
         unread = [source for source in settings.history if source not in histories]
         catalog = assemble(readings, list(histories.values()), settings, {source.key for source in unread})
         catalog = with_links(catalog) if links else catalog
@@ -106,10 +113,23 @@ def load_catalog(
             break
         if not (wanted := histories_linked(workspace, catalog, about(catalog), unread)):
             break
+    found = {r.key: pin for r in catalog.repositories if (pin := pins[r.key])}
+    catalog = replace(catalog, pins=found, problems=(*catalog.problems, *listed.problems))
     if not workspace.seeds.is_dir() and ("seeds" in settings.model_fields_set or not settings.history):
         missing = Problem(settings.seeds, "no such folder. Create it, or correct `seeds`.")
         return replace(catalog, problems=(missing, *catalog.problems))
     return catalog
+
+
+def compare_interface(
+    workspace: Workspace, progress: Progress, repository: Repository, old: str, new: str
+) -> InterfaceReport | None:
+    """Compare a repository's interface at two commits. None if its files are not read."""
+    if repository.unread is None:
+        return None
+    source = next(source for source in workspace.settings.history if source.key == repository.key)
+    with open_interface(workspace, source, progress) as interface:
+        return interface.compare(old, new)
 
 
 def _read(
@@ -125,6 +145,17 @@ def _read(
     return replace(
         history, interface=read_interface(workspace, source, history.repository, progress, for_site)
     )
+
+
+def _pinned(
+    workspace: Workspace, source: HistorySource, history: History, listed: Dependencies, progress: Progress
+) -> tuple[History, Pin | None]:
+    finder = PinFinder(workspace, source, listed.found)
+    pin = finder.find(history.repository) if history.repository else None
+    if pin:
+        clone, cache = workspace.clone_of(source), workspace.cache_of(source)
+        history = with_pin(history, pin, source, clone, progress, cache)
+    return replace(history, problems=(*history.problems, *finder.problems)), pin
 
 
 def _former_outputs(workspace: Workspace) -> Iterator[Problem]:

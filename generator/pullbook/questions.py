@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pullbook.assemble.select import Filters, find, matching, path_matches, repositories_for
 from pullbook.github import RepoKey
 from pullbook.github.references import parse_reference
-from pullbook.history import find_commit
+from pullbook.history import resolve_ref
 from pullbook.interface import open_interface
 from pullbook.model import Catalog, Entry, Repository
 from pullbook.model.interface import FoundName
@@ -16,7 +16,7 @@ from pullbook.problems import PullbookError, UsageError
 from pullbook.progress import Progress
 from pullbook.releases.compare import Comparison, compare
 from pullbook.releases.order import by_version
-from pullbook.releases.refs import LATEST, tag_for, unknown_ref
+from pullbook.releases.refs import unknown_ref
 from pullbook.settings import HistorySource, Workspace
 
 PIN = "pin"
@@ -48,11 +48,11 @@ class Questions:
         catalog = self.entries(filters, links)
         candidates = repositories_for(catalog, filters)
         if old != PIN:
-            spans = self._span_in_one(candidates, old, new)
-        elif pinned := [repository for repository in candidates if self._source(repository).pin]:
-            spans = {key: ends for one in pinned for key, ends in self._span_in_one([one], old, new).items()}
+            spans = self._span_in_one(catalog, candidates, old, new)
+        elif pinned := [r for r in candidates if (pin := catalog.pins.get(r.key)) and pin.ref]:
+            spans = {r.key: self._span_in_one(catalog, [r], old, new)[r.key] for r in pinned}
         else:
-            raise UsageError("Nothing says which version you run. Give --from, or set `pin` under `history`.")
+            raise _no_pin(catalog, candidates)
         asked = {
             key: {end.name: end.commit for end in ends if end and end.commit} for key, ends in spans.items()
         }
@@ -115,20 +115,22 @@ class Questions:
         entry = find(catalog, wanted)
         if place in (None, ANY) or not (repository := catalog.repository_of(entry)):
             return catalog, entry, place
-        if (ref := self._resolve(repository, place or "", entry.first_release)) and ref.commit:
+        if place == PIN and (pin := catalog.pins.get(repository.key)) and pin.obstacle:
+            raise _no_pin(catalog, [repository])
+        if (ref := self._resolve(catalog, repository, place or "", entry.first_release)) and ref.commit:
             catalog = load({repository.key: {ref.name: ref.commit}})
             entry = catalog.entries[entry.key]
         return catalog, entry, ref.name if ref else None
 
     def _span_in_one(
-        self, candidates: Sequence[Repository], old: str | None, new: str | None
+        self, catalog: Catalog, candidates: Sequence[Repository], old: str | None, new: str | None
     ) -> dict[RepoKey, tuple[NamedCommit | None, NamedCommit | None]]:
         """The one repository that has both ends of a move, with those ends."""
         spans, known = {}, set()
         for repository in candidates:
             # One end settles the other's family of tags.
-            start = self._resolve(repository, old, new) if old else None
-            end = self._resolve(repository, new, start.name if start else None) if new else None
+            start = self._resolve(catalog, repository, old, new) if old else None
+            end = self._resolve(catalog, repository, new, start.name if start else None) if new else None
             known |= {text for text, ref in ((old, start), (new, end)) if ref}
             if bool(start) == bool(old) and bool(end) == bool(new):
                 spans[repository.key] = start, end
@@ -138,25 +140,30 @@ class Questions:
             names = ", ".join(repository.repo for repository in candidates if repository.key in spans)
             raise UsageError(f"Those releases are in {names}. Choose one repository.")
         if missing := next((text for text in (old, new) if text and text not in known), None):
-            text = self._source(candidates[0]).pin if missing == PIN else missing
-            raise UsageError(unknown_ref(text or missing, candidates))
+            if missing == PIN:
+                raise _no_pin(catalog, candidates)
+            raise UsageError(unknown_ref(missing, candidates))
         raise UsageError(f"{old} and {new} are releases of different repositories.")
 
-    def _resolve(self, repository: Repository, text: str, beside: str | None) -> NamedCommit | None:
-        source = self._source(repository)
-        if text == PIN and source.pin:
-            text = source.pin
-        if text == "HEAD":
-            text = repository.branches[0]
-        tags = {release.tag for release in (*repository.releases, *repository.prereleases)}
-        if text in tags or text in repository.branches:
-            return NamedCommit(text)
-        # A commit outranks a version, even one inside it, as in 2.12.0+5671fd36.
-        if "+" not in text and (tag := tag_for(text, repository, beside)):
-            return NamedCommit(tag)
-        if text != LATEST and (found := find_commit(self.workspace.clone_of(source), repository, text)):
-            return NamedCommit(found[0]) if found[0] in tags else NamedCommit(*found)
-        return None
+    def _resolve(
+        self, catalog: Catalog, repository: Repository, text: str, beside: str | None
+    ) -> NamedCommit | None:
+        if text == PIN and (pin := catalog.pins.get(repository.key)):
+            found = (pin.ref, pin.commit) if pin.ref and pin.commit else None
+        else:
+            found = resolve_ref(self.workspace.clone_of(self._source(repository)), repository, text, beside)
+        # The history is asked even about a pin, since only then has it entries for the pin's own commits.
+        tags = (release.tag for release in (*repository.releases, *repository.prereleases))
+        return found and NamedCommit(
+            found[0], None if found[0] in (*tags, *repository.branches) else found[1]
+        )
 
     def _source(self, repository: Repository) -> HistorySource:
         return next(source for source in self.workspace.settings.history if source.key == repository.key)
+
+
+def _no_pin(catalog: Catalog, repositories: Sequence[Repository]) -> UsageError:
+    pins = filter(None, (catalog.pins.get(repository.key) for repository in repositories))
+    obstacles = [f"{pin.source}: {pin.obstacle}" for pin in pins]
+    advice = "Give --from, or set `pin` under `history`, or name a lock file with `pullbook follow`."
+    return UsageError("\n".join(obstacles) or f"Nothing says which version you run. {advice}")

@@ -152,6 +152,24 @@ def test_a_pinned_commit_is_kept_for_as_long_as_it_is_pinned(site, remote, conte
     assert refs(site) == ["heads/main", "tags/v1.0"]
 
 
+@pytest.mark.parametrize(
+    ("line", "is_fetched"),
+    [
+        ("git+https://github.com/octo/app@{}", True),
+        ("octo-core==1.0+{}", True),
+        ("octo-core @ git+https://github.com/ada/app@{}", False),
+    ],
+)
+def test_a_commit_in_a_file_of_pins_is_fetched_unless_it_is_a_fork_s(site, github, line, is_fetched):
+    remote = github.git()
+    remote.commit("Start", files={"pyproject.toml": '[project]\nname = "octo-core"\n'})
+    commit = add_file(remote, 2, "topic", "main")
+    site.configure({"history": [{"repo": "octo/app"}], "stack": {"pins": ["requirements.txt"]}})
+    site.write("requirements.txt", line.format(commit))
+    assert site.run("sync").stderr == ""
+    assert (commit in site.run("status", "--format", "json").stdout) == is_fetched
+
+
 def test_a_pin_by_a_short_id_outlasts_its_branch_and_gains_its_files(site, remote):
     commit = add_file(remote, 2)
     sync_treeless(site, pin=commit[:12])

@@ -12,7 +12,10 @@ import click
 from pullbook.cli.common import tell_user
 from pullbook.problems import PullbookError
 
-COMMANDS = ("init", "add", "sync", "generate", "build", "serve", "read", "log", "show", "upgrade", "find")
+COMMANDS = (
+    *("init", "follow", "add", "sync", "generate", "build", "serve"),
+    *("read", "status", "log", "show", "upgrade", "find"),
+)
 
 
 class Commands(click.Group):

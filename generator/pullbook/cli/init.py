@@ -27,4 +27,7 @@ def init(folder: Path, config_file: Path) -> None:
         say(f"created  {path}")
     if had_config:
         say(f"\nCheck that {config} lists the pullbook plugin, and that git ignores its output.")
-    say(f"\nNext: save a pull request's page into {config.parent / 'seeds'}, and run `pullbook build`.")
+    there = "" if folder == Path() else f", in {folder}"
+    say(f"\nNext{there}: name the projects that you depend on, and the file that pins their versions.\n")
+    say("  pullbook follow NVIDIA/TransformerEngine ../train/uv.lock\n  pullbook sync\n  pullbook build")
+    say(f"\nOr save a pull request's page into {config.parent / 'seeds'}, and run `pullbook build`.")

@@ -1,7 +1,6 @@
 """Git history as a source: what landed, which releases have it, and what was reverted."""
 
 import os
-import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -11,13 +10,10 @@ from pullbook.history.git import Clone, GitError
 from pullbook.model import History, Release, Repository
 from pullbook.problems import Problem, Severity
 from pullbook.progress import Progress, silent
-from pullbook.releases.refs import tag_for
+from pullbook.releases.refs import LATEST, commit_in, tag_for
 from pullbook.settings import HistorySource
 
-__all__ = ["find_commit", "has_message", "read_history"]
-
-# The commit in 2.12.0+5671fd36, 0.3.dev4+g1a2b3c4.d20260101, 2.9.0a0+git1a2b3c4 or v1.0-3-g1a2b3c4
-_LOCAL_COMMIT = re.compile(r"(?:\+(?:\w+\.)*?(?:git|g)?|-\d+-g)((?:(?<=[gt])|(?=\d*[a-f]))[0-9a-f]{7,40})\b")
+__all__ = ["find_commit", "has_message", "read_history", "resolve_ref"]
 
 
 def read_history(
@@ -50,12 +46,25 @@ def read_history(
         return unread(str(error))
 
 
+def resolve_ref(
+    clone: Path, repository: Repository, text: str, beside: str | None = None
+) -> tuple[str, str] | None:
+    """The name and commit that a REF means. The family of the tag `beside` settles a doubt."""
+    text = repository.branches[0] if text == "HEAD" else text
+    if repository.knows(text):
+        return text, repository.commit_of(text)
+    # A commit outranks a version, even one inside it, as in 2.12.0+5671fd36.
+    if "+" not in text and (tag := tag_for(text, repository, beside)):
+        return tag, repository.commit_of(tag)
+    return None if text == LATEST else find_commit(clone, repository, text)
+
+
 def find_commit(clone: Path, repository: Repository, text: str) -> tuple[str, str] | None:
     """The name and commit of any tag, version, branch or commit id in a clone, whether a release or not."""
     git = Clone(clone)
     with suppress(GitError):
-        local = _LOCAL_COMMIT.search(text)
-        if commit := git.commit_named(text) or (local and git.commit_named(local[1])):
+        local = commit_in(text)
+        if commit := git.commit_named(text) or (local and git.commit_named(local)):
             return text, commit
         every = tuple(Release(tag, target, repository.as_of, "") for tag, (target, _) in git.tags().items())
         # A version that names a commit which the clone lacks is not its tag.

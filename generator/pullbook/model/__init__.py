@@ -7,6 +7,7 @@ gave only a day, so times sort as text.
 from pullbook.github import GITHUB, web_url
 from pullbook.model.entry import Catalog, Entry, OwnMerge, Project, Verdict
 from pullbook.model.link import INVERSE_LINKS, Link, LinkType
+from pullbook.model.pin import Pin
 from pullbook.model.record import (
     KINDS,
     ORIGINS,
@@ -43,6 +44,7 @@ __all__ = [
     "Note",
     "Origin",
     "OwnMerge",
+    "Pin",
     "Presence",
     "Project",
     "Reading",

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from pullbook.github import RepoKey
 from pullbook.model.interface import InterfaceChange, MadeBy, ProjectInterface
+from pullbook.model.pin import Pin
 from pullbook.model.record import Key, Kind, Record
 from pullbook.model.repository import Presence, Repository
 from pullbook.problems import Problem
@@ -98,6 +99,7 @@ class Catalog:
     repositories: tuple[Repository, ...] = ()
     problems: tuple[Problem, ...] = ()
     interfaces: Mapping[RepoKey, ProjectInterface] = field(default_factory=dict)
+    pins: Mapping[RepoKey, Pin] = field(default_factory=dict)  # also those that have an obstacle
 
     def repository_of(self, entry: Entry) -> Repository | None:
         return self._repositories_by_key.get(entry.key.repository)

@@ -78,6 +78,10 @@ class Repository:
     passed_over: int = 0  # tags that name no version
     unread: int | None = None  # commits whose contents the clone lacks; None if no contents were read
 
+    def knows(self, name: str) -> bool:
+        """Whether a name is a release's, a listed branch's, or one that was asked about."""
+        return name in dict(self.tips) or any(r.tag == name for r in (*self.prereleases, *self.releases))
+
     def commit_of(self, name: str) -> str:
         """The commit of a release, a listed branch, or a name that was asked about."""
         tags = {release.tag: release.commit for release in (*self.prereleases, *self.releases)}

@@ -1,6 +1,7 @@
 """From what a person types for a release to its tag."""
 
 import difflib
+import re
 from collections.abc import Callable, Iterable, Mapping
 
 from packaging.version import Version
@@ -12,6 +13,14 @@ from pullbook.releases.tags import Tag, parse_tag
 
 LATEST = "latest"
 _MOST = 0.75
+# The commit in 2.12.0+5671fd36, 0.3.dev4+g1a2b3c4.d20260101, 2.9.0a0+git1a2b3c4 or v1.0-3-g1a2b3c4. A date,
+# as in 1.0+20260101, is none.
+_LOCAL_COMMIT = re.compile(r"(?:-\d+-g|\+(?:\w+\.)*?(?:git|g|(?!d?20\d\d[01]\d[0-3]\d)))([0-9a-f]{7,40})\b")
+
+
+def commit_in(version: str) -> str | None:
+    """The commit that a local version names. Give the text as written, since normalising drops zeros."""
+    return found[1] if (found := _LOCAL_COMMIT.search(version)) else None
 
 
 def tag_for(text: str, repository: Repository, beside: str | None = None) -> str | None:

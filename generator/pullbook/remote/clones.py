@@ -119,7 +119,7 @@ class _Cloner:
         if name and not pin:
             warnings.append(
                 f"its pin {self._source.pin!r} is no release, branch or commit that could be fetched. "
-                "Correct `pin`. A commit that no listed branch or tag has needs its full id."
+                "Correct the pin. A commit that no listed branch or tag has needs its full id."
             )
         return CloneUpdate(changed or pin != former_pin, lacked_files, warnings)
 

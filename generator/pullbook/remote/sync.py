@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import starmap, zip_longest
 
 from pullbook.github import GITHUB, RepoKey, full_name
@@ -19,6 +19,8 @@ from pullbook.remote.hosts import Hosts
 from pullbook.remote.store import Store
 from pullbook.remote.updates import Listing, Refresher
 from pullbook.settings import HistorySource, Workspace
+from pullbook.stack.dependency import Dependency
+from pullbook.stack.pins import PinFinder, listed_dependencies
 from pullbook.support.files import locked
 
 _MOST_FAILURES = 5  # pull requests in a row, after which the fault is taken to be the repository's
@@ -70,14 +72,27 @@ class _Run:
                     self._note(source.repo, message, "notice")
 
     def update_clones(self) -> None:
+        listed = listed_dependencies(self._workspace)
+        self.outcome.problems += (replace(problem, severity="warning") for problem in listed.problems)
         for source in self._workspace.settings.history:
             if source.is_remote:
                 with self._carrying_on(source.host, source.name):
-                    server = self._hosts.server(source.host)
-                    update = update_clone(self._workspace.clone_of(source), source, server, self._progress)
+                    update = self._update_clone(source, listed.found)
                     self.outcome.clones[source.repo] = update
                     for warning in update.warnings:
                         self._note(full_name(source.host, source.name), warning, "warning")
+
+    def _update_clone(self, source: HistorySource, listed: Sequence[Dependency]) -> CloneUpdate:
+        def pin() -> str | None:
+            return source.pin or PinFinder(self._workspace, source, listed).commit_to_fetch()
+
+        def update(pinned: str | None) -> CloneUpdate:
+            clone, server = self._workspace.clone_of(source), self._hosts.server(source.host)
+            return update_clone(clone, source.model_copy(update={"pin": pinned}), server, self._progress)
+
+        first = update(before := pin())
+        # Only a clone can tell which packages are the repository's, so a new one may reveal the pin.
+        return first if (after := pin()) == before else first._replace(warnings=update(after).warnings)
 
     def refresh(self, saved: Sequence[Reference]) -> Iterator[None]:
         """Refresh the saved pull requests, yielding after each request."""

@@ -31,6 +31,5 @@ plugins:
         - name: RDMA tools
           repos: [linux-rdma/*]
           titles: ['^rdma tools\b']
-      # For releases, reverts and every other change, list repositories here and run `pullbook sync`.
+      # For releases, reverts and every other change, run `pullbook follow OWNER/NAME` and `pullbook sync`.
       history:
-        # - repo: NVIDIA/TransformerEngine

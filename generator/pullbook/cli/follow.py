@@ -1,0 +1,45 @@
+"""`pullbook follow`"""
+
+import os
+from pathlib import Path
+
+import click
+
+from pullbook.cli.common import config_option, report_skipped, say
+from pullbook.problems import UsageError
+from pullbook.settings import load_workspace
+from pullbook.settings.edit import add_to_settings
+from pullbook.stack.follow import Follower
+
+
+@click.command()
+@click.argument("sources", metavar="SOURCE...", nargs=-1)
+@click.option(
+    "--code",
+    metavar="PATH",
+    multiple=True,
+    type=click.Path(path_type=Path, exists=True),
+    help="Add this as your own code, even if it is a clone.",
+)
+@config_option
+def follow(sources: tuple[str, ...], code: tuple[Path, ...], config_file: Path) -> None:
+    """Add repositories, files of pins and your own code to the settings.
+
+    A SOURCE is a repository, as `owner/name`, a URL or a local clone; a file of pins, such as `uv.lock` or
+    a Dockerfile; or a folder of your code. The rest of the settings file stays as it is.
+    """
+    if not sources and not code:
+        raise UsageError("Name what to follow, as in `pullbook follow owner/name ../app/uv.lock`.")
+    follower = Follower(load_workspace(config_file))
+    # Folders come last, since one that holds a file of pins is the user's own.
+    for source in sorted(sources, key=lambda source: os.path.isdir(source)):
+        follower.follow(source)
+    for path in code:
+        follower.follow_code(path)
+    if follower.additions:
+        add_to_settings(config_file, follower.additions)
+    say("\n".join(follower.report))
+    report_skipped(follower.problems)
+    if follower.additions:
+        first = "`pullbook sync`, and then " * follower.needs_sync
+        say(f"\nNext: run {first}`pullbook status` or `pullbook build`.")

@@ -1,0 +1,33 @@
+"""`pullbook status`"""
+
+from functools import partial
+from pathlib import Path
+
+import click
+
+from pullbook.cli.common import config_option, format_option, progress, report_skipped, say, say_json
+from pullbook.pipeline import compare_interface, load_catalog
+from pullbook.render.status import status_json, status_lines, status_markdown
+from pullbook.settings import load_workspace
+from pullbook.views.stack import stack_view
+
+
+@click.command()
+@format_option("text", "markdown", "json")
+@config_option
+def status(form: str, config_file: Path) -> None:
+    """Say which versions you run, and how far behind they are.
+
+    For each pull request that you follow, it says whether your pin has it, or else which upgrade does.
+    """
+    workspace = load_workspace(config_file)
+    with progress() as watcher:
+        catalog = load_catalog(workspace, watcher, links=False)
+        view = stack_view(catalog, partial(compare_interface, workspace, watcher))
+    # The text has each pin's obstacle already.
+    told = {pin.obstacle for pin in catalog.pins.values()} if form == "text" else set()
+    report_skipped(problem for problem in catalog.problems if problem.message not in told)
+    if form == "json":
+        say_json(status_json(view))
+    else:
+        say("\n".join(status_markdown(view) if form == "markdown" else status_lines(view)).strip())

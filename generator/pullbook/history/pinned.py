@@ -1,0 +1,48 @@
+"""Say which changes a pinned commit has, and leave all else in a history as it is.
+
+A history that is read with a further commit gains entries for whatever only that commit has, and their
+dates and links. Only its marks are taken over, so that a pin changes nothing else on a site.
+"""
+
+from dataclasses import replace
+from pathlib import Path
+
+from pullbook.history import read_history
+from pullbook.model import History, Key, Landing, Pin
+from pullbook.output.cache import cached, digest
+from pullbook.progress import Progress
+from pullbook.settings import HistorySource
+
+
+def with_pin(
+    history: History, pin: Pin, source: HistorySource, clone: Path, progress: Progress, cache: Path
+) -> History:
+    """Give a history whose landings each say whether the pin has them."""
+    repository, name, commit = history.repository, pin.ref, pin.commit
+    if not repository or not name or not commit or repository.knows(name):
+        return history
+
+    def having() -> tuple[set[Key], set[Key]]:
+        asked = read_history(source, clone, progress, cache, {name: commit})
+        every = (*asked.landings, *asked.spare)
+        return (
+            {landing.record.key for landing in every if name in landing.asked_in},
+            {landing.record.key for landing in every if name in landing.originals_in},
+        )
+
+    tips = [repository.commit_of(branch) for branch in repository.branches]
+    basis = digest(source, name, commit, tips, repository.releases, repository.prereleases, repository.unread)
+    itself, as_another = cached(cache / "pin", digest(basis, len(history.landings)), having)
+
+    def marked(landing: Landing) -> Landing:
+        key = landing.record.key
+        if key in itself:
+            landing = replace(landing, asked_in=(*landing.asked_in, name))
+        return replace(landing, originals_in=(*landing.originals_in, name)) if key in as_another else landing
+
+    return replace(
+        history,
+        repository=replace(repository, tips=(*repository.tips, (name, commit))),
+        landings=tuple(map(marked, history.landings)),
+        spare=tuple(map(marked, history.spare)),
+    )

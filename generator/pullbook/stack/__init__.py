@@ -1,0 +1,1 @@
+"""What the user runs: the versions that their files pin, and what their code uses."""

@@ -1,0 +1,139 @@
+"""What each SOURCE of `pullbook follow` is, and so what it adds to the settings."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from pullbook.github import GITHUB, RepoKey, full_name
+from pullbook.github.references import HOST, REPO, parse_reference
+from pullbook.history.git import Clone, GitError
+from pullbook.problems import Problem, UsageError
+from pullbook.settings import Workspace
+from pullbook.settings.edit import Addition
+from pullbook.stack.dependency import git_address
+from pullbook.stack.formats import format_named, read_dependencies
+
+# octo/app, or git.example.com/octo/app
+_REPOSITORY = re.compile(rf"(?:(?P<host>(?=[^/]*[.:]){HOST})/)?(?P<repo>{REPO})")
+_FILE_OF_PINS = re.compile(r".*\.(?:lock|toml|txt|in|ya?ml)|.*/(?:Dockerfile|\.gitmodules)")
+
+
+class Follower:
+    """Gathers the additions for some sources, with a line of `report` for each."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.additions: list[Addition] = []
+        self.report: list[str] = []
+        self.problems: list[Problem] = []
+        self.needs_sync = False
+        self._workspace = workspace
+        stack = workspace.settings.stack
+        self._repositories = {source.key for source in workspace.settings.history}
+        self._paths = {
+            key: {workspace.path_of(name).resolve() for name in names}
+            for key, names in (("pins", stack.pins), ("code", stack.code))
+        }
+
+    def follow(self, source: str) -> None:
+        """Take a file of pins, a folder, or a repository by its name or URL."""
+        path = Path(os.path.expanduser(source))
+        if os.path.isfile(path):
+            self._follow_pins(source, path)
+        elif source and os.path.isdir(path):
+            self._follow_folder(source, path)
+        else:
+            self._follow_address(source)
+
+    def follow_code(self, path: Path) -> None:
+        """Take a folder or a file of the user's own code."""
+        self._add_path("code", path, "your code")
+        if pins := ", ".join(
+            str(file) for file in _pins_in(path) if file.resolve() not in self._paths["pins"]
+        ):
+            self._notice(str(path), f"it has files of pins, which are read only if you follow them: {pins}.")
+
+    def _follow_pins(self, source: str, path: Path) -> None:
+        problems = read_dependencies({source: path}).problems
+        if fault := next((p for p in problems if p.place == source and p.severity == "error"), None):
+            raise UsageError(str(fault))
+        self.problems += problems
+        self._add_path("pins", path, "a file of pins")
+
+    def _follow_folder(self, source: str, path: Path) -> None:
+        own = (self._workspace.root.resolve(), *self._paths["pins"], *self._paths["code"])
+        origin = None if any(mine.is_relative_to(path.resolve()) for mine in own) else _origin_of(path)
+        if origin is None:
+            return self.follow_code(path)
+        other_use = f"If it is your own code, run `pullbook follow --code {source}`"
+        address = git_address(origin)
+        if not (address and _REPOSITORY.fullmatch(name := f"{address.host}/{address.path}")):
+            advice = f"{other_use}. Otherwise list it under `history`, with its `repo` and `git`"
+            raise UsageError(
+                f"{source}: this clone has no `origin` that names a repository on GitHub. {advice}."
+            )
+        if self._add_repository(name, self._written(path)):
+            self._notice(source, f"this is taken for a clone of a project that you use. {other_use} instead.")
+        return None
+
+    def _follow_address(self, source: str) -> None:
+        if address := git_address(source):
+            path = "/".join(address.path.split("/")[:2]).removesuffix(".git")
+            name, shown = f"{address.host}/{path}", f"{address.host}/{address.path}"
+        else:
+            name, shown = source.rstrip("/").removesuffix(".git"), source.rpartition("@")[2]
+        if parse_reference(shown):
+            raise UsageError(f"{shown}: this is a pull request. Follow it with `pullbook add`.")
+        if not _REPOSITORY.fullmatch(name) or (not address and _FILE_OF_PINS.fullmatch(name)):
+            advice = "Name a repository as owner/name or by its URL, or give a file of pins or a folder"
+            raise UsageError(f"{shown}: no such file or folder, and no repository's name. {advice}.")
+        is_ssh = bool(re.match(r"(?:git\+)?ssh://|[\w.-]+@", source))
+        self.needs_sync |= self._add_repository(name, f"ssh://git@{name}.git" if address and is_ssh else None)
+        if re.match(r"(?:git\+)?https?://[^/]*@", source):
+            self._notice(
+                shown, "the URL's credentials were not stored. `sync` takes a token from the environment."
+            )
+
+    def _add_repository(self, name: str, git: str | None) -> bool:
+        *host, owner, bare = name.split("/")
+        place = (host[0].lower() if host else GITHUB, f"{owner}/{bare}")
+        if not (is_new := RepoKey.of(*place) not in self._repositories):
+            self.report.append(f"kept   {full_name(*place)}, which is followed already")
+        else:
+            self._repositories.add(RepoKey.of(*place))
+            self.additions.append(
+                (("history",), {"repo": full_name(*place), **({"git": git} if git else {})})
+            )
+            self.report.append(f"added  {full_name(*place)}, as a repository{f', from {git}' * bool(git)}")
+        return is_new
+
+    def _add_path(self, key: str, path: Path, what: str) -> None:
+        if path.resolve() in self._paths[key]:
+            self.report.append(f"kept   {path}, which is followed already")
+        else:
+            self._paths[key].add(path.resolve())
+            self.additions.append((("stack", key), self._written(path)))
+            self.report.append(f"added  {path}, as {what}")
+
+    def _written(self, path: Path) -> str:
+        """A path as the settings have it: relative to their folder, unless it was given in full."""
+        relative = path if path.is_absolute() else os.path.relpath(path, self._workspace.root.resolve())
+        return Path(relative).as_posix()
+
+    def _notice(self, place: str, message: str) -> None:
+        self.problems.append(Problem(place, message, "notice"))
+
+
+def _origin_of(folder: Path) -> str | None:
+    """The URL of a clone's origin, which may be empty. None if the folder is no clone."""
+    clone = Clone(folder)
+    try:
+        clone.is_shallow()
+        return clone.ask("config", "--get", "remote.origin.url").strip()
+    except GitError:
+        return None
+
+
+def _pins_in(folder: Path) -> Iterator[Path]:
+    files = sorted(folder.iterdir()) if folder.is_dir() else ()
+    return (file for file in files if file.is_file() and file.suffix != ".sh" and format_named(file.name))

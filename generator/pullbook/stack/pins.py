@@ -1,0 +1,201 @@
+"""From the settings and the files of pins to the one commit of each repository that the user runs."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+from packaging.utils import canonicalize_name
+
+from pullbook.github import RepoKey, bare_name, full_name
+from pullbook.history import find_commit, resolve_ref
+from pullbook.history.git import Clone, GitError
+from pullbook.history.objects import BlobReader, tree_of
+from pullbook.model import Pin, Repository
+from pullbook.problems import Problem, UsageError
+from pullbook.releases.refs import tag_for, unknown_ref
+from pullbook.settings import HistorySource, Workspace
+from pullbook.stack.dependency import Dependency, git_address
+from pullbook.stack.formats import Dependencies, read_dependencies
+
+_LARGEST_PACKAGING_FILE = 1 << 20
+_SHORT_ID = 12
+_SET_PIN = "or set `pin` in its history."
+
+
+def listed_dependencies(workspace: Workspace) -> Dependencies:
+    """Read the files that `stack.pins` lists."""
+    return read_dependencies({name: workspace.path_of(name) for name in workspace.settings.stack.pins})
+
+
+class PinFinder:
+    """Finds one history's pin among the dependencies. What it has to say is then in `problems`."""
+
+    def __init__(self, workspace: Workspace, source: HistorySource, listed: Sequence[Dependency]) -> None:
+        self.problems: list[Problem] = []
+        self._source, self._listed = source, listed
+        self._settings_file = workspace.config_file.name
+        self._clone = Clone(workspace.clone_of(source))
+
+    def commit_to_fetch(self) -> str | None:
+        """The commit that the files pin. Never a fork's, which GitHub would send as the repository's own."""
+        commits = (d.value for d in self._matching if d.by == "commit" and not self._fork_of(d))
+        return max(commits, key=len, default=None)
+
+    def find(self, repository: Repository) -> Pin | None:
+        """The pin, or what stands in its way. None if nothing speaks of the repository."""
+        if self._source.pin:
+            pin = self._from_setting(self._source.pin, repository)
+        elif self._matching:
+            pin = self._from_files(repository)
+        else:
+            if self._listed and self._packages is None:
+                message = "its clone has no files, so its names in files of pins are unknown. Set `packages`."
+                self.problems.append(Problem(f"history of {self._source.repo}", message, "notice"))
+            return None
+        if pin.obstacle:
+            self.problems.append(Problem(pin.source, pin.obstacle, "warning"))
+        return pin
+
+    @cached_property
+    def _packages(self) -> tuple[str, ...] | None:
+        """Its names, the topmost first. None if the clone cannot tell."""
+        if self._source.packages:
+            return tuple(map(canonicalize_name, self._source.packages))
+        from pullbook.interface.packaging_files import package_names  # slow to load, and often not needed
+
+        with suppress(GitError), BlobReader(self._clone, _LARGEST_PACKAGING_FILE) as blobs:
+            tips, default = self._clone.branches()
+            tip = next(filter(None, map(tips.get, (*self._source.branches, default or "", *tips))), None)
+            if tip and (tree := tree_of(self._clone, tip)) is not None:
+                found = package_names(tree, blobs.read)
+                return found.names or (None if found.unread else ())
+        return None
+
+    @cached_property
+    def _matching(self) -> list[Dependency]:
+        """The dependencies that speak of this repository."""
+        if not self._listed:
+            return []
+        names = self._packages or ()
+        if names and not self._source.packages:
+            # A repository's lesser packages may count their versions apart, as `applib` beside `app`.
+            is_listed = any(d.package == names[0] for d in self._listed)
+            names = names[:1] if is_listed else tuple(n for n in names if f"{n}-".startswith(f"{names[0]}-"))
+        own_name = bare_name(self._source.key.repo)
+        return [d for d in self._listed if d.package in names or d.repository in self._addresses] or [
+            d
+            for d in self._listed
+            if not d.name and d.repository and bare_name(d.repository.repo) == own_name
+        ]
+
+    @cached_property
+    def _addresses(self) -> set[RepoKey]:
+        mirror = git_address(self._source.git or "")
+        return {self._source.key, *([mirror.key] if mirror else [])}
+
+    def _fork_of(self, dependency: Dependency) -> str | None:
+        """The other repository that a dependency is taken from, if any."""
+        key = dependency.repository
+        return full_name(*key) if key and key not in self._addresses else None
+
+    def _from_setting(self, text: str, repository: Repository) -> Pin:
+        blank = Pin(file=self._settings_file)
+        try:
+            if found := resolve_ref(self._clone.path, repository, text):
+                return replace(blank, ref=found[0], commit=found[1])
+        except UsageError as error:
+            return replace(blank, obstacle=str(error))
+        return replace(blank, obstacle=unknown_ref(text, [repository]))
+
+    def _from_files(self, repository: Repository) -> Pin:
+        pins = {dependency: self._resolved(dependency, repository) for dependency in self._matching}
+        firm = [d for d in pins if d.by not in ("range", "unknown")]
+        if commits := [d for d in firm if d.by == "commit"]:
+            # A commit is what a lock file makes of a branch, and it outranks a version.
+            firm = commits + [d for d in firm if d.by == "ref" and pins[d].commit]
+        first = (firm or sorted(pins, key=lambda d: not d.value))[0]
+        pin = pins[first]
+        rivals = [d for d in firm if (pins[d].commit or d.value) != (pin.commit or first.value)]
+        rivals += [d for d in pins if d.by == "range" and d.file != first.file and _excludes(d, first)]
+        if rivals:
+            said = (
+                f"this has {self._described(first)}, but {rivals[0].place} has {self._described(rivals[0])}"
+            )
+            return replace(pin, ref=None, commit=None, obstacle=f"{said}. Make them agree, {_SET_PIN}")
+        self.problems += self._outranked(first, pins) if pin.commit else ()
+        return pin
+
+    def _outranked(self, chosen: Dependency, pins: dict[Dependency, Pin]) -> Iterator[Problem]:
+        for other, pin in pins.items():
+            is_same = pin.commit == pins[chosen].commit or (chosen.version or "").split("+")[0] == other.value
+            if other.by == "version" and not is_same:
+                said = f"this has {self._described(other)}, but the commit at {chosen.place} outranks it"
+                yield Problem(other.place, f"{said}. Make them agree, {_SET_PIN}", "warning")
+
+    def _described(self, dependency: Dependency) -> str:
+        value = dependency.value[:_SHORT_ID] if dependency.by == "commit" else dependency.value
+        return f"{dependency.name or self._source.repo} at {value or 'its default branch'}"
+
+    def _resolved(self, dependency: Dependency, repository: Repository) -> Pin:
+        blank = Pin(file=dependency.file, line=dependency.line)
+        try:
+            found = self._commit_of(dependency, repository)
+        except UsageError as error:
+            return replace(blank, obstacle=str(error))
+        if found:
+            return replace(blank, ref=found[0], commit=found[1])
+        cause, advice = self._obstacle(dependency)
+        return replace(
+            blank, obstacle=f"{dependency.name or self._source.repo} {cause}. {advice}, {_SET_PIN}"
+        )
+
+    def _commit_of(self, dependency: Dependency, repository: Repository) -> tuple[str, str] | None:
+        """A dependency's name in the repository, and its commit."""
+        value = dependency.value
+        if dependency.by == "commit" and (commit := self._clone.commit_named(value)):
+            tags = (r.tag for r in (*repository.releases, *repository.prereleases) if r.commit == commit)
+            return next(tags, value if value in self._tags else commit[:_SHORT_ID]), commit
+        if dependency.by == "version":
+            # Where each package has its own family of tags, the name settles which.
+            tag = tag_for(f"{dependency.package}-{value}", repository) or tag_for(value, repository)
+            found = find_commit(self._clone.path, repository, tag or value)
+        elif dependency.by == "ref" and not self._fork_of(dependency) and value in self._tags:
+            found = find_commit(self._clone.path, repository, value)
+        else:
+            return None
+        return found if found and found[0] in self._tags else None
+
+    @cached_property
+    def _tags(self) -> set[str]:
+        return set(self._clone.tags())
+
+    def _obstacle(self, dependency: Dependency) -> tuple[str, str]:
+        """Why a dependency gives no commit, and what to do."""
+        value, repo = dependency.value, self._source.repo
+        fetch = "Run `pullbook sync`" if self._source.is_remote else "Fetch into its clone"
+        lock = "List a lock file or the output of `pip freeze`"
+        if dependency.by == "unknown":
+            return value, "Pin it to a tag or a commit"
+        if fork := self._fork_of(dependency):
+            what = f"commit {value[:_SHORT_ID]}, which {repo} lacks" if dependency.by == "commit" else value
+            return f"is taken from the fork {fork}, at {what or 'its default branch'}", "Follow the fork"
+        if dependency.by == "range":
+            return f"may be any version{f' in the range {value}' * bool(value)}", lock
+        if dependency.by == "version":
+            return f"is at version {value}, for which {repo} has no tag", fetch
+        if dependency.by == "commit":
+            advice = f"{fetch}, list the commit's branch under `branches`"
+            return f"is at commit {value[:_SHORT_ID]}, which the clone of {repo} lacks", advice
+        if dependency.by == "branch" or value in self._clone.branches()[0]:
+            return f"follows {f'the branch {value}' if value else 'the default branch'}, which moves", lock
+        return f"follows {value}, which is no known tag, and so is taken for a branch that moves", lock
+
+
+def _excludes(allowed: Dependency, chosen: Dependency) -> bool:
+    """Whether a range surely leaves out a pinned version."""
+    with suppress(InvalidSpecifier):  # Poetry and conda have operators of their own
+        specifiers = SpecifierSet(allowed.value)
+        return chosen.by == "version" and not specifiers.contains(chosen.value, prereleases=True)
+    return False
