@@ -32,23 +32,28 @@ class Filters:
 
     @property
     def picks_among_changes(self) -> bool:
+        """Whether a list of one repository's changes would be incomplete."""
         return any(
             (self.kinds, self.states, self.since, self.until, self.components, self.texts, self.by_path)
         )
 
     @property
     def by_path(self) -> bool:
+        """Whether any filter needs an entry's paths."""
         return any(self.paths) or self.watched is not None
 
     def is_about(self, entry: Entry) -> bool:
+        """Whether the entry is of a wanted project and repository."""
         project = entry.project
         is_in_project = _passes(self.projects, project.name.lower(), project.slug)
         return is_in_project and _passes(self.repos, *entry.key.repository.spellings)
 
     def select(self, catalog: Catalog) -> list[Entry]:
+        """The entries that pass, newest first."""
         return list(filter(self.admits, catalog.entries.values()))
 
     def admits(self, entry: Entry) -> bool:
+        """Whether the entry passes every filter."""
         day = (entry.facts.date or "")[:10]
         return (
             self.is_about(entry)

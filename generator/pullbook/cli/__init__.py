@@ -22,15 +22,18 @@ class Commands(click.Group):
     """Imports only the command that runs, and is the one place where an error becomes a message."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
+        """Name the commands, in the order of the help."""
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        """Import one command."""
         if cmd_name not in COMMANDS:
             return None
         command: click.Command = getattr(importlib.import_module(f"{__name__}.{cmd_name}"), cmd_name)
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        """Run a command, and turn an expected failure into a message and an exit code."""
         # Nearly everything that a run allocates lives to its end, so frequent collections only cost time.
         gc.set_threshold(1_000_000)
         atexit.register(gc.freeze)

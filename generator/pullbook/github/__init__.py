@@ -13,6 +13,7 @@ class RepoKey(NamedTuple):
 
     @classmethod
     def of(cls, host: str, repo: str | None) -> "RepoKey":
+        """Make a key from a host and an `owner/name` in any case."""
         return cls(host.lower(), (repo or "").lower())
 
     @property

@@ -45,6 +45,7 @@ class Reference(NamedTuple):
 
     @property
     def repository(self) -> RepoKey:
+        """The key of its repository."""
         return RepoKey.of(self.host, self.repo)
 
 

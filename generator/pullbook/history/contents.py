@@ -38,7 +38,7 @@ class Patch(NamedTuple):
     is_trivial: bool  # only numbers and switches differ
 
 
-class _Commit(NamedTuple):
+class _Changed(NamedTuple):
     paths: tuple[str, ...]
     has_blobs: bool  # the clone has both sides of every file
     is_small: bool  # and none is too large to read
@@ -63,7 +63,7 @@ def read_contents(
 ) -> Contents:
     """Read what these commits changed, as far as the clone has it. Only new ones cost any time."""
     file = cache and cache / "contents"
-    kept: dict[str, _Commit]
+    kept: dict[str, _Changed]
     objects_then, kept = (recall(file) if file else None) or (0, {})
     if (objects_now := _count_objects(clone)) < objects_then:  # it may have lost files that were read
         kept = {}
@@ -134,13 +134,13 @@ def _read_changes(
         return compare([position for position in positions if reader.can_compare(*trees(position), present)])
 
 
-def _read_paths(clone: Clone, graph: Graph, positions: Sequence[int]) -> dict[int, _Commit]:
+def _read_paths(clone: Clone, graph: Graph, positions: Sequence[int]) -> dict[int, _Changed]:
     changes = _read_changes(clone, graph, positions)
     blobs = {p: [blob for _, *sides in files for blob in sides if blob] for p, files in changes.items()}
     sizes = objects.sizes(clone, {blob for sides in blobs.values() for blob in sides})
     shown = functools.cache(objects.shown)  # one string for each path, however many commits change it
     return {
-        position: _Commit(
+        position: _Changed(
             tuple(sorted(shown(file.path) for file in files)),
             all(blob in sizes for blob in blobs[position]),
             all(sizes.get(blob, LARGEST_FILE) < LARGEST_FILE for blob in blobs[position]),

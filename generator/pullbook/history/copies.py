@@ -50,6 +50,7 @@ class Copies:
         self._hidden = {copy for copies in self.folded.values() for copy in copies}
 
     def is_folded(self, landing: Occurrence) -> bool:
+        """Whether it is a copy that another entry stands for."""
         return landing in self._hidden
 
     def is_whole_copy(self, landing: Occurrence) -> bool:
@@ -61,6 +62,7 @@ class Copies:
         )
 
     def originals_of(self, copy: Occurrence) -> list[Change]:
+        """The changes that it copies from."""
         return list(
             dict.fromkeys(self._relations.owners[source].change for source in sorted(self.sources[copy]))
         )

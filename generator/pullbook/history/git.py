@@ -51,6 +51,7 @@ class Clone:
     path: Path
 
     def is_shallow(self) -> bool:
+        """Whether the clone lacks the start of its history."""
         return self.ask("rev-parse", "--is-shallow-repository").strip() == "true"
 
     def tags(self) -> dict[str, tuple[str, int | None]]:
@@ -118,6 +119,7 @@ class Clone:
                 yield Commit(header.removeprefix("commit "), tree, parents.split(), _seconds(time), *rest)
 
     def has_message(self, pattern: str) -> bool:
+        """Whether any commit's message matches an extended regular expression, in any case."""
         return bool(self.ask("rev-list", "--all", "-1", "-i", "--extended-regexp", f"--grep={pattern}"))
 
     def ask(self, *arguments: str) -> str:

@@ -53,6 +53,7 @@ class Graph:
         return commit.id, commit.parents[0] if commit.parents else None
 
     def time_of(self, position: int) -> str:
+        """A commit's time, as the model writes it."""
         return utc(self.commits[position].time)
 
     @cached_property

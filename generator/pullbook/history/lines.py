@@ -28,6 +28,7 @@ class Count(NamedTuple):
 
     @property
     def is_whole(self) -> bool:
+        """Whether there were lines to look for, and all were found."""
         return self.has == self.total > 0
 
 
@@ -95,6 +96,7 @@ class LineSearch:
         return Count(len(own & theirs), len(own))
 
     def save(self) -> None:
+        """Keep the new counts for the next run."""
         if self._file and self._used.keys() - self._kept.keys():
             keep_if_able(self._file, (self._extent, self._kept | self._used))
 

@@ -33,6 +33,7 @@ class Chain:
 
     @property
     def direct(self) -> bool:
+        """Whether these are the tip's own first parents."""
         return self.merge is None
 
 

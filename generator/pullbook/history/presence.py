@@ -10,7 +10,7 @@ from pullbook.history.relations import Relations
 from pullbook.model import Event
 
 
-class _Act(NamedTuple):
+class _Action(NamedTuple):
     occurrence: Occurrence
     brings: bool  # otherwise it takes the change away
 
@@ -27,27 +27,30 @@ class PresenceFinder:
         self._graph = graph
         self._masks = masks
         self._place = place
-        self._acts: dict[Change, list[_Act]] = defaultdict(list)
+        self._actions: dict[Change, list[_Action]] = defaultdict(list)
         for occurrence in occurrences:
-            self._acts[occurrence.change].append(_Act(occurrence, brings=True))
+            self._actions[occurrence.change].append(_Action(occurrence, brings=True))
             for change, relation in relations.of.get(occurrence, {}).items():
                 if not relation.partial:
-                    self._acts[change].append(_Act(occurrence, brings=relation.verb != "reverts"))
+                    self._actions[change].append(_Action(occurrence, brings=relation.verb != "reverts"))
         # Along one chain, order is ancestry. The few changes reverted across chains need the graph itself.
         spanning = {
-            act.occurrence.position for acts in self._acts.values() if _spans_chains(acts) for act in acts
+            action.occurrence.position
+            for actions in self._actions.values()
+            if _spans_chains(actions)
+            for action in actions
         }
         self._bits = {position: bit for bit, position in enumerate(spanning)}
         self._descendants = graph.reach(list(self._bits))
 
     def mask_of(self, change: Change) -> int:
         """A tip has a change if it has some copy of it, and no revert that descends from that copy."""
-        acts = self._acts[change]
-        if len(acts) == 1:  # nearly every change lands once, and that is all
+        actions = self._actions[change]
+        if len(actions) == 1:  # nearly every change lands once, and that is all
             return self._masks[change.landing.carrier]
-        reverts = [act.occurrence for act in acts if not act.brings]
+        reverts = [action.occurrence for action in actions if not action.brings]
         present = 0
-        for copy in (act.occurrence for act in acts if act.brings):
+        for copy in (action.occurrence for action in actions if action.brings):
             standing = self._masks[copy.carrier]
             for revert in reverts:
                 if self._precedes(copy, revert):
@@ -57,18 +60,22 @@ class PresenceFinder:
 
     def carriers_of(self, change: Change) -> list[Occurrence]:
         """Every occurrence that brings a change: its own, and its copies."""
-        return [act.occurrence for act in self._acts[change] if act.brings]
+        return [action.occurrence for action in self._actions[change] if action.brings]
 
     def events_of(self, change: Change) -> Iterator[Event]:
         """Each commit that gave some tip the change, or took it away."""
-        acts = self._acts[change]
-        ever_reverted = not all(act.brings for act in acts)
-        for index, (occurrence, brings) in enumerate(acts):
-            earlier = (acts[before] for before in range(index - 1, -1, -1))
+        actions = self._actions[change]
+        ever_reverted = not all(action.brings for action in actions)
+        for index, (occurrence, brings) in enumerate(actions):
+            earlier = (actions[before] for before in range(index - 1, -1, -1))
             if ever_reverted:
-                last = next((act for act in earlier if self._precedes(act.occurrence, occurrence)), None)
+                last = next(
+                    (action for action in earlier if self._precedes(action.occurrence, occurrence)), None
+                )
             else:
-                last = next((act for act in earlier if act.occurrence.chain is occurrence.chain), None)
+                last = next(
+                    (action for action in earlier if action.occurrence.chain is occurrence.chain), None
+                )
             had = last.brings if last else None
             if occurrence is change.landing:
                 yield self.event("landed", occurrence, change)
@@ -83,6 +90,7 @@ class PresenceFinder:
         occurrence: Occurrence,
         change: Change,
     ) -> Event:
+        """Say when and where an occurrence did something to a change."""
         by = None if occurrence.change is change else occurrence.change.number
         commit = self._graph.commits[occurrence.position].id
         where = occurrence.chain.tip if what == "landed" else self._place(occurrence)
@@ -94,7 +102,7 @@ class PresenceFinder:
         return bool(self._descendants[earlier.carrier] >> self._bits[later.position] & 1)
 
 
-def _spans_chains(acts: Sequence[_Act]) -> bool:
-    if len(acts) == 1 or all(act.brings for act in acts):
+def _spans_chains(actions: Sequence[_Action]) -> bool:
+    if len(actions) == 1 or all(action.brings for action in actions):
         return False
-    return any(act.occurrence.chain is not acts[0].occurrence.chain for act in acts)
+    return any(action.occurrence.chain is not actions[0].occurrence.chain for action in actions)

@@ -25,13 +25,17 @@ class Match(Generic[Item]):
 class Index(Protocol[Item]):
     """Looks up what `source` can mean by each kind of name."""
 
-    def by_id(self, statement: Statement, source: Item) -> Match[Item] | None: ...
+    def by_id(self, statement: Statement, source: Item) -> Match[Item] | None:
+        """Look up a commit's id or a revision's."""
 
-    def by_number(self, statement: Statement, source: Item) -> Item | None: ...
+    def by_number(self, statement: Statement, source: Item) -> Item | None:
+        """Look up a pull request's number."""
 
-    def by_title(self, statement: Statement, source: Item) -> Match[Item] | None: ...
+    def by_title(self, statement: Statement, source: Item) -> Match[Item] | None:
+        """Look up a title."""
 
-    def title_of(self, item: Item) -> str | None: ...
+    def title_of(self, item: Item) -> str | None:
+        """The title of a change, if it is known."""
 
 
 def resolve(statements: Iterable[Statement], source: Item, index: Index[Item]) -> Iterator[Match[Item]]:

@@ -92,6 +92,7 @@ class CommitIndex:
         return statements
 
     def by_id(self, statement: Statement, source: int) -> Match[int] | None:
+        """Find the commit with an id, or the last before `source` with a revision."""
         found = self._graph.find(statement.commit.lower()) if statement.commit else None
         if found is not None and found in self.owners:
             return Match(statement.verb, found, f"names commit {self._graph.commits[found].id[:7]}")
@@ -99,15 +100,18 @@ class CommitIndex:
         return None if found is None else Match(statement.verb, found, f"names {statement.diff}")
 
     def by_number(self, statement: Statement, source: int) -> int | None:
+        """Find a pull request's commit. Only a backport can name one that landed after it."""
         landing = self._numbered.get(statement.number)
         if landing and statement.verb != "backports" and landing.position > source:
             return self._latest(self._copies.get(landing.change, ()), source)
         return landing.position if landing else None
 
     def title_of(self, item: int) -> str:
+        """The title of the change that a commit belongs to."""
         return self.owners[item].message.title
 
     def by_title(self, statement: Statement, source: int) -> Match[int] | None:
+        """Find the commit with a title, which may have been cut short."""
         title = statement.title or ""
         key = title_key(_CUT.sub("", title))
         same = self._starting_with(key) if _CUT.search(title) else self._titles.get(key, [])

@@ -34,6 +34,7 @@ def title_key(title: str) -> str:
 
 
 def branch_tag(title: str) -> str | None:
+    """The branch that a title names in a tag, as "[Dev]" does."""
     found = _BRANCH_TAG.search(title.casefold())
     return found[1] if found else None
 

@@ -30,6 +30,7 @@ class Tips(NamedTuple):
 
     @classmethod
     def of(cls, repository: Repository, graph: Graph) -> "Tips":
+        """Give each of a repository's releases, branches and further commits its bit."""
         asked = [(name, commit, name) for name, commit in repository.tips if name not in repository.branches]
         rows = [
             *((r.tag, r.commit, r.line) for r in (*repository.releases, *repository.prereleases)),
@@ -74,6 +75,7 @@ class Trace:
         self.inclusions: Mapping[Change, Inclusion] = finder.find(self.landings, self._upgrade_order())
 
     def place(self, occurrence: Occurrence) -> Tip:
+        """The branch or release where an occurrence was made."""
         return place_of(occurrence, self.masks, self.tips.releases)
 
     def files_of(self, occurrence: Occurrence) -> tuple[str, ...] | None:

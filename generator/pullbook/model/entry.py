@@ -67,6 +67,7 @@ class Entry(Presence):
 
     @property
     def first_release(self) -> str | None:
+        """The earliest release that has it."""
         return self.first_in_family or (self.releases[0] if self.releases else None)
 
     @property
@@ -86,6 +87,7 @@ class Entry(Presence):
 
     @property
     def by_bot(self) -> bool:
+        """Whether its author's name is a bot's."""
         author = (self.facts.byline or "").lower()
         return author.endswith(("[bot]", "-bot", " bot")) or author in ("dependabot", "renovate")
 
@@ -102,6 +104,7 @@ class Catalog:
     pins: Mapping[RepoKey, Pin] = field(default_factory=dict)  # also those that have an obstacle
 
     def repository_of(self, entry: Entry) -> Repository | None:
+        """The entry's repository, if its history was read."""
         return self._repositories_by_key.get(entry.key.repository)
 
     def entry_of(self, repository: Repository, made_by: MadeBy) -> Entry | None:

@@ -49,10 +49,12 @@ class InterfaceChange:
 
     @property
     def public(self) -> bool:
+        """Whether anything shows that users are meant to depend on the name."""
         return self.evidence is not None
 
     @property
     def certain(self) -> bool:
+        """Whether nothing is known that could undo it."""
         return self.doubt is None
 
 

@@ -35,10 +35,12 @@ class Link:
 
     @property
     def key(self) -> Key:
+        """The key of its target."""
         return Key.of(self.host, self.repo, self.number, self.commit)
 
     @property
     def url(self) -> str | None:
+        """The address of its target."""
         if self.type == "closes" and self.repo:
             return issue_url(self.host, self.repo, self.number)
         return web_url(self.host, self.repo, self.number, self.commit)

@@ -34,12 +34,14 @@ class Key(NamedTuple):
         commit: str | None = None,
         title: str | None = None,
     ) -> "Key":
+        """Make a key from what a source shows."""
         if repo is None:
             return cls(host.lower(), "", number or 0, " ".join((title or "").casefold().split()))
         return cls(host.lower(), repo.lower(), number or 0, "" if number else commit or "")
 
     @property
     def repository(self) -> RepoKey:
+        """The key of its repository."""
         return RepoKey(self.host, self.repo)
 
 
@@ -97,10 +99,12 @@ class Record:
 
     @property
     def key(self) -> Key:
+        """The key of the entry that it belongs to."""
         return Key.of(self.host, self.repo, self.number, self.commit, self.title)
 
     @property
     def url(self) -> str | None:
+        """Its address on its host."""
         return web_url(self.host, self.repo, self.number, self.commit)
 
     @property
@@ -120,6 +124,7 @@ class Record:
 
     @property
     def landed_at(self) -> str | None:
+        """When it was merged, if it was."""
         return self.merged_at or self.closed_at if self.state == "merged" else None
 
     @property

@@ -89,6 +89,7 @@ class Repository:
 
     @property
     def key(self) -> RepoKey:
+        """What identifies it, with case folded."""
         return RepoKey.of(self.host, self.repo)
 
     def is_same_branch(self, one: str, other: str) -> bool | None:

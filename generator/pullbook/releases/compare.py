@@ -28,6 +28,7 @@ class Comparison(NamedTuple):
 
     @property
     def target(self) -> str:
+        """The name of where the move ends."""
         return self.new or self.repository.branches[0]
 
 
