@@ -307,3 +307,15 @@ def test_a_backport_after_since_keeps_its_older_original(repo):
     repo.commit(noted(fix), "stable", files=FIXED, at="2026-03-01T12:00:00+00:00")
     repo.tag("v1.0.1", "stable")
     assert list(landings(repo, since="2026-02-01")) == [1]
+
+
+@pytest.mark.parametrize(("order", "has_it"), [("abdefcghijk", True), ("abcdefghijk", False)])
+def test_a_moved_line_is_looked_for_in_its_new_place(repo, order, has_it):
+    def lines(names):
+        return {"pool.py": "".join(f"{name} = start({name!r})\n" for name in names)}
+
+    repo.commit("Rework the pool (#1)", files=lines(order))
+    repo.commit("Start c later (#2)", "stable", files=lines("abdefcghijkl"))
+    repo.tag("v1.0.1", "stable")
+    repo.tag("v1.1")
+    assert ("v1.1" in landings(repo)[2].releases) is has_it

@@ -129,7 +129,7 @@ class LineSearch:
         return len(added), len(edit.removed & lines)
 
     def _edits_of(self, position: int) -> list[_Edit]:
-        edits = {}
+        edits, moved = {}, []
         for path, before, after in next(file_changes(self._clone, [self._graph.step(position)])):
             old, new = (self._lines(blob) if blob else frozenset() for blob in (before, after))
             added, removed = (
@@ -138,10 +138,20 @@ class LineSearch:
             )
             if added or removed:
                 edits[_Edit(path, added, removed, deletes_file=not after)] = after
+            elif before and after:
+                moved += self._moves(path, before, after)
+        if not edits:
+            return moved
         if all(is_trivial(list(edit.added), list(edit.removed)) for edit in edits):
             return []
         is_short = sum(len(edit.added) for edit in edits) <= _FEW
         return [self._anchored(edit, blob) if is_short and blob else edit for edit, blob in edits.items()]
+
+    def _moves(self, path: str, before: str, after: str) -> list[_Edit]:
+        """A line that is only moved or repeated is known by having a new neighbour on each side."""
+        pairs = frozenset(self._neighbours(after) - self._neighbours(before))
+        lines = frozenset(first for first, _ in pairs) & {second for _, second in pairs}
+        return [_Edit(path, lines, frozenset(), deletes_file=False, beside=pairs)] if lines else []
 
     def _anchored(self, edit: _Edit, blob: str) -> _Edit:
         """A few lines inside a block could be in any block, so they count only in their place."""
