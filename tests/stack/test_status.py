@@ -86,6 +86,7 @@ def test_what_settles_a_pin(app, pinned, texts, commit, behind):
         ([f"{URL}@side"], "octo/app follows the branch side, which moves."),
         ([URL], "octo/app follows the default branch, which moves."),
         ([f"{URL}@1.0"], "follows 1.0, which is no known tag"),
+        (["helper==1.1"], "helper is one of several packages in octo/app, and has no tag of its own"),
         (["octo-core==1.0.1"], "is at version 1.0.1, for which octo/app has no tag."),
         (["octo-core==1.0+1234567"], "is at commit 1234567, which the clone of octo/app lacks."),
         ([f"{FORK}@{'ab' * 20}"], "from the fork ada/app, at commit abababababab, which octo/app lacks."),
@@ -114,7 +115,6 @@ def test_a_commit_outranks_another_file_s_version_with_a_warning(pinned):
 def test_the_settings_outrank_the_files(pinned):
     (row,) = status(pinned("octo-core>=1", pin="2.0"))["repositories"]
     assert (row["pin"], row["source"], row["behind"], row["breaks"]) == ("v2.0", "mkdocs.yml", 0, 0)
-    assert status(pinned("helper==1.1"))["repositories"][0]["source"] is None
     assert status(pinned("helper==1.1", packages=["Helper"]))["repositories"][0]["pin"] == "v1.1"
 
 
@@ -161,6 +161,18 @@ def test_a_pinned_commit_changes_no_entry(pinned):
         return site.entries(), [site.run("show", number).stdout for number in (2, 3, 4, 5)]
 
     assert said(pinned(f"{URL}@{{side}}")) == said(pinned())
+
+
+def test_a_lesser_package_is_found_by_its_own_tags(tmp_path):
+    repo = GitRepository(tmp_path / "app.git")
+    files = {"setup.cfg": "[metadata]\nname = app\n", "core/setup.cfg": "[metadata]\nname = app-core\n"}
+    for tag in ("core-v1.0", "v1.0", "v2.0"):
+        repo.tag(tag, repo.commit(f"Release {tag}", files=files))
+    history = [{"repo": "octo/app", "git": str(repo.path)}]
+    site = Site(tmp_path / "site", history=history, stack={"pins": ["frozen"]})
+    for line, tag in (("app-core==1.0", "core-v1.0"), ("app==1.0", "v1.0")):
+        site.write("frozen", line)
+        assert status(site)["repositories"][0]["pin"] == tag
 
 
 def test_a_missing_file_of_pins_is_a_problem(pinned):

@@ -79,10 +79,8 @@ class PinFinder:
         if not self._listed:
             return []
         names = self._packages or ()
-        if names and not self._source.packages:
-            # A repository's lesser packages may count their versions apart, as `applib` beside `app`.
-            is_listed = any(d.package == names[0] for d in self._listed)
-            names = names[:1] if is_listed else tuple(n for n in names if f"{n}-".startswith(f"{names[0]}-"))
+        if names and not self._source.packages and any(d.package == names[0] for d in self._listed):
+            names = names[:1]
         own_name = bare_name(self._source.key.repo)
         return [d for d in self._listed if d.package in names or d.repository in self._addresses] or [
             d
@@ -94,6 +92,10 @@ class PinFinder:
     def _addresses(self) -> set[RepoKey]:
         mirror = git_address(self._source.git or "")
         return {self._source.key, *([mirror.key] if mirror else [])}
+
+    def _is_lesser(self, dependency: Dependency) -> bool:
+        """Whether it is not the repository's topmost package, and so may count its versions apart."""
+        return not self._source.packages and dependency.package in (self._packages or ())[1:]
 
     def _fork_of(self, dependency: Dependency) -> str | None:
         """The other repository that a dependency is taken from, if any."""
@@ -159,8 +161,10 @@ class PinFinder:
             return next(tags, value if value in self._tags else commit[:_SHORT_ID]), commit
         if dependency.by == "version":
             # Where each package has its own family of tags, the name settles which.
-            tag = tag_for(f"{dependency.package}-{value}", repository) or tag_for(value, repository)
-            found = find_commit(self._clone.path, repository, tag or value)
+            tag = tag_for(f"{dependency.package}-{value}", repository)
+            if not tag and self._is_lesser(dependency):
+                return None
+            found = find_commit(self._clone.path, repository, tag or tag_for(value, repository) or value)
         elif dependency.by == "ref" and not self._fork_of(dependency) and value in self._tags:
             found = find_commit(self._clone.path, repository, value)
         else:
@@ -183,6 +187,9 @@ class PinFinder:
             return f"is taken from the fork {fork}, at {what or 'its default branch'}", "Follow the fork"
         if dependency.by == "range":
             return f"may be any version{f' in the range {value}' * bool(value)}", lock
+        if dependency.by == "version" and self._is_lesser(dependency):
+            cause = f"is one of several packages in {repo}, and has no tag of its own for {value}"
+            return cause, "If its versions are the repository's, list it under `packages`"
         if dependency.by == "version":
             return f"is at version {value}, for which {repo} has no tag", fetch
         if dependency.by == "commit":
