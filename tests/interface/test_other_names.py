@@ -193,3 +193,26 @@ def test_nested_dataclasses_give_dotted_flags_in_either_spelling(project):
     assert project.edit("parser.add_argument('--heat.top_cone', default=1)", source) == {}
     changes = project.edit(source, source.replace("top_cone", "_cone"))
     assert changes["flag_removed --heat.top-cone"].certain
+
+
+def test_a_missing_file_does_not_keep_comparisons_out_of_the_cache(project, tmp_path):
+    old = project.commit({"kiln/oven.py": FIRE, "kiln/glaze.py": "def dip(): ...\n"})
+    new = project.commit({"kiln/oven.py": "\n", "kiln/glaze.py": "\n"})
+
+    def hide(name):
+        blob = project.git("rev-parse", name)
+        file = project.path / ".git/objects" / blob[:2] / blob[2:]
+        file.rename(tmp_path / blob)
+        return lambda: (tmp_path / blob).rename(file)
+
+    def names():
+        report = project.compare(old, new, cache=tmp_path / "cache")
+        return report and [change.name for change in report.changes]
+
+    restore_file = hide(f"{old}:kiln/glaze.py")
+    assert names() == ["fire"]
+    restore_tree = hide(f"{new}^{{tree}}")
+    assert names() == ["fire"]  # which only the cache can tell
+    restore_tree()
+    restore_file()
+    assert names() == ["dip", "fire"]

@@ -35,8 +35,8 @@ def tree_of(clone: Clone, commit: str) -> dict[str, str] | None:
         listing = process.communicate()[0]
     if process.returncode:  # even 1, with which it stops at a missing folder
         return None
-    rows = (row.split(b"\t", 1) for row in listing.split(b"\0") if row)
-    return {_path(path): about.split()[2].decode() for about, path in rows if about.startswith(b"100")}
+    rows = (row.partition("\t") for row in _path(listing).split("\0") if row.startswith("100"))
+    return {path: about[len("100644 blob ") :] for about, _, path in rows}
 
 
 def apart(clone: Clone, left: str, right: str) -> list[tuple[str, list[str], bool]]:

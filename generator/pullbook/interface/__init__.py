@@ -1,6 +1,8 @@
 """A project's interface, read from git and never run: its names, flags, variables and requirements."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -38,20 +40,21 @@ def read_interface(
 
     def reports() -> dict[tuple[str, str], InterfaceReport]:
         found = {}
-        with open_interface(workspace, source, progress) as interface:
-            for done, (move, commits) in enumerate(moves.items(), 1):
-                if report := interface.compare(*commits):
-                    found[move] = report
-                progress(f"Comparing the interfaces of {source.name}", done, len(moves))
+        for done, (move, commits) in enumerate(moves.items(), 1):
+            if report := interface().compare(*commits):
+                found[move] = report
+            progress(f"Comparing the interfaces of {source.name}", done, len(moves))
         return found
 
     def table() -> ChangeTable | None:
-        with open_interface(workspace, source, progress) as interface:
-            return interface.table(releases)
+        return interface().table(releases)
 
     folder, basis = _folder(workspace, source), (source.source, Clone(workspace.clone_of(source)).extent())
-    whole = cached(folder / "table", digest(releases, basis), table) if with_table else None
-    return ProjectInterface(cached(folder / "reports", digest(moves, basis), reports), whole)
+    with ExitStack() as stack:
+        # It is opened only if something is not cached, and then once for both.
+        interface = cache(lambda: stack.enter_context(open_interface(workspace, source, progress)))
+        whole = cached(folder / "table", digest(releases, basis), table) if with_table else None
+        return ProjectInterface(cached(folder / "reports", digest(moves, basis), reports), whole)
 
 
 def _folder(workspace: Workspace, source: HistorySource) -> Path:

@@ -2,19 +2,18 @@
 
 import gc
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from functools import cached_property, lru_cache
+from contextlib import contextmanager
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Generic, Literal, TypeVar
 
 from pullbook.history.git import Clone
-from pullbook.history.objects import BlobReader, every_object
+from pullbook.history.objects import BlobReader, every_object, sizes
 from pullbook.interface.headers import parse_header
 from pullbook.interface.listing import documented_words
 from pullbook.interface.modules import read_module
 from pullbook.interface.options import compiled_options
-from pullbook.output.cache import keep, recall
-from pullbook.problems import PullbookError
+from pullbook.output.cache import keep_if_able, recall
 from pullbook.progress import Progress
 from pullbook.support.workers import map_batches
 
@@ -41,6 +40,7 @@ class CachedValues(Generic[Value]):
 
     @cached_property
     def values(self) -> dict[Any, Value]:
+        """The dictionary, which is empty if the file is missing or from other code."""
         return (recall(self._file) if self._file else None) or {}
 
     def put(self, key: object, value: Value) -> Value:
@@ -51,8 +51,7 @@ class CachedValues(Generic[Value]):
     def save(self) -> None:
         """Write the newest values."""
         if self._file and self._has_grown:
-            with suppress(PullbookError):  # a question can be asked of a folder that is read-only
-                keep(self._file, dict(list(self.values.items())[-self._most :]))
+            keep_if_able(self._file, dict(list(self.values.items())[-self._most :]))
         self._has_grown = False
 
 
@@ -64,7 +63,8 @@ class Blobs:
         self._store: CachedValues[Any] = CachedValues(file, most=300_000)
         self._reader = BlobReader(clone, LARGEST_FILE)
         self.read: Callable[[str], bytes | None] = lru_cache(2000)(self._read)
-        self.misses = 0  # counts each time that a blob was not to be had, which a later fetch may change
+        self.missing: set[str] = set()  # the blobs that were not to be had, which a later fetch may bring
+        self._arrived = cache(lambda blobs: not blobs.isdisjoint(sizes(clone, blobs)))
 
     def get(self, reading: Reading, blob: str) -> Any:
         """What a blob says."""
@@ -88,6 +88,13 @@ class Blobs:
                 self._store.put(item, value)
             self._progress("Reading source files", min(number * _BATCH, len(order)), len(order))
 
+    def still_lacks(self, blobs: frozenset[str]) -> bool:
+        """Whether the clone has none of these blobs. If so, they count as missing in this run too."""
+        if blobs and self._arrived(blobs):
+            return False
+        self.missing |= blobs
+        return True
+
     def cause(self, blob: str) -> Literal["unparsed", "too large", "missing"]:
         """Why a blob's reading is None."""
         if self.read(blob) is not None:
@@ -106,7 +113,8 @@ class Blobs:
     def _read(self, blob: str) -> bytes | None:
         is_hopeless = "_present" in vars(self) and blob not in self._present
         data = None if is_hopeless else self._reader.read(blob)
-        self.misses += data is None and blob not in self._present
+        if data is None and blob not in self._present:
+            self.missing.add(blob)
         return data
 
     def _read_batch(self, batch: Sequence[tuple[Reading, str]]) -> list[tuple[tuple[Reading, str], Any]]:
@@ -118,6 +126,30 @@ class Blobs:
         return results
 
 
+class Results(Generic[Value]):
+    """Cached results. One that was reached while blobs were missing holds until any of those arrives."""
+
+    def __init__(self, blobs: Blobs, file: Path | None, most: int) -> None:
+        self._blobs = blobs
+        self._store: CachedValues[tuple[Value, frozenset[str]]] = CachedValues(file, most)
+        self._missing = frozenset[str]()  # shared by the results, which keeps the file small
+
+    def get(self, key: object) -> Value | None:
+        """Return a result that still holds, or None."""
+        kept = self._store.values.get(key)
+        return kept[0] if kept and self._blobs.still_lacks(kept[1]) else None
+
+    def put(self, key: object, value: Value) -> Value:
+        """Add a result, and return it."""
+        if self._missing != self._blobs.missing:
+            self._missing = frozenset(self._blobs.missing)
+        return self._store.put(key, (value, self._missing))[0]
+
+    def save(self) -> None:
+        """Write the newest results."""
+        self._store.save()
+
+
 @contextmanager
 def without_collection() -> Iterator[None]:
     """Pause the cycle collector, which would scan millions of tuples again and again, and free none."""
@@ -127,4 +159,6 @@ def without_collection() -> Iterator[None]:
         yield
     finally:
         if was_enabled:
+            gc.freeze()  # these two make all that was built old, so that it is not scanned at once
+            gc.unfreeze()
             gc.enable()

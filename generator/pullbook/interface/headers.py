@@ -1,7 +1,7 @@
 """What a C header declares. Nothing is preprocessed."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,8 +10,8 @@ from tree_sitter import Language, Node, Parser
 
 _C = Language(tree_sitter_c.language())
 _TOKEN = re.compile(
-    r"""/\*.*?(?:\*/|\Z) | //[^\n]* | \#(?:\\\n|/\*.*?\*/|"[^"\n]*"|//[^\n]*|[^\n])*+
-    | "(?:\\.|[^"\\\n])*+" | '(?:\\.|[^'\\\n])*+' | \d[\w.]* | \w+ | \.\.\. | [^\s\\]""",
+    r"""\s*+ ( [A-Za-z_]\w* | /\*.*?(?:\*/|\Z) | //[^\n]* | \#(?:\\\n|/\*.*?\*/|"[^"\n]*"|//[^\n]*|[^\n])*+
+    | "(?:\\.|[^"\\\n])*+" | '(?:\\.|[^'\\\n])*+' | \d[\w.]* | \.\.\. | [^\s\\] | \\ | \Z)""",
     re.S | re.X | re.A,
 )
 # The patterns below read tokens that are each followed by one space.
@@ -53,35 +53,44 @@ class Header(NamedTuple):
     unparsed: tuple[int, ...]  # the line of each declaration that failed; with any, a removal is not certain
 
 
-@lru_cache(maxsize=2048)
 def parse_header(source: bytes) -> Header:
     """Read a C header. Each declaration is parsed alone, so one that fails takes no other with it."""
     text = source.decode("utf-8-sig", errors="replace").replace("\r", "")
-    names = set(re.findall(r"^[ \t]*#[ \t]*define[ \t]+(\w+)", text, re.M))
-    includes = re.findall(r'^[ \t]*#[ \t]*include[ \t]*[<"]([^>"\n]+)', text, re.M)
-    functions, unparsed, parser = [], [], Parser(_C)
+    names = set(re.findall(r"\n[ \t]*#[ \t]*define[ \t]+(\w+)", f"\n{text}"))
+    includes = re.findall(r'\n[ \t]*#[ \t]*include[ \t]*[<"]([^>"\n]+)', f"\n{text}")
+    functions: list[Function] = []
+    unparsed = []
     for start, written, marked in _declarations(text, names):
-        code = _undecorated(written)
-        if not code.strip():
-            names.update(re.findall(r"\w+", written))  # a lone macro may declare its arguments
-            continue
-        root = parser.parse(f"{code};".encode()).root_node
-        deprecated = marked or written.lower().count("deprecated") > code.lower().count("deprecated")
-        declaration = root.children[0]
-        if root.has_error or declaration.type == "expression_statement":
-            if prototype := _CPP_PROTOTYPE.search(code):
-                functions.append(_cpp_function(prototype, deprecated))
-            if not prototype or prototype.start():
-                names.update(re.findall(r"\w+", written))
-                unparsed.append(text.count("\n", 0, start) + 1)
-            continue
-        for declarator in declaration.children_by_field_name("declarator"):
-            name = _declared(declarator)
-            if name and declaration.type == "declaration" and (call := _function_around(name)):
-                functions.append(_function(declaration, declarator, call, name, deprecated))
-            elif name:
-                names.add(_spelt(name.text))
+        declared, others, is_understood = _declaration(written, marked)
+        functions += declared
+        names.update(others)
+        if not is_understood:
+            unparsed.append(text.count("\n", 0, start) + 1)
     return Header(tuple(dict.fromkeys(functions)), frozenset(names), tuple(includes), tuple(unparsed))
+
+
+@lru_cache(maxsize=30_000)  # versions of a header share nearly all of these
+def _declaration(written: str, marked: bool) -> tuple[Sequence[Function], Sequence[str], bool]:
+    """The functions and the other names in one declaration, and whether it was understood."""
+    code = _undecorated(written)
+    if not code.strip():
+        return (), re.findall(r"\w+", written), True  # a lone macro may declare its arguments
+    root = Parser(_C).parse(f"{code};".encode()).root_node
+    deprecated = marked or written.lower().count("deprecated") > code.lower().count("deprecated")
+    declaration = root.children[0]
+    if root.has_error or declaration.type == "expression_statement":
+        prototype = _CPP_PROTOTYPE.search(code)
+        functions = [_cpp_function(prototype, deprecated)] if prototype else []
+        is_whole = prototype is not None and not prototype.start()
+        return functions, () if is_whole else re.findall(r"\w+", written), is_whole
+    functions, names = [], []
+    for declarator in declaration.children_by_field_name("declarator"):
+        name = _declared(declarator)
+        if name and declaration.type == "declaration" and (call := _function_around(name)):
+            functions.append(_function(declaration, declarator, call, name, deprecated))
+        elif name:
+            names.append(_spelt(name.text))
+    return functions, names, True
 
 
 def _tokens(text: str, names: set[str]) -> Iterator[tuple[int, str]]:
@@ -89,12 +98,13 @@ def _tokens(text: str, names: set[str]) -> Iterator[tuple[int, str]]:
     branches: list[str] = []  # for each open #if: "whole", "dead" (until #else) or "skipped"
     depth, between = 0, True
     for match in _TOKEN.finditer(text):
-        token = match[0]
+        if (token := match[1]) in "\\":  # the end of the text, or of a line that goes on
+            continue
         if token[0] != "#":
             if "skipped" in branches:
                 names.update([token] if token.isidentifier() else [])
             elif "dead" not in branches:
-                yield match.start(), '""' if token[0] in "\"'" else token
+                yield match.start(1), '""' if token[0] in "\"'" else token
                 if token[:2] not in ("/*", "//"):
                     depth = max(0, depth + (token == "(") - (token == ")"))
                     between = not depth and token not in (")", "{", ",")

@@ -18,8 +18,9 @@ from pullbook.interface.facts import Definition, Module, Options
 from pullbook.interface.options import joined, python_options
 from pullbook.interface.syntax import blocks, dotted, in_our_syntax, parse, statements_in, strings_in, text_of
 
-_TOP_LEVEL = re.compile(r"\n\n(?=def |class |async def |@)")
-_METHOD = re.compile(r"\n\n(?=    (?:def |async def |@))")
+_TOP_LEVEL = re.compile(r"\n\n(?=(?:#.*\n)*+(?:def |class |async def |@))")
+_CLASS = re.compile(r"(?:#.*\n)*+(?:class |@)")
+_METHOD = re.compile(r"\n\n(?=(?:    #.*\n)*+    (?:def |async def |@))")
 _MAKES_NAMES = re.compile(
     r"(?:globals|^locals|^vars)\(\)(?:\[.*\] *=[^=]|\.update|\.setdefault)|= *globals\(\)$|[(, ]globals\(\)\)"
     r"|setattr\(\s*(?:sys\.modules|_?(?:this|current)_?mod)|^ {0,4}exec\(|\]\.__dict__\.update",
@@ -42,16 +43,25 @@ class _Piece(NamedTuple):
     deprecated: str | None
 
 
+class _RunTime(NamedTuple):
+    """What a module does when it runs, that hides its names from a reader."""
+
+    replaces_itself: bool
+    makes_names: bool
+    makes_modules: bool
+
+
 def read_module(data: bytes) -> Module | None:
     """What a Python file defines, or None if it cannot be parsed."""
     # The parser gives the last two for source that is nested too deeply.
     with suppress(SyntaxError, ValueError, LookupError, RecursionError, MemoryError):
         source = decode_source(data)
+        texts = _TOP_LEVEL.split(source)
         try:
-            pieces = list(map(_piece, _TOP_LEVEL.split(source)))
+            pieces = list(map(_piece, texts))
         except SyntaxError:
             pieces = [_whole(source)]
-        return _module(source, pieces)
+        return _module(pieces, _RunTime(*map(any, zip(*map(_run_time, texts), strict=True))))
     return None
 
 
@@ -66,7 +76,7 @@ def _whole(source: str) -> _Piece:
 @lru_cache(_RECENT_PIECES)
 def _piece(source: str) -> _Piece:
     head, *methods = _METHOD.split(source)
-    if methods and head.startswith(("class ", "@")):
+    if methods and _CLASS.match(head):
         with suppress(SyntaxError):
             if piece := _class_piece(head, methods):
                 return piece
@@ -195,7 +205,7 @@ def _is_negative(test: ast.expr) -> bool:
     return isinstance(test, ast.Compare) and isinstance(test.ops[0], ast.NotIn | ast.NotEq)
 
 
-def _module(source: str, pieces: list[_Piece]) -> Module:
+def _module(pieces: list[_Piece], run_time: _RunTime) -> Module:
     found = [binding for piece in pieces for binding in piece.bindings]
     stars = tuple((star.value or "")[:-1] for name, star in found if name == ANY_NAME and star)
     names = settled(found)
@@ -203,9 +213,9 @@ def _module(source: str, pieces: list[_Piece]) -> Module:
     _add_late_members(names)
     exports = [name for piece in pieces for name in piece.exports]
     doubt = None
-    if "__getattr__" in names or _has_line(source, _REPLACES_ITSELF, "sys.modules"):
+    if "__getattr__" in names or run_time.replaces_itself:
         doubt = _add_served(names, pieces)
-    if _has_line(source, _MAKES_NAMES, "globals()", "locals()", "vars()", "setattr(", "exec(", "__dict__.up"):
+    if run_time.makes_names:
         doubt = "the module makes names at run time"
     return Module(
         {name: found for name, found in names.items() if found.kind != "hint"},
@@ -214,8 +224,19 @@ def _module(source: str, pieces: list[_Piece]) -> Module:
         has_more_exports=None in exports or not exports,
         deprecated=next((piece.deprecated for piece in pieces if piece.deprecated), None),
         doubt=doubt,
-        makes_modules=_has_line(source, _MAKES_MODULES, "sys.m", "__path__"),
+        makes_modules=run_time.makes_modules,
         options=joined(piece.options for piece in pieces),
+    )
+
+
+@lru_cache(_RECENT_PIECES)
+def _run_time(source: str) -> _RunTime:
+    return _RunTime(
+        _has_line(source, _REPLACES_ITSELF, "sys.modules"),
+        _has_line(
+            source, _MAKES_NAMES, "globals()", "locals()", "vars()", "setattr(", "exec(", "__dict__.up"
+        ),
+        _has_line(source, _MAKES_MODULES, "sys.m", "__path__"),
     )
 
 

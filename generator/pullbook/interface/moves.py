@@ -23,6 +23,7 @@ class Moves:
         self, old: Snapshot, new: Snapshot, listing: Mapping[Symbol, Listed], added: Iterable[Symbol]
     ) -> None:
         self._old, self._new = old, new
+        self._module_of = {file: module for module, (file, _) in old.layout.modules.items()}
         self._by_path: defaultdict[tuple[str, ...], list[Symbol]] = defaultdict(list)
         self._by_owner: defaultdict[tuple[str, ...], list[Symbol]] = defaultdict(list)
         # The public and the short come first.
@@ -49,10 +50,9 @@ class Moves:
             return key.home
         was = self._old.state(key)
         if key.sort == "python" and key.path:  # an export can go, and leave the definition
-            for module, (file, _) in self._old.layout.modules.items():
-                defined = Symbol("python", module, key.path)
-                if file == was.file and self._new.state(defined).is_present:
-                    return defined
+            defined = Symbol("python", self._module_of.get(was.file, ""), key.path)
+            if self._new.state(defined).is_present:
+                return defined
         for other in self._by_path.get((key.sort, *(key.path or ["", key.name])), ())[:_MOST_CANDIDATES]:
             now = self._new.state(other)
             is_same = key.sort == "c" or (was.kind == now.kind and _is_same(key, other, was, now, made))

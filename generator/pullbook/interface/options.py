@@ -27,7 +27,6 @@ _WORTH_A_WALK = (
     "tyro.",
     "parsing.",
 )
-_TELLING = re.compile("|".join(map(re.escape, _WORTH_A_WALK)))
 _DECLARES_FLAG = {"add_argument", "add_option", "addoption", "option", "Option"}
 # ArgumentGroupFactory(Config), HfArgumentParser((A, B)), tyro.cli(Config), parser.add_arguments(Config)
 _MAKES_FLAGS = re.compile(r"Argument\w+$|Parser$|^tyro\.cli$|add_\w*arg\w*s$|^simple_parsing\.parse$")
@@ -74,7 +73,8 @@ def joined(parts: Iterable[Options]) -> Options:
 
 def _nodes_near_words(source: str, statements: list[ast.stmt]) -> list[ast.AST]:
     """The nodes that may bear on an option. Walking every node would take longer than parsing."""
-    lines = [n for n, line in enumerate(source.split("\n"), 1) if _TELLING.search(line)]
+    words, texts = [word for word in _WORTH_A_WALK if word in source], source.split("\n")
+    lines = sorted(number for word in words for number, text in enumerate(texts, 1) if word in text)
     nodes: list[ast.AST] = []
     pending: list[ast.AST] = list(statements)
     while pending:
@@ -164,5 +164,5 @@ def _glob(node: ast.expr) -> str:
             glob = re.sub(r"%s|\{\w*\}", "*", text_of(left) or "")
         case _:
             return ""
-    is_telling = len(glob.replace("*", "")) >= _FEWEST_FIXED_LETTERS and 0 < glob.count("*") < 4
-    return glob if is_telling else ""
+    is_specific = len(glob.replace("*", "")) >= _FEWEST_FIXED_LETTERS and 0 < glob.count("*") < 4
+    return glob if is_specific else ""

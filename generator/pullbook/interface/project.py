@@ -6,11 +6,11 @@ from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 from sys import intern
-from typing import Self, TypeVar
+from typing import Self
 
 from pullbook.history.git import Clone, GitError
 from pullbook.history.objects import tree_of
-from pullbook.interface.blobs import Blobs, CachedValues, without_collection
+from pullbook.interface.blobs import Blobs, Results, without_collection
 from pullbook.interface.commits import Side, Transition, Walk, with_commits
 from pullbook.interface.errors import names_in
 from pullbook.interface.find import Candidate, candidates, python_key
@@ -24,7 +24,6 @@ from pullbook.model.interface import ChangeTable, InterfaceChange, InterfaceRepo
 from pullbook.output.cache import digest
 from pullbook.progress import Progress, silent
 
-Value = TypeVar("Value")
 TaggedCommit = tuple[str, str]  # a tag, and its commit's full id
 
 _USED = Listed(detail="used")
@@ -39,12 +38,18 @@ class Interface:
         self._clone, self._source, self._progress = clone, tuple(source), progress
         setting = digest(self._source).hex()[:8]
         self._blobs = Blobs(clone, cache and cache / "blobs", progress)
-        self._layouts: CachedValues[Layout] = CachedValues(cache and cache / f"layouts-{setting}", most=2000)
-        self._comparisons: CachedValues[InterfaceReport] = CachedValues(
-            cache and cache / f"comparisons-{setting}", most=2000
+        self._layouts: Results[Layout] = Results(
+            self._blobs, cache and cache / f"layouts-{setting}", most=2000
         )
-        self._tables: CachedValues[ChangeTable] = CachedValues(cache and cache / f"table-{setting}", most=1)
+        self._comparisons: Results[InterfaceReport] = Results(
+            self._blobs, cache and cache / f"comparisons-{setting}", most=2000
+        )
+        self._tables: Results[ChangeTable] = Results(
+            self._blobs, cache and cache / f"table-{setting}", most=1
+        )
         self._snapshots: dict[str, Snapshot | None] = {}
+        # Moves whose commits could not be read. Their results are not cached, since a fetch may bring them.
+        self._unwalked: set[tuple[str, str]] = set()
         self._tracker: Tracker | None = None
         self._tree = lru_cache(4)(lambda commit: tree_of(clone, commit))
         self._listing = lru_cache(4)(Snapshot.listing)
@@ -61,7 +66,7 @@ class Interface:
     @without_collection()
     def compare(self, old: str, new: str) -> InterfaceReport | None:
         """What a move from one commit to another breaks, or None if the clone lacks their trees."""
-        if known := self._comparisons.values.get((old, new)):
+        if known := self._comparisons.get((old, new)):
             return known
         if not (snapshots := self._prepared([old, new])):
             return None
@@ -77,7 +82,7 @@ class Interface:
             tuple(sorted(before.unread | after.unread)),
             other_languages(self._tree(old) or {}, self._tree(new) or {}),
         )
-        return self._kept(self._comparisons, (old, new), comparison)
+        return comparison if (old, new) in self._unwalked else self._comparisons.put((old, new), comparison)
 
     @without_collection()
     def changes_to(
@@ -100,7 +105,7 @@ class Interface:
     def table(self, releases: Sequence[TaggedCommit]) -> ChangeTable | None:
         """The changes between any two releases, given oldest first. None if the clone lacks any's trees."""
         tags, commits = tuple(tag for tag, _ in releases), [commit for _, commit in releases]
-        if known := self._tables.values.get(key := digest(tags, commits)):
+        if known := self._tables.get(key := digest(tags, commits)):
             return known
         if not (snapshots := self._prepared(commits)):
             return None if releases else ChangeTable((), ())
@@ -113,7 +118,8 @@ class Interface:
                 self._progress("Comparing releases", index, len(commits) - 1)
                 yield self._listing(snapshots[index])
 
-        return self._kept(self._tables, key, ChangeTable(tags, rows_of(snapshots, listings(), steps)))
+        table = ChangeTable(tags, rows_of(snapshots, listings(), steps))
+        return self._tables.put(key, table) if self._unwalked.isdisjoint(pairwise(commits)) else table
 
     @without_collection()
     def find(
@@ -172,7 +178,8 @@ class Interface:
         with suppress(GitError):  # a partial clone may have the trees of the two sides alone
             walk = Walk(self._clone, self._blobs, Side(old, before), Side(new, after))
             steps = walk.steps(list(found), self._tree(old) or {})
-        self._blobs.misses += not steps
+        if not steps:
+            self._unwalked.add((old, new))
         listing = self._listing(after)
         moves = Moves(before, after, listing, listing.keys() - self._listing(before).keys())
         for key, changes in found.items():
@@ -185,7 +192,7 @@ class Interface:
         """Each commit's snapshot, with its files read, or None if any commit lacks its trees."""
         new = [commit for commit in dict.fromkeys(commits) if commit not in self._snapshots]
         for number, commit in enumerate(new, 1):
-            layout = self._layouts.values.get(commit) or self._layout(commit)
+            layout = self._layouts.get(commit) or self._layout(commit)
             self._snapshots[commit] = Snapshot(layout, self._blobs) if layout else None
             self._progress("Listing source files", number, len(new))
         fresh = filter(None, (self._snapshots[commit] for commit in new))
@@ -197,8 +204,4 @@ class Interface:
         if (tree := self._tree(commit)) is None:
             return None
         shared = {intern(path): intern(blob) for path, blob in tree.items()}  # which keeps the cache small
-        return self._kept(self._layouts, commit, layout_of(shared, self._blobs.read, self._source))
-
-    def _kept(self, store: CachedValues[Value], key: object, value: Value) -> Value:
-        """Cache a result, unless it rests on a file that the clone lacks, and may gain."""
-        return value if self._blobs.misses else store.put(key, value)
+        return self._layouts.put(commit, layout_of(shared, self._blobs.read, self._source))

@@ -1,6 +1,6 @@
 """One commit's interface: the names that it offers, and what it says of any name."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -10,7 +10,7 @@ from pullbook.interface.blobs import Blobs, Reading
 from pullbook.interface.declared import Declared
 from pullbook.interface.definitions import ANY_NAME
 from pullbook.interface.facts import Module, Parameter
-from pullbook.interface.headers import Header
+from pullbook.interface.headers import Function, Header
 from pullbook.interface.layout import Layout
 from pullbook.interface.listing import NOT_PUBLIC, python_names
 from pullbook.interface.python_states import PythonStates
@@ -33,6 +33,7 @@ class Snapshot:
         self.layout, self._blobs = layout, blobs
         self.consulted: set[str] = set()
         self._sources: dict[str, Source | None] = {}
+        self._by_name: dict[str, dict[str, list[Function]]] = {}  # the functions of each header's blob
         self._answers: dict[Hashable, tuple[Any, set[str]]] = {}
 
     @property
@@ -65,6 +66,7 @@ class Snapshot:
         """Free the memory of what can be worked out again."""
         self._answers.clear()
         self._sources.clear()
+        self._by_name.clear()
 
     def header(self, blob: str) -> Header | None:
         """What a header declares, or None if it was not read."""
@@ -159,7 +161,7 @@ class Snapshot:
             for path, blob in self._header_files.get(file_name, {}).items():
                 if (header := self.header(blob)) is None:
                     state = UNREAD
-                elif declared := _declaration(header, path, key.name):
+                elif declared := _declaration(header, self._functions(blob, header), path, key.name):
                     return declared
                 else:
                     if header.unparsed and state.kind == "absent" and file_name == key.scope:
@@ -167,6 +169,13 @@ class Snapshot:
                     included = (include.rpartition("/")[2] for include in header.includes)
                     names += [name for name in dict.fromkeys(included) if name not in names]
         return state
+
+    def _functions(self, blob: str, header: Header) -> Mapping[str, list[Function]]:
+        if blob not in self._by_name:
+            by_name = self._by_name[blob] = {}
+            for function in header.functions:
+                by_name.setdefault(function.name, []).append(function)
+        return self._by_name[blob]
 
     def _requirement(self, name: str) -> SymbolState:
         if not (lines := self.layout.requirements.of(canonicalize_name(name))):
@@ -194,9 +203,10 @@ def differing(module: str, old: Source | None, new: Source | None) -> Iterator[s
             yield f"{module}:{name}"
 
 
-def _declaration(header: Header, path: str, name: str) -> SymbolState | None:
-    functions = [function for function in header.functions if function.name == name]
-    if not functions:
+def _declaration(
+    header: Header, by_name: Mapping[str, list[Function]], path: str, name: str
+) -> SymbolState | None:
+    if not (functions := by_name.get(name)):
         return SymbolState("macro", path) if name in header.names else None
     parameters = tuple(
         Parameter(p.name or f"#{number}", None, "positional", p.type)

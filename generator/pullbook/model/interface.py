@@ -42,6 +42,10 @@ class InterfaceChange:
     is_lost: bool = False  # `commits` made the old side, and the new side lacks them
     entries: tuple[MadeBy, ...] = ()  # those that `commits` belong to
 
+    def __reduce__(self) -> tuple[object, tuple[object, ...]]:
+        # A table caches tens of thousands, and a dataclass's own way is many times slower.
+        return InterfaceChange, tuple([getattr(self, name) for name in self.__slots__])
+
     @property
     def is_break(self) -> bool:
         """Whether it certainly breaks a public name."""
