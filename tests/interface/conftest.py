@@ -29,7 +29,7 @@ class Project:
                 file.parent.mkdir(parents=True, exist_ok=True)
                 file.write_text(dedent(text), "utf-8")
         self.git("add", "--all")
-        self.git("commit", "--allow-empty", "--message", "InterfaceChange")
+        self.git("commit", "--allow-empty", "--message", "Change")
         return self.git("rev-parse", "HEAD")
 
     def interface(self, **options):

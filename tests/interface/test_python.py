@@ -215,3 +215,36 @@ def test_an_unknown_decorator_may_write_the_constructor_or_change_the_parameters
         "class Oven:\n    @adapt\n    def __init__(self): ...",
     )
     assert changes["parameter_removed kiln.oven.Oven(heat)"].doubt == "`adapt` may change what it takes"
+
+
+def test_a_member_of_a_class_that_was_conditional_is_only_probably_removed(project):
+    changes = project.edit("if gas:\n    class Burner:\n        def light(self): ...\n", "")
+    assert {name: change.certain for name, change in changes.items()} == {
+        "removed kiln.oven.Burner": False,
+        "removed kiln.oven.Burner.light": False,
+    }
+
+
+def test_a_class_that_drops_a_base_loses_what_it_inherited(project):
+    source = "__all__ = ['Oven', 'Box']\nclass Box:\n    def shut(self): ...\n{}class Oven{}: ...\n"
+    lid = "    def lift(self): ...\n"
+    changes = project.edit(source.format(lid, "(Box)"), source.format("", ""))
+    assert set(changes) == {"removed kiln.oven.Oven.shut", "removed kiln.oven.Box.lift"}
+    assert all(change.is_break and change.commits and not change.moved_to for change in changes.values())
+
+
+def test_a_field_that_a_written_constructor_does_not_take_is_a_removed_parameter(project):
+    source = "@dataclass\nclass Plan:\n    heat: int\n    hours: int\n"
+    written = source + "    def __init__(self, heat): ...\n"
+    assert set(project.edit(source, written)) == {"parameter_removed kiln.oven.Plan(hours)"}
+    assert project.edit(written, written.replace("hours: int", "hours: int = 1")) == {}
+
+
+def test_names_and_paths_reach_a_result_as_short_clean_lines(project):
+    header, broken = "include/fan\x1b[31m\udcff.h", "include/vent\n\udcff.h"
+    before = {header: "int spin(void);", broken: "int (;", "kiln/oven.py": f"def {'a' * 9000}(): ..."}
+    report = project.compare(project.commit(before), project.commit({header: "", "kiln/oven.py": ""}))
+    spin, long = report.changes
+    assert (spin.qualified, spin.file) == ("fan.h:spin", "include/fan\ufffd.h")
+    assert [len(text) for text in (long.name, long.qualified, long.old)] == [500] * 3
+    assert [unread.file for unread in report.unread] == ["include/vent \ufffd.h"]

@@ -25,6 +25,8 @@ _NO_REQUIREMENTS = Requirements((), False, ())
 
 
 class Side(NamedTuple):
+    """One end of a comparison."""
+
     commit: str
     snapshot: Snapshot
 
@@ -213,6 +215,7 @@ class _Declaring:
         self._sides = cache(lambda is_wide: tuple(walk.declaring(f, changed * is_wide) for f in files))
 
     def snapshots(self, key: Symbol) -> tuple[Snapshot, Snapshot]:
+        """Give the commit's parent and the commit, as far as they bear on a flag or a variable."""
         before, after = self._sides(False)
         if before.state(key) != after.state(key):
             before, after = self._sides(True)

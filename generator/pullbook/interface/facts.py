@@ -7,6 +7,8 @@ UNKNOWN = "…"  # a default that exists, but cannot be read
 
 
 class Parameter(NamedTuple):
+    """One parameter of a function or a constructor."""
+
     name: str
     default: str | None = None  # None if it is required
     kind: Literal["positional", "named", "keyword", "*", "**", "field", "inherited field"] = "named"
@@ -35,6 +37,8 @@ class Definition(NamedTuple):
 
 
 class Flag(NamedTuple):
+    """One spelling of a command-line flag."""
+
     name: str
     default: str | None
 
@@ -61,6 +65,8 @@ class Options(NamedTuple):
 
 
 class Module(NamedTuple):
+    """What a Python file binds and exports."""
+
     names: Mapping[str, Definition]
     stars: tuple[str, ...] = ()  # the modules of `from x import *`
     exports: frozenset[str] | None = None  # `__all__`, as far as it is literal

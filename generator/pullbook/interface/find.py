@@ -16,6 +16,8 @@ _CONSTRUCTORS = ("__init__", "__new__")
 
 
 class Candidate(NamedTuple):
+    """A name, or a parameter of one, that a search may mean."""
+
     rank: int  # 0 if the text names exactly this, 1 if it names its owner too, and 2 for the name alone
     key: Symbol
     parameter: str | None
@@ -23,6 +25,7 @@ class Candidate(NamedTuple):
 
     @property
     def qualified(self) -> str:
+        """The whole name, with any parameter in brackets."""
         return f"{self.key.qualified}({self.parameter})" if self.parameter else self.key.qualified
 
 

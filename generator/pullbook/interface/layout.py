@@ -36,6 +36,8 @@ _NOT_REFERENCE = re.compile(r"change|release|history|news|migrat|upgrad|deprecat
 
 
 class Layout(NamedTuple):
+    """The files of one commit that hold its interface, by what they are read for."""
+
     roots: tuple[str, ...]  # the folders that imports start from, each with its slash
     namespaces: frozenset[str]  # packages with no `__init__.py`
     modules: dict[str, tuple[str, str]]  # the path and blob of each module that can be imported

@@ -145,13 +145,16 @@ def _add(
         members = owner.definition.members or {}
         if home and "__init__" not in seen and ("__init__" in members or owner.definition.decorators):
             listing[key] = Listed(evidence, "own")
-        if not home or (evidence and not home[2]):
-            for name, member in members.items():
-                if name not in seen and name.isidentifier() and not is_private(name):
-                    inner = Symbol("python", *(home[0][1:3] if home else key[1:3]))
-                    inner = inner._replace(path=(*inner.path, name))
-                    inside = Resolved(owner.module, (*owner.path, name), owner.file, member)
-                    _add(listing, resolver, homes, inner, inside, _of_member(member, evidence))
+        definer = home[0] if home else key
+        for name, member in members.items() if evidence or not home else ():
+            if name in seen or not name.isidentifier() or is_private(name):
+                continue
+            inner = Symbol("python", definer.scope, (*definer.path, name))
+            if not (home and home[2]):
+                inside = Resolved(owner.module, (*owner.path, name), owner.file, member)
+                _add(listing, resolver, homes, inner, inside, _of_member(member, evidence))
+            if home and _of_member(member, evidence):
+                listing[Symbol("python", key.scope, (*key.path, name), inner)] = Listed(evidence, "inherited")
         seen.update(members)
 
 

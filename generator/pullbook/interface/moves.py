@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 
 from pullbook.interface.commits import Transition
 from pullbook.interface.snapshot import Snapshot
-from pullbook.interface.states import Listed, Symbol, SymbolState
+from pullbook.interface.states import Listed, Symbol, SymbolState, printable
 from pullbook.model.interface import InterfaceChange
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+")
@@ -27,7 +27,8 @@ class Moves:
         self._by_path: defaultdict[tuple[str, ...], list[Symbol]] = defaultdict(list)
         self._by_owner: defaultdict[tuple[str, ...], list[Symbol]] = defaultdict(list)
         # The public and the short come first.
-        for key in sorted(added, key=lambda key: (not listing[key].evidence, len(key.qualified), key[:3])):
+        defined = (key for key in added if listing[key].detail != "inherited")
+        for key in sorted(defined, key=lambda key: (not listing[key].evidence, len(key.qualified), key[:3])):
             self._by_path[key.sort, *(key.path or ["", key.name])].append(key)
             self._by_owner[_owner(key)].append(key)
 
@@ -37,16 +38,16 @@ class Moves:
         if change.type == "parameter_removed":
             renamed = _renamed_parameter(change.name, *made[-1].states) if made else None
             if renamed and renamed in (p.name for p in self._new.state(key).parameters or ()):
-                return replace(change, moved_to=f"{key.qualified}({renamed})", is_renamed=True)
+                return replace(change, moved_to=printable(f"{key.qualified}({renamed})"), is_renamed=True)
         elif change.type in ("removed", "flag_removed", "env_removed"):
             if moved := self._moved(key, made):
-                return replace(change, moved_to=moved.qualified)
+                return replace(change, moved_to=printable(moved.qualified))
             if made and change.certain and not change.under and (other := self._renamed(key, made[-1])):
-                return replace(change, moved_to=other.qualified, is_renamed=True)
+                return replace(change, moved_to=printable(other.qualified), is_renamed=True)
         return change
 
     def _moved(self, key: Symbol, made: Sequence[Transition]) -> Symbol | None:
-        if key.home and self._new.state(key.home).is_present:
+        if key.home and len(key.path) == 1 and self._new.state(key.home).is_present:
             return key.home
         was = self._old.state(key)
         if key.sort == "python" and key.path:  # an export can go, and leave the definition

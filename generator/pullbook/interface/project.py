@@ -17,7 +17,7 @@ from pullbook.interface.find import Candidate, candidates, python_key
 from pullbook.interface.layout import Layout, layout_of, other_languages
 from pullbook.interface.moves import Moves
 from pullbook.interface.snapshot import Snapshot
-from pullbook.interface.states import Listed, Symbol, differences
+from pullbook.interface.states import Listed, Symbol, differences, printable
 from pullbook.interface.table import order, rows_of
 from pullbook.interface.tracker import Tracker
 from pullbook.model.interface import ChangeTable, InterfaceChange, InterfaceReport, NameHistory
@@ -155,7 +155,7 @@ class Interface:
                 for move in ((first, first - 1), (last, last + 1))
             )
             yield NameHistory(
-                candidate.qualified,
+                printable(candidate.qualified),
                 tuple(tag for index, (tag, _) in enumerate(releases) if candidate.held_in >> index & 1),
                 added.commits if added and added.is_lost else (),
                 removed.commits if removed and not removed.is_lost else (),

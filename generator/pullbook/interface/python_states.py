@@ -37,6 +37,7 @@ class PythonStates(Resolver):
         if not path:
             return SymbolState("module", source.path, deprecated=source.module and source.module.deprecated)
         owner = bound = found = Resolved(module, (), source.path, MODULE)
+        is_conditional = False
         for index, name in enumerate(path):
             owner = found
             inner = self.member(owner, name) if owner.path else self.bound(owner.module, name)
@@ -44,11 +45,12 @@ class PythonStates(Resolver):
                 is_outer = index < len(path) - 1 and inner.kind == "absent"
                 return inner._replace(under=".".join([module, *path[: index + 1]])) if is_outer else inner
             bound, found = inner, self.follow(inner)
+            is_conditional |= bound.definition.is_conditional  # a member is no surer than its class
         is_method = found.definition.kind == "function" and not bound.definition.annotation
         if owner.path and bound.definition.kind == "attribute" and not is_method:
             found = bound  # what an attribute holds has a name of its own
         state = self._described(found, owner)
-        if bound.definition.is_conditional:
+        if is_conditional:
             state = state._replace(doubt="it was defined only under a condition")
         if bound.definition.kind == "served" and bound.definition.deprecated:
             state = state._replace(kind="served", deprecated=bound.definition.deprecated)
@@ -79,13 +81,13 @@ class PythonStates(Resolver):
             return state._replace(parameters=None if is_command else self._parameters(found), doubt=doubt)
         fields = self._fields_of(owner) if owner.path else None
         if fields and found.path[-1] in fields:
-            return state._replace(kind="field", default=self.constant(definition.value, found))
-        if definition.kind in ("instance", "hint"):
+            state = state._replace(kind="field", default=self.constant(definition.value, found))
+        elif definition.kind in ("instance", "hint"):
             state = state._replace(kind="instance", doubt="an instance's attribute can be set from anywhere")
         if fields is not None:
             taken = self._with_constructor(state, owner).parameters
             if taken is not None and not any(p.name == found.path[-1] or p.kind == "**" for p in taken):
-                return state._replace(is_refused=True)
+                state = state._replace(is_refused=True)
         return state if found.path else state._replace(kind="module")
 
     def _fields_of(self, owner: Resolved) -> dict[str, tuple[Resolved, Definition]] | None:

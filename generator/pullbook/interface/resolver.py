@@ -36,11 +36,15 @@ _TORCH_MODULE = frozenset(
 
 
 class Source(NamedTuple):
+    """A module's file, and what it says."""
+
     path: str
     module: Module | None  # None if it was not read
 
 
 class ModuleSources(Protocol):
+    """The modules of one commit."""
+
     consulted: set[str]  # what answers rest on
 
     def source(self, module: str) -> Source | None:

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from packaging.utils import canonicalize_name
 
+from pullbook.history.objects import shown
 from pullbook.interface.blobs import Blobs, Reading
 from pullbook.interface.declared import Declared
 from pullbook.interface.definitions import ANY_NAME
@@ -38,6 +39,7 @@ class Snapshot:
 
     @property
     def resolver(self) -> PythonStates:
+        """What looks up Python names in this commit."""
         return PythonStates(self)  # not kept, since a cycle would keep the snapshot alive
 
     def source(self, module: str) -> Source | None:
@@ -117,7 +119,8 @@ class Snapshot:
         found = {Unread(path, "unparsed") for path in self.layout.requirements.unread}
         found |= {Unread(path, "unparsed") for path, header in self._headers.items() if header.unparsed}
         failed = ((path, blob) for way, path, blob in self.wanted() if self._blobs.get(way, blob) is None)
-        return frozenset(found | {Unread(path, self._blobs.cause(blob)) for path, blob in failed})
+        found |= {Unread(path, self._blobs.cause(blob)) for path, blob in failed}
+        return frozenset(Unread(shown(unread.file), unread.cause) for unread in found)
 
     @cached_property
     def declared(self) -> Declared:

@@ -6,9 +6,11 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
+from pullbook.history.objects import shown
 from pullbook.interface.facts import UNKNOWN, Parameter
 from pullbook.interface.requirements import Requirement, is_raised
 from pullbook.model.interface import ChangeType, InterfaceChange
+from pullbook.text import clean_line
 
 Sort = Literal["python", "flag", "variable", "c", "requirement"]
 
@@ -16,6 +18,7 @@ NOT_READ = "was not read"
 MAY_BE_INHERITED = "it may be inherited from"
 
 _REMOVAL: dict[Sort, ChangeType] = {"flag": "flag_removed", "variable": "env_removed"}
+_LONGEST_TEXT = 500
 _NOTHING = {"None", "False", "''", "[]", "{}", "()"}
 _FIELDS = ("field", "inherited field")
 
@@ -32,10 +35,12 @@ class Symbol(NamedTuple):
 
     @property
     def name(self) -> str:
+        """The last identifier."""
         return self.path[-1] if self.path else self.scope.rpartition(".")[2]
 
     @property
     def qualified(self) -> str:
+        """The whole name, such as `pkg.Client.get` or `verbs.h:open_device`."""
         return (":" if self.sort == "c" else ".").join(filter(None, (self.scope, *self.path)))
 
 
@@ -51,11 +56,12 @@ class SymbolState(NamedTuple):
     under: str | None = None  # what it is absent, or deprecated, together with
     wrappers: tuple[str, ...] = ()  # decorators whose effect is not known
     inherits_constructor: bool = False
-    is_refused: bool = False  # an attribute of a dataclass that its constructor does not take
+    is_refused: bool = False  # an attribute or a field of a dataclass that its constructor does not take
     lines: tuple[Requirement, ...] = ()
 
     @property
     def is_present(self) -> bool:
+        """Whether the commit is known to have the name."""
         return self.kind not in ("absent", "unknown")
 
 
@@ -64,7 +70,8 @@ class Listed(NamedTuple):
 
     evidence: str | None = None
     # "own" leaves out what is reported for a base class, and "used" takes in private parameters too.
-    detail: Literal["own", "all", "used"] = "all"
+    # An "inherited" member is reported only if its class loses it while the base class keeps it.
+    detail: Literal["own", "all", "used", "inherited"] = "all"
 
 
 ABSENT = SymbolState("absent")
@@ -77,8 +84,15 @@ def differences(key: Symbol, listed: Listed, old: SymbolState, new: SymbolState)
         return []
     pair = _Pair(key, listed, old, new)
     if new.kind == "absent":
-        return [] if key.sort == "requirement" else [pair.removal()]
+        is_reported_elsewhere = listed.detail == "inherited" and new.under
+        return [] if key.sort == "requirement" or is_reported_elsewhere else [pair.removal()]
     return list(pair.changes())
+
+
+def printable(text: str) -> str:
+    """Make text from a source file one short line that can be written anywhere."""
+    line = clean_line(text)
+    return line if len(line) <= _LONGEST_TEXT else f"{line[: _LONGEST_TEXT - 1]}…"
 
 
 def signature(key: Symbol, state: SymbolState) -> str | None:
@@ -90,32 +104,50 @@ def signature(key: Symbol, state: SymbolState) -> str | None:
 
 
 class _Pair(NamedTuple):
+    """Two states of one name."""
+
     key: Symbol
     listed: Listed
     old: SymbolState
     new: SymbolState
 
     def change(
-        self, kind: ChangeType, old: str | None, new: str | None, doubt: str | None = None, *, of: str = ""
+        self,
+        kind: ChangeType,
+        old: str | None,
+        new: str | None,
+        doubt: str | None = None,
+        *,
+        of: str = "",
+        under: str | None = None,
     ) -> InterfaceChange:
+        """Make a change to the name, or to the parameter that it is `of`."""
         qualified = f"{self.key.qualified}({of})" if of else self.key.qualified
         added = [name for name in self.new.wrappers if name not in self.old.wrappers]
         if added and kind.startswith("parameter"):
             doubt = doubt or f"`{added[0]}` may change what it takes"
         return InterfaceChange(
-            kind, of or self.key.name, qualified, self.old.file, old, new, self.listed.evidence, doubt
+            kind,
+            printable(of or self.key.name),
+            printable(qualified),
+            shown(self.old.file),
+            old and printable(old),
+            new and printable(new),
+            self.listed.evidence,
+            doubt and printable(doubt),
+            under and printable(under),
         )
 
     def removal(self) -> InterfaceChange:
+        """Make the change for a name that the new side lacks."""
         key, old, new = self.key, self.old, self.new
         kind, was, doubt = _REMOVAL.get(key.sort, "removed"), signature(key, old), old.doubt or new.doubt
         if old.kind == "field" and (doubt or "").startswith(MAY_BE_INHERITED):
             doubt = None  # a library's base class does not bring a project's fields
-        return InterfaceChange(
-            kind, key.name, key.qualified, old.file, was, None, self.listed.evidence, doubt, new.under
-        )
+        return self.change(kind, was, None, doubt, under=new.under)
 
     def changes(self) -> Iterator[InterfaceChange]:
+        """Find the changes to a name that both sides have."""
         key, old, new = self.key, self.old, self.new
         if new.deprecated and not old.deprecated and not (key.home and new.kind != "served"):
             yield self.change("deprecated", None, new.deprecated)
@@ -131,7 +163,7 @@ class _Pair(NamedTuple):
                 yield from self._required(old.parameters, new.parameters)
         elif old.kind == new.kind:
             yield from self._default(old.default, new.default)
-        if old.kind == "field" and new.is_refused:
+        if old.kind == "field" and new.is_refused and not old.is_refused:
             owner = self._replace(key=key._replace(path=key.path[:-1]))
             yield owner.change("parameter_removed", key.name, None, of=key.name)
 
@@ -190,10 +222,12 @@ class _Pair(NamedTuple):
                 )
                 doubt = "it may have been needed before, through `*` or `**`" if is_passed_on else None
                 was_written = _written(earlier) if earlier else None
-                change = self.change("parameter_required", was_written, now.name, doubt, of=now.name)
                 replaced = old[index].name if index < len(old) and not earlier else now.name
                 is_rename = replaced not in after and old[index].kind == "named" and replaced[0] != "_"
-                yield replace(change, under=f"{self.key.qualified}({replaced})") if is_rename else change
+                under = f"{self.key.qualified}({replaced})" if is_rename else None
+                yield self.change(
+                    "parameter_required", was_written, now.name, doubt, of=now.name, under=under
+                )
 
     def _c_parameters(
         self, old: Sequence[Parameter] | None, new: Sequence[Parameter] | None

@@ -22,6 +22,7 @@ class Timelines(Generic[Value]):
         self.points: defaultdict[Symbol, list[tuple[int, Value | None]]] = defaultdict(list)
 
     def masks(self, key: Symbol) -> dict[Value, int]:
+        """Give each value that a name has, with the releases in which it has it."""
         found: dict[Value, int] = {}
         for (start, value), (end, _) in pairwise([*self.points[key], (self._count, None)]):
             if value is not None:
