@@ -136,3 +136,16 @@ def test_find_says_where_a_name_went_and_finds_nothing_for_an_unknown_one(projec
     with project.interface() as interface:
         assert interface.find("kiln.oven.fire", releases)[0].moved_to == "kiln.flame.fire"
         assert interface.find("bake", releases) == ()
+
+
+def test_a_table_of_many_releases_names_each_commit_and_keeps_its_comparisons(project, tmp_path):
+    commits = [
+        project.commit({"kiln/oven.py": "".join(f"def fire{n}(): ...\n" for n in range(first, 15))})
+        for first in range(15)
+    ]
+    with project.interface(cache=tmp_path / "cache") as interface:
+        table = interface.table([(f"v{number}", commit) for number, commit in enumerate(commits)])
+    made = {change.name: change.commits for change in table.between("v0", "v14")}
+    assert made == {f"fire{number}": (commits[number + 1],) for number in range(14)}
+    shutil.rmtree(project.path / ".git/objects")
+    assert [c.name for c in project.compare(*commits[-2:], cache=tmp_path / "cache").changes] == ["fire13"]

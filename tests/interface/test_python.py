@@ -248,3 +248,44 @@ def test_names_and_paths_reach_a_result_as_short_clean_lines(project):
     assert (spin.qualified, spin.file) == ("fan.h:spin", "include/fan\ufffd.h")
     assert [len(text) for text in (long.name, long.qualified, long.old)] == [500] * 3
     assert [unread.file for unread in report.unread] == ["include/vent \ufffd.h"]
+
+
+def test_a_field_that_leaves_a_written_constructor_is_reported_once(project):
+    source = "@dataclass\nclass Plan:\n    hours: int\n    def __init__(self{}): ...\n"
+    old, new = (project.commit({"kiln/oven.py": source.format(taken)}) for taken in (", hours", ""))
+    assert [change.qualified for change in project.compare(old, new).changes] == ["kiln.oven.Plan(hours)"]
+
+
+def test_an_inherited_method_is_compared_with_the_one_that_replaces_it(project):
+    source = (
+        "__all__ = ['Oven', 'Box']\nclass Box:\n    def shut(self, hard=0): ...\nclass Oven(Box):\n    {}\n"
+    )
+    replaced = project.edit(source.format("..."), source.format("def shut(self): ..."))
+    assert set(replaced) == {"parameter_removed kiln.oven.Oven.shut(hard)"}
+    in_the_base = project.edit(source.format("..."), source.format("...").replace(", hard=0", ""))
+    assert set(in_the_base) == {"parameter_removed kiln.oven.Box.shut(hard)"}
+
+
+def test_an_alias_of_one_class_or_another_has_no_known_members(project):
+    classes = "class _Gas:\n    def light(self): ...\nclass _Coil: ...\n"
+    changes = project.edit(classes + "if gas:\n    Heater = _Gas\nelse:\n    Heater = _Coil\n", classes)
+    assert {name: change.certain for name, change in changes.items()} == {"removed kiln.oven.Heater": True}
+
+
+def test_a_starred_name_is_followed_beside_a_getattr(project):
+    package = "from .oven import *\n__all__ = ['fire']\ndef __getattr__(name):\n    return moved(name)\n"
+    before = {"kiln/__init__.py": package, "kiln/oven.py": FIRE}
+    changes = project.changes(before, {"kiln/oven.py": "def fire(): ..."})
+    assert set(changes) == {"parameter_removed kiln.fire(heat)"}
+
+
+def test_a_warning_for_some_lazy_names_does_not_deprecate_the_others(project):
+    lazy = """
+        _LAZY = {"fire": ".oven"}
+        def __getattr__(name):
+            if name in _OLD:
+                warn("This name is deprecated", DeprecationWarning)
+            return getattr(import_module(_LAZY[name]), name)
+    """
+    before = {"kiln/__init__.py": "from .oven import fire", "kiln/oven.py": FIRE}
+    assert project.changes(before, {"kiln/__init__.py": lazy}) == {}

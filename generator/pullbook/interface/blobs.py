@@ -4,6 +4,7 @@ import gc
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, cached_property, lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import Any, Generic, Literal, TypeVar
 
@@ -17,6 +18,7 @@ from pullbook.output.cache import keep_if_able, recall
 from pullbook.progress import Progress
 from pullbook.support.workers import map_batches
 
+Item = TypeVar("Item")
 Value = TypeVar("Value")
 Reading = Literal["python", "header", "compiled", "document"]
 
@@ -94,6 +96,24 @@ class Blobs:
             return False
         self.missing |= blobs
         return True
+
+    def map_on_cores(
+        self, work: Callable[[Item], Value], items: Sequence[Item], size: int
+    ) -> Iterator[Value]:
+        """Like `map`, on every core. What each worker reads, or finds missing, is brought back."""
+
+        def run(batch: Sequence[Item]) -> tuple[list[Value], list[tuple[Any, Any]], set[str]]:
+            known = len(self._store.values)
+            with self._reader:
+                results = list(map(work, batch))
+            return results, list(islice(self._store.values.items(), known, None)), self.missing
+
+        self._reader.__exit__()  # or each worker would hold its pipe open
+        for results, readings, missing in map_batches(run, items, size):
+            self.missing |= missing
+            for item, value in readings:
+                self._store.put(item, value)
+            yield from results
 
     def cause(self, blob: str) -> Literal["unparsed", "too large", "missing"]:
         """Why a blob's reading is None."""

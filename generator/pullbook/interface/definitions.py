@@ -109,9 +109,16 @@ def _branches(statement: ast.If, in_class: bool) -> Iterator[Binding]:
         yield from other
     else:
         always = {name for name, _ in taken} & {name for name, _ in other}
+        aliases = {name: found.value for name, found in other if found and _is_alias(found)}
         for name, found in [*other, *taken]:
-            if found:
+            if found and _is_alias(found) and aliases.get(name, found.value) != found.value:
+                yield name, found._replace(value=UNKNOWN)  # it may be either
+            elif found:
                 yield name, found if name in always else found._replace(is_conditional=True)
+
+
+def _is_alias(found: Definition) -> bool:
+    return found.kind == "attribute" and (found.value or "").replace(".", "").isidentifier()
 
 
 def _compound(statement: ast.stmt, in_class: bool) -> Iterator[Binding]:

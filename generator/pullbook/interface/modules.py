@@ -168,7 +168,6 @@ def _served(function: ast.FunctionDef) -> tuple[dict[str, Definition], bool]:
     """The names that a module's `__getattr__` spells out, and whether it may serve any other."""
     asked = next((argument.arg for argument in (*function.args.posonlyargs, *function.args.args)), "")
     served = {name: Definition("served") for name in strings_in(function) if name.isidentifier()}
-    warning = warning_in([s for s in statements_in(function.body) if isinstance(s, ast.Expr)])
     for branch in statements_in(function.body):
         if isinstance(branch, ast.If) and _tests_for(asked, branch.test):
             if isinstance(branch.body[-1], ast.Raise) and not _is_negative(branch.test):
@@ -177,8 +176,18 @@ def _served(function: ast.FunctionDef) -> tuple[dict[str, Definition], bool]:
                 continue
             found = Definition("served", deprecated=warning_in(branch.body), annotation="tested")
             served |= dict.fromkeys(strings_in(branch.test), found)
-    served[ANY_NAME] = Definition("served", deprecated=warning)  # for the names in tables
+    served[ANY_NAME] = Definition(
+        "served", deprecated=_warning_for_all(function.body)
+    )  # for the names in tables
     return served, _serves_any(asked, function.body)
+
+
+def _warning_for_all(body: list[ast.stmt]) -> str | None:
+    """The deprecation warning that comes with every name that these statements return."""
+    returning = [s for s in body if any(isinstance(inner, ast.Return) for inner in statements_in([s]))]
+    if len(returning) == 1 and (block := next(blocks(returning[0]), None)):
+        return warning_in(body) or _warning_for_all(block)
+    return warning_in(body)
 
 
 def _serves_any(asked: str, body: list[ast.stmt]) -> bool:

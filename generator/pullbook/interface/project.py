@@ -23,9 +23,11 @@ from pullbook.interface.tracker import Tracker
 from pullbook.model.interface import ChangeTable, InterfaceChange, InterfaceReport, NameHistory
 from pullbook.output.cache import digest
 from pullbook.progress import Progress, silent
+from pullbook.support.workers import MOST_WORKERS
 
 TaggedCommit = tuple[str, str]  # a tag, and its commit's full id
 
+_FEWEST_MOVES = 6  # that pay for a worker
 _USED = Listed(detail="used")
 
 
@@ -109,16 +111,8 @@ class Interface:
             return known
         if not (snapshots := self._prepared(commits)):
             return None if releases else ChangeTable((), ())
-        steps: list[InterfaceReport] = []
-
-        def listings() -> Iterator[Mapping[Symbol, Listed]]:
-            yield self._listing(snapshots[0])
-            for index, pair in enumerate(pairwise(commits), 1):
-                steps.append(self.compare(*pair) or InterfaceReport((), (), ()))
-                self._progress("Comparing releases", index, len(commits) - 1)
-                yield self._listing(snapshots[index])
-
-        table = ChangeTable(tags, rows_of(snapshots, listings(), steps))
+        steps = self._compare_all(list(pairwise(commits)))
+        table = ChangeTable(tags, rows_of(snapshots, map(self._listing, snapshots), steps))
         return self._tables.put(key, table) if self._unwalked.isdisjoint(pairwise(commits)) else table
 
     @without_collection()
@@ -133,6 +127,24 @@ class Interface:
         for candidate in sorted(found, key=lambda candidate: candidate.rank):
             best.setdefault(candidate.qualified, candidate)
         return tuple(self._matches(list(best.values())[:most], releases))
+
+    def _compare_all(self, moves: Sequence[tuple[str, str]]) -> list[InterfaceReport]:
+        """Compare many moves. Each core takes a run of them, since neighbours share most of their work."""
+
+        def compare(move: tuple[str, str]) -> tuple[InterfaceReport, bool]:
+            return self.compare(*move) or InterfaceReport((), (), ()), move in self._unwalked
+
+        found = {move: report for move in moves if (report := self._comparisons.get(move))}
+        new = [move for move in moves if move not in found]
+        results = self._blobs.map_on_cores(compare, new, max(_FEWEST_MOVES, len(new) // MOST_WORKERS + 1))
+        for done, (move, (report, is_unwalked)) in enumerate(zip(new, results, strict=True), 1):
+            found[move] = report
+            if is_unwalked:
+                self._unwalked.add(move)
+            else:
+                self._comparisons.put(move, report)
+            self._progress("Comparing releases", done, len(new))
+        return [found[move] for move in moves]
 
     def _matches(self, found: Sequence[Candidate], releases: Sequence[TaggedCommit]) -> Iterator[NameHistory]:
         """A name's first release is compared with the one before it, and its last with the one after."""

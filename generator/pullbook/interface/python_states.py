@@ -28,6 +28,9 @@ class PythonStates(Resolver):
             home = self._state(key.home.scope, key.home.path)
             if home.kind == "absent":
                 return state._replace(under=home.under or key.home.qualified)
+        is_member_with_parameters = len(key.path) > 1 and state.parameters is not None
+        if is_member_with_parameters and key.home and self._state(key.home.scope, key.home.path) == state:
+            return state._replace(under=key.home.qualified)
         return state
 
     def _state(self, module: str, path: tuple[str, ...]) -> SymbolState:
@@ -88,6 +91,8 @@ class PythonStates(Resolver):
             taken = self._with_constructor(state, owner).parameters
             if taken is not None and not any(p.name == found.path[-1] or p.kind == "**" for p in taken):
                 state = state._replace(is_refused=True)
+            elif any(p.name == found.path[-1] and p.kind in ("named", "keyword") for p in taken or ()):
+                state = state._replace(is_written=True)
         return state if found.path else state._replace(kind="module")
 
     def _fields_of(self, owner: Resolved) -> dict[str, tuple[Resolved, Definition]] | None:

@@ -78,9 +78,11 @@ class Resolver:
         if source is None or source.module is None or len(seen or ()) > _MOST_STARS:
             return UNREAD
         self._note(module, name)
-        if name in source.module.names:
-            return Resolved(module, (name,), source.path, source.module.names[name])
-        if inner := self._source(f"{module}.{name}"):
+        own = source.module.names.get(name)
+        # Python asks `__getattr__` only for what `import *` did not bring.
+        if own and not (own.kind == "served" and source.module.stars):
+            return Resolved(module, (name,), source.path, own)
+        if not own and (inner := self._source(f"{module}.{name}")):
             return Resolved(f"{module}.{name}", (), inner.path, MODULE)
         result = SymbolState("absent", doubt=source.module.doubt)
         seen = seen or {module}
@@ -93,10 +95,10 @@ class Resolver:
             elif target not in seen and (other.module is None or is_starred(name, other.module)):
                 seen.add(target)
                 found = self.bound(target, name, seen)
-                if isinstance(found, Resolved) or found.kind == "unknown":
+                if isinstance(found, Resolved) or (found.kind == "unknown" and not own):
                     return found
                 result = found if found.doubt else result
-        return result
+        return Resolved(module, (name,), source.path, own) if own else result
 
     def is_listed(self, found: Resolved) -> bool:
         """Whether a name is in its own module's `__all__`, or that module is private."""

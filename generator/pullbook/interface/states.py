@@ -53,10 +53,11 @@ class SymbolState(NamedTuple):
     default: str | None = None
     deprecated: str | None = None
     doubt: str | None = None  # why its being there, or not there, is only probable
-    under: str | None = None  # what it is absent, or deprecated, together with
+    under: str | None = None  # what it is absent together with, or is inherited from
     wrappers: tuple[str, ...] = ()  # decorators whose effect is not known
     inherits_constructor: bool = False
     is_refused: bool = False  # an attribute or a field of a dataclass that its constructor does not take
+    is_written: bool = False  # a field that a written constructor takes, and so is compared as its parameter
     lines: tuple[Requirement, ...] = ()
 
     @property
@@ -70,7 +71,7 @@ class Listed(NamedTuple):
 
     evidence: str | None = None
     # "own" leaves out what is reported for a base class, and "used" takes in private parameters too.
-    # An "inherited" member is reported only if its class loses it while the base class keeps it.
+    # An "inherited" member is reported only for what does not happen to it in the base class too.
     detail: Literal["own", "all", "used", "inherited"] = "all"
 
 
@@ -151,7 +152,8 @@ class _Pair(NamedTuple):
         key, old, new = self.key, self.old, self.new
         if new.deprecated and not old.deprecated and not (key.home and new.kind != "served"):
             yield self.change("deprecated", None, new.deprecated)
-        if key.home:
+        is_replaced = self.listed.detail == "inherited" and new.parameters is not None and not new.under
+        if key.home and not is_replaced:
             return
         if key.sort == "requirement":
             yield from self._requirement()
@@ -163,7 +165,7 @@ class _Pair(NamedTuple):
                 yield from self._required(old.parameters, new.parameters)
         elif old.kind == new.kind:
             yield from self._default(old.default, new.default)
-        if old.kind == "field" and new.is_refused and not old.is_refused:
+        if old.kind == "field" and new.is_refused and not (old.is_refused or old.is_written):
             owner = self._replace(key=key._replace(path=key.path[:-1]))
             yield owner.change("parameter_removed", key.name, None, of=key.name)
 

@@ -70,9 +70,17 @@ def rows_of(
     return tuple(sorted(rows, key=lambda row: (order(row.change), row.old_in, row.new_in)))
 
 
-def order(change: InterfaceChange) -> tuple[bool, bool, str, str]:
+def order(change: InterfaceChange) -> tuple[bool | str, ...]:
     """A key that sorts public changes first, and then certain ones."""
-    return not change.public, not change.certain, change.qualified, change.type
+    return (
+        not change.public,
+        not change.certain,
+        change.qualified,
+        change.type,
+        change.file,
+        change.old or "",
+        change.new or "",
+    )
 
 
 def _rows(
