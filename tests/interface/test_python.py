@@ -289,3 +289,13 @@ def test_a_warning_for_some_lazy_names_does_not_deprecate_the_others(project):
     """
     before = {"kiln/__init__.py": "from .oven import fire", "kiln/oven.py": FIRE}
     assert project.changes(before, {"kiln/__init__.py": lazy}) == {}
+
+
+@pytest.mark.parametrize(
+    ("before", "fallback", "is_certain"),
+    [("", "pass", False), ("", "raise", True), ("", "fire = None", True), ("fire = None\n", "pass", True)],
+)
+def test_a_name_that_needs_an_optional_import_is_only_probably_removed(project, before, fallback, is_certain):
+    source = f"{before}try:\n    import gas\n    {FIRE}except ImportError:\n    {fallback}\n"
+    change = project.edit(source, "")["removed kiln.oven.fire"]
+    assert (change.old, change.certain) == ("fire(heat)", is_certain)

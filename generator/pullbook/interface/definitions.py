@@ -55,6 +55,8 @@ def settled(found: Iterable[Binding]) -> dict[str, Definition]:
             names.pop(name, None)
         elif (old := names.get(name)) is None or _replaces(name, old, new):
             names[name] = new
+        elif old.value == "None" and new.kind in ("import", "class", "function"):
+            names[name] = new._replace(is_conditional=old.is_conditional)  # None only stood in for it
     return names
 
 
@@ -130,9 +132,17 @@ def _compound(statement: ast.stmt, in_class: bool) -> Iterator[Binding]:
     for target in filter(None, targets):
         yield from ((name, _INCIDENTAL) for name in _names(target))
     fallbacks = [handler.body for handler in getattr(statement, "handlers", ())]
-    for block in blocks(statement):
-        for name, found in bindings(block, in_class):
-            yield name, found._replace(is_conditional=True) if found and block in fallbacks else found
+    # Where an import may fail, only what a fallback binds too is sure to be there.
+    survived = [block for block in fallbacks if not isinstance(block[-1], ast.Raise)]
+    may_stop = bool(survived) and any(
+        isinstance(inner, ast.Import | ast.ImportFrom) for inner in next(blocks(statement))
+    )
+    bound = [(block, list(bindings(block, in_class))) for block in blocks(statement)]
+    replaced = {name for block, names in bound if block in survived for name, _ in names}
+    for block, names in bound:
+        for name, found in names:
+            is_unsure = block in fallbacks or (may_stop and name not in replaced)
+            yield name, found._replace(is_conditional=True) if found and is_unsure else found
 
 
 def _imported(statement: ast.Import | ast.ImportFrom) -> Iterator[Binding]:
