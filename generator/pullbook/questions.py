@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 from pullbook.assemble.select import Filters, find, matching, path_matches, repositories_for
 from pullbook.github import RepoKey
@@ -10,14 +11,17 @@ from pullbook.github.references import parse_reference
 from pullbook.history import resolve_ref
 from pullbook.interface import open_interface
 from pullbook.model import Catalog, Entry, Repository
-from pullbook.model.interface import FoundName
+from pullbook.model.interface import FoundName, InterfaceReport
 from pullbook.pipeline import load_catalog
-from pullbook.problems import PullbookError, UsageError
+from pullbook.problems import Problem, PullbookError, UsageError
 from pullbook.progress import Progress
 from pullbook.releases.compare import Comparison, compare
 from pullbook.releases.order import by_version
 from pullbook.releases.refs import unknown_ref
 from pullbook.settings import HistorySource, Workspace
+
+if TYPE_CHECKING:
+    from pullbook.stack.uses.code import UserCode
 
 PIN = "pin"
 ANY = "any"
@@ -69,18 +73,46 @@ class Questions:
             if r.key in spans
         ]
 
-    def with_interface(self, span: Comparison, catalog: Catalog, paths: tuple[str, ...] = ()) -> Comparison:
-        """Add what a move does to the interface, or to the part of it that is defined under `paths`."""
-        repository, known = span.repository, catalog.interfaces.get(span.repository.key)
-        if not known or not span.old:
-            return span
-        if not (report := known.reports.get((span.old, span.target))):
-            with open_interface(self.workspace, self._source(repository), self.progress) as interface:
-                found = interface.compare(repository.commit_of(span.old), repository.commit_of(span.target))
-            report = found and known.credited(found)
+    def with_interface(
+        self, span: Comparison, catalog: Catalog, paths: tuple[str, ...] = (), code: "UserCode | None" = None
+    ) -> tuple[Comparison, tuple[Problem, ...]]:
+        """Add what a move does to the interface, or to the part of it that is defined under `paths`.
+
+        With the user's code, each change has its uses, and the problems say what was not checked.
+        """
+        report, problems = self._report(span, catalog, code)
         if report and any(paths):
             report = replace(report, changes=tuple(c for c in report.changes if path_matches(c.file, paths)))
-        return span._replace(interface=report)
+        if code and not report:
+            advice = "Run `pullbook sync`, with `contents` left on."
+            message = f"your code was not checked against it, since its files were not read. {advice}"
+            problems = (Problem(span.repository.repo, message, "warning"),)
+        return span._replace(interface=report), problems
+
+    def code(self, given: Sequence[Path] = ()) -> "UserCode | None":
+        """The user's code, in the given folders or else in those of `stack.code`. None if there are none."""
+        if not (folders := given or list(map(self.workspace.path_of, self.workspace.settings.stack.code))):
+            return None
+        from pullbook.stack.uses.code import UserCode  # its parsers are slow to load, and often not needed
+
+        return UserCode(folders)
+
+    def _report(
+        self, span: Comparison, catalog: Catalog, code: "UserCode | None"
+    ) -> tuple[InterfaceReport | None, tuple[Problem, ...]]:
+        repository, known = span.repository, catalog.interfaces.get(span.repository.key)
+        if not known or not span.old:
+            return None, ()
+        if (report := known.reports.get((span.old, span.target))) and not code:
+            return report, ()
+        from pullbook.stack.uses.search import with_uses
+
+        old, new = repository.commit_of(span.old), repository.commit_of(span.target)
+        problems: tuple[Problem, ...] = ()
+        with open_interface(self.workspace, self._source(repository), self.progress) as interface:
+            if (report := report or interface.compare(old, new)) and code:
+                report, problems = with_uses(interface, old, new, report, code)
+        return report and known.credited(report), problems
 
     def names(self, text: str, repos: tuple[str, ...]) -> tuple[Catalog, list[FoundName]]:
         """Find the names that a word or an error may mean, the best first."""

@@ -168,3 +168,47 @@ def test_unreleased_says_what_will_break(visit, site):
     page = visit(site.root / "site", "changelog/octo-shop/unreleased-octo.shop.html")
     expect(page.get_by_text("This compares main with v1.2.")).to_be_visible()
     expect(page.locator(".pb-interface").first).to_contain_text("It moved to shop.sums.total.")
+
+
+@pytest.fixture
+def code(tmp_path):
+    (tmp_path / "code").mkdir()
+    (tmp_path / "code/buy.py").write_text("from shop.cart import _cache\nfrom shop.old import pay\n")
+    (tmp_path / "code/safe.py").write_text("try:\n    import shop.old\nexcept ImportError:\n    pass\n")
+    return tmp_path / "code"
+
+
+def test_upgrade_points_at_the_lines_that_break(site, code):
+    assert {change["uses"] for change in changes(site, "--from", "1.0")} == {None}
+    found = {change["name"]: change for change in changes(site, "--from", "1.0", "--code", code)}
+    assert found["_cache"]["uses"] == [{"file": "buy.py", "line": 1, "certain": True, "doubt": None}]
+    assert [entry["number"] for entry in found["_cache"]["entries"]] == [1]
+    assert found["refund"]["uses"] == []
+    text = site.run("upgrade", "--from", "1.0", "--code", code).stdout
+    assert text.split("\nWhat breaks your code\n")[1].split("\n\nWhat breaks\n")[0].splitlines() == [
+        "  2 lines of your code will break, and 1 more may be affected. 2 files were searched.",
+        "  shop.old.pay is removed. #4 Slim down",
+        "      buy.py:2",
+        "  shop.cart._cache is removed. #1 Remove _cache",
+        "      buy.py:1",
+        "",
+        "What may affect your code",
+        "  The module shop.old is removed. #4 Slim down",
+        "      safe.py:2: the code catches ImportError",
+    ]
+    notes = site.run("upgrade", "--from", "1.0", "--code", code, "--format", "markdown").stdout
+    assert notes.split("\n## ")[1].startswith("What breaks your code\n")
+    assert "[#4](https://github.com/octo/shop/pull/4) Slim down\n    - `buy.py:2`\n" in notes
+
+
+def test_the_exit_code_is_3_only_for_a_certain_break(shop, tmp_path, code):
+    site = site_of(shop, tmp_path)
+    assert "--code" in site.run("upgrade", "--from", "1.0", "--exit-code", exit_code=2).stderr
+    history = {"repo": "octo/shop", "git": str(shop.path)}
+    site.configure({"history": [history], "stack": {"code": ["../code"]}})
+    site.run("upgrade", "--from", "1.0")
+    site.run("upgrade", "--from", "1.0", "--exit-code", exit_code=3)
+    site.run("upgrade", "--from", "1.1", "--exit-code")
+    site.run("upgrade", "--from", "1.0", "--exit-code", "--code", code / "safe.py")
+    site.configure({"history": [history | {"contents": False}], "stack": {"code": ["../code"]}})
+    assert "not checked" in site.run("upgrade", "--from", "1.0", "--exit-code", exit_code=1).stderr

@@ -5,12 +5,15 @@ import click
 from pullbook.assemble.select import Filters
 from pullbook.cli.common import config_option, format_option, progress, report_skipped, say, say_json
 from pullbook.cli.log import path_option, warn_of_unknown_paths
+from pullbook.problems import PullbookError, UsageError
 from pullbook.questions import PIN, Questions
 from pullbook.releases.refs import LATEST
 from pullbook.render.changelog_file import upgrade_notes
 from pullbook.render.data import upgrade_json
 from pullbook.render.terminal import upgrade_lines
 from pullbook.settings import load_workspace
+
+BREAKS = 3
 
 
 @click.command()
@@ -20,10 +23,26 @@ from pullbook.settings import load_workspace
     "--to", "new", metavar="REF", default=LATEST, help="What you want. Default: the latest release."
 )
 @path_option
+@click.option(
+    "--code",
+    "folders",
+    metavar="PATH",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    help="Your code, in which to find the lines that break. Default: `stack.code`.",
+)
+@click.option("--exit-code", is_flag=True, help=f"Exit {BREAKS} if a line of your code certainly breaks.")
 @format_option("text", "markdown", "json")
 @config_option
 def upgrade(
-    repo: str | None, old: str, new: str, paths: tuple[str, ...], form: str, config_file: Path
+    repo: str | None,
+    old: str,
+    new: str,
+    paths: tuple[str, ...],
+    folders: tuple[Path, ...],
+    exit_code: bool,
+    form: str,
+    config_file: Path,
 ) -> None:
     """Say what a move between two versions breaks, gains and loses, in either direction.
 
@@ -35,9 +54,14 @@ def upgrade(
     workspace = load_workspace(config_file)
     with progress() as watcher:
         questions = Questions(workspace, watcher)
+        code = questions.code(folders)
+        if exit_code and not code:
+            raise UsageError("--exit-code needs your code. Give --code, or set `code` under `stack`.")
         catalog, spans = questions.moves(filters, old or PIN, new or LATEST, links=form == "json")
-        spans = [questions.with_interface(span, catalog, paths) for span in spans]
+        answers = [questions.with_interface(span, catalog, paths, code) for span in spans]
+    spans = [span for span, _ in answers]
     report_skipped(catalog.problems)
+    report_skipped(dict.fromkeys(problem for _, problems in answers for problem in problems))
     warn_of_unknown_paths(catalog, filters)
     if form == "json":
         say_json([upgrade_json(span) for span in spans])
@@ -48,3 +72,8 @@ def upgrade(
                 line for span in spans for line in write(span, catalog, filters.picks_among_changes)
             ).rstrip()
         )
+    reports = [span.interface for span in spans if span.interface]
+    if exit_code and not any(report.code and report.code.files for report in reports):
+        raise PullbookError("None of your code was checked. Mend any warning above, or give another --code.")
+    if exit_code and any(report.breaks_code for report in reports):
+        click.get_current_context().exit(BREAKS)

@@ -14,10 +14,11 @@ from pullbook.interface.blobs import Blobs, Results, without_collection
 from pullbook.interface.commits import Side, Transition, Walk, with_commits
 from pullbook.interface.errors import names_in
 from pullbook.interface.find import Candidate, candidates, python_key
-from pullbook.interface.layout import Layout, layout_of, other_languages
+from pullbook.interface.layout import Layout, layout_of, other_languages, parents
 from pullbook.interface.moves import Moves
+from pullbook.interface.resolver import Resolved
 from pullbook.interface.snapshot import Snapshot
-from pullbook.interface.states import Listed, Symbol, differences, printable
+from pullbook.interface.states import UNREAD, Listed, Symbol, SymbolState, differences, printable
 from pullbook.interface.table import order, rows_of
 from pullbook.interface.tracker import Tracker
 from pullbook.model.interface import ChangeTable, InterfaceChange, InterfaceReport, NameHistory
@@ -102,6 +103,23 @@ class Interface:
             old, new, {key: Listed(listing.get(key[:3]), "used") for key in keys.values()}
         )
         return {name: tuple(found[key]) for name, key in keys.items() if key in found}
+
+    def packages(self, commit: str) -> tuple[str, ...]:
+        """The outermost packages and modules that a commit ships, looking through any shared namespace."""
+        names = {name for snapshot in self._prepared([commit]) or () for name in snapshot.layout.shipped}
+        return tuple(sorted(name for name in names if names.isdisjoint(parents(name))))
+
+    def state_of(self, name: str, commit: str) -> SymbolState:
+        """What a commit says of a flag, or of a dotted Python name."""
+        snapshots = self._prepared([commit]) or []
+        key = Symbol("flag", "", (name,)) if name.startswith("-") else python_key(name, snapshots)
+        return snapshots[0].state(key) if snapshots and key else UNREAD
+
+    def definition_of(self, name: str, commit: str) -> str | None:
+        """Where a dotted name is defined, which all the names of one thing have in common."""
+        snapshots = self._prepared([commit])
+        found = snapshots[0].resolver.locate(name) if snapshots else None
+        return ".".join([found.module, *found.path]) if isinstance(found, Resolved) else None
 
     @without_collection()
     def table(self, releases: Sequence[TaggedCommit]) -> ChangeTable | None:

@@ -22,11 +22,12 @@ def parse(source: str) -> list[ast.stmt]:
 
 
 def in_our_syntax(source: str) -> str:
-    """The source without the syntax of other Python versions, and with the same names."""
+    """The source without the syntax of other Python versions, and with the same names and line numbers."""
     data = source.encode()
     parts, done = [], 0
     for start, end, replacement in _edits(_parser().parse(data).root_node):
-        parts += [data[done:start], replacement]
+        lost_lines = data.count(b"\n", start, end) - replacement.count(b"\n")
+        parts += [data[done:start], replacement, b" \\\n" * lost_lines]
         done = end
     return b"".join([*parts, data[done:]]).decode()
 

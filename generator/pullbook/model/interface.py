@@ -24,6 +24,19 @@ class MadeBy(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
+class Use:
+    """A line of the user's code that a change touches."""
+
+    file: str  # relative to the code's folder
+    line: int
+    doubt: str | None = None  # why the line may not break
+
+    @property
+    def certain(self) -> bool:
+        return self.doubt is None
+
+
+@dataclass(frozen=True, slots=True)
 class InterfaceChange:
     """One difference that can break a user of the old side."""
 
@@ -41,6 +54,7 @@ class InterfaceChange:
     commits: tuple[str, ...] = ()  # all that made it, oldest first
     is_lost: bool = False  # `commits` made the old side, and the new side lacks them
     entries: tuple[MadeBy, ...] = ()  # those that `commits` belong to
+    uses: tuple[Use, ...] = ()
 
     def __reduce__(self) -> tuple[object, tuple[object, ...]]:
         # A table caches tens of thousands, and a dataclass's own way is many times slower.
@@ -70,6 +84,13 @@ class Unread:
     cause: Literal["unparsed", "too large", "missing"]
 
 
+class CodeRead(NamedTuple):
+    """How much of the user's code was searched for uses."""
+
+    files: int
+    unread: int
+
+
 @dataclass(frozen=True, slots=True)
 class InterfaceReport:
     """The changes from one commit to another, public ones first, and what was not looked at."""
@@ -77,6 +98,12 @@ class InterfaceReport:
     changes: tuple[InterfaceChange, ...]
     unread: tuple[Unread, ...]
     other_languages: tuple[str, ...]  # of the changed files whose names are not read, such as "C++"
+    code: CodeRead | None = None  # None if no code was given, and so no change has uses
+
+    @property
+    def breaks_code(self) -> bool:
+        """Whether a line of the user's code certainly breaks."""
+        return any(use.certain for change in self.changes for use in change.uses)
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,15 @@ from pullbook.releases.caveats import share_in
 from pullbook.releases.compare import Comparison
 from pullbook.views import wording
 from pullbook.views.comparison import by_kind, outcome, remarks
-from pullbook.views.interface import ChangeSection, InterfaceView, interface_view, on_github, rest_sentence
+from pullbook.views.interface import (
+    ChangeSection,
+    InterfaceView,
+    UsesView,
+    interface_view,
+    on_github,
+    rest_sentence,
+    uses_view,
+)
 from pullbook.views.parts import Code, Inline, Joined, WebLink, with_code
 
 # Only what would mean something to CommonMark or GitHub in the middle of a line.
@@ -40,7 +48,10 @@ def upgrade_notes(span: Comparison, catalog: Catalog, is_filtered: bool) -> Iter
     yield f"# {plain(span.repository.repo)}: {plain(span.old or 'the start')} to {plain(span.target)}\n"
     yield " ".join([outcome(span), *remarks(span, is_filtered)]) + "\n"
     if span.interface:
-        yield from _interface(interface_view(span.interface, on_github(catalog, span.repository)))
+        name_entry = on_github(catalog, span.repository)
+        if uses := uses_view(span.interface, name_entry):
+            yield from _uses(uses)
+        yield from _interface(interface_view(span.interface, name_entry))
     for heading, entries in by_kind(span.gained):
         yield from _section(f"## {heading}", entries, lambda entry: share_in(entry, span.old))
     yield from _section("## What you would lose", span.lost, lambda entry: share_in(entry, span.target))
@@ -60,6 +71,14 @@ def plain(part: Inline) -> str:
         case WebLink():
             return f"[{plain(part.label)}]({part.url})"
     return plain(part.label)
+
+
+def _uses(view: UsesView) -> Iterator[str]:
+    yield f"## What breaks your code\n\n{view.lead}\n"
+    yield from _changes(view.certain)
+    if view.possible.total:
+        yield "### What may affect your code\n"
+        yield from _changes(view.possible)
 
 
 def _interface(view: InterfaceView) -> Iterator[str]:

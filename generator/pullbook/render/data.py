@@ -29,6 +29,7 @@ _CHANGE_KEYS = (
     "type", "name", "qualified", "file", "old", "new", "public", "certain", "evidence", "doubt", "under",
     "moved_to", "is_renamed", "is_lost",
 )  # fmt: skip
+_USE_KEYS = ("file", "line", "certain", "doubt")
 _NOT_IN_CSV = ("body", "note", "links", "interface")
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
@@ -69,10 +70,11 @@ def entry_json(entry: Entry) -> dict[str, Any]:
     }
 
 
-def change_json(change: InterfaceChange) -> dict[str, Any]:
+def change_json(change: InterfaceChange, has_code: bool = False) -> dict[str, Any]:
     """Return a change to an interface as JSON values."""
     data = {key: getattr(change, key) for key in _CHANGE_KEYS}
-    return data | {"entries": [entry._asdict() for entry in change.entries], "uses": None}
+    uses = [{key: getattr(use, key) for key in _USE_KEYS} for use in change.uses] if has_code else None
+    return data | {"entries": [entry._asdict() for entry in change.entries], "uses": uses}
 
 
 def found_json(name: FoundName) -> dict[str, Any]:
@@ -99,7 +101,8 @@ def upgrade_json(span: Comparison) -> dict[str, Any]:
         "to_commit": span.repository.commit_of(span.target),
         "gained": [entry_json(entry) for entry in span.gained],
         "lost": [entry_json(entry) for entry in span.lost],
-        "interface": span.interface and [change_json(change) for change in span.interface.changes],
+        "interface": span.interface
+        and [change_json(change, bool(span.interface.code)) for change in span.interface.changes],
         "caveats": [*caveats_of(span), *(limits(span.interface) if span.interface else ())],
     }
 

@@ -13,11 +13,13 @@ from pullbook.views.comparison import by_kind, outcome, remarks
 from pullbook.views.interface import (
     ChangeSection,
     InterfaceView,
+    UsesView,
     interface_view,
     lines_of,
     on_github,
     outermost,
     rest_sentence,
+    uses_view,
 )
 from pullbook.views.parts import as_text
 
@@ -55,7 +57,10 @@ def upgrade_lines(span: Comparison, catalog: Catalog, is_filtered: bool) -> Iter
     yield f"{span.repository.repo}: {span.old} to {span.target}"
     yield from (outcome(span), *remarks(span, is_filtered))
     if span.interface:
-        yield from _interface(interface_view(span.interface, on_github(catalog, span.repository)))
+        name_entry = on_github(catalog, span.repository)
+        if uses := uses_view(span.interface, name_entry):
+            yield from _uses(uses)
+        yield from _interface(interface_view(span.interface, name_entry))
     sections = [(heading, entries, span.old) for heading, entries in by_kind(span.gained)]
     for heading, entries, other in [("What you would lose", span.lost, span.target)] * bool(
         span.lost
@@ -88,6 +93,14 @@ def found_lines(found: Sequence[FoundName], catalog: Catalog) -> Iterator[str]:
             ]
         )
         yield ""
+
+
+def _uses(view: UsesView) -> Iterator[str]:
+    yield f"\nWhat breaks your code\n  {view.lead}"
+    yield from _changes(view.certain)
+    if view.possible.total:
+        yield "\nWhat may affect your code"
+        yield from _changes(view.possible)
 
 
 def _interface(view: InterfaceView) -> Iterator[str]:

@@ -43,8 +43,8 @@ def remarks(span: Comparison, is_filtered: bool = False) -> Iterator[str]:
 def breaks_nothing(span: Comparison) -> bool:
     """Whether neither the entries nor the code, if that was read, show a break."""
     changes = span.interface.changes if span.interface else ()
-    is_public_break = any(change.public and change.type != "deprecated" for change in changes)
-    return not is_public_break and not any(entry.verdict.kind == "breaking" for entry in span.gained)
+    is_break = any((change.public or change.uses) and change.type != "deprecated" for change in changes)
+    return not is_break and not any(entry.verdict.kind == "breaking" for entry in span.gained)
 
 
 def by_kind(entries: Sequence[Entry]) -> Iterator[tuple[str, list[Entry]]]:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from pullbook.github import web_url
@@ -39,6 +40,12 @@ class InterfaceView(NamedTuple):
     limits: str
 
 
+class UsesView(NamedTuple):
+    lead: str
+    certain: ChangeSection  # a group for each change, with a line for each use
+    possible: ChangeSection
+
+
 def interface_view(report: InterfaceReport, name_entry: NameEntry) -> InterfaceView:
     """Sort a report's changes into what breaks, what is deprecated, and the rest."""
     public = [change for change in report.changes if change.public]
@@ -52,6 +59,24 @@ def interface_view(report: InterfaceReport, name_entry: NameEntry) -> InterfaceV
         rest=_section([change for change in report.changes if not change.public], report, name_entry),
         limits=" ".join(limits(report)),
     )
+
+
+def uses_view(report: InterfaceReport, name_entry: NameEntry) -> UsesView | None:
+    """List the lines of the user's code that a move breaks, and those that it may. None without code."""
+    if report.code is None:
+        return None
+    lines = {(use.file, use.line, use.certain) for change in report.changes for use in change.uses}
+    certain = sum(is_certain for _, _, is_certain in lines)
+    possible = len({line[:2] for line in lines}) - certain
+    if certain:
+        said = f"{wording.count(certain, 'line')} of your code will break"
+        said += f", and {possible:,} more may be affected" * bool(possible)
+    else:
+        said = "No line of your code was found to break"
+        said += f" for certain, but {possible:,} may be affected" * bool(possible)
+    unread = f", and {report.code.unread:,} could not be" * bool(report.code.unread)
+    searched = f"{wording.count(report.code.files, 'file was', 'files were')} searched{unread}"
+    return UsesView(f"{said}. {searched}.", _uses(report, name_entry, True), _uses(report, name_entry, False))
 
 
 def lead(changes: Sequence[InterfaceChange]) -> str:
@@ -79,6 +104,8 @@ def rest_sentence(view: InterfaceView) -> str | None:
 def limits(report: InterfaceReport) -> Iterator[str]:
     """Yield sentences that say what a comparison did not look at."""
     yield "This compares names, parameters, defaults and requirements, and not behaviour."
+    if report.code and report.code.unread:
+        yield f"Of your code, {wording.count(report.code.unread, 'file')} could not be read."
     if report.other_languages:
         yield f"Changes to names in {wording.series(report.other_languages)} were not read."
     if unread := report.unread:
@@ -146,16 +173,34 @@ def _section(
             room -= len(members)
             lines = tuple(lines_of(members, report.changes))
             cut = LINES_SHOWN if len(lines) > LINES_SHOWN + 1 else len(lines)
-            names = joined("; ", *map(name_entry, entries[-FILES_NAMED:])) or "No commit was found for these"
-            more = f"and {len(entries) - FILES_NAMED:,} earlier" * (len(entries) > FILES_NAMED)
-            heading = joined(
-                " ",
-                "Added by" * (is_lost and bool(entries)),
-                joined("; ", names, more),
-                "(the target lacks it)" * (is_lost and bool(entries)),
-            )
+            heading = _makers(entries, is_lost, name_entry) or "No commit was found for these"
             groups.append(ChangeGroup(heading, lines[:cut], lines[cut:]))
     return ChangeSection(len(shown), tuple(groups), len(shown) - (MOST_LINES - room))
+
+
+def _uses(report: InterfaceReport, name_entry: NameEntry, is_certain: bool) -> ChangeSection:
+    # A line that imports a name from a removed module is listed under the name alone.
+    inner = {(change.under, use.file, use.line) for change in report.changes for use in change.uses}
+    groups, total = [], 0
+    for change in report.changes:
+        uses = [
+            u
+            for u in change.uses
+            if u.certain == is_certain and (change.qualified, u.file, u.line) not in inner
+        ]
+        if shown := uses[: max(MOST_LINES - total, 0)]:
+            makers = _makers(change.entries, change.is_lost, name_entry)
+            heading = joined(" ", sentence(replace(change, doubt=None)), makers)
+            lines = (joined(": ", Code(f"{u.file}:{u.line}"), u.doubt and with_code(u.doubt)) for u in shown)
+            groups.append(ChangeGroup(heading, tuple(lines)))
+        total += len(uses)
+    return ChangeSection(total, tuple(groups), total - sum(len(group.lines) for group in groups))
+
+
+def _makers(entries: Sequence[MadeBy], is_lost: bool, name_entry: NameEntry) -> Inline:
+    more = f"and {len(entries) - FILES_NAMED:,} earlier" * (len(entries) > FILES_NAMED)
+    names = joined("; ", *map(name_entry, entries[-FILES_NAMED:]), more)
+    return joined(" ", "Added by", names, "(the target lacks it)") if is_lost and entries else names
 
 
 def _weight(changes: Sequence[InterfaceChange]) -> tuple[bool, int, int]:

@@ -1,0 +1,192 @@
+"""The user's code: which files it has, and which of them an import leads to."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from importlib.util import decode_source
+from pathlib import Path
+
+from pathspec import GitIgnoreSpec
+
+from pullbook.interface.syntax import in_our_syntax, parse
+from pullbook.problems import Problem, UsageError
+from pullbook.stack.uses.scopes import Scopes
+
+_LARGEST_FILE = 5_000_000  # bytes
+_SCRIPT = re.compile(
+    r".*\.(?:(?:ba|z|k)?sh|ya?ml|slurm|sbatch|sub|env|dockerfile)|(?:Docker|Container)file.*", re.IGNORECASE
+)
+_SHEBANG = re.compile(rb"#!.*\b(?:(python)[\d.]*|(?:ba|z|k|da)?sh)\b")
+_NOT_THE_USERS = {".git", ".hg", ".tox", ".nox", "__pycache__", "node_modules", "site-packages"}
+_ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
+_PACKAGING = {"pyproject.toml", "setup.py", "setup.cfg"}
+_SOURCE_FOLDERS = ("src", "lib", "python")
+# `from a.b import (c, d)`, `import a.b as c`
+_IMPORT = re.compile(r"(?:\bfrom +(\S+) +)?\bimport\b *(\([^)]*|(?:.*\\\r?\n)*.*)")
+
+_Ignores = tuple[tuple[Path, GitIgnoreSpec], ...]  # each with its folder, the outermost first
+
+
+@dataclass(eq=False)
+class CodeFile:
+    """A Python file or a script. It is parsed when that is first needed, and only once."""
+
+    path: Path
+    name: str  # relative to the code's folder
+    is_python: bool
+    data: bytes = field(repr=False)
+    failure: str | None = None  # why it could not be parsed
+
+    @cached_property
+    def text(self) -> str:
+        """The file's text, which is good enough to look for names in."""
+        return self.data.decode(errors="replace")
+
+    @cached_property
+    def imported_words(self) -> frozenset[str]:
+        """Every word of what may be an import, found without parsing."""
+        return frozenset(re.findall(r"\w+", " ".join(map(" ".join, _IMPORT.findall(self.text)))))
+
+    @cached_property
+    def scopes(self) -> Scopes:
+        """The file's syntax, which is empty if it does not parse."""
+        try:
+            source = decode_source(self.data)
+            try:
+                return Scopes(parse(source))
+            except SyntaxError:
+                return Scopes(parse(in_our_syntax(source)))
+        except (SyntaxError, ValueError, LookupError, RecursionError, MemoryError):
+            self.failure = "it does not parse as Python"
+            return Scopes([])
+
+
+class UserCode:
+    """The files in some folders. One of these serves the questions about every repository."""
+
+    def __init__(self, folders: Sequence[Path]) -> None:
+        self._files: dict[Path, CodeFile] = {}
+        self._roots: dict[Path, Path] = {}  # where imports start, each with the project that it belongs to
+        self._checkouts: list[Path] = []  # other repositories inside the folders, such as submodules
+        self._problems: list[Problem] = []
+        for folder in folders:
+            if not folder.exists():
+                raise UsageError(f"{folder}: no such folder or file. Correct `--code` or `stack.code`.")
+            self._add(folder.resolve())
+        self._packages = {parent for path in self._files for parent in path.parents}
+
+    @property
+    def files(self) -> Iterable[CodeFile]:
+        return self._files.values()
+
+    @property
+    def problems(self) -> tuple[Problem, ...]:
+        """The files that were needed so far, and could not be read."""
+        unparsed = (_unread(file.path, file.failure) for file in self.files if file.failure)
+        return tuple(sorted({*self._problems, *unparsed}))
+
+    def module(self, name: str, importer: CodeFile) -> Path | None:
+        """The place, without a suffix, of the code's own module that a file imports by this name."""
+        level = len(name) - len(name.lstrip("."))
+        if level:
+            roots = list(importer.path.parents[level - 1 : level])
+        else:
+            roots = sorted(self._roots, key=lambda root: not importer.path.is_relative_to(self._roots[root]))
+            if not self.file_at(importer.path.parent):  # a script imports what lies beside it
+                roots.append(importer.path.parent)
+        places = (root.joinpath(*name[level:].split(".")) for root in roots)
+        return next((place for place in places if self.has_module(place)), None)
+
+    def has_module(self, place: Path) -> bool:
+        """Whether a module or a package is at a place."""
+        return place in self._packages or self.file_at(place) is not None
+
+    def file_at(self, place: Path) -> CodeFile | None:
+        """The source of the module or the package at a place."""
+        return self._files.get(place / "__init__.py") or self._files.get(Path(f"{place}.py"))
+
+    def copies_of(self, package: str) -> dict[Path, CodeFile]:
+        """The folders whose code imports its own copy of a package, each with that copy."""
+        found = (
+            (home, self.file_at(root.joinpath(*package.split(".")))) for root, home in self._roots.items()
+        )
+        return {home: file for home, file in found if file}
+
+    def is_checkout(self, folder: Path) -> bool:
+        """Whether a folder is in another repository that lies inside the code."""
+        return any(map(folder.is_relative_to, self._checkouts))
+
+    def _add(self, given: Path) -> None:
+        top = given if given.is_dir() else given.parent
+        root = next((place for place in (top, *top.parents) if not (place / "__init__.py").exists()), top)
+        self._roots[root] = root
+        for path in self._walk(top, top, self._ignores_above(top)) if given == top else [given]:
+            try:
+                self._read(path, path.relative_to(top).as_posix())
+            except OSError as error:
+                self._problems.append(_unread(path, error.strerror))
+
+    def _read(self, path: Path, name: str) -> None:
+        is_python = path.suffix == ".py"
+        if not is_python and not _SCRIPT.fullmatch(path.name):
+            if path.suffix:
+                return
+            with path.open("rb") as stream:
+                if not (shebang := _SHEBANG.match(stream.readline(200))):
+                    return
+            is_python = bool(shebang[1])
+        if path.stat().st_size > _LARGEST_FILE:
+            self._problems.append(_unread(path, f"it is over {_LARGEST_FILE:,} bytes"))
+        else:
+            self._files.setdefault(path, CodeFile(path, name, is_python, path.read_bytes()))
+
+    def _walk(self, folder: Path, top: Path, ignores: _Ignores) -> Iterator[Path]:
+        try:
+            names = set(os.listdir(folder))
+        except OSError as error:
+            self._problems.append(_unread(folder, error.strerror))
+            return
+        if folder != top and names & _ENVIRONMENT_MARKS:
+            return
+        if folder != top and ".git" in names:
+            self._checkouts.append(folder)
+        if (folder == top or names & {".git", *_PACKAGING}) and "__init__.py" not in names:
+            sources = (folder / name for name in _SOURCE_FOLDERS if name in names)
+            self._roots |= dict.fromkeys([folder, *sources], folder)
+        ignores += self._ignores_in(folder)
+        for path in (folder / name for name in sorted(names - _NOT_THE_USERS)):
+            if os.path.isdir(path):
+                if not path.is_symlink() and not _is_ignored(path, "/", ignores):
+                    yield from self._walk(path, top, ignores)
+            elif os.path.isfile(path) and not _is_ignored(path, "", ignores):
+                yield path
+
+    def _ignores_above(self, top: Path) -> _Ignores:
+        """The rules of the repository around a folder, unless they ignore the folder that was asked for."""
+        above = (top, *top.parents)
+        depth = next((depth for depth, folder in enumerate(above) if (folder / ".git").exists()), 0)
+        ignores = tuple(found for folder in above[depth:0:-1] for found in self._ignores_in(folder))
+        return () if _is_ignored(top, "/", ignores) else ignores
+
+    def _ignores_in(self, folder: Path) -> _Ignores:
+        file = folder / ".gitignore"
+        try:
+            return ((folder, GitIgnoreSpec.from_lines(file.read_text("utf-8-sig", "replace").splitlines())),)
+        except FileNotFoundError:
+            return ()
+        except (OSError, ValueError, re.error) as error:
+            message = f"was not applied: {error}. Mend it, or the files that it ignores count as your code."
+            self._problems.append(Problem(str(file), message, "warning"))
+            return ()
+
+
+def _is_ignored(path: Path, ending: str, ignores: _Ignores) -> bool:
+    verdicts = (spec.check_file(path.relative_to(base).as_posix() + ending) for base, spec in ignores[::-1])
+    return next((verdict.include for verdict in verdicts if verdict.include is not None), False)
+
+
+def _unread(path: Path, cause: str | None) -> Problem:
+    message = f"was not checked, since {cause}. Mend it, or list it in .gitignore."
+    return Problem(str(path), message, "warning")

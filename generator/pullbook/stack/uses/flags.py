@@ -1,0 +1,132 @@
+"""Where the user's scripts and Python strings pass a flag, or set an environment variable."""
+
+import ast
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from pullbook.interface.syntax import dotted
+from pullbook.model.interface import InterfaceChange, Use
+from pullbook.stack.uses.code import CodeFile
+from pullbook.stack.uses.dependency import DependencyNames
+from pullbook.stack.uses.guards import Guards
+
+_FLAG = re.compile(r"(?<![\w-])--\w[\w.-]*")
+# A `#` starts a comment at the start of a word, outside quotes.
+_QUOTED_OR_COMMENT = re.compile(r"""("(?:\\.|[^"\\\n])*"|'[^'\n]*')|(?<!\S)#.*""")
+_PRINTS = re.compile(r"\s*(?:echo|printf)\b[^|>;&]*$")
+_SPEAKS = re.compile(r"print|warn|log|error|exception|exit|skip|^(?:info|debug)$", re.IGNORECASE)
+_DECLARES = ("add_argument", "add_option", "option", "Option")
+_FEWEST_OTHER_FLAGS = 2  # of the dependency's, which show that a file runs it
+
+
+class _Passage(NamedTuple):
+    """A line of a script, or a string in Python."""
+
+    file: CodeFile
+    line: int
+    text: str
+    node: ast.AST | None = None
+
+
+class FlagUses:
+    """Finds the uses of removed flags and variables."""
+
+    def __init__(self, dependency: DependencyNames, guards: Guards, has_flag: Callable[[str], bool]) -> None:
+        self._dependency, self._guards, self._has_flag = dependency, guards, has_flag
+
+    def of(self, change: InterfaceChange) -> Iterator[Use]:
+        """Each place that passes the flag, or sets the variable."""
+        word = re.compile(rf"(?<![\w-]){re.escape(change.name)}(?![\w-]|\.\w)")
+        files = (f for f in self._dependency.users if change.name in f.text and not self._has_copy(f, change))
+        found = [part for file in files for passage in _passages(file) for part in _lines(passage, word)]
+        if change.type == "flag_removed":
+            declaring = {passage.file for passage in found if _callee(passage).endswith(_DECLARES)}
+            doubts = {
+                passage: "your code declares this flag too" if declaring else self._of_flag(passage, change)
+                for passage in found
+                if passage.file not in declaring
+            }
+        else:
+            is_read = any(_is_read(passage, change.name) for passage in found)
+            doubt = "your code reads this variable too" if is_read else None
+            doubts = {passage: doubt for passage in found if _is_set(passage, change.name)}
+        for (file, line, _, node), doubt in doubts.items():
+            guard = node and self._guards.around(file, node, None)
+            yield Use(file.name, line, guard or doubt or change.doubt)
+
+    def _has_copy(self, file: CodeFile, change: InterfaceChange) -> bool:
+        folders = (package.replace(".", "/") for package in self._dependency.copied_for(file))
+        return any(f"/{folder}/" in f"/{change.file}" for folder in folders)
+
+    def _of_flag(self, passage: _Passage, change: InterfaceChange) -> str | None:
+        """Why a flag may be another program's. A plain word needs its own line to show whose it is."""
+        is_plain = not re.search(r"\w[-_.]\w", change.name)
+        text = passage.text if is_plain else "\n".join(other.text for other in _passages(passage.file))
+        others = {flag for flag in _FLAG.findall(text) if flag != change.name and self._has_flag(flag)}
+        is_named = self._dependency.top_names & set(re.findall(r"\w+", text.lower()))
+        return None if is_named or len(others) >= _FEWEST_OTHER_FLAGS else "it may be another program's flag"
+
+
+def _passages(file: CodeFile) -> Iterator[_Passage]:
+    """A file's text, without its comments, docstrings and messages."""
+    if file.is_python:
+        for node in file.scopes.nodes:
+            if isinstance(node, ast.Constant) and isinstance(node.value, str) and not _is_prose(file, node):
+                yield _Passage(file, node.lineno, node.value, node)
+            elif isinstance(node, ast.keyword) and node.arg and node.arg.isupper():  # `dict(env, NAME="1")`
+                yield _Passage(file, node.lineno, f"{node.arg}=", node)
+        return
+    for number, line in enumerate(file.text.split("\n"), 1):
+        text = _QUOTED_OR_COMMENT.sub(r"\1", line.replace("#SBATCH --export", "export"))
+        if not _PRINTS.match(text):
+            yield _Passage(file, number, text)
+
+
+def _lines(passage: _Passage, word: re.Pattern[str]) -> Iterator[_Passage]:
+    """The lines of a passage that have a word."""
+    if not word.search(passage.text):
+        return
+    last = getattr(passage.node, "end_lineno", passage.line)
+    source = passage.file.text.split("\n")[passage.line - 1 : last]
+    numbers = [passage.line + offset for offset, text in enumerate(source) if word.search(text)]
+    yield from (passage._replace(line=number) for number in numbers or [passage.line])
+
+
+def _is_prose(file: CodeFile, string: ast.Constant) -> bool:
+    if isinstance(file.scopes.parents[string], ast.Expr):
+        return True
+    for parent, part, _ in file.scopes.ancestry(string):
+        match parent:
+            case ast.Raise() | ast.keyword("help" | "reason" | "description"):
+                return True
+            case ast.Call(function):
+                if _SPEAKS.search(dotted(function).rpartition(".")[2]):
+                    return True
+            case ast.stmt():
+                return part == "msg"
+    return False
+
+
+def _callee(passage: _Passage) -> str:
+    parent = passage.node and passage.file.scopes.parents[passage.node]
+    return dotted(parent.func) if isinstance(parent, ast.Call) else ""
+
+
+def _is_set(passage: _Passage, name: str) -> bool:
+    """As in `NAME=1`, `NAME: 1`, `ENV NAME 1`, `- name: NAME`, or `os.environ["NAME"] = "1"`."""
+    if passage.node is None or passage.text != name:
+        return bool(
+            re.search(rf"(?<![${{]){name}[\"']?(?:=|\s*:\s)|(?:ENV|name:)\s+[\"']?{name}\b", passage.text)
+        )
+    parent, part, _ = next(passage.file.scopes.ancestry(passage.node))
+    is_stored = isinstance(parent, ast.Subscript) and isinstance(parent.ctx, ast.Store)
+    return is_stored or part == "keys" or _callee(passage).endswith(("setdefault", "setenv", "putenv"))
+
+
+def _is_read(passage: _Passage, name: str) -> bool:
+    if passage.node is None:  # `NAME=${NAME:-1}` only passes it on
+        return bool(re.search(rf"\${{?{name}\b", passage.text)) and not _is_set(passage, name)
+    parent = passage.file.scopes.parents[passage.node]
+    is_loaded = isinstance(parent, ast.Subscript) and isinstance(parent.ctx, ast.Load)
+    return is_loaded or _callee(passage).endswith(("getenv", "environ.get"))
