@@ -28,7 +28,7 @@ _FLAG = re.compile(r"(?<![^\s'\"`])--?[A-Za-z][\w.-]*")
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 # A group `several` holds a list of flags or of quoted names. Where two patterns match, the earlier one wins.
-_MESSAGES: tuple[tuple[Sort, str], ...] = (
+MESSAGES: tuple[tuple[Sort, str], ...] = (
     ("name", rf"cannot import name {_NAME}(?: from (?:partially initialized module )?{_OWNER})?"),
     ("module", rf"No module named {_NAME}"),
     ("name", rf"(?:module|type object) {_OWNER}(?: from '[^'\n]*')? has no attribute {_NAME}"),
@@ -49,7 +49,7 @@ _MESSAGES: tuple[tuple[Sort, str], ...] = (
     ("name", r"symbol (?P<name>\w+),? version \S+ not defined"),
     ("name", r"KeyError: '(?P<name>[A-Z][A-Z\d_]+)'"),
 )
-_PATTERNS = [(sort, re.compile(pattern, re.M)) for sort, pattern in _MESSAGES]
+_PATTERNS = [(sort, re.compile(pattern, re.M)) for sort, pattern in MESSAGES]
 
 
 def names_in(text: str) -> tuple[Sought, ...]:

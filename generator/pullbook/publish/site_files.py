@@ -62,7 +62,7 @@ def write_pages(
     written = ledger.write("Publishing pages", files, inputs, make)
     documents = (document for _, document in written.values() if document)
     cache = to.cache and to.cache / "search"
-    index = search.index_files(changelog.outline.catalog, documents, manual, to.progress, cache)
+    index = search.index_files(changelog.outline.catalog, documents, manual, to.progress, cache, urls.of)
     to.folder.write_all((urls.of(f"{ASSETS}/{path}"), data) for path, data in index)
 
 

@@ -1,6 +1,6 @@
 """Lay the index out as files. assets/store.js reads them."""
 
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice, pairwise
 from pathlib import Path
@@ -9,9 +9,12 @@ from typing import NamedTuple
 from pullbook.model import Catalog, Entry
 from pullbook.output.cache import cached
 from pullbook.progress import Progress, silent
+from pullbook.search.breaks import break_tables
 from pullbook.search.dictionary import MOST_DOCUMENTS, dictionary
 from pullbook.search.documents import COLUMNS, ENTRY_TEXT, MANUAL_TEXT, Document, ManualPage, manual_document
+from pullbook.search.names import Name, error_patterns, name_shards, names_of
 from pullbook.search.payload import script, stamp, tabulate, to_json
+from pullbook.search.pieces import crediting
 from pullbook.search.upgrades import release_tables
 
 File = tuple[str, bytes]
@@ -22,12 +25,12 @@ LARGE_SITE = 30_000  # past this many entries, whole excerpts would take more ro
 
 # Each view's browser code is one file, since a request costs more than most of its parts do.
 _ASSETS = Path(__file__).with_name("assets")
-_LISTS = ("view", "words", "store", "highlight", "results")
-_SEARCH = (*_LISTS, "query", "sets", "lookup", "engine")
+_LISTS = ("view", "words", "store", "highlight", "results", "pieces")
+_SEARCH = (*_LISTS, "query", "sets", "lookup", "engine", "errors", "names")
 _PARTS = {
     "suggestions": (*_SEARCH, "suggestions"),
     "search": (*_SEARCH, "menus", "filters", "search-page"),
-    "upgrade": (*_LISTS, "upgrade", "upgrade-page"),
+    "upgrade": (*_LISTS, "breaks", "upgrade", "upgrade-page"),
 }
 
 
@@ -49,10 +52,12 @@ def index_files(
     manual: Sequence[ManualPage],
     progress: Progress = silent,
     cache: Path | None = None,
+    url_of: Callable[[str], str] = str,
 ) -> Iterator[File]:
     """Yield each file's path under assets/, and its bytes. `documents` follow `catalog.entries`.
 
     `cache` is a folder of the index's own, in which one build leaves work for the next.
+    `url_of` gives the address of a generated page, from the site's root.
     """
     entries = list(catalog.entries.values())[::-1]  # numbered from the oldest, so that numbers last
     total = len(entries)
@@ -76,7 +81,8 @@ def index_files(
         "segments": segments,
         "projects": [{"slug": project.slug, "name": project.name} for project in catalog.projects],
         "columns": (yield from _columns(entries)),
-        "repositories": (yield from _repositories(catalog, entries)),
+        "repositories": (yield from _repositories(catalog, entries, url_of)),
+        "names": (yield from _names(catalog, url_of)),
     }
     yield f"{FOLDER}/manifest.js", script(to_json(manifest))
     for view, parts in _PARTS.items():
@@ -115,14 +121,35 @@ def _columns(entries: Sequence[Entry]) -> Generator[File, None, dict[str, object
     return listed
 
 
-def _repositories(catalog: Catalog, entries: Sequence[Entry]) -> Generator[File, None, list[object]]:
+def _repositories(
+    catalog: Catalog, entries: Sequence[Entry], url_of: Callable[[str], str]
+) -> Generator[File, None, list[object]]:
     listed: list[object] = []
     for repository, table in release_tables(catalog.repositories, entries):
-        file = yield from _stamped(f"releases-{len(listed)}", table)
+        tables = {"file": ("releases", table)}
+        if (known := catalog.interfaces.get(repository.key)) and known.table:
+            opening, rest = break_tables(known, known.table, crediting(catalog, repository, url_of))
+            tables |= {"breaks": ("breaks", opening), "rest": ("rest", rest)}
+        files = {}
+        for key, (name, value) in tables.items():
+            files[key] = yield from _stamped(f"{name}-{len(listed)}", value)
         listed.append(
-            {"host": repository.host, "repo": repository.repo, "asOf": repository.as_of[:10], "file": file}
+            {"host": repository.host, "repo": repository.repo, "asOf": repository.as_of[:10], **files}
         )
     return listed
+
+
+def _names(catalog: Catalog, url_of: Callable[[str], str]) -> Generator[File, None, dict[str, object] | None]:
+    names: list[Name] = []
+    for repository in catalog.repositories:
+        if (known := catalog.interfaces.get(repository.key)) and known.table:
+            names += names_of(repository, known, known.table, crediting(catalog, repository, url_of))
+    if not (shards := [to_json(shard) for shard in name_shards(names)]):
+        return None
+    folder = f"names-{stamp(b''.join(shards))}"
+    for place, data in enumerate(shards):
+        yield f"{FOLDER}/{folder}/{place}.js", script(data)
+    return {"folder": folder, "shards": len(shards), "patterns": error_patterns()}
 
 
 def _stamped(name: str, value: object) -> Generator[File, None, str]:

@@ -16,6 +16,8 @@ LINES_SHOWN = 6  # of one entry's changes; the others are folded
 MOST_LINES = 300  # in one section, so that no page grows without bound
 FILES_NAMED = 3
 LONGEST_VALUE = 80
+NO_COMMIT = "No commit was found for these"
+GOING_BACK = "Going back undoes these. This page does not know which entries made them."
 
 NameEntry = Callable[[MadeBy], Inline]
 
@@ -114,6 +116,15 @@ def limits(report: InterfaceReport) -> Iterator[str]:
         yield f"{wording.count(len(unread), 'file')} could not be read: {named}{more}."
 
 
+def general_limits(reports: Sequence[InterfaceReport]) -> Iterator[str]:
+    """Yield the limits of a move that has no report of its own, from those of a project's other moves."""
+    yield from limits(InterfaceReport((), (), ()))
+    if languages := sorted({language for report in reports for language in report.other_languages}):
+        yield f"Any changes to names in {wording.series(languages)} were not read."
+    if unread := {each.file for report in reports for each in report.unread}:
+        yield f"{wording.count(len(unread), 'file')} could not be read in some of this project's releases."
+
+
 def outermost(changes: Sequence[InterfaceChange]) -> list[InterfaceChange]:
     """Leave out each change that is part of another of these, as a function is of its removed module."""
     names = {change.qualified for change in changes}
@@ -129,13 +140,22 @@ def lines_of(changes: Sequence[InterfaceChange], every: Sequence[InterfaceChange
 def sentence(change: InterfaceChange, inside: int = 0) -> Inline:
     """Say what changed, where it went, and any reason to doubt it."""
     within = f", with {wording.count(inside, 'name')} in it" * bool(inside)
+    return joined(" ", joined("", *what_changed(change), within, "."), remarks(change))
+
+
+def remarks(change: InterfaceChange) -> Inline:
+    """Say where a name went, and any reason to doubt its change."""
     went = "It was probably renamed to " if change.is_renamed else "It moved to "
     return joined(
         " ",
-        joined("", *_what_changed(change), within, "."),
         change.moved_to and joined("", went, Code(change.moved_to), "."),
         change.doubt and with_code(f"This is not certain: {change.doubt}."),
     )
+
+
+def presence(having: str, lacking: str) -> str:
+    """Say which releases are known to have a name, and which to lack it."""
+    return " ".join(filter(None, (having and f"In {having}.", lacking and f"Not in {lacking}.")))
 
 
 def on_site(catalog: Catalog, repository: Repository) -> NameEntry:
@@ -168,12 +188,12 @@ def _section(
     for change in shown:
         made[change.entries, change.is_lost].append(change)
     groups, room = [], MOST_LINES
-    for (entries, is_lost), members in sorted(made.items(), key=lambda item: _weight(item[1]), reverse=True):
-        if members := sorted(members, key=lambda change: _weight([change]), reverse=True)[:room]:
+    for (entries, is_lost), members in sorted(made.items(), key=lambda item: weight(item[1]), reverse=True):
+        if members := sorted(members, key=lambda change: weight([change]), reverse=True)[:room]:
             room -= len(members)
             lines = tuple(lines_of(members, report.changes))
             cut = LINES_SHOWN if len(lines) > LINES_SHOWN + 1 else len(lines)
-            heading = _makers(entries, is_lost, name_entry) or "No commit was found for these"
+            heading = made_by_whom(entries, is_lost, name_entry) or NO_COMMIT
             groups.append(ChangeGroup(heading, lines[:cut], lines[cut:]))
     return ChangeSection(len(shown), tuple(groups), len(shown) - (MOST_LINES - room))
 
@@ -189,7 +209,7 @@ def _uses(report: InterfaceReport, name_entry: NameEntry, is_certain: bool) -> C
             if u.certain == is_certain and (change.qualified, u.file, u.line) not in inner
         ]
         if shown := uses[: max(MOST_LINES - total, 0)]:
-            makers = _makers(change.entries, change.is_lost, name_entry)
+            makers = made_by_whom(change.entries, change.is_lost, name_entry)
             heading = joined(" ", sentence(replace(change, doubt=None)), makers)
             lines = (joined(": ", Code(f"{u.file}:{u.line}"), u.doubt and with_code(u.doubt)) for u in shown)
             groups.append(ChangeGroup(heading, tuple(lines)))
@@ -197,20 +217,22 @@ def _uses(report: InterfaceReport, name_entry: NameEntry, is_certain: bool) -> C
     return ChangeSection(total, tuple(groups), total - sum(len(group.lines) for group in groups))
 
 
-def _makers(entries: Sequence[MadeBy], is_lost: bool, name_entry: NameEntry) -> Inline:
+def made_by_whom(entries: Sequence[MadeBy], is_lost: bool, name_entry: NameEntry) -> Inline:
+    """Name the entries that made some changes."""
     more = f"and {len(entries) - FILES_NAMED:,} earlier" * (len(entries) > FILES_NAMED)
     names = joined("; ", *map(name_entry, entries[-FILES_NAMED:]), more)
     return joined(" ", "Added by", names, "(the target lacks it)") if is_lost and entries else names
 
 
-def _weight(changes: Sequence[InterfaceChange]) -> tuple[bool, int, int]:
+def weight(changes: Sequence[InterfaceChange]) -> tuple[bool, int, int]:
     """A raised requirement stops everyone, and a removed module more people than a removed name does."""
     certain = [change for change in changes if change.certain]
     is_raised = any(change.type == "requirement_raised" for change in certain)
     return is_raised, sum(5 if change.old == "module" else 1 for change in certain), len(changes)
 
 
-def _what_changed(change: InterfaceChange) -> tuple[Inline, ...]:
+def what_changed(change: InterfaceChange) -> tuple[Inline, ...]:
+    """Return the parts of the clause that says what changed."""
     name, old, new = Code(change.qualified), _value(change.old), _value(change.new)
     function = Code(change.qualified.removesuffix(f"({change.name})") + "()")
     match change.type:

@@ -4,11 +4,12 @@ pullbook.views.search = (root) => {
 
   const { element, fill } = pullbook.site;
   const { latest, followAddress, setAddress, remember, failure } = pullbook.view;
-  const { engine, menus, query, results, store } = pullbook;
+  const { engine, menus, names, query, results, store } = pullbook;
 
   const GLIMPSE = 4;
   const FIRST = 20;
   const MORE = 50;
+  const NAMES = 3;
 
   const input = element("input", {
     class: "pb-field pb-query",
@@ -25,7 +26,8 @@ pullbook.views.search = (root) => {
   const summary = element("div", { class: "pb-summary" }, status);
   const list = element("ol", { class: "pb-results" });
   const ending = element("div", { class: "pb-ending" });
-  fill(root, form, summary, list, ending);
+  const answers = element("div", { "aria-live": "polite" });
+  fill(root, form, answers, summary, list, ending);
 
   const links = () => [...list.querySelectorAll("a")];
   const itemsOf = (rows, { clauses }) => rows.map((row) => results.item(row, clauses));
@@ -57,19 +59,20 @@ pullbook.views.search = (root) => {
     parsed.filters.unshift(...addressFilters());
     try {
       const manifest = await store.manifest();
-      const found = await engine.search(parsed);
+      const [found, named] = await Promise.all([engine.search(parsed), names.find(parsed.text)]);
       if (!filters) addFilters(manifest);
       // Each row may be a file of its own, so an empty page shows a few while the rest load.
       const early = !list.firstChild && found.size > FIRST ? GLIMPSE : 0;
       const glimpse = await store.rows(found.numbers(0, early));
       if (!isCurrent()) return;
+      fill(answers, names.nodes(named, NAMES));
       list.append(...itemsOf(glimpse, parsed));
       const rows = await store.rows(found.numbers(early, history.state?.shown ?? FIRST));
       if (!isCurrent()) return;
-      fill(status, results.total(found));
+      fill(status, named.length && !found.size ? "No entry has these words" : results.total(found));
       if (!early) fill(list);
       list.append(...itemsOf(rows, parsed));
-      fill(ending, rows.length ? moreButton(found, parsed) : advice(found, parsed));
+      fill(ending, rows.length ? moreButton(found, parsed) : advice(found, parsed, named));
       filters.show(parsed.filters, found);
       return found;
     } catch (error) {
@@ -98,7 +101,7 @@ pullbook.views.search = (root) => {
     return next.length > 0 && button;
   }
 
-  function advice(found, parsed) {
+  function advice(found, parsed, named) {
     const paragraph = (...content) => element("p", {}, content);
     const code = (text) => element("code", {}, text);
     const hidden = found.withoutFilters();
@@ -114,6 +117,7 @@ pullbook.views.search = (root) => {
         dated && paragraph("Dates are written 2026-03-02, 2026-03 or 2026."),
       ];
     }
+    if (named.length) return null;
     if (!parsed.text) return paragraph("This changelog has no entries yet.");
     if (parsed.clauses.some(({ within, prefix, number }) => within || (number && !prefix))) {
       return paragraph(
@@ -139,7 +143,7 @@ pullbook.views.search = (root) => {
     else links()[0]?.focus();
   });
 
-  menus.arrowKeys(root, () => [input, ...links(), ...ending.querySelectorAll("button")]);
+  menus.arrowKeys(root, () => [input, ...answers.querySelectorAll("a"), ...links(), ...ending.querySelectorAll("button")]);
   root.addEventListener("keydown", ({ key, target, isComposing }) => {
     if (key !== "Escape" || isComposing) return;
     // In the box itself the browser clears the text.

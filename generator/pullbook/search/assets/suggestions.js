@@ -4,9 +4,10 @@ pullbook.views.suggestions = (() => {
 
   const { element, fill, searchPage } = pullbook.site;
   const { latest, failure } = pullbook.view;
-  const { engine, query, results, store } = pullbook;
+  const { engine, names, query, results, store } = pullbook;
 
   const SHOWN = 7;
+  const NAMES = 2;
   const ADVICE = "No results. Try fewer words, the start of a word, or a number such as #123.";
 
   function option(row, clauses) {
@@ -22,15 +23,16 @@ pullbook.views.suggestions = (() => {
   const pageOption = (typed, words) =>
     element("a", { class: "pb-find__option pb-find__all", href: searchPage(typed) }, words);
 
-  /** What to say, and what to offer, for the text in the box. */
+  /** What to say, what to offer, and the names that answer the text in the box. */
   async function answer(typed) {
     if (!typed.trim()) {
       return ["Find a word, number, author or identifier.", [pageOption("", "Browse and filter everything")]];
     }
     const parsed = query.parse(typed);
-    const found = await engine.search(parsed);
+    const [found, named] = await Promise.all([engine.search(parsed), names.find(parsed.text)]);
     const rows = await store.rows(found.numbers(0, SHOWN));
-    if (!rows.length) return [ADVICE, [pageOption(typed, "Open the search page")]];
+    const nothing = named.length ? "No entry has these words." : ADVICE;
+    if (!rows.length) return [nothing, [pageOption(typed, "Open the search page")], named];
     const rest =
       found.size > SHOWN
         ? `See all ${results.digits(found.size)} results`
@@ -38,13 +40,15 @@ pullbook.views.suggestions = (() => {
     return [
       results.total(found),
       [...rows.map((row) => option(row, parsed.clauses)), pageOption(typed, rest)],
+      named,
     ];
   }
 
   function attach(box, input) {
     const status = element("p", { class: "pb-find__status", role: "status" });
     const list = element("div", { id: "pb-find-options", role: "listbox", "aria-label": "Results" });
-    const panel = element("div", { class: "pb-find__panel", hidden: true }, status, list);
+    const answers = element("div", { "aria-live": "polite" });
+    const panel = element("div", { class: "pb-find__panel", hidden: true }, answers, status, list);
     box.append(panel);
     input.setAttribute("aria-controls", list.id);
     let active = 0;
@@ -65,15 +69,17 @@ pullbook.views.suggestions = (() => {
 
     const update = latest(async (isCurrent) => {
       const failed = (error) => [failure(error), [pageOption(input.value, "Open the search page")]];
-      const [message, options] = await answer(input.value).catch(failed);
+      const [message, options, named = []] = await answer(input.value).catch(failed);
       if (!isCurrent()) return;
       options.forEach((each, at) =>
         Object.assign(each, { id: `pb-find-${at}`, role: "option", tabIndex: -1 }),
       );
+      fill(answers, names.nodes(named, NAMES));
       fill(status, message);
       fill(list, options);
       setOpen(document.activeElement === input);
       activate(0);
+      panel.scrollTop = 0; // a long answer is read from its start
     });
     const refresh = () => (updating = update());
 

@@ -4,7 +4,7 @@ pullbook.views.upgrade = (root) => {
 
   const { element, fill } = pullbook.site;
   const { latest, followAddress, setAddress, failure } = pullbook.view;
-  const { results, store, upgrade } = pullbook;
+  const { breaks, results, store, upgrade } = pullbook;
 
   const FIRST = 30; // of each kind
   const MORE = 200;
@@ -84,7 +84,7 @@ pullbook.views.upgrade = (root) => {
   }
 
   /** `isWorthNaming` says whether an entry's first release tells the reader anything. */
-  async function kindSection(kind, numbers, remark, isWorthNaming) {
+  async function kindSection(kind, numbers, remark, isWorthNaming, none) {
     const list = element("ol", { class: "pb-results" });
     const more = element("button", { class: "pb-link pb-more" });
     async function extend(count) {
@@ -109,8 +109,6 @@ pullbook.views.upgrade = (root) => {
     await extend(FIRST);
     const count =
       numbers.length > 0 && element("span", { class: "pb-count" }, results.digits(numbers.length));
-    const none =
-      "None detected. Only labels, titles and descriptions are checked, so read the project’s own notes too.";
     return element(
       "section",
       {},
@@ -120,16 +118,24 @@ pullbook.views.upgrade = (root) => {
   }
 
   /** One side of the comparison, or nothing if it is empty. What is gained always says whether anything breaks. */
-  async function side(name, heading, changes, release, releases) {
+  async function side(name, heading, changes, release, releases, none) {
     if (!upgrade.amount(changes)) return null;
     const shown = upgrade.shownKinds(changes, { alwaysBreaking: name === "gain" });
     // `release` has all of these, so only an earlier one of its family is worth naming.
     const familyOf = (tag) => releases.find((each) => each.tag === tag)?.family;
     const isWorthNaming = (tag) => tag !== release && familyOf(tag) === familyOf(release);
     const sections = await Promise.all(
-      shown.map(([kind, numbers]) => kindSection(kind, numbers, changes.remark, isWorthNaming)),
+      shown.map(([kind, numbers]) => kindSection(kind, numbers, changes.remark, isWorthNaming, none)),
     );
     return element("section", { id: `pb-${name}` }, element("h2", {}, heading), sections);
+  }
+
+  /** What stands for an empty list of breaking entries. It says what was read. */
+  function noneDetected(repository, broken) {
+    const advice = "so read the project’s own notes too.";
+    if (broken?.breaks) return `None detected among these entries. Behaviour is not compared, ${advice}`;
+    if (repository.breaks) return `None detected. The code of these two releases was not compared, ${advice}`;
+    return `None detected. Only labels, titles and descriptions are checked, ${advice}`;
   }
 
   function copyButton(markdown) {
@@ -183,18 +189,19 @@ pullbook.views.upgrade = (root) => {
     const changes = upgrade.compare(table, chosen.from, chosen.to);
     if (!isCurrent()) return;
     showChoice(repositories, table.releases, chosen);
+    const broken = chosen.from !== chosen.to && (await breaks.compare(repository, chosen.from, chosen.to));
     const sides = await Promise.all([
-      side("gain", "What you gain", changes.gain, chosen.to, table.releases),
+      side("gain", "What you gain", changes.gain, chosen.to, table.releases, noneDetected(repository, broken)),
       side("loss", "What you lose", changes.loss, chosen.from, table.releases),
     ]);
     if (!isCurrent()) return;
     const read = `History as of ${results.dayName(repository.asOf)}. ${changes.unread}`;
     const asOf = element("span", { class: "pb-meta" }, read);
     const copy =
-      sides.some(Boolean) && copyButton(() => upgrade.markdown(repository, chosen.from, chosen.to, changes));
+      broken && copyButton(() => upgrade.markdown(repository, chosen.from, chosen.to, changes, broken));
     const caveat = changes.caveat && element("p", { class: "pb-notice" }, changes.caveat);
     fill(status, notices(parameters, chosen, repository, Boolean(named), table), caveat, outcome(chosen, changes));
-    fill(body, element("div", { class: "pb-actions" }, asOf, copy), sides);
+    fill(body, element("div", { class: "pb-actions" }, asOf, copy), broken && breaks.nodes(broken), sides);
     return chosen;
   }
 

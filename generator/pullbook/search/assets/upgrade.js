@@ -3,6 +3,7 @@ pullbook.upgrade ??= (() => {
   "use strict";
 
   const { KINDS, KIND_HEADINGS, counted, dayName, reference, titleText, codeSpans } = pullbook.results;
+  const { escaped } = pullbook.pieces;
 
   /** The entries whose marks pass `test`: by kind, newest first. */
   function select(table, test) {
@@ -58,8 +59,6 @@ pullbook.upgrade ??= (() => {
   const shownKinds = ({ byKind }, { alwaysBreaking = false } = {}) =>
     [...byKind].filter(([kind, numbers]) => numbers.length || (alwaysBreaking && kind === "breaking"));
 
-  const escaped = (text) => text.replace(/[\\`*_[\]<>&|~$]|^[-+#]|(?<=^\d+)[.)]/g, "\\$&");
-
   function markdownItem(row, { host, repo }, remark) {
     const line = codeSpans(titleText(row).replace(/\s+/g, " "));
     const title = line.map((piece, place) => (place % 2 ? `\`${piece}\`` : escaped(piece))).join("");
@@ -77,12 +76,13 @@ pullbook.upgrade ??= (() => {
     return (await Promise.all(shownKinds(changes, options).map(section))).flat();
   }
 
-  async function markdown(repository, from, to, { gain, loss, caveat, unread }) {
+  async function markdown(repository, from, to, { gain, loss, caveat, unread }, broken) {
     const blocks = [
       `# ${escaped(`${repository.repo}: ${from} to ${to}`)}`,
       `History as of ${dayName(repository.asOf)}.`,
       caveat,
       unread,
+      pullbook.breaks.markdown(broken),
       `## You gain ${amount(gain) || "nothing"}`,
       amount(gain) && (await markdownSections(gain, repository, { alwaysBreaking: !caveat })),
       amount(loss) && [`## You lose ${amount(loss)}`, ...(await markdownSections(loss, repository))],

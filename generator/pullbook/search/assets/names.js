@@ -1,0 +1,79 @@
+// What became of a name that some release lacks or changes. search/names.py writes the shards.
+pullbook.names ??= (() => {
+  "use strict";
+
+  const { element } = pullbook.site;
+  const { errors, pieces, store } = pullbook;
+  const { counted } = pullbook.results;
+
+  const MOST_SOUGHT = 5; // of one text, since each may cost a shard
+  const CONSTRUCTORS = ["__init__", "__new__"];
+
+  const hash = (key) => [...key].reduce((total, letter) => (total * 31 + letter.codePointAt(0)) % 2 ** 32, 0);
+  const ownersIn = (dotted) => (dotted ?? "").split(".").filter((word) => word && !CONSTRUCTORS.includes(word));
+
+  function unpack(shard) {
+    const line = (places) => places.map((place) => shard.pieces[place]);
+    return shard.names.map(([texts, isPublic, isModule, earlier, ...changes]) => {
+      const [repo, owner, word, [qualified], presence] = line(texts);
+      const facts = { repo, word, qualified, presence, isPublic, isModule, earlier };
+      return { ...facts, owners: ownersIn(owner), isParameter: qualified.endsWith(")"), changes: changes.map(line) };
+    });
+  }
+
+  /** How well a name fits: not at all below zero, and better for each owner that it shares with the text. */
+  function fit(name, owners, sort) {
+    let shared = 0;
+    while (shared < owners.length && owners.at(-1 - shared) === name.owners.at(-1 - shared)) shared++;
+    const isOurs = owners[0] === name.owners[0];
+    if (sort === "module" && !(name.isModule && isOurs)) return -1;
+    // A dataclass's field is a name of its own, and a parameter of its class.
+    if (sort === "parameter" && owners.length && !shared) return -1;
+    if (sort === "parameter" && !owners.length && !name.isParameter) return -1;
+    if (sort === "name" && name.isParameter && !shared) return -1;
+    if (owners.length && !shared && !isOurs) return -1;
+    // A plain word is more often a search for entries than for a parameter or an inner name.
+    const isPlain = sort === "unknown" && !owners.length && /^[a-z]+$/.test(name.word);
+    if (isPlain && (name.isParameter || !name.isPublic)) return -1;
+    return shared + Number(shared === owners.length && shared === name.owners.length);
+  }
+
+  async function bestFits([word, owner, sort], { folder, shards }) {
+    const owners = ownersIn(owner);
+    const spellings = sort === "flag" ? [word, word.replaceAll("_", "-")] : [word];
+    const keys = [...spellings, ...owners.slice(-1).map((last) => `${last}.${word}`)];
+    const loaded = await Promise.all(keys.map((key) => store.file(`${folder}/${hash(key) % shards}.js`, unpack)));
+    const named = loaded.flat().filter((name) => spellings.includes(name.word));
+    const best = Math.max(0, ...named.map((name) => fit(name, owners, sort)));
+    return named.filter((name) => fit(name, owners, sort) === best);
+  }
+
+  /** The names that the text may mean, the best first. */
+  async function find(text) {
+    const { names } = await store.manifest();
+    if (!names) return [];
+    const sought = errors.namesIn(text, names.patterns).slice(0, MOST_SOUGHT);
+    const found = await Promise.all(sought.map((each) => bestFits(each, names)));
+    // Each thing that was asked about gets its best answer in before any gets a second.
+    return [...new Set([...found.flatMap((fits) => fits.slice(0, 1)), ...found.flat()])];
+  }
+
+  function answer({ repo, qualified, presence, earlier, changes }) {
+    const lines = [presence && [presence], earlier && [`${counted(earlier, "earlier change")} not shown.`], ...changes];
+    return element(
+      "div",
+      { class: "pb-name" },
+      element("p", {}, element("code", { class: "pb-name__title" }, qualified), ` in ${repo}`),
+      lines.filter(Boolean).map((line) => element("p", {}, pieces.nodes(line))),
+    );
+  }
+
+  /** The first few answers, or nothing if there are none. */
+  function nodes(found, most) {
+    const others = found.length > most && ["Other names fit too. Add the module or class, or run ", ["pullbook find"], "."];
+    const content = [found.slice(0, most).map(answer), others && element("p", { class: "pb-meta" }, pieces.nodes(others))];
+    return found.length > 0 && element("section", { class: "pb-names", "aria-label": "Names that differ between releases" }, content);
+  }
+
+  return { find, nodes };
+})();

@@ -1,0 +1,112 @@
+"""What breaks between any two releases, packed for assets/breaks.js to select, group and count."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from pullbook.model.interface import ChangeTable, ProjectInterface, TableRow
+from pullbook.search.pieces import Credit, Pool, line_of
+from pullbook.views import interface as words
+
+Moves = tuple[int, int]  # from any release in one mask to any in the other
+
+
+def break_tables(
+    known: ProjectInterface, table: ChangeTable, credit: Credit
+) -> tuple[dict[str, object], dict[str, object]]:
+    """Return what the upgrade view opens with, and what it loads when the fold is opened."""
+    public = [row for row in table.rows if row.change.public]
+    breaks = list(_outermost([row for row in public if row.change.type != "deprecated"]))
+    deprecations = list(_outermost([row for row in public if row.change.type == "deprecated"]))
+    rest = list(_outermost([row for row in table.rows if not row.change.public]))
+    inside: defaultdict[str | None, list[TableRow]] = defaultdict(list)
+    for row in table.rows:
+        if row.change.type == "removed":
+            inside[row.change.under].append(row)
+
+    shown, folded = (_Packer(known, credit, inside) for _ in range(2))
+    opening = {
+        "releases": table.releases,
+        "breaks": shown.rows(breaks),
+        "deprecations": shown.rows(deprecations),
+        "restTally": shown.tally(rest),
+        "limits": [[*move, " ".join(words.limits(report))] for move, report in known.reports.items()],
+        "generalLimits": " ".join(words.general_limits(list(known.reports.values()))),
+        "goingBack": words.GOING_BACK,
+        "noCommit": words.NO_COMMIT,
+        "linesShown": words.LINES_SHOWN,
+        "mostLines": words.MOST_LINES,
+    }
+    return opening | shown.shared(), {"rest": folded.rows(rest)} | folded.shared()
+
+
+def _outermost(rows: Sequence[TableRow]) -> Iterator[TableRow]:
+    """Keep of each row the moves in which it is not part of a wider change, as `words.outermost` does."""
+    named: defaultdict[str | None, list[TableRow]] = defaultdict(list)
+    for row in rows:
+        named[row.change.qualified].append(row)
+    for row in rows:
+        left = [(row.old_in, row.new_in)]
+        for wider in named.get(row.change.under, ()):
+            left = [part for moves in left for part in _without(moves, wider)]
+        yield from (TableRow(row.change, *moves) for moves in left)
+
+
+def _without(moves: Moves, row: TableRow) -> Iterable[Moves]:
+    old, new = moves
+    if not (old & row.old_in and new & row.new_in):
+        return [moves]
+    return filter(all, [(old & ~row.old_in, new), (old & row.old_in, new & ~row.new_in)])
+
+
+class _Packer:
+    """Writes rows as numbers, which are places in the lists that one file's rows share."""
+
+    def __init__(
+        self, known: ProjectInterface, credit: Credit, inside: dict[str | None, list[TableRow]]
+    ) -> None:
+        self._known, self._credit, self._inside = known, credit, inside
+        self._pool = Pool()
+        self._masks: dict[int, int] = {}
+        self._headings: dict[object, int] = {}
+        self._heading_lines: list[list[int]] = []
+
+    def rows(self, rows: Iterable[TableRow]) -> list[list[object]]:
+        """Each row in the order that `select` in assets/breaks.js takes it apart."""
+        return [self._row(row) for row in rows]
+
+    def tally(self, rows: Iterable[TableRow]) -> list[list[int]]:
+        """How many rows have each pair of masks."""
+        counts = Counter((row.old_in, row.new_in) for row in rows)
+        return [[*map(self._mask, moves), count] for moves, count in counts.items()]
+
+    def shared(self) -> dict[str, object]:
+        """The lists that the rows refer to. A mask is in hexadecimal, since it may outgrow a JSON number."""
+        masks = [f"{mask:x}" for mask in self._masks]
+        return {"masks": masks, "headings": self._heading_lines, "pieces": self._pool.pieces}
+
+    def _row(self, row: TableRow) -> list[object]:
+        change = row.change
+        is_raised, size, _ = words.weight([change])
+        names = self._inside.get(change.qualified, ()) if change.old == "module" else ()
+        optional = [self._pool.add(line_of(words.remarks(change))), self.tally(names)]
+        while optional and not optional[-1]:
+            optional.pop()
+        return [
+            self._mask(row.old_in),
+            self._mask(row.new_in),
+            self._heading(row),
+            -size if is_raised else size,
+            self._pool.add(line_of(*words.what_changed(change))),
+            *optional,
+        ]
+
+    def _mask(self, mask: int) -> int:
+        return self._masks.setdefault(mask, len(self._masks))
+
+    def _heading(self, row: TableRow) -> int:
+        """A heading's place, counted from 1. Zero stands for a change that has no commits."""
+        made = self._known.made_by(row.change.commits), row.change.is_lost
+        if made[0] and made not in self._headings:
+            self._heading_lines.append(self._pool.add(self._credit(*made)))
+            self._headings[made] = len(self._heading_lines)
+        return self._headings.get(made, 0)

@@ -1,0 +1,73 @@
+"""Sentences as data, each piece of them stored once in a file. assets/pieces.js reads them."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from pullbook.model import Catalog, Repository
+from pullbook.model.interface import MadeBy
+from pullbook.views.interface import made_by_whom, on_github, on_site
+from pullbook.views.parts import Code, Inline, Joined, PageLink, WebLink, as_text
+
+# Text, (code,), or a link: (label, its address on GitHub) and, if it has one, its page on the site.
+Piece = str | tuple[str, ...]
+Line = tuple[Piece, ...]
+Credit = Callable[[tuple[MadeBy, ...], bool], Line]
+
+
+class Pool:
+    """The distinct pieces of one file."""
+
+    def __init__(self) -> None:
+        self._places: dict[Piece, int] = {}
+
+    def add(self, line: Iterable[Piece]) -> list[int]:
+        """Return the place of each of a line's pieces."""
+        return [self._places.setdefault(piece, len(self._places)) for piece in line]
+
+    @property
+    def pieces(self) -> list[Piece]:
+        return list(self._places)
+
+
+def line_of(*parts: Inline) -> Line:
+    """Flatten a sentence that has no links."""
+    return _merged(_piece(leaf) for part in parts for leaf in _leaves(part))
+
+
+def crediting(catalog: Catalog, repository: Repository, url_of: Callable[[str], str]) -> Credit:
+    """Return a function that gives the heading for some entries, with both addresses of each link."""
+    namers = on_site(catalog, repository), on_github(catalog, repository)
+
+    def credit(entries: tuple[MadeBy, ...], is_lost: bool) -> Line:
+        here, there = (_leaves(made_by_whom(entries, is_lost, namer)) for namer in namers)
+        return _merged(
+            (*_piece(web), url_of(page.path)) if isinstance(page, PageLink) else _piece(web)
+            for page, web in zip(here, there, strict=True)
+        )
+
+    return credit
+
+
+def _leaves(part: Inline) -> Iterator[Inline]:
+    if not isinstance(part, Joined):
+        yield part
+        return
+    for place, inner in enumerate(part.parts):
+        if place:
+            yield part.separator
+        yield from _leaves(inner)
+
+
+def _piece(leaf: Inline) -> Piece:
+    if isinstance(leaf, WebLink):
+        return as_text(leaf), leaf.url
+    return (leaf.text,) if isinstance(leaf, Code) else as_text(leaf)
+
+
+def _merged(pieces: Iterable[Piece]) -> Line:
+    line: list[Piece] = []
+    for piece in filter(None, pieces):
+        if isinstance(piece, str) and line and isinstance(last := line[-1], str):
+            line[-1] = last + piece
+        else:
+            line.append(piece)
+    return tuple(line)
