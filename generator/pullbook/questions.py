@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from pullbook.assemble.select import Filters, find, matching, path_matches, repositories_for
+from pullbook.assemble.select import Filters, find, matching, path_matches, repositories_for, touches
 from pullbook.github import RepoKey
 from pullbook.github.references import parse_reference
 from pullbook.history import resolve_ref
@@ -19,6 +19,7 @@ from pullbook.releases.compare import Comparison, compare
 from pullbook.releases.order import by_version
 from pullbook.releases.refs import unknown_ref
 from pullbook.settings import HistorySource, Workspace
+from pullbook.stack.pins import listed_dependencies
 
 if TYPE_CHECKING:
     from pullbook.stack.uses.code import UserCode
@@ -88,6 +89,18 @@ class Questions:
             message = f"your code was not checked against it, since its files were not read. {advice}"
             problems = (Problem(span.repository.repo, message, "warning"),)
         return span._replace(interface=report), problems
+
+    def with_stack(self, span: Comparison) -> Comparison:
+        """Add which gains touch watched paths, and which other pins are too old for the target."""
+        source = self._source(span.repository)
+        span = span._replace(watched=[entry for entry in span.gained if touches(entry, source.watch)])
+        if not span.interface or not (listed := listed_dependencies(self.workspace).found):
+            return span
+        from pullbook.stack.conflicts import conflicts  # it loads the interface's parsers
+
+        with open_interface(self.workspace, source, self.progress) as interface:
+            required = interface.requirements(span.repository.commit_of(span.target))
+        return span._replace(conflicts=list(dict.fromkeys(conflicts(required, listed)))) if required else span
 
     def code(self, given: Sequence[Path] = ()) -> "UserCode | None":
         """The user's code, in the given folders or else in those of `stack.code`. None if there are none."""

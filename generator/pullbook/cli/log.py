@@ -26,6 +26,7 @@ from pullbook.render.data import entries_csv, entry_json
 from pullbook.render.terminal import log_lines
 from pullbook.settings import Workspace, load_workspace
 from pullbook.views import wording
+from pullbook.views.upgrade import upgrade_sections
 
 LOSSES_NAMED = 20
 _STATE = click.Choice([*STATES, "reverted", "unknown"])
@@ -99,9 +100,9 @@ def log(
             tell_user("warning", f"{caveat} Set an earlier `since` in its history.")
     if form == "markdown":
         say(
-            "\n".join(
-                line for span in spans for line in upgrade_notes(span, catalog, filters.picks_among_changes)
-            ).rstrip()
+            upgrade_notes(
+                [list(upgrade_sections(span, catalog, filters.picks_among_changes)) for span in spans]
+            )
         )
     else:
         _print([entry for span in spans for entry in span.gained], form, catalog)

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
@@ -5,13 +6,16 @@ import click
 from pullbook.assemble.select import Filters
 from pullbook.cli.common import config_option, format_option, progress, report_skipped, say, say_json
 from pullbook.cli.log import path_option, warn_of_unknown_paths
+from pullbook.model import Catalog
 from pullbook.problems import PullbookError, UsageError
 from pullbook.questions import PIN, Questions
+from pullbook.releases.compare import Comparison
 from pullbook.releases.refs import LATEST
-from pullbook.render.changelog_file import upgrade_notes
+from pullbook.render.changelog_file import LONGEST_COMMENT, upgrade_notes
 from pullbook.render.data import upgrade_json
 from pullbook.render.terminal import upgrade_lines
 from pullbook.settings import load_workspace
+from pullbook.views.upgrade import upgrade_sections
 
 BREAKS = 3
 
@@ -59,21 +63,30 @@ def upgrade(
             raise UsageError("--exit-code needs your code. Give --code, or set `code` under `stack`.")
         catalog, spans = questions.moves(filters, old or PIN, new or LATEST, links=form == "json")
         answers = [questions.with_interface(span, catalog, paths, code) for span in spans]
-    spans = [span for span, _ in answers]
+        spans = [questions.with_stack(span) for span, _ in answers]
     report_skipped(catalog.problems)
     report_skipped(dict.fromkeys(problem for _, problems in answers for problem in problems))
     warn_of_unknown_paths(catalog, filters)
     if form == "json":
         say_json([upgrade_json(span) for span in spans])
     else:
-        write = upgrade_notes if form == "markdown" else upgrade_lines
-        say(
-            "\n".join(
-                line for span in spans for line in write(span, catalog, filters.picks_among_changes)
-            ).rstrip()
-        )
-    reports = [span.interface for span in spans if span.interface]
-    if exit_code and not any(report.code and report.code.files for report in reports):
-        raise PullbookError("None of your code was checked. Mend any warning above, or give another --code.")
-    if exit_code and any(report.breaks_code for report in reports):
+        spans.sort(key=lambda span: (not (span.interface and span.interface.breaks_code), not span.watched))
+        moves = [list(upgrade_sections(span, catalog, filters.picks_among_changes)) for span in spans]
+        lines = (line for sections in moves for line in upgrade_lines(sections))
+        say(upgrade_notes(moves, LONGEST_COMMENT) if form == "markdown" else "\n".join(lines).rstrip())
+    if exit_code:
+        _exit_by_code(spans, catalog, from_pins=old == PIN)
+
+
+def _exit_by_code(spans: Sequence[Comparison], catalog: Catalog, from_pins: bool) -> None:
+    """Success means that all was checked, so a repository that could not be is an error."""
+    if any(span.interface and span.interface.breaks_code for span in spans):
         click.get_current_context().exit(BREAKS)
+    if not any(span.interface and span.interface.code and span.interface.code.files for span in spans):
+        raise PullbookError("None of your code was checked. Mend any warning above, or give another --code.")
+    unchecked = [span.repository.repo for span in spans if not span.interface]
+    unchecked += (key.repo for key, pin in catalog.pins.items() if pin.obstacle and from_pins)
+    if unchecked:
+        raise PullbookError(
+            f"Your code was not checked against {', '.join(unchecked)}. Mend the warning above."
+        )

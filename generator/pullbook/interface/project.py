@@ -16,6 +16,7 @@ from pullbook.interface.errors import names_in
 from pullbook.interface.find import Candidate, candidates, python_key
 from pullbook.interface.layout import Layout, layout_of, other_languages, parents
 from pullbook.interface.moves import Moves
+from pullbook.interface.requirements import Requirements
 from pullbook.interface.resolver import Resolved
 from pullbook.interface.snapshot import Snapshot
 from pullbook.interface.states import UNREAD, Listed, Symbol, SymbolState, differences, printable
@@ -103,6 +104,11 @@ class Interface:
             old, new, {key: Listed(listing.get(key[:3]), "used") for key in keys.values()}
         )
         return {name: tuple(found[key]) for name, key in keys.items() if key in found}
+
+    def requirements(self, commit: str) -> Requirements | None:
+        """Read what the project requires at a commit. None if the clone lacks its trees."""
+        snapshots = self._prepared([commit])
+        return snapshots[0].layout.requirements if snapshots else None
 
     def packages(self, commit: str) -> tuple[str, ...]:
         """The outermost packages and modules that a commit ships, looking through any shared namespace."""

@@ -1,6 +1,7 @@
 """The version of a repository that the user runs."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -17,6 +18,15 @@ class Pin:
     def source(self) -> str:
         """Where it is written, as in `../train/uv.lock:88`."""
         return place_in(self.file, self.line)
+
+
+class Conflict(NamedTuple):
+    """A package that the user pins to an older version than an upgrade needs."""
+
+    name: str
+    needed: str  # a specifier, such as `>=2.1`
+    pinned: str
+    source: str  # the file and line
 
 
 def place_in(file: str, line: int | None) -> str:

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from pullbook.model import Entry, Landing, Repository
 from pullbook.model.interface import InterfaceReport
+from pullbook.model.pin import Conflict
 from pullbook.releases.order import tags_of
 
 # Whether a release has an entry: "1" if it does, "~" if it has the work as another entry's, "0" if neither.
@@ -25,6 +26,8 @@ class Comparison(NamedTuple):
     gained: list[Entry]
     lost: list[Entry]
     interface: InterfaceReport | None = None  # None if the files were not read
+    watched: Sequence[Entry] = ()  # those gained that change a watched path
+    conflicts: Sequence[Conflict] = ()
 
     @property
     def target(self) -> str:
@@ -85,7 +88,7 @@ def _filled(comparisons: list[Comparison], entries: Iterable[Entry]) -> list[Com
 
 def _lists_of(entry: Entry, comparisons: Sequence[Comparison]) -> Iterable[list[Entry]]:
     known = marks(entry)
-    for repository, old, new, gained, lost, _ in comparisons:
+    for repository, old, new, gained, lost, *_ in comparisons:
         move = known.get(old, "0"), known.get(new or repository.branches[0], "0")
         if move in (_GAINED, _LOST):
             yield gained if move == _GAINED else lost

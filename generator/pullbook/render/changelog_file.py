@@ -2,23 +2,19 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
 from pullbook.model import Catalog, Entry, Repository
-from pullbook.releases.caveats import share_in
-from pullbook.releases.compare import Comparison
 from pullbook.views import wording
-from pullbook.views.comparison import by_kind, outcome, remarks
+from pullbook.views.comparison import by_kind
 from pullbook.views.interface import (
-    ChangeSection,
-    InterfaceView,
-    UsesView,
-    interface_view,
-    on_github,
-    rest_sentence,
-    uses_view,
+    ChangeGroup,
 )
 from pullbook.views.parts import Code, Inline, Joined, WebLink, with_code
+from pullbook.views.upgrade import EntryItem, UpgradeSection
+
+LONGEST_COMMENT = 65_535  # GitHub takes one more character, which is the final line end
 
 # Only what would mean something to CommonMark or GitHub in the middle of a line.
 _MEANINGFUL = re.compile(
@@ -43,18 +39,35 @@ def changelog(entries: Sequence[Entry], catalog: Catalog) -> Iterator[str]:
         yield from _releases(members, catalog.repository_of(members[0]))
 
 
-def upgrade_notes(span: Comparison, catalog: Catalog, is_filtered: bool) -> Iterator[str]:
-    """Yield the lines that say what a move between releases breaks, gains and loses."""
-    yield f"# {plain(span.repository.repo)}: {plain(span.old or 'the start')} to {plain(span.target)}\n"
-    yield " ".join([outcome(span), *remarks(span, is_filtered)]) + "\n"
-    if span.interface:
-        name_entry = on_github(catalog, span.repository)
-        if uses := uses_view(span.interface, name_entry):
-            yield from _uses(uses)
-        yield from _interface(interface_view(span.interface, name_entry))
-    for heading, entries in by_kind(span.gained):
-        yield from _section(f"## {heading}", entries, lambda entry: share_in(entry, span.old))
-    yield from _section("## What you would lose", span.lost, lambda entry: share_in(entry, span.target))
+def upgrade_notes(moves: Sequence[Sequence[UpgradeSection]], longest: int | None = None) -> str:
+    """Write the sections of some moves. To fit in `longest` characters, the least pressing items are cut."""
+    sections = [section for move in moves for section in move]
+    items = [[_lines_of(item) for item in section.items] for section in sections]
+    if longest:
+        room = longest - sum(len(_framed(section, [])) for section in sections)
+        # Every move's first section is served before any move's second.
+        ranks = [(section.is_cut_first, rank) for move in moves for rank, section in enumerate(move)]
+        for _, place in sorted(zip(ranks, range(len(sections)), strict=True)):
+            fitting = sum(used <= room for used in accumulate(map(len, items[place])))
+            items[place] = items[place][:fitting]
+            room -= sum(map(len, items[place]))
+    return "".join(map(_framed, sections, items)).rstrip()
+
+
+def _framed(section: UpgradeSection, items: Sequence[str]) -> str:
+    heading = section.heading and f"{'#' * section.level} {plain(section.heading)}"
+    more = section.not_listed + len(section.items) - len(items)
+    listed = "".join(items) + f"- And {more:,} more.\n" * bool(more)
+    blocks = (heading, section.lead and plain(with_code(section.lead)), listed.rstrip())
+    return "".join(f"{block}\n\n" for block in blocks if block)
+
+
+def _lines_of(item: ChangeGroup | EntryItem) -> str:
+    if isinstance(item, EntryItem):
+        return f"{_item(*item)}\n"
+    return "".join(
+        [f"- {plain(item.heading)}\n", *(f"    - {plain(line)}\n" for line in (*item.lines, *item.folded))]
+    )
 
 
 def plain(part: Inline) -> str:
@@ -71,33 +84,6 @@ def plain(part: Inline) -> str:
         case WebLink():
             return f"[{plain(part.label)}]({part.url})"
     return plain(part.label)
-
-
-def _uses(view: UsesView) -> Iterator[str]:
-    yield f"## What breaks your code\n\n{view.lead}\n"
-    yield from _changes(view.certain)
-    if view.possible.total:
-        yield "### What may affect your code\n"
-        yield from _changes(view.possible)
-
-
-def _interface(view: InterfaceView) -> Iterator[str]:
-    yield f"## What breaks\n\n{view.lead}\n"
-    yield from _changes(view.breaks)
-    if view.deprecations.total:
-        yield "### Newly deprecated\n"
-        yield from _changes(view.deprecations)
-    yield " ".join(filter(None, (rest_sentence(view), plain(view.limits)))) + "\n"
-
-
-def _changes(section: ChangeSection) -> Iterator[str]:
-    for group in section.groups:
-        yield f"- {plain(group.heading)}"
-        yield from (f"    - {plain(line)}" for line in (*group.lines, *group.folded))
-    if section.not_listed:
-        yield f"- And {section.not_listed:,} more."
-    if section.groups:
-        yield ""
 
 
 def _releases(entries: Sequence[Entry], repository: Repository | None) -> Iterator[str]:
@@ -125,16 +111,14 @@ def _releases(entries: Sequence[Entry], repository: Repository | None) -> Iterat
         yield from _section(f"## {heading}", groups[heading])
 
 
-def _section(
-    heading: str, entries: Sequence[Entry], remark: Callable[[Entry], str | None] = lambda _: None
-) -> Iterator[str]:
+def _section(heading: str, entries: Sequence[Entry]) -> Iterator[str]:
     if entries:
         yield f"{heading}\n"
-        yield from (_item(entry, remark(entry)) for entry in entries)
+        yield from map(_item, entries)
         yield ""
 
 
-def _item(entry: Entry, remark: str | None) -> str:
+def _item(entry: Entry, remark: str | None = None) -> str:
     facts = entry.facts
     name = wording.reference(facts, facts.repo)
     asides = [

@@ -103,6 +103,8 @@ def upgrade_json(span: Comparison) -> dict[str, Any]:
         "lost": [entry_json(entry) for entry in span.lost],
         "interface": span.interface
         and [change_json(change, bool(span.interface.code)) for change in span.interface.changes],
+        "watched": [{"number": e.facts.number, "commit": e.facts.commit} for e in span.watched],
+        "conflicts": [conflict._asdict() for conflict in span.conflicts],
         "caveats": [*caveats_of(span), *(limits(span.interface) if span.interface else ())],
     }
 

@@ -1,27 +1,19 @@
 """Records, entries and timelines as plain text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from pullbook.assemble.timeline import timeline_of, untold_links
 from pullbook.model import Catalog, Entry, Record
 from pullbook.model.interface import FoundName
-from pullbook.releases.caveats import share_in
-from pullbook.releases.compare import Comparison
 from pullbook.releases.order import spans_of
 from pullbook.views import wording
-from pullbook.views.comparison import by_kind, outcome, remarks
 from pullbook.views.interface import (
-    ChangeSection,
-    InterfaceView,
-    UsesView,
-    interface_view,
     lines_of,
     on_github,
     outermost,
-    rest_sentence,
-    uses_view,
 )
 from pullbook.views.parts import as_text
+from pullbook.views.upgrade import EntryItem, UpgradeSection
 
 FILES_NAMED = 5
 
@@ -52,29 +44,19 @@ def log_lines(entries: Sequence[Entry]) -> Iterator[str]:
         yield "  ".join([*padded, wording.title(entry.facts)])
 
 
-def upgrade_lines(span: Comparison, catalog: Catalog, is_filtered: bool) -> Iterator[str]:
+def upgrade_lines(sections: Iterable[UpgradeSection]) -> Iterator[str]:
     """Yield the lines that say what a move between releases breaks, gains and loses."""
-    yield f"{span.repository.repo}: {span.old} to {span.target}"
-    yield from (outcome(span), *remarks(span, is_filtered))
-    if span.interface:
-        name_entry = on_github(catalog, span.repository)
-        if uses := uses_view(span.interface, name_entry):
-            yield from _uses(uses)
-        yield from _interface(interface_view(span.interface, name_entry))
-    sections = [(heading, entries, span.old) for heading, entries in by_kind(span.gained)]
-    for heading, entries, other in [("What you would lose", span.lost, span.target)] * bool(
-        span.lost
-    ) + sections:
-        yield f"\n{heading}"
-        for entry in entries:
-            asides = [
-                aside
-                for aside in (entry.verdict.probable and "probably breaking", share_in(entry, other))
-                if aside
-            ]
-            title = wording.title(entry.facts) + f" ({'; '.join(asides)})" * bool(asides)
-            yield f"  {wording.reference(entry.facts, entry.facts.repo):8} {title}"
-    yield ""
+    for heading, level, lead, items, not_listed, _ in sections:
+        yield from filter(None, (heading, lead and "  " * (level > 1) + lead))
+        for item in items:
+            if isinstance(item, EntryItem):
+                entry, asides = item.entry, (item.entry.verdict.probable and "probably breaking", item.remark)
+                title = " ".join([wording.title(entry.facts), *(f"({aside})" for aside in asides if aside)])
+                yield f"  {wording.reference(entry.facts, entry.facts.repo):8} {title}"
+            else:
+                yield f"  {as_text(item.heading)}"
+                yield from (f"      {as_text(line)}" for line in (*item.lines, *item.folded))
+        yield f"  And {not_listed:,} more.\n" if not_listed else ""
 
 
 def found_lines(found: Sequence[FoundName], catalog: Catalog) -> Iterator[str]:
@@ -93,32 +75,6 @@ def found_lines(found: Sequence[FoundName], catalog: Catalog) -> Iterator[str]:
             ]
         )
         yield ""
-
-
-def _uses(view: UsesView) -> Iterator[str]:
-    yield f"\nWhat breaks your code\n  {view.lead}"
-    yield from _changes(view.certain)
-    if view.possible.total:
-        yield "\nWhat may affect your code"
-        yield from _changes(view.possible)
-
-
-def _interface(view: InterfaceView) -> Iterator[str]:
-    yield f"\nWhat breaks\n  {view.lead}"
-    yield from _changes(view.breaks)
-    if view.deprecations.total:
-        yield "\nNewly deprecated"
-        yield from _changes(view.deprecations)
-    yield ""
-    yield from (f"  {line}" for line in (rest_sentence(view), view.limits) if line)
-
-
-def _changes(section: ChangeSection) -> Iterator[str]:
-    for group in section.groups:
-        yield f"  {as_text(group.heading)}"
-        yield from (f"      {as_text(line)}" for line in (*group.lines, *group.folded))
-    if section.not_listed:
-        yield f"  And {section.not_listed:,} more."
 
 
 def story_lines(entry: Entry, catalog: Catalog) -> Iterator[str]:

@@ -1,0 +1,34 @@
+"""The pinned packages that are too old for what a repository requires at some commit."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+from packaging.utils import canonicalize_name
+from packaging.version import InvalidVersion, Version
+
+from pullbook.interface.requirements import Requirements
+from pullbook.model.pin import Conflict, place_in
+from pullbook.stack.dependency import Dependency
+
+
+def conflicts(required: Requirements, listed: Iterable[Dependency]) -> Iterator[Conflict]:
+    """Yield each pinned version that is below every floor that the requirements give its package."""
+    for pinned in listed:
+        version = pinned.version or (pinned.value if pinned.by == "version" else None)
+        lines = required.of(pinned.name) if pinned.name else ()
+        if version and lines and all(_is_too_old(version, line.specifier) for line in lines):
+            needed = " or ".join(dict.fromkeys(line.specifier for line in lines))
+            name = canonicalize_name(lines[0].name)
+            yield Conflict(name, needed, version, place_in(pinned.file, pinned.line))
+
+
+def _is_too_old(version: str, specifier: str) -> bool:
+    with suppress(InvalidSpecifier, InvalidVersion):
+        return any(
+            clause.operator in (">=", ">", "==", "~=")
+            and not clause.contains(version, prereleases=True)
+            and Version(version) <= Version(clause.version.removesuffix(".*"))
+            for clause in SpecifierSet(specifier)
+        )
+    return False

@@ -1,0 +1,73 @@
+"""The sections that the terminal and Markdown give of a move, the most pressing first."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from pullbook.model import Catalog, Entry
+from pullbook.model.pin import Conflict
+from pullbook.releases.caveats import share_in
+from pullbook.releases.compare import Comparison
+from pullbook.views.comparison import by_kind, outcome, remarks
+from pullbook.views.interface import (
+    ChangeGroup,
+    ChangeSection,
+    interface_view,
+    on_github,
+    rest_sentence,
+    uses_view,
+)
+
+
+class EntryItem(NamedTuple):
+    entry: Entry
+    remark: str | None
+
+
+class UpgradeSection(NamedTuple):
+    heading: str | None
+    level: int
+    lead: str | None = None
+    items: Sequence[ChangeGroup | EntryItem] = ()
+    not_listed: int = 0
+    is_cut_first: bool = False  # where there is no room for all
+
+
+def upgrade_sections(span: Comparison, catalog: Catalog, is_filtered: bool) -> Iterator[UpgradeSection]:
+    """Yield what breaks the user's code, then what touches their watched paths, then the rest."""
+    title = f"{span.repository.repo}: {span.old or 'the start'} to {span.target}"
+    yield UpgradeSection(title, 1, " ".join([outcome(span), *remarks(span, is_filtered)]))
+    name_entry = on_github(catalog, span.repository)
+    if span.interface and (uses := uses_view(span.interface, name_entry)):
+        yield _changes("What breaks your code", 2, uses.lead, uses.certain)
+        if uses.possible.total:
+            yield _changes("What may affect your code", 3, None, uses.possible)
+    if span.conflicts:
+        items = [ChangeGroup(conflict_sentence(conflict), ()) for conflict in span.conflicts]
+        yield UpgradeSection("What else you must upgrade", 2, items=items)
+    if span.watched:
+        yield _entries("In your watched paths", span.watched, span.old)
+    if span.interface:
+        view = interface_view(span.interface, name_entry)
+        yield _changes("What breaks", 2, view.lead, view.breaks)
+        if view.deprecations.total:
+            yield _changes("Newly deprecated", 3, None, view.deprecations)
+        yield UpgradeSection(None, 2, " ".join(filter(None, (rest_sentence(view), view.limits))))
+    watched = {entry.key for entry in span.watched}
+    for heading, entries in by_kind([entry for entry in span.gained if entry.key not in watched]):
+        yield _entries(heading, entries, span.old)._replace(is_cut_first=True)
+    if span.lost:
+        yield _entries("What you would lose", span.lost, span.target)
+
+
+def conflict_sentence(conflict: Conflict) -> str:
+    """Say what the target needs, and what the user has instead."""
+    name, needed, pinned, source = conflict
+    return f"It needs {name}{needed}, and {source} pins {pinned}."
+
+
+def _changes(heading: str, level: int, lead: str | None, section: ChangeSection) -> UpgradeSection:
+    return UpgradeSection(heading, level, lead, section.groups, section.not_listed)
+
+
+def _entries(heading: str, entries: Sequence[Entry], other: str | None) -> UpgradeSection:
+    return UpgradeSection(heading, 2, items=[EntryItem(entry, share_in(entry, other)) for entry in entries])
