@@ -62,6 +62,7 @@ plugins:
       history:
         - repo: pytorch/pytorch
           since: 2026-01-01
+          contents: false # with its files, the clone is over a gigabyte
         - repo: NVIDIA/TransformerEngine
         - repo: NVIDIA/Megatron-LM
           branches: [main, dev]

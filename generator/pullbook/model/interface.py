@@ -33,6 +33,7 @@ class Use:
 
     @property
     def certain(self) -> bool:
+        """Whether nothing is known that could save this line."""
         return self.doubt is None
 
 

@@ -25,6 +25,7 @@ class Pool:
 
     @property
     def pieces(self) -> list[Piece]:
+        """The distinct pieces, in the order of their places."""
         return list(self._places)
 
 

@@ -36,6 +36,7 @@ class GitAddress(NamedTuple):
 
     @property
     def key(self) -> RepoKey:
+        """The key of the repository that it names."""
         return RepoKey.of(self.host, self.path)
 
 
@@ -61,6 +62,7 @@ class Dependency:
 
     @property
     def place(self) -> str:
+        """Its file and line."""
         return place_in(self.file, self.line)
 
     @property

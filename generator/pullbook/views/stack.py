@@ -38,6 +38,7 @@ class RepositoryStatus:
 
     @property
     def ref(self) -> str | None:
+        """The name of the pinned commit, if there is one."""
         return self.pin.ref if self.pin else None
 
     @property

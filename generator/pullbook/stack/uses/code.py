@@ -79,6 +79,7 @@ class UserCode:
 
     @property
     def files(self) -> Iterable[CodeFile]:
+        """Every file that was found."""
         return self._files.values()
 
     @property

@@ -30,6 +30,7 @@ class CodeReference(NamedTuple):
 
     @property
     def line(self) -> int:
+        """The line that it stands on."""
         return line_of(self.node)
 
 
