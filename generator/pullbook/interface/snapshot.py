@@ -24,6 +24,7 @@ Value = TypeVar("Value")
 _EMPTY_PACKAGE = Source("", Module({}))
 # Variables that belong to the system or to a launcher. A project that stops reading one breaks nobody.
 _NOT_OURS = {"HOME", "PATH", "PWD", "USER", "SHELL", "TERM", "LANG", "TMPDIR", "HOSTNAME", "PYTHONPATH"}
+_NOT_OURS |= {"LC_ALL", "LC_CTYPE", "TZ"}
 _NOT_OURS |= {"RANK", "LOCAL_RANK", "WORLD_SIZE", "LOCAL_WORLD_SIZE", "MASTER_ADDR", "MASTER_PORT"}
 
 
