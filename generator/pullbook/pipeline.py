@@ -23,6 +23,7 @@ from pullbook.render.feeds import atom
 from pullbook.render.pages import GeneratedPage, render_entry, render_page
 from pullbook.settings import HistorySource, Workspace
 from pullbook.stack.formats import Dependencies
+from pullbook.stack.moves import read_moves
 from pullbook.stack.pins import PinFinder, listed_dependencies
 from pullbook.support.files import locked
 from pullbook.views.copy import copy_views
@@ -31,6 +32,7 @@ from pullbook.views.feeds import feed_views
 from pullbook.views.lists import Lists
 from pullbook.views.outline import Outline
 from pullbook.views.overview import list_views
+from pullbook.views.your_stack import your_stack
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +58,10 @@ def build_lock(workspace: Workspace) -> AbstractContextManager[None]:
 def generate(workspace: Workspace, progress: Progress = silent) -> Changelog:
     """Write the changelog to the output folder as Markdown, feeds and data."""
     catalog = load_catalog(workspace, progress, for_site=True)
-    outline = Outline(replace(catalog, problems=(*catalog.problems, *_former_outputs(workspace))))
+    moves = read_moves(workspace, catalog, progress)
+    problems = (*catalog.problems, *moves.problems, *_former_outputs(workspace))
+    catalog = replace(catalog, from_pins=moves.from_pins, problems=problems)
+    outline = Outline(catalog, {s.key: s.watch for s in workspace.settings.history if s.watch})
     folder = OwnedFolder(workspace.output)
 
     entries = {view.path: view for view in (entry_view(entry, outline) for entry in outline.entries)}
@@ -69,7 +74,8 @@ def generate(workspace: Workspace, progress: Progress = silent) -> Changelog:
         pages[path] = GeneratedPage(view, version, view.entry, prose, mentioned)
         rows[view.entry.key], summaries[view.entry.key] = row, prose.summary
 
-    lists = {view.path: view for view in (*list_views(Lists(outline, rows)), *copy_views(outline))}
+    stack = your_stack(catalog, moves.to_latest, workspace.settings.stack.publish_code)
+    lists = {view.path: view for view in (*list_views(Lists(outline, rows), stack), *copy_views(outline))}
     ledger = Ledger(workspace.cache / "lists", folder, progress)
     written = ledger.write("Writing lists", lists, digest, lambda view: (render_page(view), None))
     pages |= {path: GeneratedPage(lists[path], version) for path, (version, _) in written.items()}

@@ -13,6 +13,7 @@ class Pin:
     ref: str | None = None  # the name that entries' marks and `Repository.commit_of` know it by
     commit: str | None = None
     obstacle: str | None = None  # why no commit is known, and the next step
+    cause: str | None = None  # the obstacle in brief, with nothing quoted from the user's files
 
     @property
     def source(self) -> str:

@@ -17,6 +17,7 @@ from mkdocs.structure.files import File, InclusionLevel
 from mkdocs.theme import Theme
 
 from pullbook.settings import Workspace
+from pullbook.stack.pins import pin_files
 
 if TYPE_CHECKING:
     from mkdocs.livereload import LiveReloadServer
@@ -111,7 +112,7 @@ def explain_errors(server: "LiveReloadServer") -> None:
 
 
 def watch_sources(server: "LiveReloadServer", workspace: Workspace) -> None:
-    """Add the seeds, and hide the output folder: polling 10,000 files idles at a third of a core."""
+    """Add the seeds and pins, and hide the output: polling 10,000 files idles at a third of a core."""
     from watchdog.observers.polling import PollingObserverVFS  # a plain build need not import it
 
     output = os.path.abspath(workspace.output)
@@ -126,5 +127,6 @@ def watch_sources(server: "LiveReloadServer", workspace: Workspace) -> None:
         server.unwatch(path)
     server.observer = PollingObserverVFS(os.stat, list_folder, polling_interval=server.observer.timeout)  # type: ignore[arg-type, assignment]
     workspace.seeds.mkdir(parents=True, exist_ok=True)
-    for path in [*watched, str(workspace.seeds)]:
+    pins = [str(path) for path in pin_files(workspace) if path.is_file()]
+    for path in [*watched, str(workspace.seeds), *pins]:
         server.watch(path)

@@ -141,7 +141,7 @@ class PullbookPlugin(BasePlugin[LegacyConfig]):
     def on_serve(
         self, server: "LiveReloadServer", /, *, config: MkDocsConfig, builder: Callable[..., Any]
     ) -> None:
-        """Watch the seeds, and report a failed rebuild plainly."""
+        """Watch the seeds and the files of pins, and report a failed rebuild plainly."""
         explain_errors(server)
         watch_sources(server, self._workspace(config))
 

@@ -1,4 +1,4 @@
-"""Keep the seeds, the cache and the clones out of the site, and out of the folder that MkDocs empties."""
+"""Keep the inputs and the cache out of the site, and out of the folder that MkDocs empties."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -9,6 +9,7 @@ from mkdocs.structure.files import File
 
 from pullbook.problems import UsageError
 from pullbook.settings import Workspace
+from pullbook.stack.pins import pin_files
 
 # A device and an inode. Unlike a path, it is the same through every link and in any letter case.
 _Identity = tuple[int, int]
@@ -30,10 +31,15 @@ def check_folders(workspace: Workspace, site_dir: str) -> None:
 
 
 def private_files(files: Iterable[File], workspace: Workspace) -> list[File]:
-    """Return those of MkDocs' files that are seeds, or lie in the cache or in a clone, by whatever route."""
+    """Return those of MkDocs' files that are inputs, or lie in the cache or in a clone, by whatever route."""
     clones = [workspace.clone_of(source) for source in workspace.settings.history]
-    seeds, clone_roots = _identities(_files_under(workspace.seeds)), _identities(clones)
-    closed = _identities([workspace.cache, *(clone / ".git" for clone in clones)])
+    code = [path for path in map(workspace.path_of, workspace.settings.stack.code) if path.exists()]
+    # A folder of code may hold the site itself. Of that one, only what is read as code is kept back.
+    around = [path for path in code if workspace.docs.resolve().is_relative_to(path.resolve())]
+    apart = [path for path in code if path not in around]
+    inputs = _identities([*_files_under(workspace.seeds), *pin_files(workspace), *apart, *_code_in(around)])
+    roots = _identities([*clones, *apart])
+    closed = _identities([workspace.cache, *apart, *(clone / ".git" for clone in clones)])
 
     def is_private(file: File) -> bool:
         if not file.abs_src_path:
@@ -41,10 +47,18 @@ def private_files(files: Iterable[File], workspace: Workspace) -> list[File]:
         path = Path(file.abs_src_path)
         # A clone may hold the site itself, so it counts only when it is met on the way down from docs_dir.
         way_down = path.parents[: file.src_uri.count("/")]
-        checks = (([path], seeds), (way_down, clone_roots), (path.resolve().parents, closed))
+        checks = (([path], inputs), (way_down, roots), (path.resolve().parents, closed))
         return any(_identities(places) & private for places, private in checks)
 
     return list(filter(is_private, files))
+
+
+def _code_in(folders: list[Path]) -> list[Path]:
+    if not folders:
+        return []
+    from pullbook.stack.uses.code import UserCode  # its parsers are slow to load, and often not needed
+
+    return [file.path for file in UserCode(folders).files]
 
 
 def _identities(paths: Iterable[Path]) -> set[_Identity]:

@@ -15,6 +15,7 @@ from pullbook.problems import Problem, PullbookError
 from pullbook.progress import Progress
 from pullbook.publish.markup import SiteUrls, page_html
 from pullbook.publish.shell import Shell
+from pullbook.releases.compare import in_pin
 from pullbook.search import ManualPage
 from pullbook.views.parts import without_backticks
 
@@ -55,7 +56,8 @@ def write_pages(
         data = shells[path].fill(name, without_backticks(page.title), page_html(page, urls, url))
         if not page.entry:
             return data, None
-        return data, search.document(page.entry, url, page.summary, page.prose.text)
+        pinned = in_pin(page.entry, changelog.outline.catalog)  # its view has this too, and so its version
+        return data, search.document(page.entry, url, page.summary, page.prose.text, pinned)
 
     files = {_file_of(urls.of(path)): path for path in shells}
     ledger = Ledger(to.cache and to.cache / "site", to.folder, to.progress)

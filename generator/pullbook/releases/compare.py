@@ -4,13 +4,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
-from pullbook.model import Entry, Landing, Repository
+from pullbook.model import Catalog, Entry, Landing, Repository
 from pullbook.model.interface import InterfaceReport
 from pullbook.model.pin import Conflict
 from pullbook.releases.order import tags_of
 
 # Whether a release has an entry: "1" if it does, "~" if it has the work as another entry's, "0" if neither.
 Mark = Literal["1", "~", "0"]
+InPin = Literal["yes", "partly", "no"]
 
 # By an entry's marks before and after the move. The browser's upgrade.js is tested against this.
 _GAINED = ("0", "1")
@@ -42,6 +43,16 @@ def marks(entry: Entry | Landing) -> dict[str | None, Mark]:
     )
     known.update(dict.fromkeys(entry.originals_in, "~"))
     return known
+
+
+def in_pin(entry: Entry, catalog: Catalog) -> InPin | None:
+    """Whether the user's version has an entry's work. None without a pin, or if the history lacks it."""
+    pin = catalog.pins.get(entry.key.repository)
+    if not pin or not pin.ref or entry.releases is None:
+        return None
+    if pin.ref in marks(entry):
+        return "yes"
+    return "partly" if any(pin.ref in share.where for share in entry.shares) else "no"
 
 
 def compare(repository: Repository, entries: Iterable[Entry], old: str | None, new: str | None) -> Comparison:

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from pullbook.model import Entry
+from pullbook.releases.compare import InPin
 from pullbook.search.payload import stamp, to_json
 from pullbook.search.words import fold, lower, terms
 
@@ -51,15 +52,17 @@ FACETS: Mapping[str, Callable[[Entry], tuple[str, ...]]] = {
     "release": lambda entry: _known(_release_of(entry)),
     "followed": lambda entry: ("1",) if entry.followed else (),
 }
+PINNED = "pinned"  # the one filter that an entry alone cannot answer
 # Days are filtered by range, so they have a column but no terms.
 COLUMNS = {**FACETS, "day": lambda entry: _known(_day_of(entry))}
 
 
-def document(entry: Entry, url: str, summary: str | None, text: str) -> Document:
+def document(entry: Entry, url: str, summary: str | None, text: str, pinned: InPin | None = None) -> Document:
     """Index an entry, given its page's `url` from the root, and its note and description as plain `text`."""
     facts = entry.facts
     found = _words(f"{facts.title or ''} {facts.number or ''}", f"{_details(entry)} {text}")
     found += {f"{FIELD}{name}:{_field_value(value)}" for name, value in _fields(entry)}
+    found += [f"{FIELD}{PINNED}:{pinned}"] if pinned else []
     excerpt = _one_line(text, ENTRY_TEXT)
     opens_text = summary and summary.isascii() and excerpt.startswith(summary)
     # In the order of ROW in assets/store.js.

@@ -9,9 +9,18 @@ from typing import NamedTuple
 from pullbook.model import Catalog, Entry
 from pullbook.output.cache import cached
 from pullbook.progress import Progress, silent
+from pullbook.releases.compare import in_pin
 from pullbook.search.breaks import break_tables
 from pullbook.search.dictionary import MOST_DOCUMENTS, dictionary
-from pullbook.search.documents import COLUMNS, ENTRY_TEXT, MANUAL_TEXT, Document, ManualPage, manual_document
+from pullbook.search.documents import (
+    COLUMNS,
+    ENTRY_TEXT,
+    MANUAL_TEXT,
+    PINNED,
+    Document,
+    ManualPage,
+    manual_document,
+)
 from pullbook.search.names import Name, error_patterns, name_shards, names_of
 from pullbook.search.payload import script, stamp, tabulate, to_json
 from pullbook.search.pieces import crediting
@@ -80,7 +89,7 @@ def index_files(
         "size": total + len(manual),
         "segments": segments,
         "projects": [{"slug": project.slug, "name": project.name} for project in catalog.projects],
-        "columns": (yield from _columns(entries)),
+        "columns": (yield from _columns(catalog, entries)),
         "repositories": (yield from _repositories(catalog, entries, url_of)),
         "names": (yield from _names(catalog, url_of)),
     }
@@ -111,10 +120,13 @@ def _segment(
     return {"folder": folder, "first": first, "size": len(rows), **layout._asdict(), **contents}
 
 
-def _columns(entries: Sequence[Entry]) -> Generator[File, None, dict[str, object]]:
+def _columns(catalog: Catalog, entries: Sequence[Entry]) -> Generator[File, None, dict[str, object]]:
     """Every entry's values for each filter, from which the browser counts."""
     listed: dict[str, object] = {}
-    for name, values_of in COLUMNS.items():
+    columns = dict(COLUMNS)
+    if catalog.pins:
+        columns[PINNED] = lambda entry: (value,) if (value := in_pin(entry, catalog)) else ()
+    for name, values_of in columns.items():
         groups, codes = tabulate(map(values_of, entries))
         file = yield from _stamped(name, {"groups": groups, "codes": codes})
         listed[name] = {"file": file, "varies": len(groups) > 1}
@@ -125,12 +137,14 @@ def _repositories(
     catalog: Catalog, entries: Sequence[Entry], url_of: Callable[[str], str]
 ) -> Generator[File, None, list[object]]:
     listed: list[object] = []
-    for repository, table in release_tables(catalog.repositories, entries):
+    for repository, table in release_tables(catalog, entries):
         tables = {"file": ("releases", table)}
-        if (known := catalog.interfaces.get(repository.key)) and known.table:
-            opening, rest = break_tables(known, known.table, crediting(catalog, repository, url_of))
-            tables |= {"breaks": ("breaks", opening), "rest": ("rest", rest)}
-        files = {}
+        for suffix, interfaces in (("", catalog.interfaces), ("FromPin", catalog.from_pins)):
+            if (known := interfaces.get(repository.key)) and known.table:
+                opening, rest = break_tables(known, known.table, crediting(catalog, repository, url_of))
+                tables |= {f"breaks{suffix}": ("breaks", opening), f"rest{suffix}": ("rest", rest)}
+        pin = catalog.pins.get(repository.key)
+        files = {"pin": pin.ref} if pin and pin.ref else {}
         for key, (name, value) in tables.items():
             files[key] = yield from _stamped(f"{name}-{len(listed)}", value)
         listed.append(

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.utils import canonicalize_name
@@ -22,11 +23,23 @@ from pullbook.stack.formats import Dependencies, read_dependencies
 _LARGEST_PACKAGING_FILE = 1 << 20
 _SHORT_ID = 12
 _SET_PIN = "or set `pin` in its history."
+_UNCLEAR = "its pin names no single commit of the clone"
+_CAUSES = {
+    "range": "your files allow a range of versions",
+    "version": "no tag is known for the version in your files",
+    "commit": "the clone lacks the commit in your files",
+    "branch": "your files follow a branch, which moves",
+}
 
 
 def listed_dependencies(workspace: Workspace) -> Dependencies:
     """Read the files that `stack.pins` lists."""
     return read_dependencies({name: workspace.path_of(name) for name in workspace.settings.stack.pins})
+
+
+def pin_files(workspace: Workspace) -> list[Path]:
+    """The files that `stack.pins` lists, and those that they include."""
+    return sorted(listed_dependencies(workspace).paths)
 
 
 class PinFinder:
@@ -108,8 +121,8 @@ class PinFinder:
             if found := resolve_ref(self._clone.path, repository, text):
                 return replace(blank, ref=found[0], commit=found[1])
         except UsageError as error:
-            return replace(blank, obstacle=str(error))
-        return replace(blank, obstacle=unknown_ref(text, [repository]))
+            return replace(blank, obstacle=str(error), cause=_UNCLEAR)
+        return replace(blank, obstacle=unknown_ref(text, [repository]), cause=_UNCLEAR)
 
     def _from_files(self, repository: Repository) -> Pin:
         pins = {dependency: self._resolved(dependency, repository) for dependency in self._matching}
@@ -125,7 +138,8 @@ class PinFinder:
             said = (
                 f"this has {self._described(first)}, but {rivals[0].place} has {self._described(rivals[0])}"
             )
-            return replace(pin, ref=None, commit=None, obstacle=f"{said}. Make them agree, {_SET_PIN}")
+            obstacle = f"{said}. Make them agree, {_SET_PIN}"
+            return replace(pin, ref=None, commit=None, obstacle=obstacle, cause="your files disagree")
         self.problems += self._outranked(first, pins) if pin.commit else ()
         return pin
 
@@ -145,13 +159,13 @@ class PinFinder:
         try:
             found = self._commit_of(dependency, repository)
         except UsageError as error:
-            return replace(blank, obstacle=str(error))
+            return replace(blank, obstacle=str(error), cause=_UNCLEAR)
         if found:
             return replace(blank, ref=found[0], commit=found[1])
         cause, advice = self._obstacle(dependency)
-        return replace(
-            blank, obstacle=f"{dependency.name or self._source.repo} {cause}. {advice}, {_SET_PIN}"
-        )
+        obstacle = f"{dependency.name or self._source.repo} {cause}. {advice}, {_SET_PIN}"
+        brief = "it is taken from a fork" if self._fork_of(dependency) else _CAUSES.get(dependency.by)
+        return replace(blank, obstacle=obstacle, cause=brief or "your files name no tag or commit")
 
     def _commit_of(self, dependency: Dependency, repository: Repository) -> tuple[str, str] | None:
         """A dependency's name in the repository, and its commit."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pullbook.assemble.timeline import ChangeMention, Part, ReleaseMention, Step, timeline_of, untold_links
 from pullbook.github import web_url
 from pullbook.model import Entry, Key, Link, Record
+from pullbook.releases.compare import InPin, in_pin
 from pullbook.views import wording
 from pullbook.views.addresses import SEARCH, entry_page, project_file
 from pullbook.views.interface import lines_of, outermost
@@ -17,6 +18,8 @@ MOST_LISTED = 60  # of links, checks or sources, so that no page grows without b
 MOST_FILES = 200
 LONGEST_TITLE = 1000
 LONGEST_ROW_TITLE = 256  # GitHub's limit; a commit's subject has none
+
+_IN_PIN = {"yes": "in your version", "partly": "partly in your version", "no": "not in your version"}
 
 
 class StepView(NamedTuple):
@@ -48,6 +51,7 @@ class EntryView(PageView):
     release: PageLink | None
     outcome: Inline | None
     side_branch: str | None
+    pinned: InPin | None
 
     @property
     def heading(self) -> Inline:
@@ -90,7 +94,12 @@ class EntryView(PageView):
     def badges(self) -> Inline:
         """Links to the entries of the same state, kind, release and components."""
         components = (PageLink(c, SEARCH, (("component", c),), "component") for c in self.entry.components)
-        return joined(" ", _state(self.entry), _kind(self.entry), self.release, *components)
+        pinned = None
+        if self.pinned:
+            pinned = PageLink(
+                _IN_PIN[self.pinned].capitalize(), SEARCH, (("pinned", self.pinned),), "release"
+            )
+        return joined(" ", _state(self.entry), _kind(self.entry), self.release, pinned, *components)
 
     @property
     def details(self) -> Iterator[tuple[str, Inline | None]]:
@@ -147,6 +156,7 @@ class EntryView(PageView):
             wording.when(facts),
             self.side_branch,
             self.release,
+            self.pinned and _IN_PIN[self.pinned],
             self.outcome,
         )
         return Row(
@@ -178,6 +188,7 @@ def entry_view(entry: Entry, outline: Outline) -> EntryView:
         release=release,
         outcome=_outcome(entry, outline),
         side_branch=f"on {entry.branches[0]}" if is_aside else None,
+        pinned=in_pin(entry, outline.catalog),
     )
 
 

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from pullbook.model import Entry
 from pullbook.views import wording
-from pullbook.views.addresses import FEED, FOLLOWED_FEED, project_file
+from pullbook.views.addresses import FEED, FOLLOWED_FEED, WATCHED_FEED, project_file
 from pullbook.views.outline import Outline
 
 MOST_ITEMS = 100
@@ -29,7 +29,7 @@ class FeedView(NamedTuple):
 
 
 def feed_views(outline: Outline, site_name: str) -> Iterator[FeedView]:
-    """Yield the site's feed, that of the followed pull requests, and each project's."""
+    """Yield the site's feed, those of followed pull requests and watched paths, and each project's."""
 
     def feed(path: str, title: str, items: Iterable[FeedItem]) -> FeedView:
         latest = tuple(islice(items, MOST_ITEMS))
@@ -39,6 +39,9 @@ def feed_views(outline: Outline, site_name: str) -> Iterator[FeedView]:
     events = (item for entry in outline.followed for item in _events(entry, outline))
     newest = heapq.nlargest(MOST_ITEMS, events, key=lambda item: (item.at, item.entry.key, item.event))
     yield feed(FOLLOWED_FEED, f"{site_name}: pull requests you follow", newest)
+    if outline.watch:
+        watched = _landings(filter(outline.is_watched, outline.entries))
+        yield feed(WATCHED_FEED, f"{site_name}: your watched paths", watched)
     for project, entries in outline.by_project.items():
         yield feed(project_file(project, FEED), f"{site_name}: {project.name}", _landings(entries))
 

@@ -2,9 +2,10 @@
 
 import datetime
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 
+from pullbook.assemble.select import touches
 from pullbook.github import RepoKey
 from pullbook.model import Catalog, Entry, Key, Project, Repository
 from pullbook.views import addresses
@@ -40,10 +41,11 @@ def is_routine(entry: Entry) -> bool:
 class Outline:
     """Every list here is newest first."""
 
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self, catalog: Catalog, watch: Mapping[RepoKey, tuple[str, ...]] | None = None) -> None:
         self.catalog = catalog
         self.entries = list(catalog.entries.values())
         self.followed = [entry for entry in self.entries if entry.followed]
+        self.watch = watch or {}  # the globs of each repository that has some
         self.by_project: dict[Project, list[Entry]] = {project: [] for project in catalog.projects}
         self.by_week: dict[str, list[Entry]] = {}
         by_repository: defaultdict[RepoKey, list[Entry]] = defaultdict(list)
@@ -64,6 +66,10 @@ class Outline:
     def repositories(self, project: Project | None = None) -> list[Repository]:
         """Return the histories that have entries: all of them, or one project's."""
         return [r for name, r in self._repositories.items() if project in (None, self._homes[name])]
+
+    def is_watched(self, entry: Entry) -> bool:
+        """Tell whether an entry is known to change a path under its history's `watch`."""
+        return bool(globs := self.watch.get(entry.key.repository, ())) and touches(entry, globs)
 
     def landed_in(self, repository: Repository) -> list[Entry]:
         """Return the entries that a repository's history has."""

@@ -17,6 +17,7 @@ from pullbook.views.outline import Outline, changes_among, is_routine, monday_of
 from pullbook.views.parts import Inline, PageLink, PageView, Row, dotted, joined
 from pullbook.views.project import project_views, tally
 from pullbook.views.release import release_views
+from pullbook.views.your_stack import StackItem
 
 FOLLOWED_SHOWN = 10
 LATEST_SHOWN = 15
@@ -37,13 +38,14 @@ class Card(NamedTuple):
 class FrontView(PageView):
     place: Inline
     shortcuts: tuple[PageLink, ...]
+    stack: tuple[StackItem, ...]
     cards: tuple[Card, ...]
     followed: tuple[RowGroup, ...]
     about_followed: Inline
     latest: RowGroup | None
 
 
-def list_views(lists: Lists) -> Iterator[PageView]:
+def list_views(lists: Lists, stack: tuple[StackItem, ...] = ()) -> Iterator[PageView]:
     """Yield the view of every page that is not an entry's."""
     outline = lists.outline
     position = {project: number for number, project in enumerate(outline.by_project)}
@@ -51,7 +53,7 @@ def list_views(lists: Lists) -> Iterator[PageView]:
     def by_project(entry: Entry) -> tuple[int, bool]:
         return position[entry.project], entry.status != "merged"
 
-    yield _front(sorted(outline.followed[:FOLLOWED_SHOWN], key=by_project), lists)
+    yield _front(sorted(outline.followed[:FOLLOWED_SHOWN], key=by_project), stack, lists)
     for path, title in ((addresses.SEARCH, "Search"), (addresses.UPGRADE, "Plan an upgrade")):
         yield PageView(template=path, path=path, title=title, date=outline.newest_time)
     if len(outline.followed) > FOLLOWED_SHOWN:
@@ -64,7 +66,7 @@ def list_views(lists: Lists) -> Iterator[PageView]:
         yield from release_views(project, lists)
 
 
-def _front(followed: Sequence[Entry], lists: Lists) -> FrontView:
+def _front(followed: Sequence[Entry], stack: tuple[StackItem, ...], lists: Lists) -> FrontView:
     outline = lists.outline
     newest = _newest(outline)
     is_all_followed = {entry.key for entry in newest} <= {entry.key for entry in followed}
@@ -76,6 +78,7 @@ def _front(followed: Sequence[Entry], lists: Lists) -> FrontView:
         date=outline.newest_time,
         place=dotted(tally(outline.entries), _freshness([r.as_of for r in outline.repositories()])),
         shortcuts=tuple(_shortcuts(outline)),
+        stack=stack,
         cards=tuple(
             _card(project, n < CHARTS_SHOWN, outline) for n, project in enumerate(outline.by_project)
         ),
@@ -102,6 +105,8 @@ def _shortcuts(outline: Outline) -> Iterator[PageLink]:
         yield PageLink("Plan an upgrade", addresses.UPGRADE)
     yield PageLink("Search and filter", addresses.SEARCH)
     yield PageLink("Atom feed", addresses.FEED)
+    if outline.watch:
+        yield PageLink("Feed of watched paths", addresses.WATCHED_FEED)
 
 
 def _newest(outline: Outline) -> list[Entry]:
@@ -134,6 +139,15 @@ def _card(project: Project, with_chart: bool, outline: Outline) -> Card:
 def _weeks(position: dict[Project, int], lists: Lists) -> Iterator[ListView]:
     outline = lists.outline
     weeks, releases, items = list(outline.by_week), _releases_by_week(outline), []
+
+    def is_watched(entry: Entry) -> bool:
+        return entry.is_change and outline.is_watched(entry)
+
+    def heading(entry: Entry) -> str:
+        if is_watched(entry):
+            return f"Your watched paths in {entry.project.name}"
+        return wording.APART_HEADINGS.get(entry.status, entry.project.name)
+
     for later, week, earlier in zip([None, *weeks], weeks, [*weeks[1:], None], strict=False):
         entries = outline.by_week[week]
         days, counts = _days(week), _week_tally(entries)
@@ -150,8 +164,11 @@ def _weeks(position: dict[Project, int], lists: Lists) -> Iterator[ListView]:
                 joined(" ", "Released:", dotted(*releases[week])) if week in releases else None,
             ),
         )
-        ordered = sorted(entries, key=lambda e: (e.status != "merged", position[e.project], kind_order(e)))
-        yield from lists.pages(first, ordered, lambda e: wording.APART_HEADINGS.get(e.status, e.project.name))
+        ordered = sorted(
+            entries,
+            key=lambda e: (not is_watched(e), e.status != "merged", position[e.project], kind_order(e)),
+        )
+        yield from lists.pages(first, ordered, heading)
         items.append((week[:4], Row(PageLink(first.title, first.path), dotted(days, counts))))
     place = dotted(_TO_FRONT, "what landed in each week, Monday to Sunday, UTC")
     every = ListView(path=addresses.WEEKS, title="Weekly digest", date=outline.newest_time, place=place)

@@ -71,8 +71,10 @@ pullbook.breaks ??= (() => {
 
   /** What breaks. If the code was not compared, there is only a `lead`, which says so. */
   async function compare(repository, from, to) {
-    if (!repository.breaks) return notCompared("the files of this repository’s releases were not read");
-    const table = await store.file(repository.breaks);
+    const isFromPin = from === repository.pin && repository.breaksFromPin;
+    const [opening, rest] = ["breaks", "rest"].map((name) => repository[isFromPin ? `${name}FromPin` : name]);
+    if (!opening) return notCompared("the files of this repository’s releases were not read");
+    const table = await store.file(opening);
     const outside = [from, to].filter((tag) => !table.releases.includes(tag));
     if (outside.length) return notCompared(`the files of ${outside.join(" and ")} were not read`);
     const [old, wanted] = [from, to].map((tag) => table.releases.indexOf(tag));
@@ -84,7 +86,7 @@ pullbook.breaks ??= (() => {
       breaks,
       deprecations: arrange(table, "deprecations"),
       restTotal: reader(table, old, wanted).count(table.restTally),
-      rest: async () => arrange(await store.file(repository.rest), "rest"),
+      rest: async () => arrange(await store.file(rest), "rest"),
       limits: table.limits.find(([a, b]) => a === from && b === to)?.[2] ?? table.generalLimits,
       linesShown: table.linesShown,
     };

@@ -8,6 +8,11 @@ pullbook.filters ??= (() => {
   const { KINDS, STATES, capitalised, kindLabel, releaseName } = pullbook.results;
 
   const DAY = 86_400_000;
+  const PINNED = new Map([
+    ["yes", "In your version"],
+    ["partly", "Partly in your version"],
+    ["no", "Not in your version"],
+  ]);
 
   const leadsSomewhere = ({ count, chosen }) => count || chosen;
   const byCount = (a, b) => b.count - a.count || a.label.localeCompare(b.label);
@@ -157,7 +162,8 @@ pullbook.filters ??= (() => {
         const words =
           name === "followed" && keyOf(...filter) === "1"
             ? "Followed"
-            : `${capitalised(name)}: ${labelOf(manifest, name, value)}`;
+            : (name === "pinned" && PINNED.get(keyOf(...filter))) ||
+              `${capitalised(name)}: ${labelOf(manifest, name, value)}`;
         const onclick = () => change(without(is(name, keyOf(...filter))));
         return element(
           "button",
@@ -177,9 +183,10 @@ pullbook.filters ??= (() => {
       author: () => listMenu("author", byCount),
       day: dateMenu,
       followed: () => buttonRow("followed", byCount, () => "Followed"),
+      pinned: () => buttonRow("pinned", asListed([...PINNED.keys()]), ({ key }) => PINNED.get(key)),
       kind: () => buttonRow("kind", asListed(KINDS), ({ key }) => kindLabel(key)),
     };
-    const offered = Object.keys(builders).filter((column) => manifest.columns[column].varies);
+    const offered = Object.keys(builders).filter((column) => manifest.columns[column]?.varies);
     const controls = offered.map((column) => builders[column]());
     const chosen = chips();
 

@@ -13,6 +13,7 @@ pullbook.query ??= (() => {
     "author",
     "release",
     "followed",
+    "pinned",
     "since",
     "until",
   ];

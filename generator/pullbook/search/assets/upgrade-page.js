@@ -45,9 +45,17 @@ pullbook.views.upgrade = (root) => {
     return whole ?? (rival ? undefined : bare);
   }
 
-  /** Fill in what the address leaves out: the latest release, and the last one of an earlier line. */
-  function chosenTags({ releases, latest }, parameters) {
-    const named = (name) => upgrade.releaseNamed(releases, parameters.get(name), latest);
+  /** The release that `from` or `to` names. Only `from` may be a pin that is no release. */
+  function releaseIn(parameters, name, { releases, latest }, pin) {
+    const typed = parameters.get(name);
+    if (name === "to") return upgrade.releaseNamed(releases.filter(({ day }) => day), typed, latest);
+    return upgrade.releaseNamed(releases, pin && (!typed || typed === "pin") ? pin : typed, latest);
+  }
+
+  /** Fill in what the address leaves out: the latest release, and the pin or the last of an earlier line. */
+  function chosenTags(table, parameters, pin) {
+    const { releases, latest } = table;
+    const named = (name) => releaseIn(parameters, name, table, pin);
     const newest = upgrade.releaseNamed(releases, latest);
     const family = named("from")?.family ?? newest.family;
     const to = named("to") ?? (family === newest.family ? newest : releases.findLast((each) => each.family === family));
@@ -57,10 +65,10 @@ pullbook.views.upgrade = (root) => {
   }
 
   /** Say which of the address's values were not found, since another has taken their place. */
-  function notices(parameters, chosen, repository, isNamed, { releases, latest }) {
-    const isFound = (name, value) => (name === "repo" ? isNamed : upgrade.releaseNamed(releases, value, latest));
+  function notices(parameters, chosen, repository, isNamed, table) {
+    const isFound = (name) => (name === "repo" ? isNamed : releaseIn(parameters, name, table, repository.pin));
     const missing = ["repo", "from", "to"].filter(
-      (name) => parameters.get(name) && !isFound(name, parameters.get(name)),
+      (name) => parameters.get(name) && !isFound(name),
     );
     const words = (name) =>
       name === "repo"
@@ -69,16 +77,16 @@ pullbook.views.upgrade = (root) => {
     return missing.map((name) => element("p", { class: "pb-notice" }, words(name)));
   }
 
-  function showChoice(repositories, releases, chosen) {
+  function showChoice(repositories, releases, chosen, pin) {
     const option = (value, words = value) => element("option", { value }, words);
-    const tags = () =>
-      releases.map(({ tag, day }) => option(tag, `${tag} · ${results.dayName(day)}`)).reverse();
+    const words = ({ tag, day }) => [tag, day && results.dayName(day), tag === pin && "your pin"];
+    const tags = (offered) => offered.map((each) => option(each.tag, words(each).filter(Boolean).join(" · "))).reverse();
     fill(
       selects.repo,
       repositories.map((each) => option(nameOf(each, repositories))),
     );
-    fill(selects.from, tags());
-    fill(selects.to, tags());
+    fill(selects.from, tags(releases));
+    fill(selects.to, tags(releases.filter(({ day }) => day)));
     for (const [name, select] of Object.entries(selects)) select.value = chosen[name];
     chooser.hidden = false;
   }
@@ -183,12 +191,12 @@ pullbook.views.upgrade = (root) => {
     const { repositories } = await store.manifest();
     if (!repositories.length) return fill(status, noHistory());
     const named = repositoryNamed(parameters.get("repo"), repositories);
-    const repository = named ?? repositories[0];
+    const repository = named ?? repositories.find(({ pin }) => pin) ?? repositories[0];
     const table = await store.file(repository.file);
-    const chosen = { repo: nameOf(repository, repositories), ...chosenTags(table, parameters) };
+    const chosen = { repo: nameOf(repository, repositories), ...chosenTags(table, parameters, repository.pin) };
     const changes = upgrade.compare(table, chosen.from, chosen.to);
     if (!isCurrent()) return;
-    showChoice(repositories, table.releases, chosen);
+    showChoice(repositories, table.releases, chosen, repository.pin);
     const broken = chosen.from !== chosen.to && (await breaks.compare(repository, chosen.from, chosen.to));
     const sides = await Promise.all([
       side("gain", "What you gain", changes.gain, chosen.to, table.releases, noneDetected(repository, broken)),

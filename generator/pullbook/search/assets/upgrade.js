@@ -5,6 +5,8 @@ pullbook.upgrade ??= (() => {
   const { KINDS, KIND_HEADINGS, counted, dayName, reference, titleText, codeSpans } = pullbook.results;
   const { escaped } = pullbook.pieces;
 
+  const ONLY_IN_PIN = "What your pin has from no listed branch or release is not counted as lost.";
+
   /** The entries whose marks pass `test`: by kind, newest first. */
   function select(table, test) {
     const differs = table.combinations.map(test);
@@ -27,13 +29,14 @@ pullbook.upgrade ??= (() => {
     const version = (tag) => tag.toLowerCase().replace(/^.*?(?=\d+(?:\.|$))/, "").replace(/(?:\.0)+$/, "");
     const [exact] = releases.filter(({ tag }) => tag === name);
     const alike = releases.filter(({ tag }) => tag.toLowerCase() === name?.toLowerCase());
-    const [only, rival] = /^v?\d/i.test(name) ? releases.filter(({ tag }) => version(tag) === version(name)) : [];
+    const [only, rival] = /^v?\d/i.test(name) ? releases.filter(({ tag, day }) => day && version(tag) === version(name)) : [];
     return exact ?? alike[0] ?? (rival ? undefined : only);
   }
 
   function compare(table, from, to) {
     const [old, wanted] = [from, to].map((name) => table.releases.findIndex(({ tag }) => tag === name));
     const isGain = (marks) => marks[wanted] === "1" && marks[old] === "0";
+    const isRelease = Boolean(table.releases[old].day);
     /** How much of an entry the release at `place` has, if only some. */
     const shareIn = (place) => (number) => {
       const share = table.shares[number]?.find(([, places]) => places.includes(place));
@@ -42,10 +45,10 @@ pullbook.upgrade ??= (() => {
     return {
       gain: { ...select(table, isGain), remark: shareIn(old) },
       loss: { ...select(table, (marks) => marks[old] === "1" && marks[wanted] === "0"), remark: shareIn(wanted) },
-      unread: table.caveats.join(" "),
+      unread: [...table.caveats, ...(isRelease ? [] : [ONLY_IN_PIN])].join(" "),
       caveat:
         table.leftOut.some(isGain) &&
-        `This list is incomplete: it leaves out what landed before ${dayName(table.since)}.`,
+        `This list ${isRelease ? "is" : "may be"} incomplete: it leaves out what landed before ${dayName(table.since)}.`,
     };
   }
 

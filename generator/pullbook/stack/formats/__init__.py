@@ -50,6 +50,7 @@ class Dependencies(NamedTuple):
 
     found: tuple[Dependency, ...] = ()
     problems: tuple[Problem, ...] = ()
+    paths: frozenset[Path] = frozenset()  # of every file that was tried, with links resolved
 
 
 def format_named(name: str) -> PinsFormat | None:
@@ -64,6 +65,7 @@ def read_dependencies(files: dict[str, Path]) -> Dependencies:
     return Dependencies(
         tuple(item for item in items if isinstance(item, Dependency)),
         tuple(item for item in items if isinstance(item, Problem)),
+        frozenset(seen),
     )
 
 
