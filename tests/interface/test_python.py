@@ -299,3 +299,22 @@ def test_a_name_that_needs_an_optional_import_is_only_probably_removed(project, 
     source = f"{before}try:\n    import gas\n    {FIRE}except ImportError:\n    {fallback}\n"
     change = project.edit(source, "")["removed kiln.oven.fire"]
     assert (change.old, change.certain) == ("fire(heat)", is_certain)
+
+
+def test_the_names_of_a_project_that_is_one_module_are_public(project):
+    setup = "setup(name='glaze', py_modules=['glaze'])"
+    before = {"kiln/__init__.py": None, "setup.py": setup, "glaze.py": "from os import sep\ndef dip(): ...\n"}
+    changes = project.changes(before, {"glaze.py": ""})
+    assert {name: change.evidence for name, change in changes.items()} == {"removed glaze.dip": "exported"}
+
+
+def test_a_class_with_a_name_of_one_letter_is_no_type_variable(project):
+    before = {
+        "kiln/__init__.py": "from kiln.oven import Q, T\n",
+        "kiln/oven.py": "T = TypeVar('T')\nclass Q:\n    def negate(self): ...\n",
+    }
+    after = {"kiln/__init__.py": "from kiln.oven import Q\n", "kiln/oven.py": "class Q: ...\n"}
+    changes = project.changes(before, after)
+    assert {name: change.evidence for name, change in changes.items()} == {
+        "removed kiln.Q.negate": "exported"
+    }

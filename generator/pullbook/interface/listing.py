@@ -21,7 +21,8 @@ _IMPORT = re.compile(r"^[ >]*from [\w.]+ import (?:\(([^)]{0,2000})\)|(.*))", re
 _IN_CODE = re.compile(r"`([\w.]+)(?:\([^`\n]*\))?`")
 _DISTINCTIVE = re.compile(r"[a-z]_[a-z]|[a-z][A-Z]|[A-Z]{2}[a-z]")  # not a plain word such as `Config`
 _SPECIAL = {"__call__", "__enter__", "__aenter__", "__getitem__", "__setitem__", "__iter__", "__len__"}
-_NOT_OFFERED = re.compile(r"logger|log|LOGGER|main|HA(?:VE|S)_\w+|[A-Z]|\w+_co")
+_NOT_OFFERED = re.compile(r"logger|log|LOGGER|main|HA(?:VE|S)_\w+")
+_TYPE_VARIABLE = re.compile(r"[A-Z]|\w+_co")
 NOT_PUBLIC = re.compile(r"[./](?:experiments|internal|scripts)(?:[./]|$)")  # in a module's name or path
 _DEEPEST_CLASS = 3
 
@@ -56,10 +57,12 @@ def python_names(
     """Every name that is not private. A thing with several names has its members under the best known."""
     by_place: dict[Place, list[_Offer]] = {}
     listing: dict[Symbol, Listed] = {}
+    has_package = any("." in name or "/__init__." in modules[name][0] for name in modules if name[0] != "_")
     for name, (file, module) in modules.items():
         if not is_private(name):
             listing[Symbol("python", name, ())] = Listed("documented" if f"{name}.*" in documented else None)
-            for offer in _offers(resolver, name, file, module):
+            # In a project with no package, a top module stands where `__init__.py` would.
+            for offer in _offers(resolver, name, module, "/__init__." in file or not has_package):
                 by_place.setdefault((offer.found.module, offer.found.path), []).append(offer)
     homes: dict[Place, tuple[Symbol, Resolved, str | None]] = {}
     for place, offers in by_place.items():
@@ -96,8 +99,7 @@ def _evidence(offers: list[_Offer], documented: Set[str]) -> str | None:
     return "exported" if any(offer.is_exported for offer in offers) else None
 
 
-def _offers(resolver: Resolver, name: str, file: str, module: Module) -> Iterator[_Offer]:
-    is_package = "/__init__." in file
+def _offers(resolver: Resolver, name: str, module: Module, is_package: bool) -> Iterator[_Offer]:
     starred = resolver.starred(name) if module.stars and (is_package or module.exports) else []
     for word in dict.fromkeys([*module.names, *starred]):
         is_listed = word in (module.exports or ())
@@ -114,6 +116,9 @@ def _offers(resolver: Resolver, name: str, file: str, module: Module) -> Iterato
         if is_brought and not (is_marked or is_package):
             continue
         found = resolver.follow(bound)
+        is_defined = found.definition.kind in ("class", "function")
+        if _TYPE_VARIABLE.fullmatch(word) and not (is_listed or is_defined):
+            continue
         is_own = f"{found.module}.".startswith(f"{name}.") and found.definition.kind not in (
             "import",
             "served",
