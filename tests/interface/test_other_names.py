@@ -216,3 +216,19 @@ def test_a_missing_file_does_not_keep_comparisons_out_of_the_cache(project, tmp_
     restore_tree()
     restore_file()
     assert names() == ["dip", "fire"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "written"),
+    [
+        (["clay>=2; sys_platform=='win32'"], '>=2 (if sys_platform == "win32")'),
+        (
+            ["clay>=1; python_version<'3.12'", "clay>=2; python_version>='3.12'"],
+            '>=1 (if python_version < "3.12") or >=2 (if python_version >= "3.12")',
+        ),
+    ],
+)
+def test_a_raised_requirement_keeps_its_condition(project, lines, written):
+    sides = ({"setup.py": f"setup(name='kiln', install_requires={side})"} for side in (["clay>=1"], lines))
+    (change,) = project.changes(*sides).values()
+    assert (change.old, change.new) == (">=1", written)

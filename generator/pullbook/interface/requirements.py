@@ -34,6 +34,11 @@ class Requirement(NamedTuple):
     marker: str | None = None
     conditional: bool = False  # setup.py adds it under a test that cannot be decided
 
+    @property
+    def versions(self) -> str:
+        """The versions that it allows, with any condition under which it applies."""
+        return (self.specifier or "any") + (f" (if {self.marker})" if self.marker else "")
+
 
 class Requirements(NamedTuple):
     """What a project requires. If it is not `complete`, a name's absence proves nothing."""
