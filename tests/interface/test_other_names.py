@@ -232,3 +232,25 @@ def test_a_raised_requirement_keeps_its_condition(project, lines, written):
     sides = ({"setup.py": f"setup(name='kiln', install_requires={side})"} for side in (["clay>=1"], lines))
     (change,) = project.changes(*sides).values()
     assert (change.old, change.new) == (">=1", written)
+
+
+@pytest.mark.parametrize(
+    ("source", "is_certain"),
+    [
+        ("parser.add_argument('{}')", False),
+        ("parser.add_option('{}')", False),
+        ("parser = ArgumentParser(allow_abbrev=False)\nparser.add_argument('{}')", True),
+        ("parser.add_argument('{}')\nparser.add_argument('--soak-heat')", True),
+        ("@click.option('{}')\ndef main(): ...", True),
+    ],
+)
+def test_a_flag_that_grows_longer_may_still_be_taken_as_a_prefix(project, source, is_certain):
+    change = project.edit(source.format("--soak"), source.format("--soak-hours"))["flag_removed --soak"]
+    assert (change.certain, len(change.commits)) == (is_certain, 1)
+    assert is_certain or (change.moved_to, change.is_renamed) == ("--soak-hours", True)
+
+
+def test_a_longer_flag_that_was_there_before_is_no_new_name(project):
+    kept = "parser.add_argument('--soak-hours')\n"
+    change = project.edit(f"{kept}parser.add_argument('--soak')", kept)["flag_removed --soak"]
+    assert (change.certain, change.moved_to) == (False, None)

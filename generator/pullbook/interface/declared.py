@@ -28,6 +28,8 @@ class Declared:
         self._hints: dict[str, str] = {}  # a name that may yet be read, and why
         self._patterns: dict[str, str] = {}  # a glob of such names, and its file
         self._lenient: dict[str, SymbolState] = {}  # flags in which an underscore does for a dash
+        self._abbreviable: dict[str, set[str]] = {}  # each file's flags, for which a prefix may do
+        self._is_exact = any(module.options.exact_parsers for _, module in modules.values())
         self._modules, self._unread = modules, unread
         for name, (path, module) in modules.items():
             for constant in module.options.constants:
@@ -53,7 +55,16 @@ class Declared:
         for file in self._unread:
             if file.endswith(".py") or not is_flag:
                 doubt = doubt or f"{file} {NOT_READ}"
-        return SymbolState("absent", doubt=doubt)
+        if longer := self._longer(name):
+            doubt = doubt or f"the parser may take it as short for {longer}"
+        return SymbolState("absent", doubt=doubt, short_for=longer)
+
+    def _longer(self, prefix: str) -> str | None:
+        """The only flag of some file that starts with a prefix. Each file may have a parser of its own."""
+        if self._is_exact or not prefix.startswith("--"):
+            return None
+        each = ([flag for flag in flags if flag.startswith(prefix)] for flags in self._abbreviable.values())
+        return min((fitting[0] for fitting in each if len(fitting) == 1), default=None)
 
     def _add_literals(self, path: str, options: Options) -> None:
         for flag in options.flags:
@@ -62,6 +73,8 @@ class Declared:
             # Two commands can give one flag two defaults.
             default = flag.default if other is None or other.default == flag.default else None
             self.states[key] = SymbolState("flag", path, default=default)
+            if flag.takes_prefix:
+                self._abbreviable.setdefault(path, set()).add(flag.name)
         for name in options.variables:
             self.states.setdefault(Symbol("variable", "", (name,)), SymbolState("variable", path))
         for name in options.quoted:
@@ -93,6 +106,8 @@ class Declared:
             reason = f"{place.file} makes flags from a class that could not be followed"
             self._hints |= dict.fromkeys(map(_plain, self._every_field()), reason)
         consulted = frozenset(sources.consulted)
+        if not call.maker.startswith("tyro."):  # the others make an ordinary argparse parser
+            self._abbreviable.setdefault(place.file, set()).update(flags)
         for name, state in flags.items():
             key = Symbol("flag", "", (name,))
             self.states[key], self.consulted[key] = state, consulted

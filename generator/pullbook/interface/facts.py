@@ -41,6 +41,7 @@ class Flag(NamedTuple):
 
     name: str
     default: str | None
+    takes_prefix: bool = False  # its parser accepts a unique prefix of it, unless told not to
 
 
 class FieldFlags(NamedTuple):
@@ -62,6 +63,7 @@ class Options(NamedTuple):
     constants: tuple[str, ...] = ()  # names that hold the name of a variable that is read
     patterns: tuple[str, ...] = ()  # globs, for flags and variables whose names are built at run time
     quoted: tuple[str, ...] = ()  # other strings that look like a flag or a variable
+    exact_parsers: tuple[str, ...] = ()  # the calls that are given `allow_abbrev=False`
 
 
 class Module(NamedTuple):

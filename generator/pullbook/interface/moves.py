@@ -42,6 +42,9 @@ class Moves:
         elif change.type in ("removed", "flag_removed", "env_removed"):
             if moved := self._moved(key, made):
                 return replace(change, moved_to=printable(moved.qualified))
+            longer = self._new.state(key).short_for
+            if longer and not self._old.state(key._replace(path=(longer,))).is_present:
+                return replace(change, moved_to=printable(longer), is_renamed=True)
             if made and change.certain and not change.under and (other := self._renamed(key, made[-1])):
                 return replace(change, moved_to=printable(other.qualified), is_renamed=True)
         return change

@@ -21,6 +21,7 @@ _WORTH_A_WALK = (
     "env_",
     "envvar",
     "add_arg",
+    "allow_abbrev",
     "ption(",
     "Argument",
     "Parser(",
@@ -28,6 +29,7 @@ _WORTH_A_WALK = (
     "parsing.",
 )
 _DECLARES_FLAG = {"add_argument", "add_option", "addoption", "option", "Option"}
+_TAKES_PREFIX = {"add_argument", "add_option"}  # argparse and optparse
 # ArgumentGroupFactory(Config), HfArgumentParser((A, B)), tyro.cli(Config), parser.add_arguments(Config)
 _MAKES_FLAGS = re.compile(r"Argument\w+$|Parser$|^tyro\.cli$|add_\w*arg\w*s$|^simple_parsing\.parse$")
 _IS_FACTORY = re.compile(r"HfArgument|Factory$|Dataclass")
@@ -93,6 +95,8 @@ def _nodes_near_words(source: str, statements: list[ast.stmt]) -> list[ast.AST]:
 
 def _read_call(call: ast.Call, nodes: list[ast.AST], found: dict[str, list[Any]]) -> None:
     callee = dotted(call.func)
+    if (abbreviates := keyword(call, "allow_abbrev")) and written(abbreviates) == "False":
+        found["exact_parsers"].append(callee)
     if getattr(call.func, "attr", callee) in _DECLARES_FLAG:
         found["flags"] += _declared_flags(call)
         found["patterns"] += [glob for glob in map(_glob, call.args) if glob.startswith("-")]
@@ -119,9 +123,10 @@ def _declared_flags(call: ast.Call) -> list[Flag]:
     action, default = keyword(call, "action"), keyword(call, "default")
     if dotted(action).endswith("BooleanOptionalAction"):
         names += [f"--no-{name[2:]}" for name in names if name.startswith("--")]
+    takes_prefix = getattr(call.func, "attr", None) in _TAKES_PREFIX
     if text_of(action) in ("store_true", "store_false"):
-        return [Flag(name, None) for name in names]
-    return [Flag(name, written(default) if default else "None") for name in names]
+        return [Flag(name, None, takes_prefix) for name in names]
+    return [Flag(name, written(default) if default else "None", takes_prefix) for name in names]
 
 
 def _excluded(argument: ast.expr | None, nodes: list[ast.AST]) -> frozenset[str]:

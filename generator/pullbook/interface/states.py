@@ -59,6 +59,7 @@ class SymbolState(NamedTuple):
     is_refused: bool = False  # an attribute or a field of a dataclass that its constructor does not take
     is_written: bool = False  # a field that a written constructor takes, and so is compared as its parameter
     lines: tuple[Requirement, ...] = ()
+    short_for: str | None = None  # the longer flag that a parser may take an absent one for
 
     @property
     def is_present(self) -> bool:
