@@ -318,3 +318,31 @@ def test_a_class_with_a_name_of_one_letter_is_no_type_variable(project):
     assert {name: change.evidence for name, change in changes.items()} == {
         "removed kiln.Q.negate": "exported"
     }
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "is_certain"),
+    [
+        (".gitignore", "kiln/made/version.py", False),
+        (".gitignore", "vers*.py", False),
+        (".gitignore", "/kiln/made/", False),
+        ("kiln/.gitignore", "made", False),
+        ("pyproject.toml", "[tool.setuptools_scm]\nwrite_to = 'kiln/made/version.py'", False),
+        ("setup.py", "open(join('kiln', 'made', 'version.py'), 'w')", False),
+        (".gitignore", "/*.py\n*.py[cod]\nmade/\n# version.py\nsubversion.py", True),
+        ("pyproject.toml", "[tool.ruff]\nexclude = ['kiln/made/version.py']", True),
+        ("setup.py", "open(join('kiln', '__init__.py'))", True),
+    ],
+)
+def test_a_module_that_a_build_may_write_is_only_probably_removed(project, file, text, is_certain):
+    commits = [
+        project.commit({"kiln/made/__init__.py": "", "kiln/made/version.py": "def number(): ...\n"}),
+        project.commit({"kiln/made/version.py": None}),
+        project.commit({file: text}),
+    ]
+    with project.interface() as interface:
+        table = interface.table([(f"v{number}", commit) for number, commit in enumerate(commits)])
+        changes = interface.compare(commits[0], commits[2]).changes
+    assert [(change.certain, change.commits) for change in changes] == [(is_certain, (commits[1],))] * 2
+    assert [change.certain for change in table.between("v0", "v1")] == [True] * 2
+    assert [change.certain for change in table.between("v0", "v2")] == [is_certain] * 2

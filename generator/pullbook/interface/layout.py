@@ -7,6 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from pullbook.interface.build_files import installed_headers
+from pullbook.interface.generated import Generated, generated_paths
 from pullbook.interface.left_out import is_left_out
 from pullbook.interface.packaging_files import PACKAGING_FILES, Read, package_names, requirements
 from pullbook.interface.requirements import Requirements
@@ -48,6 +49,7 @@ class Layout(NamedTuple):
     documents: tuple[str, ...]  # blobs
     requirements: Requirements
     requirement_files: tuple[str, ...]  # all that were read for them
+    generated: tuple[Generated, ...] = ()
 
 
 def layout_of(tree: Tree, read: Read, source: Sequence[str]) -> Layout:
@@ -80,6 +82,7 @@ def layout_of(tree: Tree, read: Read, source: Sequence[str]) -> Layout:
         {path: tree[path] for path in paths if path.endswith(COMPILED)},
         tuple(blob for path, blob in tree.items() if _is_document(path)),
         *_requirements(tree, read),
+        generated_paths(tree, read),
     )
 
 

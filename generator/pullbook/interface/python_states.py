@@ -11,7 +11,7 @@ from pullbook.interface.resolver import (
     members_of,
     unknown_decorators,
 )
-from pullbook.interface.states import Symbol, SymbolState
+from pullbook.interface.states import MAY_BE_BUILT, Symbol, SymbolState
 
 
 class PythonStates(Resolver):
@@ -19,7 +19,7 @@ class PythonStates(Resolver):
 
     def __init__(self, sources: ModuleSources) -> None:
         super().__init__(sources)
-        self._once = sources.once
+        self._once, self._generated_by = sources.once, sources.generated_by
 
     def state(self, key: Symbol) -> SymbolState:
         """What the commit says of a Python name."""
@@ -70,6 +70,8 @@ class PythonStates(Resolver):
         outer, _, name = gone.rpartition(".")
         if outer and isinstance(self.bound(outer, name), Resolved):
             doubt = f"{outer} still has the name {name}"
+        if file := self._generated_by(module):
+            doubt = f"{file} names the module's file, {MAY_BE_BUILT}"
         return SymbolState("absent", doubt=doubt, under=gone if path or gone != module else None)
 
     def _described(self, found: Resolved, owner: Resolved) -> SymbolState:

@@ -53,6 +53,9 @@ class ModuleSources(Protocol):
     def note(self, module: str, name: str) -> None:
         """Note that an answer rests on what a module binds a name to."""
 
+    def generated_by(self, module: str) -> str | None:
+        """The file that says that a build may write a module, if one does."""
+
     def once(self, question: Hashable, answer: Callable[[], Value]) -> Value:
         """An answer, which is worked out only the first time."""
 

@@ -11,6 +11,7 @@ from pullbook.interface.blobs import Blobs, Reading
 from pullbook.interface.declared import Declared
 from pullbook.interface.definitions import ANY_NAME
 from pullbook.interface.facts import Module, Parameter
+from pullbook.interface.generated import naming_file
 from pullbook.interface.headers import Function, Header
 from pullbook.interface.layout import Layout
 from pullbook.interface.listing import NOT_PUBLIC, python_names
@@ -20,6 +21,8 @@ from pullbook.interface.states import ABSENT, UNREAD, Listed, Symbol, SymbolStat
 from pullbook.model.interface import Unread
 
 Value = TypeVar("Value")
+
+GENERATED = "<generated>"  # in `consulted`, for an answer that rests on what a build may write
 
 _EMPTY_PACKAGE = Source("", Module({}))
 # Variables that belong to the system or to a launcher. A project that stops reading one breaks nobody.
@@ -53,6 +56,11 @@ class Snapshot:
     def note(self, module: str, name: str) -> None:
         """Note that an answer rests on what a module binds a name to."""
         self.consulted.add(f"{module}:{name}")
+
+    def generated_by(self, module: str) -> str | None:
+        """The file that says that a build may write a module, if one does."""
+        self.consulted.add(GENERATED)
+        return naming_file(module, self.layout.roots, self.layout.generated)
 
     def once(self, question: Hashable, answer: Callable[[], Value]) -> Value:
         """An answer, which is worked out only the first time. What it rests on is noted each time."""

@@ -15,6 +15,7 @@ from pullbook.text import clean_line
 Sort = Literal["python", "flag", "variable", "c", "requirement"]
 
 NOT_READ = "was not read"
+MAY_BE_BUILT = "so a build may write it"
 MAY_BE_INHERITED = "it may be inherited from"
 
 _REMOVAL: dict[Sort, ChangeType] = {"flag": "flag_removed", "variable": "env_removed"}

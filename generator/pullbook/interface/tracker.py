@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from pullbook.interface.snapshot import Snapshot, differing
+from pullbook.interface.snapshot import GENERATED, Snapshot, differing
 from pullbook.interface.states import Symbol, SymbolState
 
 _ANY_FILE = "*"  # what a flag, a variable or a requirement rests on
@@ -44,6 +44,8 @@ class Tracker:
     def _differing(self, snapshot: Snapshot) -> Iterator[str]:
         old, new = self._snapshot.layout, snapshot.layout
         yield _ANY_FILE
+        if (old.roots, old.generated) != (new.roots, new.generated):
+            yield GENERATED
         yield from old.namespaces ^ new.namespaces
         for name in {name for name, _ in old.modules.items() ^ new.modules.items()}:
             if name in self._resting_on:
