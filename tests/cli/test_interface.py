@@ -212,3 +212,23 @@ def test_the_exit_code_is_3_only_for_a_certain_break(shop, tmp_path, code):
     site.run("upgrade", "--from", "1.0", "--exit-code", "--code", code / "safe.py")
     site.configure({"history": [history | {"contents": False}], "stack": {"code": ["../code"]}})
     assert "not checked" in site.run("upgrade", "--from", "1.0", "--exit-code", exit_code=1).stderr
+
+
+def test_a_project_in_another_language_is_not_called_unbroken(tmp_path):
+    repo = GitRepository(tmp_path / "shop.git")
+    for version, functions in (("v1.0", "func Pay() {}\n"), ("v2.0", "")):
+        repo.commit(f"Work (#{version[1]})", files={"shop.go": f"package shop\n{functions}"})
+        repo.tag(version)
+    site = site_of(repo, tmp_path, pin="v1.0")
+    code = site.write("app/main.py", "import os\n").parent
+    assert json.loads(site.run("status", "--format", "json").stdout)["repositories"][0]["breaks"] is None
+    assert (
+        "The code was not compared" in site.run("upgrade", "--code", code, "--exit-code", exit_code=1).stdout
+    )
+    assert {entry["interface"] for entry in site.entries()} == {None}
+
+
+def test_status_counts_breaks_as_upgrade_does(shop, tmp_path):
+    site = site_of(shop, tmp_path, pin="v1.0")
+    assert json.loads(site.run("status", "--format", "json").stdout)["repositories"][0]["breaks"] == 3
+    assert "3 changes break the public interface." in site.run("upgrade").stdout

@@ -38,6 +38,7 @@ class Credits:
         if alike not in self._is_compared:
             having = marks(landing)
             self._is_compared[alike] = any(
-                new in having and old not in having for old, new in self.interface.reports
+                report.has_names and new in having and old not in having
+                for (old, new), report in self.interface.reports.items()
             )
         return () if self._is_compared[alike] else None

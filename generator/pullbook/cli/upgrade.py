@@ -84,9 +84,7 @@ def _exit_by_code(spans: Sequence[Comparison], catalog: Catalog, from_pins: bool
         click.get_current_context().exit(BREAKS)
     if not any(span.interface and span.interface.code and span.interface.code.files for span in spans):
         raise PullbookError("None of your code was checked. Mend any warning above, or give another --code.")
-    unchecked = [span.repository.repo for span in spans if not span.interface]
+    unchecked = [span.repository.repo for span in spans if not (span.interface and span.interface.has_names)]
     unchecked += (key.repo for key, pin in catalog.pins.items() if pin.obstacle and from_pins)
     if unchecked:
-        raise PullbookError(
-            f"Your code was not checked against {', '.join(unchecked)}. Mend the warning above."
-        )
+        raise PullbookError(f"Your code was not checked against {', '.join(unchecked)}. The report says why.")

@@ -54,7 +54,8 @@ def read_interface(
         # It is opened only if something is not cached, and then once for both.
         interface = cache(lambda: stack.enter_context(open_interface(workspace, source, progress)))
         whole = cached(folder / "table", digest(releases, basis), table) if with_table else None
-        return ProjectInterface(cached(folder / "reports", digest(moves, basis), reports), whole)
+        found = cached(folder / "reports", digest(moves, basis), reports)
+    return ProjectInterface(found, whole if any(report.has_names for report in found.values()) else None)
 
 
 def _folder(workspace: Workspace, source: HistorySource) -> Path:

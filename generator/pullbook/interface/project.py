@@ -85,6 +85,7 @@ class Interface:
             tuple(sorted((change for changes in found.values() for change in changes), key=order)),
             tuple(sorted(before.unread | after.unread)),
             other_languages(self._tree(old) or {}, self._tree(new) or {}),
+            has_names=bool(listing),
         )
         return comparison if (old, new) in self._unwalked else self._comparisons.put((old, new), comparison)
 

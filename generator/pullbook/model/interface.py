@@ -100,6 +100,7 @@ class InterfaceReport:
     unread: tuple[Unread, ...]
     other_languages: tuple[str, ...]  # of the changed files whose names are not read, such as "C++"
     code: CodeRead | None = None  # None if no code was given, and so no change has uses
+    has_names: bool = True  # False if the old side has nothing that can be read, as in another language
 
     @property
     def breaks_code(self) -> bool:

@@ -53,7 +53,7 @@ def interface_view(report: InterfaceReport, name_entry: NameEntry) -> InterfaceV
     public = [change for change in report.changes if change.public]
     breaks = _section([change for change in public if change.type != "deprecated"], report, name_entry)
     return InterfaceView(
-        lead=lead(report.changes),
+        lead=lead(report),
         breaks=breaks,
         deprecations=_section(
             [change for change in public if change.type == "deprecated"], report, name_entry
@@ -81,9 +81,16 @@ def uses_view(report: InterfaceReport, name_entry: NameEntry) -> UsesView | None
     return UsesView(f"{said}. {searched}.", _uses(report, name_entry, True), _uses(report, name_entry, False))
 
 
-def lead(changes: Sequence[InterfaceChange]) -> str:
+def public_breaks(report: InterfaceReport) -> list[InterfaceChange]:
+    """Return what breaks or may break the public interface, without the parts of a wider removal."""
+    return outermost([change for change in report.changes if change.public and change.type != "deprecated"])
+
+
+def lead(report: InterfaceReport) -> str:
     """Say in a sentence how much of the public interface breaks."""
-    breaks = outermost([change for change in changes if change.public and change.type != "deprecated"])
+    if not report.has_names:
+        return "The code was not compared, since no Python package or installed C header was found."
+    breaks = public_breaks(report)
     certain = sum(change.certain for change in breaks)
     if not breaks:
         return "No public name, flag, variable or requirement was found to break."

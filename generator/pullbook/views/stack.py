@@ -13,6 +13,7 @@ from pullbook.releases.compare import compare, marks
 from pullbook.releases.order import by_version, latest, tags_of
 from pullbook.settings import SYNCED
 from pullbook.views import wording
+from pullbook.views.interface import public_breaks
 
 # Compares a repository's interface at two commits, or gives None if it cannot be read.
 InterfaceComparer = Callable[[Repository, str, str], InterfaceReport | None]
@@ -109,7 +110,7 @@ def _repository(
     if upgrades:
         changes = len(compare(repository, entries, pin.ref, newest.tag).gained)
         report = compare_interface(repository, pin.commit, newest.commit)
-        breaks = sum(change.is_break for change in report.changes) if report else None
+        breaks = sum(c.certain for c in public_breaks(report)) if report and report.has_names else None
     return RepositoryStatus(
         repository=repository, pin=pin, latest=newest.tag, upgrades=upgrades, changes=changes, breaks=breaks
     )

@@ -58,8 +58,10 @@ def _item(
         return item
     if not report:
         return item._replace(verdict="What it breaks is not known, since the files were not read.")
+    if not report.has_names:
+        return item._replace(verdict=lead(report))
     if not (uses := uses_view(report, on_site(catalog, repository))):
-        return item._replace(verdict=f"{lead(report.changes)} Your own code was not checked.")
+        return item._replace(verdict=f"{lead(report)} Your own code was not checked.")
     shown = tuple(
         ChangeGroup(group.heading, group.lines[:LINES_SHOWN])
         for group in uses.certain.groups[: CHANGES_SHOWN if publish_code else 0]

@@ -73,7 +73,7 @@ pullbook.breaks ??= (() => {
   async function compare(repository, from, to) {
     const isFromPin = from === repository.pin && repository.breaksFromPin;
     const [opening, rest] = ["breaks", "rest"].map((name) => repository[isFromPin ? `${name}FromPin` : name]);
-    if (!opening) return notCompared("the files of this repository’s releases were not read");
+    if (!opening) return notCompared("no Python package or C header of this repository was read");
     const table = await store.file(opening);
     const outside = [from, to].filter((tag) => !table.releases.includes(tag));
     if (outside.length) return notCompared(`the files of ${outside.join(" and ")} were not read`);
