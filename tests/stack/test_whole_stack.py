@@ -25,7 +25,8 @@ def clones(tmp_path_factory):
     shop.tag("v1.0")
     shop.commit("Slim down (#1)", files={"shop/__init__.py": ""})
     shop.commit("Tune the tax (#2)", files={"shop/tax.py": "RATE = 1\n"})
-    shop.commit("Refresh (#3)", files=project("shop", "numpy>=2", "six>=1", "attrs<20", "rich>=13"))
+    needs = "numpy>=2", "six>=1", "attrs<20", "rich>=13; sys_platform=='win32'"
+    shop.commit("Refresh (#3)", files=project("shop", *needs))
     shop.tag("v2.0")
     return calm.path, shop.path
 
@@ -51,6 +52,7 @@ def test_your_code_comes_first_then_your_watched_paths_then_the_rest(clones, tmp
 def test_only_a_pin_that_is_too_old_conflicts(clones, tmp_path):
     _, shop = json.loads(site_of(clones, tmp_path).run("upgrade", "--format", "json").stdout)
     assert [(c["name"], c["pinned"]) for c in shop["conflicts"]] == [("numpy", "1.26.4"), ("rich", "12")]
+    assert [c["needed"] for c in shop["conflicts"]] == [">=2", '>=13 (if sys_platform == "win32")']
     assert [entry["number"] for entry in shop["watched"]] == [2]
 
 

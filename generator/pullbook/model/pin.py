@@ -25,7 +25,7 @@ class Conflict(NamedTuple):
     """A package that the user pins to an older version than an upgrade needs."""
 
     name: str
-    needed: str  # a specifier, such as `>=2.1`
+    needed: str  # a specifier, with any condition: `>=2.1`, or `>=2.1 (if os_name == "nt")`
     pinned: str
     source: str  # the file and line
 

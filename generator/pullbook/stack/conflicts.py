@@ -7,9 +7,10 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
-from pullbook.interface.requirements import Requirements
+from pullbook.interface.requirements import Requirement, Requirements
 from pullbook.model.pin import Conflict, place_in
 from pullbook.stack.dependency import Dependency
+from pullbook.text import clean_line
 
 
 def conflicts(required: Requirements, listed: Iterable[Dependency]) -> Iterator[Conflict]:
@@ -18,9 +19,15 @@ def conflicts(required: Requirements, listed: Iterable[Dependency]) -> Iterator[
         version = pinned.version or (pinned.value if pinned.by == "version" else None)
         lines = required.of(pinned.name) if pinned.name else ()
         if version and lines and all(_is_too_old(version, line.specifier) for line in lines):
-            needed = " or ".join(dict.fromkeys(line.specifier for line in lines))
+            needed = " or ".join(dict.fromkeys(map(_with_condition, lines)))
             name = canonicalize_name(lines[0].name)
             yield Conflict(name, needed, version, place_in(pinned.file, pinned.line))
+
+
+def _with_condition(line: Requirement) -> str:
+    conditions = [line.marker, "setup.py asks for it" if line.conditional else None]
+    condition = clean_line(" and ".join(filter(None, conditions)))
+    return f"{line.specifier} (if {condition})" if condition else line.specifier
 
 
 def _is_too_old(version: str, specifier: str) -> bool:
