@@ -106,6 +106,51 @@ def test_what_stands_in_the_way_is_said_and_no_tag_is_picked(pinned, texts, said
     assert said in site.run("upgrade", exit_code=2).stderr
 
 
+CLONE = "git clone https://github.com/octo/app && cd app\n"
+MOVES = ("pull origin main", "pull", "merge origin/side", "rebase main", "cherry-pick 1234567")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "unsettled_at"),
+    [
+        *(("a.sh", f"{CLONE}git checkout v1.0\ngit {move}", 3) for move in MOVES),
+        ("a.sh", f"{CLONE}git checkout v1.0\nif true; then git pull; fi", 3),
+        ("a.sh", f"{CLONE}if true; then git checkout v1.0; fi\ngit pull", 3),
+        ("a.sh", f"{CLONE}git pull\ngit checkout v1.0", None),
+        ("a.sh", f"{CLONE}git checkout v1.0\ngit -C ../other pull", None),
+        ("a.sh", "pip install octo-core==1.0\npip install -U octo-core", 2),
+        ("a.sh", f"pip install {URL}@v1.0\npip install --force-reinstall octo-core", 2),
+        ("a.sh", "pip install octo-core==1.0\npip install 'octo-core>1'", 2),
+        ("a.sh", "pip install octo-core==1.0\npip install octo-core==$V", 2),
+        ("a.sh", "pip install octo-core==1.0\npip install octo-core\npip install -U pip", None),
+        ("a.sh", "pip install -U octo-core\npip install -U octo-core==1.0", None),
+        ("a.txt", 'octo-core==1.0; python_version<"3.8"\nocto-core>=1; python_version>="3.8"', 2),
+        ("a.txt", 'octo-core==1.0; python_version<"3.8"\nocto-core', 2),
+        ("a.txt", 'octo-core==1.0; python_version<"3.8"', None),
+        ("a.txt", 'octo-core==1.0\nocto-core>=1; python_version>="3.8"', None),
+        ("a.txt", "octo-core==1.0; os_name=='nt'\nocto-core>=1 ; os_name == 'nt'", None),
+        (
+            "pyproject.toml",
+            "[tool.poetry.dependencies]\n"
+            'octo-core = [{version = "1.0", python = "<3.8"}, {version = "^1", python = ">=3.8"}]',
+            2,
+        ),
+    ],
+)
+def test_a_later_step_or_another_marker_unsettles_a_pin(app, tmp_path, name, text, unsettled_at):
+    site = Site(
+        tmp_path / "site", history=[{"repo": "octo/app", "git": str(app.path)}], stack={"pins": [name]}
+    )
+    site.write(name, text)
+    result = site.run("status", "--format", "json")
+    (row,) = json.loads(result.stdout)["repositories"]
+    if unsettled_at:
+        assert row["pin"] is None
+        assert result.stderr.startswith("warning: ") and f"{name}:{unsettled_at}" in result.stderr
+    else:
+        assert (row["pin"], result.stderr) == ("v1.0", "")
+
+
 def test_a_commit_outranks_another_file_s_version_with_a_warning(pinned):
     result = pinned("octo-core==2.0", f"{URL}@{{v10}}").run("status")
     assert "octo/app    v1.0" in result.stdout

@@ -1,9 +1,11 @@
 """What one line of a file of pins says about one package or repository."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, Self
 
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.utils import canonicalize_name
 
 from pullbook.github import RepoKey, plain_host
@@ -59,6 +61,8 @@ class Dependency:
     by: PinnedBy = "range"
     value: str = ""  # an empty range is any version, and an empty branch is the default one
     version: str | None = None  # also where a commit outranks it
+    marker: str = ""  # the condition under which the line holds, without its spaces and quotes
+    overrides: bool = False  # it is a step of a script that undoes what earlier steps pinned
 
     @property
     def place(self) -> str:
@@ -69,6 +73,17 @@ class Dependency:
     def package(self) -> str:
         """Its normalised name, or nothing."""
         return canonicalize_name(self.name or "")
+
+    def excludes(self, other: "Dependency") -> bool:
+        """Whether it is a range that surely leaves out another's version."""
+        if self.by == "range" and other.by == "version":
+            with suppress(InvalidSpecifier):  # Poetry and conda have operators of their own
+                return not SpecifierSet(self.value).contains(other.value, prereleases=True)
+        return False
+
+    def only_if(self, marker: str) -> Self:
+        """Make it hold only where an environment marker does."""
+        return replace(self, marker=re.sub(r"""[\s"']""", "", marker))
 
     def at_version(self, version: str) -> Self:
         """Pin it to a version, or to the commit inside that."""

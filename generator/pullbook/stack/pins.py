@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.utils import canonicalize_name
 
 from pullbook.github import RepoKey, bare_name, full_name
@@ -133,7 +132,8 @@ class PinFinder:
         first = (firm or sorted(pins, key=lambda d: not d.value))[0]
         pin = pins[first]
         rivals = [d for d in firm if (pins[d].commit or d.value) != (pin.commit or first.value)]
-        rivals += [d for d in pins if d.by == "range" and d.file != first.file and _excludes(d, first)]
+        rivals += [d for d in pins if d.file != first.file and d.excludes(first)]
+        rivals += _unsettling(first, pins) if pin.commit else ()
         if rivals:
             said = (
                 f"this has {self._described(first)}, but {rivals[0].place} has {self._described(rivals[0])}"
@@ -152,7 +152,10 @@ class PinFinder:
 
     def _described(self, dependency: Dependency) -> str:
         value = dependency.value[:_SHORT_ID] if dependency.by == "commit" else dependency.value
-        return f"{dependency.name or self._source.repo} at {value or 'its default branch'}"
+        name = dependency.name or self._source.repo
+        if dependency.by == "unknown":
+            return f"{name} that {value}"
+        return f"{name} at {value or ('any version' if dependency.by == 'range' else 'its default branch')}"
 
     def _resolved(self, dependency: Dependency, repository: Repository) -> Pin:
         blank = Pin(file=dependency.file, line=dependency.line)
@@ -214,9 +217,14 @@ class PinFinder:
         return f"follows {value}, which is no known tag, and so is taken for a branch that moves", lock
 
 
-def _excludes(allowed: Dependency, chosen: Dependency) -> bool:
-    """Whether a range surely leaves out a pinned version."""
-    with suppress(InvalidSpecifier):  # Poetry and conda have operators of their own
-        specifiers = SpecifierSet(allowed.value)
-        return chosen.by == "version" and not specifiers.contains(chosen.value, prereleases=True)
-    return False
+def _unsettling(chosen: Dependency, pins: dict[Dependency, Pin]) -> Iterator[Dependency]:
+    """The lines that hold in place of the chosen one: under another marker, or later in its script."""
+    lines = [d for d in pins if d.file == chosen.file]
+    agreeing = [d for d in lines if pins[d].commit == pins[chosen].commit]
+    markers = {d.marker for d in agreeing}
+    if "" not in markers:
+        yield from (d for d in lines if d.marker not in markers)
+    yield from (d for d in lines[lines.index(agreeing[-1]) + 1 :] if d.overrides)
+    # A clone that git has moved is like a branch, which only another file's commit settles.
+    moved = (d for d in pins if d.overrides and d.by == "unknown" and not d.name)
+    yield from (d for d in moved if d.file == chosen.file or chosen.by != "commit")

@@ -11,6 +11,7 @@ from pullbook.stack.formats.file import PinsFile
 from pullbook.stack.formats.requirements import at_location, requirement
 
 _Table = Mapping[str, Any]
+_CONDITIONS = ("marker", "markers", "python", "platform")
 
 
 def uv(file: PinsFile) -> Iterator[Dependency]:
@@ -99,9 +100,10 @@ def _packages(file: PinsFile, key: str) -> Iterator[tuple[Dependency, _Table]]:
 def _tables(file: PinsFile, by_name: _Table) -> Iterator[Dependency]:
     """Read `app = "1.0"` and `app = {git = "…", tag = "v1.0"}`, or a list of them."""
     for name, given in by_name.items():
-        blank = file.dependency(_line_of(file, rf"^[\"']?{re.escape(name)}[\"']?\s*="), name)
+        named = file.dependency(_line_of(file, rf"^[\"']?{re.escape(name)}[\"']?\s*="), name)
         for each in given if isinstance(given, list) else [given]:
             table = {"version": each} if isinstance(each, str) else each
+            blank = named.only_if(";".join(table[key] for key in _CONDITIONS if key in table))
             if url := table.get("git"):
                 branch = f"heads/{table['branch']}" if "branch" in table else None
                 yield blank.from_git(url, table.get("rev") or table.get("tag") or branch)

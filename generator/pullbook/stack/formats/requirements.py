@@ -51,7 +51,8 @@ def parse_line(line: str, blank: Dependency) -> Iterator[Dependency | Include | 
 
 def requirement(text: str, blank: Dependency) -> Dependency | None:
     """Read a name with its versions or its URL, or a URL or a path alone."""
-    text = text.partition(";")[0].strip()
+    text, _, marker = map(str.strip, text.partition(";"))
+    blank = blank.only_if(marker)
     if _LOCATION.match(text):
         return at_location(text, blank)
     if not (named := _NAMED.fullmatch(text)):

@@ -32,6 +32,8 @@ _PIP_OPTIONS_WITH_VALUE = re.compile(
     r"-[rcCfitpw]|--(?:requirements?|constraints?|(?:extra-)?index(?:-url|-strategy)?|find-links|target|prefix"
     r"|root|src|python|config-settings?|(?:no|only)-binary|trusted-host|cache-dir|wheel-dir|group|extra)"
 )
+_PIP_REPLACES = re.compile(r"-[qv]*[UI][qvUI]*|--(?:upgrade|(?:force-)?reinstall|ignore-installed)")
+_GIT_MOVES = ("pull", "merge", "rebase", "cherry-pick", "revert", "am")
 _GIT_OPTIONS_WITH_VALUE = re.compile(
     r"-[bBcCjo]|--(?:branch|revision|depth|origin|config|jobs|filter|reference|shallow-since)"
 )
@@ -119,10 +121,16 @@ class _Script:
 
     def _pip(self, words: Sequence[_Word]) -> None:
         words = list(dropwhile(lambda word: not _PIP.fullmatch(word.text), words))
-        arguments, _ = _arguments(words[1:], _PIP_OPTIONS_WITH_VALUE)
+        arguments, options = _arguments(words[1:], _PIP_OPTIONS_WITH_VALUE)
         if arguments and arguments[0].text in ("install", "wheel"):
             found = (requirement(word.text, self._file.dependency(word.line)) for word in arguments[1:])
-            self.found += filter(None, found)
+            is_forced = arguments[0].text == "install" and any(map(_PIP_REPLACES.fullmatch, options))
+            self.found += [replace(d, overrides=is_forced or self._undoes(d)) for d in found if d]
+
+    def _undoes(self, later: Dependency) -> bool:
+        """Whether pip may not be content with what an earlier step installed."""
+        earlier = (d for d in self.found if later.name and d.package == later.package)
+        return any(later.by == "unknown" or later.excludes(d) for d in earlier)
 
     def _git(self, words: Sequence[_Word]) -> None:
         arguments, options = _arguments(words, _GIT_OPTIONS_WITH_VALUE)
@@ -140,12 +148,18 @@ class _Script:
                 self._fetched = ref
             case ["checkout" | "switch" | "reset", ref] if "--" not in options:
                 self._check_out(folder, self._fetched if ref == "FETCH_HEAD" else ref, arguments[1].line)
+            case [command, *_] if command in _GIT_MOVES and folder in self._clones:
+                index, _ = self._clones[folder]
+                moved = self.found[index].unknown(
+                    f"is moved by `git {command}` to a commit that is not named"
+                )
+                self.found[index] = replace(moved, line=arguments[0].line, overrides=True)
 
     def _check_out(self, folder: str, ref: str | None, line: int | None) -> None:
         if folder not in self._clones or ref in ("HEAD", "."):
             return
         index, conditions = self._clones[folder]
-        moved = replace(self.found[index].at_ref(ref), line=line)
+        moved = replace(self.found[index].at_ref(ref), line=line, overrides=False)
         if self._conditions > conditions:  # either may hold
             self.found.append(moved)
         else:
