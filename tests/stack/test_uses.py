@@ -107,9 +107,22 @@ def test_imports_aliases_and_chains_break_where_they_first_fail(check):
 
 def test_a_name_that_the_code_puts_back_at_import_is_not_certain(check):
     check({
-        "app.py": "import kiln\nkiln.glaze()  # may\nkiln.oven.glaze()  # breaks\n",
+        "app.py": "import kiln, shim\nkiln.glaze()  # may\nkiln.oven.glaze()  # breaks\n",
         "shim.py": "import kiln\nkiln.glaze = print  # may\n",
         "test_app.py": "import kiln\ndef test():\n    kiln.oven.glaze = print  # may\n",
+    })  # fmt: skip
+
+
+def test_a_name_is_put_back_only_by_a_file_on_the_way(check):
+    check({
+        "train.py": "import kiln\nkiln.glaze()  # breaks\n",
+        "tests/conftest.py": "import kiln, train\nkiln.glaze = print  # may\n",
+        "tests/test_train.py": "import kiln\nkiln.glaze()  # may\n",
+        "main.py": "import setup_all, step\n",
+        "setup_all.py": "import shim\n",
+        "shim.py": "import kiln\nkiln.oven.glaze = print  # may\n",
+        "step.py": "import kiln\nkiln.oven.glaze()  # may\n",
+        "alone.py": "import kiln\nkiln.oven.glaze()  # breaks\n",
     })  # fmt: skip
 
 
@@ -300,6 +313,39 @@ def test_flags_and_variables_count_outside_comments_and_messages(check):
     })  # fmt: skip
 
 
+def test_a_flag_is_not_certain_in_another_programs_command_or_behind_a_test_for_it(check):
+    check({
+        "run.sh": """
+            fridge --slow-cool  # may
+            kiln --version && /usr/bin/fridge -v \\
+                --slow-cool  # may
+            sed -i 's/--slow-cool//' kiln.cfg  # may
+            if python -m kiln --help | grep -q -- --slow-cool; then  # may
+                if true; then date; fi
+                python -m kiln --slow-cool  # may
+            fi
+            kiln --help | grep -q slow-cool && ARGS+=" --slow-cool"  # may
+            if [ -n "$SLOW" ]; then kiln --slow-cool | grep done; fi  # breaks
+            ARGS="--slow-cool"  # breaks
+            export MORE="-a b \\
+                c --slow-cool"  # breaks
+            LIST=(
+                gas --slow-cool  # breaks
+            )
+            torchrun train.py $ARGS "${LIST[@]}" \\
+                --slow-cool  # breaks
+            go() { python train.py "$@"; }
+            go --slow-cool  # breaks
+            """,
+        "run.py": """
+            import os, subprocess
+            subprocess.run(["fridge", "--slow-cool"])  # may
+            os.system("fridge --slow-cool")  # may
+            subprocess.run(["kiln", "--slow-cool"])  # breaks
+            """,
+    })  # fmt: skip
+
+
 def test_a_flag_or_variable_that_the_code_reads_itself_is_not_certain(check):
     check({
         "own.py": 'parser.add_argument("--slow-cool")\nos.getenv("KILN_DRAFT")\n',
@@ -341,6 +387,24 @@ def test_a_file_that_does_not_parse_is_named_and_newer_syntax_keeps_its_lines(ch
     newer = 'import kiln\ntype Pots = list[\n  int]\nx = f"""\n{1}\n"""\nkiln.glaze  # breaks\n'
     _, problems = check({"bad.py": "import kiln\ndef (", "newer.py": newer})
     assert [(p.place, p.severity) for p in problems] == [(str(tmp_path / "bad.py"), "warning")]
+
+
+@pytest.mark.parametrize("broken", ["kiln/oven.py", "kiln/__init__.py"])
+def test_a_used_file_that_does_not_parse_at_the_target_is_named(tmp_path, broken):
+    project = Project(tmp_path / "kiln")
+    old, new = project.commit(OLD), project.commit({broken: "def (", "kiln/wheel.py": "def ("})
+    (tmp_path / "app.py").write_text("import kiln\nkiln.glaze()\n")
+    with project.interface() as interface:
+        code = UserCode([tmp_path / "app.py"])
+        _, (problem,) = with_uses(interface, old, new, interface.compare(old, new), code)
+    assert (problem.place, problem.severity) == ("app.py:2", "warning")
+    assert f"kiln.glaze may break unseen, since the target's {broken} could not" in problem.message
+
+
+def test_a_files_name_is_one_clean_line(search, tmp_path):
+    (tmp_path / "a\n# b\x1b[31m\x07.py").write_text("from kiln import glaze\n")
+    report, _ = search(UserCode([tmp_path]))
+    assert {use.file for change in report.changes for use in change.uses} == {"a # b.py"}
 
 
 def test_a_missing_folder_is_an_error(tmp_path):

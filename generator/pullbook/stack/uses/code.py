@@ -13,6 +13,7 @@ from pathspec import GitIgnoreSpec
 from pullbook.interface.syntax import in_our_syntax, parse
 from pullbook.problems import Problem, UsageError
 from pullbook.stack.uses.scopes import Scopes
+from pullbook.text import clean_line
 
 _LARGEST_FILE = 5_000_000  # bytes
 _SCRIPT = re.compile(
@@ -23,8 +24,10 @@ _NOT_THE_USERS = {".git", ".hg", ".tox", ".nox", "__pycache__", "node_modules", 
 _ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
 _PACKAGING = {"pyproject.toml", "setup.py", "setup.cfg"}
 _SOURCE_FOLDERS = ("src", "lib", "python")
+_TEST = re.compile(r"(?:^|/)(?:(?:\w+_|unit)?tests?/|(?:test_[^/]*|[^/]*_test|conftest)\.py$)")
 # `from a.b import (c, d)`, `import a.b as c`
 _IMPORT = re.compile(r"(?:\bfrom +(\S+) +)?\bimport\b *(\([^)]*|(?:.*\\\r?\n)*.*)")
+_IMPORT_BY_NAME = re.compile(r"import_module|__import__|pytest_plugins")
 
 _Ignores = tuple[tuple[Path, GitIgnoreSpec], ...]  # each with its folder, the outermost first
 
@@ -34,7 +37,7 @@ class CodeFile:
     """A Python file or a script. It is parsed when that is first needed, and only once."""
 
     path: Path
-    name: str  # relative to the code's folder
+    name: str  # relative to the code's folder, and one clean line
     is_python: bool
     data: bytes = field(repr=False)
     failure: str | None = None  # why it could not be parsed
@@ -48,6 +51,16 @@ class CodeFile:
     def imported_words(self) -> frozenset[str]:
         """Every word of what may be an import, found without parsing."""
         return frozenset(re.findall(r"\w+", " ".join(map(" ".join, _IMPORT.findall(self.text)))))
+
+    @property
+    def is_test(self) -> bool:
+        """Whether it belongs to the code's tests."""
+        return bool(_TEST.search(self.name))
+
+    @property
+    def module_name(self) -> str:
+        """The last word of the name by which it is imported."""
+        return self.path.parent.name if self.path.stem == "__init__" else self.path.stem
 
     @cached_property
     def scopes(self) -> Scopes:
@@ -108,6 +121,13 @@ class UserCode:
         """The source of the module or the package at a place."""
         return self._files.get(place / "__init__.py") or self._files.get(Path(f"{place}.py"))
 
+    def may_load(self, file: CodeFile, user: CodeFile) -> bool:
+        """Whether a file may be loaded in a program that has another. Tests count only for tests."""
+        if file.module_name in ("sitecustomize", "usercustomize"):
+            return True
+        files = [other for other in self.files if other.is_python and (user.is_test or not other.is_test)]
+        return file in files and not _loaders(file, files).isdisjoint(_loaders(user, files))
+
     def copies_of(self, package: str) -> dict[Path, CodeFile]:
         """The folders whose code imports its own copy of a package, each with that copy."""
         found = (
@@ -125,7 +145,7 @@ class UserCode:
         self._roots[root] = root
         for path in self._walk(top, top, self._ignores_above(top)) if given == top else [given]:
             try:
-                self._read(path, path.relative_to(top).as_posix())
+                self._read(path, clean_line(path.relative_to(top).as_posix()))
             except OSError as error:
                 self._problems.append(_unread(path, error.strerror))
 
@@ -181,6 +201,24 @@ class UserCode:
             message = f"was not applied: {error}. Mend it, or the files that it ignores count as your code."
             self._problems.append(Problem(str(file), message, "warning"))
             return ()
+
+
+def _loaders(file: CodeFile, files: Sequence[CodeFile]) -> set[CodeFile]:
+    """A file, and all that may load it through any chain of imports. Only their words are read."""
+    found, latest = {file}, {file}
+    while latest:
+        names = {each.module_name for each in latest}
+        folders = {each.path.parent for each in latest if each.path.stem in ("__init__", "conftest")}
+        latest = {
+            other
+            for other in files
+            if other not in found
+            if names & other.imported_words
+            or not folders.isdisjoint(other.path.parents)
+            or (_IMPORT_BY_NAME.search(other.text) and any(name in other.text for name in names))
+        }
+        found |= latest
+    return found
 
 
 def _is_ignored(path: Path, ending: str, ignores: _Ignores) -> bool:

@@ -3,6 +3,7 @@
 from functools import cache
 from pathlib import Path
 
+from pullbook.interface.layout import parents
 from pullbook.interface.project import Interface
 from pullbook.interface.states import SymbolState
 from pullbook.problems import Problem
@@ -52,6 +53,16 @@ class DependencyNames:
     def is_gone(self, name: str) -> bool:
         """Whether the old commit has a name, and the new one lacks it."""
         return self.before(name).is_present and self.after(name).kind == "absent"
+
+    def is_hidden_by(self, path: str, name: str) -> bool:
+        """Whether the new commit says nothing of an old name, which a file defines or hands on."""
+        home = self.home(name) or name
+        kinds = self.after(name).kind, self.after(home).kind
+        if not self.before(name).is_present or kinds[0] == "absent" or "unknown" not in kinds:
+            return False
+        module = f"/{path}".removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+        on_the_way = (*parents(name), *parents(home))
+        return path == self.before(name).file or module.endswith(tuple(f".{each}" for each in on_the_way))
 
     def is_steady(self, name: str) -> bool:
         """Whether neither commit lacks a name."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from pullbook.interface.syntax import dotted
 from pullbook.model.interface import InterfaceChange, Use
 from pullbook.stack.uses.code import CodeFile
+from pullbook.stack.uses.commands import Command, commands_with
 from pullbook.stack.uses.dependency import DependencyNames
 from pullbook.stack.uses.guards import Guards
 
@@ -17,6 +18,8 @@ _QUOTED_OR_COMMENT = re.compile(r"""("(?:\\.|[^"\\\n])*"|'[^'\n]*')|(?<!\S)#.*""
 _PRINTS = re.compile(r"\s*(?:echo|printf)\b[^|>;&]*$")
 _SPEAKS = re.compile(r"print|warn|log|error|exception|exit|skip|^(?:info|debug)$", re.IGNORECASE)
 _DECLARES = ("add_argument", "add_option", "option", "Option")
+_RUNS = re.compile(r"subprocess\.\w+|os\.(?:system|popen)|Popen|check_(?:call|output)")
+_ANOTHERS = "it may be another program's flag"
 _FEWEST_OTHER_FLAGS = 2  # of the dependency's, which show that a file runs it
 
 
@@ -43,7 +46,9 @@ class FlagUses:
         if change.type == "flag_removed":
             declaring = {passage.file for passage in found if _callee(passage).endswith(_DECLARES)}
             doubts = {
-                passage: "your code declares this flag too" if declaring else self._of_flag(passage, change)
+                passage: "your code declares this flag too"
+                if declaring
+                else self._of_flag(passage, change, word)
                 for passage in found
                 if passage.file not in declaring
             }
@@ -59,13 +64,44 @@ class FlagUses:
         folders = (package.replace(".", "/") for package in self._dependency.copied_for(file))
         return any(f"/{folder}/" in f"/{change.file}" for folder in folders)
 
-    def _of_flag(self, passage: _Passage, change: InterfaceChange) -> str | None:
-        """Why a flag may be another program's. A plain word needs its own line to show whose it is."""
+    def _of_flag(self, passage: _Passage, change: InterfaceChange, word: re.Pattern[str]) -> str | None:
+        """Why a flag may not reach the dependency. A plain word needs its own line to show whose it is."""
+        doubts = [self._of_command(c, passage.file, change) for c in _commands(passage, change.name, word)]
+        if doubts and all(doubts):
+            return doubts[0]
         is_plain = not re.search(r"\w[-_.]\w", change.name)
         text = passage.text if is_plain else "\n".join(other.text for other in _passages(passage.file))
+        return None if self._shows_dependency(text, change) else _ANOTHERS
+
+    def _of_command(self, command: Command, file: CodeFile, change: InterfaceChange) -> str | None:
+        if command.is_guarded:
+            return "it is behind a test for the flag"
+        if command.reads_text:
+            return f"it is only text to `{command.program}`"
+        if command.may_pass_on or self._shows_dependency(" ".join(command.words), change):
+            return None
+        is_function = re.search(rf"\bfunction +{command.program}\b|\b{command.program} *\(\)", file.text)
+        return None if is_function else _ANOTHERS
+
+    def _shows_dependency(self, text: str, change: InterfaceChange) -> bool:
         others = {flag for flag in _FLAG.findall(text) if flag != change.name and self._has_flag(flag)}
         is_named = self._dependency.top_names & set(re.findall(r"\w+", text.lower()))
-        return None if is_named or len(others) >= _FEWEST_OTHER_FLAGS else "it may be another program's flag"
+        return bool(is_named) or len(others) >= _FEWEST_OTHER_FLAGS
+
+
+def _commands(passage: _Passage, name: str, word: re.Pattern[str]) -> list[Command]:
+    """The commands that a passage gives a flag to, as far as they are written out."""
+    file, node = passage.file, passage.node
+    if node is None:
+        lines = {other.line: other.text for other in _passages(file)}
+        script = "\n".join(lines.get(number, "") for number in range(1, max(lines) + 1))
+        return [command for line, command in commands_with(word, name, script) if line == passage.line]
+    if _RUNS.fullmatch(_callee(passage)):
+        return [command for _, command in commands_with(word, name, passage.text)]
+    match parent := file.scopes.parents[node]:
+        case ast.List(items) | ast.Tuple(items) if _RUNS.fullmatch(_callee(passage._replace(node=parent))):
+            return [Command([str(item.value) if isinstance(item, ast.Constant) else "$" for item in items])]
+    return []
 
 
 def _passages(file: CodeFile) -> Iterator[_Passage]:

@@ -4,12 +4,14 @@ import ast
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from pullbook.interface.blobs import without_collection
 from pullbook.interface.project import Interface
 from pullbook.interface.table import order
 from pullbook.model.interface import CodeRead, InterfaceChange, InterfaceReport, Use
+from pullbook.model.pin import place_in
 from pullbook.problems import Problem
 from pullbook.stack.uses.calls import effects
 from pullbook.stack.uses.code import CodeFile, UserCode
@@ -27,7 +29,7 @@ def with_uses(
 ) -> tuple[InterfaceReport, tuple[Problem, ...]]:
     """The report of a move, with each change's uses and the unlisted changes that the code uses.
 
-    Also gives the files of the code that could not be read.
+    Also gives the files that could not be read: the code's, and those of the dependency that it uses.
     """
     dependency = DependencyNames(interface, old, new, code)
     search = _Search(Meanings(code, dependency))
@@ -46,9 +48,24 @@ def with_uses(
             uses[change.type, change.qualified].update(flags.of(change))
     used = (replace(change, uses=_one_a_line(uses[key])) for key, change in changes.items())
     read = CodeRead(sum(not file.failure for file in dependency.users), len(code.problems))
-    return replace(
-        report, changes=tuple(sorted(used, key=order)), code=read
-    ), code.problems + dependency.notices
+    problems = (*code.problems, *dependency.notices, *_unchecked(search.references, report, dependency))
+    return replace(report, changes=tuple(sorted(used, key=order)), code=read), problems
+
+
+def _unchecked(
+    references: Sequence[CodeReference], report: InterfaceReport, dependency: DependencyNames
+) -> Iterator[Problem]:
+    """Warn of each file of the dependency that hides, at the target, a name that the code uses."""
+    for unread in report.unread:
+        hidden = [
+            reference for reference in references if dependency.is_hidden_by(unread.file, reference.name)
+        ]
+        if places := sorted({(reference.file.name, reference.line, reference.name) for reference in hidden}):
+            (file, line, name), more = places[0], len(places) - 1
+            what = f"this use of {name}" + (f", and {more:,} more," if more else "")
+            cause = f"the target's {unread.file} could not be read ({unread.cause})"
+            message = f"{what} may break unseen, since {cause}. Check that file by hand."
+            yield Problem(place_in(file, line), message, "warning")
 
 
 class _Search:
@@ -59,6 +76,7 @@ class _Search:
         self.guards = Guards(meanings)
         self.references: list[CodeReference] = []
         self._importers: dict[CodeFile, list[tuple[CodeFile, ast.AST]]] = defaultdict(list)
+        self._may_load = cache(meanings.code.may_load)
         self._read_files()
         self._settings = [reference for reference in self.references if reference.action == "set"]
 
@@ -96,7 +114,7 @@ class _Search:
                 if imported := self._meanings.code.file_at(place):
                     self._importers[imported].append((file, statement))
         if references or offered:
-            yield from (*offered, file.path.parent.name if file.path.stem == "__init__" else file.path.stem)
+            yield from (*offered, file.module_name)
 
     def _leads_there(self, file: CodeFile, binder: ast.AST) -> bool:
         meaning = self._meanings.of(file, binder)
@@ -119,9 +137,10 @@ class _Search:
         return None
 
     def _is_put_back(self, reference: CodeReference) -> bool:
-        """Whether the code sets a name in the same file, or anywhere at import, as a shim does."""
+        """Whether the code sets a name in the same file, or in a shim that is imported on the way."""
         return any(
-            file is reference.file or file.scopes.scope_of(node) is file.scopes.module
+            file is reference.file
+            or (file.scopes.scope_of(node) is file.scopes.module and self._may_load(file, reference.file))
             for name, file, node, *_ in self._settings
             if name == reference.name
         )
