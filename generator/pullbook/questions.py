@@ -144,8 +144,12 @@ class Questions:
         with open_interface(self.workspace, self._source(repository), self.progress) as interface:
             for name in interface.find(text, places) or ():
                 added, removed = known.made_by(name.added_by), known.made_by(name.removed_by)
-                tagged = replace(name, releases=tuple(filter(None, name.releases)))
-                yield FoundName(repository.repo, tagged, added, removed, "" in name.releases)
+                releases, unknown_in = (
+                    tuple(filter(None, tags)) for tags in (name.releases, name.unknown_in)
+                )
+                tagged = replace(name, releases=releases, unknown_in=unknown_in)
+                on_branch = None if "" in name.unknown_in else "" in name.releases
+                yield FoundName(repository.repo, tagged, added, removed, on_branch)
 
     def entry(self, wanted: str, place: str | None = None) -> tuple[Catalog, Entry, str | None]:
         """Find one entry. With a REF as `place`, also give the name that the entry knows it by, if any."""

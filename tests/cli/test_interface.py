@@ -150,6 +150,21 @@ def test_find_says_where_a_name_went_or_that_there_is_none(site):
     assert (nothing.stdout.strip(), "was found in octo/shop" in nothing.stderr) == ("[]", True)
 
 
+def test_find_says_where_it_could_not_read_a_name(tmp_path):
+    repo = GitRepository(tmp_path / "shop.git")
+    repo.commit("Start", files={"shop/__init__.py": INIT, "shop/cart.py": CART})
+    repo.tag("v1.0")
+    repo.commit("Compile the cart (#1)", files={"shop/cart.py": None, "shop/cart.pyx": CART})
+    repo.tag("v1.1")
+    site = site_of(repo, tmp_path)
+    best = json.loads(site.run("find", "shop.cart.total", "--format", "json").stdout)[0]
+    keys = "releases", "unknown_in", "on_branch", "removed_by"
+    assert [best[key] for key in keys] == [["v1.0"], ["v1.1"], None, None]
+    text = site.run("find", "shop.cart.total").stdout
+    assert "Unknown in    v1.1, since" in text
+    assert "On main       unknown, since" in text
+
+
 def test_a_releases_page_opens_with_what_breaks_and_folds_the_rest(visit, site, axe):
     page = visit(site.root / "site", "changelog/octo-shop/release-octo.shop--v1.1.html")
     expect(page.locator(".pb-page h2").first).to_have_text("What breaks")

@@ -149,3 +149,34 @@ def test_a_table_of_many_releases_names_each_commit_and_keeps_its_comparisons(pr
     assert made == {f"fire{number}": (commits[number + 1],) for number in range(14)}
     shutil.rmtree(project.path / ".git/objects")
     assert [c.name for c in project.compare(*commits[-2:], cache=tmp_path / "cache").changes] == ["fire13"]
+
+
+@pytest.mark.parametrize("name", ["kiln.fire", "kiln.oven.fire", "kiln.oven.fire(heat)"])
+@pytest.mark.parametrize(
+    "unread", [{"kiln/oven.py": "def ((("}, {"kiln/oven.py": None, "kiln/oven.pyx": "def fire(heat): ..."}]
+)
+def test_find_says_neither_yes_nor_no_where_a_file_was_not_read(project, name, unread):
+    files = {"kiln/__init__.py": "from .oven import fire", "kiln/oven.py": "def fire(heat): ..."}
+    releases = [("v1", project.commit(files)), ("v2", project.commit(unread))]
+    with project.interface() as interface:
+        found = {
+            found.qualified: found for text in ("fire", "heat") for found in interface.find(text, releases)
+        }
+    assert (found[name].releases, found[name].unknown_in, found[name].removed_by) == (("v1",), ("v2",), ())
+
+
+def test_find_names_no_commit_for_a_flag_in_a_file_that_was_not_read(project):
+    texts = ["def (((", "parser.add_argument('--fan')", "def (((", ""]
+    releases = [(f"v{number}", project.commit({"kiln/oven.py": text})) for number, text in enumerate(texts)]
+    with project.interface() as interface:
+        (found,) = interface.find("--fan", releases)
+    assert (found.releases, found.unknown_in) == (("v1",), ("v0", "v2"))
+    assert found.added_by == found.removed_by == ()
+
+
+def test_find_knows_that_a_requirement_was_dropped(project):
+    scripts = [f"setup(name='kiln', install_requires={needs})" for needs in ("['clay']", "[]", "ask()")]
+    releases = [(f"v{number}", project.commit({"setup.py": text})) for number, text in enumerate(scripts)]
+    with project.interface() as interface:
+        (found,) = interface.find("clay", releases)
+    assert (found.releases, found.unknown_in) == (("v0",), ("v2",))

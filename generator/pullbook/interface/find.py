@@ -22,23 +22,34 @@ class Candidate(NamedTuple):
     key: Symbol
     parameter: str | None
     held_in: int = 0  # a mask of releases
+    unknown_in: int = 0  # those in which the answer lies in source that was not read
 
     @property
     def qualified(self) -> str:
         """The whole name, with any parameter in brackets."""
         return f"{self.key.qualified}({self.parameter})" if self.parameter else self.key.qualified
 
+    def edges(self, count: int) -> list[tuple[int, int] | None]:
+        """The move back from its first release, and on from its last, where the far side is known."""
+        first, last = (self.held_in & -self.held_in).bit_length() - 1, self.held_in.bit_length() - 1
+        return [
+            (near, far) if self.held_in and 0 <= far < count and not self.unknown_in >> far & 1 else None
+            for near, far in ((first, first - 1), (last, last + 1))
+        ]
+
 
 def candidates(sought: Sought, snapshots: Sequence[Snapshot]) -> list[Candidate]:
     """What some release has that fits, the best first."""
     ranks: dict[tuple[Symbol, str | None], int] = {}
-    for rank, key, parameter, _ in _guesses(sought, snapshots):
+    for rank, key, parameter, *_ in _guesses(sought, snapshots):
         ranks[key, parameter] = min(rank, ranks.get((key, parameter), rank))
     states = states_of({key for key, _ in ranks}, snapshots)
     found = []
     for (key, parameter), rank in ranks.items():
-        if held_in := sum(mask for state, mask in states.masks(key).items() if _holds(state, parameter)):
-            found.append(Candidate(rank, key, parameter, held_in))
+        masks = states.masks(key).items()
+        if held_in := sum(mask for state, mask in masks if _holds(state, parameter)):
+            unknown_in = sum(mask for state, mask in masks if state.is_unknown)
+            found.append(Candidate(rank, key, parameter, held_in & ~unknown_in, unknown_in))
     everywhere = (1 << len(snapshots)) - 1
 
     def order(candidate: Candidate) -> tuple[object, ...]:

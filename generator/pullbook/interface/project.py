@@ -174,11 +174,9 @@ class Interface:
     def _matches(self, found: Sequence[Candidate], releases: Sequence[TaggedCommit]) -> Iterator[NameHistory]:
         """A name's first release is compared with the one before it, and its last with the one after."""
         moves: dict[tuple[int, int], dict[Symbol, Listed]] = {}
-        ends = [((c.held_in & -c.held_in).bit_length() - 1, c.held_in.bit_length() - 1) for c in found]
-        for candidate, (first, last) in zip(found, ends, strict=True):
-            for move in ((first, first - 1), (last, last + 1)):
-                if 0 <= move[1] < len(releases):
-                    moves.setdefault(move, {})[candidate.key] = _USED
+        for candidate in found:
+            for move in filter(None, candidate.edges(len(releases))):
+                moves.setdefault(move, {})[candidate.key] = _USED
         changes = {
             (old, new, change.qualified): change
             for (old, new), keys in moves.items()
@@ -186,10 +184,12 @@ class Interface:
             for change in found_there
             if change.type.endswith("removed")
         }
-        for candidate, (first, last) in zip(found, ends, strict=True):
+        for candidate in found:
             added, removed = (
                 changes.get((*move, candidate.qualified)) or changes.get((*move, candidate.key.qualified))
-                for move in ((first, first - 1), (last, last + 1))
+                if move
+                else None
+                for move in candidate.edges(len(releases))
             )
             yield NameHistory(
                 printable(candidate.qualified),
@@ -199,6 +199,7 @@ class Interface:
                 removed.moved_to if removed else None,
                 removed is not None and removed.is_renamed,
                 candidate.rank,
+                tuple(tag for index, (tag, _) in enumerate(releases) if candidate.unknown_in >> index & 1),
             )
 
     def _explained(

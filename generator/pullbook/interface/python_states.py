@@ -53,11 +53,20 @@ class PythonStates(Resolver):
         if owner.path and bound.definition.kind == "attribute" and not is_method:
             found = bound  # what an attribute holds has a name of its own
         state = self._described(found, owner)
+        if self._is_from_unread_file(found):
+            state = state._replace(is_unseen=True)
         if is_conditional:
             state = state._replace(doubt="it was defined only under a condition")
         if bound.definition.kind == "served" and bound.definition.deprecated:
             state = state._replace(kind="served", deprecated=bound.definition.deprecated)
         return state
+
+    def _is_from_unread_file(self, found: Resolved) -> bool:
+        if found.definition.kind not in ("import", "served") or not found.definition.value:
+            return False
+        module = self.absolute(found.definition.value, found.module, found.file).rpartition(".")[0]
+        source = self._source(module)
+        return source is not None and source.module is None
 
     def _without_module(self, module: str, path: tuple[str, ...]) -> SymbolState:
         doubt, gone = None, module

@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol, TypeVar
 
 from pullbook.interface.definitions import ANY_NAME
 from pullbook.interface.facts import UNKNOWN, Definition, Module
-from pullbook.interface.states import ABSENT, MAY_BE_INHERITED, UNREAD, SymbolState
+from pullbook.interface.states import ABSENT, BASE_NOT_READ, MAY_BE_INHERITED, UNREAD, SymbolState
 
 Value = TypeVar("Value")
 
@@ -255,7 +255,7 @@ class Resolver:
                 if name in members:
                     return UNREAD
             elif base.startswith(".") or self._source(base.partition(".")[0]):
-                doubt = f"its base {base} could not be read"
+                doubt = f"its base {base} {BASE_NOT_READ}"
             else:
                 doubt = doubt or f"{MAY_BE_INHERITED} {base}"
         return SymbolState("absent", doubt=doubt)

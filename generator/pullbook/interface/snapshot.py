@@ -191,7 +191,7 @@ class Snapshot:
 
     def _requirement(self, name: str) -> SymbolState:
         if not (lines := self.layout.requirements.of(canonicalize_name(name))):
-            return UNREAD
+            return ABSENT if self.layout.requirements.complete else UNREAD
         specifiers = " or ".join(dict.fromkeys(line.versions for line in lines))
         return SymbolState("requirement", lines[0].file, default=specifiers, lines=lines)
 

@@ -15,6 +15,7 @@ from pullbook.text import clean_line
 Sort = Literal["python", "flag", "variable", "c", "requirement"]
 
 NOT_READ = "was not read"
+BASE_NOT_READ = "could not be read"
 MAY_BE_BUILT = "so a build may write it"
 MAY_BE_INHERITED = "it may be inherited from"
 
@@ -61,11 +62,18 @@ class SymbolState(NamedTuple):
     is_written: bool = False  # a field that a written constructor takes, and so is compared as its parameter
     lines: tuple[Requirement, ...] = ()
     short_for: str | None = None  # the longer flag that a parser may take an absent one for
+    is_unseen: bool = False  # it is imported from a file of the project that was not read
 
     @property
     def is_present(self) -> bool:
         """Whether the commit is known to have the name."""
         return self.kind not in ("absent", "unknown")
+
+    @property
+    def is_unknown(self) -> bool:
+        """Whether the answer lies in source that was not read."""
+        rests_on_unread = (self.doubt or "").endswith((NOT_READ, BASE_NOT_READ, MAY_BE_BUILT))
+        return self.kind == "unknown" or self.is_unseen or (self.kind == "absent" and rests_on_unread)
 
 
 class Listed(NamedTuple):

@@ -141,6 +141,7 @@ class NameHistory:
     moved_to: str | None
     is_renamed: bool
     rank: int  # 0 for exactly what was asked, and higher for looser matches
+    unknown_in: tuple[str, ...] = ()  # the tags in which the answer lies in source that was not read
 
 
 class FoundName(NamedTuple):
@@ -150,7 +151,7 @@ class FoundName(NamedTuple):
     history: NameHistory
     added_by: tuple[MadeBy, ...]
     removed_by: tuple[MadeBy, ...]
-    on_branch: bool  # whether the first listed branch has it
+    on_branch: bool | None  # whether the first listed branch has it, or None if that is unknown
 
 
 @dataclass(frozen=True, slots=True)

@@ -83,6 +83,7 @@ def found_json(name: FoundName) -> dict[str, Any]:
         "repo": name.repo,
         "qualified": name.history.qualified,
         "releases": name.history.releases,
+        "unknown_in": name.history.unknown_in,
         "added_by": [entry._asdict() for entry in name.added_by] or None,
         "removed_by": [entry._asdict() for entry in name.removed_by] or None,
         "moved_to": name.history.moved_to,

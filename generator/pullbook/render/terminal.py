@@ -17,6 +17,8 @@ from pullbook.views.upgrade import EntryItem, UpgradeSection
 
 FILES_NAMED = 5
 
+_UNREAD = "since the source that would define it could not be read"
+
 
 def record_lines(facts: Record) -> Iterator[str]:
     """Yield the lines that `read` prints for a record."""
@@ -64,11 +66,14 @@ def found_lines(found: Sequence[FoundName], catalog: Catalog) -> Iterator[str]:
     for name in found:
         repository = next(r for r in catalog.repositories if r.repo == name.repo)
         name_entry, history = on_github(catalog, repository), name.history
+        unknown = spans_of(history.unknown_in, repository)
+        on_branch = {True: "yes", False: "no", None: f"unknown, {_UNREAD}"}[name.on_branch]
         yield f"{history.qualified} in {name.repo}"
         yield from _table(
             [
-                ("Releases", spans_of(history.releases, repository) or "none"),
-                (f"On {repository.branches[0]}"[:13], "yes" if name.on_branch else "no"),
+                ("Releases", spans_of(history.releases, repository) or ("none known" if unknown else "none")),
+                ("Unknown in", unknown and f"{unknown}, {_UNREAD}"),
+                (f"On {repository.branches[0]}"[:13], on_branch),
                 *(("Added by", as_text(name_entry(entry))) for entry in name.added_by),
                 *(("Removed by", as_text(name_entry(entry))) for entry in name.removed_by),
                 ("Probably now" if history.is_renamed else "Moved to", history.moved_to),
