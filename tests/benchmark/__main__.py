@@ -6,7 +6,7 @@ import click
 
 from tests.benchmark import builds, reading
 
-PARTS = ("page", "log", "seeds", "builds")
+PARTS = ("page", "log", "seeds", "builds", "contents")
 
 
 class Report:
@@ -42,10 +42,12 @@ def _figure(value, unit):
 @click.option("--size", "sizes", multiple=True, type=int, default=(1000, 10_000, 100_000))
 @click.option("--peers/--no-peers", "with_peers", default=True)
 @click.option("--page", type=click.Path(exists=True, path_type=Path), help="A real saved page to read.")
-@click.option("--clone", type=click.Path(exists=True, path_type=Path), help="A real history for `log`.")
+@click.option("--clone", type=click.Path(exists=True, path_type=Path), help="A real history to read.")
 @click.option("--tags", default=r"v\d", help="Which of that clone's tags are releases.")
 def main(parts, sizes, with_peers, page, clone, tags):
     """Measure PARTS, or all of them. Exits 1 if a goal is missed."""
+    if "contents" in parts and not clone:
+        raise click.UsageError("`contents` needs a real history. Pass --clone.")
     parts = parts or PARTS
     if "builds" in parts and with_peers and not shutil.which("hugo"):
         raise click.UsageError("Hugo is not on PATH. Install it, or pass --no-peers.")
@@ -60,6 +62,8 @@ def main(parts, sizes, with_peers, page, clone, tags):
             builds.five_seeds(scratch, report)
         if "builds" in parts:
             builds.builds(scratch, report, sorted(sizes), with_peers)
+        if "contents" in parts and clone:
+            builds.contents(scratch, report, clone, tags)
     report.line("\n| Measure | Result | Goal | Met |")
     for name, result, goal, is_met in report.goals:
         report.line(f"| {name} | {result.strip()} | {goal} | {'yes' if is_met else '**no**'} |")

@@ -6,6 +6,7 @@ from tests import sites
 from tests.benchmark import inputs, peers
 from tests.benchmark.measure import mean, measure, median, megabytes, typical_pair
 from tests.benchmark.searching import search_costs
+from tests.support import Site
 
 PULLBOOK = peers.BIN / "pullbook"
 LARGEST_FOR_PEERS = 10_000  # beyond it, Pagefind takes over 10 GB
@@ -36,6 +37,21 @@ def builds(scratch, report, sizes, with_peers):
                 if with_peers and size <= LARGEST_FOR_PEERS:
                     _peers(root, size, label, ours, report)
             shutil.rmtree(root)
+
+
+def contents(scratch, report, clone, tags):
+    """What a real history's files add to a build. The made histories have none."""
+    history = {"repo": inputs.REPO, "git": str(clone.absolute()), "tags": tags}
+    roots = {
+        tool: Site(scratch / f"contents-{is_read}", history=[history | {"contents": is_read}]).root
+        for tool, is_read in (("Pullbook", True), ("Pullbook, `contents: false`", False))
+    }
+    colds = [[_cold(root) for root in roots.values()] for _ in range(3)]
+    rebuilds = [[measure(PULLBOOK, "build", cwd=root) for root in roots.values()] for _ in range(3)]
+    for label, runs in (("cold", colds), ("unchanged", rebuilds)):
+        pair = sorted(runs, key=lambda costs: costs[0].cpu / costs[1].cpu)[1]
+        for (tool, root), cost in zip(roots.items(), pair, strict=True):
+            report.cost(f"{clone.name}, {label}", tool, cost, megabytes(root / "site"))
 
 
 def _cold(root):
