@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pullbook.assemble.links.stated import prose_lines
-from pullbook.text.scanner import NOT_OWN, Aside, replace_asides
+from pullbook.text.scanner import NOT_OWN, Aside, closed_asides, replace_asides
 
 NAMED = {aside: f"({aside})" for aside in get_args(Aside)}
 
@@ -22,6 +22,10 @@ NAMED = {aside: f"({aside})" for aside in get_args(Aside)}
         ("<!-- <pre>\n\n``` -->\nmine", "(comment)\n\n(comment)\nmine"),
         ("Mind `a <details>` and `<!--`, mine", "Mind (code span) and (code span), mine"),
         ("- one\n\n    mine\n\nLog:\n\n    a", "- one\n\n    mine\n\nLog:\n\n    (indented)"),
+        ("Wrap it in <pre> or <details>.\n\nmine", "Wrap it in <pre> or <details>.\n\nmine"),
+        ("<del>\na\n</del> <s>b</s> mine", "(struck)\n(struck)\n(struck) (struck) mine"),
+        ("`a\nb` <code>c\nd</code> mine", "(code lines)\n(code lines) (code lines)\n(code lines) mine"),
+        ("> [!NOTE]\n> mine\n> > a", "(alert mark)\n(alert mark)mine\n(alert mark)(quotation)"),
         ("a > b, ~5 s, </pre> <present>", "a > b, ~5 s, </pre> <present>"),
     ],
 )
@@ -32,6 +36,11 @@ def test_each_aside_is_found_and_nothing_else(markdown, replaced):
 def test_only_the_asides_that_are_asked_for_are_replaced():
     assert replace_asides("> a <!-- b --> `c`", {"comment": ""}) == "> a  `c`"
     assert replace_asides("`a` <!-- b -->", NOT_OWN) == "`a` "
+
+
+def test_only_closed_asides_are_located():
+    text = "é\n~~~\né\n~~~\né\n```\nopen\n"
+    assert [text[block.start : block.stop] for block in closed_asides(text, "code block")] == ["~~~\né\n~~~"]
 
 
 def test_a_bots_indented_sentence_is_still_prose():

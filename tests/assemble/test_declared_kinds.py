@@ -58,6 +58,14 @@ def test_a_saved_pull_request_does_not_hide_a_break_that_its_commit_declares(rep
     assert kinds(site) == {1: "breaking"}
 
 
+def test_a_footer_counts_only_in_the_authors_own_text(site):
+    own = ["Wrap it in <pre> tags.\n\n{}", "Allow <details>.\n\n{}", "> [!WARNING]\n> {}"]
+    others = ["<del>\n{}\n</del>", "<s>\n{}\n</s>", "<code>\n{}\n</code>", "`a\n{}`", "> {}"]
+    bodies = (frame.format("BREAKING CHANGE: rows come sorted") for frame in own + others)
+    site.seed(*(pull(number, "Add rows", body=body) for number, body in enumerate(bodies, 1)))
+    assert {number for number, kind in kinds(site).items() if kind == "breaking"} == {1, 2, 3}
+
+
 def test_gitmoji_declare_kinds(repo, site):
     titles = {
         "💥 Count from one": "breaking",

@@ -15,27 +15,35 @@ PARSER = Markdown(
     | Options.ENABLE_TASKLISTS
 )
 
-Aside = Literal["code block", "code span", "comment", "indented", "preformatted", "quotation", "struck"]
+Aside = Literal[
+    "alert mark", "code block", "code lines", "code span", "comment", "indented", "preformatted", "quotation",
+    "struck",
+]  # fmt: skip
 _Span = tuple[int, int, Aside]
 
 # Comments hold a template's examples. Code, quotations and <details> hold other people's release notes.
+# An alert is the author's own but for its marks, and so is a code span unless it runs over several lines.
 NOT_OWN: Mapping[Aside, str] = {aside: "" for aside in get_args(Aside) if aside != "code span"}
 
 # Text with none of an aside's marks does not need parsing.
 _MARKS: Mapping[Aside, tuple[str, ...]] = {
+    "alert mark": ("[!",),
     "code block": ("```", "~~~"),
+    "code lines": ("`", "<"),
     "code span": ("`", "<"),
     "comment": ("<!--",),
     "indented": ("    ", "\t"),
     "preformatted": ("<",),
     "quotation": (">", "<"),
-    "struck": ("~",),
+    "struck": ("~", "<"),
 }
 _TAGS: Mapping[bytes, Aside] = {
     b"blockquote": "quotation", b"code": "code span", b"details": "quotation", b"pre": "preformatted",
+    b"del": "struck", b"s": "struck", b"strike": "struck",
 }  # fmt: skip
 _COMMENT_OR_TAG = re.compile(rb"<!--.*?(?:-->|\Z)|<(/?)(%s)(?:\s[^<>]*)?>" % b"|".join(_TAGS), re.I | re.S)
 _LINE = re.compile(rb".+")
+_ALERT_MARK = re.compile(rb"\A.*|^[ \t]*+> ?", re.MULTILINE)  # "> [!WARNING]", and each later line's "> "
 
 
 def replace_asides(markdown: str, replacements: Mapping[Aside, str]) -> str:
@@ -53,6 +61,21 @@ def replace_asides(markdown: str, replacements: Mapping[Aside, str]) -> str:
     return b"".join([*pieces, source[done:]]).decode()
 
 
+def closed_asides(markdown: str, *kinds: Aside) -> list[range]:
+    """List where the given kinds of aside are, in characters, but for one that is never closed."""
+    if not any(mark in markdown for aside in kinds for mark in _MARKS[aside]):
+        return []
+    source = markdown.encode()
+    found: list[range] = []
+    done = 0
+    for start, end, aside in sorted(_asides(f"{markdown}\n\n.")):  # what is left open takes in the dot
+        if aside in kinds and done <= start and end <= len(source) + 1:
+            first = (found[-1].stop if found else 0) + len(source[done:start].decode())
+            found.append(range(first, first + len(source[start:end].decode())))
+            done = end
+    return found
+
+
 @lru_cache(maxsize=8)  # one description is asked several questions in a row
 def _sorted_asides(markdown: str) -> list[_Span]:
     return sorted(_asides(markdown))
@@ -61,27 +84,41 @@ def _sorted_asides(markdown: str) -> list[_Span]:
 def _asides(markdown: str) -> Iterator[_Span]:
     source = markdown.encode()
     opened: dict[bytes, list[int]] = {name: [] for name in _TAGS}
+    inline: set[int] = set()
     for event, span in PARSER.events_with_range(markdown, merge_text=True):
         start, end = span["start"], span["end"]
         match event:
             case {"Start": {"CodeBlock": style}}:
                 yield start, end, "indented" if style == "Indented" else "code block"
             case {"Code": _}:
-                yield start, end, "code span"
-            case {"Start": {"BlockQuote": _}}:
+                yield _span(source, start, end, "code span")
+            case {"Start": {"BlockQuote": None}}:
                 yield start, end, "quotation"
+            case {"Start": {"BlockQuote": _}}:
+                marks = _ALERT_MARK.finditer(source[start:end])
+                yield from ((start + mark.start(), start + mark.end(), "alert mark") for mark in marks)
             case {"Start": "Strikethrough"}:
                 yield start, end, "struck"
-            case {"Start": "HtmlBlock"} | {"InlineHtml": _}:
-                yield from _in_html(_COMMENT_OR_TAG.finditer(source, start, end), opened)
-    yield from ((starts[0], len(source), _TAGS[name]) for name, starts in opened.items() if starts)
+            case {"Start": "HtmlBlock"}:
+                yield from _in_html(source, start, end, opened)
+            case {"InlineHtml": _}:
+                inline.add(start)
+                yield from _in_html(source, start, end, opened)
+    # A block that was cut short runs to the end. A tag that a sentence only names opens nothing.
+    for name, starts in opened.items():
+        blocks = [start for start in starts if start not in inline]
+        yield from (_span(source, start, len(source), _TAGS[name]) for start in blocks[:1])
 
 
-def _in_html(tags: Iterator[re.Match[bytes]], opened: dict[bytes, list[int]]) -> Iterator[_Span]:
-    for tag in tags:
+def _in_html(source: bytes, start: int, end: int, opened: dict[bytes, list[int]]) -> Iterator[_Span]:
+    for tag in _COMMENT_OR_TAG.finditer(source, start, end):
         if not (name := (tag[2] or b"").lower()):
             yield tag.start(), tag.end(), "comment"
         elif not tag[1]:
             opened[name].append(tag.start())
         elif opened[name]:
-            yield opened[name].pop(), tag.end(), _TAGS[name]
+            yield _span(source, opened[name].pop(), tag.end(), _TAGS[name])
+
+
+def _span(source: bytes, start: int, end: int, aside: Aside) -> _Span:
+    return start, end, "code lines" if aside == "code span" and source.find(b"\n", start, end) > 0 else aside

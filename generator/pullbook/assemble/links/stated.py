@@ -45,7 +45,7 @@ _LONGEST_QUOTE = 160
 
 def prose_lines(body: str, *, keep_indented: bool = True) -> list[str]:
     """List the author's own lines, with code as a neutral word and a pull request's link as its address."""
-    replacements: dict[Aside, str] = {**NOT_OWN, "code span": "code", "struck": "code"}
+    replacements: dict[Aside, str] = {**NOT_OWN, "code lines": "code", "code span": "code", "struck": "code"}
     if keep_indented:  # backport bots indent their sentences
         del replacements["indented"]
     return [_LINK.sub(r"\1", line) for line in replace_asides(body, replacements).split("\n")]
