@@ -87,6 +87,29 @@ def test_a_fault_in_a_later_note_is_placed_and_spares_the_first():
     assert reading.problem.startswith("note 2 of 2: this note's front matter is not valid YAML at line 6")
 
 
-def test_an_example_between_fences_is_not_a_note():
-    example = "```\n---\npr: octo/app#43\nhide: true\n---\n```"
+@pytest.mark.parametrize(
+    "frame", ["```\n{}\n```", "é\n~~~\n{}\n~~~", "````\n```\n{}\n```\n````", "<pre>\n{}\n</pre>"]
+)
+def test_an_example_is_not_a_note(frame):
+    example = frame.format("---\npr: octo/app#43\nhide: true\n---")
     assert note("pr: octo/app#42", example).notes == (Note(pr=KEY, body=example),)
+
+
+HIDDEN = Note(pr=Key.of("github.com", "octo/app", 43), hide=True)
+
+
+@pytest.mark.parametrize(("between", "body"), [("Ours.---\n", "Ours."), ("", None), ("```\n---\n", "```")])
+def test_a_note_applies_however_it_is_joined_on(between, body):
+    reading = note("pr: octo/app#42", f"{between}pr: octo/app#43\nhide: true\n---")
+    assert (reading.notes, reading.problem) == ((Note(pr=KEY, body=body), HIDDEN), None)
+
+
+def test_a_later_note_that_is_never_closed_is_a_problem_and_still_hides():
+    reading = note("pr: octo/app#42", "Ours.\n---\npr: octo/app#43\nhide: true")
+    assert reading.notes == (Note(pr=KEY, body="Ours."), HIDDEN)
+    assert "note 2 of 2: this note's front matter is never closed" in reading.problem
+
+
+@pytest.mark.parametrize("body", ["PR: see below\n---\nMore.", "Ours.\n\n---\nPR: octo/app#43"])
+def test_text_that_only_resembles_a_key_stays_text(body):
+    assert note("pr: octo/app#42", body).notes == (Note(pr=KEY, body=body),)

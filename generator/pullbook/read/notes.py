@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from difflib import get_close_matches
-from itertools import pairwise
 from typing import Any
 
 import yaml
@@ -16,10 +15,13 @@ from pullbook.read.limits import UnreadableError
 from pullbook.read.records import joined
 from pullbook.read.values import parse_time
 from pullbook.text import clean_text
+from pullbook.text.scanner import closed_asides
 
 _FRONT_MATTER = re.compile(r"\s*+---+[ \t]*\n(.*?)^(?:---+|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
+# A file may lack its last line end, so the dashes can follow other text.
 _LATER_FRONT_MATTER = re.compile(
-    r"^---+[ \t]*\n(?=((?:(?:[\w-]+:.*|[ #].*|- .*|)\n){1,200}+)---)", re.MULTILINE
+    r"(?<!-)---++[ \t]*\n(?=(?P<keys>(?:(?:[\w-]+:.*|[ #].*|- .*|)\n){1,200}+)(?P<end>---|\.\.\.$)?)",
+    re.MULTILINE,
 )
 _TARGET_LINE = re.compile(r"^(?:pr|file):", re.MULTILINE | re.IGNORECASE)
 _EXAMPLE = "Start it with three lines: `---`, `pr: owner/name#123`, `---`."
@@ -95,26 +97,38 @@ def is_note(text: str) -> bool:
 def read_note(text: str, path: str) -> Reading:
     """Read each note in a file. A fault in one does not stop the others."""
     text = clean_text(text)
-    readings = []
-    for start, end in pairwise([0, *_later_starts(text), len(text)]):
-        # Blank lines stand in for the notes above, so that messages give the file's line numbers.
-        readings.append(_read_one("\n" * text.count("\n", 0, start) + text[start:end], path))
-    return joined(readings, "note")
+    # Blank lines stand in for the notes above, so that messages give the file's line numbers.
+    notes = ("\n" * text.count("\n", 0, start) + text[start:end] for start, end in _spans(text))
+    return joined([_read_one(note, path) for note in notes], "note")
 
 
-def _later_starts(text: str) -> Iterator[int]:
-    """Front matter that names an entry starts another note, unless it is an example between fences."""
+def _spans(text: str) -> Iterator[tuple[int, int]]:
+    """Where each note is. One line of dashes may both close a note's front matter and open the next."""
     first = _FRONT_MATTER.match(text)
-    floor = first.end() if first else len(text)
-    for found in _LATER_FRONT_MATTER.finditer(text, floor):
-        is_fenced = text.count("\n```", floor, found.start()) % 2
-        if found.start() > floor and _TARGET_LINE.search(found[1]) and not is_fenced:
-            floor = found.end(1)
-            yield found.start()
+    start, keys_end = 0, first.end(1) if first else len(text)
+    examples = closed_asides("\n" * keys_end + text[keys_end:], "code block", "comment", "preformatted")
+    for found in _LATER_FRONT_MATTER.finditer(f"{text}\n", keys_end):
+        position, is_shared = found.start(), found.start() == keys_end
+        is_example = any(position in example for example in examples)
+        if position >= keys_end and not is_example and _starts_note(found, is_shared):
+            yield start, found.end() if is_shared else position
+            start, keys_end = position, found.end("keys")
+    yield start, len(text)
+
+
+def _starts_note(found: re.Match[str], is_shared: bool) -> bool:
+    """Without dashes of its own above and below, a line such as "PR: see below" may be only text."""
+    if found["end"] and not is_shared and found.string[found.start() - 1] == "\n":
+        return bool(_TARGET_LINE.search(found["keys"]))
+    written = _load_each_line(found["keys"])
+    return bool(_withholding(written) or (found["end"] and _target(written)))
 
 
 def _read_one(text: str, path: str) -> Reading:
     found = _FRONT_MATTER.match(text)
+    if not found and text.lstrip().startswith("---"):
+        problem = "this note's front matter is never closed. End it with a line of `---`."
+        return Reading(path=path, problem=problem, note=_withholding(_load_each_line(text)))
     if not found:
         raise UnreadableError(
             f"this note has no front matter to say which pull request it is about. {_EXAMPLE}"
@@ -135,8 +149,12 @@ def _read_one(text: str, path: str) -> Reading:
 def _withholding(written: Mapping[str, object]) -> Note | None:
     """What still holds of a faulty note: a slip in another key must not publish what it keeps back."""
     flags = {key: "true" for key in ("hide", "private") if _flag(written.get(key))}
-    target = next((key for key in ("pr", "file") if key in written and not _fault(key, written[key])), None)
+    target = _target(written)
     return _note({target: written[target], **flags}, None) if target and flags else None
+
+
+def _target(written: Mapping[str, object]) -> str | None:
+    return next((key for key in ("pr", "file") if key in written and not _fault(key, written[key])), None)
 
 
 def _load_each_line(source: str) -> dict[str, object]:
