@@ -35,6 +35,7 @@ def test_a_character_cut_off_at_the_end_does_not_garble_the_rest():
 @pytest.mark.parametrize(
     ("encoding", "title"),
     [
+        ("cp1252", "Åke’s × 2"),
         ("cp1251", "Исправить таймер печи"),
         ("shift_jis", "窯のタイマーを修正する"),
         ("gb18030", "修复窑炉的定时器并添加测试"),
