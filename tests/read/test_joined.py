@@ -1,10 +1,14 @@
 """Several pages in one file."""
 
+import json
 import quopri
+import textwrap
+from dataclasses import replace
 
 import pytest
 
 from tests.read.samples import COPIED, TEXTS, html_page, only, read
+from tests.support import pull
 
 GH = "title:\tCache the index\nstate:\tOPEN\nauthor:\tmona\nnumber:\t42\n--\nIt is faster.\n"
 MHTML = (
@@ -92,3 +96,71 @@ def test_a_page_that_is_refused_is_named_and_the_rest_are_kept():
 def test_what_a_description_quotes_is_not_a_page(words):
     record = only(COPIED.replace("were slow.", f"were slow.\n{words}"))
     assert (record.number, record.labels) == (42, ("bug", "perf"))
+
+
+HEADER = "Warm the plate #5\nOpen\nines wants to merge 1 commit into main from plate\n"
+QUOTATIONS = {
+    "header": HEADER,
+    "merged header": "Warm the plate #5\nMerged\nines merged 1 commit into main from plate\n",
+    "indented": textwrap.indent(HEADER, "    "),
+    "with its tabs": f"{HEADER}Conversation 0 Commits 1 Checks 0 Files changed 1\n",
+    "between tildes": f"~~~\n{COPIED.replace('42', '5').partition('@mona')[0]}~~~\n",
+    "gh": GH.replace("42", "5"),
+    "menu": "Skip to content\nis a link beside Sign in.\n",
+    "sentence": "Skip to content links were missing from Pull requests.\n",
+    "json": json.dumps([pull(5, "Warm the plate")]),
+}
+
+
+@pytest.mark.parametrize("layout", ["copied", "node per line", "run together"])
+@pytest.mark.parametrize("quotation", QUOTATIONS)
+def test_a_quotation_takes_nothing_from_its_page(layout, quotation):
+    quoting = TEXTS[layout].replace("were slow.", f"were slow.\n\n{QUOTATIONS[quotation]}\nIt stalled.")
+    record = only(quoting)
+    assert replace(record, body="Searches were slow.") == only(TEXTS[layout])
+    assert record.body.endswith("It stalled.")
+    assert read(quoting).warnings == ()
+
+
+@pytest.mark.parametrize("first", [GH, CLIP, OPEN])
+def test_a_quoted_header_gives_no_facts_to_a_page_that_ends_in_its_description(first):
+    record = only(f"{first}\n{QUOTATIONS['merged header'].replace('#5', '#6')}\nIt stalled.\n")
+    assert replace(record, body=None) == replace(only(first), body=None)
+
+
+def test_a_page_follows_one_that_quotes():
+    quoting = COPIED.replace("were slow.", f"were slow.\n{HEADER}It stalled.")
+    assert read(quoting + OPEN).records == (only(quoting), only(OPEN))
+
+
+def test_output_of_gh_at_the_end_of_a_description_is_read_with_a_warning():
+    (warning,) = read(OPEN + GH).warnings
+    assert "where this one starts is a guess" in warning
+
+
+@pytest.mark.parametrize("menu", ["Sign in\n", "Pull\nrequests\nSorry, something went wrong.\n"])
+def test_a_page_with_a_menu_follows_one_that_is_cut_off(menu):
+    second = f"Skip to content\n{menu}{FROM_TITLE}"
+    assert read(OPEN + second).records == (only(OPEN), only(second))
+
+
+def test_an_issue_lends_nothing_to_a_page_that_is_cut_off():
+    issue = "Skip to content\nSign in\nSlow #2\nOpen\nomar opened this issue Jan 6, 2026\n"
+    reading = read(OPEN + issue + COPIED[COPIED.index("Reviewers") :])
+    assert reading.records == (only(OPEN),)
+    assert reading.problem.startswith("page 2 of 2: this is an issue")
+
+
+@pytest.mark.parametrize("layout", ["copied", "html"])
+def test_pages_may_each_be_pasted_between_fences(layout):
+    reading = read("".join(f"```\n{page(layout, number)}```\n" for number in (42, 57)))
+    assert [(record.number, record.author) for record in reading.records] == [(42, "mona42"), (57, "mona57")]
+
+
+@pytest.mark.parametrize("first", PAGES)
+@pytest.mark.parametrize("prompt", ["", "$ gh pr list --json url\n"])
+def test_json_may_follow_a_page(first, prompt):
+    listed = json.dumps([pull(5, "Warm the plate")], indent=1)
+    reading = read(f"{page(first, 42)}{prompt}{listed}\n")
+    assert (reading.records, reading.problem) == ((only(page(first, 42)), only(listed)), None)
+    assert bool(reading.warnings) == (first == "gh")

@@ -91,6 +91,7 @@ def test_a_template_may_ask_whether_a_change_breaks(style, answer, kinds):
     ("text", "cause"),
     [
         ("https://github.com/acme/oven/pull/1\nacme/oven#2\n", "a list of 2 pull requests' addresses"),
+        ("- acme/oven#2\n- [x](https://github.com/acme/oven/pull/1)\n", "a list of 2 pull requests'"),
         ("acme/oven#2\n", "Run `pullbook add https://github.com/acme/oven/pull/2`"),
         ("number;author;title\n5;ines;Warm it\n", "a table"),
         ('"url","state"\n"https://github.com/acme/oven/pull/5","OPEN"\n', "a table"),
@@ -104,7 +105,8 @@ def test_a_refusal_says_what_the_text_is(text, cause):
 
 
 @pytest.mark.parametrize(
-    "tabs", ["Code\nPull requests", "Code\nPackages\nAgents 3\nIssues", "Code Wiki Actions"]
+    "tabs",
+    ["Code\nPull requests", "Code\nPackages\nAgents 3\nIssues", "Code Wiki Actions", "Pull requests 2\nCode"],
 )
 @pytest.mark.parametrize("name", ["octo\n/\napp", "octo\napp"])
 def test_the_repository_is_found_whichever_tabs_it_has(name, tabs):

@@ -191,6 +191,17 @@ def test_json_is_read_between_prompts(prompt):
     assert (reading.records, reading.problem) == ((only(A), only(B)), None)
 
 
+@pytest.mark.parametrize(
+    "above",
+    ["$ ls\n" + "a file\n" * 5_000 + "$ gh pr list", "$ gh api graphql < query"],
+    ids=["long", "redirected"],
+)
+def test_json_is_read_below_any_text_of_a_terminal(above):
+    reading = read(f"{above}\n[{A}]\n$ ")
+    assert (reading.records, reading.problem) == ((only(A),), None)
+    assert "this JSON is cut off" in read(f"{above}\n[{A},").problem
+
+
 def test_an_error_among_prompts_is_not_passed_over():
     assert "at line 3" in read(f"$ gh api pulls\n[{A}]\ngh: API rate limit exceeded (HTTP 403)\n$ ").problem
 

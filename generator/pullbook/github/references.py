@@ -33,7 +33,7 @@ _COLLECTION = re.compile(
 _SHORT = re.compile(rf"(?:(?P<host>{HOST})/)?(?P<repo>{REPO})#(?P<number>{NUMBER})")
 
 # "- ", "3. " and "[x] " before an item, or a whole line that is a heading or a comment
-_LIST_MARKS = re.compile(r"^[ \t]*+(?:#[# ].*|(?:[-*+•]|[0-9]+[.)])[ \t]+(?:\[[ xX]\])?)", re.MULTILINE)
+_LIST_MARKS = re.compile(r"^[ \t]*+(?:#[# ].*|(?:[-*+•]|[0-9]+[.)])[ \t]+(?:\[[ xX]\](?!\())?)", re.MULTILINE)
 _LINK = re.compile(r"\[[^\[\]\n]{0,300}\]\((\S{1,300})\)")
 _ITEM = re.compile(r"[^\s,;<>\"'`]+")
 

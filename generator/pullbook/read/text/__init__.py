@@ -21,7 +21,8 @@ from pullbook.read.text.refusal import ISSUE_OR_LIST, refusal
 from pullbook.read.text.sentences import PAGE_END, Ref, Summary, find_summaries
 
 _PULL_TABS = re.compile(r"^(?:Conversation|Commits).{0,60}Files\s?changed", re.MULTILINE | re.DOTALL)
-_CONTENT = re.compile(r"^Conversation$(?!\n[0-9(]|\nCommits)|^@@ |^File filter", re.MULTILINE)
+_HEADING = re.compile(r"^Conversation$(?!\n[0-9(]|\nCommits)", re.MULTILINE)
+_CONTENT = re.compile(rf"{_HEADING.pattern}|^@@ |^File filter", re.MULTILINE)
 _SITE_MENU = re.compile(r"^Skip to content\n(?:.*\n){0,300}?Pull requests", re.MULTILINE)
 _MENU_REACH = 20_000
 _FRONT_MATTER_TITLE = re.compile(r"(?:title|Title): ?(['\"]?)(.*)")
@@ -41,7 +42,8 @@ def read_page(page: TextPage) -> Record:
     """Read a page's header, events, description and sidebar. Raise if it is not a pull request."""
     comments = list(find_comments(page))
     conversation = comments[0].first_line if comments else len(page.lines)
-    summaries = find_summaries(page, conversation)
+    # Where the description has lost its head, a header that it quotes still lies under the heading.
+    summaries = find_summaries(page, page.search(_HEADING, 0, conversation))
     record, top = _read_header(page, comments, summaries, conversation)
     record = _with_timeline(record, page.without(written_lines(page, comments)), summaries)
     record = timeline.with_sidebar(with_description(record, page, comments, top), page)

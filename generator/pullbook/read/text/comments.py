@@ -10,7 +10,7 @@ from typing import NamedTuple
 from pullbook.model import Record
 from pullbook.read import values
 from pullbook.read.text.page import CUT, LINK, TextPage
-from pullbook.read.text.sentences import Actor, find_actions, when_at
+from pullbook.read.text.sentences import PAGE_END, Actor, find_actions, when_at
 
 _COMMENTED = re.compile(
     r"(?:commented|opened this (?:(?P<titled>pull request)|issue))(?:\son\sbehalf\sof\s\S+)?(?:\svia\semail)?"
@@ -120,6 +120,13 @@ def _end_of_text(page: TextPage, start: int, limit: int) -> int:
     while end > start and _is_trailing(page, page.lines[end - 1]):
         end -= 1
     return end
+
+
+def first_after_comment(page: TextPage) -> int:
+    """The first line of a comment's foot, an event, the sidebar or the footer, or else the page's end."""
+    end = min(page.search(pattern, 0, len(page.lines)) for pattern in (_NEXT_ITEM, PAGE_END))
+    foot, (event, _) = page.find(_FOOT, 0, end), _next_event(page, 0, end)
+    return min(line for line in (foot, event, end) if line is not None)
 
 
 def _next_event(page: TextPage, start: int, end: int) -> tuple[int | None, bool]:

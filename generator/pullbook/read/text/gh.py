@@ -24,6 +24,7 @@ _TERMINAL = re.compile(
     re.MULTILINE,
 )
 _INDENT = re.compile(r"^([ \t]++)(?:title:.*+\n++\1state:|(?:Open|Draft|Merged|Closed) • )", re.MULTILINE)
+_OTHER_HEADER = re.compile(r"commits?\s++into|^#{0,3} ?Conversation *$", re.MULTILINE)
 _TERMINAL_END = "View this pull request on GitHub:"
 _PREAMBLE = 2_000
 
@@ -32,10 +33,15 @@ def read_gh_view(text: str) -> Record | None:
     """Read the output of `gh pr view`, or give None if `text` is not that."""
     if indent := _INDENT.search(text, 0, _PREAMBLE):
         text = re.sub(f"(?m)^{indent[1]}", "", text)
-    if fields := _FIELDS.search(text, 0, 5 * _PREAMBLE):
-        return _from_fields(fields, text) if fields.start() < _PREAMBLE else None
+    if (fields := _FIELDS.search(text, 0, 5 * _PREAMBLE)) and _is_first(fields):
+        return _from_fields(fields, text)
     terminal = _TERMINAL.search(text, 0, _PREAMBLE) if " • " in text[:_PREAMBLE] else None
-    return _from_terminal(terminal, text) if terminal else None
+    return _from_terminal(terminal, text) if terminal and _is_first(terminal) else None
+
+
+def _is_first(found: re.Match[str]) -> bool:
+    """Under another header, the output is quoted by that page."""
+    return found.start() < _PREAMBLE and not _OTHER_HEADER.search(found.string, 0, found.start())
 
 
 def _from_fields(found: re.Match[str], text: str) -> Record:

@@ -42,9 +42,11 @@ _WITH_VISIBILITY = re.compile(
     rf"^{_NAME}\s?(Public|Private|Internal)(?: archive| template| mirror)?$", re.MULTILINE
 )
 _WITH_SLASH = re.compile(rf"^(?:public |private )?{_NAME}$", re.MULTILINE)
-# A repository's owner can turn any tab off but the first, and GitHub adds new ones: "Code Releases Issues 4"
-_TABS = r"code\s?(?:[a-z0-9 .+()]{1,30}\s){0,8}?(?:issues|pull requests|actions|insights)"
-_FIRST_TAB = re.compile(rf"^{_TABS}", re.MULTILINE | re.IGNORECASE)
+# A repository's owner can turn any tab off but Code, and GitHub adds new ones: "Code Releases Issues 4"
+_OTHER_TABS = r"\s?(?:[a-z0-9 .+()]{1,30}\s){0,8}?"
+_KNOWN_TAB = r"(?:issues|pull requests|actions|insights)"
+_TABS = rf"(?:code{_OTHER_TABS}{_KNOWN_TAB}|{_KNOWN_TAB}{_OTHER_TABS}code$)"
+_FIRST_TAB = re.compile(rf"^(?={_TABS})", re.MULTILINE | re.IGNORECASE)
 # Signed in, the site's header has the two names with nothing between them.
 _SIGNED_IN = re.compile(
     r"^(?:skip to content|navigation menu)\n([\w-]{1,100})\n([\w.-]{1,100})\n"
