@@ -167,9 +167,22 @@ def test_seeds_that_hold_the_sites_pages_are_refused(site, seeds):
     assert "the seeds folder holds the site's own pages" in site.run("build", exit_code=2).stderr
 
 
-def test_mkdocs_is_stopped_from_emptying_a_clone(site):
+@pytest.mark.parametrize("url", ["{}.git", "{}", "{}.git/.git/"])
+def test_a_repository_that_a_file_url_names_is_not_published(site, url):
+    folder = site.root / "docs/classified app"
+    GitRepository(folder.with_suffix(".git")).commit("Add a lid (#3)")
+    site.write("docs/classified app.git/plan.txt", "Ours")
+    site.write("seeds/hide.note.md", HIDE)
+    site.configure({"history": [{"repo": "octo/app", "git": url.format(folder.as_uri())}]})
+    site.run("build")
+    assert leaks(tree(site.root / "site")) == []
+
+
+@pytest.mark.parametrize("is_url", [False, True])
+def test_mkdocs_is_stopped_from_emptying_a_clone(site, is_url):
     GitRepository(site.root / "site/app.git").commit("Add a lid (#3)")
-    site.configure({"history": [{"repo": "octo/app", "git": "site/app.git"}]})
+    git = (site.root / "site/app.git").as_uri() if is_url else "site/app.git"
+    site.configure({"history": [{"repo": "octo/app", "git": git}]})
     assert "holds the clone of octo/app" in tool(site, "mkdocs", "build", exit_code=1)
     assert (site.root / "site/app.git").is_dir()
 
@@ -248,6 +261,33 @@ def test_without_its_list_a_build_stops_and_says_why(site, damage):
     shutil.rmtree(site.root / "site")
     site.run("build", "--strict")
     assert leaks(tree(site.root / "site")) == []
+
+
+@pytest.mark.parametrize(
+    ("folder", "lost"),
+    [
+        ("site", "changelog/lab-plans/9-lab.plans.html"),
+        ("site", "changelog/lab-plans/feed.xml"),
+        ("site", "changelog/lab-plans/entries.json"),
+        ("site", "/rows-0.js"),
+        ("docs/changelog", "lab-plans/9-lab.plans.md"),
+    ],
+)
+def test_a_list_that_lost_one_line_stops_the_build_and_names_the_file(site, folder, lost):
+    secret = pull(9, "A classified lid") | {"url": "https://github.com/lab/plans/pull/9"}
+    site.seed(secret | {"html_url": secret["url"]}, name="more.json")
+    site.run("build")
+    listed = site.read(f"{folder}/.pullbook-files").splitlines()
+    path = next(line for line in listed if line.endswith(lost))
+    site.write(f"{folder}/.pullbook-files", "".join(f"{line}\n" for line in listed if line != path))
+    mine = site.write("site/changelog/mine.html", "mine")
+    site.write("seeds/hide.note.md", HIDE)
+    site.write("seeds/more.note.md", HIDE.replace("octo/app#2", "lab/plans#9"))
+    assert f"{path}: Pullbook seems to have written" in site.run("build", "--strict", exit_code=1).stderr
+    (site.root / folder / path).unlink()
+    site.run("build", "--strict")
+    assert leaks(tree(site.root / "site")) == []
+    assert mine.exists()
 
 
 def test_a_dirty_build_removes_a_hidden_entry_and_keeps_the_users_file(site):

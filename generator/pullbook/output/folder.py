@@ -130,6 +130,14 @@ class OwnedFolder:
             self._record(set(self.claimed))
         return stale
 
+    def unlisted(self, under: str = "") -> Iterator[str]:
+        """Yield the files in a folder that the list lacks, but for those that another list has."""
+        start = len(self.at(""))
+        for folder, subfolders, names in os.walk(self.at(under)):
+            subfolders[:] = sorted(s for s in subfolders if not os.path.exists(f"{folder}/{s}/{MANIFEST}"))
+            paths = (os.path.join(folder, name)[start:].replace(os.sep, "/") for name in names)
+            yield from sorted(path for path in paths if path not in self.owned)
+
     def at(self, path: str) -> str:
         """Return where a path is on disk."""
         return f"{self.root}/{path}"

@@ -48,7 +48,7 @@ def publish(
 ) -> OwnedFolder:
     """Build the site, without letting MkDocs empty its folder."""
     site = OwnedFolder(Path(config.site_dir))
-    refuse_unlisted_build(site)
+    refuse_unlisted_build(site, changelog.folder)
     _build(changelog, workspace, config, Destination(site, workspace.cache, progress))
     return site
 

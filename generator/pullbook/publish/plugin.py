@@ -153,7 +153,7 @@ class PullbookPlugin(BasePlugin[LegacyConfig]):
         with _as_plugin_error():
             self._own_run.enter_context(build_lock(workspace))
             changelog = generate(workspace)
-            refuse_unlisted_build(site)
+            refuse_unlisted_build(site, changelog.folder)
         _log(changelog.outline.catalog.problems)
         self._left_in_site = file_stamps(site.root)
         self.site_build = SiteBuild(changelog, workspace, config, Destination(site, None, silent))

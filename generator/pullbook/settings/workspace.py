@@ -2,11 +2,13 @@
 
 import difflib
 import io
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import yaml
 from mkdocs.exceptions import MkDocsException
@@ -26,6 +28,8 @@ BLOCKS: Mapping[str, type[BaseModel]] = {
     "stack": Stack,
     "kinds": KindRule,
 }
+
+_FILE_URL = re.compile(r"file://[^/]*(?:/(?=[A-Za-z]:))?(.+)")  # file:///srv/app.git, file:///C:/app
 
 _PLAIN_WORDS = {
     "missing": "is required",
@@ -88,6 +92,14 @@ class Workspace:
         if source.git and not source.is_remote:
             return self.path_of(source.git)
         return self.cache / "clones" / source.host.replace(":", "_") / f"{source.name.lower()}.git"
+
+    def folders_of(self, source: HistorySource) -> list[Path]:
+        """Every folder on this machine that may hold a history: its clone, and what a `file://` URL names."""
+        folders = [self.clone_of(source)]
+        if url := _FILE_URL.fullmatch(source.git or ""):
+            path = unquote(url[1]).rstrip("/")
+            folders += (self.root / path, self.root / f"{path}.git")  # git tries both
+        return [folder.parent if folder.name == ".git" else folder for folder in folders]
 
 
 def open_config(config_file: Path) -> io.BytesIO:
