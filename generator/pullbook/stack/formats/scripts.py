@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import dropwhile, pairwise, takewhile
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from pullbook.github import bare_name
@@ -146,17 +147,21 @@ class _Script:
                 self.found.append(clone)
             case ["fetch", *_, ref]:
                 self._fetched = ref
-            case ["checkout" | "switch" | "reset", ref] if "--" not in options:
+            case ["checkout" | "switch" | "reset", ref] if "--" not in options and ref not in ("HEAD", "."):
                 self._check_out(folder, self._fetched if ref == "FETCH_HEAD" else ref, arguments[1].line)
-            case [command, *_] if command in _GIT_MOVES and folder in self._clones:
-                index, _ = self._clones[folder]
-                moved = self.found[index].unknown(
-                    f"is moved by `git {command}` to a commit that is not named"
-                )
-                self.found[index] = replace(moved, line=arguments[0].line, overrides=True)
+            case [command, *_] if command in _GIT_MOVES:
+                cause = f"is moved by `git {command}` to a commit that is not named"
+                self._unsettle(folder, cause, arguments[0].line)
+
+    def _unsettle(self, folder: str, cause: str, line: int | None) -> None:
+        """Forget the commit of the innermost clone that holds a folder."""
+        if holders := [clone for clone in self._clones if PurePosixPath(folder).is_relative_to(clone)]:
+            index, _ = self._clones[max(holders, key=len)]
+            self.found[index] = replace(self.found[index].unknown(cause), line=line, overrides=True)
 
     def _check_out(self, folder: str, ref: str | None, line: int | None) -> None:
-        if folder not in self._clones or ref in ("HEAD", "."):
+        if folder not in self._clones:
+            self._unsettle(folder, "is moved by a checkout in a subfolder, unless that is a submodule", line)
             return
         index, conditions = self._clones[folder]
         moved = replace(self.found[index].at_ref(ref), line=line, overrides=False)
