@@ -144,6 +144,27 @@ def test_the_tree_of_a_former_output_folder_is_a_problem(site):
     assert "docs/changelog: Pullbook generated this" in site.run("build", "--strict", exit_code=1).stderr
 
 
+def test_histories_that_are_not_synced_share_one_notice(site):
+    site.configure({"history": [{"repo": name} for name in ("octo/app", "octo/cli", "lab/kiln")]})
+    built = site.run("build", "--strict")
+    assert [line for line in built.stderr.splitlines() if "synced" in line] == [
+        "notice: histories of octo/app, octo/cli and lab/kiln: they are not synced yet. "
+        "Run `pullbook sync` to clone them."
+    ]
+    assert "No problems" in built.stdout
+
+
+def test_a_missing_local_clone_is_a_problem_beside_histories_that_are_not_synced(site):
+    lost = {"repo": "lab/kiln", "git": "gone"}
+    site.configure({"history": [{"repo": "octo/app"}, lost, {"repo": "octo/cli"}]})
+    errors = site.run("build", "--strict", exit_code=1).stderr
+    assert "notice: histories of octo/app and octo/cli: they" in errors
+    assert "error: history of lab/kiln:" in errors
+
+    site.configure({"history": [{"repo": "octo/app"}]})
+    assert "notice: history of octo/app: it is not synced yet." in site.run("build", "--strict").stderr
+
+
 def test_a_private_repository_stays_off_the_site(site):
     site.seed(pull(1, "Secret plan", "corp/vault"))
     site.write("seeds/a.note.md", "---\npr: corp/vault#1\nprivate: true\n---\n")

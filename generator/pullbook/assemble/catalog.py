@@ -72,7 +72,7 @@ def assemble(
         *_reading_problems(readings, settings.seeds),
         *note_problems(readings, gathered.values(), settings.seeds, unread),
         *_privacy_problems([draft for draft in withheld if draft.key.repository not in unread]),
-        *(problem for history in histories for problem in history.problems),
+        *_history_problems(histories),
     ]
     return Catalog(
         entries={entry.key: entry for entry in entries},
@@ -189,6 +189,16 @@ def _reading_problems(readings: Sequence[Reading], seeds: str) -> Iterator[Probl
         if reading.problem:
             yield Problem(place, reading.problem)
         yield from (Problem(place, warning, "warning") for warning in reading.warnings)
+
+
+def _history_problems(histories: Sequence[History]) -> Iterator[Problem]:
+    """Histories that are not synced share one notice, since one command mends them all."""
+    waiting = [history.not_synced for history in histories if history.not_synced]
+    if len(waiting) > 1:
+        message = "they are not synced yet. Run `pullbook sync` to clone them."
+        yield Problem(f"histories of {', '.join(waiting[:-1])} and {waiting[-1]}", message, "notice")
+        histories = [history for history in histories if not history.not_synced]
+    yield from (problem for history in histories for problem in history.problems)
 
 
 def _privacy_problems(withheld: Sequence[_Draft]) -> Iterator[Problem]:

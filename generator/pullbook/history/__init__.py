@@ -34,7 +34,8 @@ def read_history(
 
     if not os.path.exists(clone):
         if source.is_remote:
-            return unread("it is not synced yet. Run `pullbook sync` to bring it.", "notice")
+            notice = unread("it is not synced yet. Run `pullbook sync` to clone it.", "notice")
+            return replace(notice, not_synced=source.repo)
         return unread(f"{clone} does not exist. Clone it there, or correct `git` in the settings.")
 
     # Imported here so that a site with no clone starts sooner.

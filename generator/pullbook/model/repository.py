@@ -115,3 +115,4 @@ class History:
     # Entries only if saved or noted: what landed before `since`, and pull requests that are only copies.
     spare: tuple[Landing, ...] = ()
     interface: ProjectInterface | None = None
+    not_synced: str | None = None  # the repository's name, if `sync` has yet to clone it
