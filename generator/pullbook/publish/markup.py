@@ -50,7 +50,7 @@ class _HtmlWriter(MarkdownWriter):
         self._page, self._urls, self._here = page, urls, url.rpartition("/")[0]
 
     def page_link(self, link: PageLink) -> str:
-        tag = _link_tag(self._urls, self._here, link.path, link.query, link.role)
+        tag = _link_tag(self._urls, self._here, link.path, link.query, link.role, link.fragment)
         return f"{tag}{self.inline(link.label)}</a>"
 
     def prose_link(self, link: ProseLink) -> str:
@@ -98,8 +98,10 @@ def relative(url: str, folder: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _link_tag(urls: SiteUrls, here: str, path: str, query: Query = (), role: Role = "plain") -> str:
-    address = html.escape(relative(urls.of(path), here) + addresses.query_string(query))
+def _link_tag(
+    urls: SiteUrls, here: str, path: str, query: Query = (), role: Role = "plain", fragment: str = ""
+) -> str:
+    address = html.escape(relative(urls.of(path), here) + addresses.query_string(query) + fragment)
     style = f' class="{_CLASSES[role].format_map(dict(query))}"' if role in _CLASSES else ""
     return f'<a href="{address}"{style}>'
 

@@ -103,7 +103,7 @@ class MarkdownWriter:
 
     def page_link(self, link: PageLink) -> str:
         """Write a link to a generated file. It is Markdown, since MkDocs rewrites no other kind."""
-        return f"[{self.inline(link.label)}]({self._up}{link.path}{query_string(link.query)})"
+        return f"[{self.inline(link.label)}]({self._up}{link.path}{query_string(link.query)}{link.fragment})"
 
     def prose_link(self, link: ProseLink) -> str:
         """Write the tag that opens a link in prose."""

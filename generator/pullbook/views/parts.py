@@ -21,6 +21,7 @@ class PageLink(NamedTuple):
     path: str  # of a generated file, relative to the output folder
     query: Query = ()
     role: Role = "plain"
+    fragment: str = ""  # a place on the page, as in `#list-fixes`
 
 
 class WebLink(NamedTuple):
