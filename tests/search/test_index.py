@@ -24,7 +24,7 @@ def test_a_newer_entry_leaves_the_older_segment_alone():
 
     assert len(after) > 75
     # The manifest, a column for each filter, and the newest segment's one shard and one block of rows.
-    assert len(new_files(before, after)) == 11
+    assert len(new_files(before, after)) == 12
 
 
 def test_only_the_manifest_changes_without_changing_its_name():

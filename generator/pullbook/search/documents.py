@@ -48,6 +48,7 @@ FACETS: Mapping[str, Callable[[Entry], tuple[str, ...]]] = {
     "kind": lambda entry: (entry.verdict.kind,),
     "state": lambda entry: (entry.status,),
     "component": lambda entry: entry.components,
+    "label": lambda entry: entry.facts.labels or (),
     "author": lambda entry: _known(entry.facts.byline),
     "release": lambda entry: _known(_release_of(entry)),
     "followed": lambda entry: ("1",) if entry.followed else (),

@@ -35,7 +35,7 @@ LARGE_SITE = 30_000  # past this many entries, whole excerpts would take more ro
 # Each view's browser code is one file, since a request costs more than most of its parts do.
 _ASSETS = Path(__file__).with_name("assets")
 _LISTS = ("view", "words", "store", "highlight", "results", "pieces")
-_SEARCH = (*_LISTS, "query", "sets", "lookup", "engine", "errors", "names")
+_SEARCH = (*_LISTS, "sets", "lookup", "facets", "query", "engine", "errors", "names")
 _PARTS = {
     "suggestions": (*_SEARCH, "suggestions"),
     "search": (*_SEARCH, "menus", "filters", "search-page"),

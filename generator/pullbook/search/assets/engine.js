@@ -3,6 +3,7 @@ pullbook.engine ??= (() => {
   "use strict";
 
   const { lookup, sets, store } = pullbook;
+  const { anyOf, sieves } = pullbook.facets;
   const { either, both, without } = sets;
   const { fieldValue } = pullbook.words;
   const { LEVELS } = lookup;
@@ -10,29 +11,8 @@ pullbook.engine ??= (() => {
   // What each level adds to a score. No number of lesser matches in a query makes up for a greater one.
   const WEIGHTS = [1, 2, 2 ** 14, 2 ** 14 + 2 ** 7, 2 ** 24];
 
-  // 2026, 2026-03, 2026-03-02
-  const DATE = /^\d{4}(-\d\d){0,2}$/;
-
   const blank = (manifest) => WEIGHTS.map(() => sets.empty(manifest.size));
   const atLeast = (levels, level) => levels.slice(level).reduce(either);
-
-  /** One spelling for each value, so that `project=RDMA Tools` and `project=rdma-tools` are the same filter. */
-  function canonical(manifest, name, value) {
-    const wanted = fieldValue(value);
-    if (name === "author") return wanted.replace(/^@/, "");
-    if (name === "followed") return ["yes", "true"].includes(wanted) ? "1" : wanted;
-    if (name !== "project" || manifest.projects.some(({ slug }) => slug === wanted)) return wanted;
-    return manifest.projects.find((project) => fieldValue(project.name) === wanted)?.slug ?? wanted;
-  }
-
-  /** The documents that pass any of these filters. */
-  async function anyOf(manifest, filters) {
-    const found = blank(manifest);
-    await Promise.all(
-      filters.map(([name, value]) => lookup.field(found, name, canonical(manifest, name, value))),
-    );
-    return found[LEVELS.exact];
-  }
 
   async function levelsOf(manifest, { prefix, forms = [], number, commit, pieces, within }) {
     const levels = blank(manifest);
@@ -53,31 +33,6 @@ pullbook.engine ??= (() => {
       levels[level] = either(levels[level], apart.map((piece) => atLeast(piece, level)).reduce(both));
     }
     return inside ? levels.map((set) => both(set, inside)) : levels;
-  }
-
-  /** Whether a day passes every `since` and `until`. `until=2026-03` runs to the end of March. */
-  function isWithin(day, bounds) {
-    const passes = ([name, bound]) => (name === "since" ? day >= bound : day.slice(0, bound.length) <= bound);
-    return bounds.every((filter) => DATE.test(filter[1]) && passes(filter));
-  }
-
-  async function withinDays(manifest, bounds) {
-    const { groups, codes } = await store.column("day");
-    const kept = groups.map(([day]) => day !== undefined && isWithin(day, bounds));
-    const found = sets.empty(manifest.size);
-    for (let number = 0; number < codes.length; number++) if (kept[codes[number]]) sets.add(found, number);
-    return found;
-  }
-
-  const columnOf = (name) => (name === "since" || name === "until" ? "day" : name);
-
-  /** For each filter in use, the documents that it lets through. Values of one filter are alternatives. */
-  function sieves(manifest, filters) {
-    const sieve = async (column) => {
-      const own = filters.filter(([name]) => columnOf(name) === column);
-      return { column, passes: await (column === "day" ? withinDays : anyOf)(manifest, own) };
-    };
-    return Promise.all([...new Set(filters.map(([name]) => columnOf(name)))].map(sieve));
   }
 
   const sifted = (set, inUse) => inUse.reduce((kept, { passes }) => both(kept, passes), set);
@@ -156,9 +111,11 @@ pullbook.engine ??= (() => {
           .slice(start)
           .map(([, number]) => number),
       withoutFilters: () => sets.count(unfiltered),
+      sieves: inUse,
+      apartFrom: (column) => sifted(both(unfiltered, entries), others(column)),
       counts: (column) => tally(column, sifted(both(unfiltered, entries), others(column))),
     };
   }
 
-  return { search, canonical, isWithin };
+  return { search };
 })();

@@ -3,7 +3,7 @@ pullbook.filters ??= (() => {
   "use strict";
 
   const { element } = pullbook.site;
-  const { canonical, isWithin } = pullbook.engine;
+  const { canonical, isWithin } = pullbook.facets;
   const { refill, menu, checklist, toggleButton } = pullbook.menus;
   const { KINDS, STATES, capitalised, kindLabel, releaseName } = pullbook.results;
 
@@ -180,6 +180,7 @@ pullbook.filters ??= (() => {
       state: () => listMenu("state", asListed(STATES)),
       release: () => listMenu("release", newestVersionFirst),
       component: () => listMenu("component", byCount),
+      label: () => listMenu("label", byCount),
       author: () => listMenu("author", byCount),
       day: dateMenu,
       followed: () => buttonRow("followed", byCount, () => "Followed"),

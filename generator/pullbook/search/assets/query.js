@@ -4,19 +4,7 @@ pullbook.query ??= (() => {
 
   const { fold, lower, clip, split, pairs } = pullbook.words;
 
-  const FILTERS = [
-    "project",
-    "repo",
-    "kind",
-    "state",
-    "component",
-    "author",
-    "release",
-    "followed",
-    "pinned",
-    "since",
-    "until",
-  ];
+  const FILTERS = pullbook.facets.NAMES;
   // kind:fix, author:"Ada Lovelace"
   const TYPED_FILTER = new RegExp(`(?<!\\S)(${FILTERS.join("|")}):(?!:)(?:["“]([^"”]*)["”]?|(\\S*))`, "gi");
   // https://github.com/octo/app/pull/7/files, github.com/octo/app/commit/1a2b3c4
