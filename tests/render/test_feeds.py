@@ -92,3 +92,28 @@ def test_an_empty_feed_has_the_sites_latest_date_or_none(site):
     site.seed(pull(1, "One", state="OPEN", createdAt="2026-02-01T09:00:00Z"))
     assert head(site).updated == "2026-02-01T09:00:00Z"
     assert items(site) == []
+
+
+@pytest.mark.parametrize(("known", "label"), [("createdAt", "opened"), ("updatedAt", "updated")])
+def test_no_other_time_stands_in_for_a_landings(site, known, label):
+    undated = pull(2, "Mend a leak", mergedAt=None, **{known: "2026-04-01T09:00:00Z"})
+    site.seed(pull(1, "Add a cache", createdAt="2026-01-05T09:00:00Z"), undated)
+    site.run("build")
+    for path, event in (("feed.xml", ""), ("octo-app/feed.xml", ""), ("followed.xml", ":landed")):
+        feed = feedparser.parse(site.read(f"site/changelog/{path}"))
+        assert [(item.id, item.updated) for item in feed.entries] == [
+            (f"urn:pullbook:github.com/octo/app:1{event}", "2026-03-02T10:00:00Z")
+        ]
+    days = [line.partition("merged")[0].strip() for line in site.run("log").stdout.splitlines()]
+    assert days == [f"{label} 2026-04-01", "2026-03-02"]
+    assert [page.name for page in site.root.glob("site/changelog/weeks/2*")] == ["2026-W10.html"]
+
+
+def test_a_revert_is_not_dated_by_the_day_that_it_was_opened(site):
+    revert = pull(2, 'Revert "Add a cache"', body="Reverts octo/app#1", createdAt="2026-04-01T09:00:00Z")
+    site.seed(pull(1, "Add a cache"), revert | {"mergedAt": None})
+    site.run("generate")
+    page = site.read("docs/changelog/octo-app/1-octo.app.md")
+    assert "reverted by" in page.lower()
+    assert "Apr" not in page
+    assert "2026-04" not in page

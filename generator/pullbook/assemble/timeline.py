@@ -230,7 +230,7 @@ class _Timeline:
             )
         actor = other if link.type in _DONE_TO_IT else self._entry
         is_pending = actor is not None and actor.facts.state not in ("merged", None)
-        at = other.facts.date if other and link.type in _DONE_TO_IT else None
+        at = other.facts.state_date if other and link.type in _DONE_TO_IT else None
         return self._step(at, _PHRASES[link.type][is_pending], *name, link=link)
 
     def _follow(self, link: Link) -> Iterator[Step]:

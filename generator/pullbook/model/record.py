@@ -134,6 +134,11 @@ class Record:
         return ended or self.updated_at or self.created_at
 
     @property
+    def state_date(self) -> str | None:
+        """The time to show beside its state with no label. Nothing stands in for a merge's or a close's."""
+        return None if self.state in ("merged", "closed") and self.date_label else self.date
+
+    @property
     def date_label(self) -> str | None:
         """A bare day beside a state reads as the day of that state, so any other day says what it is."""
         if not self.date or self.landed_at or (self.state == "closed" and self.closed_at):

@@ -23,16 +23,27 @@ _UNREAD = "since the source that would define it could not be read"
 def record_lines(facts: Record) -> Iterator[str]:
     """Yield the lines that `read` prints for a record."""
     yield f"{wording.reference(facts)} {wording.title(facts)}"
-    yield from _table([("State", facts.state or "unknown"), ("Date", facts.date), *_facts(facts)])
+    yield from _table(
+        [
+            ("State", facts.state or "unknown"),
+            ((facts.date_label or "date").capitalize(), facts.date),
+            *_facts(facts),
+        ]
+    )
     if facts.body:
         yield from _table([("Description", wording.count(len(facts.body), "character"))])
+
+
+def _log_day(facts: Record) -> str:
+    day = (facts.date or "undated")[:10]
+    return day if facts.state_date == facts.date else f"{facts.date_label} {day}"
 
 
 def log_lines(entries: Sequence[Entry]) -> Iterator[str]:
     """Yield a line for each entry, in columns."""
     rows = [
         (
-            (entry.facts.date or "undated")[:10],
+            _log_day(entry.facts),
             entry.status,
             entry.verdict.kind + "?" * (entry.verdict.probable or entry.verdict.is_guess),
             entry.first_release or (f"({entry.prereleases[0]})" if entry.prereleases else ""),

@@ -47,16 +47,16 @@ def feed_views(outline: Outline, site_name: str) -> Iterator[FeedView]:
 
 
 def _landings(entries: Iterable[Entry]) -> Iterator[FeedItem]:
-    """Atom demands a time, so an entry that has none is left out."""
+    """Atom demands a time, so a landing whose time no source shows is left out."""
     for entry in entries:
-        if entry.is_change and entry.facts.date:
-            yield FeedItem(entry.facts.date, "", wording.title(entry.facts), entry)
+        if entry.is_change and (landed := entry.facts.landed_at):
+            yield FeedItem(landed, "", wording.title(entry.facts), entry)
 
 
 def _events(entry: Entry, outline: Outline) -> Iterator[FeedItem]:
     title = wording.title(entry.facts)
-    if entry.facts.state == "merged" and entry.facts.date:
-        yield FeedItem(entry.facts.date, ":landed", f"Landed: {title}", entry)
+    if landed := entry.facts.landed_at:
+        yield FeedItem(landed, ":landed", f"Landed: {title}", entry)
     for event in entry.events:
         if event.what in ("reverted", "restored"):
             headline = f"{event.what.capitalize()} in {event.where}: {title}"
