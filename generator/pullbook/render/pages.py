@@ -130,13 +130,13 @@ def render_page(view: PageView, prose: Prose | None = None) -> bytes:
 
 def render_entry(view: EntryView) -> tuple[bytes, tuple[Prose, Row]]:
     """Return an entry's Markdown file, with its prose and its row."""
-    prose = _prose(view.entry)
+    prose = _prose(view.entry, view.recurring)
     row = view.row(prose.summary)
     return render_page(view, prose), (prose, row._replace(size=len(MarkdownWriter().inline(row).encode())))
 
 
-def _prose(entry: Entry) -> Prose:
-    described = describe(entry.facts)
+def _prose(entry: Entry, recurring: tuple[str, ...]) -> Prose:
+    described = describe(entry.facts, recurring)
     note = tuple(_pieces(note_block(entry.note, entry.facts), is_note=True))
     own, rest = tuple(_pieces(described.prose)), tuple(_pieces(described.boilerplate))
     targets = (piece.target for piece in (*note, *own, *rest) if isinstance(piece, ProseLink))

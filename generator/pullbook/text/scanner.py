@@ -44,6 +44,15 @@ _TAGS: Mapping[bytes, Aside] = {
 _COMMENT_OR_TAG = re.compile(rb"<!--.*?(?:-->|\Z)|<(/?)(%s)(?:\s[^<>]*)?>" % b"|".join(_TAGS), re.I | re.S)
 _LINE = re.compile(rb".+")
 _ALERT_MARK = re.compile(rb"\A.*|^[ \t]*+> ?", re.MULTILINE)  # "> [!WARNING]", and each later line's "> "
+# How GitHub and git begin the message of a squash that lists the commits it joined
+_COMMIT_LIST = re.compile(
+    r"\* .*\n\n(?:.*\n)*?\* |Squashed commit of the following:|(?:# )?This is a combination of \d+ commits"
+)
+
+
+def is_commit_list(body: str) -> bool:
+    """Whether a description is only a squash's list of commits, which nobody wrote as a whole."""
+    return _COMMIT_LIST.match(body) is not None
 
 
 def replace_asides(markdown: str, replacements: Mapping[Aside, str]) -> str:

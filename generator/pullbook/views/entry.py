@@ -52,6 +52,7 @@ class EntryView(PageView):
     outcome: Inline | None
     side_branch: str | None
     pinned: InPin | None
+    recurring: tuple[str, ...]  # the lines of its description that are a template's
 
     @property
     def heading(self) -> Inline:
@@ -189,6 +190,7 @@ def entry_view(entry: Entry, outline: Outline) -> EntryView:
         outcome=_outcome(entry, outline),
         side_branch=f"on {entry.branches[0]}" if is_aside else None,
         pinned=in_pin(entry, outline.catalog),
+        recurring=outline.recurring.get(entry.key, ()),
     )
 
 

@@ -3,8 +3,9 @@
 import datetime
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 
+from pullbook.assemble.recurring import recurring_lines
 from pullbook.assemble.select import touches
 from pullbook.github import RepoKey
 from pullbook.model import Catalog, Entry, Key, Project, Repository
@@ -91,6 +92,11 @@ class Outline:
     def page_of(self, key: Key) -> str | None:
         """Return the page of a pull request or commit, if it is an entry."""
         return addresses.entry_page(entry) if (entry := self.catalog.entries.get(key)) else None
+
+    @cached_property
+    def recurring(self) -> Mapping[Key, tuple[str, ...]]:
+        """The lines of each description that are a template's."""
+        return recurring_lines(self.entries)
 
     @property
     def can_compare_releases(self) -> bool:

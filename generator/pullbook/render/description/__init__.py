@@ -1,6 +1,7 @@
 """Descriptions and notes, shown as GitHub shows them and unable to do anything else."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from pullbook.github.references import ISSUE_ADDRESS
@@ -31,13 +32,18 @@ class Description:
     summary: str | None = None
 
 
-def describe(facts: Record) -> Description:
-    """Render a description as the author's prose, the folded template text and a one-sentence summary."""
+def describe(facts: Record, recurring: Collection[str] = ()) -> Description:
+    """Render a description as the author's prose, the folded template text and a one-sentence summary.
+
+    `recurring` has those of its lines that the repository's other descriptions show to be a template's.
+    """
     if not facts.body:
         return Description()
-    own, rest = (_html(part, facts) for part in split_boilerplate(public_description(facts.body)))
+    parts = split_boilerplate(public_description(facts.body), recurring)
+    own, rest = _html(parts.own, facts), _html(parts.boilerplate, facts)
+    introduction = own if parts.introduction == parts.own else _html(parts.introduction, facts)
     folded = f'<details class="pb-fold">\n<summary>Template text and checklists</summary>\n{rest}\n</details>'
-    return Description(_prose(own), html_block(folded) if rest else None, summarise(own, facts))
+    return Description(_prose(own), html_block(folded) if rest else None, summarise(introduction, facts))
 
 
 def note_block(note: str | None, facts: Record) -> Markdown | None:

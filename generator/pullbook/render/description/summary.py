@@ -5,6 +5,7 @@ import re
 from itertools import islice
 
 from pullbook.model import Record
+from pullbook.text.scanner import is_commit_list
 from pullbook.views.wording import clip
 
 LONGEST = 200
@@ -21,12 +22,13 @@ _TAG = re.compile(r'<(?:[^>"]++|"[^"]*+")*+>')
 _NEW_THOUGHT = re.compile(r"<br>\n(?=[A-Z])")
 _SENTENCE_END = re.compile(r"[.!?](?=\s|$)(?<!\be\.g.)(?<!\bi\.e.)(?<!\bvs.)(?<!\betc.)(?<!\.\..)|[。！？]")
 _WORD = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]{2}|(?<![\w/#@.:-])[^\W\d_]{2,}")
-# A pointer to somewhere else, a greeting, a checkbox, or a trailer such as "Test Plan: CI".
+# A pointer to somewhere else, a greeting, a checkbox, a trailer such as "Test Plan: CI", or git's own words.
 _NOT_A_SUMMARY = re.compile(
     r"(?:fix(?:es|ed)?|close[sd]?|resolve[sd]?|based on|see(?: also)?|refs?|related(?: to)?):? "
     r"(?:\S*#\d|http)"
     r"|[☐☑]|hi\b|hello\b|as (?:per )?(?:the )?title|\(cherry picked|this reverts commit"
-    r"|(?:test plan|pull request resolved|approved by|[a-z-]+-by):|see merge request",
+    r"|(?:test plan|pull request resolved|approved by|[a-z-]+-by):|see merge request"
+    r"|changes to be committed:|conflicts:|commit [0-9a-f]{40} author:",
     re.IGNORECASE,
 )
 
@@ -34,8 +36,9 @@ _NOT_A_SUMMARY = re.compile(
 def summarise(markup: str, facts: Record) -> str | None:
     """Pick the first sentence that says more than the title, as plain text with code in backticks."""
     is_commit_message = facts.origin == "history"
-    if is_commit_message and (facts.body or "").startswith("* "):
-        return None  # a squash's list of commit subjects, of which the first is not the gist
+    body = facts.body or ""
+    if is_commit_list(body) or (is_commit_message and body.startswith("* ")):
+        return None  # the first commit's subject is not the gist
     blocks = (found[1] for found in _BLOCK.finditer(_ASIDE.sub("", markup[:8000])))
     for block in islice(blocks, BLOCKS_TO_TRY):
         # Commit messages wrap their lines; in a description, a new line is meant.
