@@ -159,6 +159,8 @@ class _Timeline:
             through = (" through " if event.by else " through commit ", self._actor(event))
             said = "The files after that change have all of its lines, and those before it do not."
             return [self._step(event.at, "was included", *self._place(event.where), *through, evidence=said)]
+        if event.what == "tied":
+            return [self._step(event.at, "came and went with ", self._actor(event), " from then on")]
         verb = "was cherry-picked" if event.what == "picked" else f"was {event.what}"
         actor = (" by " if event.by else " by commit ", self._actor(event))
         step = self._step(event.at, verb, *self._place(event.where), *actor, link=link)

@@ -135,13 +135,12 @@ class _Writer:
                     said = f"{name} carries the same number."
                     links[actor].append(self._link("backported_by", None, position, True, said))
                 continue
-            for other, (verb, how, certain, partial, implied) in trace.relations.of.get(
-                occurrence, {}
-            ).items():
+            for other, relation in trace.relations.of.get(occurrence, {}).items():
+                verb, how, partial = relation.verb, relation.how, relation.partial
                 is_part = partial and verb == "backports" and occurrence in self._copies.sources
                 said = f"{name} {how}, which is one of several." if is_part else evidence(name, how, partial)
-                if not implied:
-                    proof = (certain or is_part, said)
+                if not relation.implied:
+                    proof = (relation.certain or is_part, said)
                     links[actor].append(self._link(verb, other.number, other.landing.position, *proof))
                     if occurrence not in later_equals:
                         links[other].append(self._link(INVERSE_LINKS[verb], actor.number, position, *proof))

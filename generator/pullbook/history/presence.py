@@ -13,6 +13,14 @@ from pullbook.model import Event
 class _Action(NamedTuple):
     occurrence: Occurrence
     brings: bool  # otherwise it takes the change away
+    ties: bool = False  # from here on, the change comes and goes with the occurrence's own
+
+
+class _Tie(NamedTuple):
+    """What became of an occurrence that other changes are tied to."""
+
+    mask: int  # the tips that have it
+    last: Event | None  # the last time that it was reverted or restored
 
 
 class PresenceFinder:
@@ -32,7 +40,9 @@ class PresenceFinder:
             self._actions[occurrence.change].append(_Action(occurrence, brings=True))
             for change, relation in relations.of.get(occurrence, {}).items():
                 if not relation.partial:
-                    self._actions[change].append(_Action(occurrence, brings=relation.verb != "reverts"))
+                    self._actions[change].append(
+                        _Action(occurrence, brings=relation.verb != "reverts", ties=relation.ties)
+                    )
         # Along one chain, order is ancestry. The few changes reverted across chains need the graph itself.
         spanning = {
             action.occurrence.position
@@ -42,6 +52,11 @@ class PresenceFinder:
         }
         self._bits = {position: bit for bit, position in enumerate(spanning)}
         self._descendants = graph.reach(list(self._bits))
+        # Newest first, since each may itself be tied to a later one.
+        self._ties: dict[Occurrence, _Tie] = {}
+        for occurrence in reversed(occurrences):
+            if any(relation.ties for relation in relations.of.get(occurrence, {}).values()):
+                self._ties[occurrence] = self._tie_to(occurrence)
 
     def mask_of(self, change: Change) -> int:
         """A tip has a change if it has some copy of it, and no revert that descends from that copy."""
@@ -50,8 +65,9 @@ class PresenceFinder:
             return self._masks[change.landing.carrier]
         reverts = [action.occurrence for action in actions if not action.brings]
         present = 0
-        for copy in (action.occurrence for action in actions if action.brings):
-            standing = self._masks[copy.carrier]
+        for copy, _, ties in (action for action in actions if action.brings):
+            tie = self._ties.get(copy) if ties else None
+            standing = tie.mask if tie else self._masks[copy.carrier]
             for revert in reverts:
                 if self._precedes(copy, revert):
                     standing &= ~self._masks[revert.carrier]
@@ -66,7 +82,7 @@ class PresenceFinder:
         """Each commit that gave some tip the change, or took it away."""
         actions = self._actions[change]
         ever_reverted = not all(action.brings for action in actions)
-        for index, (occurrence, brings) in enumerate(actions):
+        for index, (occurrence, brings, ties) in enumerate(actions):
             earlier = (actions[before] for before in range(index - 1, -1, -1))
             if ever_reverted:
                 last = next(
@@ -83,10 +99,13 @@ class PresenceFinder:
                 yield self.event("picked" if had is None else "restored", occurrence, change)
             elif had and not brings:
                 yield self.event("reverted", occurrence, change)
+            if ties and (tie := self._ties.get(occurrence)) and tie.last:
+                yield self.event("tied", occurrence, change)
+                yield tie.last
 
     def event(
         self,
-        what: Literal["landed", "picked", "reverted", "restored", "included"],
+        what: Literal["landed", "picked", "reverted", "restored", "included", "tied"],
         occurrence: Occurrence,
         change: Change,
     ) -> Event:
@@ -95,6 +114,15 @@ class PresenceFinder:
         commit = self._graph.commits[occurrence.position].id
         where = occurrence.chain.tip if what == "landed" else self._place(occurrence)
         return Event(what, self._graph.time_of(occurrence.position), commit, where.name, by)
+
+    def _tie_to(self, occurrence: Occurrence) -> _Tie:
+        mask = self.mask_of(occurrence.change)
+        if occurrence is not occurrence.change.landing:  # a pick speaks only for the tips that reach it
+            return _Tie(mask & self._masks[occurrence.carrier], None)
+        turns = [
+            event for event in self.events_of(occurrence.change) if event.what in ("reverted", "restored")
+        ]
+        return _Tie(mask, turns[-1] if turns else None)
 
     def _precedes(self, earlier: Occurrence, later: Occurrence) -> bool:
         if earlier.chain is later.chain:

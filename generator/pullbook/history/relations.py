@@ -10,6 +10,9 @@ from pullbook.history.occurrences import Change, Occurrence
 from pullbook.history.resolve import Match
 from pullbook.history.statements import Verb
 
+# In a run of reverts of reverts, each would otherwise be related to every one before it.
+LONGEST_RUN = 8
+
 
 class Relation(NamedTuple):
     verb: Verb
@@ -17,6 +20,12 @@ class Relation(NamedTuple):
     certain: bool = True
     partial: bool = False  # only some of the other change, so it is linked and otherwise left as it was
     implied: bool = False  # the other change is a revert, and all that it undid is back
+    steps: int = 1  # how many commits, each naming the one before, lead to the other change
+
+    @property
+    def ties(self) -> bool:
+        """Whether the other change comes and goes with this one from here on, and is related no further."""
+        return self.verb == "relands" and self.steps >= LONGEST_RUN and not self.partial
 
 
 @dataclass(slots=True)
@@ -77,7 +86,7 @@ class _Tracer:
         if match.partial:
             return only_part
         if self._completes(occurrence, verb, match):
-            inherited = _inherit(theirs, verb, match)
+            inherited = _inherit({c: r for c, r in theirs.items() if not r.ties}, verb, match)
             return inherited | {change: Relation(verb, match.how, match.certain)}
         return _inherit(self._of_piece.get(match.target, {}), verb, match) | only_part
 
@@ -140,5 +149,6 @@ def _inherit(relations: Mapping[Change, Relation], verb: Verb, match: Match[int]
         if not relation.partial and not relation.implied:
             after_revert: Verb = "relands" if verb == "reverts" else "reverts"
             result = after_revert if relation.verb == "reverts" else verb
-            inherited[change] = Relation(result, match.how, match.certain and relation.certain)
+            certain = match.certain and relation.certain
+            inherited[change] = Relation(result, match.how, certain, steps=relation.steps + 1)
     return inherited

@@ -20,7 +20,8 @@ class Release(NamedTuple):
 class Event(NamedTuple):
     """One commit that changed whether some branch or release has an entry."""
 
-    what: Literal["landed", "picked", "reverted", "restored", "included"]
+    # After "tied", the entry comes and goes with the change that restored it. Only the last turn is an event.
+    what: Literal["landed", "picked", "reverted", "restored", "included", "tied"]
     at: str
     commit: str
     where: str  # a listed branch, or else the first release that reaches the commit
