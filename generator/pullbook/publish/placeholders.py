@@ -16,14 +16,17 @@ from pullbook.render.escape import front_matter
 from pullbook.views import addresses
 
 HOME = "index.md"
+# Every page holds the navigation. With more projects than this, only the front page lists them.
+MOST_NAVIGATED = 50
 
 
 def navigated_pages(changelog: Changelog) -> dict[str, str]:
     """Return the paths of the pages in the navigation, with their names there."""
     outline = changelog.outline
+    projects = outline.by_project if len(outline.by_project) <= MOST_NAVIGATED else ()
     return {
         addresses.FRONT: "Overview",
-        **{addresses.project_file(project): project.name for project in outline.by_project},
+        **{addresses.project_file(project): project.name for project in projects},
         **({addresses.WEEKS: "Weekly digest"} if outline.by_week else {}),
         **({addresses.UPGRADE: "Plan an upgrade"} if outline.can_compare_releases else {}),
         addresses.SEARCH: "Search",

@@ -1,7 +1,8 @@
 """Every order that releases are put in."""
 
 import re
-from collections import Counter
+from bisect import bisect_left, insort_left
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import groupby
@@ -66,20 +67,29 @@ def predecessors(
     last = {tags[release.tag].family: place for place, release in enumerate(releases)}
     ranks = {rank: step for step, rank in enumerate(sorted({tag.rank for tag in tags.values()}))}
     height = {name: ranks[tag.rank] for name, tag in tags.items()}  # plain numbers compare far faster
+
+    def height_of(release: Release) -> int:
+        return height[release.tag]
+
+    def lower(among: Sequence[Release], own: Tag) -> Iterator[Release]:
+        """Highest first; and among equals, its own variant and then the oldest."""
+        below = reversed(range(bisect_left(among, height[own.name], key=height_of)))
+        for _, equals in groupby(map(among.__getitem__, below), height_of):
+            yield from sorted(equals, key=lambda r: tags[r.tag].variant != own.variant)
+
+    # The releases so far, lowest first, of each family and of each of its lines.
+    families: dict[str, list[Release]] = defaultdict(list)
+    lines: dict[tuple[str, str], list[Release]] = defaultdict(list)
     for place, release in enumerate(releases):
         own = tags[release.tag]
-        lower = [
-            r
-            for r in releases[:place]
-            if height[r.tag] < height[own.name] and tags[r.tag].family == own.family
-        ]
-        lower.sort(key=lambda r: (height[r.tag], tags[r.tag].variant == own.variant), reverse=True)
-        if lower:
-            near = (r for r in lower if r.line == lower[0].line)
-            yield next((r for r in near if descends(release, r)), lower[0]).tag
+        if highest := next(lower(families[own.family], own), None):
+            near = lower(lines[own.family, highest.line], own)
+            yield next((r for r in near if descends(release, r)), highest).tag
         else:  # a family can carry on from one that has ended
             ended = (r for r in reversed(releases[:place]) if last[tags[r.tag].family] < place)
             yield next((r.tag for r in ended if r.commit != release.commit), None)
+        insort_left(families[own.family], release, key=height_of)
+        insort_left(lines[own.family, release.line], release, key=height_of)
 
 
 def first_in_each_line(repository: Repository, tags: Iterable[str]) -> list[Release]:

@@ -63,10 +63,13 @@ class Outline:
             name: Counter(entry.project for entry in entries).most_common(1)[0][0]
             for name, entries in by_repository.items()
         }
+        self._at_home: dict[Project | None, list[Repository]] = {None: list(self._repositories.values())}
+        for name, repository in self._repositories.items():
+            self._at_home.setdefault(self._homes[name], []).append(repository)
 
     def repositories(self, project: Project | None = None) -> list[Repository]:
         """Return the histories that have entries: all of them, or one project's."""
-        return [r for name, r in self._repositories.items() if project in (None, self._homes[name])]
+        return self._at_home.get(project, [])
 
     def is_watched(self, entry: Entry) -> bool:
         """Tell whether an entry is known to change a path under its history's `watch`."""

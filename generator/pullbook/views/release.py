@@ -39,8 +39,9 @@ def release_views(project: Project, lists: Lists) -> Iterator[ListView]:
 
 def _report(span: Comparison, outline: Outline) -> InterfaceReport | None:
     """What is unreleased is compared with the latest release."""
-    known, newest = outline.catalog.interfaces.get(span.repository.key), latest(span.repository)
-    old = span.old if span.new else newest and newest.tag
+    known, old = outline.catalog.interfaces.get(span.repository.key), span.old
+    if not span.new and (newest := latest(span.repository)):
+        old = newest.tag
     return known.reports.get((old, span.target)) if known and old else None
 
 
