@@ -21,19 +21,16 @@ def story(catalog, number):
     return ["  " * step.depth + step.text for step in timeline_of(entry_of(catalog, number), catalog)]
 
 
-def test_a_closed_pull_request_is_followed_to_the_release_that_has_its_work(repo, tmp_path):
+def test_a_closed_pull_request_is_followed_to_the_release_that_has_its_work(repo):
     repo.branch("dev")
     landed = repo.commit(f"[Dev] {TITLE} (#2)\n\nDepends on octo/lib#5", "dev")
     revert = repo.revert(landed, "dev")
     repo.commit(f"[Dev] {TITLE} (#4)", "dev")
     repo.commit(f"[Main] {TITLE} (#3)")
     repo.tag("v0.16.0")
-    lib = GitRepository(tmp_path / "lib.git")
-    lib.commit("Order the graphs (#5)")
-    lib.tag("v2.11")
     catalog = catalog_of(
         record(title=f"[Dev] {TITLE}", state="closed", base="dev", author="ada", created_at="2026-01-01"),
-        histories=[history_of(repo.path, branches=["main", "dev"]), history_of(lib.path, repo="octo/lib")],
+        histories=[history_of(repo.path, branches=["main", "dev"])],
     )
     assert story(catalog, 1) == [
         "Opened by ada.",
@@ -42,16 +39,14 @@ def test_a_closed_pull_request_is_followed_to_the_release_that_has_its_work(repo
         f"  #2 landed on dev as commit {landed[:7]}.",
         f"  #2 was reverted on dev by commit {revert[:7]}.",
         "  #2 probably landed again as #4.",
-        "    #4 is in no release yet, as of 2026-01-05.",
+        "    #4 is in no release yet, as of 5 Jan 2026.",
         "  The same work probably reached main as #3.",
         "    #3 was first released in v0.16.0.",
-        "  #2 depends on octo/lib#5.",
-        "    octo/lib#5 was first released in v2.11.",
     ]
     steps = timeline_of(entry_of(catalog, 1), catalog)
     assert [step.probable for step in steps] == ["probably" in step.text.lower() for step in steps]
     assert all(step.evidence for step in steps if step.probable)
-    assert ReleaseMention("v2.11", catalog.repositories[1]) in steps[-1].parts
+    assert ReleaseMention("v0.16.0", catalog.repositories[0]) in steps[-1].parts
 
 
 def test_picks_reverts_and_the_first_release_of_each_line_are_told_once_and_in_order(repo):
@@ -114,7 +109,7 @@ def test_a_commit_that_github_puts_on_the_base_landed_there(repo):
 
 def test_a_reverted_change_is_not_said_to_await_a_release(repo):
     repo.revert(repo.commit("Add a cache (#1)"), number=2)
-    assert story(catalog_of(histories=[history_of(repo.path)]), 1)[-1] == "In no release, as of 2026-01-03."
+    assert story(catalog_of(histories=[history_of(repo.path)]), 1)[-1] == "In no release, as of 3 Jan 2026."
 
 
 def test_without_a_history_nothing_is_said_of_releases():
@@ -142,9 +137,9 @@ def test_what_is_no_entry_is_mentioned_with_its_address():
 
 
 def test_a_story_stays_short_however_many_links_there_are():
-    needing = (record(number=number, title=f"Use {number}", body="Depends on #1") for number in range(2, 102))
-    lines = story(catalog_of(record(), *needing), 1)
-    assert (len(lines), lines[-1]) == (10, "Needed by 92 more.")
+    newer = (record(number=number, title=f"Use {number}", body="Supersedes #1") for number in range(2, 102))
+    lines = story(catalog_of(record(state="closed"), *newer), 1)
+    assert (sum(not line.startswith(" ") for line in lines), lines[-1]) == (10, "Superseded by 92 more.")
 
 
 def test_a_ring_of_links_ends():

@@ -78,7 +78,16 @@ def test_show_takes_any_reference(storied, ref):
 
 
 def test_show_tells_the_story(storied):
-    assert "2026-01-23  Reverted on main by #6." in storied.run("show", "5").stdout
+    said = storied.run("show", "5").stdout
+    assert said.splitlines()[1] == "Landed on main, then reverted by #6. No release has it."
+    assert "23 Jan 2026  Reverted on main by #6." in said
+
+
+def test_show_tells_the_same_story_in_markdown(storied):
+    lines = storied.run("show", "5", "--format", "markdown").stdout.splitlines()
+    revert = "[#6](https://github.com/octo/app/pull/6)"
+    assert lines[2] == f"**Landed on main, then reverted by {revert}.** No release has it."
+    assert any(line.startswith(f"- 23 Jan 2026: Reverted on main by {revert}.") for line in lines)
 
 
 def test_show_in_answers_by_its_exit_code(storied):

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from pullbook.model import Catalog, Entry, Event, Key, Link, LinkType, Repository, web_url
-from pullbook.releases.caveats import amount, how_it_was_read
+from pullbook.releases.caveats import amount
 from pullbook.releases.order import first_in_each_line
+from pullbook.text.dates import day
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +49,7 @@ class Step:
 
 
 # How each link reads: once its actor has merged, and while that one is open or if it was closed.
+# A dependency is no event, so it has no phrase, and is listed apart.
 _PHRASES: Mapping[LinkType, tuple[str, str]] = {
     "reverts": ("reverts ", "would revert "),
     "reverted_by": ("was reverted by ", "would be reverted by "),
@@ -59,13 +61,11 @@ _PHRASES: Mapping[LinkType, tuple[str, str]] = {
     "ported_by": ("was ported as ", "would be ported by "),
     "supersedes": ("supersedes ", "supersedes "),
     "superseded_by": ("was superseded by ", "was superseded by "),
-    "depends_on": ("depends on ", "depends on "),
-    "needed_by": ("is needed by ", "is needed by "),
     "closes": ("closes ", "would close "),
 }
 _DONE_TO_IT = ("reverted_by", "relanded_by", "backported_by", "ported_by")
-# Those that lead on to where the work, or what it needs, can be had.
-_FOLLOWED = ("superseded_by", "relanded_by", "ports", "ported_by", "backports", "depends_on")
+# Those that lead on to where the work can be had.
+_FOLLOWED = ("superseded_by", "relanded_by", "ports", "ported_by", "backports")
 _DEEPEST = 2
 _MOST_OF_A_KIND = 8
 _MOST_EVENTS = 20
@@ -78,11 +78,20 @@ def timeline_of(entry: Entry, catalog: Catalog) -> tuple[Step, ...]:
 
 
 def untold_links(entry: Entry, steps: Sequence[Step]) -> list[Link]:
-    """Return the entry's links that its timeline had no room for."""
+    """Return the entry's links that its timeline does not tell, but for what it depends on."""
     told = {
         part.key for step in steps if not step.depth for part in step.parts if isinstance(part, ChangeMention)
     }
-    return [link for link in entry.links if link.key not in told]
+    return [link for link in entry.links if link.key not in told and link.type != "depends_on"]
+
+
+def mention(host: str, repo: str | None, number: int | None, commit: str | None, home: Key) -> ChangeMention:
+    """Name a pull request or a commit, with its repository unless that is `home`'s."""
+    key = Key.of(host, repo, number, commit)
+    elsewhere = repo if repo and key.repository != home.repository else ""
+    short_id = f"{elsewhere and f'{elsewhere}@'}{(commit or '')[:7]}"
+    label = f"{elsewhere}#{number}" if number else short_id
+    return ChangeMention(key, label, web_url(host, repo, number, commit))
 
 
 class _Timeline:
@@ -106,7 +115,8 @@ class _Timeline:
         links = {(link.type in _DONE_TO_IT, link.key): link for link in self._entry.links}
         passages = [self._event(event, links.get((True, self._actor(event).key))) for event in events]
         actors = {self._actor(event).key for event in events}
-        untold = [k for k in self._entry.links if not (k.type in _DONE_TO_IT and k.key in actors)]
+        told_here = (link for link in self._entry.links if link.type in _PHRASES)
+        untold = [link for link in told_here if not (link.type in _DONE_TO_IT and link.key in actors)]
         passages += [*self._links(untold), *([step] for step in (*self._releases(), *self._shares()))]
         # What has no date follows what has, and what became of a linked entry stays under its link.
         for passage in sorted(filter(None, passages), key=lambda steps: steps[0].at or "9999"):
@@ -189,13 +199,10 @@ class _Timeline:
             return self._step(
                 shipped[0].date, "is in no release itself, but the same work shipped in ", where
             )
-        limits = None if self._depth else " ".join(how_it_was_read(repository)) or None
         if entry.prereleases:
-            return self._step(
-                None, f"is in no final release; first in {entry.prereleases[0]}", evidence=limits
-            )
+            return self._step(None, f"is in no final release; first in {entry.prereleases[0]}")
         yet = "" if entry.reverted else " yet"
-        return self._step(None, f"is in no release{yet}, as of {repository.as_of[:10]}", evidence=limits)
+        return self._step(None, f"is in no release{yet}, as of {day(repository.as_of)}")
 
     def _shares(self) -> Iterator[Step]:
         for share in self._entry.shares[:_MOST_OF_A_KIND] if not self._depth else ():
@@ -218,8 +225,8 @@ class _Timeline:
 
     def _link(self, link: Link) -> Step:
         other = self._catalog.entries.get(link.key)
-        mention = self._mention(link.number, link.commit, link)
-        name = (mention,) if link.number else ("commit ", mention)
+        target = self._mention(link.number, link.commit, link)
+        name = (target,) if link.number else ("commit ", target)
         if (
             link.type in ("ports", "ported_by")
             and other
@@ -270,9 +277,6 @@ class _Timeline:
         return self._mention(event.by, event.commit)
 
     def _mention(self, number: int | None, commit: str | None, link: Link | None = None) -> ChangeMention:
-        host, repo = (link.host, link.repo) if link else (self._facts.host, self._facts.repo)
-        key = Key.of(host, repo, number, commit)
-        elsewhere = repo if repo and key.repository != self._root.repository else ""
-        short_id = f"{elsewhere and f'{elsewhere}@'}{(commit or '')[:7]}"
-        label = f"{elsewhere}#{number}" if number else short_id
-        return ChangeMention(key, label, link.url if link else web_url(host, repo, number, commit))
+        if link:
+            return replace(mention(link.host, link.repo, number, commit, self._root), url=link.url)
+        return mention(self._facts.host, self._facts.repo, number, commit, self._root)

@@ -19,7 +19,7 @@ from pullbook.releases.caveats import how_it_was_read, share_in
 from pullbook.releases.compare import marks
 from pullbook.releases.refs import unknown_ref
 from pullbook.render.data import entry_json
-from pullbook.render.terminal import story_lines
+from pullbook.render.story import story_lines, story_markdown
 from pullbook.settings import load_workspace
 from pullbook.views import wording
 
@@ -32,7 +32,7 @@ NOT_THERE = 3
 @click.option(
     "--exit-code", is_flag=True, help=f"Exit {NOT_THERE} if it is not there yet, and 1 only for an error."
 )
-@format_option("text", "json")
+@format_option("text", "markdown", "json")
 @config_option
 @click.pass_context
 def show(
@@ -54,7 +54,7 @@ def show(
     if form == "json":
         say_json(entry_json(entry))
     else:
-        say("\n".join(story_lines(entry, catalog)))
+        say("\n".join((story_markdown if form == "markdown" else story_lines)(entry, catalog)))
     if not place and not exit_code:
         return
     has_it, answer = _answer(entry, place, name, catalog) if place else _landed(entry)

@@ -97,7 +97,7 @@ def _releases(entries: Sequence[Entry], repository: Repository | None) -> Iterat
             groups[own or entry.first_release or fallback].append(entry)
     headings = {"Unreleased": "Unreleased", "Landed": "Landed"}
     if repository:
-        yield f"History as of {repository.as_of[:10]}.\n"
+        yield f"History as of {wording.day(repository.as_of)}.\n"
         headings |= {r.tag: f"{plain(r.tag)} ({r.date[:10]})" for r in reversed(repository.releases)}
     apart = wording.APART_HEADINGS.values()
     # A note can move an entry, with its releases, to a repository that has no history.

@@ -1,21 +1,14 @@
-"""Records, entries and timelines as plain text."""
+"""Records, entries and upgrades as plain text."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from pullbook.assemble.timeline import timeline_of, untold_links
 from pullbook.model import Catalog, Entry, Record
 from pullbook.model.interface import FoundName
 from pullbook.releases.order import spans_of
 from pullbook.views import wording
-from pullbook.views.interface import (
-    lines_of,
-    on_github,
-    outermost,
-)
+from pullbook.views.interface import on_github
 from pullbook.views.parts import as_text
 from pullbook.views.upgrade import EntryItem, UpgradeSection
-
-FILES_NAMED = 5
 
 _UNREAD = "since the source that would define it could not be read"
 
@@ -23,15 +16,15 @@ _UNREAD = "since the source that would define it could not be read"
 def record_lines(facts: Record) -> Iterator[str]:
     """Yield the lines that `read` prints for a record."""
     yield f"{wording.reference(facts)} {wording.title(facts)}"
-    yield from _table(
+    yield from table_lines(
         [
             ("State", facts.state or "unknown"),
             ((facts.date_label or "date").capitalize(), facts.date),
-            *_facts(facts),
+            *fact_rows(facts),
         ]
     )
     if facts.body:
-        yield from _table([("Description", wording.count(len(facts.body), "character"))])
+        yield from table_lines([("Description", wording.count(len(facts.body), "character"))])
 
 
 def _log_day(facts: Record) -> str:
@@ -80,7 +73,7 @@ def found_lines(found: Sequence[FoundName], catalog: Catalog) -> Iterator[str]:
         unknown = spans_of(history.unknown_in, repository)
         on_branch = {True: "yes", False: "no", None: f"unknown, {_UNREAD}"}[name.on_branch]
         yield f"{history.qualified} in {name.repo}"
-        yield from _table(
+        yield from table_lines(
             [
                 ("Releases", spans_of(history.releases, repository) or ("none known" if unknown else "none")),
                 ("Unknown in", unknown and f"{unknown}, {_UNREAD}"),
@@ -93,48 +86,10 @@ def found_lines(found: Sequence[FoundName], catalog: Catalog) -> Iterator[str]:
         yield ""
 
 
-def story_lines(entry: Entry, catalog: Catalog) -> Iterator[str]:
-    """Yield the lines that `show` prints for an entry."""
-    facts = entry.facts
-    yield f"{wording.reference(facts)} {wording.title(facts)}"
-    yield from _table(
-        [
-            ("State", wording.status_label(entry)),
-            ("Project", entry.project.name),
-            ("Kind", f"{wording.kind_label(entry)}: {entry.verdict.reason}"),
-            ("First release", entry.first_release),
-            *_facts(facts),
-            ("Components", ", ".join(entry.components)),
-            ("Files", _some(facts.files or ())),
-            ("Sources", ", ".join(entry.sources)),
-        ]
-    )
-    if entry.note:
-        yield "\nNote"
-        yield from (f"  {line}" for line in entry.note.splitlines())
-    steps = timeline_of(entry, catalog)
-    if steps:
-        yield "\nTimeline"
-    for step in steps:
-        indent = "  " * step.depth
-        yield f"  {(step.at or '')[:10]:10}  {indent}{step.text}"
-        if step.evidence:
-            yield f"  {'':10}  {indent}({step.evidence})"
-    if changes := outermost([change for change in entry.interface or () if change.public]):
-        yield "\nChanges to the public interface"
-        yield from (f"  {as_text(line)}" for line in lines_of(changes, entry.interface or ()))
-    if links := untold_links(entry, steps):
-        yield "\nRelated"
-    for link in links:
-        yield f"  {wording.link_label(link)} {wording.reference(link, facts.repo)} ({link.evidence})"
-
-
-def _some(paths: Sequence[str]) -> str:
-    more = f" and {len(paths) - FILES_NAMED:,} more" if len(paths) > FILES_NAMED else ""
-    return ", ".join(paths[:FILES_NAMED]) + more
-
-
-def _facts(facts: Record) -> list[tuple[str, str | None]]:
+def fact_rows(
+    facts: Record, landed_as: Sequence[tuple[str, str | None]] = ()
+) -> list[tuple[str, str | None]]:
+    """Return the name and value of each of a record's facts. `landed_as` stands in for its commit."""
     checks = [facts.checks_summary, *(f"{check.name} {check.result}" for check in facts.checks or ())]
     return [
         ("Fork of", facts.fork_of),
@@ -143,7 +98,7 @@ def _facts(facts: Record) -> list[tuple[str, str | None]]:
         ("From", facts.head and ":".join(filter(None, (facts.head_repo, facts.head)))),
         ("Into", facts.base),
         ("Commits", str(facts.commits or "")),
-        ("Landed as", facts.commit),
+        *(landed_as or [("Landed as", facts.commit)]),
         ("Labels", ", ".join(facts.labels or ())),
         ("Reviewers", ", ".join(facts.reviewers or ())),
         ("Checks", ", ".join(filter(None, checks))),
@@ -152,5 +107,6 @@ def _facts(facts: Record) -> list[tuple[str, str | None]]:
     ]
 
 
-def _table(rows: Sequence[tuple[str, str | None]]) -> Iterator[str]:
+def table_lines(rows: Sequence[tuple[str, str | None]]) -> Iterator[str]:
+    """Yield a line for each name that has a value."""
     return (f"  {name:14}{value}" for name, value in rows if value)

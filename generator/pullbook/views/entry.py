@@ -1,9 +1,10 @@
 """One entry's page, and its row in lists."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from pullbook.assemble.answer import EntryAnswer, dependencies_of
 from pullbook.assemble.timeline import ChangeMention, Part, ReleaseMention, Step, timeline_of, untold_links
 from pullbook.github import web_url
 from pullbook.model import Entry, Key, Link, Record
@@ -31,10 +32,8 @@ class StepView(NamedTuple):
 
 
 class RelatedView(NamedTuple):
-    relation: str
-    target: Inline
-    title: Inline | None
-    evidence: Inline
+    name: Inline
+    remark: Inline
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -45,9 +44,12 @@ class EntryView(PageView):
     """
 
     entry: Entry
+    landing: Inline  # whether it landed
+    answer: Inline  # which release has it
+    caveat: str | None
     steps: tuple[StepView, ...]
+    dependencies: tuple[RelatedView, ...]
     related: tuple[RelatedView, ...]  # the links that the steps do not tell
-    more_related: int
     release: PageLink | None
     outcome: Inline | None
     side_branch: str | None
@@ -93,14 +95,15 @@ class EntryView(PageView):
 
     @property
     def badges(self) -> Inline:
-        """Links to the entries of the same state, kind, release and components."""
+        """Links to the entries of the same state, kind and components. The answer links to its release."""
         components = (PageLink(c, SEARCH, (("component", c),), "component") for c in self.entry.components)
         pinned = None
         if self.pinned:
             pinned = PageLink(
                 _IN_PIN[self.pinned].capitalize(), SEARCH, (("pinned", self.pinned),), "release"
             )
-        return joined(" ", _state(self.entry), _kind(self.entry), self.release, pinned, *components)
+        waiting = None if self.entry.releases else self.release
+        return joined(" ", _state(self.entry), _kind(self.entry), waiting, pinned, *components)
 
     @property
     def details(self) -> Iterator[tuple[str, Inline | None]]:
@@ -111,7 +114,9 @@ class EntryView(PageView):
         yield "Merged by", facts.merged_by
         yield "Branch", _branches(facts)
         yield "Commits", str(facts.commits or "")
-        yield "Landed as", _commit(facts, facts.commit)
+        if entry.own_merge:
+            yield "Merged as", _commit(facts, entry.own_merge.commit)
+        yield "Landed as", joined(" ", _commit(facts, facts.commit), wording.copy_place(entry))
         yield "Labels", _listed([Code(label) for label in facts.labels or ()])
         yield "Reviewers", _listed(facts.reviewers or ())
         yield "Checks", _checks(facts)
@@ -171,7 +176,7 @@ def entry_view(entry: Entry, outline: Outline) -> EntryView:
     """Gather all that an entry's page and row show."""
     repository = outline.catalog.repository_of(entry)
     steps = timeline_of(entry, outline.catalog)
-    untold = untold_links(entry, steps)
+    answer = outline.answers.of(entry)
     release = None
     is_waiting = entry.releases == () and not entry.reverted
     if repository and repository.releases and (entry.releases or is_waiting):
@@ -183,11 +188,14 @@ def entry_view(entry: Entry, outline: Outline) -> EntryView:
         title=wording.title(entry.facts),
         date=entry.facts.date,
         entry=entry,
+        landing=_sentence(answer.landing, outline),
+        answer=_sentence(answer.release, outline),
+        caveat=answer.caveat,
         steps=tuple(_steps(steps, outline)),
-        related=tuple(_related(link, entry, outline) for link in untold[:MOST_LISTED]),
-        more_related=max(len(untold) - MOST_LISTED, 0),
+        dependencies=_dependencies(entry, answer, outline),
+        related=_related(untold_links(entry, steps), entry, outline),
         release=release,
-        outcome=_outcome(entry, outline),
+        outcome=_outcome(entry, answer, outline),
         side_branch=f"on {entry.branches[0]}" if is_aside else None,
         pinned=in_pin(entry, outline.catalog),
         recurring=outline.recurring.get(entry.key, ()),
@@ -198,14 +206,23 @@ def _steps(steps: Sequence[Step], outline: Outline) -> Iterator[StepView]:
     depth = -1
     for step in steps:
         depth = min(step.depth, depth + 1)  # a deeper indent would be read as code
-        sentence = joined("", *[_part(part, outline) for part in step.parts])
+        sentence = _sentence(step.parts, outline)
         yield StepView(depth, step.at, sentence, with_code(step.evidence or ""), step.probable)
 
 
-def _part(part: Part, outline: Outline) -> Inline:
-    if isinstance(part, ChangeMention):
-        return _mention(part.label, part.key, part.url, outline)
-    return outline.release_link(part.repository, part.name) if isinstance(part, ReleaseMention) else part
+def _sentence(parts: Iterable[Part], outline: Outline) -> Inline:
+    """Neighbouring words become one part, which is quicker to escape."""
+    pieces: list[Inline] = []
+    for part in parts:
+        if isinstance(part, ChangeMention):
+            pieces.append(_mention(part.label, part.key, part.url, outline))
+        elif isinstance(part, ReleaseMention):
+            pieces.append(outline.named_release(part.repository, part.name))
+        elif pieces and isinstance(pieces[-1], str):
+            pieces[-1] += part
+        else:
+            pieces.append(part)
+    return joined("", *pieces)
 
 
 def _mention(label: str, key: Key, url: str | None, outline: Outline) -> Inline:
@@ -215,47 +232,48 @@ def _mention(label: str, key: Key, url: str | None, outline: Outline) -> Inline:
     return WebLink(label, url) if url else label
 
 
-def _related(link: Link, entry: Entry, outline: Outline) -> RelatedView:
-    other = outline.catalog.entries.get(link.key)
-    return RelatedView(
-        wording.link_label(link),
-        _mention(wording.reference(link, entry.facts.repo), link.key, link.url, outline),
-        with_code(wording.clip(wording.title(other.facts), 120)) if other else None,
-        with_code(link.evidence),
+def _dependencies(entry: Entry, answer: EntryAnswer, outline: Outline) -> tuple[RelatedView, ...]:
+    links, items = dependencies_of(entry, answer.successor, outline.catalog), []
+    for link in links[:MOST_LISTED]:
+        name = joined(" ", None if link.certain else "Probably", _titled(link, entry, outline))
+        state = None
+        if other := outline.catalog.entries.get(link.key):
+            said = outline.answers.of(other)
+            state = _sentence((*said.landing, " ", *said.release), outline)
+        items.append(RelatedView(name, joined(" ", state, with_code(link.evidence))))
+    return (*items, *_more(links))
+
+
+def _related(links: Sequence[Link], entry: Entry, outline: Outline) -> tuple[RelatedView, ...]:
+    items = (
+        RelatedView(
+            joined(" ", wording.link_label(link), _titled(link, entry, outline)), with_code(link.evidence)
+        )
+        for link in links[:MOST_LISTED]
     )
+    return (*items, *_more(links))
 
 
-def _outcome(entry: Entry, outline: Outline) -> Inline | None:
-    """Say where the work went, for an entry that did not land or did not stay."""
+def _titled(link: Link, entry: Entry, outline: Outline) -> Inline:
+    other = outline.catalog.entries.get(link.key)
+    name = _mention(wording.reference(link, entry.facts.repo), link.key, link.url, outline)
+    return joined(": ", name, with_code(wording.clip(wording.title(other.facts), 120)) if other else None)
+
+
+def _more(links: Sequence[Link]) -> Iterator[RelatedView]:
+    if len(links) > MOST_LISTED:
+        yield RelatedView(f"And {len(links) - MOST_LISTED:,} more.", "The project's JSON lists them.")
+
+
+def _outcome(entry: Entry, answer: EntryAnswer, outline: Outline) -> Inline | None:
+    """Say in a row where the work can be had, for an entry that did not land, stay or ship."""
+    if answer.elsewhere:
+        return _sentence(answer.elsewhere, outline)
     for link in entry.links if entry.status in ("closed", "reverted") else ():
         if link.type in ("relanded_by", "superseded_by"):
             successor = _mention(wording.reference(link, entry.facts.repo), link.key, None, outline)
             return joined(" ", wording.link_label(link).lower(), successor)
-    return _elsewhere(entry, outline) if entry.releases == () and entry.status == "merged" else None
-
-
-def _elsewhere(entry: Entry, outline: Outline) -> Inline | None:
-    """Say where the work of an unreleased entry can be had all the same."""
-    if not (repository := outline.catalog.repository_of(entry)):
-        return None
-    twins = [
-        (Key.of(*repository.key, event.by, event.commit), True)
-        for event in entry.events
-        if event.what == "included"
-    ]
-    twins += [
-        (link.key, link.certain) for link in entry.links if link.type in ("backports", "ports", "ported_by")
-    ]
-    for key, certain in twins:
-        if (
-            (twin := outline.catalog.entries.get(key))
-            and twin.first_release
-            and key.repository == repository.key
-        ):
-            words = f"the same work {'' if certain else 'probably '}shipped in"
-            name = _mention(wording.reference(twin.facts, entry.facts.repo), key, None, outline)
-            return joined(" ", words, outline.release_link(repository, twin.first_release), "as", name)
-    return f"first in {entry.prereleases[0]}" if entry.prereleases else None
+    return f"first in {entry.prereleases[0]}" if entry.prereleases and not entry.releases else None
 
 
 def _state(entry: Entry) -> PageLink:

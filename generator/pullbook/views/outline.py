@@ -5,9 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache, cached_property
 
+from pullbook.assemble.answer import Answers
 from pullbook.assemble.recurring import recurring_lines
 from pullbook.assemble.select import touches
-from pullbook.github import RepoKey
+from pullbook.github import RepoKey, bare_name
 from pullbook.model import Catalog, Entry, Key, Project, Repository
 from pullbook.views import addresses
 from pullbook.views.parts import PageLink
@@ -44,6 +45,7 @@ class Outline:
 
     def __init__(self, catalog: Catalog, watch: Mapping[RepoKey, tuple[str, ...]] | None = None) -> None:
         self.catalog = catalog
+        self.answers = Answers(catalog)
         self.entries = list(catalog.entries.values())
         self.followed = [entry for entry in self.entries if entry.followed]
         self.watch = watch or {}  # the globs of each repository that has some
@@ -91,6 +93,29 @@ class Outline:
         """Link to a release's page, or with no tag to that of what is unreleased."""
         path = addresses.release_page(self.project_of(repository), repository.key, tag)
         return PageLink(tag or "Unreleased", path, role="release")
+
+    def named_release(self, repository: Repository, tag: str | None) -> PageLink:
+        """Link to a release's page, and name its repository unless the project's own name does."""
+        link = self.release_link(repository, tag)
+        name = self._names[repository.key]
+        return link._replace(label=f"{name} {tag or 'unreleased'}") if name else link
+
+    def repository_name(self, repository: Repository) -> str | None:
+        """Return what tells a repository from the rest of its project, if anything needs to."""
+        return self._names[repository.key]
+
+    @cached_property
+    def _names(self) -> dict[RepoKey, str | None]:
+        repos = {p: {e.key.repo for e in entries if e.key.repo} for p, entries in self.by_project.items()}
+        names: dict[RepoKey, str | None] = {}
+        for key, repository in self._repositories.items():
+            project, short = self._homes[key], bare_name(key.repo)
+            if len(repos[project]) == 1 and project.name.lower() in (key.repo, short):
+                names[key] = None
+            else:
+                is_shared = sum(bare_name(repo) == short for repo in repos[project]) > 1
+                names[key] = repository.repo if is_shared else bare_name(repository.repo)
+        return names
 
     def page_of(self, key: Key) -> str | None:
         """Return the page of a pull request or commit, if it is an entry."""

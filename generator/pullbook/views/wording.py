@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from pullbook.github import bare_name
 from pullbook.model import Deployments, Entry, Kind, Link, Record, Repository
-
-_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+from pullbook.text.dates import day as day
 
 KIND_HEADINGS: Mapping[Kind, str] = {
     "breaking": "Breaking changes",
@@ -26,11 +25,6 @@ APART_HEADINGS: Mapping[str, str] = {
     "closed": "Closed without merging",
     "unknown": "State unknown",
 }
-
-
-def day(time: str) -> str:
-    """Spell a day as in `2 Mar 2026`, whatever the locale."""
-    return f"{int(time[8:10])} {_MONTHS[int(time[5:7]) - 1]} {time[:4]}"
 
 
 def when(facts: Record) -> str | None:
@@ -96,6 +90,11 @@ def link_label(link: Link) -> str:
     """Name a link's type, as in `Reverted by` or `Probably re-lands`."""
     words = link.type.replace("_", " ").replace("reland", "re-land")
     return words.capitalize() if link.certain else f"Probably {words}"
+
+
+def copy_place(entry: Entry) -> str | None:
+    """Say where an entry's commit is, when that is not the branch that it was merged into."""
+    return f"on {entry.landed_on}" if entry.own_merge and entry.landed_on else None
 
 
 def left_out(repository: Repository, old: str | None, new: str | None) -> str | None:
