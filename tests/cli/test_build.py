@@ -16,7 +16,7 @@ from itertools import takewhile
 import pytest
 from click.testing import CliRunner
 
-from pullbook.cli import main
+from pullbook.cli import COMMANDS, main
 from pullbook.pipeline import build_lock
 from pullbook.publish import site_files
 from pullbook.settings import load_workspace
@@ -163,6 +163,12 @@ def test_a_missing_local_clone_is_a_problem_beside_histories_that_are_not_synced
 
     site.configure({"history": [{"repo": "octo/app"}]})
     assert "notice: history of octo/app: it is not synced yet." in site.run("build", "--strict").stderr
+
+
+def test_the_list_of_commands_cuts_no_summary_short():
+    rows = CliRunner().invoke(main, ["--help"], terminal_width=78).stdout.partition("Commands:\n")[2]
+    assert len(rows.splitlines()) == len(COMMANDS)
+    assert "..." not in rows
 
 
 def test_a_private_repository_stays_off_the_site(site):

@@ -37,7 +37,7 @@ def add(context: click.Context, sources: tuple[str, ...], config_file: Path) -> 
     """Save pull requests into the seeds folder.
 
     A SOURCE is a file, `-` for standard input, a pull request's URL, or `owner/name#N`.
-    A file or standard input may also be a note, or a list of such addresses.
+    A file or standard input may also hold a note, or a list of pull requests to fetch.
     Nothing is overwritten.
     """
     if not _try_each(_add, sources, load_workspace(config_file)):

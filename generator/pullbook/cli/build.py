@@ -15,14 +15,12 @@ from pullbook.views.wording import count
 
 
 @click.command()
-@click.option(
-    "--strict", is_flag=True, help="Fail on an input that cannot be used, or a warning from MkDocs."
-)
+@click.option("--strict", is_flag=True, help="Fail if an input cannot be used, or if MkDocs gives a warning.")
 @click.option(
     "--zip",
     "archive",
     type=click.Path(path_type=Path, dir_okay=False),
-    help="Also write an offline copy here.",
+    help="Also write an offline copy of the site to this zip file.",
 )
 @config_option
 def build(strict: bool, archive: Path | None, config_file: Path) -> None:

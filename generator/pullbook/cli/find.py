@@ -27,9 +27,10 @@ from pullbook.text.encoding import decode
 @format_option("text", "json")
 @config_option
 def find(text: str, repos: tuple[str, ...], form: str, config_file: Path) -> None:
-    """Say which releases have a name, a flag or a variable, and what added and removed it.
+    """Say which releases have a name, a flag or a variable.
 
-    TEXT may be an error message, or `-` for a traceback on standard input.
+    It also says what added it and what removed it. TEXT may be an error message, or `-` to read a traceback
+    from standard input.
     """
     workspace = load_workspace(config_file)
     if text == "-":

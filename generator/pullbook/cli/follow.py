@@ -23,10 +23,11 @@ from pullbook.stack.follow import Follower
 )
 @config_option
 def follow(sources: tuple[str, ...], code: tuple[Path, ...], config_file: Path) -> None:
-    """Add repositories, files of pins and your own code to the settings.
+    """Add repositories, lock files or your code to the settings.
 
-    A SOURCE is a repository, as `owner/name`, a URL or a local clone; a file of pins, such as `uv.lock` or
-    a Dockerfile; or a folder of your code. The rest of the settings file stays as it is.
+    A SOURCE can be a repository, given as `owner/name`, a URL or a local clone. It can also be a file that
+    pins your versions, such as `uv.lock` or a Dockerfile, or a folder of your own code. The rest of the
+    settings file stays as it is.
     """
     if not sources and not code:
         raise UsageError("Name what to follow, as in `pullbook follow owner/name ../app/uv.lock`.")

@@ -20,7 +20,10 @@ PROJECTS_SHOWN = 12
 @click.command()
 @config_option
 def generate(config_file: Path) -> None:
-    """Write the changelog as Markdown, feeds and data under docs/."""
+    """Write the changelog as Markdown, feeds and JSON.
+
+    The files go under docs/. `build` does this too, and then builds the site from them.
+    """
     workspace = load_workspace(config_file)
     with pipeline.build_lock(workspace), progress() as watcher:
         outline = pipeline.generate(workspace, watcher).outline

@@ -11,7 +11,10 @@ from pullbook.support.files import write_atomically
 @click.argument("folder", metavar="[DIR]", default=".", type=click.Path(path_type=Path, file_okay=False))
 @config_option
 def init(folder: Path, config_file: Path) -> None:
-    """Start a site that builds as it is. Nothing is overwritten."""
+    """Create a site that is ready to build.
+
+    DIR defaults to the current folder. Files that already exist are kept.
+    """
     config = folder / config_file
     had_config = config.exists()
     files = {config.parent / name: text for name, text in starter_files(config.name).items()}

@@ -37,7 +37,7 @@ path_option = click.option(
     "paths",
     multiple=True,
     metavar="GLOB",
-    help="Only what changed a file that matches, as in .gitignore.",
+    help="Only changes to files that match this glob, written as in .gitignore.",
 )
 
 
@@ -50,10 +50,10 @@ path_option = click.option(
 @click.option("--state", "states", multiple=True, type=_STATE, help="Only this state.")
 @click.option("--component", "components", multiple=True, metavar="C", help="Only this component.")
 @click.option(
-    "--grep", "texts", multiple=True, metavar="TEXT", help="Only with this text in its title or messages."
+    "--grep", "texts", multiple=True, metavar="TEXT", help="Only entries whose words include this text."
 )
 @path_option
-@click.option("--watched", is_flag=True, help="Only what changed a path under its history's `watch`.")
+@click.option("--watched", is_flag=True, help="Only changes to the paths under a history's `watch`.")
 @click.option("--since", type=_DAY, metavar="DAY", help="Only from this day on, as 2026-03-02.")
 @click.option("--until", type=_DAY, metavar="DAY", help="Only up to and including this day.")
 @click.option("--from", "old", metavar="REF", help="Only what this release, branch or commit lacks.")
@@ -70,12 +70,13 @@ def log(
     config_file: Path,
     **wanted: tuple[str, ...],
 ) -> None:
-    """List entries, in every state, newest first.
+    """List pull requests and direct commits, newest first.
 
-    Repeat a filter to accept any of several values.
+    Entries in every state are listed unless you give `--state`. Repeat a filter to accept any of several
+    values.
 
-    `--from A --to B` is the upgrade list: what B has and A lacks. It warns about anything that A has and
-    B lacks.
+    `--from A --to B` lists what B has and A lacks, which is what an upgrade gains. It warns about anything
+    that A has and B lacks.
     """
     workspace = load_workspace(config_file)
     filters = Filters(

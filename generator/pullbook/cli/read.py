@@ -17,9 +17,9 @@ from pullbook.text import clean_line
 @config_option
 @click.pass_context
 def read(context: click.Context, files: tuple[str, ...], form: str, config_file: Path) -> None:
-    """Show what each file says. This needs no site.
+    """Show what Pullbook reads from a saved file or a note.
 
-    Exits 1 if any file has a problem. Warnings do not count.
+    This needs no site. It exits 1 if any file cannot be used, and a warning alone does not count.
     """
     readings = [read_file(Path(file), file) for file in files]
     if form == "json":

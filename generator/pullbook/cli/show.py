@@ -28,7 +28,7 @@ NOT_THERE = 3
 
 @click.command()
 @click.argument("change")
-@click.option("--in", "place", metavar="REF", help="Fail unless this has it. `any` is any final release.")
+@click.option("--in", "place", metavar="REF", help="Fail unless REF has it. `any` is any final release.")
 @click.option(
     "--exit-code", is_flag=True, help=f"Exit {NOT_THERE} if it is not there yet, and 1 only for an error."
 )
@@ -38,11 +38,11 @@ NOT_THERE = 3
 def show(
     context: click.Context, change: str, place: str | None, exit_code: bool, form: str, config_file: Path
 ) -> None:
-    """Tell one pull request's whole story.
+    """Say what became of one pull request.
 
     CHANGE is a URL, `owner/name#N`, a number that only one entry has, or the id of any commit in it.
 
-    With `--exit-code` and no `--in`, the question is whether it has landed.
+    With `--exit-code` and no `--in`, the exit code says whether it has landed.
     """
     if place == "" and exit_code:
         raise UsageError("--in is empty. Give it a release, or leave it out.")

@@ -18,7 +18,7 @@ from pullbook.views.stack import stack_view
 def status(form: str, config_file: Path) -> None:
     """Say which versions you run, and how far behind they are.
 
-    For each pull request that you follow, it says whether your pin has it, or else which upgrade does.
+    For each pull request that you follow, it says whether your version has it, or which upgrade does.
     """
     workspace = load_workspace(config_file)
     with progress() as watcher:

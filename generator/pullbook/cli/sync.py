@@ -21,9 +21,9 @@ from pullbook.settings import SYNCED, Workspace, load_workspace
 @config_option
 @click.pass_context
 def sync(context: click.Context, config_file: Path) -> None:
-    """Update the clones, and refresh saved pull requests from GitHub.
+    """Update the clones and saved pull requests from GitHub.
 
-    It exits 1 if anything could not be fetched. The next run goes on from what was fetched.
+    It exits 1 if anything could not be fetched. What was fetched is kept, and the next run continues.
     """
     workspace = load_workspace(config_file)
     hosts = Hosts(os.environ, [source.host for source in workspace.settings.history])

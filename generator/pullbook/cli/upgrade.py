@@ -22,9 +22,11 @@ BREAKS = 3
 
 @click.command()
 @click.argument("repo", required=False)
-@click.option("--from", "old", metavar="REF", default=PIN, help="What you run. Default: its `pin`.")
 @click.option(
-    "--to", "new", metavar="REF", default=LATEST, help="What you want. Default: the latest release."
+    "--from", "old", metavar="REF", default=PIN, help="The version to start from. Default: your pin."
+)
+@click.option(
+    "--to", "new", metavar="REF", default=LATEST, help="The version to move to. Default: the latest release."
 )
 @path_option
 @click.option(
@@ -33,7 +35,7 @@ BREAKS = 3
     metavar="PATH",
     multiple=True,
     type=click.Path(path_type=Path),
-    help="Your code, in which to find the lines that break. Default: `stack.code`.",
+    help="Search this code for lines that break. Default: `stack.code`.",
 )
 @click.option("--exit-code", is_flag=True, help=f"Exit {BREAKS} if a line of your code certainly breaks.")
 @format_option("text", "markdown", "json")
@@ -48,7 +50,9 @@ def upgrade(
     form: str,
     config_file: Path,
 ) -> None:
-    """Say what a move between two versions breaks, gains and loses, in either direction.
+    """Say what an upgrade breaks, gains and loses.
+
+    It compares any two versions, so it works for a downgrade too.
 
     REPO is `owner/name`, or the name alone. Without it, every pinned repository is compared.
 

@@ -67,12 +67,14 @@ class _Block(BaseModel):
 class ProjectRule(_Block):
     name: Text = Field(description="The name that the site shows.")
     slug: Annotated[str, AfterValidator(_slug)] | None = Field(
-        None, description="Its folder. By default it is made from the name."
+        None, description="The name of its folder on the site. By default it is made from `name`."
     )
-    repos: Texts = Field((), description="Globs for `owner/name`. A fork also matches its parent.")
+    repos: Texts = Field(
+        (), description="Globs that match `owner/name`. A fork also matches by its parent's name."
+    )
     titles: Patterns = Field(
         (),
-        description="Regular expressions for the titles of pages that show no repository. Case is ignored.",
+        description="Regular expressions for the titles of saved pages with no repository. Case is ignored.",
     )
 
 
@@ -82,29 +84,36 @@ class HistorySource(_Block):
     )
     git: Text | None = Field(
         None,
-        description="A local clone, bare or not, which is only read; or a URL, which `sync` clones. "
+        description="A local clone, which Pullbook only reads, or a URL for `sync` to clone. "
         "By default it is the repository's URL on GitHub.",
     )
-    branches: Texts = Field((), description="Where changes land, in order. By default, the default branch.")
+    branches: Texts = Field(
+        (),
+        description="The branches where changes land, in order. If unset, the default branch is used.",
+    )
     tags: Pattern | None = Field(
-        None, description="A regular expression for the tags that are releases. By default, final versions."
+        None,
+        description="A regular expression for the tags that are releases. If unset, all final versions are.",
     )
     since: datetime.date | None = Field(None, description="Leave out what landed before this day.")
     contents: bool = Field(
         True, description="Read the files that commits change. With `false`, only messages are read."
     )
     source: Texts = Field(
-        (), description="Globs for the files of its interface. By default they are detected."
+        (), description="Globs for the files that make up its interface. By default they are detected."
     )
-    watch: Texts = Field((), description="Globs for the paths that matter to you, for `--watched`.")
+    watch: Texts = Field(
+        (), description="Globs for the paths that matter to you, which `log --watched` and a feed report on."
+    )
     packages: Texts = Field(
-        (), description="Its names in files of pins. By default, those in its own packaging files."
+        (),
+        description="Its package names in your files of pins. By default they come from its packaging files.",
     )
     pin: Text | None = Field(
         None, description="The release, version or commit that you run. It outranks `stack.pins`."
     )
     api: bool = Field(
-        False, description="Have `sync` also bring every pull request's labels and description."
+        False, description="Have `sync` also fetch every pull request's labels and description."
     )
 
     @property
@@ -129,9 +138,12 @@ class HistorySource(_Block):
 
 
 class KindRule(_Block):
-    kind: Kind = Field(description="The kind to give.")
-    labels: Texts = Field((), description="Labels that give it. Case is ignored.")
-    titles: Patterns = Field((), description="Regular expressions for titles that give it. Case is ignored.")
+    kind: Kind = Field(description="The kind that a matching entry gets.")
+    labels: Texts = Field((), description="An entry matches if it has one of these labels. Case is ignored.")
+    titles: Patterns = Field(
+        (),
+        description="An entry matches if its title fits one of these regular expressions. Case is ignored.",
+    )
 
     @model_validator(mode="after")
     def _can_match(self) -> Self:
@@ -157,14 +169,15 @@ class Settings(_Block):
     )
     projects: Annotated[tuple[ProjectRule, ...], BeforeValidator(_listed)] = Field(
         (),
-        description="The groups. The first match wins; an unmatched repository is its own project.",
+        description="Groups of entries. The first match wins. An unmatched repository is its own project.",
     )
     history: Annotated[tuple[HistorySource, ...], BeforeValidator(_listed)] = Field(
-        (), description="Git repositories that tell what landed, was released and was reverted."
+        (),
+        description="The repositories whose git histories show what landed, was released and was reverted.",
     )
     stack: Annotated[Stack, BeforeValidator(_keyed)] = Field(
         default_factory=lambda: Stack.model_validate({}),
-        description="What you run: your pinned versions, and your code.",
+        description="The versions that you run, and your own code.",
     )
     kinds: Annotated[tuple[KindRule, ...], BeforeValidator(_listed)] = Field(
         (), description="Your rules for kinds, tried in order before the built-in ones."
