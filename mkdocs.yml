@@ -22,6 +22,7 @@ theme:
 nav:
   - Changelog: index.md
   - Manual:
+      - tutorial.md
       - start.md
       - saving.md
       - projects.md
@@ -37,8 +38,10 @@ nav:
       - publishing.md
       - existing-site.md
   - Reference:
+      - glossary.md
       - commands.md
       - settings.md
+      - accuracy.md
       - performance.md
       - architecture.md
 
