@@ -1,11 +1,12 @@
 """One segment's terms and their sets of documents, cut into shards that a browser loads one at a time."""
 
+import re
 import struct
 from binascii import b2a_base64
 from bisect import bisect_left, bisect_right
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, compress, repeat
+from itertools import accumulate, compress, islice, repeat
 from operator import add, iconcat, not_
 
 from pullbook.search.documents import FIELD, IN_TITLE, Bands
@@ -25,8 +26,11 @@ Dictionary = tuple[dict[str, bytes], dict[str, bytes]]
 SHARD_BYTES = 10_000
 BROAD_PREFIX_BYTES = 20_000  # a prefix whose terms take more than this has its answer stored
 ANY_ENDING = "*"  # "con*" stands for every term that starts with "con"
+COMMON_WORDS = 4000
+VOCABULARY = ""  # the prefix of every term, whose stored answer is the commonest words, without their sets
 _FEW_DOCUMENTS = 2000  # starting workers would cost more than it saves
 _LAST_CHARACTER = "\U0010ffff"
+_PLAIN_WORD = re.compile(rf"[^\W\d]\w{{1,19}}{IN_TITLE}?")  # graph, fp8!
 
 
 class Sets:
@@ -89,7 +93,17 @@ def dictionary(documents: Sequence[Bands]) -> Dictionary:
         terms += band_terms
         members += band_members
         answers |= band_answers
-    return dict(_shards(terms, members)), answers
+    return dict(_shards(terms, members)), answers | {VOCABULARY: _vocabulary(terms, members)}
+
+
+def _vocabulary(terms: list[str], members: list[Members]) -> bytes:
+    """The commonest words, in that order. The browser splits compounds and corrects spelling by them."""
+    sizes = list(map(len, members))
+    commonest = map(terms.__getitem__, sorted(range(len(terms)), key=sizes.__getitem__, reverse=True))
+    # A word may come twice, for titles and for the rest.
+    words = (term.removesuffix(IN_TITLE) for term in commonest if _PLAIN_WORD.fullmatch(term))
+    distinct = dict.fromkeys(islice(words, 2 * COMMON_WORDS))
+    return script(to_json(" ".join(islice(distinct, COMMON_WORDS))))
 
 
 def _offsets(terms: list[str], members: list[Members]) -> list[int]:

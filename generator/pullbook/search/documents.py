@@ -1,10 +1,12 @@
 """What the index needs of one entry or manual page, wherever in the index it ends up."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from itertools import pairwise, repeat
 from typing import NamedTuple
 
+from pullbook.github import RepoKey
 from pullbook.model import Entry
 from pullbook.releases.compare import InPin
 from pullbook.search.payload import stamp, to_json
@@ -19,7 +21,8 @@ Document = tuple[str, Bands, bytes, str]
 _BAND_STARTS = ":abcdefimnprstu"
 IN_TITLE = "!"  # ends a title's term, and sorts before any letter: "cache!"
 FIELD = ":"  # starts a term that is not a word: ":kind:fix"
-ENTRY_TEXT = 1_200
+COMMIT_DIGITS = 16  # enough to tell commits apart; a longer id is compared this far
+ENTRY_TEXT = 8_000  # excerpts come from this much of a text, and phrases are checked against it
 MANUAL_TEXT = 20_000
 
 
@@ -62,7 +65,7 @@ def document(entry: Entry, url: str, summary: str | None, text: str, pinned: InP
     """Index an entry, given its page's `url` from the root, and its note and description as plain `text`."""
     facts = entry.facts
     found = _words(f"{facts.title or ''} {facts.number or ''}", f"{_details(entry)} {text}")
-    found += {f"{FIELD}{name}:{_field_value(value)}" for name, value in _fields(entry)}
+    found += _fields(entry)
     found += [f"{FIELD}{PINNED}:{pinned}"] if pinned else []
     excerpt = _one_line(text, ENTRY_TEXT)
     opens_text = summary and summary.isascii() and excerpt.startswith(summary)
@@ -94,7 +97,7 @@ def manual_document(page: ManualPage) -> Document:
 
 def _document(found: list[str], row: Sequence[object], text: str) -> Document:
     found.sort()
-    edges = [0, *(bisect_left(found, start) for start in _BAND_STARTS), len(found)]
+    edges = [0, *map(bisect_left, repeat(found), _BAND_STARTS), len(found)]
     bands = tuple(["\n".join(found[start:end]) for start, end in pairwise(edges)])
     data = to_json([value or 0 for value in row])
     return stamp(data + "\n".join((*bands, text)).encode("utf-8", "backslashreplace")), bands, data, text
@@ -113,27 +116,29 @@ def _details(entry: Entry) -> str:
     return " ".join(filter(None, (*people, *places, *entry.components, *(facts.labels or ()))))
 
 
-def _fields(entry: Entry) -> Iterator[tuple[str, str]]:
+def _fields(entry: Entry) -> set[str]:
+    """The terms that filters and references look for."""
     facts = entry.facts
-    for name, values_of in FACETS.items():
-        yield from ((name, value) for value in values_of(entry))
+    found = {_field(name, value) for name, values_of in FACETS.items() for value in values_of(entry)}
     if (author := facts.byline or "").endswith("[bot]"):
-        yield "author", author.removesuffix("[bot]")
-    if facts.number:
-        yield "number", str(facts.number)
-    yield from (("number", str(copy.number)) for copy in entry.copies if copy.number)
-    if facts.repo:
-        yield from (("repo", spelling) for spelling in entry.key.repository.spellings)
-    picks = (event.commit for event in entry.events if event.what in ("landed", "picked"))
-    yield from (
-        ("commit", commit)
-        for commit in (facts.commit, facts.checks_commit, *picks, *entry.commit_ids)
-        if commit
-    )
+        found.add(_field("author", author.removesuffix("[bot]")))
+    found.add(f"{FIELD}number:{facts.number}" if facts.number else f"{FIELD}lacks:number")
+    found.update(_repo_fields(entry.key.repository) if facts.repo else [f"{FIELD}lacks:repo"])
+    found.update([f"{FIELD}number:{copy.number}" for copy in entry.copies if copy.number])
+    picks = [event.commit for event in entry.events if event.what in ("landed", "picked")]
+    commits = filter(None, {facts.commit, facts.checks_commit, *picks, *entry.commit_ids})
+    found.update([f"{FIELD}commit:{commit[:COMMIT_DIGITS].lower()}" for commit in commits])
+    return found
 
 
-def _field_value(value: str) -> str:
-    return " ".join(lower(fold(value)).split())
+@cache
+def _repo_fields(repository: RepoKey) -> tuple[str, ...]:
+    return tuple(_field("repo", spelling) for spelling in repository.spellings)
+
+
+@cache
+def _field(name: str, value: str) -> str:
+    return f"{FIELD}{name}:{' '.join(lower(fold(value)).split())}"
 
 
 def _one_line(text: str, length: int) -> str:

@@ -19,7 +19,7 @@ _UNSPACED = "([\u3005\u3041-\u3096\u30a1-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3\
 # NVTE_CUDA_ARCHS, qad-train-target, v2.10.1
 _WORD = re.compile(r"[^\W_]+(?:(?:[-_]+|(?<=[0-9])\.(?=[0-9]))[^\W_]+)*")
 # backward|dw, Grouped|Linear, CUDA|Graph (but GPUs), v|2.10
-_JOINT = re.compile(r"[-_]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[vV])(?=[0-9]+\.[0-9])")
+_JOINT = re.compile(r"[-_]+|(?=[A-Z])(?:(?<=[a-z0-9])|(?<=[A-Z])(?=.[a-z]{2}))|(?<=[vV])(?=[0-9]+\.[0-9])")
 
 
 def fold(text: str) -> str:
@@ -54,20 +54,26 @@ def terms(text: str) -> set[str]:
 
 
 def _chunk_terms(chunk: str) -> tuple[str, ...]:
+    if chunk.isascii():
+        return _spaced_terms(chunk)
+    runs = re.split(_UNSPACED, fold(chunk))
+    pairs = (run[start : start + 2] for run in runs[1::2] for start in range(len(run)))
+    return (*_spaced_terms(" ".join(runs[::2])), *pairs)
+
+
+def _spaced_terms(text: str) -> tuple[str, ...]:
+    """Each word's parts, and each tail of parts run together, so that a prefix finds any stretch of them."""
     found: list[str] = []
-    runs = [chunk] if chunk.isascii() else re.split(_UNSPACED, fold(chunk))
-    for spaced in runs[::2]:
-        for word in _WORD.findall(spaced):
-            found += _word_terms(word)
-    for unspaced in runs[1::2]:
-        found += (unspaced[start : start + 2] for start in range(len(unspaced)))
-    return tuple(found)
-
-
-def _word_terms(word: str) -> list[str]:
-    """Each part, and each tail of parts run together, so that a prefix finds any stretch of them."""
-    parts = [lower(part) for part in _JOINT.split(word)]
-    if len(parts) == 1 or len(word) > LONGEST_IDENTIFIER:
-        return ["".join(parts)[:LONGEST_TERM]]
-    tails = ["".join(parts[start:]) for start in range(len(parts) - 1)]
-    return [term[:LONGEST_TERM] for term in parts + tails]
+    for word in _WORD.findall(text):
+        if word.isalnum() and (word.islower() or word.isdigit()):  # most words, and they have no joint
+            found.append(lower(word))
+        elif len(word) > LONGEST_IDENTIFIER:
+            found.append(lower(_JOINT.sub("", word)))
+        else:
+            parts = lower(_JOINT.sub(" ", word)).split()
+            tail = parts.pop()
+            found.append(tail)
+            for part in reversed(parts):
+                tail = part + tail
+                found += (part, tail)
+    return tuple([term[:LONGEST_TERM] for term in found] if len(text) > LONGEST_TERM else found)
