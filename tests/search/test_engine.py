@@ -52,14 +52,19 @@ def terms_of(key):
 
 
 @cache
-def grade(key, word):
+def grade(key, word, is_whole=False):
     """Whether the word is found, starts a word of the title, and is a word of the title."""
     title, rest = terms_of(key)
-    return (
-        any(t.startswith(word) for t in title | rest),
-        any(t.startswith(word) for t in title),
-        word in title,
-    )
+    fits = word.__eq__ if is_whole else lambda term: term.startswith(word)
+    return any(map(fits, title | rest)), any(map(fits, title)), word in title
+
+
+def grades(key, words):
+    """The grade of each of up to two words, which may also be written as one. A short first one is whole."""
+    if len(words) < 2:
+        return [grade(key, word) for word in words]
+    each = [grade(key, words[0], len(words[0]) <= 2), grade(key, words[1])]
+    return [tuple(map(max, own, grade(key, "".join(words)))) for own in each]
 
 
 def scan(words, filters):
@@ -67,9 +72,9 @@ def scan(words, filters):
         return all(any(FILTERS[name][1](entry, value) for value in filters[name]) for name in names)
 
     def rank(entry):
-        return [-sum(grade(entry.key, word)[place] for word in words) for place in (1, 2)]
+        return [-sum(each[place] for each in grades(entry.key, words)) for place in (1, 2)]
 
-    matching = [entry for key, entry in CATALOG.entries.items() if all(grade(key, word)[0] for word in words)]
+    matching = [entry for key, entry in CATALOG.entries.items() if all(g[0] for g in grades(key, words))]
     results = sorted((entry for entry in matching if passes(entry, filters)), key=rank)
     counted = (entry for entry in matching if passes(entry, filters.keys() - {"component"}))
     counts = Counter(component for entry in counted for component in entry.components)
@@ -77,7 +82,8 @@ def scan(words, filters):
 
 
 def made_up_query(chance):
-    words = [min(terms(made_up_word(chance)))[: chance.randint(1, 7)] for _ in range(chance.randint(0, 2))]
+    # No word is long enough to be a compound. test_queries.py has those.
+    words = [min(terms(made_up_word(chance)))[: chance.randint(1, 4)] for _ in range(chance.randint(0, 2))]
     names = chance.sample(sorted(FILTERS), chance.randint(0, 2))
     filters = {
         n: chance.sample(FILTERS[n][0], 1 if n in ("since", "until") else chance.randint(1, 2)) for n in names

@@ -22,7 +22,7 @@ _BAND_STARTS = ":abcdefimnprstu"
 IN_TITLE = "!"  # ends a title's term, and sorts before any letter: "cache!"
 FIELD = ":"  # starts a term that is not a word: ":kind:fix"
 COMMIT_DIGITS = 16  # enough to tell commits apart; a longer id is compared this far
-ENTRY_TEXT = 8_000  # excerpts come from this much of a text, and phrases are checked against it
+ENTRY_TEXT = 20_000  # excerpts come from this much of a text, and phrases are checked against it
 MANUAL_TEXT = 20_000
 
 

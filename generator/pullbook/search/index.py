@@ -35,7 +35,8 @@ LARGE_SITE = 30_000  # past this many entries, whole excerpts would take more ro
 # Each view's browser code is one file, since a request costs more than most of its parts do.
 _ASSETS = Path(__file__).with_name("assets")
 _LISTS = ("view", "words", "store", "highlight", "results", "pieces")
-_SEARCH = (*_LISTS, "sets", "lookup", "facets", "query", "engine", "errors", "names")
+_MATCHING = ("references", "query", "levels", "vocabulary", "compounds", "phrases", "matching", "misses")
+_SEARCH = (*_LISTS, "sets", "lookup", "facets", *_MATCHING, "engine", "notices", "errors", "names")
 _PARTS = {
     "suggestions": (*_SEARCH, "suggestions"),
     "search": (*_SEARCH, "menus", "filters", "search-page"),

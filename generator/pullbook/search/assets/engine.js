@@ -2,38 +2,14 @@
 pullbook.engine ??= (() => {
   "use strict";
 
-  const { lookup, sets, store } = pullbook;
-  const { anyOf, sieves } = pullbook.facets;
+  const { facets, lookup, matching, misses, sets, store } = pullbook;
   const { either, both, without } = sets;
+  const { isCondition } = pullbook.query;
   const { fieldValue } = pullbook.words;
   const { LEVELS } = lookup;
 
   // What each level adds to a score. No number of lesser matches in a query makes up for a greater one.
   const WEIGHTS = [1, 2, 2 ** 14, 2 ** 14 + 2 ** 7, 2 ** 24];
-
-  const blank = (manifest) => WEIGHTS.map(() => sets.empty(manifest.size));
-  const atLeast = (levels, level) => levels.slice(level).reduce(either);
-
-  async function levelsOf(manifest, { prefix, forms = [], number, commit, pieces, within }) {
-    const levels = blank(manifest);
-    const [inside, apart] = await Promise.all([
-      within &&
-        anyOf(
-          manifest,
-          ["repo", "project"].map((name) => [name, within]),
-        ),
-      pieces && Promise.all(pieces.map((piece) => levelsOf(manifest, piece))),
-      prefix && lookup.prefix(levels, prefix),
-      ...forms.map((form) => lookup.word(levels, form)),
-      number && lookup.field(levels, "number", number),
-      commit && lookup.commit(levels, commit),
-    ]);
-    // The pieces of `grouped_gemm`, found apart, count for less than the whole.
-    for (const level of apart ? [LEVELS.scattered, LEVELS.title] : []) {
-      levels[level] = either(levels[level], apart.map((piece) => atLeast(piece, level)).reduce(both));
-    }
-    return inside ? levels.map((set) => both(set, inside)) : levels;
-  }
 
   const sifted = (set, inUse) => inUse.reduce((kept, { passes }) => both(kept, passes), set);
 
@@ -86,16 +62,14 @@ pullbook.engine ??= (() => {
   /** `query` is from `query.parse`. */
   async function search(query) {
     const manifest = await store.manifest();
-    const [inUse, ...everyLevels] = await Promise.all([
-      sieves(manifest, query.filters),
-      ...query.clauses.map((clause) => levelsOf(manifest, clause)),
-    ]);
+    const sieving = facets.sieves(manifest, query.filters);
+    const passing = sieving.then((sieves) => sifted(sets.below(manifest.size, manifest.size), sieves));
+    const [inUse, passed, matched] = await Promise.all([sieving, passing, matching.matchAll(manifest, query.clauses, passing)]);
     const entries = sets.below(manifest.size, manifest.entries);
-    // With nothing typed every entry matches; with only punctuation, nothing does.
-    const wordless = query.text ? sets.empty(manifest.size) : entries;
-    const unfiltered = everyLevels.length
-      ? everyLevels.map((levels) => levels.reduce(either)).reduce(both)
-      : wordless;
+    const everyLevels = matched.clauses.filter((clause) => !isCondition(clause)).map(({ levels }) => levels);
+    // With no words every entry matches, but no page of the manual; with only punctuation, nothing does.
+    const wordless = /^(?:is:)?$/.test(query.text) || query.clauses.length ? entries : sets.empty(manifest.size);
+    const unfiltered = everyLevels.length ? matched.set : both(matched.set, wordless);
     const matches = sifted(unfiltered, inUse);
     const scored = byScore(matches, everyLevels);
     const [size, pages] = [matches, without(matches, entries)].map(sets.count);
@@ -110,6 +84,13 @@ pullbook.engine ??= (() => {
         best(scored, entries, end)
           .slice(start)
           .map(([, number]) => number),
+      // The clauses as they were matched, which know what to highlight.
+      clauses: matched.clauses,
+      countIn: (set) => sets.count(both(matches, set)),
+      doubts: matched.doubts,
+      isLong: matched.isLong,
+      skipped: matched.skipped,
+      explain: (count) => misses.explain(manifest, query.typed, matched, passed, count),
       withoutFilters: () => sets.count(unfiltered),
       sieves: inUse,
       apartFrom: (column) => sifted(both(unfiltered, entries), others(column)),

@@ -3,7 +3,7 @@ pullbook.highlight ??= (() => {
   "use strict";
 
   const { element } = pullbook.site;
-  const { fold, occurrences } = pullbook.words;
+  const { fold, occurrences, phraseSpans } = pullbook.words;
 
   const EXCERPT = 190;
   const LEAD_IN = 24;
@@ -23,23 +23,33 @@ pullbook.highlight ??= (() => {
     return { folded, origin: (place) => origins[place] ?? text.length };
   }
 
-  /** How much of a term a clause asks for. */
-  function matchedLength(term, { prefix, forms }) {
-    if (forms?.includes(term)) return term.length;
-    return prefix && term.startsWith(prefix) ? prefix.length : 0;
+  /** How much of a term a pattern asks for. */
+  function matchedLength(term, { starts = [], whole = [] }) {
+    if (whole.includes(term)) return term.length;
+    return Math.max(0, ...starts.map((start) => (term.startsWith(start) ? start.length : 0)));
+  }
+
+  function* termSpans(folded, patterns) {
+    for (const { term, start } of patterns.length ? occurrences(folded) : []) {
+      let end = start;
+      let left = Math.max(...patterns.map((pattern) => matchedLength(term, pattern)));
+      if (!left) continue;
+      for (; left && end < folded.length; end++) if (!"-_".includes(folded[end])) left--;
+      yield [start, end];
+    }
   }
 
   /** The [start, end] of each match, in order and apart. */
   function spans(text, clauses) {
-    if (!clauses.length) return [];
-    const wanted = clauses.flatMap((clause) => [clause, ...(clause.pieces ?? [])]);
+    const patterns = clauses.flatMap((clause) => clause.patterns ?? []);
+    if (!patterns.length) return [];
     const { folded, origin } = foldWithOrigins(text);
+    const all = [
+      ...termSpans(folded, patterns.filter(({ phrase }) => !phrase)),
+      ...patterns.flatMap(({ phrase }) => (phrase ? phraseSpans(folded, phrase) : [])),
+    ];
     const found = [];
-    for (const { term, start } of [...occurrences(folded)].sort((a, b) => a.start - b.start)) {
-      let end = start;
-      let left = Math.max(...wanted.map((clause) => matchedLength(term, clause)));
-      if (!left) continue;
-      for (; left && end < folded.length; end++) if (!"-_".includes(folded[end])) left--;
+    for (const [start, end] of all.sort(([a], [b]) => a - b)) {
       const last = found.at(-1);
       if (last && origin(start) <= last[1]) last[1] = Math.max(last[1], origin(end));
       else found.push([origin(start), origin(end)]);
@@ -57,8 +67,9 @@ pullbook.highlight ??= (() => {
     return [...nodes, text.slice(done)];
   }
 
-  /** The clauses that have no match in any of these texts. */
-  const unseen = (clauses, ...texts) => clauses.filter((clause) => !spans(texts.join(" "), [clause]).length);
+  /** The clauses that look for words, and have no match in any of these texts. */
+  const unseen = (clauses, ...texts) =>
+    clauses.filter((clause) => clause.patterns?.length && !spans(texts.join(" "), [clause]).length);
 
   /** The stretch of a row's text around its first match, if it has one. */
   function excerpt({ text, cut }, clauses) {

@@ -74,15 +74,18 @@ pullbook.results ??= (() => {
   /** The summary; unless that would leave a match unexplained, which the description can then show. */
   function excerptLine(row, clauses) {
     const details = row.state ? [origin(row), row.author, row.release] : [];
-    const left = unseen(clauses, titleText(row), row.summary, ...details).filter(({ within }) => !within);
+    const left = unseen(clauses, titleText(row), row.summary, ...details);
     const text = left.length ? excerpt(row, left) : row.summary;
     if (!text && left.length)
       return element("span", { class: "pb-result__excerpt" }, element("i", {}, ELSEWHERE));
     return text && element("span", { class: "pb-result__excerpt" }, prose(text, clauses));
   }
 
+  /** Why an entry that is offered in place of results is not one of them. */
+  const caveatLine = ({ caveat }) => caveat && element("span", { class: "pb-result__caveat" }, caveat);
+
   const link = (row, attributes, ...children) =>
-    element("a", { href: page(row.url), "data-pullbook-result": true, ...attributes }, children);
+    element("a", { href: page(row.url), "data-pullbook-result": !row.caveat, ...attributes }, children);
 
   /** One item of a `.pb-results` list. */
   function item(row, clauses, omit) {
@@ -92,6 +95,7 @@ pullbook.results ??= (() => {
       link(row, { class: "pb-result__title" }, title(row, clauses)),
       excerptLine(row, clauses),
       facts(row, clauses, omit),
+      caveatLine(row),
       row.day && element("time", { class: "pb-result__day", datetime: row.day }, when(row)),
     );
   }
@@ -119,6 +123,7 @@ pullbook.results ??= (() => {
     title,
     facts,
     excerptLine,
+    caveatLine,
     link,
     item,
   };

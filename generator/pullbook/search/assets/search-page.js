@@ -4,12 +4,13 @@ pullbook.views.search = (root) => {
 
   const { element, fill } = pullbook.site;
   const { latest, followAddress, setAddress, remember, failure } = pullbook.view;
-  const { engine, menus, names, query, results, store } = pullbook;
+  const { engine, menus, names, notices, query, results, store } = pullbook;
 
   const GLIMPSE = 4;
   const FIRST = 20;
   const MORE = 50;
   const NAMES = 3;
+  const CLOSE = 10;
 
   const input = element("input", {
     class: "pb-field pb-query",
@@ -27,7 +28,8 @@ pullbook.views.search = (root) => {
   const list = element("ol", { class: "pb-results" });
   const ending = element("div", { class: "pb-ending" });
   const answers = element("div", { "aria-live": "polite" });
-  fill(root, form, answers, summary, list, ending);
+  const notes = element("div", { class: "pb-notices", "aria-live": "polite" });
+  fill(root, form, answers, summary, notes, list, ending);
 
   const links = () => [...list.querySelectorAll("a")];
   const itemsOf = (rows, { clauses }) => rows.map((row) => results.item(row, clauses));
@@ -66,13 +68,15 @@ pullbook.views.search = (root) => {
       const glimpse = await store.rows(found.numbers(0, early));
       if (!isCurrent()) return;
       fill(answers, names.nodes(named, NAMES));
-      list.append(...itemsOf(glimpse, parsed));
+      list.append(...itemsOf(glimpse, found));
       const rows = await store.rows(found.numbers(early, history.state?.shown ?? FIRST));
+      const said = await notices.about(parsed, found, CLOSE, () => (updating = update()));
       if (!isCurrent()) return;
+      fill(notes, notices.onPage(said));
       fill(status, named.length && !found.size ? "No entry has these words" : results.total(found));
       if (!early) fill(list);
-      list.append(...itemsOf(rows, parsed));
-      fill(ending, rows.length ? moreButton(found, parsed) : advice(found, parsed, named));
+      list.append(...itemsOf(rows, found));
+      fill(ending, rows.length ? moreButton(found) : advice(found, parsed, named));
       filters.show(parsed.filters, found);
       return found;
     } catch (error) {
@@ -86,16 +90,16 @@ pullbook.views.search = (root) => {
     summary.append(filters.chips);
   }
 
-  function moreButton(found, parsed) {
+  function moreButton(found) {
     const shown = list.children.length;
     const next = found.numbers(shown, shown + MORE);
     const button = element("button", { class: "pb-button" }, `Show ${next.length} more`);
     button.onclick = async () => {
       const rows = await store.rows(next).catch(fail);
       if (!rows || !button.isConnected) return;
-      list.append(...itemsOf(rows, parsed));
+      list.append(...itemsOf(rows, found));
       remember({ shown: list.children.length });
-      fill(ending, moreButton(found, parsed));
+      fill(ending, moreButton(found));
       links()[shown].focus({ preventScroll: true });
     };
     return next.length > 0 && button;
@@ -119,15 +123,9 @@ pullbook.views.search = (root) => {
     }
     if (named.length) return null;
     if (!parsed.text) return paragraph("This changelog has no entries yet.");
-    if (parsed.clauses.some(({ within, prefix, number }) => within || (number && !prefix))) {
-      return paragraph(
-        "No entry has that reference. Try the number alone or words from its title, or save it with ",
-        code("pullbook add"),
-        ".",
-      );
-    }
+    if (parsed.clauses.some(({ isReference }) => isReference)) return null;
     return paragraph(
-      "Every word must match. Try fewer words, the start of a word, or a number such as ",
+      "Try fewer words, the start of a word, or a number such as ",
       code("#123"),
       ".",
     );
@@ -140,10 +138,10 @@ pullbook.views.search = (root) => {
     event.preventDefault();
     const found = await updating;
     if (found?.unambiguous) links()[0].click();
-    else links()[0]?.focus();
+    else (links()[0] ?? notes.querySelector("a"))?.focus();
   });
 
-  menus.arrowKeys(root, () => [input, ...answers.querySelectorAll("a"), ...links(), ...ending.querySelectorAll("button")]);
+  menus.arrowKeys(root, () => [input, ...answers.querySelectorAll("a"), ...notes.querySelectorAll("a, button"), ...links(), ...ending.querySelectorAll("button")]);
   root.addEventListener("keydown", ({ key, target, isComposing }) => {
     if (key !== "Escape" || isComposing) return;
     // In the box itself the browser clears the text.

@@ -19,6 +19,8 @@ pullbook.sets ??= (() => {
     if (shift > 16) set[word + 1] |= bits >>> (32 - shift);
   }
 
+  const has = (set, number) => Boolean((set[number >> 5] >>> (number & 31)) & 1);
+
   // Plain loops, since a typed array's `map` is several times slower.
 
   function either(a, b) {
@@ -61,5 +63,5 @@ pullbook.sets ??= (() => {
     }
   }
 
-  return { empty, below, add, either, both, without, overlap, count, members };
+  return { empty, below, add, has, either, both, without, overlap, count, members };
 })();

@@ -6,17 +6,21 @@ pullbook.store ??= (() => {
   const ROW = `url title project number commit fork state kind probable guessed author day dayLabel
     release summary`.split(/\s+/);
 
+  const LARGE_SITE = 30_000; // as in index.py: past this many entries, a row has little of its text
+
   const { load, manifest } = pullbook.site;
   const file = (path, unpack) => load(`index/${path}`, unpack);
 
   /** Every entry's values for one filter: entry `n` has `groups[codes[n]]`. */
   const column = async (name) => file((await manifest()).columns[name].file);
 
+  const segmentOf = ({ segments }, number) => segments.find(({ first, size }) => number >= first && number < first + size);
+
   /** What a result shows of each of these documents. */
   async function rows(numbers) {
-    const { segments } = await manifest();
+    const layout = await manifest();
     const row = async (number) => {
-      const segment = segments.find(({ first, size }) => number >= first && number < first + size);
+      const segment = segmentOf(layout, number);
       const place = number - segment.first;
       const block = await file(`${segment.folder}/rows-${Math.floor(place / segment.block)}.js`);
       const [values, text] = block[place % segment.block];
@@ -27,5 +31,5 @@ pullbook.store ??= (() => {
     return Promise.all(numbers.map(row));
   }
 
-  return { file, manifest, column, rows };
+  return { LARGE_SITE, file, manifest, column, segmentOf, rows };
 })();

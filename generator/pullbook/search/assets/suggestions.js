@@ -4,10 +4,11 @@ pullbook.views.suggestions = (() => {
 
   const { element, fill, searchPage } = pullbook.site;
   const { latest, failure } = pullbook.view;
-  const { engine, names, query, results, store } = pullbook;
+  const { engine, names, notices, query, results, store } = pullbook;
 
   const SHOWN = 7;
   const NAMES = 2;
+  const CLOSE = 4;
   const ADVICE = "No results. Try fewer words, the start of a word, or a number such as #123.";
 
   function option(row, clauses) {
@@ -17,38 +18,48 @@ pullbook.views.suggestions = (() => {
       element("span", { class: "pb-result__title" }, results.title(row, clauses)),
       results.excerptLine(row, clauses),
       results.facts(row, clauses, ["kind"]),
+      results.caveatLine(row),
     );
   }
 
   const pageOption = (typed, words) =>
     element("a", { class: "pb-find__option pb-find__all", href: searchPage(typed) }, words);
 
-  /** What to say, what to offer, and the names that answer the text in the box. */
+  function tryOption(other) {
+    const words = element("span", {}, notices.tryWords(other, element("b", {}, other.label)));
+    return element("a", { class: "pb-find__option pb-find__try", href: searchPage(other.text) }, words);
+  }
+
+  /** The `message` and `sentences` to say, the `options` to offer, which is `chosen`, and the answering `named`. */
   async function answer(typed) {
     if (!typed.trim()) {
-      return ["Find a word, number, author or identifier.", [pageOption("", "Browse and filter everything")]];
+      const message = "Find a word, number, author or identifier.";
+      return { message, options: [pageOption("", "Browse and filter everything")] };
     }
     const parsed = query.parse(typed);
     const [found, named] = await Promise.all([engine.search(parsed), names.find(parsed.text)]);
-    const rows = await store.rows(found.numbers(0, SHOWN));
-    const nothing = named.length ? "No entry has these words." : ADVICE;
-    if (!rows.length) return [nothing, [pageOption(typed, "Open the search page")], named];
-    const rest =
-      found.size > SHOWN
-        ? `See all ${results.digits(found.size)} results`
-        : "Open the search page";
-    return [
-      results.total(found),
-      [...rows.map((row) => option(row, parsed.clauses)), pageOption(typed, rest)],
-      named,
-    ];
+    const [rows, { sentences, tries, close }] = await Promise.all([
+      store.rows(found.numbers(0, SHOWN)),
+      notices.about(parsed, found, CLOSE),
+    ]);
+    const rest = pageOption(typed, found.size > SHOWN ? `See all ${results.digits(found.size)} results` : "Open the search page");
+    if (rows.length) {
+      const options = [...rows.map((row) => option(row, found.clauses)), ...tries.map(tryOption), rest];
+      return { message: results.total(found), sentences, options, named };
+    }
+    const options = [...tries.map(tryOption), ...close.rows.map((row) => option(row, row.clauses)), rest];
+    const nothing = named.length ? "No entry has these words." : sentences.length ? "No results." : ADVICE;
+    // Enter must not open an entry that is no match, before the reader has seen that it is none.
+    const chosen = tries.length || !close.rows.length ? 0 : -1;
+    return { message: close.rows.length ? `No results. ${close.heading}:` : nothing, sentences, options, named, chosen };
   }
 
   function attach(box, input) {
     const status = element("p", { class: "pb-find__status", role: "status" });
     const list = element("div", { id: "pb-find-options", role: "listbox", "aria-label": "Results" });
     const answers = element("div", { "aria-live": "polite" });
-    const panel = element("div", { class: "pb-find__panel", hidden: true }, answers, status, list);
+    const notes = element("div", { class: "pb-notices", "aria-live": "polite" });
+    const panel = element("div", { class: "pb-find__panel", hidden: true }, answers, notes, status, list);
     box.append(panel);
     input.setAttribute("aria-controls", list.id);
     let active = 0;
@@ -68,18 +79,19 @@ pullbook.views.suggestions = (() => {
     }
 
     const update = latest(async (isCurrent) => {
-      const failed = (error) => [failure(error), [pageOption(input.value, "Open the search page")]];
-      const [message, options, named = []] = await answer(input.value).catch(failed);
+      const failed = (error) => ({ message: failure(error), options: [pageOption(input.value, "Open the search page")] });
+      const { message, sentences, options, named = [], chosen = 0 } = await answer(input.value).catch(failed);
       if (!isCurrent()) return;
       options.forEach((each, at) =>
         Object.assign(each, { id: `pb-find-${at}`, role: "option", tabIndex: -1 }),
       );
       fill(answers, names.nodes(named, NAMES));
+      fill(notes, sentences);
       fill(status, message);
       fill(list, options);
       setOpen(document.activeElement === input);
-      activate(0);
-      panel.scrollTop = 0; // a long answer is read from its start
+      activate(chosen);
+      panel.scrollTop = list.scrollTop = 0; // a long answer is read from its start
     });
     const refresh = () => (updating = update());
 

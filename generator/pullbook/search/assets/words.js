@@ -26,6 +26,14 @@ pullbook.words ??= (() => {
   const WORD = /[\p{L}\p{N}]+(?:(?:[-_]+|(?<=[0-9])\.(?=[0-9]))[\p{L}\p{N}]+)*/gu;
   // backward|dw, Grouped|Linear, CUDA|Graph (but GPUs), v|2.10
   const JOINT = /[-_]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[vV])(?=[0-9]+\.[0-9])/;
+  // From one of these endings to its other number: fixes, libraries, library, caches, aliases
+  const PLURALS = [
+    [/(?<=.(?:ss|x|sh|(?<!ca)ch))es$/, ""],
+    [/(?<=..)ies$/, "y"],
+    [/(?<=.[^aeou])y$/, "ies"],
+    [/(?<=.[^s])s$/, ""],
+    [/(?<=.[^s][sz])es$/, ""],
+  ];
 
   /** Drop accents and typographic variants. Case stays, since it shows where an identifier's parts meet. */
   function fold(text) {
@@ -70,8 +78,50 @@ pullbook.words ??= (() => {
     }
   }
 
+  /** The smallest parts of folded text in order, each with its place. An unspaced character is a part. */
+  function parts(folded) {
+    const { words, runs } = split(folded);
+    const found = [];
+    for (const { 0: text, index } of [...words, ...runs].sort((a, b) => a.index - b.index)) {
+      let at = 0;
+      for (const written of text.search(UNSPACED) ? text.split(JOINT) : text) {
+        at = text.indexOf(written, at) + written.length;
+        found.push({ part: lower(written), start: index + at - written.length, end: index + at });
+      }
+    }
+    return found;
+  }
+
+  /** The [start, end] of each stretch of whole parts that spells these letters. */
+  function phraseSpans(folded, letters) {
+    // Most texts lack even the letters, which is much quicker to see.
+    if (!lower(folded).replace(/[^\p{L}\p{N}]/gu, "").includes(letters.replaceAll(".", ""))) return [];
+    const all = parts(folded);
+    return all.flatMap(({ start }, first) => {
+      let [done, next] = [0, first];
+      while (all[next] && letters.startsWith(all[next].part, done)) done += all[next++].part.length;
+      return done === letters.length ? [[start, all[next - 1].end]] : [];
+    });
+  }
+
+  /** What a word's singular or plural may be, where that is more than an `s` added. The likeliest is first. */
+  const otherNumbers = (word) =>
+    PLURALS.filter(([ending]) => ending.test(word)).map(([ending, other]) => word.replace(ending, other));
+
+  /** The terms that a typed word finds: those that it `starts`, and some `whole` words. Its plural finds the same. */
+  function pattern(word) {
+    const [other, ...rest] = otherNumbers(word);
+    if (!other) return { starts: [word] };
+    // The `op` of `ops` and the `nvl` of `nvls` start too many other words.
+    const isStem = other.length > 2 && /[aeiouy]/.test(other);
+    return isStem ? { starts: [word, other], whole: rest } : { starts: [word], whole: [other, ...rest] };
+  }
+
+  /** The pattern of a word that is no start of another. */
+  const wholeWord = (word) => ({ whole: [word, ...otherNumbers(word), ...(word.length > 1 ? [`${word}s`] : [])] });
+
   /** A filter's value as the index spells it. */
   const fieldValue = (value) => lower(fold(value)).trim().replace(/\s+/g, " ");
 
-  return { fold, lower, clip, split, pairs, occurrences, fieldValue };
+  return { fold, lower, clip, split, pairs, occurrences, parts, phraseSpans, otherNumbers, pattern, wholeWord, fieldValue };
 })();

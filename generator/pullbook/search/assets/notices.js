@@ -1,0 +1,135 @@
+// What a search says besides its results: how it read the query, why it found nothing, and what comes close.
+pullbook.notices ??= (() => {
+  "use strict";
+
+  const { element } = pullbook.site;
+  const { phrases, query } = pullbook;
+  const { counted, digits, item } = pullbook.results;
+
+  const MOST_NAMED = 6;
+
+  const quoted = (text) => `“${text}”`;
+  const code = (text) => element("code", {}, text);
+  const entries = (count) => counted(count, "entry", "entries");
+
+  /** "“a”, “b” or “c”" */
+  function listed(texts, last) {
+    const names = texts.slice(0, MOST_NAMED).map(quoted);
+    if (texts.length > MOST_NAMED) names.push(counted(texts.length - MOST_NAMED, "more word"));
+    return [names.slice(0, -1).join(", "), names.at(-1)].filter(Boolean).join(` ${last} `);
+  }
+
+  const textsOf = (clauses) => clauses.map(({ text }) => text);
+
+  /** A sentence on how a clause was read, where that may not be what the reader expects. */
+  function reading(clause, found) {
+    const { text } = clause;
+    if (clause.not && clause.excludes) return ["Entries that match ", code(text), " are left out."];
+    if (clause.not) return ["Nothing is left out for ", code(text), ", since no entry here was found to match it."];
+    if (clause.any) return [`An entry needs only one of ${listed(clause.options, "and")}.`];
+    const apart = clause.wasSplit && found.countIn(clause.onlyApart);
+    if (!apart) return null;
+    const have = apart === 1 ? "result has" : "results have";
+    return [`${digits(apart)} ${have} ${quoted(text)} as separate words, ${quoted(clause.pieces.join(" "))}. Quotes keep them together.`];
+  }
+
+  function syntax({ qualifier, type, is }) {
+    if (qualifier) return [code(qualifier), " is not a filter here, so it was searched as words."];
+    if (type === "issue") return ["This site lists pull requests and commits, and no issues."];
+    return is === "closed" && ["As on GitHub, ", code("is:closed"), " includes what was merged. ", code("state:closed"), " does not."];
+  }
+
+  function* doubt({ text, unread, tooLong }, again) {
+    const have = (count) => `${entries(count)} with the words of ${quoted(text)}`;
+    const more = () => (phrases.allowMore(), again());
+    const button = again && element("button", { class: "pb-link", onclick: more }, "Check more");
+    if (unread) yield [`${have(unread)} ${unread === 1 ? "has" : "have"} not been checked for the phrase. `, button];
+    if (tooLong) yield [`${have(tooLong)} ${tooLong === 1 ? "is" : "are"} too long to check in full, and may have the phrase.`];
+  }
+
+  function* readings(parsed, found, again) {
+    const all = query.flattened(parsed.clauses);
+    yield* found.clauses.map((clause) => reading(clause, found));
+    yield* found.isLong ? [] : all.map(syntax);
+    for (const each of found.doubts) yield* doubt(each, again);
+    if (all.some(({ any }) => any) && /[()]/.test(parsed.text)) yield ["Brackets group nothing: ", code("OR"), " joins only its two neighbours."];
+    const labels = parsed.filters.filter(([name]) => name === "label");
+    if (labels.length > 1) yield ["An entry needs only one of these labels."];
+    if (labels.length || all.some(({ filters }) => filters?.[0][0] === "label")) {
+      yield ["Labels are known only for pull requests that were saved or synced."];
+    }
+  }
+
+  function* causes({ unknown, partial, isRuledOut }, found) {
+    const [lost, words] = [true, false].map((wanted) => unknown.filter(({ isReference }) => Boolean(isReference) === wanted));
+    if (lost.length) yield [`No entry has that reference, ${lost[0].text}. If it is a pull request, save it with `, code("pullbook add"), "."];
+    if (words.length) yield [`No entry has ${listed(textsOf(words), "or")}.`];
+    if (isRuledOut) yield ["Some entries have these words, but the rest of the search rules them out."];
+    if (unknown.length || !partial.length) return;
+    const [only, second] = found.clauses.filter((clause) => !query.isCondition(clause));
+    yield [only.phrase && !second ? `The phrase ${quoted(only.text)} was not found.` : "No entry has all of these words."];
+  }
+
+  /** Other searches to try, each as [words before its link, its label, what to search for]. */
+  function* offers(parsed, found, { spelling, unknown }) {
+    if (spelling) yield ["Did you mean", spelling, spelling];
+    const lost = unknown.find(({ within, number }) => within && number);
+    if (lost) yield ["Look in every repository for", `#${lost.number}`, `#${lost.number}`];
+    const isDoubtful = found.doubts.some(({ unread, tooLong }) => unread || tooLong);
+    if (found.clauses.some(({ phrase }) => phrase) && (isDoubtful || !found.size)) {
+      const unquoted = parsed.typed.replace(/(?<!\S)["“]([^"”]+)["”]/g, "$1").trim();
+      yield ["To find the words in any order,", "search without quotes", unquoted];
+    }
+  }
+
+  function shortfall({ lacks, apart }) {
+    return [
+      lacks.length > 0 && `Lacks ${listed(textsOf(lacks), "and")}.`,
+      apart.length > 0 && `Has the words of ${listed(textsOf(apart), "and")}, but was not seen to have the phrase.`,
+    ].filter(Boolean).join(" ");
+  }
+
+  /** The entries to offer in place of results: a `heading`, and `rows` that each have a `caveat` and `clauses`. */
+  function offered({ possible, partial }, found) {
+    if (possible.length) {
+      const caveat = "It has that number, but its repository is not known, so it may be another.";
+      return { heading: "Possibly the one you mean", rows: possible.map((row) => ({ ...row, caveat, clauses: [] })) };
+    }
+    const compared = found.clauses.filter(({ pieces }) => pieces).length;
+    const basis = found.skipped ? `, by ${compared} of the ${digits(compared + found.skipped)} words` : "";
+    const rows = partial.map((each) => ({ ...each.row, caveat: shortfall(each), clauses: each.clauses }));
+    return { heading: `Closest matches${basis}`, rows };
+  }
+
+  /**
+   * All that there is to say of a search: its `sentences`, the searches to `try`, and up to `count` entries
+   * that come `close`. `again`, if given, repeats the search.
+   */
+  async function about(parsed, found, count, again) {
+    const miss = await found.explain(count);
+    const lines = [...causes(miss, found), ...readings(parsed, found, again)].filter(Boolean);
+    const nodes = lines.map((line) => element("p", {}, line));
+    return {
+      sentences: [...new Map(nodes.map((node) => [node.textContent, node])).values()],
+      tries: [...offers(parsed, found, miss)].map(([lead, label, text]) => ({ lead, label, text })),
+      close: offered(miss, found),
+    };
+  }
+
+  /** The words of a search to try, with `shown` for its label. */
+  const tryWords = ({ lead }, shown) => [`${lead} `, shown, lead.startsWith("Did") ? "?" : "."];
+
+  /** All of it as the search page shows it. Another search keeps the filters that are in the address. */
+  function onPage({ sentences, tries, close }) {
+    const offer = (other) => {
+      const address = new URL(location.href);
+      address.searchParams.set("q", other.text);
+      return element("p", {}, tryWords(other, element("a", { href: address }, other.label)));
+    };
+    const items = close.rows.map((row) => item(row, row.clauses));
+    const list = [element("h2", {}, close.heading), element("ol", { class: "pb-results pb-close" }, items)];
+    return [sentences, tries.map(offer), items.length > 0 && list];
+  }
+
+  return { about, tryWords, onPage };
+})();
