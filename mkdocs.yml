@@ -45,6 +45,9 @@ nav:
       - performance.md
       - architecture.md
 
+validation:
+  anchors: warn # so that `build --strict` fails on a link to a heading that is gone
+
 markdown_extensions:
   - admonition
   - pymdownx.superfences

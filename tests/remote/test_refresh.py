@@ -12,7 +12,7 @@ BLOCK = "seeds/synced/github.com/octo+app.pulls/000000.json"
 def test_an_open_pull_request_turns_merged_and_gains_its_author_and_description(site, github):
     follow(site, 7)
     github.pull(7, merged=True, title="Add a cache", body="Half as slow.", labels=[{"name": "perf", "id": 3}])
-    assert "1 saved ones checked, 1 new or changed" in site.run("sync").stdout
+    assert "1 saved one checked, 1 new or changed" in site.run("sync").stdout
     entry = entries(site)[7]
     facts = entry.facts
     assert (facts.state, facts.author, facts.merged_by, facts.commits) == ("merged", "ada", "grace", 2)

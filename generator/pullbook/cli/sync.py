@@ -15,6 +15,7 @@ from pullbook.read import read_seeds
 from pullbook.remote.hosts import Hosts
 from pullbook.remote.sync import Outcome, sync_site
 from pullbook.settings import SYNCED, Workspace, load_workspace
+from pullbook.views.wording import count
 
 
 @click.command()
@@ -60,6 +61,6 @@ def _summary(outcome: Outcome) -> Iterator[str]:
         yield f"{repo}: history {'updated' if update.changed else 'is up to date'}{files}"
     for repo in outcome.listed:
         yield f"{repo}: all pull requests are up to date"
-    counts = f"{outcome.refreshed:,} saved ones checked, {len(outcome.changed):,} new or changed"
+    counts = f"{count(outcome.refreshed, 'saved one')} checked, {len(outcome.changed):,} new or changed"
     removed = f", {outcome.removed:,} removed along with their seeds" if outcome.removed else ""
     yield f"Pull requests: {counts}{removed}"
