@@ -166,6 +166,11 @@ def test_the_settings_outrank_the_files(pinned):
     assert status(pinned("helper==1.1", packages=["Helper"]))["repositories"][0]["pin"] == "v1.1"
 
 
+def test_a_file_of_pins_that_names_no_repository_leads_to_packages(pinned):
+    assert "list that under its history's packages" in pinned("renamed==1.0").run("status").stdout
+    assert "Nothing says" not in pinned("renamed==1.0", packages=["renamed"]).run("status").stdout
+
+
 def followed(site):
     site.seed(
         pull(2, "Add a log"),

@@ -50,7 +50,11 @@ path_option = click.option(
 @click.option("--state", "states", multiple=True, type=_STATE, help="Only this state.")
 @click.option("--component", "components", multiple=True, metavar="C", help="Only this component.")
 @click.option(
-    "--grep", "texts", multiple=True, metavar="TEXT", help="Only entries whose words include this text."
+    "--grep",
+    "texts",
+    multiple=True,
+    metavar="TEXT",
+    help="Only entries with this text in their title, description or commit messages.",
 )
 @path_option
 @click.option("--watched", is_flag=True, help="Only changes to the paths under a history's `watch`.")

@@ -85,7 +85,10 @@ def _remarks(view: StackView) -> Iterator[str]:
     if not view.repositories:
         yield "No repository's history is read. Run pullbook follow OWNER/NAME, and then pullbook sync."
     elif not any(status.pin for status in view.repositories):
-        yield "Nothing says which versions you run. Give pullbook follow a lock file or a Dockerfile."
+        yield (
+            "Nothing says which versions you run. Give pullbook follow a lock file or a Dockerfile. "
+            "If yours has another name for a repository, list that under its history's packages."
+        )
     for status in view.repositories:
         if status.pin and status.pin.obstacle:
             yield f"{status.pin.source}: {status.pin.obstacle}"
