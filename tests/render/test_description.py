@@ -2,7 +2,7 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from pullbook.render.description import LARGEST_HTML, describe, plain_text
-from pullbook.render.description.sanitise import DEEPEST
+from pullbook.render.description.sanitise import DEEPEST, safe_html
 from tests.support import record
 
 
@@ -184,3 +184,21 @@ def test_deep_nesting_is_flattened_and_keeps_its_text(mark, tag):
 def test_a_bare_number_that_was_written_elsewhere_is_not_linked():
     prose = describe(record(body="See #7, GH-8 and octo/lib#9.", foreign_numbers=True)).prose
     assert [link.text() for link in LexborHTMLParser(prose).css("a")] == ["octo/lib#9"]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        'One "quoted" line\nand 1 > 0 & a\xa0gap  \nor &quot;two&quot; &lt;br /&gt;',
+        "A return&#13;and a null&#0;",
+        "* one\ntwo\n* `a\nb` and `c`\n\n1. **three\nfour**",
+        "# Heading #\nText\n===\n- [ ] box\n\n| a |\n|---|\n| 1 |",
+        "> [!NOTE]\n> one\n> two",
+        "```\none\ntwo\n```\n\n    three\n    four",
+        'A slash\\\nand [a link](/u "one\ntwo")',
+    ],
+)
+def test_the_shortcuts_for_plain_text_change_nothing(body):
+    # HTML and an address, in a block of their own, make it take every step.
+    long_way = safe_html(f"{body}\n\n<!-- https://example.com -->")
+    assert safe_html(body) == long_way

@@ -22,6 +22,7 @@ ISSUE_ADDRESS = PULL_ADDRESS.replace(PULL, PULL_OR_ISSUE)
 # What GitHub shows as `#7`, which includes discussions.
 NUMBERED_URL = re.compile(r"https?://[^/]+/([\w.-]+/[\w.-]+)/(?:issues|pull|discussions)/([0-9]+)/?")
 
+_NUMBERED = re.compile(r"#\d")  # as opposed to a heading
 # https://github.com/octo/app/pull/7/files
 _URL = re.compile(rf"(?:https?://)?{PULL_ADDRESS}(?:[/?#.]\S*)?")
 _URL_IN_TEXT = re.compile(rf"https?://{PULL_ADDRESS}(?![\w…])")
@@ -65,7 +66,7 @@ def pull_urls(text: str) -> Iterator[Reference]:
 
 def may_refer(text: str) -> bool:
     """Whether a text could name a pull request or an issue. This spares most text the patterns."""
-    return "#" in text or PULL in text or ISSUE in text or "GH-" in text
+    return bool(_NUMBERED.search(text)) or PULL in text or ISSUE in text or "GH-" in text
 
 
 @lru_cache(maxsize=1024)

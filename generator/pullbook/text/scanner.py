@@ -1,9 +1,9 @@
 """Which parts of a description its author wrote, as opposed to quoted, struck out or was given to fill in."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from functools import lru_cache
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from pyromark import Markdown, Options
 
@@ -41,6 +41,7 @@ _TAGS: Mapping[bytes, Aside] = {
     b"blockquote": "quotation", b"code": "code span", b"details": "quotation", b"pre": "preformatted",
     b"del": "struck", b"s": "struck", b"strike": "struck",
 }  # fmt: skip
+_ASIDE_PARTS = frozenset({"BlockQuote", "Code", "CodeBlock", "HtmlBlock", "InlineHtml", "Strikethrough"})
 _COMMENT_OR_TAG = re.compile(rb"<!--.*?(?:-->|\Z)|<(/?)(%s)(?:\s[^<>]*)?>" % b"|".join(_TAGS), re.I | re.S)
 _LINE = re.compile(rb".+")
 _ALERT_MARK = re.compile(rb"\A.*|^[ \t]*+> ?", re.MULTILINE)  # "> [!WARNING]", and each later line's "> "
@@ -53,6 +54,24 @@ _COMMIT_LIST = re.compile(
 def is_commit_list(body: str) -> bool:
     """Whether a description is only a squash's list of commits, which nobody wrote as a whole."""
     return _COMMIT_LIST.match(body) is not None
+
+
+def parsed_parts(markdown: str, names: Container[str]) -> Iterator[tuple[str, object, int, int]]:
+    """Yield the name, detail, start and end of the parser's elements that have the given names, in order.
+
+    Offsets count bytes. Events are taken apart by hand, since `match` takes ten times as long on mappings.
+    """
+    event: Any
+    for event, span in PARSER.events_with_range(markdown, merge_text=True):
+        # "SoftBreak", {"Text": "a"}, {"Start": "Item"}, {"Start": {"CodeBlock": "Indented"}}, {"End": "Item"}
+        part = event.get("Start", event) if type(event) is dict else event
+        if type(part) is str:
+            if part in names:
+                yield part, None, span["start"], span["end"]
+        else:
+            (name,) = part
+            if name in names:
+                yield name, part[name], span["start"], span["end"]
 
 
 def replace_asides(markdown: str, replacements: Mapping[Aside, str]) -> str:
@@ -94,29 +113,26 @@ def _asides(markdown: str) -> Iterator[_Span]:
     source = markdown.encode()
     opened: dict[bytes, list[int]] = {name: [] for name in _TAGS}
     inline: set[int] = set()
-    for event, span in PARSER.events_with_range(markdown, merge_text=True):
-        start, end = span["start"], span["end"]
-        match event:
-            case {"Start": {"CodeBlock": style}}:
-                yield start, end, "indented" if style == "Indented" else "code block"
-            case {"Code": _}:
-                yield _span(source, start, end, "code span")
-            case {"Start": {"BlockQuote": None}}:
-                yield start, end, "quotation"
-            case {"Start": {"BlockQuote": _}}:
-                marks = _ALERT_MARK.finditer(source[start:end])
-                yield from ((start + mark.start(), start + mark.end(), "alert mark") for mark in marks)
-            case {"Start": "Strikethrough"}:
-                yield start, end, "struck"
-            case {"Start": "HtmlBlock"}:
-                yield from _in_html(source, start, end, opened)
-            case {"InlineHtml": _}:
+    for name, detail, start, end in parsed_parts(markdown, _ASIDE_PARTS):
+        if name == "Code":
+            yield _span(source, start, end, "code span")
+        elif name == "CodeBlock":
+            yield start, end, "indented" if detail == "Indented" else "code block"
+        elif name == "Strikethrough":
+            yield start, end, "struck"
+        elif name == "BlockQuote" and detail is None:
+            yield start, end, "quotation"
+        elif name == "BlockQuote":
+            marks = _ALERT_MARK.finditer(source[start:end])
+            yield from ((start + mark.start(), start + mark.end(), "alert mark") for mark in marks)
+        else:
+            if name == "InlineHtml":
                 inline.add(start)
-                yield from _in_html(source, start, end, opened)
+            yield from _in_html(source, start, end, opened)
     # A block that was cut short runs to the end. A tag that a sentence only names opens nothing.
-    for name, starts in opened.items():
+    for tag, starts in opened.items():
         blocks = [start for start in starts if start not in inline]
-        yield from (_span(source, start, len(source), _TAGS[name]) for start in blocks[:1])
+        yield from (_span(source, start, len(source), _TAGS[tag]) for start in blocks[:1])
 
 
 def _in_html(source: bytes, start: int, end: int, opened: dict[bytes, list[int]]) -> Iterator[_Span]:

@@ -42,8 +42,9 @@ def declared_break(facts: Record) -> str | None:
 
 
 def _commits_that_break(messages: Sequence[str]) -> Iterator[bool]:
-    subjects = {message.partition("\n")[0] for message in messages}
-    for message in messages:
+    suspects = list(filter(_may_be_marked, messages))
+    subjects = {message.partition("\n")[0] for message in messages} if suspects else ()
+    for message in suspects:
         subject, _, body = message.partition("\n")
         if f'Revert "{subject}"' not in subjects:
             yield _is_marked(subject) or _has_footer(body) or _lists_marked_subject(body)

@@ -48,7 +48,8 @@ def prose_lines(body: str, *, keep_indented: bool = True) -> list[str]:
     replacements: dict[Aside, str] = {**NOT_OWN, "code lines": "code", "code span": "code", "struck": "code"}
     if keep_indented:  # backport bots indent their sentences
         del replacements["indented"]
-    return [_LINK.sub(r"\1", line) for line in replace_asides(body, replacements).split("\n")]
+    lines = replace_asides(body, replacements).split("\n")
+    return [_LINK.sub(r"\1", line) if "](" in line else line for line in lines]
 
 
 class _Patterns:
@@ -106,8 +107,7 @@ def described_links(facts: Record) -> Iterator[Link]:
 
 
 def _may_link(text: str) -> bool:
-    lowered = text.lower() if may_refer(text) else ""
-    return any(hint in lowered for hint in _HINTS)
+    return may_refer(text) and any(map(text.lower().__contains__, _HINTS))
 
 
 def _stated(facts: Record, place: str, line: str) -> Iterator[Link]:

@@ -66,6 +66,8 @@ def _prose(markup: str) -> Markdown | None:
 
 
 def _html(markdown: str, facts: Record, is_note: bool = False) -> str:
+    if not markdown:
+        return ""
     kept = markdown[:LONGEST_MARKDOWN]
     while len((markup := adapt(safe_html(kept), facts, is_note)).encode()) > LARGEST_HTML:
         kept = kept[: len(kept) // 2]

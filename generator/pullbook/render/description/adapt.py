@@ -2,6 +2,7 @@
 
 import html
 import re
+from functools import partial
 from urllib.parse import urljoin
 
 from pullbook.github import issue_url
@@ -9,12 +10,16 @@ from pullbook.github.references import ISSUE_ADDRESS, NUMBER, REPO
 from pullbook.model import Record
 
 # The sanitiser always writes attributes in double quotes, and text with `<` escaped.
-_TAG = re.compile(r'(</?[a-z0-9]++(?:[^>"]++|"[^"]*+")*+>)')
+# This finds the tags that need a look, and simple code whole. The others can pass for text.
+_TAG = re.compile(
+    r'(<(?:code>[^<]*+</code>|/?(?:a|code|h[1-6]|img|pre)>|[a-z0-9]++ (?:[^>"]++|"[^"]*+")*+>))'
+)
 _TAG_NAME = re.compile(r"</?([a-z0-9]+)")
 _ATTRIBUTE = re.compile(r' ([a-z]+)="([^"]*)"')
 _HEADINGS = {"h1": "h3", "h2": "h3", "h3": "h4", "h5": "h4", "h6": "h4"}
 # ../../guide.md#setup: in a note, another page of the site
 _PAGE = re.compile(r"[\w.-][\w./-]*\.md(?:#[\w-]+)?")
+_MARKS = ("#", "@", "GH-", "<a", "<h", "<img")  # markup with none of these needs no change
 _VERBATIM = ("a", "code", "pre")
 
 # #7, GH-7, octo/app#7, @ada
@@ -28,16 +33,25 @@ _BARE_REFERENCE = re.compile(rf'<a href="(?P<url>https://{ISSUE_ADDRESS})">(?P=u
 
 def adapt(markup: str, facts: Record, is_note: bool) -> str:
     """Link references and mentions, turn images into links, and shrink headings."""
+    if not any(map(markup.__contains__, _MARKS)):
+        return markup
     pieces = _TAG.split(markup)
     base = None if is_note else facts.url
     home = facts.repo if is_note else facts.own_numbers_repo
+    link = partial(_autolink, host=facts.host, home=home)
     inside = dict.fromkeys(_VERBATIM, 0)
     for position, piece in enumerate(pieces):
         if position % 2:
-            pieces[position] = _tag(piece, inside, base, is_note)
-        elif ("#" in piece or "@" in piece or "GH-" in piece) and not any(inside.values()):
-            pieces[position] = _AUTOLINK.sub(lambda found: _autolink(found, facts.host, home), piece)
+            is_whole_code = piece.startswith("<code>") and piece.endswith("</code>")
+            pieces[position] = piece if is_whole_code else _tag(piece, inside, base, is_note)
+        elif _may_autolink(piece) and not any(inside.values()):
+            lines = piece.split("\n")
+            pieces[position] = "\n".join([_AUTOLINK.sub(link, s) if _may_autolink(s) else s for s in lines])
     return _BARE_REFERENCE.sub(lambda found: _shortened(found, facts), "".join(pieces))
+
+
+def _may_autolink(text: str) -> bool:
+    return "#" in text or "@" in text or "GH-" in text
 
 
 def _tag(tag: str, inside: dict[str, int], base: str | None, is_note: bool) -> str:

@@ -44,6 +44,11 @@ _ABOUT_TESTING = re.compile(r"\b(?:test(?:s|ed|ing)?|verif\w+)\b", re.IGNORECASE
 _MASK = "\0"  # stands for code and comments, where nothing is structure
 _STACK_START = "Stack from [ghstack]"
 _STACK_ITEM = re.compile(r"\* (?:__->__ |\*\*)?#\d+|\s*$")
+# Any line that may be a heading or a template's. Most commit messages have none, and need no dividing.
+_STRUCTURE = re.compile(
+    rf"\n(?:\ {{0,3}}\#|{re.escape(_STACK_START)}|(?:{_TEMPLATE_LINE.pattern})(?:\n|\Z))",
+    _TEMPLATE_LINE.flags,
+)
 _NOTHING_TO_SAY = re.compile(r"[\s*_.-]*+(?:(?:n/?a|tbd|todo|no response)[\s*_.-]*+)?", re.IGNORECASE)
 _WRAP_WIDTH = 72  # where GitHub wraps a description that becomes a commit's message
 _LIST_ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)]) ")
@@ -77,6 +82,8 @@ class _HeadedPart:
 
 def split_boilerplate(body: str, recurring: Collection[str] = ()) -> DescriptionParts:
     """Split Markdown into the author's own and the template's, which `recurring` lines are."""
+    if not (recurring or "<!--" in body or _STRUCTURE.search(f"\n{body}") or _NOTHING_TO_SAY.fullmatch(body)):
+        return DescriptionParts(whole := body.strip("\n"), "", whole)
     own: list[str] = []
     rest: list[str] = []
     judged = list(_judged(_sections(body, recurring)))

@@ -7,7 +7,7 @@ first, and those that only change the markup are applied afterwards.
 import re
 from collections.abc import Iterator
 
-from pullbook.text.scanner import PARSER
+from pullbook.text.scanner import PARSER, parsed_parts
 
 # The start of a bare address, or an emoji's name such as :tada:. The parser's offsets count bytes.
 _SHORTHAND = re.compile(
@@ -20,6 +20,9 @@ _AFTER_ADDRESS = b"?!.,:;*_~'\""
 _BRACKETS = ((b"(", b")"), (b"[", b"]"))
 _PUNCTUATION = re.compile(rb"[^A-Za-z0-9\x80-\xff]")
 _LITERAL = ("CodeBlock", "Image", "Link")
+_SHORTHAND_PARTS = frozenset({"SoftBreak", "TableCell", "Text", *_LITERAL})
+_MAY_SPAN_LINES = ("``", "~~~", "    ", "\t", "<", "\\", "](", "]:", "]\n")
+_ADJACENT_LINES = re.compile(r"\n(?<=[^\n]\n)[^\n]")  # with none, no paragraph has a line break
 
 _CHECKBOXES = {
     '<input disabled="" type="checkbox" checked=""/>\n': "☑ ",
@@ -52,39 +55,44 @@ def github_html(markdown: str) -> str:
 
 def _spelt_out(markdown: str) -> str:
     """The source with line breaks, bare addresses and emoji in forms that CommonMark knows."""
+    has_shorthand = "://" in markdown or "www." in markdown or _EMOJI_NAME.search(markdown) is not None
+    if not has_shorthand and not _ADJACENT_LINES.search(markdown):
+        return markdown
+    if not has_shorthand and _is_all_prose(markdown):
+        return markdown.replace("\n", "  \n")
     source = markdown.encode()
     pieces: list[bytes] = []
     done = 0
-    for start, end, replacement in _edits(markdown, source):
+    for start, end, replacement in _edits(markdown, source, has_shorthand):
         if start >= done:
             pieces += (source[done:start], replacement)
             done = end
     return b"".join([*pieces, source[done:]]).decode()
 
 
-def _edits(markdown: str, source: bytes) -> Iterator[tuple[int, int, bytes]]:
-    has_shorthand = "://" in markdown or "www." in markdown or _EMOJI_NAME.search(markdown)
-    if not has_shorthand and "\n" not in markdown:
-        return
-    literal_depth = done = cell_end = 0
-    for event, span in PARSER.events_with_range(markdown, merge_text=True):
-        if event == "SoftBreak":
-            yield span["start"], span["start"], b"  "
-        if not has_shorthand:
-            continue
-        match event:
-            case {"Text": _} if not literal_depth:
-                while found := _SHORTHAND.search(source, max(done, span["start"]), span["end"]):
-                    # An address runs on through what the parser took for emphasis, as in /__init__.py.
-                    limit = cell_end if found.start() < cell_end else len(source)
-                    done, replacement = _emoji(found) if found["emoji"] else _link(found, limit)
-                    yield found.start(), done, replacement
-            case {"Start": "TableCell"}:
-                cell_end = span["end"]
-            case {"Start": dict(tag)} if not tag.keys().isdisjoint(_LITERAL):
-                literal_depth += 1
-            case {"End": str(name)} if name in _LITERAL:
-                literal_depth -= 1
+def _is_all_prose(markdown: str) -> bool:
+    """Whether no line can end inside code, HTML or a link, so that spaces there can only be a line break."""
+    if any(map(markdown.__contains__, _MAY_SPAN_LINES)):
+        return False
+    return "`" not in markdown or "\n" not in "".join(markdown.split("`")[1::2])
+
+
+def _edits(markdown: str, source: bytes, has_shorthand: bool) -> Iterator[tuple[int, int, bytes]]:
+    has_www = "www." in markdown
+    done = cell_end = 0  # nothing before `done` is a shorthand
+    for name, _, start, end in parsed_parts(markdown, _SHORTHAND_PARTS if has_shorthand else ("SoftBreak",)):
+        if name == "SoftBreak":
+            yield start, start, b"  "
+        elif name == "TableCell":
+            cell_end = end
+        elif name in _LITERAL:
+            done = max(done, end)
+        elif source.find(b":", start, end) >= 0 or has_www:  # spares most text the pattern
+            while found := _SHORTHAND.search(source, max(done, start), end):
+                # An address runs on through what the parser took for emphasis, as in /__init__.py.
+                limit = cell_end if found.start() < cell_end else len(source)
+                done, replacement = _emoji(found) if found["emoji"] else _link(found, limit)
+                yield found.start(), done, replacement
 
 
 def _link(found: re.Match[bytes], limit: int) -> tuple[int, bytes]:

@@ -14,7 +14,7 @@ BLOCKS_TO_TRY = 3
 
 # Text in these is quoted, tabulated or tucked away, so it does not introduce the change.
 _ASIDE = re.compile(r"<(blockquote|details|div|pre|table)\b.*?</\1>", re.DOTALL)
-_BLOCK = re.compile(r"<(?:p|li)>(?!\n)(.*?)(?=</p>|</li>|<[uo]l)", re.DOTALL)
+_BLOCK = re.compile(r"<(?:p|li)>(?!\n)((?:[^<]++|<(?!/p>|/li>|[uo]l))*+)(?=<)")
 # "**Usage**" on a line of its own, or "Summary:"
 _LABEL = re.compile(r"^(?:<strong>[^<]{1,40}</strong>:?<br>|(?:<strong>)?(?:Summary|Description):)")
 _IMAGE = re.compile(r'<a class="pb-image"[^>]*>[^<]*</a>')
@@ -22,6 +22,7 @@ _TAG = re.compile(r'<(?:[^>"]++|"[^"]*+")*+>')
 _NEW_THOUGHT = re.compile(r"<br>\n(?=[A-Z])")
 _SENTENCE_END = re.compile(r"[.!?](?=\s|$)(?<!\be\.g.)(?<!\bi\.e.)(?<!\bvs.)(?<!\betc.)(?<!\.\..)|[。！？]")
 _WORD = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]{2}|(?<![\w/#@.:-])[^\W\d_]{2,}")
+_ASCII_WORDS = "".join(c.lower() if c.isalnum() or c == "_" else " " for c in map(chr, range(128)))
 # A pointer to somewhere else, a greeting, a checkbox, a trailer such as "Test Plan: CI", or git's own words.
 _NOT_A_SUMMARY = re.compile(
     r"(?:fix(?:es|ed)?|close[sd]?|resolve[sd]?|based on|see(?: also)?|refs?|related(?: to)?):? "
@@ -62,11 +63,13 @@ def _first_sentence(block: str) -> str:
 
 
 def _says_something(sentence: str, title: str) -> bool:
-    if _NOT_A_SUMMARY.match(sentence) or len(_WORD.findall(sentence)) < FEWEST_WORDS:
+    if _NOT_A_SUMMARY.match(sentence) or len(_WORD.split(sentence, FEWEST_WORDS)) <= FEWEST_WORDS:
         return False
     is_lead_in = sentence.endswith(":") and len(sentence) < 60
-    return not is_lead_in and len(set(_words(sentence)) - set(_words(title))) > 1
+    return not is_lead_in and len(_words(sentence) - _words(title)) > 1
 
 
-def _words(text: str) -> list[str]:
-    return re.findall(r"[\u3040-\u30ff\u4e00-\u9fff]|\w+", text.lower())
+def _words(text: str) -> set[str]:
+    if text.isascii():  # nearly all text, and several times quicker than the pattern
+        return set(text.translate(_ASCII_WORDS).split())
+    return set(re.findall(r"[\u3040-\u30ff\u4e00-\u9fff]|\w+", text.lower()))
