@@ -178,6 +178,12 @@ def test_the_limit_on_nesting_is_exact(depth, is_refused):
     assert bool(read(page).problem) == is_refused
 
 
+def test_only_tags_that_stay_open_count_as_nesting():
+    wide = "<SPAN>a</span><br><li>" * 3_000
+    assert not read(html_page().replace("<main>", f"{wide}<main>")).problem
+    assert "nested more than" in read("<html>" + "</b><div>" * 3_000).problem
+
+
 def test_a_window_title_may_give_the_authors_full_name():
     page = html_page(title="Cache the index by Mona Lisa (mona) · Pull Request #42 · octo/app")
     assert_facts(page, title="Cache the index", author="mona")

@@ -1,7 +1,7 @@
 """A saved page, parsed within limits."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -62,13 +62,19 @@ def _is_cut_off(html: str) -> bool:
 
 
 def _check_depth(html: str) -> None:
-    open_tags: Counter[str] = Counter()
+    """Stop once the tags that are left could not reach the limit, which for most pages is at the first."""
+    open_tags: defaultdict[str, int] = defaultdict(int)
     depth = 0
+    left = html.count("<") - html.count("</")  # no fewer than the opening tags still to come
     for tag in _TAG.finditer(html):
+        if depth + left <= limits.HTML_DEPTH:
+            return
         name = tag[2].lower()
-        if name in _UNCLOSED or (tag[1] and not open_tags[name]):
-            continue
-        step = -1 if tag[1] else 1
+        if tag[1]:
+            step = -1 if open_tags[name] else 0
+        else:
+            step = 0 if name in _UNCLOSED else 1
+            left -= 1
         open_tags[name] += step
         depth += step
         if depth > limits.HTML_DEPTH:
