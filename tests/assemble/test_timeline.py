@@ -39,7 +39,7 @@ def test_a_closed_pull_request_is_followed_to_the_release_that_has_its_work(repo
         f"  #2 landed on dev as commit {landed[:7]}.",
         f"  #2 was reverted on dev by commit {revert[:7]}.",
         "  #2 probably landed again as #4.",
-        "    #4 is in no release yet, as of 5 Jan 2026.",
+        "    #4 is on dev, and in no release itself, as of 5 Jan 2026.",
         "  The same work probably reached main as #3.",
         "    #3 was first released in v0.16.0.",
     ]

@@ -97,7 +97,10 @@ def test_a_note_outranks_the_code(shop, tmp_path):
     site.write("seeds/a.note.md", "---\npr: octo/shop#3\nkind: maintenance\n---\n")
     site.write("seeds/b.note.md", "---\npr: octo/shop#4\nhide: true\n---\n")
     assert [entry["number"] for entry in site.entries("--kind", "breaking")] == [7, 2]
-    assert "Slim down" not in site.run("upgrade", "--from", "1.0").stdout
+    said = site.run("upgrade", "--from", "1.0").stdout
+    assert "A hidden entry" in said
+    assert "Slim down" not in said
+    assert "#4" not in said
 
 
 @pytest.mark.parametrize("form", ["text", "markdown"])

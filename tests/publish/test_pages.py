@@ -111,7 +111,7 @@ def test_the_five_seeds_show_what_their_pages_say_and_no_more(tmp_path):
 
 
 @pytest.mark.parametrize("title", ["Add it", "<{&" * 85])
-def test_long_lists_are_paged_under_300_kb_and_lose_nothing(site, title):
+def test_long_lists_are_paged_under_250_kb_and_lose_nothing(site, title):
     site.seed(*(pull(number, title, body="[many] {words} in <here> " * 20) for number in range(1, 231)))
     site.run("build")
     folder = site.root / "site/changelog/octo-app"
@@ -122,5 +122,5 @@ def test_long_lists_are_paged_under_300_kb_and_lose_nothing(site, title):
         for n in ns
     ]
     assert sorted(listed) == list(range(1, 231))
-    assert max(page.stat().st_size for page in (site.root / "site").rglob("*.html")) < 300_000
+    assert max(page.stat().st_size for page in (site.root / "site").rglob("*.html")) < 250_000
     assert broken_links(site.root / "site") == []

@@ -160,7 +160,7 @@ def test_a_release_before_since_is_not_compared(visit, mill, tmp_path):
 
 
 ANSWERS = {
-    "ModuleNotFoundError: No module named 'mill.old'": ["mill.old in", "In v1.0. Not in v1.1 to v2.0.", "#3"],
+    "ModuleNotFoundError: No module named 'mill.old'": ["mill.old in", "In v1.0. Not in v1.1 to v2.0.", "A hidden entry"],
     "ImportError: cannot import name 'grind' from 'mill' (/a/b.py)": [
         "In v1.0 to v1.2. Not in v2.0.",
         "v2.0: mill.grind is removed. It moved to mill.stones.grind. #5 Sort the modules",
@@ -195,7 +195,8 @@ def test_search_names_the_releases_and_the_entry_that_find_does(visit, site, tex
 
     answer = page.locator(".pb-find .pb-name").first
     expect(answer).to_contain_text(f"In {first}." if first == last else f"In {first} to {last}.")
-    expect(answer.get_by_role("link")).to_have_text([f"#{by['number']}" for by in best["removed_by"]])
+    shown = [f"#{by['number']}" for by in best["removed_by"] if by["number"] != 3]  # a note hides #3
+    expect(answer.get_by_role("link")).to_have_text(shown)
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])

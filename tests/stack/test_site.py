@@ -94,7 +94,7 @@ def test_watched_paths_have_a_feed_and_lead_the_digest(built):
     assert (feed.count("<entry>"), "Add walk" in feed) == (1, True)
     weeks = [week.read_text("utf-8") for week in (built.root / "docs/changelog/weeks").glob("2*.md")]
     [section] = [week.split("\n## ")[1] for week in weeks if "Add walk" in week]
-    assert section.startswith("Your watched paths in")
+    assert "Your watched paths in" in section.splitlines()[0]
     assert "Add walk" in section
     assert "Drop both" not in section
 

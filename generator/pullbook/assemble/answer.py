@@ -78,7 +78,9 @@ class Answers:
 
     def first_without(self, entry: Entry, tag: str) -> str | None:
         """Return the lowest release above `tag` that a revert took an entry out of, if any."""
-        repository, reverts = self._catalog.repository_of(entry), _events(entry, "reverted")
+        repository = self._catalog.repository_of(entry)
+        # A release that has both a revert and the entry has undone that revert.
+        reverts = [event for event in _events(entry, "reverted") if event.where not in (entry.releases or ())]
         if not repository or not (reverts or entry.reverted):
             return None
         family, having = self._family(repository, tag), marks(entry)

@@ -79,6 +79,7 @@ def assemble(
         projects=tuple(by_project),
         repositories=repositories,
         problems=tuple(dict.fromkeys(problems)),
+        hidden=frozenset(draft.key for draft in drafts if draft.note.hide),
         interfaces={key: credit.interface for key, credit in credited.items()},
     )
 

@@ -201,6 +201,9 @@ class _Timeline:
             )
         if entry.prereleases:
             return self._step(None, f"is in no final release; first in {entry.prereleases[0]}")
+        if entry.branches and repository.branches[0] not in entry.branches:
+            as_of = day(repository.as_of)
+            return self._step(None, f"is on {entry.branches[0]}, and in no release itself, as of {as_of}")
         yet = "" if entry.reverted else " yet"
         return self._step(None, f"is in no release{yet}, as of {day(repository.as_of)}")
 

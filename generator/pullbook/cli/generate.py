@@ -11,6 +11,7 @@ from pullbook.cli.common import config_option, progress, report_skipped, say
 from pullbook.problems import Problem
 from pullbook.settings import load_workspace
 from pullbook.views.outline import Outline
+from pullbook.views.parts import as_text
 from pullbook.views.project import tally
 from pullbook.views.wording import count
 
@@ -38,7 +39,7 @@ def summary(outline: Outline, problems: Sequence[Problem]) -> str:
     lines = [
         f"{count(len(outline.entries), 'entry', 'entries')} in {count(len(outline.by_project), 'project')}"
     ]
-    lines += (f"  {project.name:{width}}  {tally(entries)}" for project, entries in shown)
+    lines += (f"  {project.name:{width}}  {as_text(tally(entries))}" for project, entries in shown)
     if len(outline.by_project) > len(shown):
         lines.append(f"  and {len(outline.by_project) - len(shown):,} more")
     severities = Counter(problem.severity for problem in problems)

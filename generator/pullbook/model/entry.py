@@ -100,6 +100,7 @@ class Catalog:
     projects: tuple[Project, ...] = ()  # those with entries: as the settings list them, then by name
     repositories: tuple[Repository, ...] = ()
     problems: tuple[Problem, ...] = ()
+    hidden: frozenset[Key] = frozenset()  # by a note, so that no break is put under their numbers
     interfaces: Mapping[RepoKey, ProjectInterface] = field(default_factory=dict)
     pins: Mapping[RepoKey, Pin] = field(default_factory=dict)  # also those that have an obstacle
     # The moves from each pin that its repository's own table lacks, such as a commit. Read only for a site.

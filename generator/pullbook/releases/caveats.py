@@ -23,4 +23,5 @@ def share_in(entry: Entry, name: str | None) -> str | None:
 
 def amount(share: Share) -> str:
     """Spell a share as in "6 of its 13 commits"."""
-    return f"{share.has or 'none'} of its {share.total:,} {share.unit}{'s' * (share.total > 1)}"
+    has = f"{share.has:,}" if share.has else "none"
+    return f"{has} of its {share.total:,} {share.unit}{'s' * (share.total > 1)}"

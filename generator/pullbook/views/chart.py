@@ -3,6 +3,7 @@
 import datetime
 from collections import Counter
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from pullbook.model import KINDS, Entry, Kind
@@ -37,6 +38,12 @@ def chart(changes: Sequence[Entry], until: str | None) -> Chart | None:
     changed, start = wording.count(totals.total(), "change"), wording.day(weeks[0].monday)
     caption = f"{changed} in the {WEEKS_SHOWN} weeks from {start}"
     return Chart(caption, kinds, weeks, max(week.total for week in weeks))
+
+
+def charted(changes: Sequence[Entry], shown: Chart) -> list[Entry]:
+    """Return the changes that a chart counts."""
+    recent = takewhile(lambda entry: (entry.facts.date or "") >= shown.weeks[0].monday, changes)
+    return [entry for entry in recent if entry.facts.landed_at]
 
 
 def _counts_by_monday(changes: Sequence[Entry], until: str | None) -> dict[str, Counter[Kind]]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from pullbook.github import web_url
-from pullbook.model import Catalog, Repository
+from pullbook.model import Catalog, Key, Repository
 from pullbook.model.interface import InterfaceChange, InterfaceReport, MadeBy
 from pullbook.views import wording
 from pullbook.views.addresses import entry_page
@@ -17,6 +17,7 @@ MOST_LINES = 300  # in one section, so that no page grows without bound
 FILES_NAMED = 3
 LONGEST_VALUE = 80
 NO_COMMIT = "No commit was found for these"
+HIDDEN = "A hidden entry"
 GOING_BACK = "Going back undoes these. This page does not know which entries made them."
 
 NameEntry = Callable[[MadeBy], Inline]
@@ -177,6 +178,8 @@ def on_github(catalog: Catalog, repository: Repository) -> NameEntry:
 
 def _namer(catalog: Catalog, repository: Repository, to_pages: bool) -> NameEntry:
     def name(made_by: MadeBy) -> Inline:
+        if Key.of(repository.host, repository.repo, *made_by) in catalog.hidden:
+            return HIDDEN
         label = f"#{made_by.number}" if made_by.number else made_by.commit[:7]
         link: Inline = WebLink(label, web_url(repository.host, repository.repo, *made_by) or "")
         if not (entry := catalog.entry_of(repository, made_by)):

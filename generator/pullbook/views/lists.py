@@ -6,15 +6,18 @@ from itertools import groupby
 from typing import NamedTuple
 
 from pullbook.model import KINDS, Entry, Key, Kind
+from pullbook.text.slugs import fingerprint, slugify
 from pullbook.views import wording
 from pullbook.views.addresses import nth_page
 from pullbook.views.chart import Chart
 from pullbook.views.interface import InterfaceView
 from pullbook.views.outline import Outline, is_routine
-from pullbook.views.parts import Inline, PageLink, PageView, Row, dotted
+from pullbook.views.parts import Inline, PageLink, PageView, Row, joined
 
 ROWS_A_PAGE = 100
-BYTES_A_PAGE = 100_000  # of Markdown, which leaves room within 300 KB for the theme and for HTML's overhead
+BYTES_A_PAGE = 100_000  # of Markdown, which leaves room within 250 KB for the theme and for HTML's overhead
+PAGES_NEARBY = 2  # that a pager names on each side of the present one
+PROBABLY_BREAKING = "Probably breaking"
 
 Grouping = Callable[[Entry], str | None]  # gives the heading that an entry goes under
 
@@ -24,6 +27,25 @@ class RowGroup(NamedTuple):
     rows: tuple[Row, ...]
     folded: tuple[Row, ...] = ()
     more: Inline | None = None
+    is_continued: bool = False  # from the page before
+
+    @property
+    def anchor(self) -> str:
+        """The id of its heading."""
+        return anchor_of(self.heading or "")
+
+
+class HeadingCount(NamedTuple):
+    """How many rows one heading has, and where they start."""
+
+    heading: str
+    rows: int
+    page: str
+
+    def link(self, label: str | None = None) -> PageLink:
+        """Link to the first of the rows."""
+        words = label or f"{self.heading} ({self.rows:,})"
+        return PageLink(words, self.page, fragment=f"#{anchor_of(self.heading)}")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -32,11 +54,22 @@ class ListView(PageView):
     date: str | None = None
     place: Inline
     opening: tuple[Inline | None, ...] = ()  # paragraphs, of which an empty one is not shown
+    caveat: str | None = None  # what was not read
     chart: Chart | None = None
+    legend: tuple[PageLink, ...] = ()  # for each of the chart's kinds, the list of what it counts
+    extent: str | None = None  # which part of a list in order of time this page holds
+    counts: tuple[HeadingCount, ...] = ()
     interface: InterfaceView | None = None
     groups: tuple[RowGroup, ...] = ()
     pager: Inline | None = None
     closing: tuple[RowGroup, ...] = ()
+
+
+def anchor_of(heading: str) -> str:
+    """Return a heading's id, which differs from the one that MkDocs gives, and from other headings'."""
+    slug = slugify(heading)
+    is_plain = slug == heading.lower().replace(",", "").replace(":", "").replace(" ", "-")
+    return f"list-{slug}" if is_plain else f"list-{slug}-{fingerprint(heading)[:4]}"
 
 
 def kind_order(entry: Entry) -> tuple[int, bool]:
@@ -46,7 +79,8 @@ def kind_order(entry: Entry) -> tuple[int, bool]:
 
 def kind_heading(entry: Entry) -> str:
     """Return the heading that an entry has in a list by kind."""
-    return wording.KIND_HEADINGS[_listed_kind(entry)]
+    kind = _listed_kind(entry)
+    return PROBABLY_BREAKING if kind == "breaking" and entry.verdict.probable else wording.KIND_HEADINGS[kind]
 
 
 def _listed_kind(entry: Entry) -> Kind:
@@ -70,14 +104,32 @@ class Lists(NamedTuple):
         """Put each run of entries under its heading."""
         return tuple(self.group(name, list(members)) for name, members in groupby(entries, heading))
 
-    def pages(
+    def pages(self, first: ListView, entries: Sequence[Entry], heading: Grouping) -> list[ListView]:
+        """Fill `first`, and further pages, with entries. Each page leads to every heading of them all."""
+        batches = self._batches(entries)
+        pages = _paged(first, [_unfolded(self.groups(batch, heading)) for batch in batches])
+        return [replace(page, date=_newest(batch)) for page, batch in zip(pages, batches, strict=True)]
+
+    def pages_by_time(
         self,
         first: ListView,
         entries: Sequence[Entry],
-        heading: Grouping,
-        order: Callable[[Entry], tuple[int, bool]] | None = None,
-    ) -> Iterator[ListView]:
-        """Fill `first` with entries, and add pages for the rest. `order` sorts within each page."""
+        noun: str,
+        heading: Grouping = lambda _: None,
+        order: Callable[[Entry], tuple[int, bool]] = lambda _: (0, False),
+    ) -> list[ListView]:
+        """Fill pages with entries that are newest first. Each page is sorted by `order`, and stands alone."""
+        pages, batches, done = [], self._batches(entries), 0
+        for number, batch in enumerate(batches, 1):
+            groups = _unfolded(self.groups(sorted(batch, key=order), heading))
+            page = _nth(first, number, len(batches))
+            counts = _counts([(page.path, groups)])
+            extent = _extent(batch, done, len(entries), noun) if batch else None
+            pages.append(replace(page, groups=groups, date=_newest(batch), extent=extent, counts=counts))
+            done += len(batch)
+        return pages
+
+    def _batches(self, entries: Sequence[Entry]) -> list[list[Entry]]:
         batches: list[list[Entry]] = [[]]
         size = 0
         for entry in entries:
@@ -86,37 +138,87 @@ class Lists(NamedTuple):
                 size = 0
             batches[-1].append(entry)
             size += self.rows[entry.key].size
-        for number, batch in enumerate(batches, 1):
-            yield replace(
-                _nth(first, number, len(batches)),
-                groups=self.groups(sorted(batch, key=order) if order else batch, heading),
-                date=max(filter(None, (entry.facts.date for entry in batch)), default=None),
-            )
+        return batches
 
 
-def directory(first: ListView, items: Sequence[tuple[str, Row]]) -> Iterator[ListView]:
+def directory(first: ListView, items: Sequence[tuple[str, Row]]) -> list[ListView]:
     """Fill `first`, and further pages, with a list of other pages. Each item is a heading and a row."""
-    starts = range(0, len(items), ROWS_A_PAGE)
-    for number, start in enumerate(starts, 1):
-        runs = groupby(items[start : start + ROWS_A_PAGE], lambda item: item[0])
-        groups = tuple(RowGroup(name, tuple(row for _, row in rows)) for name, rows in runs)
-        yield replace(_nth(first, number, len(starts)), groups=groups)
+    batches = (items[start : start + ROWS_A_PAGE] for start in range(0, len(items), ROWS_A_PAGE))
+    runs = (groupby(batch, lambda item: item[0]) for batch in batches)
+    return _paged(
+        first, [tuple(RowGroup(name, tuple(r for _, r in rows)) for name, rows in run) for run in runs]
+    )
+
+
+def _paged(first: ListView, batches: Sequence[tuple[RowGroup, ...]]) -> list[ListView]:
+    pages = [_nth(first, number, len(batches)) for number in range(1, len(batches) + 1)]
+    counts = _counts([(page.path, groups) for page, groups in zip(pages, batches, strict=True)])
+    starts = {count.heading: count.page for count in counts}
+    return [
+        replace(
+            page,
+            counts=counts,
+            groups=tuple(g._replace(is_continued=starts.get(g.heading or "") != page.path) for g in groups),
+        )
+        for page, groups in zip(pages, batches, strict=True)
+    ]
+
+
+def _unfolded(groups: tuple[RowGroup, ...]) -> tuple[RowGroup, ...]:
+    """A fold makes room for other rows, so a page that has no others has no fold."""
+    if any(group.rows for group in groups):
+        return groups
+    return tuple(group._replace(rows=group.folded, folded=()) for group in groups)
+
+
+def _counts(pages: Sequence[tuple[str, Sequence[RowGroup]]]) -> tuple[HeadingCount, ...]:
+    counts: dict[str, HeadingCount] = {}
+    for path, groups in pages:
+        for group in groups:
+            if group.heading:
+                count = counts.get(group.heading, HeadingCount(group.heading, 0, path))
+                counts[group.heading] = count._replace(rows=count.rows + len(group.rows) + len(group.folded))
+    return tuple(counts.values())
+
+
+def _newest(entries: Sequence[Entry]) -> str | None:
+    return max(filter(None, (entry.facts.date for entry in entries)), default=None)
+
+
+def _extent(batch: Sequence[Entry], done: int, total: int, noun: str) -> str:
+    """Say which entries a page holds, as in "This page has the newest 100 of 230 changes, dated…"."""
+    every = wording.count(total, noun, "entries" if noun == "entry" else None)
+    if len(batch) == total:
+        which = f"all {every}" if total > 1 else f"the one {noun}"
+    elif done:
+        which = (
+            f"{done + 1:,} to {done + len(batch):,} of {every}" if len(batch) > 1 else f"the last of {every}"
+        )
+    else:
+        which = f"the newest {len(batch):,} of {every}"
+    days = [day for entry in batch if (day := entry.facts.state_date)]
+    return f"This page has {which}{f', dated {wording.days(min(days), max(days))}' if days else ''}."
 
 
 def _nth(first: ListView, number: int, total: int) -> ListView:
     """Later pages have only the title and the place of the first."""
-
-    def link(label: str, to: int) -> PageLink:
-        return PageLink(label, nth_page(first.path, to))
-
-    pager = dotted(
-        link("First", 1) if number > 2 else None,
-        link("← Previous", number - 1) if number > 1 else None,
-        f"Page {number:,} of {total:,}" if total > 1 else None,
-        link("Next →", number + 1) if number < total else None,
-        link("Last", total) if number < total - 1 else None,
-    )
+    pager = joined(" ", *_pager(first.path, number, total)) if total > 1 else None
     if number == 1:
         return replace(first, pager=pager)
     path, title = nth_page(first.path, number), f"{first.title}, page {number}"
     return ListView(path=path, title=title, date=first.date, place=first.place, pager=pager)
+
+
+def _pager(first: str, number: int, total: int) -> Iterator[Inline]:
+    """Yield the parts of "← Previous 1 … 4 5 Page 6 7 8 … 20 Next →"."""
+    nearby = range(max(number - PAGES_NEARBY, 1), min(number + PAGES_NEARBY, total) + 1)
+    if number > 1:
+        yield PageLink("← Previous", nth_page(first, number - 1))
+    last = 0
+    for other in sorted({1, *nearby, total}):
+        if other > last + 1:
+            yield "…"
+        yield f"Page {other:,}" if other == number else PageLink(f"{other:,}", nth_page(first, other))
+        last = other
+    if number < total:
+        yield PageLink("Next →", nth_page(first, number + 1))

@@ -12,6 +12,7 @@ from pullbook.model import Entry, Project
 from pullbook.releases.order import latest
 from pullbook.views import addresses, wording
 from pullbook.views.chart import Chart, chart
+from pullbook.views.copy import with_spare_pages
 from pullbook.views.lists import Lists, ListView, RowGroup, directory, kind_order
 from pullbook.views.outline import Outline, changes_among, is_routine, monday_of, week_of
 from pullbook.views.parts import Inline, PageLink, PageView, Row, dotted, joined
@@ -24,6 +25,7 @@ LATEST_SHOWN = 15
 LATEST_CONSIDERED = 50
 CHARTS_SHOWN = 24
 PROJECTS_NAMED = 6
+RELEASES_NAMED = 3  # on a project's card, one for each repository
 
 _TO_FRONT = PageLink("Changelog", addresses.FRONT)
 
@@ -59,7 +61,9 @@ def list_views(lists: Lists, stack: tuple[StackItem, ...] = ()) -> Iterator[Page
     if len(outline.followed) > FOLLOWED_SHOWN:
         place = dotted(_TO_FRONT, PageLink("Filter", addresses.SEARCH, (("followed", "1"),)))
         first = ListView(path=addresses.FOLLOWED, title="Pull requests you follow", place=place)
-        yield from lists.pages(first, outline.followed, lambda entry: entry.project.name, by_project)
+        yield from lists.pages_by_time(
+            first, outline.followed, "pull request", lambda entry: entry.project.name, by_project
+        )
     yield from _weeks(position, lists)
     for project in outline.by_project:
         yield from project_views(project, lists)
@@ -76,7 +80,9 @@ def _front(followed: Sequence[Entry], stack: tuple[StackItem, ...], lists: Lists
         path=addresses.FRONT,
         title="Changelog",
         date=outline.newest_time,
-        place=dotted(tally(outline.entries), _freshness([r.as_of for r in outline.repositories()])),
+        place=dotted(
+            tally(outline.entries, _to_state), _freshness([r.as_of for r in outline.repositories()])
+        ),
         shortcuts=tuple(_shortcuts(outline)),
         stack=stack,
         cards=tuple(
@@ -89,6 +95,10 @@ def _front(followed: Sequence[Entry], stack: tuple[StackItem, ...], lists: Lists
         ),
         latest=None if is_all_followed else lists.group("Latest changes", newest),
     )
+
+
+def _to_state(label: str, status: str) -> PageLink:
+    return PageLink(label, addresses.SEARCH, (("state", status),))
 
 
 def _freshness(times: Sequence[str]) -> str | None:
@@ -124,20 +134,25 @@ def _card(project: Project, with_chart: bool, outline: Outline) -> Card:
     changes = changes_among(entries)
     lines: list[Inline] = [wording.count(len(changes), "change") if changes else tally(entries)]
     if released := [repository for repository in outline.repositories(project) if repository.releases]:
-        repository = max(released, key=lambda repository: repository.releases[-1].date)
-        release = latest(repository) or repository.releases[-1]
-        lines += [
-            f"Latest release, {wording.day(release.date)}",
-            outline.release_link(repository, release.tag),
-        ]
+        newest = [(r, latest(r) or r.releases[-1]) for r in released]
+        newest.sort(key=lambda pair: pair[1].date, reverse=True)
+        lines.append("Latest releases" if len(newest) > 1 else "Latest release")
+        lines += (
+            joined(" ", outline.named_release(repository, release.tag), wording.day(release.date))
+            for repository, release in newest[:RELEASES_NAMED]
+        )
+        if len(newest) > RELEASES_NAMED:
+            more = wording.count(len(newest) - RELEASES_NAMED, "more repository", "more repositories")
+            lines.append(PageLink(more, addresses.project_file(project)))
     elif landed := changes and changes[0].facts.landed_at:
         lines.append(f"Last on {wording.day(landed)}")
     activity = chart(changes, outline.as_of(project)) if with_chart else None
     return Card(PageLink(project.name, addresses.project_file(project)), activity, tuple(lines))
 
 
-def _weeks(position: dict[Project, int], lists: Lists) -> Iterator[ListView]:
+def _weeks(position: dict[Project, int], lists: Lists) -> Iterator[PageView]:
     outline = lists.outline
+    copies = _copies_by_week(outline)
     weeks, releases, items = list(outline.by_week), _releases_by_week(outline), []
 
     def is_watched(entry: Entry) -> bool:
@@ -150,7 +165,7 @@ def _weeks(position: dict[Project, int], lists: Lists) -> Iterator[ListView]:
 
     for later, week, earlier in zip([None, *weeks], weeks, [*weeks[1:], None], strict=False):
         entries = outline.by_week[week]
-        days, counts = _days(week), _week_tally(entries)
+        days, total = _days(week), wording.count(len(changes_among(entries)), "change")
         first = ListView(
             path=addresses.week_page(week),
             title=f"Week {int(week[-2:])} of {week[:4]}",
@@ -160,16 +175,18 @@ def _weeks(position: dict[Project, int], lists: Lists) -> Iterator[ListView]:
                 PageLink("Later →", addresses.week_page(later)) if later else None,
             ),
             opening=(
-                f"{days}: {counts}.",
-                joined(" ", "Released:", dotted(*releases[week])) if week in releases else None,
+                f"{days}: {total}.",
+                joined(" ", "Released:", *releases[week]) if week in releases else None,
             ),
         )
         ordered = sorted(
             entries,
             key=lambda e: (not is_watched(e), e.status != "merged", position[e.project], kind_order(e)),
         )
-        yield from lists.pages(first, ordered, heading)
-        items.append((week[:4], Row(PageLink(first.title, first.path), dotted(days, counts))))
+        pages = lists.pages(first, ordered, heading)
+        yield from with_spare_pages(pages, len(entries) + copies[week])
+        counts = (count.link() for count in pages[0].counts[:PROJECTS_NAMED])
+        items.append((week[:4], Row(PageLink(first.title, first.path), dotted(days, total, *counts))))
     place = dotted(_TO_FRONT, "what landed in each week, Monday to Sunday, UTC")
     every = ListView(path=addresses.WEEKS, title="Weekly digest", date=outline.newest_time, place=place)
     yield from directory(every, items)
@@ -178,23 +195,26 @@ def _weeks(position: dict[Project, int], lists: Lists) -> Iterator[ListView]:
 def _days(week: str) -> str:
     monday = monday_of(week)
     sunday = min(monday, datetime.date(9999, 12, 25)) + datetime.timedelta(days=6)
-    return f"{wording.day(monday.isoformat())} to {wording.day(sunday.isoformat())}"
+    return wording.days(monday.isoformat(), sunday.isoformat())
 
 
-def _week_tally(entries: Sequence[Entry]) -> str:
-    counts = Counter(entry.project.name for entry in changes_among(entries))
-    total = wording.count(counts.total(), "change")
-    if len(counts) == 1:
-        return f"{total} in {next(iter(counts))}"
-    return ", ".join(
-        [total, *(f"{number:,} in {name}" for name, number in counts.most_common(PROJECTS_NAMED))]
+def _copies_by_week(outline: Outline) -> Counter[str]:
+    picks = (
+        event.at
+        for entry in outline.entries
+        if entry.copies
+        for event in entry.events
+        if event.what != "landed"
     )
+    landings = (entry.facts.landed_at for entry in outline.entries if entry.is_copy)
+    return Counter(week_of(time[:10]) for time in (*picks, *landings) if time)
 
 
 def _releases_by_week(outline: Outline) -> dict[str, list[Inline]]:
-    by_week = defaultdict(list)
+    by_week = defaultdict[str, list[Inline]](list)
     for repository in outline.repositories():
+        name = outline.repository_name(repository) or bare_name(repository.repo)
         for release in repository.releases:
-            label = joined(" ", bare_name(repository.repo), outline.release_link(repository, release.tag))
-            by_week[week_of(release.date[:10])].append(label)
+            link = outline.release_link(repository, release.tag)
+            by_week[week_of(release.date[:10])].append(link._replace(label=f"{name} {release.tag}"))
     return by_week

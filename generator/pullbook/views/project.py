@@ -1,67 +1,102 @@
 """A project's pages: its changes, and apart from them whatever did not land or did not stay."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from pullbook.model import Entry, Project, Repository
+from pullbook.model import Entry, Kind, Project, Repository
 from pullbook.releases.order import by_version
 from pullbook.views import wording
-from pullbook.views.addresses import FEED, FRONT, JSON, RELEASES, SCHEMA, SEARCH, UPGRADE, project_file
-from pullbook.views.chart import chart
-from pullbook.views.lists import Lists, ListView, RowGroup, kind_heading, kind_order
+from pullbook.views.addresses import FEED, FRONT, JSON, SCHEMA, SEARCH, UPGRADE, project_file
+from pullbook.views.chart import Chart, chart, charted
+from pullbook.views.copy import with_spare_pages
+from pullbook.views.lists import HeadingCount, Lists, ListView, RowGroup, kind_heading, kind_order
 from pullbook.views.outline import Outline, changes_among
-from pullbook.views.parts import Inline, PageLink, dotted, joined
+from pullbook.views.parts import Inline, PageLink, PageView, dotted, joined
+from pullbook.views.release import all_releases
 
 APART_SHOWN = 5
 RELEASES_SHOWN = 4
 
 
-def project_views(project: Project, lists: Lists) -> Iterator[ListView]:
-    """Yield the pages of a project's changes, and those of each state that has too many to show there."""
+def project_views(project: Project, lists: Lists) -> Iterator[PageView]:
+    """Yield the pages of a project's changes, of its chart's counts, and of each large group apart."""
     outline = lists.outline
     entries = outline.by_project[project]
     changes, apart = changes_among(entries), _apart(entries)
     repositories, as_of = outline.repositories(project), outline.as_of(project)
+    activity = chart(changes, as_of)
     first = ListView(
         path=project_file(project),
         title=project.name,
         place=dotted(
-            tally(entries),
+            tally(entries, lambda label, status: _apart_link(label, project, status, len(apart[status]))),
             f"history as of {wording.day(as_of)}" if as_of else None,
             PageLink("Filter", SEARCH, (("project", project.slug),)),
             PageLink("Feed", project_file(project, FEED)),
             joined("", PageLink("JSON", project_file(project, JSON)), " (", PageLink("schema", SCHEMA), ")"),
         ),
         opening=(
-            *(_releases(r, len(repositories) > 1, outline) for r in repositories if r.releases),
+            *(_releases(repository, outline) for repository in repositories if repository.releases),
             None if changes else "No change is known to have landed.",
         ),
-        chart=chart(changes, as_of),
+        chart=activity,
+        legend=tuple(
+            PageLink(f"{kind.capitalize()} {total:,}", _recent_page(project, kind))
+            for kind, total in (activity.kinds if activity else ())
+        ),
         closing=tuple(_apart_group(project, status, members, lists) for status, members in apart.items()),
     )
-    yield from lists.pages(first, changes, kind_heading, kind_order)
+    pages = lists.pages_by_time(first, changes, "change", kind_heading, kind_order)
+    yield from with_spare_pages(pages, sum(1 + len(e.copies) for e in entries if e.facts.state == "merged"))
+    place = dotted(PageLink("Changelog", FRONT), PageLink(project.name, first.path))
+    if activity:
+        yield from _recent_views(project, charted(changes, activity), activity, place, lists)
     for status, members in apart.items():
         if len(members) > APART_SHOWN:
-            page = ListView(
-                path=project_file(project, f"{status}.md"),
-                title=f"{project.name}: {wording.APART_HEADINGS[status].lower()}",
-                place=dotted(PageLink("Changelog", FRONT), PageLink(project.name, first.path)),
-            )
-            yield from lists.pages(page, members, lambda _: None)
+            title = f"{project.name}: {wording.APART_HEADINGS[status].lower()}"
+            page = ListView(path=project_file(project, f"{status}.md"), title=title, place=place)
+            yield from lists.pages_by_time(page, members, "entry")
 
 
-def tally(entries: Sequence[Entry]) -> str:
-    """Count entries by state, as in `12 changes, 1 open, 2 closed`."""
+def tally(entries: Sequence[Entry], link: Callable[[str, str], Inline] = lambda label, _: label) -> Inline:
+    """Count entries by state, as in `12 changes, 1 open, 2 closed`. `link` takes a label and its state."""
     changes = len(changes_among(entries))
     others = (
-        f"{len(members):,} {'of unknown state' if status == 'unknown' else status}"
+        link(f"{len(members):,} {'of unknown state' if status == 'unknown' else status}", status)
         for status, members in _apart(entries).items()
     )
     copies = sum(entry.status == "merged" for entry in entries) - changes
-    counts = [wording.count(changes, "change")] * bool(changes) + [
-        wording.count(copies, "copy", "copies")
-    ] * bool(copies)
-    return ", ".join([*counts, *others])
+    return joined(
+        ", ",
+        wording.count(changes, "change") if changes else None,
+        wording.count(copies, "copy", "copies") if copies else None,
+        *others,
+    )
+
+
+def _recent_page(project: Project, kind: Kind) -> str:
+    return project_file(project, f"recent-{kind}.md")
+
+
+def _recent_views(
+    project: Project, recent: Sequence[Entry], activity: Chart, place: Inline, lists: Lists
+) -> Iterator[ListView]:
+    """A filter in search would count copies too, and needs JavaScript, so each count has its own list."""
+    since = wording.day(activity.weeks[0].monday)
+    for kind, _ in activity.kinds:
+        query = ("project", project.slug), ("kind", kind)
+        first = ListView(
+            path=_recent_page(project, kind),
+            title=f"{project.name}: {wording.KIND_HEADINGS[kind].lower()} since {since}",
+            place=dotted(place, PageLink("Search earlier ones too", SEARCH, query)),
+        )
+        yield from lists.pages_by_time(first, [e for e in recent if e.verdict.kind == kind], "change")
+
+
+def _apart_link(label: str, project: Project, status: str, total: int) -> PageLink:
+    if total > APART_SHOWN:
+        return PageLink(label, project_file(project, f"{status}.md"))
+    return HeadingCount(wording.APART_HEADINGS[status], total, project_file(project)).link(label)
 
 
 def _apart(entries: Sequence[Entry]) -> dict[str, list[Entry]]:
@@ -72,17 +107,18 @@ def _apart(entries: Sequence[Entry]) -> dict[str, list[Entry]]:
 
 
 def _apart_group(project: Project, status: str, members: Sequence[Entry], lists: Lists) -> RowGroup:
-    every = PageLink(f"All {len(members):,} →", project_file(project, f"{status}.md"))
+    every = _apart_link(f"All {len(members):,} →", project, status, len(members))
     more = every if len(members) > APART_SHOWN else None
     return lists.group(wording.APART_HEADINGS[status], members[:APART_SHOWN], more)
 
 
-def _releases(repository: Repository, named: bool, outline: Outline) -> Inline:
+def _releases(repository: Repository, outline: Outline) -> Inline:
     tags = [None, *(release.tag for release in reversed(by_version(repository)[-RELEASES_SHOWN:]))]
     links = (outline.release_link(repository, tag) for tag in tags)
     upgrade = PageLink("Plan an upgrade", UPGRADE, (("repo", repository.repo),))
+    name = outline.repository_name(repository)
     return dotted(
-        joined(" ", f"{repository.repo}:" if named else None, *links),
-        PageLink("All releases", project_file(outline.project_of(repository), RELEASES)),
+        joined(" ", name and f"{name}:", *links),
+        all_releases(repository, outline),
         upgrade if len(repository.releases) > 1 else None,
     )

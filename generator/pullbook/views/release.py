@@ -1,40 +1,83 @@
 """A page for each release, one for what is unreleased, and a project's list of them."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from itertools import takewhile
 
 from pullbook.github import bare_name
-from pullbook.model import KINDS, Entry, Project
+from pullbook.model import Entry, Project, Repository
 from pullbook.model.interface import InterfaceReport
 from pullbook.releases.caveats import how_it_was_read, share_in
 from pullbook.releases.compare import Comparison, compare_each, family_of
 from pullbook.releases.order import latest
 from pullbook.views import wording
-from pullbook.views.addresses import RELEASES, UPGRADE, project_file
+from pullbook.views.addresses import RELEASES, SEARCH, UPGRADE, nth_page, project_file
 from pullbook.views.comparison import NONE_DETECTED, amount, breaks_nothing
+from pullbook.views.copy import with_spare_pages
 from pullbook.views.interface import InterfaceView, interface_view, on_site
-from pullbook.views.lists import Lists, ListView, RowGroup, directory, kind_heading, kind_order
+from pullbook.views.lists import (
+    PROBABLY_BREAKING,
+    ROWS_A_PAGE,
+    HeadingCount,
+    Lists,
+    ListView,
+    RowGroup,
+    directory,
+    kind_heading,
+    kind_order,
+)
 from pullbook.views.outline import Outline
-from pullbook.views.parts import Inline, PageLink, Row, dotted, joined, without
+from pullbook.views.parts import Inline, PageLink, PageView, Row, dotted, joined, without
+from pullbook.views.wording import KIND_HEADINGS
 
 LOSSES_SHOWN = 20
 
+_PRESSING = tuple(map(str.lower, (KIND_HEADINGS["breaking"], PROBABLY_BREAKING, KIND_HEADINGS["security"])))
+_DIGITS_ON = re.compile(r"\d.*")  # leaves the `core_v` of core_v0.16.0
 
-def release_views(project: Project, lists: Lists) -> Iterator[ListView]:
+
+def release_views(project: Project, lists: Lists) -> Iterator[PageView]:
     """Yield the pages of each of a project's releases, and then the list of them."""
     outline = lists.outline
-    repositories = [r for r in outline.repositories(project) if r.releases]
+    repositories = _released(project, outline)
     items = []
     for repository in repositories:
         for span in compare_each(repository, outline.landed_in(repository)):
             span = span._replace(interface=_report(span, outline))
-            items.append((repository.repo, _row(span, outline)))
-            yield from _pages(span, project, lists)
+            pages = _pages(span, project, lists)
+            items.append((repository.repo, _row(span, pages[0].counts, outline)))
+            yield from with_spare_pages(pages, _most_rows(span, outline))
     if items:
         as_of = max(repository.as_of for repository in repositories)
         place = dotted(PageLink(project.name, project_file(project)), f"history as of {wording.day(as_of)}")
         path, title = project_file(project, RELEASES), f"{project.name} releases"
         yield from directory(ListView(path=path, title=title, date=as_of, place=place), items)
+
+
+def all_releases(repository: Repository, outline: Outline) -> PageLink:
+    """Link to where a repository's part of its project's list of releases starts."""
+    project = outline.project_of(repository)
+    earlier = takewhile(lambda other: other is not repository, _released(project, outline))
+    rows = sum(len(other.releases) + 1 for other in earlier)  # what is unreleased has a row too
+    page = nth_page(project_file(project, RELEASES), rows // ROWS_A_PAGE + 1)
+    return (
+        HeadingCount(repository.repo, 0, page).link("All releases")
+        if rows
+        else PageLink("All releases", page)
+    )
+
+
+def _released(project: Project, outline: Outline) -> list[Repository]:
+    return [repository for repository in outline.repositories(project) if repository.releases]
+
+
+def _most_rows(span: Comparison, outline: Outline) -> int:
+    """With a row for each copy, and without the release before it if that is spelled another way."""
+    if span.old and span.new and _DIGITS_ON.sub("", span.old) != _DIGITS_ON.sub("", span.new):
+        return sum(span.new in (entry.releases or ()) for entry in outline.landed_in(span.repository))
+    return sum(1 + bool(entry.copies) for entry in span.gained)
 
 
 def _report(span: Comparison, outline: Outline) -> InterfaceReport | None:
@@ -54,10 +97,17 @@ def _breaks(span: Comparison, outline: Outline) -> InterfaceView | None:
     return view
 
 
-def _pages(span: Comparison, project: Project, lists: Lists) -> Iterator[ListView]:
+def _pages(span: Comparison, project: Project, lists: Lists) -> list[ListView]:
     family = family_of(span)
-    rows = {entry.key: _in_context(lists.rows[entry.key], entry, span.old, family) for entry in span.gained}
-    rows |= {entry.key: _in_context(lists.rows[entry.key], entry, span.new, family) for entry in span.lost}
+    rows = {
+        entry.key: _in_context(lists.rows[entry.key], entry, span.old, span, family) for entry in span.gained
+    }
+    rows |= {
+        entry.key: _in_context(lists.rows[entry.key], entry, span.new, span, family) for entry in span.lost
+    }
+    for entry in span.gained:
+        if span.new and (entry.reverted or len(entry.events) > 1):
+            rows[entry.key] = _with_revert(rows[entry.key], entry, span, span.new, lists.outline)
     lists = lists._replace(rows=rows)
     places = [*span.repository.branches, None]
 
@@ -72,29 +122,64 @@ def _pages(span: Comparison, project: Project, lists: Lists) -> Iterator[ListVie
         return f"{place}: {kind_heading(entry).lower()}" if by_place else kind_heading(entry)
 
     gained = sorted(span.gained, key=lambda e: (by_place and places.index(place_of(e)), kind_order(e)))
-    return lists.pages(_first_page(span, project, lists), gained, heading)
+    first = _first_page(span, project, lists)
+    pages = lists.pages(first, gained, heading)
+    losses = tuple(HeadingCount(group.heading or "", len(span.lost), first.path) for group in first.closing)
+    return [replace(page, counts=page.counts + losses) for page in pages] if losses else pages
 
 
-def _in_context(row: Row, entry: Entry, other: str | None, family: Collection[str] | None) -> Row:
-    """Say how much of it the other release has, and name no release of another family."""
+def _with_revert(row: Row, entry: Entry, span: Comparison, tag: str, outline: Outline) -> Row:
+    """A bare "Reverted" would read as if this release lacked it."""
+    first_without = outline.answers.first_without(entry, tag)
+    if not entry.reverted and not first_without:
+        return row
+    made = next(release.date for release in span.repository.releases if release.tag == tag)
+    is_later = first_without or any(event.what == "reverted" and event.at > made for event in entry.events)
+    label = "Reverted later" if is_later else "Reverted elsewhere"
+    badge = PageLink(label, SEARCH, (("state", "reverted"),), "state")
+    lacking: Inline = "no release has the revert yet" if is_later else "this release has it"
+    if first_without:
+        lacking = joined(
+            " ", "first release without it:", outline.release_link(span.repository, first_without)
+        )
+    details = without(row.details, lambda part: isinstance(part, PageLink) and part.role == "state")
+    return row._replace(
+        details=dotted(joined(" ", badge, details), lacking, None if entry.reverted else _afterwards(entry))
+    )
+
+
+def _afterwards(entry: Entry) -> str:
+    """For an entry that some release lost, though the branch where it landed has it."""
+    is_restored = any(event.what == "restored" for event in entry.events)
+    return "landed again since" if is_restored else f"still on {entry.landed_on}"
+
+
+def _in_context(
+    row: Row, entry: Entry, other: str | None, span: Comparison, family: Collection[str] | None
+) -> Row:
+    """Say how much of it the other release has. Name neither this release, nor one of another family."""
     details = row.details
-    if family and entry.first_release not in family:
-        details = without(details, lambda part: isinstance(part, PageLink) and part.role == "release")
+    own = entry.first_release or "Unreleased"
+    if entry.first_release == span.new or (family and entry.first_release not in family):
+        details = without(
+            details, lambda p: isinstance(p, PageLink) and (p.role, p.label) == ("release", own)
+        )
     return row._replace(details=dotted(details, share_in(entry, other)))
 
 
 def _first_page(span: Comparison, project: Project, lists: Lists) -> ListView:
-    name = bare_name(span.repository.repo)
+    name = lists.outline.repository_name(span.repository) or bare_name(span.repository.repo)
     return ListView(
         path=lists.outline.release_link(span.repository, span.new).path,
         title=f"{name} {span.new}" if span.new else f"{name}: unreleased",
         place=dotted(
             PageLink(project.name, project_file(project)),
-            PageLink("All releases", project_file(project, RELEASES)),
+            all_releases(span.repository, lists.outline),
             _day(span),
             f"history as of {wording.day(span.repository.as_of)}",
         ),
-        opening=(_overview(span, lists.outline), _kinds(span.gained)),
+        opening=(_overview(span, lists.outline),),
+        caveat=" ".join(how_it_was_read(span.repository)),
         interface=_breaks(span, lists.outline),
         closing=(_losses(span, lists),) if span.lost else (),
     )
@@ -130,7 +215,6 @@ def _overview(span: Comparison, outline: Outline) -> Inline:
         " ",
         what,
         _caveat(span) or (NONE_DETECTED if span.gained and breaks_nothing(span) else None),
-        *how_it_was_read(span.repository),
         _comparison("Compare with another release", span),
     )
 
@@ -141,19 +225,11 @@ def _comparison(label: str, span: Comparison) -> PageLink | None:
     return PageLink(label, UPGRADE, (("repo", span.repository.repo), ("from", span.old), ("to", span.new)))
 
 
-def _kinds(entries: Sequence[Entry]) -> Inline:
-    counts = Counter(
-        entry.verdict.kind.capitalize() if entry.verdict.is_guess else wording.kind_label(entry)
-        for entry in sorted(entries, key=lambda entry: KINDS.index(entry.verdict.kind))
-    )
-    return dotted(*(f"{label}: {number:,}" for label, number in counts.items()))
-
-
-def _row(span: Comparison, outline: Outline) -> Row:
+def _row(span: Comparison, counts: Sequence[HeadingCount], outline: Outline) -> Row:
     details = dotted(
         _day(span),
         wording.count(len(span.gained), "change") + (f" since {span.old}" if span.old else ""),
         "incomplete" if _caveat(span) else None,
-        _kinds([entry for entry in span.gained if entry.verdict.kind in ("breaking", "security")]),
+        *(count.link() for count in counts if count.heading.lower().endswith(_PRESSING)),
     )
-    return Row(outline.release_link(span.repository, span.new), details)
+    return Row(outline.named_release(span.repository, span.new), details)

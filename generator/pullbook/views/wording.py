@@ -27,6 +27,11 @@ APART_HEADINGS: Mapping[str, str] = {
 }
 
 
+def days(first: str, last: str) -> str:
+    """Spell a span of days as in `2 Mar 2026 to 8 Mar 2026`, or as one day if that is all."""
+    return " to ".join(dict.fromkeys((day(first), day(last))))
+
+
 def when(facts: Record) -> str | None:
     """Spell a record's day, with what it is the day of where that is not plain."""
     return f"{facts.date_label or ''} {day(facts.date)}".lstrip() if facts.date else None
