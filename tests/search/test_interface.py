@@ -160,7 +160,11 @@ def test_a_release_before_since_is_not_compared(visit, mill, tmp_path):
 
 
 ANSWERS = {
-    "ModuleNotFoundError: No module named 'mill.old'": ["mill.old in", "In v1.0. Not in v1.1 to v2.0.", "A hidden entry"],
+    "ModuleNotFoundError: No module named 'mill.old'": [
+        "mill.old in",
+        "In v1.0. Not in v1.1 to v2.0.",
+        "A hidden entry",
+    ],
     "ImportError: cannot import name 'grind' from 'mill' (/a/b.py)": [
         "In v1.0 to v1.2. Not in v2.0.",
         "v2.0: mill.grind is removed. It moved to mill.stones.grind. #5 Sort the modules",
