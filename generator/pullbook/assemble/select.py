@@ -7,12 +7,13 @@ from functools import cache
 
 from pathspec import GitIgnoreSpec
 
-from pullbook.github import RepoKey
-from pullbook.github.references import NUMBER, parse_reference
+from pullbook.github import GITHUB, RepoKey
+from pullbook.github.references import Mention, parse_mention
 from pullbook.model import Catalog, Entry, Key, Record, Repository
 from pullbook.problems import PullbookError, UsageError
 
 _COMMIT = re.compile(r"[0-9a-f]{7,64}")
+_SHORTEST_NAME = 3  # of a part of a repository's name
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -69,28 +70,54 @@ class Filters:
 
 
 def matching(catalog: Catalog, wanted: str) -> list[Entry]:
-    """Find entries by URL, `owner/name#N`, a number, or the id of any commit in them.
+    """Find entries by a reference in any form that people paste, or by the id of any commit in them.
 
     A copy that is not an entry leads to its original.
     """
     entries = catalog.entries.values()
     text = wanted.strip()
-    if reference := parse_reference(text):
-        key = Key.of(*reference)
-        same = [entry for entry in entries if entry.key._replace(host=key.host) == key]
-        matches = [entry for entry in same if entry.key == key] or (same if text.count("/") == 1 else [])
-        matches = matches or [entry for entry in entries if key in entry.copies][:1]
-    elif re.fullmatch(f"#?{NUMBER}", text) or _COMMIT.fullmatch(text):
-        matches = [entry for entry in entries if str(entry.facts.number) == text.removeprefix("#")]
-        if not matches and _COMMIT.fullmatch(text):
-            matches = [entry for entry in entries if (entry.facts.commit or "").startswith(text)]
-            matches = matches or [e for e in entries if any(id_.startswith(text) for id_ in e.commit_ids)][:1]
-        matches = matches or [
-            e for e in entries if any(str(copy.number) == text.removeprefix("#") for copy in e.copies)
-        ]
-    else:
+    mention, is_commit = parse_mention(text), _COMMIT.fullmatch(text)
+    if not mention and not is_commit:
         raise UsageError(f"{wanted}: expected a pull request's URL, owner/name#N, a number or a commit id.")
-    return matches
+    if mention and mention.name and "/" in mention.name:
+        key = Key.of(mention.host or GITHUB, mention.name, mention.number)
+        same = [entry for entry in entries if entry.key._replace(host=key.host) == key]
+        matches = [entry for entry in same if entry.key == key] or ([] if mention.host else same)
+        return matches or [entry for entry in entries if key in entry.copies][:1]
+    within = _entries_in(catalog, mention.name) if mention and mention.name else list(entries)
+    matches = [entry for entry in within if mention and entry.facts.number == mention.number]
+    if not matches and is_commit:
+        matches = [entry for entry in entries if (entry.facts.commit or "").startswith(text)]
+        matches = matches or [e for e in entries if any(id_.startswith(text) for id_ in e.commit_ids)][:1]
+    return matches or [e for e in within if mention and any(c.number == mention.number for c in e.copies)]
+
+
+def _entries_in(catalog: Catalog, name: str) -> list[Entry]:
+    """The entries of the repository or project of that name, or else of those whose names contain it."""
+    named = Filters(repos=(name,)), Filters(projects=(name,))
+    entries = catalog.entries.values()
+    if found := [entry for entry in entries if any(each.is_about(entry) for each in named)]:
+        return found
+    if len(part := _letters(name)) < _SHORTEST_NAME:
+        return []
+    return [e for e in entries if part in _letters(e.key.repo) or part in _letters(e.project.name)]
+
+
+@cache
+def _letters(name: str) -> str:
+    return re.sub(r"[^\w/]|_", "", name.lower())
+
+
+def _possibility(catalog: Catalog, mention: Mention | None) -> str:
+    """A sentence on the entries that have the number and no known repository, if there are any."""
+    if not mention or not mention.name:
+        return ""
+    unplaced = (e for e in catalog.entries.values() if e.facts.number == mention.number and not e.facts.repo)
+    return "".join(
+        f'\nIt may be #{mention.number}, "{entry.facts.title or "with no title"}", whose repository is not '
+        "known. If it is, give it its `repo` in a note."
+        for entry in unplaced
+    )
 
 
 def find(catalog: Catalog, wanted: str) -> Entry:
@@ -98,7 +125,7 @@ def find(catalog: Catalog, wanted: str) -> Entry:
     if not (matches := matching(catalog, wanted)):
         raise PullbookError(
             f"{wanted}: no entry has this. Save it with `pullbook add`, or list its history. "
-            "Hidden and private entries are left out."
+            f"Hidden and private entries are left out.{_possibility(catalog, parse_mention(wanted))}"
         )
     if len(matches) > 1:
         names = ", ".join(

@@ -11,8 +11,8 @@ from pullbook.cli.common import (
     say_json,
     tell_user,
 )
-from pullbook.github.references import parse_reference
-from pullbook.model import Catalog, Entry, Key
+from pullbook.github.references import parse_mention
+from pullbook.model import Catalog, Entry
 from pullbook.problems import PullbookError, UsageError
 from pullbook.questions import ANY, Questions
 from pullbook.releases.caveats import how_it_was_read, share_in
@@ -40,7 +40,8 @@ def show(
 ) -> None:
     """Say what became of one pull request.
 
-    CHANGE is a URL, `owner/name#N`, a number that only one entry has, or the id of any commit in it.
+    CHANGE is a URL or the end of one, `owner/name#N`, `name#N`, a Markdown link, a browser tab's title,
+    a number that only one entry has, or the id of any commit in it.
 
     With `--exit-code` and no `--in`, the exit code says whether it has landed.
     """
@@ -65,10 +66,9 @@ def show(
 
 
 def _note_if_copy(change: str, entry: Entry) -> None:
-    reference = parse_reference(change)
-    if (reference and Key.of(*reference) in entry.copies) or any(
-        change.lstrip("#") == str(c.number) for c in entry.copies
-    ):
+    mention = parse_mention(change)
+    numbers = [copy.number for copy in entry.copies]
+    if mention and mention.number != entry.facts.number and mention.number in numbers:
         tell_user("notice", f"{change}: this backports {wording.reference(entry.facts)}, which is shown.")
 
 

@@ -33,6 +33,18 @@ _COLLECTION = re.compile(
 # octo/app#7, or git.example.com/octo/app#7
 _SHORT = re.compile(rf"(?:(?P<host>{HOST})/)?(?P<repo>{REPO})#(?P<number>{NUMBER})")
 
+# Add a cache by ada · Pull Request #7 · octo/app · GitHub
+_TAB_TITLE = re.compile(
+    rf"(?:^| [·|-] )(?:Pull Request|Issue) #(?P<number>{NUMBER}) [·|-] (?P<repo>{REPO})(?=\s|[\"'”]?$)",
+    re.IGNORECASE,
+)
+# [Add a [new] cache](https://github.com/octo/app/pull/7), perhaps as an item of a list
+_WHOLE_LINK = re.compile(r'(?:[-*+] )?\[.*\]\((\S+)(?: "[^"]*")?\)\.?')
+_PLACE = rf"(?:https?://)?(?:(?:(?P<host>{HOST})/)?(?P<repo>{REPO})|(?P<name>[\w.-]{{1,100}}))?"
+# Any end of an address, down to /issues/7; and octo/app#7, app#7, #7 or 7
+_LOOSE_ADDRESS = re.compile(rf"{_PLACE}(?:^|/)(?:pull|issues)/(?P<number>{NUMBER})(?:[/?#.]\S*)?")
+_LOOSE_SHORT = re.compile(rf"(?i:(?:pr|pull request|issue) ?#?|{_PLACE}#)?(?P<number>{NUMBER})")
+
 # "- ", "3. " and "[x] " before an item, or a whole line that is a heading or a comment
 _LIST_MARKS = re.compile(r"^[ \t]*+(?:#[# ].*|(?:[-*+•]|[0-9]+[.)])[ \t]+(?:\[[ xX]\](?!\())?)", re.MULTILINE)
 _LINK = re.compile(r"\[[^\[\]\n]{0,300}\]\((\S{1,300})\)")
@@ -50,12 +62,33 @@ class Reference(NamedTuple):
         return RepoKey.of(self.host, self.repo)
 
 
+class Mention(NamedTuple):
+    """A pull request's number, and as much of its place as was given."""
+
+    host: str | None
+    name: str | None  # `owner/name`, or a name or part of one
+    number: int
+
+
 def parse_reference(text: str, default_host: str = GITHUB) -> Reference | None:
     """Read a pull request's URL or `owner/name#N`."""
     found = _URL.fullmatch(text.strip()) or _SHORT.fullmatch(text.strip())
     if not found:
         return None
     return Reference(plain_host(found["host"] or default_host), found["repo"], int(found["number"]))
+
+
+def parse_mention(text: str) -> Mention | None:
+    """Read a pull request as people paste one. search/assets/references.js reads the same forms."""
+    text = text.strip()
+    link = _WHOLE_LINK.fullmatch(text)
+    bare = link[1] if link else text.strip("<>()")
+    found = _LOOSE_ADDRESS.fullmatch(bare) or _LOOSE_SHORT.fullmatch(bare) or _TAB_TITLE.search(bare)
+    if not found:
+        return None
+    parts = found.groupdict()
+    host = parts.get("host")
+    return Mention(host and plain_host(host), parts["repo"] or parts.get("name"), int(parts["number"]))
 
 
 def pull_urls(text: str) -> Iterator[Reference]:
