@@ -22,7 +22,7 @@ LAYERS = [
     {"interface"},
     {"assemble", "stack"},
     {"views"},
-    {"remote", "render", "search"},
+    {"catalogs", "remote", "render", "search"},
     {"pipeline"},
     {"publish", "questions"},
     {"cli"},

@@ -1,38 +1,36 @@
 """From seeds and histories to the Markdown on disk."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 
-from pullbook.assemble.catalog import assemble, with_links
-from pullbook.assemble.scope import histories_linked, histories_named
-from pullbook.github import RepoKey
-from pullbook.history import read_history
-from pullbook.history.pinned import with_pin
-from pullbook.interface import open_interface, read_interface
-from pullbook.model import Catalog, Entry, History, Pin, Repository
+from pullbook.catalogs import load_catalog
+from pullbook.interface import open_interface
+from pullbook.model import Key, Repository
 from pullbook.model.interface import InterfaceReport
 from pullbook.output import Ledger, OwnedFolder, digest
 from pullbook.output.folder import other_owned_folders
+from pullbook.output.ledger import MadeOnDemand, view_digest
 from pullbook.problems import Problem
 from pullbook.progress import Progress, silent
-from pullbook.read import read_seeds
-from pullbook.render.data import write_json
+from pullbook.render.data import published_json, schema_json
 from pullbook.render.feeds import atom
 from pullbook.render.pages import GeneratedPage, render_entry, render_page
-from pullbook.settings import HistorySource, Workspace
-from pullbook.stack.formats import Dependencies
+from pullbook.settings import Workspace
 from pullbook.stack.moves import read_moves
-from pullbook.stack.pins import PinFinder, listed_dependencies
 from pullbook.support.files import locked
-from pullbook.views.copy import copy_views
+from pullbook.views.addresses import JSON, SCHEMA, entry_page, project_file
+from pullbook.views.copy import CopyView, copy_views
 from pullbook.views.entry import entry_view
 from pullbook.views.feeds import feed_views
 from pullbook.views.lists import Lists
 from pullbook.views.outline import Outline
 from pullbook.views.overview import list_views
+from pullbook.views.parts import DraftRow, PageView
 from pullbook.views.your_stack import your_stack
+
+__all__ = ["Changelog", "build_lock", "compare_interface", "generate", "load_catalog"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,67 +62,19 @@ def generate(workspace: Workspace, progress: Progress = silent) -> Changelog:
     outline = Outline(catalog, {s.key: s.watch for s in workspace.settings.history if s.watch})
     folder = OwnedFolder(workspace.output)
 
-    entries = {view.path: view for view in (entry_view(entry, outline) for entry in outline.entries)}
-    ledger = Ledger(workspace.cache / "markdown", folder, progress)
-    rendered = ledger.write("Writing entries", entries, digest, render_entry)
-    pages, rows, summaries = {}, {}, {}
-    for path, (version, (prose, row)) in rendered.items():
-        view = entries[path]
-        mentioned = {key: page for key in prose.mentions if (page := outline.page_of(key)) and page != path}
-        pages[path] = GeneratedPage(view, version, view.entry, prose, mentioned)
-        rows[view.entry.key], summaries[view.entry.key] = row, prose.summary
+    def ledger(name: str) -> Ledger:
+        return Ledger(workspace.cache / name, folder, progress)
 
+    pages, rows = _write_entries(outline, ledger("markdown"))
+    summaries = {page.entry.key: page.summary for page in pages.values() if page.entry}
     stack = your_stack(catalog, moves.to_latest, workspace.settings.stack.publish_code)
-    lists = {view.path: view for view in (*list_views(Lists(outline, rows), stack), *copy_views(outline))}
-    ledger = Ledger(workspace.cache / "lists", folder, progress)
-    written = ledger.write("Writing lists", lists, digest, lambda view: (render_page(view), None))
-    pages |= {path: GeneratedPage(lists[path], version) for path, (version, _) in written.items()}
-
+    lists = [*list_views(Lists(outline, rows, summaries), stack), *copy_views(outline)]
+    pages |= _write_lists(lists, ledger("lists"))
     feeds = feed_views(outline, workspace.site_name)
     folder.write_all((feed.path, atom(feed, summaries, workspace)) for feed in feeds)
-    write_json(outline.by_project, folder)
+    folder.write_all([(SCHEMA, schema_json())])
+    _write_data(outline, ledger("data"))
     return Changelog(outline, folder, pages, frozenset(folder.finish()))
-
-
-def load_catalog(
-    workspace: Workspace,
-    progress: Progress = silent,
-    links: bool = True,
-    repos: Iterable[str] = (),
-    about: Callable[[Catalog], Collection[Entry]] | None = None,
-    asked: Mapping[RepoKey, Mapping[str, str]] | None = None,
-    for_site: bool = False,
-) -> Catalog:
-    """Read the seeds and the histories, and assemble their entries.
-
-    Finding `links` takes time that a plain list has no use for. Given `repos`, only their histories are
-    read, and those that the links of the entries that the question is `about` need. `asked` names
-    further commits of a repository, so that each entry says whether it is in them. Only a site needs the
-    changes between every pair of releases.
-    """
-    settings = workspace.settings
-    readings = read_seeds(workspace.seeds, progress)
-    listed = listed_dependencies(workspace)
-    histories: dict[HistorySource, History] = {}
-    pins: dict[RepoKey, Pin | None] = {}
-    wanted = histories_named(workspace, repos)
-    while True:
-        for source in wanted:
-            history = _read(workspace, source, progress, (asked or {}).get(source.key), for_site)
-            histories[source], pins[source.key] = _pinned(workspace, source, history, listed, progress)
-        unread = [source for source in settings.history if source not in histories]
-        catalog = assemble(readings, list(histories.values()), settings, {source.key for source in unread})
-        catalog = with_links(catalog) if links else catalog
-        if not (links and about and unread):
-            break
-        if not (wanted := histories_linked(workspace, catalog, about(catalog), unread)):
-            break
-    found = {r.key: pin for r in catalog.repositories if (pin := pins[r.key])}
-    catalog = replace(catalog, pins=found, problems=(*catalog.problems, *listed.problems))
-    if not workspace.seeds.is_dir() and ("seeds" in settings.model_fields_set or not settings.history):
-        missing = Problem(settings.seeds, "no such folder. Create it, or correct `seeds`.")
-        return replace(catalog, problems=(missing, *catalog.problems))
-    return catalog
 
 
 def compare_interface(
@@ -138,30 +88,36 @@ def compare_interface(
         return interface.compare(old, new)
 
 
-def _read(
-    workspace: Workspace,
-    source: HistorySource,
-    progress: Progress,
-    asked: Mapping[str, str] | None,
-    for_site: bool,
-) -> History:
-    history = read_history(source, workspace.clone_of(source), progress, workspace.cache_of(source), asked)
-    if not history.repository or history.repository.unread is None:
-        return history
-    return replace(
-        history, interface=read_interface(workspace, source, history.repository, progress, for_site)
+def _write_entries(outline: Outline, ledger: Ledger) -> tuple[dict[str, GeneratedPage], dict[Key, DraftRow]]:
+    entries = {entry_page(entry): entry for entry in outline.entries}
+    views = MadeOnDemand(entries, lambda entry: entry_view(entry, outline))
+    written = ledger.write(
+        "Writing entries", views, view_digest, render_entry, basis=outline.catalog.made_from
     )
+    pages, rows = {}, {}
+    for path, (version, (title, date, draft, summary, mentions, row)) in written.items():
+        mentioned = {key: page for key in mentions if (page := outline.page_of(key)) and page != path}
+        pages[path] = GeneratedPage(path, version, title, date, draft, entries[path], summary, mentioned)
+        rows[entries[path].key] = row
+    return pages, rows
 
 
-def _pinned(
-    workspace: Workspace, source: HistorySource, history: History, listed: Dependencies, progress: Progress
-) -> tuple[History, Pin | None]:
-    finder = PinFinder(workspace, source, listed.found)
-    pin = finder.find(history.repository) if history.repository else None
-    if pin:
-        clone, cache = workspace.clone_of(source), workspace.cache_of(source)
-        history = with_pin(history, pin, source, clone, progress, cache)
-    return replace(history, problems=(*history.problems, *finder.problems)), pin
+def _write_lists(lists: Sequence[PageView], ledger: Ledger) -> dict[str, GeneratedPage]:
+    views = {view.path: view for view in lists}
+    written = ledger.write("Writing lists", views, view_digest, render_page)
+    originals = {view.path: view.original.path for view in lists if isinstance(view, CopyView)}
+    return {
+        path: GeneratedPage(
+            path, version, views[path].title, views[path].date, draft, leads_to=originals.get(path)
+        )
+        for path, (version, draft) in written.items()
+    }
+
+
+def _write_data(outline: Outline, ledger: Ledger) -> None:
+    files = {project_file(project, JSON): entries for project, entries in outline.by_project.items()}
+    made_from = digest(outline.catalog.made_from)
+    ledger.write("Writing data", files, lambda _: made_from, lambda entries: (published_json(entries), None))
 
 
 def _former_outputs(workspace: Workspace) -> Iterator[Problem]:

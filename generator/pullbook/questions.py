@@ -6,20 +6,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from pullbook.assemble.select import Filters, find, matching, path_matches, repositories_for, touches
+from pullbook.catalogs import load_catalog
 from pullbook.github import RepoKey
 from pullbook.github.references import parse_reference
 from pullbook.history import resolve_ref
 from pullbook.interface import open_interface
 from pullbook.model import Catalog, Entry, Repository
 from pullbook.model.interface import FoundName, InterfaceReport
-from pullbook.pipeline import load_catalog
 from pullbook.problems import Problem, PullbookError, UsageError
 from pullbook.progress import Progress
 from pullbook.releases.compare import Comparison, compare
 from pullbook.releases.order import by_version
 from pullbook.releases.refs import unknown_ref
 from pullbook.settings import HistorySource, Workspace
-from pullbook.stack.pins import listed_dependencies
 
 if TYPE_CHECKING:
     from pullbook.stack.uses.code import UserCode
@@ -94,10 +93,13 @@ class Questions:
         """Add which gains touch watched paths, and which other pins are too old for the target."""
         source = self._source(span.repository)
         span = span._replace(watched=[entry for entry in span.gained if touches(entry, source.watch)])
-        if not span.interface or not (listed := listed_dependencies(self.workspace).found):
+        if not span.interface or not self.workspace.settings.stack.pins:
             return span
-        from pullbook.stack.conflicts import conflicts  # it loads the interface's parsers
+        # These load the parsers of the interface and of pins.
+        from pullbook.stack.conflicts import conflicts
+        from pullbook.stack.pins import listed_dependencies
 
+        listed = listed_dependencies(self.workspace).found
         with open_interface(self.workspace, source, self.progress) as interface:
             required = interface.requirements(span.repository.commit_of(span.target))
         return span._replace(conflicts=list(dict.fromkeys(conflicts(required, listed)))) if required else span

@@ -64,7 +64,7 @@ def three(repo, tmp_path):
 
 
 def traced(site):
-    return sorted(folder.name for folder in site.root.glob(".cache/pullbook/histories/*/octo/*"))
+    return sorted(file.parent.name for file in site.root.glob(".cache/pullbook/histories/*/octo/*/history"))
 
 
 @pytest.mark.parametrize("question", [("show", "octo/app#1"), ("log", "--repo", "octo/app")])

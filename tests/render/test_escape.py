@@ -8,9 +8,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
+from pullbook.render import drafts
 from pullbook.render.description import describe
 from pullbook.render.escape import escape, front_matter
-from pullbook.render.pages import MarkdownWriter
 from pullbook.text import clean_line
 from pullbook.views.parts import with_code
 from tests.support import record
@@ -34,7 +34,7 @@ bodies = st.lists(st.sampled_from([*PIECES, *["\n"] * 12, "\t"]), max_size=30).m
 
 
 def inline(text):
-    return MarkdownWriter().inline(with_code(text))
+    return drafts.inline(with_code(text))
 
 
 def commonmark(text):

@@ -3,8 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from pullbook.github import bare_name
-from pullbook.github.references import ISSUE, NUMBER, PULL
-from pullbook.history import has_message
+from pullbook.history import mentioned_in
 from pullbook.model import Catalog, Entry
 from pullbook.settings import HistorySource, Workspace
 
@@ -26,8 +25,11 @@ def histories_linked(
         fresh = {link.key for link in pending.pop().links if link.type != "closes"} - reached
         reached |= fresh
         pending += (catalog.entries[key] for key in fresh if key in catalog.entries)
-    names = "|".join({bare_name(entry.key.repo) for entry in entries})
-    number = next(iter(entries)).key.number if len(entries) == 1 else NUMBER
-    mention = f"/({names})(#|{PULL}|{ISSUE}){number}"
+    names = {(bare_name(entry.key.repo), entry.key.number) for entry in entries}
     linked = {key.repository for key in reached}
-    return [s for s in unread if s.key in linked or has_message(workspace.clone_of(s), mention)]
+    return [
+        source
+        for source in unread
+        if source.key in linked
+        or names & mentioned_in(workspace.clone_of(source), workspace.cache_of(source))
+    ]

@@ -1,19 +1,24 @@
 """Git history as a source: what landed, which releases have it, and what was reverted."""
 
 import os
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from pullbook.github.references import ISSUE, NUMBER, PULL
 from pullbook.history.git import Clone, GitError
 from pullbook.model import History, Release, Repository
+from pullbook.output.cache import cached, digest
 from pullbook.problems import Problem, Severity
 from pullbook.progress import Progress, silent
 from pullbook.releases.refs import LATEST, commit_in, tag_for
 from pullbook.settings import HistorySource
 
-__all__ = ["find_commit", "has_message", "read_history", "resolve_ref"]
+__all__ = ["clone_state", "find_commit", "has_message", "mentioned_in", "read_history", "resolve_ref"]
+
+_MENTION = f"/([a-z0-9_.-]+)(#|{PULL}|{ISSUE})({NUMBER})"  # git and Python both read it
 
 
 def read_history(
@@ -82,6 +87,28 @@ def find_commit(clone: Path, repository: Repository, text: str) -> tuple[str, st
 
 def has_message(clone: Path, pattern: str) -> bool:
     """Whether any commit's message matches an extended regular expression. A broken clone has none."""
+    return bool(_messages(clone, pattern))
+
+
+def mentioned_in(clone: Path, cache: Path) -> set[tuple[str, int]]:
+    """The bare name and the number of each pull request that a commit names together with its repository."""
+
+    def search() -> set[tuple[str, int]]:
+        found = re.findall(_MENTION, _messages(clone, _MENTION).lower())
+        return {(name, int(number)) for name, _, number in found}
+
+    return cached(cache / "mentions", digest(clone_state(clone)), search) if os.path.exists(clone) else set()
+
+
+def clone_state(clone: Path) -> object:
+    """A value that changes whenever what is read from a clone could."""
+    try:
+        return (clone, Clone(clone).state()) if os.path.exists(clone) else None
+    except GitError as error:
+        return str(error)
+
+
+def _messages(clone: Path, pattern: str) -> str:
     with suppress(GitError):
-        return Clone(clone).has_message(pattern)
-    return False
+        return Clone(clone).messages(pattern)
+    return ""

@@ -118,9 +118,14 @@ class Clone:
                 header, tree, parents, time, *rest = _decode(record).split("\n", 9)
                 yield Commit(header.removeprefix("commit "), tree, parents.split(), _seconds(time), *rest)
 
-    def has_message(self, pattern: str) -> bool:
-        """Whether any commit's message matches an extended regular expression, in any case."""
-        return bool(self.ask("rev-list", "--all", "-1", "-i", "--extended-regexp", f"--grep={pattern}"))
+    def messages(self, pattern: str) -> str:
+        """The message of every commit that matches an extended regular expression, in any case."""
+        return self.ask("rev-list", "--all", "--format=%B", "-i", "--extended-regexp", f"--grep={pattern}")
+
+    def state(self) -> tuple[object, ...]:
+        """Changes when any ref moves, or the clone gains objects."""
+        refs = self.ask("for-each-ref", "--format=%(refname) %(objectname) %(symref) %(HEAD)")
+        return refs, self.is_shallow(), self.extent()
 
     def ask(self, *arguments: str) -> str:
         """Run a command, and return what it prints."""

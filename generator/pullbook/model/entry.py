@@ -105,6 +105,7 @@ class Catalog:
     pins: Mapping[RepoKey, Pin] = field(default_factory=dict)  # also those that have an obstacle
     # The moves from each pin that its repository's own table lacks, such as a commit. Read only for a site.
     from_pins: Mapping[RepoKey, ProjectInterface] = field(default_factory=dict)
+    made_from: bytes | None = field(default=None, compare=False)  # a digest of all its inputs, if known
 
     def repository_of(self, entry: Entry) -> Repository | None:
         """The entry's repository, if its history was read."""

@@ -11,7 +11,9 @@ from pullbook.problems import PullbookError
 from pullbook.support.files import write_atomically, writing
 
 MANIFEST = ".pullbook-files"
-_SLASH = re.compile(r"[/\\]")
+# An empty step or `..`, by which a damaged manifest could lead outside the folder
+_OUTSIDE = re.compile(r"(?:\A|[/\\])(?:\.\.)?(?:\Z|[/\\])")
+_BUFFER = 4096  # naming one spares the system calls that choose it
 
 
 class OwnedFolder:
@@ -36,7 +38,8 @@ class OwnedFolder:
     def refuse_links(self, paths: Iterable[str]) -> None:
         """Stop if a path is a symbolic link or lies behind one, since Pullbook makes none."""
         wanted = set(paths)
-        if link := min((p for p in wanted | _folders_of(wanted) if os.path.islink(self.at(p))), default=None):
+        suspects = _folders_of(wanted) | self._beside_links(wanted)
+        if link := min((path for path in suspects if os.path.islink(self.at(path))), default=None):
             raise PullbookError(
                 f"{self.at(link)}: this is a symbolic link, and Pullbook will not write or delete through "
                 "it. Move it away, or choose another folder in mkdocs.yml."
@@ -47,8 +50,7 @@ class OwnedFolder:
         wanted = set(paths)
         self.refuse_links(wanted - self.claimed)
         new = wanted - self.owned
-        in_the_way = (path for path in new if os.path.lexists(self.at(path)))
-        if not self._overwrite and (taken := min(in_the_way, default=None)):
+        if not self._overwrite and (taken := min(self._present(new), default=None)):
             raise PullbookError(
                 f"{self.at(taken)}: Pullbook did not write this file, and will not overwrite it. "
                 f"Move it away, or choose another folder in mkdocs.yml. If {MANIFEST} was lost, and nothing "
@@ -65,11 +67,12 @@ class OwnedFolder:
         """Write a claimed file. Equal bytes are left alone, so that watchers see only real changes."""
         assert path in self.claimed, path
         file = self.at(path)
-        with suppress(OSError):
-            if os.stat(file).st_size == len(data) and self.read(path) == data:
-                return
-        _unshare(file)
-        with writing(file), open(file, "wb") as stream:
+        if os.access(file, os.F_OK):
+            with suppress(OSError):
+                if os.stat(file).st_size == len(data) and self.read(path) == data:
+                    return
+            _unshare(file)
+        with writing(file), open(file, "wb", _BUFFER) as stream:
             stream.write(data)
 
     def stream(self, path: str, chunks: Iterable[bytes]) -> None:
@@ -142,6 +145,20 @@ class OwnedFolder:
         """Return where a path is on disk."""
         return f"{self.root}/{path}"
 
+    def _beside_links(self, paths: set[str]) -> set[str]:
+        """Those whose folder holds a link. Listing a folder is quicker than asking about each file."""
+        folders = set()
+        for folder in {path.rpartition("/")[0] for path in paths}:
+            with suppress(OSError), os.scandir(self.at(folder)) as listing:
+                if any(found.is_symlink() for found in listing):
+                    folders.add(folder)
+        return {path for path in paths if path.rpartition("/")[0] in folders} if folders else set()
+
+    def _present(self, paths: set[str]) -> set[str]:
+        """Those that something on disk has. Only a folder that exists is asked about its files."""
+        folders = {folder for folder in _folders_of(paths) | {""} if os.path.isdir(self.at(folder))}
+        return {p for p in paths if p.rpartition("/")[0] in folders and os.path.lexists(self.at(p))}
+
     def _record(self, paths: set[str]) -> None:
         write_atomically(self.root / MANIFEST, "".join(f"{path}\n" for path in sorted(paths)).encode())
         self.owned = paths
@@ -151,8 +168,7 @@ class OwnedFolder:
             lines = (self.root / MANIFEST).read_text("utf-8", errors="replace").splitlines()
         except (FileNotFoundError, NotADirectoryError):
             return set()
-        # A damaged manifest must not lead anywhere outside the folder.
-        return {line for line in lines if line.isprintable() and not {"", ".."} & set(_SLASH.split(line))}
+        return {line for line in lines if line.isprintable() and not _OUTSIDE.search(line)}
 
 
 def other_owned_folders(parent: Path, own: Path) -> Iterator[Path]:
@@ -184,9 +200,10 @@ def file_stamps(root: Path) -> dict[str, tuple[int, int]]:
 
 def _folders_of(paths: Iterable[str]) -> set[str]:
     folders: set[str] = set()
-    for path in paths:
-        while (path := path.rpartition("/")[0]) and path not in folders:
-            folders.add(path)
+    for folder in {path.rpartition("/")[0] for path in paths}:
+        while folder and folder not in folders:
+            folders.add(folder)
+            folder = folder.rpartition("/")[0]
     return folders
 
 

@@ -1,4 +1,4 @@
-"""A page's view as HTML, at a fraction of the cost of MkDocs' own page loop."""
+"""A page's draft as HTML, at a fraction of the cost of MkDocs' own page loop."""
 
 import html
 import posixpath
@@ -9,11 +9,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import pyromark
 
-from pullbook.render.escape import Markdown, escape
-from pullbook.render.pages import GeneratedPage, MarkdownWriter, ProseLink
+from pullbook.model import Key
+from pullbook.render.drafts import MarkdownWriter
+from pullbook.render.pages import GeneratedPage
 from pullbook.views import addresses
-from pullbook.views.copy import CopyView
-from pullbook.views.parts import PageLink, Query, Role
 
 if TYPE_CHECKING:
     from pygments.lexer import Lexer
@@ -23,9 +22,9 @@ CONTENT_ID = "content"
 MOST_HIGHLIGHTED = 6000
 
 _CODE_BLOCK = re.compile(r'<pre><code class="language-([^"]+)">([^<]*)</code></pre>')
-_CLASSES: Mapping[Role, str] = {
-    "state": "pb-badge pb-badge--{state}",
-    "kind": "pb-kind pb-kind--{kind}",
+_CLASSES: Mapping[str, str] = {
+    "state": "pb-badge pb-badge--{}",
+    "kind": "pb-kind pb-kind--{}",
     "component": "pb-chip",
     "release": "pb-chip pb-chip--release",
 }
@@ -44,46 +43,44 @@ class SiteUrls(NamedTuple):
 
 
 class _HtmlWriter(MarkdownWriter):
-    """Fills the same templates, with links and the parts of a page as the site's own tags."""
+    """Writes a draft's slots as the site's own tags."""
 
     def __init__(self, page: GeneratedPage, urls: SiteUrls, url: str) -> None:
         self._page, self._urls, self._here = page, urls, url.rpartition("/")[0]
 
-    def page_link(self, link: PageLink) -> str:
-        tag = _link_tag(self._urls, self._here, link.path, link.query, link.role, link.fragment)
-        return f"{tag}{self.inline(link.label)}</a>"
+    def link(self, path: str, suffix: str, role: str, value: str, label: str) -> str:
+        return f"{_link_tag(self._urls, self._here, path, suffix, role, value)}{label}</a>"
 
-    def prose_link(self, link: ProseLink) -> str:
-        if not isinstance(link.target, str):
-            path = self._page.mentioned.get(link.target)
-            return _link_tag(self._urls, self._here, path) if path else link.tag
-        target, mark, fragment = link.target.partition("#")
-        output, folder = self._urls.output, posixpath.dirname(self._page.view.path)
+    def mention(self, host: str, repo: str, number: str, tag: str) -> str:
+        path = self._page.mentioned.get(Key.of(host, repo, int(number)))
+        return _link_tag(self._urls, self._here, path) if path else tag
+
+    def note_link(self, tag: str) -> str:
+        target, mark, fragment = tag.split('"')[1].partition("#")
+        output, folder = self._urls.output, posixpath.dirname(self._page.path)
         source = posixpath.normpath(f"{output}/{folder}/{target}")
         path = source.removeprefix(f"{output}/")
         # A note may link to a page of the manual.
         url = self._urls.of(path) if path != source else addresses.site_url(source, self._urls.directory_urls)
         return f'<a href="{relative(url, self._here)}{mark}{fragment}">'
 
-    def start(self, name: str, label: str = "") -> Markdown:
+    def start(self, name: str, label: str) -> str:
         if name == "fold":
-            return Markdown(f'<details class="pb-fold pb-rows"><summary>{escape(label)}</summary>')
-        return Markdown(f'<div class="pb-{name}">')
+            return f'<details class="pb-fold pb-rows"><summary>{label}</summary>'
+        return f'<div class="pb-{name}">'
 
-    def end(self, name: str) -> Markdown:
-        return Markdown("</details>" if name == "fold" else "</div>")
+    def end(self, name: str) -> str:
+        return "</details>" if name == "fold" else "</div>"
 
 
 def page_html(page: GeneratedPage, urls: SiteUrls, url: str) -> str:
     """Return a page's content, to be published at `url`."""
-    markup = pyromark.html(
-        _HtmlWriter(page, urls, url).fill(page.view.template, page.view, page.prose) + "\n"
-    )
+    markup = pyromark.html(_HtmlWriter(page, urls, url).write(page.draft.decode()) + "\n")
     markup = markup.replace("<h1>", f'<h1 id="{CONTENT_ID}">', 1)
     # A wide table scrolls, which a keyboard can do only if it takes focus.
     markup = markup.replace("<table>", '<table class="pb-table" tabindex="0">')
-    if isinstance(page.view, CopyView):
-        address = html.escape(relative(urls.of(page.view.original.path), url.rpartition("/")[0]))
+    if page.leads_to:
+        address = html.escape(relative(urls.of(page.leads_to), url.rpartition("/")[0]))
         return f'<meta http-equiv="refresh" content="0; url={address}">{markup}'
     return f'<div class="pb-page">\n{_highlight(markup)}</div>'
 
@@ -98,11 +95,9 @@ def relative(url: str, folder: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _link_tag(
-    urls: SiteUrls, here: str, path: str, query: Query = (), role: Role = "plain", fragment: str = ""
-) -> str:
-    address = html.escape(relative(urls.of(path), here) + addresses.query_string(query) + fragment)
-    style = f' class="{_CLASSES[role].format_map(dict(query))}"' if role in _CLASSES else ""
+def _link_tag(urls: SiteUrls, here: str, path: str, suffix: str = "", role: str = "", value: str = "") -> str:
+    address = html.escape(relative(urls.of(path), here) + suffix)
+    style = f' class="{_CLASSES[role].format(value)}"' if role in _CLASSES else ""
     return f'<a href="{address}"{style}>'
 
 

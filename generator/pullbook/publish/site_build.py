@@ -17,11 +17,9 @@ from pullbook.publish.private import private_files
 from pullbook.publish.shell import Shell
 from pullbook.publish.site_files import Destination
 from pullbook.render.description import plain_text
-from pullbook.render.pages import GeneratedPage
 from pullbook.search import ManualPage
 from pullbook.settings import Workspace, folder_url
 from pullbook.views import addresses
-from pullbook.views.copy import CopyView
 
 # The theme's chrome on every entry may take this many bytes in all. Beyond it, entries get the lean shell.
 CHROME_BUDGET = 400_000_000
@@ -148,7 +146,7 @@ class SiteBuild:
         site_files.write_assets(changelog, urls, to)
         looped = (file.page.url for file in self._from_mkdocs if file.page and file.is_documentation_page())
         pages = dict.fromkeys(looped) | {
-            urls.of(path): page.date for path, page in changelog.pages.items() if not _is_copy(page)
+            urls.of(path): page.date for path, page in changelog.pages.items() if not page.leads_to
         }
         to.folder.write_all(site_files.sitemap_files(self._site_url, list(pages.items())))
 
@@ -176,7 +174,7 @@ class SiteBuild:
         for_entries = {f: self._lean(f) for f in self._shells} if chrome > CHROME_BUDGET else self._shells
         return {
             path: shell.REDIRECT
-            if _is_copy(page)
+            if page.leads_to
             else (for_entries if page.entry else self._shells)[path.partition("/")[0]]
             for path, page in self._changelog.pages.items()
             if path not in self._looped
@@ -196,7 +194,3 @@ class SiteBuild:
             # MkDocs' own search needs the theme's script, so lean pages always get our box.
             scripts=site_files.script_tags(root, asset_folder, with_header_box=True),
         )
-
-
-def _is_copy(page: GeneratedPage) -> bool:
-    return isinstance(page.view, CopyView)

@@ -17,6 +17,8 @@ from pullbook.progress import Progress
 from pullbook.publish.markup import SiteUrls, page_html
 from pullbook.publish.shell import Shell
 from pullbook.releases.compare import in_pin
+from pullbook.render.description import plain_text
+from pullbook.render.drafts import searched_markup
 from pullbook.search import ManualPage
 from pullbook.views.parts import without_backticks
 
@@ -64,7 +66,8 @@ def write_pages(
         if not page.entry:
             return data, None
         pinned = in_pin(page.entry, changelog.outline.catalog)  # its view has this too, and so its version
-        return data, search.document(page.entry, url, page.summary, page.prose.text, pinned)
+        text = plain_text(searched_markup(page.draft.decode()))
+        return data, search.document(page.entry, url, page.summary, text, pinned)
 
     files = {_file_of(urls.of(path)): path for path in shells}
     ledger = Ledger(to.cache and to.cache / "site", to.folder, to.progress)

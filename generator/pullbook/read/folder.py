@@ -1,5 +1,6 @@
 """Reads every file in the seeds folder, but for the clutter that systems, browsers and editors leave."""
 
+import hashlib
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -48,6 +49,23 @@ def read_seeds(folder: Path, progress: Progress = silent) -> list[Reading]:
         progress("Reading seeds", len(readings), len(seeds))
     readings += (item for item in found if isinstance(item, Reading))
     return sorted(readings, key=lambda reading: reading.path)
+
+
+def seeds_digest(folder: Path) -> list[object] | None:
+    """The name and a hash of each file that `read_seeds` would read, or what stands in its way."""
+    if not folder.is_dir():
+        return None
+    return [(item.path, _hash(item.file)) if isinstance(item, _Seed) else item for item in _walk(folder)]
+
+
+def _hash(file: Path) -> str | None:
+    if not os.path.isfile(file):  # opening a pipe would wait for ever
+        return None
+    try:
+        with file.open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
+    except OSError as error:
+        return error.strerror
 
 
 def _walk(root: Path) -> Iterator[_Seed | Reading]:

@@ -3,7 +3,7 @@
 import csv
 import io
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from operator import attrgetter
 from pathlib import Path
@@ -11,11 +11,10 @@ from typing import Any
 
 from pullbook.model import Entry, Key, Link, Project, Record, Verdict
 from pullbook.model.interface import FoundName, InterfaceChange
-from pullbook.output import OwnedFolder
 from pullbook.releases.compare import Comparison
 from pullbook.support.workers import map_batches
 from pullbook.text.contacts import public_description
-from pullbook.views.addresses import JSON, SCHEMA, project_file
+from pullbook.views.addresses import SCHEMA
 from pullbook.views.comparison import caveats_of
 from pullbook.views.interface import limits
 
@@ -110,17 +109,13 @@ def upgrade_json(span: Comparison) -> dict[str, Any]:
     }
 
 
-def write_json(by_project: Mapping[Project, Sequence[Entry]], folder: OwnedFolder) -> None:
-    """Write each project's entries, and their schema."""
-    folder.write_all([(SCHEMA, (Path(__file__).with_name("static") / SCHEMA).read_bytes())])
-    files = {project_file(project, JSON): entries for project, entries in by_project.items()}
-    folder.claim(files)
-    for path, entries in files.items():
-        folder.stream(path, _published_json(entries))
+def schema_json() -> bytes:
+    """Return the schema of the published entries."""
+    return (Path(__file__).with_name("static") / SCHEMA).read_bytes()
 
 
-def _published_json(entries: Sequence[Entry]) -> Iterator[bytes]:
-    """An array with one entry to a line, so that it diffs and greps well."""
+def published_json(entries: Sequence[Entry]) -> Iterator[bytes]:
+    """Yield an array with one entry to a line, so that it diffs and greps well."""
     yield b"["
     for position, lines in enumerate(map_batches(_published_lines, entries, 1000)):
         yield b",\n" if position else b"\n"

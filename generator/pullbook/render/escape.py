@@ -12,7 +12,7 @@ _HARMLESS_CODE = re.compile(r"[\w./:()=-]+(?: [\w./:()=-]+)*")
 # Only what could mean something is escaped, so that `backward_dw` and `(#12)` still read well in a file.
 _MEANINGFUL = re.compile(
     r"""(?![A-Za-z0-9 ]) (?:                    # spares most characters the tests below
-        [\\`*\[\]<>&{}|~^$\n\t]
+        [\\`*\[\]<>&{}|~^$\n\t\0]
       | _(?![A-Za-z0-9]) | (?<![A-Za-z0-9])_   # emphasis, unless inside a word
       | \#(?!\w) | ^[#+=:-]                    # the end of a heading, or the start of a block
       | (?<=^\d)[.)](?=\ ) | (?<=^\d\d)[.)](?=\ )   # "1. " would start a list

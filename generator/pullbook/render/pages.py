@@ -1,20 +1,21 @@
-"""A view as Markdown. Whatever a template prints is escaped, unless it is `Markdown` already."""
+"""A view as a draft, and as its Markdown file."""
 
 import re
-from collections.abc import Iterator, Mapping
-from functools import cache
+from collections.abc import Mapping
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import jinja2
 
 from pullbook.github.references import ISSUE
 from pullbook.model import Entry, Key
-from pullbook.render.description import MENTION, describe, note_block, plain_text
-from pullbook.render.escape import Markdown, code, escape, front_matter
+from pullbook.render import drafts
+from pullbook.render.description import MENTION, describe, note_block
+from pullbook.render.drafts import MarkdownWriter
+from pullbook.render.escape import Markdown, front_matter
 from pullbook.views import wording
-from pullbook.views.addresses import query_string
 from pullbook.views.entry import EntryView
-from pullbook.views.parts import Code, Joined, PageLink, PageView, Row, WebLink
+from pullbook.views.parts import DOT, DraftRow, PageLink, PageView, Row
 
 _BLANK_LINES = re.compile(r"\n\n\n+")
 # The sanitiser writes every link's tag this way.
@@ -23,151 +24,111 @@ _LINK_TAG = re.compile(r'<a href="([^"]+)">')
 _SHORTHAND = re.compile(rf'<a href="[^"]*{ISSUE}\d+">(?:[\w./-]*#|GH-)\d+</a>')
 
 
-class ProseLink(NamedTuple):
-    """The tag that opens a link in prose, and which the site points at a page of its own."""
-
-    tag: str
-    target: Key | str  # a pull request that may be an entry, or a page's path as a note gives it
-
-
-Html = tuple[str | ProseLink, ...]  # one block of sanitised HTML
-
-
 class Prose(NamedTuple):
-    """An entry's note and description, which are slow to render, and so are kept from build to build."""
+    """An entry's note and description, each as one block of sanitised HTML."""
 
-    note: Html = ()
-    description: Html = ()
-    boilerplate: Html = ()
-    summary: str | None = None
-    mentions: tuple[Key, ...] = ()
+    note: Markdown
+    description: Markdown
+    boilerplate: Markdown
 
-    @property
-    def text(self) -> str:
-        """The words that search finds."""
-        return plain_text(" ".join(map(MarkdownWriter().html, (self.note, self.description))))
+
+class RenderedEntry(NamedTuple):
+    """What rendering an entry gives besides its file. It is kept from build to build."""
+
+    title: str
+    date: str | None
+    draft: bytes
+    summary: str | None
+    mentions: tuple[Key, ...]  # the pull requests that its prose links to
+    row: DraftRow
 
 
 class GeneratedPage(NamedTuple):
     """A Markdown page on disk, with all that publishing it takes."""
 
-    view: PageView
-    version: bytes  # the view's digest
+    path: str
+    version: bytes  # its view's digest
+    title: str  # as it was typed
+    date: str | None  # of the newest thing on it
+    draft: bytes
     entry: Entry | None = None
-    prose: Prose = Prose()
+    summary: str | None = None  # the sentence of an entry's description that lists show
     mentioned: Mapping[Key, str] = {}  # the pages of the other entries that its prose links to
-
-    @property
-    def title(self) -> str:
-        """The page's title, as it was typed."""
-        return self.view.title
-
-    @property
-    def date(self) -> str | None:
-        """The time of the newest thing on the page."""
-        return self.view.date
-
-    @property
-    def summary(self) -> str | None:
-        """The sentence of an entry's description that lists show."""
-        return self.prose.summary
+    leads_to: str | None = None  # the page of a copy's original
 
 
-class MarkdownWriter:
-    """Writes for a page that is `up` from the output folder. The site's HTML overrides some methods."""
-
-    def __init__(self, up: str = "../") -> None:
-        self._up = up
-
-    def fill(self, template: str, view: object, prose: Prose | None = None) -> str:
-        """Render a template."""
-        text = _environment().get_template(template).render(view=view, prose=prose, write=self)
-        return _BLANK_LINES.sub("\n\n", text).strip()
-
-    def inline(self, part: object) -> str:
-        """Write a value that a template prints."""
-        match part:
-            case str():
-                return part if isinstance(part, Markdown) else escape(part)
-            case Joined():
-                return part.separator.join(map(self.inline, part.parts))
-            case PageLink():
-                return self.page_link(part)
-            case WebLink():
-                return f"[{self.inline(part.label)}]({part.url})"
-            case Code():
-                return code(part.text)
-            case Row():
-                return self.fill("row.md", part)
-        return escape(str(part))
-
-    def page_link(self, link: PageLink) -> str:
-        """Write a link to a generated file. It is Markdown, since MkDocs rewrites no other kind."""
-        return f"[{self.inline(link.label)}]({self._up}{link.path}{query_string(link.query)}{link.fragment})"
-
-    def prose_link(self, link: ProseLink) -> str:
-        """Write the tag that opens a link in prose."""
-        return link.tag
-
-    def html(self, block: Html) -> Markdown:
-        """Write a note or a description."""
-        return Markdown("".join(p if isinstance(p, str) else self.prose_link(p) for p in block))
-
-    def start(self, name: str, label: str = "") -> Markdown:
-        """Open a part of the page, with a comment: Python-Markdown reads no Markdown inside a <div>."""
-        return Markdown(f"<!-- pb:{name} -->" + (label and f"\n\n**{escape(label)}**"))
-
-    def end(self, name: str) -> Markdown:
-        """Close a part of the page."""
-        return Markdown(f"<!-- /pb:{name} -->")
+def render_page(view: PageView, prose: Prose | None = None) -> tuple[bytes, bytes]:
+    """Return a page's Markdown file, and its draft."""
+    draft = _BLANK_LINES.sub("\n\n", _template(view.template).render(view=view, prose=prose)).strip()
+    body = _writer(view.path.count("/")).write(draft)
+    return f"{front_matter(view.meta)}\n\n{body}\n".encode(), draft.encode()
 
 
-def render_page(view: PageView, prose: Prose | None = None) -> bytes:
-    """Return a page's Markdown file."""
-    body = MarkdownWriter("../" * view.path.count("/")).fill(view.template, view, prose)
-    return f"{front_matter(view.meta)}\n\n{body}\n".encode()
+def render_entry(view: EntryView) -> tuple[bytes, RenderedEntry]:
+    """Return an entry's Markdown file, and its draft with what lists need."""
+    described, mentions = describe(view.entry.facts, view.recurring), list[Key]()
+    note = _with_links(note_block(view.entry.note, view.entry.facts), mentions, is_note=True)
+    own, rest = _with_links(described.prose, mentions), _with_links(described.boilerplate, mentions)
+    prose = Prose(
+        Markdown(note and drafts.searched(note)), Markdown(own and drafts.searched(own)), Markdown(rest)
+    )
+    file, draft = render_page(view, prose)
+    row = _draft_row(view.row(described.summary))
+    release = DOT + drafts.inline(view.release) if view.release else ""
+    listed = DraftRow(row, len(_writer(1).write(row).encode()), release)
+    return file, RenderedEntry(view.title, view.date, draft, described.summary, tuple(mentions), listed)
 
 
-def render_entry(view: EntryView) -> tuple[bytes, tuple[Prose, Row]]:
-    """Return an entry's Markdown file, with its prose and its row."""
-    prose = _prose(view.entry, view.recurring)
-    row = view.row(prose.summary)
-    return render_page(view, prose), (prose, row._replace(size=len(MarkdownWriter().inline(row).encode())))
+def _with_links(markup: str | None, mentions: list[Key], is_note: bool = False) -> str:
+    """Put a slot in place of each link that the site may point at a page of its own."""
+
+    def slot(tag: re.Match[str]) -> str:
+        if (found := MENTION.match(tag[0])) and (not is_note or _SHORTHAND.match(tag.string, tag.start())):
+            mentions.append(Key.of(found[1], found[2], int(found[3])))
+            return drafts.mention(mentions[-1], tag[0])
+        is_outside = tag[1].lower().startswith(("http://", "https://", "mailto:", "#"))
+        return tag[0] if is_outside else drafts.note_link(tag[0])
+
+    return _LINK_TAG.sub(slot, markup or "")
 
 
-def _prose(entry: Entry, recurring: tuple[str, ...]) -> Prose:
-    described = describe(entry.facts, recurring)
-    note = tuple(_pieces(note_block(entry.note, entry.facts), is_note=True))
-    own, rest = tuple(_pieces(described.prose)), tuple(_pieces(described.boilerplate))
-    targets = (piece.target for piece in (*note, *own, *rest) if isinstance(piece, ProseLink))
-    return Prose(note, own, rest, described.summary, tuple(t for t in targets if isinstance(t, Key)))
+def _draft_row(row: Row) -> str:
+    # A macro is called without the setting up that rendering a template takes.
+    text: str = _template("row.md").module.row(row)  # type: ignore[attr-defined]
+    return text.strip()
 
 
-def _pieces(markup: str | None, is_note: bool = False) -> Iterator[str | ProseLink]:
-    if not markup:
-        return
-    done = 0
-    for tag in _LINK_TAG.finditer(markup):
-        target: Key | str = tag[1]
-        if (found := MENTION.match(tag[0])) and (not is_note or _SHORTHAND.match(markup, tag.start())):
-            target = Key.of(found[1], found[2], int(found[3]))
-        elif tag[1].lower().startswith(("http://", "https://", "mailto:", "#")):
-            continue
-        yield from (markup[done : tag.start()], ProseLink(tag[0], target))
-        done = tag.end()
-    yield markup[done:]
+def _printed(value: object) -> str:
+    return _draft_row(value) if type(value) is Row else drafts.inline(value)
+
+
+@cache
+def _writer(depth: int) -> MarkdownWriter:
+    return MarkdownWriter("../" * depth)
+
+
+class _Environment(jinja2.Environment):
+    # Views are objects, so a name never has to be tried as a key too.
+    getattr = staticmethod(getattr)  # type: ignore[assignment]
 
 
 @cache
 def _environment() -> jinja2.Environment:
-    environment = jinja2.Environment(
+    environment = _Environment(
         loader=jinja2.PackageLoader("pullbook.render"),
-        finalize=jinja2.pass_context(lambda context, value: context.parent["write"].inline(value)),
+        finalize=_printed,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters.update(day=wording.day, counted=wording.count)
-    environment.globals = {"PageLink": PageLink, "markdown": Markdown}  # Jinja copies its own for every row
+    environment.filters.update(day=lru_cache(wording.day), counted=wording.count)
+    environment.globals = {"PageLink": PageLink, "markdown": Markdown, "write": drafts}
     return environment
+
+
+@cache
+def _template(name: str) -> jinja2.Template:
+    template = _environment().get_template(name)
+    template.globals = dict(template.globals)  # Jinja's own chain of them is slow to copy for each page
+    return template

@@ -10,9 +10,10 @@ from pullbook.text.slugs import fingerprint, slugify
 from pullbook.views import wording
 from pullbook.views.addresses import nth_page
 from pullbook.views.chart import Chart
+from pullbook.views.entry import entry_view
 from pullbook.views.interface import InterfaceView
 from pullbook.views.outline import Outline, is_routine
-from pullbook.views.parts import Inline, PageLink, PageView, Row, joined
+from pullbook.views.parts import DraftRow, Inline, PageLink, PageView, Row, joined
 
 ROWS_A_PAGE = 100
 BYTES_A_PAGE = 100_000  # of Markdown, which leaves room within 250 KB for the theme and for HTML's overhead
@@ -24,8 +25,8 @@ Grouping = Callable[[Entry], str | None]  # gives the heading that an entry goes
 
 class RowGroup(NamedTuple):
     heading: str | None
-    rows: tuple[Row, ...]
-    folded: tuple[Row, ...] = ()
+    rows: tuple[Row | DraftRow, ...]
+    folded: tuple[Row | DraftRow, ...] = ()
     more: Inline | None = None
     is_continued: bool = False  # from the page before
 
@@ -91,13 +92,20 @@ class Lists(NamedTuple):
     """Makes lists out of the entries' rows."""
 
     outline: Outline
-    rows: Mapping[Key, Row]
+    rows: Mapping[Key, DraftRow]
+    summaries: Mapping[Key, str | None]
+    changed: Mapping[Key, Row | DraftRow] = {}  # the rows that these lists word in their own way
+
+    def row_to_change(self, entry: Entry) -> Row:
+        """Return an entry's row in its parts."""
+        return entry_view(entry, self.outline).row(self.summaries[entry.key])
 
     def group(self, heading: str | None, entries: Sequence[Entry], more: Inline | None = None) -> RowGroup:
         """Put entries under one heading, with the routine changes folded away."""
-        shown, folded = list[Row](), list[Row]()
+        shown, folded = list[Row | DraftRow](), list[Row | DraftRow]()
         for entry in entries:
-            (folded if entry.status == "merged" and is_routine(entry) else shown).append(self.rows[entry.key])
+            row = self.changed.get(entry.key) or self.rows[entry.key]
+            (folded if entry.status == "merged" and is_routine(entry) else shown).append(row)
         return RowGroup(heading, tuple(shown), tuple(folded), more)
 
     def groups(self, entries: Sequence[Entry], heading: Grouping) -> tuple[RowGroup, ...]:

@@ -8,6 +8,8 @@ from typing import Literal, NamedTuple
 # `code`, or ``code with a ` in it``
 _CODE_SPAN = re.compile(r"(?<!`)(`{1,3})(?!`)(.{1,500}?)(?<!`)\1(?!`)")
 
+DOT = " · "
+
 Role = Literal["plain", "state", "kind", "component", "release"]
 Query = tuple[tuple[str, str], ...]
 
@@ -43,7 +45,18 @@ class Row(NamedTuple):
     title: Inline
     details: Inline
     summary: Inline | None = None
-    size: int = 0  # the bytes of an entry's row in Markdown, by which long lists are cut into pages
+
+
+class DraftRow(NamedTuple):
+    """An entry's row, rendered once for all the lists that have it."""
+
+    draft: str
+    size: int  # its bytes in Markdown, by which long lists are cut into pages
+    release: str  # the piece of the draft that names its release
+
+    def without_release(self) -> "DraftRow":
+        """Return the row as that release's own page shows it."""
+        return DraftRow(self.draft.replace(self.release, "", 1), self.size, "")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -69,7 +82,7 @@ def joined(separator: str, *parts: Inline | None) -> Inline:
 
 def dotted(*parts: Inline | None) -> Inline:
     """Join the parts that are not empty, with a dot between them."""
-    return joined(" · ", *parts)
+    return joined(DOT, *parts)
 
 
 def as_text(part: Inline) -> str:

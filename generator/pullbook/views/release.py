@@ -29,7 +29,7 @@ from pullbook.views.lists import (
     kind_order,
 )
 from pullbook.views.outline import Outline
-from pullbook.views.parts import Inline, PageLink, PageView, Row, dotted, joined, without
+from pullbook.views.parts import DraftRow, Inline, PageLink, PageView, Row, dotted, joined, without
 from pullbook.views.wording import KIND_HEADINGS
 
 LOSSES_SHOWN = 20
@@ -99,16 +99,9 @@ def _breaks(span: Comparison, outline: Outline) -> InterfaceView | None:
 
 def _pages(span: Comparison, project: Project, lists: Lists) -> list[ListView]:
     family = family_of(span)
-    rows = {
-        entry.key: _in_context(lists.rows[entry.key], entry, span.old, span, family) for entry in span.gained
-    }
-    rows |= {
-        entry.key: _in_context(lists.rows[entry.key], entry, span.new, span, family) for entry in span.lost
-    }
-    for entry in span.gained:
-        if span.new and (entry.reverted or len(entry.events) > 1):
-            rows[entry.key] = _with_revert(rows[entry.key], entry, span, span.new, lists.outline)
-    lists = lists._replace(rows=rows)
+    rows = {entry.key: _in_context(entry, span, family, lists) for entry in span.gained}
+    rows |= {entry.key: _in_context(entry, span, family, lists, is_lost=True) for entry in span.lost}
+    lists = lists._replace(changed=rows)
     places = [*span.repository.branches, None]
 
     def place_of(entry: Entry) -> str | None:
@@ -155,16 +148,20 @@ def _afterwards(entry: Entry) -> str:
 
 
 def _in_context(
-    row: Row, entry: Entry, other: str | None, span: Comparison, family: Collection[str] | None
-) -> Row:
+    entry: Entry, span: Comparison, family: Collection[str] | None, lists: Lists, is_lost: bool = False
+) -> Row | DraftRow:
     """Say how much of it the other release has. Name neither this release, nor one of another family."""
+    is_unnamed = entry.first_release == span.new or (family and entry.first_release not in family)
+    share = share_in(entry, span.new if is_lost else span.old)
+    may_be_reverted = not is_lost and (entry.reverted or len(entry.events) > 1)
+    if not share and not may_be_reverted:
+        return lists.rows[entry.key].without_release() if is_unnamed else lists.rows[entry.key]
+    row, own = lists.row_to_change(entry), ("release", entry.first_release or "Unreleased")
     details = row.details
-    own = entry.first_release or "Unreleased"
-    if entry.first_release == span.new or (family and entry.first_release not in family):
-        details = without(
-            details, lambda p: isinstance(p, PageLink) and (p.role, p.label) == ("release", own)
-        )
-    return row._replace(details=dotted(details, share_in(entry, other)))
+    if is_unnamed:
+        details = without(details, lambda part: isinstance(part, PageLink) and (part.role, part.label) == own)
+    row = row._replace(details=dotted(details, share))
+    return _with_revert(row, entry, span, span.new, lists.outline) if may_be_reverted and span.new else row
 
 
 def _first_page(span: Comparison, project: Project, lists: Lists) -> ListView:
