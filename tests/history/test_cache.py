@@ -75,6 +75,6 @@ def test_a_question_about_one_repository_reads_and_reports_on_no_other(three, qu
 
 
 def test_a_link_in_either_direction_brings_the_other_history(three):
-    assert "octo/lib#5 was first released in v3.0" in three.run("show", "octo/app#2").stdout
+    assert "octo/lib#5: Landed on main. First released in v3.0" in three.run("show", "octo/app#2").stdout
     assert "Needed by octo/app#2" in three.run("show", "octo/lib#5").stdout
     assert three.entries("--repo", "lib") == [e for e in three.entries() if e["repo"] == "octo/lib"]

@@ -1,0 +1,95 @@
+"""A catalog is kept between runs, and never outlives one of its inputs."""
+
+import os
+import shutil
+
+import pytest
+
+from pullbook import pipeline
+from pullbook.assemble import catalog
+from tests.repositories import GitRepository
+from tests.support import Site, pull
+
+
+@pytest.fixture
+def app(tmp_path):
+    repo = GitRepository(tmp_path / "app.git")
+    repo.commit("Add a cache (#1)")
+    repo.tag("v1.0")
+    repo.commit("Add a pool (#2)")
+    repo.tag("v2.0")
+    repo.commit("Add a queue (#3)")
+    return repo
+
+
+def settings(app, **more):
+    history = [{"repo": "octo/app", "git": str(app.path), "packages": ["app"]}]
+    return {"history": history, "stack": {"pins": ["requirements.txt"]}, **more}
+
+
+@pytest.fixture
+def site(app, tmp_path):
+    site = Site(tmp_path / "site", **settings(app))
+    site.write("requirements.txt", "app==1.0\n")
+    site.seed(pull(9, "Add a lamp", state="OPEN"))
+    return site
+
+
+def answers(site):
+    return site.entries(), site.run("status").stdout
+
+
+def edit_with_the_same_size_and_time(site, app):
+    before = os.stat(site.root / "seeds/pulls.json")
+    os.utime(site.seed(pull(9, "Add a ramp", state="OPEN")), ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+CHANGES = {
+    "a seed's bytes": edit_with_the_same_size_and_time,
+    "a seed's name": lambda site, app: (site.root / "seeds/pulls.json").rename(site.root / "seeds/b.json"),
+    "a note": lambda site, app: site.write("seeds/a.note.md", "---\npr: octo/app#1\nhide: true\n---\n"),
+    "a commit": lambda site, app: app.commit("Add a stack (#4)"),
+    "a tag": lambda site, app: app.tag("v3.0"),
+    "a pin": lambda site, app: site.write("requirements.txt", "app==2.0\n"),
+    "a setting": lambda site, app: site.configure(
+        settings(app, projects=[{"name": "A", "repos": ["octo/*"]}])
+    ),
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_a_changed_input_gives_what_a_first_run_would(site, app, change):
+    before = answers(site)
+    CHANGES[change](site, app)
+    after = answers(site)
+    shutil.rmtree(site.root / ".cache")
+    assert before != after == answers(site)
+
+
+def test_a_second_run_assembles_nothing_and_makes_no_entry_view(site, monkeypatch):
+    before = answers(site), site.run("generate").output
+    monkeypatch.delattr(catalog, "assemble")
+    monkeypatch.delattr(pipeline, "entry_view")
+    assert (answers(site), site.run("generate").output) == before
+
+
+@pytest.mark.parametrize("name", ["1-octo.app.md", "entries.json"])
+def test_a_file_that_was_touched_comes_back_though_no_input_changed(site, name):
+    site.run("generate")
+    path = f"docs/changelog/octo-app/{name}"
+    written = site.read(path)
+    site.write(path, "edited")
+    site.run("generate")
+    assert site.read(path) == written
+
+
+def test_a_later_mention_in_another_history_is_found(app, tmp_path):
+    lib = GitRepository(tmp_path / "lib.git")
+    lib.commit("Add a lock (#5)")
+    clones = {"app": app, "lib": lib}
+    site = Site(
+        tmp_path / "two", history=[{"repo": f"octo/{n}", "git": str(c.path)} for n, c in clones.items()]
+    )
+    assert "octo/lib#6" not in site.run("show", "octo/app#2").stdout
+    lib.commit("Use the pool (#6)\n\nDepends on https://github.com/Octo/App/pull/2.")
+    assert "octo/lib#6" in site.run("show", "octo/app#2").stdout
