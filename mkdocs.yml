@@ -34,6 +34,7 @@ nav:
       - sync.md
       - asking.md
       - search.md
+      - upgrade-view.md
       - feeds.md
       - publishing.md
       - existing-site.md

@@ -10,6 +10,7 @@ from pullbook.releases.compare import compare
 from pullbook.settings import load_workspace
 from tests.history.support import history_of, landings
 from tests.repositories import GITHUB
+from tests.search.support import choose
 from tests.support import Site, pull
 
 
@@ -170,8 +171,8 @@ def test_the_browser_and_the_terminal_agree_on_every_pair_of_releases(picked_pie
     catalog = load_catalog(load_workspace(site.root / "mkdocs.yml"))
     sides = set()
     for old, new in permutations([release.tag for release in catalog.repositories[0].releases], 2):
-        page.get_by_label("You run").select_option(old)
-        page.get_by_label("You want").select_option(new)
+        choose(page, "You run", old)
+        choose(page, "You want", new)
         expect(page.locator(".pb-outcome")).to_contain_text(f"From {old} to {new} ")
         span = compare(catalog.repositories[0], catalog.entries.values(), old, new)
         for side, entries in (("gain", span.gained), ("loss", span.lost)):

@@ -1,6 +1,7 @@
 """Made-up catalogs, and a page with nothing on it but the search engine."""
 
 import random
+import re
 import shutil
 from datetime import date, timedelta
 from pathlib import Path
@@ -69,3 +70,10 @@ def bare_site(folder, catalog):
         '<script src="assets/site.js" data-root="./"></script>'
     )
     return folder
+
+
+def choose(page, menu, tag):
+    """Choose a release from the menu whose button starts with those words."""
+    page.get_by_role("button", name=re.compile(f"^{menu}")).click()
+    options = page.get_by_role("group", name=menu)
+    options.get_by_role("button", name=re.compile(rf"^{re.escape(tag)}( |$)")).click()

@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browsing import served, watched_page
@@ -80,3 +81,23 @@ def test_search_works_in_a_nested_folder_with_directory_urls_and_instant_navigat
         expect(page.locator("h1")).to_contain_text("Fix the parser")
         assert page.evaluate("window.neverReloaded")
     assert faults == []
+
+
+@pytest.mark.parametrize("keyboard", [0, 300])
+def test_a_phone_has_the_way_to_all_results_in_view(visit, built, axe, keyboard):
+    page = visit(built, viewport={**PHONE, "height": 560}, has_touch=True, is_mobile=True)
+    page.get_by_role("combobox").tap()
+    # A keyboard changes the visual viewport alone, and a headless browser has none.
+    page.evaluate(
+        """height => {
+            Object.defineProperty(visualViewport, "height", { value: height });
+            visualViewport.dispatchEvent(new Event("resize"));
+        }""",
+        560 - keyboard,
+    )
+    page.keyboard.type("widget")
+    option = page.get_by_role("option", name="See all 35 results")
+
+    expect(option).to_be_in_viewport(ratio=0.99)
+    assert option.evaluate("option => option.getBoundingClientRect().bottom") <= 560 - keyboard
+    assert axe(page) == []

@@ -23,8 +23,8 @@ def test_a_newer_entry_leaves_the_older_segment_alone():
     before, after = (index_of(made_up_catalog(size)) for size in (1030, 1031))
 
     assert len(after) > 75
-    # The manifest, a column for each filter, and the newest segment's shard, words and rows.
-    assert len(new_files(before, after)) == 13
+    # The manifest, a column for each filter that varies, and the newest segment's shard, words and rows.
+    assert len(new_files(before, after)) == 10
 
 
 def test_only_the_manifest_changes_without_changing_its_name():

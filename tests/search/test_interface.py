@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from pullbook.search import names
 from tests.interface.test_errors import CASES
 from tests.repositories import GitRepository
+from tests.search.support import choose
 from tests.sites import starter_look
 from tests.support import Site
 
@@ -105,8 +106,8 @@ def record_requests(page):
 def test_every_pair_of_releases_breaks_what_the_command_says(visit, site, printed):
     page = visit(site.root / "site", UPGRADE, permissions=CLIPBOARD)
     for (old, new), expected in printed.items():
-        page.get_by_label("You run").select_option(old)
-        page.get_by_label("You want").select_option(new)
+        choose(page, "You run", old)
+        choose(page, "You want", new)
         expect(page.locator(".pb-outcome")).to_contain_text(f"From {old} to {new}")
         ours, theirs = (list(filter(None, what_breaks(text))) for text in (copied(page), expected))
         assert theirs

@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.search.support import RESULT
+from tests.search.support import RESULT, choose
 from tests.support import pull
 
 UPGRADE = "changelog/upgrade.html"
@@ -32,7 +32,7 @@ def test_it_starts_on_the_newest_release_and_keeps_each_choice_in_the_address(vi
     page.get_by_role("button", name="Show 5 more").click()
     expect(page.locator(RESULT)).to_have_count(35)
 
-    page.get_by_label("You run").select_option("v1.0")
+    choose(page, "You run", "v1.0")
     expect(page).to_have_url(re.compile(r"\?repo=octo%2Fapp&from=v1\.0&to=v1\.2$"))
     expect(outcome).to_contain_text("38 pull requests")
     page.go_back()
@@ -43,7 +43,9 @@ def test_it_starts_on_the_newest_release_and_keeps_each_choice_in_the_address(vi
 def test_an_unknown_release_is_named_rather_than_quietly_replaced(visit, built):
     page = visit(built, f"{UPGRADE}?from=v9&to=v1.1")
 
-    expect(page.locator(".pb-notice")).to_have_text("octo/app has no release v9, so this uses v1.0.1.")
+    expect(page.locator(".pb-notice")).to_have_text(
+        "octo/app has no release v9, so this uses v1.0.1. Did you mean v1.2?"
+    )
 
 
 @pytest.mark.parametrize("name", ["app", "github.com/octo/app"])

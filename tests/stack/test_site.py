@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.repositories import GitRepository
-from tests.search.support import RESULT
+from tests.search.support import RESULT, choose
 from tests.sites import broken_links, starter_look, texts, tree
 from tests.support import Site, pull
 
@@ -120,7 +120,7 @@ def test_the_front_page_leads_to_the_upgrade_from_a_commit(visit, axe, built, ap
     )
     expect(page.locator("#pb-breaks li")).to_have_text(["octo.run is removed.", "octo.walk is removed."])
     assert axe(page) == []
-    page.get_by_label("You want").select_option("v1.0")
+    choose(page, "You want", "v1.0")
     expect(page.locator(f"#pb-loss {RESULT}")).to_have_text(["Add walk"])
     expect(page.locator("#pb-breaks li")).to_have_text(["octo.walk is removed."])
 

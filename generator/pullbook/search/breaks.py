@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 
 from pullbook.model.interface import ChangeTable, ProjectInterface, TableRow
 from pullbook.search.pieces import Credit, Pool, line_of
@@ -20,7 +21,7 @@ def break_tables(
     rest = list(_outermost([row for row in table.rows if not row.change.public]))
     inside: defaultdict[str | None, list[TableRow]] = defaultdict(list)
     for row in table.rows:
-        if row.change.type == "removed":
+        if row.change.under:
             inside[row.change.under].append(row)
 
     shown, folded = (_Packer(known, credit, inside) for _ in range(2))
@@ -69,6 +70,8 @@ class _Packer:
         self._masks: dict[int, int] = {}
         self._headings: dict[object, int] = {}
         self._heading_lines: list[list[int]] = []
+        self._parts: list[tuple[list[list[int]], ...]] = []
+        self._place_of_parts = cache(self._add_parts)  # a name has a row for each of its forms
 
     def rows(self, rows: Iterable[TableRow]) -> list[list[object]]:
         """Each row in the order that `select` in assets/breaks.js takes it apart."""
@@ -82,13 +85,18 @@ class _Packer:
     def shared(self) -> dict[str, object]:
         """The lists that the rows refer to. A mask is in hexadecimal, since it may outgrow a JSON number."""
         masks = [f"{mask:x}" for mask in self._masks]
-        return {"masks": masks, "headings": self._heading_lines, "pieces": self._pool.pieces}
+        return {
+            "masks": masks,
+            "headings": self._heading_lines,
+            "parts": self._parts,
+            "pieces": self._pool.pieces,
+        }
 
     def _row(self, row: TableRow) -> list[object]:
         change = row.change
         is_raised, size, _ = words.weight([change])
-        names = self._inside.get(change.qualified, ()) if change.old == "module" else ()
-        optional = [self._pool.add(line_of(words.remarks(change))), self.tally(names)]
+        parts = self._place_of_parts(change.qualified, change.file, change.old == "module")
+        optional = [self._pool.add(line_of(words.remarks(change))), parts]
         while optional and not optional[-1]:
             optional.pop()
         return [
@@ -97,8 +105,23 @@ class _Packer:
             self._heading(row),
             -size if is_raised else size,
             self._pool.add(line_of(*words.what_changed(change))),
+            *self._pool.add([change.file]),
             *optional,
         ]
+
+    def _add_parts(self, name: str, file: str, is_module: bool) -> int:
+        """Keep a tally of the names that go with a module, and the other files that a change reaches.
+
+        Return their place, counted from 1, or zero if there is nothing to keep.
+        """
+        rows = self._inside.get(name, ())
+        names = self.tally(row for row in rows if is_module and row.change.type == "removed")
+        others = dict.fromkeys((r.old_in, r.new_in, r.change.file) for r in rows if r.change.file != file)
+        if not (names or others):
+            return 0
+        elsewhere = [[self._mask(old), self._mask(new), *self._pool.add([path])] for old, new, path in others]
+        self._parts.append((names, elsewhere))
+        return len(self._parts)
 
     def _mask(self, mask: int) -> int:
         return self._masks.setdefault(mask, len(self._masks))

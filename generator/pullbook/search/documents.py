@@ -40,6 +40,13 @@ def _release_of(entry: Entry) -> str | None:
     return "unreleased" if entry.releases == () else entry.first_release
 
 
+def _release_in_repository(entry: Entry) -> tuple[str, ...]:
+    """Two repositories may have a tag of one name, and a menu counts them apart."""
+    if tag := entry.first_release:
+        return (f"{entry.key.host}/{entry.key.repo}:{tag}",)
+    return _known(_release_of(entry))
+
+
 def _day_of(entry: Entry) -> str | None:
     date = entry.facts.date
     return date and date[:10]
@@ -58,7 +65,7 @@ FACETS: Mapping[str, Callable[[Entry], tuple[str, ...]]] = {
 }
 PINNED = "pinned"  # the one filter that an entry alone cannot answer
 # Days are filtered by range, so they have a column but no terms.
-COLUMNS = {**FACETS, "day": lambda entry: _known(_day_of(entry))}
+COLUMNS = {**FACETS, "release": _release_in_repository, "day": lambda entry: _known(_day_of(entry))}
 
 
 def document(entry: Entry, url: str, summary: str | None, text: str, pinned: InPin | None = None) -> Document:

@@ -1,11 +1,13 @@
 """Lay the index out as files. assets/store.js reads them."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+from pullbook.github import RepoKey
 from pullbook.model import Catalog, Entry
 from pullbook.output.cache import cached
 from pullbook.progress import Progress, silent
@@ -22,11 +24,13 @@ from pullbook.search.documents import (
     manual_document,
 )
 from pullbook.search.names import Name, error_patterns, name_shards, names_of
-from pullbook.search.payload import script, stamp, tabulate, to_json
+from pullbook.search.paths import path_pieces
+from pullbook.search.payload import column, edges, script, stamp, to_json
 from pullbook.search.pieces import crediting
-from pullbook.search.upgrades import release_tables
+from pullbook.search.upgrades import refs_of, release_table
 
 File = tuple[str, bytes]
+ByRepository = Mapping[RepoKey, Mapping[int, Entry]]  # each repository's entries, by their numbers
 
 FOLDER = "index"
 RECENT = 128  # up to this many of the newest entries are kept apart, so that one more leaves the rest alone
@@ -35,12 +39,23 @@ LARGE_SITE = 30_000  # past this many entries, whole excerpts would take more ro
 # Each view's browser code is one file, since a request costs more than most of its parts do.
 _ASSETS = Path(__file__).with_name("assets")
 _LISTS = ("view", "words", "store", "highlight", "results", "pieces")
-_MATCHING = ("references", "query", "levels", "vocabulary", "compounds", "phrases", "matching", "misses")
-_SEARCH = (*_LISTS, "sets", "lookup", "facets", *_MATCHING, "engine", "notices", "errors", "names")
+_FILTERS = (
+    "sets",
+    "lookup",
+    "vocabulary",
+    "nearest",
+    "refs",
+    "releases",
+    "paths",
+    "facets",
+    "filter-notices",
+)
+_MATCHING = ("references", "query", "levels", "compounds", "phrases", "matching", "misses")
+_SEARCH = (*_LISTS, *_FILTERS, *_MATCHING, "engine", "notices", "errors", "names")
 _PARTS = {
     "suggestions": (*_SEARCH, "suggestions"),
     "search": (*_SEARCH, "menus", "filters", "search-page"),
-    "upgrade": (*_LISTS, "breaks", "upgrade", "upgrade-page"),
+    "upgrade": (*_SEARCH, "menus", "breaks", "upgrade", "upgrade-filter", "upgrade-page"),
 }
 
 
@@ -85,13 +100,17 @@ def index_files(
     for file in set(cache.glob("*")) - {cache / str(s["folder"]) for s in segments} if cache else ():
         with suppress(OSError):  # what stays is never read
             file.unlink()
+    by_repository: defaultdict[RepoKey, dict[int, Entry]] = defaultdict(dict)
+    for number, entry in enumerate(entries):
+        by_repository[entry.key.repository][number] = entry
     manifest = {
         "entries": total,
         "size": total + len(manual),
         "segments": segments,
         "projects": [{"slug": project.slug, "name": project.name} for project in catalog.projects],
         "columns": (yield from _columns(catalog, entries)),
-        "repositories": (yield from _repositories(catalog, entries, url_of)),
+        "repositories": (yield from _repositories(catalog, by_repository, url_of)),
+        "paths": (yield from _paths(entries, by_repository)),
         "names": (yield from _names(catalog, url_of)),
     }
     yield f"{FOLDER}/manifest.js", script(to_json(manifest))
@@ -128,30 +147,52 @@ def _columns(catalog: Catalog, entries: Sequence[Entry]) -> Generator[File, None
     if catalog.pins:
         columns[PINNED] = lambda entry: (value,) if (value := in_pin(entry, catalog)) else ()
     for name, values_of in columns.items():
-        groups, codes = tabulate(map(values_of, entries))
-        file = yield from _stamped(name, {"groups": groups, "codes": codes})
-        listed[name] = {"file": file, "varies": len(groups) > 1}
+        table = column(map(values_of, entries))
+        listed[name] = {"file": (yield from _stamped(name, table)), "varies": len(table["groups"]) > 1}
     return listed
 
 
 def _repositories(
-    catalog: Catalog, entries: Sequence[Entry], url_of: Callable[[str], str]
+    catalog: Catalog, by_repository: ByRepository, url_of: Callable[[str], str]
 ) -> Generator[File, None, list[object]]:
+    """The files of each repository that has releases."""
     listed: list[object] = []
-    for repository, table in release_tables(catalog, entries):
-        tables = {"file": ("releases", table)}
+    for repository in filter(lambda repository: repository.releases, catalog.repositories):
+        entries, pin = by_repository.get(repository.key, {}), catalog.pins.get(repository.key)
+        refs = list(refs_of(repository, pin))
+        tables: dict[str, tuple[str, object]] = {
+            "refs": ("refs", refs),
+            "file": ("releases", release_table(repository, refs, entries)),
+        }
         for suffix, interfaces in (("", catalog.interfaces), ("FromPin", catalog.from_pins)):
             if (known := interfaces.get(repository.key)) and known.table:
                 opening, rest = break_tables(known, known.table, crediting(catalog, repository, url_of))
                 tables |= {f"breaks{suffix}": ("breaks", opening), f"rest{suffix}": ("rest", rest)}
-        pin = catalog.pins.get(repository.key)
         files = {"pin": pin.ref} if pin and pin.ref else {}
         for key, (name, value) in tables.items():
             files[key] = yield from _stamped(f"{name}-{len(listed)}", value)
-        listed.append(
-            {"host": repository.host, "repo": repository.repo, "asOf": repository.as_of[:10], **files}
-        )
+        about = {"host": repository.host, "repo": repository.repo, "projects": _projects_of(entries)}
+        listed.append({**about, "asOf": repository.as_of[:10], **files})
     return listed
+
+
+def _paths(entries: Sequence[Entry], by_repository: ByRepository) -> Generator[File, None, dict[str, object]]:
+    """A list of every repository with the pieces of its paths, and of the entries whose paths are known."""
+    listed = []
+    for key, own in by_repository.items():
+        pieces = []
+        for paths, numbers in path_pieces(own):
+            names = yield from _stamped("paths/names", paths)
+            pieces.append((paths[0], names, (yield from _stamped("paths/entries", numbers))))
+        name = next(iter(own.values())).facts.repo or ""  # with its case
+        listed.append({"host": key.host, "repo": name, "projects": _projects_of(own), "pieces": pieces})
+    known = edges(number for number, entry in enumerate(entries) if entry.facts.files is not None)
+    file = yield from _stamped("paths", {"repositories": listed, "known": known})
+    return {"file": file, "any": bool(known)}
+
+
+def _projects_of(entries: Mapping[int, Entry]) -> list[str]:
+    return sorted({entry.project.slug for entry in entries.values()})
 
 
 def _names(catalog: Catalog, url_of: Callable[[str], str]) -> Generator[File, None, dict[str, object] | None]:

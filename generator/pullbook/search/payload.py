@@ -1,12 +1,15 @@
 """Data as scripts, since a page opened from `file://` may load a script but may not fetch."""
 
 import json
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from hashlib import blake2b
+from itertools import compress, count
+from operator import ne
 from typing import TypeVar
 
 Value = TypeVar("Value", bound=Hashable)
 
+_SHORTEST_RUN = 4  # on average, for runs to take less room than a code for each value
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
 
@@ -31,3 +34,18 @@ def tabulate(values: Iterable[Value]) -> tuple[list[Value], list[int]]:
     places: dict[Value, int] = {}
     codes = [places.setdefault(value, len(places)) for value in values]
     return list(places), codes
+
+
+def edges(numbers: Iterable[int]) -> tuple[int, ...]:
+    """Return where each run of consecutive numbers starts and stops: 3, 4, 5 and 9 give 3, 6, 9, 10."""
+    present = set(numbers)
+    return tuple(sorted(present ^ {number + 1 for number in present}))
+
+
+def column(values: Iterable[Hashable]) -> dict[str, Sequence[object]]:
+    """Tabulate values. Where most repeat the one before, keep only the code at the start of each run."""
+    groups, codes = tabulate(values)
+    starts = list(compress(count(), map(ne, codes, [None, *codes])))
+    if len(starts) * _SHORTEST_RUN > len(codes):
+        return {"groups": groups, "codes": codes}
+    return {"groups": groups, "codes": [codes[start] for start in starts], "starts": starts}

@@ -1,77 +1,78 @@
-"""What the upgrade view needs to compare any two releases of a repository."""
+"""What the browser needs to name and compare any two releases. assets/releases.js reads it."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from operator import sub
 
-from pullbook.github import RepoKey
-from pullbook.model import Catalog, Entry, Repository
+from packaging.utils import canonicalize_version
+
+from pullbook.model import Entry, Repository
+from pullbook.model.pin import Pin
 from pullbook.releases.caveats import amount, how_it_was_read
-from pullbook.releases.compare import Mark, marks
-from pullbook.releases.order import by_version, latest, tags_of
-from pullbook.search.payload import tabulate
+from pullbook.releases.compare import marks
+from pullbook.releases.order import by_version, tags_of
+from pullbook.search.payload import edges, tabulate
+
+_COMMIT_DIGITS = 12
+
+# In the order of REF in assets/refs.js, which starts with the name.
+Ref = tuple[str, *tuple[object, ...]]
 
 
-def release_tables(
-    catalog: Catalog, entries: Sequence[Entry]
-) -> Iterator[tuple[Repository, dict[str, object]]]:
-    """Yield a table for each repository with releases. An entry's number is its place in `entries`."""
-    released: defaultdict[RepoKey, list[int]] = defaultdict(list)
-    pins = {key: pin.ref for key, pin in catalog.pins.items() if pin.ref}
-    for number, entry in enumerate(entries):
-        if entry.releases or ((pin := pins.get(entry.key.repository)) and pin in marks(entry)):
-            released[entry.key.repository].append(number)
-    for repository in catalog.repositories:
-        if repository.releases:
-            numbers = released[repository.key]
-            members = [entries[number] for number in numbers]
-            yield repository, _table(repository, pins.get(repository.key), numbers, members)
+def refs_of(repository: Repository, pin: Pin | None) -> Iterator[Ref]:
+    """Yield the releases from the lowest, the pre-releases, the listed branches, and a pin that is none."""
+    tags = tags_of((*repository.releases, *repository.prereleases), repository.repo)
+    ages = {name: age for age, name in enumerate(tags)}
+    for sort, releases in (("release", by_version(repository)), ("prerelease", repository.prereleases)):
+        for name, commit, date, line in releases:
+            tag, version = tags[name], tags[name].version
+            yield (
+                *(name, sort, commit[:_COMMIT_DIGITS], date[:10], line, ages[name], int(tag.is_final)),
+                *(tag.family, canonicalize_version(version.public), version.local or ""),
+                *(_dotted(version.release), _dotted(tag.serial), tag.variant),
+            )
+    tips = dict(repository.tips)
+    yield from ((name, "branch", tips.get(name, "")[:_COMMIT_DIGITS]) for name in repository.branches)
+    if pin and pin.ref and pin.ref not in (*tags, *repository.branches):
+        yield pin.ref, "pin", (pin.commit or "")[:_COMMIT_DIGITS]
 
 
-def _table(
-    repository: Repository, pin: str | None, numbers: list[int], entries: list[Entry]
+def release_table(
+    repository: Repository, refs: Sequence[Ref], entries: Mapping[int, Entry]
 ) -> dict[str, object]:
-    releases = by_version(repository)
-    tags = [release.tag for release in releases]
-    newest = release.tag if (release := latest(repository)) else tags[-1]
-    # A pin that is no release takes the last place. It has no day, and can only be moved from.
-    further = [pin] if pin and pin not in tags else []
-    tags += further
-    places_of = {tag: place for place, tag in enumerate(tags)}
-    families = tags_of(repository.releases, repository.repo)
-    # Entries far outnumber the combinations of releases that they are in.
-    _, places = tabulate(
-        (entry.releases or (), entry.originals_in, *(name in marks(entry) for name in further))
-        for entry in entries
-    )
-    examples = dict(zip(places, entries, strict=True))
-    groups, codes = tabulate(
-        (place, entry.verdict.kind, bool(entry.facts.number))
-        for place, entry in zip(places, entries, strict=True)
-    )
+    """Say which of the `refs` have each of a repository's entries, which are given by their numbers."""
+    places = {ref[0]: place for place, ref in enumerate(refs)}
+
+    def runs(names: Collection[str | None]) -> tuple[int, ...]:
+        return edges(places[name] for name in places.keys() & names)
+
+    # Entries far outnumber the combinations of releases that they are in, and share one tuple for each.
+    # Hashing that tuple for every entry would cost as much as all the tags.
+    combinations: dict[tuple[tuple[int, ...], ...], int] = {}
+    seen: dict[object, int | None] = {}
+    listed: dict[int, tuple[int, str, bool]] = {}
+    for number, entry in entries.items():
+        alike = id(entry.releases), entry.branches, entry.prereleases, entry.asked_in, entry.originals_in
+        if alike not in seen:
+            held = runs(marks(entry)), runs(entry.originals_in)
+            seen[alike] = combinations.setdefault(held, len(combinations)) if held[0] else None
+        if (combination := seen[alike]) is not None:
+            listed[number] = combination, entry.verdict.kind, bool(entry.facts.number)
+    groups, codes = tabulate(listed.values())
     return {
-        "releases": [
-            {"tag": r.tag, "day": r.date[:10], "line": r.line, "family": families[r.tag].family}
-            for r in releases
-        ]
-        + [{"tag": name, "family": families[newest].family} for name in further],
-        "combinations": [_spelled(tags, marks(entry)) for entry in examples.values()],
-        "latest": newest,
+        "combinations": list(combinations),
         "caveats": list(how_it_was_read(repository)),
         "shares": {
-            number: [
-                [amount(share), [places_of[tag] for tag in share.where if tag in places_of]]
-                for share in entry.shares
-            ]
-            for number, entry in zip(numbers, entries, strict=True)
+            number: [[amount(share), runs(share.where)] for share in entry.shares]
+            for number, entry in entries.items()
             if entry.shares
         },
         "since": repository.since,
-        "leftOut": [_spelled(tags, dict.fromkeys(held, "1")) for held in repository.left_out],
+        "leftOut": list(map(runs, repository.left_out)),
         "groups": groups,
         "codes": codes,
-        "gaps": [number - before for before, number in zip([0, *numbers], numbers, strict=False)],
+        "gaps": list(map(sub, listed, [0, *listed])),
     }
 
 
-def _spelled(tags: Sequence[str], known: Mapping[str | None, Mark]) -> str:
-    return "".join(known.get(tag, "0") for tag in tags)
+def _dotted(numbers: Sequence[int]) -> str:
+    return ".".join(map(str, numbers))

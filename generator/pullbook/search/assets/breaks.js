@@ -4,30 +4,36 @@ pullbook.breaks ??= (() => {
 
   const { element, fill } = pullbook.site;
   const { pieces, store } = pullbook;
+  const { remember, remembered } = pullbook.view;
   const { counted, digits } = pullbook.results;
 
   const REST = "to names that nothing shows to be public";
   const sum = (numbers) => numbers.reduce((total, each) => total + each, 0);
 
-  /** One file's rows and tallies, for the move between two places in the list of releases. */
-  function reader(file, from, to) {
+  /**
+   * One file's rows and tallies, for the move between two places in the list of releases.
+   * A filter keeps the changes whose file passes `isInPath`, and whose words pass `isMentioned`.
+   */
+  function reader(file, from, to, { isInPath = () => true, isMentioned = () => true }) {
     const has = (place) => file.masks.map((mask) => Boolean((BigInt(`0x${mask}`) >> BigInt(place)) & 1n));
     const [hasOld, hasNew] = [has(from), has(to)];
     const applies = ([old, wanted]) => hasOld[old] && hasNew[wanted];
     const line = (places) => places.map((place) => file.pieces[place]);
+    const passes = (path) => isInPath(file.pieces[path]);
     const count = (tally) => sum(tally.filter(applies).map(([, , number]) => number));
     // A weight is zero for a change that is not certain, and negative for a raised requirement.
-    const select = (rows) =>
-      rows.filter(applies).map(([, , heading, weight, what, remarks = [], inside = []]) => {
-        const names = count(inside);
-        const ending = `${names ? `, with ${counted(names, "name")} in it` : ""}.${remarks.length ? " " : ""}`;
-        return {
-          heading: heading && file.headings[heading - 1],
-          weight,
-          line: [...line(what), ending, ...line(remarks)],
-        };
-      });
-    return { line, count, select };
+    // A change stands for its parts, such as a package's modules, whose files are `elsewhere`.
+    function change([, , made, weight, what, path, remarks = [], parts = 0]) {
+      const [inside, elsewhere] = file.parts[parts - 1] ?? [[], []];
+      const paths = [path, ...elsewhere.filter(applies).map(([, , other]) => other)];
+      if (!paths.some(passes)) return [];
+      const names = count(inside);
+      const ending = `${names ? `, with ${counted(names, "name")} in it` : ""}.${remarks.length ? " " : ""}`;
+      const heading = made && file.headings[made - 1];
+      const text = line([...(heading || []), ...what, ...remarks, ...paths]).map((piece) => [piece].flat()[0]);
+      return isMentioned(text.join(" ")) ? [{ heading, weight, line: [...line(what), ending, ...line(remarks)] }] : [];
+    }
+    return { line, count, select: (rows) => rows.filter(applies).flatMap(change) };
   }
 
   function weightOf(changes) {
@@ -67,27 +73,37 @@ pullbook.breaks ??= (() => {
     return `${counted(certain, "change breaks", "changes break")} the public interface${probable}.`;
   }
 
+  function filteredLead(breaks, all) {
+    const whole = `Without your filters, ${counted(all, "change is", "changes are")} listed.`;
+    return `${breaks.total ? lead(breaks) : "No change to the public interface matches."} ${whole}`;
+  }
+
   const notCompared = (cause) => ({ lead: `The code was not compared, since ${cause}.` });
 
-  /** What breaks. If the code was not compared, there is only a `lead`, which says so. */
-  async function compare(repository, from, to) {
-    const isFromPin = from === repository.pin && repository.breaksFromPin;
-    const [opening, rest] = ["breaks", "rest"].map((name) => repository[isFromPin ? `${name}FromPin` : name]);
+  /** What breaks between two refs. If the code was not compared, there is only a `lead`, which says so. */
+  async function compare(repository, from, to, filter) {
+    const isFromPin = from.name === repository.pin && repository.breaksFromPin;
+    const [opening, restFile] = ["breaks", "rest"].map((name) => repository[isFromPin ? `${name}FromPin` : name]);
     if (!opening) return notCompared("no Python package or C header of this repository was read");
     const table = await store.file(opening);
-    const outside = [from, to].filter((tag) => !table.releases.includes(tag));
-    if (outside.length) return notCompared(`the files of ${outside.join(" and ")} were not read`);
-    const [old, wanted] = [from, to].map((tag) => table.releases.indexOf(tag));
+    const outside = [from, to].filter(({ name }) => !table.releases.includes(name));
+    const unreleased = outside.find(({ sort }) => sort === "branch" || sort === "prerelease");
+    if (unreleased) return notCompared(`${unreleased.name} is no release. The upgrade command compares it`);
+    if (outside.length) return notCompared(`the files of ${outside.map(({ name }) => name).join(" and ")} were not read`);
+    const [old, wanted] = [from, to].map(({ name }) => table.releases.indexOf(name));
     const uncredited = wanted < old ? table.goingBack : table.noCommit;
-    const arrange = (file, name) => section(reader(file, old, wanted), file[name], table.mostLines, uncredited);
+    const read = (file) => reader(file, old, wanted, filter ?? {});
+    const arrange = (file, name) => section(read(file), file[name], table.mostLines, uncredited);
+    const rest = async () => arrange(await store.file(restFile), "rest");
     const breaks = arrange(table, "breaks");
+    const all = filter && section(reader(table, old, wanted, {}), table.breaks, 0).total;
     return {
-      lead: lead(breaks),
+      lead: all > breaks.total ? filteredLead(breaks, all) : lead(breaks),
       breaks,
       deprecations: arrange(table, "deprecations"),
-      restTotal: reader(table, old, wanted).count(table.restTally),
-      rest: async () => arrange(await store.file(rest), "rest"),
-      limits: table.limits.find(([a, b]) => a === from && b === to)?.[2] ?? table.generalLimits,
+      restTotal: filter ? (await rest()).total : read(table).count(table.restTally),
+      rest,
+      limits: table.limits.find(([a, b]) => a === from.name && b === to.name)?.[2] ?? table.generalLimits,
       linesShown: table.linesShown,
     };
   }
@@ -116,13 +132,15 @@ pullbook.breaks ??= (() => {
   function restFold({ restTotal, rest }) {
     const content = element("div", {}, "Loading…");
     const details = fold(`${counted(restTotal, "change")} ${REST}`, content);
-    const show = () => rest().then(sectionNodes, pullbook.view.failure).then((nodes) => fill(content, nodes));
-    details.ontoggle = () => details.open && show();
+    let shown;
+    const failed = (error) => ((shown = null), pullbook.view.failure(error));
+    const show = () => rest().then(sectionNodes, failed).then((nodes) => fill(content, nodes));
+    details.ontoggle = () => details.open && (shown ??= show());
     return details;
   }
 
-  /** The section that the upgrade view opens with. */
-  function nodes(found) {
+  /** The section that the upgrade view opens with. Its folds are as the reader left them. */
+  async function nodes(found) {
     const { breaks, deprecations, linesShown } = found;
     const details = breaks && [
       sectionNodes(breaks, linesShown),
@@ -131,7 +149,13 @@ pullbook.breaks ??= (() => {
       element("p", { class: "pb-meta" }, found.limits),
     ];
     const opening = [element("h2", {}, "What breaks"), element("p", {}, found.lead)];
-    return element("section", { id: "pb-breaks" }, opening, details);
+    const made = element("section", { id: "pb-breaks" }, opening, details);
+    const folds = [...made.querySelectorAll("details")];
+    for (const place of remembered().folds ?? []) if (folds[place]) folds[place].open = true;
+    await Promise.all(folds.map((each) => each.ontoggle?.()));
+    const opened = () => [...folds.keys()].filter((place) => folds[place].open);
+    made.addEventListener("toggle", () => made.isConnected && remember({ folds: opened() }), { capture: true });
+    return made;
   }
 
   function sectionMarkdown({ groups, notListed }) {

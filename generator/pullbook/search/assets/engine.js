@@ -93,6 +93,8 @@ pullbook.engine ??= (() => {
       explain: (count) => misses.explain(manifest, query.typed, matched, passed, count),
       withoutFilters: () => sets.count(unfiltered),
       sieves: inUse,
+      // Those of filters beside an operator, each with the entries that the plain filters leave to it.
+      operands: matched.sieves.map((sieve) => ({ ...sieve, among: passed })),
       apartFrom: (column) => sifted(both(unfiltered, entries), others(column)),
       counts: (column) => tally(column, sifted(both(unfiltered, entries), others(column))),
     };

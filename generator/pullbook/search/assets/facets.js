@@ -2,7 +2,7 @@
 pullbook.facets ??= (() => {
   "use strict";
 
-  const { lookup, sets, store } = pullbook;
+  const { lookup, paths, refs, releases, sets, store } = pullbook;
   const { fieldValue } = pullbook.words;
   const { LEVELS } = lookup;
 
@@ -20,6 +20,9 @@ pullbook.facets ??= (() => {
     pinned: "pinned",
     since: "day",
     until: "day",
+    from: "range",
+    to: "range",
+    path: "path",
   };
   // 2026, 2026-03, 2026-03-02
   const DATE = /^\d{4}(-\d\d){0,2}$/;
@@ -48,22 +51,140 @@ pullbook.facets ??= (() => {
     return bounds.every((filter) => DATE.test(filter[1]) && passes(filter));
   }
 
-  async function withinDays(manifest, bounds) {
-    const { groups, codes } = await store.column("day");
-    const kept = groups.map(([day]) => day !== undefined && isWithin(day, bounds));
-    const found = sets.empty(manifest.size);
-    for (let number = 0; number < codes.length; number++) if (kept[codes[number]]) sets.add(found, number);
-    return found;
+  const addressOf = ({ host, repo }) => `${host}/${repo}`;
+  const entriesOf = (manifest, repository) => anyOf(manifest, [["repo", addressOf(repository)]]);
+
+  function isNamed({ host, repo }, name) {
+    return [`${host}/${repo}`, repo, repo.split("/").at(-1)].map(fieldValue).includes(fieldValue(name));
   }
 
-  /** For each column in use, the documents that it lets through. Values of one filter are alternatives. */
+  /** The repositories that the `repo` and `project` filters leave. */
+  function narrowed(manifest, repositories, filters) {
+    const passes = (name, test) => {
+      const values = filters.filter(([other]) => other === name).map((filter) => canonical(manifest, ...filter));
+      return !values.length || values.some(test);
+    };
+    return repositories.filter(
+      (each) => passes("repo", (name) => isNamed(each, name)) && passes("project", (slug) => each.projects.includes(slug)),
+    );
+  }
+
+  /** Those of them that have releases, with their refs. */
+  const released = (manifest, filters) => Promise.all(narrowed(manifest, manifest.repositories, filters).map(refs.load));
+
+  /** `octo/app:v1.0` is a tag of one repository. No tag has a colon. */
+  function scopeOf(value, repositories) {
+    const [, scope, text] = /^(?:(.+):)?(.+)$/s.exec(value);
+    return { among: scope ? repositories.filter((each) => isNamed(each, scope)) : repositories, text };
+  }
+
+  /** Where some repositories have the very tags that were typed, other spellings of them are not meant. */
+  function exactFirst(found) {
+    const exact = found.filter(({ isExact }) => isExact);
+    return exact.length ? exact : found;
+  }
+
+  const isSpelled = (ref, text) => fieldValue(ref.name) === fieldValue(text);
+
+  /** The release that a value means in each repository. */
+  function releasesMeant(value, repositories) {
+    const { among, text } = scopeOf(value, repositories);
+    const meant = (repository) => {
+      const [ref, rival] = refs.meanings(text, repository);
+      return ref?.sort === "release" && !rival ? [{ repository, ref, isExact: isSpelled(ref, text) }] : [];
+    };
+    return exactFirst(among.flatMap(meant));
+  }
+
+  /** The move that `from` and `to` mean in each repository. With no `to`, it ends at the first listed branch. */
+  function spansMeant(from, to, repositories) {
+    const [old, wanted] = [from, to].map((value) => (value ? scopeOf(value, repositories) : { among: repositories }));
+    const meant = (repository) => {
+      const ends = refs.ends(repository, old.text, wanted.text ?? "HEAD");
+      if (ends.from.length !== Number(Boolean(from)) || ends.to.length !== 1 || ends.to[0].sort === "pin") return [];
+      const isExact = (!from || isSpelled(ends.from[0], old.text)) && (!to || isSpelled(ends.to[0], wanted.text));
+      return [{ repository, from: ends.from[0], to: ends.to[0], isExact }];
+    };
+    return exactFirst(old.among.filter((each) => wanted.among.includes(each)).flatMap(meant));
+  }
+
+  // A sieve has the documents that it `passes`, and the filters whose values are `unknown` to the site.
+  // Each of these makes one from the filters of its `own` column.
+
+  async function byValue(manifest, own) {
+    const each = await Promise.all(own.map((filter) => anyOf(manifest, [filter])));
+    return { passes: each.reduce(sets.either), unknown: own.filter((_, place) => !sets.count(each[place])) };
+  }
+
+  async function byDay(manifest, own) {
+    const { groups, codes } = await store.column("day");
+    const kept = groups.map(([day]) => day !== undefined && isWithin(day, own));
+    const passes = sets.empty(manifest.size);
+    for (let number = 0; number < codes.length; number++) if (kept[codes[number]]) sets.add(passes, number);
+    return { passes, unknown: [] };
+  }
+
+  async function byRelease(manifest, own, filters) {
+    const repositories = await released(manifest, filters);
+    const isUnreleased = ([, value]) => fieldValue(value) === "unreleased";
+    const meant = new Map(own.map((filter) => [filter, releasesMeant(filter[1], repositories)]));
+    const firstIn = async ({ repository, ref }) =>
+      sets.both(...(await Promise.all([entriesOf(manifest, repository), anyOf(manifest, [["release", ref.name]])])));
+    const each = await Promise.all([anyOf(manifest, own.filter(isUnreleased)), ...[...meant.values()].flat().map(firstIn)]);
+    const unknown = own.filter((filter) => !isUnreleased(filter) && !meant.get(filter).length);
+    return { passes: each.reduce(sets.either), unknown, repositories };
+  }
+
+  async function byRange(manifest, own, filters) {
+    const repositories = await released(manifest, filters);
+    const { from, to } = Object.fromEntries(own);
+    const withTable = async (span) => ({ ...span, table: await store.file(span.repository.file) });
+    const spans = await Promise.all(spansMeant(from, to, repositories).map(withTable));
+    const gains = spans.flatMap((span) => releases.compare(span.table, span.from, span.to).gain.numbers);
+    const isUnknown = ([name, value]) => !spansMeant(name === "from" && value, name === "to" && value, repositories).length;
+    const unknown = spans.length || !repositories.length ? [] : own.filter(isUnknown);
+    return { passes: sets.of(manifest.size, gains), unknown, repositories, spans };
+  }
+
+  async function byPath(manifest, own, filters) {
+    const directory = await paths.directory();
+    const repositories = narrowed(manifest, directory.repositories, filters);
+    const { found, idle } = await paths.changing(manifest, repositories, own.map(([, glob]) => glob));
+    const unjudged = sets.without(sets.below(manifest.size, manifest.entries), sets.ofRuns(manifest.size, directory.known));
+    return { passes: found, unknown: own.filter(([, glob]) => idle.includes(glob)), repositories, unjudged };
+  }
+
+  const SIEVES = { day: byDay, release: byRelease, range: byRange, path: byPath };
+
+  /** A sieve for each column in use. Values of one filter are alternatives. */
   function sieves(manifest, filters) {
     const sieve = async (column) => {
       const own = filters.filter(([name]) => COLUMN_OF[name] === column);
-      return { column, passes: await (column === "day" ? withinDays : anyOf)(manifest, own) };
+      return { column, ...(await (SIEVES[column] ?? byValue)(manifest, own, filters)) };
     };
     return Promise.all([...new Set(filters.map(([name]) => COLUMN_OF[name]))].map(sieve));
   }
 
-  return { NAMES: Object.keys(COLUMN_OF), canonical, anyOf, isWithin, sieves };
+  /** Whether the engine's answer leaves out entries, among those `within`, that may well belong in it. */
+  function isUnsure(found, within) {
+    const hides = ({ unjudged, among = found.apartFrom("path") }) =>
+      sets.overlap(sets.both(unjudged, within ?? unjudged), among);
+    return [...found.sieves, ...found.operands].filter(({ unjudged }) => unjudged).some(hides);
+  }
+
+  return {
+    NAMES: Object.keys(COLUMN_OF),
+    canonical,
+    anyOf,
+    isWithin,
+    addressOf,
+    entriesOf,
+    isNamed,
+    released,
+    scopeOf,
+    releasesMeant,
+    spansMeant,
+    sieves,
+    isUnsure,
+  };
 })();

@@ -3,8 +3,9 @@ pullbook.filters ??= (() => {
   "use strict";
 
   const { element } = pullbook.site;
-  const { canonical, isWithin } = pullbook.facets;
-  const { refill, menu, checklist, toggleButton } = pullbook.menus;
+  const { facets, menus, refs } = pullbook;
+  const { canonical, isWithin } = facets;
+  const { refill, menu, checklist, toggleButton } = menus;
   const { KINDS, STATES, capitalised, kindLabel, releaseName } = pullbook.results;
 
   const DAY = 86_400_000;
@@ -17,9 +18,6 @@ pullbook.filters ??= (() => {
   const leadsSomewhere = ({ count, chosen }) => count || chosen;
   const byCount = (a, b) => b.count - a.count || a.label.localeCompare(b.label);
   const asListed = (values) => (a, b) => values.indexOf(a.key) - values.indexOf(b.key);
-  const newestVersionFirst = (a, b) =>
-    (b.key === "unreleased") - (a.key === "unreleased") ||
-    b.key.localeCompare(a.key, "en", { numeric: true });
 
   /** The date ranges on offer, each as a list of filters. */
   function periods() {
@@ -43,7 +41,8 @@ pullbook.filters ??= (() => {
   }
 
   /**
-   * Build the controls. `onChange(filters)` is called with the list of [name, value] that the reader wants.
+   * Build the controls. `onChange(filters)` is called with the list of [name, value] that the reader wants,
+   * and with the edit that it is part of, if several changes are one step.
    * Call `show` with the list in use and the engine's answer to it.
    */
   function create(manifest, onChange, onFailure) {
@@ -51,12 +50,13 @@ pullbook.filters ??= (() => {
     let found = null;
 
     // A second click may come before the answer to the first.
-    const change = (filters) => onChange((inUse = filters));
+    const change = (filters, edit) => onChange((inUse = filters), edit);
     const keyOf = (name, value) => canonical(manifest, name, value);
     const spellings = (name, key) => (name === "author" ? [key, key.replace(/\[bot]$/, "")] : [key]);
     const is = (name, key) => (filter) =>
       filter[0] === name && spellings(name, key).includes(keyOf(...filter));
     const without = (test) => inUse.filter((filter) => !test(filter));
+    const named = (name) => (filter) => filter[0] === name;
     const uses = (...names) => inUse.some(([name]) => names.includes(name));
 
     /** Run `draw` with a column's counts, unless a newer answer has come by then. */
@@ -77,9 +77,85 @@ pullbook.filters ??= (() => {
     }
 
     function listMenu(name, order) {
-      const list = checklist(capitalised(name));
+      const list = checklist(name);
       const draw = () => withCounts(name, (counts) => list.show(optionsOf(name, counts).sort(order)));
       return asControl(menu(capitalised(name), draw, list.nodes), draw, name);
+    }
+
+    /** Each repository's options for releases. A tag that another has too is spelled with its repository. */
+    function releaseOptions(repositories, refsOf) {
+      const uses = new Map();
+      for (const { name } of repositories.flatMap((each) => each.refs)) {
+        uses.set(name.toLowerCase(), (uses.get(name.toLowerCase()) ?? 0) + 1);
+      }
+      return repositories.flatMap((repository) =>
+        menus.refOptions(repository, refsOf(repository)).map((option) => ({
+          ...option,
+          repository,
+          section: manifest.repositories.length > 1 ? repository.repo : undefined,
+          value: uses.get(option.label.toLowerCase()) > 1 ? `${repository.repo}:${option.label}` : option.label,
+        })),
+      );
+    }
+
+    /** The releases that first had the entries. */
+    function firstReleaseMenu() {
+      const list = checklist("release");
+      async function draw(counts) {
+        const repositories = await facets.released(manifest, inUse);
+        const keysOf = (value) => [
+          keyOf("release", value),
+          ...facets.releasesMeant(value, repositories).map(({ repository, ref }) => menus.refKey(repository, ref)),
+        ];
+        const meant = new Map(inUse.filter(named("release")).map((filter) => [filter[1], keysOf(filter[1])]));
+        const tickable = (option) => {
+          const isIt = ([name, value]) => name === "release" && (value === option.value || meant.get(value)?.includes(option.key));
+          const toggle = () => change(inUse.some(isIt) ? without(isIt) : [...inUse, ["release", option.value]]);
+          return { ...option, count: counts.get(option.key)?.count ?? 0, chosen: inUse.some(isIt), toggle };
+        };
+        const unreleased = { key: "unreleased", value: "unreleased", label: releaseName("unreleased") };
+        const options = [unreleased, ...releaseOptions(repositories, refs.releases)];
+        list.show(options.map(tickable).filter(leadsSomewhere), menus.refsMeant(repositories));
+      }
+      const redraw = () => withCounts("release", (counts) => draw(counts).catch(onFailure));
+      return asControl(menu("Release", redraw, list.nodes), redraw, "release");
+    }
+
+    /** One end of a range. `to` offers only the repositories that have `from`. */
+    function rangeMenu(name) {
+      async function options() {
+        const repositories = await facets.released(manifest, inUse);
+        const { from, to } = Object.fromEntries(inUse);
+        const having = (old, wanted) => facets.spansMeant(old, wanted, repositories);
+        const own = name === "from" ? from && having(from) : to && having(undefined, to);
+        const chosen = (own || []).map((span) => menus.refKey(span.repository, span[name]));
+        const beside = name === "to" && from ? having(from).map(({ repository }) => repository) : [];
+        const choice = (option) => {
+          const isChosen = chosen.includes(option.key);
+          function toggle() {
+            const ends = { from, to, [name]: isChosen ? undefined : option.value };
+            // The other end goes if it is another repository's.
+            const kept = Object.entries(ends).filter(([end, value]) => value && (end === name || having(ends.from, ends.to).length));
+            change([...without(([other]) => other in ends), ...kept]);
+          }
+          return { ...option, chosen: isChosen, toggle };
+        };
+        const all = releaseOptions(repositories, (each) => each.refs.filter(({ sort }) => name === "from" || sort !== "pin"));
+        const offered = all.filter(({ repository }) => !beside.length || beside.includes(repository));
+        return [offered.map(choice), menus.refsMeant(repositories)];
+      }
+      const made = menus.releaseMenu(`${capitalised(name)} release`, () => options().catch((error) => (onFailure(error), [[]])));
+      return asControl(made, () => {}, name);
+    }
+
+    function pathMenu() {
+      const onEdit = (globs, edit) => change([...without(named("path")), ...globs.map((glob) => ["path", glob])], edit);
+      const { field, show } = menus.pathField(onEdit, { "aria-label": "Folder, file or glob" });
+      const hint = element("span", { class: "pb-menu__note" }, "A folder, a file, or a glob as in .gitignore.");
+      const draw = () => show(inUse.filter(named("path")).map(([, glob]) => glob));
+      const made = menu("Path", () => (draw(), field.focus()), field, hint);
+      field.addEventListener("keydown", (event) => event.key === "Enter" && (event.preventDefault(), made.close()));
+      return asControl(made, draw, "path");
     }
 
     function asControl({ node, isOpen, setActive }, draw, ...names) {
@@ -94,8 +170,10 @@ pullbook.filters ??= (() => {
       const spans = element("div", { class: "pb-menu__list" });
       const fields = ["since", "until"].map(dateField);
       const draw = () => {
-        for (const field of fields.filter((each) => each !== document.activeElement)) {
-          field.value = inUse.find(([name, value]) => name === field.name && value.length === 10)?.[1] ?? "";
+        for (const field of fields) {
+          const day = inUse.find(([name, value]) => name === field.name && value.length === 10)?.[1] ?? "";
+          // A field that is being typed in is left alone, unless Back has changed its filter.
+          if (field !== document.activeElement || day !== field.dataset.day) field.value = field.dataset.day = day;
         }
         withCounts("day", (counts) => {
           const options = periods().map((period) => periodOption(period, counts));
@@ -119,10 +197,14 @@ pullbook.filters ??= (() => {
         min: "1970-01-01",
         max: "9999-12-31",
       });
+      let edit = {};
+      field.onblur = () => (edit = {});
       // A year that is still being typed is out of range.
-      field.onchange = () =>
-        field.validity.valid &&
-        change([...without(([other]) => other === name), ...(field.value ? [[name, field.value]] : [])]);
+      field.onchange = () => {
+        if (!field.validity.valid) return;
+        field.dataset.day = field.value;
+        change([...without(named(name)), ...(field.value ? [[name, field.value]] : [])], edit);
+      };
       return field;
     }
 
@@ -178,7 +260,10 @@ pullbook.filters ??= (() => {
     const builders = {
       project: () => listMenu("project", asListed(manifest.projects.map(({ slug }) => slug))),
       state: () => listMenu("state", asListed(STATES)),
-      release: () => listMenu("release", newestVersionFirst),
+      release: firstReleaseMenu,
+      from: () => rangeMenu("from"),
+      to: () => rangeMenu("to"),
+      path: pathMenu,
       component: () => listMenu("component", byCount),
       label: () => listMenu("label", byCount),
       author: () => listMenu("author", byCount),
@@ -187,7 +272,9 @@ pullbook.filters ??= (() => {
       pinned: () => buttonRow("pinned", asListed([...PINNED.keys()]), ({ key }) => PINNED.get(key)),
       kind: () => buttonRow("kind", asListed(KINDS), ({ key }) => kindLabel(key)),
     };
-    const offered = Object.keys(builders).filter((column) => manifest.columns[column]?.varies);
+    const hasReleases = manifest.repositories.length > 0;
+    const isOffered = { from: hasReleases, to: hasReleases, path: manifest.paths.any };
+    const offered = Object.keys(builders).filter((name) => isOffered[name] ?? manifest.columns[name]?.varies);
     const controls = offered.map((column) => builders[column]());
     const chosen = chips();
 

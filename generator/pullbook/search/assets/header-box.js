@@ -1,4 +1,4 @@
-// The search box in the header. It is on every page, so all that it does by itself is appear.
+// The search box in the header. It is on every page, so it loads nothing until it is used.
 (() => {
   "use strict";
 
@@ -21,6 +21,10 @@
   });
   const box = element("form", { class: "pb-find", role: "search", "aria-label": "Site" }, input);
   header.insertBefore(box, header.querySelector(".md-header__source"));
+
+  // A phone's keyboard covers the page without making it shorter.
+  const fit = () => box.style.setProperty("--pb-visible-height", `${visualViewport.height}px`);
+  visualViewport.addEventListener("resize", fit);
 
   let starting;
   const suggestions = () => (starting ??= start("suggestions", box, input).catch(() => (starting = null)));

@@ -75,10 +75,12 @@ pullbook.matching ??= (() => {
     return { levels: found, loose: either(levels.all(apart), levels.all(asOne)) };
   }
 
-  async function condition({ manifest }, { filters, type }) {
+  async function condition({ manifest, sieves }, { filters, type }) {
     if (type === "issue") return sets.empty(manifest.size);
     if (type) return without(sets.below(manifest.size, manifest.entries), await lacking(manifest, "number"));
-    return (await facets.sieves(manifest, filters)).map(({ passes }) => passes).reduce(both);
+    const own = await facets.sieves(manifest, filters);
+    sieves.push(...own);
+    return own.map(({ passes }) => passes).reduce(both);
   }
 
   /** The levels at which documents satisfy all of a list of clauses, and what those highlight. */
@@ -128,7 +130,7 @@ pullbook.matching ??= (() => {
    */
   async function matchAll(manifest, typed, passing) {
     const scope = sets.below(manifest.size, manifest.size);
-    const search = { manifest, passing, scope, found: new Map(), doubts: [], read: phrases.reader(manifest) };
+    const search = { manifest, passing, scope, found: new Map(), doubts: [], sieves: [], read: phrases.reader(manifest) };
     const isLong = typed.filter(({ pieces }) => pieces).length > LONG;
     const clauses = isLong ? distinct(typed).map(compounds.asSpelled) : await compounds.resolved(manifest, typed);
     const matched = new Map();
@@ -150,6 +152,7 @@ pullbook.matching ??= (() => {
       clauses: clauses.flatMap((clause) => matched.get(clause) ?? []),
       set: search.scope,
       doubts: search.doubts,
+      sieves: search.sieves,
       isLong,
       skipped: clauses.length - matched.size,
     };

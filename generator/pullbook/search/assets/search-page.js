@@ -2,15 +2,17 @@
 pullbook.views.search = (root) => {
   "use strict";
 
-  const { element, fill } = pullbook.site;
-  const { latest, followAddress, setAddress, remember, failure } = pullbook.view;
-  const { engine, menus, names, notices, query, results, store } = pullbook;
+  const { element, fill, searchPage } = pullbook.site;
+  const { latest, followAddress, setAddress, remember, remembered, failure } = pullbook.view;
+  const { engine, facets, filterNotices, menus, names, notices, query, results, store } = pullbook;
 
   const GLIMPSE = 4;
   const FIRST = 20;
   const MORE = 50;
   const NAMES = 3;
   const CLOSE = 10;
+  // kind:fix, author:"Ada Lo, or only kind:
+  const FILTER = new RegExp(`(?<!\\S)-?(?:${query.FILTERS.join("|")}|is):(?:["“][^"”]*["”]?|\\S*)`, "gi");
 
   const input = element("input", {
     class: "pb-field pb-query",
@@ -36,22 +38,41 @@ pullbook.views.search = (root) => {
   const fail = (error) => void fill(status, failure(error));
   let filters; // the controls, once the manifest has said which there are
   let updating;
+  let typing; // the edit of a filter in the box
 
   const addressFilters = () =>
     [...new URLSearchParams(location.search)].filter(
       ([name, value]) => value && query.FILTERS.includes(name),
     );
 
+  const parametersOf = (typed, chosen) => [...(typed ? [["q", typed]] : []), ...chosen];
+
   function setState(typed, chosen, options) {
-    setAddress([...(typed ? [["q", typed]] : []), ...chosen], options);
+    setAddress(parametersOf(typed, chosen), options);
     updating = update();
   }
 
+  /** Words replace the address. The keys that type or alter one filter are together a step that Back undoes. */
+  function onTyping() {
+    const [before, typed] = [new URLSearchParams(location.search).get("q") ?? "", input.value];
+    const isOneKey = Math.abs(typed.length - before.length) <= 1;
+    if (String(before.match(FILTER)) === String(typed.match(FILTER))) typing = null;
+    else if (!typing || !isOneKey) {
+      typing = {};
+      // Until its colon came, the filter's name was a word. Back should not search for that.
+      const unnamed = typed.replace(FILTER, (filter) => (filter.endsWith(":") ? "" : filter));
+      if (isOneKey && typed.length > before.length && unnamed !== typed) {
+        setAddress(parametersOf(unnamed.trim(), addressFilters()));
+      }
+    }
+    setState(typed, addressFilters(), { step: typing });
+  }
+
   /** A change made with a control is a step that Back undoes. Typed filters leave the box and become chips. */
-  async function choose(chosen) {
+  async function choose(chosen, edit = true) {
     const byKeyboard = document.activeElement.matches(":focus-visible");
     input.value = query.parse(input.value).text;
-    setState(input.value, chosen, { step: true });
+    setState(input.value, chosen, { step: edit });
     await updating;
     if (byKeyboard && document.activeElement === document.body) input.focus(); // the control is gone
   }
@@ -69,11 +90,15 @@ pullbook.views.search = (root) => {
       if (!isCurrent()) return;
       fill(answers, names.nodes(named, NAMES));
       list.append(...itemsOf(glimpse, found));
-      const rows = await store.rows(found.numbers(early, history.state?.shown ?? FIRST));
-      const said = await notices.about(parsed, found, CLOSE, () => (updating = update()));
+      const [rows, said, ofFilters] = await Promise.all([
+        store.rows(found.numbers(early, remembered().shown ?? FIRST)),
+        notices.about(parsed, found, CLOSE, () => (updating = update())),
+        filterNotices.nodes(parsed, found, searchPage),
+      ]);
       if (!isCurrent()) return;
-      fill(notes, notices.onPage(said));
-      fill(status, named.length && !found.size ? "No entry has these words" : results.total(found));
+      fill(notes, ofFilters, notices.onPage(said));
+      const none = facets.isUnsure(found) ? filterNotices.UNSURE : named.length && "No entry has these words";
+      fill(status, (!found.size && none) || results.total(found));
       if (!early) fill(list);
       list.append(...itemsOf(rows, found));
       fill(ending, rows.length ? moreButton(found) : advice(found, parsed, named));
@@ -114,7 +139,7 @@ pullbook.views.search = (root) => {
       const clear = element("button", { class: "pb-link", onclick: () => choose([]) }, "clear the filters");
       return [
         paragraph(
-          "Nothing passes these filters. Remove one, or ",
+          `Nothing ${facets.isUnsure(found) ? "is known to pass" : "passes"} these filters. Remove one, or `,
           clear,
           ` to see ${results.counted(hidden, "result")}.`,
         ),
@@ -131,7 +156,7 @@ pullbook.views.search = (root) => {
     );
   }
 
-  input.addEventListener("input", () => setState(input.value, addressFilters()));
+  input.addEventListener("input", onTyping);
 
   // Enter opens the one entry that was asked for, and otherwise steps into the list.
   form.addEventListener("submit", async (event) => {
@@ -150,6 +175,7 @@ pullbook.views.search = (root) => {
 
   followAddress(root, (parameters) => {
     input.value = parameters.get("q") ?? "";
+    typing = null;
     return (updating = update());
   });
 };

@@ -21,6 +21,21 @@ pullbook.sets ??= (() => {
 
   const has = (set, number) => Boolean((set[number >> 5] >>> (number & 31)) & 1);
 
+  function of(size, numbers) {
+    const set = empty(size);
+    for (const number of numbers) add(set, number);
+    return set;
+  }
+
+  /** The documents of the runs that start and stop at `edges`. */
+  function ofRuns(size, edges) {
+    const set = empty(size);
+    for (let at = 0; at < edges.length; at += 2) {
+      for (let number = edges[at]; number < edges[at + 1]; number++) add(set, number);
+    }
+    return set;
+  }
+
   // Plain loops, since a typed array's `map` is several times slower.
 
   function either(a, b) {
@@ -63,5 +78,5 @@ pullbook.sets ??= (() => {
     }
   }
 
-  return { empty, below, add, has, either, both, without, overlap, count, members };
+  return { empty, below, add, has, of, ofRuns, either, both, without, overlap, count, members };
 })();

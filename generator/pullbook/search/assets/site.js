@@ -72,6 +72,9 @@ pullbook.site ??= (() => {
     box.select();
   }
 
+  const viewAddress = (name, parameters) =>
+    Object.assign(new URL(`../${name}.html`, assets), { search: new URLSearchParams(parameters) }).href;
+
   pullbook.views = {};
   document.addEventListener("keydown", focusOnSlash);
   startPage();
@@ -84,6 +87,7 @@ pullbook.site ??= (() => {
     element,
     fill,
     page: (path) => new URL(path, root).href,
-    searchPage: (q) => new URL(`../search.html${q ? `?${new URLSearchParams({ q })}` : ""}`, assets).href,
+    searchPage: (q, filters = []) => viewAddress("search", [...(q ? [["q", q]] : []), ...filters]),
+    upgradePage: (parameters) => viewAddress("upgrade", parameters),
   };
 })();

@@ -12,7 +12,15 @@ pullbook.store ??= (() => {
   const file = (path, unpack) => load(`index/${path}`, unpack);
 
   /** Every entry's values for one filter: entry `n` has `groups[codes[n]]`. */
-  const column = async (name) => file((await manifest()).columns[name].file);
+  async function column(name) {
+    const { columns, entries } = await manifest();
+    return file(columns[name].file, ({ groups, codes, starts }) => {
+      if (!starts) return { groups, codes };
+      const all = new Uint32Array(entries);
+      starts.forEach((start, run) => all.fill(codes[run], start, starts[run + 1]));
+      return { groups, codes: all };
+    });
+  }
 
   const segmentOf = ({ segments }, number) => segments.find(({ first, size }) => number >= first && number < first + size);
 

@@ -4,7 +4,7 @@ pullbook.views.suggestions = (() => {
 
   const { element, fill, searchPage } = pullbook.site;
   const { latest, failure } = pullbook.view;
-  const { engine, names, notices, query, results, store } = pullbook;
+  const { engine, facets, filterNotices, names, notices, query, results, store } = pullbook;
 
   const SHOWN = 7;
   const NAMES = 2;
@@ -38,20 +38,23 @@ pullbook.views.suggestions = (() => {
     }
     const parsed = query.parse(typed);
     const [found, named] = await Promise.all([engine.search(parsed), names.find(parsed.text)]);
-    const [rows, { sentences, tries, close }] = await Promise.all([
+    const [rows, { tries, close, ...said }, ofFilters] = await Promise.all([
       store.rows(found.numbers(0, SHOWN)),
       notices.about(parsed, found, CLOSE),
+      filterNotices.nodes(parsed, found, searchPage),
     ]);
+    const sentences = [...ofFilters, ...said.sentences];
     const rest = pageOption(typed, found.size > SHOWN ? `See all ${results.digits(found.size)} results` : "Open the search page");
     if (rows.length) {
       const options = [...rows.map((row) => option(row, found.clauses)), ...tries.map(tryOption), rest];
       return { message: results.total(found), sentences, options, named };
     }
     const options = [...tries.map(tryOption), ...close.rows.map((row) => option(row, row.clauses)), rest];
-    const nothing = named.length ? "No entry has these words." : sentences.length ? "No results." : ADVICE;
+    const none = facets.isUnsure(found) ? `${filterNotices.UNSURE}.` : "No results.";
+    const nothing = named.length ? "No entry has these words." : sentences.length ? none : ADVICE;
     // Enter must not open an entry that is no match, before the reader has seen that it is none.
     const chosen = tries.length || !close.rows.length ? 0 : -1;
-    return { message: close.rows.length ? `No results. ${close.heading}:` : nothing, sentences, options, named, chosen };
+    return { message: close.rows.length ? `${none} ${close.heading}:` : nothing, sentences, options, named, chosen };
   }
 
   function attach(box, input) {

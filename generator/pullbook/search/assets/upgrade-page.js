@@ -1,33 +1,38 @@
-// The upgrade view: choose two releases, and see what you gain and lose. The address holds the choice.
+// The upgrade view: choose two releases, and see what you gain and lose. The address holds the choice and the filters.
 pullbook.views.upgrade = (root) => {
   "use strict";
 
-  const { element, fill } = pullbook.site;
-  const { latest, followAddress, setAddress, failure } = pullbook.view;
-  const { breaks, results, store, upgrade } = pullbook;
+  const { element, fill, upgradePage } = pullbook.site;
+  const { latest, followAddress, setAddress, remember, remembered, failure } = pullbook.view;
+  const { breaks, menus, nearest, refs, releases, results, store, upgrade } = pullbook;
+  const { amount } = releases;
 
   const FIRST = 30; // of each kind
   const MORE = 200;
 
-  const selects = Object.fromEntries(
-    ["repo", "from", "to"].map((name) => [
-      name,
-      element("select", { class: "pb-field", name, id: `pb-${name}` }),
-    ]),
-  );
-  const labelled = (words, select) => element("div", {}, element("label", { for: select.id }, words), select);
+  let showing; // the repository, with its refs, and the two that are compared
+
+  const repoSelect = element("select", { class: "pb-field", name: "repo", id: "pb-repo" });
+  const ends = { from: endMenu("from", "You run"), to: endMenu("to", "You want") };
+  const words = menus.textField((_, edit) => choose({}, edit), { id: "pb-words", type: "search", placeholder: "Words, or author:name" });
+  const path = menus.pathField((_, edit) => choose({}, edit), { id: "pb-path", type: "search" });
+  const labelled = (text, control, node = control) =>
+    element("div", {}, element("label", { for: control.id, id: `${control.id}-label` }, text), node);
   const chooser = element(
     "div",
     { class: "pb-chooser", hidden: true },
-    labelled("Repository", selects.repo),
-    labelled("You run", selects.from),
-    labelled("You want", selects.to),
+    labelled("Repository", repoSelect),
+    labelled("You run", ends.from.button, ends.from.node),
+    labelled("You want", ends.to.button, ends.to.node),
+    labelled("Only with these words", words),
+    labelled("Only in this path", path.field),
   );
   const status = element("div", { class: "pb-outcome", role: "status" }, "Loading…");
   const body = element("div");
   fill(root, chooser, status, body);
 
   const paragraph = (...content) => element("p", {}, content);
+  const notice = (content) => element("p", { class: "pb-notice" }, content);
   const same = (a, b) => a.toLowerCase() === b?.toLowerCase();
   const fail = (error) => fill(status, paragraph(failure(error)));
 
@@ -45,54 +50,84 @@ pullbook.views.upgrade = (root) => {
     return whole ?? (rival ? undefined : bare);
   }
 
-  /** The release that `from` or `to` names. Only `from` may be a pin that is no release. */
-  function releaseIn(parameters, name, { releases, latest }, pin) {
-    const typed = parameters.get(name);
-    if (name === "to") return upgrade.releaseNamed(releases.filter(({ day }) => day), typed, latest);
-    return upgrade.releaseNamed(releases, pin && (!typed || typed === "pin") ? pin : typed, latest);
+  /** Only `from` may be a pin that is no release. */
+  function isOffered(name, { sort }) {
+    return name === "from" || sort !== "pin";
   }
 
-  /** Fill in what the address leaves out: the latest release, and the pin or the last of an earlier line. */
-  function chosenTags(table, parameters, pin) {
-    const { releases, latest } = table;
-    const named = (name) => releaseIn(parameters, name, table, pin);
-    const newest = upgrade.releaseNamed(releases, latest);
-    const family = named("from")?.family ?? newest.family;
-    const to = named("to") ?? (family === newest.family ? newest : releases.findLast((each) => each.family === family));
-    const earlier = releases.slice(0, releases.indexOf(to)).filter((each) => each.family === to.family);
-    const from = named("from") ?? earlier.findLast(({ line }) => line !== to.line) ?? earlier.at(-1) ?? to;
-    return { from: from.tag, to: to.tag };
+  function endMenu(name, label) {
+    const made = menus.releaseMenu(label, () => {
+      const { repository } = showing;
+      const choice = (option) => ({
+        ...option,
+        chosen: option.ref === showing[name],
+        toggle: () => choose({ [name]: option.label }),
+      });
+      const offered = repository.refs.filter((ref) => isOffered(name, ref));
+      return [menus.refOptions(repository, offered).map(choice), menus.refsMeant([repository])];
+    });
+    made.button.id = `pb-${name}`;
+    made.button.firstChild.id = `pb-${name}-value`;
+    made.button.setAttribute("aria-labelledby", `pb-${name}-label pb-${name}-value`);
+    return made;
   }
+
+  /** What each end of the address may mean. With no `from`, that is the pin. */
+  function meanings(repository, parameters) {
+    const found = refs.ends(repository, parameters.get("from") || repository.pin, parameters.get("to"));
+    return { ...found, to: found.to.filter((ref) => isOffered("to", ref)) };
+  }
+
+  /** Fill in what the address leaves out: the latest release, and the last of an earlier line. */
+  function chosenRefs(repository, meant) {
+    const [old, wanted] = [meant.from, meant.to].map(([ref, rival]) => (rival ? undefined : ref));
+    const all = refs.releases(repository);
+    const to = wanted ?? refs.latest(repository, old?.name) ?? all.at(-1);
+    const earlier = all.filter(({ place, family }) => place < to.place && (to.sort !== "release" || family === to.family));
+    return { from: old ?? earlier.findLast(({ line }) => line !== to.line) ?? earlier.at(-1) ?? to, to };
+  }
+
+  /** The address's parameters, with some replaced. */
+  const replacing = (parameters, changes) => [
+    ...Object.entries(changes),
+    ...[...parameters].filter(([name]) => !(name in changes)),
+  ];
 
   /** Say which of the address's values were not found, since another has taken their place. */
-  function notices(parameters, chosen, repository, isNamed, table) {
-    const isFound = (name) => (name === "repo" ? isNamed : releaseIn(parameters, name, table, repository.pin));
-    const missing = ["repo", "from", "to"].filter(
-      (name) => parameters.get(name) && !isFound(name),
-    );
-    const words = (name) =>
-      name === "repo"
-        ? `This site has no releases of ${parameters.get(name)}, so this is ${repository.repo}.`
-        : `${repository.repo} has no release ${parameters.get(name)}, so this uses ${chosen[name]}.`;
-    return missing.map((name) => element("p", { class: "pb-notice" }, words(name)));
+  function notices(parameters, meant, { repository, ...chosen }, all) {
+    const addressWith = (name) => (value) => upgradePage(replacing(parameters, { [name]: value }));
+    function ofRepository(typed) {
+      const near = nearest.among(all, typed, ({ repo }) => [repo, repo.split("/").at(-1)]);
+      const question = nearest.question(near.map((each) => nameOf(each, all)), addressWith("repo"));
+      return [`This site has no releases of ${typed}, so this is ${repository.repo}.`, question];
+    }
+    function ofEnd(name, typed) {
+      const isDoubt = meant[name].length > 1;
+      const near = isDoubt ? meant[name] : refs.nearTo(typed, [repository]).filter((ref) => isOffered(name, ref));
+      const cause = isDoubt ? `${typed} names several releases` : `${repository.repo} has no release ${typed}`;
+      return [`${cause}, so this uses ${chosen[name].name}.`, nearest.question(near.map((ref) => ref.name), addressWith(name))];
+    }
+    const { repo, ...typed } = Object.fromEntries(parameters);
+    const said = [
+      repo && !repositoryNamed(repo, all) && ofRepository(repo),
+      ...["from", "to"].map((name) => typed[name] && meant[name].length !== 1 && ofEnd(name, typed[name])),
+    ];
+    return said.filter(Boolean).map(notice);
   }
 
-  function showChoice(repositories, releases, chosen, pin) {
-    const option = (value, words = value) => element("option", { value }, words);
-    const words = ({ tag, day }) => [tag, day && results.dayName(day), tag === pin && "your pin"];
-    const tags = (offered) => offered.map((each) => option(each.tag, words(each).filter(Boolean).join(" · "))).reverse();
-    fill(
-      selects.repo,
-      repositories.map((each) => option(nameOf(each, repositories))),
-    );
-    fill(selects.from, tags(releases));
-    fill(selects.to, tags(releases.filter(({ day }) => day)));
-    for (const [name, select] of Object.entries(selects)) select.value = chosen[name];
+  function showChoice(all) {
+    const { repository } = showing;
+    fill(repoSelect, all.map((each) => element("option", {}, nameOf(each, all))));
+    repoSelect.selectedIndex = all.findIndex(({ file }) => file === repository.file);
+    for (const [name, { button }] of Object.entries(ends)) {
+      fill(button.firstChild, [showing[name].name, menus.refRemark(repository, showing[name])].filter(Boolean).join(" · "));
+    }
     chooser.hidden = false;
   }
 
-  /** `isWorthNaming` says whether an entry's first release tells the reader anything. */
-  async function kindSection(kind, numbers, remark, isWorthNaming, none) {
+  /** One kind's list, as long as the reader left it. `isWorthNaming` says whether a first release tells anything. */
+  async function kindSection(kind, numbers, { name, remark, isWorthNaming, clauses, none }) {
+    const key = `${name} ${kind}`;
     const list = element("ol", { class: "pb-results" });
     const more = element("button", { class: "pb-link pb-more" });
     async function extend(count) {
@@ -108,13 +143,17 @@ pullbook.views.upgrade = (root) => {
         !isWorthNaming(row.release) && "release",
       ];
       const remarked = rows.map((row, place) => ({ ...row, remark: remark(numbers[shown + place]) }));
-      list.append(...remarked.map((row) => results.item(row, [], omitted(row))));
+      list.append(...remarked.map((row) => results.item(row, clauses, omitted(row))));
       const left = numbers.length - list.children.length;
       fill(more, `Show ${Math.min(left, MORE)} more`).hidden = !left;
       return list.children[shown]?.querySelector("a");
     }
-    more.onclick = () => extend(MORE).then((link) => link.focus({ preventScroll: true }), fail);
-    await extend(FIRST);
+    function extended(link) {
+      remember({ [key]: list.children.length });
+      link.focus({ preventScroll: true });
+    }
+    more.onclick = () => extend(MORE).then((link) => more.isConnected && extended(link), fail);
+    await extend(remembered()[key] ?? FIRST);
     const count =
       numbers.length > 0 && element("span", { class: "pb-count" }, results.digits(numbers.length));
     return element(
@@ -125,16 +164,15 @@ pullbook.views.upgrade = (root) => {
     );
   }
 
-  /** One side of the comparison, or nothing if it is empty. What is gained always says whether anything breaks. */
-  async function side(name, heading, changes, release, releases, none) {
-    if (!upgrade.amount(changes)) return null;
-    const shown = upgrade.shownKinds(changes, { alwaysBreaking: name === "gain" });
-    // `release` has all of these, so only an earlier one of its family is worth naming.
-    const familyOf = (tag) => releases.find((each) => each.tag === tag)?.family;
-    const isWorthNaming = (tag) => tag !== release && familyOf(tag) === familyOf(release);
-    const sections = await Promise.all(
-      shown.map(([kind, numbers]) => kindSection(kind, numbers, changes.remark, isWorthNaming, none)),
-    );
+  /** One side of the comparison, or nothing if it is empty. With `none` to say, it says whether anything breaks. */
+  async function side(name, heading, changes, ref, { repository, clauses = [], none }) {
+    if (!amount(changes)) return null;
+    const shown = upgrade.shownKinds(changes, { alwaysBreaking: Boolean(none) });
+    // `ref` has all of these, so only an earlier release of its family is worth naming.
+    const family = ref.family ?? refs.latest(repository)?.family;
+    const named = new Set(repository.refs.filter((each) => each !== ref && each.family === family).map((each) => each.name));
+    const options = { name, remark: changes.remark, isWorthNaming: (tag) => named.has(tag), clauses, none };
+    const sections = await Promise.all(shown.map(([kind, numbers]) => kindSection(kind, numbers, options)));
     return element("section", { id: `pb-${name}` }, element("h2", {}, heading), sections);
   }
 
@@ -171,11 +209,20 @@ pullbook.views.upgrade = (root) => {
     return button;
   }
 
-  function outcome({ from, to }, { gain, loss }) {
+  function outcome({ from, to }, whole, { gain, loss }, filter) {
     if (from === to) return paragraph("Choose two different releases to compare them.");
-    const strong = (changes) => element("strong", {}, upgrade.amount(changes) || "nothing");
-    const lost = upgrade.amount(loss) ? element("a", { href: "#pb-loss" }, strong(loss)) : "nothing";
-    return paragraph(`From ${from} to ${to} you gain `, strong(gain), ", and lose ", lost, ".");
+    const link = (name, changes) => element("a", { href: `#pb-${name}` }, element("strong", {}, amount(changes)));
+    const move = `From ${from.name} to ${to.name} you gain `;
+    if (!filter) {
+      const gained = element("strong", {}, amount(gain) || "nothing");
+      return paragraph(move, gained, ", and lose ", amount(loss) ? link("loss", loss) : "nothing", ".");
+    }
+    const parts = [amount(gain) && ["gain ", link("gain", gain)], amount(loss) && ["lose ", link("loss", loss)]].filter(Boolean);
+    const none = filter.isUnsure ? `It is not known whether any of them ${filter.said}.` : `None of them ${filter.said}.`;
+    return paragraph(
+      `${move}${amount(whole.gain) || "nothing"}, and lose ${amount(whole.loss) || "nothing"}. `,
+      parts.length ? [`Of those that ${filter.said}, you `, nearest.series(parts, "and"), "."] : none,
+    );
   }
 
   function noHistory() {
@@ -187,39 +234,56 @@ pullbook.views.upgrade = (root) => {
     );
   }
 
-  async function compare(isCurrent, parameters) {
+  /** Show what `parameters` ask for. `onChosen` is given their full form, before the slow part. */
+  async function compare(isCurrent, parameters, onChosen) {
     const { repositories } = await store.manifest();
     if (!repositories.length) return fill(status, noHistory());
-    const named = repositoryNamed(parameters.get("repo"), repositories);
-    const repository = named ?? repositories.find(({ pin }) => pin) ?? repositories[0];
-    const table = await store.file(repository.file);
-    const chosen = { repo: nameOf(repository, repositories), ...chosenTags(table, parameters, repository.pin) };
-    const changes = upgrade.compare(table, chosen.from, chosen.to);
+    const listed = repositoryNamed(parameters.get("repo"), repositories) ?? repositories.find(({ pin }) => pin) ?? repositories[0];
+    const [repository, table] = await Promise.all([refs.load(listed), store.file(listed.file)]);
     if (!isCurrent()) return;
-    showChoice(repositories, table.releases, chosen, repository.pin);
-    const broken = chosen.from !== chosen.to && (await breaks.compare(repository, chosen.from, chosen.to));
-    const sides = await Promise.all([
-      side("gain", "What you gain", changes.gain, chosen.to, table.releases, noneDetected(repository, broken)),
-      side("loss", "What you lose", changes.loss, chosen.from, table.releases),
+    const meant = meanings(repository, parameters);
+    const chosen = (showing = { repository, ...chosenRefs(repository, meant) });
+    const { from, to } = chosen;
+    showChoice(repositories);
+    onChosen?.(replacing(parameters, { repo: nameOf(listed, repositories), from: from.name, to: to.name }));
+
+    const whole = releases.compare(table, from, to);
+    const filter = from !== to ? await pullbook.upgradeFilter.of(parameters, repository, whole, () => show(parameters)) : null;
+    const changes = filter ? releases.compare(table, from, to, filter.passes) : whole;
+    const broken = from !== to && (await breaks.compare(repository, from, to, filter?.ofChanges));
+    const options = { repository, clauses: filter?.clauses };
+    const sections = await Promise.all([
+      broken && breaks.nodes(broken),
+      side("gain", "What you gain", changes.gain, to, { ...options, none: !filter && noneDetected(repository, broken) }),
+      side("loss", "What you lose", changes.loss, from, options),
     ]);
     if (!isCurrent()) return;
-    const read = `History as of ${results.dayName(repository.asOf)}. ${changes.unread}`;
-    const asOf = element("span", { class: "pb-meta" }, read);
-    const copy =
-      broken && copyButton(() => upgrade.markdown(repository, chosen.from, chosen.to, changes, broken));
-    const caveat = changes.caveat && element("p", { class: "pb-notice" }, changes.caveat);
-    fill(status, notices(parameters, chosen, repository, Boolean(named), table), caveat, outcome(chosen, changes));
-    fill(body, element("div", { class: "pb-actions" }, asOf, copy), broken && breaks.nodes(broken), sides);
-    return chosen;
+    const asOf = element("span", { class: "pb-meta" }, `History as of ${results.dayName(repository.asOf)}. ${changes.unread}`);
+    const filtered = filter ? [`This lists only the changes that ${filter.said}.`, ...filter.caveats] : [];
+    const copy = broken && copyButton(() => upgrade.markdown(repository, from.name, to.name, changes, broken, filtered));
+    const caveat = changes.caveat && notice(changes.caveat);
+    fill(status, notices(parameters, meant, chosen, repositories), caveat, outcome(chosen, whole, changes, filter), filter?.nodes);
+    fill(body, element("div", { class: "pb-actions" }, asOf, copy), sections);
   }
 
-  const show = latest((isCurrent, parameters) => compare(isCurrent, parameters).catch(fail));
+  const show = latest((isCurrent, ...values) => compare(isCurrent, ...values).catch(fail));
 
-  chooser.addEventListener("change", async ({ target }) => {
-    const names = target === selects.repo ? ["repo"] : Object.keys(selects);
-    const chosen = await show(new URLSearchParams(names.map((name) => [name, selects[name].value])));
-    if (chosen?.repo) setAddress(Object.entries(chosen), { step: true });
+  /** Show what the controls say, but for `changes`. That is a step that Back undoes, or part of an `edit` that is. */
+  function choose(changes, edit = true) {
+    const isSame = !changes.repo;
+    const kept = isSame ? { from: showing.from.name, to: showing.to.name } : {};
+    const chosen = Object.entries({ repo: repoSelect.value, ...kept, ...changes, q: words.value });
+    const globs = isSame ? path.globs() : []; // a path belongs to its repository
+    const parameters = [...chosen, ...globs.map((glob) => ["path", glob])].filter(([, value]) => value);
+    path.show(globs);
+    show(new URLSearchParams(parameters), (whole) => setAddress(whole, { step: edit }));
+  }
+
+  repoSelect.onchange = () => choose({ repo: repoSelect.value });
+
+  followAddress(root, (parameters) => {
+    words.value = parameters.get("q") ?? "";
+    path.show(parameters.getAll("path"));
+    return show(parameters);
   });
-
-  followAddress(root, show);
 };

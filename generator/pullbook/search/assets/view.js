@@ -3,6 +3,8 @@ pullbook.view ??= (() => {
   "use strict";
 
   let showing; // the query of the address that the page shows
+  let edit; // the step that led to it
+  let kept = {}; // how long its lists are, and where the reader is in them
 
   /** What to tell the reader. The console gets the cause. */
   function failure(error) {
@@ -19,29 +21,45 @@ pullbook.view ??= (() => {
     };
   }
 
-  /** Put a list of [name, value] in the address. A `step` is one that Back undoes. */
+  /**
+   * Put a list of [name, value] in the address. A `step` is one that Back undoes: `true`, or any object that
+   * stands for one edit, all of whose changes make a single step.
+   */
   function setAddress(parameters, { step = false } = {}) {
     const address = new URL(location.href);
     Object.assign(address, { search: new URLSearchParams(parameters), hash: "" });
-    history[step ? "pushState" : "replaceState"](null, "", address);
-    showing = location.search;
+    const isNew = step === true || (step && step !== edit);
+    if (isNew && address.search === location.search) return;
+    if (isNew) remember({ scrolled: scrollY });
+    history[isNew ? "pushState" : "replaceState"](null, "", address);
+    [showing, edit, kept] = [location.search, step, {}];
   }
 
   /** Keep something for when the reader comes Back to this address. */
-  const remember = (state) => history.replaceState({ ...history.state, ...state }, "");
+  const remember = (state) => history.replaceState({ ...history.state, ...Object.assign(kept, state) }, "");
+  const remembered = () => kept;
 
   /** Call `show` with the address's parameters, now and whenever they change, while `place` is on the page. */
   function followAddress(place, show) {
     const path = location.pathname;
     const isHere = () => place.isConnected && location.pathname === path;
-    const showAddress = () => show(new URLSearchParams((showing = location.search)));
+    let arriving = 0;
+    async function showAddress() {
+      [showing, edit, kept] = [location.search, null, { ...history.state }];
+      const { scrolled } = kept;
+      arriving++;
+      await show(new URLSearchParams(showing));
+      // Lists arrive after the browser has given up on returning to the same spot in them.
+      if (!--arriving && scrolled) scrollTo(0, scrolled);
+    }
     const follow = () => isHere() && location.search !== showing && showAddress();
+    const keepPlace = () => isHere() && !arriving && location.search === showing && remember({ scrolled: scrollY });
     addEventListener("popstate", follow);
     window.location$?.subscribe(follow); // Material's instant navigation
-    // Lists arrive after the browser has given up on returning to the same spot in them.
-    place.addEventListener("click", ({ target }) => target.closest("a") && remember({ scrolled: scrollY }));
-    showAddress().then(() => history.state?.scrolled && scrollTo(0, history.state.scrolled));
+    addEventListener("scrollend", keepPlace);
+    addEventListener("click", ({ target }) => target.closest("a") && keepPlace(), { capture: true });
+    showAddress();
   }
 
-  return { failure, latest, setAddress, remember, followAddress };
+  return { failure, latest, setAddress, remember, remembered, followAddress };
 })();

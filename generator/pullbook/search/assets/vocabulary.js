@@ -87,5 +87,5 @@ pullbook.vocabulary ??= (() => {
     return other && !other.startsWith(word) && !word.startsWith(other) ? other : null;
   }
 
-  return { readings, spelling, commonerSpelling };
+  return { readings, slips, spelling, commonerSpelling };
 })();

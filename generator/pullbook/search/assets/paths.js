@@ -1,0 +1,102 @@
+// Which entries changed the paths that match some globs. search/paths.py writes what this reads.
+pullbook.paths ??= (() => {
+  "use strict";
+
+  const { nearest, sets, store } = pullbook;
+
+  // An escaped character, a class such as [!a-c], or any one character
+  const TOKEN = /\\.|\[[!^]?\]?[^\]]*\]|./gsu;
+  const NOTHING = { pattern: /$^/, start: null };
+
+  function source(token) {
+    if (token === "*" || token === "?") return token === "*" ? "[^/]*" : "[^/]";
+    if (token === "[" || token === "\\") throw new SyntaxError(`${token} is left open`);
+    if (token[0] === "[") return `[${token.slice(1, -1).replace(/^!/, "^").replace(/[\\[\]]/g, "\\$&")}]`;
+    return token.replace(/^\\/, "").replace(/[$()*+.?[\\\]^{|}]/, "\\$&");
+  }
+
+  /** Read a glob as .gitignore does. Every path that it matches begins with `start`. */
+  function read(typed) {
+    const glob = typed.replace(/^\.\//, "").trimEnd();
+    const text = glob.replace(/^!/, "");
+    if (!text || text === "/" || glob.startsWith("#")) return NOTHING;
+    const isAnchored = /\/./.test(text);
+    const parts = [...(isAnchored ? [] : ["**"]), ...text.split("/").filter(Boolean)];
+    const isFolder = text.endsWith("/");
+    const sourceOf = (part, place) => {
+      const isLast = place === parts.length - 1;
+      if (part === "**") return isLast ? (isFolder ? ".+?(/)" : ".") : "(?:.+/)?";
+      return part.match(TOKEN).map(source).join("") + (isLast ? (isFolder ? "(/)" : "(?:(/)|$)") : "/");
+    };
+    try {
+      // Only ASCII is sure to sort here as it does in Python.
+      const [start] = isAnchored ? /^[^*?[\\\x7f-\uffff]*/.exec(parts.join("/")) : [""];
+      return { pattern: new RegExp(`^${parts.map(sourceOf).join("")}`, "su"), start, excludes: text !== glob };
+    } catch {
+      return NOTHING; // git passes over a malformed glob too
+    }
+  }
+
+  /** A test of whether a path matches. The last glob that matches decides, but one for the file beats one for its folder. */
+  function matcher(globs) {
+    const rules = globs.map(read);
+    return (path) => {
+      let [matches, byOwnName] = [false, false];
+      for (const { pattern, excludes } of rules) {
+        const found = pattern.exec(path);
+        if (!found || (found[1] && byOwnName)) continue;
+        [matches, byOwnName] = [!excludes, !found[1]];
+      }
+      return matches;
+    };
+  }
+
+  /** Every repository with the pieces of its paths, and the runs of entries whose paths are `known`. */
+  const directory = async () => store.file((await store.manifest()).paths.file);
+
+  /** The pieces that can have a path with one of these starts, with their paths. */
+  function piecesUnder(repositories, starts) {
+    const isWanted = ([first], place, pieces) =>
+      starts.some((start) => first.startsWith(start) || (first < start && !(pieces[place + 1]?.[0] <= start)));
+    const wanted = repositories.flatMap(({ pieces }) => pieces.filter(isWanted));
+    return Promise.all(wanted.map(async ([, names, entries]) => ({ paths: await store.file(names), entries })));
+  }
+
+  /** The entries that changed a matching path, and the globs that match no path at all. */
+  async function changing(manifest, repositories, globs) {
+    const wanted = globs.map((glob) => ({ glob, ...read(glob) })).filter(({ excludes }) => !excludes);
+    const pieces = await piecesUnder(repositories, wanted.map(({ start }) => start).filter((start) => start !== null));
+    const [found, matches] = [sets.empty(manifest.size), matcher(globs)];
+    async function add({ paths, entries }) {
+      const places = [...paths.keys()].filter((place) => matches(paths[place]));
+      const gaps = places.length ? await store.file(entries) : [];
+      for (const place of places) {
+        let number = 0;
+        for (const gap of gaps[place]) sets.add(found, (number += gap));
+      }
+    }
+    await Promise.all(pieces.map(add));
+    const isIdle = ({ pattern }) => !pieces.some(({ paths }) => paths.some((path) => pattern.test(path)));
+    return { found, idle: wanted.filter(isIdle).map(({ glob }) => glob) };
+  }
+
+  /** The folders and files that are named most like a glob. Those beside it are tried first, to load less. */
+  async function nearTo(glob, repositories) {
+    const typed = glob.replace(/^\.?\/|[/*]+$/g, "");
+    const depth = typed.split("/").length;
+    const andFolders = (path) => path.split("/").map((_, at, parts) => parts.slice(0, at + 1).join("/"));
+    const spellings = (path) => {
+      const ending = path.split("/").slice(-depth).join("/");
+      return [ending, ending.replace(/(?<=[^/])\.\w+$/, "")];
+    };
+    for (const start of new Set([typed.replace(/[^/]*$/, ""), ""])) {
+      const pieces = await piecesUnder(repositories, [start]);
+      const all = new Set(pieces.flatMap(({ paths }) => paths.flatMap(andFolders)));
+      const found = nearest.among([...all].sort((a, b) => a.length - b.length), typed, spellings);
+      if (found.length) return found.map((path) => path.replace(/[*?[\\]|^[!#]/g, "\\$&"));
+    }
+    return [];
+  }
+
+  return { matcher, directory, changing, nearTo };
+})();

@@ -1,0 +1,72 @@
+"""What Back undoes, and what it brings back."""
+
+from playwright.sync_api import expect
+
+from tests.search.support import RESULT, choose
+
+SEARCH, UPGRADE = "changelog/search.html", "changelog/upgrade.html"
+
+
+def test_back_undoes_each_typed_filter_whole(visit, built):
+    page = visit(built, SEARCH)
+    box = page.get_by_role("searchbox")
+    box.press_sequentially('widget kind:feature author:"Grace Hopper" ')
+    for _ in '"Grace Hopper" ':
+        box.press("Backspace")
+    box.press_sequentially("ada")
+    expect(page.locator(RESULT)).to_have_count(0)
+
+    for text in ('widget kind:feature author:"Grace Hopper"', "widget kind:feature", "widget"):
+        page.go_back()
+        expect(box).to_have_value(text)
+    expect(page.locator(".pb-chosen__chip")).to_have_count(0)
+    expect(page.locator(".pb-total")).to_have_text("35 entries")
+
+
+def test_back_undoes_a_pasted_filter_but_not_a_word(visit, built):
+    page = visit(built, f"{SEARCH}?q=linear")
+    box = page.get_by_role("searchbox")
+    expect(box).to_have_value("linear")
+    for text in ("crash", "crash kind:fix", "crash kind:fix state:open"):
+        box.fill(text)
+
+    page.go_back()
+    expect(box).to_have_value("crash kind:fix")
+    page.go_back()
+    expect(box).to_have_value("crash")
+    page.go_back()
+    expect(page).to_have_url("about:blank")
+
+
+def test_an_edit_of_a_date_is_one_step(visit, built):
+    page = visit(built, f"{SEARCH}?since=2026-01-01")
+    page.get_by_role("button", name="Date").click()
+    since = page.get_by_label("Since", exact=True)
+    expect(since).to_have_value("2026-01-01")
+    since.press_sequentially("0415")
+    expect(page.locator(".pb-chosen__chip")).to_have_text("Since: 2026-04-15")
+
+    page.go_back()
+
+    expect(page.locator(".pb-chosen__chip")).to_have_text("Since: 2026-01-01")
+    expect(since).to_have_value("2026-01-01")
+
+
+def test_the_upgrade_view_keeps_its_length_and_place(visit, built):
+    page = visit(built, UPGRADE)
+    results = page.locator(RESULT)
+    page.get_by_role("button", name="Show 5 more").click()
+    results.last.scroll_into_view_if_needed()
+    place = page.evaluate("scrollY")
+    assert place > 1000
+
+    results.last.click()
+    expect(page.locator("h1")).to_contain_text("widget style")
+    page.go_back()
+    expect(results).to_have_count(35)
+    page.wait_for_function("place => scrollY === place", arg=place)
+
+    choose(page, "You want", "v1.0")
+    expect(page.locator(".pb-outcome")).to_contain_text("to v1.0 ")
+    page.go_back()
+    expect(results).to_have_count(35)
