@@ -38,11 +38,11 @@ def many_tags(root, count, **settings):
 
 
 def commit(ref, message, time, files=None, who="Ada <ada@example.com>", parent=None):
-    """Return the `git fast-import` command that adds a commit to `ref`. All text must be ASCII."""
-    lines = [f"commit {ref}", f"committer {who} {time} +0000", f"data {len(message)}", message]
+    """Return the `git fast-import` command that adds a commit to `ref`."""
+    lines = [f"commit {ref}", f"committer {who} {time} +0000", f"data {len(message.encode())}", message]
     lines += [f"from {parent}"] if parent else []
     for path, text in (files or {}).items():
-        lines += [f"M 100644 inline {path}", f"data {len(text)}", text]
+        lines += [f"M 100644 inline {path}", f"data {len(text.encode())}", text]
     return "\n".join([*lines, ""])
 
 

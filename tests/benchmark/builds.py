@@ -1,117 +1,58 @@
-"""Cold builds, rebuilds and the peers, at each size."""
+"""Cold builds and rebuilds, against the released commit; and a small build, against plain Material."""
 
 import shutil
 
 from tests import sites
-from tests.benchmark import inputs, peers
-from tests.benchmark.measure import mean, measure, median, megabytes, typical_pair
-from tests.benchmark.searching import search_costs
-from tests.support import Site
+from tests.benchmark import peers
+from tests.benchmark.bench import RELEASED
+from tests.benchmark.clones import NEW_COMMITS
+from tests.benchmark.measure import RunError, cpu_times
+from tests.benchmark.report import limit_row, ratio_row
 
-PULLBOOK = peers.BIN / "pullbook"
-LARGEST_FOR_PEERS = 10_000  # beyond it, Pagefind takes over 10 GB
-INPUTS = {"JSON": inputs.json_site, "history": inputs.history_site}
+MOST_MEMORY = 1500  # MB
 
 
-def five_seeds(scratch, report):
-    root = sites.five_seeds(scratch / "five").root
+def builds(bench):
+    """In each round, one cold build and one rebuild by the released commit serve every row."""
+    ours, released = bench.ours, bench.released
+    rounds = bench.in_turn(
+        lambda: ours.cold(bench.without_contents),
+        lambda: released.cold(bench.of_released),
+        lambda: ours.cold(bench.with_contents),
+        lambda: ours.run(bench.with_contents, "build"),
+        lambda: released.run(bench.of_released, "build"),
+        lambda: ours.run(bench.without_contents, "build"),
+        lambda: _after_a_release(bench),
+    )
+    cold_off, old_cold, first, same, old_same, same_off, grown = zip(*rounds, strict=True)
+    for measure, new, old, most in (
+        ("Rebuild with nothing changed", same, old_same, 0.5),
+        ("The same, `contents: false`", same_off, old_same, 0.5),
+        ("Cold build, `contents: false`", cold_off, old_cold, 0.75),
+        (f"Rebuild with contents, after {NEW_COMMITS} commits and a tag", grown, old_cold, 0.75),
+        ("First build with contents", first, old_cold, 4),
+    ):
+        other = f"{RELEASED} cold" if old is old_cold else RELEASED
+        yield ratio_row(measure, cpu_times(zip(new, old, strict=True)), other, most)
+    yield limit_row("Its peak memory", max(cost.memory for cost in first), MOST_MEMORY, "MB")
+
+
+def five_seeds(bench):
+    """Material is given the Markdown that Pullbook generated."""
+    root = sites.five_seeds(bench.scratch / "five").root
     shutil.rmtree(root / "docs")  # the manual is not part of the comparison
     shutil.copy(sites.PROJECT / "generator/pullbook/publish/starter/mkdocs.yml", root)
-    runs = [(_cold(root), peers.mkdocs(root / "docs/changelog", scratch / f"plain-{n}")) for n in range(11)]
-    ours, theirs = typical_pair(runs)
-    report.cost("five seeds", "Pullbook", ours, megabytes(root / "site"))
-    report.cost("five seeds", "MkDocs Material", theirs, megabytes(scratch / "plain-0/site"), ours)
-    report.at_most("Five seeds, against MkDocs Material", ours.wall / theirs.wall, 1.2, "times")
+    rounds = bench.in_turn(
+        lambda: bench.ours.cold(root),
+        lambda: peers.material(root / "docs/changelog", bench.scratch / "plain"),
+    )
+    yield ratio_row("Cold build of five seeds", cpu_times(rounds), "MkDocs Material", 1.2)
 
 
-def builds(scratch, report, sizes, with_peers):
-    for name, make in INPUTS.items():
-        for size in sizes:
-            root, label = scratch / f"{name}-{size}", f"{name}, {size:,}"
-            make(root, size)
-            if size == 100_000:
-                make(root / "tenth", 10_000)
-                _largest(root, root / "tenth", name, report)
-            else:
-                ours = _ours(root, size, label, report)
-                if with_peers and size <= LARGEST_FOR_PEERS:
-                    _peers(root, size, label, ours, report)
-            shutil.rmtree(root)
-
-
-def contents(scratch, report, clone, tags):
-    """What a real history's files add to a build. The made histories have none."""
-    history = {"repo": inputs.REPO, "git": str(clone.absolute()), "tags": tags}
-    roots = {
-        tool: Site(scratch / f"contents-{is_read}", history=[history | {"contents": is_read}]).root
-        for tool, is_read in (("Pullbook", True), ("Pullbook, `contents: false`", False))
-    }
-    colds = [[_cold(root) for root in roots.values()] for _ in range(3)]
-    rebuilds = [[measure(PULLBOOK, "build", cwd=root) for root in roots.values()] for _ in range(3)]
-    for label, runs in (("cold", colds), ("unchanged", rebuilds)):
-        pair = sorted(runs, key=lambda costs: costs[0].cpu / costs[1].cpu)[1]
-        for (tool, root), cost in zip(roots.items(), pair, strict=True):
-            report.cost(f"{clone.name}, {label}", tool, cost, megabytes(root / "site"))
-
-
-def _cold(root):
-    for folder in ("site", "docs/changelog", ".cache"):
-        shutil.rmtree(root / folder, ignore_errors=True)
-    return measure(PULLBOOK, "build", cwd=root)
-
-
-def _rebuild(root, size):
-    inputs.one_more_page(root, size)
-    return measure(PULLBOOK, "build", "--strict", cwd=root)
-
-
-def _ours(root, size, label, report):
-    colds, rebuilds = [], []
-    for _ in range(5):
-        (root / "seeds/new.txt").unlink(missing_ok=True)
-        colds.append(_cold(root))
-        rebuilds.append(_rebuild(root, size))
-    cold, rebuild = median(colds), median(rebuilds)
-    report.cost(label, "Pullbook", cold, megabytes(root / "site"))
-    report.cost(label, "Pullbook, one page added", rebuild, None, cold)
-    if size == 10_000:
-        report.at_most(f"Rebuild against cold, {label}", rebuild.wall / cold.wall, 0.5, "times")
-        rebuilt = sites.tree(root / "site")
-        _cold(root)
-        differences = set(rebuilt.items()) ^ set(sites.tree(root / "site").items())
-        report.at_most(f"Files that differ from a cold build, {label}", len(differences), 0, "")
-    return cold
-
-
-def _peers(root, size, label, ours, report):
-    for name, build in peers.SITE_BUILDERS.items():
-        theirs = build(root / "docs/changelog", root / "peer")
-        report.cost(label, name, theirs, megabytes(root / "peer/site"), ours)
-        shutil.rmtree(root / "peer")
-        if size == 10_000:
-            floor = 1 if build is peers.hugo_and_pagefind else 6
-            report.at_least(f"Speed against {name}, {label}", theirs.wall / ours.wall, floor, "times")
-
-
-def _largest(root, tenth, name, report):
-    """Ten builds of a tenth take about as long, and surround it, so a drifting machine slows both alike."""
-    label = f"{name}, 100,000"
-    before = [_cold(tenth) for _ in range(5)]
-    cold = _cold(root)
-    small = mean(before + [_cold(tenth) for _ in range(5)])
-    site_size = megabytes(root / "site")
-    report.cost(label, "Pullbook", cold, site_size)
-    report.cost(label, "Pullbook, one page added", _rebuild(root, 100_000), None, cold)
-    report.cost(f"{name}, 10,000", "Pullbook, around that build", small, None, cold)
-    report.at_most(f"Time against 10,000, {label}", cold.wall / small.wall, 11, "times")
-    report.at_most(f"Peak memory, {label}", cold.memory, 1500, "MB")
-    report.at_most(f"Site size, {label}", site_size, 800, "MB")
-    _searches(root / "site", label, report)
-
-
-def _searches(site, label, report):
-    searches = list(search_costs(site))
-    for place, query, milliseconds, kilobytes in searches:
-        report.line(f"search, {label}, {place}, {query!r}: {milliseconds:.0f} ms, {kilobytes:.0f} KB")
-    report.at_most(f"Slowest search, {label}", max(search[2] for search in searches), 200, "ms")
-    report.at_most(f"Heaviest search, {label}", max(search[3] for search in searches), 300, "KB")
+def _after_a_release(bench):
+    root, tag = bench.with_contents, bench.input.subject.next_tag
+    with bench.input.with_new_release():
+        cost = bench.ours.run(root, "build")
+    if not any(tag in file.read_text("utf-8") for file in root.glob("site/changelog/*/releases.html")):
+        raise RunError(f"{tag} did not count as a release. Give a `next_tag` that `tags` matches.")
+    return cost

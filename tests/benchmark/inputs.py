@@ -1,16 +1,15 @@
 """Seeded input: the same size always gives the same bytes."""
 
-import datetime
 import itertools
-import json
 import random
-import subprocess
 
-from pullbook.publish.starter import starter_files
-from tests.repositories import git
+from tests.growing import commit, import_history
 
 REPO = "acme/engine"
-TAGS = 100
+# One commit of each history quotes this, so that a search for it has an answer.
+ERROR = "RuntimeError: expected the gradient buffer to match the tensor shape on this device"
+_MOST_TAGS = 100
+_MODULES = 60
 _START = 1_577_836_800  # 2020-01-01
 _SPAN = 6 * 365 * 86_400
 
@@ -37,8 +36,8 @@ _SYLLABLES = "ba co de fi gu ha ja ke li mo nu pa qui re sa te vo wi xe zo tor i
 class Writer:
     """English-like text: 30,000 words by Zipf's law, and identifiers that keep the vocabulary growing."""
 
-    def __init__(self):
-        self.random = random.Random(7)
+    def __init__(self, seed=0):
+        self.random = random.Random(7 + seed)
         syllables = _SYLLABLES.split()
         rare = ("".join(self.random.choices(syllables, k=self.random.randint(2, 4))) for _ in range(60_000))
         self._words = list(dict.fromkeys([*_COMMON.split(), *rare]))[:30_000]
@@ -62,38 +61,51 @@ class Writer:
         choose = self.random.choice
         return f"{choose(_TAGS)}{choose(_OPENINGS)} {' '.join(self.words(4))} in {self.identifier()}"
 
-    def description(self, number):
-        parts = ["## Summary", f"{self.sentence()} {self.sentence()}"]
-        parts.append("\n".join(f"- {self.sentence()}" for _ in range(3)))
-        if number % 5 == 0:
-            parts.append(f"```python\nresult = {self.identifier()}(batch, size=8)\nassert result.ok\n```")
-        if number % 4 == 0:
-            parts.append(f"Follows #{self.random.randrange(1, number)}.")
-        while sum(map(len, parts)) < 900:
-            parts.append(self.sentence())
-        return "\n\n".join([*parts, "## Checklist", "- [x] Tests pass\n- [ ] Docs updated"])
+
+class Package:
+    """Python modules of 30 functions each. One edit in ten breaks a caller."""
+
+    def __init__(self, name, writer):
+        self._writer = writer
+        self.modules = {f"{name}/part_{n}.py": [self._function() for _ in range(30)] for n in range(_MODULES)}
+        self._paths = list(self.modules)
+        self.modules[f"{name}/__init__.py"] = []
+
+    def edit(self, number):
+        """Change one module, which no commit near this one changes. Return its path and former functions."""
+        path = self._paths[number % _MODULES]
+        before = self.modules[path]
+        functions = self.modules[path] = list(before)
+        place, chance = self._writer.random.randrange(len(functions)), self._writer.random.random()
+        name, parameters, body = functions[place]
+        if chance < 0.05:
+            del functions[place]
+        elif chance < 0.1:
+            functions[place] = name, parameters[:-1], body
+        elif chance < 0.3:
+            functions.append(self._function())
+        else:
+            functions[place] = name, parameters, self._body()
+        return path, before
+
+    def text(self, path):
+        """Return a module's source."""
+        return "\n\n".join(
+            f"def {name}({', '.join(parameters)}):\n{body}" for name, parameters, body in self.modules[path]
+        )
+
+    def _function(self):
+        return "_".join(self._writer.words(3)), ("batch", "size=8", "device=None"), self._body()
+
+    def _body(self):
+        steps = "".join(f"    batch = batch.{'_'.join(self._writer.words(2))}()\n" for _ in range(6))
+        return f'    """{self._writer.sentence()}"""\n{steps}    return batch\n'
 
 
-def json_site(root, size):
-    writer = Writer()
-    pulls = [_pull(number, size, writer) for number in range(1, size + 1)]
-    _site(root, "")
-    (root / "seeds/synced").mkdir()
-    (root / "seeds/synced/pulls.json").write_text(json.dumps(pulls))
-
-
-def history_site(root, size):
-    """Each release is cut on a branch with two cherry-picks. One commit in 200 reverts another."""
-    _site(root, f"        - {{repo: {REPO}, git: engine.git}}\n")
-    git(root, "init", "--bare", "--initial-branch=main", "engine.git")
-    stream = "".join(_history(size, Writer())).encode()
-    subprocess.run(["git", "-C", root / "engine.git", "fast-import", "--quiet"], input=stream, check=True)
-
-
-def one_more_page(root, size):
-    text = f"acme / engine Public\nAdd one more kernel #{size + 1}\nMerged\n"
-    text += "ada merged 2 commits into main from kernel\nJan 2, 2026\n"
-    (root / "seeds/new.txt").write_text(text)
+def history(path, size, package=None, seed=0):
+    """Make a history of `size` pull requests. It has files only if a `package` is named."""
+    writer = Writer(seed)
+    import_history(path, _commands(size, writer, package and Package(package, writer)))
 
 
 def saved_page(kilobytes):
@@ -118,43 +130,29 @@ viewBox="0 0 16 16" aria-hidden="true">
     return f"{page}</div></body></html>".encode()
 
 
-def _site(root, history):
-    for folder in ("seeds", "docs"):
-        (root / folder).mkdir(parents=True)
-    (root / "mkdocs.yml").write_text(starter_files("mkdocs.yml")["mkdocs.yml"] + history)
+def _commands(size, writer, package):
+    """Each release is cut on a branch with two cherry-picks. One commit in 200 reverts another."""
 
+    def made(ref, message, number):
+        who = f"Dev {number % 900} <dev{number % 900}@users.noreply.github.com>"
+        return commit(ref, message, _START + _SPAN * number // size, files.get(number), who)
 
-def _time(number, size):
-    return _START + _SPAN * number // size
-
-
-def _pull(number, size, writer):
-    return {
-        "url": f"https://github.com/{REPO}/pull/{number}",
-        "number": number,
-        "title": writer.title(),
-        "state": "MERGED",
-        "mergedAt": f"{datetime.datetime.fromtimestamp(_time(number, size), datetime.UTC):%FT%TZ}",
-        "author": {"login": f"dev{int(writer.random.paretovariate(0.5)) % 3000}"},
-        "baseRefName": "main",
-        "body": writer.description(number),
-    }
-
-
-def _history(size, writer):
-    def commit(ref, message, number):
-        who = f"Dev {number % 900} <dev{number % 900}@users.noreply.github.com> {_time(number, size)} +0000"
-        return f"commit {ref}\nmark :{number}\ncommitter {who}\ndata {len(message)}\n{message}\n"
-
-    subjects = {}
-    step = size // TAGS
+    subjects, edits, files = {}, {}, {}
+    step = size // min(max(size // 50, 3), _MOST_TAGS)
     for number in range(1, size + 1):
-        title = f'Revert "{subjects[number - 3]}"' if number % 200 == 107 else writer.title()
+        is_revert = number % 200 == 107
+        title = f'Revert "{subjects[number - 3]}"' if is_revert else writer.title()
         subjects[number] = f"{title} (#{number})"
-        body = "\n".join(writer.sentence() for _ in range(4))
-        yield commit("refs/heads/main", f"{subjects[number]}\n\n{body}", number)
+        body = "\n".join([*(writer.sentence() for _ in range(4)), *[ERROR] * (number == size // 2)])
+        if package:
+            path, before = edits[number] = edits[number - 3] if is_revert else package.edit(number)
+            if is_revert:
+                package.modules[path] = before
+            files[number] = {p: package.text(p) for p in (package.modules if number == 1 else [path])}
+        yield made("refs/heads/main", f"{subjects[number]}\n\n{body}", number)
+        release = (number + 4) // step
+        tag = f"refs/tags/v{1 + release // 20}.{release % 20}.0"
+        if (number + 4) % step == 0 and number + 4 <= size:
+            yield f"reset {tag}\nfrom refs/heads/main\n\n"
         if number % step == 0:
-            tag = f"refs/tags/v{1 + number // step // 20}.{number // step % 20}.0"
-            yield f"reset {tag}\nfrom :{number - 4}\n\n"
-            for picked in (number - 2, number):
-                yield commit(tag, subjects[picked], picked).replace(f"mark :{picked}\n", "")
+            yield from (made(tag, subjects[picked], picked) for picked in (number - 2, number))

@@ -1,16 +1,22 @@
 """Wall time, CPU time and peak memory of a command with all its processes. This needs Linux."""
 
 import os
+import shutil
 import subprocess
+import sys
 import tempfile
 import threading
 import time
 from contextlib import suppress
 from pathlib import Path
-from statistics import fmean
 from typing import NamedTuple
 
+BIN = Path(sys.executable).parent
 SECONDS_BETWEEN_SAMPLES = 0.25
+
+
+class RunError(Exception):
+    """Something could not be measured, which is not the same as a missed goal."""
 
 
 class Cost(NamedTuple):
@@ -18,13 +24,15 @@ class Cost(NamedTuple):
     cpu: float
     memory: float  # MB
 
-    def then(self, other):
-        return Cost(self.wall + other.wall, self.cpu + other.cpu, max(self.memory, other.memory))
 
-
-def measure(*command, cwd):
+def measure(*command, cwd, exits=(0,)):
+    """Run a command, print its cost to standard error, and return that."""
     # Installed programs run from compiled bytecode.
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    environment["GIT_CONFIG_GLOBAL"] = os.devnull  # no hook or filter of the user's may run on a checkout
+    line = " ".join(Path(word).name if isinstance(word, Path) else word for word in command)
+    if not shutil.which(command[0]):
+        raise RunError(f"{command[0]} is not installed. `make bench` installs the peers.")
     peaks, done = [0], threading.Event()
 
     def sample():
@@ -36,7 +44,6 @@ def measure(*command, cwd):
             peaks.append(_kilobytes(process.pid, "status", "VmHWM:"))  # catches a peak between samples
             cost = time.thread_time() - before
 
-    os.sync()  # so that no run pays for writing out the last one's files
     with tempfile.TemporaryFile() as output:
         start = time.perf_counter()
         process = subprocess.Popen(command, cwd=cwd, env=environment, stdout=output, stderr=output)
@@ -47,26 +54,24 @@ def measure(*command, cwd):
         wall = time.perf_counter() - start
         done.set()
         sampler.join()
-        if process.returncode:
-            output.seek(0)
-            raise SystemExit(f"{command} failed:\n{output.read().decode()[-2000:]}")
-    return Cost(wall, usage.ru_utime + usage.ru_stime, max(peaks) * 1024 / 1e6)
+        output.seek(0)
+        said = output.read().decode(errors="replace")
+    # A Python program that crashes also exits 1.
+    if process.returncode not in exits or (process.returncode and "Traceback (most recent" in said):
+        raise RunError(f"`{line}` exited {process.returncode} in {cwd.name}:\n{said[-2000:]}")
+    cost = Cost(wall, usage.ru_utime + usage.ru_stime, max(peaks) * 1024 / 1e6)
+    figures = f"{cost.cpu:7.2f} s CPU {cost.wall:7.2f} s wall {cost.memory:6,.0f} MB"
+    print(f"{figures}  {cwd.name}: {line}", file=sys.stderr)
+    return cost
 
 
-def median(costs):
-    return sorted(costs)[len(costs) // 2]
-
-
-def mean(costs):
-    return Cost(*map(fmean, zip(*costs, strict=True)))
-
-
-def typical_pair(pairs):
-    """Of runs made in turn, the two whose ratio is the median, which a drifting machine disturbs least."""
-    return sorted(pairs, key=lambda pair: pair[0].wall / pair[1].wall)[len(pairs) // 2]
+def cpu_times(pairs):
+    """Return pairs of costs as pairs of CPU seconds."""
+    return [(ours.cpu, theirs.cpu) for ours, theirs in pairs]
 
 
 def megabytes(folder):
+    """Return the size of all the files in a folder."""
     return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file()) / 1e6
 
 

@@ -1,20 +1,12 @@
-"""The other tools, each given the Markdown that Pullbook generated."""
+"""The other tools. The `bench` extra installs git-cliff and griffe."""
 
 import shutil
-import sys
-from pathlib import Path
 
 import yaml
 
-from tests.benchmark.measure import measure
+from tests.benchmark.measure import BIN, measure
 from tests.sites import starter_look
 
-BIN = Path(sys.executable).parent
-_HUGO_FILES = {
-    "hugo.toml": 'disableKinds = ["taxonomy", "term", "rss"]\n[markup.goldmark.renderer]\nunsafe = true\n',
-    "layouts/_default/single.html": '<html lang="en"><title>{{ .Title }}</title><main>{{ .Content }}</main>',
-    "layouts/_default/list.html": '<html lang="en"><title>{{ .Title }}</title><main>{{ .Content }}</main>',
-}
 _CLIFF_SETTINGS = """\
 [changelog]
 body = '''
@@ -27,47 +19,24 @@ filter_unconventional = false
 """
 
 
-def mkdocs(markdown, root):
-    _material_site(markdown, root)
+def material(markdown, root):
+    """Build Markdown with MkDocs Material alone. Only the front page is in the navigation."""
+    shutil.rmtree(root, ignore_errors=True)
+    shutil.copytree(markdown, root / "docs/changelog")
+    config = {"site_name": "Peer", "use_directory_urls": False, "nav": ["changelog/index.md"]}
+    (root / "mkdocs.yml").write_text(yaml.safe_dump(config | starter_look()))
     return measure(BIN / "mkdocs", "build", "--quiet", cwd=root)
 
 
-def zensical(markdown, root):
-    _material_site(markdown, root)
-    return measure(BIN / "zensical", "build", cwd=root)
-
-
-def hugo_and_pagefind(markdown, root):
-    shutil.copytree(markdown, root / "content/changelog")
-    for page in (root / "content").rglob("*.md"):
-        # Hugo reserves `url` and `kind`, and would take a folder with an index.md for a single page.
-        text = (
-            page.read_text("utf-8").replace("\nurl: ", "\nsource: ", 1).replace("\nkind: ", "\nchange: ", 1)
-        )
-        page.unlink()
-        page.with_name("_index.md" if page.name == "index.md" else page.name).write_text(text, "utf-8")
-    for name, text in _HUGO_FILES.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_text(text)
-    built = measure("hugo", "--quiet", "--destination", "site", cwd=root)
-    return built.then(measure(sys.executable, "-m", "pagefind", "--site", "site", cwd=root))
-
-
-def git_cliff(clone, root, tags):
+def git_cliff(clone, tags, root):
+    """List every commit of a clone's default branch under its release, offline."""
     (root / "cliff.toml").write_text(_CLIFF_SETTINGS)
     options = ["--offline", "--config", root / "cliff.toml", "--repository", clone, "--tag-pattern", tags]
     return measure(BIN / "git-cliff", *options, cwd=root)
 
 
-def _material_site(markdown, root):
-    shutil.copytree(markdown, root / "docs/changelog")
-    config = {
-        "site_name": "Peer",
-        "use_directory_urls": False,
-        "nav": ["changelog/index.md"],
-        **starter_look(),
-    }
-    (root / "mkdocs.yml").write_text(yaml.safe_dump(config))
-
-
-SITE_BUILDERS = {"MkDocs Material": mkdocs, "Zensical": zensical, "Hugo, then Pagefind": hugo_and_pagefind}
+def griffe(tree, package, old, new):
+    """Check a package between two tags. It adds work trees to `tree`, and exits 1 if it finds a break."""
+    options = ["--against", old, "--base-ref", new, "--search", ".", "--search", "src"]
+    # Without --no-inspection it would import what it cannot parse.
+    return measure(BIN / "griffe", "check", package, *options, "--no-inspection", cwd=tree, exits=(0, 1))

@@ -1,25 +1,38 @@
 """How soon a reader sees the first result, and how much that takes to download."""
 
 import gzip
+import sys
 from contextlib import ExitStack
-from itertools import product
 from statistics import median
 from urllib.parse import unquote
 
 from playwright.sync_api import sync_playwright
 
+from tests.benchmark.inputs import ERROR
+from tests.benchmark.measure import RunError
+from tests.benchmark.report import limit_row
 from tests.browsing import launch, served
 
-QUERIES = ["tensor", "the", "gr", "kernel memory", "4321", "kind:fix cache"]
-REPEATS = 5
+QUERIES = {
+    "a word": "tensor",
+    "the commonest word": "the",
+    "two letters": "gr",
+    "two words": "kernel memory",
+    "a filter": "kind:fix cache",
+    "a misspelt word": "gradeint",
+    "a phrase": '"gradient buffer"',
+    "a log line": f"[rank3]: 2026-01-05 10:32:07 {ERROR}",
+}
+REPEATS = 3
 
-# Resolves once the frame that shows the first result has been drawn.
+# Resolves once the first result, close match or spelling has been drawn, or to null if none comes.
 _TIMER = """() => {
   window.elapsed = new Promise((resolve) => {
     document.addEventListener("focusin", () => {
       const start = performance.now();
+      setTimeout(() => resolve(null), 20000);
       new MutationObserver(() => {
-        if (document.querySelector("[data-pullbook-result]"))
+        if (document.querySelector(".pb-find__option:not(.pb-find__all)"))
           requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - start)));
       }).observe(document.body, { childList: true, subtree: true });
     }, { once: true });
@@ -27,16 +40,22 @@ _TIMER = """() => {
 }"""
 
 
-def search_costs(site):
-    """Yield the place, the query, milliseconds and gzipped KB. Each search is in a fresh browser profile."""
+def search_rows(site, size):
+    """Yield the heaviest and the slowest of the searches. Each is made in a fresh browser profile."""
+    queries = QUERIES | {"a number": str(size // 3)}
     with ExitStack() as stack:
         browser = launch(stack.enter_context(sync_playwright()))
-        roots = {"served": stack.enter_context(served(site)), "file://": f"{site.as_uri()}/"}
-        cases = list(product(roots, QUERIES))
-        # In rounds, so that a few slow seconds do not take all the runs of one case.
-        rounds = [[_milliseconds(browser, roots[place], q) for place, q in cases] for _ in range(REPEATS)]
-        for (place, query), *times in zip(cases, *rounds, strict=True):
-            yield place, query, median(times), _kilobytes(browser, site, roots[place], query)
+        root = stack.enter_context(served(site))
+        sizes = {name: _kilobytes(browser, site, root, query) for name, query in queries.items()}
+        heaviest = max(sizes, key=sizes.get)
+        yield limit_row(f"Its largest first download for a search ({heaviest})", sizes[heaviest], 300, "KB")
+        # In rounds, so that a few slow seconds do not take all the runs of one query.
+        rounds = [[_milliseconds(browser, root, query) for query in queries.values()] for _ in range(REPEATS)]
+    times = dict(zip(queries, map(median, zip(*rounds, strict=True)), strict=True))
+    for name in queries:
+        print(f"{times[name]:7.0f} ms {sizes[name]:7.0f} KB  search for {name}", file=sys.stderr)
+    slowest = max(times, key=times.get)
+    yield limit_row(f"Its slowest first search result ({slowest})", times[slowest], 200, "ms")
 
 
 def _milliseconds(browser, root, query):
@@ -56,9 +75,10 @@ def _kilobytes(browser, site, root, query):
         )
         page.goto(f"{root}index.html", wait_until="networkidle")
         if early := [path for path in fetched if "/assets/index/" in path]:
-            raise SystemExit(f"the index loaded before it was wanted: {early}")
+            raise RunError(f"the index loaded before it was wanted: {early}")
         fetched.clear()
         _search(page, query)
+        page.wait_for_timeout(500)  # for what loads just after the first result
     return sum(len(gzip.compress((site / path).read_bytes())) for path in fetched) / 1000
 
 
@@ -67,4 +87,6 @@ def _search(page, query):
     page.evaluate(_TIMER)
     page.keyboard.press("/")
     page.keyboard.insert_text(query)
-    return page.evaluate("window.elapsed")
+    if (elapsed := page.evaluate("window.elapsed")) is None:
+        raise RunError(f"a search for {query!r} showed no result.")
+    return elapsed
