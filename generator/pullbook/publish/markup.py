@@ -47,6 +47,7 @@ class _HtmlWriter(MarkdownWriter):
 
     def __init__(self, page: GeneratedPage, urls: SiteUrls, url: str) -> None:
         self._page, self._urls, self._here = page, urls, url.rpartition("/")[0]
+        self._written = _written_in(urls, self._here)
 
     def link(self, path: str, suffix: str, role: str, value: str, label: str) -> str:
         return f"{_link_tag(self._urls, self._here, path, suffix, role, value)}{label}</a>"
@@ -94,6 +95,11 @@ def relative(url: str, folder: str) -> str:
     return "../" * ups + url[len(folder) :].lstrip("/") or "./"
 
 
+@lru_cache(maxsize=4)
+def _written_in(urls: SiteUrls, here: str) -> dict[str, str]:
+    return {}
+
+
 @lru_cache(maxsize=4096)
 def _link_tag(urls: SiteUrls, here: str, path: str, suffix: str = "", role: str = "", value: str = "") -> str:
     address = html.escape(relative(urls.of(path), here) + suffix)
@@ -114,7 +120,7 @@ def _highlight(markup: str) -> str:
         budget -= len(source)
         return f'<div class="highlight"><pre><code>{_spans(source, lexer)}</code></pre></div>'
 
-    return _CODE_BLOCK.sub(coloured, markup)
+    return _CODE_BLOCK.sub(coloured, markup) if "<pre>" in markup else markup
 
 
 def _spans(source: str, lexer: "Lexer") -> str:

@@ -23,28 +23,28 @@ _LEAN = Path(__file__).with_name("lean.html")
 
 @dataclass(frozen=True, slots=True)
 class Shell:
-    pieces: tuple[str, ...]  # text and slots, in turn
+    pieces: tuple[bytes, ...]  # text and slots, in turn
 
     @classmethod
     def of(cls, page: str) -> Self:
         """Cut a rendered page at its slots."""
-        return cls(tuple(_SLOT.split(_INDENT.sub(lambda found: found[1] or "\n", page))))
+        return cls(tuple(map(str.encode, _SLOT.split(_INDENT.sub(lambda found: found[1] or "\n", page)))))
 
     @property
     def size(self) -> int:
-        """The characters that the shell adds to each page."""
+        """The bytes that the shell adds to each page."""
         return sum(map(len, self.pieces))
 
     def fill(self, name: str, title: str, content: str) -> bytes:
         """Return a whole page."""
         values = {NAME: name, TITLE: html.escape(title), CONTENT: content}
         pieces = list(self.pieces)
-        pieces[1::2] = [values[slot] for slot in pieces[1::2]]
-        return "".join(pieces).encode()
+        pieces[1::2] = [values[slot.decode()].encode() for slot in pieces[1::2]]
+        return b"".join(pieces)
 
     def lean(self, **view: object) -> "Shell":
         """Keep the styles and drop the theme's chrome, for sites that would otherwise be too large."""
-        page = "".join(self.pieces)
+        page = b"".join(self.pieces).decode()
         body = _BODY.search(page)
         return Shell.of(
             jinja2.Template(_LEAN.read_text("utf-8"), autoescape=True).render(

@@ -4,6 +4,7 @@ It is Markdown, with a slot wherever the two differ: at a link to a generated pa
 at the edges of a part of the page. Slots stand between NULs, which no escaped or sanitised text holds.
 """
 
+from collections import defaultdict
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
@@ -20,7 +21,7 @@ _REMEMBERED = 8192  # dates, names, labels and links recur from page to page
 
 def inline(part: object) -> str:
     """Draft a value that a template prints. Text is escaped, unless it is `Markdown` already."""
-    return _DRAFTERS.get(type(part), _other)(part)
+    return _DRAFTERS[type(part)](part)
 
 
 def start(name: str, label: str = "") -> Markdown:
@@ -58,17 +59,22 @@ class MarkdownWriter:
 
     def __init__(self, up: str = "../") -> None:
         self._up = up
+        self._written: dict[str, str] = {}  # the slots that are the same on every page that shares this
 
     def write(self, draft: str) -> str:
         """Fill in the slots."""
         pieces = draft.split(_EDGE)
-        pieces[1::2] = map(self.fill, pieces[1::2])
+        known = self._written.get
+        pieces[1::2] = [known(slot) or self._fill(slot) for slot in pieces[1::2]]
         return "".join(pieces)
 
-    def fill(self, slot: str) -> str:
-        """Write one slot."""
+    def _fill(self, slot: str) -> str:
         kind, _, fields = slot.partition("\t")
         text: str = getattr(self, kind)(*fields.split("\t", _LAST_FIELD[kind]))
+        if len(self._written) == _REMEMBERED:
+            self._written.clear()
+        if kind in ("link", "start", "end"):
+            self._written[slot] = text
         return text
 
     def link(self, path: str, suffix: str, role: str, value: str, label: str) -> str:
@@ -115,10 +121,11 @@ def _other(value: object) -> str:
     return escape(str(value))
 
 
-_DRAFTERS: dict[type, Callable[[Any], str]] = {
+_DRAFTERS: dict[type, Callable[[Any], str]] = defaultdict(lambda: _other)
+_DRAFTERS |= {
     str: lru_cache(maxsize=_REMEMBERED)(escape),
     Markdown: str,
-    Joined: lambda part: part.separator.join(map(inline, part.parts)),
+    Joined: lambda part: part.separator.join([_DRAFTERS[type(each)](each) for each in part.parts]),
     PageLink: _page_link,
     WebLink: lambda link: f"[{inline(link.label)}]({link.url})",
     Code: lambda part: code(part.text),

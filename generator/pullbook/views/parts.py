@@ -115,4 +115,4 @@ def with_code(text: str) -> Inline:
 
 def without_backticks(text: str) -> str:
     """Return a title as plain text."""
-    return _CODE_SPAN.sub(r"\2", text)
+    return _CODE_SPAN.sub(r"\2", text) if "`" in text else text
