@@ -121,6 +121,7 @@ def _commonest_first(counts: Counter[str]) -> list[str]:
     return sorted(counts, key=lambda name: (-counts[name], name))
 
 
+@lru_cache(maxsize=4096)
 def _folded(name: str) -> str:
     return _SPACING.sub("", name).casefold()
 

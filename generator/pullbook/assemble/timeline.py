@@ -6,7 +6,7 @@ from itertools import groupby
 
 from pullbook.model import Catalog, Entry, Event, Key, Link, LinkType, Repository, web_url
 from pullbook.releases.caveats import amount
-from pullbook.releases.order import first_in_each_line
+from pullbook.releases.order import first_in_each_line, release_tags
 from pullbook.text.dates import day
 
 
@@ -269,7 +269,7 @@ class _Timeline:
 
     def _place(self, where: str) -> tuple[Part, ...]:
         if self._repository and self._is_tag(where):
-            has_page = any(release.tag == where for release in self._repository.releases)
+            has_page = where in release_tags(self._repository)
             return " on the branch of ", ReleaseMention(where, self._repository) if has_page else where
         return (f" on {where}",)
 

@@ -1,5 +1,6 @@
 """How GitHub names a repository, and spells the address of what is in one."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 GITHUB = "github.com"
@@ -12,6 +13,7 @@ class RepoKey(NamedTuple):
     repo: str  # owner/name; empty when no source names it
 
     @classmethod
+    @lru_cache(maxsize=1024)  # every entry asks for its repository's, many times
     def of(cls, host: str, repo: str | None) -> "RepoKey":
         """Make a key from a host and an `owner/name` in any case."""
         return cls(host.lower(), (repo or "").lower())

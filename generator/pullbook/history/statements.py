@@ -129,6 +129,14 @@ def _in_body(verb: Verb, body: str, repo: str) -> Iterator[Statement]:
 
 
 def _backports(title: str, body: str, repo: str) -> Iterator[Statement]:
+    lower = body.lower()
+    if (
+        "pick" not in lower
+        and "backport" not in lower
+        and "back-port" not in lower
+        and "upstream" not in lower
+    ):
+        body = ""  # spares most bodies the patterns
     for found in PHRASES.picked_commit.finditer(body):
         yield Statement("backports", commit=found["commit"] or found["upstream"])
     outside = _unquoted(title)

@@ -42,7 +42,7 @@ class Key(NamedTuple):
     @property
     def repository(self) -> RepoKey:
         """The key of its repository."""
-        return RepoKey(self.host, self.repo)
+        return RepoKey.of(self.host, self.repo)
 
 
 @dataclass(frozen=True, slots=True, order=True)

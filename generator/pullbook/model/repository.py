@@ -79,6 +79,10 @@ class Repository:
     passed_over: int = 0  # tags that name no version
     unread: int | None = None  # commits whose contents the clone lacks; None if no contents were read
 
+    def __hash__(self) -> int:
+        """Leave out the releases, so that a repository is a cheap key for what is worked out from them."""
+        return hash((self.repo, self.as_of))
+
     def knows(self, name: str) -> bool:
         """Whether a name is a release's, a listed branch's, or one that was asked about."""
         return name in dict(self.tips) or any(r.tag == name for r in (*self.prereleases, *self.releases))

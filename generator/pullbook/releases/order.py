@@ -92,14 +92,21 @@ def predecessors(
         insort_left(lines[own.family, release.line], release, key=height_of)
 
 
-def first_in_each_line(repository: Repository, tags: Iterable[str]) -> list[Release]:
+@lru_cache(maxsize=256)  # long runs of entries are in the same releases
+def first_in_each_line(repository: Repository, tags: tuple[str, ...]) -> tuple[Release, ...]:
     """The earliest of `tags` in each release line, oldest first."""
     having = set(tags)
     firsts: dict[str, Release] = {}
     for release in repository.releases if having else ():
         if release.tag in having:
             firsts.setdefault(release.line, release)
-    return list(firsts.values())
+    return tuple(firsts.values())
+
+
+@lru_cache(maxsize=64)
+def release_tags(repository: Repository) -> frozenset[str]:
+    """The tags of a repository's releases, without its pre-releases."""
+    return frozenset(release.tag for release in repository.releases)
 
 
 def spans_of(tags: Iterable[str], repository: Repository) -> str:

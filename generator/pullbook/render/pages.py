@@ -122,7 +122,9 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters.update(day=lru_cache(wording.day), counted=wording.count, start=drafts.start, end=drafts.end)
+    environment.filters.update(
+        day=lru_cache(wording.day), counted=wording.count, start=drafts.start, end=drafts.end
+    )
     environment.globals = {"PageLink": PageLink, "markdown": Markdown, "write": drafts}
     return environment
 

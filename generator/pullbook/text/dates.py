@@ -5,4 +5,4 @@ _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct",
 
 def day(time: str) -> str:
     """Spell a day as in `2 Mar 2026`, whatever the locale."""
-    return f"{int(time[8:10])} {_MONTHS[int(time[5:7]) - 1]} {time[:4]}"
+    return f"{time[8:10].lstrip('0')} {_MONTHS[int(time[5:7]) - 1]} {time[:4]}"

@@ -153,7 +153,7 @@ def _in_context(
     """Say how much of it the other release has. Name neither this release, nor one of another family."""
     is_unnamed = entry.first_release == span.new or (family and entry.first_release not in family)
     share = share_in(entry, span.new if is_lost else span.old)
-    may_be_reverted = not is_lost and (entry.reverted or len(entry.events) > 1)
+    may_be_reverted = not is_lost and (entry.reverted or any(e.what == "reverted" for e in entry.events))
     if not share and not may_be_reverted:
         return lists.rows[entry.key].without_release() if is_unnamed else lists.rows[entry.key]
     row, own = lists.row_to_change(entry), ("release", entry.first_release or "Unreleased")
