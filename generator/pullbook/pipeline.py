@@ -69,7 +69,7 @@ def generate(workspace: Workspace, progress: Progress = silent) -> Changelog:
     summaries = {page.entry.key: page.summary for page in pages.values() if page.entry}
     stack = your_stack(catalog, moves.to_latest, workspace.settings.stack.publish_code)
     lists = [*list_views(Lists(outline, rows, summaries), stack), *copy_views(outline)]
-    pages |= _write_lists(lists, ledger("lists"))
+    pages |= _write_lists(lists, ledger("lists"), view_digest((catalog.made_from, problems, stack)))
     feeds = feed_views(outline, workspace.site_name)
     folder.write_all((feed.path, atom(feed, summaries, workspace)) for feed in feeds)
     folder.write_all([(SCHEMA, schema_json())])
@@ -102,9 +102,9 @@ def _write_entries(outline: Outline, ledger: Ledger) -> tuple[dict[str, Generate
     return pages, rows
 
 
-def _write_lists(lists: Sequence[PageView], ledger: Ledger) -> dict[str, GeneratedPage]:
+def _write_lists(lists: Sequence[PageView], ledger: Ledger, basis: bytes) -> dict[str, GeneratedPage]:
     views = {view.path: view for view in lists}
-    written = ledger.write("Writing lists", views, view_digest, render_page)
+    written = ledger.write("Writing lists", views, view_digest, render_page, basis=basis)
     originals = {view.path: view.original.path for view in lists if isinstance(view, CopyView)}
     return {
         path: GeneratedPage(

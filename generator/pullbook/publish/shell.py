@@ -2,9 +2,8 @@
 
 import html
 import re
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import jinja2
 
@@ -21,8 +20,7 @@ _BODY = re.compile(r"<body[^>]*>")
 _LEAN = Path(__file__).with_name("lean.html")
 
 
-@dataclass(frozen=True, slots=True)
-class Shell:
+class Shell(NamedTuple):
     pieces: tuple[bytes, ...]  # text and slots, in turn
 
     @classmethod

@@ -9,7 +9,7 @@ from html import escape
 from pathlib import Path
 
 from pullbook import search
-from pullbook.output import Ledger, OwnedFolder, digest
+from pullbook.output import Ledger, OwnedFolder, digest, digest_bytes
 from pullbook.output.folder import MANIFEST, other_owned_folders
 from pullbook.pipeline import Changelog
 from pullbook.problems import Problem, PullbookError
@@ -71,7 +71,10 @@ def write_pages(
 
     files = {_file_of(urls.of(path)): path for path in shells}
     ledger = Ledger(to.cache and to.cache / "site", to.folder, to.progress)
-    written = ledger.write("Publishing pages", files, inputs, make)
+    # Which pages there are also settles where each mention leads.
+    every = (*(page.version for page in changelog.pages.values()), *(versions[s] for s in shells.values()))
+    basis = digest(digest_bytes(b"".join(every)), urls)
+    written = ledger.write("Publishing pages", files, inputs, make, basis=basis)
     documents = (document for _, document in written.values() if document)
     cache = to.cache and to.cache / "search"
     index = search.index_files(changelog.outline.catalog, documents, manual, to.progress, cache, urls.of)

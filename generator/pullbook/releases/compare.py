@@ -99,7 +99,7 @@ def _filled(comparisons: list[Comparison], entries: Iterable[Entry]) -> list[Com
 
 def _lists_of(entry: Entry, comparisons: Sequence[Comparison]) -> Iterable[list[Entry]]:
     known = marks(entry)
-    for repository, old, new, gained, lost, *_ in comparisons:
-        move = known.get(old, "0"), known.get(new or repository.branches[0], "0")
-        if move in (_GAINED, _LOST):
-            yield gained if move == _GAINED else lost
+    for span in comparisons:
+        before, after = known.get(span.old, "0"), known.get(span.new or span.target, "0")
+        if before != after and (before, after) in (_GAINED, _LOST):
+            yield span.gained if (before, after) == _GAINED else span.lost
