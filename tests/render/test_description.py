@@ -106,6 +106,15 @@ def test_the_summary_is_the_first_real_sentence(body, summary):
     assert describe(record(body=body, title="Add a cache for reads")).summary == summary
 
 
+def test_the_rest_of_a_wrapped_subject_is_no_summary():
+    title, body = (
+        "Keep the old cache format readable for every client that was",
+        "built before the pool came.",
+    )
+    assert describe(record(origin="history", title=title, body=body)).summary is None
+    assert describe(record(origin="history", title="Keep the old format", body=body)).summary == body
+
+
 def test_a_squashed_list_of_commits_has_no_summary():
     assert describe(record(origin="history", body="* try the other flag first\n\n* lint")).summary is None
 

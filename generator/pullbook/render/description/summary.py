@@ -11,6 +11,7 @@ from pullbook.views.wording import clip
 LONGEST = 200
 FEWEST_WORDS = 4
 BLOCKS_TO_TRY = 3
+_SHORTEST_WRAPPED = 60
 
 # Text in these is quoted, tabulated or tucked away, so it does not introduce the change.
 _ASIDE = re.compile(r"<(blockquote|details|div|pre|table)\b.*?</\1>", re.DOTALL)
@@ -19,6 +20,7 @@ _BLOCK = re.compile(r"<(?:p|li)>(?!\n)((?:[^<]++|<(?!/p>|/li>|[uo]l))*+)(?=<)")
 _LABEL = re.compile(r"^(?:<strong>[^<]{1,40}</strong>:?<br>|(?:<strong>)?(?:Summary|Description):)")
 _IMAGE = re.compile(r'<a class="pb-image"[^>]*>[^<]*</a>')
 _TAG = re.compile(r'<(?:[^>"]++|"[^"]*+")*+>')
+_LOWER_CASE_WORD = re.compile(r"[a-z]+[ ,.]")
 _NEW_THOUGHT = re.compile(r"<br>\n(?=[A-Z])")
 _SENTENCE_END = re.compile(r"[.!?](?=\s|$)(?<!\be\.g.)(?<!\bi\.e.)(?<!\bvs.)(?<!\betc.)(?<!\.\..)|[。！？]")
 _WORD = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]{2}|(?<![\w/#@.:-])[^\W\d_]{2,}")
@@ -40,6 +42,8 @@ def summarise(markup: str, facts: Record) -> str | None:
     body = facts.body or ""
     if is_commit_list(body) or (is_commit_message and body.startswith("* ")):
         return None  # the first commit's subject is not the gist
+    if is_commit_message and _continues_title(body, facts.title or ""):
+        return None
     blocks = (found[1] for found in _BLOCK.finditer(_ASIDE.sub("", markup[:8000])))
     for block in islice(blocks, BLOCKS_TO_TRY):
         # Commit messages wrap their lines; in a description, a new line is meant.
@@ -54,6 +58,12 @@ def summarise(markup: str, facts: Record) -> str | None:
 def plain_text(markup: str) -> str:
     """Reduce HTML to its words, on one line."""
     return " ".join(html.unescape(_TAG.sub("", markup.replace("<br>", " "))).split())
+
+
+def _continues_title(body: str, title: str) -> bool:
+    """A subject that its editor wrapped goes on in the body, which then starts in mid-sentence."""
+    is_cut = len(title) >= _SHORTEST_WRAPPED and not title.endswith(".")
+    return is_cut and bool(_LOWER_CASE_WORD.match(body))
 
 
 def _first_sentence(block: str) -> str:
