@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from statistics import median
 from urllib.parse import unquote
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Error, sync_playwright
 
 from tests.benchmark.inputs import ERROR
 from tests.benchmark.measure import RunError
@@ -25,18 +25,14 @@ QUERIES = {
 }
 REPEATS = 3
 
-# Resolves once the first result, close match or spelling has been drawn, or to null if none comes.
-_TIMER = """() => {
-  window.elapsed = new Promise((resolve) => {
-    document.addEventListener("focusin", () => {
-      const start = performance.now();
-      setTimeout(() => resolve(null), 20000);
-      new MutationObserver(() => {
-        if (document.querySelector(".pb-find__option:not(.pb-find__all)"))
-          requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - start)));
-      }).observe(document.body, { childList: true, subtree: true });
-    }, { once: true });
-  });
+# Sets `elapsed` once the first result, close match or spelling has been drawn.
+_TIMER = """(box) => {
+  const start = performance.now();
+  new MutationObserver(() => {
+    if (document.querySelector(".pb-find__option:not(.pb-find__all)"))
+      requestAnimationFrame(() => setTimeout(() => (window.elapsed ??= performance.now() - start)));
+  }).observe(document.body, { childList: true, subtree: true });
+  box.focus();
 }"""
 
 
@@ -84,9 +80,9 @@ def _kilobytes(browser, site, root, query):
 
 def _search(page, query):
     """From focusing the header's box on the front page, so loading the search code counts too."""
-    page.evaluate(_TIMER)
-    page.keyboard.press("/")
-    page.keyboard.insert_text(query)
-    if (elapsed := page.evaluate("window.elapsed")) is None:
-        raise RunError(f"a search for {query!r} showed no result.")
-    return elapsed
+    try:
+        page.locator(".pb-find__input").evaluate(_TIMER)
+        page.keyboard.insert_text(query)
+        return page.wait_for_function("window.elapsed", polling=200).json_value()
+    except Error as error:
+        raise RunError(f"a search for {query!r} showed no result: {error.message}") from None
