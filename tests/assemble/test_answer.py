@@ -88,6 +88,8 @@ def test_only_an_absence_says_what_was_not_read(repo):
     released, waiting = (Answers(catalog).of(entry_of(catalog, number)).caveat for number in (1, 2))
     assert released is None
     assert "by messages alone" in waiting
+    closed = catalog_of(record(state="closed"))
+    assert Answers(closed).of(entry_of(closed, 1)).caveat == "Its repository's history was not read."
 
 
 def test_a_patch_release_does_not_speak_for_those_above_it(repo):

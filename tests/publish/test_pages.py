@@ -55,6 +55,10 @@ def test_a_patch_release_is_compared_with_its_own_line(built):
     assert "history as of 3 Feb 2026" in texts(page, ".pb-place")[0]
 
 
+def test_releases_are_listed_by_version_though_a_patch_came_last(built):
+    assert texts(built / "app/releases.html", ROWS) == ["Unreleased", "v1.1", "v1.0.1", "v1.0"]
+
+
 def test_a_week_lists_what_landed_and_was_released(built):
     page = built / "weeks/2026-W04.html"
     assert sections(page)["Landed, then reverted"] == [5]

@@ -107,3 +107,9 @@ def test_a_page_that_a_row_for_each_copy_would_fill_leads_to_the_last(visit, bui
 
 def test_headings_that_slugs_fold_together_keep_apart():
     assert len({anchor_of(heading) for heading in ("C", "C++", "C#", "工具", "模型")}) == 5
+
+
+def test_a_week_of_very_many_projects_counts_on_each_page_only_its_own(site):
+    site.seed(*(pull(1, "Add a lock", repo=f"octo/lib{number}") for number in range(105)))
+    site.run("generate")
+    assert site.read("docs/changelog/weeks/2026-W10--page-2.md").count("#list-") == 5

@@ -1,6 +1,7 @@
 """Files of pins against a real repository, through `status`, `upgrade` and a build."""
 
 import json
+import re
 
 import pyromark
 import pytest
@@ -211,7 +212,10 @@ def test_upgrade_and_show_start_from_a_pinned_commit(app, pinned):
 
 def test_a_pinned_commit_changes_no_entry(pinned):
     def said(site):
-        return site.entries(), [site.run("show", number).stdout for number in (2, 3, 4, 5)]
+        stories = (site.run("show", number).stdout for number in (2, 3, 4, 5))
+        return site.entries(), [
+            re.sub(r" Your version, \w+, (has|does not have) it\.", "", s) for s in stories
+        ]
 
     assert said(pinned(f"{URL}@{{side}}")) == said(pinned())
 

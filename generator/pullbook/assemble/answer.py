@@ -72,6 +72,8 @@ class Answers:
         release = tuple(part for sentence in sentences for part in (" ", *sentence, "."))[1:]
         lacks = lacks or in_pin(entry, self._catalog) in ("no", "partly")
         caveat = " ".join(how_it_was_read(repository)) if repository and lacks else None
+        if not repository and entry.facts.state not in ("merged", None) and not successor:
+            caveat = "Its repository's history was not read."
         return EntryAnswer(
             (*self._landing(entry, repository), "."), release, successor, elsewhere, caveat or None
         )

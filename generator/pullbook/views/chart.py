@@ -40,10 +40,13 @@ def chart(changes: Sequence[Entry], until: str | None) -> Chart | None:
     return Chart(caption, kinds, weeks, max(week.total for week in weeks))
 
 
-def charted(changes: Sequence[Entry], shown: Chart) -> list[Entry]:
-    """Return the changes that a chart counts."""
-    recent = takewhile(lambda entry: (entry.facts.date or "") >= shown.weeks[0].monday, changes)
-    return [entry for entry in recent if entry.facts.landed_at]
+def charted(changes: Sequence[Entry], shown: Chart) -> dict[Kind, list[Entry]]:
+    """Return the changes that a chart counts, for each of its kinds."""
+    by_kind: dict[Kind, list[Entry]] = {kind: [] for kind, _ in shown.kinds}
+    for entry in takewhile(lambda entry: (entry.facts.date or "") >= shown.weeks[0].monday, changes):
+        if entry.facts.landed_at:
+            by_kind[entry.verdict.kind].append(entry)
+    return by_kind
 
 
 def _counts_by_monday(changes: Sequence[Entry], until: str | None) -> dict[str, Counter[Kind]]:

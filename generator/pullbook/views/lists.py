@@ -17,7 +17,7 @@ from pullbook.views.parts import DraftRow, Inline, PageLink, PageView, Row, join
 
 ROWS_A_PAGE = 100
 BYTES_A_PAGE = 100_000  # of Markdown, which leaves room within 250 KB for the theme and for HTML's overhead
-PAGES_NEARBY = 2  # that a pager names on each side of the present one
+MOST_COUNTS = 60  # in a list with more headings than this, each page counts only its own
 PROBABLY_BREAKING = "Probably breaking"
 
 Grouping = Callable[[Entry], str | None]  # gives the heading that an entry goes under
@@ -161,15 +161,14 @@ def directory(first: ListView, items: Sequence[tuple[str, Row]]) -> list[ListVie
 def _paged(first: ListView, batches: Sequence[tuple[RowGroup, ...]]) -> list[ListView]:
     pages = [_nth(first, number, len(batches)) for number in range(1, len(batches) + 1)]
     counts = _counts([(page.path, groups) for page, groups in zip(pages, batches, strict=True)])
-    starts = {count.heading: count.page for count in counts}
-    return [
-        replace(
-            page,
-            counts=counts,
-            groups=tuple(g._replace(is_continued=starts.get(g.heading or "") != page.path) for g in groups),
-        )
-        for page, groups in zip(pages, batches, strict=True)
-    ]
+    by_heading = {count.heading: count for count in counts}
+
+    def filled(page: ListView, groups: tuple[RowGroup, ...]) -> ListView:
+        own = tuple(by_heading[group.heading or ""] for group in groups)
+        marked = (g._replace(is_continued=c.page != page.path) for g, c in zip(groups, own, strict=True))
+        return replace(page, counts=counts if len(counts) <= MOST_COUNTS else own, groups=tuple(marked))
+
+    return list(map(filled, pages, batches))
 
 
 def _unfolded(groups: tuple[RowGroup, ...]) -> tuple[RowGroup, ...]:
@@ -195,15 +194,15 @@ def _newest(entries: Sequence[Entry]) -> str | None:
 
 def _extent(batch: Sequence[Entry], done: int, total: int, noun: str) -> str:
     """Say which entries a page holds, as in "This page has the newest 100 of 230 changes, dated…"."""
-    every = wording.count(total, noun, "entries" if noun == "entry" else None)
+    nouns = "entries" if noun == "entry" else f"{noun}s"
     if len(batch) == total:
-        which = f"all {every}" if total > 1 else f"the one {noun}"
-    elif done:
-        which = (
-            f"{done + 1:,} to {done + len(batch):,} of {every}" if len(batch) > 1 else f"the last of {every}"
-        )
+        which = f"all {total:,} {nouns}" if total > 1 else f"the only {noun}"
+    elif not done:
+        which = f"the newest {len(batch):,} of {total:,} {nouns}"
+    elif len(batch) > 1:
+        which = f"{nouns} {done + 1:,} to {done + len(batch):,} of {total:,}"
     else:
-        which = f"the newest {len(batch):,} of {every}"
+        which = f"the oldest of {total:,} {nouns}"
     days = [day for entry in batch if (day := entry.facts.state_date)]
     return f"This page has {which}{f', dated {wording.days(min(days), max(days))}' if days else ''}."
 
@@ -218,14 +217,14 @@ def _nth(first: ListView, number: int, total: int) -> ListView:
 
 
 def _pager(first: str, number: int, total: int) -> Iterator[Inline]:
-    """Yield the parts of "← Previous 1 … 4 5 Page 6 7 8 … 20 Next →"."""
-    nearby = range(max(number - PAGES_NEARBY, 1), min(number + PAGES_NEARBY, total) + 1)
+    """Yield the parts of "← Previous 1 … 5 Page 6 7 … 20 Next →"."""
+    nearby = range(max(number - 1, 1), min(number + 1, total) + 1)  # any more would wrap on a phone
     if number > 1:
         yield PageLink("← Previous", nth_page(first, number - 1))
     last = 0
     for other in sorted({1, *nearby, total}):
         if other > last + 1:
-            yield "…"
+            yield "…" if other > last + 2 else PageLink(f"{last + 1:,}", nth_page(first, last + 1))
         yield f"Page {other:,}" if other == number else PageLink(f"{other:,}", nth_page(first, other))
         last = other
     if number < total:

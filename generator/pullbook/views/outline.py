@@ -106,15 +106,17 @@ class Outline:
 
     @cached_property
     def _names(self) -> dict[RepoKey, str | None]:
-        repos = {p: {e.key.repo for e in entries if e.key.repo} for p, entries in self.by_project.items()}
+        shorts = {
+            project: Counter(map(bare_name, {entry.key.repo for entry in entries if entry.key.repo}))
+            for project, entries in self.by_project.items()
+        }
         names: dict[RepoKey, str | None] = {}
         for key, repository in self._repositories.items():
             project, short = self._homes[key], bare_name(key.repo)
-            if len(repos[project]) == 1 and project.name.lower() in (key.repo, short):
+            if project.name.lower() in (key.repo, short) and shorts[project].total() == 1:
                 names[key] = None
             else:
-                is_shared = sum(bare_name(repo) == short for repo in repos[project]) > 1
-                names[key] = repository.repo if is_shared else bare_name(repository.repo)
+                names[key] = repository.repo if shorts[project][short] > 1 else bare_name(repository.repo)
         return names
 
     def page_of(self, key: Key) -> str | None:

@@ -1,7 +1,7 @@
 """A project's pages: its changes, and apart from them whatever did not land or did not stay."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from pullbook.model import Entry, Kind, Project, Repository
 from pullbook.releases.order import by_version
@@ -12,7 +12,7 @@ from pullbook.views.copy import with_spare_pages
 from pullbook.views.lists import HeadingCount, Lists, ListView, RowGroup, kind_heading, kind_order
 from pullbook.views.outline import Outline, changes_among
 from pullbook.views.parts import Inline, PageLink, PageView, dotted, joined
-from pullbook.views.release import all_releases
+from pullbook.views.release import release_list_links
 
 APART_SHOWN = 5
 RELEASES_SHOWN = 4
@@ -24,7 +24,8 @@ def project_views(project: Project, lists: Lists) -> Iterator[PageView]:
     entries = outline.by_project[project]
     changes, apart = changes_among(entries), _apart(entries)
     repositories, as_of = outline.repositories(project), outline.as_of(project)
-    activity = chart(changes, as_of)
+    activity, to_list = chart(changes, as_of), release_list_links(project, outline)
+    recent = charted(changes, activity) if activity else {}
     first = ListView(
         path=project_file(project),
         title=project.name,
@@ -36,13 +37,12 @@ def project_views(project: Project, lists: Lists) -> Iterator[PageView]:
             joined("", PageLink("JSON", project_file(project, JSON)), " (", PageLink("schema", SCHEMA), ")"),
         ),
         opening=(
-            *(_releases(repository, outline) for repository in repositories if repository.releases),
+            *(_releases(r, to_list[r.key], outline) for r in repositories if r.releases),
             None if changes else "No change is known to have landed.",
         ),
         chart=activity,
         legend=tuple(
-            PageLink(f"{kind.capitalize()} {total:,}", _recent_page(project, kind))
-            for kind, total in (activity.kinds if activity else ())
+            PageLink(_legend(kind, members), _recent_page(project, kind)) for kind, members in recent.items()
         ),
         closing=tuple(_apart_group(project, status, members, lists) for status, members in apart.items()),
     )
@@ -50,7 +50,7 @@ def project_views(project: Project, lists: Lists) -> Iterator[PageView]:
     yield from with_spare_pages(pages, sum(1 + len(e.copies) for e in entries if e.facts.state == "merged"))
     place = dotted(PageLink("Changelog", FRONT), PageLink(project.name, first.path))
     if activity:
-        yield from _recent_views(project, charted(changes, activity), activity, place, lists)
+        yield from _recent_views(project, recent, activity, place, lists)
     for status, members in apart.items():
         if len(members) > APART_SHOWN:
             title = f"{project.name}: {wording.APART_HEADINGS[status].lower()}"
@@ -74,23 +74,30 @@ def tally(entries: Sequence[Entry], link: Callable[[str, str], Inline] = lambda 
     )
 
 
+def _legend(kind: Kind, members: Sequence[Entry]) -> str:
+    probable = sum(entry.verdict.probable for entry in members)
+    if probable == len(members):
+        return f"Probably {kind} {probable:,}"
+    return f"{kind.capitalize()} {len(members):,}" + f" ({probable:,} probable)" * bool(probable)
+
+
 def _recent_page(project: Project, kind: Kind) -> str:
     return project_file(project, f"recent-{kind}.md")
 
 
 def _recent_views(
-    project: Project, recent: Sequence[Entry], activity: Chart, place: Inline, lists: Lists
+    project: Project, recent: Mapping[Kind, Sequence[Entry]], activity: Chart, place: Inline, lists: Lists
 ) -> Iterator[ListView]:
     """A filter in search would count copies too, and needs JavaScript, so each count has its own list."""
     since = wording.day(activity.weeks[0].monday)
-    for kind, _ in activity.kinds:
+    for kind, members in recent.items():
         query = ("project", project.slug), ("kind", kind)
         first = ListView(
             path=_recent_page(project, kind),
             title=f"{project.name}: {wording.KIND_HEADINGS[kind].lower()} since {since}",
             place=dotted(place, PageLink("Search earlier ones too", SEARCH, query)),
         )
-        yield from lists.pages_by_time(first, [e for e in recent if e.verdict.kind == kind], "change")
+        yield from lists.pages_by_time(first, members, "change")
 
 
 def _apart_link(label: str, project: Project, status: str, total: int) -> PageLink:
@@ -112,13 +119,13 @@ def _apart_group(project: Project, status: str, members: Sequence[Entry], lists:
     return lists.group(wording.APART_HEADINGS[status], members[:APART_SHOWN], more)
 
 
-def _releases(repository: Repository, outline: Outline) -> Inline:
+def _releases(repository: Repository, to_list: PageLink, outline: Outline) -> Inline:
     tags = [None, *(release.tag for release in reversed(by_version(repository)[-RELEASES_SHOWN:]))]
     links = (outline.release_link(repository, tag) for tag in tags)
     upgrade = PageLink("Plan an upgrade", UPGRADE, (("repo", repository.repo),))
     name = outline.repository_name(repository)
     return dotted(
         joined(" ", name and f"{name}:", *links),
-        all_releases(repository, outline),
+        to_list,
         upgrade if len(repository.releases) > 1 else None,
     )

@@ -4,14 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from itertools import takewhile
 
-from pullbook.github import bare_name
+from pullbook.github import RepoKey, bare_name
 from pullbook.model import Entry, Project, Repository
 from pullbook.model.interface import InterfaceReport
 from pullbook.releases.caveats import how_it_was_read, share_in
 from pullbook.releases.compare import Comparison, compare_each, family_of
-from pullbook.releases.order import latest
+from pullbook.releases.order import by_version, latest
 from pullbook.views import wording
 from pullbook.views.addresses import RELEASES, SEARCH, UPGRADE, nth_page, project_file
 from pullbook.views.comparison import NONE_DETECTED, amount, breaks_nothing
@@ -24,6 +23,7 @@ from pullbook.views.lists import (
     Lists,
     ListView,
     RowGroup,
+    anchor_of,
     directory,
     kind_heading,
     kind_order,
@@ -42,11 +42,13 @@ def release_views(project: Project, lists: Lists) -> Iterator[PageView]:
     """Yield the pages of each of a project's releases, and then the list of them."""
     outline = lists.outline
     repositories = _released(project, outline)
-    items = []
+    items, to_list = [], release_list_links(project, outline)
     for repository in repositories:
-        for span in compare_each(repository, outline.landed_in(repository)):
-            span = span._replace(interface=_report(span, outline))
-            pages = _pages(span, project, lists)
+        spans = {span.new: span for span in compare_each(repository, outline.landed_in(repository))}
+        # By version, since a day's patch releases of old lines would bury the latest release.
+        for tag in (None, *(release.tag for release in reversed(by_version(repository)))):
+            span = spans[tag]._replace(interface=_report(spans[tag], outline))
+            pages = _pages(span, _first_page(span, project, to_list[repository.key], lists), lists)
             items.append((repository.repo, _row(span, pages[0].counts, outline)))
             yield from with_spare_pages(pages, _most_rows(span, outline))
     if items:
@@ -56,17 +58,15 @@ def release_views(project: Project, lists: Lists) -> Iterator[PageView]:
         yield from directory(ListView(path=path, title=title, date=as_of, place=place), items)
 
 
-def all_releases(repository: Repository, outline: Outline) -> PageLink:
-    """Link to where a repository's part of its project's list of releases starts."""
-    project = outline.project_of(repository)
-    earlier = takewhile(lambda other: other is not repository, _released(project, outline))
-    rows = sum(len(other.releases) + 1 for other in earlier)  # what is unreleased has a row too
-    page = nth_page(project_file(project, RELEASES), rows // ROWS_A_PAGE + 1)
-    return (
-        HeadingCount(repository.repo, 0, page).link("All releases")
-        if rows
-        else PageLink("All releases", page)
-    )
+def release_list_links(project: Project, outline: Outline) -> dict[RepoKey, PageLink]:
+    """Link to where each repository starts in its project's list of releases."""
+    links, rows = {}, 0
+    for repository in _released(project, outline):
+        page = nth_page(project_file(project, RELEASES), rows // ROWS_A_PAGE + 1)
+        fragment = f"#{anchor_of(repository.repo)}" if rows else ""
+        links[repository.key] = PageLink("All releases", page, fragment=fragment)
+        rows += len(repository.releases) + 1  # what is unreleased has a row too
+    return links
 
 
 def _released(project: Project, outline: Outline) -> list[Repository]:
@@ -97,7 +97,7 @@ def _breaks(span: Comparison, outline: Outline) -> InterfaceView | None:
     return view
 
 
-def _pages(span: Comparison, project: Project, lists: Lists) -> list[ListView]:
+def _pages(span: Comparison, first: ListView, lists: Lists) -> list[ListView]:
     family = family_of(span)
     rows = {entry.key: _in_context(entry, span, family, lists) for entry in span.gained}
     rows |= {entry.key: _in_context(entry, span, family, lists, is_lost=True) for entry in span.lost}
@@ -115,7 +115,6 @@ def _pages(span: Comparison, project: Project, lists: Lists) -> list[ListView]:
         return f"{place}: {kind_heading(entry).lower()}" if by_place else kind_heading(entry)
 
     gained = sorted(span.gained, key=lambda e: (by_place and places.index(place_of(e)), kind_order(e)))
-    first = _first_page(span, project, lists)
     pages = lists.pages(first, gained, heading)
     losses = tuple(HeadingCount(group.heading or "", len(span.lost), first.path) for group in first.closing)
     return [replace(page, counts=page.counts + losses) for page in pages] if losses else pages
@@ -164,14 +163,14 @@ def _in_context(
     return _with_revert(row, entry, span, span.new, lists.outline) if may_be_reverted and span.new else row
 
 
-def _first_page(span: Comparison, project: Project, lists: Lists) -> ListView:
+def _first_page(span: Comparison, project: Project, to_list: PageLink, lists: Lists) -> ListView:
     name = lists.outline.repository_name(span.repository) or bare_name(span.repository.repo)
     return ListView(
         path=lists.outline.release_link(span.repository, span.new).path,
         title=f"{name} {span.new}" if span.new else f"{name}: unreleased",
         place=dotted(
             PageLink(project.name, project_file(project)),
-            all_releases(span.repository, lists.outline),
+            to_list,
             _day(span),
             f"history as of {wording.day(span.repository.as_of)}",
         ),
