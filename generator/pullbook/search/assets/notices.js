@@ -30,7 +30,7 @@ pullbook.notices ??= (() => {
     const apart = clause.wasSplit && found.countIn(clause.onlyApart);
     if (!apart) return null;
     const have = apart === 1 ? "result has" : "results have";
-    return [`${digits(apart)} ${have} ${quoted(text)} as separate words, ${quoted(clause.pieces.join(" "))}. Quotes keep them together.`];
+    return [`${digits(apart)} ${have} ${quoted(text)} as separate words, ${quoted(clause.pieces.join(" "))}. Put it in quotes for the exact word.`];
   }
 
   function syntax({ qualifier, type, is }) {
@@ -71,10 +71,10 @@ pullbook.notices ??= (() => {
   }
 
   /** Other searches to try, each as [words before its link, its label, what to search for]. */
-  function* offers(parsed, found, { spelling, unknown }) {
+  function* offers(parsed, found, { spelling, unknown, possible }) {
     if (spelling) yield ["Did you mean", spelling, spelling];
     const lost = unknown.find(({ within, number }) => within && number);
-    if (lost) yield ["Look in every repository for", `#${lost.number}`, `#${lost.number}`];
+    if (lost && !possible.length) yield ["Look in every repository for", `#${lost.number}`, `#${lost.number}`];
     const isDoubtful = found.doubts.some(({ unread, tooLong }) => unread || tooLong);
     if (found.clauses.some(({ phrase }) => phrase) && (isDoubtful || !found.size)) {
       const unquoted = parsed.typed.replace(/(?<!\S)["“]([^"”]+)["”]/g, "$1").trim();
