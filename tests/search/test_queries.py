@@ -55,6 +55,10 @@ SYNTAX = {
     "heap OR tone": {PHRASE, RING},
     "ring lock OR tone": {SOLID, RING},
     'author:grace OR "out of memory"': {SOLID, PHRASE},
+    "(ring tone) OR heap": {RING, PHRASE},
+    '(label:"good first issue" OR author:grace) ring': {RING, SOLID},
+    "ring -(lock OR buffer)": {RING},
+    "author:grace AND repo:flux-engine": {SOLID},
     "queues:trim": {IN_BODY},
 }
 REFERENCES = [
@@ -156,7 +160,7 @@ def test_the_page_says_how_it_read_a_query(box):
         "ring -tone": "Entries that match tone are left out.",
         "ring -label:bgu": "Nothing is left out for label:bgu",
         "ring -ring": "the rest of the search rules them out",
-        "(ring tone) OR heap": "Brackets group nothing",
+        "(ring tone) OR heap": "An entry needs only one of “(ring tone)” and “heap”.",
         '"out of memory"': "1 entry with the words of “out of memory” is too long to check in full",
     }
     for typed, words in said.items():

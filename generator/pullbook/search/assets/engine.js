@@ -68,7 +68,7 @@ pullbook.engine ??= (() => {
     const entries = sets.below(manifest.size, manifest.entries);
     const everyLevels = matched.clauses.filter((clause) => !isCondition(clause)).map(({ levels }) => levels);
     // With no words every entry matches, but no page of the manual; with only punctuation, nothing does.
-    const wordless = /^(?:is:)?$/.test(query.text) || query.clauses.length ? entries : sets.empty(manifest.size);
+    const wordless = /^[^\p{L}\p{N}]+$/u.test(query.text) ? sets.empty(manifest.size) : entries;
     const unfiltered = everyLevels.length ? matched.set : both(matched.set, wordless);
     const matches = sifted(unfiltered, inUse);
     const scored = byScore(matches, everyLevels);

@@ -2,13 +2,15 @@
 pullbook.matching ??= (() => {
   "use strict";
 
-  const { compounds, facets, levels, lookup, phrases, query, references, sets } = pullbook;
+  const { compounds, facets, levels, lookup, phrases, query, references, sets, store } = pullbook;
   const { both, either, without } = sets;
   const { clip, split } = pullbook.words;
   const { LEVELS } = lookup;
 
-  const LONG = 8; // more words than this were pasted, not typed
-  const FIRST_WORDS = 10; // of a long text, these few are tried first, since each word costs a shard
+  // Each word costs shards, and a large site's are many. A text of more than `typed` words is taken for a pasted
+  // one: its compounds are left as they are, and the `first` few of its words are tried before the rest.
+  const WORDS = { typed: 12, first: 10 };
+  const WORDS_ON_LARGE_SITE = { typed: 5, first: 7 };
   const ERROR_NAME = /.(?:Error|Exception)$/;
 
   const exactly = (word) => ({ whole: [word] });
@@ -116,11 +118,11 @@ pullbook.matching ??= (() => {
   const distinct = (clauses) => [...new Map(clauses.map((clause) => [clause.pieces?.join("") ?? clause, clause])).values()];
 
   /** The words of a long text that say most: those of its last error, and the longest. */
-  function telling(clauses) {
+  function telling(clauses, count) {
     const message = clauses.findLastIndex(({ text }) => ERROR_NAME.test(text));
     const worth = (clause) => (clauses.indexOf(clause) >= message ? 100 : 0) + (/\p{L}/u.test(clause.text) ? clause.text.length : 0);
     const chosen = clauses.filter(({ pieces }) => pieces).sort((a, b) => worth(b) - worth(a));
-    return new Set(chosen.slice(0, FIRST_WORDS));
+    return new Set(chosen.slice(0, count));
   }
 
   /**
@@ -131,7 +133,8 @@ pullbook.matching ??= (() => {
   async function matchAll(manifest, typed, passing) {
     const scope = sets.below(manifest.size, manifest.size);
     const search = { manifest, passing, scope, found: new Map(), doubts: [], sieves: [], read: phrases.reader(manifest) };
-    const isLong = typed.filter(({ pieces }) => pieces).length > LONG;
+    const most = manifest.entries > store.LARGE_SITE ? WORDS_ON_LARGE_SITE : WORDS;
+    const isLong = typed.flatMap(({ pieces }) => pieces ?? []).length > most.typed;
     const clauses = isLong ? distinct(typed).map(compounds.asSpelled) : await compounds.resolved(manifest, typed);
     const matched = new Map();
 
@@ -142,7 +145,7 @@ pullbook.matching ??= (() => {
       }
     }
 
-    const first = isLong ? telling(clauses) : new Set(clauses);
+    const first = isLong ? telling(clauses, most.first) : new Set(clauses);
     const later = clauses.filter((clause) => clause.pieces && !first.has(clause));
     await matchEach(clauses.filter((clause) => !hasPhrase(clause) && !later.includes(clause)));
     if (sets.count(search.scope)) await matchEach(later);

@@ -94,7 +94,7 @@ pullbook.misses ??= (() => {
     const unknown = size ? [] : wanted.filter(({ set, loose }) => !sets.count(loose ?? set));
     const lost = unknown.find(({ within, number }) => within && number);
     const [spelling, rows] = await Promise.all([
-      size <= FEW_RESULTS && !matched.isLong ? respelled(manifest, typed, wanted, !size) : null,
+      size <= FEW_RESULTS && !matched.skipped ? respelled(manifest, typed, wanted, !size) : null,
       lost ? possible(manifest, lost, allowed) : [],
     ]);
     // Where only a condition stands in the way, entries that lack a word are no closer.

@@ -50,9 +50,9 @@ pullbook.notices ??= (() => {
   function* readings(parsed, found, again) {
     const all = query.flattened(parsed.clauses);
     yield* found.clauses.map((clause) => reading(clause, found));
-    yield* found.isLong ? [] : all.map(syntax);
+    yield* all.map(syntax);
+    if (found.isLong && found.size) yield ["In a search this long, words are not run together or taken apart."];
     for (const each of found.doubts) yield* doubt(each, again);
-    if (all.some(({ any }) => any) && /[()]/.test(parsed.text)) yield ["Brackets group nothing: ", code("OR"), " joins only its two neighbours."];
     const labels = parsed.filters.filter(([name]) => name === "label");
     if (labels.length > 1) yield ["An entry needs only one of these labels."];
     if (labels.length || all.some(({ filters }) => filters?.[0][0] === "label")) {

@@ -18,8 +18,10 @@ pullbook.query ??= (() => {
   ]);
 
   // A Markdown link; a "quoted phrase"; author:"Ada Lovelace", which may be half typed; or anything but spaces.
-  const TOKEN = new RegExp(String.raw`${references.LINK.source}|-?\(?["“][^"”]+["”]|-?\w+:["“][^"”]*["”]?|\S+`, "g");
-  const PHRASE = /^\(?["“]([^"”]+)["”]$/;
+  const TOKEN = new RegExp(String.raw`${references.LINK.source}|[-(]*(?:["“][^"”]+["”]|\w+:["“][^"”]*["”]?)|\S+`, "g");
+  const JOINING = ["OR", "AND"];
+  const GROUPING = / (?:OR|AND) |(?<!\S)(?:-|NOT )\(/;
+  const PHRASE = /^\(*["“]([^"”]+)["”]$/;
   // kind:fix, but not std::map
   const QUALIFIED = /^(\w+):(?!:)["“]?([^"”]*)["”]?$/;
   // milestone:v2, but not http://host or AssertionError:x
@@ -105,37 +107,66 @@ pullbook.query ??= (() => {
     return phrase.length ? [{ text: quoted.trim(), phrase, runs, patterns: [{ phrase: phrase.join("") }] }] : [];
   }
 
-  /** A token's clauses, with the `-` or the `NOT` before it. */
-  function operandOf(token, afterNot) {
-    const text = token.replace(NEGATED, "");
-    const clauses = clausesOf(text).filter(({ filters }) => filters?.length !== 0);
-    return (afterNot || text !== token) && clauses.length ? [{ text, not: clauses }] : clauses;
+  /** The line's tokens, each with its `index`. Brackets are tokens only where they could group something. */
+  function tokensOf(line) {
+    const spaced = line.replace(BEFORE_NUMBER, (words) => " ".repeat(words.length));
+    const tokens = [...spaced.matchAll(TOKEN)].map(({ 0: text, index }) => ({ text, index }));
+    return GROUPING.test(line) ? tokens.flatMap(withoutBrackets) : tokens;
   }
 
-  /** Tokens in groups, of which one member must match. `OR` joins its two neighbours. */
-  function alternatives(tokens) {
-    const groups = [];
-    let [joins, afterNot] = [false, false];
-    for (const token of tokens) {
-      if (token[0] === "OR" && groups.length) joins = true;
-      else if (token[0] === "NOT" && token !== tokens.at(-1)) afterNot = true;
-      else if (token[0] !== "AND" || !groups.length) {
-        const filters = afterNot ? null : filtersOf(token[0]);
-        const operand = { token, afterNot, filters, clauses: operandOf(token[0], afterNot) };
-        if (!operand.clauses.length && !filters) continue;
-        if (joins) groups.at(-1).push(operand);
-        else groups.push([operand]);
-        [joins, afterNot] = [false, false];
-      }
+  function withoutBrackets({ text, index }) {
+    const [opening] = /^-?\(/.exec(text) ?? [];
+    if (opening && text !== opening) {
+      const rest = { text: text.slice(opening.length), index: index + opening.length };
+      return [{ text: opening, index }, ...withoutBrackets(rest)];
     }
+    // The last bracket of run() closes no group.
+    const isClosing = text.length > 1 && text.endsWith(")") && text.split(")").length > text.split("(").length;
+    return isClosing ? [...withoutBrackets({ text: text.slice(0, -1), index }), { text: ")" }] : [{ text, index }];
+  }
+
+  /** Take one operand off the tokens: its `text`, its `clauses`, and its `filters` if it is a plain filter. */
+  function takeOperand(tokens) {
+    const { text, index } = tokens.shift();
+    const negated = ({ text, clauses }) => ({ text: `-${text}`, clauses: clauses.length ? [{ text, not: clauses }] : [] });
+    if (text === "NOT" && tokens.length) return negated(takeOperand(tokens));
+    if (text === "(" || text === "-(") {
+      const groups = takeGroups(tokens, ")");
+      const inner = { text: `(${groups.map(textOf).join(" ")})`, clauses: groups.flatMap(groupClauses) };
+      return text === "(" ? inner : negated(inner);
+    }
+    const bare = text.replace(NEGATED, "");
+    const clauses = clausesOf(bare).filter(({ filters }) => filters?.length !== 0);
+    return bare === text ? { text, index, clauses, filters: filtersOf(text) } : negated({ text: bare, clauses });
+  }
+
+  /** Take operands up to the token `end`, in groups of which one member must match. `OR` joins its two neighbours. */
+  function takeGroups(tokens, end) {
+    const groups = [];
+    let joins = false;
+    while (tokens.length && tokens[0].text !== end) {
+      if (JOINING.includes(tokens[0].text)) {
+        joins = tokens.shift().text === "OR" && groups.length > 0;
+        continue;
+      }
+      const operand = takeOperand(tokens);
+      if (!operand.clauses.length && !operand.filters) continue;
+      if (joins) groups.at(-1).push(operand);
+      else groups.push([operand]);
+      joins = false;
+    }
+    tokens.shift();
     return groups;
   }
 
-  function anyClause(group) {
-    const any = group.map(({ clauses }) => clauses).filter((clauses) => clauses.length);
-    const options = group.map(({ token, afterNot }) => (afterNot ? "NOT " : "") + token[0]);
+  const textOf = (group) => group.map(({ text }) => text).join(" OR ");
+
+  function groupClauses(group) {
+    const typed = group.filter(({ clauses }) => clauses.length);
+    const any = typed.map(({ clauses }) => clauses);
+    if (any.length < 2) return any.flat();
     const patterns = any.flat().flatMap((clause) => clause.patterns ?? []);
-    return any.length ? [{ text: options.join(" OR "), any, options, patterns }] : [];
+    return [{ text: textOf(typed), any, options: typed.map(({ text }) => text), patterns }];
   }
 
   /** `text` is what remains without the filters, and `filters` is a list of [name, value]. */
@@ -144,14 +175,12 @@ pullbook.query ??= (() => {
     const tab = !references.LINK.test(line) && references.inTabTitle(line);
     if (tab) return { typed, text: line, filters: [], clauses: [referenceClause(tab)] };
     const [filters, clauses, kept] = [[], [], line.split("")];
-    const blanked = line.replace(BEFORE_NUMBER, (words) => " ".repeat(words.length));
-    for (const group of alternatives([...blanked.matchAll(TOKEN)])) {
-      const [first] = group;
-      if (group.length > 1) clauses.push(...anyClause(group));
-      else if (!first.filters) clauses.push(...first.clauses);
+    for (const group of takeGroups(tokensOf(line))) {
+      const [first, second] = group;
+      if (second || !first.filters) clauses.push(...groupClauses(group));
       else {
         filters.push(...first.filters);
-        kept.fill("", first.token.index, first.token.index + first.token[0].length + 1);
+        kept.fill("", first.index, first.index + first.text.length + 1);
       }
     }
     return { typed, text: kept.join("").trim(), filters, clauses };
