@@ -45,6 +45,7 @@ nav:
       - accuracy.md
       - performance.md
       - architecture.md
+      - search-index.md
 
 validation:
   anchors: warn # so that `build --strict` fails on a link to a heading that is gone

@@ -1,4 +1,4 @@
-"""The search index, and the browser code that reads it. docs/search.md explains the layout."""
+"""The search index, and the browser code that reads it. docs/search-index.md explains the layout."""
 
 from pullbook.search.documents import Document, ManualPage, document
 from pullbook.search.index import index_files

@@ -41,7 +41,8 @@ pullbook.compounds ??= (() => {
   /** The words that a word is made of, or the word alone. `hint` is how it was typed, if that shows them. */
   async function piecesOf(manifest, word, hint = []) {
     const readings = await vocabulary.readings(word);
-    if (!readings.length && hint.length > 1 && hint.every((piece) => piece.length > SHORT_WORD)) readings.push(hint);
+    if (!readings.length && hint.length > 1 && hint.every((piece) => piece.length > SHORT_WORD))
+      readings.push(hint);
     const verdicts = await Promise.all(readings.map((pieces) => isCompound(manifest, word, pieces)));
     const pieces = readings[verdicts.indexOf(true)];
     return pieces ? (await Promise.all(pieces.map((piece) => piecesOf(manifest, piece)))).flat() : [word];
@@ -69,7 +70,8 @@ pullbook.compounds ??= (() => {
   /** For each of a row of words, the patterns that find it: its own, then those of the runs that it is in. */
   function patternsOf(words, own, joinedAs) {
     const all = [...runs(words)].map((run) => ({ ...run, pattern: joinedAs(run.joined) }));
-    const covering = (at) => all.filter(({ start, end }) => start <= at && at < end).map((run) => run.pattern);
+    const covering = (at) =>
+      all.filter(({ start, end }) => start <= at && at < end).map((run) => run.pattern);
     return words.map((word, at) => (word ? [own(word, at), ...covering(at)] : []));
   }
 

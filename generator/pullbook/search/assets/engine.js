@@ -64,7 +64,11 @@ pullbook.engine ??= (() => {
     const manifest = await store.manifest();
     const sieving = facets.sieves(manifest, query.filters);
     const passing = sieving.then((sieves) => sifted(sets.below(manifest.size, manifest.size), sieves));
-    const [inUse, passed, matched] = await Promise.all([sieving, passing, matching.matchAll(manifest, query.clauses, passing)]);
+    const [inUse, passed, matched] = await Promise.all([
+      sieving,
+      passing,
+      matching.matchAll(manifest, query.clauses, passing),
+    ]);
     const entries = sets.below(manifest.size, manifest.entries);
     const everyLevels = matched.clauses.filter((clause) => !isCondition(clause)).map(({ levels }) => levels);
     // With no words every entry matches, but no page of the manual; with only punctuation, nothing does.

@@ -45,7 +45,10 @@ pullbook.highlight ??= (() => {
     if (!patterns.length) return [];
     const { folded, origin } = foldWithOrigins(text);
     const all = [
-      ...termSpans(folded, patterns.filter(({ phrase }) => !phrase)),
+      ...termSpans(
+        folded,
+        patterns.filter(({ phrase }) => !phrase),
+      ),
       ...patterns.flatMap(({ phrase }) => (phrase ? phraseSpans(folded, phrase) : [])),
     ];
     const found = [];

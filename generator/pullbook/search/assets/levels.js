@@ -27,7 +27,8 @@ pullbook.levels ??= (() => {
   const united = (several) => several.reduce((a, b) => a.map((set, level) => either(set, b[level])));
 
   /** The documents that match all of several things, each as well as it matches the worst. */
-  const common = (several) => several[0].map((_, level) => several.map((each) => atLeast(each, level)).reduce(both));
+  const common = (several) =>
+    several[0].map((_, level) => several.map((each) => atLeast(each, level)).reduce(both));
 
   const inside = (levels, set) => levels.map((each) => both(each, set));
 

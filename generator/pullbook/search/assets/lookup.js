@@ -105,23 +105,19 @@ pullbook.lookup ??= (() => {
     return (await Promise.all([...segments].sort((a, b) => b.size - a.size).map(find))).flat();
   }
 
-  /** Every value that a field has. */
-  async function values(name) {
-    const start = fieldTerm(name, "");
-    const found = await gathered((segment) => startingWith(segment, start));
-    return [...new Set(found.map(({ term }) => term.slice(start.length)))];
-  }
-
   /** The commonest words, which are stored as the answer to the empty prefix. */
   const commonWords = () =>
-    gathered(({ folder, broad }) => store.file(`${folder}/prefix-${broad.indexOf("")}.js`, (words) => words.split(" ")));
+    gathered(({ folder, broad }) =>
+      store.file(`${folder}/prefix-${broad.indexOf("")}.js`, (words) => words.split(" ")),
+    );
 
   /** The words in the shards where this one would be. */
   async function wordsBeside(word) {
-    const shardOf = ({ folder, shards }) => rank(shards, word) && store.file(`${folder}/terms-${rank(shards, word) - 1}.js`, unpack);
+    const shardOf = ({ folder, shards }) =>
+      rank(shards, word) && store.file(`${folder}/terms-${rank(shards, word) - 1}.js`, unpack);
     const terms = (await gathered(shardOf)).flatMap((shard) => shard.terms ?? []);
     return terms.filter((term) => !term.startsWith(":")).map((term) => term.replace(IN_TITLE, ""));
   }
 
-  return { LEVELS, word, prefix, field, commit, values, commonWords, wordsBeside };
+  return { LEVELS, word, prefix, field, commit, commonWords, wordsBeside };
 })();

@@ -23,14 +23,21 @@ pullbook.matching ??= (() => {
   async function anyPattern({ manifest, found }, patterns) {
     // A run of words is a pattern of each of them.
     for (const pattern of patterns) if (!found.has(pattern)) found.set(pattern, levels.of(manifest, pattern));
-    return levels.united([levels.blank(manifest), ...(await Promise.all(patterns.map((each) => found.get(each))))]);
+    return levels.united([
+      levels.blank(manifest),
+      ...(await Promise.all(patterns.map((each) => found.get(each)))),
+    ]);
   }
 
-  const everyWay = async (search, ways) => levels.common(await Promise.all(ways.map((way) => anyPattern(search, way))));
+  const everyWay = async (search, ways) =>
+    levels.common(await Promise.all(ways.map((way) => anyPattern(search, way))));
 
   async function identified(manifest, { number, commit }) {
     const found = levels.blank(manifest);
-    await Promise.all([number && lookup.field(found, "number", number), commit && lookup.commit(found, commit)]);
+    await Promise.all([
+      number && lookup.field(found, "number", number),
+      commit && lookup.commit(found, commit),
+    ]);
     return found;
   }
 
@@ -67,12 +74,19 @@ pullbook.matching ??= (() => {
     ];
     // Where it is written as one word, the index shows that it is there.
     const isTerm = letters === clip(letters) && !clause.runs.length && !/\d \d/.test(clause.phrase.join(" "));
-    const [apart, asOne] = await Promise.all([everyWay(search, ways), anyPattern(search, isTerm ? [exactly(letters)] : [])]);
+    const [apart, asOne] = await Promise.all([
+      everyWay(search, ways),
+      anyPattern(search, isTerm ? [exactly(letters)] : []),
+    ]);
     const doubtful = both(without(levels.all(apart), levels.all(asOne)), search.scope);
     const passing = both(doubtful, await search.passing);
     const order = [both(passing, levels.atLeast(apart, LEVELS.title)), passing, doubtful];
     const { having, unread, tooLong } = await search.read(letters, order);
-    search.doubts.push({ text: clause.text, unread: sets.count(both(unread, passing)), tooLong: sets.count(both(tooLong, passing)) });
+    search.doubts.push({
+      text: clause.text,
+      unread: sets.count(both(unread, passing)),
+      tooLong: sets.count(both(tooLong, passing)),
+    });
     const found = levels.united([levels.inside(apart, having), asOne]);
     return { levels: found, loose: either(levels.all(apart), levels.all(asOne)) };
   }
@@ -89,18 +103,30 @@ pullbook.matching ??= (() => {
   async function inner(search, typed) {
     const clauses = await compounds.resolved(search.manifest, typed);
     const matches = await Promise.all(clauses.map((clause) => match(search, clause)));
-    return { levels: levels.common(matches.map((each) => each.levels)), patterns: clauses.flatMap((each) => each.patterns ?? []) };
+    return {
+      levels: levels.common(matches.map((each) => each.levels)),
+      patterns: clauses.flatMap((each) => each.patterns ?? []),
+    };
   }
 
   async function findings(search, clause) {
     const { manifest } = search;
     if (clause.pieces) return words(search, clause);
-    if (clause.unspaced) return { levels: await everyWay(search, clause.patterns.map((pattern) => [pattern])) };
+    if (clause.unspaced)
+      return {
+        levels: await everyWay(
+          search,
+          clause.patterns.map((pattern) => [pattern]),
+        ),
+      };
     if (clause.isReference) return { levels: await reference(search, clause) };
     if (clause.phrase) return phrase(search, clause);
     if (clause.any) {
       const options = await Promise.all(clause.any.map((clauses) => inner(search, clauses)));
-      return { levels: levels.united(options.map((each) => each.levels)), patterns: options.flatMap((each) => each.patterns) };
+      return {
+        levels: levels.united(options.map((each) => each.levels)),
+        patterns: options.flatMap((each) => each.patterns),
+      };
     }
     if (!clause.not) return { levels: levels.lowest(manifest, await condition(search, clause)) };
     const unwanted = levels.all((await inner(search, clause.not)).levels);
@@ -115,12 +141,15 @@ pullbook.matching ??= (() => {
   }
 
   /** The clauses, with each word only once. */
-  const distinct = (clauses) => [...new Map(clauses.map((clause) => [clause.pieces?.join("") ?? clause, clause])).values()];
+  const distinct = (clauses) => [
+    ...new Map(clauses.map((clause) => [clause.pieces?.join("") ?? clause, clause])).values(),
+  ];
 
   /** The words of a long text that say most: those of its last error, and the longest. */
   function telling(clauses, count) {
     const message = clauses.findLastIndex(({ text }) => ERROR_NAME.test(text));
-    const worth = (clause) => (clauses.indexOf(clause) >= message ? 100 : 0) + (/\p{L}/u.test(clause.text) ? clause.text.length : 0);
+    const worth = (clause) =>
+      (clauses.indexOf(clause) >= message ? 100 : 0) + (/\p{L}/u.test(clause.text) ? clause.text.length : 0);
     const chosen = clauses.filter(({ pieces }) => pieces).sort((a, b) => worth(b) - worth(a));
     return new Set(chosen.slice(0, count));
   }
@@ -132,10 +161,20 @@ pullbook.matching ??= (() => {
    */
   async function matchAll(manifest, typed, passing) {
     const scope = sets.below(manifest.size, manifest.size);
-    const search = { manifest, passing, scope, found: new Map(), doubts: [], sieves: [], read: phrases.reader(manifest) };
+    const search = {
+      manifest,
+      passing,
+      scope,
+      found: new Map(),
+      doubts: [],
+      sieves: [],
+      read: phrases.reader(manifest),
+    };
     const most = manifest.entries > store.LARGE_SITE ? WORDS_ON_LARGE_SITE : WORDS;
     const isLong = typed.flatMap(({ pieces }) => pieces ?? []).length > most.typed;
-    const clauses = isLong ? distinct(typed).map(compounds.asSpelled) : await compounds.resolved(manifest, typed);
+    const clauses = isLong
+      ? distinct(typed).map(compounds.asSpelled)
+      : await compounds.resolved(manifest, typed);
     const matched = new Map();
 
     async function matchEach(some) {

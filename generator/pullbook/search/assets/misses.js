@@ -19,7 +19,9 @@ pullbook.misses ??= (() => {
       return [word, await (isFound ? vocabulary.commonerSpelling(word) : vocabulary.spelling(word))];
     }
     const rare = clauses.filter(({ pieces, set }) => pieces && sets.count(set) <= FEW_RESULTS);
-    const found = await Promise.all(rare.flatMap(({ pieces }) => pieces.map((word) => better(word, isEmpty))));
+    const found = await Promise.all(
+      rare.flatMap(({ pieces }) => pieces.map((word) => better(word, isEmpty))),
+    );
     const replace = (text, [word, spelling]) =>
       text.replace(new RegExp(String.raw`(?<![\p{L}\p{N}])${word}(?![\p{L}\p{N}])`, "giu"), spelling);
     const text = found.filter(([, spelling]) => spelling).reduce(replace, fold(typed));
@@ -75,7 +77,10 @@ pullbook.misses ??= (() => {
 
   /** The entries with a reference's number whose repository is not known. */
   async function possible(manifest, { number }, allowed) {
-    const [numbered, unplaced] = await Promise.all([matching.identified(manifest, { number }), matching.lacking(manifest, "repo")]);
+    const [numbered, unplaced] = await Promise.all([
+      matching.identified(manifest, { number }),
+      matching.lacking(manifest, "repo"),
+    ]);
     return store.rows([...sets.members([levels.all(numbered), unplaced, allowed].reduce(sets.both))]);
   }
 
@@ -90,7 +95,10 @@ pullbook.misses ??= (() => {
   async function explain(manifest, typed, matched, passing, count) {
     const size = sets.count(matched.set);
     const wanted = matched.clauses.filter((clause) => !query.isCondition(clause));
-    const allowed = matched.clauses.filter(query.isCondition).map(({ set }) => set).reduce(sets.both, passing);
+    const allowed = matched.clauses
+      .filter(query.isCondition)
+      .map(({ set }) => set)
+      .reduce(sets.both, passing);
     const unknown = size ? [] : wanted.filter(({ set, loose }) => !sets.count(loose ?? set));
     const lost = unknown.find(({ within, number }) => within && number);
     const [spelling, rows] = await Promise.all([
@@ -98,8 +106,10 @@ pullbook.misses ??= (() => {
       lost ? possible(manifest, lost, allowed) : [],
     ]);
     // Where only a condition stands in the way, entries that lack a word are no closer.
-    const isRuledOut = !size && wanted.length && sets.count(wanted.map(({ set }) => set).reduce(sets.both)) > 0;
-    const partial = size || isRuledOut || rows.length ? [] : await closest(manifest, wanted, allowed, count);
+    const hasWords = wanted.length > 0 && sets.count(wanted.map(({ set }) => set).reduce(sets.both)) > 0;
+    const isRuledOut = !size && !matched.skipped && hasWords;
+    const partial =
+      size || !count || isRuledOut || rows.length ? [] : await closest(manifest, wanted, allowed, count);
     return { unknown, spelling, possible: rows, partial, isRuledOut };
   }
 

@@ -25,33 +25,49 @@ pullbook.notices ??= (() => {
   function reading(clause, found) {
     const { text } = clause;
     if (clause.not && clause.excludes) return ["Entries that match ", code(text), " are left out."];
-    if (clause.not) return ["Nothing is left out for ", code(text), ", since no entry here was found to match it."];
+    if (clause.not)
+      return ["Nothing is left out for ", code(text), ", since no entry here was found to match it."];
     if (clause.any) return [`An entry needs only one of ${listed(clause.options, "and")}.`];
     const apart = clause.wasSplit && found.countIn(clause.onlyApart);
     if (!apart) return null;
     const have = apart === 1 ? "result has" : "results have";
-    return [`${digits(apart)} ${have} ${quoted(text)} as separate words, ${quoted(clause.pieces.join(" "))}. Put it in quotes for the exact word.`];
+    return [
+      `${digits(apart)} ${have} ${quoted(text)} as separate words, ${quoted(clause.pieces.join(" "))}. Put it in quotes for the exact word.`,
+    ];
   }
 
   function syntax({ qualifier, type, is }) {
     if (qualifier) return [code(qualifier), " is not a filter here, so it was searched as words."];
     if (type === "issue") return ["This site lists pull requests and commits, and no issues."];
-    return is === "closed" && ["As on GitHub, ", code("is:closed"), " includes what was merged. ", code("state:closed"), " does not."];
+    return (
+      is === "closed" && [
+        "As on GitHub, ",
+        code("is:closed"),
+        " includes what was merged. ",
+        code("state:closed"),
+        " does not.",
+      ]
+    );
   }
 
   function* doubt({ text, unread, tooLong }, again) {
     const have = (count) => `${entries(count)} with the words of ${quoted(text)}`;
     const more = () => (phrases.allowMore(), again());
     const button = again && element("button", { class: "pb-link", onclick: more }, "Check more");
-    if (unread) yield [`${have(unread)} ${unread === 1 ? "has" : "have"} not been checked for the phrase. `, button];
-    if (tooLong) yield [`${have(tooLong)} ${tooLong === 1 ? "is" : "are"} too long to check in full, and may have the phrase.`];
+    if (unread)
+      yield [`${have(unread)} ${unread === 1 ? "has" : "have"} not been checked for the phrase. `, button];
+    if (tooLong)
+      yield [
+        `${have(tooLong)} ${tooLong === 1 ? "is" : "are"} too long to check in full, and may have the phrase.`,
+      ];
   }
 
   function* readings(parsed, found, again) {
     const all = query.flattened(parsed.clauses);
     yield* found.clauses.map((clause) => reading(clause, found));
     yield* all.map(syntax);
-    if (found.isLong && found.size) yield ["In a search this long, words are not run together or taken apart."];
+    if (found.isLong && found.size)
+      yield ["In a search this long, words are not run together or taken apart."];
     for (const each of found.doubts) yield* doubt(each, again);
     const labels = parsed.filters.filter(([name]) => name === "label");
     if (labels.length > 1) yield ["An entry needs only one of these labels."];
@@ -61,20 +77,32 @@ pullbook.notices ??= (() => {
   }
 
   function* causes({ unknown, partial, isRuledOut }, found) {
-    const [lost, words] = [true, false].map((wanted) => unknown.filter(({ isReference }) => Boolean(isReference) === wanted));
-    if (lost.length) yield [`No entry has that reference, ${lost[0].text}. If it is a pull request, save it with `, code("pullbook add"), "."];
+    const [lost, words] = [true, false].map((wanted) =>
+      unknown.filter(({ isReference }) => Boolean(isReference) === wanted),
+    );
+    if (lost.length)
+      yield [
+        `No entry has that reference, ${lost[0].text}. If it is a pull request, save it with `,
+        code("pullbook add"),
+        ".",
+      ];
     if (words.length) yield [`No entry has ${listed(textsOf(words), "or")}.`];
     if (isRuledOut) yield ["Some entries have these words, but the rest of the search rules them out."];
     if (unknown.length || !partial.length) return;
     const [only, second] = found.clauses.filter((clause) => !query.isCondition(clause));
-    yield [only.phrase && !second ? `The phrase ${quoted(only.text)} was not found.` : "No entry has all of these words."];
+    yield [
+      only.phrase && !second
+        ? `The phrase ${quoted(only.text)} was not found.`
+        : "No entry has all of these words.",
+    ];
   }
 
   /** Other searches to try, each as [words before its link, its label, what to search for]. */
   function* offers(parsed, found, { spelling, unknown, possible }) {
     if (spelling) yield ["Did you mean", spelling, spelling];
     const lost = unknown.find(({ within, number }) => within && number);
-    if (lost && !possible.length) yield ["Look in every repository for", `#${lost.number}`, `#${lost.number}`];
+    if (lost && !possible.length)
+      yield ["Look in every repository for", `#${lost.number}`, `#${lost.number}`];
     const isDoubtful = found.doubts.some(({ unread, tooLong }) => unread || tooLong);
     if (found.clauses.some(({ phrase }) => phrase) && (isDoubtful || !found.size)) {
       const unquoted = parsed.typed.replace(/(?<!\S)["“]([^"”]+)["”]/g, "$1").trim();
@@ -85,15 +113,21 @@ pullbook.notices ??= (() => {
   function shortfall({ lacks, apart }) {
     return [
       lacks.length > 0 && `Lacks ${listed(textsOf(lacks), "and")}.`,
-      apart.length > 0 && `Has the words of ${listed(textsOf(apart), "and")}, but was not seen to have the phrase.`,
-    ].filter(Boolean).join(" ");
+      apart.length > 0 &&
+        `Has the words of ${listed(textsOf(apart), "and")}, but was not seen to have the phrase.`,
+    ]
+      .filter(Boolean)
+      .join(" ");
   }
 
   /** The entries to offer in place of results: a `heading`, and `rows` that each have a `caveat` and `clauses`. */
   function offered({ possible, partial }, found) {
     if (possible.length) {
       const caveat = "It has that number, but its repository is not known, so it may be another.";
-      return { heading: "Possibly the one you mean", rows: possible.map((row) => ({ ...row, caveat, clauses: [] })) };
+      return {
+        heading: "Possibly the one you mean",
+        rows: possible.map((row) => ({ ...row, caveat, clauses: [] })),
+      };
     }
     const compared = found.clauses.filter(({ pieces }) => pieces).length;
     const basis = found.skipped ? `, by ${compared} of the ${digits(compared + found.skipped)} words` : "";

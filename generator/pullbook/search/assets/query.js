@@ -18,7 +18,10 @@ pullbook.query ??= (() => {
   ]);
 
   // A Markdown link; a "quoted phrase"; author:"Ada Lovelace", which may be half typed; or anything but spaces.
-  const TOKEN = new RegExp(String.raw`${references.LINK.source}|[-(]*(?:["“][^"”]+["”]|\w+:["“][^"”]*["”]?)|\S+`, "g");
+  const TOKEN = new RegExp(
+    String.raw`${references.LINK.source}|[-(]*(?:["“][^"”]+["”]|\w+:["“][^"”]*["”]?)|\S+`,
+    "g",
+  );
   const JOINING = ["OR", "AND"];
   const GROUPING = / (?:OR|AND) |(?<!\S)(?:-|NOT )\(/;
   const PHRASE = /^\(*["“]([^"”]+)["”]$/;
@@ -89,7 +92,8 @@ pullbook.query ??= (() => {
 
   function runClause(text) {
     const all = pairs(text);
-    const patterns = all.length === 1 ? [{ starts: all }] : all.slice(0, -1).map((pair) => ({ whole: [pair] }));
+    const patterns =
+      all.length === 1 ? [{ starts: all }] : all.slice(0, -1).map((pair) => ({ whole: [pair] }));
     return { text, unspaced: true, patterns };
   }
 
@@ -104,7 +108,9 @@ pullbook.query ??= (() => {
     const folded = fold(quoted);
     const phrase = parts(folded).map(({ part }) => part);
     const runs = split(folded).runs.map(([run]) => runClause(run));
-    return phrase.length ? [{ text: quoted.trim(), phrase, runs, patterns: [{ phrase: phrase.join("") }] }] : [];
+    return phrase.length
+      ? [{ text: quoted.trim(), phrase, runs, patterns: [{ phrase: phrase.join("") }] }]
+      : [];
   }
 
   /** The line's tokens, each with its `index`. Brackets are tokens only where they could group something. */
@@ -121,14 +127,20 @@ pullbook.query ??= (() => {
       return [{ text: opening, index }, ...withoutBrackets(rest)];
     }
     // The last bracket of run() closes no group.
-    const isClosing = text.length > 1 && text.endsWith(")") && text.split(")").length > text.split("(").length;
-    return isClosing ? [...withoutBrackets({ text: text.slice(0, -1), index }), { text: ")" }] : [{ text, index }];
+    const isClosing =
+      text.length > 1 && text.endsWith(")") && text.split(")").length > text.split("(").length;
+    return isClosing
+      ? [...withoutBrackets({ text: text.slice(0, -1), index }), { text: ")" }]
+      : [{ text, index }];
   }
 
   /** Take one operand off the tokens: its `text`, its `clauses`, and its `filters` if it is a plain filter. */
   function takeOperand(tokens) {
     const { text, index } = tokens.shift();
-    const negated = ({ text, clauses }) => ({ text: `-${text}`, clauses: clauses.length ? [{ text, not: clauses }] : [] });
+    const negated = ({ text, clauses }) => ({
+      text: `-${text}`,
+      clauses: clauses.length ? [{ text, not: clauses }] : [],
+    });
     if (text === "NOT" && tokens.length) return negated(takeOperand(tokens));
     if (text === "(" || text === "-(") {
       const groups = takeGroups(tokens, ")");
@@ -137,7 +149,9 @@ pullbook.query ??= (() => {
     }
     const bare = text.replace(NEGATED, "");
     const clauses = clausesOf(bare).filter(({ filters }) => filters?.length !== 0);
-    return bare === text ? { text, index, clauses, filters: filtersOf(text) } : negated({ text: bare, clauses });
+    return bare === text
+      ? { text, index, clauses, filters: filtersOf(text) }
+      : negated({ text: bare, clauses });
   }
 
   /** Take operands up to the token `end`, in groups of which one member must match. `OR` joins its two neighbours. */
@@ -190,7 +204,8 @@ pullbook.query ??= (() => {
   const isCondition = ({ filters, type, not }) => Boolean(filters || type || not);
 
   /** These clauses, and all those inside them. */
-  const flattened = (clauses) => clauses.flatMap((clause) => [clause, ...flattened(clause.not ?? clause.any?.flat() ?? [])]);
+  const flattened = (clauses) =>
+    clauses.flatMap((clause) => [clause, ...flattened(clause.not ?? clause.any?.flat() ?? [])]);
 
   return { FILTERS, parse, isCondition, flattened };
 })();

@@ -2,7 +2,7 @@
 pullbook.references ??= (() => {
   "use strict";
 
-  const { facets, lookup, sets } = pullbook;
+  const { facets, paths, sets } = pullbook;
   const { fieldValue } = pullbook.words;
 
   // Add a cache by ada · Pull Request #7 · octo/app · GitHub
@@ -17,7 +17,11 @@ pullbook.references ??= (() => {
   const NO_NAME = /^(?:pr|pull|issue)?$/i;
   const SHORTEST_NAME = 3;
 
-  const placed = (within, number, commit) => ({ within: NO_NAME.test(within) ? null : within, number, commit });
+  const placed = (within, number, commit) => ({
+    within: NO_NAME.test(within) ? null : within,
+    number,
+    commit,
+  });
 
   /** The reference in a browser tab's title, if the text is one. */
   function inTabTitle(text) {
@@ -38,14 +42,17 @@ pullbook.references ??= (() => {
 
   /** The entries of the repository or project of that name; failing that, of those whose names contain it. */
   async function entriesIn(manifest, name) {
-    const named = await facets.anyOf(manifest, [["repo", name], ["project", name]]);
+    const named = await facets.anyOf(manifest, [
+      ["repo", name],
+      ["project", name],
+    ]);
     // With its owner, a name is exact: octo/app is not octo/app-tools.
     if (sets.count(named) || name.includes("/") || letters(name).length < SHORTEST_NAME) return named;
     const fits = (full) => letters(full).includes(letters(name));
-    const repos = (await lookup.values("repo")).filter((repo) => repo.split("/").length === 2 && fits(repo));
+    const repos = (await paths.directory()).repositories.filter(({ repo }) => fits(repo));
     const projects = manifest.projects.filter((project) => fits(project.name));
     return facets.anyOf(manifest, [
-      ...repos.map((repo) => ["repo", repo]),
+      ...repos.map(({ repo }) => ["repo", repo]),
       ...projects.map(({ slug }) => ["project", slug]),
     ]);
   }

@@ -34,7 +34,8 @@ pullbook.vocabulary ??= (() => {
   async function readings(word) {
     if (word.length < SHORTEST_COMPOUND || !/^\p{L}[\p{L}\d]*$/u.test(word)) return [];
     const words = await common();
-    const isWord = (text) => /^\d+$/.test(text) || [text, ...otherNumbers(text)].some((form) => words.has(form));
+    const isWord = (text) =>
+      /^\d+$/.test(text) || [text, ...otherNumbers(text)].some((form) => words.has(form));
     const shortest = (pieces) => Math.min(...pieces.map((piece) => piece.length));
     // The last piece may be the start of a word, and the `in` of `within` starts too many.
     const isSound = (pieces) => !/\d \d| \D.$/.test(pieces.join(" "));

@@ -95,7 +95,12 @@ pullbook.words ??= (() => {
   /** The [start, end] of each stretch of whole parts that spells these letters. */
   function phraseSpans(folded, letters) {
     // Most texts lack even the letters, which is much quicker to see.
-    if (!lower(folded).replace(/[^\p{L}\p{N}]/gu, "").includes(letters.replaceAll(".", ""))) return [];
+    if (
+      !lower(folded)
+        .replace(/[^\p{L}\p{N}]/gu, "")
+        .includes(letters.replaceAll(".", ""))
+    )
+      return [];
     const all = parts(folded);
     return all.flatMap(({ start }, first) => {
       let [done, next] = [0, first];
@@ -118,10 +123,25 @@ pullbook.words ??= (() => {
   }
 
   /** The pattern of a word that is no start of another. */
-  const wholeWord = (word) => ({ whole: [word, ...otherNumbers(word), ...(word.length > 1 ? [`${word}s`] : [])] });
+  const wholeWord = (word) => ({
+    whole: [word, ...otherNumbers(word), ...(word.length > 1 ? [`${word}s`] : [])],
+  });
 
   /** A filter's value as the index spells it. */
   const fieldValue = (value) => lower(fold(value)).trim().replace(/\s+/g, " ");
 
-  return { fold, lower, clip, split, pairs, occurrences, parts, phraseSpans, otherNumbers, pattern, wholeWord, fieldValue };
+  return {
+    fold,
+    lower,
+    clip,
+    split,
+    pairs,
+    occurrences,
+    parts,
+    phraseSpans,
+    otherNumbers,
+    pattern,
+    wholeWord,
+    fieldValue,
+  };
 })();
