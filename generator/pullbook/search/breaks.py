@@ -46,9 +46,13 @@ def _outermost(rows: Sequence[TableRow]) -> Iterator[TableRow]:
     for row in rows:
         named[row.change.qualified].append(row)
     for row in rows:
+        if row.change.under not in named:
+            yield row
+            continue
         left = [(row.old_in, row.new_in)]
-        for wider in named.get(row.change.under, ()):
-            left = [part for moves in left for part in _without(moves, wider)]
+        for wider in named[row.change.under]:
+            if wider.old_in & row.old_in and wider.new_in & row.new_in:
+                left = [part for moves in left for part in _without(moves, wider)]
         yield from (TableRow(row.change, *moves) for moves in left)
 
 
@@ -71,7 +75,10 @@ class _Packer:
         self._headings: dict[object, int] = {}
         self._heading_lines: list[list[int]] = []
         self._parts: list[tuple[list[list[int]], ...]] = []
-        self._place_of_parts = cache(self._add_parts)  # a name has a row for each of its forms
+        # A name has a row for each of its forms, and most of those say the same.
+        self._place_of_parts = cache(self._add_parts)
+        self._line = cache(lambda *parts: self._pool.add(line_of(*parts)))
+        self._heading = cache(self._add_heading)
 
     def rows(self, rows: Iterable[TableRow]) -> list[list[object]]:
         """Each row in the order that `select` in assets/breaks.js takes it apart."""
@@ -95,27 +102,26 @@ class _Packer:
     def _row(self, row: TableRow) -> list[object]:
         change = row.change
         is_raised, size, _ = words.weight([change])
-        parts = self._place_of_parts(change.qualified, change.file, change.old == "module")
-        optional = [self._pool.add(line_of(words.remarks(change))), parts]
-        while optional and not optional[-1]:
-            optional.pop()
-        return [
+        packed: list[object] = [
             self._mask(row.old_in),
             self._mask(row.new_in),
-            self._heading(row),
+            self._heading(change.commits, change.is_lost),
             -size if is_raised else size,
-            self._pool.add(line_of(*words.what_changed(change))),
-            *self._pool.add([change.file]),
-            *optional,
+            self._line(*words.what_changed(change)),
+            *self._line(change.file),
         ]
+        remarks = self._line(words.remarks(change))
+        has_parts = change.qualified in self._inside
+        parts = has_parts and self._place_of_parts(change.qualified, change.file, change.old == "module")
+        return packed + ([remarks, parts] if parts else [remarks] if remarks else [])
 
     def _add_parts(self, name: str, file: str, is_module: bool) -> int:
         """Keep a tally of the names that go with a module, and the other files that a change reaches.
 
         Return their place, counted from 1, or zero if there is nothing to keep.
         """
-        rows = self._inside.get(name, ())
-        names = self.tally(row for row in rows if is_module and row.change.type == "removed")
+        rows = self._inside[name]
+        names = self.tally(row for row in rows if row.change.type == "removed") if is_module else []
         others = dict.fromkeys((r.old_in, r.new_in, r.change.file) for r in rows if r.change.file != file)
         if not (names or others):
             return 0
@@ -126,9 +132,9 @@ class _Packer:
     def _mask(self, mask: int) -> int:
         return self._masks.setdefault(mask, len(self._masks))
 
-    def _heading(self, row: TableRow) -> int:
+    def _add_heading(self, commits: tuple[str, ...], is_lost: bool) -> int:
         """A heading's place, counted from 1. Zero stands for a change that has no commits."""
-        made = self._known.made_by(row.change.commits), row.change.is_lost
+        made = self._known.made_by(commits), is_lost
         if made[0] and made not in self._headings:
             self._heading_lines.append(self._pool.add(self._credit(*made)))
             self._headings[made] = len(self._heading_lines)
