@@ -2,6 +2,8 @@
 
 from playwright.sync_api import expect
 
+from tests.browsing import served, watched_page
+from tests.repositories import GitRepository
 from tests.search.support import RESULT, choose
 
 SEARCH, UPGRADE = "changelog/search.html", "changelog/upgrade.html"
@@ -70,3 +72,30 @@ def test_the_upgrade_view_keeps_its_length_and_place(visit, built):
     expect(page.locator(".pb-outcome")).to_contain_text("to v1.0 ")
     page.go_back()
     expect(results).to_have_count(35)
+
+
+def test_it_keeps_them_under_instant_navigation_too(browser, site):
+    app = GitRepository(site.root / "app.git")
+    app.commit("Start")
+    app.tag("v1.0")
+    for number in range(1, 35):
+        app.commit(f"Add style {number * 7000} (#{number})")
+    app.tag("v1.1")
+    faults = []
+    (site.root / "site").mkdir()
+    with served(site.root / "site") as root, browser.new_context() as context:
+        theme = {"name": "material", "font": False, "features": ["navigation.instant"]}
+        site.configure({"history": [{"repo": "octo/app", "git": "app.git"}]}, theme=theme, site_url=root)
+        site.run("build")
+        page = watched_page(context, root, faults)
+        page.goto(root + UPGRADE, wait_until="networkidle")
+        page.evaluate("window.neverReloaded = true")
+        page.get_by_role("button", name="Show 4 more").click()
+        page.locator(RESULT).nth(33).click()
+        expect(page.locator("h1")).to_contain_text("Add style")
+
+        page.go_back()
+
+        expect(page.locator(RESULT).nth(33)).to_be_in_viewport()
+        assert page.evaluate("window.neverReloaded")
+    assert faults == []

@@ -278,6 +278,18 @@ def test_a_path_narrows_the_upgrade_view_as_it_does_the_command(visit, site, fol
         expect(page.locator(f"#pb-{side} {RESULT}")).to_have_text([entry["title"] for entry in entries])
 
 
+def test_going_back_names_the_lost_entries_that_changed_each_file(visit, folder, axe):
+    page = visit(folder, f"{UPGRADE}?repo=kiln&from=2.11&to=2.10")
+    expect(page.locator("#pb-breaks .pb-made-by")).to_have_text(
+        f"In kiln/graphs/replay.py. You lose 1 entry that changed it: #2 {REPLAY}"
+    )
+    assert axe(page) == []
+
+    page.locator("#pb-breaks").get_by_role("link", name="#2").click()
+
+    expect(page.locator("h1")).to_contain_text(REPLAY)
+
+
 def test_a_path_inside_a_removed_package_shows_its_removal(visit, folder):
     page = visit(folder, f"{UPGRADE}?repo=kiln&from=2.10&to=2.11&path=kiln/old/glaze")
 

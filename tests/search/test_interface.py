@@ -112,7 +112,7 @@ def test_every_pair_of_releases_breaks_what_the_command_says(visit, site, printe
         ours, theirs = (list(filter(None, what_breaks(text))) for text in (copied(page), expected))
         assert theirs
         if TAGS.index(old) > TAGS.index(new):  # the table knows neither what added a name nor where it was
-            assert all(line.startswith("- Going back undoes") for line in ours if line.startswith("- "))
+            assert all(line.startswith("- In `") for line in ours if line.startswith("- "))
             ours, theirs = (
                 sorted(line.partition(" It ")[0] for line in lines if not line.startswith("- "))
                 for lines in (ours, theirs)

@@ -32,7 +32,6 @@ def break_tables(
         "restTally": shown.tally(rest),
         "limits": [[*move, " ".join(words.limits(report))] for move, report in known.reports.items()],
         "generalLimits": " ".join(words.general_limits(list(known.reports.values()))),
-        "goingBack": words.GOING_BACK,
         "noCommit": words.NO_COMMIT,
         "linesShown": words.LINES_SHOWN,
         "mostLines": words.MOST_LINES,

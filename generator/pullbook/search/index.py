@@ -55,7 +55,7 @@ _SEARCH = (*_LISTS, *_FILTERS, *_MATCHING, "engine", "notices", "errors", "names
 _PARTS = {
     "suggestions": (*_SEARCH, "suggestions"),
     "search": (*_SEARCH, "menus", "filters", "search-page"),
-    "upgrade": (*_SEARCH, "menus", "breaks", "upgrade", "upgrade-filter", "upgrade-page"),
+    "upgrade": (*_SEARCH, "menus", "upgrade", "breaks", "upgrade-filter", "upgrade-page"),
 }
 
 

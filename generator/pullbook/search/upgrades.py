@@ -43,7 +43,7 @@ def release_table(
     places = {ref[0]: place for place, ref in enumerate(refs)}
 
     def runs(names: Collection[str | None]) -> tuple[int, ...]:
-        return edges(places[name] for name in places.keys() & names)
+        return edges(map(places.__getitem__, places.keys() & names)) if names else ()
 
     # Entries far outnumber the combinations of releases that they are in, and share one tuple for each.
     # Hashing that tuple for every entry would cost as much as all the tags.

@@ -18,7 +18,6 @@ FILES_NAMED = 3
 LONGEST_VALUE = 80
 NO_COMMIT = "No commit was found for these"
 HIDDEN = "A hidden entry"
-GOING_BACK = "Going back undoes these. This page does not know which entries made them."
 
 NameEntry = Callable[[MadeBy], Inline]
 

@@ -1,12 +1,15 @@
-// What a move between two releases breaks, arranged as views/interface.py does. search/breaks.py writes the tables.
+// What a move between two releases breaks, arranged as views/interface.py does.
+// search/breaks.py writes the tables.
 pullbook.breaks ??= (() => {
   "use strict";
 
-  const { element, fill } = pullbook.site;
+  const { element, fill, upgradePage } = pullbook.site;
   const { pieces, store } = pullbook;
   const { remember, remembered } = pullbook.view;
-  const { counted, digits } = pullbook.results;
+  const { codeSpans, counted, digits, reference, titleText } = pullbook.results;
+  const { webAddress } = pullbook.upgrade;
 
+  const MOST_NAMED = 3;
   const REST = "to names that nothing shows to be public";
   const sum = (numbers) => numbers.reduce((total, each) => total + each, 0);
 
@@ -30,8 +33,11 @@ pullbook.breaks ??= (() => {
       const names = count(inside);
       const ending = `${names ? `, with ${counted(names, "name")} in it` : ""}.${remarks.length ? " " : ""}`;
       const heading = made && file.headings[made - 1];
-      const text = line([...(heading || []), ...what, ...remarks, ...paths]).map((piece) => [piece].flat()[0]);
-      return isMentioned(text.join(" ")) ? [{ heading, weight, line: [...line(what), ending, ...line(remarks)] }] : [];
+      const text = line([...(heading || []), ...what, ...remarks, ...paths]).map(
+        (piece) => [piece].flat()[0],
+      );
+      if (!isMentioned(text.join(" "))) return [];
+      return [{ heading, weight, path: file.pieces[path], line: [...line(what), ending, ...line(remarks)] }];
     }
     return { line, count, select: (rows) => rows.filter(applies).flatMap(change) };
   }
@@ -47,23 +53,60 @@ pullbook.breaks ??= (() => {
     return weighed.map(([, item]) => item);
   }
 
-  /** Changes by the entries that made them. `uncredited` heads those that have none. */
-  function section({ select, line }, rows, most, uncredited) {
+  /**
+   * Changes by the entries that made them. Those that have none are grouped by `keyOf`, and headed by
+   * `headingOf` it.
+   */
+  async function section({ select, line }, rows, most, { keyOf, headingOf }) {
     const changes = select(rows);
-    const made = new Map(changes.map(({ heading }) => [heading, []]));
-    for (const change of changes) made.get(change.heading).push(change);
+    const made = new Map(changes.map((change) => [change.heading || keyOf(change), []]));
+    for (const change of changes) made.get(change.heading || keyOf(change)).push(change);
     let room = most;
-    const groups = heaviestFirst([...made], ([, members]) => members).map(([heading, members]) => {
-      const lines = heaviestFirst(members, (change) => [change]).slice(0, room).map((change) => change.line);
+    const groups = heaviestFirst([...made], ([, members]) => members).map(async ([key, members]) => {
+      const lines = heaviestFirst(members, (change) => [change])
+        .slice(0, room)
+        .map((change) => change.line);
       room -= lines.length;
-      return { heading: heading ? line(heading) : [uncredited], lines };
+      return lines.length ? { heading: members[0].heading ? line(key) : await headingOf(key), lines } : [];
     });
     return {
       total: changes.length,
       certain: changes.filter(({ weight }) => weight).length,
-      groups: groups.filter(({ lines }) => lines.length),
+      groups: (await Promise.all(groups)).flat(),
       notListed: changes.length - (most - room),
     };
+  }
+
+  /**
+   * The tables know what removed a name, and not what added it. So going back names the lost entries of its
+   * file.
+   */
+  function byFile(repository, from, to, lost) {
+    const { host, repo } = repository;
+    const isLost = new Set(lost);
+    function named(row, place) {
+      const title = codeSpans(titleText(row)).map((piece, at) => (at % 2 ? [piece] : piece));
+      return [place ? "; " : ": ", [reference(row), webAddress(repository, row), row.url], " ", ...title];
+    }
+    async function headingOf(path) {
+      const numbers = (await pullbook.paths.changersOf(repository, path)).filter((number) =>
+        isLost.has(number),
+      );
+      const opening = ["In ", [path], ". "];
+      if (!numbers.length) return [...opening, "No entry that you lose is known to have changed it."];
+      const amount = counted(numbers.length, "entry", "entries");
+      if (numbers.length <= MOST_NAMED) {
+        return [
+          ...opening,
+          `You lose ${amount} that changed it`,
+          ...(await store.rows(numbers)).flatMap(named),
+        ];
+      }
+      const history = `https://${host}/${repo}/commits/${encodeURI(`${from.name}/${path}`)}`;
+      const here = upgradePage({ repo: `${host}/${repo}`, from: from.name, to: to.name, path: `/${path}` });
+      return [...opening, "You lose ", [amount, history, `${here}#pb-loss`], " that changed it."];
+    }
+    return { keyOf: ({ path }) => path, headingOf };
   }
 
   function lead({ total, certain }) {
@@ -80,28 +123,40 @@ pullbook.breaks ??= (() => {
 
   const notCompared = (cause) => ({ lead: `The code was not compared, since ${cause}.` });
 
-  /** What breaks between two refs. If the code was not compared, there is only a `lead`, which says so. */
-  async function compare(repository, from, to, filter) {
+  /**
+   * What breaks in a move that loses the entries `lost`. If the code was not compared, only a `lead` says so.
+   */
+  async function compare(repository, from, to, lost, filter) {
     const isFromPin = from.name === repository.pin && repository.breaksFromPin;
-    const [opening, restFile] = ["breaks", "rest"].map((name) => repository[isFromPin ? `${name}FromPin` : name]);
+    const [opening, restFile] = ["breaks", "rest"].map(
+      (name) => repository[isFromPin ? `${name}FromPin` : name],
+    );
     if (!opening) return notCompared("no Python package or C header of this repository was read");
     const table = await store.file(opening);
     const outside = [from, to].filter(({ name }) => !table.releases.includes(name));
     const unreleased = outside.find(({ sort }) => sort === "branch" || sort === "prerelease");
     if (unreleased) return notCompared(`${unreleased.name} is no release. The upgrade command compares it`);
-    if (outside.length) return notCompared(`the files of ${outside.map(({ name }) => name).join(" and ")} were not read`);
+    if (outside.length)
+      return notCompared(`the files of ${outside.map(({ name }) => name).join(" and ")} were not read`);
     const [old, wanted] = [from, to].map(({ name }) => table.releases.indexOf(name));
-    const uncredited = wanted < old ? table.goingBack : table.noCommit;
+    const uncredited =
+      wanted < old
+        ? byFile(repository, from, to, lost)
+        : { keyOf: () => 0, headingOf: () => [table.noCommit] };
     const read = (file) => reader(file, old, wanted, filter ?? {});
     const arrange = (file, name) => section(read(file), file[name], table.mostLines, uncredited);
     const rest = async () => arrange(await store.file(restFile), "rest");
-    const breaks = arrange(table, "breaks");
-    const all = filter && section(reader(table, old, wanted, {}), table.breaks, 0).total;
+    const [breaks, deprecations] = await Promise.all([
+      arrange(table, "breaks"),
+      arrange(table, "deprecations"),
+    ]);
+    const all = reader(table, old, wanted, {}).select(table.breaks).length;
+    const restKept = filter && (await store.file(restFile).then((file) => read(file).select(file.rest)));
     return {
       lead: all > breaks.total ? filteredLead(breaks, all) : lead(breaks),
       breaks,
-      deprecations: arrange(table, "deprecations"),
-      restTotal: filter ? (await rest()).total : read(table).count(table.restTally),
+      deprecations,
+      restTotal: restKept ? restKept.length : read(table).count(table.restTally),
       rest,
       limits: table.limits.find(([a, b]) => a === from.name && b === to.name)?.[2] ?? table.generalLimits,
       linesShown: table.linesShown,
@@ -110,7 +165,12 @@ pullbook.breaks ??= (() => {
 
   const fold = (words, ...content) =>
     element("details", { class: "pb-fold" }, element("summary", {}, words), content);
-  const list = (lines) => element("ul", {}, lines.map((line) => element("li", {}, pieces.nodes(line))));
+  const list = (lines) =>
+    element(
+      "ul",
+      {},
+      lines.map((line) => element("li", {}, pieces.nodes(line))),
+    );
   const unlisted = (count) => [
     `And ${counted(count, "more change")}, which `,
     ["pullbook upgrade --format json"],
@@ -134,7 +194,10 @@ pullbook.breaks ??= (() => {
     const details = fold(`${counted(restTotal, "change")} ${REST}`, content);
     let shown;
     const failed = (error) => ((shown = null), pullbook.view.failure(error));
-    const show = () => rest().then(sectionNodes, failed).then((nodes) => fill(content, nodes));
+    const show = () =>
+      rest()
+        .then(sectionNodes, failed)
+        .then((nodes) => fill(content, nodes));
     details.ontoggle = () => details.open && (shown ??= show());
     return details;
   }
@@ -144,7 +207,10 @@ pullbook.breaks ??= (() => {
     const { breaks, deprecations, linesShown } = found;
     const details = breaks && [
       sectionNodes(breaks, linesShown),
-      deprecations.total > 0 && [element("h3", {}, "Newly deprecated"), sectionNodes(deprecations, linesShown)],
+      deprecations.total > 0 && [
+        element("h3", {}, "Newly deprecated"),
+        sectionNodes(deprecations, linesShown),
+      ],
       found.restTotal > 0 && restFold(found),
       element("p", { class: "pb-meta" }, found.limits),
     ];
@@ -154,7 +220,9 @@ pullbook.breaks ??= (() => {
     for (const place of remembered().folds ?? []) if (folds[place]) folds[place].open = true;
     await Promise.all(folds.map((each) => each.ontoggle?.()));
     const opened = () => [...folds.keys()].filter((place) => folds[place].open);
-    made.addEventListener("toggle", () => made.isConnected && remember({ folds: opened() }), { capture: true });
+    made.addEventListener("toggle", () => made.isConnected && remember({ folds: opened() }), {
+      capture: true,
+    });
     return made;
   }
 

@@ -27,7 +27,9 @@ pullbook.facets ??= (() => {
   // 2026, 2026-03, 2026-03-02
   const DATE = /^\d{4}(-\d\d){0,2}$/;
 
-  /** One spelling for each value, so that `project=RDMA Tools` and `project=rdma-tools` are the same filter. */
+  /**
+   * One spelling for each value, so that `project=RDMA Tools` and `project=rdma-tools` are the same filter.
+   */
   function canonical(manifest, name, value) {
     const wanted = fieldValue(value);
     if (name === "author") return wanted.replace(/^@/, "");
@@ -61,16 +63,21 @@ pullbook.facets ??= (() => {
   /** The repositories that the `repo` and `project` filters leave. */
   function narrowed(manifest, repositories, filters) {
     const passes = (name, test) => {
-      const values = filters.filter(([other]) => other === name).map((filter) => canonical(manifest, ...filter));
+      const values = filters
+        .filter(([other]) => other === name)
+        .map((filter) => canonical(manifest, ...filter));
       return !values.length || values.some(test);
     };
     return repositories.filter(
-      (each) => passes("repo", (name) => isNamed(each, name)) && passes("project", (slug) => each.projects.includes(slug)),
+      (each) =>
+        passes("repo", (name) => isNamed(each, name)) &&
+        passes("project", (slug) => each.projects.includes(slug)),
     );
   }
 
   /** Those of them that have releases, with their refs. */
-  const released = (manifest, filters) => Promise.all(narrowed(manifest, manifest.repositories, filters).map(refs.load));
+  const released = (manifest, filters) =>
+    Promise.all(narrowed(manifest, manifest.repositories, filters).map(refs.load));
 
   /** `octo/app:v1.0` is a tag of one repository. No tag has a colon. */
   function scopeOf(value, repositories) {
@@ -96,13 +103,19 @@ pullbook.facets ??= (() => {
     return exactFirst(among.flatMap(meant));
   }
 
-  /** The move that `from` and `to` mean in each repository. With no `to`, it ends at the first listed branch. */
+  /**
+   * The move that `from` and `to` mean in each repository. With no `to`, it ends at the first listed branch.
+   */
   function spansMeant(from, to, repositories) {
-    const [old, wanted] = [from, to].map((value) => (value ? scopeOf(value, repositories) : { among: repositories }));
+    const [old, wanted] = [from, to].map((value) =>
+      value ? scopeOf(value, repositories) : { among: repositories },
+    );
     const meant = (repository) => {
       const ends = refs.ends(repository, old.text, wanted.text ?? "HEAD");
-      if (ends.from.length !== Number(Boolean(from)) || ends.to.length !== 1 || ends.to[0].sort === "pin") return [];
-      const isExact = (!from || isSpelled(ends.from[0], old.text)) && (!to || isSpelled(ends.to[0], wanted.text));
+      if (ends.from.length !== Number(Boolean(from)) || ends.to.length !== 1 || ends.to[0].sort === "pin")
+        return [];
+      const isExact =
+        (!from || isSpelled(ends.from[0], old.text)) && (!to || isSpelled(ends.to[0], wanted.text));
       return [{ repository, from: ends.from[0], to: ends.to[0], isExact }];
     };
     return exactFirst(old.among.filter((each) => wanted.among.includes(each)).flatMap(meant));
@@ -129,8 +142,13 @@ pullbook.facets ??= (() => {
     const isUnreleased = ([, value]) => fieldValue(value) === "unreleased";
     const meant = new Map(own.map((filter) => [filter, releasesMeant(filter[1], repositories)]));
     const firstIn = async ({ repository, ref }) =>
-      sets.both(...(await Promise.all([entriesOf(manifest, repository), anyOf(manifest, [["release", ref.name]])])));
-    const each = await Promise.all([anyOf(manifest, own.filter(isUnreleased)), ...[...meant.values()].flat().map(firstIn)]);
+      sets.both(
+        ...(await Promise.all([entriesOf(manifest, repository), anyOf(manifest, [["release", ref.name]])])),
+      );
+    const each = await Promise.all([
+      anyOf(manifest, own.filter(isUnreleased)),
+      ...[...meant.values()].flat().map(firstIn),
+    ]);
     const unknown = own.filter((filter) => !isUnreleased(filter) && !meant.get(filter).length);
     return { passes: each.reduce(sets.either), unknown, repositories };
   }
@@ -141,7 +159,8 @@ pullbook.facets ??= (() => {
     const withTable = async (span) => ({ ...span, table: await store.file(span.repository.file) });
     const spans = await Promise.all(spansMeant(from, to, repositories).map(withTable));
     const gains = spans.flatMap((span) => releases.compare(span.table, span.from, span.to).gain.numbers);
-    const isUnknown = ([name, value]) => !spansMeant(name === "from" && value, name === "to" && value, repositories).length;
+    const isUnknown = ([name, value]) =>
+      !spansMeant(name === "from" && value, name === "to" && value, repositories).length;
     const unknown = spans.length || !repositories.length ? [] : own.filter(isUnknown);
     return { passes: sets.of(manifest.size, gains), unknown, repositories, spans };
   }
@@ -149,8 +168,15 @@ pullbook.facets ??= (() => {
   async function byPath(manifest, own, filters) {
     const directory = await paths.directory();
     const repositories = narrowed(manifest, directory.repositories, filters);
-    const { found, idle } = await paths.changing(manifest, repositories, own.map(([, glob]) => glob));
-    const unjudged = sets.without(sets.below(manifest.size, manifest.entries), sets.ofRuns(manifest.size, directory.known));
+    const { found, idle } = await paths.changing(
+      manifest,
+      repositories,
+      own.map(([, glob]) => glob),
+    );
+    const unjudged = sets.without(
+      sets.below(manifest.size, manifest.entries),
+      sets.ofRuns(manifest.size, directory.known),
+    );
     return { passes: found, unknown: own.filter(([, glob]) => idle.includes(glob)), repositories, unjudged };
   }
 

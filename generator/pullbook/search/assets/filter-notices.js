@@ -16,7 +16,8 @@ pullbook.filterNotices ??= (() => {
   /** Every value that a filter can take, each with the spellings that lead to it. */
   async function valuesOf(name) {
     const manifest = await store.manifest();
-    if (name === "project") return manifest.projects.map((project) => [project.name, project.slug, project.name.split("/").at(-1)]);
+    if (name === "project")
+      return manifest.projects.map((project) => [project.name, project.slug, project.name.split("/").at(-1)]);
     if (name === "repo") {
       const { repositories } = await paths.directory();
       return repositories.filter(({ repo }) => repo).map(({ repo }) => [repo, repo.split("/").at(-1)]);
@@ -30,20 +31,32 @@ pullbook.filterNotices ??= (() => {
     if (!all.length) return `No entry ${MEANINGS[name] ?? `has a known ${name}`}.`;
     const near = nearest.among(all, typed, (spellings) => spellings);
     const said = `No entry has the ${name === "repo" ? "repository" : name} “${typed}”.`;
-    if (near.length || all.length > FEW) return [said, nearest.question(near.map(([value]) => value), addressWith)];
+    if (near.length || all.length > FEW)
+      return [
+        said,
+        nearest.question(
+          near.map(([value]) => value),
+          addressWith,
+        ),
+      ];
     const links = all.map(([value]) => element("a", { href: addressWith(value) }, value));
     return [said, " It can be ", nearest.series(links, "or"), "."];
   }
 
   function unknownRelease([, typed], { repositories }, addressWith) {
     const { among, text } = facets.scopeOf(typed, repositories);
-    const rivals = among.flatMap((each) => refs.meanings(text, each)).filter(({ sort }) => sort === "release");
+    const rivals = among
+      .flatMap((each) => refs.meanings(text, each))
+      .filter(({ sort }) => sort === "release");
     const whose = among.length === 1 ? `${among[0].repo} has no` : "No history here has a";
     const said = rivals.length > 1 ? `“${text}” names several releases.` : `${whose} release “${text}”.`;
     const tagged = among.map((repository) => ({ ...repository, refs: refs.releases(repository) }));
     const near = rivals.length > 1 ? rivals : refs.nearTo(text, tagged);
     const scope = typed.slice(0, -text.length);
-    return [said, nearest.question([...new Set(near.map(({ name }) => name))], (tag) => addressWith(scope + tag))];
+    return [
+      said,
+      nearest.question([...new Set(near.map(({ name }) => name))], (tag) => addressWith(scope + tag)),
+    ];
   }
 
   async function unknownPath([, typed], { repositories }, addressWith) {
@@ -65,17 +78,25 @@ pullbook.filterNotices ??= (() => {
     const counts = own.map((set) => sets.count(sets.both(set, left)));
     const names = named.filter((_, place) => counts[place]).map(({ repo }) => repo);
     const isAll = names.length <= NAMED && counts.reduce((sum, each) => sum + each, 0) === count;
-    const whose = names.length > 0 && [" of ", nearest.series(isAll ? names : [...names.slice(0, NAMED), "others"], "and")];
+    const whose = names.length > 0 && [
+      " of ",
+      nearest.series(isAll ? names : [...names.slice(0, NAMED), "others"], "and"),
+    ];
     const [they, are] = count === 1 ? ["It", "is"] : ["They", "are"];
     const outcome = isOperand ? "taken not to touch this path" : `left out. ${they} may touch this path`;
-    return [`The files of ${counted(count, "entry", "entries")}`, whose, ` were not read, so ${they.toLowerCase()} ${are} ${outcome}.`];
+    return [
+      `The files of ${counted(count, "entry", "entries")}`,
+      whose,
+      ` were not read, so ${they.toLowerCase()} ${are} ${outcome}.`,
+    ];
   }
 
   /** What a range is, and what it leaves out: a regression may come from a change that was lost. */
   function span({ repository, from, to, table }, among) {
     const { loss, caveat, unread } = releases.compare(table, from, to, (number) => sets.has(among, number));
     const repo = `${repository.host}/${repository.repo}`;
-    const link = (words) => element("a", { href: upgradePage({ repo, from: from.name, to: to.name }) }, words);
+    const link = (words) =>
+      element("a", { href: upgradePage({ repo, from: from.name, to: to.name }) }, words);
     return [
       `This is what ${repository.repo} has in ${to.name}${from ? ` and lacks in ${from.name}` : ""}. `,
       releases.amount(loss) && `The move also loses ${releases.amount(loss)} that this search would find. `,
@@ -92,20 +113,29 @@ pullbook.filterNotices ??= (() => {
 
   /**
    * A paragraph for each thing to say of the engine's answer to a query.
-   * `addressOf(text, filters)` is the same view's address for another query, and `within` is all that it can show.
+   * `addressOf(text, filters)` is the same view's address for another query, and `within` is all that it can
+   * show.
    */
   async function nodes({ text, filters }, found, addressOf, within) {
     function addressWith(filter, value) {
       const [name] = filter;
-      if (filters.includes(filter)) return addressOf(text, filters.map((each) => (each === filter ? [name, value] : each)));
-      return addressOf(text.replaceAll(spelled(filter), () => spelled([name, value])), filters);
+      if (filters.includes(filter))
+        return addressOf(
+          text,
+          filters.map((each) => (each === filter ? [name, value] : each)),
+        );
+      return addressOf(
+        text.replaceAll(spelled(filter), () => spelled([name, value])),
+        filters,
+      );
     }
     // `is:merged` stands for states that the reader did not type.
     const wasTyped = (filter) => filters.includes(filter) || text.includes(spelled(filter));
     function of(sieve) {
       const left = sieve.among ?? found.apartFrom(sieve.column);
       const among = within ? sets.both(left, within) : left;
-      const unknown = (filter) => (UNKNOWN[sieve.column] ?? unknownValue)(filter, sieve, (value) => addressWith(filter, value));
+      const unknown = (filter) =>
+        (UNKNOWN[sieve.column] ?? unknownValue)(filter, sieve, (value) => addressWith(filter, value));
       return Promise.all([
         ...sieve.unknown.filter(wasTyped).map(unknown),
         ...(sieve.spans && !sieve.among ? ranges(sieve, among) : []),

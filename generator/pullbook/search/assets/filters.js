@@ -93,7 +93,8 @@ pullbook.filters ??= (() => {
           ...option,
           repository,
           section: manifest.repositories.length > 1 ? repository.repo : undefined,
-          value: uses.get(option.label.toLowerCase()) > 1 ? `${repository.repo}:${option.label}` : option.label,
+          value:
+            uses.get(option.label.toLowerCase()) > 1 ? `${repository.repo}:${option.label}` : option.label,
         })),
       );
     }
@@ -105,12 +106,16 @@ pullbook.filters ??= (() => {
         const repositories = await facets.released(manifest, inUse);
         const keysOf = (value) => [
           keyOf("release", value),
-          ...facets.releasesMeant(value, repositories).map(({ repository, ref }) => menus.refKey(repository, ref)),
+          ...facets
+            .releasesMeant(value, repositories)
+            .map(({ repository, ref }) => menus.refKey(repository, ref)),
         ];
         const meant = new Map(inUse.filter(named("release")).map((filter) => [filter[1], keysOf(filter[1])]));
         const tickable = (option) => {
-          const isIt = ([name, value]) => name === "release" && (value === option.value || meant.get(value)?.includes(option.key));
-          const toggle = () => change(inUse.some(isIt) ? without(isIt) : [...inUse, ["release", option.value]]);
+          const isIt = ([name, value]) =>
+            name === "release" && (value === option.value || meant.get(value)?.includes(option.key));
+          const toggle = () =>
+            change(inUse.some(isIt) ? without(isIt) : [...inUse, ["release", option.value]]);
           return { ...option, count: counts.get(option.key)?.count ?? 0, chosen: inUse.some(isIt), toggle };
         };
         const unreleased = { key: "unreleased", value: "unreleased", label: releaseName("unreleased") };
@@ -135,26 +140,40 @@ pullbook.filters ??= (() => {
           function toggle() {
             const ends = { from, to, [name]: isChosen ? undefined : option.value };
             // The other end goes if it is another repository's.
-            const kept = Object.entries(ends).filter(([end, value]) => value && (end === name || having(ends.from, ends.to).length));
+            const kept = Object.entries(ends).filter(
+              ([end, value]) => value && (end === name || having(ends.from, ends.to).length),
+            );
             change([...without(([other]) => other in ends), ...kept]);
           }
           return { ...option, chosen: isChosen, toggle };
         };
-        const all = releaseOptions(repositories, (each) => each.refs.filter(({ sort }) => name === "from" || sort !== "pin"));
+        const all = releaseOptions(repositories, (each) =>
+          each.refs.filter(({ sort }) => name === "from" || sort !== "pin"),
+        );
         const offered = all.filter(({ repository }) => !beside.length || beside.includes(repository));
         return [offered.map(choice), menus.refsMeant(repositories)];
       }
-      const made = menus.releaseMenu(`${capitalised(name)} release`, () => options().catch((error) => (onFailure(error), [[]])));
+      const made = menus.releaseMenu(`${capitalised(name)} release`, () =>
+        options().catch((error) => (onFailure(error), [[]])),
+      );
       return asControl(made, () => {}, name);
     }
 
     function pathMenu() {
-      const onEdit = (globs, edit) => change([...without(named("path")), ...globs.map((glob) => ["path", glob])], edit);
+      const onEdit = (globs, edit) =>
+        change([...without(named("path")), ...globs.map((glob) => ["path", glob])], edit);
       const { field, show } = menus.pathField(onEdit, { "aria-label": "Folder, file or glob" });
-      const hint = element("span", { class: "pb-menu__note" }, "A folder, a file, or a glob as in .gitignore.");
+      const hint = element(
+        "span",
+        { class: "pb-menu__note" },
+        "A folder, a file, or a glob as in .gitignore.",
+      );
       const draw = () => show(inUse.filter(named("path")).map(([, glob]) => glob));
       const made = menu("Path", () => (draw(), field.focus()), field, hint);
-      field.addEventListener("keydown", (event) => event.key === "Enter" && (event.preventDefault(), made.close()));
+      field.addEventListener(
+        "keydown",
+        (event) => event.key === "Enter" && (event.preventDefault(), made.close()),
+      );
       return asControl(made, draw, "path");
     }
 
@@ -173,7 +192,8 @@ pullbook.filters ??= (() => {
         for (const field of fields) {
           const day = inUse.find(([name, value]) => name === field.name && value.length === 10)?.[1] ?? "";
           // A field that is being typed in is left alone, unless Back has changed its filter.
-          if (field !== document.activeElement || day !== field.dataset.day) field.value = field.dataset.day = day;
+          if (field !== document.activeElement || day !== field.dataset.day)
+            field.value = field.dataset.day = day;
         }
         withCounts("day", (counts) => {
           const options = periods().map((period) => periodOption(period, counts));

@@ -28,7 +28,8 @@ pullbook.menus ??= (() => {
     });
   }
 
-  const aside = ({ count, remark }) => element("span", { class: "pb-count" }, count === undefined ? remark : digits(count));
+  const aside = ({ count, remark }) =>
+    element("span", { class: "pb-count" }, count === undefined ? remark : digits(count));
 
   /** A button, and the panel that it opens. */
   function menu(name, onOpen, ...content) {
@@ -37,7 +38,11 @@ pullbook.menus ??= (() => {
       { class: "pb-menu__panel", role: "group", "aria-label": name, tabindex: -1, hidden: true },
       content,
     );
-    const button = element("button", { class: "pb-button pb-menu__button", "aria-expanded": "false" }, element("span", {}, name));
+    const button = element(
+      "button",
+      { class: "pb-button pb-menu__button", "aria-expanded": "false" },
+      element("span", {}, name),
+    );
     const node = element("div", { class: "pb-menu" }, button, panel);
 
     function setOpen(open) {
@@ -45,7 +50,9 @@ pullbook.menus ??= (() => {
       button.setAttribute("aria-expanded", open);
       if (!open) return;
       const overhang =
-        node.getBoundingClientRect().left + panel.offsetWidth - node.closest("[data-started]").getBoundingClientRect().right;
+        node.getBoundingClientRect().left +
+        panel.offsetWidth -
+        node.closest("[data-started]").getBoundingClientRect().right;
       panel.style.left = `${-Math.max(0, overhang)}px`;
       button.focus(); // Safari does not focus a pressed button, and the panel closes by losing the focus
       onOpen();
@@ -101,8 +108,10 @@ pullbook.menus ??= (() => {
   }
 
   /**
-   * A list that typing narrows. `show` takes options of the form {key, label, chosen, toggle}, which may have a
-   * `count` or a `remark`, a `section` and a `group`; and a function that gives the keys that a text means exactly.
+   * A list that typing narrows.
+   * `show` takes options of the form {key, label, chosen, toggle}, which may have a
+   * `count` or a `remark`, a `section` and a `group`; and a function that gives the keys that a text means
+   * exactly.
    */
   function narrowingList(noun, control, most) {
     let [options, meant] = [[], () => []];
@@ -123,7 +132,8 @@ pullbook.menus ??= (() => {
     function kept() {
       const typed = fieldValue(narrow.value).split(" ");
       const exact = narrow.value.trim() ? meant(narrow.value.trim()) : [];
-      const has = ({ label, section = "" }) => typed.every((word) => fieldValue(`${section} ${label}`).includes(word));
+      const has = ({ label, section = "" }) =>
+        typed.every((word) => fieldValue(`${section} ${label}`).includes(word));
       const all = options.filter((option) => exact.includes(option.key) || has(option));
       return { all, best: all.find(({ key }) => exact.includes(key)) ?? all[0] };
     }
@@ -132,7 +142,8 @@ pullbook.menus ??= (() => {
       const { all } = kept();
       narrow.hidden = options.length <= FEW && !narrow.value;
       const more = all.length > most && note(`${digits(all.length - most)} more. Type to find them.`);
-      const none = !all.length && note(narrow.value ? `No ${noun} here has that name.` : "None among these results.");
+      const none =
+        !all.length && note(narrow.value ? `No ${noun} here has that name.` : "None among these results.");
       refill(list, grouped(all.slice(0, most), control), more, none);
     }
 
@@ -147,7 +158,10 @@ pullbook.menus ??= (() => {
       draw();
     }
 
-    /** Start afresh, at the chosen option. A touch screen's keyboard would cover the list, so it is not called up. */
+    /**
+     * Start afresh, at the chosen option. A touch screen's keyboard would cover the list, so it is not called
+     * up.
+     */
     function begin() {
       narrow.value = "";
       draw();
@@ -175,10 +189,14 @@ pullbook.menus ??= (() => {
     return made;
   }
 
-  /** The options for a repository's refs: what is not released, and then each line from the highest version down. */
+  /**
+   * The options for a repository's refs: what is not released, and then each line from the highest version
+   * down.
+   */
   function refOptions(repository, refs = repository.refs) {
     const lines = runs(refs.toReversed(), ({ sort, line }) => (sort === "release" ? line : undefined));
-    const headingOf = (line, members) => (line ? members.length > 1 && `${line} line` : "Not released") || undefined;
+    const headingOf = (line, members) =>
+      (line ? members.length > 1 && `${line} line` : "Not released") || undefined;
     return lines.flatMap(([line, members]) =>
       members.map((ref) => ({
         ref,
@@ -192,15 +210,27 @@ pullbook.menus ??= (() => {
 
   const refKey = ({ host, repo }, { name }) => fieldValue(`${host}/${repo}:${name}`);
   const refRemark = ({ pin }, { name, sort, day }) =>
-    [day && dayName(day), sort === "branch" && "branch", name === pin && "your pin"].filter(Boolean).join(" · ");
+    [day && dayName(day), sort === "branch" && "branch", name === pin && "your pin"]
+      .filter(Boolean)
+      .join(" · ");
   /** For a list's `show`: the keys of what a text means in these repositories. */
   const refsMeant = (repositories) => (text) =>
     repositories.flatMap((each) => pullbook.refs.meanings(text, each).map((ref) => refKey(each, ref)));
 
-  /** A field for globs, which a comma and a space keep apart. `onEdit` gets them, and the edit that they are part of. */
+  /**
+   * A field for globs, which a comma and a space keep apart. `onEdit` gets them, and the edit that they are
+   * part of.
+   */
   function pathField(onEdit, attributes) {
-    const split = (text) => text.split(/,\s+/).map((glob) => glob.trim()).filter(Boolean);
-    const field = textField((text, edit) => onEdit(split(text), edit), { placeholder: "src/cache or *.cu", ...attributes });
+    const split = (text) =>
+      text
+        .split(/,\s+/)
+        .map((glob) => glob.trim())
+        .filter(Boolean);
+    const field = textField((text, edit) => onEdit(split(text), edit), {
+      placeholder: "src/cache or *.cu",
+      ...attributes,
+    });
     const show = (globs) => split(field.value).join() === globs.join() || (field.value = globs.join(", "));
     return { field, show, globs: () => split(field.value) };
   }
@@ -208,7 +238,13 @@ pullbook.menus ??= (() => {
   /** All that is typed between entering a field and leaving it, or pressing Enter, is one edit. */
   function textField(onEdit, attributes) {
     let edit = {};
-    const plain = { class: "pb-field", type: "text", autocomplete: "off", autocapitalize: "off", spellcheck: "false" };
+    const plain = {
+      class: "pb-field",
+      type: "text",
+      autocomplete: "off",
+      autocapitalize: "off",
+      spellcheck: "false",
+    };
     const field = element("input", { ...plain, ...attributes, onchange: () => (edit = {}) });
     field.oninput = () => onEdit(field.value, edit);
     return field;

@@ -21,9 +21,13 @@ pullbook.nearest ??= (() => {
   /** The few values that are spelled most like `typed`. Among equals, the earlier comes first. */
   function among(values, typed, spellingsOf = (value) => [value]) {
     const wanted = fieldValue(typed);
-    const score = (value) => Math.min(...spellingsOf(value).map((each) => remoteness(wanted, fieldValue(each))));
+    const score = (value) =>
+      Math.min(...spellingsOf(value).map((each) => remoteness(wanted, fieldValue(each))));
     const scored = values.map((value) => [score(value), value]).filter(([points]) => points < Infinity);
-    return scored.sort(([a], [b]) => a - b).slice(0, MOST).map(([, value]) => value);
+    return scored
+      .sort(([a], [b]) => a - b)
+      .slice(0, MOST)
+      .map(([, value]) => value);
   }
 
   /** "a, b or c", of strings or elements. */

@@ -11,7 +11,11 @@ pullbook.paths ??= (() => {
   function source(token) {
     if (token === "*" || token === "?") return token === "*" ? "[^/]*" : "[^/]";
     if (token === "[" || token === "\\") throw new SyntaxError(`${token} is left open`);
-    if (token[0] === "[") return `[${token.slice(1, -1).replace(/^!/, "^").replace(/[\\[\]]/g, "\\$&")}]`;
+    if (token[0] === "[")
+      return `[${token
+        .slice(1, -1)
+        .replace(/^!/, "^")
+        .replace(/[\\[\]]/g, "\\$&")}]`;
     return token.replace(/^\\/, "").replace(/[$()*+.?[\\\]^{|}]/, "\\$&");
   }
 
@@ -29,15 +33,21 @@ pullbook.paths ??= (() => {
       return part.match(TOKEN).map(source).join("") + (isLast ? (isFolder ? "(/)" : "(?:(/)|$)") : "/");
     };
     try {
-      // Only ASCII is sure to sort here as it does in Python.
-      const [start] = isAnchored ? /^[^*?[\\\x7f-\uffff]*/.exec(parts.join("/")) : [""];
-      return { pattern: new RegExp(`^${parts.map(sourceOf).join("")}`, "su"), start, excludes: text !== glob };
+      const [start] = isAnchored ? /^[^*?[\\]*/.exec(parts.join("/")) : [""];
+      return {
+        pattern: new RegExp(`^${parts.map(sourceOf).join("")}`, "su"),
+        start,
+        excludes: text !== glob,
+      };
     } catch {
       return NOTHING; // git passes over a malformed glob too
     }
   }
 
-  /** A test of whether a path matches. The last glob that matches decides, but one for the file beats one for its folder. */
+  /**
+   * A test of whether a path matches. The last glob that matches decides, but one for the file beats one for
+   * its folder.
+   */
   function matcher(globs) {
     const rules = globs.map(read);
     return (path) => {
@@ -55,25 +65,45 @@ pullbook.paths ??= (() => {
   const directory = async () => store.file((await store.manifest()).paths.file);
 
   /** The pieces that can have a path with one of these starts, with their paths. */
-  function piecesUnder(repositories, starts) {
+  function piecesUnder(repositories, wholeStarts) {
+    // Only ASCII is sure to sort here as it does in Python.
+    const starts = wholeStarts.map((start) => start.replace(/[^ -~].*/s, ""));
     const isWanted = ([first], place, pieces) =>
-      starts.some((start) => first.startsWith(start) || (first < start && !(pieces[place + 1]?.[0] <= start)));
+      starts.some(
+        (start) => first.startsWith(start) || (first < start && !(pieces[place + 1]?.[0] <= start)),
+      );
     const wanted = repositories.flatMap(({ pieces }) => pieces.filter(isWanted));
-    return Promise.all(wanted.map(async ([, names, entries]) => ({ paths: await store.file(names), entries })));
+    return Promise.all(
+      wanted.map(async ([, names, entries]) => ({ paths: await store.file(names), entries })),
+    );
+  }
+
+  function summed(gaps) {
+    let number = 0;
+    return gaps.map((gap) => (number += gap));
+  }
+
+  /** The entries that changed one file of a repository, oldest first. */
+  async function changersOf(repository, path) {
+    const isIt = ({ host, repo }) =>
+      host === repository.host && repo.toLowerCase() === repository.repo.toLowerCase();
+    const pieces = await piecesUnder((await directory()).repositories.filter(isIt), [path]);
+    const piece = pieces.find(({ paths }) => paths.includes(path));
+    return piece ? summed((await store.file(piece.entries))[piece.paths.indexOf(path)]) : [];
   }
 
   /** The entries that changed a matching path, and the globs that match no path at all. */
   async function changing(manifest, repositories, globs) {
     const wanted = globs.map((glob) => ({ glob, ...read(glob) })).filter(({ excludes }) => !excludes);
-    const pieces = await piecesUnder(repositories, wanted.map(({ start }) => start).filter((start) => start !== null));
+    const pieces = await piecesUnder(
+      repositories,
+      wanted.map(({ start }) => start).filter((start) => start !== null),
+    );
     const [found, matches] = [sets.empty(manifest.size), matcher(globs)];
     async function add({ paths, entries }) {
       const places = [...paths.keys()].filter((place) => matches(paths[place]));
       const gaps = places.length ? await store.file(entries) : [];
-      for (const place of places) {
-        let number = 0;
-        for (const gap of gaps[place]) sets.add(found, (number += gap));
-      }
+      for (const place of places) for (const number of summed(gaps[place])) sets.add(found, number);
     }
     await Promise.all(pieces.map(add));
     const isIdle = ({ pattern }) => !pieces.some(({ paths }) => paths.some((path) => pattern.test(path)));
@@ -92,11 +122,15 @@ pullbook.paths ??= (() => {
     for (const start of new Set([typed.replace(/[^/]*$/, ""), ""])) {
       const pieces = await piecesUnder(repositories, [start]);
       const all = new Set(pieces.flatMap(({ paths }) => paths.flatMap(andFolders)));
-      const found = nearest.among([...all].sort((a, b) => a.length - b.length), typed, spellings);
+      const found = nearest.among(
+        [...all].sort((a, b) => a.length - b.length),
+        typed,
+        spellings,
+      );
       if (found.length) return found.map((path) => path.replace(/[*?[\\]|^[!#]/g, "\\$&"));
     }
     return [];
   }
 
-  return { matcher, directory, changing, nearTo };
+  return { matcher, directory, changersOf, changing, nearTo };
 })();

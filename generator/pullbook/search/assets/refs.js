@@ -1,4 +1,5 @@
-// From what a person types for a release to its tag. releases/refs.py does the same, and a test holds them together.
+// From what a person types for a release to its tag.
+// releases/refs.py does the same, and a test holds them together.
 pullbook.refs ??= (() => {
   "use strict";
 
@@ -11,8 +12,11 @@ pullbook.refs ??= (() => {
   const LOCAL_COMMIT = /(?:-\d+-g|\+(?:\w+\.)*?(?:git|g|(?!d?20\d\d[01]\d[0-3]\d)))([\da-f]{7,40})\b/;
 
   // releases/tags.py has an example of each of these.
-  const NUMBERS = /20\d\d-[01]\d-[0-3]\d|20\d\d[01]\d[0-3]\d|\d{1,9}(?:\.\d{1,9})+|\d{1,4}(?:_\d{1,4})+|(?<=^v)\d{1,4}/;
-  const TAG = new RegExp(`^(|[a-z@][\\w@./-]{0,80}?(?<![\\d.]))(${NUMBERS.source})(?!\\d)([^+]*)(?:\\+(.+))?$`);
+  const NUMBERS =
+    /20\d\d-[01]\d-[0-3]\d|20\d\d[01]\d[0-3]\d|\d{1,9}(?:\.\d{1,9})+|\d{1,4}(?:_\d{1,4})+|(?<=^v)\d{1,4}/;
+  const TAG = new RegExp(
+    `^(|[a-z@][\\w@./-]{0,80}?(?<![\\d.]))(${NUMBERS.source})(?!\\d)([^+]*)(?:\\+(.+))?$`,
+  );
   const PRE_WORDS =
     "alpha|beta|canary|cr|dev|ea|experimental|insiders?|milestone|next|nightly|preview|pre|rc|snapshot|unstable";
   const PRE = new RegExp(`(?:(?<![a-z])(${PRE_WORDS})(?![a-z])|^[._-]?([abcm])(?=\\.?\\d))[.-]?(\\d{0,9})`);
@@ -53,7 +57,8 @@ pullbook.refs ??= (() => {
     };
     const [pre, post, serial, variant] = [PRE, POST, NUMBERED, VARIANT].map((pattern) => pattern.exec(rest));
     const [, word, letter, count = 0] = pre ?? PRE_PREFIX.exec(prefix) ?? [];
-    if (word ?? letter) return { ...tag, version: tag.version + (STAGES[word ?? letter] ?? ".dev") + Number(count), local: "" };
+    if (word ?? letter)
+      return { ...tag, version: tag.version + (STAGES[word ?? letter] ?? ".dev") + Number(count), local: "" };
     if (post) return { ...tag, version: `${tag.version}.post${Number(post[1])}` };
     if (serial) return { ...tag, serial: dotted(serial[1].split(".")) };
     if (/^[a-z]$/.test(rest)) return { ...tag, serial: String(parseInt(rest, 36) - 9) };
@@ -98,14 +103,17 @@ pullbook.refs ??= (() => {
   /** What a REF may mean: one ref, none, or several that are different commits. `beside` is the other end. */
   function meanings(text, repository, beside) {
     const { refs, pin } = repository;
-    const name = text === "HEAD" ? refs.find(({ sort }) => sort === "branch")?.name : (text === "pin" && pin) || text;
+    const name =
+      text === "HEAD" ? refs.find(({ sort }) => sort === "branch")?.name : (text === "pin" && pin) || text;
     const exact = refs.find((ref) => ref.name === name) ?? (text === "latest" && latest(repository, beside));
     if (exact) return [exact];
     const tags = tagsFor(text, repository, beside);
     // A commit outranks a version that has one inside it, as 2.12.0+5671fd36 does.
     const id = (COMMIT.test(text) && text.toLowerCase()) || LOCAL_COMMIT.exec(text)?.[1];
     if (!id || (tags.length && !text.includes("+"))) return tags;
-    return refs.filter(({ commit }) => commit && (commit.startsWith(id) || id.startsWith(commit))).slice(0, 1);
+    return refs
+      .filter(({ commit }) => commit && (commit.startsWith(id) || id.startsWith(commit)))
+      .slice(0, 1);
   }
 
   /** What the two ends of a move may mean. One end settles the other's family of tags. */
@@ -114,7 +122,9 @@ pullbook.refs ??= (() => {
     return { from: old, to: to ? meanings(to, repository, old.length === 1 ? old[0].name : undefined) : [] };
   }
 
-  /** The refs that are spelled most like a text, or failing that the releases on either side of its version. */
+  /**
+   * The refs that are spelled most like a text, or failing that the releases on either side of its version.
+   */
   function nearTo(text, repositories) {
     const all = repositories.flatMap(({ refs }) => refs.toReversed());
     const alike = nearest.among(all, text, ({ name, numbers }) => [name, numbers ?? name]);

@@ -21,7 +21,8 @@ pullbook.upgradeFilter ??= (() => {
   }
 
   /**
-   * The filter that an address asks for, or null. `whole` is the move without it, and `again` shows the view anew.
+   * The filter that an address asks for, or null.
+   * `whole` is the move without it, and `again` shows the view anew.
    *   passes, ofChanges   its tests of an entry's number, and of a change to the interface
    *   said, isUnsure      what the entries that pass do, in words, and whether others may too
    *   nodes, caveats      what else to say of it, and the part of that which a copy needs
@@ -50,11 +51,20 @@ pullbook.upgradeFilter ??= (() => {
     const allGlobs = parsed.filters.filter(isPath).map(([, glob]) => glob);
     return {
       passes: (number) => sets.has(matches, number),
-      ofChanges: { isInPath: allGlobs.length ? paths.matcher(allGlobs) : undefined, isMentioned: mentioning(parsed.clauses) },
+      ofChanges: {
+        isInPath: allGlobs.length ? paths.matcher(allGlobs) : undefined,
+        isMentioned: mentioning(parsed.clauses),
+      },
       clauses: found.clauses,
-      said: [typed && `match “${typed}”`, globs.length && `touch ${globs.join(" or ")}`].filter(Boolean).join(" and "),
-      isUnsure: facets.isUnsure(found, within) || found.doubts.some(({ unread, tooLong }) => unread || tooLong),
-      nodes: [ofFilters, element("div", { class: "pb-notices" }, notices.onPage({ ...ofWords, close: { rows: [] } }))],
+      said: [typed && `match “${typed}”`, globs.length && `touch ${globs.join(" or ")}`]
+        .filter(Boolean)
+        .join(" and "),
+      isUnsure:
+        facets.isUnsure(found, within) || found.doubts.some(({ unread, tooLong }) => unread || tooLong),
+      nodes: [
+        ofFilters,
+        element("div", { class: "pb-notices" }, notices.onPage({ ...ofWords, close: { rows: [] } })),
+      ],
       caveats: [...ofFilters, ...ofWords.sentences].map((node) => node.textContent),
     };
   }

@@ -1,4 +1,5 @@
-// The upgrade view: choose two releases, and see what you gain and lose. The address holds the choice and the filters.
+// The upgrade view: choose two releases, and see what you gain and lose.
+// The address holds the choice and the filters.
 pullbook.views.upgrade = (root) => {
   "use strict";
 
@@ -10,11 +11,15 @@ pullbook.views.upgrade = (root) => {
   const FIRST = 30; // of each kind
   const MORE = 200;
 
-  let showing; // the repository, with its refs, and the two that are compared
+  let showing; // the repository's name, itself with its refs, and the two that are compared
 
   const repoSelect = element("select", { class: "pb-field", name: "repo", id: "pb-repo" });
   const ends = { from: endMenu("from", "You run"), to: endMenu("to", "You want") };
-  const words = menus.textField((_, edit) => choose({}, edit), { id: "pb-words", type: "search", placeholder: "Words, or author:name" });
+  const words = menus.textField((_, edit) => choose({}, edit), {
+    id: "pb-words",
+    type: "search",
+    placeholder: "Words, or author:name",
+  });
   const path = menus.pathField((_, edit) => choose({}, edit), { id: "pb-path", type: "search" });
   const labelled = (text, control, node = control) =>
     element("div", {}, element("label", { for: control.id, id: `${control.id}-label` }, text), node);
@@ -83,7 +88,9 @@ pullbook.views.upgrade = (root) => {
     const [old, wanted] = [meant.from, meant.to].map(([ref, rival]) => (rival ? undefined : ref));
     const all = refs.releases(repository);
     const to = wanted ?? refs.latest(repository, old?.name) ?? all.at(-1);
-    const earlier = all.filter(({ place, family }) => place < to.place && (to.sort !== "release" || family === to.family));
+    const earlier = all.filter(
+      ({ place, family }) => place < to.place && (to.sort !== "release" || family === to.family),
+    );
     return { from: old ?? earlier.findLast(({ line }) => line !== to.line) ?? earlier.at(-1) ?? to, to };
   }
 
@@ -98,14 +105,27 @@ pullbook.views.upgrade = (root) => {
     const addressWith = (name) => (value) => upgradePage(replacing(parameters, { [name]: value }));
     function ofRepository(typed) {
       const near = nearest.among(all, typed, ({ repo }) => [repo, repo.split("/").at(-1)]);
-      const question = nearest.question(near.map((each) => nameOf(each, all)), addressWith("repo"));
+      const question = nearest.question(
+        near.map((each) => nameOf(each, all)),
+        addressWith("repo"),
+      );
       return [`This site has no releases of ${typed}, so this is ${repository.repo}.`, question];
     }
     function ofEnd(name, typed) {
       const isDoubt = meant[name].length > 1;
-      const near = isDoubt ? meant[name] : refs.nearTo(typed, [repository]).filter((ref) => isOffered(name, ref));
-      const cause = isDoubt ? `${typed} names several releases` : `${repository.repo} has no release ${typed}`;
-      return [`${cause}, so this uses ${chosen[name].name}.`, nearest.question(near.map((ref) => ref.name), addressWith(name))];
+      const near = isDoubt
+        ? meant[name]
+        : refs.nearTo(typed, [repository]).filter((ref) => isOffered(name, ref));
+      const cause = isDoubt
+        ? `${typed} names several releases`
+        : `${repository.repo} has no release ${typed}`;
+      return [
+        `${cause}, so this uses ${chosen[name].name}.`,
+        nearest.question(
+          near.map((ref) => ref.name),
+          addressWith(name),
+        ),
+      ];
     }
     const { repo, ...typed } = Object.fromEntries(parameters);
     const said = [
@@ -117,15 +137,24 @@ pullbook.views.upgrade = (root) => {
 
   function showChoice(all) {
     const { repository } = showing;
-    fill(repoSelect, all.map((each) => element("option", {}, nameOf(each, all))));
+    fill(
+      repoSelect,
+      all.map((each) => element("option", {}, nameOf(each, all))),
+    );
     repoSelect.selectedIndex = all.findIndex(({ file }) => file === repository.file);
     for (const [name, { button }] of Object.entries(ends)) {
-      fill(button.firstChild, [showing[name].name, menus.refRemark(repository, showing[name])].filter(Boolean).join(" · "));
+      fill(
+        button.firstChild,
+        [showing[name].name, menus.refRemark(repository, showing[name])].filter(Boolean).join(" · "),
+      );
     }
     chooser.hidden = false;
   }
 
-  /** One kind's list, as long as the reader left it. `isWorthNaming` says whether a first release tells anything. */
+  /**
+   * One kind's list, as long as the reader left it. `isWorthNaming` says whether a first release tells
+   * anything.
+   */
   async function kindSection(kind, numbers, { name, remark, isWorthNaming, clauses, none }) {
     const key = `${name} ${kind}`;
     const list = element("ol", { class: "pb-results" });
@@ -164,13 +193,18 @@ pullbook.views.upgrade = (root) => {
     );
   }
 
-  /** One side of the comparison, or nothing if it is empty. With `none` to say, it says whether anything breaks. */
+  /**
+   * One side of the comparison, or nothing if it is empty. With `none` to say, it says whether anything
+   * breaks.
+   */
   async function side(name, heading, changes, ref, { repository, clauses = [], none }) {
     if (!amount(changes)) return null;
     const shown = upgrade.shownKinds(changes, { alwaysBreaking: Boolean(none) });
     // `ref` has all of these, so only an earlier release of its family is worth naming.
     const family = ref.family ?? refs.latest(repository)?.family;
-    const named = new Set(repository.refs.filter((each) => each !== ref && each.family === family).map((each) => each.name));
+    const named = new Set(
+      repository.refs.filter((each) => each !== ref && each.family === family).map((each) => each.name),
+    );
     const options = { name, remark: changes.remark, isWorthNaming: (tag) => named.has(tag), clauses, none };
     const sections = await Promise.all(shown.map(([kind, numbers]) => kindSection(kind, numbers, options)));
     return element("section", { id: `pb-${name}` }, element("h2", {}, heading), sections);
@@ -211,14 +245,20 @@ pullbook.views.upgrade = (root) => {
 
   function outcome({ from, to }, whole, { gain, loss }, filter) {
     if (from === to) return paragraph("Choose two different releases to compare them.");
-    const link = (name, changes) => element("a", { href: `#pb-${name}` }, element("strong", {}, amount(changes)));
+    const link = (name, changes) =>
+      element("a", { href: `#pb-${name}` }, element("strong", {}, amount(changes)));
     const move = `From ${from.name} to ${to.name} you gain `;
     if (!filter) {
       const gained = element("strong", {}, amount(gain) || "nothing");
       return paragraph(move, gained, ", and lose ", amount(loss) ? link("loss", loss) : "nothing", ".");
     }
-    const parts = [amount(gain) && ["gain ", link("gain", gain)], amount(loss) && ["lose ", link("loss", loss)]].filter(Boolean);
-    const none = filter.isUnsure ? `It is not known whether any of them ${filter.said}.` : `None of them ${filter.said}.`;
+    const parts = [
+      amount(gain) && ["gain ", link("gain", gain)],
+      amount(loss) && ["lose ", link("loss", loss)],
+    ].filter(Boolean);
+    const none = filter.isUnsure
+      ? `It is not known whether any of them ${filter.said}.`
+      : `None of them ${filter.said}.`;
     return paragraph(
       `${move}${amount(whole.gain) || "nothing"}, and lose ${amount(whole.loss) || "nothing"}. `,
       parts.length ? [`Of those that ${filter.said}, you `, nearest.series(parts, "and"), "."] : none,
@@ -238,39 +278,67 @@ pullbook.views.upgrade = (root) => {
   async function compare(isCurrent, parameters, onChosen) {
     const { repositories } = await store.manifest();
     if (!repositories.length) return fill(status, noHistory());
-    const listed = repositoryNamed(parameters.get("repo"), repositories) ?? repositories.find(({ pin }) => pin) ?? repositories[0];
+    const listed =
+      repositoryNamed(parameters.get("repo"), repositories) ??
+      repositories.find(({ pin }) => pin) ??
+      repositories[0];
     const [repository, table] = await Promise.all([refs.load(listed), store.file(listed.file)]);
     if (!isCurrent()) return;
     const meant = meanings(repository, parameters);
-    const chosen = (showing = { repository, ...chosenRefs(repository, meant) });
+    const chosen = (showing = {
+      repo: nameOf(listed, repositories),
+      repository,
+      ...chosenRefs(repository, meant),
+    });
     const { from, to } = chosen;
     showChoice(repositories);
-    onChosen?.(replacing(parameters, { repo: nameOf(listed, repositories), from: from.name, to: to.name }));
+    onChosen?.(replacing(parameters, { repo: chosen.repo, from: from.name, to: to.name }));
 
     const whole = releases.compare(table, from, to);
-    const filter = from !== to ? await pullbook.upgradeFilter.of(parameters, repository, whole, () => show(parameters)) : null;
+    const filter =
+      from !== to
+        ? await pullbook.upgradeFilter.of(parameters, repository, whole, () => show(parameters))
+        : null;
     const changes = filter ? releases.compare(table, from, to, filter.passes) : whole;
-    const broken = from !== to && (await breaks.compare(repository, from, to, filter?.ofChanges));
+    const broken =
+      from !== to && (await breaks.compare(repository, from, to, whole.loss.numbers, filter?.ofChanges));
     const options = { repository, clauses: filter?.clauses };
     const sections = await Promise.all([
       broken && breaks.nodes(broken),
-      side("gain", "What you gain", changes.gain, to, { ...options, none: !filter && noneDetected(repository, broken) }),
+      side("gain", "What you gain", changes.gain, to, {
+        ...options,
+        none: !filter && noneDetected(repository, broken),
+      }),
       side("loss", "What you lose", changes.loss, from, options),
     ]);
     if (!isCurrent()) return;
-    const asOf = element("span", { class: "pb-meta" }, `History as of ${results.dayName(repository.asOf)}. ${changes.unread}`);
+    const asOf = element(
+      "span",
+      { class: "pb-meta" },
+      `History as of ${results.dayName(repository.asOf)}. ${changes.unread}`,
+    );
     const filtered = filter ? [`This lists only the changes that ${filter.said}.`, ...filter.caveats] : [];
-    const copy = broken && copyButton(() => upgrade.markdown(repository, from.name, to.name, changes, broken, filtered));
+    const copy =
+      broken && copyButton(() => upgrade.markdown(repository, from.name, to.name, changes, broken, filtered));
     const caveat = changes.caveat && notice(changes.caveat);
-    fill(status, notices(parameters, meant, chosen, repositories), caveat, outcome(chosen, whole, changes, filter), filter?.nodes);
+    fill(
+      status,
+      notices(parameters, meant, chosen, repositories),
+      caveat,
+      outcome(chosen, whole, changes, filter),
+      filter?.nodes,
+    );
     fill(body, element("div", { class: "pb-actions" }, asOf, copy), sections);
   }
 
   const show = latest((isCurrent, ...values) => compare(isCurrent, ...values).catch(fail));
 
-  /** Show what the controls say, but for `changes`. That is a step that Back undoes, or part of an `edit` that is. */
+  /**
+   * Show what the controls say, but for `changes`. That is a step that Back undoes, or part of an `edit` that
+   * is.
+   */
   function choose(changes, edit = true) {
-    const isSame = !changes.repo;
+    const isSame = repoSelect.value === showing.repo;
     const kept = isSame ? { from: showing.from.name, to: showing.to.name } : {};
     const chosen = Object.entries({ repo: repoSelect.value, ...kept, ...changes, q: words.value });
     const globs = isSame ? path.globs() : []; // a path belongs to its repository
@@ -279,7 +347,7 @@ pullbook.views.upgrade = (root) => {
     show(new URLSearchParams(parameters), (whole) => setAddress(whole, { step: edit }));
   }
 
-  repoSelect.onchange = () => choose({ repo: repoSelect.value });
+  repoSelect.onchange = () => choose({});
 
   followAddress(root, (parameters) => {
     words.value = parameters.get("q") ?? "";

@@ -9,12 +9,14 @@ pullbook.upgrade ??= (() => {
   const shownKinds = ({ byKind }, { alwaysBreaking = false } = {}) =>
     [...byKind].filter(([kind, numbers]) => numbers.length || (alwaysBreaking && kind === "breaking"));
 
-  function markdownItem(row, { host, repo }, remark) {
+  const webAddress = ({ host, repo }, row) =>
+    `https://${host}/${repo}/${row.number ? `pull/${row.number}` : `commit/${row.commit}`}`;
+
+  function markdownItem(row, repository, remark) {
     const line = codeSpans(titleText(row).replace(/\s+/g, " "));
     const title = line.map((piece, place) => (place % 2 ? `\`${piece}\`` : escaped(piece))).join("");
-    const address = `https://${host}/${repo}/${row.number ? `pull/${row.number}` : `commit/${row.commit}`}`;
     const asides = [row.probable && "probably breaking", remark && escaped(remark)].filter(Boolean);
-    return `- ${title} ([${reference(row)}](${address}))${asides.map((aside) => ` (${aside})`).join("")}`;
+    return `- ${title} ([${reference(row)}](${webAddress(repository, row)}))${asides.map((aside) => ` (${aside})`).join("")}`;
   }
 
   async function markdownSections(changes, repository, options) {
@@ -36,11 +38,12 @@ pullbook.upgrade ??= (() => {
       unread,
       pullbook.breaks.markdown(broken),
       `## You gain ${amount(gain) || (filtered.length ? "nothing that is known to match" : "nothing")}`,
-      amount(gain) && (await markdownSections(gain, repository, { alwaysBreaking: !caveat && !filtered.length })),
+      amount(gain) &&
+        (await markdownSections(gain, repository, { alwaysBreaking: !caveat && !filtered.length })),
       amount(loss) && [`## You lose ${amount(loss)}`, ...(await markdownSections(loss, repository))],
     ];
     return `${blocks.flat().filter(Boolean).join("\n\n")}\n`;
   }
 
-  return { shownKinds, markdown };
+  return { webAddress, shownKinds, markdown };
 })();

@@ -4,6 +4,8 @@ pullbook.view ??= (() => {
 
   let showing; // the query of the address that the page shows
   let edit; // the step that led to it
+  // Material's instant navigation overwrites the history's state, but leaves the page's memory alone.
+  const keptAt = new Map();
   let kept = {}; // how long its lists are, and where the reader is in them
 
   /** What to tell the reader. The console gets the cause. */
@@ -36,24 +38,34 @@ pullbook.view ??= (() => {
   }
 
   /** Keep something for when the reader comes Back to this address. */
-  const remember = (state) => history.replaceState({ ...history.state, ...Object.assign(kept, state) }, "");
+  function remember(state) {
+    keptAt.set(location.pathname + location.search, Object.assign(kept, state));
+    history.replaceState({ ...history.state, ...kept }, "");
+  }
+
   const remembered = () => kept;
 
-  /** Call `show` with the address's parameters, now and whenever they change, while `place` is on the page. */
+  /**
+   * Call `show` with the address's parameters, now and whenever they change, while `place` is on the page.
+   */
   function followAddress(place, show) {
     const path = location.pathname;
     const isHere = () => place.isConnected && location.pathname === path;
     let arriving = 0;
     async function showAddress() {
-      [showing, edit, kept] = [location.search, null, { ...history.state }];
+      const before = history.state && keptAt.get(path + location.search);
+      [showing, edit, kept] = [location.search, null, { ...before, ...history.state }];
       const { scrolled } = kept;
       arriving++;
       await show(new URLSearchParams(showing));
       // Lists arrive after the browser has given up on returning to the same spot in them.
-      if (!--arriving && scrolled) scrollTo(0, scrolled);
+      if (--arriving) return;
+      if (scrolled) scrollTo(0, scrolled);
+      else document.getElementById(location.hash.slice(1))?.scrollIntoView();
     }
     const follow = () => isHere() && location.search !== showing && showAddress();
-    const keepPlace = () => isHere() && !arriving && location.search === showing && remember({ scrolled: scrollY });
+    const keepPlace = () =>
+      isHere() && !arriving && location.search === showing && remember({ scrolled: scrollY });
     addEventListener("popstate", follow);
     window.location$?.subscribe(follow); // Material's instant navigation
     addEventListener("scrollend", keepPlace);
