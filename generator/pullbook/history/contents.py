@@ -5,7 +5,7 @@ import hashlib
 import re
 import zlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,19 +14,22 @@ from typing import NamedTuple
 from pullbook.history import objects
 from pullbook.history.git import Clone, GitError
 from pullbook.history.graph import Graph
-from pullbook.output.cache import keep_if_able, recall
+from pullbook.output.cache import digest, keep_if_able, recall
 from pullbook.progress import Progress
 from pullbook.support.workers import map_batches
 
 LARGEST_FILE = 2_000_000  # bytes; a commit that changes a larger file has its paths read, but not its patch
 LONG_PATCH = 30  # lines; so many are not written twice by chance
 _BATCH = 400
+_MANY_FILES = 4  # from here on, it is cheaper to weigh one file than to read the patch
+_SPACE = b" \t\n\r\v\f"
 # What a version bump or a toggled flag changes: 1.2.0rc1, True, ON
 _SETTING = re.compile(
     rb"\.?(?:dev|rc|post|pre)\d*\b|\d+(?:[ab]\d+)?\.?|\b(?:true|false|on|off|yes|no)\b", re.IGNORECASE
 )
 # index 1a2b3c4..5d6e7f8 100644
 _BLOBS = re.compile(rb"^index (\w+)\.\.(\w+)", re.MULTILINE)
+_ADDED, _REMOVED, _AROUND = (re.compile(rb"\n%s(.*)" % sign) for sign in (rb"\+", b"-", b" "))
 
 
 class Patch(NamedTuple):
@@ -42,7 +45,9 @@ class _Changed(NamedTuple):
     paths: tuple[str, ...]
     has_blobs: bool  # the clone has both sides of every file
     is_small: bool  # and none is too large to read
-    patch: Patch | None = None  # read only if another commit changes the same paths
+    blobs: bytes  # a digest of each file's two sides; commits that share it share their patch
+    weight: int | None = None  # see `_weight`; read only if another commit changes the same paths
+    patch: Patch | None = None  # read only if another commit may have it too, or its inverse
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,9 +58,10 @@ class Contents:
     patches: dict[int, Patch]
     readable: frozenset[int]  # those whose files are all there, and small enough
     unread: int | None  # commits whose files the clone lacks; None if it lacks them all
+    changes: Mapping[int, Sequence[objects.FileChange]]  # of those that git had to be asked about
 
 
-NO_CONTENTS = Contents({}, {}, frozenset(), None)
+NO_CONTENTS = Contents({}, {}, frozenset(), None, {})
 
 
 def read_contents(
@@ -71,19 +77,21 @@ def read_contents(
     ids = {position: graph.commits[position].id for position in positions if position not in cut_off}
     known = {p: kept[commit] for p, commit in ids.items() if commit in kept and kept[commit].has_blobs}
     progress(f"Reading the paths of {name}", 0, None)
-    known |= _read_paths(clone, graph, [position for position in reversed(ids) if position not in known])
-    alike = Counter(commit.paths for commit in known.values())
-    wanted = [
-        p for p, c in sorted(known.items()) if c.is_small and not c.patch and c.paths and alike[c.paths] > 1
-    ]
+    changes = _read_changes(clone, graph, [position for position in reversed(ids) if position not in known])
+    known |= _described(clone, changes)
+    known |= _weighed(clone, graph, known, changes)
+    patches = {commit.blobs: commit.patch for commit in known.values() if commit.patch}
+    alike = _alike(known, lambda commit: (commit.paths, commit.weight))
+    wanted = list({known[p].blobs: p for p in alike if known[p].blobs not in patches}.values())
 
-    def read_batch(batch: Sequence[int]) -> dict[int, Patch]:
+    def read_batch(batch: Sequence[int]) -> dict[bytes, Patch]:
         diffs = objects.patches(clone, [graph.step(position) for position in batch])
-        return {position: _fingerprint(diff) for position, diff in zip(batch, diffs, strict=True)}
+        return {known[p].blobs: _fingerprint(diff) for p, diff in zip(batch, diffs, strict=True)}
 
     for number, batch in enumerate(map_batches(read_batch, wanted, _BATCH), 1):
-        known |= {position: known[position]._replace(patch=patch) for position, patch in batch.items()}
+        patches |= batch
         progress(f"Reading the patches of {name}", min(number * _BATCH, len(wanted)), len(wanted))
+    known |= {p: known[p]._replace(patch=patches[known[p].blobs]) for p in alike if not known[p].patch}
     if file and (new := {ids[p]: commit for p, commit in known.items() if kept.get(ids[p]) != commit}):
         keep_if_able(file, (objects_now, kept | new))
     if not any(commit.paths for commit in known.values()):  # a history can be published with empty trees
@@ -94,6 +102,7 @@ def read_contents(
         {position: commit.patch for position, commit in known.items() if commit.patch},
         frozenset(position for position, commit in known.items() if commit.is_small),
         len(positions) - read if any(c.has_blobs and c.paths for c in known.values()) else None,
+        changes,
     )
 
 
@@ -134,9 +143,8 @@ def _read_changes(
         return compare([position for position in positions if reader.can_compare(*trees(position), present)])
 
 
-def _read_paths(clone: Clone, graph: Graph, positions: Sequence[int]) -> dict[int, _Changed]:
-    changes = _read_changes(clone, graph, positions)
-    blobs = {p: [blob for _, *sides in files for blob in sides if blob] for p, files in changes.items()}
+def _described(clone: Clone, changes: Mapping[int, Sequence[objects.FileChange]]) -> dict[int, _Changed]:
+    blobs = {p: [blob for f in files for blob in (f.old, f.new) if blob] for p, files in changes.items()}
     sizes = objects.sizes(clone, {blob for sides in blobs.values() for blob in sides})
     shown = functools.cache(objects.shown)  # one string for each path, however many commits change it
     return {
@@ -144,12 +152,40 @@ def _read_paths(clone: Clone, graph: Graph, positions: Sequence[int]) -> dict[in
             tuple(sorted(shown(file.path) for file in files)),
             all(blob in sizes for blob in blobs[position]),
             all(sizes.get(blob, LARGEST_FILE) < LARGEST_FILE for blob in blobs[position]),
+            digest(files),
         )
         for position, files in changes.items()
     }
 
 
-def is_trivial(added: Sequence[bytes], removed: Sequence[bytes]) -> bool:
+def _alike(known: Mapping[int, _Changed], key: Callable[[_Changed], Hashable]) -> list[int]:
+    """The readable commits that share their key with another, oldest first."""
+    counts = Counter(map(key, known.values()))
+    return [p for p, c in sorted(known.items()) if c.is_small and c.paths and counts[key(c)] > 1]
+
+
+def _weighed(
+    clone: Clone,
+    graph: Graph,
+    known: Mapping[int, _Changed],
+    changes: Mapping[int, Sequence[objects.FileChange]],
+) -> dict[int, _Changed]:
+    """Weigh the larger commits that change the same paths as another."""
+    alike = _alike(known, lambda commit: commit.paths)
+    wanted = [p for p in alike if known[p].weight is None and len(known[p].paths) >= _MANY_FILES]
+    changes = {**changes, **_read_changes(clone, graph, [p for p in wanted if p not in changes])}
+    with objects.BlobReader(clone, LARGEST_FILE) as reader:
+        return {p: known[p]._replace(weight=_weight(reader, changes.get(p, ()))) for p in wanted}
+
+
+def _weight(reader: objects.BlobReader, files: Sequence[objects.FileChange]) -> int:
+    """By how much one of the files grew or shrank, without white space. Equal patches agree in this."""
+    sides = files[len(files) // 2][1:3] if files else (None, None)
+    old, new = (len((reader.read(blob) or b"").translate(None, _SPACE)) if blob else 0 for blob in sides)
+    return abs(new - old)
+
+
+def is_trivial(added: Collection[bytes], removed: Collection[bytes]) -> bool:
     """Whether two sets of lines differ only in numbers and switches."""
     if len(added) != len(removed):
         return False
@@ -158,24 +194,26 @@ def is_trivial(added: Sequence[bytes], removed: Sequence[bytes]) -> bool:
 
 def _fingerprint(diff: bytes) -> Patch:
     net = size = 0
-    context: set[int] = set()
     trivial = True
-    for section in diff.split(b"\ndiff --git ")[1:]:
-        header, _, hunks = section.partition(b"\n@@")
+    sections = [section.partition(b"\n@@") for section in diff.split(b"\ndiff --git ")[1:]]
+    for header, _, hunks in sections:
         path = header.partition(b"\n")[0]
-        lines: dict[bytes, Counter[bytes]] = {b"+": Counter(), b"-": Counter(), b" ": Counter()}
-        for line in hunks.split(b"\n")[1:]:
-            if line[:1] in lines and (text := line[1:].strip()):
-                lines[line[:1]][text] += 1
+        added, removed = _stripped(_ADDED, hunks), _stripped(_REMOVED, hunks)
         if b"\nBinary files " in header and (blobs := _BLOBS.search(header)):
-            lines[b"-"][blobs[1]], lines[b"+"][blobs[2]] = 1, 1
-        added = list((lines[b"+"] - lines[b"-"]).elements())
-        removed = list((lines[b"-"] - lines[b"+"]).elements())
+            removed, added = [blobs[1]], [blobs[2]]
+        if not set(added).isdisjoint(removed):
+            balance = Counter(added)
+            balance.subtract(removed)
+            added, removed = list(balance.elements()), list((-balance).elements())
         net += _hash(path, added) - _hash(path, removed)
-        context.update(zlib.crc32(line) for line in lines[b" "] if len(line) > 3)
         size += len(added) + len(removed)
         trivial = trivial and is_trivial(added, removed)
-    return Patch(net, frozenset(context if size < LONG_PATCH else ()), size, trivial)
+    around = (line for *_, hunks in sections if size < LONG_PATCH for line in _stripped(_AROUND, hunks))
+    return Patch(net, frozenset(zlib.crc32(line) for line in around if len(line) > 3), size, trivial)
+
+
+def _stripped(pattern: re.Pattern[bytes], hunks: bytes) -> list[bytes]:
+    return list(filter(None, map(bytes.strip, pattern.findall(hunks))))
 
 
 def _hash(path: bytes, lines: list[bytes]) -> int:

@@ -2,22 +2,23 @@
 
 import posixpath
 from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple, Self
 
-from pullbook.history.contents import is_trivial
+from pullbook.history.contents import LARGEST_FILE, is_trivial
 from pullbook.history.git import Clone
 from pullbook.history.graph import Graph
-from pullbook.history.objects import BlobReader, MissingObjectError, TreeReader, file_changes, tree_of
+from pullbook.history.objects import BlobReader, FileChange, MissingObjectError, TreeReader, file_changes
 from pullbook.output.cache import keep_if_able, recall
 
 MOST_FILES = 500  # a larger change is not looked for
 _SHORTEST_LINE = 4  # "}" and "end" are everywhere
 _FEW = 3
+
+_Sort = Literal["plain", "short", "moved"]
 
 
 class Count(NamedTuple):
@@ -35,46 +36,66 @@ class Count(NamedTuple):
 _UNKNOWN = Count(0, 0)
 
 
-class _Edit(NamedTuple):
-    path: str
+class _Lines(NamedTuple):
     added: frozenset[bytes]  # lines that the file did not have anywhere before
     removed: frozenset[bytes]  # and those that it has nowhere after
-    deletes_file: bool
-    beside: frozenset[tuple[bytes, bytes]] = frozenset()  # for a short insertion, each line with a neighbour
+    beside: frozenset[tuple[bytes, bytes]] = frozenset()  # if place matters, each line with a neighbour
+
+
+class _Edit(NamedTuple):
+    """What a commit did to one file. Its lines are too many to keep, and are seldom needed again."""
+
+    file: FileChange
+    sort: _Sort
+    added: int
+    removed: int
+    found: dict[str, tuple[int, int]]  # by blob, how many of the lines added it has, and of those removed
 
 
 class LineSearch:
-    """Commits are their positions in the graph. Counts are kept by commit; call `save` when done."""
+    """Commits are their positions in the graph. Use it in a `with`, at whose end what it found is kept."""
 
     def __init__(
-        self, clone: Clone, graph: Graph, blobs: BlobReader, folder: Path | None, extent: str
+        self,
+        clone: Clone,
+        graph: Graph,
+        changes: Mapping[int, Sequence[FileChange]],
+        folder: Path | None,
+        extent: str,
     ) -> None:
-        """`extent` marks what a clone with missing files has so far, since more can change a count."""
-        self._clone, self._graph, self._blobs = clone, graph, blobs
+        """`changes` saves asking git about some commits.
+
+        `extent` marks what a clone with missing files has so far, since more can change a count.
+        """
+        self._clone, self._graph, self._changes = clone, graph, changes
         self._file = folder and folder / "lines"
         self._extent = extent
         kept = recall(self._file) if self._file else None
-        self._kept: dict[tuple[str, str], Count] = kept[1] if kept and kept[0] == extent else {}
-        self._used: dict[tuple[str, str], Count] = {}
-        self._unreadable: set[tuple[str, str]] = set()  # not saved, since the files may come
-        self._folders = TreeReader(blobs)
-        self._edits = cache(self._edits_of)
-        self._found = lru_cache(maxsize=65536)(self._found_in)
-        self._lines = lru_cache(maxsize=512)(self._lines_of)
-        self._by_name = lru_cache(maxsize=4)(self._blobs_by_name)
+        self._counts: dict[tuple[str, str, str], Count]
+        self._edits: dict[str, list[_Edit]]
+        self._counts, self._edits = kept[1:] if kept and kept[0] == extent else ({}, {})
+        self._kept = len(self._counts)
+        self._unreadable: set[tuple[str, str, str]] = set()  # not saved, since the files may come
+        self._blobs = BlobReader(clone, LARGEST_FILE)
+        self._folders = TreeReader(self._blobs)
+        self._files = _Files(self._blobs)
+        self._sought = cache(self._files.sought)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._blobs.__exit__()
+        if self._file and len(self._counts) > self._kept:
+            keep_if_able(self._file, (self._extent, self._counts, self._edits))
 
     def count(self, change: int, target: int, *, follow_moves: bool = False) -> Count:
         """How many of `change`'s lines `target` has. None are counted if a file that matters is unreadable.
 
         Nor are they for a trivial change.
         """
-        key = self._graph.commits[change].id, self._graph.commits[target].id + "~" * follow_moves
-        if key not in self._used and key not in self._unreadable:
-            try:
-                self._used[key] = self._kept.get(key) or self._count(change, target, follow_moves)
-            except MissingObjectError:
-                self._unreadable.add(key)
-        return self._used.get(key, _UNKNOWN)
+        question = "moved" if follow_moves else "in place"
+        return self._once(question, change, target, lambda: self._count(change, target, follow_moves))
 
     def brought_by(self, change: int, candidates: Sequence[int]) -> int | None:
         """The first of some commits, oldest first, that has all the lines, while its parent does not."""
@@ -87,98 +108,110 @@ class LineSearch:
 
     def overlap(self, one: int, other: int) -> Count:
         """How many of the lines that one commit adds the other adds too, in whichever files."""
-        try:
-            own, theirs = (
-                {line for edit in self._edits(each) for line in edit.added} for each in (one, other)
-            )
-        except MissingObjectError:
-            return _UNKNOWN
-        return Count(len(own & theirs), len(own))
 
-    def save(self) -> None:
-        """Keep the new counts for the next run."""
-        if self._file and self._used.keys() - self._kept.keys():
-            keep_if_able(self._file, (self._extent, self._kept | self._used))
+        def count() -> Count:
+            own, theirs = (
+                {line for edit in self._edits_of(each) for line in self._sought(edit.file, edit.sort).added}
+                for each in (one, other)
+            )
+            return Count(len(own & theirs), len(own))
+
+        return self._once("overlap", one, other, count)
+
+    def _once(self, question: str, one: int, other: int, answer: Callable[[], Count]) -> Count:
+        key = question, self._graph.commits[one].id, self._graph.commits[other].id
+        if key not in self._counts and key not in self._unreadable:
+            try:
+                self._counts[key] = answer()
+            except MissingObjectError:
+                self._unreadable.add(key)
+        return self._counts.get(key, _UNKNOWN)
 
     def _count(self, change: int, target: int, follow_moves: bool) -> Count:
-        edits = self._edits(change)
+        edits, tree = self._edits_of(change), self._graph.commits[target].tree
         # What a change adds tells more than what it takes away, which can be gone for other reasons.
         adds = any(edit.added for edit in edits)
         has = total = 0
         for edit in edits:
-            blob = self._folders.blob_at(self._graph.commits[target].tree, edit.path)
-            if follow_moves and not blob:
-                blob = self._moved(target, edit.path)
-            added, remaining = self._found(edit, blob) if blob else (0, 0)
+            blob = self._folders.blob_at(tree, edit.file.path)
+            if follow_moves and not blob:  # a file that is gone may be the only one of its name elsewhere
+                same = self._folders.blobs_named(tree, posixpath.basename(edit.file.path))
+                blob = same[0] if len(same) == 1 else None
+            if blob and blob not in edit.found:
+                edit.found[blob] = self._files.found(self._sought(edit.file, edit.sort), blob)
+            added, remaining = edit.found[blob] if blob else (0, 0)
             if edit.added:
                 # Where the lines that it replaced are still there, the new ones are there for another reason.
-                has += 0 if remaining * 2 > len(edit.removed) else added
-                total += len(edit.added)
-            elif not adds or remaining == len(edit.removed):
+                has += 0 if remaining * 2 > edit.removed else added
+                total += edit.added
+            elif not adds or remaining == edit.removed:
                 # A file that is not found may have been renamed, with its lines.
-                has += len(edit.removed) - remaining if blob or edit.deletes_file else 0
-                total += len(edit.removed)
+                has += edit.removed - remaining if blob or not edit.file.new else 0
+                total += edit.removed
         return Count(has, total)
 
-    def _found_in(self, edit: _Edit, blob: str) -> tuple[int, int]:
+    def _edits_of(self, position: int) -> list[_Edit]:
+        step = commit, _ = self._graph.step(position)
+        if commit not in self._edits:
+            files = self._changes.get(position) or next(file_changes(self._clone, [step]))
+            self._edits[commit] = self._read_edits(files)
+        return self._edits[commit]
+
+    def _read_edits(self, files: Sequence[FileChange]) -> list[_Edit]:
+        def edits(files: Iterable[FileChange], sort: _Sort) -> list[_Edit]:
+            sought = ((file, self._sought(file, sort)) for file in files)
+            return [_Edit(f, sort, len(new), len(old), {}) for f, (new, old, _) in sought if new or old]
+
+        if not (plain := edits(files, "plain")):
+            return edits((file for file in files if file.old and file.new), "moved")
+        if all(is_trivial(*self._sought(edit.file, "plain")[:2]) for edit in plain):
+            return []
+        if sum(edit.added for edit in plain) <= _FEW:
+            return edits((edit.file for edit in plain), "short")
+        return plain
+
+
+class _Files:
+    """Reads blobs as lines, without their indentation. Each method raises `MissingObjectError`."""
+
+    def __init__(self, blobs: BlobReader) -> None:
+        @lru_cache(maxsize=512)
+        def lines(blob: str | None) -> frozenset[bytes]:
+            return frozenset(map(bytes.strip, _lines_of(blobs, blob) if blob else ()))
+
+        @lru_cache(maxsize=32)
+        def neighbours(blob: str | None) -> frozenset[tuple[bytes, bytes]]:
+            return frozenset(pairwise(filter(None, map(bytes.strip, _lines_of(blobs, blob) if blob else ()))))
+
+        self._blobs, self._lines, self._neighbours = blobs, lines, neighbours
+
+    def sought(self, file: FileChange, sort: _Sort) -> _Lines:
+        """The lines that show a change to a file."""
+        if sort == "moved":  # a line that is only moved or repeated has a new neighbour on each side
+            pairs = self._neighbours(file.new) - self._neighbours(file.old)
+            moved = frozenset(first for first, _ in pairs) & {second for _, second in pairs}
+            return _Lines(moved, frozenset(), pairs)
+        old, new = self._lines(file.old), self._lines(file.new)
+        added, removed = (
+            frozenset([line for line in lines if len(line) >= _SHORTEST_LINE])
+            for lines in (new - old, old - new)
+        )
+        # A few lines inside a block could be in any block, so they count only in their place.
+        if sort == "short" and added and file.new and added.isdisjoint(_lines_of(self._blobs, file.new)):
+            beside = frozenset(pair for pair in self._neighbours(file.new) if not added.isdisjoint(pair))
+            return _Lines(added, removed, beside)
+        return _Lines(added, removed)
+
+    def found(self, sought: _Lines, blob: str) -> tuple[int, int]:
         """How many of the lines added a file has, and how many of those removed."""
         lines = self._lines(blob)
-        added = edit.added & lines
-        if edit.beside and added:
-            added &= {line for pair in edit.beside & self._neighbours(blob) for line in pair}
-        return len(added), len(edit.removed & lines)
+        added = sought.added & lines
+        if sought.beside and added:
+            added &= {line for pair in sought.beside & self._neighbours(blob) for line in pair}
+        return len(added), len(sought.removed & lines)
 
-    def _edits_of(self, position: int) -> list[_Edit]:
-        edits, moved = {}, []
-        for path, before, after in next(file_changes(self._clone, [self._graph.step(position)])):
-            old, new = (self._lines(blob) if blob else frozenset() for blob in (before, after))
-            added, removed = (
-                frozenset(line for line in lines if len(line) >= _SHORTEST_LINE)
-                for lines in (new - old, old - new)
-            )
-            if added or removed:
-                edits[_Edit(path, added, removed, deletes_file=not after)] = after
-            elif before and after:
-                moved += self._moves(path, before, after)
-        if not edits:
-            return moved
-        if all(is_trivial(list(edit.added), list(edit.removed)) for edit in edits):
-            return []
-        is_short = sum(len(edit.added) for edit in edits) <= _FEW
-        return [self._anchored(edit, blob) if is_short and blob else edit for edit, blob in edits.items()]
 
-    def _moves(self, path: str, before: str, after: str) -> list[_Edit]:
-        """A line that is only moved or repeated is known by having a new neighbour on each side."""
-        pairs = frozenset(self._neighbours(after) - self._neighbours(before))
-        lines = frozenset(first for first, _ in pairs) & {second for _, second in pairs}
-        return [_Edit(path, lines, frozenset(), deletes_file=False, beside=pairs)] if lines else []
-
-    def _anchored(self, edit: _Edit, blob: str) -> _Edit:
-        """A few lines inside a block could be in any block, so they count only in their place."""
-        if edit.added.intersection((self._blobs.read(blob) or b"").split(b"\n")):  # such as an import
-            return edit
-        pairs = self._neighbours(blob)
-        return edit._replace(beside=frozenset(pair for pair in pairs if edit.added.intersection(pair)))
-
-    def _neighbours(self, blob: str) -> set[tuple[bytes, bytes]]:
-        return set(pairwise(filter(None, map(bytes.strip, (self._blobs.read(blob) or b"").split(b"\n")))))
-
-    def _lines_of(self, blob: str) -> frozenset[bytes]:
-        if (content := self._blobs.read(blob)) is None:
-            raise MissingObjectError(blob)
-        return frozenset(map(bytes.strip, content.split(b"\n")))
-
-    def _moved(self, target: int, path: str) -> str | None:
-        """A file that is gone may be the only one of its name in another folder."""
-        if (by_name := self._by_name(target)) is None:
-            raise MissingObjectError(path)
-        same = by_name.get(posixpath.basename(path), ())
-        return same[0] if len(same) == 1 else None
-
-    def _blobs_by_name(self, position: int) -> Mapping[str, list[str]] | None:
-        if (files := tree_of(self._clone, self._graph.commits[position].id)) is None:
-            return None
-        by_name = defaultdict(list)
-        for path, blob in files.items():
-            by_name[posixpath.basename(path)].append(blob)
-        return by_name
+def _lines_of(blobs: BlobReader, blob: str) -> list[bytes]:
+    if (content := blobs.read(blob)) is None:
+        raise MissingObjectError(blob)
+    return content.split(b"\n")

@@ -2,8 +2,9 @@
 
 import re
 import subprocess
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property, lru_cache
+from collections.abc import Container, Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache, partial
+from sys import intern
 from typing import NamedTuple, Self
 
 from pullbook.history.git import Clone, GitError
@@ -27,6 +28,7 @@ class FileChange(NamedTuple):
     path: str  # a byte that is not UTF-8 is a surrogate, here and in `tree_of`; see `shown`
     old: str | None
     new: str | None
+    submodule: bytes = b""  # if either side is one, both sides' ids
 
 
 def tree_of(clone: Clone, commit: str) -> dict[str, str] | None:
@@ -77,7 +79,9 @@ def file_changes(clone: Clone, steps: Iterable[Step]) -> Iterator[list[FileChang
     for record in records:
         if changes is not None and record.startswith(b":"):
             old_mode, new_mode, old, new, _ = record[1:].split()
-            changes.append(FileChange(_path(next(records)), _blob(old_mode, old), _blob(new_mode, new)))
+            blobs = _blob(old_mode, old), _blob(new_mode, new)
+            submodule = old + new if _SUBMODULE in (old_mode, new_mode) else b""
+            changes.append(FileChange(_path(next(records)), *blobs, submodule))
         else:  # the next commit's id, or the end
             if changes is not None:
                 yield changes
@@ -133,17 +137,28 @@ class TreeReader:
     """Reads trees one folder at a time, and so can tell a file that is gone from one that was not fetched."""
 
     def __init__(self, reader: BlobReader) -> None:
-        self._reader = reader
-        self._entries = lru_cache(maxsize=2048)(self._entries_of)
+        self._entries = lru_cache(maxsize=4096)(partial(_entries_of, reader))
+        self._tree = ""  # the one that was last asked about
+        self._paths: dict[str, str | None] = {}
+        self._names: dict[str, list[str]] = {}
 
     def blob_at(self, tree: str, path: str) -> str | None:
         """The id of a file or a link, or None if the tree has no such one. Raises `MissingObjectError`."""
-        mode = _FOLDER
-        for name in path.encode(errors="surrogateescape").split(b"/"):
-            if mode != _FOLDER or name not in (entries := self._entries(tree)):
-                return None
-            mode, tree = entries[name][0], entries[name][1].hex()
-        return None if mode in (_FOLDER, _SUBMODULE) else tree
+        self._turn_to(tree)
+        if path not in self._paths:
+            self._paths[path] = self._blob_at(tree, path)
+        return self._paths[path]
+
+    def blobs_named(self, tree: str, name: str) -> list[str]:
+        """The id of each file of this name, in any folder. Raises `MissingObjectError`."""
+        self._turn_to(tree)
+        if name not in self._names:
+            raw, folders = name.encode(errors="surrogateescape"), [self._entries(tree)]
+            for folder in folders:
+                folders += map(self._entries, folder.folders.values())
+            rows = (folder.others[raw] for folder in folders if raw in folder.others)
+            self._names[name] = [blob.hex() for mode, blob in rows if mode.startswith(b"100")]
+        return self._names[name]
 
     def can_compare(self, old: str | None, new: str | None, present: Container[str]) -> bool:
         """Whether every folder in which two trees differ is among those `present`, and can be read."""
@@ -152,20 +167,36 @@ class TreeReader:
         if not all(tree in present for tree in (old, new) if tree):
             return False
         try:
-            before, after = (self._folders(tree) if tree else {} for tree in (old, new))
+            before, after = (self._entries(tree).folders if tree else {} for tree in (old, new))
         except MissingObjectError:
             return False
         return all(self.can_compare(before.get(name), after.get(name), present) for name in before | after)
 
-    def _folders(self, tree: str) -> dict[bytes, str]:
-        return {name: raw.hex() for name, (mode, raw) in self._entries(tree).items() if mode == _FOLDER}
+    def _turn_to(self, tree: str) -> None:
+        if tree != self._tree:
+            self._tree, self._paths, self._names = tree, {}, {}
 
-    def _entries_of(self, tree: str) -> Mapping[bytes, tuple[bytes, bytes]]:
-        if (content := self._reader.read(tree)) is None:
-            raise MissingObjectError(tree)
-        # 100644 README.md, a zero, and then the id as bytes
-        rows = re.findall(rb"(?s)0?(\d+) ([^\0]+)\0(.{%d})" % (len(tree) // 2), content)
-        return {name: (mode, raw) for mode, name, raw in rows}
+    def _blob_at(self, tree: str, path: str) -> str | None:
+        *folders, name = path.encode(errors="surrogateescape").split(b"/")
+        for folder in folders:
+            if not (tree := self._entries(tree).folders.get(folder, "")):
+                return None
+        mode, blob = self._entries(tree).others.get(name, (_SUBMODULE, b""))
+        return None if mode == _SUBMODULE else intern(blob.hex())
+
+
+class _Entries(NamedTuple):
+    folders: dict[bytes, str]  # each one's id
+    others: dict[bytes, tuple[bytes, bytes]]  # each one's mode, and its id as bytes
+
+
+def _entries_of(reader: BlobReader, tree: str) -> _Entries:
+    if (content := reader.read(tree)) is None:
+        raise MissingObjectError(tree)
+    # 100644 README.md, a zero, and then the id as bytes
+    rows = re.findall(rb"(?s)0?(\d+) ([^\0]+)\0(.{%d})" % (len(tree) // 2), content)
+    folders = {name: raw.hex() for mode, name, raw in rows if mode == _FOLDER}
+    return _Entries(folders, {name: (mode, raw) for mode, name, raw in rows if mode != _FOLDER})
 
 
 def _request(steps: Iterable[Step]) -> str:

@@ -7,12 +7,11 @@ from datetime import timedelta
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from pullbook.history.contents import LARGEST_FILE, NO_CONTENTS, read_contents
+from pullbook.history.contents import NO_CONTENTS, read_contents
 from pullbook.history.git import Clone, GitError
 from pullbook.history.graph import Graph, utc
 from pullbook.history.landings import find_landings
 from pullbook.history.lines import LineSearch
-from pullbook.history.objects import BlobReader
 from pullbook.history.trace import Trace
 from pullbook.model import History, Landing, Release, Repository
 from pullbook.output.cache import cached, digest
@@ -71,10 +70,8 @@ def _read(
         ]
         contents = read_contents(clone, graph, positions, source.name, progress, cache)
     progress(f"Comparing the releases of {source.name}", 0, None)
-    with BlobReader(clone, LARGEST_FILE) as blobs:
-        search = LineSearch(clone, graph, blobs, cache, refs.extent if contents.unread else "")
+    with LineSearch(clone, graph, contents.changes, cache, refs.extent if contents.unread else "") as search:
         trace.relate(contents, search)
-        search.save()
 
     repository = replace(repository, unread=contents.unread)
     traced = _counted(find_landings(trace, repository), f"Tracing the changes of {source.name}", progress)
