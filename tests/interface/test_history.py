@@ -180,3 +180,29 @@ def test_find_knows_that_a_requirement_was_dropped(project):
     with project.interface() as interface:
         (found,) = interface.find("clay", releases)
     assert (found.releases, found.unknown_in) == (("v0",), ("v2",))
+
+
+@pytest.mark.parametrize("earlier", [range(7), range(3), [0, 1, 4, 5], [3, 4], range(8)])
+@pytest.mark.parametrize("later", [range(8), range(5)])
+def test_a_table_is_the_same_whichever_releases_the_cache_has(project, releases, tmp_path, earlier, later):
+    def table(indexes, **options):
+        with project.interface(**options) as interface:
+            return interface.table([releases[index] for index in indexes])
+
+    table(earlier, cache=tmp_path / "cache")
+    assert table(later, cache=tmp_path / "cache") == table(later)
+
+
+def test_a_new_release_is_the_only_one_whose_names_are_listed(project, releases, tmp_path):
+    with project.interface(cache=tmp_path / "cache") as interface:
+        interface.table(releases[:-1])
+    steps = []
+    with project.interface(cache=tmp_path / "cache", progress=lambda *step: steps.append(step)) as interface:
+        interface.table(releases)
+    assert [done for task, done, _ in steps if task == "Listing the names"] == [len(releases)]
+
+
+def test_a_renamed_field_is_followed(project):
+    oven = "from dataclasses import dataclass\n@dataclass\nclass Oven:\n    {}: int = 1\n"
+    changes = project.edit(oven.format("fan_speed"), oven.format("fan_speed_steps"))
+    assert changes["removed kiln.oven.Oven.fan_speed"].moved_to == "kiln.oven.Oven.fan_speed_steps"

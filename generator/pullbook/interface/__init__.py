@@ -1,21 +1,23 @@
 """A project's interface, read from git and never run: its names, flags, variables and requirements."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from pullbook.history.git import Clone
 from pullbook.model import Release, Repository
-from pullbook.model.interface import ChangeTable, InterfaceReport, ProjectInterface
-from pullbook.output.cache import cached, digest
+from pullbook.model.interface import InterfaceReport, ProjectInterface
+from pullbook.output.cache import digest, keep_if_able, recall
 from pullbook.progress import Progress
 from pullbook.releases.order import by_version, latest
 from pullbook.settings import HistorySource, Workspace
 
 if TYPE_CHECKING:
     from pullbook.interface.project import Interface
+
+Value = TypeVar("Value")
 
 
 def open_interface(workspace: Workspace, source: HistorySource, progress: Progress) -> "Interface":
@@ -38,23 +40,30 @@ def read_interface(
         for release in _in_table(repository, {tag for move in moves for tag in move})
     ]
 
-    def reports() -> dict[tuple[str, str], InterfaceReport]:
+    def reports(interface: "Interface") -> dict[tuple[str, str], InterfaceReport]:
         found = {}
         for done, (move, commits) in enumerate(moves.items(), 1):
-            if report := interface().compare(*commits):
+            if report := interface.compare(*commits):
                 found[move] = report
             progress(f"Comparing the interfaces of {source.name}", done, len(moves))
         return found
 
-    def table() -> ChangeTable | None:
-        return interface().table(releases)
+    def answer(name: str, inputs: object, ask: Callable[["Interface"], Value]) -> Value:
+        """An answer is kept for the same inputs, or if files were missing, until the clone gains any."""
+        file, key = _folder(workspace, source) / name, digest(inputs, source.source)
+        kept: tuple[bytes, str | None, Value] | None = recall(file)
+        if not kept or kept[0] != key or (kept[1] and kept[1] != extent()):
+            value = ask(interface())
+            kept = key, None if interface().is_whole else extent(), value
+            keep_if_able(file, kept)
+        return kept[2]
 
-    folder, basis = _folder(workspace, source), (source.source, Clone(workspace.clone_of(source)).extent())
+    extent = cache(Clone(workspace.clone_of(source)).extent)
     with ExitStack() as stack:
         # It is opened only if something is not cached, and then once for both.
         interface = cache(lambda: stack.enter_context(open_interface(workspace, source, progress)))
-        whole = cached(folder / "table", digest(releases, basis), table) if with_table else None
-        found = cached(folder / "reports", digest(moves, basis), reports)
+        whole = answer("table", releases, lambda opened: opened.table(releases)) if with_table else None
+        found = answer("reports", moves, reports)
     return ProjectInterface(found, whole if any(report.has_names for report in found.values()) else None)
 
 

@@ -1,10 +1,10 @@
 """What each blob says, worked out once and kept between builds."""
 
 import gc
+import pickle
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache, cached_property, lru_cache
-from itertools import islice
+from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any, Generic, Literal, TypeVar
 
@@ -14,47 +14,49 @@ from pullbook.interface.headers import parse_header
 from pullbook.interface.listing import documented_words
 from pullbook.interface.modules import read_module
 from pullbook.interface.options import compiled_options
+from pullbook.interface.pieces import Pieces
 from pullbook.output.cache import keep_if_able, recall
 from pullbook.progress import Progress
 from pullbook.support.workers import map_batches
 
-Item = TypeVar("Item")
 Value = TypeVar("Value")
 Reading = Literal["python", "header", "compiled", "document"]
 
 LARGEST_FILE = 1_000_000  # bytes
 
-_READERS: dict[Reading, Callable[[bytes], Any]] = {
-    "python": read_module,
-    "header": parse_header,
-    "compiled": compiled_options,
-    "document": documented_words,
-}
 _BATCH = 400
 
 
 class CachedValues(Generic[Value]):
-    """A dictionary in one cache file, which is read when first needed, and written if it grew."""
+    """A dictionary in one cache file, which is read when first needed. Only what it gains is pickled."""
 
     def __init__(self, file: Path | None, most: int) -> None:
         self._file, self._most = file, most
-        self._has_grown = False
+        self._new: dict[Any, Value] = {}
 
     @cached_property
     def values(self) -> dict[Any, Value]:
         """The dictionary, which is empty if the file is missing or from other code."""
-        return (recall(self._file) if self._file else None) or {}
+        return {key: value for _, part in self._parts() for key, value in pickle.loads(part).items()}
 
     def put(self, key: object, value: Value) -> Value:
         """Add a value, and return it."""
-        self.values[key], self._has_grown = value, True
+        self.values[key] = self._new[key] = value
         return value
 
     def save(self) -> None:
-        """Write the newest values."""
-        if self._file and self._has_grown:
-            keep_if_able(self._file, dict(list(self.values.items())[-self._most :]))
-        self._has_grown = False
+        """Write the newest values, and free them all."""
+        if self._file and (new := self._new):
+            parts = self._parts()
+            if sum(count for count, _ in parts) + len(new) > self._most:
+                parts, new = [], dict(list(self.values.items())[-self._most :])
+            keep_if_able(self._file, [*parts, (len(new), pickle.dumps(new, pickle.HIGHEST_PROTOCOL))])
+        self._new = {}
+        vars(self).pop("values", None)
+
+    def _parts(self) -> list[tuple[int, bytes]]:
+        """What each run added: how many values, and their pickle."""
+        return (recall(self._file) if self._file else None) or []
 
 
 class Blobs:
@@ -64,6 +66,12 @@ class Blobs:
         self._clone, self._progress = clone, progress
         self._store: CachedValues[Any] = CachedValues(file, most=300_000)
         self._reader = BlobReader(clone, LARGEST_FILE)
+        self._readers: dict[Reading, Callable[[bytes], Any]] = {
+            "python": partial(read_module, pieces=Pieces()),
+            "header": parse_header,
+            "compiled": compiled_options,
+            "document": documented_words,
+        }
         self.read: Callable[[str], bytes | None] = lru_cache(2000)(self._read)
         self.missing: set[str] = set()  # the blobs that were not to be had, which a later fetch may bring
         self._arrived = cache(lambda blobs: not blobs.isdisjoint(sizes(clone, blobs)))
@@ -74,7 +82,7 @@ class Blobs:
             return self._store.values[reading, blob]
         except KeyError:
             data = self._read(blob)
-            return None if data is None else self._store.put((reading, blob), _READERS[reading](data))
+            return None if data is None else self._store.put((reading, blob), self._readers[reading](data))
 
     def prepare(self, wanted: Iterable[tuple[Reading, str, str]]) -> None:
         """Read many blobs on every core. Each has its path, so that a file's versions stay together."""
@@ -97,24 +105,6 @@ class Blobs:
         self.missing |= blobs
         return True
 
-    def map_on_cores(
-        self, work: Callable[[Item], Value], items: Sequence[Item], size: int
-    ) -> Iterator[Value]:
-        """Like `map`, on every core. What each worker reads, or finds missing, is brought back."""
-
-        def run(batch: Sequence[Item]) -> tuple[list[Value], list[tuple[Any, Any]], set[str]]:
-            known = len(self._store.values)
-            with self._reader:
-                results = list(map(work, batch))
-            return results, list(islice(self._store.values.items(), known, None)), self.missing
-
-        self._reader.__exit__()  # or each worker would hold its pipe open
-        for results, readings, missing in map_batches(run, items, size):
-            self.missing |= missing
-            for item, value in readings:
-                self._store.put(item, value)
-            yield from results
-
     def cause(self, blob: str) -> Literal["unparsed", "too large", "missing"]:
         """Why a blob's reading is None."""
         if self.read(blob) is not None:
@@ -125,6 +115,7 @@ class Blobs:
         """End git, and keep what was read."""
         self._reader.__exit__()
         self._store.save()
+        del self.read, self._readers  # the first's cycle would keep them in memory
 
     @cached_property
     def _present(self) -> set[str]:
@@ -142,7 +133,7 @@ class Blobs:
         with BlobReader(self._clone, LARGEST_FILE) as reader:
             for reading, blob in batch:
                 if (data := reader.read(blob)) is not None:
-                    results.append(((reading, blob), _READERS[reading](data)))
+                    results.append(((reading, blob), self._readers[reading](data)))
         return results
 
 

@@ -176,7 +176,7 @@ class Walk:
 
     def _after(self, files: _Files, changes: Sequence[FileChange]) -> _Files:
         tree, modules = files.tree.copy(), files.modules.copy()
-        for path, _, blob in sorted(changes, key=lambda change: change.new is not None):
+        for path, _, blob, _ in sorted(changes, key=lambda change: change.new is not None):
             name = self._module_name(path)
             current = modules.get(name or "", (path,))[0]
             if blob is None:

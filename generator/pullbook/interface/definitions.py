@@ -3,8 +3,8 @@
 import ast
 import inspect
 import re
-from collections.abc import Iterable, Iterator
-from typing import Literal
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal, NamedTuple
 
 from pullbook.interface.facts import UNKNOWN, Definition, Parameter
 from pullbook.interface.syntax import blocks, dotted, keyword, statements_in, strings_in, text_of, written
@@ -26,13 +26,37 @@ _FIELD_MAKERS = {"field", "Field", "ib", "attrib"}
 _LONGEST_WARNING = 200
 
 
+class Signature(NamedTuple):
+    """What reading a function's body needs to know of its first line."""
+
+    name: str
+    in_class: bool
+    first: str | None  # its first parameter, such as `self`
+    keywords: str | None  # its `**` parameter
+
+    @classmethod
+    def of(cls, node: Function, in_class: bool) -> "Signature":
+        """The signature of a function or a method."""
+        first = next((argument.arg for argument in (*node.args.posonlyargs, *node.args.args)), None)
+        return cls(node.name, in_class, first, node.args.kwarg.arg if node.args.kwarg else None)
+
+
+class Effects(NamedTuple):
+    """What some of a function's statements show."""
+
+    warning: str | None
+    may_return: bool  # so that a warning after them is not always given
+    keys: tuple[str, ...]  # taken from its `**` parameter
+    calls_super: bool
+    bound: tuple[Binding, ...]  # on `self`, or globally
+
+
 def bindings(body: list[ast.stmt], in_class: bool = False) -> Iterator[Binding]:
     """What a module's or a class's statements bind, in order."""
     for statement in body:
         match statement:
             case ast.FunctionDef() | ast.AsyncFunctionDef():
-                yield statement.name, _function(statement, in_class)
-                yield from _set_on_self(statement) if in_class else _set_globally(statement)
+                yield from function_bindings(statement, in_class)
             case ast.ClassDef():
                 yield statement.name, class_of(statement, bindings(statement.body, in_class=True))
             case ast.Assign() | ast.AnnAssign():
@@ -45,6 +69,24 @@ def bindings(body: list[ast.stmt], in_class: bool = False) -> Iterator[Binding]:
                 yield from _branches(statement, in_class)
             case _:
                 yield from _compound(statement, in_class)
+
+
+def function_bindings(node: Function, in_class: bool, later: Sequence[Effects] = ()) -> list[Binding]:
+    """A function, and what it binds. `later` stands for statements that follow those in the node."""
+    parts = [effects_of(node.body, Signature.of(node, in_class)), *later]
+    return [(node.name, _function(node, in_class, parts)), *(b for part in parts for b in part.bound)]
+
+
+def effects_of(body: list[ast.stmt], function: Signature) -> Effects:
+    """Read some of a function's statements."""
+    calls = (dotted(getattr(statement, "value", None)) for statement in body)
+    return Effects(
+        warning_in(body),
+        any(map(_may_return, body)),
+        tuple(_keys_taken(body, function.keywords)) if function.keywords else (),
+        function.in_class and f"super.{function.name}" in calls,
+        tuple(_set_on_self(body, function.first) if function.in_class else _set_globally(body)),
+    )
 
 
 def settled(found: Iterable[Binding]) -> dict[str, Definition]:
@@ -85,9 +127,13 @@ def warning_in(body: list[ast.stmt]) -> str | None:
                 is_helper = "warn" not in callee and _DEPRECATES_PART.search(callee)
                 if "deprecat" in said and not is_helper:
                     return _words(call)
-        elif isinstance(statement, ast.If) and any(isinstance(s, ast.Return) for s in statement.body):
+        elif _may_return(statement):
             break
     return None
+
+
+def _may_return(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.If) and any(isinstance(inner, ast.Return) for inner in statement.body)
 
 
 def _replaces(name: str, old: Definition, new: Definition) -> bool:
@@ -216,9 +262,10 @@ def _names(target: ast.expr) -> Iterator[str]:
             yield from _names(part.value if isinstance(part, ast.Starred) else part)
 
 
-def _function(node: Function, in_class: bool) -> Definition:
+def _function(node: Function, in_class: bool, body: Sequence[Effects]) -> Definition:
     decorators = tuple(map(dotted, node.decorator_list))
-    deprecated = _marked_deprecated(node) or warning_in(node.body)
+    warning = next((part.warning for part in body if part.warning or part.may_return), None)
+    deprecated = _marked_deprecated(node) or warning
     if any(map(_PROPERTY.search, decorators)):
         return Definition("property", deprecated=deprecated)
     parameters = _parameters(node)
@@ -228,8 +275,8 @@ def _function(node: Function, in_class: bool) -> Definition:
     calls = [call for call in node.decorator_list if isinstance(call, ast.Call)]
     calls = [call for call in calls if re.search("deprecat|renam|alias|compat", dotted(call).lower())]
     extra = [text for call in calls for text in (*strings_in(call), *(k.arg or "" for k in call.keywords))]
-    if node.args.kwarg:
-        extra += _keys_taken(node, node.args.kwarg.arg)
+    extra += (key for part in body for key in part.keys)
+    is_override = any(name.endswith("override") for name in decorators) or any(p.calls_super for p in body)
     known = {parameter.name for parameter in parameters}
     parameters += [
         Parameter(n, UNKNOWN, "**") for n in dict.fromkeys(extra) if n.isidentifier() and n not in known
@@ -239,7 +286,7 @@ def _function(node: Function, in_class: bool) -> Definition:
         parameters=tuple(parameters),
         deprecated=deprecated,
         decorators=decorators,
-        is_override=in_class and _is_override(node, decorators),
+        is_override=in_class and is_override,
     )
 
 
@@ -261,8 +308,8 @@ def _parameters(node: Function) -> list[Parameter]:
     return found
 
 
-def _keys_taken(node: Function, kwargs: str) -> Iterator[str]:
-    for inner in ast.walk(node):
+def _keys_taken(body: list[ast.stmt], kwargs: str) -> Iterator[str]:
+    for inner in ast.walk(ast.Module(body, [])):
         match inner:
             case ast.Call(ast.Attribute(ast.Name(owner), "pop" | "get"), [key, *_]) | ast.Subscript(
                 ast.Name(owner), key, ast.Load()
@@ -270,14 +317,8 @@ def _keys_taken(node: Function, kwargs: str) -> Iterator[str]:
                 yield text_of(key) or ""
 
 
-def _is_override(node: Function, decorators: tuple[str, ...]) -> bool:
-    calls = (dotted(getattr(statement, "value", None)) for statement in node.body)
-    return any(name.endswith("override") for name in decorators) or f"super.{node.name}" in calls
-
-
-def _set_on_self(method: Function) -> Iterator[Binding]:
-    owner = next((argument.arg for argument in (*method.args.posonlyargs, *method.args.args)), None)
-    for statement in statements_in(method.body):
+def _set_on_self(body: list[ast.stmt], owner: str | None) -> Iterator[Binding]:
+    for statement in statements_in(body):
         match statement:
             case ast.Assign() | ast.AnnAssign():
                 targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
@@ -294,8 +335,8 @@ def _set_on_self(method: Function) -> Iterator[Binding]:
                     yield ANY_NAME, _INSTANCE
 
 
-def _set_globally(function: Function) -> Iterator[Binding]:
-    for statement in statements_in(function.body):
+def _set_globally(body: list[ast.stmt]) -> Iterator[Binding]:
+    for statement in statements_in(body):
         if isinstance(statement, ast.Global):
             yield from ((name, _INCIDENTAL) for name in statement.names)
 

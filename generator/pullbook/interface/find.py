@@ -10,7 +10,7 @@ from pullbook.interface.facts import Definition
 from pullbook.interface.listing import is_private
 from pullbook.interface.snapshot import Snapshot
 from pullbook.interface.states import Symbol, SymbolState
-from pullbook.interface.table import states_of
+from pullbook.interface.timelines import masks_of, states_of
 
 _CONSTRUCTORS = ("__init__", "__new__")
 
@@ -43,10 +43,10 @@ def candidates(sought: Sought, snapshots: Sequence[Snapshot]) -> list[Candidate]
     ranks: dict[tuple[Symbol, str | None], int] = {}
     for rank, key, parameter, *_ in _guesses(sought, snapshots):
         ranks[key, parameter] = min(rank, ranks.get((key, parameter), rank))
-    states = states_of({key for key, _ in ranks}, snapshots)
+    states = masks_of(list(states_of({key for key, _ in ranks}, snapshots)))
     found = []
     for (key, parameter), rank in ranks.items():
-        masks = states.masks(key).items()
+        masks = states[key].items()
         if held_in := sum(mask for state, mask in masks if _holds(state, parameter)):
             unknown_in = sum(mask for state, mask in masks if state.is_unknown)
             found.append(Candidate(rank, key, parameter, held_in & ~unknown_in, unknown_in))

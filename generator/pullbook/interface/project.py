@@ -21,15 +21,14 @@ from pullbook.interface.resolver import Resolved
 from pullbook.interface.snapshot import Snapshot
 from pullbook.interface.states import UNREAD, Listed, Symbol, SymbolState, differences, printable
 from pullbook.interface.table import order, rows_of
+from pullbook.interface.timelines import Timelines
 from pullbook.interface.tracker import Tracker
 from pullbook.model.interface import ChangeTable, InterfaceChange, InterfaceReport, NameHistory
 from pullbook.output.cache import digest
 from pullbook.progress import Progress, silent
-from pullbook.support.workers import MOST_WORKERS
 
 TaggedCommit = tuple[str, str]  # a tag, and its commit's full id
 
-_FEWEST_MOVES = 6  # that pay for a worker
 _USED = Listed(detail="used")
 
 
@@ -48,15 +47,16 @@ class Interface:
         self._comparisons: Results[InterfaceReport] = Results(
             self._blobs, cache and cache / f"comparisons-{setting}", most=2000
         )
-        self._tables: Results[ChangeTable] = Results(
-            self._blobs, cache and cache / f"table-{setting}", most=1
+        self._kept_timelines: Results[Timelines] = Results(
+            self._blobs, cache and cache / f"timelines-{setting}", most=1
         )
+        self._timelines = Timelines()  # of the last table, which knows what differs between its releases
         self._snapshots: dict[str, Snapshot | None] = {}
         # Moves whose commits could not be read. Their results are not cached, since a fetch may bring them.
         self._unwalked: set[tuple[str, str]] = set()
         self._tracker: Tracker | None = None
         self._tree = lru_cache(4)(lambda commit: tree_of(clone, commit))
-        self._listing = lru_cache(4)(Snapshot.listing)
+        self._listing = lru_cache(4)(self._listing_of)
 
     def __enter__(self) -> Self:
         return self
@@ -64,29 +64,33 @@ class Interface:
     def __exit__(self, *_: object) -> None:
         with without_collection():
             self._blobs.close()
-            for store in (self._layouts, self._comparisons, self._tables):
+            for store in (self._layouts, self._comparisons, self._kept_timelines):
                 store.save()
+        del self._listing  # its cycle would keep all that was read in memory
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether the clone had all that the answers so far needed, so that no fetch can change them."""
+        return not (self._blobs.missing or self._unwalked) and all(self._snapshots.values())
 
     @without_collection()
     def compare(self, old: str, new: str) -> InterfaceReport | None:
         """What a move from one commit to another breaks, or None if the clone lacks their trees."""
         if known := self._comparisons.get((old, new)):
             return known
-        if not (snapshots := self._prepared([old, new])):
+        if not (snapshots := self._snapshots_of([old, new])):
             return None
         before, after = snapshots
-        listing = self._listing(before)
-        tracker = self._tracker = self._tracker or Tracker(before)
-        tracker.move_to(before)
-        tracker.add(listing)
-        altered = {key: listing[key] for key in tracker.move_to(after) if key in listing}
-        found = self._explained(old, new, altered)
+        altered = self._altered(old, new, before, after)
+        listing = self._listing(old)
+        found = self._explained(old, new, {key: listing[key] for key in altered if key in listing})
         comparison = InterfaceReport(
             tuple(sorted((change for changes in found.values() for change in changes), key=order)),
             tuple(sorted(before.unread | after.unread)),
             other_languages(self._tree(old) or {}, self._tree(new) or {}),
             has_names=bool(listing),
         )
+        before.forget()
         return comparison if (old, new) in self._unwalked else self._comparisons.put((old, new), comparison)
 
     @without_collection()
@@ -97,10 +101,11 @@ class Interface:
 
         Names that did not change, or that the old commit lacks, are left out.
         """
-        if not (snapshots := self._prepared([old, new])):
+        if not (snapshots := self._snapshots_of([old, new])):
             return None
         keys = {name: key for name in names if (key := python_key(name, snapshots[:1]))}
-        listing = {key[:3]: listed.evidence for key, listed in self._listing(snapshots[0]).items()}
+        self._blobs.prepare(item for snapshot in snapshots for item in snapshot.wanted())
+        listing = {key[:3]: listed.evidence for key, listed in self._listing(old).items()}
         found = self._explained(
             old, new, {key: Listed(listing.get(key[:3]), "used") for key in keys.values()}
         )
@@ -108,23 +113,23 @@ class Interface:
 
     def requirements(self, commit: str) -> Requirements | None:
         """Read what the project requires at a commit. None if the clone lacks its trees."""
-        snapshots = self._prepared([commit])
+        snapshots = self._snapshots_of([commit])
         return snapshots[0].layout.requirements if snapshots else None
 
     def packages(self, commit: str) -> tuple[str, ...]:
         """The outermost packages and modules that a commit ships, looking through any shared namespace."""
-        names = {name for snapshot in self._prepared([commit]) or () for name in snapshot.layout.shipped}
+        names = {name for snapshot in self._snapshots_of([commit]) or () for name in snapshot.layout.shipped}
         return tuple(sorted(name for name in names if names.isdisjoint(parents(name))))
 
     def state_of(self, name: str, commit: str) -> SymbolState:
         """What a commit says of a flag, or of a dotted Python name."""
-        snapshots = self._prepared([commit]) or []
+        snapshots = self._snapshots_of([commit]) or []
         key = Symbol("flag", "", (name,)) if name.startswith("-") else python_key(name, snapshots)
         return snapshots[0].state(key) if snapshots and key else UNREAD
 
     def definition_of(self, name: str, commit: str) -> str | None:
         """Where a dotted name is defined, which all the names of one thing have in common."""
-        snapshots = self._prepared([commit])
+        snapshots = self._snapshots_of([commit])
         found = snapshots[0].resolver.locate(name) if snapshots else None
         return ".".join([found.module, *found.path]) if isinstance(found, Resolved) else None
 
@@ -132,20 +137,24 @@ class Interface:
     def table(self, releases: Sequence[TaggedCommit]) -> ChangeTable | None:
         """The changes between any two releases, given oldest first. None if the clone lacks any's trees."""
         tags, commits = tuple(tag for tag, _ in releases), [commit for _, commit in releases]
-        if known := self._tables.get(key := digest(tags, commits)):
-            return known
-        if not (snapshots := self._prepared(commits)):
+        if not (snapshots := self._snapshots_of(commits)):
             return None if releases else ChangeTable((), ())
-        steps = self._compare_all(list(pairwise(commits)))
-        table = ChangeTable(tags, rows_of(snapshots, map(self._listing, snapshots), steps))
-        return self._tables.put(key, table) if self._unwalked.isdisjoint(pairwise(commits)) else table
+        self._timelines = self._kept_timelines.get("releases") or Timelines()
+        if self._timelines.commits != tuple(commits):
+            timelines = self._timelines.along(commits, snapshots, self._progress)
+            self._timelines = self._kept_timelines.put("releases", timelines)
+        steps = []
+        for old, new in pairwise(commits):
+            steps.append(self.compare(old, new) or InterfaceReport((), (), ()))
+            self._progress("Comparing releases", len(steps), len(commits) - 1)
+        return ChangeTable(tags, rows_of(self._timelines, steps))
 
     @without_collection()
     def find(
         self, text: str, releases: Sequence[TaggedCommit], most: int = 10
     ) -> tuple[NameHistory, ...] | None:
         """What a name, a flag or an error may mean, the best first. None if the clone lacks trees."""
-        if not (snapshots := self._prepared([commit for _, commit in releases])):
+        if not (snapshots := self._snapshots_of([commit for _, commit in releases])):
             return None if releases else ()
         found = [candidate for sought in names_in(text) for candidate in candidates(sought, snapshots)]
         best: dict[str, Candidate] = {}
@@ -153,23 +162,21 @@ class Interface:
             best.setdefault(candidate.qualified, candidate)
         return tuple(self._matches(list(best.values())[:most], releases))
 
-    def _compare_all(self, moves: Sequence[tuple[str, str]]) -> list[InterfaceReport]:
-        """Compare many moves. Each core takes a run of them, since neighbours share most of their work."""
+    def _altered(self, old: str, new: str, before: Snapshot, after: Snapshot) -> Iterable[Symbol]:
+        """Some names, among which are all that the old commit offers and the new one has otherwise."""
+        if old in self._timelines.commits and new in self._timelines.commits:
+            return self._timelines.altered(old, new)
+        self._blobs.prepare([*before.wanted(), *after.wanted()])
+        tracker = self._tracker = self._tracker or Tracker(before)
+        tracker.move_to(before)
+        tracker.add(self._listing(old))
+        return tracker.move_to(after)
 
-        def compare(move: tuple[str, str]) -> tuple[InterfaceReport, bool]:
-            return self.compare(*move) or InterfaceReport((), (), ()), move in self._unwalked
-
-        found = {move: report for move in moves if (report := self._comparisons.get(move))}
-        new = [move for move in moves if move not in found]
-        results = self._blobs.map_on_cores(compare, new, max(_FEWEST_MOVES, len(new) // MOST_WORKERS + 1))
-        for done, (move, (report, is_unwalked)) in enumerate(zip(new, results, strict=True), 1):
-            found[move] = report
-            if is_unwalked:
-                self._unwalked.add(move)
-            else:
-                self._comparisons.put(move, report)
-            self._progress("Comparing releases", done, len(new))
-        return [found[move] for move in moves]
+    def _listing_of(self, commit: str) -> dict[Symbol, Listed]:
+        if commit in self._timelines.commits:
+            return self._timelines.listing(self._timelines.commits.index(commit))
+        snapshot = self._snapshots[commit]
+        return snapshot.listing() if snapshot else {}
 
     def _matches(self, found: Sequence[Candidate], releases: Sequence[TaggedCommit]) -> Iterator[NameHistory]:
         """A name's first release is compared with the one before it, and its last with the one after."""
@@ -218,23 +225,21 @@ class Interface:
             steps = walk.steps(list(found), self._tree(old) or {})
         if not steps:
             self._unwalked.add((old, new))
-        listing = self._listing(after)
-        moves = Moves(before, after, listing, listing.keys() - self._listing(before).keys())
+        listing = self._listing(new)
+        moves = Moves(before, after, listing, listing.keys() - self._listing(old).keys())
         for key, changes in found.items():
             own = steps.get(key, [])
             made = (with_commits(change, key, keys[key], states[key], own) for change in changes)
             found[key] = [moves.traced(change, key, own) for change in made]
         return found
 
-    def _prepared(self, commits: Sequence[str]) -> list[Snapshot] | None:
-        """Each commit's snapshot, with its files read, or None if any commit lacks its trees."""
+    def _snapshots_of(self, commits: Sequence[str]) -> list[Snapshot] | None:
+        """Each commit's snapshot, or None if any commit lacks its trees."""
         new = [commit for commit in dict.fromkeys(commits) if commit not in self._snapshots]
         for number, commit in enumerate(new, 1):
             layout = self._layouts.get(commit) or self._layout(commit)
             self._snapshots[commit] = Snapshot(layout, self._blobs) if layout else None
             self._progress("Listing source files", number, len(new))
-        fresh = filter(None, (self._snapshots[commit] for commit in new))
-        self._blobs.prepare(item for snapshot in fresh for item in snapshot.wanted())
         snapshots = [snapshot for commit in commits if (snapshot := self._snapshots[commit])]
         return snapshots if len(snapshots) == len(commits) else None
 

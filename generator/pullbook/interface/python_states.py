@@ -1,5 +1,7 @@
 """What one commit says of a Python name: whether it is there, what it takes, and how sure that is."""
 
+from typing import NamedTuple
+
 from pullbook.interface.facts import UNKNOWN, Definition, Parameter
 from pullbook.interface.layout import parents
 from pullbook.interface.resolver import (
@@ -11,15 +13,29 @@ from pullbook.interface.resolver import (
     members_of,
     unknown_decorators,
 )
-from pullbook.interface.states import MAY_BE_BUILT, Symbol, SymbolState
+from pullbook.interface.states import ABSENT, MAY_BE_BUILT, Symbol, SymbolState
+
+
+class _Reached(NamedTuple):
+    """The end of a path from a module."""
+
+    owner: Resolved
+    bound: Resolved
+    found: Resolved  # what `bound` leads to
+    is_conditional: bool  # a member is no surer than its class
 
 
 class PythonStates(Resolver):
-    """Describes the definition that a name leads to."""
+    """Describes the definition that a name leads to. Use one for each `consulted` of its sources."""
 
     def __init__(self, sources: ModuleSources) -> None:
         super().__init__(sources)
         self._once, self._generated_by = sources.once, sources.generated_by
+        self._owners: dict[tuple[str, tuple[str, ...]], _Reached | SymbolState] = {}
+
+    def lineage(self, found: Resolved, steps: int = 0) -> tuple[list[Resolved], list[str]]:
+        """As a `Resolver`'s, but worked out once for each commit, so it may start with a copy of `found`."""
+        return self._once(("lineage", *found[:2], steps), lambda: Resolver.lineage(self, found, steps))
 
     def state(self, key: Symbol) -> SymbolState:
         """What the commit says of a Python name."""
@@ -39,16 +55,10 @@ class PythonStates(Resolver):
             return self._without_module(module, path)
         if not path:
             return SymbolState("module", source.path, deprecated=source.module and source.module.deprecated)
-        owner = bound = found = Resolved(module, (), source.path, MODULE)
-        is_conditional = False
-        for index, name in enumerate(path):
-            owner = found
-            inner = self.member(owner, name) if owner.path else self.bound(owner.module, name)
-            if not isinstance(inner, Resolved):
-                is_outer = index < len(path) - 1 and inner.kind == "absent"
-                return inner._replace(under=".".join([module, *path[: index + 1]])) if is_outer else inner
-            bound, found = inner, self.follow(inner)
-            is_conditional |= bound.definition.is_conditional  # a member is no surer than its class
+        reached = self._reach(Resolved(module, (), source.path, MODULE), path)
+        if isinstance(reached, SymbolState):
+            return reached
+        owner, bound, found, is_conditional = reached
         is_method = found.definition.kind == "function" and not bound.definition.annotation
         if owner.path and bound.definition.kind == "attribute" and not is_method:
             found = bound  # what an attribute holds has a name of its own
@@ -60,6 +70,23 @@ class PythonStates(Resolver):
         if bound.definition.kind == "served" and bound.definition.deprecated:
             state = state._replace(kind="served", deprecated=bound.definition.deprecated)
         return state
+
+    def _reach(self, top: Resolved, path: tuple[str, ...]) -> _Reached | SymbolState:
+        if len(path) == 1:
+            owner, is_conditional, inner = top, False, self.bound(top.module, path[0])
+        else:
+            if (outer := self._owners.get((top.module, path[:-1]))) is None:
+                outer = self._reach(top, path[:-1])
+                if isinstance(outer, SymbolState) and outer.kind == "absent" and not outer.under:
+                    outer = outer._replace(under=".".join([top.module, *path[:-1]]))
+                self._owners[top.module, path[:-1]] = outer
+            if isinstance(outer, SymbolState):
+                return outer
+            owner, is_conditional = outer.found, outer.is_conditional
+            inner = self.member(owner, path[-1]) if owner.path else self.bound(owner.module, path[-1])
+        if isinstance(inner, SymbolState):
+            return inner
+        return _Reached(owner, inner, self.follow(inner), is_conditional or inner.definition.is_conditional)
 
     def _is_from_unread_file(self, found: Resolved) -> bool:
         if found.definition.kind not in ("import", "served") or not found.definition.value:
@@ -98,13 +125,21 @@ class PythonStates(Resolver):
             state = state._replace(kind="field", default=self.constant(definition.value, found))
         elif definition.kind in ("instance", "hint"):
             state = state._replace(kind="instance", doubt="an instance's attribute can be set from anywhere")
-        if fields is not None:
-            taken = self._with_constructor(state, owner).parameters
-            if taken is not None and not any(p.name == found.path[-1] or p.kind == "**" for p in taken):
+        if fields is not None and (kinds := self._taken_by(owner)) is not None:
+            if "**" not in kinds and found.path[-1] not in kinds:
                 state = state._replace(is_refused=True)
-            elif any(p.name == found.path[-1] and p.kind in ("named", "keyword") for p in taken or ()):
+            elif kinds.get(found.path[-1]) in ("named", "keyword"):
                 state = state._replace(is_written=True)
         return state if found.path else state._replace(kind="module")
+
+    def _taken_by(self, owner: Resolved) -> dict[str, str] | None:
+        """The kind of each parameter of a class's constructor. Any that take more keywords are under `**`."""
+
+        def kinds() -> dict[str, str] | None:
+            taken = self._with_constructor(ABSENT, owner).parameters
+            return None if taken is None else {"**" if p.kind == "**" else p.name: p.kind for p in taken}
+
+        return self._once(("taken", *owner[:2]), kinds)
 
     def _fields_of(self, owner: Resolved) -> dict[str, tuple[Resolved, Definition]] | None:
         return self._once(("fields", *owner[:2]), lambda: self.fields(*self.lineage(owner)))

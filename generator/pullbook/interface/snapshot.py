@@ -16,7 +16,7 @@ from pullbook.interface.headers import Function, Header
 from pullbook.interface.layout import Layout
 from pullbook.interface.listing import NOT_PUBLIC, python_names
 from pullbook.interface.python_states import PythonStates
-from pullbook.interface.resolver import Source
+from pullbook.interface.resolver import Resolver, Source
 from pullbook.interface.states import ABSENT, UNREAD, Listed, Symbol, SymbolState
 from pullbook.model.interface import Unread
 
@@ -98,7 +98,7 @@ class Snapshot:
     def listing(self) -> dict[Symbol, Listed]:
         """The names that the commit offers."""
         pages = (self._blobs.get("document", blob) or () for blob in self.layout.documents if self._modules)
-        listing = python_names(self.resolver, self._modules, frozenset[str]().union(*pages))
+        listing = python_names(Resolver(self), self._modules, frozenset[str]().union(*pages))
         for key, state in self.declared.states.items():
             listing[key] = Listed(
                 None if key.name in _NOT_OURS or NOT_PUBLIC.search(state.file) else key.sort

@@ -1,66 +1,24 @@
 """The changes between any two releases, worked out from the points at which each name's state changes."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import pairwise
-from typing import Generic, TypeVar
 
-from pullbook.interface.snapshot import Snapshot
 from pullbook.interface.states import Listed, Symbol, SymbolState, differences
-from pullbook.interface.tracker import Tracker
+from pullbook.interface.timelines import Timelines, masks_of
 from pullbook.model.interface import InterfaceChange, InterfaceReport, TableRow
 
-Value = TypeVar("Value")
 
-
-class Timelines(Generic[Value]):
-    """For each name, the releases in which it has each value, as a mask."""
-
-    def __init__(self, count: int) -> None:
-        self._count = count
-        self.points: defaultdict[Symbol, list[tuple[int, Value | None]]] = defaultdict(list)
-
-    def masks(self, key: Symbol) -> dict[Value, int]:
-        """Give each value that a name has, with the releases in which it has it."""
-        found: dict[Value, int] = {}
-        for (start, value), (end, _) in pairwise([*self.points[key], (self._count, None)]):
-            if value is not None:
-                found[value] = found.get(value, 0) | (1 << end) - (1 << start)
-        return found
-
-
-def states_of(keys: Iterable[Symbol], snapshots: Sequence[Snapshot]) -> Timelines[SymbolState]:
-    """What each release says of each name."""
-    timelines = Timelines[SymbolState](len(snapshots))
-    tracker = Tracker(snapshots[0])
-    tracker.add(keys)
-    for index, snapshot in enumerate(snapshots):
-        for key in tracker.move_to(snapshot) if index else tracker.states:
-            timelines.points[key].append((index, tracker.states[key]))
-    return timelines
-
-
-def rows_of(
-    snapshots: Sequence[Snapshot],
-    listings: Iterable[Mapping[Symbol, Listed]],
-    steps: Sequence[InterfaceReport],
-) -> tuple[TableRow, ...]:
+def rows_of(timelines: Timelines, steps: Sequence[InterfaceReport]) -> tuple[TableRow, ...]:
     """The table's rows. `steps` compare each release with the next, and give the commits and the moves."""
-    standings = Timelines[Listed](len(snapshots))
-    previous: Mapping[Symbol, Listed] = {}
-    for index, listing in enumerate(listings):
-        for key in {key for key, _ in listing.items() ^ previous.items()}:
-            standings.points[key].append((index, listing.get(key)))
-        previous = listing
-    states = states_of(standings.points, snapshots)
+    states = masks_of(timelines.states)
     made: defaultdict[tuple[str, str], list[tuple[int, InterfaceChange]]] = defaultdict(list)
     for index, step in enumerate(steps):
         for change in step.changes:
             made[change.type, change.name].append((index, change))
     cells: defaultdict[tuple[InterfaceChange, int], int] = defaultdict(int)
-    for key in standings.points:
-        for row in _rows(key, standings.masks(key), states.masks(key)):
+    for key, standings in masks_of(timelines.standings).items():
+        for row in _rows(key, standings, states[key]):
             same = [
                 step for step in made[row.change.type, row.change.name] if _is_same(key, row.change, step[1])
             ]
