@@ -191,9 +191,27 @@ def test_only_new_commits_are_read_again_and_the_result_is_the_same(partly_picke
         report = lambda task, _, total: totals.append(total) if "patches" in task else None  # noqa: E731
         return read_history(source, partly_picked.path, report, tmp_path / "cache"), totals
 
-    assert read()[1] == [3]
+    assert read()[1] == [1]  # both copies have the blobs of their original, and so share its patch
     partly_picked.commit("Stop k (#6)", files={"pool.py": module(b="b = start_safely('b')", k="k = stop()")})
     assert read() == (history_of(partly_picked.path), [1])
+
+
+def test_of_large_commits_to_the_same_files_only_those_that_may_be_alike_are_read(repo):
+    def each(**changed):
+        return {f"pool{number}.py": module(**changed) for number in range(4)}
+
+    repo.commit("Add the pools", files=each())
+    repo.tag("v1.1")
+    repo.branch("later")
+    repo.commit("Stop k (#1)", files=each(k="k = stop()"))
+    repo.commit("Start b safely (#2)", files=each(k="k = stop()", b="b = start_safely('b')"))
+    repo.commit("Customer hotfix", "later", author=GRACE, files=each(b="\n\tb = start_safely('b') "))
+    repo.tag("v1.1.1", "later")
+    totals = []
+    report = lambda task, _, total: totals.append(total) if "patches" in task else None  # noqa: E731
+    read_history(HistorySource(repo="octo/app", git=str(repo.path)), repo.path, report)
+    assert totals == [2]
+    assert "has the same patch" in landings(repo)[2].links[0].evidence
 
 
 def test_an_import_counts_wherever_the_target_has_it(repo):
