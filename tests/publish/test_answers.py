@@ -5,6 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from pullbook.views.wording import release_name
 from tests import sites
 from tests.repositories import GitRepository
 from tests.support import Site, pull
@@ -121,3 +122,7 @@ def test_a_release_says_what_was_reverted_only_later(visit, axe, built):
     assert axe(page) == []
     streaming.get_by_role("link", name="v1.2.0").click()
     expect(page.locator("h1")).to_have_text("app v1.2.0")
+
+
+def test_a_tag_that_names_its_repository_is_not_named_twice():
+    assert [release_name("lib", tag) for tag in ("v7.0", "lib-7.0")] == ["lib v7.0", "lib-7.0"]

@@ -10,7 +10,7 @@ from pullbook.assemble.recurring import recurring_lines
 from pullbook.assemble.select import touches
 from pullbook.github import RepoKey, bare_name
 from pullbook.model import Catalog, Entry, Key, Project, Repository
-from pullbook.views import addresses
+from pullbook.views import addresses, wording
 from pullbook.views.parts import PageLink
 
 
@@ -98,7 +98,7 @@ class Outline:
         """Link to a release's page, and name its repository unless the project's own name does."""
         link = self.release_link(repository, tag)
         name = self._names[repository.key]
-        return link._replace(label=f"{name} {tag or 'unreleased'}") if name else link
+        return link._replace(label=wording.release_name(name, tag or "unreleased")) if name else link
 
     def repository_name(self, repository: Repository) -> str | None:
         """Return what tells a repository from the rest of its project, if anything needs to."""

@@ -216,5 +216,7 @@ def _releases_by_week(outline: Outline) -> dict[str, list[Inline]]:
         name = outline.repository_name(repository) or bare_name(repository.repo)
         for release in repository.releases:
             link = outline.release_link(repository, release.tag)
-            by_week[week_of(release.date[:10])].append(link._replace(label=f"{name} {release.tag}"))
+            by_week[week_of(release.date[:10])].append(
+                link._replace(label=wording.release_name(name, release.tag))
+            )
     return by_week

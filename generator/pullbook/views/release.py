@@ -167,7 +167,7 @@ def _first_page(span: Comparison, project: Project, to_list: PageLink, lists: Li
     name = lists.outline.repository_name(span.repository) or bare_name(span.repository.repo)
     return ListView(
         path=lists.outline.release_link(span.repository, span.new).path,
-        title=f"{name} {span.new}" if span.new else f"{name}: unreleased",
+        title=wording.release_name(name, span.new) if span.new else f"{name}: unreleased",
         place=dotted(
             PageLink(project.name, project_file(project)),
             to_list,

@@ -68,6 +68,11 @@ def short_reference(facts: Record) -> str:
     return reference(facts) if facts.fork_of else bare_name(reference(facts))
 
 
+def release_name(repo: str, tag: str) -> str:
+    """Name a release as `app v1.2`. A tag such as `app-1.2` names its repository itself."""
+    return tag if tag.lower().startswith(repo.lower()) else f"{repo} {tag}"
+
+
 def fork(facts: Record) -> str | None:
     """Name the repository that a record's is a fork of, if any."""
     return f"in a fork of {facts.fork_of}" if facts.fork_of else None
