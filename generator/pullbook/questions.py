@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from pullbook.assemble.select import Filters, find, matching, path_matches, repositories_for, touches
 from pullbook.catalogs import load_catalog
 from pullbook.github import RepoKey
-from pullbook.github.references import parse_reference
+from pullbook.github.references import parse_mention
 from pullbook.history import resolve_ref
 from pullbook.interface import open_interface
 from pullbook.model import Catalog, Entry, Repository
@@ -155,7 +155,8 @@ class Questions:
 
     def entry(self, wanted: str, place: str | None = None) -> tuple[Catalog, Entry, str | None]:
         """Find one entry. With a REF as `place`, also give the name that the entry knows it by, if any."""
-        repos = [reference.repo] if (reference := parse_reference(wanted)) else []
+        mention = parse_mention(wanted)
+        repos = [mention.name] if mention and mention.name and "/" in mention.name else []
 
         def load(asked: Mapping[RepoKey, Mapping[str, str]] | None = None) -> Catalog:
             return load_catalog(
