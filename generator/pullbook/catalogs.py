@@ -1,5 +1,6 @@
 """From seeds, histories and pins to a catalog, which is kept until any of them changes."""
 
+import gc
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
@@ -110,6 +111,7 @@ class _Loader:
 
         settings, readings = self._workspace.settings, self._readings
         read = {source.key: self._history(source) for source in sources}
+        gc.collect()  # what tracing left is full of cycles, and is a third of a large build's memory
         unread = {source.key for source in settings.history} - read.keys()
         catalog = assemble(readings, [history for history, _ in read.values()], settings, unread)
         catalog = with_links(catalog) if self._links else catalog

@@ -2,7 +2,6 @@
 
 import copyreg
 import hashlib
-import io
 import os
 import pickle
 import sys
@@ -16,7 +15,7 @@ from importlib.util import find_spec
 from itertools import repeat
 from operator import attrgetter, call
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 from pullbook.model import Entry, Landing, Link, Record
 from pullbook.output.folder import file_stamp
@@ -26,6 +25,7 @@ from pullbook.support.files import replacing
 Value = TypeVar("Value")
 
 _SEAL_BYTES = 16
+_PIECE_BYTES = 1 << 20
 _SHAPERS = ("jinja2", "nh3", "pygments", "pymdownx", "pyromark")
 
 
@@ -41,12 +41,11 @@ def digest_bytes(data: bytes) -> bytes:
 
 def keep(file: Path, value: Any, made_from: bytes = b"") -> None:
     """Store a value for `recall`, with the digest of what it was `made_from`."""
-    body = io.BytesIO()
-    pickler = pickle.Pickler(body, pickle.HIGHEST_PROTOCOL)
-    pickler.dispatch_table = copyreg.dispatch_table | _REDUCERS
-    pickler.dump(value)
-    with replacing(file) as draft, draft.open("wb") as stream:
-        stream.writelines((body.getbuffer(), _seal(body.getbuffer(), made_from)))
+    with replacing(file) as draft, draft.open("w+b") as stream:
+        pickler = pickle.Pickler(stream, pickle.HIGHEST_PROTOCOL)
+        pickler.dispatch_table = copyreg.dispatch_table | _REDUCERS
+        pickler.dump(value)
+        stream.write(_seal(stream, stream.tell(), made_from))
 
 
 def keep_if_able(file: Path, value: Any, made_from: bytes = b"") -> None:
@@ -65,12 +64,11 @@ def keep_among(file: Path, value: Any, made_from: bytes, most: int) -> None:
 
 def recall(file: Path, made_from: bytes = b"") -> Any:
     """Return the value that `keep` stored with the same `made_from`, or None."""
-    try:
-        data = memoryview(file.read_bytes())
-    except OSError:
-        return None
-    body, seal = data[:-_SEAL_BYTES], data[-_SEAL_BYTES:]
-    return pickle.loads(body) if seal == _seal(body, made_from) else None
+    with suppress(OSError), file.open("rb") as stream:
+        if _seal(stream, file.stat().st_size - _SEAL_BYTES, made_from) == stream.read():
+            stream.seek(0)
+            return pickle.load(stream)
+    return None
 
 
 def cached(file: Path | None, inputs: bytes, make: Callable[[], Value]) -> Value:
@@ -83,8 +81,13 @@ def cached(file: Path | None, inputs: bytes, make: Callable[[], Value]) -> Value
     return kept[0]
 
 
-def _seal(body: memoryview, made_from: bytes) -> bytes:
-    return digest(zlib.crc32(body), len(body), made_from, _code_stamp())
+def _seal(stream: BinaryIO, size: int, made_from: bytes) -> bytes:
+    """Read the first `size` bytes in pieces, since a file can be too large to hold beside its value."""
+    stream.seek(0)
+    checksum = 0
+    for start in range(0, size, _PIECE_BYTES):
+        checksum = zlib.crc32(stream.read(min(_PIECE_BYTES, size - start)), checksum)
+    return digest(checksum, size, made_from, _code_stamp())
 
 
 @cache

@@ -18,6 +18,8 @@ Result = TypeVar("Result")
 MOST_WORKERS = 8
 # Starting workers takes about 50 ms, which a step as quick as reading a title wins back only on this many.
 MANY_QUICK_STEPS = 7500
+# A worker ends up with its own copy of each page of memory that it reads, so long work gets fresh workers.
+_ITEMS_A_POOL = 10_000
 
 # Forked workers inherit this, so only slice bounds and results are ever pickled.
 _job: tuple[Callable[[Any], Any], Sequence[Any]] | None = None
@@ -30,16 +32,30 @@ def map_batches(
 
     `share` is whether there is enough work to pay for starting workers.
     """
-    global _job
     batches = [slice(start, start + size) for start in range(0, len(items), size)]
     workers = min(_usable_cores(), len(batches), MOST_WORKERS)
     if workers < 2 or not share:
         yield from (work(items[batch]) for batch in batches)
         return
+    at_a_time = max(_ITEMS_A_POOL // size, workers)
+    for start in range(0, len(batches), at_a_time):
+        yield from _in_pool(work, items, batches[start : start + at_a_time], workers)
+
+
+def map_quick(step: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    """Like `map`, for a step that takes some tens of microseconds."""
+    is_many = len(items) >= MANY_QUICK_STEPS
+    return chain.from_iterable(map_batches(lambda batch: list(map(step, batch)), items, 1000, share=is_many))
+
+
+def _in_pool(
+    work: Callable[[Sequence[Item]], Result], items: Sequence[Item], batches: list[slice], workers: int
+) -> Iterator[Result]:
     # Imported here because a small site never gets this far.
     import multiprocessing
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
+    global _job
     _job = (work, items)
     gc.freeze()  # or the workers' collectors would touch, and so copy, every inherited page
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _start_worker, (os.getpid(),))
@@ -51,12 +67,6 @@ def map_batches(
         pool.shutdown(cancel_futures=True)
         gc.unfreeze()
         _job = None
-
-
-def map_quick(step: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-    """Like `map`, for a step that takes some tens of microseconds."""
-    is_many = len(items) >= MANY_QUICK_STEPS
-    return chain.from_iterable(map_batches(lambda batch: list(map(step, batch)), items, 1000, share=is_many))
 
 
 def _usable_cores() -> int:
