@@ -151,3 +151,14 @@ def test_a_ring_of_links_ends():
         "Supersedes #2.",
         "Superseded by #2.",
     ]
+
+
+def test_many_release_lines_are_told_as_spans(repo):
+    landed = repo.commit(f"{TITLE} (#1)")
+    for minor in range(12):
+        if minor == 11:
+            repo.revert(landed)
+        repo.commit(f"Prepare release {minor}")
+        repo.tag(f"v1.{minor}.0")
+    told = story(catalog_of(histories=[history_of(repo.path)]), 1)
+    assert told[-1] == "Reached 10 other release lines, and is in v1.0.0 to v1.10.0."

@@ -56,6 +56,8 @@ def test_a_list_that_since_cuts_short_says_so(trimmed):
     assert "incomplete" in cut.stdout
     assert "incomplete" in cut.stderr
     assert "none detected" not in cut.stdout
+    assert "incomplete" in upgrade(trimmed, "--from", "v1.0", "--to", "main").stderr
+    assert "incomplete" not in upgrade(trimmed, "--from", "v1.1", "--to", "main").stderr
     assert "none detected" in upgrade(trimmed, "--from", "v1.1", "--to", "v1.2").stdout
     assert "none detected" not in upgrade(trimmed, "--from", "v1.1", "--to", "v1.2", "--kind", "fix").stdout
     trimmed.run("show", "2", "--in", "v1.1")

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from pullbook.model import Catalog, Entry, Event, Key, Link, LinkType, Repository, web_url
 from pullbook.releases.caveats import amount
-from pullbook.releases.order import first_in_each_line, release_tags
+from pullbook.releases.order import first_in_each_line, release_tags, spans_of
 from pullbook.text.dates import day
 
 
@@ -69,7 +69,6 @@ _FOLLOWED = ("superseded_by", "relanded_by", "ports", "ported_by", "backports")
 _DEEPEST = 2
 _MOST_OF_A_KIND = 8
 _MOST_EVENTS = 20
-_MOST_LINES = 100
 
 
 def timeline_of(entry: Entry, catalog: Catalog) -> tuple[Step, ...]:
@@ -187,10 +186,11 @@ class _Timeline:
             return
         first, *others = firsts
         yield self._step(first.date, "was first released in ", ReleaseMention(first.tag, repository))
-        if others and not self._depth:
-            more = f" and {len(others) - _MOST_LINES} more" if len(others) > _MOST_LINES else ""
-            tags = ", ".join(other.tag for other in others[:_MOST_LINES])
-            yield self._step(None, f"reached other release lines in {tags}{more}")
+        if len(others) > _MOST_OF_A_KIND and not self._depth:
+            spans = spans_of(self._entry.releases, repository)
+            yield self._step(None, f"reached {len(others):,} other release lines, and is in {spans}")
+        elif others and not self._depth:
+            yield self._step(None, f"reached other release lines in {', '.join(r.tag for r in others)}")
 
     def _unreleased(self, repository: Repository) -> Step:
         entry = self._entry

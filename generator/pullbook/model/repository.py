@@ -109,7 +109,9 @@ class Repository:
 
     def hides_changes(self, old: str | None, new: str | None) -> bool:
         """Whether `since` left out something that `new` may have and `old` lacks."""
-        return any(old not in tags and (new is None or new in tags) for tags in self.left_out)
+        # Only the releases of what was left out are known, so a branch or a commit may have any of it.
+        is_release = self.left_out and any(release.tag == new for release in self.releases)
+        return any(old not in tags and (not is_release or new in tags) for tags in self.left_out)
 
 
 @dataclass(frozen=True, slots=True)

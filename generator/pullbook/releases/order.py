@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, insort_left
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import groupby
 
@@ -25,13 +25,14 @@ def tags_of(releases: tuple[Release, ...], repo: str) -> dict[str, Tag]:
     return read_tags({release.tag: release.date for release in releases}, repo)
 
 
-def by_version(repository: Repository) -> list[Release]:
+@lru_cache(maxsize=64)
+def by_version(repository: Repository) -> tuple[Release, ...]:
     """The releases from lowest to highest, family by family, so that the latest release is near the end."""
     tags = tags_of(repository.releases, repository.repo)
     newest = {tags[release.tag].family: place for place, release in enumerate(repository.releases)}
     if tags:
         newest[_main_family([tags[release.tag] for release in repository.releases])] = len(tags)
-    return sorted(repository.releases, key=lambda r: (newest[tags[r.tag].family], tags[r.tag].rank))
+    return tuple(sorted(repository.releases, key=lambda r: (newest[tags[r.tag].family], tags[r.tag].rank)))
 
 
 def _main_family(tags: Sequence[Tag]) -> str:
@@ -109,7 +110,8 @@ def release_tags(repository: Repository) -> frozenset[str]:
     return frozenset(release.tag for release in repository.releases)
 
 
-def spans_of(tags: Iterable[str], repository: Repository) -> str:
+@lru_cache(maxsize=256)
+def spans_of(tags: tuple[str, ...], repository: Repository) -> str:
     """Spell some releases briefly, as in "v1.0 to v1.4, v2.1"."""
     having = set(tags)
     runs = (list(run) for has, run in groupby(by_version(repository), lambda r: r.tag in having) if has)

@@ -72,7 +72,7 @@ def names_of(
 
     @cache
     def spelled(mask: int) -> str:
-        return spans_of((table.releases[place] for place in _places(mask)), repository)
+        return spans_of(tuple(table.releases[place] for place in _places(mask)), repository)
 
     for name in names.values():
         name.presence = words.presence(spelled(name.held_in), spelled(name.lacked_in & ~name.held_in))
