@@ -65,24 +65,35 @@ NO_CONTENTS = Contents({}, {}, frozenset(), None, {})
 
 
 def read_contents(
-    clone: Clone, graph: Graph, positions: Sequence[int], name: str, progress: Progress, cache: Path | None
+    clone: Clone,
+    graph: Graph,
+    landed_by: Mapping[int, int],
+    name: str,
+    progress: Progress,
+    cache: Path | None,
 ) -> Contents:
-    """Read what these commits changed, as far as the clone has it. Only new ones cost any time."""
+    """Read what these commits changed, as far as the clone has it. Only new ones cost any time.
+
+    `landed_by` gives each commit's merge, or the commit itself if it has none.
+    """
     file = cache and cache / "contents"
     kept: dict[str, _Changed]
     objects_then, kept = (recall(file) if file else None) or (0, {})
     if (objects_now := _count_objects(clone)) < objects_then:  # it may have lost files that were read
         kept = {}
     cut_off = _cut_off(clone, graph)
-    ids = {position: graph.commits[position].id for position in positions if position not in cut_off}
+    ids = {position: graph.commits[position].id for position in landed_by if position not in cut_off}
     known = {p: kept[commit] for p, commit in ids.items() if commit in kept and kept[commit].has_blobs}
     progress(f"Reading the paths of {name}", 0, None)
     changes = _read_changes(clone, graph, [position for position in reversed(ids) if position not in known])
     known |= _described(clone, changes)
-    known |= _weighed(clone, graph, known, changes)
+    known |= _weighed(clone, graph, known, landed_by, changes)
     patches = {commit.blobs: commit.patch for commit in known.values() if commit.patch}
-    alike = _alike(known, lambda commit: (commit.paths, commit.weight))
-    wanted = list({known[p].blobs: p for p in alike if known[p].blobs not in patches}.values())
+    alike = _alike(known, landed_by, lambda commit: (commit.paths, commit.weight))
+    unread = {known[p].blobs: p for p in alike if known[p].blobs not in patches}
+    wanted = sorted(
+        unread.values(), key=lambda p: known[p].paths
+    )  # git keeps a file's recent versions at hand
 
     def read_batch(batch: Sequence[int]) -> dict[bytes, Patch]:
         diffs = objects.patches(clone, [graph.step(position) for position in batch])
@@ -101,7 +112,7 @@ def read_contents(
         {position: commit.paths for position, commit in known.items()},
         {position: commit.patch for position, commit in known.items() if commit.patch},
         frozenset(position for position, commit in known.items() if commit.is_small),
-        len(positions) - read if any(c.has_blobs and c.paths for c in known.values()) else None,
+        len(landed_by) - read if any(c.has_blobs and c.paths for c in known.values()) else None,
         changes,
     )
 
@@ -158,9 +169,15 @@ def _described(clone: Clone, changes: Mapping[int, Sequence[objects.FileChange]]
     }
 
 
-def _alike(known: Mapping[int, _Changed], key: Callable[[_Changed], Hashable]) -> list[int]:
+def _alike(
+    known: Mapping[int, _Changed], landed_by: Mapping[int, int], key: Callable[[_Changed], Hashable]
+) -> list[int]:
     """The readable commits that share their key with another, oldest first."""
-    counts = Counter(map(key, known.values()))
+    # A large commit is not read merely because its merge does the same.
+    distinct = {
+        (key(c), c.blobs, landed_by[p] if len(c.paths) >= _MANY_FILES else p) for p, c in known.items()
+    }
+    counts = Counter(shared for shared, *_ in distinct)
     return [p for p, c in sorted(known.items()) if c.is_small and c.paths and counts[key(c)] > 1]
 
 
@@ -168,10 +185,11 @@ def _weighed(
     clone: Clone,
     graph: Graph,
     known: Mapping[int, _Changed],
+    landed_by: Mapping[int, int],
     changes: Mapping[int, Sequence[objects.FileChange]],
 ) -> dict[int, _Changed]:
     """Weigh the larger commits that change the same paths as another."""
-    alike = _alike(known, lambda commit: commit.paths)
+    alike = _alike(known, landed_by, lambda commit: commit.paths)
     wanted = [p for p in alike if known[p].weight is None and len(known[p].paths) >= _MANY_FILES]
     changes = {**changes, **_read_changes(clone, graph, [p for p in wanted if p not in changes])}
     with objects.BlobReader(clone, LARGEST_FILE) as reader:

@@ -119,7 +119,7 @@ class InclusionFinder:
     ) -> None:
         if self.commits.may_precede(tip.position, change.position):
             return  # the change came after it, and so can only have brought its lines back
-        count = self.search.count(change.position, tip.position, follow_moves=True)
+        count = self.search.count(change.position, tip.position, follow_moves=True, may_lack=0.34)
         if not count.total or count.has * 3 < count.total * 2:
             return
         inclusion = found[change.change]
@@ -155,6 +155,7 @@ class InclusionFinder:
                     and paths.issuperset(self.contents.paths[change.position])
                     and self.masks[picker.position] & ~self.copies.present(change.change)
                     == self.masks[picker.position]
+                    and self.search.count(change.position, picker.position, may_lack=0).is_whole
                     and self.search.brought_by(change.position, [picker.position]) is not None
                 ):
                     yield change, picker

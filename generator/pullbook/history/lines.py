@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
 from pathlib import Path
+from sys import intern
 from typing import Literal, NamedTuple, Self
 
 from pullbook.history.contents import LARGEST_FILE, is_trivial
@@ -89,13 +90,15 @@ class LineSearch:
         if self._file and len(self._counts) > self._kept:
             keep_if_able(self._file, (self._extent, self._counts, self._edits))
 
-    def count(self, change: int, target: int, *, follow_moves: bool = False) -> Count:
+    def count(self, change: int, target: int, *, follow_moves: bool = False, may_lack: float = 1) -> Count:
         """How many of `change`'s lines `target` has. None are counted if a file that matters is unreadable.
 
-        Nor are they for a trivial change.
+        Nor are they for a trivial change, or once it is clear that more than the share `may_lack` is missing.
         """
-        question = "moved" if follow_moves else "in place"
-        return self._once(question, change, target, lambda: self._count(change, target, follow_moves))
+        question = intern(f"{follow_moves} {may_lack}")
+        return self._once(
+            question, change, target, lambda: self._count(change, target, follow_moves, may_lack)
+        )
 
     def brought_by(self, change: int, candidates: Sequence[int]) -> int | None:
         """The first of some commits, oldest first, that has all the lines, while its parent does not."""
@@ -127,10 +130,11 @@ class LineSearch:
                 self._unreadable.add(key)
         return self._counts.get(key, _UNKNOWN)
 
-    def _count(self, change: int, target: int, follow_moves: bool) -> Count:
+    def _count(self, change: int, target: int, follow_moves: bool, may_lack: float) -> Count:
         edits, tree = self._edits_of(change), self._graph.commits[target].tree
         # What a change adds tells more than what it takes away, which can be gone for other reasons.
         adds = any(edit.added for edit in edits)
+        most_lacking = may_lack * sum([edit.added or edit.removed for edit in edits])
         has = total = 0
         for edit in edits:
             blob = self._folders.blob_at(tree, edit.file.path)
@@ -148,13 +152,15 @@ class LineSearch:
                 # A file that is not found may have been renamed, with its lines.
                 has += edit.removed - remaining if blob or not edit.file.new else 0
                 total += edit.removed
+            if total - has > most_lacking:
+                return _UNKNOWN
         return Count(has, total)
 
     def _edits_of(self, position: int) -> list[_Edit]:
         step = commit, _ = self._graph.step(position)
         if commit not in self._edits:
             files = self._changes.get(position) or next(file_changes(self._clone, [step]))
-            self._edits[commit] = self._read_edits(files)
+            self._edits[commit] = sorted(self._read_edits(files), key=lambda edit: -edit.added)
         return self._edits[commit]
 
     def _read_edits(self, files: Sequence[FileChange]) -> list[_Edit]:

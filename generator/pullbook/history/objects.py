@@ -2,7 +2,7 @@
 
 import re
 import subprocess
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache, partial
 from sys import intern
 from typing import NamedTuple, Self
@@ -38,7 +38,8 @@ def tree_of(clone: Clone, commit: str) -> dict[str, str] | None:
     if process.returncode:  # even 1, with which it stops at a missing folder
         return None
     rows = (row.partition("\t") for row in _path(listing).split("\0") if row.startswith("100"))
-    return {path: about[len("100644 blob ") :] for about, _, path in rows}
+    # Trees have most of their paths and blobs in common, in memory and in a cache.
+    return {intern(path): intern(about[len("100644 blob ") :]) for about, _, path in rows}
 
 
 def apart(clone: Clone, left: str, right: str) -> list[tuple[str, list[str], bool]]:
@@ -138,6 +139,7 @@ class TreeReader:
 
     def __init__(self, reader: BlobReader) -> None:
         self._entries = lru_cache(maxsize=4096)(partial(_entries_of, reader))
+        self._every_folder = lru_cache(maxsize=8)(partial(_every_folder, self._entries))
         self._tree = ""  # the one that was last asked about
         self._paths: dict[str, str | None] = {}
         self._names: dict[str, list[str]] = {}
@@ -153,10 +155,8 @@ class TreeReader:
         """The id of each file of this name, in any folder. Raises `MissingObjectError`."""
         self._turn_to(tree)
         if name not in self._names:
-            raw, folders = name.encode(errors="surrogateescape"), [self._entries(tree)]
-            for folder in folders:
-                folders += map(self._entries, folder.folders.values())
-            rows = (folder.others[raw] for folder in folders if raw in folder.others)
+            raw = name.encode(errors="surrogateescape")
+            rows = [files[raw] for files in self._every_folder(tree) if raw in files]
             self._names[name] = [blob.hex() for mode, blob in rows if mode.startswith(b"100")]
         return self._names[name]
 
@@ -197,6 +197,13 @@ def _entries_of(reader: BlobReader, tree: str) -> _Entries:
     rows = re.findall(rb"(?s)0?(\d+) ([^\0]+)\0(.{%d})" % (len(tree) // 2), content)
     folders = {name: raw.hex() for mode, name, raw in rows if mode == _FOLDER}
     return _Entries(folders, {name: (mode, raw) for mode, name, raw in rows if mode != _FOLDER})
+
+
+def _every_folder(entries: Callable[[str], _Entries], tree: str) -> list[dict[bytes, tuple[bytes, bytes]]]:
+    folders = [entries(tree)]
+    for folder in folders:
+        folders += map(entries, folder.folders.values())
+    return [folder.others for folder in folders]
 
 
 def _request(steps: Iterable[Step]) -> str:

@@ -65,10 +65,9 @@ def _read(
     if source.contents:
         # A change that landed shortly before `since` can be what a later commit copies or reverts.
         start = (source.since - _BEFORE_SINCE).isoformat() if source.since and source.since.year > 1 else ""
-        positions = [
-            position for position in sorted(trace.commits.owners) if graph.time_of(position) >= start
-        ]
-        contents = read_contents(clone, graph, positions, source.name, progress, cache)
+        owners = sorted(trace.commits.owners.items())
+        landed_by = {p: owner.position for p, owner in owners if graph.time_of(p) >= start}
+        contents = read_contents(clone, graph, landed_by, source.name, progress, cache)
     progress(f"Comparing the releases of {source.name}", 0, None)
     with LineSearch(clone, graph, contents.changes, cache, refs.extent if contents.unread else "") as search:
         trace.relate(contents, search)

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from itertools import chain, islice
 
-from pullbook.interface.facts import FieldFlags, Module, Options
+from pullbook.interface.facts import FieldFlags, Flag, Module, Options
 from pullbook.interface.resolver import MODULE, ModuleSources, Resolved, Resolver
 from pullbook.interface.states import NOT_READ, Symbol, SymbolState
 
@@ -67,14 +68,12 @@ class Declared:
         return min((fitting[0] for fitting in each if len(fitting) == 1), default=None)
 
     def _add_literals(self, path: str, options: Options) -> None:
-        for flag in options.flags:
-            key = Symbol("flag", "", (flag.name,))
-            other = self.states.get(key)
-            # Two commands can give one flag two defaults.
-            default = flag.default if other is None or other.default == flag.default else None
-            self.states[key] = SymbolState("flag", path, default=default)
-            if flag.takes_prefix:
-                self._abbreviable.setdefault(path, set()).add(flag.name)
+        if options.flags:
+            states, abbreviable = _literal_flags(path, options.flags)
+            both = {key: _after(self.states[key], states[key]) for key in states.keys() & self.states.keys()}
+            self.states |= states | both
+            if abbreviable:
+                self._abbreviable.setdefault(path, set()).update(abbreviable)
         for name in options.variables:
             self.states.setdefault(Symbol("variable", "", (name,)), SymbolState("variable", path))
         for name in options.quoted:
@@ -135,6 +134,26 @@ class Declared:
                 pending += found.members.values()
 
 
+@lru_cache(maxsize=256)  # most commits leave most files' flags as they were
+def _literal_flags(path: str, flags: tuple[Flag, ...]) -> tuple[dict[Symbol, SymbolState], set[str]]:
+    """The states of one file's flags, and the names for which a prefix may do."""
+    states: dict[Symbol, SymbolState] = {}
+    for flag in flags:
+        key, state = _flag(flag.name, path, flag.default)
+        states[key] = _after(states[key], state) if key in states else state
+    return states, {flag.name for flag in flags if flag.takes_prefix}
+
+
+@lru_cache(maxsize=20_000)
+def _flag(name: str, path: str, default: str | None) -> tuple[Symbol, SymbolState]:
+    return Symbol("flag", "", (name,)), SymbolState("flag", path, default=default)
+
+
+def _after(earlier: SymbolState, later: SymbolState) -> SymbolState:
+    """Two commands can give one flag two defaults."""
+    return later if earlier.default == later.default else later._replace(default=None)
+
+
 def _field_flags(
     resolver: Resolver,
     owner: Resolved | SymbolState,
@@ -159,9 +178,10 @@ def _field_flags(
         default = None if is_switch else resolver.constant(field.flag_default or field.value, place)
         own = [f"{word}-{flag}" for word in negations] if field.value == "True" else [flag]
         for spelling in field.flags or [f"--{prefix}{word}" for word in own]:
-            yield spelling, SymbolState("flag", place.file, default=default)
+            yield spelling, _flag(spelling, place.file, default)[1]
 
 
+@lru_cache(maxsize=20_000)
 def _plain(flag: str) -> str:
     """What a flag shares with the other spellings that libraries give to one field."""
     name = flag.lstrip("-").rpartition(".")[2].replace("_", "-")

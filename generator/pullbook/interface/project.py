@@ -5,7 +5,6 @@ from contextlib import suppress
 from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
-from sys import intern
 from typing import Self
 
 from pullbook.history.git import Clone, GitError
@@ -55,7 +54,7 @@ class Interface:
         # Moves whose commits could not be read. Their results are not cached, since a fetch may bring them.
         self._unwalked: set[tuple[str, str]] = set()
         self._tracker: Tracker | None = None
-        self._tree = lru_cache(4)(lambda commit: tree_of(clone, commit))
+        self._tree = lru_cache(1000)(lambda commit: tree_of(clone, commit))
         self._listing = lru_cache(4)(self._listing_of)
 
     def __enter__(self) -> Self:
@@ -246,5 +245,4 @@ class Interface:
     def _layout(self, commit: str) -> Layout | None:
         if (tree := self._tree(commit)) is None:
             return None
-        shared = {intern(path): intern(blob) for path, blob in tree.items()}  # which keeps the cache small
-        return self._layouts.put(commit, layout_of(shared, self._blobs.read, self._source))
+        return self._layouts.put(commit, layout_of(tree, self._blobs.read, self._source))
