@@ -125,7 +125,7 @@ def _environment() -> jinja2.Environment:
     environment.filters.update(
         day=lru_cache(wording.day), counted=wording.count, start=drafts.start, end=drafts.end
     )
-    environment.globals = {"PageLink": PageLink, "markdown": Markdown, "write": drafts}
+    environment.globals = {"PageLink": PageLink, "markdown": Markdown}
     return environment
 
 
