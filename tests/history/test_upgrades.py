@@ -36,7 +36,7 @@ def test_without_a_target_a_release_is_compared_with_the_first_branch(repo):
     assert [entry["number"] for entry in site.entries("--from", "v1.0")] == [3]
     assert "1 change that main lacks:\n  octo/app#1" in upgrade(site, "--from", "v1.0.1").stderr
     site.run("generate")
-    assert site.read("docs/changelog/octo-app/unreleased-octo.app.md").count(" · on dev · ") == 1
+    assert site.read("docs/changelog/octo-app/unreleased-octo.app.md").count(" · on dev</small>") == 1
 
 
 @pytest.fixture
