@@ -6,10 +6,10 @@ from binascii import b2a_base64
 from bisect import bisect_left, bisect_right
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, compress, islice, repeat
+from itertools import accumulate, chain, compress, islice, repeat
 from operator import add, iconcat, not_
 
-from pullbook.search.documents import FIELD, IN_TITLE, Bands
+from pullbook.search.documents import BAND_END, FIELD, IN_TITLE, Bands
 from pullbook.search.payload import script, to_json
 from pullbook.support.workers import map_batches
 
@@ -29,6 +29,7 @@ ANY_ENDING = "*"  # "con*" stands for every term that starts with "con"
 COMMON_WORDS = 4000
 VOCABULARY = ""  # the prefix of every term, whose stored answer is the commonest words, without their sets
 _FEW_DOCUMENTS = 2000  # starting workers would cost more than it saves
+_JOINED = 1000  # documents
 _LAST_CHARACTER = "\U0010ffff"
 _PLAIN_WORD = re.compile(rf"[^\W\d]\w{{1,19}}{IN_TITLE}?")  # graph, fp8!
 
@@ -83,10 +84,12 @@ def dictionary(documents: Sequence[Bands]) -> Dictionary:
 
     def invert(batch: Sequence[Sequence[str]]) -> tuple[list[str], list[Members], dict[str, bytes]]:
         [band] = batch
-        terms, members = sets.invert(band)
+        terms, members = sets.invert(chain.from_iterable(piece.split(BAND_END) for piece in band))
         return terms, members, _BroadPrefixes(sets, terms, members).answers()
 
-    bands = list(zip(*documents, strict=True))
+    # A few long strings, since a worker copies each page of memory in which it reads a short one.
+    runs = (documents[start : start + _JOINED] for start in range(0, len(documents), _JOINED))
+    bands = list(zip(*map(_by_band, runs), strict=True))
     inverted = map_batches(invert, bands, 1, share=len(documents) > _FEW_DOCUMENTS)
     terms, members, answers = list[str](), list[Members](), dict[str, bytes]()
     for band_terms, band_members, band_answers in inverted:
@@ -94,6 +97,10 @@ def dictionary(documents: Sequence[Bands]) -> Dictionary:
         members += band_members
         answers |= band_answers
     return dict(_shards(terms, members)), answers | {VOCABULARY: _vocabulary(terms, members)}
+
+
+def _by_band(documents: Sequence[Bands]) -> list[str]:
+    return list(map(BAND_END.join, zip(*(bands.split(BAND_END) for bands in documents), strict=True)))
 
 
 def _vocabulary(terms: list[str], members: list[Members]) -> bytes:

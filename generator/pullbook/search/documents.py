@@ -12,8 +12,9 @@ from pullbook.releases.compare import InPin
 from pullbook.search.payload import stamp, to_json
 from pullbook.search.words import fold, lower, terms
 
-# A document's terms, one to a line, in a string for each stretch of the alphabet.
-Bands = tuple[str, ...]
+# A document's terms, one to a line, with BAND_END between the stretches of the alphabet.
+Bands = str
+BAND_END = "\0"
 # A stamp of all the rest; its terms; its result row, as JSON; and the text that excerpts come from.
 Document = tuple[str, Bands, bytes, str]
 
@@ -105,9 +106,9 @@ def manual_document(page: ManualPage) -> Document:
 def _document(found: list[str], row: Sequence[object], text: str) -> Document:
     found.sort()
     edges = [0, *map(bisect_left, repeat(found), _BAND_STARTS), len(found)]
-    bands = tuple(["\n".join(found[start:end]) for start, end in pairwise(edges)])
+    bands = BAND_END.join(["\n".join(found[start:end]) for start, end in pairwise(edges)])
     data = to_json([value or 0 for value in row])
-    return stamp(data + "\n".join((*bands, text)).encode("utf-8", "backslashreplace")), bands, data, text
+    return stamp(data + f"{bands}\n{text}".encode("utf-8", "backslashreplace")), bands, data, text
 
 
 def _words(title: str, rest: str) -> list[str]:
