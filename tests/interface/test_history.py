@@ -206,3 +206,19 @@ def test_a_renamed_field_is_followed(project):
     oven = "from dataclasses import dataclass\n@dataclass\nclass Oven:\n    {}: int = 1\n"
     changes = project.edit(oven.format("fan_speed"), oven.format("fan_speed_steps"))
     assert changes["removed kiln.oven.Oven.fan_speed"].moved_to == "kiln.oven.Oven.fan_speed_steps"
+
+
+def test_a_flag_made_from_a_field_is_traced_to_the_commit_that_changed_a_base_class(project):
+    base = "from dataclasses import dataclass\n@dataclass\nclass Base:\n    size: int = 1\n"
+    oven = (
+        "from dataclasses import dataclass\nfrom kiln.base import Base\n@dataclass\nclass Oven(Base): ...\n"
+    )
+    main = "import tyro\nfrom kiln.oven import Oven\ntyro.cli(Oven)\n"
+    old = project.commit(
+        {"kiln/base.py": f"{base}    fan: int = 1\n", "kiln/oven.py": oven, "kiln/run.py": main}
+    )
+    project.commit({"kiln/run.py": f"{main}\nREADY = True\n"})
+    removal = project.commit({"kiln/base.py": base})
+    new = project.commit({"kiln/run.py": main})
+    flags = {c.name: c.commits for c in project.compare(old, new).changes if c.type == "flag_removed"}
+    assert flags == {"--fan": (removal,)}

@@ -75,15 +75,21 @@ class InclusionFinder:
                 1 << tip.bit for tip in above if not (present & lines[tip.line or tip.name]) >> tip.bit
             )
 
-        lacking, copied = defaultdict(list), defaultdict(list)
-        for change in changes:
-            present, carried = self.copies.present(change.change), self.masks[change.carrier]
+        def wanting(change: Occurrence) -> int:
+            present = self.copies.present(change.change)
             # A change on a side branch is in no release, but its work may be on the first branch.
             is_aside = not change.chain.tip.line and change.chain.tip is not tips[-1]
-            wanted = (losing(present) | is_aside << tips[-1].bit) & ~(present | carried)
-            if wanted and self.search.count(change.position, change.position).total:
-                for bit in bits_of(wanted):
+            return (losing(present) | is_aside << tips[-1].bit) & ~(present | self.masks[change.carrier])
+
+        lacking, copied = defaultdict(list), defaultdict(list)
+        wanted = [(change, mask) for change in changes if (mask := wanting(change))]
+        self.search.expect(change.position for change, _ in wanted)
+        for change, mask in wanted:
+            if self.search.count(change.position, change.position).total:
+                for bit in bits_of(mask):
                     lacking[bit].append(change)
+        for change in changes:
+            present, carried = self.copies.present(change.change), self.masks[change.carrier]
             for line in lines.values() if present & ~carried else ():
                 if taken := present & ~carried & line:
                     copied[next(bits_of(taken))].append((change, taken))

@@ -68,7 +68,7 @@ class LineSearch:
 
         `extent` marks what a clone with missing files has so far, since more can change a count.
         """
-        self._clone, self._graph, self._changes = clone, graph, changes
+        self._clone, self._graph, self._changes = clone, graph, dict(changes)
         self._file = folder and folder / "lines"
         self._extent = extent
         kept = recall(self._file) if self._file else None
@@ -89,6 +89,14 @@ class LineSearch:
         self._blobs.__exit__()
         if self._file and len(self._counts) > self._kept:
             keep_if_able(self._file, (self._extent, self._counts, self._edits))
+
+    def expect(self, changes: Iterable[int]) -> None:
+        """Ask git at once about the commits that are about to be looked for."""
+        new = [p for p in changes if p not in self._changes and self._graph.commits[p].id not in self._edits]
+        if new:
+            self._changes.update(
+                zip(new, file_changes(self._clone, map(self._graph.step, new)), strict=False)
+            )
 
     def count(self, change: int, target: int, *, follow_moves: bool = False, may_lack: float = 1) -> Count:
         """How many of `change`'s lines `target` has. None are counted if a file that matters is unreadable.

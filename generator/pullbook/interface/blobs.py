@@ -2,11 +2,11 @@
 
 import gc
 import pickle
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from pullbook.history.git import Clone
 from pullbook.history.objects import BlobReader, every_object, sizes
@@ -59,6 +59,14 @@ class CachedValues(Generic[Value]):
         return (recall(self._file) if self._file else None) or []
 
 
+class Answer(NamedTuple):
+    """What was worked out from several blobs."""
+
+    value: Any
+    consulted: set[str]  # as a snapshot's
+    versions: dict[str, object]  # the file of each module among those
+
+
 class Blobs:
     """Reads blobs. A reading is None for a blob that is missing, too large or not understood."""
 
@@ -73,6 +81,7 @@ class Blobs:
             "document": documented_words,
         }
         self.read: Callable[[str], bytes | None] = lru_cache(2000)(self._read)
+        self.answers: dict[Hashable, Answer] = {}  # the latest to each question, for this run alone
         self.missing: set[str] = set()  # the blobs that were not to be had, which a later fetch may bring
         self._arrived = cache(lambda blobs: not blobs.isdisjoint(sizes(clone, blobs)))
 
@@ -115,7 +124,7 @@ class Blobs:
         """End git, and keep what was read."""
         self._reader.__exit__()
         self._store.save()
-        del self.read, self._readers  # the first's cycle would keep them in memory
+        del self.read, self._readers, self.answers  # the first's cycle would keep them in memory
 
     @cached_property
     def _present(self) -> set[str]:

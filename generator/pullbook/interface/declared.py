@@ -99,7 +99,7 @@ class Declared:
         # The project's own maker may switch a field off with `--disable-x`, beside the usual `--no-x`.
         is_disabling = source and source.module and "disable" in source.module.options.quoted
         negations = ("no", "disable") if is_disabling else ("no",)
-        flags = dict(islice(_field_flags(resolver, owner, call.excluded, negations), _MOST_FLAGS))
+        flags = _flags_of(sources, owner, call.excluded, negations) if isinstance(owner, Resolved) else {}
         if not flags and call.is_sure:
             flags = self._guessed_flags(resolver, place)
             reason = f"{place.file} makes flags from a class that could not be followed"
@@ -108,7 +108,7 @@ class Declared:
         if not call.maker.startswith("tyro."):  # the others make an ordinary argparse parser
             self._abbreviable.setdefault(place.file, set()).update(flags)
         for name, state in flags.items():
-            key = Symbol("flag", "", (name,))
+            key = _flag(name, state.file, state.default)[0]
             self.states[key], self.consulted[key] = state, consulted
             self._hints[_plain(name)] = f"{state.file} has a field that may make it"
             if call.maker.startswith(("tyro.", "HfArgument")):
@@ -152,6 +152,16 @@ def _flag(name: str, path: str, default: str | None) -> tuple[Symbol, SymbolStat
 def _after(earlier: SymbolState, later: SymbolState) -> SymbolState:
     """Two commands can give one flag two defaults."""
     return later if earlier.default == later.default else later._replace(default=None)
+
+
+def _flags_of(
+    sources: ModuleSources, owner: Resolved, excluded: frozenset[str], negations: tuple[str, ...]
+) -> dict[str, SymbolState]:
+    def answer() -> dict[str, SymbolState]:
+        sources.source(owner.module)  # the answer rests on it, even if the class names nothing else
+        return dict(islice(_field_flags(Resolver(sources), owner, excluded, negations), _MOST_FLAGS))
+
+    return sources.shared(("flags", *owner[:2], excluded, negations), answer)
 
 
 def _field_flags(

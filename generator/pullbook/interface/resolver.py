@@ -59,6 +59,9 @@ class ModuleSources(Protocol):
     def once(self, question: Hashable, answer: Callable[[], Value]) -> Value:
         """An answer, which is worked out only the first time."""
 
+    def shared(self, question: Hashable, answer: Callable[[], Value]) -> Value:
+        """An answer, which another commit's serves for if it rests on the same files."""
+
 
 class Resolved(NamedTuple):
     """A definition, and where it is. What is outside the project is an import whose value names it."""

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from packaging.utils import canonicalize_name
 
 from pullbook.history.objects import shown
-from pullbook.interface.blobs import Blobs, Reading
+from pullbook.interface.blobs import Answer, Blobs, Reading
 from pullbook.interface.declared import Declared
 from pullbook.interface.definitions import ANY_NAME
 from pullbook.interface.facts import Module, Parameter
@@ -71,6 +71,17 @@ class Snapshot:
         value: Value
         value, consulted = self._answers[question]
         self.consulted |= consulted
+        return value
+
+    def shared(self, question: Hashable, answer: Callable[[], Value]) -> Value:
+        """Like `once`, but the last commit's answer serves if the modules that it rests on are the same."""
+        kept = self._blobs.answers.get(question)
+        if kept and all(self._version(module) == version for module, version in kept.versions.items()):
+            self._answers[question] = kept.value, kept.consulted
+            return self.once(question, answer)
+        value, consulted = self.once(question, answer), self._answers[question][1]
+        versions = {module: self._version(module) for module in consulted if ":" not in module}
+        self._blobs.answers[question] = Answer(value, consulted, versions)
         return value
 
     def forget(self) -> None:
@@ -138,6 +149,9 @@ class Snapshot:
         files = ((way, path, blob) for way, path, blob in self.wanted() if way != "header")
         failed = sorted(path for way, path, blob in files if self._blobs.get(way, blob) is None)
         return Declared(self, self._modules, {path: found for path, found in compiled if found}, failed)
+
+    def _version(self, module: str) -> object:
+        return self.layout.modules.get(module) or module in self.layout.namespaces
 
     def _source(self, module: str) -> Source | None:
         if (file := self.layout.modules.get(module)) is None:
