@@ -26,7 +26,11 @@ Value = TypeVar("Value")
 
 _SEAL_BYTES = 16
 _PIECE_BYTES = 1 << 20
-_SHAPERS = ("jinja2", "nh3", "pygments", "pymdownx", "pyromark")
+# The libraries that can change a kept value: those that read the inputs, and those that write the pages.
+_LIBRARIES = (
+    "bs4", "chardet", "markdownify", "packaging", "pathspec", "selectolax", "tree_sitter", "tree_sitter_c",
+    "tree_sitter_python", "yaml", "jinja2", "nh3", "pygments", "pymdownx", "pyromark",
+)  # fmt: skip
 
 
 def digest(*parts: object) -> bytes:
@@ -41,11 +45,12 @@ def digest_bytes(data: bytes) -> bytes:
 
 def keep(file: Path, value: Any, made_from: bytes = b"") -> None:
     """Store a value for `recall`, with the digest of what it was `made_from`."""
-    with replacing(file) as draft, draft.open("w+b") as stream:
-        pickler = pickle.Pickler(stream, pickle.HIGHEST_PROTOCOL)
+    with replacing(file) as draft, draft.open("wb") as stream:
+        writer = _ChecksumWriter(stream)
+        pickler = pickle.Pickler(writer, pickle.HIGHEST_PROTOCOL)
         pickler.dispatch_table = copyreg.dispatch_table | _REDUCERS
         pickler.dump(value)
-        stream.write(_seal(stream, stream.tell(), made_from))
+        stream.write(_seal(writer.checksum, stream.tell(), made_from))
 
 
 def keep_if_able(file: Path, value: Any, made_from: bytes = b"") -> None:
@@ -65,7 +70,8 @@ def keep_among(file: Path, value: Any, made_from: bytes, most: int) -> None:
 def recall(file: Path, made_from: bytes = b"") -> Any:
     """Return the value that `keep` stored with the same `made_from`, or None."""
     with suppress(OSError), file.open("rb") as stream:
-        if _seal(stream, file.stat().st_size - _SEAL_BYTES, made_from) == stream.read():
+        size = file.stat().st_size - _SEAL_BYTES
+        if _seal(_checksum(stream, size), size, made_from) == stream.read():
             stream.seek(0)
             return pickle.load(stream)
     return None
@@ -81,19 +87,33 @@ def cached(file: Path | None, inputs: bytes, make: Callable[[], Value]) -> Value
     return kept[0]
 
 
-def _seal(stream: BinaryIO, size: int, made_from: bytes) -> bytes:
+class _ChecksumWriter:
+    """Sums the bytes as they are written. Reading them back would also seal what another run wrote there."""
+
+    def __init__(self, stream: BinaryIO) -> None:
+        self._stream, self.checksum = stream, 0
+
+    def write(self, data: bytes) -> None:
+        self.checksum = zlib.crc32(data, self.checksum)
+        self._stream.write(data)
+
+
+def _checksum(stream: BinaryIO, size: int) -> int:
     """Read the first `size` bytes in pieces, since a file can be too large to hold beside its value."""
-    stream.seek(0)
     checksum = 0
     for start in range(0, size, _PIECE_BYTES):
         checksum = zlib.crc32(stream.read(min(_PIECE_BYTES, size - start)), checksum)
+    return checksum
+
+
+def _seal(checksum: int, size: int, made_from: bytes) -> bytes:
     return digest(checksum, size, made_from, _code_stamp())
 
 
 @cache
 def _code_stamp() -> bytes:
     """Changes whenever Pullbook, or a library that shapes its output, is edited or reinstalled."""
-    files = [spec.origin or "" for spec in map(find_spec, _SHAPERS) if spec]
+    files = [spec.origin or "" for spec in map(find_spec, _LIBRARIES) if spec]
     for folder, _, names in os.walk(Path(__file__).parent.parent):
         if not folder.endswith("__pycache__"):
             files += (f"{folder}/{name}" for name in names)
