@@ -1,6 +1,8 @@
 import pytest
 
+from pullbook.model import OwnMerge
 from pullbook.output import Ledger, OwnedFolder, digest
+from pullbook.output.ledger import view_digest
 from pullbook.progress import silent
 
 
@@ -41,3 +43,7 @@ def test_a_damaged_ledger_is_ignored(made_by, tmp_path, damage):
     made_by(a="one")
     (tmp_path / "ledger").write_bytes(damage((tmp_path / "ledger").read_bytes()))
     assert made_by(a="one") == ["one"]
+
+
+def test_a_record_of_one_unknown_value_has_another_digest_than_no_record():
+    assert view_digest([OwnMerge(None)]) != view_digest([None])

@@ -114,7 +114,8 @@ def _values(value: Any) -> object:
 @cache
 def _getter(kind: type) -> Callable[[Any], object]:
     if is_dataclass(kind):
-        return attrgetter(*(field.name for field in fields(kind)))
+        # With its name, a record of a single field is not taken for that field's value.
+        return attrgetter("__class__.__name__", *(field.name for field in fields(kind)))
     return sorted if kind is frozenset else repr
 
 
