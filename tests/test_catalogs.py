@@ -7,6 +7,9 @@ import pytest
 
 from pullbook import pipeline
 from pullbook.assemble import catalog
+from pullbook.history import mentioned_in
+from pullbook.history.git import Clone, GitError
+from pullbook.read import files
 from tests.repositories import GitRepository
 from tests.support import Site, pull
 
@@ -93,3 +96,51 @@ def test_a_later_mention_in_another_history_is_found(app, tmp_path):
     assert "octo/lib#6" not in site.run("show", "octo/app#2").stdout
     lib.commit("Use the pool (#6)\n\nDepends on https://github.com/Octo/App/pull/2.")
     assert "octo/lib#6" in site.run("show", "octo/app#2").stdout
+
+
+def fail_with(error):
+    def fail(*arguments):
+        raise error
+
+    return fail
+
+
+def test_a_seed_that_ran_out_of_memory_is_read_again(site, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(files, "read_json", fail_with(MemoryError()))
+        assert "not enough memory" in site.run("generate").output
+    assert "not enough memory" not in site.run("generate").output
+    assert "Add a lamp" in site.read("docs/changelog/index.md")
+
+
+def test_a_file_in_the_place_of_a_missing_seeds_folder_is_reported(site):
+    shutil.rmtree(site.root / "seeds")
+    site.run("log")
+    site.write("seeds", "a file")
+    assert "cannot be read" in site.run("log").stderr
+
+
+def test_a_search_for_mentions_that_failed_is_made_again(app, tmp_path, monkeypatch):
+    app.commit("Use the lock (#4)\n\nDepends on octo/lib#5.")
+    with monkeypatch.context() as patch:
+        patch.setattr(Clone, "messages", fail_with(GitError("it was stopped")))
+        assert mentioned_in(app.path, tmp_path / "cache") == set()
+    assert mentioned_in(app.path, tmp_path / "cache") == {("lib", 5)}
+
+
+def test_a_pinned_commit_that_git_failed_on_is_reported_and_traced_again(app, tmp_path, monkeypatch):
+    pin = app.commit("Add a stack (#4)")
+    app.commit("Add a heap (#5)")
+    site = Site(tmp_path / "pinned", history=[{"repo": "octo/app", "git": str(app.path), "pin": pin}])
+    commits = Clone.commits
+
+    def fail_on_the_pin(clone, tips):
+        if pin in tips:
+            raise GitError("it was stopped")
+        return commits(clone, tips)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Clone, "commits", fail_on_the_pin)
+        first = site.run("generate").output
+    assert "has it" in site.run("show", "octo/app#4").stdout.partition("Your version")[2]
+    assert "it was stopped" in first

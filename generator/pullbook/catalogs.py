@@ -14,6 +14,7 @@ from pullbook.output.cache import digest, keep_among, recall
 from pullbook.problems import Problem
 from pullbook.progress import Progress, silent
 from pullbook.read.folder import read_seeds, seeds_digest
+from pullbook.read.limits import OUT_OF_MEMORY
 from pullbook.settings import HistorySource, Workspace
 
 if TYPE_CHECKING:
@@ -77,14 +78,17 @@ class _Loader:
         if kept:
             return kept
         catalog = self._assemble(sources)
-        # Git can fail for a passing cause, so the next run asks it again.
-        failures = [
-            p for source in sources for p in self._history(source)[0].problems if p.severity == "error"
-        ]
+        failures = self._failures(sources)
         catalog = replace(catalog, made_from=digest(made_from, failures))
         if not failures:
             keep_among(file, catalog, made_from, _MOST_KEPT)
         return catalog
+
+    def _failures(self, sources: Sequence[HistorySource]) -> list[object]:
+        """What went wrong in git, or for lack of memory. The same inputs may do better on the next run."""
+        problems = (problem for source in sources for problem in self._history(source)[0].problems)
+        unread = (reading.path for reading in self._readings if reading.problem == OUT_OF_MEMORY)
+        return [*(problem for problem in problems if problem.severity == "error"), *unread]
 
     @cached_property
     def _common_inputs(self) -> bytes:

@@ -87,17 +87,21 @@ def find_commit(clone: Path, repository: Repository, text: str) -> tuple[str, st
 
 def has_message(clone: Path, pattern: str) -> bool:
     """Whether any commit's message matches an extended regular expression. A broken clone has none."""
-    return bool(_messages(clone, pattern))
+    with suppress(GitError):
+        return bool(Clone(clone).messages(pattern))
+    return False
 
 
 def mentioned_in(clone: Path, cache: Path) -> set[tuple[str, int]]:
     """The bare name and the number of each pull request that a commit names together with its repository."""
 
     def search() -> set[tuple[str, int]]:
-        found = re.findall(_MENTION, _messages(clone, _MENTION).lower())
+        found = re.findall(_MENTION, Clone(clone).messages(_MENTION).lower())
         return {(name, int(number)) for name, _, number in found}
 
-    return cached(cache / "mentions", digest(clone_state(clone)), search) if os.path.exists(clone) else set()
+    with suppress(GitError):  # outside `cached`, so that a failure is not kept
+        return cached(cache / "mentions", digest(clone_state(clone)), search)
+    return set()
 
 
 def clone_state(clone: Path) -> object:
@@ -106,9 +110,3 @@ def clone_state(clone: Path) -> object:
         return (clone, Clone(clone).state()) if os.path.exists(clone) else None
     except GitError as error:
         return str(error)
-
-
-def _messages(clone: Path, pattern: str) -> str:
-    with suppress(GitError):
-        return Clone(clone).messages(pattern)
-    return ""

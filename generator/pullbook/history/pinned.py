@@ -7,9 +7,11 @@ dates and links. Only its marks are taken over, so that a pin changes nothing el
 from dataclasses import replace
 from pathlib import Path
 
-from pullbook.history import read_history
+from pullbook.history.git import Clone, GitError
+from pullbook.history.reader import read_clone
 from pullbook.model import History, Key, Landing, Pin
 from pullbook.output.cache import cached, digest
+from pullbook.problems import Problem
 from pullbook.progress import Progress
 from pullbook.settings import HistorySource
 
@@ -23,7 +25,7 @@ def with_pin(
         return history
 
     def having() -> tuple[set[Key], set[Key]]:
-        asked = read_history(source, clone, progress, cache, {name: commit})
+        asked = read_clone(source, Clone(clone), progress, cache, {name: commit})
         every = (*asked.landings, *asked.spare)
         return (
             {landing.record.key for landing in every if name in landing.asked_in},
@@ -32,7 +34,10 @@ def with_pin(
 
     tips = [repository.commit_of(branch) for branch in repository.branches]
     basis = digest(source, name, commit, tips, repository.releases, repository.prereleases, repository.unread)
-    itself, as_another = cached(cache / "pin", digest(basis, len(history.landings)), having)
+    try:
+        itself, as_another = cached(cache / "pin", digest(basis, len(history.landings)), having)
+    except GitError as error:  # landings with no marks would each say that the pin lacks them
+        return History(None, problems=(Problem(f"history of {source.repo}", str(error)),))
 
     def marked(landing: Landing) -> Landing:
         key = landing.record.key

@@ -53,7 +53,7 @@ def read_seeds(folder: Path, progress: Progress = silent) -> list[Reading]:
 
 def seeds_digest(folder: Path) -> list[object] | None:
     """The name and a hash of each file that `read_seeds` would read, or what stands in its way."""
-    if not folder.is_dir():
+    if not folder.exists():
         return None
     return [(item.path, _hash(item.file)) if isinstance(item, _Seed) else item for item in _walk(folder)]
 
