@@ -59,7 +59,7 @@ def generate(workspace: Workspace, progress: Progress = silent) -> Changelog:
     moves = read_moves(workspace, catalog, progress)
     problems = (*catalog.problems, *moves.problems, *_former_outputs(workspace))
     catalog = replace(catalog, from_pins=moves.from_pins, problems=problems)
-    outline = Outline(catalog, {s.key: s.watch for s in workspace.settings.history if s.watch})
+    outline = Outline(catalog, workspace.watched)
     folder = OwnedFolder(workspace.output)
 
     def ledger(name: str) -> Ledger:
@@ -83,8 +83,7 @@ def compare_interface(
     """Compare a repository's interface at two commits. None if its files are not read."""
     if repository.unread is None:
         return None
-    source = next(source for source in workspace.settings.history if source.key == repository.key)
-    with open_interface(workspace, source, progress) as interface:
+    with open_interface(workspace, workspace.source_of(repository.key), progress) as interface:
         return interface.compare(old, new)
 
 

@@ -18,9 +18,10 @@ from pullbook.progress import Progress
 from pullbook.releases.compare import Comparison, compare
 from pullbook.releases.order import by_version
 from pullbook.releases.refs import unknown_ref
-from pullbook.settings import HistorySource, Workspace
+from pullbook.settings import Workspace
 
 if TYPE_CHECKING:
+    from pullbook.interface.project import Interface
     from pullbook.stack.uses.code import UserCode
 
 PIN = "pin"
@@ -91,7 +92,7 @@ class Questions:
 
     def with_stack(self, span: Comparison) -> Comparison:
         """Add which gains touch watched paths, and which other pins are too old for the target."""
-        source = self._source(span.repository)
+        source = self.workspace.source_of(span.repository.key)
         span = span._replace(watched=[entry for entry in span.gained if touches(entry, source.watch)])
         if not span.interface or not self.workspace.settings.stack.pins:
             return span
@@ -100,7 +101,7 @@ class Questions:
         from pullbook.stack.pins import listed_dependencies
 
         listed = listed_dependencies(self.workspace).found
-        with open_interface(self.workspace, source, self.progress) as interface:
+        with self._interface(span.repository) as interface:
             required = interface.requirements(span.repository.commit_of(span.target))
         return span._replace(conflicts=list(dict.fromkeys(conflicts(required, listed)))) if required else span
 
@@ -124,7 +125,7 @@ class Questions:
 
         old, new = repository.commit_of(span.old), repository.commit_of(span.target)
         problems: tuple[Problem, ...] = ()
-        with open_interface(self.workspace, self._source(repository), self.progress) as interface:
+        with self._interface(repository) as interface:
             if (report := report or interface.compare(old, new)) and code:
                 report, problems = with_uses(interface, old, new, report, code)
         return report and known.credited(report), problems
@@ -143,7 +144,7 @@ class Questions:
         known, branch = catalog.interfaces[repository.key], repository.branches[0]
         # The branch comes last, since a name that is too new for any release explains an error too.
         places = [(r.tag, r.commit) for r in by_version(repository)] + [("", dict(repository.tips)[branch])]
-        with open_interface(self.workspace, self._source(repository), self.progress) as interface:
+        with self._interface(repository) as interface:
             for name in interface.find(text, places) or ():
                 added, removed = known.made_by(name.added_by), known.made_by(name.removed_by)
                 releases, unknown_in = (
@@ -203,15 +204,16 @@ class Questions:
         if text == PIN and (pin := catalog.pins.get(repository.key)):
             found = (pin.ref, pin.commit) if pin.ref and pin.commit else None
         else:
-            found = resolve_ref(self.workspace.clone_of(self._source(repository)), repository, text, beside)
+            clone = self.workspace.clone_of(self.workspace.source_of(repository.key))
+            found = resolve_ref(clone, repository, text, beside)
         # The history is asked even about a pin, since only then has it entries for the pin's own commits.
         tags = (release.tag for release in (*repository.releases, *repository.prereleases))
         return found and NamedCommit(
             found[0], None if found[0] in (*tags, *repository.branches) else found[1]
         )
 
-    def _source(self, repository: Repository) -> HistorySource:
-        return next(source for source in self.workspace.settings.history if source.key == repository.key)
+    def _interface(self, repository: Repository) -> "Interface":
+        return open_interface(self.workspace, self.workspace.source_of(repository.key), self.progress)
 
 
 def _no_pin(catalog: Catalog, repositories: Sequence[Repository]) -> UsageError:

@@ -123,7 +123,7 @@ def warn_of_unknown_paths(catalog: Catalog, filters: Filters) -> None:
 
 
 def _watched(workspace: Workspace) -> dict[RepoKey, tuple[str, ...]]:
-    if not (globs := {source.key: source.watch for source in workspace.settings.history if source.watch}):
+    if not (globs := workspace.watched):
         raise UsageError("--watched needs paths. List them under a history's `watch`.")
     return globs
 

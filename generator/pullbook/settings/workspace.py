@@ -16,6 +16,7 @@ from mkdocs.utils.yaml import get_yaml_loader, yaml_load
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from pullbook.github import RepoKey
 from pullbook.problems import UsageError
 from pullbook.settings.schema import HistorySource, KindRule, ProjectRule, Settings, Stack
 from pullbook.text.encoding import decode
@@ -78,6 +79,15 @@ class Workspace:
     def cache(self) -> Path:
         """The folder for what can be fetched or computed again."""
         return self.root / ".cache" / "pullbook"
+
+    @property
+    def watched(self) -> dict[RepoKey, tuple[str, ...]]:
+        """The `watch` globs of each history that has some."""
+        return {source.key: source.watch for source in self.settings.history if source.watch}
+
+    def source_of(self, repository: RepoKey) -> HistorySource:
+        """The settings of a repository that is listed under `history`."""
+        return next(source for source in self.settings.history if source.key == repository)
 
     def path_of(self, written: str) -> Path:
         """Where a path in the settings leads."""

@@ -41,9 +41,8 @@ def read_moves(workspace: Workspace, catalog: Catalog, progress: Progress) -> Pi
             code = UserCode(list(map(workspace.path_of, workspace.settings.stack.code)))
         except UsageError as error:  # the rest of the site needs none of it
             moves.problems.append(Problem("stack.code", str(error)))
-    sources = {source.key: source for source in workspace.settings.history}
     for repository, ref, commit, known, newest in pinned:
-        with open_interface(workspace, sources[repository.key], progress) as interface:
+        with open_interface(workspace, workspace.source_of(repository.key), progress) as interface:
             if commit != newest.commit and (report := interface.compare(commit, newest.commit)):
                 if code:
                     report, problems = with_uses(interface, commit, newest.commit, report, code)
