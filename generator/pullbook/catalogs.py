@@ -13,7 +13,7 @@ from pullbook.model import Catalog, Entry, History, Pin, Reading
 from pullbook.output.cache import digest, keep_among, recall
 from pullbook.problems import Problem
 from pullbook.progress import Progress, silent
-from pullbook.read.folder import read_seeds, seeds_digest
+from pullbook.read.folder import read_seeds, seeds_state
 from pullbook.read.limits import OUT_OF_MEMORY
 from pullbook.settings import HistorySource, Workspace
 
@@ -95,7 +95,7 @@ class _Loader:
         workspace, listed = self._workspace, self._listed
         settings = workspace.config_file, workspace.settings, "seeds" in workspace.settings.model_fields_set
         pins = listed and (listed.found, listed.problems)
-        return digest(settings, seeds_digest(workspace.seeds), pins, self._asked)
+        return digest(settings, seeds_state(workspace.seeds), pins, self._asked)
 
     @cached_property
     def _listed(self) -> "Dependencies | None":

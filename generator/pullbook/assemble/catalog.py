@@ -22,7 +22,9 @@ from pullbook.support.workers import map_quick
 _PRESENCE = tuple(field.name for field in fields(Presence))
 
 
-class _Draft(NamedTuple):
+class _Candidate(NamedTuple):
+    """One pull request's merged facts, which become an entry unless it is hidden or private."""
+
     key: Key
     facts: Record
     note: Note
@@ -41,18 +43,20 @@ def assemble(
     Nothing is reported of the repositories whose histories were left `unread`.
     """
     gathered = gather(readings, histories)
-    drafts = [_draft(key, sources) for key, sources in gathered.items()]
-    private = set() if settings.publish_private else {_home(d.key) for d in drafts if d.facts.private}
-    withheld = [draft for draft in drafts if _home(draft.key) in private]
-    shown = [draft for draft in drafts if not draft.note.hide and _home(draft.key) not in private]
+    candidates = [_candidate(key, sources) for key, sources in gathered.items()]
+    private = (
+        set() if settings.publish_private else {_privacy_scope(c.key) for c in candidates if c.facts.private}
+    )
+    withheld = [c for c in candidates if _privacy_scope(c.key) in private]
+    shown = [c for c in candidates if not c.note.hide and _privacy_scope(c.key) not in private]
     repositories = tuple(
         repository
         for history in histories
         if (repository := history.repository) and repository.key not in private
     )
 
-    credited = dict(_credits(histories, drafts, private))
-    shown = [_with_interface(draft, credited.get(draft.key.repository)) for draft in shown]
+    credited = dict(_credits(histories, candidates, private))
+    shown = [_with_interface(candidate, credited.get(candidate.key.repository)) for candidate in shown]
     by_project = _by_project(shown, settings)
     components = _components(shown)
     entries = [
@@ -71,7 +75,7 @@ def assemble(
     problems = [
         *_reading_problems(readings, settings.seeds),
         *note_problems(readings, gathered.values(), settings.seeds, unread),
-        *_privacy_problems([draft for draft in withheld if draft.key.repository not in unread]),
+        *_privacy_problems([candidate for candidate in withheld if candidate.key.repository not in unread]),
         *_history_problems(histories),
     ]
     return Catalog(
@@ -79,7 +83,7 @@ def assemble(
         projects=tuple(by_project),
         repositories=repositories,
         problems=tuple(dict.fromkeys(problems)),
-        hidden=frozenset(draft.key for draft in drafts if draft.note.hide),
+        hidden=frozenset(candidate.key for candidate in candidates if candidate.note.hide),
         interfaces={key: credit.interface for key, credit in credited.items()},
     )
 
@@ -92,46 +96,46 @@ def with_links(catalog: Catalog) -> Catalog:
     return replace(catalog, entries=entries)
 
 
-def _draft(key: Key, sources: Sources) -> _Draft:
+def _candidate(key: Key, sources: Sources) -> _Candidate:
     note, facts = combine(sources.notes), merge(sources.records)
-    return _Draft(key, correct(facts, note.corrections) if note.corrections else facts, note, sources)
+    return _Candidate(key, correct(facts, note.corrections) if note.corrections else facts, note, sources)
 
 
 def _credits(
-    histories: Sequence[History], drafts: Sequence[_Draft], private: Collection[object]
+    histories: Sequence[History], candidates: Sequence[_Candidate], private: Collection[object]
 ) -> Iterator[tuple[RepoKey, Credits]]:
     landed = defaultdict(list)
-    for draft in drafts:
-        if landing := draft.sources.landing:
-            landed[landing.record.key.repository].append((draft.facts, landing))
+    for candidate in candidates:
+        if landing := candidate.sources.landing:
+            landed[landing.record.key.repository].append((candidate.facts, landing))
     for history in histories:
         if history.interface and history.repository and (key := history.repository.key) not in private:
             yield key, Credits(history, history.interface, landed[key])
 
 
-def _with_interface(draft: _Draft, credited: Credits | None) -> _Draft:
-    landing = draft.sources.landing if draft.facts.state == "merged" else None
-    return draft._replace(interface=credited.changes_by(landing)) if credited and landing else draft
+def _with_interface(candidate: _Candidate, credited: Credits | None) -> _Candidate:
+    landing = candidate.sources.landing if candidate.facts.state == "merged" else None
+    return candidate._replace(interface=credited.changes_by(landing)) if credited and landing else candidate
 
 
-def _home(key: Key) -> tuple[object, ...]:
+def _privacy_scope(key: Key) -> tuple[object, ...]:
     """Privacy belongs to a repository, so one record that shows it covers all its entries."""
     return key.repository if key.repo else key
 
 
-def _by_project(drafts: Sequence[_Draft], settings: Settings) -> Mapping[Project, list[_Draft]]:
-    finder = ProjectFinder(settings.projects, (draft.facts for draft in drafts))
+def _by_project(candidates: Sequence[_Candidate], settings: Settings) -> Mapping[Project, list[_Candidate]]:
+    finder = ProjectFinder(settings.projects, (candidate.facts for candidate in candidates))
     by_name = defaultdict(list)
-    for draft in drafts:
-        by_name[finder.name_for(draft.facts, draft.note.project)].append(draft)
+    for candidate in candidates:
+        by_name[finder.name_for(candidate.facts, candidate.note.project)].append(candidate)
     return {project: by_name[name] for name, project in finder.projects(by_name).items()}
 
 
-def _components(drafts: Sequence[_Draft]) -> Mapping[Key, tuple[str, ...]]:
+def _components(candidates: Sequence[_Candidate]) -> Mapping[Key, tuple[str, ...]]:
     """By repository, so that a question that reads only one gets the site's answer."""
     by_repository: dict[RepoKey, dict[Key, Record]] = defaultdict(dict)
-    for draft in drafts:
-        by_repository[draft.key.repository][draft.key] = draft.facts
+    for candidate in candidates:
+        by_repository[candidate.key.repository][candidate.key] = candidate.facts
     return {
         key: components
         for records in by_repository.values()
@@ -140,10 +144,13 @@ def _components(drafts: Sequence[_Draft]) -> Mapping[Key, tuple[str, ...]]:
 
 
 def _entries(
-    project: Project, drafts: Sequence[_Draft], components: Mapping[Key, tuple[str, ...]], settings: Settings
+    project: Project,
+    candidates: Sequence[_Candidate],
+    components: Mapping[Key, tuple[str, ...]],
+    settings: Settings,
 ) -> Iterator[Entry]:
-    verdicts = map_quick(lambda draft: _verdict(draft, settings), drafts)
-    for (key, facts, note, sources, interface), verdict in zip(drafts, verdicts, strict=True):
+    verdicts = map_quick(lambda candidate: _verdict(candidate, settings), candidates)
+    for (key, facts, note, sources, interface), verdict in zip(candidates, verdicts, strict=True):
         landing = sources.landing if facts.state == "merged" else None  # a note can deny that it landed
         entry = Entry(
             key=key,
@@ -163,10 +170,10 @@ def _entries(
         yield with_own_merge(entry, sources.records, landing) if landing else entry
 
 
-def _verdict(draft: _Draft, settings: Settings) -> Verdict:
-    if draft.note.kind:
-        return Verdict(draft.note.kind, "A note says so.")
-    return classify(draft.facts, settings.kinds, draft.interface)
+def _verdict(candidate: _Candidate, settings: Settings) -> Verdict:
+    if candidate.note.kind:
+        return Verdict(candidate.note.kind, "A note says so.")
+    return classify(candidate.facts, settings.kinds, candidate.interface)
 
 
 def _was_saved_by_hand(source: str, record: Record) -> bool:
@@ -202,8 +209,8 @@ def _history_problems(histories: Sequence[History]) -> Iterator[Problem]:
     yield from (problem for history in histories for problem in history.problems)
 
 
-def _privacy_problems(withheld: Sequence[_Draft]) -> Iterator[Problem]:
-    counts = Counter(draft.key.repo or draft.sources.paths[0] for draft in withheld)
+def _privacy_problems(withheld: Sequence[_Candidate]) -> Iterator[Problem]:
+    counts = Counter(candidate.key.repo or candidate.sources.paths[0] for candidate in withheld)
     for place, count in sorted(counts.items()):
         entries = "its entry is" if count == 1 else f"its {count:,} entries are"
         message = (

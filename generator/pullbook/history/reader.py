@@ -28,7 +28,7 @@ _MOST_EXAMPLES = 4
 _BEFORE_SINCE = timedelta(days=120)
 
 
-class _CloneState(NamedTuple):
+class _Refs(NamedTuple):
     """All that a history follows from, with its settings."""
 
     branches: dict[str, str]
@@ -42,7 +42,7 @@ def read_clone(
     source: HistorySource, clone: Clone, progress: Progress, cache: Path | None, asked: Mapping[str, str]
 ) -> History:
     """Trace a clone's history, unless `cache` has it for the same refs and settings."""
-    refs = _CloneState(
+    refs = _Refs(
         _listed_branches(source, clone), clone.tags(), dict(asked), clone.is_shallow(), clone.extent()
     )
     file = cache and cache / ("history-as-asked" if asked else "history")
@@ -50,7 +50,7 @@ def read_clone(
 
 
 def _read(
-    source: HistorySource, clone: Clone, refs: _CloneState, progress: Progress, cache: Path | None
+    source: HistorySource, clone: Clone, refs: _Refs, progress: Progress, cache: Path | None
 ) -> History:
     times = clone.times(commit for commit, _ in refs.tags.values())
     tagged = {tag: utc(times[commit]) for tag, (commit, _) in refs.tags.items() if commit in times}
@@ -81,7 +81,7 @@ def _read(
 
 
 def _repository(
-    source: HistorySource, refs: _CloneState, choice: Choice, tagged: Mapping[str, str], graph: Graph
+    source: HistorySource, refs: _Refs, choice: Choice, tagged: Mapping[str, str], graph: Graph
 ) -> Repository:
     def releases_of(names: Sequence[str]) -> tuple[Release, ...]:
         ordered = oldest_first({name: tagged[name] for name in names}, source.name)
@@ -110,7 +110,7 @@ def _repository(
 
 
 def _problems(
-    source: HistorySource, refs: _CloneState, choice: Choice, repository: Repository
+    source: HistorySource, refs: _Refs, choice: Choice, repository: Repository
 ) -> Iterator[tuple[str, Severity]]:
     if refs.is_shallow:
         advice = "Run `git fetch --unshallow --tags` in it, or check out with `fetch-depth: 0`."

@@ -45,7 +45,7 @@ def digest_bytes(data: bytes) -> bytes:
 
 def keep(file: Path, value: Any, made_from: bytes = b"") -> None:
     """Store a value for `recall`, with the digest of what it was `made_from`."""
-    with replacing(file) as draft, draft.open("wb") as stream:
+    with replacing(file) as temporary, temporary.open("wb") as stream:
         writer = _ChecksumWriter(stream)
         pickler = pickle.Pickler(writer, pickle.HIGHEST_PROTOCOL)
         pickler.dispatch_table = copyreg.dispatch_table | _REDUCERS

@@ -51,7 +51,7 @@ def read_seeds(folder: Path, progress: Progress = silent) -> list[Reading]:
     return sorted(readings, key=lambda reading: reading.path)
 
 
-def seeds_digest(folder: Path) -> list[object] | None:
+def seeds_state(folder: Path) -> list[object] | None:
     """The name and a hash of each file that `read_seeds` would read, or what stands in its way."""
     if not folder.exists():
         return None

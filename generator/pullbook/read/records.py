@@ -13,7 +13,7 @@ _NO_STATE = (
 )
 
 # The bot pushes a pull request's commit itself, so GitHub reports what landed as merely closed.
-_REASON = (
+_LANDED_BY_BOT = (
     "GitHub shows it as closed, but it has the label Merged, which PyTorch's bot adds when it lands one."
 )
 _PYTORCH_LABELS = ("ciflow/", "release notes: ", "topic: not user facing")
@@ -68,7 +68,7 @@ def with_inferred_merge(record: Record) -> Record:
     # A second revert is labelled "Reverted X2".
     landed = "merged" in labels and not any(label.startswith("reverted") for label in labels)
     if landed and _is_pytorch(record.repo, labels):
-        return replace(record, state="merged", state_reason=_REASON)
+        return replace(record, state="merged", state_reason=_LANDED_BY_BOT)
     return record
 
 

@@ -12,7 +12,7 @@ from pullbook.releases.order import latest, tags_of
 from pullbook.releases.tags import Tag, parse_tag
 
 LATEST = "latest"
-_MOST = 0.75
+_SOLE_SHARE = 0.75  # of the newer tags
 # The commit in 2.12.0+5671fd36, 0.3.dev4+g1a2b3c4.d20260101, 2.9.0a0+git1a2b3c4 or v1.0-3-g1a2b3c4. A date,
 # as in 1.0+20260101, is none.
 _LOCAL_COMMIT = re.compile(r"(?:-\d+-g|\+(?:\w+\.)*?(?:git|g|(?!d?20\d\d[01]\d[0-3]\d)))([0-9a-f]{7,40})\b")
@@ -72,4 +72,4 @@ def unknown_ref(text: str, repositories: Iterable[Repository]) -> str:
 def _is_sole(tag: Tag, tags: Mapping[str, Tag]) -> bool:
     """Whether its family has most of the newer tags. A project that renamed them may have both names."""
     newer = list(tags.values())[len(tags) // 2 :]
-    return sum(other.family == tag.family for other in newer) > len(newer) * _MOST
+    return sum(other.family == tag.family for other in newer) > len(newer) * _SOLE_SHARE

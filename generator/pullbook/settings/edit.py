@@ -38,10 +38,10 @@ def add_to_settings(config_file: Path, additions: Sequence[Addition]) -> None:
         block = expected[keys[0]] if len(keys) > 1 else expected
         block[keys[-1]] += (item,)
     target = config_file.resolve()
-    with replacing(target) as draft:
-        draft.write_bytes(text.replace("\n", newline).encode())
-        shutil.copymode(target, draft)
-        if _settings_in(draft) != Settings.model_validate(expected):
+    with replacing(target) as temporary:
+        temporary.write_bytes(text.replace("\n", newline).encode())
+        shutil.copymode(target, temporary)
+        if _settings_in(temporary) != Settings.model_validate(expected):
             wanted = "; ".join(f"{json.dumps(item)} to `{'.'.join(keys)}`" for keys, item in additions)
             cause = (
                 "these settings are inherited, or come from a tag or an alias, so the file was not changed"

@@ -39,21 +39,21 @@ def writing_temporary_files() -> Iterator[None]:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a draft that then takes `path`'s place. It is a dot-file, so it is never taken for a seed."""
-    draft = path.with_name(f".{path.name}.draft")
+    """Yield a temporary file that then takes `path`'s place. Its name starts with a dot, so is no seed's."""
+    temporary = path.with_name(f".{path.name}.draft")
     with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            yield draft
-            os.replace(draft, path)
+            yield temporary
+            os.replace(temporary, path)
         finally:
-            draft.unlink(missing_ok=True)
+            temporary.unlink(missing_ok=True)
 
 
 def write_atomically(path: Path, data: bytes) -> None:
     """Write a file so that readers see the old bytes or the new ones."""
-    with replacing(path) as draft:
-        draft.write_bytes(data)
+    with replacing(path) as temporary:
+        temporary.write_bytes(data)
 
 
 @contextmanager
@@ -76,7 +76,7 @@ def locked(lock_file: Path, what: str) -> Iterator[None]:
 def write_zip(file: Path, members: Iterable[tuple[str, bytes]], time: str | None) -> None:
     """Write a zip file whose bytes depend only on its members, which all have the day of `time`."""
     year, month, day = map(int, min(max((time or "")[:10], _EARLIEST), _LATEST).split("-"))
-    with replacing(file) as draft, ZipFile(draft, "w") as archive:
+    with replacing(file) as temporary, ZipFile(temporary, "w") as archive:
         for name, data in members:
             member = ZipInfo(name, (year, month, day, 0, 0, 0))
             member.create_system, member.external_attr = _UNIX, 0o100644 << 16
