@@ -120,7 +120,7 @@ def _write_data(outline: Outline, ledger: Ledger) -> None:
 
 
 def _former_outputs(workspace: Workspace) -> Iterator[Problem]:
-    """They are not removed, since another settings file may still be writing them."""
+    """Report the folders of an earlier `output`. They stay, since another settings file may write them."""
     for folder in other_owned_folders(workspace.docs, workspace.output):
         message = "Pullbook generated this under another `output`, and it is still published. Delete it."
         yield Problem(os.path.relpath(folder, workspace.root), message)

@@ -9,7 +9,7 @@ Severity = Literal["error", "warning", "notice"]
 
 @dataclass(frozen=True, slots=True, order=True)
 class Problem:
-    """`message` gives the cause and then the next step."""
+    """Something to tell the user about an input. `message` gives the cause and then the next step."""
 
     place: str
     message: str

@@ -37,6 +37,8 @@ class NamedCommit(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Questions:
+    """Answers the commands' questions about one site, and reads only the histories that each needs."""
+
     workspace: Workspace
     progress: Progress
 

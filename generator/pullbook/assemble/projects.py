@@ -15,6 +15,8 @@ UNPLACED = "Other"
 
 
 class ProjectFinder:
+    """Finds each entry's project, and each project's slug."""
+
     def __init__(self, rules: Sequence[ProjectRule], records: Iterable[Record]) -> None:
         self._rules = rules
         # One page that shows a fork's parent speaks for the whole repository.

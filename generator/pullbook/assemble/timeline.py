@@ -24,6 +24,8 @@ class ChangeMention:
 
 @dataclass(frozen=True, slots=True)
 class ReleaseMention:
+    """A release that a sentence names."""
+
     name: str
     repository: Repository
 
@@ -36,6 +38,8 @@ Part = str | ChangeMention | ReleaseMention
 
 @dataclass(frozen=True, slots=True)
 class Step:
+    """One line of a timeline."""
+
     at: str | None
     parts: tuple[Part, ...]  # one sentence, which itself says "probably" where that applies
     probable: bool = False
@@ -77,7 +81,7 @@ def timeline_of(entry: Entry, catalog: Catalog) -> tuple[Step, ...]:
 
 
 def untold_links(entry: Entry, steps: Sequence[Step]) -> list[Link]:
-    """Return the entry's links that its timeline does not tell, but for what it depends on."""
+    """Return the entry's links that its timeline does not tell, apart from its dependencies."""
     told = {
         part.key for step in steps if not step.depth for part in step.parts if isinstance(part, ChangeMention)
     }

@@ -1,3 +1,5 @@
+"""`pullbook build`"""
+
 import logging
 from pathlib import Path
 from zipfile import is_zipfile

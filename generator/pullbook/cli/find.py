@@ -1,3 +1,5 @@
+"""`pullbook find`"""
+
 import sys
 from pathlib import Path
 

@@ -1,3 +1,5 @@
+"""`pullbook init`"""
+
 from pathlib import Path
 
 import click

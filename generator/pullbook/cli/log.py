@@ -1,3 +1,5 @@
+"""`pullbook log`"""
+
 import datetime
 from collections.abc import Sequence
 from dataclasses import replace

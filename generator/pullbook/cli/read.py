@@ -1,3 +1,5 @@
+"""`pullbook read`"""
+
 from collections.abc import Iterator
 from pathlib import Path
 

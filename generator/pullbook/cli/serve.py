@@ -1,3 +1,5 @@
+"""`pullbook serve`"""
+
 import logging
 from pathlib import Path
 

@@ -1,3 +1,5 @@
+"""`pullbook show`"""
+
 from pathlib import Path
 
 import click

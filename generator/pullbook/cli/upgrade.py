@@ -1,3 +1,5 @@
+"""`pullbook upgrade`"""
+
 from collections.abc import Sequence
 from pathlib import Path
 

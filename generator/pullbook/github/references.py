@@ -52,6 +52,8 @@ _ITEM = re.compile(r"[^\s,;<>\"'`]+")
 
 
 class Reference(NamedTuple):
+    """A pull request whose host, repository and number are all known."""
+
     host: str
     repo: str
     number: int

@@ -15,6 +15,8 @@ from pullbook.support.paths import role_of
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
+    """What a history's messages, patches and lines show of its commits."""
+
     commits: CommitIndex
     patches: PatchIndex
     contents: Contents

@@ -34,6 +34,8 @@ class GitError(Exception):
 
 
 class Commit(NamedTuple):
+    """One commit, as git lists it."""
+
     id: str
     tree: str
     parents: list[str]
@@ -48,6 +50,8 @@ class Commit(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Clone:
+    """A clone on disk, which is only ever read."""
+
     path: Path
 
     def is_shallow(self) -> bool:
@@ -81,7 +85,7 @@ class Clone:
         return next(iter(self.times([found])), None) if found else None
 
     def extent(self) -> str:
-        """Changes when the clone gains objects, as a treeless one does when it is given its files."""
+        """A value that changes when the clone gains objects, as when a treeless one is given its files."""
         return self.ask("count-objects", "-v")
 
     def branches(self) -> tuple[dict[str, str], str | None]:
@@ -123,7 +127,7 @@ class Clone:
         return self.ask("rev-list", "--all", "--format=%B", "-i", "--extended-regexp", f"--grep={pattern}")
 
     def state(self) -> tuple[object, ...]:
-        """Changes when any ref moves, or the clone gains objects."""
+        """A value that changes when any ref moves, or the clone gains objects."""
         refs = self.ask("for-each-ref", "--format=%(refname) %(objectname) %(symref) %(HEAD)")
         return refs, self.is_shallow(), self.extent()
 

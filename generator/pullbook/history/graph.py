@@ -22,6 +22,8 @@ def bits_of(mask: int) -> Iterator[int]:
 
 
 class Graph:
+    """The commits that were read, with the parents of each."""
+
     def __init__(self, newest_first: Iterable[Commit]) -> None:
         self.commits = list(newest_first)[::-1]
         self.positions = {commit.id: position for position, commit in enumerate(self.commits)}

@@ -39,6 +39,8 @@ _SCRIPTED = re.compile(
 
 
 class Message(NamedTuple):
+    """A commit's message, taken apart."""
+
     subject: str
     title: str  # without the number; for a merge, from the body
     body: str
@@ -53,7 +55,7 @@ class Message(NamedTuple):
 
 
 def may_have_number(text: str) -> bool:
-    """A cheap test, for the many commits inside merges."""
+    """Whether a message could hold a number. This spares the many commits inside merges the patterns."""
     return "#" in text or "GH-" in text or PULL in text
 
 

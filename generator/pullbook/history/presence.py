@@ -24,6 +24,8 @@ class _Tie(NamedTuple):
 
 
 class PresenceFinder:
+    """Works out which tips have a change, from its copies and its reverts."""
+
     def __init__(
         self,
         graph: Graph,
@@ -59,7 +61,7 @@ class PresenceFinder:
                 self._ties[occurrence] = self._tie_to(occurrence)
 
     def mask_of(self, change: Change) -> int:
-        """A tip has a change if it has some copy of it, and no revert that descends from that copy."""
+        """The tips that have some copy of a change, and no revert that descends from that copy."""
         actions = self._actions[change]
         if len(actions) == 1:  # nearly every change lands once, and that is all
             return self._masks[change.landing.carrier]

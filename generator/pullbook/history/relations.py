@@ -15,6 +15,8 @@ LONGEST_RUN = 8
 
 
 class Relation(NamedTuple):
+    """What an occurrence does to one other change."""
+
     verb: Verb
     how: str  # how the other change was named, to finish "Commit 1a2b3c4 on main ..."
     certain: bool = True
@@ -30,6 +32,8 @@ class Relation(NamedTuple):
 
 @dataclass(slots=True)
 class Relations:
+    """The relations of every occurrence in a history."""
+
     owners: Mapping[int, Occurrence]  # of each commit
     of: dict[Occurrence, dict[Change, Relation]] = field(default_factory=dict)
     copied: dict[int, set[int]] = field(default_factory=dict)  # for each commit that is a copy, of which

@@ -56,7 +56,7 @@ class CommitIndex:
         return matches
 
     def seniority(self, position: int) -> tuple[bool, int, int]:
-        """The least of equal commits is the original: a listed branch's, even if a release was sooner."""
+        """A key that sorts the original of equal commits first: a listed branch's, before any release's."""
         tip = self.owners[position].chain.tip
         return (True, 0, position) if tip.line else (False, tip.bit, position)
 
@@ -70,7 +70,7 @@ class CommitIndex:
         )
 
     def may_precede(self, earlier: int, later: int) -> bool:
-        """True of every ancestor, and of little else: whatever has `later` has `earlier` too."""
+        """Whether every tip that has `later` has `earlier`, which holds of ancestors and of little else."""
         return earlier < later and not self._masks[later] & ~self._masks[earlier]
 
     def _statements(self, occurrence: Occurrence, position: int) -> list[Statement]:

@@ -25,7 +25,7 @@ _COMMON_WORDS = frozenset(
 
 
 def title_key(title: str) -> str:
-    """Equal for "[Dev] Add a cache." and "add a cache (#7)"."""
+    """A title's words alone, which are the same for "[Dev] Add a cache." and "add a cache (#7)"."""
     text = title.casefold()
     if "[" in text or "(" in text or text.startswith(_TAG_STARTS):
         text = _TAG.sub(" ", text)
@@ -46,7 +46,7 @@ def is_distinctive(key: str) -> bool:
 
 
 def titles_agree(one: str, other: str) -> bool:
-    """Whether they are the same but for a prefix, a suffix or a word or two."""
+    """Whether they are the same apart from a prefix, a suffix or a word or two."""
     fewer, more = sorted((set(title_key(one).split()), set(title_key(other).split())), key=len)
     shared = len(fewer & more)
     return shared > 0 and shared >= 0.75 * len(fewer) and shared >= 0.4 * len(more)

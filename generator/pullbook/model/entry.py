@@ -14,6 +14,8 @@ from pullbook.problems import Problem
 
 
 class Project(NamedTuple):
+    """A group of entries, with one folder on the site."""
+
     name: str
     slug: str
 
@@ -72,7 +74,7 @@ class Entry(Presence):
 
     @property
     def landed_on(self) -> str | None:
-        """A listed branch, or a tag. The landing need not be the first event: a release can be sooner."""
+        """The listed branch or the tag where it landed. A release can have had it before that."""
         return next((event.where for event in self.events if event.what == "landed"), None)
 
     @property
@@ -82,7 +84,7 @@ class Entry(Presence):
 
     @property
     def is_change(self) -> bool:
-        """Only what landed and stayed is a change, and a copy is the same change as its original."""
+        """Whether it landed and stayed, and is not a copy of another change."""
         return self.status == "merged" and not self.is_copy
 
     @property

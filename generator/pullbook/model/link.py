@@ -25,6 +25,8 @@ INVERSE_LINKS = {**_LINK_PAIRS, **{inverse: kind for kind, inverse in _LINK_PAIR
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Link:
+    """A tie from an entry to another pull request, issue or commit."""
+
     type: LinkType
     host: str = GITHUB
     repo: str | None

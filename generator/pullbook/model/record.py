@@ -47,6 +47,8 @@ class Key(NamedTuple):
 
 @dataclass(frozen=True, slots=True, order=True)
 class Check:
+    """The result of one check on a pull request."""
+
     name: str
     result: str  # in GitHub's words: "succeeded", "failed", "skipped"
 
@@ -119,7 +121,7 @@ class Record:
 
     @property
     def is_stacked(self) -> bool:
-        """ghstack gives every pull request a base of its own, so that is not where it lands."""
+        """Whether its base is a branch that ghstack made for it alone, and so is not where it lands."""
         return bool(self.base and self.base.startswith("gh/"))
 
     @property
@@ -140,7 +142,7 @@ class Record:
 
     @property
     def date_label(self) -> str | None:
-        """A bare day beside a state reads as the day of that state, so any other day says what it is."""
+        """The word for what `date` is the day of, or None if it is the day of the state itself."""
         if not self.date or self.landed_at or (self.state == "closed" and self.closed_at):
             return None
         return "updated" if self.updated_at else "opened"

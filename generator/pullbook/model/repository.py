@@ -11,6 +11,8 @@ from pullbook.problems import Problem
 
 
 class Release(NamedTuple):
+    """A tag that counts as a release or a pre-release."""
+
     tag: str
     commit: str
     date: str  # the tag's own if it is annotated, and otherwise its commit's
@@ -98,7 +100,7 @@ class Repository:
         return RepoKey.of(self.host, self.repo)
 
     def is_same_branch(self, one: str, other: str) -> bool | None:
-        """Each is a branch, or a tag that stands for its own. An unlisted branch may be any tag's."""
+        """Whether two branches or tags mean one branch. None for a tag and a branch that is not listed."""
         lines = {release.tag: release.line for release in self.releases if release.tag in (one, other)}
         if not lines:
             return one.lower() == other.lower()
@@ -116,6 +118,8 @@ class Repository:
 
 @dataclass(frozen=True, slots=True)
 class History:
+    """What was worked out from one clone."""
+
     repository: Repository | None  # None when it could not be read; `problems` says why
     landings: tuple[Landing, ...] = ()
     problems: tuple[Problem, ...] = ()

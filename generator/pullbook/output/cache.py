@@ -112,7 +112,7 @@ def _seal(checksum: int, size: int, made_from: bytes) -> bytes:
 
 @cache
 def _code_stamp() -> bytes:
-    """Changes whenever Pullbook, or a library that shapes its output, is edited or reinstalled."""
+    """A digest that changes whenever Pullbook, or one of `_LIBRARIES`, is edited or reinstalled."""
     files = [spec.origin or "" for spec in map(find_spec, _LIBRARIES) if spec]
     for folder, _, names in os.walk(Path(__file__).parent.parent):
         if not folder.endswith("__pycache__"):

@@ -134,7 +134,7 @@ class OwnedFolder:
         return stale
 
     def unlisted(self, under: str = "") -> Iterator[str]:
-        """Yield the files in a folder that the list lacks, but for those that another list has."""
+        """Yield the files in a folder that the list lacks, leaving out any folder with a list of its own."""
         start = len(self.at(""))
         for folder, subfolders, names in os.walk(self.at(under)):
             subfolders[:] = sorted(s for s in subfolders if not os.path.exists(f"{folder}/{s}/{MANIFEST}"))
@@ -190,7 +190,7 @@ def file_stamp(file: str) -> tuple[int, int]:
 
 
 def file_stamps(root: Path) -> dict[str, tuple[int, int]]:
-    """Return the size and time of each file under `root`, but for links and Pullbook's own list."""
+    """Return the size and time of each file under `root`, except links and Pullbook's own list."""
     files = (
         os.path.join(folder, name) for folder, _, names in os.walk(root) for name in names if name != MANIFEST
     )

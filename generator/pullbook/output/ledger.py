@@ -41,7 +41,7 @@ class MadeOnDemand(Mapping[str, Item], Generic[Source, Item]):
 
 
 class Ledger:
-    """Only ever a shortcut: when it is missing, damaged or from other code, everything is made again."""
+    """What each file was made from. If that is missing, damaged or from other code, all are made again."""
 
     def __init__(self, file: Path | None, folder: OwnedFolder, progress: Progress) -> None:
         self._file, self._folder, self._progress = file, folder, progress

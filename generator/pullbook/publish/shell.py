@@ -21,6 +21,8 @@ _LEAN = Path(__file__).with_name("lean.html")
 
 
 class Shell(NamedTuple):
+    """The theme's HTML around a page's content."""
+
     pieces: tuple[bytes, ...]  # text and slots, in turn
 
     @classmethod

@@ -44,6 +44,8 @@ _NAMESPACE = "http://www.sitemaps.org/schemas/sitemap/0.9"
 
 @dataclass(frozen=True, slots=True)
 class Destination:
+    """The folder that a site is written to, with its cache."""
+
     folder: OwnedFolder
     cache: Path | None  # None where the folder does not outlive the build
     progress: Progress

@@ -1,4 +1,4 @@
-"""Reads every file in the seeds folder, but for the clutter that systems, browsers and editors leave."""
+"""Reads every file in the seeds folder, except the clutter that systems, browsers and editors leave."""
 
 import hashlib
 import os

@@ -46,6 +46,8 @@ _NEXT_STEPS = {
 
 
 class WindowTitle(NamedTuple):
+    """What a page's window title says of its pull request."""
+
     title: str
     author: str | None
     number: int

@@ -40,6 +40,8 @@ _LEAP = 10  # between two major versions, from one scheme to another
 
 
 class Tag(NamedTuple):
+    """A tag, with the family and the version that its name gives."""
+
     name: str
     family: str  # in octo/app, `v1.2`, `1.2` and `app-1.2` all have none
     version: Version

@@ -29,6 +29,8 @@ _NEXT_SIZE: dict[int | None, int] = dict(pairwise(_PAGE_SIZES))
 
 
 class Answer(NamedTuple):
+    """A successful response."""
+
     data: object
     etag: str | None = None
     next_page: str | None = None
@@ -36,6 +38,8 @@ class Answer(NamedTuple):
 
 
 class Api:
+    """A connection to one host's API, which retries and waits out rate limits."""
+
     def __init__(self, server: Server, progress: Progress) -> None:
         self.server = server
         self._progress = progress
@@ -200,6 +204,8 @@ def _seconds(header: str) -> int | None:
 
 
 class PullsPage(NamedTuple):
+    """One page of a repository's pull requests."""
+
     pulls: list[Pull]
     next_page: str | None
 

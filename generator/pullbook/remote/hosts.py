@@ -20,6 +20,8 @@ _LOOPBACK = re.compile(r"(?:localhost|127\.[0-9.]+)(?::[0-9]+)?")
 
 @dataclass(frozen=True, slots=True)
 class Server:
+    """One host's addresses, and its token."""
+
     host: str
     web: str
     api: str

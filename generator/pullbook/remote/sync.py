@@ -28,6 +28,8 @@ _MOST_FAILURES = 5  # pull requests in a row, after which the fault is taken to 
 
 @dataclass(slots=True)
 class Outcome:
+    """What one run of `sync` did."""
+
     clones: dict[str, CloneUpdate] = field(default_factory=dict)  # each one that is now current
     refreshed: int = 0  # saved pull requests that are now current
     listed: list[str] = field(default_factory=list)  # repositories whose pull requests all are

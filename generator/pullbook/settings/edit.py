@@ -150,7 +150,7 @@ def _pair(mapping: Node, name: str) -> tuple[Node | None, Node | None]:
 
 
 def _pairs_in(node: Node) -> Iterator[tuple[Node, Node]]:
-    """Every key with its value, at any depth, but for aliases, whose places are their anchors'."""
+    """Every key with its value, at any depth. Aliases are left out, since they have their anchors' places."""
     for child in node.value if not isinstance(node, ScalarNode) else ():
         if not isinstance(child, tuple):
             yield from _pairs_in(child) if child.start_mark.index > node.start_mark.index else ()

@@ -15,6 +15,8 @@ from pullbook.settings import Workspace
 
 
 class PinMoves(NamedTuple):
+    """What the moves from each pin do to its interface."""
+
     to_latest: dict[RepoKey, InterfaceReport]  # with the uses in the user's code, if any was given
     from_pins: dict[RepoKey, ProjectInterface]  # for each pin that its repository's own table lacks
     problems: list[Problem]

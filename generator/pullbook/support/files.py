@@ -39,7 +39,7 @@ def writing_temporary_files() -> Iterator[None]:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a temporary file that then takes `path`'s place. Its name starts with a dot, so is no seed's."""
+    """Yield a temporary file that then takes `path`'s place. A dot-file is never taken for a seed."""
     temporary = path.with_name(f".{path.name}.draft")
     with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -22,7 +22,7 @@ Aside = Literal[
 _Span = tuple[int, int, Aside]
 
 # Comments hold a template's examples. Code, quotations and <details> hold other people's release notes.
-# An alert is the author's own but for its marks, and so is a code span unless it runs over several lines.
+# An alert's text is the author's own, and so is a code span unless it runs over several lines.
 NOT_OWN: Mapping[Aside, str] = {aside: "" for aside in get_args(Aside) if aside != "code span"}
 
 # Text with none of an aside's marks does not need parsing.
@@ -90,7 +90,7 @@ def replace_asides(markdown: str, replacements: Mapping[Aside, str]) -> str:
 
 
 def closed_asides(markdown: str, *kinds: Aside) -> list[range]:
-    """List where the given kinds of aside are, in characters, but for one that is never closed."""
+    """List where the given kinds of aside are, in characters. One that is never closed is left out."""
     if not any(mark in markdown for aside in kinds for mark in _MARKS[aside]):
         return []
     source = markdown.encode()

@@ -33,6 +33,8 @@ _BREAK_TAG = re.compile(r"[\[(](?:bc[ -])?breaking(?:[ -]changes?)?!?[\])]", re.
 
 
 class Title(NamedTuple):
+    """A title, taken apart."""
+
     tags: tuple[str, ...]
     prefix: str | None  # only one that names a kind
     scope: str | None

@@ -35,6 +35,8 @@ _HEDGES = frozenset(["also", "temporarily", "temporary", "partially", "fully", "
 
 
 class Words(NamedTuple):
+    """A title's words, in the forms that rules match."""
+
     opening: tuple[str, ...]  # the first word, and the first two
     terms: dict[str, str]  # each word, pair of words and <shape>, with how the title spells it
 

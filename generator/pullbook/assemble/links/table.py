@@ -15,6 +15,8 @@ _SHORT_ID = 7
 
 
 class LinkTable:
+    """The entries, and the links found so far between them."""
+
     def __init__(self, entries: Sequence[Entry], repositories: Sequence[Repository]) -> None:
         self.entries = {entry.key: entry for entry in sorted(entries, key=lambda entry: entry.key)}
         self.repositories = {repository.key: repository for repository in repositories}

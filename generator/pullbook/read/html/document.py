@@ -21,6 +21,8 @@ _UNCLOSED = frozenset({
 
 
 class Document(NamedTuple):
+    """A page's tree, with the values of its `meta` tags."""
+
     tree: LexborHTMLParser
     meta: dict[str, str]
     cut_off: bool

@@ -25,6 +25,8 @@ _MENTIONS = "pull_requests"
 
 
 class Address(NamedTuple):
+    """What the URL of a pull request or an issue names."""
+
     host: str
     repo: str
     number: int
@@ -74,6 +76,8 @@ def name_of(repository: Object) -> str | None:
 
 
 class Found(NamedTuple):
+    """A pull request in a JSON value, with what the objects around it say."""
+
     pull: Object
     address: Address | None
     repository: Object  # the one that it was listed under

@@ -71,6 +71,8 @@ _BEFORE_COMMIT_MESSAGE = "\n\n \n\n"
 
 
 class Comment(NamedTuple):
+    """The head of a comment, and the lines that it takes."""
+
     actor: Actor
     day: str | None
     first_line: int

@@ -60,6 +60,8 @@ _MENU_WORDS = frozenset({"ci", "search", "type"})  # "CI/CD", and the key that o
 
 
 class Heading(NamedTuple):
+    """A page's title and number, and the lines that they take."""
+
     title: str | None
     number: int
     first_line: int

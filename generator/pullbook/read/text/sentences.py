@@ -46,10 +46,14 @@ _BRANCH = re.compile(rf"(?!.*\.\.)[^\s~^:?*\[\\{CUT}]+(?<!-)")  # one that ends 
 
 
 class When(NamedTuple):
+    """A time that a page prints."""
+
     day: str | None  # None when it is relative, or has no year
 
 
 class Actor(NamedTuple):
+    """Whoever a sentence says did something."""
+
     login: str
     is_bot: bool
     starts_line: bool  # as in the timeline's sentences, and seldom in people's own
@@ -95,12 +99,16 @@ def find_actions(text: str, verb: re.Pattern[str], *span: int) -> Iterator[tuple
 
 
 class Ref(NamedTuple):
+    """A branch, and as much of its repository as is shown."""
+
     branch: str | None = None
     owner: str | None = None
     repo: str | None = None
 
 
 class Summary(NamedTuple):
+    """The sentence under a title, which says who merges what into where."""
+
     position: int
     line: int
     merged: bool

@@ -65,6 +65,8 @@ _STOCK_DESCRIPTION = re.compile(
 
 
 class Merge(NamedTuple):
+    """What the event of a merge says."""
+
     by: str | None = None
     commit: str | None = None
     base: str | None = None

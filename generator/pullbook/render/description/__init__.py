@@ -27,6 +27,8 @@ _CUT_SHORT = "\n<p><em>This is cut short here. The source has the rest.</em></p>
 
 @dataclass(frozen=True, slots=True)
 class Description:
+    """A description, rendered in its parts."""
+
     prose: Markdown | None = None
     boilerplate: Markdown | None = None
     summary: str | None = None

@@ -19,6 +19,8 @@ from pullbook.text.encoding import decode
 
 
 class PinsFormat(NamedTuple):
+    """One kind of file of pins: how it is told, and its parser."""
+
     title: str
     names: str  # globs for the file's name in lower case, with spaces between them
     content: str  # a pattern that tells it under any other name

@@ -9,6 +9,8 @@ from pullbook.stack.dependency import Dependency
 
 
 class PinsFile(NamedTuple):
+    """A file of pins, with its text."""
+
     name: str  # as messages show it
     path: Path
     text: str
