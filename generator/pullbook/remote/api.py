@@ -28,7 +28,7 @@ _PAGE_SIZES = (100, 50, 25, 5, 1)
 _NEXT_SIZE: dict[int | None, int] = dict(pairwise(_PAGE_SIZES))
 
 
-class Answer(NamedTuple):
+class Reply(NamedTuple):
     """A successful response."""
 
     data: object
@@ -70,12 +70,12 @@ class Api:
             return False
         return (asked.scheme, asked.netloc) == (own.scheme, own.netloc)
 
-    def get(self, url: str, etag: str | None = None, *, retry: bool = True) -> Answer:
+    def get(self, url: str, etag: str | None = None, *, retry: bool = True) -> Reply:
         """Request `url`. Without `retry`, the first `ServerError` is final; a rate limit is still awaited."""
         if self._stopped:
             raise self._stopped
         try:
-            return self._answer(self._follow(url, {"If-None-Match": etag} if etag else {}, retry))
+            return self._reply(self._follow(url, {"If-None-Match": etag} if etag else {}, retry))
         except HostError as error:
             self._stopped = error
             raise
@@ -137,16 +137,16 @@ class Api:
             self._progress(f"Waiting for {self.server.host}, in seconds", waited, seconds)
             sleep(1)
 
-    def _answer(self, response: httpx.Response) -> Answer:
+    def _reply(self, response: httpx.Response) -> Reply:
         if response.status_code == httpx.codes.NOT_MODIFIED:
-            return Answer(None, unchanged=True)
+            return Reply(None, unchanged=True)
         if not response.is_success:
             raise self._refusal(response)
         try:
             data = response.json()
         except (ValueError, RecursionError):
             raise RemoteError(f"{self.server.api} did not answer in JSON. Check that address.") from None
-        return Answer(data, response.headers.get("etag"), response.links.get("next", {}).get("url"))
+        return Reply(data, response.headers.get("etag"), response.links.get("next", {}).get("url"))
 
     def _refusal(self, response: httpx.Response) -> RemoteError:
         server = self.server
@@ -224,23 +224,23 @@ class Pulls:
 
     def one(self, repo: str, number: int, etag: str | None = None) -> tuple[Pull | None, str | None]:
         """The pull request and its ETag. It is None if `etag` is still current."""
-        answer = self.api.get(f"{api_pulls_url(self.api.server.api, repo)}/{number}", etag)
-        if answer.unchanged and etag:
+        reply = self.api.get(f"{api_pulls_url(self.api.server.api, repo)}/{number}", etag)
+        if reply.unchanged and etag:
             return None, etag
-        if not is_pull(answer.data) or answer.data["number"] != number:
+        if not is_pull(reply.data) or reply.data["number"] != number:
             raise self._not_understood()
-        return self._prepared(answer.data, repo), answer.etag
+        return self._prepared(reply.data, repo), reply.etag
 
     def page(self, repo: str, url: str | None) -> PullsPage:
         """The page at `url`, or else the first: pull requests in every state, the last updated first."""
         query = f"state=all&sort=updated&direction=desc&per_page={_PAGE_SIZES[0]}"
-        answer = self._get_page(url or f"{api_pulls_url(self.api.server.api, repo)}?{query}")
-        if not isinstance(answer.data, list) or not all(map(is_pull, answer.data)):
+        reply = self._get_page(url or f"{api_pulls_url(self.api.server.api, repo)}?{query}")
+        if not isinstance(reply.data, list) or not all(map(is_pull, reply.data)):
             raise self._not_understood()
-        next_page = answer.next_page and (_resized(answer.next_page, _PAGE_SIZES[0]) or answer.next_page)
-        return PullsPage([self._prepared(pull, repo) for pull in answer.data], next_page)
+        next_page = reply.next_page and (_resized(reply.next_page, _PAGE_SIZES[0]) or reply.next_page)
+        return PullsPage([self._prepared(pull, repo) for pull in reply.data], next_page)
 
-    def _get_page(self, url: str) -> Answer:
+    def _get_page(self, url: str) -> Reply:
         """GitHub cuts off work that takes ten seconds, so after a failure a smaller page is asked for."""
         while (size := _NEXT_SIZE.get(_parameter(url, "per_page"))) and (smaller := _resized(url, size)):
             with suppress(ServerError):
