@@ -91,9 +91,8 @@ def read_contents(
     patches = {commit.blobs: commit.patch for commit in known.values() if commit.patch}
     alike = _alike(known, landed_by, lambda commit: (commit.paths, commit.weight))
     unread = {known[p].blobs: p for p in alike if known[p].blobs not in patches}
-    wanted = sorted(
-        unread.values(), key=lambda p: known[p].paths
-    )  # git keeps a file's recent versions at hand
+    # By their paths, since git is quicker with the versions of a file that it has just read.
+    wanted = sorted(unread.values(), key=lambda p: known[p].paths)
 
     def read_batch(batch: Sequence[int]) -> dict[bytes, Patch]:
         diffs = objects.patches(clone, [graph.step(position) for position in batch])

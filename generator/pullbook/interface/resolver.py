@@ -60,7 +60,7 @@ class ModuleSources(Protocol):
         """An answer, which is worked out only the first time."""
 
     def shared(self, question: Hashable, answer: Callable[[], Value]) -> Value:
-        """An answer, which another commit's serves for if it rests on the same files."""
+        """An answer, which is taken from another commit if it rests on the same files."""
 
 
 class Resolved(NamedTuple):
