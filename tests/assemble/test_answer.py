@@ -45,7 +45,10 @@ def pinned(catalog, ref):
             "Probably landed, though GitHub shows it as closed. "
             "Whether a release has it is unknown, since its repository's history was not read.",
         ),
-        ({"state": "closed"}, "Closed. It was not merged, and no release is known to have its work."),
+        (
+            {"state": "closed"},
+            "Closed. GitHub does not show it as merged, and no release is known to have its work.",
+        ),
         (
             {"state": "open", "updated_at": "2026-02-01T09:00:00Z"},
             "Still open when last seen, on 1 Feb 2026. No release is known to have it.",
@@ -108,6 +111,51 @@ def test_a_patch_release_does_not_speak_for_those_above_it(repo):
     )
 
 
+def test_a_backport_names_its_own_release_when_another_had_it_first(repo):
+    repo.branch("old")
+    mend, *_ = repo.merge_pull(1, "Mend two things", "Mend a leak", "Mend a race")
+    repo.tag("v1.1.0")
+    backport = repo.pick(mend, "old")
+    repo.tag("v1.0.1", "old")
+    catalog = catalog_with(repo)
+    [entry] = (entry for entry in catalog.entries.values() if entry.facts.commit == backport)
+    assert Answers(catalog).of(entry).text == (
+        "Landed on the branch of v1.0.1. First released in v1.1.0. v1.0.1 has it too."
+    )
+
+
+def test_work_on_a_side_branch_is_not_denied_to_the_releases(repo):
+    repo.branch("dev")
+    repo.commit("Add a cache (#1)", "dev")
+    repo.commit("Keep what was read (#2)")
+    repo.tag("v1.1.0")
+    assert answer(catalog_with(repo, branches=["main", "dev"])) == (
+        "Landed on dev. No release is known to have its work, as of 3 Jan 2026."
+    )
+
+
+def test_the_first_release_without_it_says_what_was_not_read(repo):
+    landed = repo.commit("Add a cache (#1)")
+    repo.tag("v1.1.0")
+    repo.revert(landed, number=2)
+    repo.tag("v1.2.0")
+    catalog = catalog_with(repo, contents=False)
+    assert "by messages alone" in Answers(catalog).of(entry_of(catalog, 1)).caveat
+
+
+def test_a_restore_that_was_reverted_did_not_ship_with_the_rest_of_its_pull_request(repo):
+    revert = repo.revert(repo.commit("Add a cache (#1)"), number=2)
+    reapply = f'Reapply "Add a cache (#1)"\n\nThis reverts commit {revert}.'
+    restore, *_ = repo.merge_pull(3, "Pin the compiler", reapply, "Pin the compiler")
+    repo.revert(restore, number=4)
+    repo.tag("v1.1.0")
+    catalog = catalog_with(repo)
+    assert answer(catalog, 3) == "Landed on main. First released in v1.1.0."
+    assert answer(catalog) == (
+        "Landed on main, then reverted by #4. No release is known to have its work, as of 7 Jan 2026."
+    )
+
+
 def test_a_revert_is_followed_through_each_release(repo):
     landed = repo.commit("Add a cache (#1)")
     repo.tag("v1.1.0")
@@ -126,7 +174,9 @@ def test_a_revert_is_followed_through_each_release(repo):
 
 def test_a_reverted_change_leads_to_its_probable_second_try(repo):
     repo.revert(repo.commit(f"{TITLE} (#1)"), number=2)
-    assert answer(catalog_with(repo)) == "Landed on main, then reverted by #2. No release has it."
+    assert answer(catalog_with(repo)) == (
+        "Landed on main, then reverted by #2. No release is known to have its work, as of 3 Jan 2026."
+    )
     repo.commit(f"{TITLE} (#3)")
     assert answer(catalog_with(repo)).endswith(
         "The same work probably landed on main as #3, in no release yet."
@@ -181,4 +231,4 @@ def test_a_ring_of_successors_ends():
     ring = (
         record(number=n, title=f"Try {n}", state="closed", body=f"Superseded by #{n % 2 + 1}") for n in (1, 2)
     )
-    assert answer(catalog_of(*ring)).startswith("Closed. It was not merged")
+    assert answer(catalog_of(*ring)).startswith("Closed. GitHub does not show it as merged")

@@ -77,16 +77,19 @@ def test_show_takes_any_reference(storied, ref):
     assert json.loads(storied.run("show", ref, "--format", "json").stdout)["first_release"] == "v1.1"
 
 
+UNRELEASED = "No release is known to have its work, as of 3 Feb 2026."
+
+
 def test_show_tells_the_story(storied):
     said = storied.run("show", "5").stdout
-    assert said.splitlines()[1] == "Landed on main, then reverted by #6. No release has it."
+    assert said.splitlines()[1] == f"Landed on main, then reverted by #6. {UNRELEASED}"
     assert "23 Jan 2026  Reverted on main by #6." in said
 
 
 def test_show_tells_the_same_story_in_markdown(storied):
     lines = storied.run("show", "5", "--format", "markdown").stdout.splitlines()
     revert = "[#6](https://github.com/octo/app/pull/6)"
-    assert lines[2] == f"**Landed on main, then reverted by {revert}.** No release has it."
+    assert lines[2] == f"**Landed on main, then reverted by {revert}.** {UNRELEASED}"
     assert any(line.startswith(f"- 23 Jan 2026: Reverted on main by {revert}.") for line in lines)
 
 

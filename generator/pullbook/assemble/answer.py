@@ -97,7 +97,8 @@ class Answers:
         found, seen = [Successor(entry, ())], {entry.key}
         for step in found:  # nearest first, since the list grows as it is read
             for link in _onward_links(step.entry) if len(found) < _MOST_SUCCESSORS else ():
-                if link.key not in seen and (other := self._catalog.entries.get(link.key)):
+                other = self._catalog.entries.get(link.key)
+                if other and link.key not in seen and not _lost_it_again(other, step.entry):
                     seen.add(link.key)
                     found.append(Successor(other, (*step.links, link)))
         landed = [step for step in found[1:] if step.entry.status == "merged"]
@@ -148,18 +149,23 @@ class Answers:
         if entry.facts.state is None:
             return ("What was saved does not show its state",), False
         if entry.facts.state == "closed":
-            return ("It was not merged, and no release is known to have its work",), False
+            # Some projects land a change by hand or by a bot, and then close its pull request.
+            return ("GitHub does not show it as merged, and no release is known to have its work",), False
         if entry.facts.state != "merged":
             return ("No release is known to have it",), False
         if not repository:
             unread = "'s history was not read" if entry.facts.repo else " is not known"
             return (f"Whether a release has it is unknown, since its repository{unread}",), False
-        as_of = day(repository.as_of)
         if entry.releases is None:
+            as_of = day(repository.as_of)
             return (f"Whether a release has it is unknown: no commit up to {as_of} is known to be it",), False
         if entry.releases:
-            return self._released(entry, entry.releases[0], repository)
-        tags = self._families_of(repository)
+            words, lacks = self._released(entry, entry.releases[0], repository)
+            return (*words, *_also_where_it_landed(entry, words, repository)), lacks
+        return self._unreleased(entry, repository)
+
+    def _unreleased(self, entry: Entry, repository: Repository) -> tuple[Words, bool]:
+        tags, as_of = self._families_of(repository), day(repository.as_of)
         if not tags and not entry.prereleases:
             return (f"Its repository has no releases, as of {as_of}",), False
         if self._original_release(entry):
@@ -170,7 +176,10 @@ class Answers:
             if tag := next((name for name in share.where if name in tags), None):
                 where = ReleaseMention(tag, repository)
                 return ("No release has all of it: ", where, f" has {amount(share)}"), True
-        return ("No release has it" if entry.reverted else f"No release has it yet, as of {as_of}",), True
+        # Such work often returns, or is ported, under another title and with nothing to link the two.
+        if entry.reverted or self._is_aside(entry):
+            return (f"No release is known to have its work, as of {as_of}",), True
+        return (f"No release has it yet, as of {as_of}",), True
 
     def _released(self, entry: Entry, tag: str, repository: Repository) -> tuple[Words, bool]:
         """A patch release can have a change before, or instead of, the releases above it."""
@@ -187,7 +196,7 @@ class Answers:
             return (*first, ", and in every release from ", since, " on"), False
         if without := self.first_without(entry, tag):
             later = ReleaseMention(without, repository)
-            return (*first, "; ", later, " is the first release without it"), False
+            return (*first, "; ", later, " is the first release without it"), True
         newest = ReleaseMention(family[-1].tag, repository)
         if share := next((s for s in entry.shares if newest.name in s.where and s.has), None):
             return (*first, ", but ", newest, f" has only {amount(share)}"), True
@@ -271,9 +280,31 @@ def dependencies_of(entry: Entry, successor: Successor | None, catalog: Catalog)
     return list(needed.values())
 
 
+def _also_where_it_landed(entry: Entry, said: Words, repository: Repository) -> Words:
+    """A backport's own release may be newer than the first to have it, and would then seem to lack it."""
+    where = entry.landed_on
+    if not where or where in repository.branches or where not in (entry.releases or ()):
+        return ()
+    if any(isinstance(part, ReleaseMention) and part.name == where for part in said):
+        return ()
+    return ". ", ReleaseMention(where, repository), " has it too"
+
+
 def _onward_links(entry: Entry) -> Iterator[Link]:
     counts = Counter(link.type for link in entry.links)
     return (k for k in entry.links if k.type in _SAME_WORK or (k.type in _SOURCES and counts[k.type] == 1))
+
+
+def _lost_it_again(other: Entry, entry: Entry) -> bool:
+    """Whether `other` restored an entry among other work, and stands although a revert took that part out."""
+    if not entry.reverted or other.reverted:
+        return False
+    restores = (event for event in _events(entry, "restored") if _actor(event, entry).key == other.key)
+    return any(
+        revert.where == restore.where and revert.at >= restore.at
+        for restore in restores
+        for revert in _events(entry, "reverted")
+    )
 
 
 def _has_shipped(entry: Entry) -> bool:
