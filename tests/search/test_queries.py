@@ -187,6 +187,35 @@ def test_a_misspelt_word_is_named_and_its_spelling_is_a_link(box):
     expect(box.page.locator(f"#pullbook-search {RESULT}")).to_have_text([TOO_LONG])
 
 
+def test_a_result_names_its_repository_where_the_project_does_not(visit, tmp_path):
+    site = Site(tmp_path)
+    site.configure({"projects": [{"name": "Flux", "repos": ["acme/*"]}]}, **starter_look())
+    site.seed(pull(1, RING, "acme/flux"), pull(2, TOOLS, "acme/tools"))
+    site.run("build")
+
+    facts = visit(site.root / "site", SEARCH).locator(".pb-result__facts")
+
+    expect(facts).to_contain_text(["Flux: tools #2", "Flux #1"])
+
+
+def test_the_repositories_with_most_unread_files_are_named_first(visit, tmp_path):
+    site = Site(tmp_path)
+    site.configure({}, **starter_look())
+    repos = ["acme/a", "acme/b", "acme/c", "acme/most", "acme/most", "acme/x", "acme/y", "acme/z"]
+    site.seed(*(pull(number, f"Tune part {number}", repo) for number, repo in enumerate(repos, 1)))
+    site.run("build")
+
+    page = visit(site.root / "site", f"{SEARCH}?path=src")
+
+    expect(page.locator(".pb-notice")).to_contain_text("The files of 8 entries of acme/most, ")
+
+
+def test_each_side_of_an_or_gets_its_own_spelling(box):
+    assert box.finds("alocator OR plannner") == set()
+    expect(box.notices).to_contain_text("No entry has “alocator” or “plannner”.")
+    expect(box.area).to_contain_text("Did you mean allocator OR planner?")
+
+
 def test_a_pasted_log_line_gets_the_closest_entries_and_what_they_lack(box):
     assert box.finds(LOG_LINE) == set()
 

@@ -6,7 +6,7 @@ from functools import cache
 from itertools import pairwise, repeat
 from typing import NamedTuple
 
-from pullbook.github import RepoKey
+from pullbook.github import RepoKey, bare_name
 from pullbook.model import Entry
 from pullbook.releases.compare import InPin
 from pullbook.search.payload import stamp, to_json
@@ -81,7 +81,7 @@ def document(entry: Entry, url: str, summary: str | None, text: str, pinned: InP
     row = (
         url,
         facts.title,
-        entry.project.name,
+        _home(entry.project.name, None if facts.fork_of else facts.repo),
         facts.number,
         None if facts.number else facts.commit,
         facts.fork_of and facts.repo,
@@ -137,6 +137,14 @@ def _fields(entry: Entry) -> set[str]:
     commits = filter(None, {facts.commit, facts.checks_commit, *picks, *entry.commit_ids})
     found.update([f"{FIELD}commit:{commit[:COMMIT_DIGITS].lower()}" for commit in commits])
     return found
+
+
+@cache
+def _home(project: str, repo: str | None) -> str:
+    """A project may have several repositories, so a number or a tag needs its own repository's name."""
+    if not repo or bare_name(repo).lower() in map(bare_name, project.lower().split()):
+        return project
+    return f"{project}: {bare_name(repo)}"
 
 
 @cache

@@ -205,7 +205,6 @@ pullbook.facets ??= (() => {
     isWithin,
     addressOf,
     entriesOf,
-    isNamed,
     released,
     scopeOf,
     releasesMeant,

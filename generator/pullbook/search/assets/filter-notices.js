@@ -76,7 +76,11 @@ pullbook.filterNotices ??= (() => {
     const named = repositories.filter(({ repo }) => repo);
     const own = await Promise.all(named.map((repository) => facets.entriesOf(manifest, repository)));
     const counts = own.map((set) => sets.count(sets.both(set, left)));
-    const names = named.filter((_, place) => counts[place]).map(({ repo }) => repo);
+    const names = named
+      .map(({ repo }, place) => [repo, counts[place]])
+      .filter(([, each]) => each)
+      .sort(([, a], [, b]) => b - a)
+      .map(([repo]) => repo);
     const isAll = names.length <= NAMED && counts.reduce((sum, each) => sum + each, 0) === count;
     const whose = names.length > 0 && [
       " of ",

@@ -18,7 +18,10 @@ pullbook.misses ??= (() => {
       const isFound = !isUnknown || sets.count(levels.all(await levels.of(manifest, pattern(word))));
       return [word, await (isFound ? vocabulary.commonerSpelling(word) : vocabulary.spelling(word))];
     }
-    const rare = clauses.filter(({ pieces, set }) => pieces && sets.count(set) <= FEW_RESULTS);
+    const rare = clauses
+      .filter(({ set }) => sets.count(set) <= FEW_RESULTS)
+      .flatMap((clause) => clause.any?.flat() ?? clause)
+      .filter(({ pieces }) => pieces);
     const found = await Promise.all(
       rare.flatMap(({ pieces }) => pieces.map((word) => better(word, isEmpty))),
     );

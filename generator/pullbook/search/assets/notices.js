@@ -86,7 +86,8 @@ pullbook.notices ??= (() => {
         code("pullbook add"),
         ".",
       ];
-    if (words.length) yield [`No entry has ${listed(textsOf(words), "or")}.`];
+    const lacked = words.flatMap(({ options, text }) => options ?? text);
+    if (lacked.length) yield [`No entry has ${listed(lacked, "or")}.`];
     if (isRuledOut) yield ["Some entries have these words, but the rest of the search rules them out."];
     if (unknown.length || !partial.length) return;
     const [only, second] = found.clauses.filter((clause) => !query.isCondition(clause));

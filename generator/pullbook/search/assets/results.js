@@ -31,6 +31,8 @@ pullbook.results ??= (() => {
   const reference = (row) => (row.number ? `#${row.number}` : (row.commit?.slice(0, 7) ?? ""));
 
   const stateName = (state) => (state === "unknown" ? "State unknown" : capitalised(state));
+  const kindName = ({ kind, probable, guessed }) =>
+    probable ? "Probably breaking" : capitalised(kind) + (guessed ? " (guess)" : "");
   const titleText = (row) => row.title ?? `${row.number ? "Pull request" : "Commit"} ${reference(row)}`;
 
   /** Plain text at even places, and what stood between backticks at odd ones. */
@@ -48,7 +50,7 @@ pullbook.results ??= (() => {
 
   /** Where it comes from. A fork's number is never shown as if it were the project's own. */
   function origin(row) {
-    return row.fork ? `${row.project} fork ${row.fork}${reference(row)}` : `${row.project} ${reference(row)}`;
+    return row.fork ? `${row.home} fork ${row.fork}${reference(row)}` : `${row.home} ${reference(row)}`;
   }
 
   /** The line of facts under a title. `omit` names those that the list around it already gives. */
@@ -56,7 +58,7 @@ pullbook.results ??= (() => {
     if (!row.state) return element("span", { class: "pb-meta pb-result__facts" }, "Manual");
     const all = {
       state: element("span", { class: `pb-badge pb-badge--${row.state}` }, stateName(row.state)),
-      kind: kindLabel(row.kind, row.probable ? "Probably breaking" : capitalised(row.kind) + (row.guessed ? " (guess)" : "")),
+      kind: kindLabel(row.kind, kindName(row)),
       origin: element("span", {}, marked(omit.includes("project") ? reference(row) : origin(row), clauses)),
       author: row.author && element("span", {}, marked(row.author, clauses)),
       release: row.release && element("span", { class: "pb-chip" }, releaseName(row.release)),

@@ -166,7 +166,13 @@ pullbook.views.search = (root) => {
     else (links()[0] ?? notes.querySelector("a"))?.focus();
   });
 
-  menus.arrowKeys(root, () => [input, ...answers.querySelectorAll("a"), ...notes.querySelectorAll("a, button"), ...links(), ...ending.querySelectorAll("button")]);
+  menus.arrowKeys(root, () => [
+    input,
+    ...answers.querySelectorAll("a"),
+    ...notes.querySelectorAll("a, button"),
+    ...links(),
+    ...ending.querySelectorAll("button"),
+  ]);
   root.addEventListener("keydown", ({ key, target, isComposing }) => {
     if (key !== "Escape" || isComposing) return;
     // In the box itself the browser clears the text.

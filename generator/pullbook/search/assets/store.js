@@ -2,8 +2,9 @@
 pullbook.store ??= (() => {
   "use strict";
 
-  // The facts in a row. A manual page has only the first two; `fork` is the repository, if that is a fork.
-  const ROW = `url title project number commit fork state kind probable guessed author day dayLabel
+  // The facts in a row. A manual page has only the first two. `home` is the project, and the repository if its
+  // name differs. `fork` is the repository, if that is a fork.
+  const ROW = `url title home number commit fork state kind probable guessed author day dayLabel
     release summary`.split(/\s+/);
 
   const LARGE_SITE = 30_000; // as in index.py: past this many entries, a row has little of its text
@@ -22,7 +23,8 @@ pullbook.store ??= (() => {
     });
   }
 
-  const segmentOf = ({ segments }, number) => segments.find(({ first, size }) => number >= first && number < first + size);
+  const segmentOf = ({ segments }, number) =>
+    segments.find(({ first, size }) => number >= first && number < first + size);
 
   /** What a result shows of each of these documents. */
   async function rows(numbers) {
