@@ -10,7 +10,7 @@ from pullbook.assemble import catalog
 from pullbook.history import mentioned_in
 from pullbook.history.git import Clone, GitError
 from pullbook.read import files
-from tests.repositories import GitRepository
+from tests.repositories import GitRepository, git
 from tests.support import Site, pull
 
 
@@ -144,3 +144,18 @@ def test_a_pinned_commit_that_git_failed_on_is_reported_and_traced_again(app, tm
         first = site.run("generate").output
     assert "has it" in site.run("show", "octo/app#4").stdout.partition("Your version")[2]
     assert "it was stopped" in first
+
+
+def test_a_break_is_credited_again_once_a_shallow_clone_is_deepened(tmp_path):
+    repo, clone = GitRepository(tmp_path / "app.git"), tmp_path / "shallow.git"
+    repo.commit("Start (#1)", files={"app/__init__.py": "def load(): ...\ndef save(): ...\n"})
+    repo.tag("v1.0")
+    repo.commit("Tidy (#2)", files={"app/__init__.py": "def load(): ...\n"})
+    repo.commit("Add a guide (#3)", files={"guide.txt": "Load it."})
+    repo.tag("v2.0")
+    git(tmp_path, "clone", "--bare", "--depth=1", repo.path.as_uri(), str(clone))
+    git(clone, "fetch", "--depth=1", "origin", "refs/tags/*:refs/tags/*")
+    site = Site(tmp_path / "deepened", history=[{"repo": "octo/app", "git": str(clone)}])
+    site.run("log")
+    git(clone, "fetch", "--unshallow", "origin")
+    assert [entry["number"] for entry in site.entries() if entry["interface"]] == [2]

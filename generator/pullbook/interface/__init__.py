@@ -50,15 +50,16 @@ def read_interface(
 
     def answer(name: str, inputs: object, ask: Callable[["Interface"], Value]) -> Value:
         """An answer is kept for the same inputs, or if files were missing, until the clone gains any."""
-        file, key = _folder(workspace, source) / name, digest(inputs, source.source)
-        kept: tuple[bytes, str | None, Value] | None = recall(file)
+        file, key = folder and folder / name, digest(inputs, source.source)
+        kept: tuple[bytes, str | None, Value] | None = recall(file) if file else None
         if not kept or kept[0] != key or (kept[1] and kept[1] != extent()):
             value = ask(interface())
             kept = key, None if interface().is_whole else extent(), value
-            keep_if_able(file, kept)
+            if file:
+                keep_if_able(file, kept)
         return kept[2]
 
-    extent = cache(Clone(workspace.clone_of(source)).extent)
+    folder, extent = _folder(workspace, source), cache(Clone(workspace.clone_of(source)).extent)
     with ExitStack() as stack:
         # It is opened only if something is not cached, and then once for both.
         interface = cache(lambda: stack.enter_context(open_interface(workspace, source, progress)))
@@ -67,8 +68,11 @@ def read_interface(
     return ProjectInterface(found, whole if any(report.has_names for report in found.values()) else None)
 
 
-def _folder(workspace: Workspace, source: HistorySource) -> Path:
-    return workspace.cache_of(source) / "interface"
+def _folder(workspace: Workspace, source: HistorySource) -> Path | None:
+    """Where answers are kept. A shallow clone keeps none, since deepening it can change them."""
+    return (
+        None if Clone(workspace.clone_of(source)).is_shallow() else workspace.cache_of(source) / "interface"
+    )
 
 
 def _moves(repository: Repository) -> Iterator[tuple[str, str]]:

@@ -75,7 +75,7 @@ def blocks(statement: ast.stmt) -> Iterator[list[ast.stmt]]:
 
 
 def statements_in(body: list[ast.stmt]) -> Iterator[ast.stmt]:
-    """Every statement at any depth, but for those of nested classes. It is far quicker than `ast.walk`."""
+    """Every statement at any depth, except those of nested classes. It is far quicker than `ast.walk`."""
     pending = body[::-1]
     while pending:
         statement = pending.pop()

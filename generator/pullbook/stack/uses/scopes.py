@@ -87,7 +87,7 @@ class Scopes:
         return next(blocks)
 
     def _latest(self, binders: list[ast.AST], around: set[tuple[ast.AST, str]]) -> list[ast.AST]:
-        """The last binder that is sure to have run, and those after it, but for any in another branch."""
+        """The last binder that is sure to have run, and those after it, except any in another branch."""
         found = []
         for binder in sorted(binders, key=_position, reverse=True):
             owner, field = self.block_of(binder)
