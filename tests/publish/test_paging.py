@@ -113,3 +113,21 @@ def test_a_week_of_very_many_projects_counts_on_each_page_only_its_own(site):
     site.seed(*(pull(1, "Add a lock", repo=f"octo/lib{number}") for number in range(105)))
     site.run("generate")
     assert site.read("docs/changelog/weeks/2026-W10--page-2.md").count("#list-") == 5
+
+
+def test_a_guessed_maintenance_row_does_not_leave_the_rest_of_its_page_folded(site):
+    wide = [{"path": f"app/lock{number}.py"} for number in range(12)]
+    site.seed(pull(1, "chore: tidy the locks"), pull(2, "Locks again", files=wide))
+    site.run("build")
+    assert [(entry["kind"], entry["kind_guessed"]) for entry in site.entries()] == [
+        ("maintenance", True),
+        ("maintenance", False),
+    ]
+    page = sites.dom(site.root / "site/changelog/octo-app/index.html")
+    assert (len(page.css("div.pb-rows li")), page.css("details.pb-rows")) == (2, [])
+
+
+def test_a_page_gives_its_days_only_if_every_row_has_one(site):
+    site.seed(pull(1, "Add a lock"), pull(2, "Add a key", mergedAt=None, createdAt="2020-01-01T00:00:00Z"))
+    site.run("generate")
+    assert "This page has all 2 changes." in site.read("docs/changelog/octo-app/index.md")

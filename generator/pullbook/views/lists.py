@@ -24,6 +24,8 @@ Grouping = Callable[[Entry], str | None]  # gives the heading that an entry goes
 
 
 class RowGroup(NamedTuple):
+    """The rows under one heading of a page."""
+
     heading: str | None
     rows: tuple[Row | DraftRow, ...]
     folded: tuple[Row | DraftRow, ...] = ()
@@ -51,6 +53,8 @@ class HeadingCount(NamedTuple):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ListView(PageView):
+    """One page of a list, such as a release or a week."""
+
     template: str = "list.md"
     date: str | None = None
     place: Inline
@@ -172,8 +176,9 @@ def _paged(first: ListView, batches: Sequence[tuple[RowGroup, ...]]) -> list[Lis
 
 
 def _unfolded(groups: tuple[RowGroup, ...]) -> tuple[RowGroup, ...]:
-    """A fold makes room for other rows, so a page that has no others has no fold."""
-    if any(group.rows for group in groups):
+    """A fold makes room for rows that matter more, so a page that has none of those has no fold."""
+    lesser = wording.KIND_HEADINGS["maintenance"].lower()
+    if any(group.rows and not (group.heading or "").lower().endswith(lesser) for group in groups):
         return groups
     return tuple(group._replace(rows=group.folded, folded=()) for group in groups)
 
@@ -204,7 +209,8 @@ def _extent(batch: Sequence[Entry], done: int, total: int, noun: str) -> str:
     else:
         which = f"the oldest of {total:,} {nouns}"
     days = [day for entry in batch if (day := entry.facts.state_date)]
-    return f"This page has {which}{f', dated {wording.days(min(days), max(days))}' if days else ''}."
+    dated = f", dated {wording.days(min(days), max(days))}" if len(days) == len(batch) else ""
+    return f"This page has {which}{dated}."
 
 
 def _nth(first: ListView, number: int, total: int) -> ListView:
