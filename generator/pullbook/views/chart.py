@@ -15,12 +15,16 @@ FEWEST_ACTIVE_WEEKS = 3  # with fewer there is no shape to see
 
 
 class Week(NamedTuple):
+    """One bar of a chart."""
+
     monday: str
     counts: tuple[int, ...]  # for each of the chart's kinds
     total: int
 
 
 class Chart(NamedTuple):
+    """A project's changes, week by week and kind by kind."""
+
     caption: str
     kinds: tuple[tuple[Kind, int], ...]  # each with its total
     weeks: tuple[Week, ...]

@@ -14,6 +14,8 @@ from pullbook.views.parts import PageLink, PageView, with_code
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class CopyView(PageView):
+    """A page that leads straight on to another."""
+
     original: PageLink
 
 

@@ -24,6 +24,8 @@ _IN_PIN = {"yes": "in your version", "partly": "partly in your version", "no": "
 
 
 class StepView(NamedTuple):
+    """One line of a timeline."""
+
     depth: int
     at: str | None
     sentence: Inline
@@ -32,6 +34,8 @@ class StepView(NamedTuple):
 
 
 class RelatedView(NamedTuple):
+    """Another change that an entry names, with a remark on it."""
+
     name: Inline
     remark: Inline
 

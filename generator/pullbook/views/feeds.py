@@ -15,6 +15,8 @@ MOST_ITEMS = 100
 
 
 class FeedItem(NamedTuple):
+    """One event of an entry, as a feed tells it."""
+
     at: str
     event: str  # the end of its id; empty for a landing
     headline: str
@@ -22,6 +24,8 @@ class FeedItem(NamedTuple):
 
 
 class FeedView(NamedTuple):
+    """A feed and its items."""
+
     path: str
     title: str
     updated: str | None

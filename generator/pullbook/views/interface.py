@@ -14,7 +14,7 @@ from pullbook.views.parts import Code, Inline, PageLink, WebLink, joined, with_c
 
 LINES_SHOWN = 6  # of one entry's changes; the others are folded
 MOST_LINES = 300  # in one section, so that no page grows without bound
-FILES_NAMED = 3
+MOST_NAMED = 3  # of files or entries, in one sentence
 LONGEST_VALUE = 80
 NO_COMMIT = "No commit was found for these"
 HIDDEN = "A hidden entry"
@@ -23,18 +23,24 @@ NameEntry = Callable[[MadeBy], Inline]
 
 
 class ChangeGroup(NamedTuple):
+    """The changes to an interface that the same entries made."""
+
     heading: Inline  # the entries that made these changes
     lines: tuple[Inline, ...]
     folded: tuple[Inline, ...] = ()
 
 
 class ChangeSection(NamedTuple):
+    """The changes of one sort, in their groups."""
+
     total: int  # of changes, with those that are part of a wider one left out
     groups: tuple[ChangeGroup, ...]
     not_listed: int
 
 
 class InterfaceView(NamedTuple):
+    """What a move does to an interface."""
+
     lead: str
     breaks: ChangeSection
     deprecations: ChangeSection
@@ -43,6 +49,8 @@ class InterfaceView(NamedTuple):
 
 
 class UsesView(NamedTuple):
+    """The lines of the user's code that a move breaks, or may break."""
+
     lead: str
     certain: ChangeSection  # a group for each change, with a line for each use
     possible: ChangeSection
@@ -118,8 +126,8 @@ def limits(report: InterfaceReport) -> Iterator[str]:
     if report.other_languages:
         yield f"Changes to names in {wording.series(report.other_languages)} were not read."
     if unread := report.unread:
-        named = ", ".join(f"{each.file} ({each.cause})" for each in unread[:FILES_NAMED])
-        more = f" and {len(unread) - FILES_NAMED:,} more" * (len(unread) > FILES_NAMED)
+        named = ", ".join(f"{each.file} ({each.cause})" for each in unread[:MOST_NAMED])
+        more = f" and {len(unread) - MOST_NAMED:,} more" * (len(unread) > MOST_NAMED)
         yield f"{wording.count(len(unread), 'file')} could not be read: {named}{more}."
 
 
@@ -228,8 +236,8 @@ def _uses(report: InterfaceReport, name_entry: NameEntry, is_certain: bool) -> C
 
 def made_by_whom(entries: Sequence[MadeBy], is_lost: bool, name_entry: NameEntry) -> Inline:
     """Name the entries that made some changes."""
-    more = f"and {len(entries) - FILES_NAMED:,} earlier" * (len(entries) > FILES_NAMED)
-    names = joined("; ", *map(name_entry, entries[-FILES_NAMED:]), more)
+    more = f"and {len(entries) - MOST_NAMED:,} earlier" * (len(entries) > MOST_NAMED)
+    names = joined("; ", *map(name_entry, entries[-MOST_NAMED:]), more)
     return joined(" ", "Added by", names, "(the target lacks it)") if is_lost and entries else names
 
 

@@ -31,6 +31,8 @@ _TO_FRONT = PageLink("Changelog", addresses.FRONT)
 
 
 class Card(NamedTuple):
+    """A project's box on the front page."""
+
     name: PageLink
     activity: Chart | None
     lines: tuple[Inline, ...]
@@ -38,6 +40,8 @@ class Card(NamedTuple):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class FrontView(PageView):
+    """The front page."""
+
     place: Inline
     shortcuts: tuple[PageLink, ...]
     stack: tuple[StackItem, ...]

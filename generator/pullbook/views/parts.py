@@ -15,10 +15,14 @@ Query = tuple[tuple[str, str], ...]
 
 
 class Code(NamedTuple):
+    """Text that is shown as code."""
+
     text: str
 
 
 class PageLink(NamedTuple):
+    """A link to a generated file."""
+
     label: "Inline"
     path: str  # of a generated file, relative to the output folder
     query: Query = ()
@@ -27,11 +31,15 @@ class PageLink(NamedTuple):
 
 
 class WebLink(NamedTuple):
+    """A link that leaves the site."""
+
     label: "Inline"
     url: str
 
 
 class Joined(NamedTuple):
+    """Several parts in a row."""
+
     separator: str  # Pullbook's own, and so written as it is
     parts: tuple["Inline", ...]
 
@@ -105,7 +113,7 @@ def without(part: Inline, is_unwanted: Callable[[Inline], bool]) -> Inline:
 
 
 def with_code(text: str) -> Inline:
-    """Return a title or a summary as typed, but for backticks, which become code."""
+    """Return a title or a summary as typed, except that backticks become code."""
     if "`" not in text:
         return text
     pieces = _CODE_SPAN.split(text)

@@ -75,6 +75,8 @@ class FollowedStatus:
 
 @dataclass(frozen=True, slots=True)
 class StackView:
+    """What `status` shows."""
+
     repositories: tuple[RepositoryStatus, ...]
     followed: tuple[FollowedStatus, ...]
 

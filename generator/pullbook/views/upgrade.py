@@ -19,11 +19,15 @@ from pullbook.views.interface import (
 
 
 class EntryItem(NamedTuple):
+    """An entry in the notes of an upgrade."""
+
     entry: Entry
     remark: str | None
 
 
 class UpgradeSection(NamedTuple):
+    """One section of the notes of an upgrade."""
+
     heading: str | None
     level: int
     lead: str | None = None

@@ -18,6 +18,8 @@ _NO_USES = ChangeSection(0, (), 0)
 
 
 class StackItem(NamedTuple):
+    """One pinned repository on the front page."""
+
     repo: str
     standing: Inline  # what the user runs, and what waits
     verdict: str | None = None  # what the upgrade to the latest release breaks

@@ -334,8 +334,8 @@ pullbook.views.upgrade = (root) => {
   const show = latest((isCurrent, ...values) => compare(isCurrent, ...values).catch(fail));
 
   /**
-   * Show what the controls say, but for `changes`. That is a step that Back undoes, or part of an `edit` that
-   * is.
+   * Show what the controls say, with `changes` applied. Back undoes that as one step, or together with the
+   * rest of its `edit`.
    */
   function choose(changes, edit = true) {
     const isSame = repoSelect.value === showing.repo;
