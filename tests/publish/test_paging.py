@@ -117,7 +117,7 @@ def test_a_week_of_very_many_projects_counts_on_each_page_only_its_own(site):
 
 def test_a_guessed_maintenance_row_does_not_leave_the_rest_of_its_page_folded(site):
     wide = [{"path": f"app/lock{number}.py"} for number in range(12)]
-    site.seed(pull(1, "chore: tidy the locks"), pull(2, "Locks again", files=wide))
+    site.seed(pull(1, "chore: tidy the locks"), pull(2, "Lock tables", files=wide))
     site.run("build")
     assert [(entry["kind"], entry["kind_guessed"]) for entry in site.entries()] == [
         ("maintenance", True),

@@ -180,7 +180,7 @@ def _unfolded(groups: tuple[RowGroup, ...]) -> tuple[RowGroup, ...]:
     lesser = wording.KIND_HEADINGS["maintenance"].lower()
     if any(group.rows and not (group.heading or "").lower().endswith(lesser) for group in groups):
         return groups
-    return tuple(group._replace(rows=group.folded, folded=()) for group in groups)
+    return tuple(group._replace(rows=group.rows + group.folded, folded=()) for group in groups)
 
 
 def _counts(pages: Sequence[tuple[str, Sequence[RowGroup]]]) -> tuple[HeadingCount, ...]:
