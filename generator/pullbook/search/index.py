@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from pullbook.github import RepoKey
 from pullbook.model import Catalog, Entry
-from pullbook.output.cache import cached
+from pullbook.output.cache import cached, digest
 from pullbook.progress import Progress, silent
 from pullbook.releases.compare import in_pin
 from pullbook.search.breaks import break_tables
@@ -33,6 +33,7 @@ File = tuple[str, bytes]
 ByRepository = Mapping[RepoKey, Mapping[int, Entry]]  # each repository's entries, by their numbers
 
 FOLDER = "index"
+_TABLES = "tables"  # a file in the cache
 RECENT = 128  # up to this many of the newest entries are kept apart, so that one more leaves the rest alone
 LARGE_SITE = 30_000  # past this many entries, whole excerpts would take more room than the rest of the index
 
@@ -97,21 +98,22 @@ def index_files(
     if manual:
         segments.append((yield from _segment(map(manual_document, manual), total, _MANUAL_ROWS, cache)))
     progress("Indexing", total, total)
-    for file in set(cache.glob("*")) - {cache / str(s["folder"]) for s in segments} if cache else ():
+    used = {_TABLES, *(str(segment["folder"]) for segment in segments)}
+    for file in set(cache.glob("*")) - {cache / name for name in used} if cache else ():
         with suppress(OSError):  # what stays is never read
             file.unlink()
-    by_repository: defaultdict[RepoKey, dict[int, Entry]] = defaultdict(dict)
-    for number, entry in enumerate(entries):
-        by_repository[entry.key.repository][number] = entry
+    inputs = digest(
+        catalog.made_from, [list(known.reports) for known in catalog.from_pins.values()], url_of("a.md")
+    )
+    kept = cache / _TABLES if cache and catalog.made_from else None
+    files, tables = cached(kept, inputs, lambda: _tables(catalog, entries, url_of))
+    yield from files
     manifest = {
         "entries": total,
         "size": total + len(manual),
         "segments": segments,
         "projects": [{"slug": project.slug, "name": project.name} for project in catalog.projects],
-        "columns": (yield from _columns(catalog, entries)),
-        "repositories": (yield from _repositories(catalog, by_repository, url_of)),
-        "paths": (yield from _paths(entries, by_repository)),
-        "names": (yield from _names(catalog, url_of)),
+        **tables,
     }
     yield f"{FOLDER}/manifest.js", script(to_json(manifest))
     for view, parts in _PARTS.items():
@@ -138,6 +140,24 @@ def _segment(
             yield f"{FOLDER}/{folder}/{name}-{place}.js", content
     contents = {"shards": list(shards), "broad": list(answers)}
     return {"folder": folder, "first": first, "size": len(rows), **layout._asdict(), **contents}
+
+
+def _tables(
+    catalog: Catalog, entries: Sequence[Entry], url_of: Callable[[str], str]
+) -> tuple[list[File], dict[str, object]]:
+    """The files that follow from the catalog alone, and what the manifest says of them."""
+    by_repository: defaultdict[RepoKey, dict[int, Entry]] = defaultdict(dict)
+    for number, entry in enumerate(entries):
+        by_repository[entry.key.repository][number] = entry
+    listed: dict[str, object] = {}
+
+    def files() -> Iterator[File]:
+        listed["columns"] = yield from _columns(catalog, entries)
+        listed["repositories"] = yield from _repositories(catalog, by_repository, url_of)
+        listed["paths"] = yield from _paths(entries, by_repository)
+        listed["names"] = yield from _names(catalog, url_of)
+
+    return list(files()), listed
 
 
 def _columns(catalog: Catalog, entries: Sequence[Entry]) -> Generator[File, None, dict[str, object]]:
