@@ -279,6 +279,28 @@ def test_a_phrase_is_checked_in_steps_and_the_page_says_what_is_left(visit, tmp_
     expect(page.locator(".pb-notices")).to_be_empty()
 
 
+def test_a_large_site_looks_up_five_words_of_a_long_text_until_it_is_asked(visit, tmp_path):
+    text = "expected gradient buffers matching tensors on it"
+
+    def reworded(entry):
+        body = text if entry.facts.number == 1 else text.removesuffix(" on it")
+        return replace(entry, facts=replace(entry.facts, body=body))
+
+    catalog = made_up_catalog(3)
+    catalog = replace(catalog, entries={key: reworded(entry) for key, entry in catalog.entries.items()})
+    script = bare_site(tmp_path, catalog) / "assets/views/search.js"
+    script.write_text(script.read_text("utf-8").replace("LARGE_SITE = 30_000", "LARGE_SITE = 2"), "utf-8")
+    page = visit(tmp_path, f"index.html?q={text}")
+    expect(page.locator(".pb-total")).to_have_text("3 entries")
+    expect(page.locator(".pb-notices")).to_contain_text(
+        "“tensors”. They have not been checked for 2 other words."
+    )
+
+    page.get_by_role("button", name="Check more").click()
+
+    expect(page.locator(".pb-total")).to_have_text("1 entry")
+
+
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_notices_and_near_misses_fit_a_phone_and_pass_axe(visit, site, axe, scheme):
     page = visit(site.root / "site", SEARCH, color_scheme=scheme, viewport={"width": 360, "height": 700})

@@ -83,7 +83,7 @@ pullbook.engine ??= (() => {
       size,
       entries: size - pages,
       pages,
-      unambiguous: size === 1 || references.length === 1,
+      unambiguous: (size === 1 && !matched.skipped) || references.length === 1,
       numbers: (start, end) =>
         best(scored, entries, end)
           .slice(start)

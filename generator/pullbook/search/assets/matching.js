@@ -10,7 +10,7 @@ pullbook.matching ??= (() => {
   // Each word costs shards, and a large site's are many. A text of more than `typed` words is taken for a pasted
   // one: its compounds are left as they are, and the `first` few of its words are tried before the rest.
   const WORDS = { typed: 12, first: 10 };
-  const WORDS_ON_LARGE_SITE = { typed: 5, first: 7 };
+  const WORDS_ON_LARGE_SITE = { typed: 5, first: 5, asksForRest: true };
   const ERROR_NAME = /.(?:Error|Exception)$/;
 
   const exactly = (word) => ({ whole: [word] });
@@ -157,7 +157,8 @@ pullbook.matching ??= (() => {
   /**
    * Match the clauses. `passing` is a promise of what the filters let through, where phrases are sought first.
    * Gives the matched `clauses`, the `set` that satisfies all, and the `doubts` about each phrase.
-   * Once a long text is sure to match nothing, the rest of its words are left out, and counted as `skipped`.
+   * The rest of a long text's words are left out, and counted as `skipped`, once it is sure to match nothing.
+   * On a large site they are left out too, until the reader asks for them.
    */
   async function matchAll(manifest, typed, passing) {
     const scope = sets.below(manifest.size, manifest.size);
@@ -187,7 +188,7 @@ pullbook.matching ??= (() => {
     const first = isLong ? telling(clauses, most.first) : new Set(clauses);
     const later = clauses.filter((clause) => clause.pieces && !first.has(clause));
     await matchEach(clauses.filter((clause) => !hasPhrase(clause) && !later.includes(clause)));
-    if (sets.count(search.scope)) await matchEach(later);
+    if (sets.count(search.scope) && (!most.asksForRest || phrases.isMoreAllowed())) await matchEach(later);
     // Each phrase is sought only among the documents that everything before it leaves.
     for (const clause of clauses.filter(hasPhrase)) await matchEach([clause]);
     return {

@@ -50,10 +50,14 @@ pullbook.notices ??= (() => {
     );
   }
 
+  function checkMore(again) {
+    const more = () => (phrases.allowMore(), again());
+    return again && element("button", { class: "pb-link", onclick: more }, "Check more");
+  }
+
   function* doubt({ text, unread, tooLong }, again) {
     const have = (count) => `${entries(count)} with the words of ${quoted(text)}`;
-    const more = () => (phrases.allowMore(), again());
-    const button = again && element("button", { class: "pb-link", onclick: more }, "Check more");
+    const button = checkMore(again);
     if (unread)
       yield [`${have(unread)} ${unread === 1 ? "has" : "have"} not been checked for the phrase. `, button];
     if (tooLong)
@@ -66,6 +70,11 @@ pullbook.notices ??= (() => {
     const all = query.flattened(parsed.clauses);
     yield* found.clauses.map((clause) => reading(clause, found));
     yield* all.map(syntax);
+    if (found.skipped && found.size) {
+      const sought = listed(textsOf(found.clauses.filter(({ pieces }) => pieces)), "and");
+      const rest = counted(found.skipped, "other word");
+      yield [`These results have ${sought}. They have not been checked for ${rest}. `, checkMore(again)];
+    }
     if (found.isLong && found.size)
       yield ["In a search this long, words are not run together or taken apart."];
     for (const each of found.doubts) yield* doubt(each, again);

@@ -14,6 +14,7 @@ pullbook.phrases ??= (() => {
 
   /** Let the following searches read more. */
   const allowMore = () => void (effort *= MORE);
+  const isMoreAllowed = () => effort > 1;
 
   /** The reading of one search, whose phrases share an allowance. */
   function reader(manifest) {
@@ -47,5 +48,5 @@ pullbook.phrases ??= (() => {
     };
   }
 
-  return { reader, allowMore };
+  return { reader, allowMore, isMoreAllowed };
 })();
