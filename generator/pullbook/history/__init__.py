@@ -16,7 +16,7 @@ from pullbook.progress import Progress, silent
 from pullbook.releases.refs import LATEST, commit_in, tag_for
 from pullbook.settings import HistorySource
 
-__all__ = ["clone_state", "find_commit", "has_message", "mentioned_in", "read_history", "resolve_ref"]
+__all__ = ["clone_state", "find_commit", "mentioned_in", "read_history", "resolve_ref"]
 
 _MENTION = f"/([a-z0-9_.-]+)(#|{PULL}|{ISSUE})({NUMBER})"  # git and Python both read it
 
@@ -83,13 +83,6 @@ def find_commit(clone: Path, repository: Repository, text: str) -> tuple[str, st
         if tag and (commit := git.commit_named(tag)):
             return tag, commit
     return None
-
-
-def has_message(clone: Path, pattern: str) -> bool:
-    """Whether any commit's message matches an extended regular expression. A broken clone has none."""
-    with suppress(GitError):
-        return bool(Clone(clone).messages(pattern))
-    return False
 
 
 def mentioned_in(clone: Path, cache: Path) -> set[tuple[str, int]]:

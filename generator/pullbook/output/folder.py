@@ -59,7 +59,7 @@ class OwnedFolder:
         self.claimed |= wanted
         if new:
             self._record(self.owned | new)
-        for folder in {path.rpartition("/")[0] for path in wanted}:
+        for folder in _parents_of(wanted):
             with writing(self.at(folder)):
                 os.makedirs(self.at(folder), exist_ok=True)
 
@@ -148,7 +148,7 @@ class OwnedFolder:
     def _beside_links(self, paths: set[str]) -> set[str]:
         """Those whose folder holds a link. Listing a folder is quicker than asking about each file."""
         folders = set()
-        for folder in {path.rpartition("/")[0] for path in paths}:
+        for folder in _parents_of(paths):
             with suppress(OSError), os.scandir(self.at(folder)) as listing:
                 if any(found.is_symlink() for found in listing):
                     folders.add(folder)
@@ -198,9 +198,13 @@ def file_stamps(root: Path) -> dict[str, tuple[int, int]]:
     return {file[start:].replace(os.sep, "/"): file_stamp(file) for file in files if not os.path.islink(file)}
 
 
+def _parents_of(paths: Iterable[str]) -> set[str]:
+    return {path.rpartition("/")[0] for path in paths}
+
+
 def _folders_of(paths: Iterable[str]) -> set[str]:
     folders: set[str] = set()
-    for folder in {path.rpartition("/")[0] for path in paths}:
+    for folder in _parents_of(paths):
         while folder and folder not in folders:
             folders.add(folder)
             folder = folder.rpartition("/")[0]

@@ -97,6 +97,7 @@ def relative(url: str, folder: str) -> str:
 
 @lru_cache(maxsize=4)
 def _written_in(urls: SiteUrls, here: str) -> dict[str, str]:
+    """The slots written so far, which the pages of one folder share."""
     return {}
 
 
@@ -120,7 +121,7 @@ def _highlight(markup: str) -> str:
         budget -= len(source)
         return f'<div class="highlight"><pre><code>{_spans(source, lexer)}</code></pre></div>'
 
-    return _CODE_BLOCK.sub(coloured, markup) if "<pre>" in markup else markup
+    return _CODE_BLOCK.sub(coloured, markup)
 
 
 def _spans(source: str, lexer: "Lexer") -> str:

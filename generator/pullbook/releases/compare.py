@@ -100,6 +100,6 @@ def _filled(comparisons: list[Comparison], entries: Iterable[Entry]) -> list[Com
 def _lists_of(entry: Entry, comparisons: Sequence[Comparison]) -> Iterable[list[Entry]]:
     known = marks(entry)
     for span in comparisons:
-        before, after = known.get(span.old, "0"), known.get(span.new or span.target, "0")
+        before, after = known.get(span.old, "0"), known.get(span.target, "0")
         if before != after and (before, after) in (_GAINED, _LOST):
             yield span.gained if (before, after) == _GAINED else span.lost
