@@ -30,6 +30,8 @@ nav:
       - kinds.md
       - history.md
       - stack.md
+      - pins.md
+      - checking.md
       - interface.md
       - sync.md
       - asking.md

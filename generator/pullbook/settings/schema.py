@@ -115,6 +115,9 @@ class HistorySource(_Block):
     api: bool = Field(
         False, description="Have `sync` also fetch every pull request's labels and description."
     )
+    private: bool | None = Field(
+        None, description="Whether the repository is private. If unset, `sync` finds out."
+    )
 
     @property
     def host(self) -> str:
