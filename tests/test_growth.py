@@ -4,9 +4,8 @@ import cProfile
 import pstats
 
 from pullbook.history.relations import LONGEST_RUN
-from pullbook.model import Release
 from pullbook.publish.placeholders import MOST_NAVIGATED
-from pullbook.releases.order import predecessors
+from pullbook.releases.arrange import TagRef, arrange
 from tests import growing, sites
 from tests.history.support import history_of
 
@@ -66,7 +65,7 @@ def test_versions_are_not_sorted_again_for_each_release(tmp_path):
 
 def test_finding_the_release_before_each_costs_in_step_with_their_number():
     def cost(count):
-        releases = tuple(Release(f"v1.{n}.0", str(n), "2026-01-01", f"v1.{n}") for n in range(count))
-        return calls(lambda: list(predecessors(releases, "octo/app", lambda *_: False)))
+        refs = [TagRef(f"v1.{n}.0", str(n), "2026-01-01") for n in range(count)]
+        return calls(lambda: arrange(refs, (), "octo/app", lambda *_: False))
 
     assert cost(1000) <= 12 * cost(100)

@@ -100,3 +100,14 @@ def test_a_commit_ties_a_name_to_a_login_unless_two_logins_share_it(repo):
 def test_each_commit_inside_a_pull_request_leads_to_it(repo):
     *pieces, _ = repo.merge_pull(1, "Add a queue", "Begin", "Finish")
     assert landings(repo)[1].commit_ids == tuple(pieces)
+
+
+def test_a_merge_queues_rollup_keeps_the_pull_requests_that_it_gathers(repo):
+    for branch in ("rollup", "spout"):
+        repo.branch(branch)
+    repo.commit("Bend the spout", "spout")
+    repo.merge("Rollup merge of #8 - ada:spout, r=grace\n\nAdd a spout", "spout", "rollup")
+    repo.merge("Auto merge of #9 - grace:rollup, r=grace\n\nRollup of 1 pull request", "rollup")
+    repo.tag("v1.0")
+    spout = landings(repo)[8]
+    assert (spout.record.title, spout.releases) == ("Add a spout", ("v1.0",))

@@ -164,8 +164,8 @@ def test_empty_trees_are_no_contents(repo):
         ("main~6^{tree}", 2, {"copy", "lines"}),
         ("main:lib/net.py", 2, {"revert", "lines"}),
         ("main:lib", 2, {"revert", "lines"}),
-        ("main:api/load.py", 1, {"revert", "copy"}),
-        ("main:api", 1, {"revert", "copy"}),
+        ("main:api/load.py", 1, {"revert", "copy", "lines"}),
+        ("main:api", 1, {"revert", "copy", "lines"}),
         ("main:.mailmap", 1, {"revert", "copy", "lines"}),
     ],
 )

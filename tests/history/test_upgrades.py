@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from pullbook.pipeline import load_catalog
 from pullbook.releases.compare import compare
 from pullbook.settings import load_workspace
-from tests.history.support import history_of, landings
+from tests.history.support import landings
 from tests.repositories import GITHUB
 from tests.search.support import choose
 from tests.support import Site, pull
@@ -152,14 +152,6 @@ def test_a_number_used_again_for_other_work_swallows_nothing(repo):
     repo.commit("Fix a crash on empty input (#4)")
     repo.commit("Something else entirely (#4)")
     assert set(landings(repo)) == {"Start", 4, "Something else entirely (#4)"}
-
-
-def test_tags_of_several_families_get_a_notice(repo):
-    for tag in ("v1.0", "1.1", "app-1.2"):
-        repo.tag(tag)
-    assert history_of(repo.path).problems == ()
-    repo.tag("cuda-12.4")
-    assert "cuda-12.4" in history_of(repo.path).problems[0].message
 
 
 def test_the_browser_and_the_terminal_agree_on_every_pair_of_releases(picked_piecemeal, visit):

@@ -1,6 +1,6 @@
 """Tags as projects write them: which are releases, their order, and what each is compared with."""
 
-import re
+from datetime import datetime
 
 import pytest
 
@@ -9,7 +9,7 @@ from pullbook.releases.order import by_version, latest
 from pullbook.releases.refs import tag_for
 from pullbook.releases.tags import choose_releases
 from tests.history.support import history_of, landings
-from tests.repositories import GitRepository, git
+from tests.repositories import ADA, GitRepository, git
 
 FINAL = """v2.11 1.4.0 v15 core_v0.16.0 v2.27.3-1 llvmorg-17.0.1 release/3.1 app@1.2.3 v0.6.1.post1 V4.2-0.5
     v1.7.0-aws v3.1.0+b17 @octo/ui@1.0.0 sdk/metric/v1.2.0 go1.21.0 curl-8_5_0 2024-01-15 5.2.Final app-12
@@ -49,15 +49,16 @@ def test_by_default_only_final_versions_are_releases():
     assert choice.passed_over == sorted(NO_VERSION.split())
 
 
-def test_tags_that_are_passed_over_get_a_pattern_that_takes_them(repo):
+def test_tags_that_name_no_version_are_counted_and_a_pattern_takes_them(repo):
     tagged(repo, "v1.0", "build-7", "build-8")
-    history = history_of(repo.path)
-    (problem,) = history.problems
-    assert (problem.severity, history.repository.passed_over) == ("notice", 2)
-    assert "2 tags were passed over, such as 'build-8'" in problem.message
-    wider, narrower = re.findall(r"`tags: '(.*?)'`", problem.message)
-    assert landings(repo, tags=wider)["Work for v1.0"].releases == ("v1.0", "build-7", "build-8")
-    assert landings(repo, tags=narrower)["Work for v1.0"].releases == ("v1.0",)
+    assert repository(repo).passed_over == 2
+    assert landings(repo)["Work for v1.0"].releases == ("v1.0",)
+    assert landings(repo, tags="^(v|build)")["Work for v1.0"].releases == ("v1.0", "build-7", "build-8")
+
+
+def test_tags_of_which_none_names_a_version_get_a_notice(repo):
+    (problem,) = history_of(tagged(repo, "build-7").path).problems
+    assert "none of its tags, such as 'build-7'" in problem.message
 
 
 def test_a_pattern_that_takes_no_tag_gets_a_notice(repo):
@@ -71,7 +72,8 @@ def test_a_pattern_that_takes_no_tag_gets_a_notice(repo):
 def test_a_suffix_a_build_or_a_scope_is_a_release(repo, tags):
     first, second = tags.split()
     tagged(repo, "v2.0.0", first, second)
-    assert previous(repo) == {"v2.0.0": None, first: "v2.0.0", second: first}
+    is_of_its_family = not first.startswith("@")
+    assert previous(repo) == {"v2.0.0": None, first: "v2.0.0" if is_of_its_family else None, second: first}
 
 
 def test_a_suffix_used_once_beside_its_plain_tag_is_passed_over(repo):
@@ -122,12 +124,37 @@ def test_the_latest_is_the_highest_final_release_and_follows_its_ancestor(repo):
 
 @pytest.mark.parametrize(
     "tags",
-    ["2025.4.0 2026.1.0 1.0.0 1.1.0", "v4.5 25.04.0 25.10.0 app-26.01.5", "v22.1 v23.2 v24.1 v1.0.0 v1.1.0"],
+    [
+        "2025.4.0 2026.1.0 1.0.0 1.1.0",
+        "v4.5 25.04.0 25.10.0 app-26.01.5",
+        "v22.1 v23.2 v24.1 v1.0.0 v1.1.0",
+        "1.22.0 24.8.0 25.1.0 1.34.0 1.35.0",
+    ],
 )
-def test_a_move_between_calendar_and_semantic_versions_keeps_its_order(repo, tags):
+@pytest.mark.parametrize("on_branches", [False, True])
+def test_a_move_between_calendar_and_semantic_versions_keeps_its_order(repo, tags, on_branches):
     names = tags.split()
-    assert list(previous(tagged(repo, *names)).values()) == [None, *names[:-1]]
+    for name in names:
+        repo.commit("Work")
+        repo.branch("release")
+        tagged(repo, name, on="release" if on_branches else None)
+    assert list(previous(repo).values()) == [None, *names[:-1]]
     assert latest(repository(repo)).tag == names[-1]
+
+
+@pytest.mark.parametrize("tags", ["v2.0.0 v2.10 v2.2.0 v2.3.0", "v2.2.0 v2.3.0 v0.2.4 v2.5.0"])
+def test_a_mistyped_tag_stands_where_its_commit_does(repo, tags):
+    names = tags.split()
+    tagged(repo, names[0]).branch("stable")
+    tagged(tagged(repo, *names[1:]), patch := f"{names[0][:-1]}1", on="stable")
+    assert [release.tag for release in by_version(repository(repo))] == [names[0], patch, *names[1:]]
+    assert latest(repository(repo)).tag == names[-1]
+
+
+def test_tags_that_repeat_a_familys_versions_in_another_spelling_stand_apart(repo):
+    tagged(repo, "core_r0.8.0", "core_v0.8.0", "core_r0.9.0", "core_v0.9.0", "core_v0.10.0")
+    assert previous(repo)["core_v0.9.0"] == "core_v0.8.0"
+    assert landings(repo)["Work for core_r0.9.0"].first_in_family == "core_v0.9.0"
 
 
 def test_a_release_is_compared_within_its_family(repo):
@@ -145,12 +172,29 @@ def test_a_release_is_compared_within_its_family(repo):
         tag_for("1.0", repository(repo))
 
 
+def annotate(repo, tag, commit, day):
+    seconds = int(datetime.fromisoformat(f"{day}T00:00:00+00:00").timestamp())
+    body = f"object {commit}\ntype commit\ntag {tag}\ntagger {ADA} {seconds} +0000\n\nA release\n"
+    repo.git("update-ref", f"refs/tags/{tag}", git(repo.path, "mktag", stdin=body.encode()))
+
+
 def test_an_annotated_tag_has_its_own_date(repo):
-    tagged(repo, "v1.0")
-    tagger = "tagger Ada <ada@example.com> 1769904000 +0000"
-    body = f"object {repo.commit('Work')}\ntype commit\ntag v1.1\n{tagger}\n\nA release\n"
-    repo.git("update-ref", "refs/tags/v1.1", git(repo.path, "mktag", stdin=body.encode()))
+    annotate(tagged(repo, "v1.0"), "v1.1", repo.commit("Work"), "2026-02-01")
     assert [release.date[:10] for release in repository(repo).releases] == ["2026-01-01", "2026-02-01"]
+
+
+def test_a_tag_that_was_added_after_the_next_release_has_its_commits_date(repo):
+    annotate(repo, "v1.0", repo.commit("Work"), "2026-09-01")
+    tagged(repo, "v1.1")
+    assert [release.date[:10] for release in repository(repo).releases] == ["2026-01-01", "2026-01-02"]
+
+
+def test_the_first_release_is_the_first_to_be_tagged_whatever_its_commits_date(repo):
+    tagged(repo, "v63.0").branch("stable")
+    fix = repo.commit("Mend a leak (#1)")
+    annotate(repo, "v64.0", fix, "2026-01-08")
+    annotate(repo, "v63.1", repo.pick(fix, "stable"), "2026-01-06")
+    assert landings(repo)[1].releases == ("v63.1", "v64.0")
 
 
 @pytest.mark.parametrize(

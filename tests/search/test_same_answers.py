@@ -1,13 +1,15 @@
 """The browser reads a REF and a glob as the command line does."""
 
 import random
+import re
 from itertools import product
 
 import pytest
 
 from pullbook.assemble.select import path_matches
-from pullbook.model import Release, Repository
+from pullbook.model import Repository
 from pullbook.problems import UsageError
+from pullbook.releases.arrange import TagRef, arrange
 from pullbook.releases.refs import tag_for
 from pullbook.search.upgrades import refs_of
 from tests.releases.test_tags import EARLY, FINAL, NO_VERSION
@@ -57,19 +59,19 @@ def page(visit, bare):
 
 
 def repository_with(tags):
-    releases = {True: [], False: []}
-    for age, names in enumerate(tags.split()):
-        for name in names.split("="):
-            date = f"2026-01-01T00:{age:02}:00Z"
-            releases[name[0] != "?"].append(Release(name.lstrip("?"), f"{age:02}" * 20, date, name))
+    refs = [
+        TagRef(name.lstrip("?"), f"{age:02}" * 20, f"2026-01-01T00:{age:02}:00Z")
+        for age, names in enumerate(tags.split())
+        for name in names.split("=")
+    ]
+    early = re.findall(r"\?([^\s=]+)", tags)
     return Repository(
         host="github.com",
         repo="octo/app",
         branches=("main",),
-        releases=tuple(releases[True]),
-        prereleases=tuple(releases[False]),
         tips=(("main", "f" * 40),),
         as_of="2026-02-01",
+        **arrange(refs, early, "octo/app", lambda *_: False)._asdict(),
     )
 
 

@@ -6,11 +6,10 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from pullbook.assemble.timeline import ChangeMention, Part, ReleaseMention, mention
-from pullbook.github import RepoKey
 from pullbook.model import Catalog, Entry, Event, Key, Link, Release, Repository
 from pullbook.releases.caveats import amount, how_it_was_read
 from pullbook.releases.compare import in_pin, marks
-from pullbook.releases.order import by_version, tags_of
+from pullbook.releases.order import by_tag, families_of, first_of, release_tags
 from pullbook.text.dates import day
 
 Words = tuple[Part, ...]
@@ -48,11 +47,10 @@ class EntryAnswer(NamedTuple):
 
 
 class Answers:
-    """Answers for a catalog's entries. It orders each repository's releases only once."""
+    """Answers for a catalog's entries."""
 
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
-        self._families: dict[RepoKey, dict[str, list[Release]]] = {}
         # The tags from the latest down to the first that lacks an entry, which many entries share.
         self._unbroken: dict[object, list[str]] = {}
 
@@ -85,7 +83,7 @@ class Answers:
         reverts = [event for event in _events(entry, "reverted") if event.where not in (entry.releases or ())]
         if not repository or not (reverts or entry.reverted):
             return None
-        family, having = self._family(repository, tag), marks(entry)
+        family, having = _family(repository, tag), marks(entry)
         above = takewhile(lambda release: release.tag != tag, reversed(family))
         since = min((event.at for event in reverts), default="")
         return next((r.tag for r in reversed([*above]) if r.tag not in having and r.date >= since), None)
@@ -137,6 +135,8 @@ class Answers:
                 if link.type == "reverted_by" and other and other.status == "merged":
                     return (f", then {_probably(link.certain)}reverted by ", _name(other, entry))
             return ()
+        if entry.reverted and not _events(entry, "reverted") and (drops := _events(entry, "dropped")):
+            return (", then left out by the merge ", _actor(drops[-1], entry))
         if entry.reverted:
             reverts = _events(entry, "reverted")
             here = [event for event in reverts if event.where == entry.landed_on] or reverts
@@ -159,13 +159,14 @@ class Answers:
         if entry.releases is None:
             as_of = day(repository.as_of)
             return (f"Whether a release has it is unknown: no commit up to {as_of} is known to be it",), False
-        if entry.releases:
-            words, lacks = self._released(entry, entry.releases[0], repository)
-            return (*words, *_also_where_it_landed(entry, words, repository)), lacks
+        if first := entry.first_release:
+            words, lacks = self._released(entry, first, repository)
+            also = _also_where_it_landed(entry, words, repository)
+            return (*words, *also, *_sooner_in_another_family(entry, first, repository)), lacks
         return self._unreleased(entry, repository)
 
     def _unreleased(self, entry: Entry, repository: Repository) -> tuple[Words, bool]:
-        tags, as_of = self._families_of(repository), day(repository.as_of)
+        tags, as_of = release_tags(repository), day(repository.as_of)
         if not tags and not entry.prereleases:
             return (f"Its repository has no releases, as of {as_of}",), False
         if self._original_release(entry):
@@ -184,7 +185,7 @@ class Answers:
     def _released(self, entry: Entry, tag: str, repository: Repository) -> tuple[Words, bool]:
         """A patch release can have a change before, or instead of, the releases above it."""
         first: Words = ("First released in ", ReleaseMention(tag, repository))
-        family = self._family(repository, tag)
+        family = _family(repository, tag)
         alike = repository.key, tag, entry.releases, entry.originals_in
         if alike not in self._unbroken:
             having = {*(entry.releases or ()), *entry.originals_in}
@@ -247,25 +248,11 @@ class Answers:
     def _original_release(self, entry: Entry) -> str | None:
         """The first release that its own history shows to have its work, as another entry's."""
         repository = self._catalog.repository_of(entry) if entry.originals_in and not entry.releases else None
-        releases = repository.releases if repository else ()
-        return next((release.tag for release in releases if release.tag in entry.originals_in), None)
+        return first_of(repository, entry.originals_in) if repository else None
 
     def _is_aside(self, entry: Entry) -> bool:
         repository = self._catalog.repository_of(entry)
         return bool(repository and repository.branches[0] not in entry.branches)
-
-    def _family(self, repository: Repository, tag: str) -> list[Release]:
-        return self._families_of(repository)[tag]
-
-    def _families_of(self, repository: Repository) -> dict[str, list[Release]]:
-        """For each tag, the releases of its family from lowest to highest."""
-        if repository.key not in self._families:
-            tags = tags_of(repository.releases, repository.repo)
-            members: dict[str, list[Release]] = {}
-            for release in by_version(repository):
-                members.setdefault(tags[release.tag].family, []).append(release)
-            self._families[repository.key] = {name: members[tag.family] for name, tag in tags.items()}
-        return self._families[repository.key]
 
 
 def dependencies_of(entry: Entry, successor: Successor | None, catalog: Catalog) -> list[Link]:
@@ -280,12 +267,25 @@ def dependencies_of(entry: Entry, successor: Successor | None, catalog: Catalog)
     return list(needed.values())
 
 
+def _family(repository: Repository, tag: str) -> tuple[Release, ...]:
+    return families_of(repository)[by_tag(repository)[tag].family]
+
+
+def _sooner_in_another_family(entry: Entry, first: str, repository: Repository) -> Words:
+    """The first release is that of one family of tags, which may have started long after the change."""
+    tags, oldest = by_tag(repository), entry.releases[0] if entry.releases else first
+    if tags[oldest].date[:10] == tags[first].date[:10]:
+        return ()
+    return ". ", ReleaseMention(oldest, repository), ", from another family of tags, had it earlier"
+
+
 def _also_where_it_landed(entry: Entry, said: Words, repository: Repository) -> Words:
     """A backport's own release may be newer than the first to have it, and would then seem to lack it."""
     where = entry.landed_on
     if not where or where in repository.branches or where not in (entry.releases or ()):
         return ()
-    if any(isinstance(part, ReleaseMention) and part.name == where for part in said):
+    named = [by_tag(repository)[part.name] for part in said if isinstance(part, ReleaseMention)]
+    if any(release.tag == where or release.family != by_tag(repository)[where].family for release in named):
         return ()
     return ". ", ReleaseMention(where, repository), " has it too"
 

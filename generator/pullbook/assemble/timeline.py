@@ -170,8 +170,11 @@ class _Timeline:
             return [self._step(event.at, "landed", *self._place(event.where), *self._as_commit(event.commit))]
         if event.what == "included":
             through = (" through " if event.by else " through commit ", self._actor(event))
-            said = "The files after that change have all of its lines, and those before it do not."
+            said = "The files after that change have its lines, or nearly all. Those before it do not."
             return [self._step(event.at, "was included", *self._place(event.where), *through, evidence=said)]
+        if event.what == "dropped":
+            said = "The change is among that merge's ancestors, but its lines are not in the merge's files."
+            return [self._step(event.at, "was left out by the merge ", self._actor(event), evidence=said)]
         if event.what == "tied":
             return [self._step(event.at, "came and went with ", self._actor(event), " from then on")]
         verb = "was cherry-picked" if event.what == "picked" else f"was {event.what}"

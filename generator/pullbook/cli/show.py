@@ -19,6 +19,7 @@ from pullbook.problems import PullbookError, UsageError
 from pullbook.questions import ANY, Questions
 from pullbook.releases.caveats import how_it_was_read, share_in
 from pullbook.releases.compare import marks
+from pullbook.releases.order import first_of
 from pullbook.releases.refs import unknown_ref
 from pullbook.render.data import entry_json
 from pullbook.render.story import story_lines, story_markdown
@@ -86,8 +87,7 @@ def _answer(entry: Entry, place: str, name: str | None, catalog: Catalog) -> tup
     change, repository = wording.reference(entry.facts), catalog.repository_of(entry)
     having = marks(entry)
     if place == ANY:
-        every = (release.tag for release in (repository.releases if repository else ()))
-        name = entry.first_release or next((tag for tag in every if tag in having), None)
+        name = entry.first_release or (first_of(repository, entry.originals_in) if repository else None)
     if name in having:
         return True, f"{name} has {'the work of ' * (having[name] == '~')}{change}."
     if not repository:

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from pullbook.history.bringers import Bringers
 from pullbook.history.contents import Contents
-from pullbook.history.lines import LineSearch
+from pullbook.history.lines import LineSearch, nearly_all
 from pullbook.history.occurrences import Occurrence
 from pullbook.history.resolve import Match
 from pullbook.history.same_patch import PatchIndex
@@ -21,6 +22,7 @@ class Evidence:
     patches: PatchIndex
     contents: Contents
     search: LineSearch
+    bringers: Bringers
 
     def matches(self, occurrence: Occurrence, position: int) -> Iterator[Match[int]]:
         """Yield what a commit's message says that its files allow, and then whatever more its patch shows."""
@@ -37,6 +39,33 @@ class Evidence:
         sure = [match for match in said if match.certain and not match.partial]
         named, verbs = {owners[match.target].change for match in sure}, {match.verb for match in sure}
         yield from (m for m in shown if m.verb not in verbs and owners[m.target].change not in named)
+        if not shown and not said:
+            yield from self._namesake(position)
+
+    def relanding(self, change: Occurrence, revert: Occurrence) -> tuple[Occurrence, Match[int]] | None:
+        """The later change that brings back what a revert took away, whatever it is called."""
+
+        def may_have(other: Occurrence) -> bool:
+            is_later = self.commits.may_precede(revert.position, other.position)
+            return is_later and other.chain.tip is revert.chain.tip
+
+        def needed() -> int:
+            left = self.search.count(change.position, revert.position)
+            is_undone = self.search.is_telling(change.position) and not left.is_mostly_there
+            return nearly_all(left.total) if is_undone else 0
+
+        if not (found := self.bringers.find(change, may_have, needed)):
+            return None
+        has, total = self.search.count(change.position, found.position)
+        return found, Match("relands", change.position, f"restores {has:,} of the {total:,} lines")
+
+    def _namesake(self, position: int) -> Iterator[Match[int]]:
+        """A backport that was adapted, and names nothing, still has its original's title and many lines."""
+        original = self.commits.namesake(position) if position in self.contents.readable else None
+        if original in self.contents.readable and original is not None:
+            shared = (self.search.overlap(*pair) for pair in ((position, original), (original, position)))
+            if all(count.is_mostly_there for count in shared):
+                yield Match("backports", original, "has the same title, and most of the same lines")
 
     def _checked(self, match: Match[int], position: int, shows_another: bool) -> Match[int] | None:
         """A message can be stale, as when a commit was amended. A copy can also be adapted, or cut down."""

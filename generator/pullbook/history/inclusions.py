@@ -3,29 +3,35 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
-from itertools import dropwhile
+from functools import cache, partial
+from itertools import pairwise
+from typing import NamedTuple
 
-from pullbook.history.contents import Contents
+from pullbook.history.bringers import Bringers
 from pullbook.history.copies import Copies
 from pullbook.history.graph import Graph, bits_of
-from pullbook.history.lines import MOST_FILES, LineSearch
-from pullbook.history.occurrences import Change, Occurrence, Tip
+from pullbook.history.lines import Count, LineSearch, nearly_all
+from pullbook.history.occurrences import Change, Occurrence
 from pullbook.history.presence import PresenceFinder
-from pullbook.history.targets import CommitIndex
-
-_DAY = 86_400
-_PICKED_WITHIN = 120 * _DAY
+from pullbook.history.targets import PICKED_WITHIN, CommitIndex
+from pullbook.history.tips import Tip, Tips, mask_of
 
 
 @dataclass(slots=True)
 class Inclusion:
     """Where the files say otherwise of a change than the graph and the patches do."""
 
-    mask: int = 0  # the tips that have all its lines
+    mask: int = 0  # the tips that have its work
     undone: int = 0  # those that took a copy, but had lost its lines again by their release
-    through: list[Occurrence] = field(default_factory=list)  # what brought them there, where that is known
-    partly: dict[tuple[int, int], int] = field(default_factory=dict)  # the tips that have so many of so many
+    through: list[Occurrence] = field(default_factory=list)  # what brought it there, where that is known
+    partly: dict[Count, int] = field(default_factory=dict)  # the tips that have so many of its lines
+
+
+class _Loss(NamedTuple):
+    """How a tip seems to lose a change."""
+
+    having: Tip | None = None  # the nearest release below it that has the change
+    is_first: bool = True  # no release between the two lacks it
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,141 +39,208 @@ class InclusionFinder:
     graph: Graph
     commits: CommitIndex
     masks: Sequence[int]
-    contents: Contents
+    tips: Tips
     search: LineSearch
+    bringers: Bringers
     presence: PresenceFinder
     copies: Copies
+    _found: dict[Change, Inclusion] = field(default_factory=lambda: defaultdict(Inclusion))
 
-    def find(self, landings: Sequence[Occurrence], tips: Sequence[Tip]) -> Mapping[Change, Inclusion]:
-        """Look for every change but the copies, whose originals are known. `tips` rise in version."""
-        changes = [landing for landing in landings if landing not in self.copies.sources]
-        found: dict[Change, Inclusion] = defaultdict(Inclusion)
-        touching: dict[str, list[Occurrence]] = defaultdict(list)
-        for change in changes:
-            for path in self.contents.paths.get(change.position, ()):
-                touching[path].append(change)
-        readable = [change for change in changes if self._is_readable(change)]
-        for change, picker in self._picked_together(readable, touching):
-            found[change.change].mask |= self.copies.present(picker.change)
-            found[change.change].through.append(picker)
-        lacking, copied = self._to_check(readable, tips)
-        for tip in tips:  # one at a time, so that each of its files is read once
-            for change, line in copied[tip.bit]:
-                self._check_copy(tip, line, change, tips, found)
-            for change in lacking[tip.bit]:
-                if change.change not in found or not found[change.change].mask >> tip.bit & 1:
-                    self._look_in(tip, change, touching, found)
-        return found
+    def find(self, landings: Sequence[Occurrence]) -> Mapping[Change, Inclusion]:
+        """Look for every change but the copies, whose originals are known.
 
-    def _to_check(
-        self, changes: Sequence[Occurrence], tips: Sequence[Tip]
-    ) -> tuple[Mapping[int, list[Occurrence]], Mapping[int, list[tuple[Occurrence, int]]]]:
-        """By each tip's bit: the changes that an upgrade to it would lose, and those it is first to copy."""
-        lines: dict[str, int] = defaultdict(int)
-        for tip in tips:
-            lines[tip.line or tip.name] |= 1 << tip.bit
+        What is found in one family of tags is said of no other, so no tag changes another family's answers.
+        """
+        tips = self.tips
+        changes = [c for c in landings if c not in self.copies.sources and self.bringers.files_of(c)]
+        for change, picker in self._picked_together(changes):
+            self._include(change, self.copies.present(picker.change), picker)
+        for branch in tips.branches:
+            self._look_in(branch, dict.fromkeys(changes, _Loss()), mask_of(tips.every))
+        for family in tips.families:
+            self._check_copies(changes, family)
+            for tip, lost in self._losses(changes, family):
+                self._look_in(tip, lost, mask_of((*family, *tips.asked, *tips.branches)))
+        for commit in tips.asked:
+            self._look_in(commit, dict.fromkeys(changes, _Loss()), 1 << commit.bit)
+        return self._found
+
+    def _losses(
+        self, changes: Sequence[Occurrence], family: Sequence[Tip]
+    ) -> Iterator[tuple[Tip, Mapping[Occurrence, _Loss]]]:
+        """Each release, with the changes that an upgrade to it would lose."""
+        lines = _lines(family)
 
         @cache
-        def losing(present: int) -> int:
-            """The tips above the lowest release that has it, unless their own line takes it later."""
-            above = dropwhile(lambda tip: not (tip.line and present >> tip.bit & 1), tips)
-            return sum(
-                1 << tip.bit for tip in above if not (present & lines[tip.line or tip.name]) >> tip.bit
-            )
+        def losing(present: int) -> list[tuple[Tip, _Loss]]:
+            """The tips above one that has it, unless their own line takes it later."""
+            found, having = [], None
+            for below, tip in pairwise(family):
+                having = below if present >> below.bit & 1 else having
+                if having and not (present & lines[tip.line]) >> tip.bit:
+                    found.append((tip, _Loss(having, having is below)))
+            return found
 
-        def wanting(change: Occurrence) -> int:
-            present = self.copies.present(change.change)
-            # A change on a side branch is in no release, but its work may be on the first branch.
-            is_aside = not change.chain.tip.line and change.chain.tip is not tips[-1]
-            return (losing(present) | is_aside << tips[-1].bit) & ~(present | self.masks[change.carrier])
-
-        lacking, copied = defaultdict(list), defaultdict(list)
-        wanted = [(change, mask) for change in changes if (mask := wanting(change))]
-        self.search.expect(change.position for change, _ in wanted)
-        for change, mask in wanted:
-            if self.search.count(change.position, change.position).total:
-                for bit in bits_of(mask):
-                    lacking[bit].append(change)
+        lost: dict[Tip, dict[Occurrence, _Loss]] = {tip: {} for tip in family}
         for change in changes:
-            present, carried = self.copies.present(change.change), self.masks[change.carrier]
-            for line in lines.values() if present & ~carried else ():
-                if taken := present & ~carried & line:
-                    copied[next(bits_of(taken))].append((change, taken))
-        return lacking, copied
+            present = self.copies.present(change.change)
+            if undone := self.masks[change.carrier] & ~present:
+                for tip in (tip for tip in family if undone >> tip.bit & 1):
+                    lost[tip][change] = _Loss()
+            for tip, loss in losing(present):
+                lost[tip].setdefault(change, loss)
+        yield from lost.items()
 
-    def _check_copy(
-        self, tip: Tip, copied: int, change: Occurrence, tips: Sequence[Tip], found: dict[Change, Inclusion]
-    ) -> None:
-        """A release lacks what it took a copy of, if the lines are gone there and stand where it landed."""
-        has, total = self.search.count(change.position, tip.position, follow_moves=True)
-        copies = [c for c in self.presence.carriers_of(change.change) if self.masks[c.carrier] >> tip.bit & 1]
-        if tip.line and total and has * 10 <= total and all(self._is_gone(copy, tip) for copy in copies):
-            home = next(other for other in tips if self.masks[change.carrier] >> other.bit & 1)
-            if self.search.count(change.position, home.position, follow_moves=True).has * 2 > total:
-                found[change.change].undone |= copied
-                found[change.change].partly[has, total] = copied
+    def _look_in(self, tip: Tip, changes: Mapping[Occurrence, _Loss], within: int) -> None:
+        """Look for some changes in one tip, so that each of its files is read once.
 
-    def _is_gone(self, copy: Occurrence, tip: Tip) -> bool:
-        """A copy's own lines can be in other files than its original's, or be adapted."""
-        count = (
-            self.search.count(copy.position, tip.position, follow_moves=True)
-            if self._is_readable(copy)
-            else None
-        )
-        return bool(count and count.total and count.has * 10 <= count.total)
+        What is found is said only of the tips `within`.
+        """
+        lacking = [
+            change
+            for change in changes
+            if not self._has(change) >> tip.bit & 1
+            # A change that came after the tip can only have brought its lines back.
+            and not self.commits.may_precede(tip.position, change.position)
+        ]
+        self.search.expect(change.position for change in lacking)
+        for change in lacking:
+            if self.presence.reach(change) >> tip.bit & 1:
+                self._look_for_reverted(change, tip)
+            else:
+                self._look_for(change, tip, changes[change], within)
 
-    def _look_in(
-        self,
-        tip: Tip,
-        change: Occurrence,
-        touching: Mapping[str, list[Occurrence]],
-        found: dict[Change, Inclusion],
-    ) -> None:
-        if self.commits.may_precede(tip.position, change.position):
-            return  # the change came after it, and so can only have brought its lines back
-        count = self.search.count(change.position, tip.position, follow_moves=True, may_lack=0.34)
-        if not count.total or count.has * 3 < count.total * 2:
-            return
-        inclusion = found[change.change]
-        # What brought the lines is in the tip, and is not among what the change itself was built on.
-        others = {
-            other.position: other
-            for path in self.contents.paths[change.position]
-            for other in touching[path]
-            if self.masks[other.position] >> tip.bit & 1
-            and self.masks[change.position] & ~self.masks[other.position]
-        }
-        if (through := self.search.brought_by(change.position, sorted(others))) is not None:
-            inclusion.mask |= self.copies.present(others[through].change) | count.is_whole << tip.bit
-            inclusion.through.append(others[through])
-        elif count.is_whole:
-            inclusion.mask |= 1 << tip.bit
+    def _look_for(self, change: Occurrence, tip: Tip, loss: _Loss, within: int) -> None:
+        def may_have(other: Occurrence) -> bool:
+            """What brought the lines is in the tip, and is not among what the change was built on."""
+            is_in_tip = self.masks[other.position] >> tip.bit & 1 and other not in self.copies.sources
+            return bool(is_in_tip) and not self.commits.may_precede(other.position, change.position)
+
+        count, needed = Count(0, 0), partial(self._needed, change, loss.having)
+        if self._lines_suffice(change, tip):
+            count = self.search.count(change.position, tip.position, follow_moves=True, may_lack=0.5)
+        is_there = count.is_mostly_there and count.has >= needed()
+        # Even the first tip to have the lines may have rewritten them since.
+        through = self.bringers.find(change, may_have, needed) if is_there or loss.is_first else None
+        if through and (present := self.copies.present(through.change)) >> tip.bit & 1:
+            self._include(change, present & within, through)
+        elif is_there:
+            self._include(change, self._inheritors(change, tip, needed()) & within)
         else:
-            inclusion.partly[count] = inclusion.partly.get(count, 0) | 1 << tip.bit
+            self._share(change, tip, count)
 
-    def _picked_together(
-        self, changes: Sequence[Occurrence], touching: Mapping[str, list[Occurrence]]
-    ) -> Iterator[tuple[Occurrence, Occurrence]]:
-        """A listed branch's changes, each with a release's commit that squashed it with others."""
+    def _needed(self, change: Occurrence, having: Tip | None) -> int:
+        """How many lines show a change's work. Leaving a release loses none that it had rewritten."""
+        total = self.search.size(change.position)
+        had = self.search.count(change.position, having.position, follow_moves=True) if having else None
+        return max(nearly_all(had.has), total // 2 + 1) if had and had.total else nearly_all(total)
+
+    def _lines_suffice(self, change: Occurrence, tip: Tip) -> bool:
+        """Whether a tip's lines are evidence alone. Old code can look like a change that came long after."""
+        if tip.family is None and not self._is_on_first_branch(tip.position):
+            return False
+        # That lines are absent says nothing of code that may not have had them yet.
+        is_later = self.graph.commits[tip.position].time >= self.graph.commits[change.position].time
+        return bool(change.chain.tip.line and is_later) or self.search.adds_lines(change.position)
+
+    def _inheritors(self, change: Occurrence, tip: Tip, needed: int) -> int:
+        """The tips that start from the lines that one has, however they go on to rewrite them."""
+        fork = tip.position
+        while not self._is_on_first_branch(fork) and self.graph.parents[fork]:
+            fork = self.graph.parents[fork][0]
+        is_inherited = (
+            not self.masks[fork] & self.masks[change.carrier]
+            and self.search.count(change.position, fork, follow_moves=True, may_lack=0.5).has >= needed
+        )
+        return self.masks[fork if is_inherited else tip.position]
+
+    def _look_for_reverted(self, change: Occurrence, tip: Tip) -> None:
+        """A change that was reverted can come back in other files, or only in part."""
+        revert = self.presence.last_revert(change.change, tip)
+        if revert is None or self.search.count(change.position, revert).is_mostly_there:
+            return
+        if self.search.adds_lines(change.position) and self.search.is_telling(change.position):
+            count = self.search.count(change.position, tip.position, follow_moves=True, may_lack=0.5)
+            if count.is_nearly_whole:
+                self._include(change, 1 << tip.bit)
+            else:
+                self._share(change, tip, count)
+
+    def _check_copies(self, changes: Sequence[Occurrence], family: Sequence[Tip]) -> None:
+        """A release lacks what it took a copy of, if the lines are gone there and stand where it landed."""
+        lines, own = _lines(family), mask_of(family)
+        copied = defaultdict(list)
+        for change in changes:
+            if taken := self.copies.present(change.change) & ~self.masks[change.carrier] & own:
+                for line in (line & taken for line in lines.values() if line & taken):
+                    copied[next(bits_of(line))].append((change, line))
+        homes = (*family, *self.tips.branches)
+        for tip in family:
+            for change, line in copied[tip.bit]:
+                count = self.search.count(change.position, tip.position, follow_moves=True)
+                is_gone = count.is_gone and self.search.is_telling(change.position)
+                if is_gone and self._is_gone(change, tip) and self._stands(change, homes):
+                    self._found[change.change].undone |= line
+                    self._add_share(change, count, line)
+
+    def _is_gone(self, change: Occurrence, tip: Tip) -> bool:
+        """A copy's own lines can be in other files than its original's, or be adapted."""
+        return all(
+            self.bringers.files_of(copy)
+            and self.search.count(copy.position, tip.position, follow_moves=True).is_gone
+            for copy in self.presence.carriers_of(change.change)
+            if self.masks[copy.carrier] >> tip.bit & 1
+        )
+
+    def _stands(self, change: Occurrence, homes: Sequence[Tip]) -> bool:
+        home = next((tip for tip in homes if self.masks[change.carrier] >> tip.bit & 1), change.chain.tip)
+        return self.search.count(change.position, home.position, follow_moves=True).is_mostly_there
+
+    def _picked_together(self, changes: Sequence[Occurrence]) -> Iterator[tuple[Occurrence, Occurrence]]:
+        """A listed branch's changes, each with a release's commit that has its work, alone or with others."""
         for picker in changes:
             if not picker.chain.tip.line or not self.graph.parents[picker.position]:
                 continue
-            paths, time = set(self.contents.paths[picker.position]), self.graph.commits[picker.position].time
-            for change in dict.fromkeys(other for path in sorted(paths) for other in touching[path]):
+            time = self.graph.commits[picker.position].time
+            for change, shared in self.bringers.touching(self.bringers.paths_of(picker)).items():
                 if (
                     not change.chain.tip.line
-                    and abs(self.graph.commits[change.position].time - time) < _PICKED_WITHIN
-                    and self._is_readable(change)
-                    and paths.issuperset(self.contents.paths[change.position])
-                    and self.masks[picker.position] & ~self.copies.present(change.change)
-                    == self.masks[picker.position]
-                    and self.search.count(change.position, picker.position, may_lack=0).is_whole
-                    and self.search.brought_by(change.position, [picker.position]) is not None
+                    and abs(self.graph.commits[change.position].time - time) < PICKED_WITHIN
+                    and change not in self.copies.sources
+                    and not self.masks[picker.position] & self.copies.present(change.change)
+                    and 0 < len(files := self.bringers.files_of(change)) <= shared
+                    and set(files).issubset(self.bringers.paths_of(picker))
+                    and self.search.is_telling(change.position)
+                    and self.bringers.brings(picker, change, nearly_all(self.search.size(change.position)))
                 ):
                     yield change, picker
 
-    def _is_readable(self, change: Occurrence) -> bool:
-        return (
-            change.position in self.contents.readable
-            and 0 < len(self.contents.paths[change.position]) <= MOST_FILES
-        )
+    def _has(self, change: Occurrence) -> int:
+        known = self._found.get(change.change)
+        return self.copies.present(change.change) | (known.mask if known else 0)
+
+    def _is_on_first_branch(self, commit: int) -> bool:
+        return bool(self.masks[commit] >> self.tips.branches[0].bit & 1)
+
+    def _include(self, change: Occurrence, mask: int, through: Occurrence | None = None) -> None:
+        inclusion = self._found[change.change]
+        # A tip that took the change itself, and lacks it, has reverted it since.
+        inclusion.mask |= mask & ~self.presence.reach(change) if through else mask
+        if through and through not in inclusion.through:
+            inclusion.through.append(through)
+
+    def _share(self, change: Occurrence, tip: Tip, count: Count) -> None:
+        if count.total and count.has * 3 >= count.total * 2:
+            self._add_share(change, count, 1 << tip.bit)
+
+    def _add_share(self, change: Occurrence, count: Count, mask: int) -> None:
+        partly = self._found[change.change].partly
+        partly[count] = partly.get(count, 0) | mask
+
+
+def _lines(family: Sequence[Tip]) -> Mapping[str | None, int]:
+    """The mask of each release line."""
+    lines: dict[str | None, int] = defaultdict(int)
+    for tip in family:
+        lines[tip.line] |= 1 << tip.bit
+    return lines

@@ -7,10 +7,12 @@ from functools import cache, lru_cache
 from pullbook.history.authors import Logins
 from pullbook.history.inclusions import Inclusion
 from pullbook.history.messages import public_line
-from pullbook.history.occurrences import Change, Occurrence, Tip
+from pullbook.history.occurrences import Change, Occurrence
 from pullbook.history.resolve import evidence
+from pullbook.history.tips import Tip
 from pullbook.history.trace import Trace
 from pullbook.model import INVERSE_LINKS, Event, Key, Landing, Link, LinkType, Record, Repository, Share
+from pullbook.releases.order import families_of, first_of
 from pullbook.text.contacts import public_message
 
 _MOST_MESSAGES = 250  # as many commits as GitHub lists for a pull request
@@ -45,16 +47,21 @@ class _Writer:
         present = own if is_copy or is_aside else own | covered
         folded = copies.folded.get(change, ())
         events = [*trace.presence.events_of(change), *self._other_events(occurrence, inclusion)]
+        releases, has_families = self._names(present, tips.releases), len(families_of(self._repository)) > 1
         return Landing(
             record=self._record(occurrence),
-            releases=self._names(present, tips.releases),
-            reverted=not own >> self._judging_bit(occurrence) & 1,
+            releases=releases,
+            first_in_family=first_of(self._repository, releases) if has_families else None,
+            reverted=not (own | inclusion.mask & trace.masks[occurrence.carrier])
+            >> self._judging_bit(occurrence)
+            & 1,
             branches=self._names(present, tips.branches),
             prereleases=self._names(present, tips.prereleases),
             asked_in=self._names(present, tips.asked),
             originals_in=self._names(covered, tips.every),
             shares=tuple(self._shares(occurrence, inclusion, own | covered)),
             is_copy=is_copy,
+            is_bump=occurrence in trace.bumps,
             copies=tuple(map(self._key, folded)),
             commit_ids=tuple(self._commit_ids(occurrence, folded)),
             events=tuple(events),
@@ -94,7 +101,9 @@ class _Writer:
 
     def _judging_bit(self, occurrence: Occurrence) -> int:
         """The branch where it landed; failing that, the last release to reach its commit."""
-        tip = occurrence.chain.tip
+        tip = self._trace.presence.home(occurrence)
+        if occurrence in self._trace.dropped:
+            return tip.bit
         released = self._trace.masks[occurrence.position] & (1 << len(self._trace.tips.releases)) - 1
         return released.bit_length() - 1 if tip.line and released else tip.bit
 

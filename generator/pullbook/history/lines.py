@@ -1,7 +1,6 @@
-"""Look for a change's lines in another commit's files, and for the commit that brought them there."""
+"""Look for a change's lines in another commit's files."""
 
 import posixpath
-from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
@@ -13,13 +12,13 @@ from pullbook.history.contents import LARGEST_FILE, is_trivial
 from pullbook.history.git import Clone
 from pullbook.history.graph import Graph
 from pullbook.history.objects import BlobReader, FileChange, MissingObjectError, TreeReader, file_changes
+from pullbook.history.telling import is_generated, telling
 from pullbook.output.cache import keep_if_able, recall
 
-MOST_FILES = 500  # a larger change is not looked for
 _SHORTEST_LINE = 4  # "}" and "end" are everywhere
 _FEW = 3
 
-_Sort = Literal["plain", "short", "moved"]
+_Sort = Literal["plain", "short", "setting", "moved", "whole"]
 
 
 class Count(NamedTuple):
@@ -29,9 +28,24 @@ class Count(NamedTuple):
     total: int
 
     @property
-    def is_whole(self) -> bool:
-        """Whether there were lines to look for, and all were found."""
-        return self.has == self.total > 0
+    def is_nearly_whole(self) -> bool:
+        """Whether enough were found to say that the work is there."""
+        return self.has >= nearly_all(self.total) > 0
+
+    @property
+    def is_mostly_there(self) -> bool:
+        """Whether more than half were found."""
+        return self.has * 2 > self.total
+
+    @property
+    def is_gone(self) -> bool:
+        """Whether there were lines to look for, and a tenth at most were found."""
+        return self.has * 10 <= self.total > 0
+
+
+def nearly_all(lines: int) -> int:
+    """Nine tenths, rounded up. Work is adapted as it moves between branches, so it seldom arrives whole."""
+    return lines - lines // 10
 
 
 _UNKNOWN = Count(0, 0)
@@ -92,42 +106,60 @@ class LineSearch:
 
     def expect(self, changes: Iterable[int]) -> None:
         """Ask git at once about the commits that are about to be looked for."""
-        new = [p for p in changes if p not in self._changes and self._graph.commits[p].id not in self._edits]
-        if new:
+        self.expect_files(p for p in changes if self._graph.commits[p].id not in self._edits)
+
+    def expect_files(self, changes: Iterable[int]) -> None:
+        """Ask git at once which files some commits change."""
+        if new := [p for p in changes if p not in self._changes]:
             self._changes.update(
                 zip(new, file_changes(self._clone, map(self._graph.step, new)), strict=False)
             )
 
     def count(self, change: int, target: int, *, follow_moves: bool = False, may_lack: float = 1) -> Count:
-        """How many of `change`'s lines `target` has. None are counted if a file that matters is unreadable.
+        """How many of `change`'s lines `target` has, in its telling files. None count if one is unreadable.
 
-        Nor are they for a trivial change, or once it is clear that more than the share `may_lack` is missing.
+        Nor do they once it is clear that more than the share `may_lack` is missing.
         """
         question = intern(f"{follow_moves} {may_lack}")
         return self._once(
             question, change, target, lambda: self._count(change, target, follow_moves, may_lack)
         )
 
-    def brought_by(self, change: int, candidates: Sequence[int]) -> int | None:
-        """The first of some commits, oldest first, that has all the lines, while its parent does not."""
-        if not candidates or not (most := self.count(change, candidates[-1]).has):
-            return None
-        found = candidates[bisect_left(candidates, most, key=lambda commit: self.count(change, commit).has)]
-        before = (self.count(change, parent) for parent in self._graph.parents[found][:1])
-        is_new = all(count.has < count.total for count in before)
-        return found if self.count(change, found).is_whole and is_new else None
+    def size(self, change: int) -> int:
+        """How many lines a change is looked for by. Zero if they cannot be read."""
+        return self.count(change, change).total
+
+    def adds_lines(self, change: int) -> bool:
+        """Whether a change is known by lines that it adds, rather than by lines that it takes away."""
+        return self.size(change) > 0 and any(edit.added for edit in self._edits_of(change))
+
+    def is_telling(self, change: int) -> bool:
+        """Whether a change has lines that are no mere numbers or switches, which come and go by chance."""
+        return self.size(change) > 0 and any(edit.sort != "setting" for edit in self._edits_of(change))
 
     def overlap(self, one: int, other: int) -> Count:
         """How many of the lines that one commit adds the other adds too, in whichever files."""
 
+        def added(commit: int) -> set[bytes]:
+            files = (file for file in self._files_of(commit) if not is_generated(file.path))
+            return {line for file in files for line in self._sought(file, "plain").added}
+
         def count() -> Count:
-            own, theirs = (
-                {line for edit in self._edits_of(each) for line in self._sought(edit.file, edit.sort).added}
-                for each in (one, other)
-            )
-            return Count(len(own & theirs), len(own))
+            own = added(one)
+            return Count(len(own & added(other)), len(own))
 
         return self._once("overlap", one, other, count)
+
+    def changed_lines(self, change: int, is_wanted: Callable[[str], bool]) -> set[bytes]:
+        """What a commit adds to some files or takes from them, whichever quotation marks it uses.
+
+        Raises `MissingObjectError`.
+        """
+        changed: set[bytes] = set()
+        for file in (file for file in self._files_of(change) if is_wanted(file.path)):
+            old, new = ({line.replace(b"'", b'"') for line in self._files.lines(b)} for b in file[1:3])
+            changed |= old ^ new
+        return changed - {b""}
 
     def _once(self, question: str, one: int, other: int, answer: Callable[[], Count]) -> Count:
         key = question, self._graph.commits[one].id, self._graph.commits[other].id
@@ -145,6 +177,9 @@ class LineSearch:
         most_lacking = may_lack * sum([edit.added or edit.removed for edit in edits])
         has = total = 0
         for edit in edits:
+            if edit.sort == "whole":
+                has, total = has + self._is_as_left(edit.file, tree), total + 1
+                continue
             blob = self._folders.blob_at(tree, edit.file.path)
             if follow_moves and not blob:  # a file that is gone may be the only one of its name elsewhere
                 same = self._folders.blobs_named(tree, posixpath.basename(edit.file.path))
@@ -164,12 +199,22 @@ class LineSearch:
                 return _UNKNOWN
         return Count(has, total)
 
+    def _is_as_left(self, file: FileChange, tree: str) -> bool:
+        if file.submodule and (commit := self._folders.submodule_at(tree, file.path)):
+            return file.submodule.endswith(commit.encode())
+        return not file.submodule and self._folders.blob_at(tree, file.path) == file.new
+
     def _edits_of(self, position: int) -> list[_Edit]:
-        step = commit, _ = self._graph.step(position)
+        commit = self._graph.commits[position].id
         if commit not in self._edits:
-            files = self._changes.get(position) or next(file_changes(self._clone, [step]))
-            self._edits[commit] = sorted(self._read_edits(files), key=lambda edit: -edit.added)
+            files = {file.path: file for file in self._files_of(position)}
+            edits = self._read_edits([files[path] for path in telling(files)])
+            self._edits[commit] = sorted(edits, key=lambda edit: -edit.added)
         return self._edits[commit]
+
+    def _files_of(self, position: int) -> Sequence[FileChange]:
+        self.expect_files([position])
+        return self._changes[position]
 
     def _read_edits(self, files: Sequence[FileChange]) -> list[_Edit]:
         def edits(files: Iterable[FileChange], sort: _Sort) -> list[_Edit]:
@@ -177,9 +222,12 @@ class LineSearch:
             return [_Edit(f, sort, len(new), len(old), {}) for f, (new, old, _) in sought if new or old]
 
         if not (plain := edits(files, "plain")):
-            return edits((file for file in files if file.old and file.new), "moved")
+            # A file that has no lines to look for, such as an empty one or a submodule, counts as one line.
+            changed = (file for file in files if file.old != file.new or file.submodule)
+            whole = [_Edit(file, "whole", int(not file.old or bool(file.new)), 1, {}) for file in changed]
+            return edits((file for file in files if file.old and file.new), "moved") or whole
         if all(is_trivial(*self._sought(edit.file, "plain")[:2]) for edit in plain):
-            return []
+            return edits((edit.file for edit in plain), "setting")
         if sum(edit.added for edit in plain) <= _FEW:
             return edits((edit.file for edit in plain), "short")
         return plain
@@ -197,7 +245,7 @@ class _Files:
         def neighbours(blob: str | None) -> frozenset[tuple[bytes, bytes]]:
             return frozenset(pairwise(filter(None, map(bytes.strip, _lines_of(blobs, blob) if blob else ()))))
 
-        self._blobs, self._lines, self._neighbours = blobs, lines, neighbours
+        self._blobs, self.lines, self._neighbours = blobs, lines, neighbours
 
     def sought(self, file: FileChange, sort: _Sort) -> _Lines:
         """The lines that show a change to a file."""
@@ -205,20 +253,25 @@ class _Files:
             pairs = self._neighbours(file.new) - self._neighbours(file.old)
             moved = frozenset(first for first, _ in pairs) & {second for _, second in pairs}
             return _Lines(moved, frozenset(), pairs)
-        old, new = self._lines(file.old), self._lines(file.new)
+        old, new = self.lines(file.old), self.lines(file.new)
         added, removed = (
             frozenset([line for line in lines if len(line) >= _SHORTEST_LINE])
             for lines in (new - old, old - new)
         )
         # A few lines inside a block could be in any block, so they count only in their place.
-        if sort == "short" and added and file.new and added.isdisjoint(_lines_of(self._blobs, file.new)):
+        if (
+            sort in ("short", "setting")
+            and added
+            and file.new
+            and added.isdisjoint(_lines_of(self._blobs, file.new))
+        ):
             beside = frozenset(pair for pair in self._neighbours(file.new) if not added.isdisjoint(pair))
             return _Lines(added, removed, beside)
         return _Lines(added, removed)
 
     def found(self, sought: _Lines, blob: str) -> tuple[int, int]:
         """How many of the lines added a file has, and how many of those removed."""
-        lines = self._lines(blob)
+        lines = self.lines(blob)
         added = sought.added & lines
         if sought.beside and added:
             added &= {line for pair in sought.beside & self._neighbours(blob) for line in pair}

@@ -53,6 +53,11 @@ class Message(NamedTuple):
     author: str | None = None  # a login, where the message gives one
     is_foreign: bool = False  # written on another host or in another repository, with that one's numbers
 
+    @property
+    def is_rolled_up(self) -> bool:
+        """Whether a merge queue gathered this pull request into another one."""
+        return self.subject.startswith("Rollup merge of #")
+
 
 def may_have_number(text: str) -> bool:
     """Whether a message could hold a number. This spares the many commits inside merges the patterns."""

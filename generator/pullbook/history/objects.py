@@ -151,6 +151,11 @@ class TreeReader:
             self._paths[path] = self._blob_at(tree, path)
         return self._paths[path]
 
+    def submodule_at(self, tree: str, path: str) -> str | None:
+        """The commit of the submodule at a path, if there is one. Raises `MissingObjectError`."""
+        entry = self._entry_at(tree, path)
+        return entry[1].hex() if entry and entry[0] == _SUBMODULE else None
+
     def blobs_named(self, tree: str, name: str) -> list[str]:
         """The id of each file of this name, in any folder. Raises `MissingObjectError`."""
         self._turn_to(tree)
@@ -177,12 +182,15 @@ class TreeReader:
             self._tree, self._paths, self._names = tree, {}, {}
 
     def _blob_at(self, tree: str, path: str) -> str | None:
+        mode, blob = self._entry_at(tree, path) or (_SUBMODULE, b"")
+        return None if mode == _SUBMODULE else intern(blob.hex())
+
+    def _entry_at(self, tree: str, path: str) -> tuple[bytes, bytes] | None:
         *folders, name = path.encode(errors="surrogateescape").split(b"/")
         for folder in folders:
             if not (tree := self._entries(tree).folders.get(folder, "")):
                 return None
-        mode, blob = self._entries(tree).others.get(name, (_SUBMODULE, b""))
-        return None if mode == _SUBMODULE else intern(blob.hex())
+        return self._entries(tree).others.get(name)
 
 
 class _Entries(NamedTuple):

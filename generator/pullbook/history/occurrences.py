@@ -8,19 +8,11 @@ from typing import NamedTuple
 from pullbook.history.graph import Graph
 from pullbook.history.messages import Message, may_have_number, parse_batch, parse_message
 from pullbook.history.statements import announced_verb
+from pullbook.history.tips import Tip
 from pullbook.history.titles import titles_agree
 
 # The branches that pull requests land on, before a release's pull request brings them to the main one
 _LONG_LIVED = re.compile(r"dev(?:el(?:op(?:ment)?)?)?|main|master|next|staging|(?:release|rel|rc)s?\b.*")
-
-
-class Tip(NamedTuple):
-    """A listed branch, a release, or another commit that is asked about."""
-
-    name: str
-    position: int
-    bit: int  # its bit in the masks of what each tip has
-    line: str | None = None  # a release's line; None for a branch
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -202,6 +194,8 @@ class _Walker:
 
     def _is_nested_request(self, message: Message, position: int, outer: Message) -> bool:
         """Merging one of the repository's own branches brings the pull requests that landed on it."""
+        if message.is_rolled_up:  # the queue's rollups come from a fork, but gather the repository's own
+            return True
         from_fork = (outer.head_owner or "").lower() not in ("", self._repo.partition("/")[0].lower())
         by_github = self._graph.commits[position].committer_email.startswith("noreply@")
         return not from_fork and (

@@ -9,20 +9,23 @@ from pathlib import Path
 
 from pullbook.history.git import Clone, GitError
 from pullbook.history.reader import read_clone
-from pullbook.model import History, Key, Landing, Pin
+from pullbook.model import History, Key, Landing, Pin, Repository
 from pullbook.output.cache import cached, digest
 from pullbook.problems import Problem
 from pullbook.progress import Progress
+from pullbook.releases.order import family_beside, first_of
 from pullbook.settings import HistorySource
 
 
 def with_pin(
     history: History, pin: Pin, source: HistorySource, clone: Path, progress: Progress, cache: Path
 ) -> History:
-    """Give a history whose landings each say whether the pin has them."""
+    """Give a history whose landings each say whether the pin has them, and answer in its family of tags."""
     repository, name, commit = history.repository, pin.ref, pin.commit
-    if not repository or not name or not commit or repository.knows(name):
+    if not repository or not name or not commit:
         return history
+    if repository.knows(name):
+        return _in_family(history, repository, family_beside(repository, name))
 
     def having() -> tuple[set[Key], set[Key]]:
         asked = read_clone(source, Clone(clone), progress, cache, {name: commit})
@@ -51,3 +54,14 @@ def with_pin(
         landings=tuple(map(marked, history.landings)),
         spare=tuple(map(marked, history.spare)),
     )
+
+
+def _in_family(history: History, repository: Repository, family: str) -> History:
+    if family == repository.main_family:
+        return history
+    repository = replace(repository, pinned_family=family)
+    landings, spare = (
+        tuple(replace(each, first_in_family=first_of(repository, each.releases)) for each in landings)
+        for landings in (history.landings, history.spare)
+    )
+    return replace(history, repository=repository, landings=landings, spare=spare)

@@ -1,12 +1,15 @@
 """Which branches and releases have each change, and the events that made it so."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import reduce
+from operator import or_
 from typing import Literal, NamedTuple
 
 from pullbook.history.graph import Graph
-from pullbook.history.occurrences import Change, Occurrence, Tip
+from pullbook.history.occurrences import Change, Occurrence
 from pullbook.history.relations import Relations
+from pullbook.history.tips import Tip
 from pullbook.model import Event
 
 
@@ -31,11 +34,13 @@ class PresenceFinder:
         graph: Graph,
         occurrences: Sequence[Occurrence],
         relations: Relations,
+        dropped: Mapping[Occurrence, Sequence[int]],
         masks: Sequence[int],
         place: Callable[[Occurrence], Tip],
     ) -> None:
         self._graph = graph
         self._masks = masks
+        self._dropped = dropped
         self._place = place
         self._actions: dict[Change, list[_Action]] = defaultdict(list)
         for occurrence in occurrences:
@@ -45,6 +50,7 @@ class PresenceFinder:
                     self._actions[change].append(
                         _Action(occurrence, brings=relation.verb != "reverts", ties=relation.ties)
                     )
+        self._reverts = {a.occurrence for actions in self._actions.values() for a in actions if not a.brings}
         # Along one chain, order is ancestry. The few changes reverted across chains need the graph itself.
         spanning = {
             action.occurrence.position
@@ -64,17 +70,30 @@ class PresenceFinder:
         """The tips that have some copy of a change, and no revert that descends from that copy."""
         actions = self._actions[change]
         if len(actions) == 1:  # nearly every change lands once, and that is all
-            return self._masks[change.landing.carrier]
+            return self.reach(change.landing)
         reverts = [action.occurrence for action in actions if not action.brings]
         present = 0
         for copy, _, ties in (action for action in actions if action.brings):
             tie = self._ties.get(copy) if ties else None
-            standing = tie.mask if tie else self._masks[copy.carrier]
+            standing = tie.mask if tie else self.reach(copy)
             for revert in reverts:
                 if self._precedes(copy, revert):
-                    standing &= ~self._masks[revert.carrier]
+                    standing &= ~self.reach(revert)
             present |= standing
         return present
+
+    def reach(self, occurrence: Occurrence) -> int:
+        """The tips that descend from an occurrence, and from no merge that dropped it."""
+        if merges := self._dropped.get(occurrence):
+            return self._masks[occurrence.carrier] & ~reduce(or_, map(self._masks.__getitem__, merges))
+        return self._masks[occurrence.carrier]
+
+    def last_revert(self, change: Change, tip: Tip) -> int | None:
+        """The last commit in a tip that reverted a change, unless that change is a revert itself."""
+        if change.landing in self._reverts:
+            return None
+        reverts = (action.occurrence for action in self._actions[change] if not action.brings)
+        return max((each.position for each in reverts if self.reach(each) >> tip.bit & 1), default=None)
 
     def carriers_of(self, change: Change) -> list[Occurrence]:
         """Every occurrence that brings a change: its own, and its copies."""
@@ -97,6 +116,7 @@ class PresenceFinder:
             had = last.brings if last else None
             if occurrence is change.landing:
                 yield self.event("landed", occurrence, change)
+                yield from self._drops(occurrence)
             elif brings and not had:
                 yield self.event("picked" if had is None else "restored", occurrence, change)
             elif had and not brings:
@@ -114,8 +134,17 @@ class PresenceFinder:
         """Say when and where an occurrence did something to a change."""
         by = None if occurrence.change is change else occurrence.change.number
         commit = self._graph.commits[occurrence.position].id
-        where = occurrence.chain.tip if what == "landed" else self._place(occurrence)
+        where = self.home(occurrence) if what == "landed" else self._place(occurrence)
         return Event(what, self._graph.time_of(occurrence.position), commit, where.name, by)
+
+    def home(self, landing: Occurrence) -> Tip:
+        """Where a change landed. That is not on a branch that dropped it, if a release had it before."""
+        return self._place(landing) if landing in self._dropped else landing.chain.tip
+
+    def _drops(self, occurrence: Occurrence) -> Iterator[Event]:
+        for merge in self._dropped.get(occurrence, ()):
+            commit = self._graph.commits[merge].id
+            yield Event("dropped", self._graph.time_of(merge), commit, occurrence.chain.tip.name)
 
     def _tie_to(self, occurrence: Occurrence) -> _Tie:
         mask = self.mask_of(occurrence.change)

@@ -1,7 +1,7 @@
 """Read a clone: choose its branches and releases, load their commits, and trace each change."""
 
 import difflib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
@@ -13,18 +13,17 @@ from pullbook.history.graph import Graph, utc
 from pullbook.history.landings import find_landings
 from pullbook.history.lines import LineSearch
 from pullbook.history.trace import Trace
-from pullbook.model import History, Landing, Release, Repository
+from pullbook.model import History, Landing, Repository
 from pullbook.output.cache import cached, digest
 from pullbook.problems import Problem, Severity
 from pullbook.progress import Progress
-from pullbook.releases.order import latest, lines_of, oldest_first, predecessors
-from pullbook.releases.tags import Choice, choose_releases, pattern_for, read_tags
+from pullbook.releases.arrange import TagRef, arrange
+from pullbook.releases.tags import Choice, choose_releases
 from pullbook.settings import HistorySource
 
 Item = TypeVar("Item")
 
 _REPORT_EVERY = 2000
-_MOST_EXAMPLES = 4
 _BEFORE_SINCE = timedelta(days=120)
 
 
@@ -70,7 +69,7 @@ def _read(
         contents = read_contents(clone, graph, landed_by, source.name, progress, cache)
     progress(f"Comparing the releases of {source.name}", 0, None)
     with LineSearch(clone, graph, contents.changes, cache, refs.extent if contents.unread else "") as search:
-        trace.relate(contents, search)
+        trace.relate(clone, contents, search)
 
     repository = replace(repository, unread=contents.unread)
     traced = _counted(find_landings(trace, repository), f"Tracing the changes of {source.name}", progress)
@@ -83,29 +82,26 @@ def _read(
 def _repository(
     source: HistorySource, refs: _Refs, choice: Choice, tagged: Mapping[str, str], graph: Graph
 ) -> Repository:
-    def releases_of(names: Sequence[str]) -> tuple[Release, ...]:
-        ordered = oldest_first({name: tagged[name] for name in names}, source.name)
-        dates = {name: utc(made) if (made := refs.tags[name][1]) else tagged[name] for name in ordered}
-        lines = lines_of(dates, source.name)
-        return tuple(Release(name, refs.tags[name][0], date, lines[name]) for name, date in dates.items())
+    chosen = [
+        TagRef(name, commit, tagged[name], utc(made) if made else None)
+        for name in (*choice.releases, *choice.prereleases)
+        for commit, made in [refs.tags[name]]
+    ]
+    positions = {ref.name: graph.positions[ref.commit] for ref in chosen}
+    masks, bits = graph.reach(list(positions.values())), {name: bit for bit, name in enumerate(positions)}
 
-    releases = releases_of(choice.releases)
-    masks = graph.reach([graph.positions[release.commit] for release in releases])
-    bits = {release: bit for bit, release in enumerate(releases)}
+    def descends(tag: str, other: str) -> bool:
+        return positions[tag] != positions[other] and bool(masks[positions[other]] >> bits[tag] & 1)
+
+    chosen.sort(key=lambda ref: positions[ref.name])
     return Repository(
         host=source.host,
         repo=source.name,
         branches=tuple(refs.branches),
-        releases=releases,
         as_of=utc(max(commit.time for commit in graph.commits)),
-        previous=tuple(
-            predecessors(
-                releases, source.name, lambda a, b: bool(masks[graph.positions[b.commit]] >> bits[a] & 1)
-            )
-        ),
-        prereleases=releases_of(choice.prereleases),
         tips=tuple((refs.branches | refs.asked).items()),
         passed_over=len(choice.passed_over),
+        **arrange(chosen, set(choice.prereleases), source.name, descends)._asdict(),
     )
 
 
@@ -115,30 +111,9 @@ def _problems(
     if refs.is_shallow:
         advice = "Run `git fetch --unshallow --tags` in it, or check out with `fetch-depth: 0`."
         yield f"the clone is shallow, so releases may be wrong. {advice}", "warning"
-    if passed := choice.passed_over:
-        count = "1 tag was" if len(passed) == 1 else f"{len(passed):,} tags were"
-        wider = pattern_for([*choice.releases, *passed[-_MOST_EXAMPLES:]])
-        narrower = f" To leave them out, set `tags: '{pattern_for(choice.releases)}'`." * bool(
-            choice.releases
-        )
-        yield (
-            f"{count} passed over, such as {passed[-1]!r}. To count them, set `tags: '{wider}'`.{narrower}",
-            "notice",
-        )
-    elif source.tags and refs.tags and not choice.releases:
+    if refs.tags and not choice.releases and (source.tags or choice.passed_over):
         cause = f"none of its tags, such as {max(refs.tags)!r}, counts as a release"
         yield f"{cause}. Set `tags` to a pattern that matches them.", "notice"
-    families = {
-        tag.family: tag.name
-        for tag in read_tags(dict.fromkeys(choice.releases, utc(0)), source.name).values()
-    }
-    if source.tags is None and len(families) > 1:
-        usual = latest(repository)
-        examples = sorted(families.values())[:_MOST_EXAMPLES]
-        advice = (
-            f"To keep one family, set `tags`, as in `tags: '{pattern_for([usual.tag] if usual else [])}'`."
-        )
-        yield f"tags of several families count as releases, such as {', '.join(examples)}. {advice}", "notice"
     if source.contents and source.is_remote and repository.unread is None:
         yield "its clone has no files yet, so only messages were read. Run `pullbook sync`.", "notice"
 

@@ -54,6 +54,7 @@ class _Tracer:
         self._index = index
         self._of_piece: dict[int, dict[Change, Relation]] = {}
         self._last_revert: dict[Change, Occurrence] = {}
+        self._relands: dict[Occurrence, list[Match[int]]] = defaultdict(list)  # as their lines show
         # Which pieces of a merge have been picked or reverted so far, and by what.
         self._gathered: dict[tuple[Occurrence, Verb], list[tuple[int, Occurrence]]] = defaultdict(list)
 
@@ -73,6 +74,10 @@ class _Tracer:
                         _add(self._of_piece.setdefault(position, {}), done)
                     if done[other.change].verb == "backports" and not match.partial:
                         self.relations.copied.setdefault(position, set()).add(match.target)
+        for match in self._relands.pop(occurrence, ()):
+            change = self._index.owners[match.target].change
+            if change not in relations or relations[change].partial:
+                relations[change] = Relation("relands", match.how)
         if relations or occurrence.change in self._last_revert:
             self._record(occurrence, relations)
 
@@ -109,7 +114,11 @@ class _Tracer:
                 relations.setdefault(revert.change, Relation("reverts", "", implied=True))
         relations.pop(occurrence.change, None)
         self.relations.of[occurrence] = relations
-        self._last_revert.update(dict.fromkeys(self._undone_by(occurrence), occurrence))
+        for change in self._undone_by(occurrence):
+            self._last_revert[change] = occurrence
+            is_revert = change.landing in self.relations.of and self._undone_by(change.landing)
+            if not is_revert and (found := self._evidence.relanding(change.landing, occurrence)):
+                self._relands[found[0]].append(found[1])
 
     def _completes(self, occurrence: Occurrence, verb: Verb, match: Match[int]) -> bool:
         """A merge of several commits is picked, or reverted, once every one of them is."""

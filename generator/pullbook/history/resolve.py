@@ -65,7 +65,7 @@ def _by_title(statement: Statement, source: Item, index: Index[Item]) -> Match[I
 
 def _by_number(statement: Statement, source: Item, index: Index[Item]) -> Match[Item] | None:
     if (target := index.by_number(statement, source)) is None:
-        return None if statement.loose else _by_title(statement, source, index)
+        return None if statement.loose and not statement.is_announced else _by_title(statement, source, index)
     match, title = Match(statement.verb, target, f"names #{statement.number}"), index.title_of(target)
     if statement.title is None or title is None:
         return None if statement.loose else match
@@ -75,4 +75,6 @@ def _by_number(statement: Statement, source: Item, index: Index[Item]) -> Match[
         return match if same_verb else _by_title(statement, source, index)
     if titles_agree(statement.title, title) and (same_verb or statement.verb != "backports"):
         return match
+    if statement.is_announced:
+        return _by_title(statement, source, index)
     return replace(match, partial=True) if statement.verb == "reverts" else None

@@ -26,6 +26,7 @@ class Statement(NamedTuple):
     title: str | None = None
     loose: bool = False  # the number may be a mere mention, so `title` has to agree with it
     partial: bool = False
+    is_announced: bool = False  # so if a loose number leads nowhere, the title alone may
 
 
 class _Announcement(NamedTuple):
@@ -152,9 +153,8 @@ def _sources(rest: str, repo: str) -> Iterator[Statement]:
     """What a backport's title names, after the word that announces it."""
     if found := PHRASES.bare_number.search(rest):
         # With no "#", it could as well be the number of a GitLab merge request.
-        yield Statement(
-            "backports", number=int(found["number"]), title=rest[: found.start()].strip("` "), loose=True
-        )
+        title = rest[: found.start()].strip("` ")
+        yield Statement("backports", number=int(found["number"]), title=title, loose=True, is_announced=True)
     elif sources := PHRASES.source.findall(rest):
         for source in sources:
             yield from _numbers("backports", source, repo)

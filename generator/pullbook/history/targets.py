@@ -26,6 +26,7 @@ _DIFF = re.compile(r"^Differential Revision:\s\[?(?:https://\S{1,99}/)?(D\d+)", 
 _CUT = re.compile(r"(?: \(#?\d*)?(?:…|\.\.\.)$")
 _SHORTEST_PREFIX = 20
 _MOST_CANDIDATES = 50
+PICKED_WITHIN = 120 * 86_400  # seconds between a change and a copy that does not name it
 
 
 class CommitIndex:
@@ -116,20 +117,52 @@ class CommitIndex:
         key = title_key(_CUT.sub("", title))
         same = self._starting_with(key) if _CUT.search(title) else self._titles.get(key, [])
         if statement.verb == "backports":
-            changes = {self.owners[other].change for other in same[:_MOST_CANDIDATES] if other < source}
-            found = same[0] if len(changes) == 1 and is_distinctive(key) else None
+            found = self._original_among(same[:_MOST_CANDIDATES], source) if is_distinctive(key) else None
         else:
             found = self._latest(same, source)
         if found is None:
             return None
         # A merge and the commits inside it often share a title, and then it is the whole that is meant.
         occurrence = self.owners[found]
-        if occurrence.position < source and title_key(occurrence.message.title) == key:
+        is_whole = occurrence.position < source or statement.verb == "backports"
+        if is_whole and title_key(occurrence.message.title) == key:
             found = occurrence.position
         alone = all(self.owners[other].change is occurrence.change for other in same if other < source)
         return Match(
             statement.verb, found, "repeats the title", certain=alone and statement.verb != "backports"
         )
+
+    def namesake(self, position: int) -> int | None:
+        """The recent change on a listed branch whose distinctive title a release's own commit has."""
+        owner = self.owners[position]
+        key = title_key(owner.message.title) if owner.chain.tip.line and position == owner.position else ""
+        if not is_distinctive(key):
+            return None
+        found = self._original_among(self._titles[key][:_MOST_CANDIDATES], position)
+        if found is None or self.owners[found].chain.tip.line or not self._are_near(found, position):
+            return None
+        return self.owners[found].position
+
+    def _original_among(self, same: Sequence[int], copy: int) -> int | None:
+        """The one change on the most senior branch. A release's copy often lands before its original does."""
+        others = [
+            other
+            for other in same
+            if self.owners[other].change is not self.owners[copy].change
+            and (
+                other < copy or (self._are_near(other, copy) and self.seniority(other) < self.seniority(copy))
+            )
+        ]
+        first = min(others, key=self.seniority, default=None)
+        if first is None:
+            return None
+        rivals = (other for other in others if self.seniority(other)[:2] == self.seniority(first)[:2])
+        return (
+            first if all(self.owners[other].change is self.owners[first].change for other in rivals) else None
+        )
+
+    def _are_near(self, one: int, other: int) -> bool:
+        return abs(self._graph.commits[one].time - self._graph.commits[other].time) < PICKED_WITHIN
 
     def _latest(self, candidates: Sequence[int], position: int) -> int | None:
         end = bisect_left(candidates, position)

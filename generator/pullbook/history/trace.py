@@ -1,48 +1,25 @@
 """The steps from a graph of commits to where each change is. docs/architecture.md draws an example."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Mapping
 
+from pullbook.history.bringers import Bringers
+from pullbook.history.bumps import find_bumps
 from pullbook.history.contents import Contents
 from pullbook.history.copies import Copies
+from pullbook.history.dropped import find_dropped
 from pullbook.history.evidence import Evidence
+from pullbook.history.git import Clone
 from pullbook.history.graph import Graph
 from pullbook.history.inclusions import Inclusion, InclusionFinder
 from pullbook.history.lines import LineSearch
-from pullbook.history.occurrences import Change, Occurrence, Tip, find_occurrences, place_of
+from pullbook.history.occurrences import Change, Occurrence, find_occurrences, place_of
 from pullbook.history.presence import PresenceFinder
 from pullbook.history.relations import trace_relations
 from pullbook.history.same_patch import PatchIndex
 from pullbook.history.targets import CommitIndex
+from pullbook.history.tips import Tip, Tips
 from pullbook.model import Repository
-from pullbook.releases.order import by_version
-
-
-class Tips(NamedTuple):
-    """The commits whose contents are asked about. Each has a bit, in this order."""
-
-    releases: tuple[Tip, ...]
-    prereleases: tuple[Tip, ...]
-    asked: tuple[Tip, ...]
-    branches: tuple[Tip, ...]
-    every: tuple[Tip, ...]
-
-    @classmethod
-    def of(cls, repository: Repository, graph: Graph) -> "Tips":
-        """Give each of a repository's releases, branches and further commits its bit."""
-        asked = [(name, commit, name) for name, commit in repository.tips if name not in repository.branches]
-        rows = [
-            *((r.tag, r.commit, r.line) for r in (*repository.releases, *repository.prereleases)),
-            *asked,
-            *((name, commit, None) for name, commit in repository.tips if name in repository.branches),
-        ]
-        every = tuple(
-            Tip(name, graph.positions[commit], bit, line) for bit, (name, commit, line) in enumerate(rows)
-        )
-        released, listed = len(repository.releases), len(every) - len(repository.branches)
-        tagged = released + len(repository.prereleases)
-        return cls(every[:released], every[released:tagged], every[tagged:listed], every[listed:], every)
 
 
 class Trace:
@@ -52,27 +29,29 @@ class Trace:
         self.graph = graph
         self.tips = tips = Tips.of(repository, graph)
         self.masks = graph.reach([tip.position for tip in tips.every])
-        self.occurrences = find_occurrences(
-            graph, repository.repo, tips.branches, [tip for tip in tips.every if tip.line]
-        )
+        self.occurrences = find_occurrences(graph, repository.repo, tips.branches, tips.by_claim())
         self.landings = [each for each in self.occurrences if each is each.change.landing]
         self.occurrences_of: dict[Change, list[Occurrence]] = defaultdict(list)
         for occurrence in self.occurrences:
             self.occurrences_of[occurrence.change].append(occurrence)
         self.commits = CommitIndex(graph, repository.repo, self.occurrences, self.masks)
-        self._repository = repository
+        self._repo = repository.repo
 
-    def relate(self, contents: Contents, search: LineSearch) -> None:
+    def relate(self, clone: Clone, contents: Contents, search: LineSearch) -> None:
         """Find the copies and reverts, and from them the tips that have each change."""
         self.contents = contents
-        patches = PatchIndex(self.graph, self.commits, contents.patches)
-        self.relations = trace_relations(self.occurrences, Evidence(self.commits, patches, contents, search))
-        self.presence = PresenceFinder(self.graph, self.occurrences, self.relations, self.masks, self.place)
-        self.copies = Copies(self.landings, self.relations, self.presence, self.masks)
-        finder = InclusionFinder(
-            self.graph, self.commits, self.masks, contents, search, self.presence, self.copies
-        )
-        self.inclusions: Mapping[Change, Inclusion] = finder.find(self.landings, self._upgrade_order())
+        graph, commits, masks, occurrences = self.graph, self.commits, self.masks, self.occurrences
+        patches = PatchIndex(graph, commits, contents.patches)
+        bringers = Bringers(graph, occurrences, contents, search)
+        self.relations = trace_relations(occurrences, Evidence(commits, patches, contents, search, bringers))
+        self.dropped = find_dropped(clone, graph, occurrences, contents, bringers, search)
+        self.presence = PresenceFinder(graph, occurrences, self.relations, self.dropped, masks, self.place)
+        self.copies = Copies(self.landings, self.relations, self.presence, masks)
+        on_releases = [landing for landing in self.landings if self.presence.home(landing).line]
+        self.bumps = set(find_bumps(graph, on_releases, self._repo, bringers, search))
+        self.inclusions: Mapping[Change, Inclusion] = InclusionFinder(
+            graph, commits, masks, self.tips, search, bringers, self.presence, self.copies
+        ).find([landing for landing in self.landings if landing not in self.bumps])
 
     def place(self, occurrence: Occurrence) -> Tip:
         """The branch or release where an occurrence was made."""
@@ -86,12 +65,3 @@ class Trace:
                 tuple(sorted({path for piece in occurrence.pieces for path in paths.get(piece, ())})) or None
             )
         return paths.get(occurrence.position)
-
-    def _upgrade_order(self) -> Sequence[Tip]:
-        tags = {tip.name: tip for tip in self.tips.releases}
-        return [
-            *(tags[r.tag] for r in by_version(self._repository)),
-            *self.tips.prereleases,
-            *self.tips.asked,
-            *self.tips.branches[::-1],
-        ]

@@ -15,15 +15,18 @@ class Release(NamedTuple):
 
     tag: str
     commit: str
-    date: str  # the tag's own if it is annotated, and otherwise its commit's
+    date: str  # the tag's own if it is annotated and was not added long after, and otherwise its commit's
     line: str  # what its patch releases share: "v2.11" for v2.11.1
+    family: str = ""  # the name before its version: "core" for core_v0.16.0
+    height: int = 0  # its place in its family, from the lowest; tags of one version share it
+    is_final: bool = True  # the `tags` setting can make a release of a release candidate
 
 
 class Event(NamedTuple):
     """One commit that changed whether some branch or release has an entry."""
 
     # After "tied", the entry comes and goes with the change that restored it. Only the last turn is an event.
-    what: Literal["landed", "picked", "reverted", "restored", "included", "tied"]
+    what: Literal["landed", "picked", "reverted", "restored", "included", "tied", "dropped"]
     at: str
     commit: str
     where: str  # a listed branch, or else the first release that reaches the commit
@@ -49,10 +52,12 @@ class Presence:
     originals_in: tuple[str, ...] = ()  # whichever of all those have its work as another entry's
     shares: tuple[Share, ...] = ()
     is_copy: bool = False  # of the whole of another change, which is the one to list
+    is_bump: bool = False  # it only sets the version number, on a release's own branch
     copies: tuple[Key, ...] = ()  # its copies that are not entries themselves
     commit_ids: tuple[str, ...] = ()  # of the commits inside it, and of its copies
     events: tuple[Event, ...] = ()
     links: tuple[Link, ...] = ()
+    first_in_family: str | None = None  # where tags are of several families, the first release to name
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -77,6 +82,8 @@ class Repository:
     left_out: tuple[frozenset[str], ...] = ()  # the distinct sets of releases of what landed before `since`
     previous: tuple[str | None, ...] = ()  # for each release, the tag that it is compared with
     prereleases: tuple[Release, ...] = ()  # those that no final release has overtaken
+    main_family: str = ""
+    pinned_family: str | None = None  # that of the tag that the user runs
     tips: tuple[tuple[str, str], ...] = ()  # the commit of each branch, and of each name that was asked about
     passed_over: int = 0  # tags that name no version
     unread: int | None = None  # commits whose contents the clone lacks; None if no contents were read
@@ -98,6 +105,11 @@ class Repository:
     def key(self) -> RepoKey:
         """What identifies it, with case folded."""
         return RepoKey.of(self.host, self.repo)
+
+    @property
+    def usual_family(self) -> str:
+        """The family of tags to answer in, when a question names none."""
+        return self.main_family if self.pinned_family is None else self.pinned_family
 
     def is_same_branch(self, one: str, other: str) -> bool | None:
         """Whether two branches or tags mean one branch. None for a tag and a branch that is not listed."""

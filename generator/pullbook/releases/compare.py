@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from pullbook.model import Catalog, Entry, Landing, Repository
 from pullbook.model.interface import InterfaceReport
 from pullbook.model.pin import Conflict
-from pullbook.releases.order import tags_of
+from pullbook.releases.order import by_tag, families_of
 
 # Whether a release has an entry: "1" if it does, "~" if it has the work as another entry's, "0" if neither.
 Mark = Literal["1", "~", "0"]
@@ -62,19 +62,19 @@ def compare(repository: Repository, entries: Iterable[Entry], old: str | None, n
         return span
 
     def narrowed(entry: Entry) -> Entry:
-        return replace(
-            entry, first_in_family=next((tag for tag in entry.releases or () if tag in family), None)
-        )
+        first = next((tag for tag in entry.releases or () if tag in family), entry.first_in_family)
+        return replace(entry, first_in_family=first)
 
     return span._replace(gained=list(map(narrowed, span.gained)), lost=list(map(narrowed, span.lost)))
 
 
 def family_of(span: Comparison) -> set[str] | None:
     """The tags of the one family that a move stays in, where its repository has several."""
-    tags = tags_of(span.repository.releases, span.repository.repo)
-    families = {tags[tag].family for tag in (span.old, span.new) if tag in tags}
-    members = {name for name, tag in tags.items() if tag.family in families}
-    return members if len(families) == 1 and len(members) < len(tags) else None
+    tags, families = by_tag(span.repository), families_of(span.repository)
+    named = {tags[name].family for name in (span.old, span.new) if name in tags}
+    if len(named) != 1 or len(families) < 2:
+        return None
+    return {release.tag for release in families.get(named.pop(), ())}
 
 
 def compare_each(repository: Repository, entries: Sequence[Entry]) -> list[Comparison]:
@@ -89,7 +89,8 @@ def _filled(comparisons: list[Comparison], entries: Iterable[Entry]) -> list[Com
     # Entries share few distinct sets of releases, so each set is worked out once.
     lists: dict[object, list[list[Entry]]] = {}
     for entry in entries:
-        alike = entry.releases, entry.branches, entry.prereleases, entry.asked_in, entry.originals_in
+        held = entry.releases, entry.branches, entry.prereleases, entry.asked_in, entry.originals_in
+        alike = held, entry.is_bump
         if alike not in lists:
             lists[alike] = list(_lists_of(entry, comparisons))
         for members in lists[alike]:
@@ -101,5 +102,7 @@ def _lists_of(entry: Entry, comparisons: Sequence[Comparison]) -> Iterable[list[
     known = marks(entry)
     for span in comparisons:
         before, after = known.get(span.old, "0"), known.get(span.target, "0")
-        if before != after and (before, after) in (_GAINED, _LOST):
-            yield span.gained if (before, after) == _GAINED else span.lost
+        if (before, after) == _GAINED:
+            yield span.gained
+        elif (before, after) == _LOST and not entry.is_bump:  # every release has a number of its own
+            yield span.lost

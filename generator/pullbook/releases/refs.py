@@ -8,8 +8,8 @@ from packaging.version import Version
 
 from pullbook.model import Repository
 from pullbook.problems import UsageError
-from pullbook.releases.order import latest, tags_of
-from pullbook.releases.tags import Tag, parse_tag
+from pullbook.releases.order import latest
+from pullbook.releases.tags import Tag, parse_tag, tags_of
 
 LATEST = "latest"
 _SOLE_SHARE = 0.75  # of the newer tags
@@ -58,7 +58,8 @@ def tag_for(text: str, repository: Repository, beside: str | None = None) -> str
     if len({r.commit for r in known if tags[r.tag] in found}) > 1:
         names = " and ".join(tag.name for tag in found)
         raise UsageError(f"{text}: {names} are different commits of {repository.repo}. Name one of them.")
-    return found[-1].name if found else None
+    in_main = [tag for tag in found if tag.family == repository.main_family]
+    return (in_main or found)[-1].name if found else None
 
 
 def unknown_ref(text: str, repositories: Iterable[Repository]) -> str:

@@ -1,14 +1,16 @@
 """Read a tag as its project meant it: a family, a version, and whether it is final."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
 from packaging.version import Version
 
 from pullbook.github import bare_name
+from pullbook.model import Release
 
 # v2.11, core_v0.16.0, @octo/core@1.0.0, sdk/v1.2.0, go1.21, curl-8_5_0, v15, 2024-01-15
 _TAG = re.compile(
@@ -48,7 +50,7 @@ class Tag(NamedTuple):
     serial: tuple[int, ...] = ()  # what follows a hyphen, as in v2.27.3-1
     variant: str = ""  # a suffix that names no stage, such as "aws"
     is_final: bool = True
-    era: int = 0  # higher for whichever of calendar and semantic versions its family took up later
+    era: int = 0  # how often its family had moved between calendar and semantic versions
 
     @property
     def rank(self) -> tuple[int, Version, tuple[int, ...]]:
@@ -97,20 +99,43 @@ def read_tags(dates: Mapping[str, str], repo: str) -> dict[str, Tag]:
                 version=Version(f"{tag.version.base_version}.dev{tag.serial[0]}"), is_final=False
             )
         read[tag.name] = tag
-    for family in {tag.family for tag in tags}:
+    read |= {tag.name: tag for tag in _second_spellings(list(read.values()))}
+    for family in {tag.family for tag in read.values()}:
         members = [tag for tag in read.values() if tag.family == family]
-        read |= {tag.name: tag._replace(era=1) for tag in _later_scheme(members, dates)}
+        members.sort(key=lambda tag: (dates[tag.name], tag.version))
+        read |= {tag.name: tag for tag in _with_eras(members)}
     return read
 
 
-def _later_scheme(family: Sequence[Tag], dates: Mapping[str, str]) -> list[Tag]:
-    """Where major versions leap, as from 4 to 2024, the tags on the side whose highest is the newer."""
+@lru_cache(maxsize=64)
+def tags_of(releases: tuple[Release, ...], repo: str) -> dict[str, Tag]:
+    """What each release's name says, oldest first."""
+    return read_tags({release.tag: release.date for release in releases}, repo)
+
+
+def _second_spellings(tags: Sequence[Tag]) -> Iterator[Tag]:
+    """Tags that only repeat a family's versions, as `core_r0.8` beside `core_v0.8`, are a family apart."""
+    spelled: dict[tuple[str, str], list[Tag]] = defaultdict(list)
+    for tag in tags:
+        spelled[tag.family, re.split(r"\d", tag.name)[0]].append(tag)
+    finals = {key: {tag.rank for tag in members if tag.is_final} for key, members in spelled.items()}
+    for (family, prefix), members in spelled.items():
+        own = finals[family, prefix]
+        if own and any(own < versions for (other, _), versions in finals.items() if other == family):
+            yield from (tag._replace(family=f"{prefix}*") for tag in members)
+
+
+def _with_eras(family: Sequence[Tag]) -> Iterator[Tag]:
+    """Where major versions leap, as from 4 to 2024, each new line on the other side starts an era."""
     majors = sorted({tag.version.major for tag in family})
-    leap = next((high for low, high in pairwise(majors) if high - low >= _LEAP and low < _FIRST_YEAR), None)
-    if leap is None:
-        return []
-    sides = [[tag for tag in family if (tag.version.major >= leap) is is_high] for is_high in (True, False)]
-    return max(sides, key=lambda side: dates[max(side, key=lambda tag: tag.rank).name])
+    leap = next((high for low, high in pairwise(majors) if high - low >= _LEAP and low < _FIRST_YEAR), 0)
+    era, was_high = 0, family[0].version.major >= leap
+    of_line: dict[tuple[int, ...], int] = {}
+    for tag in family:
+        line, is_high = tag.version.release[:2], tag.version.major >= leap
+        if line not in of_line and is_high != was_high:
+            era, was_high = era + 1, is_high
+        yield tag._replace(era=of_line.setdefault(line, era))
 
 
 class Choice(NamedTuple):
@@ -154,12 +179,6 @@ def _mere_labels(tags: Sequence[Tag], dates: Mapping[str, str]) -> Iterator[str]
         is_moving = first_patch.get((tag.family, tag.version.release), "~") <= dates[tag.name]
         if is_slip or (is_moving and tag.is_final):
             yield tag.name
-
-
-def pattern_for(tags: Iterable[str]) -> str:
-    """A regular expression for tags of the same shapes as these."""
-    shapes = (re.sub(r"\d+(?:\\\.\d+)*", r"[\\d.]+", re.escape(tag)).replace(r"\-", "-") for tag in tags)
-    return f"^({'|'.join(dict.fromkeys(shapes))})$"
 
 
 def _family(prefix: str, repo: str) -> str:

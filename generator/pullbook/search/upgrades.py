@@ -9,7 +9,8 @@ from pullbook.model import Entry, Repository
 from pullbook.model.pin import Pin
 from pullbook.releases.caveats import amount, how_it_was_read
 from pullbook.releases.compare import marks
-from pullbook.releases.order import by_version, tags_of
+from pullbook.releases.order import by_version
+from pullbook.releases.tags import tags_of
 from pullbook.search.payload import edges, tabulate
 
 _COMMIT_DIGITS = 12
@@ -23,11 +24,11 @@ def refs_of(repository: Repository, pin: Pin | None) -> Iterator[Ref]:
     tags = tags_of((*repository.releases, *repository.prereleases), repository.repo)
     ages = {name: age for age, name in enumerate(tags)}
     for sort, releases in (("release", by_version(repository)), ("prerelease", repository.prereleases)):
-        for name, commit, date, line in releases:
+        for name, commit, date, line, family, _, is_final in releases:
             tag, version = tags[name], tags[name].version
             yield (
-                *(name, sort, commit[:_COMMIT_DIGITS], date[:10], line, ages[name], int(tag.is_final)),
-                *(tag.family, canonicalize_version(version.public), version.local or ""),
+                *(name, sort, commit[:_COMMIT_DIGITS], date[:10], line, ages[name], int(is_final)),
+                *(family, canonicalize_version(version.public), version.local or ""),
                 *(_dotted(version.release), _dotted(tag.serial), tag.variant),
             )
     tips = dict(repository.tips)
@@ -66,6 +67,7 @@ def release_table(
             for number, entry in entries.items()
             if entry.shares
         },
+        "bumps": [number for number, entry in entries.items() if entry.is_bump],
         "since": repository.since,
         "leftOut": list(map(runs, repository.left_out)),
         "groups": groups,

@@ -56,7 +56,7 @@ class Outline:
             self.by_project[entry.project].append(entry)
             if entry.releases is not None:
                 by_repository[entry.key.repository].append(entry)
-            if (landed := entry.facts.landed_at) and not entry.is_copy:
+            if (landed := entry.facts.landed_at) and (not entry.is_copy or self._reaches_first_branch(entry)):
                 self.by_week.setdefault(week_of(landed[:10]), []).append(entry)
         self._repositories = {r.key: r for r in catalog.repositories if r.key in by_repository}
         self._landed = dict(by_repository)
@@ -68,6 +68,16 @@ class Outline:
         self._at_home: dict[Project | None, list[Repository]] = {None: list(self._repositories.values())}
         for name, repository in self._repositories.items():
             self._at_home.setdefault(self._homes[name], []).append(repository)
+
+    def _reaches_first_branch(self, copy: Entry) -> bool:
+        """Whether a copy brought a side branch's work to the branch that is released, in a later week."""
+        repository = self.catalog.repository_of(copy)
+        if not repository or copy.landed_on != repository.branches[0]:
+            return False
+        originals = (self.catalog.entries.get(link.key) for link in copy.links if link.type == "backports")
+        days = ((entry.facts.landed_at or "")[:10] for entry in (copy, *filter(None, originals)))
+        own, *others = (day and week_of(day) for day in days)
+        return own not in others
 
     def repositories(self, project: Project | None = None) -> list[Repository]:
         """Return the histories that have entries: all of them, or one project's."""

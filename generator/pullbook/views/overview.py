@@ -150,7 +150,7 @@ def _card(project: Project, with_chart: bool, outline: Outline) -> Card:
             lines.append(PageLink(more, addresses.project_file(project)))
     elif landed := changes and changes[0].facts.landed_at:
         lines.append(f"Last on {wording.day(landed)}")
-    activity = chart(changes, outline.as_of(project)) if with_chart else None
+    activity = chart(changes, outline.repositories(project)) if with_chart else None
     return Card(PageLink(project.name, addresses.project_file(project)), activity, tuple(lines))
 
 
@@ -160,7 +160,7 @@ def _weeks(position: dict[Project, int], lists: Lists) -> Iterator[PageView]:
     weeks, releases, items = list(outline.by_week), _releases_by_week(outline), []
 
     def is_watched(entry: Entry) -> bool:
-        return entry.is_change and outline.is_watched(entry)
+        return entry.status == "merged" and outline.is_watched(entry)
 
     def heading(entry: Entry) -> str:
         if is_watched(entry):
@@ -169,7 +169,7 @@ def _weeks(position: dict[Project, int], lists: Lists) -> Iterator[PageView]:
 
     for later, week, earlier in zip([None, *weeks], weeks, [*weeks[1:], None], strict=False):
         entries = outline.by_week[week]
-        days, total = _days(week), wording.count(len(changes_among(entries)), "change")
+        days, total = _days(week), wording.count(sum(e.status == "merged" for e in entries), "change")
         first = ListView(
             path=addresses.week_page(week),
             title=f"Week {int(week[-2:])} of {week[:4]}",

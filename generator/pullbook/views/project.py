@@ -24,7 +24,7 @@ def project_views(project: Project, lists: Lists) -> Iterator[PageView]:
     entries = outline.by_project[project]
     changes, apart = changes_among(entries), _apart(entries)
     repositories, as_of = outline.repositories(project), outline.as_of(project)
-    activity, to_list = chart(changes, as_of), release_list_links(project, outline)
+    activity, to_list = chart(changes, repositories), release_list_links(project, outline)
     recent = charted(changes, activity) if activity else {}
     first = ListView(
         path=project_file(project),

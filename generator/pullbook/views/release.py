@@ -48,7 +48,8 @@ def release_views(project: Project, lists: Lists) -> Iterator[PageView]:
         # By version, since a day's patch releases of old lines would bury the latest release.
         for tag in (None, *(release.tag for release in reversed(by_version(repository)))):
             span = spans[tag]._replace(interface=_report(spans[tag], outline))
-            pages = _pages(span, _first_page(span, project, to_list[repository.key], lists), lists)
+            own = _with_own_rows(span, lists)
+            pages = _pages(span, _first_page(span, project, to_list[repository.key], own), own)
             items.append((repository.repo, _row(span, pages[0].counts, outline)))
             yield from with_spare_pages(pages, _most_rows(span, outline))
     if items:
@@ -97,11 +98,14 @@ def _breaks(span: Comparison, outline: Outline) -> InterfaceView | None:
     return view
 
 
-def _pages(span: Comparison, first: ListView, lists: Lists) -> list[ListView]:
+def _with_own_rows(span: Comparison, lists: Lists) -> Lists:
     family = family_of(span)
     rows = {entry.key: _in_context(entry, span, family, lists) for entry in span.gained}
     rows |= {entry.key: _in_context(entry, span, family, lists, is_lost=True) for entry in span.lost}
-    lists = lists._replace(changed=rows)
+    return lists._replace(changed=rows)
+
+
+def _pages(span: Comparison, first: ListView, lists: Lists) -> list[ListView]:
     places = [*span.repository.branches, None]
 
     def place_of(entry: Entry) -> str | None:

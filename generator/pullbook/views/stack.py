@@ -10,7 +10,7 @@ from pullbook.github import RepoKey
 from pullbook.model import Catalog, Entry, Pin, Repository
 from pullbook.model.interface import InterfaceReport
 from pullbook.releases.compare import compare, marks
-from pullbook.releases.order import by_version, latest, tags_of
+from pullbook.releases.order import by_tag, families_of, latest
 from pullbook.settings import SYNCED
 from pullbook.views import wording
 from pullbook.views.interface import public_breaks
@@ -120,18 +120,17 @@ def _repository(
 
 def _upgrades(repository: Repository, entries: Sequence[Entry], pin: str, newest: str) -> tuple[str, ...]:
     """The final releases above a pin, in the family of the latest."""
-    tags = tags_of((*repository.releases, *repository.prereleases), repository.repo)
-    family = tags[newest].family
-    finals = [r.tag for r in by_version(repository) if tags[r.tag].is_final and tags[r.tag].family == family]
-    if pin in tags and tags[pin].family == family:
-        return tuple(tag for tag in finals if tags[tag].rank > tags[pin].rank)
+    own, family = by_tag(repository).get(pin), by_tag(repository)[newest].family
+    finals = [release for release in families_of(repository)[family] if release.is_final]
+    if own and own.family == family:
+        return tuple(release.tag for release in finals if release.height > own.height)
 
     # A commit has no version, and releases are cut on branches, so ancestry does not place it either.
     def is_above(tag: str) -> bool:
         move = compare(repository, entries, pin, tag)
         return len(move.gained) > len(move.lost)
 
-    return tuple(takewhile(is_above, reversed(finals)))[::-1]
+    return tuple(takewhile(is_above, (release.tag for release in reversed(finals))))[::-1]
 
 
 def _followed(entry: Entry, status: RepositoryStatus | None) -> FollowedStatus:

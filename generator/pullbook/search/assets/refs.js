@@ -97,7 +97,9 @@ pullbook.refs ??= (() => {
       (tag) => tag.numbers === typed.numbers,
     ];
     for (const isBetter of preferences) if (found.some(isBetter)) found = found.filter(isBetter);
-    return found.some(({ commit }) => commit !== found[0].commit) ? found : found.slice(-1);
+    if (found.some(({ commit }) => commit !== found[0].commit)) return found;
+    const inMain = found.filter(({ family }) => family === releases(repository).at(-1)?.family);
+    return (inMain.length ? inMain : found).slice(-1);
   }
 
   /** What a REF may mean: one ref, none, or several that are different commits. `beside` is the other end. */

@@ -38,9 +38,10 @@ pullbook.releases ??= (() => {
     // What `since` left out is known only by its releases.
     const mayHide = (edges) => !isIn(edges, from) && (isIn(edges, to) || to.sort !== "release");
     const isSure = [from ?? to, to].every(({ sort }) => sort === "release");
+    const bumps = new Set(table.bumps); // every release has a number of its own
     return {
       gain: select(table, to, from, passes),
-      loss: select(table, from, to, passes),
+      loss: select(table, from, to, (number) => !bumps.has(number) && passes(number)),
       unread: [...table.caveats, ...(from?.sort === "pin" ? [ONLY_IN_PIN] : [])].join(" "),
       caveat:
         table.leftOut.some(mayHide) &&

@@ -1,0 +1,83 @@
+"""Find the changes that a merge has among its ancestors, but left out of its files."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from pullbook.history.bringers import Bringers
+from pullbook.history.contents import Contents
+from pullbook.history.git import Clone, GitError
+from pullbook.history.graph import Graph
+from pullbook.history.lines import LineSearch
+from pullbook.history.objects import file_changes, shown
+from pullbook.history.occurrences import Occurrence
+
+_FIRST, _SECOND, _BOTH = 1, 2, 3
+
+
+class _Side(NamedTuple):
+    """What only one parent of a merge has."""
+
+    merge: int
+    parent: int
+    other_parent: int
+    commits: list[int]
+
+
+def find_dropped(
+    clone: Clone,
+    graph: Graph,
+    occurrences: Sequence[Occurrence],
+    contents: Contents,
+    bringers: Bringers,
+    search: LineSearch,
+) -> Mapping[Occurrence, list[int]]:
+    """Give the merges that dropped each occurrence, as `git merge -s ours` or a resolved conflict can."""
+    readable = {each.position: each for each in occurrences if bringers.files_of(each)}
+    # A pull request merges cleanly, and what happens inside one is part of its own change.
+    clean = {each.position for each in occurrences if each.message.is_request}
+    clean.update(merge for each in occurrences for merge in each.merges)
+    oldest = min(readable, default=len(graph.commits))
+    merges = (p for p in range(oldest, len(graph.commits)) if len(graph.parents[p]) == 2 and p not in clean)
+    sides = [
+        side for p in merges for side in _sides(graph, p) if not readable.keys().isdisjoint(side.commits)
+    ]
+    steps = [(graph.commits[side.merge].id, graph.commits[side.other_parent].id) for side in sides]
+    dropped = defaultdict(list)
+    with suppress(GitError):  # a partial clone can lack a merge's trees
+        for side, files in zip(sides, file_changes(clone, steps), strict=False):
+            taken = {shown(file.path) for file in files}
+            # A merge that changes other files than the side did may have adapted the work to them.
+            if taken <= {path for commit in side.commits for path in contents.paths.get(commit, ())}:
+                for each in filter(None, map(readable.get, side.commits)):
+                    if taken.isdisjoint(bringers.files_of(each)) and _is_left_out(each, side, search):
+                        dropped[each].append(side.merge)
+    return dropped
+
+
+def _is_left_out(change: Occurrence, side: _Side, search: LineSearch) -> bool:
+    return (
+        search.is_telling(change.position)
+        and search.count(change.position, side.parent).is_mostly_there
+        and search.count(change.position, side.merge, follow_moves=True).is_gone
+    )
+
+
+def _sides(graph: Graph, merge: int) -> Iterator[_Side]:
+    first, second = graph.parents[merge]
+    reached = {first: _FIRST}
+    reached[second] = reached.get(second, 0) | _SECOND
+    queue = sorted(-position for position in reached)
+    unshared = sum(sides != _BOTH for sides in reached.values())  # of those in the queue
+    while unshared:
+        sides = reached[position := -heapq.heappop(queue)]
+        unshared -= sides != _BOTH
+        for parent in graph.parents[position]:
+            if not (before := reached.get(parent, 0)):
+                heapq.heappush(queue, -parent)
+            reached[parent] = before | sides
+            unshared += (reached[parent] != _BOTH) - (before not in (0, _BOTH))
+    for own, parent, other in ((_FIRST, first, second), (_SECOND, second, first)):
+        yield _Side(merge, parent, other, [position for position, sides in reached.items() if sides == own])
