@@ -55,6 +55,31 @@ def test_a_deprecation_keeps_its_words(project, source):
     assert project.edit(FIRE, source)["deprecated kiln.oven.fire"].new.endswith("Use bake instead")
 
 
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def fire(heat):\n    validate_deprecated_inputs(heat)",
+        "def fire(heat):\n    _migrate_deprecated()",
+        "def fire(heat):\n    warn_deprecated(heat)",
+        "def fire(heat):\n    warn_if_set(heat, 'It is deprecated')",
+        "def fire(heat):\n    log.warning('Cooling %s', deprecated_count)",
+        "def fire(heat):\n    warnings.filterwarnings('ignore', category=DeprecationWarning)",
+        "def fire(heat):\n    warn('The heat argument is deprecated', DeprecationWarning)",
+        "def fire(heat):\n    for _ in heat:\n        return\n    warn('It is deprecated')",
+        "@handles_deprecated_names\ndef fire(heat): ...",
+    ],
+)
+def test_the_word_alone_deprecates_nothing(project, source):
+    assert project.edit(FIRE, source) == {}
+
+
+@pytest.mark.parametrize(
+    "call", ["emit_deprecation_warning('fire', since='2.0')", "log.warning('%s is deprecated' % name)"]
+)
+def test_a_helper_that_only_warns_deprecates(project, call):
+    assert list(project.edit(FIRE, f"def fire(heat):\n    {call}")) == ["deprecated kiln.oven.fire"]
+
+
 def test_a_warning_about_one_argument_does_not_deprecate_the_function(project):
     assert project.edit(FIRE, "def fire(heat):\n    if heat:\n        warn('No', DeprecationWarning)") == {}
 

@@ -7,10 +7,12 @@ from functools import lru_cache
 from itertools import chain, islice
 
 from pullbook.interface.facts import FieldFlags, Flag, Module, Options
+from pullbook.interface.options import FLAG_FACTORY
 from pullbook.interface.resolver import MODULE, ModuleSources, Resolved, Resolver
 from pullbook.interface.states import NOT_READ, Symbol, SymbolState
 
 _CLASS_NAME = re.compile(r"(?:\w+\.)*[A-Z]\w*")
+_SIGNATURE_PARSERS = {"typer", "fire", "cyclopts", "defopt", "argh"}  # which make a flag of each parameter
 _MOST_FLAGS = 5000  # from one class, whose fields may be classes in turn
 
 
@@ -26,17 +28,26 @@ class Declared:
     ) -> None:
         self.states: dict[Symbol, SymbolState] = {}
         self.consulted: dict[Symbol, frozenset[str]] = {}
+        self.computed: dict[str, str] = {}  # a glob of flags whose names are not written out, and its file
+        self._parameters: dict[str, str] = {}  # each that a library may make a flag of, and its file
+        self._makers: set[str] = set()  # the files whose computed flags were read from fields
         self._hints: dict[str, str] = {}  # a name that may yet be read, and why
-        self._patterns: dict[str, str] = {}  # a glob of such names, and its file
+        self._patterns: dict[str, str] = {}  # a glob of variables whose names are built, and its file
         self._lenient: dict[str, SymbolState] = {}  # flags in which an underscore does for a dash
         self._abbreviable: dict[str, set[str]] = {}  # each file's flags, for which a prefix may do
-        self._is_exact = any(module.options.exact_parsers for _, module in modules.values())
+        self._parsers = {each for _, module in modules.values() for each in module.options.parsers}
+        imported = {name: _imported(module) for name, (_, module) in modules.items()}
+        self._has_typer = any("typer" in packages for packages in imported.values())
         self._modules, self._unread = modules, unread
         for name, (path, module) in modules.items():
             for constant in module.options.constants:
                 self._add_constant(Resolver(sources), Resolved(name, (), path, MODULE), constant)
             for call in module.options.field_flags:
                 self._add_fields(sources, Resolved(name, (), path, MODULE), call)
+            if imported[name] & _SIGNATURE_PARSERS:
+                self._add_parameters(sources, Resolved(name, (), path, MODULE))
+            if any(found.kind == "class" and FLAG_FACTORY.search(n) for n, found in module.names.items()):
+                self._makers.add(path)
         for path, module in reversed(list(modules.values())):
             self._add_literals(path, module.options)
         for path, options in compiled.items():
@@ -49,9 +60,11 @@ class Declared:
         name, is_flag = key.name, key.sort == "flag"
         if same := self._lenient.get(name.replace("_", "-")):
             return same
+        if is_flag and (file := self._may_make(name)):
+            return SymbolState("unknown", file)
         doubt = self._hints.get(name) or (self._hints.get(_plain(name)) if is_flag else None)
         for glob, file in self._patterns.items():
-            if glob.startswith("-") == is_flag and fnmatchcase(name, glob):
+            if not is_flag and fnmatchcase(name, glob):
                 doubt = doubt or f"{file} builds names like {glob}"
         for file in self._unread:
             if file.endswith(".py") or not is_flag:
@@ -60,16 +73,25 @@ class Declared:
             doubt = doubt or f"the parser may take it as short for {longer}"
         return SymbolState("absent", doubt=doubt, short_for=longer)
 
+    def _may_make(self, flag: str) -> str | None:
+        """A file that may make a flag at run time."""
+        computing = (file for glob, file in self.computed.items() if fnmatchcase(flag, glob))
+        return next(computing, None) or self._parameters.get(_plain(flag))
+
+    def _takes_prefix(self, options: Options) -> bool:
+        """For a parser that was not seen, which is one of the file's own, or else any of the project's."""
+        return any(options.parsers or self._parsers or [True])
+
     def _longer(self, prefix: str) -> str | None:
         """The only flag of some file that starts with a prefix. Each file may have a parser of its own."""
-        if self._is_exact or not prefix.startswith("--"):
+        if not prefix.startswith("--"):
             return None
         each = ([flag for flag in flags if flag.startswith(prefix)] for flags in self._abbreviable.values())
         return min((fitting[0] for fitting in each if len(fitting) == 1), default=None)
 
     def _add_literals(self, path: str, options: Options) -> None:
-        if options.flags:
-            states, abbreviable = _literal_flags(path, options.flags)
+        if flags := options.flags + options.typer_flags if self._has_typer else options.flags:
+            states, abbreviable = _literal_flags(path, flags, self._takes_prefix(options))
             both = {key: _after(self.states[key], states[key]) for key in states.keys() & self.states.keys()}
             self.states |= states | both
             if abbreviable:
@@ -79,7 +101,23 @@ class Declared:
         for name in options.quoted:
             self._hints.setdefault(name, f"{path} still mentions it")
         for glob in options.patterns:
-            self._patterns.setdefault(glob, path)
+            if not glob.startswith("-"):
+                self._patterns.setdefault(glob, path)
+            elif path not in self._makers:
+                self.computed.setdefault(glob, path)
+
+    def _add_parameters(self, sources: ModuleSources, place: Resolved) -> None:
+        """Any function that a module defines or imports may be a command, and so may a member of one."""
+        resolver = Resolver(sources)
+        for name in self._modules[place.module][1].names:
+            if isinstance(found := resolver.evaluate(name, place), Resolved):
+                members = found.definition.members or {}
+                if not found.path and found.module in self._modules:
+                    members = self._modules[found.module][1].names
+                words = (
+                    p.name for each in (found.definition, *members.values()) for p in each.parameters or ()
+                )
+                self._parameters |= dict.fromkeys(map(_plain, words), found.file)
 
     def _add_constant(self, resolver: Resolver, place: Resolved, constant: str) -> None:
         target = resolver.evaluate(constant, place)
@@ -104,8 +142,11 @@ class Declared:
             flags = self._guessed_flags(resolver, place)
             reason = f"{place.file} makes flags from a class that could not be followed"
             self._hints |= dict.fromkeys(map(_plain, self._every_field()), reason)
+        elif flags and isinstance(maker, Resolved):
+            self._makers.add(maker.file)
         consulted = frozenset(sources.consulted)
-        if not call.maker.startswith("tyro."):  # the others make an ordinary argparse parser
+        # All but tyro make an ordinary argparse parser.
+        if not call.maker.startswith("tyro.") and self._takes_prefix(self._modules[place.module][1].options):
             self._abbreviable.setdefault(place.file, set()).update(flags)
         for name, state in flags.items():
             key = _flag(name, state.file, state.default)[0]
@@ -135,13 +176,22 @@ class Declared:
 
 
 @lru_cache(maxsize=256)  # most commits leave most files' flags as they were
-def _literal_flags(path: str, flags: tuple[Flag, ...]) -> tuple[dict[Symbol, SymbolState], set[str]]:
+def _literal_flags(
+    path: str, flags: tuple[Flag, ...], takes_prefix: bool
+) -> tuple[dict[Symbol, SymbolState], set[str]]:
     """The states of one file's flags, and the names for which a prefix may do."""
     states: dict[Symbol, SymbolState] = {}
     for flag in flags:
         key, state = _flag(flag.name, path, flag.default)
         states[key] = _after(states[key], state) if key in states else state
-    return states, {flag.name for flag in flags if flag.takes_prefix}
+    return states, {f.name for f in flags if (takes_prefix if f.takes_prefix is None else f.takes_prefix)}
+
+
+def _imported(module: Module) -> set[str]:
+    """The top-level packages that a module imports from."""
+    return {
+        (found.value or "").partition(".")[0] for found in module.names.values() if found.kind == "import"
+    }
 
 
 @lru_cache(maxsize=20_000)

@@ -1,14 +1,13 @@
 """The names that Python statements bind, and what each one is."""
 
 import ast
-import inspect
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from pullbook.interface.deprecations import marked_deprecated, may_return, warning_in
 from pullbook.interface.facts import UNKNOWN, Definition, Parameter
 from pullbook.interface.syntax import blocks, dotted, keyword, statements_in, strings_in, text_of, written
-from pullbook.text import clean_line
 
 # A name, and what it is bound to; None deletes it.
 Binding = tuple[str, Definition | None]
@@ -20,10 +19,7 @@ _INSTANCE = Definition("instance")
 _INCIDENTAL = Definition("incidental")
 _WEAK = ("instance", "hint", "incidental")
 _PROPERTY = re.compile(r"property$|\.(?:setter|getter|deleter)$", re.IGNORECASE)
-_DEPRECATES_PART = re.compile(r"arg|param|positional|option|field|alias", re.IGNORECASE)
-_DEPRECATED_NOTE = re.compile(r"^\.\. deprecated::(.*(?:\n +.+)*)", re.MULTILINE)
 _FIELD_MAKERS = {"field", "Field", "ib", "attrib"}
-_LONGEST_WARNING = 200
 
 
 class Signature(NamedTuple):
@@ -82,7 +78,7 @@ def effects_of(body: list[ast.stmt], function: Signature) -> Effects:
     calls = (dotted(getattr(statement, "value", None)) for statement in body)
     return Effects(
         warning_in(body),
-        any(map(_may_return, body)),
+        any(map(may_return, body)),
         tuple(_keys_taken(body, function.keywords)) if function.keywords else (),
         function.in_class and f"super.{function.name}" in calls,
         tuple(_set_on_self(body, function.first) if function.in_class else _set_globally(body)),
@@ -110,30 +106,11 @@ def class_of(node: ast.ClassDef, found: Iterable[Binding]) -> Definition:
     metaclass = [f"metaclass={dotted(item.value)}" for item in node.keywords if item.arg == "metaclass"]
     return Definition(
         "class",
-        deprecated=_marked_deprecated(node) or (constructor.deprecated if constructor else None),
+        deprecated=marked_deprecated(node) or (constructor.deprecated if constructor else None),
         decorators=(*decorators, *metaclass),
         bases=tuple(dotted(base) or UNKNOWN for base in node.bases),
         members=members,
     )
-
-
-def warning_in(body: list[ast.stmt]) -> str | None:
-    """The words of a deprecation warning that these statements always give."""
-    for statement in body:
-        if isinstance(statement, ast.Expr) and isinstance(call := statement.value, ast.Call):
-            callee = dotted(call.func).lower()
-            if "warn" in callee or "deprecat" in callee:
-                said = ast.unparse(call).lower()
-                is_helper = "warn" not in callee and _DEPRECATES_PART.search(callee)
-                if "deprecat" in said and not is_helper:
-                    return _words(call)
-        elif _may_return(statement):
-            break
-    return None
-
-
-def _may_return(statement: ast.stmt) -> bool:
-    return isinstance(statement, ast.If) and any(isinstance(inner, ast.Return) for inner in statement.body)
 
 
 def _replaces(name: str, old: Definition, new: Definition) -> bool:
@@ -265,7 +242,7 @@ def _names(target: ast.expr) -> Iterator[str]:
 def _function(node: Function, in_class: bool, body: Sequence[Effects]) -> Definition:
     decorators = tuple(map(dotted, node.decorator_list))
     warning = next((part.warning for part in body if part.warning or part.may_return), None)
-    deprecated = _marked_deprecated(node) or warning
+    deprecated = marked_deprecated(node) or warning
     if any(map(_PROPERTY.search, decorators)):
         return Definition("property", deprecated=deprecated)
     parameters = _parameters(node)
@@ -339,22 +316,3 @@ def _set_globally(body: list[ast.stmt]) -> Iterator[Binding]:
     for statement in statements_in(body):
         if isinstance(statement, ast.Global):
             yield from ((name, _INCIDENTAL) for name in statement.names)
-
-
-def _marked_deprecated(node: Function | ast.ClassDef) -> str | None:
-    for decorator in node.decorator_list:
-        name = dotted(decorator).rpartition(".")[2]
-        if "deprecat" in name.lower() and not _DEPRECATES_PART.search(name):
-            return _words(decorator)
-    docstring = text_of(getattr(node.body[0], "value", None)) or ""
-    note = ".. deprecated::" in docstring and _DEPRECATED_NOTE.search(inspect.cleandoc(docstring))
-    if note and not re.search(r"parameter|argument", note[1]):
-        return clean_line(f"deprecated {note[1]}"[:_LONGEST_WARNING])
-    return None
-
-
-def _words(call: ast.expr) -> str:
-    arguments = [*call.args, *(item.value for item in call.keywords)] if isinstance(call, ast.Call) else []
-    texts = ["".join(text_of(part) or UNKNOWN for part in getattr(a, "values", [a])) for a in arguments]
-    longest = " ".join(max(texts, key=len, default="").split())
-    return clean_line(longest[:_LONGEST_WARNING]) if " " in longest else "deprecated"

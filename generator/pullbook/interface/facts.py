@@ -41,7 +41,7 @@ class Flag(NamedTuple):
 
     name: str
     default: str | None
-    takes_prefix: bool = False  # its parser accepts a unique prefix of it, unless told not to
+    takes_prefix: bool | None = False  # whether a unique prefix does for it; None if its parser is not seen
 
 
 class FieldFlags(NamedTuple):
@@ -63,7 +63,8 @@ class Options(NamedTuple):
     constants: tuple[str, ...] = ()  # names that hold the name of a variable that is read
     patterns: tuple[str, ...] = ()  # globs, for flags and variables whose names are built at run time
     quoted: tuple[str, ...] = ()  # other strings that look like a flag or a variable
-    exact_parsers: tuple[str, ...] = ()  # the calls that are given `allow_abbrev=False`
+    parsers: tuple[bool, ...] = ()  # for each that it makes, whether a prefix does for a flag
+    typer_flags: tuple[Flag, ...] = ()  # which hold only if the project uses Typer
 
 
 class Module(NamedTuple):

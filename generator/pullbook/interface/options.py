@@ -7,12 +7,12 @@ from collections.abc import Iterable
 from itertools import chain
 from typing import Any
 
-from pullbook.interface.facts import FieldFlags, Flag, Options
-from pullbook.interface.syntax import dotted, keyword, strings_in, text_of, written
+from pullbook.interface.facts import FieldFlags, Options
+from pullbook.interface.flags import declared_flags, parser_takes_prefix, typer_flags
+from pullbook.interface.syntax import dotted, keyword, strings_in, text_of
 
 NO_OPTIONS = Options()
 
-_FLAG = re.compile(r"--?[A-Za-z0-9][\w.-]*")
 _VARIABLE = re.compile(r"[A-Z][A-Z0-9_]{2,}")
 _QUOTED = re.compile(r"""["'](--[A-Za-z][\w.-]*|disable|[A-Z][A-Z0-9]*_[A-Z0-9_]+)["'=]""")
 _WORTH_A_WALK = (
@@ -21,18 +21,19 @@ _WORTH_A_WALK = (
     "env_",
     "envvar",
     "add_arg",
+    "add_parser",
     "allow_abbrev",
+    ".command",
+    ".callback",
     "ption(",
     "Argument",
     "Parser(",
     "tyro.",
     "parsing.",
 )
-_DECLARES_FLAG = {"add_argument", "add_option", "addoption", "option", "Option"}
-_TAKES_PREFIX = {"add_argument", "add_option"}  # argparse and optparse
 # ArgumentGroupFactory(Config), HfArgumentParser((A, B)), tyro.cli(Config), parser.add_arguments(Config)
 _MAKES_FLAGS = re.compile(r"Argument\w+$|Parser$|^tyro\.cli$|add_\w*arg\w*s$|^simple_parsing\.parse$")
-_IS_FACTORY = re.compile(r"HfArgument|Factory$|Dataclass")
+FLAG_FACTORY = re.compile(r"HfArgument|Factory$|Dataclass")
 # os.getenv, os.environ.get, environ.pop, get_bool_env, env_flag
 _READS_VARIABLE = re.compile(r"environ\.(?:get|pop)$|(?:^|[._])(?:get)?env(?:_\w+|var)?$")
 _SETS_VARIABLE = re.compile(r"(?:^|[._])(?:un)?set_?env\w*$")
@@ -40,6 +41,7 @@ _SETS_VARIABLE = re.compile(r"(?:^|[._])(?:un)?set_?env\w*$")
 _C_READ = re.compile(rb'getenv\w*(?:<[\w: ]+>)?\(\s*"([A-Z][A-Z0-9_]{2,})"')
 _C_QUOTED = re.compile(rb'"([A-Z][A-Z0-9_]{3,})"')
 _FEWEST_FIXED_LETTERS = 4
+_WITH_OPTIONS = ast.expr | ast.For | ast.FunctionDef | ast.AsyncFunctionDef
 
 
 def python_options(source: str, statements: list[ast.stmt]) -> Options:
@@ -50,6 +52,8 @@ def python_options(source: str, statements: list[ast.stmt]) -> Options:
         for node in nodes:
             if isinstance(node, ast.Call):
                 _read_call(node, nodes, found)
+            elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+                found["typer_flags"] += typer_flags(node)
             for name in _variables_read(node):
                 _note_variable(name, found)
     declared = {*found["variables"], *(flag.name for flag in found["flags"])}
@@ -88,23 +92,23 @@ def _nodes_near_words(source: str, statements: list[ast.stmt]) -> list[ast.AST]:
         if isinstance(node, ast.Assign | ast.ImportFrom):
             nodes.append(node)
         if bisect_left(lines, start) < bisect_right(lines, end):
-            nodes += [node] if isinstance(node, ast.expr) else []
+            nodes += [node] if isinstance(node, _WITH_OPTIONS) else []
             pending += ast.iter_child_nodes(node)
     return nodes[::-1]
 
 
 def _read_call(call: ast.Call, nodes: list[ast.AST], found: dict[str, list[Any]]) -> None:
     callee = dotted(call.func)
-    if (abbreviates := keyword(call, "allow_abbrev")) and written(abbreviates) == "False":
-        found["exact_parsers"].append(callee)
-    if getattr(call.func, "attr", callee) in _DECLARES_FLAG:
-        found["flags"] += _declared_flags(call)
-        found["patterns"] += [glob for glob in map(_glob, call.args) if glob.startswith("-")]
-    elif call.args and _MAKES_FLAGS.search(callee):
+    if (takes_prefix := parser_takes_prefix(call)) is not None:
+        found["parsers"].append(takes_prefix)
+    flags, globs = declared_flags(call, nodes)
+    found["flags"] += flags
+    found["patterns"] += globs
+    if call.args and _MAKES_FLAGS.search(callee):
         first = call.args[0]
         sources = first.elts if isinstance(first, ast.Tuple | ast.List) else [first]
         excluded = _excluded(keyword(call, "exclude"), nodes)
-        is_sure = callee.startswith(("tyro.", "simple_parsing.")) or bool(_IS_FACTORY.search(callee))
+        is_sure = callee.startswith(("tyro.", "simple_parsing.")) or bool(FLAG_FACTORY.search(callee))
         imports = {
             alias.asname or alias.name: "." * node.level + ".".join(filter(None, (node.module, alias.name)))
             for node in nodes
@@ -115,18 +119,6 @@ def _read_call(call: ast.Call, nodes: list[ast.AST], found: dict[str, list[Any]]
         found["field_flags"] += [
             FieldFlags(callee, name, imports.get(name), excluded, is_sure) for name in names
         ]
-
-
-def _declared_flags(call: ast.Call) -> list[Flag]:
-    spellings = [part.strip() for text in map(text_of, call.args) if text for part in text.split("/")]
-    names = [name for name in spellings if _FLAG.fullmatch(name)]
-    action, default = keyword(call, "action"), keyword(call, "default")
-    if dotted(action).endswith("BooleanOptionalAction"):
-        names += [f"--no-{name[2:]}" for name in names if name.startswith("--")]
-    takes_prefix = getattr(call.func, "attr", None) in _TAKES_PREFIX
-    if text_of(action) in ("store_true", "store_false"):
-        return [Flag(name, None, takes_prefix) for name in names]
-    return [Flag(name, written(default) if default else "None", takes_prefix) for name in names]
 
 
 def _excluded(argument: ast.expr | None, nodes: list[ast.AST]) -> frozenset[str]:
@@ -154,7 +146,7 @@ def _note_variable(name: ast.expr, found: dict[str, list[Any]]) -> None:
         found["variables"].append(text)
     elif isinstance(name, ast.Name):
         found["constants"].append(name.id)
-    elif glob := _glob(name):
+    elif (glob := _glob(name)) and not glob.startswith("-"):
         found["patterns"].append(glob)
 
 

@@ -21,8 +21,8 @@ from pullbook.interface.definitions import (
     class_of,
     effects_of,
     function_bindings,
-    warning_in,
 )
+from pullbook.interface.deprecations import warning_in
 from pullbook.interface.facts import Definition, Options
 from pullbook.interface.options import NO_OPTIONS, joined, python_options
 from pullbook.interface.syntax import blocks, dotted, in_our_syntax, parse, statements_in, strings_in, text_of

@@ -140,6 +140,7 @@ class Snapshot:
         found |= {Unread(path, "unparsed") for path, header in self._headers.items() if header.unparsed}
         failed = ((path, blob) for way, path, blob in self.wanted() if self._blobs.get(way, blob) is None)
         found |= {Unread(path, self._blobs.cause(blob)) for path, blob in failed}
+        found |= {Unread(path, "computed flags") for path in self.declared.computed.values()}
         return frozenset(Unread(shown(unread.file), unread.cause) for unread in found)
 
     @cached_property

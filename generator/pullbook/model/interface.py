@@ -82,7 +82,7 @@ class Unread:
     """A source file that proves nothing."""
 
     file: str
-    cause: Literal["unparsed", "too large", "missing"]
+    cause: Literal["unparsed", "too large", "missing", "computed flags"]
 
 
 class CodeRead(NamedTuple):
