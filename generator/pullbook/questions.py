@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from pullbook.assemble.scope import histories_named
 from pullbook.assemble.select import Filters, find, matching, path_matches, repositories_for, touches
 from pullbook.catalogs import load_catalog
 from pullbook.github import RepoKey
@@ -13,12 +14,14 @@ from pullbook.history import resolve_ref
 from pullbook.interface import open_interface
 from pullbook.model import Catalog, Entry, Repository
 from pullbook.model.interface import FoundName, InterfaceReport
-from pullbook.problems import Problem, PullbookError, UsageError
+from pullbook.model.unchecked import Unchecked
+from pullbook.problems import PullbookError, UsageError
 from pullbook.progress import Progress
 from pullbook.releases.compare import Comparison, compare
 from pullbook.releases.order import by_version
-from pullbook.releases.refs import unknown_ref
+from pullbook.releases.refs import LATEST, unknown_ref
 from pullbook.settings import Workspace
+from pullbook.stack.unchecked import unchecked_in, unread_histories, unread_pins
 
 if TYPE_CHECKING:
     from pullbook.interface.project import Interface
@@ -33,6 +36,17 @@ class NamedCommit(NamedTuple):
 
     name: str
     commit: str | None = None  # set if it is no release or listed branch, so the history must be asked
+
+
+_Ends = tuple[NamedCommit | None, NamedCommit | None]  # of a move
+
+
+class Upgrades(NamedTuple):
+    """The moves that could be compared, and all that could not be checked."""
+
+    catalog: Catalog
+    spans: list[Comparison]
+    unchecked: tuple[Unchecked, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +74,49 @@ class Questions:
             spans = {r.key: self._span_in_one(catalog, [r], old, new)[r.key] for r in pinned}
         else:
             raise _no_pin(catalog, candidates)
+        return self._compared(catalog, filters, spans, links)
+
+    def upgrades(
+        self, filters: Filters, old: str, new: str, links: bool, code: "UserCode | None"
+    ) -> Upgrades:
+        """Like `moves`, with what each does to the interface, the code and the stack. Nothing is dropped."""
+        catalog = self.entries(filters, links)
+        sources = histories_named(self.workspace, filters.repos)
+        keys = {source.key for source in sources}
+        readable = [repository for repository in catalog.repositories if repository.key in keys]
+        if old == PIN:
+            ends, unchecked = self._ends_from_pins(catalog, readable, new)
+            unchecked += unread_pins(self.workspace, catalog, sources)
+        else:
+            ends = self._span_in_one(catalog, readable, old, new) if readable else {}
+            unchecked = list(unread_histories(self.workspace, catalog, sources))
+        if not ends and not unchecked:
+            raise _no_pin(catalog, readable or repositories_for(catalog, filters))
+        catalog, spans = self._compared(catalog, filters, ends, links)
+        spans = [self._with_stack(self.with_interface(span, catalog, filters.paths, code)) for span in spans]
+        for span in spans:
+            unchecked += unchecked_in(span.repository.repo, span.interface, has_code=code is not None)
+        return Upgrades(catalog, spans, tuple(dict.fromkeys(unchecked)))
+
+    def _ends_from_pins(
+        self, catalog: Catalog, repositories: Sequence[Repository], new: str
+    ) -> tuple[dict[RepoKey, _Ends], list[Unchecked]]:
+        ends: dict[RepoKey, _Ends] = {}
+        unchecked = []
+        for repository in repositories:
+            if not (pin := catalog.pins.get(repository.key)):
+                continue
+            if not pin.ref:
+                unchecked.append(Unchecked("repository", repository.repo, f"{pin.source}: {pin.obstacle}"))
+            elif new == LATEST and not self._resolve(catalog, repository, new, pin.ref):
+                unchecked.append(Unchecked("repository", repository.repo, "it has no release. Give --to."))
+            else:
+                ends |= self._span_in_one(catalog, [repository], PIN, new)
+        return ends, unchecked
+
+    def _compared(
+        self, catalog: Catalog, filters: Filters, spans: Mapping[RepoKey, _Ends], links: bool
+    ) -> tuple[Catalog, list[Comparison]]:
         asked = {
             key: {end.name: end.commit for end in ends if end and end.commit} for key, ends in spans.items()
         }
@@ -78,21 +135,18 @@ class Questions:
 
     def with_interface(
         self, span: Comparison, catalog: Catalog, paths: tuple[str, ...] = (), code: "UserCode | None" = None
-    ) -> tuple[Comparison, tuple[Problem, ...]]:
+    ) -> Comparison:
         """Add what a move does to the interface, or to the part of it that is defined under `paths`.
 
-        With the user's code, each change has its uses, and the problems say what was not checked.
+        With the user's code, each change has its uses, and one that has any is kept wherever it is defined.
         """
-        report, problems = self._report(span, catalog, code)
+        report = self._report(span, catalog, code)
         if report and any(paths):
-            report = replace(report, changes=tuple(c for c in report.changes if path_matches(c.file, paths)))
-        if code and not report:
-            advice = "Run `pullbook sync`, with `contents` left on."
-            message = f"your code was not checked against it, since its files were not read. {advice}"
-            problems = (Problem(span.repository.repo, message, "warning"),)
-        return span._replace(interface=report), problems
+            kept = (change for change in report.changes if change.uses or path_matches(change.file, paths))
+            report = replace(report, changes=tuple(kept))
+        return span._replace(interface=report)
 
-    def with_stack(self, span: Comparison) -> Comparison:
+    def _with_stack(self, span: Comparison) -> Comparison:
         """Add which gains touch watched paths, and which other pins are too old for the target."""
         source = self.workspace.source_of(span.repository.key)
         span = span._replace(watched=[entry for entry in span.gained if touches(entry, source.watch)])
@@ -115,22 +169,19 @@ class Questions:
 
         return UserCode(folders)
 
-    def _report(
-        self, span: Comparison, catalog: Catalog, code: "UserCode | None"
-    ) -> tuple[InterfaceReport | None, tuple[Problem, ...]]:
+    def _report(self, span: Comparison, catalog: Catalog, code: "UserCode | None") -> InterfaceReport | None:
         repository, known = span.repository, catalog.interfaces.get(span.repository.key)
         if not known or not span.old:
-            return None, ()
+            return None
         if (report := known.reports.get((span.old, span.target))) and not code:
-            return report, ()
+            return report
         from pullbook.stack.uses.search import with_uses
 
         old, new = repository.commit_of(span.old), repository.commit_of(span.target)
-        problems: tuple[Problem, ...] = ()
         with self._interface(repository) as interface:
             if (report := report or interface.compare(old, new)) and code:
-                report, problems = with_uses(interface, old, new, report, code)
-        return report and known.credited(report), problems
+                report = with_uses(repository.repo, interface, old, new, report, code)
+        return report and known.credited(report)
 
     def names(self, text: str, repos: tuple[str, ...]) -> tuple[Catalog, list[FoundName]]:
         """Find the names that a word or an error may mean, the best first."""
@@ -179,7 +230,7 @@ class Questions:
 
     def _span_in_one(
         self, catalog: Catalog, candidates: Sequence[Repository], old: str | None, new: str | None
-    ) -> dict[RepoKey, tuple[NamedCommit | None, NamedCommit | None]]:
+    ) -> dict[RepoKey, _Ends]:
         """The one repository that has both ends of a move, with those ends."""
         spans, known = {}, set()
         for repository in candidates:

@@ -80,6 +80,27 @@ def test_an_obstacle_quotes_nothing_and_code_around_the_site_is_kept_back(app, t
     assert "in your version" not in (site.root / FRONT).read_text("utf-8")
 
 
+def test_what_was_not_checked_is_counted_in_place_of_an_all_clear(app, tmp_path):
+    site = make(tmp_path, app, "octo==1.0")
+
+    def said():
+        site.run("generate")
+        return site.read("docs/changelog/index.md")
+
+    site.write("docs/mine/hidden_model.py", "import octo\n")
+    assert "No line of your code was found to break. 1 use was checked." in said()
+    broken = site.write("docs/mine/hidden_model_2.py", "import octo\ndef (")
+    assert "1 file or folder of your code could not be checked." in (page := said())
+    assert "No line" not in page
+    assert leaks(site) == []
+    broken.unlink()
+    site.write("uv.lock", "<<<<<<< HEAD\n")
+    stack = {"pins": [PINS, "uv.lock"], "code": ["docs/mine"]}
+    site.configure({"history": [{"repo": "octo/app", "git": str(app.path)}], "stack": stack})
+    assert "1 file of pins could not be checked." in (page := said())
+    assert "No line" not in page
+
+
 def test_an_entry_says_whether_the_pin_has_it_only_where_that_is_known(built):
     pages = {
         n: next((built.root / "docs/changelog").glob(f"*/{n}-*.md")).read_text("utf-8") for n in (2, 3, 9)

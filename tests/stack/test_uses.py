@@ -63,7 +63,7 @@ def search(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("uses") / "kiln")
     old, new = project.commit(OLD), project.commit(NEW)
     with project.interface() as interface:
-        yield lambda code: with_uses(interface, old, new, interface.compare(old, new), code)
+        yield lambda code: with_uses("octo/kiln", interface, old, new, interface.compare(old, new), code)
 
 
 @pytest.fixture
@@ -77,9 +77,9 @@ def check(search, tmp_path):
             for number, line in enumerate(text.split("\n"), 1):
                 if line.endswith(("# breaks", "# may")):
                     expected.add((name, number, line.endswith("breaks")))
-        report, problems = search(UserCode([tmp_path]))
+        report = search(UserCode([tmp_path]))
         assert {(u.file, u.line, u.certain) for change in report.changes for u in change.uses} == expected
-        return {change.qualified: change for change in report.changes}, problems
+        return {change.qualified: change for change in report.changes}, report.code
 
     return check
 
@@ -346,6 +346,21 @@ def test_a_flag_is_not_certain_in_another_programs_command_or_behind_a_test_for_
     })  # fmt: skip
 
 
+def test_flags_and_variables_count_only_if_the_code_uses_or_launches_the_project(check):
+    other = "# Like kiln's.\nfridge --slow-cool --peak-heat 1"
+    _, read = check({"run.sh": other, "app.py": '"""Unlike kiln."""\n'})
+    assert (read.is_mentioned, read.uses) == (False, 0)
+    _, read = check({"run.sh": f"{other}  # may", "app.py": "import kiln\n"})
+    assert (read.is_mentioned, read.uses) == (True, 2)
+
+
+@pytest.mark.parametrize(
+    "line", ["KILN_DRAFT=1 python go.py", "python go.py --peak-heat 1 --soak-time 2 --slow-cool"]
+)
+def test_a_script_alone_can_show_that_the_project_is_launched(check, line):
+    check({"run.sh": f"{line}  # breaks\n"})
+
+
 def test_a_flag_or_variable_that_the_code_reads_itself_is_not_certain(check):
     check({
         "own.py": 'parser.add_argument("--slow-cool")\nos.getenv("KILN_DRAFT")\n',
@@ -369,8 +384,10 @@ def test_ignored_files_environments_and_the_dependencys_checkout_are_skipped(che
 
 
 def test_code_with_its_own_copy_imports_the_copy(check):
-    _, problems = check({"src/kiln/__init__.py": "", "app.py": "from kiln import glaze\n"})
-    assert [(p.severity, "your own copy of kiln" in p.message) for p in problems] == [("notice", True)]
+    _, read = check({"src/kiln/__init__.py": "", "app.py": "from kiln import glaze\n"})
+    assert [(u.place, "your own copy of kiln" in u.reason) for u in read.unchecked] == [
+        ("src/kiln/__init__.py", True)
+    ]
 
 
 def test_only_a_file_that_matters_is_parsed_and_only_once(search, tmp_path, monkeypatch):
@@ -383,10 +400,10 @@ def test_only_a_file_that_matters_is_parsed_and_only_once(search, tmp_path, monk
     assert parsed == ["import kiln\n"]
 
 
-def test_a_file_that_does_not_parse_is_named_and_newer_syntax_keeps_its_lines(check, tmp_path):
+def test_a_file_that_does_not_parse_is_named_and_newer_syntax_keeps_its_lines(check):
     newer = 'import kiln\ntype Pots = list[\n  int]\nx = f"""\n{1}\n"""\nkiln.glaze  # breaks\n'
-    _, problems = check({"bad.py": "import kiln\ndef (", "newer.py": newer})
-    assert [(p.place, p.severity) for p in problems] == [(str(tmp_path / "bad.py"), "warning")]
+    _, read = check({"bad.py": "import kiln\ndef (", "newer.py": newer})
+    assert [(u.subject, u.place) for u in read.unchecked] == [("code", "bad.py")]
 
 
 @pytest.mark.parametrize("broken", ["kiln/oven.py", "kiln/__init__.py"])
@@ -396,14 +413,16 @@ def test_a_used_file_that_does_not_parse_at_the_target_is_named(tmp_path, broken
     (tmp_path / "app.py").write_text("import kiln\nkiln.glaze()\n")
     with project.interface() as interface:
         code = UserCode([tmp_path / "app.py"])
-        _, (problem,) = with_uses(interface, old, new, interface.compare(old, new), code)
-    assert (problem.place, problem.severity) == ("app.py:2", "warning")
-    assert f"kiln.glaze may break unseen, since the target's {broken} could not" in problem.message
+        (unchecked,) = with_uses(
+            "octo/kiln", interface, old, new, interface.compare(old, new), code
+        ).code.unchecked
+    assert (unchecked.subject, unchecked.place) == ("use", "app.py:2")
+    assert f"kiln.glaze may break unseen, since {broken} of octo/kiln was not read" in unchecked.reason
 
 
 def test_a_files_name_is_one_clean_line(search, tmp_path):
     (tmp_path / "a\n# b\x1b[31m\x07.py").write_text("from kiln import glaze\n")
-    report, _ = search(UserCode([tmp_path]))
+    report = search(UserCode([tmp_path]))
     assert {use.file for change in report.changes for use in change.uses} == {"a # b.py"}
 
 

@@ -1,14 +1,16 @@
 """`pullbook status`"""
 
-from functools import partial
 from pathlib import Path
 
 import click
 
 from pullbook.cli.common import config_option, format_option, progress, report_skipped, say, say_json
+from pullbook.model import Repository
+from pullbook.model.interface import InterfaceReport
 from pullbook.pipeline import compare_interface, load_catalog
 from pullbook.render.status import status_json, status_lines, status_markdown
 from pullbook.settings import load_workspace
+from pullbook.stack.unchecked import unread_pins
 from pullbook.views.stack import stack_view
 
 
@@ -22,12 +24,19 @@ def status(form: str, config_file: Path) -> None:
     """
     workspace = load_workspace(config_file)
     with progress() as watcher:
+
+        def compare(repository: Repository, old: str, new: str) -> InterfaceReport | None:
+            report = compare_interface(workspace, watcher, repository, old, new)
+            return None if report and report.lacks_files else report  # its count would be too low
+
         catalog = load_catalog(workspace, watcher, links=False)
-        view = stack_view(catalog, partial(compare_interface, workspace, watcher))
+        view = stack_view(catalog, compare)
+        unchecked = list(unread_pins(workspace, catalog, workspace.settings.history))
     # The text has each pin's obstacle already.
     told = {pin.obstacle for pin in catalog.pins.values()} if form == "text" else set()
     report_skipped(problem for problem in catalog.problems if problem.message not in told)
     if form == "json":
-        say_json(status_json(view))
+        say_json(status_json(view, unchecked))
     else:
-        say("\n".join(status_markdown(view) if form == "markdown" else status_lines(view)).strip())
+        lines = status_markdown if form == "markdown" else status_lines
+        say("\n".join(lines(view, unchecked)).strip())

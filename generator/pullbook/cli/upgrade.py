@@ -1,6 +1,5 @@
 """`pullbook upgrade`"""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import click
@@ -8,18 +7,18 @@ import click
 from pullbook.assemble.select import Filters
 from pullbook.cli.common import config_option, format_option, progress, report_skipped, say, say_json
 from pullbook.cli.log import path_option, warn_of_unknown_paths
-from pullbook.model import Catalog
 from pullbook.problems import PullbookError, UsageError
-from pullbook.questions import PIN, Questions
-from pullbook.releases.compare import Comparison
+from pullbook.questions import PIN, Questions, Upgrades
 from pullbook.releases.refs import LATEST
 from pullbook.render.changelog_file import LONGEST_COMMENT, upgrade_notes
-from pullbook.render.data import upgrade_json
+from pullbook.render.data import upgrades_json
 from pullbook.render.terminal import upgrade_lines
 from pullbook.settings import load_workspace
-from pullbook.views.upgrade import upgrade_sections
+from pullbook.views import wording
+from pullbook.views.upgrade import unchecked_section, upgrade_sections
 
 BREAKS = 3
+PLACES_NAMED = 3
 
 
 @click.command()
@@ -39,7 +38,11 @@ BREAKS = 3
     type=click.Path(path_type=Path),
     help="Search this code for lines that break. Default: `stack.code`.",
 )
-@click.option("--exit-code", is_flag=True, help=f"Exit {BREAKS} if a line of your code certainly breaks.")
+@click.option(
+    "--exit-code",
+    is_flag=True,
+    help=f"Exit {BREAKS} if a line of your code certainly breaks, or else 1 if anything was not checked.",
+)
 @format_option("text", "markdown", "json")
 @config_option
 def upgrade(
@@ -67,30 +70,32 @@ def upgrade(
         code = questions.code(folders)
         if exit_code and not code:
             raise UsageError("--exit-code needs your code. Give --code, or set `code` under `stack`.")
-        catalog, spans = questions.moves(filters, old or PIN, new or LATEST, links=form == "json")
-        answers = [questions.with_interface(span, catalog, paths, code) for span in spans]
-        spans = [questions.with_stack(span) for span, _ in answers]
-    report_skipped(catalog.problems)
-    report_skipped(dict.fromkeys(problem for _, problems in answers for problem in problems))
+        upgrades = questions.upgrades(filters, old or PIN, new or LATEST, form == "json", code)
+    catalog, spans, unchecked = upgrades
+    if not spans and not exit_code:
+        raise UsageError("\n".join(map(str, unchecked)))
+    report_skipped([*catalog.problems, *(code.problems if code else ())])
     warn_of_unknown_paths(catalog, filters)
     if form == "json":
-        say_json([upgrade_json(span) for span in spans])
+        say_json(upgrades_json(spans, unchecked))
     else:
-        spans.sort(key=lambda span: (not (span.interface and span.interface.breaks_code), not span.watched))
-        moves = [list(upgrade_sections(span, catalog, filters.picks_among_changes)) for span in spans]
-        lines = (line for sections in moves for line in upgrade_lines(sections))
-        say(upgrade_notes(moves, LONGEST_COMMENT) if form == "markdown" else "\n".join(lines).rstrip())
-    if exit_code:
-        _exit_by_code(spans, catalog, from_pins=old == PIN)
-
-
-def _exit_by_code(spans: Sequence[Comparison], catalog: Catalog, from_pins: bool) -> None:
-    """Success means that all was checked, so a repository that could not be is an error."""
-    if any(span.interface and span.interface.breaks_code for span in spans):
+        _print(upgrades, form, filters.picks_among_changes)
+    if exit_code and any(span.interface and span.interface.breaks_code for span in spans):
         click.get_current_context().exit(BREAKS)
-    if not any(span.interface and span.interface.code and span.interface.code.files for span in spans):
-        raise PullbookError("None of your code was checked. Mend any warning above, or give another --code.")
-    unchecked = [span.repository.repo for span in spans if not (span.interface and span.interface.has_names)]
-    unchecked += (key.repo for key, pin in catalog.pins.items() if pin.obstacle and from_pins)
+    if exit_code and unchecked:
+        places = list(dict.fromkeys(each.place for each in unchecked))
+        if len(places) > PLACES_NAMED:
+            places[PLACES_NAMED:] = [f"{len(places) - PLACES_NAMED:,} more"]
+        raise PullbookError(f"Something was not checked: {wording.series(places)}. The report says why.")
+
+
+def _print(upgrades: Upgrades, form: str, is_filtered: bool) -> None:
+    catalog, spans, unchecked = upgrades
+    spans = sorted(
+        spans, key=lambda span: (not (span.interface and span.interface.breaks_code), not span.watched)
+    )
+    parts = [list(upgrade_sections(span, catalog, is_filtered, is_whole=not unchecked)) for span in spans]
     if unchecked:
-        raise PullbookError(f"Your code was not checked against {', '.join(unchecked)}. The report says why.")
+        parts.insert(0, [unchecked_section(unchecked)])
+    lines = (line for sections in parts for line in upgrade_lines(sections))
+    say(upgrade_notes(parts, LONGEST_COMMENT) if form == "markdown" else "\n".join(lines).rstrip())

@@ -1,5 +1,6 @@
 """The questions that can be asked of a project's interface."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -13,8 +14,9 @@ from pullbook.interface.blobs import Blobs, Results, without_collection
 from pullbook.interface.commits import Side, Transition, Walk, with_commits
 from pullbook.interface.errors import names_in
 from pullbook.interface.find import Candidate, candidates, python_key
-from pullbook.interface.layout import Layout, layout_of, other_languages, parents
+from pullbook.interface.layout import Layout, layout_of, module_name, other_languages, parents
 from pullbook.interface.moves import Moves
+from pullbook.interface.packaging_files import PACKAGING_FILES
 from pullbook.interface.requirements import Requirements
 from pullbook.interface.resolver import Resolved
 from pullbook.interface.snapshot import Snapshot
@@ -29,6 +31,8 @@ from pullbook.progress import Progress, silent
 TaggedCommit = tuple[str, str]  # a tag, and its commit's full id
 
 _USED = Listed(detail="used")
+# `kiln = "kiln.cli:main"`, as each kind of packaging file spells it
+_ENTRY_POINT = re.compile(rb"""([\w-]+)["']? *= *["']?[A-Za-z_][\w.]*:[A-Za-z_]""")
 
 
 class Interface:
@@ -119,6 +123,38 @@ class Interface:
         """The outermost packages and modules that a commit ships, looking through any shared namespace."""
         names = {name for snapshot in self._snapshots_of([commit]) or () for name in snapshot.layout.shipped}
         return tuple(sorted(name for name in names if names.isdisjoint(parents(name))))
+
+    def other_packages(self, commit: str) -> set[str]:
+        """The top-level packages that a commit has beside those that are compared."""
+        layouts = (snapshot.layout for snapshot in self._snapshots_of([commit]) or ())
+        found = {
+            name for layout in layouts for name, (path, _) in layout.modules.items() if "/__init__." in path
+        }
+        return {name for name in found if "." not in name} - {
+            p.partition(".")[0] for p in self.packages(commit)
+        }
+
+    def left_out(self, commit: str) -> dict[str, str]:
+        """The file of each module that is never read, since it is taken for a test or for others' code."""
+        return {
+            name: path
+            for snapshot in self._snapshots_of([commit]) or ()
+            for path in self._tree(commit) or ()
+            if (name := module_name(path, snapshot.layout.roots)) and name not in snapshot.layout.modules
+        }
+
+    def programs(self, commit: str) -> set[str]:
+        """What starts the project: the commands that it installs, and the scripts in its top folder."""
+        tree = self._tree(commit) or {}
+        texts = (self._blobs.read(tree[path]) or b"" for path in PACKAGING_FILES if path in tree)
+        scripts = {path for path in tree if "/" not in path and path.endswith((".py", ".sh"))}
+        commands = {name.decode() for text in texts for name in _ENTRY_POINT.findall(text)}
+        return (scripts - set(PACKAGING_FILES)) | (commands - {"build-backend"})
+
+    def public_symbols(self, commit: str) -> list[Symbol]:
+        """All that a commit offers to its users."""
+        listing = self._listing(commit) if self._snapshots_of([commit]) else {}
+        return [key for key, listed in listing.items() if listed.evidence]
 
     def state_of(self, name: str, commit: str) -> SymbolState:
         """What a commit says of a flag, or of a dotted Python name."""

@@ -81,8 +81,10 @@ class Resolver:
     def bound(self, module: str, name: str, seen: set[str] | None = None) -> Resolved | SymbolState:
         """What a module binds a name to, before any import is followed."""
         source = self._source(module)
-        if source is None or source.module is None or len(seen or ()) > _MOST_STARS:
+        if source is None:
             return UNREAD
+        if source.module is None or len(seen or ()) > _MOST_STARS:
+            return UNREAD._replace(file=source.path)
         self._note(module, name)
         own = source.module.names.get(name)
         # Python asks `__getattr__` only for what `import *` did not bring.

@@ -50,7 +50,7 @@ class SymbolState(NamedTuple):
     """What one commit says of a name. Its kind is "absent", "unknown", or the kind of thing that it is."""
 
     kind: str
-    file: str = ""
+    file: str = ""  # for an unknown name, any file that hides it
     parameters: tuple[Parameter, ...] | None = None
     default: str | None = None
     deprecated: str | None = None

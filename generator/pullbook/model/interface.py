@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
+from pullbook.model.unchecked import Unchecked
+
 ChangeType = Literal[
     "removed",
     "parameter_removed",
@@ -89,7 +91,9 @@ class CodeRead(NamedTuple):
     """How much of the user's code was searched for uses."""
 
     files: int
-    unread: int
+    uses: int  # of the repository's names, flags and variables, whether they break or not
+    is_mentioned: bool  # anything shows that the code uses or launches the repository
+    unchecked: tuple[Unchecked, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,6 +105,11 @@ class InterfaceReport:
     other_languages: tuple[str, ...]  # of the changed files whose names are not read, such as "C++"
     code: CodeRead | None = None  # None if no code was given, and so no change has uses
     has_names: bool = True  # False if the old side has nothing that can be read, as in another language
+
+    @property
+    def lacks_files(self) -> bool:
+        """Whether the clone lacks a source file of either side."""
+        return any(unread.cause == "missing" for unread in self.unread)
 
     @property
     def breaks_code(self) -> bool:

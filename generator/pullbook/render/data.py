@@ -11,6 +11,7 @@ from typing import Any
 
 from pullbook.model import Entry, Key, Link, Project, Record, Verdict
 from pullbook.model.interface import FoundName, InterfaceChange
+from pullbook.model.unchecked import Unchecked
 from pullbook.releases.compare import Comparison
 from pullbook.support.workers import map_batches
 from pullbook.text.contacts import public_description
@@ -29,6 +30,10 @@ _CHANGE_KEYS = (
     "moved_to", "is_renamed", "is_lost",
 )  # fmt: skip
 _USE_KEYS = ("file", "line", "certain", "doubt")
+_MOVE_KEYS = (
+    "repo", "from", "to", "from_commit", "to_commit", "gained", "lost", "interface", "watched", "conflicts",
+    "caveats", "uses_checked",
+)  # fmt: skip
 _NOT_IN_CSV = ("body", "note", "links", "interface")
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
@@ -91,8 +96,14 @@ def found_json(name: FoundName) -> dict[str, Any]:
     }
 
 
-def upgrade_json(span: Comparison) -> dict[str, Any]:
-    """Return a move between two commits as JSON values."""
+def upgrades_json(spans: Sequence[Comparison], unchecked: Sequence[Unchecked]) -> list[dict[str, Any]]:
+    """Return moves as JSON values. Each has all that was not checked, and with no move a blank one does."""
+    moves = list(map(_move_json, spans)) or [dict.fromkeys(_MOVE_KEYS)]
+    return [move | {"unchecked": list(map(asdict, unchecked))} for move in moves]
+
+
+def _move_json(span: Comparison) -> dict[str, Any]:
+    code = span.interface.code if span.interface else None
     return {
         "repo": span.repository.repo,
         "from": span.old,
@@ -102,10 +113,11 @@ def upgrade_json(span: Comparison) -> dict[str, Any]:
         "gained": [entry_json(entry) for entry in span.gained],
         "lost": [entry_json(entry) for entry in span.lost],
         "interface": span.interface
-        and [change_json(change, bool(span.interface.code)) for change in span.interface.changes],
+        and [change_json(change, bool(code)) for change in span.interface.changes],
         "watched": [{"number": e.facts.number, "commit": e.facts.commit} for e in span.watched],
         "conflicts": [conflict._asdict() for conflict in span.conflicts],
         "caveats": [*caveats_of(span), *(limits(span.interface) if span.interface else ())],
+        "uses_checked": code.uses if code else None,
     }
 
 

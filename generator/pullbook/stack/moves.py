@@ -8,10 +8,12 @@ from pullbook.github import RepoKey
 from pullbook.interface import open_interface
 from pullbook.model import Catalog
 from pullbook.model.interface import ChangeTable, InterfaceChange, InterfaceReport, ProjectInterface, TableRow
+from pullbook.model.unchecked import Unchecked
 from pullbook.problems import Problem, UsageError
 from pullbook.progress import Progress
 from pullbook.releases.order import latest
 from pullbook.settings import Workspace
+from pullbook.stack.unchecked import unread_pins
 
 
 class PinMoves(NamedTuple):
@@ -20,11 +22,12 @@ class PinMoves(NamedTuple):
     to_latest: dict[RepoKey, InterfaceReport]  # with the uses in the user's code, if any was given
     from_pins: dict[RepoKey, ProjectInterface]  # for each pin that its repository's own table lacks
     problems: list[Problem]
+    unchecked: list[Unchecked]  # beside what each report says of the code
 
 
 def read_moves(workspace: Workspace, catalog: Catalog, progress: Progress) -> PinMoves:
     """Compare each pin with the latest release, and a pinned commit with every release."""
-    moves = PinMoves({}, {}, [])
+    moves = PinMoves({}, {}, [], list(unread_pins(workspace, catalog, workspace.settings.history)))
     pinned = [
         (repository, pin.ref, pin.commit, known, newest)
         for repository in catalog.repositories
@@ -43,12 +46,14 @@ def read_moves(workspace: Workspace, catalog: Catalog, progress: Progress) -> Pi
             code = UserCode(list(map(workspace.path_of, workspace.settings.stack.code)))
         except UsageError as error:  # the rest of the site needs none of it
             moves.problems.append(Problem("stack.code", str(error)))
+            moves.unchecked.append(Unchecked("code", "stack.code", str(error)))
+        else:
+            moves.problems.extend(code.problems)
     for repository, ref, commit, known, newest in pinned:
         with open_interface(workspace, workspace.source_of(repository.key), progress) as interface:
             if commit != newest.commit and (report := interface.compare(commit, newest.commit)):
                 if code:
-                    report, problems = with_uses(interface, commit, newest.commit, report, code)
-                    moves.problems.extend(each for each in problems if each not in moves.problems)
+                    report = with_uses(repository.repo, interface, commit, newest.commit, report, code)
                 moves.to_latest[repository.key] = known.credited(report)
             if known.table and ref not in known.table.releases:
                 tags = known.table.releases

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pullbook.github import web_url
 from pullbook.model import Catalog, Key, Repository
-from pullbook.model.interface import InterfaceChange, InterfaceReport, MadeBy
+from pullbook.model.interface import CodeRead, InterfaceChange, InterfaceReport, MadeBy
 from pullbook.views import wording
 from pullbook.views.addresses import entry_page
 from pullbook.views.parts import Code, Inline, PageLink, WebLink, joined, with_code
@@ -71,22 +71,35 @@ def interface_view(report: InterfaceReport, name_entry: NameEntry) -> InterfaceV
     )
 
 
-def uses_view(report: InterfaceReport, name_entry: NameEntry) -> UsesView | None:
+def uses_view(report: InterfaceReport, repo: str, name_entry: NameEntry, is_whole: bool) -> UsesView | None:
     """List the lines of the user's code that a move breaks, and those that it may. None without code."""
     if report.code is None:
         return None
     lines = {(use.file, use.line, use.certain) for change in report.changes for use in change.uses}
     certain = sum(is_certain for _, _, is_certain in lines)
     possible = len({line[:2] for line in lines}) - certain
+    said = " ".join(_verdict(report.code, repo, certain, possible, is_whole))
+    return UsesView(said, _uses(report, name_entry, True), _uses(report, name_entry, False))
+
+
+def _verdict(code: CodeRead, repo: str, certain: int, possible: int, is_whole: bool) -> Iterator[str]:
     if certain:
-        said = f"{wording.count(certain, 'line')} of your code will break"
-        said += f", and {possible:,} more may be affected" * bool(possible)
-    else:
-        said = "No line of your code was found to break"
-        said += f" for certain, but {possible:,} may be affected" * bool(possible)
-    unread = f", and {report.code.unread:,} could not be" * bool(report.code.unread)
-    searched = f"{wording.count(report.code.files, 'file was', 'files were')} searched{unread}"
-    return UsesView(f"{said}. {searched}.", _uses(report, name_entry, True), _uses(report, name_entry, False))
+        more = f", and {possible:,} more may be affected" if possible else ""
+        yield f"{wording.count(certain, 'line')} of your code will break{more}."
+    elif possible and is_whole:
+        yield f"No line of your code was found to break for certain, but {possible:,} may be affected."
+    elif possible:
+        yield f"{wording.count(possible, 'line')} of your code may be affected."
+    if not is_whole:
+        yield "The check is incomplete, so lines may break unseen."
+    elif not code.is_mentioned:
+        yield f"Your code does not use {repo}: nothing in it imports or launches that."
+    elif not certain and not possible:
+        unused = f"Your code mentions {repo}, but no use of its names, flags or variables was found."
+        yield "No line of your code was found to break." if code.uses else unused
+    if code.uses and not certain:
+        yield f"{wording.count(code.uses, 'use was', 'uses were')} checked."
+    yield f"{wording.count(code.files, 'file was', 'files were')} searched."
 
 
 def public_breaks(report: InterfaceReport) -> list[InterfaceChange]:
@@ -121,8 +134,6 @@ def rest_sentence(view: InterfaceView) -> str | None:
 def limits(report: InterfaceReport) -> Iterator[str]:
     """Yield sentences that say what a comparison did not look at."""
     yield "This compares names, parameters, defaults and requirements, and not behaviour."
-    if report.code and report.code.unread:
-        yield f"Of your code, {wording.count(report.code.unread, 'file')} could not be read."
     if report.other_languages:
         yield f"Changes to names in {wording.series(report.other_languages)} were not read."
     if unread := report.unread:

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from pullbook.model import Catalog, Entry
 from pullbook.model.pin import Conflict
+from pullbook.model.unchecked import Unchecked
 from pullbook.releases.caveats import share_in
 from pullbook.releases.compare import Comparison
-from pullbook.views.comparison import by_kind, outcome, remarks
+from pullbook.views.comparison import NONE_DETECTED, by_kind, outcome, remarks
 from pullbook.views.interface import (
     ChangeGroup,
     ChangeSection,
@@ -16,6 +17,9 @@ from pullbook.views.interface import (
     rest_sentence,
     uses_view,
 )
+from pullbook.views.parts import Code, joined, with_code
+
+MOST_UNCHECKED = 50  # so that they leave room for the rest
 
 
 class EntryItem(NamedTuple):
@@ -36,12 +40,25 @@ class UpgradeSection(NamedTuple):
     is_cut_first: bool = False  # where there is no room for all
 
 
-def upgrade_sections(span: Comparison, catalog: Catalog, is_filtered: bool) -> Iterator[UpgradeSection]:
-    """Yield what breaks the user's code, then what touches their watched paths, then the rest."""
+def unchecked_section(unchecked: Sequence[Unchecked]) -> UpgradeSection:
+    """List what keeps a report from being an all-clear."""
+    shown = unchecked[:MOST_UNCHECKED]
+    items = [ChangeGroup(joined(": ", Code(each.place), with_code(each.reason)), ()) for each in shown]
+    return UpgradeSection("What was not checked", 1, None, items, len(unchecked) - len(shown))
+
+
+def upgrade_sections(
+    span: Comparison, catalog: Catalog, is_filtered: bool, is_whole: bool = True
+) -> Iterator[UpgradeSection]:
+    """Yield what breaks the user's code, then what touches their watched paths, then the rest.
+
+    They say that nothing breaks only if the check that they are part of `is_whole`.
+    """
     title = f"{span.repository.repo}: {span.old or 'the start'} to {span.target}"
-    yield UpgradeSection(title, 1, " ".join([outcome(span), *remarks(span, is_filtered)]))
+    said = (remark for remark in remarks(span, is_filtered) if is_whole or remark != NONE_DETECTED)
+    yield UpgradeSection(title, 1, " ".join([outcome(span), *said]))
     name_entry = on_github(catalog, span.repository)
-    if span.interface and (uses := uses_view(span.interface, name_entry)):
+    if span.interface and (uses := uses_view(span.interface, span.repository.repo, name_entry, is_whole)):
         yield _changes("What breaks your code", 2, uses.lead, uses.certain)
         if uses.possible.total:
             yield _changes("What may affect your code", 3, None, uses.possible)
@@ -52,7 +69,8 @@ def upgrade_sections(span: Comparison, catalog: Catalog, is_filtered: bool) -> I
         yield _entries("In your watched paths", span.watched, span.old)
     if span.interface:
         view = interface_view(span.interface, name_entry)
-        yield _changes("What breaks", 2, view.lead, view.breaks)
+        if is_whole or view.breaks.total or not span.interface.has_names:
+            yield _changes("What breaks", 2, view.lead, view.breaks)
         if view.deprecations.total:
             yield _changes("Newly deprecated", 3, None, view.deprecations)
         yield UpgradeSection(None, 2, " ".join(filter(None, (rest_sentence(view), view.limits))))

@@ -1,13 +1,15 @@
 """The front page's "Your stack". It names the user's files and lines only if they asked for that."""
 
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from pullbook.github import RepoKey
 from pullbook.model import Catalog, Pin
 from pullbook.model.interface import InterfaceReport
-from pullbook.views import addresses
-from pullbook.views.interface import ChangeGroup, ChangeSection, lead, on_site, uses_view
+from pullbook.model.unchecked import Subject, Unchecked
+from pullbook.views import addresses, wording
+from pullbook.views.interface import ChangeGroup, ChangeSection, lead, on_site, public_breaks, uses_view
 from pullbook.views.parts import Code, Inline, PageLink, dotted, joined, with_code
 from pullbook.views.stack import RepositoryStatus, stack_view
 
@@ -15,14 +17,20 @@ CHANGES_SHOWN = 5  # of those that break the user's code, for each repository
 LINES_SHOWN = 5  # of the user's code, for each change
 
 _NO_USES = ChangeSection(0, (), 0)
+_SUBJECTS: Mapping[Subject, tuple[str, str]] = {
+    "repository": ("repository", "repositories"),
+    "pins": ("file of pins", "files of pins"),
+    "code": ("file or folder of your code", "files or folders of your code"),
+    "use": ("use in your code", "uses in your code"),
+}
 
 
 class StackItem(NamedTuple):
-    """One pinned repository on the front page."""
+    """One pinned repository on the front page, or what could not be checked."""
 
     repo: str
     standing: Inline  # what the user runs, and what waits
-    verdict: str | None = None  # what the upgrade to the latest release breaks
+    verdict: Inline | None = None  # what the upgrade to the latest release breaks
     is_broken: bool = False
     uses: ChangeSection = _NO_USES
     more: str | None = None
@@ -30,22 +38,40 @@ class StackItem(NamedTuple):
 
 
 def your_stack(
-    catalog: Catalog, to_latest: Mapping[RepoKey, InterfaceReport], publish_code: bool
+    catalog: Catalog,
+    to_latest: Mapping[RepoKey, InterfaceReport],
+    unchecked: Sequence[Unchecked],
+    publish_code: bool,
 ) -> tuple[StackItem, ...]:
     """Describe each pin, given its move to the latest release. Those that break the user's code are first."""
+    rest = (StackItem("Not checked", with_code(_counted(unchecked))),) if unchecked else ()
     if not catalog.pins:
-        return ()
+        return rest
+    # Another repository that was not read takes nothing from what is known of this one.
+    is_whole = all(each.subject == "repository" for each in unchecked)
     statuses = stack_view(catalog, lambda repository, *_: to_latest.get(repository.key)).repositories
     items = (
-        _item(status, status.pin, to_latest.get(status.repository.key), catalog, publish_code)
+        _item(status, status.pin, to_latest.get(status.repository.key), catalog, is_whole, publish_code)
         for status in statuses
         if status.pin
     )
-    return tuple(sorted(items, key=lambda item: not item.is_broken))
+    return (*sorted(items, key=lambda item: not item.is_broken), *rest)
+
+
+def _counted(unchecked: Sequence[Unchecked]) -> str:
+    """Only counts, since a place may be a file of the user's or a private repository."""
+    counts = Counter(subject for subject, _ in sorted({(each.subject, each.place) for each in unchecked}))
+    said = wording.series([wording.count(count, *_SUBJECTS[subject]) for subject, count in counts.items()])
+    return f"{said} could not be checked. `pullbook upgrade` says more."
 
 
 def _item(
-    status: RepositoryStatus, pin: Pin, report: InterfaceReport | None, catalog: Catalog, publish_code: bool
+    status: RepositoryStatus,
+    pin: Pin,
+    report: InterfaceReport | None,
+    catalog: Catalog,
+    is_whole: bool,
+    publish_code: bool,
 ) -> StackItem:
     repository = status.repository
     source = joined(" ", "Pinned in", Code(pin.source)) if publish_code else None
@@ -58,22 +84,25 @@ def _item(
     item = StackItem(repository.repo, standing, details=dotted(*_links(status), source))
     if not status.behind:
         return item
-    if not report:
+    if not report or (report.lacks_files and not report.breaks_code):
         return item._replace(verdict="What it breaks is not known, since the files were not read.")
     if not report.has_names:
         return item._replace(verdict=lead(report))
-    if not (uses := uses_view(report, on_site(catalog, repository))):
-        return item._replace(verdict=f"{lead(report)} Your own code was not checked.")
+    unchecked = report.code.unchecked if report.code else ()
+    is_whole = is_whole and not unchecked and not report.lacks_files
+    if not (uses := uses_view(report, repository.repo, on_site(catalog, repository), is_whole)):
+        breaks = lead(report) if is_whole or public_breaks(report) else "The check is incomplete."
+        return item._replace(verdict=f"{breaks} Your own code was not checked.")
     shown = tuple(
         ChangeGroup(group.heading, group.lines[:LINES_SHOWN])
         for group in uses.certain.groups[: CHANGES_SHOWN if publish_code else 0]
     )
-    is_whole = not uses.possible.total and sum(len(group.lines) for group in shown) == uses.certain.total
+    is_all_shown = not uses.possible.total and sum(len(group.lines) for group in shown) == uses.certain.total
     return item._replace(
-        verdict=uses.lead,
+        verdict=with_code(f"{uses.lead} {_counted(unchecked)}") if unchecked else uses.lead,
         is_broken=report.breaks_code,
         uses=ChangeSection(uses.certain.total, shown, 0),
-        more=None if is_whole else "lists every line, and the change behind it.",
+        more=None if is_all_shown else "lists every line, and the change behind it.",
     )
 
 

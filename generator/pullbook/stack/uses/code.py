@@ -2,6 +2,7 @@
 
 import os
 import re
+import stat
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -19,6 +20,8 @@ _LARGEST_FILE = 5_000_000  # bytes
 _SCRIPT = re.compile(
     r".*\.(?:(?:ba|z|k)?sh|ya?ml|slurm|sbatch|sub|env|dockerfile)|(?:Docker|Container)file.*", re.IGNORECASE
 )
+# Code that may use a dependency, and that is only looked at for its words.
+_UNSEARCHED = re.compile(r".*\.(?:ipynb|pyx|pxd|[ch](?:pp|xx)?|cc|hh|cuh?|rs|go)")
 _SHEBANG = re.compile(rb"#!.*\b(?:(python)[\d.]*|(?:ba|z|k|da)?sh)\b")
 _NOT_THE_USERS = {".git", ".hg", ".tox", ".nox", "__pycache__", "node_modules", "site-packages"}
 _ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
@@ -47,6 +50,11 @@ class CodeFile:
         """The file's text, which is good enough to look for names in."""
         return self.data.decode(errors="replace")
 
+    @property
+    def words(self) -> set[str]:
+        """Every word of the text. A notebook writes the end of a line as `\\n`."""
+        return set(re.findall(r"\w+", self.text.replace("\\n", " ")))
+
     @cached_property
     def imported_words(self) -> frozenset[str]:
         """Every word of what may be an import, found without parsing."""
@@ -71,9 +79,11 @@ class CodeFile:
                 return Scopes(parse(source))
             except SyntaxError:
                 return Scopes(parse(in_our_syntax(source)))
-        except (SyntaxError, ValueError, LookupError, RecursionError, MemoryError):
+        except (SyntaxError, ValueError, LookupError):
             self.failure = "it does not parse as Python"
-            return Scopes([])
+        except (RecursionError, MemoryError):
+            self.failure = "it is nested too deeply, or memory ran out"
+        return Scopes([])
 
 
 class UserCode:
@@ -83,7 +93,11 @@ class UserCode:
         self._files: dict[Path, CodeFile] = {}
         self._roots: dict[Path, Path] = {}  # where imports start, each with the project that it belongs to
         self._checkouts: list[Path] = []  # other repositories inside the folders, such as submodules
-        self._problems: list[Problem] = []
+        self._failures: dict[Path, str] = {}
+        self._tops: list[Path] = []  # the folders that files are named from
+        self._walked: set[Path] = set()  # with links resolved
+        self.unsearched: list[CodeFile] = []  # notebooks, and code in other languages
+        self.problems: list[Problem] = []  # by which no code was lost
         for folder in folders:
             if not folder.exists():
                 raise UsageError(f"{folder}: no such folder or file. Correct `--code` or `stack.code`.")
@@ -96,10 +110,14 @@ class UserCode:
         return self._files.values()
 
     @property
-    def problems(self) -> tuple[Problem, ...]:
-        """The files that were needed so far, and could not be read."""
-        unparsed = (_unread(file.path, file.failure) for file in self.files if file.failure)
-        return tuple(sorted({*self._problems, *unparsed}))
+    def failures(self) -> dict[Path, str]:
+        """The files and folders that were needed so far and could not be read, each with the cause."""
+        return self._failures | {file.path: file.failure for file in self.files if file.failure}
+
+    def name_of(self, path: Path) -> str:
+        """A path from the folder that it was found in, as one clean line."""
+        top = next(top for top in reversed(self._tops) if path.is_relative_to(top))
+        return clean_line(top.name if path == top else path.relative_to(top).as_posix())
 
     def module(self, name: str, importer: CodeFile) -> Path | None:
         """The place, without a suffix, of the code's own module that a file imports by this name."""
@@ -143,32 +161,40 @@ class UserCode:
         top = given if given.is_dir() else given.parent
         root = next((place for place in (top, *top.parents) if not (place / "__init__.py").exists()), top)
         self._roots[root] = root
+        self._tops.append(top)
         for path in self._walk(top, top, self._ignores_above(top)) if given == top else [given]:
             try:
-                self._read(path, clean_line(path.relative_to(top).as_posix()))
+                self._read(path)
             except OSError as error:
-                self._problems.append(_unread(path, error.strerror))
+                self._failures[path] = error.strerror or str(error)
 
-    def _read(self, path: Path, name: str) -> None:
-        is_python = path.suffix == ".py"
-        if not is_python and not _SCRIPT.fullmatch(path.name):
-            if path.suffix:
-                return
+    def _read(self, path: Path) -> None:
+        is_python, is_searched = path.suffix == ".py", not _UNSEARCHED.fullmatch(path.name)
+        is_code = is_python or not is_searched or _SCRIPT.fullmatch(path.name)
+        # A broken link fails here. One with no suffix may have led to a folder of code.
+        if (path.suffix and not is_code) or not stat.S_ISREG((status := path.stat()).st_mode):
+            return
+        if not is_code:
             with path.open("rb") as stream:
                 if not (shebang := _SHEBANG.match(stream.readline(200))):
                     return
             is_python = bool(shebang[1])
-        if path.stat().st_size > _LARGEST_FILE:
-            self._problems.append(_unread(path, f"it is over {_LARGEST_FILE:,} bytes"))
+        if not is_searched:
+            self.unsearched.append(CodeFile(path, self.name_of(path), is_python, path.read_bytes()))
+        elif status.st_size > _LARGEST_FILE:
+            self._failures[path] = f"it is over {_LARGEST_FILE:,} bytes"
+        elif b"\0" in (data := path.read_bytes()):
+            self._failures[path] = "it is not UTF-8 text"
         else:
-            self._files.setdefault(path, CodeFile(path, name, is_python, path.read_bytes()))
+            self._files.setdefault(path, CodeFile(path, self.name_of(path), is_python, data))
 
     def _walk(self, folder: Path, top: Path, ignores: _Ignores) -> Iterator[Path]:
         try:
             names = set(os.listdir(folder))
         except OSError as error:
-            self._problems.append(_unread(folder, error.strerror))
+            self._failures[folder] = error.strerror or str(error)
             return
+        self._walked.add(folder.resolve())
         if folder != top and names & _ENVIRONMENT_MARKS:
             return
         if folder != top and ".git" in names:
@@ -179,10 +205,15 @@ class UserCode:
         ignores += self._ignores_in(folder)
         for path in (folder / name for name in sorted(names - _NOT_THE_USERS)):
             if os.path.isdir(path):
-                if not path.is_symlink() and not _is_ignored(path, "/", ignores):
+                if not (path.is_symlink() and self._is_read_anyway(path, top)) and not _is_ignored(
+                    path, "/", ignores
+                ):
                     yield from self._walk(path, top, ignores)
-            elif os.path.isfile(path) and not _is_ignored(path, "", ignores):
+            elif not _is_ignored(path, "" if os.path.exists(path) else "/", ignores):
                 yield path
+
+    def _is_read_anyway(self, link: Path, top: Path) -> bool:
+        return (target := link.resolve()) in self._walked or target.is_relative_to(top)
 
     def _ignores_above(self, top: Path) -> _Ignores:
         """The rules of the repository around a folder, unless they ignore the folder that was asked for."""
@@ -199,7 +230,7 @@ class UserCode:
             return ()
         except (OSError, ValueError, re.error) as error:
             message = f"was not applied: {error}. Mend it, or the files that it ignores count as your code."
-            self._problems.append(Problem(str(file), message, "warning"))
+            self.problems.append(Problem(str(file), message, "warning"))
             return ()
 
 
@@ -224,8 +255,3 @@ def _loaders(file: CodeFile, files: Sequence[CodeFile]) -> set[CodeFile]:
 def _is_ignored(path: Path, ending: str, ignores: _Ignores) -> bool:
     verdicts = (spec.check_file(path.relative_to(base).as_posix() + ending) for base, spec in ignores[::-1])
     return next((verdict.include for verdict in verdicts if verdict.include is not None), False)
-
-
-def _unread(path: Path, cause: str | None) -> Problem:
-    message = f"was not checked, since {cause}. Mend it, or list it in .gitignore."
-    return Problem(str(path), message, "warning")

@@ -2,15 +2,17 @@
 
 import ast
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from pullbook.github import bare_name
 from pullbook.interface.syntax import dotted
 from pullbook.model.interface import InterfaceChange, Use
 from pullbook.stack.uses.code import CodeFile
 from pullbook.stack.uses.commands import Command, commands_with
 from pullbook.stack.uses.dependency import DependencyNames
 from pullbook.stack.uses.guards import Guards
+from pullbook.stack.uses.unread import UsedName
 
 _FLAG = re.compile(r"(?<![\w-])--\w[\w.-]*")
 # A `#` starts a comment at the start of a word, outside quotes.
@@ -18,6 +20,8 @@ _QUOTED_OR_COMMENT = re.compile(r"""("(?:\\.|[^"\\\n])*"|'[^'\n]*')|(?<!\S)#.*""
 _PRINTS = re.compile(r"\s*(?:echo|printf)\b[^|>;&]*$")
 _SPEAKS = re.compile(r"print|warn|log|error|exception|exit|skip|^(?:info|debug)$", re.IGNORECASE)
 _DECLARES = ("add_argument", "add_option", "option", "Option")
+_DECLARED = re.compile(rf"(?:{'|'.join(_DECLARES)})\(([^()=]*)")
+_COMPOUND = re.compile(r"\w[-_.]\w")  # a flag of several words, which few programs share
 _RUNS = re.compile(r"subprocess\.\w+|os\.(?:system|popen)|Popen|check_(?:call|output)")
 _ANOTHERS = "it may be another program's flag"
 _FEWEST_OTHER_FLAGS = 2  # of the dependency's, which show that a file runs it
@@ -35,8 +39,36 @@ class _Passage(NamedTuple):
 class FlagUses:
     """Finds the uses of removed flags and variables."""
 
-    def __init__(self, dependency: DependencyNames, guards: Guards, has_flag: Callable[[str], bool]) -> None:
-        self._dependency, self._guards, self._has_flag = dependency, guards, has_flag
+    def __init__(self, dependency: DependencyNames, guards: Guards) -> None:
+        self._dependency, self._guards = dependency, guards
+
+    def is_launched(self) -> bool:
+        """Whether the code may start the dependency: it names it, or passes several flags that are its."""
+        dependency = self._dependency
+        names = {*dependency.top_names, *dependency.programs, bare_name(dependency.repo)}
+        if dependency.headers:  # a C library is loaded by other programs, which the code names instead
+            names |= dependency.variables
+        named = re.compile(rf"(?<![a-z0-9])(?:{'|'.join(map(re.escape, names))})(?![a-z0-9])", re.IGNORECASE)
+        naming = (file for file in dependency.users if named.search(file.text))
+        if any(named.search(passage.text) for file in naming for passage in _passages(file)):
+            return True
+        declarations = (text for file in dependency.users for text in _DECLARED.findall(file.text))
+        own = {flag for text in declarations for flag in _FLAG.findall(text)}
+        telling = set(filter(_COMPOUND.search, dependency.flags - own))
+        return any(len(telling & set(_FLAG.findall(f.text))) > _FEWEST_OTHER_FLAGS for f in dependency.users)
+
+    def used(self) -> Iterator[UsedName]:
+        """Each place that passes one of the dependency's flags, or sets one of its variables."""
+        flags, variables = self._dependency.flags, self._dependency.variables
+        for file in self._dependency.users:
+            if flags.isdisjoint(_FLAG.findall(file.text)) and variables.isdisjoint(file.words):
+                continue
+            for passage in _passages(file):
+                names = flags.intersection(_FLAG.findall(passage.text))
+                mentioned = variables.intersection(re.findall(r"\w+", passage.text))
+                names.update(name for name in mentioned if _is_set(passage, name))
+                if not _callee(passage).endswith(_DECLARES):
+                    yield from ((file.name, passage.line, name) for name in names)
 
     def of(self, change: InterfaceChange) -> Iterator[Use]:
         """Each place that passes the flag, or sets the variable."""
@@ -69,7 +101,7 @@ class FlagUses:
         doubts = [self._of_command(c, passage.file, change) for c in _commands(passage, change.name, word)]
         if doubts and all(doubts):
             return doubts[0]
-        is_plain = not re.search(r"\w[-_.]\w", change.name)
+        is_plain = not _COMPOUND.search(change.name)
         text = passage.text if is_plain else "\n".join(other.text for other in _passages(passage.file))
         return None if self._shows_dependency(text, change) else _ANOTHERS
 
@@ -84,7 +116,8 @@ class FlagUses:
         return None if is_function else _ANOTHERS
 
     def _shows_dependency(self, text: str, change: InterfaceChange) -> bool:
-        others = {flag for flag in _FLAG.findall(text) if flag != change.name and self._has_flag(flag)}
+        flags = set(_FLAG.findall(text)) - {change.name}
+        others = [flag for flag in flags if self._dependency.before(flag).is_present]
         is_named = self._dependency.top_names & set(re.findall(r"\w+", text.lower()))
         return bool(is_named) or len(others) >= _FEWEST_OTHER_FLAGS
 

@@ -11,8 +11,6 @@ from pullbook.interface.blobs import without_collection
 from pullbook.interface.project import Interface
 from pullbook.interface.table import order
 from pullbook.model.interface import CodeRead, InterfaceChange, InterfaceReport, Use
-from pullbook.model.pin import place_in
-from pullbook.problems import Problem
 from pullbook.stack.uses.calls import effects
 from pullbook.stack.uses.code import CodeFile, UserCode
 from pullbook.stack.uses.dependency import DependencyNames
@@ -21,17 +19,15 @@ from pullbook.stack.uses.guards import Guards
 from pullbook.stack.uses.meanings import Meanings, module_of
 from pullbook.stack.uses.references import CodeReference, References, line_of
 from pullbook.stack.uses.scopes import FunctionNode
+from pullbook.stack.uses.unread import hidden_uses, unread_code
 
 
 @without_collection()
 def with_uses(
-    interface: Interface, old: str, new: str, report: InterfaceReport, code: UserCode
-) -> tuple[InterfaceReport, tuple[Problem, ...]]:
-    """The report of a move, with each change's uses and the unlisted changes that the code uses.
-
-    Also gives the files that could not be read: the code's, and those of the dependency that it uses.
-    """
-    dependency = DependencyNames(interface, old, new, code)
+    repo: str, interface: Interface, old: str, new: str, report: InterfaceReport, code: UserCode
+) -> InterfaceReport:
+    """The report of a move, with each change's uses and the unlisted changes that the code uses."""
+    dependency = DependencyNames(repo, interface, old, new, code)
     search = _Search(Meanings(code, dependency))
     changes = {(change.type, change.qualified): change for change in report.changes}
     uses: dict[tuple[str, str], set[Use]] = defaultdict(set)
@@ -42,30 +38,21 @@ def with_uses(
                 listed = _as_listed(change, report.changes, dependency)
                 changes.setdefault((listed.type, listed.qualified), listed)
                 uses[listed.type, listed.qualified].update(places)
-    flags = FlagUses(dependency, search.guards, lambda flag: interface.state_of(flag, old).is_present)
-    for change in report.changes:
-        if change.type in ("flag_removed", "env_removed"):
-            uses[change.type, change.qualified].update(flags.of(change))
+    names = {(reference.file.name, reference.line, reference.name) for reference in search.references}
+    flags = FlagUses(dependency, search.guards)
+    if is_mentioned := bool(names) or flags.is_launched():
+        names.update(flags.used())
+        for change in report.changes:
+            if change.type in ("flag_removed", "env_removed"):
+                uses[change.type, change.qualified].update(flags.of(change))
     used = (replace(change, uses=_one_a_line(uses[key])) for key, change in changes.items())
-    read = CodeRead(sum(not file.failure for file in dependency.users), len(code.problems))
-    problems = (*code.problems, *dependency.notices, *_unchecked(search.references, report, dependency))
-    return replace(report, changes=tuple(sorted(used, key=order)), code=read), problems
-
-
-def _unchecked(
-    references: Sequence[CodeReference], report: InterfaceReport, dependency: DependencyNames
-) -> Iterator[Problem]:
-    """Warn of each file of the dependency that hides, at the target, a name that the code uses."""
-    for unread in report.unread:
-        hidden = [
-            reference for reference in references if dependency.is_hidden_by(unread.file, reference.name)
-        ]
-        if places := sorted({(reference.file.name, reference.line, reference.name) for reference in hidden}):
-            (file, line, name), more = places[0], len(places) - 1
-            what = f"this use of {name}" + (f", and {more:,} more," if more else "")
-            cause = f"the target's {unread.file} could not be read ({unread.cause})"
-            message = f"{what} may break unseen, since {cause}. Check that file by hand."
-            yield Problem(place_in(file, line), message, "warning")
+    read = CodeRead(
+        files=sum(not file.failure for file in dependency.users),
+        uses=len({(file, line) for file, line, _ in names}),
+        is_mentioned=is_mentioned,
+        unchecked=tuple(sorted({*unread_code(code, dependency), *hidden_uses(names, dependency)})),
+    )
+    return replace(report, changes=tuple(sorted(used, key=order)), code=read)
 
 
 class _Search:

@@ -1,0 +1,19 @@
+"""What stands between a check and an all-clear."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+# A repository, a file of pins, a file or folder of the user's code, or one line's use of a name.
+Subject = Literal["repository", "pins", "code", "use"]
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Unchecked:
+    """Something that could not be checked. `reason` gives the cause and then the next step."""
+
+    subject: Subject
+    place: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.reason}"
