@@ -86,13 +86,13 @@ class Questions:
         readable = [repository for repository in catalog.repositories if repository.key in keys]
         if old == PIN:
             ends, unchecked = self._ends_from_pins(catalog, readable, new)
-            unchecked += unread_pins(self.workspace, catalog, sources)
         else:
-            ends = self._span_in_one(catalog, readable, old, new) if readable else {}
-            unchecked = list(unread_histories(self.workspace, catalog, sources))
-        if not ends and not unchecked:
+            ends, unchecked = self._span_in_one(catalog, readable, old, new) if readable else {}, []
+        catalog, spans = self._compared(catalog, filters, ends, links)  # which may read a history again
+        unread = unread_pins if old == PIN else unread_histories
+        unchecked += unread(self.workspace, catalog, sources)
+        if not spans and not unchecked:
             raise _no_pin(catalog, readable or repositories_for(catalog, filters))
-        catalog, spans = self._compared(catalog, filters, ends, links)
         spans = [self._with_stack(self.with_interface(span, catalog, filters.paths, code)) for span in spans]
         for span in spans:
             unchecked += unchecked_in(span.repository.repo, span.interface, has_code=code is not None)
