@@ -50,7 +50,8 @@ def rows(result):
     ],
 )
 def test_a_requirement(read, line, expected):
-    assert rows(read("requirements.txt", f"# pins \\\n--index-url {URL}\n{line}\n")) == [(3, *expected)]
+    found = rows(read("requirements.txt", f"# pins \\\n--index-url {URL}\n{line}\nlib==2"))
+    assert (found[0], len(found)) == ((3, *expected), 2)
 
 
 @pytest.mark.parametrize(
@@ -147,13 +148,14 @@ def test_conda(read):
     ]
 
 
-def test_a_dockerfile(read):
+def test_a_dockerfile(read, tmp_path):
+    (tmp_path / "r.txt").write_text("filed==5")
     text = f"""FROM base
 ARG TAG=v1.0
 ENV LIB 2.0
-# RUN pip install hidden==1
+COPY r.txt .
 RUN --mount=type=cache,target=/c X=1 python -m pip install -r r.txt --index-url {URL} \\
-    # it's needed
+    # it's not RUN pip install hidden==1
     "lib==${{LIB}}" git+{URL}@$TAG > log && echo pip install said==1
 WORKDIR /src
 RUN git clone --depth 1 -b dev https://github.com/octo/one && git clone https://github.com/octo/two.git t
@@ -165,10 +167,11 @@ RUN bash -ec 'uv pip install inner==${{A:-${{B:-4}}}}'
     assert rows(read("Dockerfile.gpu", text)) == [
         (7, "lib", None, "version", "2.0"),
         (7, None, "octo/app", "ref", "v1.0"),
-        (9, None, "octo/one", "ref", "dev"),
-        (11, None, "octo/two", "commit", ID),
+        (1, "filed", None, "version", "5"),
         (12, "listed", None, "version", "3"),
         (13, "inner", None, "version", "4"),
+        (9, None, "octo/one", "ref", "dev"),
+        (11, None, "octo/two", "commit", ID),
     ]
 
 
@@ -215,4 +218,154 @@ def test_submodules(read, tmp_path):
 )
 def test_a_bad_file_is_named_and_never_quoted(read, name, text, said):
     (problem,) = read(name, text).problems
-    assert str(problem).startswith(said)
+    assert (problem.severity, str(problem)[: len(said)]) == ("error", said)
+
+
+CONFLICT = "<<<<<<< HEAD\napp==1\n=======\napp==2\n>>>>>>> main\n"
+UV = 'version = 1\n[[package]]\nname = "app"\nversion = "1.0"\nsource = { registry = "x" }\n'
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "said"),
+    [
+        *(
+            (name, CONFLICT, "conflict marker at line 1")
+            for name in ("requirements.txt", "Dockerfile", "a.sh", "uv.lock", "setup.py", "frozen")
+        ),
+        *(
+            (name, "", "not a valid")
+            for name in ("uv.lock", "pdm.lock", "pylock.toml", "Pipfile.lock", "pixi.lock")
+        ),
+        ("uv.lock", UV + 'dependencies = [{ name = "lib" }]', "not whole"),
+        ("poetry.lock", '[[package]]\nname = "app"\nversion = "1.0"', "not whole"),
+        ("Pipfile.lock", '{"_meta": {}, "default": {"app": {"vers', "not a valid"),
+        ("requirements.txt", "app==1 \\\n", "not whole"),
+        ("requirements.txt", "app==1; os_name ==", "no requirement"),
+        ("requirements.txt", "-app==1", "no requirement"),
+        ("pyproject.toml", '[project]\ndependencies = ["app=1"]', "no requirement"),
+        ("environment.yml", "dependencies:\n- app and more", "no package"),
+        ("list.txt", "Package Version\n------- -------\napp\n", "no name and version"),
+        ("setup.py", "from setuptools import setup\nsetup(install_requires=fetch())", "only by running it"),
+        ("setup.py", "setup(", "not a valid setup file"),
+        ("a.sh", "if true; then\npip install app==1", "not valid shell"),
+        ("a.sh", "f() { f; f; }; f", "too many calls"),
+        ("a.sh", "pip install -r gone.txt", "was not found"),
+        ("a.sh", 'pip install -r "$FILE"', "no fixed path"),
+        ("a.sh", "uv export > r.txt; pip install -r r.txt", "written or edited"),
+        ("a.sh", f"git clone {URL}; pip install -r App/r.txt", "in a repository that the script clones"),
+        ("Dockerfile", "FROM x\nRUN <<END\npip install app==1", "has no end"),
+        ("Dockerfile", "FROM x\nRUN pip install \\\n", "not whole"),
+        ("Dockerfile", "FROM x\nRUN pip install lib\n  app==1", "line 3 is no instruction"),
+    ],
+)
+def test_whatever_is_not_read_is_an_error(read, name, text, said):
+    problems = read(name, text).problems
+    assert {(problem.severity, said in problem.message) for problem in problems} == {("error", True)}
+
+
+def test_a_file_that_is_too_large_is_an_error(tmp_path):
+    with (tmp_path / "uv.lock").open("wb") as stream:
+        stream.truncate(60_000_000)
+    (problem,) = read_dependencies({"uv.lock": tmp_path / "uv.lock"}).problems
+    assert (problem.severity, "is over 50,000,000 bytes" in problem.message) == ("error", True)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("requirements.txt", "# nothing yet", "it names no package"),
+        ("requirements.txt", "app>=1", "only ranges"),
+        ("uv.lock", "version = 1", "it names no package"),
+        ("Dockerfile", "FROM x\nRUN pip install .", "at Dockerfile:2 is installed from a folder"),
+    ],
+)
+def test_a_file_that_pins_nothing_says_why(read, name, text, cause):
+    (problem,) = read(name, text).problems
+    assert (problem.severity, cause in problem.message) == ("warning", True)
+
+
+def test_ranges_need_no_warning_beside_their_lock(tmp_path):
+    texts = {"pyproject.toml": '[project]\ndependencies = ["app>=1"]', "uv.lock": UV}
+    for name, text in texts.items():
+        (tmp_path / name).write_text(text)
+    assert read_dependencies({name: tmp_path / name for name in texts}).problems == ()
+
+
+BUILD = "https://example.com/forge/linux-64/app-1.10-py_0.conda"
+PIXI = f"""version: 6
+environments:
+  default:
+    packages:
+      linux-64:
+      - conda: {BUILD}
+packages:
+- conda: {BUILD}
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "line"),
+    [
+        ("Pipfile.lock", '{"_meta": {},\n"default": {"app": {"version": "==1.10"}}}', 2),
+        ("Pipfile", '[packages]\napp = "==1.10"', 2),
+        ("pixi.lock", PIXI, 6),
+        ("saved", PIXI.replace(f"conda: {BUILD}", "pypi: https://example.com/app-1.10-py3-none-any.whl"), 6),
+        ("pixi.lock", PIXI.replace("\n- conda:", "\n- kind: conda\n  url:"), 6),
+        ("pixi.toml", '[target.linux-64.dependencies]\napp = "==1.10"', 2),
+        ("pyproject.toml", '[tool.pixi.pypi-dependencies]\napp = "==1.10"', 2),
+        ("pyproject.toml", '[tool.poetry.dev-dependencies]\napp = "1.10"', 2),
+        ("setup.py", 'V = ["app==1.10"]\nsetup(name="mine", extras_require={"gpu": V})', 1),
+        ("setup.cfg", "[options]\ninstall_requires =\n  app==1.10", 3),
+        ("list", "Package Version\n------- -------\napp     1.10\n\n[notice] There is a newer pip", 3),
+        ("requirements.txt", "Using Python 3.12\nPackage Version\n------- -------\napp     1.10", 4),
+        ("list", '[{"name": "app", "version": "1.10"}]', 1),
+        ("list", '[\n{"build_number": 0,\n"name": "app", "version": "1.10"}]', 3),
+        ("list", "# packages at /e:\n#\n# Name  Version  Build  Channel\napp  1.10  pypi_0  pypi", 4),
+        ("list", "List of packages\n\n  Name  Version  Build  Channel\n──────\n  app  1.10  py_0  forge", 5),
+        ("requirements.txt", "# platform: linux-64\napp=1.10=py_0", 2),
+        ("list", f"@EXPLICIT\n{BUILD}#0a1b", 2),
+        ("list", "forge/linux-64::app-1.10-py_0", 1),
+        ("wheels", "https://example.com/v2/app-1.10-1-cp312-cp312-linux_x86_64.whl#sha256=00", 1),
+        ("requirements.txt", "./wheels/app-1.10-py3-none-any.whl[gpu] ; os_name == 'posix'", 1),
+        ("requirements.txt", "# Name Version\rapp==1.10 \\\r\t--hash=sha256:00\r", 2),
+    ],
+)
+def test_each_way_to_list_a_version(read, name, text, line):
+    assert rows(read(name, text)) == [(line, "app", None, "version", "1.10")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Package Version Editable project location\n------- ------- ---\napp     1.0     /src/app",
+        '[{"name": "app", "version": "1.0", "editable_project_location": "/src/app"}]',
+        "# Name  Version  Build  Channel\napp  1.0  dev_0  <develop>",
+        "app=1.0=dev_0",
+    ],
+)
+def test_the_version_of_an_editable_install_is_no_pin(read, text):
+    assert [found.by for found in read("list", text).found] == ["unknown"]
+
+
+def test_setup_py_is_never_run(read, tmp_path):
+    (tmp_path / "requirements.txt").write_text("# why\napp==1  # old\n")
+    text = f'open({str(tmp_path / "ran")!r}, "w")\n'
+    text += 'setup(install_requires=open("requirements.txt").readlines())'
+    assert [(found.place, found.value) for found in read("setup.py", text).found] == [
+        ("requirements.txt:2", "1")
+    ]
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(("built", "by"), [("1.0.0+cu1", "version"), ("0.9", "unknown")])
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("uv.lock", UV + 'wheels = [{ url = "https://example.com/app-BUILT-py3-none-any.whl" }]'),
+        ("poetry.lock", UV + 'files = [{ file = "app-BUILT.tar.gz" }]\n[metadata]'),
+        ("pdm.lock", UV + 'files = [{ file = "app-BUILT.tar.gz" }]'),
+        ("pylock.toml", UV.replace("package", "packages") + 'sdist = { name = "app-BUILT.tar.gz" }'),
+    ],
+)
+def test_a_locked_version_must_be_that_of_its_files(read, name, text, built, by):
+    assert [found.by for found in read(name, text.replace("BUILT", built)).found] == [by]

@@ -132,7 +132,17 @@ MOVES = ("pull origin main", "pull", "merge origin/side", "rebase main", "cherry
         ("a.txt", 'octo-core==1.0; python_version<"3.8"\nocto-core', 2),
         ("a.txt", 'octo-core==1.0; python_version<"3.8"', None),
         ("a.txt", 'octo-core==1.0\nocto-core>=1; python_version>="3.8"', None),
-        ("a.txt", "octo-core==1.0; os_name=='nt'\nocto-core>=1 ; os_name == 'nt'", None),
+        ("a.txt", "octo-core==1.0; os_name=='nt'\nocto-core>=1 ; os_name == 'nt'", 1),
+        ("a.txt", "octo-core==1.0; python_version<'3.8'\nocto-core>=1 ; python_version < '3.8'", None),
+        ("a.txt", "octo-core==1.1; os_name=='nt'\nocto-core==1.0; os_name!='nt'", None),
+        ("a.sh", f"pip install {URL}@v1.1\npip install octo-core==1.0", None),
+        ("a.sh", f"pip install {URL}@v1.0\npip install 'octo-core>1'", 2),
+        ("a.sh", f"pip install {URL}@v1.0\npip uninstall -y octo-core", 2),
+        ("a.sh", f"pip install octo-core==1.1\n{CLONE}git checkout v1.0\npip install .", None),
+        ("a.sh", "pip install octo-core==1.0\n[ -n $A ] && pip uninstall -y octo-core", 2),
+        ("a.sh", "pip install octo-core==1.0\n/usr/x/bin/pip uninstall -y octo-core", 2),
+        ("a.sh", "if a; then pip install octo-core==1.0\nelse pip install octo-core; fi", 2),
+        ("Dockerfile", f"FROM x\nRUN pip install {URL}@v1.1\nFROM x\nRUN pip install octo-core==1.0", None),
         (
             "pyproject.toml",
             "[tool.poetry.dependencies]\n"
@@ -236,3 +246,43 @@ def test_a_missing_file_of_pins_is_a_problem(pinned):
     site = pinned("octo-core==1.0")
     (site.root / "a-requirements.txt").unlink()
     assert "a-requirements.txt: this file of pins cannot be read" in site.run("status").stderr
+
+
+def test_the_settings_decide_what_the_files_leave_open(app, tmp_path):
+    def pin(**stack):
+        history = [{"repo": "octo/app", "git": str(app.path)}]
+        site = Site(tmp_path / str(len(stack)), history=history, stack={"pins": ["a.txt"], **stack})
+        site.write(
+            "a.txt",
+            "octo-core==1.0; python_version < '3.11'\n"
+            "octo-core==1.1; python_version >= '3.11' and os_name == 'posix'\n"
+            "octo-core==2.0; python_version >= '3.11' and os_name == 'nt'\n",
+        )
+        return status(site)["repositories"][0]
+
+    assert "that the files leave open. Set `stack.python`" in pin()["problem"]
+    assert (pin(python="3.10")["pin"], pin(python="3.12", platform="windows")["pin"]) == ("v1.0", "v2.0")
+
+
+@pytest.mark.parametrize(
+    ("line", "tag", "said"),
+    [
+        ("first==1.0", "v1.0", None),
+        ("brief==2.0", "v2.0", None),
+        ("last==4.0", "v4.0", None),
+        ("first>=1", None, "first may be any version"),
+        ("first==4.0", None, "no tag under that former name"),
+    ],
+)
+def test_a_package_is_matched_by_the_name_that_it_had_at_its_version(tmp_path, line, tag, said):
+    repo = GitRepository(tmp_path / "app.git")
+    for number, name in enumerate(("first", "brief", "first", "last"), 1):
+        files = {"pyproject.toml": f'[project]\nname = "{name}"\n'}
+        repo.tag(f"v{number}.0", repo.commit(f"Call it {name}", files=files))
+    site = Site(
+        tmp_path / "site", history=[{"repo": "octo/app", "git": str(repo.path)}], stack={"pins": ["frozen"]}
+    )
+    site.write("frozen", f"other==1.0\n{line}")
+    (row,) = status(site)["repositories"]
+    assert row["pin"] == tag
+    assert said in row["problem"] if said else row["problem"] is None

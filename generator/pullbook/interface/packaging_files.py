@@ -70,6 +70,25 @@ def package_names(tree: Mapping[str, str], read: Read) -> PackageNames:
     )
 
 
+def setup_lines(name: str, tree: Mapping[str, str], read: Read) -> Iterator[tuple[str | None, str]]:
+    """Each requirement of one `setup.py` or `setup.cfg`, extras included, with the file that it is in.
+
+    A part that cannot be worked out is None. A malformed file raises one of `MALFORMED`.
+    """
+    folder = _Folder(tree, read, "")
+    fields = _setup_cfg(folder.text(name)) if name.endswith(".cfg") else SetupReader(folder).arguments(name)
+    extras = fields.get("extras_require") or {}
+    groups = extras if isinstance(extras, dict) else {"": NOT_KNOWN}
+    for key, group in [("", fields.get("install_requires")), *groups.items()]:
+        marker = key.partition(":")[2]  # as in "gpu:os_name == 'posix'"
+        for line, source in folder.lines(group, name):
+            if line is NOT_KNOWN:
+                yield None, source
+            else:
+                yield f"{line}; {marker}" if marker and ";" not in line else line, source
+    yield from ((None, path) for path in sorted(folder.unread))
+
+
 def _folders(tree: Mapping[str, str]) -> list[str]:
     files = [
         path
@@ -198,4 +217,6 @@ def _setup_cfg(text: str) -> dict[str, Any]:
     fields: dict[str, Any] = {key: parser[part][key] for part, key in keys if parser.has_option(part, key)}
     if (needs := fields.get("install_requires", "")).startswith("file:"):
         fields["install_requires"] = [f"-r {name.strip()}" for name in needs.removeprefix("file:").split(",")]
+    if parser.has_section("options.extras_require"):
+        fields["extras_require"] = dict(parser["options.extras_require"])
     return fields

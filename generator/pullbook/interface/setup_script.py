@@ -129,9 +129,9 @@ class SetupReader:
         self._calls: list[Scope] = []
         self._steps = self._depth = 0
 
-    def arguments(self) -> Scope:
+    def arguments(self, script: str = "setup.py") -> Scope:
         """Follow the script, and return what it passes to `setup()` by name."""
-        self._module("setup.py", "__main__")
+        self._module(script, "__main__")
         if self._steps > _MOST_STEPS:
             raise ValueError("too much to follow")
         keys = ("name", "python_requires", "install_requires")

@@ -28,8 +28,8 @@ _SEAL_BYTES = 16
 _PIECE_BYTES = 1 << 20
 # The libraries that can change a kept value: those that read the inputs, and those that write the pages.
 _LIBRARIES = (
-    "bs4", "chardet", "markdownify", "packaging", "pathspec", "selectolax", "tree_sitter", "tree_sitter_c",
-    "tree_sitter_python", "yaml", "jinja2", "nh3", "pygments", "pymdownx", "pyromark",
+    "bs4", "chardet", "markdownify", "packaging", "pathspec", "selectolax", "tree_sitter", "tree_sitter_bash",
+    "tree_sitter_c", "tree_sitter_python", "yaml", "jinja2", "nh3", "pygments", "pymdownx", "pyromark",
 )  # fmt: skip
 
 

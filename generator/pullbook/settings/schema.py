@@ -44,6 +44,18 @@ def _subfolder(text: str) -> str:
     return str(path)
 
 
+def _python(value: object) -> str:
+    if not isinstance(value, str) or not re.fullmatch(r"\d\.\d{1,2}(?:\.\d{1,2})?", value):
+        raise ValueError('write a version in quotes, such as "3.10", which YAML would otherwise read as 3.1')
+    return value
+
+
+def _platform(text: str) -> str:
+    if not re.fullmatch(r"(?:linux|macos|windows)(?:-x86_64|-arm64)?", text):
+        raise ValueError(f"{text!r} must be linux, macos or windows, perhaps with -x86_64 or -arm64")
+    return text
+
+
 def _listed(value: object) -> object:
     """A key whose items are all commented out is an empty list."""
     return () if value is None else value
@@ -158,6 +170,14 @@ class KindRule(_Block):
 class Stack(_Block):
     pins: Texts = Field(
         (), description="Files that say which versions you run, such as `uv.lock` or a Dockerfile."
+    )
+    python: Annotated[str, BeforeValidator(_python)] | None = Field(
+        None,
+        description='The Python that markers are decided for, as in `"3.12"`. By default your files tell it.',
+    )
+    platform: Annotated[str, AfterValidator(_platform)] = Field(
+        "linux",
+        description="Where you run: `linux`, `macos` or `windows`, perhaps with `-x86_64` or `-arm64`.",
     )
     code: Texts = Field((), description="Folders or files of your own code, which is read and never run.")
     publish_code: bool = Field(

@@ -1,6 +1,7 @@
 """The pinned packages that are too old for what a repository requires at some commit."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
@@ -10,15 +11,24 @@ from packaging.version import InvalidVersion, Version
 from pullbook.interface.requirements import Requirement, Requirements
 from pullbook.model.pin import Conflict, place_in
 from pullbook.stack.dependency import Dependency
+from pullbook.stack.steps import in_effect
 from pullbook.text import clean_line
 
 
 def conflicts(required: Requirements, listed: Iterable[Dependency]) -> Iterator[Conflict]:
     """Yield each pinned version that is below every floor that the requirements give its package."""
-    for pinned in listed:
+    by_package: defaultdict[str, list[Dependency]] = defaultdict(list)
+    for dependency in listed:
+        by_package[dependency.package].append(dependency)
+    for package, named in by_package.items():
+        if package and (lines := required.of(package)):
+            yield from _too_old(in_effect(named), lines)
+
+
+def _too_old(candidates: Iterable[Dependency], lines: Sequence[Requirement]) -> Iterator[Conflict]:
+    for pinned in candidates:
         version = pinned.version or (pinned.value if pinned.by == "version" else None)
-        lines = required.of(pinned.name) if pinned.name else ()
-        if version and lines and all(_is_too_old(version, line.specifier) for line in lines):
+        if version and all(_is_too_old(version, line.specifier) for line in lines):
             needed = " or ".join(dict.fromkeys(map(_with_condition, lines)))
             name = canonicalize_name(lines[0].name)
             yield Conflict(name, needed, version, place_in(pinned.file, pinned.line))

@@ -13,8 +13,9 @@ from pullbook.model.pin import place_in
 from pullbook.releases.refs import commit_in
 from pullbook.text import clean_line
 
-# "ref" is a tag or a branch, and only the repository can tell which. "unknown" has its reason as its value.
-PinnedBy = Literal["commit", "version", "ref", "branch", "range", "unknown"]
+# "ref" is a tag or a branch, and only the repository can tell which. An "absent" package is named, but
+# not installed. That and "unknown" have their reason as their value.
+PinnedBy = Literal["commit", "version", "ref", "branch", "range", "unknown", "absent"]
 
 FROM_FOLDER = "is installed from a folder, which records no commit"
 FROM_ARCHIVE = "is installed from an archive that names no version"
@@ -50,6 +51,15 @@ def git_address(url: str) -> GitAddress | None:
     return GitAddress(host, clean_line(found["path"]), found["ref"])
 
 
+class InstallStep(NamedTuple):
+    """One command of a script that installs or removes packages."""
+
+    script: str
+    number: int
+    into: str  # the folder or name of the environment; empty for the default one
+    is_forced: bool = False  # it replaces even a version that would do, as `pip install -U` does
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Dependency:
     """Start from its place and name, and then say how it is pinned with one of the methods."""
@@ -61,8 +71,8 @@ class Dependency:
     by: PinnedBy = "range"
     value: str = ""  # an empty range is any version, and an empty branch is the default one
     version: str | None = None  # also where a commit outranks it
-    marker: str = ""  # the condition under which the line holds, without its spaces and quotes
-    overrides: bool = False  # it is a step of a script that undoes what earlier steps pinned
+    conditions: tuple[str, ...] = ()  # a key for each undecided marker or branch around it, outermost first
+    step: InstallStep | None = None
 
     @property
     def place(self) -> str:
@@ -74,6 +84,11 @@ class Dependency:
         """Its normalised name, or nothing."""
         return canonicalize_name(self.name or "")
 
+    @property
+    def is_exact(self) -> bool:
+        """Whether it names one version, tag or commit."""
+        return self.by in ("commit", "version", "ref")
+
     def excludes(self, other: "Dependency") -> bool:
         """Whether it is a range that surely leaves out another's version."""
         if self.by == "range" and other.by == "version":
@@ -81,9 +96,13 @@ class Dependency:
                 return not SpecifierSet(self.value).contains(other.value, prereleases=True)
         return False
 
-    def only_if(self, marker: str) -> Self:
-        """Make it hold only where an environment marker does."""
-        return replace(self, marker=re.sub(r"""[\s"']""", "", marker))
+    def only_if(self, condition: str) -> Self:
+        """Make it depend on a condition that the files do not decide."""
+        return replace(self, conditions=(*self.conditions, condition))
+
+    def absent(self, reason: str) -> Self:
+        """Say why it is not installed."""
+        return replace(self, by="absent", value=reason, version=None, conditions=(), step=None)
 
     def at_version(self, version: str) -> Self:
         """Pin it to a version, or to the commit inside that."""
@@ -98,7 +117,7 @@ class Dependency:
         """Say why it is not pinned, unless the version that it was built as names a commit."""
         if version and commit_in(version):
             return self.at_version(version)
-        return replace(self, by="unknown", value=reason)
+        return replace(self, by="unknown", value=reason, version=None)
 
     def from_git(self, url: str, ref: str | None = None, version: str | None = None) -> Self:
         """Take it from a repository, at `ref` or else at the one in the URL."""

@@ -1,7 +1,6 @@
 """From the settings and the files of pins to the one commit of each repository that the user runs."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -10,16 +9,17 @@ from packaging.utils import canonicalize_name
 
 from pullbook.github import RepoKey, bare_name, full_name
 from pullbook.history import find_commit, resolve_ref
-from pullbook.history.git import Clone, GitError
-from pullbook.history.objects import BlobReader, tree_of
+from pullbook.history.git import Clone
 from pullbook.model import Pin, Repository
 from pullbook.problems import Problem, UsageError
 from pullbook.releases.refs import tag_for, unknown_ref
 from pullbook.settings import HistorySource, Workspace
 from pullbook.stack.dependency import Dependency, git_address
 from pullbook.stack.formats import Dependencies, read_dependencies
+from pullbook.stack.markers import Machines
+from pullbook.stack.names import RepositoryNames
+from pullbook.stack.steps import in_effect, is_later
 
-_LARGEST_PACKAGING_FILE = 1 << 20
 _SHORT_ID = 12
 _SET_PIN = "or set `pin` in its history."
 _UNCLEAR = "its pin names no single commit of the clone"
@@ -27,13 +27,16 @@ _CAUSES = {
     "range": "your files allow a range of versions",
     "version": "no tag is known for the version in your files",
     "commit": "the clone lacks the commit in your files",
+    "absent": "your files do not install it",
     "branch": "your files follow a branch, which moves",
 }
 
 
 def listed_dependencies(workspace: Workspace) -> Dependencies:
     """Read the files that `stack.pins` lists."""
-    return read_dependencies({name: workspace.path_of(name) for name in workspace.settings.stack.pins})
+    stack = workspace.settings.stack
+    files = {name: workspace.path_of(name) for name in stack.pins}
+    return read_dependencies(files, Machines.of(stack.platform, stack.python))
 
 
 def pin_files(workspace: Workspace) -> list[Path]:
@@ -49,6 +52,7 @@ class PinFinder:
         self._source, self._listed = source, listed
         self._settings_file = workspace.config_file.name
         self._clone = Clone(workspace.clone_of(source))
+        self._names = RepositoryNames(self._clone, source.repo)
 
     def commit_to_fetch(self) -> str | None:
         """The commit that the files pin. Never a fork's, which GitHub would send as the repository's own."""
@@ -75,15 +79,20 @@ class PinFinder:
         """Its names, the topmost first. None if the clone cannot tell."""
         if self._source.packages:
             return tuple(map(canonicalize_name, self._source.packages))
-        from pullbook.interface.packaging_files import package_names  # slow to load, and often not needed
+        return self._names.at_tip(self._source.branches)
 
-        with suppress(GitError), BlobReader(self._clone, _LARGEST_PACKAGING_FILE) as blobs:
-            tips, default = self._clone.branches()
-            tip = next(filter(None, map(tips.get, (*self._source.branches, default or "", *tips))), None)
-            if tip and (tree := tree_of(self._clone, tip)) is not None:
-                found = package_names(tree, blobs.read)
-                return found.names or (None if found.unread else ())
-        return None
+    @cached_property
+    def _former(self) -> dict[str, bool]:
+        """The names that it no longer has, and whether each was that of its topmost package."""
+        names = self._packages
+        is_found = any(
+            d.repository in self._addresses or d.package in (names or ())[:1] for d in self._listed
+        )
+        if is_found or names is None or self._source.packages:
+            return {}
+        return {
+            name: is_top for name, is_top in self._names.former(self._listed).items() if name not in names
+        }
 
     @cached_property
     def _matching(self) -> list[Dependency]:
@@ -93,12 +102,15 @@ class PinFinder:
         names = self._packages or ()
         if names and not self._source.packages and any(d.package == names[0] for d in self._listed):
             names = names[:1]
-        own_name = bare_name(self._source.key.repo)
-        return [d for d in self._listed if d.package in names or d.repository in self._addresses] or [
+        own_name, names = bare_name(self._source.key.repo), (*names, *self._former)
+        matching = [d for d in self._listed if d.package in names or d.repository in self._addresses] or [
             d
             for d in self._listed
             if not d.name and d.repository and bare_name(d.repository.repo) == own_name
         ]
+        held = in_effect(matching)
+        # A line that installs nothing is of interest only as the reason why there is no pin.
+        return [d for d in held if d.by != "absent" or d.step] or held
 
     @cached_property
     def _addresses(self) -> set[RepoKey]:
@@ -107,6 +119,8 @@ class PinFinder:
 
     def _is_lesser(self, dependency: Dependency) -> bool:
         """Whether it is not the repository's topmost package, and so may count its versions apart."""
+        if dependency.package in self._former:
+            return not self._former[dependency.package]
         return not self._source.packages and dependency.package in (self._packages or ())[1:]
 
     def _fork_of(self, dependency: Dependency) -> str | None:
@@ -125,7 +139,7 @@ class PinFinder:
 
     def _from_files(self, repository: Repository) -> Pin:
         pins = {dependency: self._resolved(dependency, repository) for dependency in self._matching}
-        firm = [d for d in pins if d.by not in ("range", "unknown")]
+        firm = [d for d in pins if d.by not in ("range", "unknown", "absent")]
         if commits := [d for d in firm if d.by == "commit"]:
             # A commit is what a lock file makes of a branch, and it outranks a version.
             firm = commits + [d for d in firm if d.by == "ref" and pins[d].commit]
@@ -135,13 +149,20 @@ class PinFinder:
         rivals += [d for d in pins if d.file != first.file and d.excludes(first)]
         rivals += _unsettling(first, pins) if pin.commit else ()
         if rivals:
-            said = (
-                f"this has {self._described(first)}, but {rivals[0].place} has {self._described(rivals[0])}"
-            )
-            obstacle = f"{said}. Make them agree, {_SET_PIN}"
-            return replace(pin, ref=None, commit=None, obstacle=obstacle, cause="your files disagree")
+            return self._undecided(pin, first, rivals[0])
         self.problems += self._outranked(first, pins) if pin.commit else ()
         return pin
+
+    def _undecided(self, pin: Pin, first: Dependency, rival: Dependency) -> Pin:
+        said = f"this has {self._described(first)}, but {rival.place} has {self._described(rival)}"
+        cause, advice = "your files disagree", "Make them agree"
+        if first.conditions != rival.conditions and _origin(first) == _origin(rival):
+            cause = "your files leave several candidates"
+            advice = (
+                "Which one is installed depends on a marker, an extra or a branch that the files leave open. "
+                "Set `stack.python` or `stack.platform`, follow the output of `pip freeze`"
+            )
+        return replace(pin, ref=None, commit=None, obstacle=f"{said}. {advice}, {_SET_PIN}", cause=cause)
 
     def _outranked(self, chosen: Dependency, pins: dict[Dependency, Pin]) -> Iterator[Problem]:
         for other, pin in pins.items():
@@ -153,7 +174,7 @@ class PinFinder:
     def _described(self, dependency: Dependency) -> str:
         value = dependency.value[:_SHORT_ID] if dependency.by == "commit" else dependency.value
         name = dependency.name or self._source.repo
-        if dependency.by == "unknown":
+        if dependency.by in ("unknown", "absent"):
             return f"{name} that {value}"
         return f"{name} at {value or ('any version' if dependency.by == 'range' else 'its default branch')}"
 
@@ -186,7 +207,13 @@ class PinFinder:
             found = find_commit(self._clone.path, repository, value)
         else:
             return None
-        return found if found and found[0] in self._tags else None
+        if not found or found[0] not in self._tags:
+            return None
+        # A name that the repository gave up may live on elsewhere, with versions of its own.
+        is_anothers = dependency.package in self._former and dependency.package not in (
+            self._names.at(found[1]) or ()
+        )
+        return None if is_anothers else found
 
     @cached_property
     def _tags(self) -> set[str]:
@@ -199,16 +226,19 @@ class PinFinder:
         lock = "List a lock file or the output of `pip freeze`"
         if dependency.by == "unknown":
             return value, "Pin it to a tag or a commit"
+        if dependency.by == "absent":
+            return value, "Follow the output of `pip freeze` where you run it"
         if fork := self._fork_of(dependency):
             what = f"commit {value[:_SHORT_ID]}, which {repo} lacks" if dependency.by == "commit" else value
             return f"is taken from the fork {fork}, at {what or 'its default branch'}", "Follow the fork"
         if dependency.by == "range":
-            return f"may be any version{f' in the range {value}' * bool(value)}", lock
+            return f"may be any version in the range {value}" if value else "may be any version", lock
         if dependency.by == "version" and self._is_lesser(dependency):
             cause = f"is one of several packages in {repo}, and has no tag of its own for {value}"
             return cause, "If its versions are the repository's, list it under `packages`"
         if dependency.by == "version":
-            return f"is at version {value}, for which {repo} has no tag", fetch
+            under = " under that former name" if dependency.package in self._former else ""
+            return f"is at version {value}, for which {repo} has no tag{under}", fetch
         if dependency.by == "commit":
             advice = f"{fetch}, list the commit's branch under `branches`"
             return f"is at commit {value[:_SHORT_ID]}, which the clone of {repo} lacks", advice
@@ -217,14 +247,19 @@ class PinFinder:
         return f"follows {value}, which is no known tag, and so is taken for a branch that moves", lock
 
 
+def _origin(dependency: Dependency) -> str:
+    """The file that decides whether a line holds: its own, or the script that installs that."""
+    return dependency.step.script if dependency.step else dependency.file
+
+
 def _unsettling(chosen: Dependency, pins: dict[Dependency, Pin]) -> Iterator[Dependency]:
-    """The lines that hold in place of the chosen one: under another marker, or later in its script."""
-    lines = [d for d in pins if d.file == chosen.file]
+    """The lines that may hold in place of the chosen one: under another condition, or later in its script."""
+    lines = [d for d in pins if _origin(d) == _origin(chosen)]
     agreeing = [d for d in lines if pins[d].commit == pins[chosen].commit]
-    markers = {d.marker for d in agreeing}
-    if "" not in markers:
-        yield from (d for d in lines if d.marker not in markers)
-    yield from (d for d in lines[lines.index(agreeing[-1]) + 1 :] if d.overrides)
-    # A clone that git has moved is like a branch, which only another file's commit settles.
-    moved = (d for d in pins if d.overrides and d.by == "unknown" and not d.name)
-    yield from (d for d in moved if d.file == chosen.file or chosen.by != "commit")
+    conditions = {d.conditions for d in agreeing}
+    if () not in conditions:
+        yield from (d for d in lines if d.conditions not in conditions and d.by != "absent")
+    yield from (d for d in lines if is_later(d, agreeing[-1]) and d not in agreeing)
+    # A repository at an unknown commit is like a branch, which only another file's commit settles.
+    moved = (d for d in pins if d.by == "unknown" and not d.name)
+    yield from (d for d in moved if d in lines or chosen.by != "commit")

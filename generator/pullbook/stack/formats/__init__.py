@@ -1,9 +1,10 @@
 """Read files of pins. `FORMATS` has a parser for each kind of file."""
 
-import posixpath
+import os
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import NamedTuple
@@ -13,9 +14,19 @@ import yaml
 from pullbook.history.git import GitError
 from pullbook.problems import Problem
 from pullbook.stack.dependency import Dependency
-from pullbook.stack.formats import environments, locks, requirements, scripts, submodules
-from pullbook.stack.formats.file import Include, Parser, PinsFile
-from pullbook.text.encoding import decode
+from pullbook.stack.formats import (
+    conda,
+    dockerfile,
+    environments,
+    locks,
+    projects,
+    requirements,
+    scripts,
+    submodules,
+    uv,
+)
+from pullbook.stack.formats.file import Parser, PinsFile, UnreadPinsError
+from pullbook.stack.markers import Machines
 
 
 class PinsFormat(NamedTuple):
@@ -25,30 +36,46 @@ class PinsFormat(NamedTuple):
     names: str  # globs for the file's name in lower case, with spaces between them
     content: str  # a pattern that tells it under any other name
     parse: Parser
+    names_its_python: bool = False  # so the project's other files have no say in that
 
 
+# People also save these under the name of a requirements file.
+_LISTINGS = (
+    PinsFormat("list of packages", "", environments.HEADER, environments.columns),
+    PinsFormat("list of packages", "", r'\A\s*\[\s*(?:\]|\{[^{}]*"name")', environments.json_list),
+    PinsFormat("conda list", "", r"^@EXPLICIT|^[\w.-]+=\d[^=\s]*=\w|^[\w./-]+::[\w.-]+-\d", conda.export),
+)
+_REQUIREMENTS = PinsFormat(
+    "requirements file",
+    "*requirements*.txt *requirements*.in *constraints*.txt",
+    r"^(?:[\w.-]+(?:\[.*\])? ?(?:[=~<>]=\s*\d|@ )|(?:-e )?git\+|-[rc] |\S+\.whl\b)",
+    requirements.parse,
+)
 FORMATS = (
     PinsFormat("list of submodules", ".gitmodules", r"\A\[submodule ", submodules.parse),
-    PinsFormat("uv lock file", "uv.lock", r"^source = \{ (?:registry|git|editable|virtual) =", locks.uv),
+    PinsFormat("uv lock file", "uv.lock", r"^source = \{ (?:registry|git|editable|virtual) =", uv.parse),
     PinsFormat("Poetry lock file", "poetry.lock", r"^content-hash = ", locks.poetry),
     PinsFormat("PDM lock file", "pdm.lock", r"^content_hash = ", locks.pdm),
     PinsFormat("pylock file", "pylock.toml pylock.*.toml", r"^\[\[packages\]\]", locks.pylock),
-    PinsFormat("pyproject.toml", "pyproject.toml", r"^\[(?:project|tool\.poetry)\]", locks.pyproject),
-    PinsFormat("pip inspect report", "", r'(?s)\A\s*\{.*"installed"\s*:', environments.pip_inspect),
-    PinsFormat("conda environment", "environment.y*ml", r"^dependencies:", environments.conda),
-    PinsFormat("Dockerfile", "dockerfile* containerfile* *.dockerfile", r"^FROM \S", scripts.parse),
-    PinsFormat("install script", "*.sh *.bash", r"\A#!.*sh\b", scripts.parse),
+    PinsFormat("Pipenv lock file", "pipfile.lock", r'"pipfile-spec"\s*:', locks.pipenv, True),
     PinsFormat(
-        "requirements file",
-        "*requirements*.txt *requirements*.in *constraints*.txt",
-        r"^(?:[\w.-]+(?:\[.*\])? ?(?:[=~<>]=\s*\d|@ )|(?:-e )?git\+|-[rc] )",
-        requirements.parse,
+        "pixi lock file", "pixi.lock", r"^environments:\n(?s:.*)^ +- (?:conda|pypi): ", conda.pixi_lock
     ),
+    PinsFormat("Pipfile", "pipfile", r"^\[packages\]", projects.pipfile, True),
+    PinsFormat("pixi.toml", "pixi.toml", r"^\[pypi-dependencies\]", projects.pixi, True),
+    PinsFormat("pyproject.toml", "pyproject.toml", r"^\[(?:project|tool\.poetry)\]", projects.pyproject),
+    PinsFormat("setup file", "setup.py setup.cfg", r"^(?:from|import) setuptools\b", projects.setup),
+    PinsFormat("pip inspect report", "", r'(?s)\A\s*\{.*"installed"\s*:', environments.pip_inspect),
+    PinsFormat("conda environment", "environment.y*ml", r"^dependencies:", conda.environment, True),
+    PinsFormat("install script", "*.sh *.bash", r"\A#!.*sh\b", scripts.parse),
+    PinsFormat("Dockerfile", "dockerfile* containerfile* *.dockerfile", r"^FROM \S", dockerfile.parse, True),
+    *_LISTINGS,
+    _REQUIREMENTS,
 )
 
 
 class Dependencies(NamedTuple):
-    """What some files of pins say, and what could not be read of them."""
+    """What some files of pins say. Whatever could not be read of them is a problem of severity "error"."""
 
     found: tuple[Dependency, ...] = ()
     problems: tuple[Problem, ...] = ()
@@ -60,43 +87,69 @@ def format_named(name: str) -> PinsFormat | None:
     return next((f for f in FORMATS if any(fnmatch(name.lower(), glob) for glob in f.names.split())), None)
 
 
-def read_dependencies(files: dict[str, Path]) -> Dependencies:
+def read_dependencies(files: dict[str, Path], machines: Machines | None = None) -> Dependencies:
     """Read files, given by the names to show for them, and those that they include."""
-    seen: set[Path] = set()
-    items = [item for name, path in files.items() for item in _read(name, path, None, seen)]
-    return Dependencies(
-        tuple(item for item in items if isinstance(item, Dependency)),
-        tuple(item for item in items if isinstance(item, Problem)),
-        frozenset(seen),
-    )
+    machines = machines or Machines()
+    tried: set[Path] = set()
+    read = {name: _read(PinsFile(name, path, machines, tried)) for name, path in files.items()}
+    items = dict.fromkeys(item for said in read.values() for item in said)
+    found = tuple(item for item in items if isinstance(item, Dependency))
+    problems = [item for item in items if isinstance(item, Problem)]
+    pinned = {key for d in found if d.is_exact for key in (d.package, d.repository) if key}
+    for name, said in read.items():
+        if not any(isinstance(i, Problem) or pinned & {i.package, i.repository} for i in said):
+            problems.append(Problem(name, _why_no_pin(said), "warning"))
+    return Dependencies(found, tuple(problems), frozenset(tried))
 
 
-def _read(name: str, path: Path, form: PinsFormat | None, seen: set[Path]) -> Iterator[Dependency | Problem]:
-    if path.resolve() in seen:
-        return
-    seen.add(path.resolve())
+def _why_no_pin(said: Sequence[Dependency | Problem]) -> str:
+    first = next((item for item in said if isinstance(item, Dependency)), None)
+    if not first:
+        cause = "it names no package to install and no repository"
+    elif first.by in ("unknown", "absent"):
+        cause = f"{first.name or 'the package'} at {first.place} {first.value}"
+    else:
+        cause = "it has only ranges of versions, or branches"
+    return f"this file gives no pin: {cause}. Follow a lock file, or the output of `pip freeze`."
+
+
+def _read(file: PinsFile) -> list[Dependency | Problem]:
     try:
-        text = decode(path.read_bytes()).replace("\r\n", "\n")
-    except OSError as error:
-        yield Problem(name, f"this file of pins cannot be read: {error.strerror}. Correct its path.")
-        return
-    form = form or format_named(path.name)
-    form = form or next((f for f in FORMATS if re.search(f.content, text, re.MULTILINE)), None)
+        file = file.loaded()
+    except UnreadPinsError as error:
+        return [error.problem]
+    form = format_named(file.path.name)
+    if form is None or form is _REQUIREMENTS:
+        told = (f for f in (_LISTINGS if form else FORMATS) if re.search(f.content, file.text, re.MULTILINE))
+        form = next(told, form)
     if not form:
         advice = "Name a lock file, a requirements file, a Dockerfile or the output of `pip freeze`."
-        yield Problem(name, f"this is no file of pins that Pullbook knows. {advice}")
-        return
-    for item in _parsed(PinsFile(name, path, text), form):
-        if isinstance(item, Include):
-            shown = posixpath.normpath(posixpath.join(posixpath.dirname(name), item.path))
-            yield from _read(shown, path.parent / item.path, format_named("requirements.txt"), seen)
-        else:
-            yield item
+        return [Problem(file.name, f"this is no file of pins that Pullbook knows. {advice}")]
+    return _parsed(file if form.names_its_python else _with_projects_python(file), form)
 
 
-def _parsed(file: PinsFile, form: PinsFormat) -> list[Dependency | Include | Problem]:
+def _with_projects_python(file: PinsFile) -> PinsFile:
+    """The nearest pyproject.toml gives a range of versions, and the nearest .python-version one of them."""
+    for text in _nearest(file, "pyproject.toml"):
+        with suppress(tomllib.TOMLDecodeError, AttributeError, TypeError):
+            file = file.with_pythons(tomllib.loads(text).get("project", {}).get("requires-python", ""))
+    for text in _nearest(file, ".python-version"):
+        if len(versions := re.findall(r"^[^#\d\n]*(\d\.[\d.]+)", text, re.MULTILINE)) == 1:
+            file = file.with_python(versions[0])
+    return file
+
+
+def _nearest(file: PinsFile, name: str) -> Iterator[str]:
+    if path := next((folder / name for folder in file.folders if os.path.isfile(folder / name)), None):
+        with suppress(OSError):
+            yield path.read_text("utf-8-sig", errors="replace")
+
+
+def _parsed(file: PinsFile, form: PinsFormat) -> list[Dependency | Problem]:
     try:
         return list(form.parse(file))
+    except UnreadPinsError as error:
+        return [error.problem]
     except GitError:
         advice = "Name the .gitmodules at the top of a clone that has a commit."
         return [Problem(file.name, f"git cannot read the commits of these submodules. {advice}")]

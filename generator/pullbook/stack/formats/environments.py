@@ -1,27 +1,26 @@
-"""Descriptions of a whole environment: the output of `pip inspect`, and conda's environment.yml."""
+"""Lists of what is installed: the output of `pip inspect`, `pip list` and `conda list`."""
 
 import json
 import re
-from collections.abc import Iterator
-
-import yaml
 
 from pullbook.problems import Problem
-from pullbook.stack.dependency import Dependency
-from pullbook.stack.formats.file import Include, PinsFile
-from pullbook.stack.formats.requirements import at_location, parse_line
+from pullbook.stack.dependency import FROM_FOLDER
+from pullbook.stack.formats.file import PinsFile, Said
+from pullbook.stack.formats.requirements import at_location
 
-# conda-forge::app=1.11=py311_0, app==1.11, app >=1.11
-_CONDA = re.compile(r"(?:\S*::)?(?P<name>[\w.-]+)\s*(?P<rest>.*)")
-# `==1.11` and `1.11` are exact, as is `=1.11` with a build.
-_CONDA_EXACT = re.compile(r"(?:==\s*|=(?=[^=]+=)|)(\d[\w.+!]*)(?:[= ][\w.*+]+)?")
+HEADER = r"^(?:Package[ \t]+Version|[# ]*Name +Version +Build)\b"
+_NAME = r'"name"\s*:\s*"([^"]*)"'
+_ROW = re.compile(r"\s*([A-Za-z0-9_][\w.-]*)\s+(v?\d\S*)(.*)")
+# A rule under the header, a comment, or what pip says of itself
+_NO_ROW = re.compile(r"[\s─-]*|#.*|\[notice\].*|(?:WARNING|DEPRECATION):.*|You should consider upgrading.*")
 
 
-def pip_inspect(file: PinsFile) -> Iterator[Dependency]:
+def pip_inspect(file: PinsFile) -> Said:
     """Read the output of `pip inspect`."""
+    lines = file.lines_of(_NAME)
     for package in json.loads(file.text)["installed"]:
         name, version = str(package["metadata"]["name"]), package["metadata"]["version"]
-        blank = file.dependency(file.line_at(file.text.find(f'"name": {json.dumps(name)}')), name)
+        blank = file.dependency(lines.get(name), name)
         if not (origin := package.get("direct_url")):
             yield blank.at_version(version)
         elif vcs := origin.get("vcs_info"):
@@ -30,20 +29,28 @@ def pip_inspect(file: PinsFile) -> Iterator[Dependency]:
             yield at_location(origin["url"], blank, version)
 
 
-def conda(file: PinsFile) -> Iterator[Dependency | Include | Problem]:
-    """Read environment.yml, with its `pip` list."""
-    for item in _listed(yaml.compose(file.text, yaml.SafeLoader), "dependencies"):
-        if isinstance(item, yaml.MappingNode):
-            for line in _listed(item, "pip"):
-                yield from parse_line(line.value, file.dependency(line.start_mark.line + 1))
-        elif spec := _CONDA.fullmatch(item.value):
-            blank, rest = file.dependency(item.start_mark.line + 1, spec["name"]), spec["rest"]
-            if exact := _CONDA_EXACT.fullmatch(rest):
-                yield blank.at_version(exact[1])
-            elif "/" not in rest:  # which would make it a URL
-                yield blank.in_range(re.sub(r"^=(\d[\w.]*?)\.?\*?$", r"==\1.*", rest))
+def json_list(file: PinsFile) -> Said:
+    """Read the output of `pip list --format=json` or `conda list --json`."""
+    lines = file.lines_of(_NAME)
+    for package in json.loads(file.text):
+        blank, version = file.dependency(lines.get(package["name"]), str(package["name"])), package["version"]
+        is_editable = "editable_project_location" in package or package.get("channel") == "<develop>"
+        yield blank.unknown(FROM_FOLDER, version) if is_editable else blank.at_version(version)
 
 
-def _listed(mapping: yaml.Node | None, key: str) -> list[yaml.Node]:
-    pairs = mapping.value if mapping else ()
-    return [item for name, items in pairs if name.value == key for item in items.value]
+def columns(file: PinsFile) -> Said:
+    """Read the table that `pip list` or `conda list` prints."""
+    lines = file.text.split("\n")
+    start = next(index for index, line in enumerate(lines) if re.match(HEADER, line))
+    editable = lines[start].find("Editable project location")
+    for number, line in enumerate(lines[start + 1 :], start + 2):
+        if _NO_ROW.fullmatch(line):
+            continue
+        if not (row := _ROW.fullmatch(line)):
+            yield Problem(
+                file.dependency(number).place, "this line has no name and version. Make the list again."
+            )
+        elif "<develop>" in row[3] or (editable > 0 and line[editable : editable + 1].strip()):
+            yield file.dependency(number, row[1]).unknown(FROM_FOLDER, row[2])
+        else:
+            yield file.dependency(number, row[1]).at_version(row[2])

@@ -1,119 +1,117 @@
-"""The formats that are TOML: the lock files of uv, Poetry and PDM, pylock.toml and pyproject.toml."""
+"""The lock files of Poetry, PDM and Pipenv, pylock.toml, and what all lock files have in common."""
 
+import json
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from itertools import chain, repeat
 from typing import Any
 
+from packaging.utils import canonicalize_name
+from packaging.version import InvalidVersion, Version
+
 from pullbook.stack.dependency import FROM_FOLDER, Dependency
-from pullbook.stack.formats.file import PinsFile
-from pullbook.stack.formats.requirements import at_location, requirement
+from pullbook.stack.formats.file import PinsFile, Said
+from pullbook.stack.formats.projects import from_table, poetry_range
+from pullbook.stack.formats.requirements import at_location, distribution
 
-_Table = Mapping[str, Any]
-_CONDITIONS = ("marker", "markers", "python", "platform")
-
-
-def uv(file: PinsFile) -> Iterator[Dependency]:
-    """Read uv.lock."""
-    for blank, package in _packages(file, "package"):
-        source, version = package.get("source", {}), package.get("version")
-        if url := source.get("git"):
-            yield blank.from_git(url, url.partition("#")[2], version)
-        elif "registry" in source:
-            yield blank.at_version(package["version"])
-        else:
-            yield at_location(source.get("url") or source.get("path") or ".", blank, version)
+Table = Mapping[str, Any]
 
 
-def poetry(file: PinsFile) -> Iterator[Dependency]:
+def poetry(file: PinsFile) -> Said:
     """Read poetry.lock."""
-    for blank, package in _packages(file, "package"):
+    document = tomllib.loads(file.text)
+    if "metadata" not in document:
+        yield file.cut_short("it lacks the `metadata` table that ends it")
+    file = file.with_pythons(poetry_range(document.get("metadata", {}).get("python-versions", "")))
+    for blank, package in packages(file, document, "package"):
         source, version = package.get("source", {}), package["version"]
         if source.get("type") == "git":
-            yield blank.from_git(
+            found = blank.from_git(
                 source["url"], source.get("resolved_reference") or source["reference"], version
             )
         elif source.get("type") in ("directory", "file", "url"):
-            yield at_location(source["url"], blank, version)
+            found = at_location(source["url"], blank, version)
         else:
-            yield blank.at_version(version)
+            found = locked(blank, version, package.get("files", ()))
+        marker = package.get("markers", "")
+        if isinstance(marker, dict):  # one for each group, and a group without one always has the package
+            is_everywhere = any(group not in marker for group in package.get("groups", ()))
+            marker = "" if is_everywhere else " or ".join(f"({each})" for each in marker.values())
+        yield file.machines.apply(marker, found)
 
 
-def pdm(file: PinsFile) -> Iterator[Dependency]:
+def pdm(file: PinsFile) -> Said:
     """Read pdm.lock."""
-    for blank, package in _packages(file, "package"):
+    for blank, package in packages(file, tomllib.loads(file.text), "package"):
         version = package.get("version")
         if url := package.get("git"):
-            yield blank.from_git(url, package.get("revision") or package.get("ref"), version)
+            found = blank.from_git(url, package.get("revision") or package.get("ref"), version)
         elif location := package.get("url") or package.get("path"):
-            yield at_location(location, blank, version)
+            found = at_location(location, blank, version)
         else:
-            yield blank.at_version(package["version"])
+            found = locked(blank, package["version"], package.get("files", ()))
+        yield file.machines.apply(package.get("marker", ""), found)
 
 
-def pylock(file: PinsFile) -> Iterator[Dependency]:
+def pylock(file: PinsFile) -> Said:
     """Read pylock.toml."""
-    for blank, package in _packages(file, "packages"):
+    document = tomllib.loads(file.text)
+    file = file.with_pythons(document.get("requires-python", ""))
+    for blank, package in packages(file, document, "packages"):
         version = package.get("version")
         if vcs := package.get("vcs"):
-            yield blank.from_git(vcs.get("url", ""), vcs["commit-id"], version)
+            found = blank.from_git(vcs.get("url", ""), vcs["commit-id"], version)
         elif "directory" in package:
-            yield blank.unknown(FROM_FOLDER, version)
+            found = blank.unknown(FROM_FOLDER, version)
         elif version and "archive" not in package:
-            yield blank.at_version(version)
+            found = locked(blank, version, built_files(package))
         else:
-            built = package.get("archive") or package.get("sdist") or package["wheels"][0]
-            yield at_location(built.get("url") or built["path"], blank, version)
+            found = at_location(_address(package.get("archive") or built_files(package)[0]), blank, version)
+        yield file.machines.apply(package.get("marker", ""), found)
 
 
-def pyproject(file: PinsFile) -> Iterator[Dependency]:
-    """Read what pyproject.toml requires, with the tables of uv and Poetry."""
-    document = tomllib.loads(file.text)
-    project, tools = document.get("project", {}), document.get("tool", {})
-    for_uv, for_poetry = tools.get("uv", {}), tools.get("poetry", {})
-    sourced = list(_tables(file, for_uv.get("sources", {})))
-    yield from sourced
-    for group in (for_poetry, *for_poetry.get("group", {}).values()):
-        yield from _tables(file, group.get("dependencies", {}))
-    lines = chain(
-        project.get("dependencies", ()),
-        *project.get("optional-dependencies", {}).values(),
-        *document.get("dependency-groups", {}).values(),
-        *(for_uv.get(f"{kind}-dependencies", ()) for kind in ("dev", "constraint", "override")),
-    )
-    for text in dict.fromkeys(line for line in lines if isinstance(line, str)):
-        start = re.escape(text.partition(";")[0])
-        found = requirement(text, file.dependency(_line_of(file, rf"^[^#\n]*[\"']{start}[\"';]")))
-        if found and all(found.package != other.package for other in sourced):
-            yield found
+def pipenv(file: PinsFile) -> Said:
+    """Read Pipfile.lock."""
+    document = json.loads(file.text)
+    requires = document.pop("_meta").get("requires", {})
+    file = file.with_python(requires.get("python_full_version") or requires.get("python_version", ""))
+    lines = file.lines_of(r'"([\w.-]+)"\s*:\s*\{')
+    for category in document.values():
+        for name, package in category.items():
+            yield from from_table(file, file.dependency(lines.get(name), name), package)
 
 
-def _packages(file: PinsFile, key: str) -> Iterator[tuple[Dependency, _Table]]:
-    """Each package of a lock file. tomllib gives no lines, so the headers are counted."""
+def packages(file: PinsFile, document: Table, key: str) -> Iterator[tuple[Dependency, Table]]:
+    """Each package of a lock file in TOML. tomllib gives no lines, so the headers are counted."""
+    if not document:
+        raise ValueError("even a lock of no packages has a header")
     headers = re.finditer(rf"^\[\[{key}\]\]", file.text, re.MULTILINE)
     lines = chain((file.line_at(header.end() + 1) for header in headers), repeat(None))
-    for package, line in zip(tomllib.loads(file.text).get(key, ()), lines, strict=False):
-        yield file.dependency(line, str(package["name"])), package
+    listed = document.get(key, ())
+    counts = Counter(package["name"] for package in listed)
+    for index, (package, line) in enumerate(zip(listed, lines, strict=False)):
+        blank = file.dependency(line, str(package["name"]))
+        # A lock has a package more than once only to choose between the versions.
+        yield blank.only_if(f"package {index}") if counts[package["name"]] > 1 else blank, package
 
 
-def _tables(file: PinsFile, by_name: _Table) -> Iterator[Dependency]:
-    """Read `app = "1.0"` and `app = {git = "…", tag = "v1.0"}`, or a list of them."""
-    for name, given in by_name.items():
-        named = file.dependency(_line_of(file, rf"^[\"']?{re.escape(name)}[\"']?\s*="), name)
-        for each in given if isinstance(given, list) else [given]:
-            table = {"version": each} if isinstance(each, str) else each
-            blank = named.only_if(";".join(table[key] for key in _CONDITIONS if key in table))
-            if url := table.get("git"):
-                branch = f"heads/{table['branch']}" if "branch" in table else None
-                yield blank.from_git(url, table.get("rev") or table.get("tag") or branch)
-            elif "url" in table or "path" in table or "workspace" in table:
-                yield at_location(table.get("url") or table.get("path") or ".", blank)
-            elif version := table.get("version"):
-                exact = re.fullmatch(r"=*\s*(\d[\w.+!-]*)", version)
-                yield blank.at_version(exact[1]) if exact else blank.in_range(version)
+def built_files(package: Table) -> list[Table]:
+    """A package's source archive and its wheels, as uv and pylock.toml list them."""
+    return [built for built in (package.get("sdist"), *package.get("wheels", ())) if built]
 
 
-def _line_of(file: PinsFile, pattern: str) -> int | None:
-    found = re.search(pattern, file.text, re.MULTILINE)
-    return file.line_at(found.start()) if found else None
+def locked(blank: Dependency, version: str, files: Iterable[Table]) -> Dependency:
+    """Pin a package to its version, unless the files that would be installed are of another."""
+    for name, built in dict.fromkeys(filter(None, (distribution(_address(each)) for each in files))):
+        with suppress(InvalidVersion):
+            is_other = Version(Version(built).public) != Version(Version(version).public)
+            if is_other and canonicalize_name(name) == blank.package:
+                return blank.unknown(f"is locked at {Version(version)}, but with a file of {Version(built)}")
+    return blank.at_version(version)
+
+
+def _address(built: Table) -> str:
+    return next((str(built[key]) for key in ("url", "path", "file", "filename", "name") if key in built), "")

@@ -2,24 +2,25 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterator
 
 from pullbook.history.git import Clone
 from pullbook.problems import Problem
-from pullbook.stack.dependency import Dependency, git_address
-from pullbook.stack.formats.file import PinsFile
+from pullbook.stack.dependency import git_address
+from pullbook.stack.formats.file import PinsFile, Said
 
 
-def parse(file: PinsFile) -> Iterator[Dependency | Problem]:
+def parse(file: PinsFile) -> Said:
     """Read .gitmodules."""
     clone = Clone(file.path.parent)
     modules: dict[str, dict[str, str]] = defaultdict(dict)
     for setting in clone.stream(["config", "--null", "--list", "--file", str(file.path.absolute())]):
         key, _, value = setting.decode(errors="replace").partition("\n")
         name, _, field = key.removeprefix("submodule.").rpartition(".")
-        modules[name][field] = value
+        if name:
+            modules[name][field] = value
     for name, module in modules.items():
         if "path" not in module or "url" not in module:
+            yield file.cut_short("one of its submodules lacks a `path` or a `url`")
             continue
         blank, url = file.dependency(file.line_at(file.text.find(f'"{name}"'))), module["url"]
         if url.startswith("."):
@@ -27,7 +28,7 @@ def parse(file: PinsFile) -> Iterator[Dependency | Problem]:
                 message = (
                     "this submodule's URL is relative to an `origin` that its clone lacks. Add that remote."
                 )
-                yield Problem(blank.place, message, "warning")
+                yield Problem(blank.place, message)
                 continue
             url = f"https://{origin.host}/{posixpath.normpath(posixpath.join(origin.path, url))}"
         # 160000 commit 1a2b…9f, and then the path

@@ -2,19 +2,22 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import dropwhile, takewhile
+from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
-# A quote that is left open ends with its line, since the text may be YAML.
-_TOKEN = re.compile(
-    r"""\\\r?\n | (?:&&|\|\|?)\s* | \d?[<>]+&? | (?P<end>[\n;&()`])
-      | (?P<word>\w+\+?=\([^)]*\)?
-          | (?:"(?:\\\r?\n|\\.|[^"\\\n])*"? | '[^'\n]*'? | \\\S | [^\s;&|()<>`"'\\])+)""",
-    re.VERBOSE,
+from tree_sitter import Node
+
+from pullbook.stack.shell.syntax import Script, ancestors, descendants, text_of
+
+# What a Dockerfile or a YAML file puts before a command
+_LEAD = re.compile(
+    r"^[ \t]*(?:RUN|(?:- +)?(?:run|command|cmd|script):(?: +[|>][-+]?$)?|-)(?= |$)", re.MULTILINE
 )
-_BEFORE_PROGRAM = re.compile(
-    r"(?s)if|then|elif|else|fi|while|until|do|RUN|[-{!]|(?:run|command|cmd|script):|\w+\+?=.*"
-)
+# A workflow's ${{ inputs.name }}
+_TEMPLATE = re.compile(r"\$\{\{[^\n]*?\}\}")
+_COMMANDS = ("command", "test_command", "declaration_command")
+_TEXTS = ("string", "raw_string", "heredoc_body")
 _PROGRAM = re.compile(r"(?:/\S*/)?([A-Za-z][\w-]*|\[\[?)")
 _READS_TEXT = re.compile(r"sed|[gm]?awk|[ef]?grep|rg|test|\[\[?")
 _PASSES_ON = re.compile(
@@ -51,36 +54,75 @@ class Command(NamedTuple):
 
 def commands_with(flag: re.Pattern[str], name: str, script: str) -> Iterator[tuple[int, Command]]:
     """Each line that has a flag, with the command that it is given to. An assignment has no words."""
-    tests: list[bool] = []  # for each open `if`: whether it tests for the flag
-    is_condition = is_tested = has_help = False
-    for tokens, end in _simple_commands(script):
-        words = [token[0] for token in tokens]
-        opening = list(takewhile(_BEFORE_PROGRAM.fullmatch, words))
-        for word in opening:
-            is_condition = word in ("if", "elif") or (is_condition and word != "then")
-            tests = [*tests, False] if word == "if" else tests[:-1] if word == "fi" else tests
-        command = Command(list(dropwhile(_BEFORE_PROGRAM.fullmatch, words)), is_tested or any(tests))
-        for index, token in enumerate(tokens):
-            for found in flag.finditer(token[0]):
-                line = script.count("\n", 0, token.start() + found.start()) + 1
-                yield line, command._replace(words=()) if index < len(opening) else command
-        text = " ".join(words)
-        has_help = has_help or "help" in text.lower()
-        if name.lstrip("-") in text and (
-            command.program.endswith("grep") or (has_help and command.reads_text)
-        ):
-            is_tested = True
-            if is_condition and tests:
-                tests[-1] = True
-        if end in ("\n", ";"):
-            is_tested = has_help = False
+    whole = _parsed(script)
+    for found in re.finditer(flag.pattern.encode(), whole.source):
+        node = _node_at(whole, found.start())
+        is_guarded = any(_tests_for(name, test, whole) for test in _tests_before(node))
+        if _is_misread(node):
+            start, end = _line_around(whole.source, found.start())
+            line = Script.of(whole.source[start:end].decode(errors="replace"))
+            words = _words(_node_at(line, found.start() - start), line)
+        else:
+            words = _words(node, whole)
+        yield whole.line_at(found.start()), Command(words, is_guarded)
 
 
-def _simple_commands(script: str) -> Iterator[tuple[list[re.Match[str]], str]]:
-    words: list[re.Match[str]] = []
-    for token in _TOKEN.finditer(f"{script}\n\n"):
-        if token["word"]:
-            words.append(token)
-        elif token["end"] or token[0][0] in "&|":
-            yield words, token[0]
-            words = []
+@lru_cache(maxsize=8)
+def _parsed(script: str) -> Script:
+    return Script.of(_TEMPLATE.sub("${TEMPLATE}", _LEAD.sub("", script.replace("\r\n", "\n"))))
+
+
+def _node_at(script: Script, offset: int) -> Node:
+    return script.root.descendant_for_byte_range(offset, offset + 1) or script.root
+
+
+def _is_misread(node: Node) -> bool:
+    """Whether its line is better read alone: the text may be YAML, in which a quote need not close."""
+    for holder in ancestors(node):
+        if holder.type == "variable_assignment":
+            return False
+        if holder.is_error or (holder.type in _TEXTS and re.search(r"(?<!\\)\n", text_of(holder))):
+            return True
+    return False
+
+
+def _line_around(source: bytes, offset: int) -> tuple[int, int]:
+    """The start and end of a line, with those that backslashes join to it."""
+    lines = re.finditer(rb"(?:\\\n|.)+", source)
+    return next(line.span() for line in lines if line.end() > offset)
+
+
+def _words(node: Node, script: Script) -> list[str]:
+    for holder in ancestors(node):
+        if holder.type == "variable_assignment":
+            break
+        if holder.type == "redirected_statement":  # an argument that follows a redirection
+            holder = [holder, *descendants(holder.children[0], _COMMANDS)][-1]
+        if holder.type == "command":
+            return ["".join(map(text_of, word)) for word in script.words(holder)]
+        if holder.type in _COMMANDS:
+            return [text_of(child) for child in holder.children]
+    return []
+
+
+def _tests_before(node: Node) -> Iterator[Node]:
+    """The conditions of each `if` around a node, and what its `&&` or `||` follows."""
+    for holder in ancestors(node):
+        if holder.type == "list":
+            tests = holder.children[:1]
+        elif holder.type in ("if_statement", "elif_clause"):
+            tests = list(takewhile(lambda child: child.type != "then", holder.children))
+        else:
+            continue
+        yield from (test for test in tests if test.end_byte <= node.start_byte)
+
+
+def _tests_for(name: str, test: Node, script: Script) -> bool:
+    """Whether it looks for a flag with `grep`, or in any way in the output of `--help`."""
+    has_help = "help" in text_of(test).lower()
+    commands = (Command(_words(node, script)) for node in descendants(test, _COMMANDS))
+    return any(
+        name.lstrip("-") in " ".join(command.words)
+        and (command.program.endswith("grep") or (has_help and command.reads_text))
+        for command in commands
+    )
