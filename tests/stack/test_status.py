@@ -271,7 +271,8 @@ def test_the_settings_decide_what_the_files_leave_open(app, tmp_path):
         ("brief==2.0", "v2.0", None),
         ("last==4.0", "v4.0", None),
         ("first>=1", None, "first may be any version"),
-        ("first==4.0", None, "no tag under that former name"),
+        ("first==1.5", None, "for which octo/app has no tag"),
+        ("first==4.0", None, None),
     ],
 )
 def test_a_package_is_matched_by_the_name_that_it_had_at_its_version(tmp_path, line, tag, said):

@@ -1,7 +1,9 @@
 """The names under which a repository's packages are installed, now and at earlier versions."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from operator import itemgetter
 
 from packaging.version import InvalidVersion, Version
 
@@ -11,6 +13,7 @@ from pullbook.releases.tags import parse_tag
 from pullbook.stack.dependency import Dependency
 
 _LARGEST_PACKAGING_FILE = 1 << 20
+_VERSION = itemgetter(0)
 
 
 class RepositoryNames:
@@ -41,26 +44,37 @@ class RepositoryNames:
         return self._known[commit]
 
     def former(self, listed: Sequence[Dependency]) -> dict[str, bool]:
-        """Each listed package that the repository had at some version, and whether it was the topmost."""
+        """Each listed package that the repository had at that version, and whether it was the topmost.
+
+        A name that it gave up may since be another project's, so at a later version it does not count.
+        """
         tags = ((parse_tag(name, self._repo), commit) for name, (commit, _) in self._clone.tags().items())
         releases = sorted({(Version(tag.version.public), commit) for tag, commit in tags if tag})
-        commits: dict[Version, list[str]] = {}
-        for version, commit in releases:
-            commits.setdefault(version, []).append(commit)
         topmost = set(self._topmost([commit for _, commit in releases]))
-        found = {d.package: True for d in listed if d.package in topmost}
-        for dependency in listed:
-            for commit in self._commits_of(dependency, commits):
-                if dependency.package in (names := self.at(commit) or ()):
+        found: dict[str, bool] = {}
+        for dependency in (d for d in listed if d.name):
+            commits = self._commits_of(dependency, releases)
+            if commits is None:
+                found |= dict.fromkeys({dependency.package} & topmost, True)
+            for names in filter(None, map(self.at, commits or ())):
+                if dependency.package in names:
                     found[dependency.package] = dependency.package == names[0]
         return found
 
-    def _commits_of(self, dependency: Dependency, commits: dict[Version, list[str]]) -> list[str]:
-        if dependency.by == "commit" and dependency.name:
-            return list(filter(None, [self._clone.commit_named(dependency.value)]))
-        with suppress(InvalidVersion):
-            return commits.get(Version(Version(dependency.version or "").public), [])
-        return []
+    def _commits_of(self, dependency: Dependency, releases: list[tuple[Version, str]]) -> list[str] | None:
+        """Where a package's version is in the repository. None if the line names none."""
+        if dependency.by == "commit" and (commit := self._clone.commit_named(dependency.value)):
+            return [commit]
+        try:
+            version = Version(Version(dependency.version or "").public)
+        except InvalidVersion:
+            return None
+        start, end = (
+            bisect_left(releases, version, key=_VERSION),
+            bisect_right(releases, version, key=_VERSION),
+        )
+        # A version that has no tag is known by the release before it.
+        return [commit for _, commit in releases[start:end] or releases[max(start - 1, 0) : start or 1]]
 
     def _topmost(self, commits: Sequence[str]) -> Iterator[str]:
         """The topmost names along some releases. A stretch that ends as it began is not looked into."""

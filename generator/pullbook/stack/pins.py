@@ -207,13 +207,7 @@ class PinFinder:
             found = find_commit(self._clone.path, repository, value)
         else:
             return None
-        if not found or found[0] not in self._tags:
-            return None
-        # A name that the repository gave up may live on elsewhere, with versions of its own.
-        is_anothers = dependency.package in self._former and dependency.package not in (
-            self._names.at(found[1]) or ()
-        )
-        return None if is_anothers else found
+        return found if found and found[0] in self._tags else None
 
     @cached_property
     def _tags(self) -> set[str]:
@@ -237,8 +231,7 @@ class PinFinder:
             cause = f"is one of several packages in {repo}, and has no tag of its own for {value}"
             return cause, "If its versions are the repository's, list it under `packages`"
         if dependency.by == "version":
-            under = " under that former name" if dependency.package in self._former else ""
-            return f"is at version {value}, for which {repo} has no tag{under}", fetch
+            return f"is at version {value}, for which {repo} has no tag", fetch
         if dependency.by == "commit":
             advice = f"{fetch}, list the commit's branch under `branches`"
             return f"is at commit {value[:_SHORT_ID]}, which the clone of {repo} lacks", advice

@@ -15,7 +15,7 @@ from pullbook.stack.formats.installs import Installation
 from pullbook.stack.formats.instructions import HereDocument, Instruction, instructions
 from pullbook.stack.shell.flow import Flow, Word
 from pullbook.stack.shell.syntax import Script
-from pullbook.stack.shell.values import UNKNOWN, Shell
+from pullbook.stack.shell.values import UNKNOWN, ShellState
 
 _QUOTED = r"""\\.|"(?:\\.|[^"\\])*"|'[^']*'|\$\{(?:[^{}]|\{[^{}]*\})*\}"""
 _WORD = re.compile(rf"(?:{_QUOTED}|\S)+")
@@ -37,10 +37,10 @@ class _Stage:
     workdir: str = "/"
     deferred: list[Instruction] = field(default_factory=list)
 
-    def shell(self) -> Shell:
+    def shell(self) -> ShellState:
         """Each RUN gets a new one."""
         variables = self.args | self.env
-        return Shell(variables, frozenset(variables), self.workdir)
+        return ShellState(variables, frozenset(variables), self.workdir)
 
     def expanded(self, text: str) -> str:
         script = Script.of("x=" + _SIGN.sub(lambda found: found[1] or f"\\{found[2]}", text))

@@ -33,7 +33,10 @@ def json_list(file: PinsFile) -> Said:
     """Read the output of `pip list --format=json` or `conda list --json`."""
     lines = file.lines_of(_NAME)
     for package in json.loads(file.text):
-        blank, version = file.dependency(lines.get(package["name"]), str(package["name"])), package["version"]
+        blank, version = (
+            file.dependency(lines.get(package["name"]), package["name"].strip()),
+            package["version"],
+        )
         is_editable = "editable_project_location" in package or package.get("channel") == "<develop>"
         yield blank.unknown(FROM_FOLDER, version) if is_editable else blank.at_version(version)
 

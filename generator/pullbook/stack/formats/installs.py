@@ -17,7 +17,7 @@ from pullbook.stack.formats.clones import Clones
 from pullbook.stack.formats.disk import Copied, Written, files_at
 from pullbook.stack.formats.file import Parser, PinsFile, Said, UnreadPinsError
 from pullbook.stack.shell.flow import ELSEWHERE, Invocation, ScriptFile, Word
-from pullbook.stack.shell.options import Arguments, split_options
+from pullbook.stack.shell.options import CommandLine, split_options
 
 _PIP = re.compile(r"(?:.*/|-m)?pip[\d.]*(?:\.exe)?|\$\w*PIP\w*")
 _PROGRAM = re.compile(rf"{_PIP.pattern}|(?:.*/)?(?:git|conda|(?:micro)?mamba|wget|curl|sed|venv|virtualenv)")
@@ -122,7 +122,7 @@ class Installation:
         elif any(text.startswith(("-i", "--in-place")) for text in arguments):  # sed
             self.disk += (Written(path, None) for path in paths)
 
-    def _pip(self, invocation: Invocation, arguments: Arguments, is_sure: bool) -> None:
+    def _pip(self, invocation: Invocation, arguments: CommandLine, is_sure: bool) -> None:
         action, *packages = arguments.plain or invocation.words
         if action.text not in ("install", "wheel", "uninstall", "sync") or arguments.has("--dry-run"):
             return
@@ -150,7 +150,7 @@ class Installation:
         for word in limits:
             self._add(self._requirements(word, invocation), invocation, None)
 
-    def _conda(self, invocation: Invocation, arguments: Arguments) -> None:
+    def _conda(self, invocation: Invocation, arguments: CommandLine) -> None:
         action, *packages = arguments.plain or invocation.words
         named = arguments.values("-n", "--name", "-p", "--prefix")
         if action.text == "activate":
@@ -174,7 +174,7 @@ class Installation:
                 item = replace(item, step=step, conditions=(*invocation.conditions, *item.conditions))
             self.said.append(item)
 
-    def _environment(self, invocation: Invocation, arguments: Arguments, action: str) -> str:
+    def _environment(self, invocation: Invocation, arguments: CommandLine, action: str) -> str:
         """Where pip puts its packages."""
         shell, texts = invocation.shell, [word.text for word in invocation.words]
         if folders := arguments.values("-t", "--target", "--prefix", "--root", "-w", "--wheel-dir"):

@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 from tree_sitter import Node
 
 from pullbook.stack.shell.syntax import Script, redirects, text_of
-from pullbook.stack.shell.values import BREAK, UNKNOWN, Shell
+from pullbook.stack.shell.values import BREAK, UNKNOWN, ShellState
 
 # These only print their arguments, or run them on another machine.
 ELSEWHERE = ("echo", "printf", ":", "grep", "docker", "podman", "ssh", "kubectl", "singularity", "apptainer")
@@ -35,7 +35,7 @@ class Invocation(NamedTuple):
     """One command that may run."""
 
     words: Sequence[Word]
-    shell: Shell
+    shell: ShellState
     conditions: tuple[str, ...]  # a key for each branch that it is in, outermost first
     stdin: Word | None = None
 
@@ -71,7 +71,7 @@ class _Frame(NamedTuple):
 class Flow:
     """One shell process, from its start to its end."""
 
-    def __init__(self, host: Host, shell: Shell) -> None:
+    def __init__(self, host: Host, shell: ShellState) -> None:
         self._host, self._shell = host, shell
         self._functions: dict[str, tuple[_Frame, Node]] = {}
         self._frames: list[_Frame] = []
@@ -312,7 +312,7 @@ class Flow:
                 ends += [] if self._left_by in ("exit", "failure") else [self._shell]
                 may_leave |= self._left_by not in ("", "failure")
                 self._left_by = ""
-        self._shell = reduce(Shell.either, ends) if ends else start
+        self._shell = reduce(ShellState.either, ends) if ends else start
         self._conditions = (*outer, f"{key} rest") if may_leave else outer
 
 

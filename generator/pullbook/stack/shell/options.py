@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pullbook.stack.shell.flow import Word
 
 
-class Arguments(NamedTuple):
+class CommandLine(NamedTuple):
     """The arguments of one command."""
 
     plain: list[Word]
@@ -22,9 +22,9 @@ class Arguments(NamedTuple):
         return [value for name, value in self.options if name in names]
 
 
-def split_options(words: Sequence[Word], takes_value: re.Pattern[str]) -> Arguments:
+def split_options(words: Sequence[Word], takes_value: re.Pattern[str]) -> CommandLine:
     """Read `--name value`, `--name=value`, and letters that run together, as in `-Ur file` or `-rfile`."""
-    arguments, rest = Arguments([], []), iter(words)
+    arguments, rest = CommandLine([], []), iter(words)
     for word in rest:
         if not word.text.startswith("-") or word.text == "-":
             arguments.plain.append(word)

@@ -20,7 +20,7 @@ _ESCAPE_IN_QUOTES = re.compile(r'\\(?:\n|([$`"\\]))')
 
 
 @dataclass
-class Shell:
+class ShellState:
     """The variables and the folder of one shell."""
 
     variables: dict[str, str] = field(default_factory=dict)
@@ -28,19 +28,19 @@ class Shell:
     folder: str = "."
     pushed: tuple[str, ...] = ()  # the folders that `popd` goes back to
 
-    def copy(self) -> "Shell":
+    def copy(self) -> "ShellState":
         """A shell that starts out the same."""
         return replace(self, variables=dict(self.variables))
 
-    def child(self) -> "Shell":
+    def child(self) -> "ShellState":
         """A shell that this one starts as a program, and which gets only what was exported."""
         variables = {name: value for name, value in self.variables.items() if name in self.exported}
-        return Shell(variables, self.exported, self.folder)
+        return ShellState(variables, self.exported, self.folder)
 
-    def either(self, other: "Shell") -> "Shell":
+    def either(self, other: "ShellState") -> "ShellState":
         """What is still known when it may be this one or the other."""
         ours, theirs = self.variables, other.variables
-        return Shell(
+        return ShellState(
             {name: ours[name] if ours.get(name) == theirs.get(name) else UNKNOWN for name in ours | theirs},
             self.exported | other.exported,
             self.folder if self.folder == other.folder else f"/{UNKNOWN}",
