@@ -1,6 +1,8 @@
 """`pullbook follow` adds to mkdocs.yml, however that is written."""
 
 import difflib
+import subprocess
+import sys
 
 import pytest
 
@@ -54,6 +56,44 @@ def test_every_character_is_kept_and_a_second_run_changes_nothing(site, plugins,
     assert (after.startswith(TOP.replace("\n", newline)), after.count("\n")) == (True, after.count(newline))
     assert "added" not in site.run("follow", "https://github.com/Octo/App", "../train/./uv.lock").stdout
     assert file.read_bytes().decode() == after
+
+
+NAMED = "site_name: Café Müller\n# Der Bäcker grüßt\nplugins:\n  - pullbook:\n      history:\n"
+
+
+@pytest.mark.parametrize(
+    ("before", "encoding"),
+    [
+        *((NAMED.encode(name), name) for name in ("utf-8", "cp1252", "utf-16-le")),
+        *((f"\ufeff{NAMED}".encode(name), name) for name in ("utf-8", "utf-16-le", "utf-16-be", "utf-32-be")),
+        (NAMED.encode().replace(b"# ", b"# it\x92s \x81"), "ascii"),
+        (NAMED.replace("\n", "\r\n", 2).encode(), "utf-8"),
+        (NAMED.replace("\n", "\r").encode(), "utf-8"),
+        (NAMED.replace("  - ", "\xa0\xa0- ").encode(), "utf-8"),
+        (NAMED.rstrip().encode(), "utf-8"),
+    ],
+)
+def test_no_byte_of_another_line_changes(site, before, encoding):
+    file = site.write("mkdocs.yml", before)
+    site.write("../訓練/a.py", "")
+    site.run("follow", "octo/app", "../訓練")
+    after = file.read_bytes()
+    assert after.startswith(before)
+    assert "- repo: octo/app" in after.removeprefix(before).decode(encoding)
+    assert settings(site).stack.code == ("../訓練",)
+
+
+def test_a_last_line_keeps_its_lack_of_a_line_end(site):
+    site.write("mkdocs.yml", "plugins:\n  - pullbook:\nsite_name: Ours")
+    site.run("follow", "octo/app")
+    assert site.read("mkdocs.yml").endswith("octo/app\nsite_name: Ours")
+
+
+def test_commands_that_run_at_once_lose_nothing(site):
+    names = ["octo/a", "octo/b", "octo/c", "octo/a"]
+    runs = [subprocess.Popen([sys.executable, "-m", "pullbook", "follow", name]) for name in names]
+    assert [run.wait() for run in runs] == [0] * len(names)
+    assert sorted(source.repo for source in settings(site).history) == names[:3]
 
 
 def test_new_lines_are_indented_like_the_others(site):

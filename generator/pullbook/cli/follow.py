@@ -1,6 +1,5 @@
 """`pullbook follow`"""
 
-import os
 from pathlib import Path
 
 import click
@@ -8,7 +7,7 @@ import click
 from pullbook.cli.common import config_option, report_skipped, say
 from pullbook.problems import UsageError
 from pullbook.settings import load_workspace
-from pullbook.settings.edit import add_to_settings
+from pullbook.settings.edit import add_to_settings, editing, remove_histories
 from pullbook.stack.follow import Follower
 
 
@@ -31,16 +30,24 @@ def follow(sources: tuple[str, ...], code: tuple[Path, ...], config_file: Path) 
     """
     if not sources and not code:
         raise UsageError("Name what to follow, as in `pullbook follow owner/name ../app/uv.lock`.")
-    follower = Follower(load_workspace(config_file))
-    # Folders come last, since one that holds a file of pins is the user's own.
-    for source in sorted(sources, key=lambda source: os.path.isdir(source)):
-        follower.follow(source)
-    for path in code:
-        follower.follow_code(path)
-    if follower.additions:
-        add_to_settings(config_file, follower.additions)
-    say("\n".join(follower.report))
+    with editing(config_file) as workspace:
+        follower = Follower(workspace)
+        follower.follow(sources, code)
+        if follower.additions:
+            add_to_settings(config_file, follower.additions)
+        say("\n".join(follower.report))
+        _take_out_own_code(config_file)
     report_skipped(follower.problems)
     if follower.additions:
-        first = "`pullbook sync`, and then " * follower.needs_sync
+        first = "`pullbook sync`, and then " if follower.needs_sync else ""
         say(f"\nNext: run {first}`pullbook status` or `pullbook build`.")
+
+
+def _take_out_own_code(config_file: Path) -> None:
+    """Remove the histories that hold the user's code. If the file cannot be edited there, warn of them."""
+    workspace = load_workspace(config_file)
+    if workspace.left_out and remove_histories(config_file, workspace.left_out):
+        for source, code in workspace.left_out.items():
+            say(f"took   {source.repo} out of `history`, since it holds your own code, {code}")
+    else:
+        report_skipped(workspace.problems)

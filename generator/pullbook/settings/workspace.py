@@ -2,13 +2,11 @@
 
 import difflib
 import io
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
 import yaml
 from mkdocs.exceptions import MkDocsException
@@ -17,7 +15,8 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from pullbook.github import RepoKey
-from pullbook.problems import UsageError
+from pullbook.problems import Problem, UsageError
+from pullbook.settings.own_code import local_folders, marks_of_code, marks_of_history
 from pullbook.settings.schema import HistorySource, KindRule, ProjectRule, Settings, Stack
 from pullbook.text.encoding import decode
 
@@ -29,8 +28,6 @@ BLOCKS: Mapping[str, type[BaseModel]] = {
     "stack": Stack,
     "kinds": KindRule,
 }
-
-_FILE_URL = re.compile(r"file://[^/]*(?:/(?=[A-Za-z]:))?(.+)")  # file:///srv/app.git, file:///C:/app
 
 _PLAIN_WORDS = {
     "missing": "is required",
@@ -46,7 +43,10 @@ def folder_url(site_url: object) -> str | None:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Workspace:
-    """A site's settings, with their paths resolved."""
+    """A site's settings, with their paths resolved.
+
+    `settings.history` never has a repository that holds the user's own code, however the workspace is made.
+    """
 
     config_file: Path
     settings: Settings
@@ -54,6 +54,29 @@ class Workspace:
     site_name: str = "Changelog"
     site_url: str | None = None
     directory_urls: bool = False
+    # The histories that were listed and are left out, each with the item of `stack.code` that it holds
+    left_out: Mapping[HistorySource, str] = field(init=False, compare=False)
+
+    def __post_init__(self) -> None:
+        listed = self.settings.history
+        left_out = {source: code for source in listed if (code := self.own_code_in(source))}
+        object.__setattr__(self, "left_out", left_out)
+        if left_out:
+            kept = tuple(source for source in listed if source not in left_out)
+            object.__setattr__(self, "settings", self.settings.model_copy(update={"history": kept}))
+
+    @property
+    def problems(self) -> list[Problem]:
+        """A warning for each history that is left out."""
+        return [
+            Problem(
+                self.config_file.name,
+                f"{source.repo} holds your own code, {code}, so it is not read as a history. "
+                f"Take it out of `history`, or take {code} out of `stack.code` if that is not yours.",
+                "warning",
+            )
+            for source, code in self.left_out.items()
+        ]
 
     @property
     def root(self) -> Path:
@@ -105,11 +128,15 @@ class Workspace:
 
     def folders_of(self, source: HistorySource) -> list[Path]:
         """Every folder on this machine that may hold a history: its clone, and what a `file://` URL names."""
-        folders = [self.clone_of(source)]
-        if url := _FILE_URL.fullmatch(source.git or ""):
-            path = unquote(url[1]).rstrip("/")
-            folders += (self.root / path, self.root / f"{path}.git")  # git tries both
+        folders = [self.clone_of(source), *local_folders(source.git or "", self.root)]
         return [folder.parent if folder.name == ".git" else folder for folder in folders]
+
+    def own_code_in(self, source: HistorySource) -> str | None:
+        """The first item of `stack.code` that lies in a clone of a repository."""
+        if not (code := self.settings.stack.code):
+            return None
+        marks = marks_of_history(source.name, source.git, self.folders_of(source))
+        return next((item for item in code if marks & marks_of_code(self.path_of(item))), None)
 
 
 def open_config(config_file: Path) -> io.BytesIO:
@@ -137,6 +164,11 @@ def load_workspace(config_file: Path) -> Workspace:
         site_url=folder_url(config.get("site_url")),
         directory_urls=config.get("use_directory_urls") is not False,
     )
+
+
+def written_settings(config_file: Path) -> Settings:
+    """The settings just as the file has them, for editing it. All else uses those of a workspace."""
+    return parse_settings(_plugin_options(_parse(config_file), config_file), str(config_file))
 
 
 def parse_settings(options: object, place: str) -> Settings:

@@ -2,15 +2,16 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from pullbook.github import GITHUB, RepoKey, full_name
 from pullbook.github.references import HOST, REPO, parse_reference
-from pullbook.history.git import Clone, GitError
 from pullbook.problems import Problem, UsageError
-from pullbook.settings import Workspace
+from pullbook.settings import HistorySource, Workspace
 from pullbook.settings.edit import Addition
+from pullbook.settings.own_code import git_folder, origin_of
 from pullbook.stack.dependency import git_address
 from pullbook.stack.formats import format_named, read_dependencies
 
@@ -35,18 +36,23 @@ class Follower:
             for key, names in (("pins", stack.pins), ("code", stack.code))
         }
 
-    def follow(self, source: str) -> None:
-        """Take a file of pins, a folder, or a repository by its name or URL."""
-        path = Path(os.path.expanduser(source))
-        if os.path.isfile(path):
-            self._follow_pins(source, path)
-        elif source and os.path.isdir(path):
-            self._follow_folder(source, path)
-        else:
-            self._follow_address(source)
+    def follow(self, sources: Sequence[str], code: Sequence[Path]) -> None:
+        """Take files of pins, folders, repositories by name or URL, and what is surely the user's code."""
+        paths = {source: Path(os.path.expanduser(source)) for source in sources}
+        files = [source for source in sources if os.path.isfile(paths[source])]
+        folders = [source for source in sources if source and os.path.isdir(paths[source])]
+        # Repositories come last, since the rest shows which of them hold the user's own code.
+        for source in files:
+            self._follow_pins(source, paths[source])
+        for path in code:
+            self._follow_code(path)
+        for source in sorted(folders, key=lambda source: not self._is_code(paths[source])):
+            self._follow_folder(source, paths[source])
+        for source in sources:
+            if source not in (*files, *folders):
+                self._follow_address(source)
 
-    def follow_code(self, path: Path) -> None:
-        """Take a folder or a file of the user's own code."""
+    def _follow_code(self, path: Path) -> None:
         self._add_path("code", path, "your code")
         if pins := ", ".join(
             str(file) for file in _pins_in(path) if file.resolve() not in self._paths["pins"]
@@ -61,12 +67,10 @@ class Follower:
         self._add_path("pins", path, "a file of pins")
 
     def _follow_folder(self, source: str, path: Path) -> None:
-        own = (self._workspace.root.resolve(), *self._paths["pins"], *self._paths["code"])
-        origin = None if any(mine.is_relative_to(path.resolve()) for mine in own) else _origin_of(path)
-        if origin is None:
-            return self.follow_code(path)
+        if self._is_code(path):
+            return self._follow_code(path)
         other_use = f"If it is your own code, run `pullbook follow --code {source}`"
-        address = git_address(origin)
+        address = git_address(origin_of(path))
         if not (address and _REPOSITORY.fullmatch(name := f"{address.host}/{address.path}")):
             advice = f"{other_use}. Otherwise list it under `history`, with its `repo` and `git`"
             raise UsageError(
@@ -75,6 +79,11 @@ class Follower:
         if self._add_repository(name, self._written(path)):
             self._notice(source, f"this is taken for a clone of a project that you use. {other_use} instead.")
         return None
+
+    def _is_code(self, folder: Path) -> bool:
+        """Whether a folder is no clone, or holds some of the user's files."""
+        own = (self._workspace.root.resolve(), *self._paths["pins"], *self._paths["code"])
+        return not git_folder(folder) or any(mine.is_relative_to(folder.resolve()) for mine in own)
 
     def _follow_address(self, source: str) -> None:
         if address := git_address(source):
@@ -97,15 +106,26 @@ class Follower:
     def _add_repository(self, name: str, git: str | None) -> bool:
         *host, owner, bare = name.split("/")
         place = (host[0].lower() if host else GITHUB, f"{owner}/{bare}")
-        if not (is_new := RepoKey.of(*place) not in self._repositories):
-            self.report.append(f"kept   {full_name(*place)}, which is followed already")
-        else:
-            self._repositories.add(RepoKey.of(*place))
-            self.additions.append(
-                (("history",), {"repo": full_name(*place), **({"git": git} if git else {})})
-            )
-            self.report.append(f"added  {full_name(*place)}, as a repository{f', from {git}' * bool(git)}")
-        return is_new
+        repo, key = full_name(*place), RepoKey.of(*place)
+        item = {"repo": repo, "git": git} if git else {"repo": repo}
+        if code := self._own_code_in(HistorySource.model_validate(item)):
+            self.report.append(f"left   {repo} out, since it holds your own code, {code}")
+            return False
+        if key in self._repositories:
+            self.report.append(f"kept   {repo}, which is followed already")
+            return False
+        self._repositories.add(key)
+        self.additions.append((("history",), item))
+        self.report.append(f"added  {repo}, as a repository" + (f", from {git}" if git else ""))
+        return True
+
+    def _own_code_in(self, source: HistorySource) -> str | None:
+        """Ask the workspace as it will be, with the code that is being added."""
+        settings = self._workspace.settings
+        added = (item for keys, item in self.additions if keys == ("stack", "code"))
+        stack = settings.stack.model_copy(update={"code": (*settings.stack.code, *added)})
+        planned = settings.model_copy(update={"stack": stack, "history": ()})
+        return replace(self._workspace, settings=planned).own_code_in(source)
 
     def _add_path(self, key: str, path: Path, what: str) -> None:
         if path.resolve() in self._paths[key]:
@@ -122,16 +142,6 @@ class Follower:
 
     def _notice(self, place: str, message: str) -> None:
         self.problems.append(Problem(place, message, "notice"))
-
-
-def _origin_of(folder: Path) -> str | None:
-    """The URL of a clone's origin, which may be empty. None if the folder is no clone."""
-    clone = Clone(folder)
-    try:
-        clone.is_shallow()
-        return clone.ask("config", "--get", "remote.origin.url").strip()
-    except GitError:
-        return None
 
 
 def _pins_in(folder: Path) -> Iterator[Path]:
