@@ -5,12 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 
-from pathspec import GitIgnoreSpec
-
 from pullbook.github import GITHUB, RepoKey
 from pullbook.github.references import Mention, parse_mention
 from pullbook.model import Catalog, Entry, Key, Record, Repository
 from pullbook.problems import PullbookError, UsageError
+from pullbook.support.globs import path_matches
 
 _COMMIT = re.compile(r"[0-9a-f]{7,64}")
 _SHORTEST_NAME = 3  # of a part of a repository's name
@@ -150,19 +149,9 @@ def touches(entry: Entry, globs: tuple[str, ...]) -> bool:
     return any(path_matches(path, globs) for path in entry.facts.files or ())
 
 
-def path_matches(path: str, globs: tuple[str, ...]) -> bool:
-    """Whether a path matches any of the globs, which are as in .gitignore."""
-    return _globs(globs).match_file(path)
-
-
 def _passes(wanted: tuple[str, ...], *spellings: str | None) -> bool:
     # An empty value, as from an unset shell variable, filters nothing.
     return not any(wanted) or any(value and value.lower() in spellings for value in wanted)
-
-
-@cache
-def _globs(patterns: tuple[str, ...]) -> GitIgnoreSpec:
-    return GitIgnoreSpec.from_lines(pattern.removeprefix("./") for pattern in patterns)
 
 
 def _has_text(facts: Record, wanted: str) -> bool:

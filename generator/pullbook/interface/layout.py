@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from fnmatch import fnmatchcase
 from functools import cache
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from pullbook.interface.generated import Generated, generated_paths
 from pullbook.interface.left_out import is_left_out
 from pullbook.interface.packaging_files import PACKAGING_FILES, Read, package_names, requirements
 from pullbook.interface.requirements import Requirements
+from pullbook.support.globs import path_matches
 
 Tree = Mapping[str, str]  # each path's blob id
 
@@ -64,7 +64,7 @@ def layout_of(tree: Tree, read: Read, source: Sequence[str]) -> Layout:
     namespaces = frozenset(parent for name in modules for parent in parents(name)) - modules.keys()
     headers = [path for path, _ in installed_headers(tree, read).headers]
     if source:
-        chosen = {path for path in paths if any(_matches(path, glob) for glob in source)}
+        chosen = {path for path in paths if path_matches(path, tuple(source))}
         shipped = [name for name, (path, _) in modules.items() if path in chosen]
         headers = [path for path in headers if path in chosen] or [p for p in chosen if p.endswith(".h")]
         paths = sorted(chosen)
@@ -119,10 +119,6 @@ def _requirements(tree: Tree, read: Read) -> tuple[Requirements, tuple[str, ...]
         return read(blob)
 
     return requirements(tree, noting), tuple(path for path, blob in tree.items() if blob in blobs)
-
-
-def _matches(path: str, glob: str) -> bool:
-    return any(fnmatchcase(path, form) for form in (glob, glob.replace("**/", ""), f"{glob.rstrip('/')}/*"))
 
 
 def _roots(tree: Tree, python: Sequence[str]) -> tuple[str, ...]:
