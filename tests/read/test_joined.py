@@ -99,6 +99,14 @@ def test_what_a_description_quotes_is_not_a_page(words):
 
 
 HEADER = "Warm the plate #5\nOpen\nines wants to merge 1 commit into main from plate\n"
+TERMINAL = """\
+Warm the plate acme/oven#5
+Open • ines wants to merge 1 commit into main from plate • about 1 day ago
+
+  It was cold.
+
+View this pull request on GitHub: https://github.com/acme/oven/pull/5
+"""
 QUOTATIONS = {
     "header": HEADER,
     "merged header": "Warm the plate #5\nMerged\nines merged 1 commit into main from plate\n",
@@ -106,6 +114,10 @@ QUOTATIONS = {
     "with its tabs": f"{HEADER}Conversation 0 Commits 1 Checks 0 Files changed 1\n",
     "between tildes": f"~~~\n{COPIED.replace('42', '5').partition('@mona')[0]}~~~\n",
     "gh": GH.replace("42", "5"),
+    "gh twice": f"{GH.replace('42', '5')}\nand then\n{GH.replace('42', '6')}",
+    "gh and a header": GH.replace("42", "5") + HEADER,
+    "long gh": GH.replace("42", "5") + "It was cold.\n" * 2_000,
+    "gh on a terminal": TERMINAL,
     "menu": "Skip to content\nis a link beside Sign in.\n",
     "sentence": "Skip to content links were missing from Pull requests.\n",
     "json": json.dumps([pull(5, "Warm the plate")]),
@@ -126,6 +138,39 @@ def test_a_quotation_takes_nothing_from_its_page(layout, quotation):
 def test_a_quoted_header_gives_no_facts_to_a_page_that_ends_in_its_description(first):
     record = only(f"{first}\n{QUOTATIONS['merged header'].replace('#5', '#6')}\nIt stalled.\n")
     assert replace(record, body=None) == replace(only(first), body=None)
+
+
+@pytest.mark.parametrize("first", [GH, OPEN])
+@pytest.mark.parametrize("quotation", ["gh", "gh on a terminal", "long gh"])
+@pytest.mark.parametrize(
+    ("layout", "margin", "is_sure"),
+    [
+        ("```console\n$ gh pr view 5\n{}```\n", "", True),
+        ("{}", "    ", True),
+        ("{}", "> ", True),
+        ("It prints:\n\n{}", "", False),
+        ("Before:\n$ gh pr view 5\n{}", "", False),
+        ("This is what `gh pr view` says.\n{}", "", False),
+    ],
+)
+def test_a_page_that_ends_in_its_description_may_quote_gh(first, quotation, layout, margin, is_sure):
+    quoting = f"{first}\n{layout.format(textwrap.indent(QUOTATIONS[quotation], margin))}"
+    (record,), warnings = (reading := read(quoting)).records, reading.warnings
+    assert replace(record, body=None) == replace(only(first), body=None)
+    assert len(record.body) > len(QUOTATIONS[quotation])
+    assert ["taken for a quotation" in warning for warning in warnings] == ([] if is_sure else [True])
+
+
+@pytest.mark.parametrize("quotation", ["gh", "gh on a terminal"])
+def test_a_description_on_a_terminal_may_quote_gh(quotation):
+    outer = TERMINAL.replace("acme/oven", "octo/app").replace("5", "42")
+    record = only(outer.replace("cold.\n", f"cold.\n{textwrap.indent(QUOTATIONS[quotation], '  ')}"))
+    assert replace(record, body="It was cold.") == only(outer)
+
+
+@pytest.mark.parametrize("caption", ["Waiting for:\n", "$ gh pr view\n"])
+def test_pages_that_each_have_a_caption_are_not_quotations(caption):
+    assert [record.number for record in read(caption + GH + caption + page("gh", 57)).records] == [42, 57]
 
 
 def test_a_page_follows_one_that_quotes():

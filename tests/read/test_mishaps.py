@@ -114,10 +114,28 @@ def test_the_repository_is_found_whichever_tabs_it_has(name, tabs):
     assert only(page).repo == "octo/app"
 
 
+@pytest.mark.parametrize("menu", ["Navigation Menu\n", ""])
+@pytest.mark.parametrize("below", ["Type / to search\n", "Repository navigation\n", ""])
+@pytest.mark.parametrize(
+    "banner", ["GitHub Enterprise\nUsers managed by Octo\n", "Octo\nCI/CD is down today\n"]
+)
+def test_banners_may_stand_above_the_repository(menu, banner, below):
+    page = COPIED.replace("Navigation Menu\n", menu + banner).replace("Type / to search\n", below)
+    assert only(page) == only(COPIED)
+
+
+@pytest.mark.parametrize(
+    ("top", "repo"), [("Sign in\nEnterprise\nPricing\n", None), ("octo\n/\napp\nFork\nStar\n", "octo/app")]
+)
+def test_other_words_above_the_tabs_are_no_repository(top, repo):
+    assert only(COPIED.replace("octo\napp\nType / to search\n", top).replace("octo:", "")).repo == repo
+
+
 @pytest.mark.parametrize("layout", TEXTS)
-def test_people_may_be_shown_by_their_full_names(layout):
+@pytest.mark.parametrize("full", ["Hugo de Böt", "Böt, Hugo (he/him)", "Hugo (Ops) Bot", "雨果"])
+def test_people_may_be_shown_by_their_full_names(layout, full):
     page = TEXTS[layout]
-    for login, name in (("mona", "Mona Lisa"), ("hubot", "Hugo de Böt")):
+    for login, name in (("mona", "Mona Lisa"), ("hubot", full)):
         page = re.sub(rf"(?m)(?<![@/(]){login}(?=[ \]]|$)(?! ·)", f"{name} ({login})", page)
     assert only(page) == only(TEXTS[layout])
 

@@ -14,7 +14,14 @@ from pullbook.read.limits import UnreadableError
 from pullbook.read.payloads import read_json
 from pullbook.read.records import joined
 from pullbook.read.text import quotations, read_text
-from pullbook.read.text.borders import cut_pages, has_page, is_within, quoted_blocks, with_caption
+from pullbook.read.text.borders import (
+    GUESSED_START,
+    cut_pages,
+    has_page,
+    is_within,
+    quoted_blocks,
+    with_caption,
+)
 from pullbook.text import clean_text
 from pullbook.text.encoding import decode
 
@@ -37,10 +44,6 @@ _GITHUB_TITLE = re.compile(
 )
 _BODY_TAG = re.compile(r"<body\b|(?P<end></body\s*>(?:\s|<!--[^>]{0,500}>|</html\s*>)*+)", re.IGNORECASE)
 _SAMPLE = 16_384
-_UNSURE = (
-    "this file holds several pages, and where this one starts is a guess. "
-    "Check its entry and the one before, or save each page in its own file."
-)
 
 _JSON_START = re.compile(r'^(?:(?:\[\s*)*+\{\s*"[\w-]+"\s*:|\[\]$)', re.MULTILINE)
 _COMMAND = re.compile(r"^.{0,200}[$%#>❯➜λ] (?:gh|curl|cat|jq) ", re.MULTILINE)
@@ -99,24 +102,24 @@ def _text_and_json_readers(text: str) -> Iterator[Reader]:
         reading, is_sure = read(""), quotations.has_ended(above)
         if reading.records and (is_sure or not reading.problem):
             yield from _text_readers(above[: with_caption(above, 0, start, None)])
-            yield partial(_read_part, partial(_named, reading), is_sure)
+            yield partial(_read_part, partial(_named, reading), () if is_sure else (GUESSED_START,))
             return
     yield from _text_readers(text)
 
 
 def _text_readers(text: str) -> Iterator[Reader]:
-    for page, is_sure in cut_pages(text):
-        yield partial(_read_part, partial(read_text, page), is_sure)
+    for page, guesses in cut_pages(text):
+        yield partial(_read_part, partial(read_text, page), guesses)
 
 
 def _named(reading: Reading, path: str) -> Reading:
     return replace(reading, path=path)
 
 
-def _read_part(read: Reader, is_sure: bool, path: str) -> Reading:
-    """`is_sure` is that a page starts here, and not a quotation or the end of the page before."""
+def _read_part(read: Reader, guesses: tuple[str, ...], path: str) -> Reading:
+    """`guesses` warn of each end of the part that could as well be inside a page."""
     reading = read(path)
-    return reading if is_sure else replace(reading, warnings=(*reading.warnings, _UNSURE))
+    return replace(reading, warnings=(*reading.warnings, *guesses))
 
 
 def _documents(text: str) -> Iterator[str]:

@@ -18,24 +18,38 @@ from pullbook.read.text.gh import read_gh_view
 from pullbook.read.text.header import Heading, find_heading, find_state, with_repository
 from pullbook.read.text.page import LINK, TextPage
 from pullbook.read.text.refusal import ISSUE_OR_LIST, refusal
-from pullbook.read.text.sentences import PAGE_END, Ref, Summary, find_summaries
+from pullbook.read.text.sentences import BADGES, PAGE_END, SUMMARY, Ref, Summary, find_summaries
+from pullbook.read.text.tabs import read_tabs, with_tabs_around
 
 _PULL_TABS = re.compile(r"^(?:Conversation|Commits).{0,60}Files\s?changed", re.MULTILINE | re.DOTALL)
 _HEADING = re.compile(r"^Conversation$(?!\n[0-9(]|\nCommits)", re.MULTILINE)
 _CONTENT = re.compile(rf"{_HEADING.pattern}|^@@ |^File filter", re.MULTILINE)
 _SITE_MENU = re.compile(r"^Skip to content\n(?:.*\n){0,300}?Pull requests", re.MULTILINE)
+_FRONT_MATTER = re.compile(r"\s*---\n[\w-]+:|Title: .*\s+URL Source: .*\s+(?:.*\s+)?Markdown Content:")
+_PAGE_SIGNS = re.compile(
+    rf"^(?!.* Pull Request #).*(?:(?i:{SUMMARY.pattern})|{PAGE_END.pattern})|^Conversation$|^Skip to content",
+    re.MULTILINE,
+)
 _MENU_REACH = 20_000
 _FRONT_MATTER_TITLE = re.compile(r"(?:title|Title): ?(['\"]?)(.*)")
 _OTHER_KEYS = ("description: ", "summary: ", "excerpt: ")  # these can quote it after other words
 
 
 def read_text(text: str, path: str) -> Reading:
-    """Read one page of text, and warn if it is cut off."""
+    """Read one page of text or a list of tabs, and warn if a page is cut off."""
     if record := read_gh_view(text):
-        return page_reading(record, path)
+        return with_tabs_around(page_reading(record, path), text)
     page = TextPage(text)
+    if not (_FRONT_MATTER.match(text) or _shows_a_page(page)) and (tabs := read_tabs(text, path)):
+        return tabs
     cut_off = bool(_SITE_MENU.search(page.text, 0, _MENU_REACH)) and not PAGE_END.search(page.text)
-    return page_reading(read_page(page), path, cut_off=cut_off)
+    return with_tabs_around(page_reading(read_page(page), path, cut_off=cut_off), text)
+
+
+def _shows_a_page(page: TextPage) -> bool:
+    """Whether a text has more of a page than its window title and its address."""
+    has_badge = any(line.lower() in BADGES for line in page.lines)
+    return has_badge or bool(_PAGE_SIGNS.search(page.text)) or any(find_comments(page))
 
 
 def read_page(page: TextPage) -> Record:

@@ -44,11 +44,23 @@ _LAST_WORDS = re.compile(
 )
 _TABS = re.compile(r"^\W*Conversation", re.MULTILINE)
 _PROMPT_OR_RULE = r"[$%❯] gh .*|==> .* <==|[-=*_#]{3,}"
+_LAST_PROMPT = re.compile(r"^.{0,200}[$%#>❯➜λ] gh .*\s*\Z", re.MULTILINE)
 _REACH = 4_000  # characters: of a header above its landmark, and of a quotation round one
 _TABS_REACH = 1_000
 _MENU_REACH = 20_000
+_COMMENT_REACH = 70_000  # GitHub allows 65,536 characters
 _HEADER_LINES = 14
 _BREADCRUMB_LINES = 60
+_FENCE_LINES = 3  # from a fence to the output that it quotes, with room for the command
+
+GUESSED_START = (
+    "this file holds several pages, and where this one starts is a guess. "
+    "Check its entry and the one before, or save each page in its own file."
+)
+_GUESSED_QUOTATION = (
+    "this page ends with the top of another pull request, which was taken for a quotation. "
+    "If it is a page that you saved, put it in its own file."
+)
 
 
 class _Landmark(NamedTuple):
@@ -75,11 +87,14 @@ def has_page(text: str) -> bool:
     return bool(_LANDMARK.search(text))
 
 
-def cut_pages(text: str) -> Iterator[tuple[str, bool]]:
-    """Yield each page of a text, and whether it surely starts there."""
+def cut_pages(text: str) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """Yield each page of a text, with a warning for each of its ends that is a guess."""
     text = _without_quoting(text.replace("\xa0", " "))
     landmarks = list(_landmarks(text))
-    start, is_sure, seen = 0, True, landmarks[:1]
+    start, seen = 0, landmarks[:1]
+    guesses: set[str] = set()
+    # Whoever types a caption above the first page does so above the others too.
+    has_captions = any(quotations.is_introduced(text[: first.heading or first.start]) for first in seen)
     for index in range(1, len(landmarks)):
         landmark, floor = landmarks[index], landmarks[index - 1].end
         if (border := _border(text, floor, landmark, seen[:_HEADER_LINES])) is None:
@@ -87,19 +102,23 @@ def cut_pages(text: str) -> Iterator[tuple[str, bool]]:
             continue
         above = text[max(start, border - _MENU_REACH) : border]
         is_in_comment = _is_in_comment(above, seen[:_HEADER_LINES])
-        if is_in_comment and _is_quotation(text, landmarks[index : index + _HEADER_LINES], seen[0]):
+        following = landmarks[index : index + _HEADER_LINES]
+        if is_in_comment and _is_quotation(text, following, seen[0]):
             continue
-        number = next((later.number for later in landmarks[index : index + 3] if later.number), None)
+        if is_in_comment and not has_captions and _is_announced(text, above, following, seen[0]):
+            guesses.add(_GUESSED_QUOTATION)
+            continue
+        number = next((later.number for later in following[:3] if later.number), None)
         position = with_caption(text, floor, border, number)
-        yield text[start:position] + "\n", is_sure
+        yield text[start:position] + "\n", tuple(sorted(guesses))
         if landmark.kind == "gh":
             is_sure = not is_in_comment or seen[0].kind == "gh" or text[position:border].strip() != ""
         else:
             is_sure = landmark.heading is None or _is_after_a_page(
                 text[floor:position], border < landmark.heading
             )
-        start, seen = position, [landmark]
-    yield text[start:], is_sure
+        start, seen, guesses = position, [landmark], set() if is_sure else {GUESSED_START}
+    yield text[start:], tuple(sorted(guesses))
 
 
 def _is_in_comment(above: str, seen: list[_Landmark]) -> bool:
@@ -110,25 +129,56 @@ def _is_in_comment(above: str, seen: list[_Landmark]) -> bool:
 
 def _is_quotation(text: str, landmarks: list[_Landmark], present: _Landmark) -> bool:
     """Whether the first of `landmarks`, which a comment may hold, is part of the `present` one's page."""
-    landmark = landmarks[0]
-    others = (
-        later
-        for later in landmarks[1:]
-        if landmark.kind != "summary"
-        or later.kind in ("menu", "gh")
-        or later.number not in (None, landmark.number)
-    )
-    other = next(others, None)
-    below = text[landmark.end : (other.heading or other.start) if other else None][:_MENU_REACH]
+    landmark, other = landmarks[0], _next_top(text, landmarks, present)
+    below = _between(text, landmark, other)
     match landmark.kind:
         case "summary":
-            return quotations.is_quoted_header(below, says_unmerged=landmark.words.startswith("wants"))
+            says_unmerged = landmark.words.startswith("wants")
+            return quotations.is_quoted_header(below[:_MENU_REACH], says_unmerged=says_unmerged)
         case "menu":
             reaches_header = other is not None and other.kind not in ("menu", "gh")
-            return quotations.is_quoted_menu(below, reaches_header=reaches_header)
+            return quotations.is_quoted_menu(below[:_MENU_REACH], reaches_header=reaches_header)
         case "gh":
-            return present.kind != "gh" and quotations.goes_on(below)
+            is_indented = _margin(text, landmark) > _margin(text, present)
+            return is_indented or (present.kind != "gh" and quotations.goes_on(below[:_COMMENT_REACH]))
     return False
+
+
+def _next_top(text: str, landmarks: list[_Landmark], present: _Landmark) -> _Landmark | None:
+    """The landmark at which the text that follows the first of `landmarks` may be another page's."""
+    first = landmarks[0]
+    for index, later in enumerate(landmarks[1:], 1):
+        if first.kind == "summary":
+            is_top = later.kind in ("menu", "gh") or later.number not in (None, first.number)
+        elif first.kind == "gh":  # one comment may quote several things
+            is_top = later.kind != "gh" and not _is_quotation(text, landmarks[index:], present)
+        else:
+            is_top = True
+        if is_top:
+            return later
+    return None
+
+
+def _is_announced(text: str, above: str, landmarks: list[_Landmark], present: _Landmark) -> bool:
+    """Where a page stops in a comment, nothing goes on after a quotation, so only the words above it tell."""
+    landmark = landmarks[0]
+    if landmark.kind == "gh" and present.kind == "gh":  # between two outputs, a command is the user's own
+        return quotations.is_introduced(_LAST_PROMPT.sub("", above[-_REACH:]))
+    if landmark.kind == "summary" and quotations.goes_on(
+        _between(text, landmark, _next_top(text, landmarks, present))[:_MENU_REACH]
+    ):
+        return False
+    return landmark.kind in ("gh", "summary") and quotations.is_introduced(above)
+
+
+def _between(text: str, landmark: _Landmark, other: _Landmark | None) -> str:
+    return text[landmark.end : (other.heading or other.start) if other else None]
+
+
+def _margin(text: str, landmark: _Landmark) -> int:
+    """How far a landmark's line is indented."""
+    line = text[text.rfind("\n", 0, landmark.start) + 1 : landmark.end]
+    return len(line) - len(line.lstrip(" \t"))
 
 
 def _is_after_a_page(above: str, has_top: bool) -> bool:
@@ -137,8 +187,9 @@ def _is_after_a_page(above: str, has_top: bool) -> bool:
 
 
 def _landmarks(text: str) -> Iterator[_Landmark]:
-    # A longer block may run from a stray fence in one page to another in the next.
-    quoted = [block for block in quoted_blocks(text) if len(block) < _REACH]
+    blocks = quoted_blocks(text)
+    # A long block may run from a stray fence in one page to another in the next, unless gh's output opens it.
+    quoted = [block for block in blocks if len(block) < _REACH or _opens_with_gh(text, block)]
     floor = 0
     for found in _LANDMARK.finditer(text):
         if is_within(found.start(), quoted):
@@ -149,6 +200,11 @@ def _landmarks(text: str) -> Iterator[_Landmark]:
             landmark = _with_heading(text, max(floor, found.start() - _REACH), landmark)
         yield landmark
         floor = found.end()
+
+
+def _opens_with_gh(text: str, block: range) -> bool:
+    found = _LANDMARK.search(text, block.start, block.start + _REACH)
+    return bool(found and found["gh"] and text.count("\n", block.start, found.start()) <= _FENCE_LINES)
 
 
 def _with_heading(text: str, floor: int, landmark: _Landmark) -> _Landmark:

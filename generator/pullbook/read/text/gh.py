@@ -24,14 +24,15 @@ _TERMINAL = re.compile(
     re.MULTILINE,
 )
 _INDENT = re.compile(r"^([ \t]++)(?:title:.*+\n++\1state:|(?:Open|Draft|Merged|Closed) • )", re.MULTILINE)
-_OTHER_HEADER = re.compile(r"commits?\s++into|^#{0,3} ?Conversation *$", re.MULTILINE)
-_TERMINAL_END = "View this pull request on GitHub:"
+_OTHER_HEADER = re.compile(r"commits?\s++into|^#{0,3} ?Conversation *$|^state:[ \t]++[A-Z]", re.MULTILINE)
+# A description is indented, so this is never the last line of some output that it quotes.
+_TERMINAL_END = "\nView this pull request on GitHub:"
 _PREAMBLE = 2_000
 
 
 def read_gh_view(text: str) -> Record | None:
     """Read the output of `gh pr view`, or give None if `text` is not that."""
-    if indent := _INDENT.search(text, 0, _PREAMBLE):
+    if (indent := _INDENT.search(text, 0, _PREAMBLE)) and _is_first(indent):
         text = re.sub(f"(?m)^{indent[1]}", "", text)
     if (fields := _FIELDS.search(text, 0, 5 * _PREAMBLE)) and _is_first(fields):
         return _from_fields(fields, text)

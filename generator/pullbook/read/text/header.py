@@ -47,9 +47,11 @@ _OTHER_TABS = r"\s?(?:[a-z0-9 .+()]{1,30}\s){0,8}?"
 _KNOWN_TAB = r"(?:issues|pull requests|actions|insights)"
 _TABS = rf"(?:code{_OTHER_TABS}{_KNOWN_TAB}|{_KNOWN_TAB}{_OTHER_TABS}code$)"
 _FIRST_TAB = re.compile(rf"^(?={_TABS})", re.MULTILINE | re.IGNORECASE)
-# Signed in, the site's header has the two names with nothing between them.
+# Signed in, the site's header has the two names with nothing between them. Banners may stand above them, such
+# as "Users managed by Octo". Under "Sign in" or "octo / app", two such words are a menu or buttons instead.
+_BANNERS = r"(?:(?!sign in\b|[\w-]* ?/ ?[\w.-]*(?: \w+)?$).{1,300}\n){0,10}?"
 _SIGNED_IN = re.compile(
-    r"^(?:skip to content|navigation menu)\n([\w-]{1,100})\n([\w.-]{1,100})\n"
+    rf"^(?:skip to content|navigation menu)\n{_BANNERS}([\w-]{{1,100}})\n([\w.-]{{1,100}})\n"
     rf"(?=type\s?/\s?to search|repository navigation|search or jump|{_TABS})",
     re.MULTILINE | re.IGNORECASE,
 )

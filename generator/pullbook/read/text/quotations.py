@@ -22,6 +22,9 @@ _MENU_ITEM = re.compile(
 )
 # Main-content extractors print the description below this notice.
 _ABOVE_DESCRIPTION = re.compile(r"Sign in to comment\n.")
+# "It prints:" or "Run `gh pr view`.", perhaps above the command itself
+_INTRODUCTION = re.compile(r"(?::|gh pr view.*)\s*+(?:^[$%❯] .*\s*+)?\Z", re.MULTILINE)
+_INTRODUCTION_REACH = 500
 _END_REACH = 4_000
 _DESCRIPTION_REACH = 1_000  # characters from the tabs, which leaves room for the sticky header
 
@@ -35,6 +38,11 @@ def has_ended(text: str) -> bool:
     if not ends or _ABOVE_DESCRIPTION.match(page.text, ends[-1]):
         return False
     return all(comment.first_line < page.line_at(ends[-1]) for comment in find_comments(page))
+
+
+def is_introduced(above: str) -> bool:
+    """Whether a text ends with words that announce a quotation."""
+    return bool(_INTRODUCTION.search(above[-_INTRODUCTION_REACH:]))
 
 
 def is_quoted_header(below: str, *, says_unmerged: bool) -> bool:

@@ -33,6 +33,7 @@ _TABLE = re.compile(
     re.MULTILINE | re.IGNORECASE,
 )
 _TOP = 2_000
+_FEW_LINES = 9
 
 
 def refusal(page: TextPage) -> UnreadableError:
@@ -56,9 +57,15 @@ def refusal(page: TextPage) -> UnreadableError:
     if what := next(filter(None, map(other_page, titles)), None) or next(named, None):
         return wrong_page(what)
     urls = (*map(parse_reference, addresses), *pull_urls(page.text.removesuffix(CUT)))
-    if len(page.lines) < 10 and (url := next(iter(urls), None)):
+    addressed = [str(web_url(*url)) for url in dict.fromkeys(urls) if url]
+    # A list of tabs has an address on every other line, or every third.
+    if len(addressed) > 1 and len(page.lines) <= max(_FEW_LINES, 3 * len(addressed)):
         return UnreadableError(
-            f"this is a pull request's address, not its page. Run `pullbook add {web_url(*url)}`."
+            f"these are pull requests' addresses, not their pages. Run `pullbook add {' '.join(addressed)}`."
+        )
+    if addressed and len(page.lines) <= _FEW_LINES:
+        return UnreadableError(
+            f"this is a pull request's address, not its page. Run `pullbook add {addressed[0]}`."
         )
     if page.lines and page.lines[0].lower().startswith("skip to content"):
         return UnreadableError(

@@ -43,7 +43,7 @@ _REVIEWER = re.compile(
     r"(?: ?\1)?(?: (?:approved these|requested) changes| left review comments)?"
     r"(?: ?Awaiting requested review from .*| is a code owner.*)?"
 )
-_FULL_NAME = re.compile(rf"^(?:[^()]{{1,150}} \(({values.LOGIN})\))+")  # "Mona Lisa (mona)"
+_FULL_NAME = re.compile(rf"^.{{1,300}} \(({values.LOGIN})\)")  # "Mona Lisa (she/her) (mona)"
 _WIDGETS = re.compile(
     r"Loading|Request|Suggestions|Uh oh!|There was an error.*|Please reload this page|\.|None yet"
 )
