@@ -100,7 +100,8 @@ def test_follow_leaves_no_such_history_in_any_order(site, train, monkeypatch, co
 @pytest.mark.parametrize(
     ("before", "after"),
     [
-        ("\n    - repo: corp/train\n      watch:\n        - a  # ours\n    # Theirs\n    - repo: a/b", "\n    # Theirs\n    - repo: a/b"),
+        ("\n    - repo: corp/train\n      watch:\n        - a  # ours\n    # Theirs\n    - repo: a/b",
+         "\n    # Theirs\n    - repo: a/b"),
         ("\n    - {repo: a/b}\n    -\n      repo: corp/train\n      watch:", "\n    - {repo: a/b}"),
         ("\n    - repo: corp/train\n    - {repo: a/b, git: ../tree}", ""),
         (" [{repo: corp/train}, {repo: a/b}]", " [{repo: a/b}]"),

@@ -1,6 +1,7 @@
 """Reads a list of a browser's tabs, which gives the window title and the address of each, in either order."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import takewhile
@@ -67,12 +68,12 @@ def _read_lines(lines: Sequence[str], path: str, besides: int | None = None) -> 
     text = "\n".join(lines)
     urls = [url for url in dict.fromkeys(pull_urls(text)) if url.number != besides]
     titled = {line: _record(line) for line in lines if _PULL_TITLE.search(line)}
-    records: dict[Key, Record] = {}
-    for record in titled.values():
-        if record and record.number != besides:
-            hosts = [url.host for url in urls if Key.of(GITHUB, url.repo, url.number) == record.key]
-            placed = [replace(record, host=host) for host in hosts] or [record]
-            records |= {each.key: each for each in placed}
+    hosts = defaultdict(list)  # a window title does not name its host
+    for url in urls:
+        hosts[Key.of(GITHUB, url.repo, url.number)].append(url.host)
+    others = [record for record in titled.values() if record and record.number != besides]
+    placed = (replace(record, host=host) for record in others for host in hosts[record.key] or [GITHUB])
+    records = {record.key: record for record in placed}
     if not records:
         return None
     faults = []
@@ -81,8 +82,8 @@ def _read_lines(lines: Sequence[str], path: str, besides: int | None = None) -> 
     if unclear := [line.strip() for line, record in titled.items() if not record]:
         faults.append(f"these are not each one tab's title: {_some(unclear)}. Put each on a line of its own.")
     warnings = [_ONLY_TITLES]
-    if others := [address for address in _ANY_ADDRESS.findall(text) if not any(pull_urls(address))]:
-        warnings.append(f"these tabs are not pull requests, and were left out: {_some(others)}.")
+    if skipped := [address for address in _ANY_ADDRESS.findall(text) if not any(pull_urls(address))]:
+        warnings.append(f"these tabs are not pull requests, and were left out: {_some(skipped)}.")
     return Reading(
         path=path, records=tuple(records.values()), warnings=tuple(warnings), problem=" ".join(faults) or None
     )
