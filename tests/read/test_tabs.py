@@ -31,6 +31,8 @@ SHAPES = [
     '"{url}","{title}"\n',
     "Title: {title}\nURL: {url}\n\n",
     "{title}\n",
+    "Open\n{title}\n{url}\n",
+    '<a href="{url}">{title}</a><br>\n',
 ]
 
 
@@ -58,6 +60,12 @@ def test_every_tab_that_gives_nothing_is_named():
     assert facts(reading.records) == FACTS[:1]
     assert "`pullbook add https://github.com/octo/app/pull/9`" in reading.problem
     assert issue[1] in reading.warnings[-1]
+
+
+def test_an_address_is_not_taken_for_that_of_another_tab_s_title():
+    reading = read(f"{TABS[0][0]}\n{TABS[1][1]}\n")
+    assert facts(reading.records) == FACTS[:1]
+    assert "pullbook add https://github.com/octo/app/pull/8" in reading.problem
 
 
 def test_titles_that_share_a_line_are_refused():

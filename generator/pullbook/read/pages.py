@@ -22,6 +22,7 @@ from pullbook.read.text.borders import (
     quoted_blocks,
     with_caption,
 )
+from pullbook.read.text.tabs import read_tabs
 from pullbook.text import clean_text
 from pullbook.text.encoding import decode
 
@@ -80,13 +81,21 @@ def _readers(data: bytes) -> Iterator[Reader]:
 def _document_readers(text: str) -> Iterator[Reader]:
     for document in _documents(text):
         if _is_html(document):
-            from pullbook.read.html import read_html
-
             end = _end_of_html(document)
-            yield partial(read_html, document[:end])
+            yield partial(_read_html, document[:end])
             document = document[end:]
         if document.strip():
             yield from _text_and_json_readers(clean_text(document))
+
+
+def _read_html(html: str, path: str) -> Reading:
+    """HTML that is not one of GitHub's pages may be a list of tabs."""
+    from pullbook.read.html import links, read_html
+
+    reading = _attempt(partial(read_html, html), path)
+    if _GITHUB_TITLE.search(html) or any(record.state or record.body for record in reading.records):
+        return reading
+    return read_tabs(links.listed_links(html), path) or reading
 
 
 def _text_and_json_readers(text: str) -> Iterator[Reader]:

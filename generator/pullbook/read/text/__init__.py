@@ -15,7 +15,7 @@ from pullbook.read.records import page_reading, with_bots_marked
 from pullbook.read.text import timeline
 from pullbook.read.text.comments import Comment, find_comments, with_description, written_lines
 from pullbook.read.text.gh import read_gh_view
-from pullbook.read.text.header import Heading, find_heading, find_state, with_repository
+from pullbook.read.text.header import HEADING_NUMBER, Heading, find_heading, find_state, with_repository
 from pullbook.read.text.page import LINK, TextPage
 from pullbook.read.text.refusal import ISSUE_OR_LIST, refusal
 from pullbook.read.text.sentences import BADGES, PAGE_END, SUMMARY, Ref, Summary, find_summaries
@@ -48,8 +48,8 @@ def read_text(text: str, path: str) -> Reading:
 
 def _shows_a_page(page: TextPage) -> bool:
     """Whether a text has more of a page than its window title and its address."""
-    has_badge = any(line.lower() in BADGES for line in page.lines)
-    return has_badge or bool(_PAGE_SIGNS.search(page.text)) or any(find_comments(page))
+    has_heading = HEADING_NUMBER.search(page.text) and any(line.lower() in BADGES for line in page.lines)
+    return bool(has_heading or _PAGE_SIGNS.search(page.text)) or any(find_comments(page))
 
 
 def read_page(page: TextPage) -> Record:

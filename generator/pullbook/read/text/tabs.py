@@ -34,8 +34,9 @@ _ONLY_TITLES = (
 
 def read_tabs(text: str, path: str) -> Reading | None:
     """Read a text that shows no page. None unless it has several tabs, and a pull request's title."""
-    is_list = len(_PULL_TITLE.findall(text)) > 1 or len(set(_ANY_ADDRESS.findall(text))) > 1
-    return _read_lines(text.split("\n"), path) if is_list else None
+    tabs = _read_lines(text.split("\n"), path)
+    is_list = tabs and (len(tabs.records) > 1 or tabs.problem or tabs.warnings != (_ONLY_TITLES,))
+    return tabs if is_list else None
 
 
 def with_tabs_around(page: Reading, text: str) -> Reading:
