@@ -67,7 +67,7 @@ def generate(workspace: Workspace, progress: Progress = silent) -> Changelog:
 
     pages, rows = _write_entries(outline, ledger("markdown"))
     summaries = {page.entry.key: page.summary for page in pages.values() if page.entry}
-    stack = your_stack(catalog, moves.to_latest, workspace.settings.stack.publish_code)
+    stack = your_stack(catalog, moves.to_latest, moves.unchecked, workspace.settings.stack.publish_code)
     lists = [*list_views(Lists(outline, rows, summaries), stack), *copy_views(outline)]
     pages |= _write_lists(lists, ledger("lists"), view_digest((catalog.made_from, problems, stack)))
     feeds = feed_views(outline, workspace.site_name)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from pullbook.assemble.scope import histories_named
-from pullbook.assemble.select import Filters, find, matching, path_matches, repositories_for, touches
+from pullbook.assemble.select import Filters, find, matching, repositories_for, touches
 from pullbook.catalogs import load_catalog
 from pullbook.github import RepoKey
 from pullbook.github.references import parse_mention
@@ -22,6 +22,7 @@ from pullbook.releases.order import by_version
 from pullbook.releases.refs import LATEST, unknown_ref
 from pullbook.settings import Workspace
 from pullbook.stack.unchecked import unchecked_in, unread_histories, unread_pins
+from pullbook.support.globs import path_matches
 
 if TYPE_CHECKING:
     from pullbook.interface.project import Interface

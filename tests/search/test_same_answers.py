@@ -6,12 +6,12 @@ from itertools import product
 
 import pytest
 
-from pullbook.assemble.select import path_matches
 from pullbook.model import Repository
 from pullbook.problems import UsageError
 from pullbook.releases.arrange import TagRef, arrange
 from pullbook.releases.refs import tag_for
 from pullbook.search.upgrades import refs_of
+from pullbook.support.globs import path_matches
 from tests.releases.test_tags import EARLY, FINAL, NO_VERSION
 from tests.search.support import bare_site, made_up_catalog
 
@@ -42,7 +42,8 @@ PATHS = """README.md src/a.py src/io/a.py src/io/b.cu src/io.py src/iota/c.h lib
     src/.hidden src/café.py a+b/c(1).py src/[x].py src/a-b.py #notes !bang"""
 GLOBS = r"""src src/ /src ./src/io src/io/ src/i src/io* io io/ *.py /*.md src/*.py src/* src/*/ src/**
     **/a.py src/**/a.py **/io/** ** **/ * */ */a.py src/?.py src/[a-c].py src/io/[!a].* src/[]x].py
-    src/\[x].py src/[a src/café.py a+b c(1).py .* SRC #notes \#notes \!bang / src/**/**/b.cu s**c"""
+    src/\[x].py src/[a src/café.py a+b c(1).py .* SRC #notes \#notes \!bang / src/**/**/b.cu s**c
+    src//a.py [z-a] !"""
 EXCLUSIONS = ["!src/io", "!*.py", "!src/io/a.py", "!src/**", "!io/"]
 
 

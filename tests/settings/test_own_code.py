@@ -76,6 +76,8 @@ def test_no_command_shows_its_commits(site, train):
     history = [{"repo": "corp/train", "git": "../train"}, {"repo": "octo/lib", "git": "../train/deps/lib"}]
     histories(site, history, ["../train"])
     assert [entry["title"] for entry in site.entries()] == ["Add a cache"]
+    for command in ("log", "status", "build"):
+        assert site.run(command).stderr.count("corp/train holds your own code") == 1
 
 
 @pytest.mark.parametrize(

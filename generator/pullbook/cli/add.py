@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from pullbook.cli.common import config_option, progress, report, say, tell_user
+from pullbook.cli.common import config_option, open_workspace, progress, report, say, tell_user
 from pullbook.github import full_name
 from pullbook.github.references import listed_addresses, parse_reference
 from pullbook.model import Reading, Record
@@ -18,7 +18,7 @@ from pullbook.read.files import GZIP_MARK, NOTE_SUFFIX
 from pullbook.read.folder import PAGE_ENDINGS, is_seed
 from pullbook.read.notes import is_note
 from pullbook.remote.hosts import Hosts
-from pullbook.settings import Workspace, load_workspace
+from pullbook.settings import Workspace
 from pullbook.support.files import locked, write_atomically
 from pullbook.text.encoding import decode
 from pullbook.text.slugs import slugify
@@ -40,7 +40,7 @@ def add(context: click.Context, sources: tuple[str, ...], config_file: Path) -> 
     A file or standard input may also hold a note, or a list of pull requests to fetch.
     Nothing is overwritten.
     """
-    if not _try_each(_add, sources, load_workspace(config_file)):
+    if not _try_each(_add, sources, open_workspace(config_file)):
         context.exit(1)
 
 
@@ -64,11 +64,16 @@ def _add(source: str, workspace: Workspace) -> bool:
         return _fetch(source, workspace)
     data = _content(source)
     reading = read_bytes(data, source)
-    if reading.problem and not reading.records and len(data) <= limits.NOTE_BYTES:
+    # A list of links is fetched, even where their words are titles that could be read.
+    if (
+        not reading.note
+        and not any(record.state for record in reading.records)
+        and len(data) <= limits.NOTE_BYTES
+    ):
         text = decode(data)
         if addresses := listed_addresses(text):
             return _try_each(_fetch, addresses, workspace)
-        if is_note(text) and not source.lower().endswith(NOTE_SUFFIX):
+        if reading.problem and is_note(text) and not source.lower().endswith(NOTE_SUFFIX):
             reading = read_bytes(data, f"{Path(source).stem}{NOTE_SUFFIX}")
     _save(source, data, reading, workspace)
     return True

@@ -6,13 +6,13 @@ from zipfile import is_zipfile
 
 import click
 
-from pullbook.cli.common import config_option, progress, relayed, report, report_skipped, say
+from pullbook.cli.common import config_option, open_workspace, progress, relayed, report, report_skipped, say
 from pullbook.cli.generate import short_path, summary
 from pullbook.pipeline import build_lock, generate
 from pullbook.problems import PullbookError, UsageError
 from pullbook.publish.build import mkdocs_config, publish, write_offline_copy
 from pullbook.publish.site_files import size_problems
-from pullbook.settings import Workspace, load_workspace
+from pullbook.settings import Workspace
 from pullbook.views.wording import count
 
 
@@ -27,7 +27,7 @@ from pullbook.views.wording import count
 @config_option
 def build(strict: bool, archive: Path | None, config_file: Path) -> None:
     """Generate the changelog, and build the site."""
-    workspace = load_workspace(config_file)
+    workspace = open_workspace(config_file)
     if archive:
         _check_zip_target(archive, workspace)
     with relayed(logging.WARNING), build_lock(workspace), progress() as watcher:

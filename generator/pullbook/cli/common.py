@@ -14,6 +14,7 @@ import click
 
 from pullbook.problems import Problem, Severity
 from pullbook.progress import Progress
+from pullbook.settings import Workspace, load_workspace
 from pullbook.text import clean_line, clean_text
 
 _COLOURS = {"error": "red", "warning": "yellow", "notice": "cyan"}
@@ -58,6 +59,13 @@ def report(problems: Iterable[Problem]) -> None:
     """Print each problem with its own severity."""
     for problem in problems:
         tell_user(problem.severity, str(problem))
+
+
+def open_workspace(config_file: Path) -> Workspace:
+    """Load a site's settings, and warn of what was left out of them."""
+    workspace = load_workspace(config_file)
+    report(workspace.problems)
+    return workspace
 
 
 def report_skipped(problems: Iterable[Problem]) -> None:

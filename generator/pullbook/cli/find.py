@@ -8,6 +8,7 @@ import click
 from pullbook.cli.common import (
     config_option,
     format_option,
+    open_workspace,
     progress,
     report_skipped,
     say,
@@ -17,7 +18,6 @@ from pullbook.cli.common import (
 from pullbook.questions import Questions
 from pullbook.render.data import found_json
 from pullbook.render.terminal import found_lines
-from pullbook.settings import load_workspace
 from pullbook.text.encoding import decode
 
 
@@ -34,7 +34,7 @@ def find(text: str, repos: tuple[str, ...], form: str, config_file: Path) -> Non
     It also says what added it and what removed it. TEXT may be an error message, or `-` to read a traceback
     from standard input.
     """
-    workspace = load_workspace(config_file)
+    workspace = open_workspace(config_file)
     if text == "-":
         text = decode(sys.stdin.buffer.read())
     with progress() as watcher:

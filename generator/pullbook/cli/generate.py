@@ -7,9 +7,8 @@ from pathlib import Path
 import click
 
 from pullbook import pipeline
-from pullbook.cli.common import config_option, progress, report_skipped, say
+from pullbook.cli.common import config_option, open_workspace, progress, report_skipped, say
 from pullbook.problems import Problem
-from pullbook.settings import load_workspace
 from pullbook.views.outline import Outline
 from pullbook.views.parts import as_text
 from pullbook.views.project import tally
@@ -25,7 +24,7 @@ def generate(config_file: Path) -> None:
 
     The files go under docs/. `build` does this too, and then builds the site from them.
     """
-    workspace = load_workspace(config_file)
+    workspace = open_workspace(config_file)
     with pipeline.build_lock(workspace), progress() as watcher:
         outline = pipeline.generate(workspace, watcher).outline
     report_skipped(outline.catalog.problems)

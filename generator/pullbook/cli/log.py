@@ -11,6 +11,7 @@ from pullbook.assemble.select import Filters
 from pullbook.cli.common import (
     config_option,
     format_option,
+    open_workspace,
     progress,
     report_skipped,
     say,
@@ -26,7 +27,7 @@ from pullbook.releases.compare import Comparison
 from pullbook.render.changelog_file import changelog, upgrade_notes
 from pullbook.render.data import entries_csv, entry_json
 from pullbook.render.terminal import log_lines
-from pullbook.settings import Workspace, load_workspace
+from pullbook.settings import Workspace
 from pullbook.views import wording
 from pullbook.views.upgrade import upgrade_sections
 
@@ -84,7 +85,7 @@ def log(
     `--from A --to B` lists what B has and A lacks, which is what an upgrade gains. It warns about anything
     that A has and B lacks.
     """
-    workspace = load_workspace(config_file)
+    workspace = open_workspace(config_file)
     filters = Filters(
         **wanted, since=_day(since), until=_day(until), watched=_watched(workspace) if watched else None
     )
@@ -93,7 +94,7 @@ def log(
         if old or new:
             catalog, spans = questions.moves(filters, old, new, links=form == "json")
             if form == "markdown" and not filters.picks_among_changes:
-                spans = [questions.with_interface(span, catalog)[0] for span in spans]
+                spans = [questions.with_interface(span, catalog) for span in spans]
         else:
             catalog, spans = questions.entries(filters, links=form == "json"), []
     report_skipped(catalog.problems)

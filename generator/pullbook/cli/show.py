@@ -7,6 +7,7 @@ import click
 from pullbook.cli.common import (
     config_option,
     format_option,
+    open_workspace,
     progress,
     report_skipped,
     say,
@@ -23,7 +24,6 @@ from pullbook.releases.order import first_of
 from pullbook.releases.refs import unknown_ref
 from pullbook.render.data import entry_json
 from pullbook.render.story import story_lines, story_markdown
-from pullbook.settings import load_workspace
 from pullbook.views import wording
 
 NOT_THERE = 3
@@ -50,7 +50,7 @@ def show(
     """
     if place == "" and exit_code:
         raise UsageError("--in is empty. Give it a release, or leave it out.")
-    workspace = load_workspace(config_file)
+    workspace = open_workspace(config_file)
     with progress() as watcher:
         catalog, entry, name = Questions(workspace, watcher).entry(change, place)
     report_skipped(catalog.problems)

@@ -4,12 +4,19 @@ from pathlib import Path
 
 import click
 
-from pullbook.cli.common import config_option, format_option, progress, report_skipped, say, say_json
+from pullbook.cli.common import (
+    config_option,
+    format_option,
+    open_workspace,
+    progress,
+    report_skipped,
+    say,
+    say_json,
+)
 from pullbook.model import Repository
 from pullbook.model.interface import InterfaceReport
 from pullbook.pipeline import compare_interface, load_catalog
 from pullbook.render.status import status_json, status_lines, status_markdown
-from pullbook.settings import load_workspace
 from pullbook.stack.unchecked import unread_pins
 from pullbook.views.stack import stack_view
 
@@ -22,7 +29,7 @@ def status(form: str, config_file: Path) -> None:
 
     For each pull request that you follow, it says whether your version has it, or which upgrade does.
     """
-    workspace = load_workspace(config_file)
+    workspace = open_workspace(config_file)
     with progress() as watcher:
 
         def compare(repository: Repository, old: str, new: str) -> InterfaceReport | None:

@@ -7,14 +7,14 @@ from pathlib import Path
 import click
 
 from pullbook.assemble.gather import gather
-from pullbook.cli.common import config_option, progress, report, report_skipped, say
+from pullbook.cli.common import config_option, open_workspace, progress, report, report_skipped, say
 from pullbook.github.references import Reference
 from pullbook.problems import Problem
 from pullbook.progress import Progress
 from pullbook.read import read_seeds
 from pullbook.remote.hosts import Hosts
 from pullbook.remote.sync import Outcome, sync_site
-from pullbook.settings import SYNCED, Workspace, load_workspace
+from pullbook.settings import SYNCED, Workspace
 from pullbook.views.wording import count
 
 
@@ -26,7 +26,7 @@ def sync(context: click.Context, config_file: Path) -> None:
 
     It exits 1 if anything could not be fetched. What was fetched is kept, and the next run continues.
     """
-    workspace = load_workspace(config_file)
+    workspace = open_workspace(config_file)
     hosts = Hosts(os.environ, [source.host for source in workspace.settings.history])
     with progress() as watcher:
         saved, skipped = _saved_pull_requests(workspace, watcher)

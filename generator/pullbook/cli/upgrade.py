@@ -5,7 +5,15 @@ from pathlib import Path
 import click
 
 from pullbook.assemble.select import Filters
-from pullbook.cli.common import config_option, format_option, progress, report_skipped, say, say_json
+from pullbook.cli.common import (
+    config_option,
+    format_option,
+    open_workspace,
+    progress,
+    report_skipped,
+    say,
+    say_json,
+)
 from pullbook.cli.log import path_option, warn_of_unknown_paths
 from pullbook.problems import PullbookError, UsageError
 from pullbook.questions import PIN, Questions, Upgrades
@@ -13,7 +21,6 @@ from pullbook.releases.refs import LATEST
 from pullbook.render.changelog_file import LONGEST_COMMENT, upgrade_notes
 from pullbook.render.data import upgrades_json
 from pullbook.render.terminal import upgrade_lines
-from pullbook.settings import load_workspace
 from pullbook.views import wording
 from pullbook.views.upgrade import unchecked_section, upgrade_sections
 
@@ -64,7 +71,7 @@ def upgrade(
     A REF is a tag, a version such as `2.11`, a commit id, a branch, `latest` or `pin`.
     """
     filters = Filters(repos=(repo,) if repo else (), paths=paths)
-    workspace = load_workspace(config_file)
+    workspace = open_workspace(config_file)
     with progress() as watcher:
         questions = Questions(workspace, watcher)
         code = questions.code(folders)

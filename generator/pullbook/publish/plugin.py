@@ -154,7 +154,7 @@ class PullbookPlugin(BasePlugin[LegacyConfig]):
             self._own_run.enter_context(build_lock(workspace))
             changelog = generate(workspace)
             refuse_unlisted_build(site, changelog.folder)
-        _log(changelog.outline.catalog.problems)
+        _log((*workspace.problems, *changelog.outline.catalog.problems))
         self._left_in_site = file_stamps(site.root)
         self.site_build = SiteBuild(changelog, workspace, config, Destination(site, None, silent))
 

@@ -20,7 +20,7 @@ def check_folders(workspace: Workspace, site_dir: str) -> None:
     site, seeds = Path(site_dir).resolve(), workspace.seeds.resolve()
     if site.is_relative_to(seeds) or seeds.is_relative_to(site):
         raise UsageError(f"{site}: `site_dir` overlaps the seeds folder. Set one of them elsewhere.")
-    for source in workspace.settings.history:
+    for source in (*workspace.settings.history, *workspace.left_out):
         if any(folder.resolve().is_relative_to(site) for folder in workspace.folders_of(source)):
             raise UsageError(f"{site}: `site_dir` holds the clone of {source.repo}. Move one of them.")
     if any(folder.resolve().is_relative_to(seeds) for folder in (workspace.docs, workspace.output)):
@@ -32,7 +32,8 @@ def check_folders(workspace: Workspace, site_dir: str) -> None:
 
 def private_files(files: Iterable[File], workspace: Workspace) -> list[File]:
     """Return those of MkDocs' files that are inputs, or lie in the cache or in a clone, by whatever route."""
-    clones = [folder for source in workspace.settings.history for folder in workspace.folders_of(source)]
+    listed = (*workspace.settings.history, *workspace.left_out)
+    clones = [folder for source in listed for folder in workspace.folders_of(source)]
     code = [path for path in map(workspace.path_of, workspace.settings.stack.code) if path.exists()]
     # A folder of code may hold the site itself. Of that one, only what is read as code is kept back.
     around = [path for path in code if workspace.docs.resolve().is_relative_to(path.resolve())]

@@ -23,7 +23,7 @@ pullbook.paths ??= (() => {
   function read(typed) {
     const glob = typed.replace(/^\.\//, "").trimEnd();
     const text = glob.replace(/^!/, "");
-    if (!text || text === "/" || glob.startsWith("#")) return NOTHING;
+    if (!text || text === "/" || text.includes("//") || glob.startsWith("#")) return NOTHING;
     const isAnchored = /\/./.test(text);
     const parts = [...(isAnchored ? [] : ["**"]), ...text.split("/").filter(Boolean)];
     const isFolder = text.endsWith("/");
