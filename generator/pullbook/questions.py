@@ -18,7 +18,7 @@ from pullbook.model.unchecked import Unchecked
 from pullbook.problems import PullbookError, UsageError
 from pullbook.progress import Progress
 from pullbook.releases.compare import Comparison, compare
-from pullbook.releases.order import by_version
+from pullbook.releases.order import families_of
 from pullbook.releases.refs import LATEST, unknown_ref
 from pullbook.settings import Workspace
 from pullbook.stack.unchecked import unchecked_in, unread_histories, unread_pins
@@ -196,10 +196,13 @@ class Questions:
 
     def _names_in(self, repository: Repository, text: str, catalog: Catalog) -> Iterator[FoundName]:
         known, branch = catalog.interfaces[repository.key], repository.branches[0]
-        # The branch comes last, since a name that is too new for any release explains an error too.
-        places = [(r.tag, r.commit) for r in by_version(repository)] + [("", dict(repository.tips)[branch])]
+        families = sorted(
+            families_of(repository).items(), key=lambda pair: pair[0] == repository.usual_family
+        )
+        *others, usual = [[(r.tag, r.commit) for r in releases] for _, releases in families] or [[]]
         with self._interface(repository) as interface:
-            for name in interface.find(text, places) or ():
+            # The branch comes last, since a name that is too new for any release explains an error too.
+            for name in interface.find(text, *others, [*usual, ("", repository.commit_of(branch))]) or ():
                 added, removed = known.made_by(name.added_by), known.made_by(name.removed_by)
                 releases, unknown_in = (
                     tuple(filter(None, tags)) for tags in (name.releases, name.unknown_in)

@@ -1,17 +1,17 @@
 """A project's interface, read from git and never run: its names, flags, variables and requirements."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from pullbook.history.git import Clone
-from pullbook.model import Release, Repository
+from pullbook.model import Repository
 from pullbook.model.interface import InterfaceReport, ProjectInterface
 from pullbook.output.cache import digest, keep_if_able, recall
 from pullbook.progress import Progress
-from pullbook.releases.order import by_version, latest
+from pullbook.releases.order import by_version, families_of, latest
 from pullbook.settings import HistorySource, Workspace
 
 if TYPE_CHECKING:
@@ -35,9 +35,10 @@ def read_interface(
 ) -> ProjectInterface:
     """Compare each release after `since` with the one before it, and the latest with each listed branch."""
     moves = {move: tuple(map(repository.commit_of, move)) for move in _moves(repository)}
-    releases = [
-        (release.tag, release.commit)
-        for release in _in_table(repository, {tag for move in moves for tag in move})
+    compared, since = {tag for move in moves for tag in move}, repository.since or ""
+    families = [
+        [(r.tag, r.commit) for r in family if r.tag in compared or r.date >= since]
+        for family in families_of(repository).values()
     ]
 
     def reports(interface: "Interface") -> dict[tuple[str, str], InterfaceReport]:
@@ -63,7 +64,7 @@ def read_interface(
     with ExitStack() as stack:
         # It is opened only if something is not cached, and then once for both.
         interface = cache(lambda: stack.enter_context(open_interface(workspace, source, progress)))
-        whole = answer("table", releases, lambda opened: opened.table(releases)) if with_table else None
+        whole = answer("table", families, lambda opened: opened.table(*families)) if with_table else None
         found = answer("reports", moves, reports)
     return ProjectInterface(found, whole if any(report.has_names for report in found.values()) else None)
 
@@ -82,7 +83,3 @@ def _moves(repository: Repository) -> Iterator[tuple[str, str]]:
             yield before, release.tag
     if newest := latest(repository):
         yield from ((newest.tag, branch) for branch in repository.branches)
-
-
-def _in_table(repository: Repository, compared: set[str]) -> Sequence[Release]:
-    return [r for r in by_version(repository) if r.tag in compared or r.date >= (repository.since or "")]

@@ -29,13 +29,18 @@ class Candidate(NamedTuple):
         """The whole name, with any parameter in brackets."""
         return f"{self.key.qualified}({self.parameter})" if self.parameter else self.key.qualified
 
-    def edges(self, count: int) -> list[tuple[int, int] | None]:
-        """The move back from its first release, and on from its last, where the far side is known."""
-        first, last = (self.held_in & -self.held_in).bit_length() - 1, self.held_in.bit_length() - 1
-        return [
-            (near, far) if self.held_in and 0 <= far < count and not self.unknown_in >> far & 1 else None
-            for near, far in ((first, first - 1), (last, last + 1))
-        ]
+    def edges(self, families: Sequence[range]) -> list[tuple[int, int] | None]:
+        """The move back from its first release, and on from its last, where the far side is known.
+
+        Both are in the last of the `families` of places that has it.
+        """
+        for family in reversed(families):
+            if held := [place for place in family if self.held_in >> place & 1]:
+                return [
+                    (near, far) if far in family and not self.unknown_in >> far & 1 else None
+                    for near, far in ((held[0], held[0] - 1), (held[-1], held[-1] + 1))
+                ]
+        return [None, None]
 
 
 def candidates(sought: Sought, snapshots: Sequence[Snapshot]) -> list[Candidate]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Self
 
@@ -169,8 +169,9 @@ class Interface:
         return ".".join([found.module, *found.path]) if isinstance(found, Resolved) else None
 
     @without_collection()
-    def table(self, releases: Sequence[TaggedCommit]) -> ChangeTable | None:
-        """The changes between any two releases, given oldest first. None if the clone lacks any's trees."""
+    def table(self, *families: Sequence[TaggedCommit]) -> ChangeTable | None:
+        """The changes between any two releases, given lowest first. None if the clone lacks any's trees."""
+        releases = [release for family in families for release in family]
         tags, commits = tuple(tag for tag, _ in releases), [commit for _, commit in releases]
         if not (snapshots := self._snapshots_of(commits)):
             return None if releases else ChangeTable((), ())
@@ -178,24 +179,31 @@ class Interface:
         if self._timelines.commits != tuple(commits):
             timelines = self._timelines.along(commits, snapshots, self._progress)
             self._timelines = self._kept_timelines.put("releases", timelines)
-        steps = []
-        for old, new in pairwise(commits):
-            steps.append(self.compare(old, new) or InterfaceReport((), (), ()))
+        steps, starts = [], set(accumulate(map(len, families)))
+        for place, move in enumerate(pairwise(commits), 1):
+            # No step leads from one family's highest release to the next one's lowest.
+            report = None if place in starts else self.compare(*move)
+            steps.append(report or InterfaceReport((), (), ()))
             self._progress("Comparing releases", len(steps), len(commits) - 1)
         return ChangeTable(tags, rows_of(self._timelines, steps))
 
     @without_collection()
     def find(
-        self, text: str, releases: Sequence[TaggedCommit], most: int = 10
+        self, text: str, *families: Sequence[TaggedCommit], most: int = 10
     ) -> tuple[NameHistory, ...] | None:
-        """What a name, a flag or an error may mean, the best first. None if the clone lacks trees."""
+        """What a name, a flag or an error may mean, the best first. None if the clone lacks trees.
+
+        When a name came and went is told within the last family of tags that has it.
+        """
+        releases = [release for family in families for release in family]
         if not (snapshots := self._snapshots_of([commit for _, commit in releases])):
             return None if releases else ()
         found = [candidate for sought in names_in(text) for candidate in candidates(sought, snapshots)]
         best: dict[str, Candidate] = {}
         for candidate in sorted(found, key=lambda candidate: candidate.rank):
             best.setdefault(candidate.qualified, candidate)
-        return tuple(self._matches(list(best.values())[:most], releases))
+        places = [range(*ends) for ends in pairwise([0, *accumulate(map(len, families))])]
+        return tuple(self._matches(list(best.values())[:most], releases, places))
 
     def _altered(self, old: str, new: str, before: Snapshot, after: Snapshot) -> Iterable[Symbol]:
         """Some names, among which are all that the old commit offers and the new one has otherwise."""
@@ -213,11 +221,13 @@ class Interface:
         snapshot = self._snapshots[commit]
         return snapshot.listing() if snapshot else {}
 
-    def _matches(self, found: Sequence[Candidate], releases: Sequence[TaggedCommit]) -> Iterator[NameHistory]:
+    def _matches(
+        self, found: Sequence[Candidate], releases: Sequence[TaggedCommit], families: Sequence[range]
+    ) -> Iterator[NameHistory]:
         """A name's first release is compared with the one before it, and its last with the one after."""
         moves: dict[tuple[int, int], dict[Symbol, Listed]] = {}
         for candidate in found:
-            for move in filter(None, candidate.edges(len(releases))):
+            for move in filter(None, candidate.edges(families)):
                 moves.setdefault(move, {})[candidate.key] = _USED
         changes = {
             (old, new, change.qualified): change
@@ -231,7 +241,7 @@ class Interface:
                 changes.get((*move, candidate.qualified)) or changes.get((*move, candidate.key.qualified))
                 if move
                 else None
-                for move in candidate.edges(len(releases))
+                for move in candidate.edges(families)
             )
             yield NameHistory(
                 printable(candidate.qualified),

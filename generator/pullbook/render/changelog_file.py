@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from pullbook.model import Catalog, Entry, Repository
+from pullbook.releases.order import first_of
 from pullbook.views import wording
 from pullbook.views.comparison import by_kind
 from pullbook.views.interface import (
@@ -92,7 +93,9 @@ def _releases(entries: Sequence[Entry], repository: Repository | None) -> Iterat
         landed = "Unreleased" if entry.releases == () else "Landed"
         fallback = landed if entry.status == "merged" else wording.APART_HEADINGS[entry.status]
         # A release that has the work as another entry's lists that one.
-        own = next((tag for tag in entry.releases or () if tag not in entry.originals_in), None)
+        own = entry.first_release
+        if repository and own in entry.originals_in:
+            own = first_of(repository, tuple(t for t in entry.releases or () if t not in entry.originals_in))
         if not entry.is_copy or entry.followed:
             groups[own or entry.first_release or fallback].append(entry)
     headings = {"Unreleased": "Unreleased", "Landed": "Landed"}

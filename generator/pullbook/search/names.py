@@ -9,7 +9,7 @@ from functools import cache, reduce
 from pullbook.interface.errors import MESSAGES
 from pullbook.model import Repository
 from pullbook.model.interface import ChangeTable, InterfaceChange, ProjectInterface
-from pullbook.releases.order import spans_of
+from pullbook.releases.order import families_of, spans_of
 from pullbook.search.pieces import Credit, Line, Pool, line_of
 from pullbook.views import interface as words
 
@@ -41,7 +41,11 @@ class Name:
 def names_of(
     repository: Repository, known: ProjectInterface, table: ChangeTable, credit: Credit
 ) -> list[Name]:
-    """Return each name that the table, or a branch's report, has something to say of."""
+    """Return each name that the table, or a branch's report, has something to say of, in the usual family."""
+    steps = _steps(repository, table)
+    family = _mask(
+        table, (release.tag for release in families_of(repository).get(repository.usual_family, ()))
+    )
     names: dict[str, Name] = {}
     credit = cache(credit)
 
@@ -60,12 +64,13 @@ def names_of(
 
     for row in table.rows:
         change = row.change
-        if change.type.endswith("removed"):
+        if change.type.endswith("removed") and row.old_in & family:
             name = name_of(change.qualified, change.name, change)
-            name.held_in |= row.old_in
-            name.lacked_in |= row.new_in * change.certain
-        for place in _places(row.old_in << 1 & row.new_in):
-            note(change, table.releases[place], place)
+            name.held_in |= row.old_in & family
+            name.lacked_in |= row.new_in & family if change.certain else 0
+        for distance, releases in steps.items():
+            for place in _places(row.old_in << distance & row.new_in & releases):
+                note(change, table.releases[place], place)
     for (_, target), report in known.reports.items():
         for change in report.changes if target in repository.branches else ():
             note(change, f"On {target}, unreleased", len(table.releases))
@@ -77,6 +82,24 @@ def names_of(
     for name in names.values():
         name.presence = words.presence(spelled(name.held_in), spelled(name.lacked_in & ~name.held_in))
     return [name for name in names.values() if name.lacked_in or name.changes]
+
+
+def _steps(repository: Repository, table: ChangeTable) -> dict[int, int]:
+    """The usual family's releases, by how far back in the table the release is that each one follows.
+
+    The one just before it can be newer, as v63.2 is than v64.0, and have names that were added since.
+    """
+    places = {tag: place for place, tag in enumerate(table.releases)}
+    steps: dict[int, int] = defaultdict(int)
+    for release, previous in zip(repository.releases, repository.previous, strict=True):
+        if release.family == repository.usual_family and release.tag in places and previous in places:
+            steps[places[release.tag] - places[previous]] |= 1 << places[release.tag]
+    return steps
+
+
+def _mask(table: ChangeTable, tags: Iterable[str]) -> int:
+    wanted = set(tags)
+    return sum(1 << place for place, tag in enumerate(table.releases) if tag in wanted)
 
 
 def name_shards(names: Sequence[Name]) -> list[dict[str, object]]:

@@ -12,6 +12,7 @@ from pullbook.history import find_commit, resolve_ref
 from pullbook.history.git import Clone
 from pullbook.model import Pin, Repository
 from pullbook.problems import Problem, UsageError
+from pullbook.releases.order import by_tag
 from pullbook.releases.refs import tag_for, unknown_ref
 from pullbook.settings import HistorySource, Workspace
 from pullbook.stack.dependency import Dependency, git_address
@@ -195,8 +196,10 @@ class PinFinder:
         """A dependency's name in the repository, and its commit."""
         value = dependency.value
         if dependency.by == "commit" and (commit := self._clone.commit_named(value)):
-            tags = (r.tag for r in (*repository.releases, *repository.prereleases) if r.commit == commit)
-            return next(tags, value if value in self._tags else commit[:_SHORT_ID]), commit
+            tagged = (release for release in by_tag(repository).values() if release.commit == commit)
+            if release := min(tagged, key=lambda r: r.family != repository.main_family, default=None):
+                return release.tag, commit
+            return value if value in self._tags else commit[:_SHORT_ID], commit
         if dependency.by == "version":
             # Where each package has its own family of tags, the name settles which.
             tag = tag_for(f"{dependency.package}-{value}", repository)
