@@ -89,7 +89,7 @@ def hostile(root):
 
 STORIED_SETTINGS = {
     "projects": [{"name": "App", "repos": ["octo/app"]}],
-    "history": [{"repo": "octo/app", "git": "app.git"}],
+    "history": [{"repo": "octo/app", "git": "app.git", "private": False}],
 }
 
 

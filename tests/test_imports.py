@@ -22,13 +22,18 @@ LAYERS = [
     {"interface"},
     {"assemble", "stack"},
     {"views"},
-    {"catalogs", "remote", "render", "search"},
+    {"catalogs", "privacy", "remote", "render", "search"},
     {"pipeline"},
     {"publish", "questions"},
     {"cli"},
     {"__main__", "__init__"},
 ]
-ONLY_IN = {"mkdocs": {"publish", "settings"}, "httpx": {"remote"}, "click": {"cli"}, "rich": {"cli"}}
+ONLY_IN = {
+    "mkdocs": {"publish", "settings"},
+    "httpx": {"remote"},
+    "click": {"cli", "publish"},
+    "rich": {"cli"},
+}
 
 
 def imports():

@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
@@ -9,13 +10,15 @@ from typing import TYPE_CHECKING
 from pullbook.assemble.scope import histories_linked, histories_named
 from pullbook.github import RepoKey
 from pullbook.history import clone_state, read_history
+from pullbook.history.visibility import listed_as_private
 from pullbook.model import Catalog, Entry, History, Pin, Reading
 from pullbook.output.cache import digest, keep_among, recall
-from pullbook.problems import Problem
+from pullbook.problems import Problem, PullbookError
 from pullbook.progress import Progress, silent
 from pullbook.read.folder import read_seeds, seeds_state
 from pullbook.read.limits import OUT_OF_MEMORY
 from pullbook.settings import HistorySource, Workspace
+from pullbook.support.files import keep_out_of_git
 
 if TYPE_CHECKING:
     from pullbook.stack.formats import Dependencies
@@ -31,15 +34,20 @@ def load_catalog(
     about: Callable[[Catalog], Collection[Entry]] | None = None,
     asked: Mapping[RepoKey, Mapping[str, str]] | None = None,
     for_site: bool = False,
+    withheld: Collection[RepoKey] = (),
 ) -> Catalog:
     """Read the seeds and the histories, and assemble their entries.
 
     Finding `links` takes time that a plain list has no use for. Given `repos`, only their histories are
     read, and those that the links of the entries that the question is `about` need. `asked` names
     further commits of a repository, so that each entry says whether it is in them. Only a site needs the
-    changes between every pair of releases.
+    changes between every pair of releases, and only a site lacks the private and `withheld` repositories.
     """
-    loader = _Loader(workspace, progress, links, asked or {}, for_site)
+    with suppress(PullbookError):  # a question can be asked of a folder that is read-only
+        keep_out_of_git(workspace.cache)
+    is_for_anyone = for_site and not workspace.settings.publish_private
+    left_out = sorted({*withheld, *listed_as_private(workspace)}) if is_for_anyone else None
+    loader = _Loader(workspace, progress, links, asked or {}, for_site, left_out)
     sources = histories_named(workspace, repos)
     while True:
         catalog = loader.catalog(sources)
@@ -64,8 +72,9 @@ class _Loader:
         links: bool,
         asked: Mapping[RepoKey, Mapping[str, str]],
         for_site: bool,
+        withheld: Sequence[RepoKey] | None,
     ) -> None:
-        self._workspace, self._progress = workspace, progress
+        self._workspace, self._progress, self._withheld = workspace, progress, withheld
         self._links, self._asked, self._for_site = links, asked, for_site
         self._histories: dict[HistorySource, tuple[History, Pin | None]] = {}
         self._state_of = cache(lambda source: clone_state(workspace.clone_of(source)))
@@ -95,7 +104,7 @@ class _Loader:
         workspace, listed = self._workspace, self._listed
         settings = workspace.config_file, workspace.settings, "seeds" in workspace.settings.model_fields_set
         pins = listed and (listed.found, listed.problems)
-        return digest(settings, seeds_state(workspace.seeds), pins, self._asked)
+        return digest(settings, seeds_state(workspace.seeds), pins, self._asked, self._withheld)
 
     @cached_property
     def _listed(self) -> "Dependencies | None":
@@ -117,7 +126,8 @@ class _Loader:
         read = {source.key: self._history(source) for source in sources}
         gc.collect()  # what tracing left is full of cycles, and is a third of a large build's memory
         unread = {source.key for source in settings.history} - read.keys()
-        catalog = assemble(readings, [history for history, _ in read.values()], settings, unread)
+        histories = [history for history, _ in read.values()]
+        catalog = assemble(readings, histories, settings, unread, self._withheld)
         catalog = with_links(catalog) if self._links else catalog
         problems = (*catalog.problems, *(self._listed.problems if self._listed else ()))
         if not self._workspace.seeds.is_dir() and (

@@ -12,7 +12,8 @@ from pullbook.model.interface import InterfaceReport
 from pullbook.output import Ledger, OwnedFolder, digest
 from pullbook.output.folder import other_owned_folders
 from pullbook.output.ledger import MadeOnDemand, view_digest
-from pullbook.problems import Problem
+from pullbook.privacy import IfUnchecked, withhold
+from pullbook.problems import Problem, PullbookError
 from pullbook.progress import Progress, silent
 from pullbook.render.data import published_json, schema_json
 from pullbook.render.feeds import atom
@@ -53,11 +54,18 @@ def build_lock(workspace: Workspace) -> AbstractContextManager[None]:
     return locked(workspace.cache / "build.lock", "build")
 
 
-def generate(workspace: Workspace, progress: Progress = silent) -> Changelog:
-    """Write the changelog to the output folder as Markdown, feeds and data."""
-    catalog = load_catalog(workspace, progress, for_site=True)
+def generate(
+    workspace: Workspace, progress: Progress = silent, if_unchecked: IfUnchecked | None = None
+) -> Changelog:
+    """Write the changelog to the output folder as Markdown, feeds and data.
+
+    By default, a history that nobody has checked stops a site that has an address.
+    """
+    _require_stack(workspace)
+    withheld = withhold(workspace, if_unchecked or ("stop" if workspace.site_url else "keep"))
+    catalog = load_catalog(workspace, progress, for_site=True, withheld=withheld.repositories)
     moves = read_moves(workspace, catalog, progress)
-    problems = (*catalog.problems, *moves.problems, *_former_outputs(workspace))
+    problems = (*catalog.problems, *withheld.problems, *moves.problems, *_former_outputs(workspace))
     catalog = replace(catalog, from_pins=moves.from_pins, problems=problems)
     outline = Outline(catalog, workspace.watched)
     folder = OwnedFolder(workspace.output)
@@ -85,6 +93,22 @@ def compare_interface(
         return None
     with open_interface(workspace, workspace.source_of(repository.key), progress) as interface:
         return interface.compare(old, new)
+
+
+def _require_stack(workspace: Workspace) -> None:
+    """Without its pins or its code, a site would look whole and say nothing of them."""
+    stack = workspace.settings.stack
+    faults = []
+    for setting, names in (("stack.pins", stack.pins), ("stack.code", stack.code)):
+        for name in names:
+            path = workspace.path_of(name)
+            advice = f"so the site was not built. Check it out there, or correct `{setting}`."
+            if not path.exists():
+                faults.append(f"{name}: no such file or folder, {advice}")
+            elif path.is_dir() and not any(path.iterdir()):  # as a submodule is until it is checked out
+                faults.append(f"{name}: this folder is empty, {advice}")
+    if faults:
+        raise PullbookError("\n".join(faults))
 
 
 def _write_entries(outline: Outline, ledger: Ledger) -> tuple[dict[str, GeneratedPage], dict[Key, DraftRow]]:

@@ -9,8 +9,8 @@ from tests.support import record
 APP_1 = Key.of("github.com", "octo/app", 1)
 
 
-def catalog(*readings, **settings):
-    return assemble(readings, [], Settings(**settings))
+def catalog(*readings, withheld=None, **settings):
+    return assemble(readings, [], Settings(**settings), withheld=withheld)
 
 
 def entries(*readings, **settings):
@@ -91,12 +91,12 @@ def test_notes_that_disagree_are_reported_and_both_bodies_kept():
     assert "overrides another value in a.note.md" in found.problems[0].message
 
 
-def test_one_private_record_withholds_its_whole_repository():
+def test_one_private_record_withholds_its_whole_repository_from_a_site():
     files = file("a", record(private=True), record(number=2), record(repo="octo/lib"))
-    found = catalog(files)
+    found = catalog(files, withheld=())
     assert [key.repo for key in found.entries] == ["octo/lib"]
     assert "publish_private" in found.problems[0].message
-    assert len(entries(files, publish_private=True)) == 3
+    assert len(entries(files)) == 3
 
 
 def test_only_what_the_user_saved_is_followed():

@@ -89,13 +89,13 @@ def a_cache_in_docs(root):
 
 def a_clone_in_docs(root):
     GitRepository(root / "docs/classified.git").commit("Add a lid (#3)")
-    return {"history": [{"repo": "octo/app", "git": "docs/classified.git"}]}
+    return {"history": [{"repo": "octo/app", "git": "docs/classified.git", "private": False}]}
 
 
 def docs_that_link_to_a_clone(root):
     GitRepository(root / "app.git").commit("Add a lid (#3)")
     (root / "docs/classified").symlink_to("../app.git")
-    return {"history": [{"repo": "octo/app", "git": "app.git"}]}
+    return {"history": [{"repo": "octo/app", "git": "app.git", "private": False}]}
 
 
 def arrange(site, route, **more):

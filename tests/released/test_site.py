@@ -60,7 +60,14 @@ def test_log_gives_the_same_entries(old):
     assert without_new_keys(old.entries(), ENTRIES) == ENTRIES
 
 
-def test_a_build_keeps_every_address_and_feed_item_and_changes_no_input(old):
+def test_a_build_asks_for_one_sync_first(old):
+    before = tree(old.root / "site"), tree(old.root / "docs")
+    assert "Run `pullbook sync` to find out" in old.run("build", exit_code=1).stderr
+    assert (tree(old.root / "site"), tree(old.root / "docs")) == before
+
+
+def test_a_build_keeps_every_address_and_feed_item_and_changes_no_input(old, server):
+    old.run("sync")
     pages, items = addresses(old), feed_items(old)
     inputs = tree(old.root / "seeds"), old.read("mkdocs.yml")
     assert (len(pages), len({feed for feed, _ in items})) == (38, 4)
@@ -72,7 +79,8 @@ def test_a_build_keeps_every_address_and_feed_item_and_changes_no_input(old):
     assert (tree(old.root / "seeds"), old.read("mkdocs.yml")) == inputs
 
 
-def test_the_addresses_are_written_and_not_only_left_over(old):
+def test_the_addresses_are_written_and_not_only_left_over(old, server):
+    old.run("sync")
     pages = addresses(old)
     (old.root / "site").rename(old.root / "former-site")
     old.run("build", "--strict")

@@ -2,6 +2,7 @@
 
 from pullbook.pipeline import load_catalog
 from pullbook.settings import load_workspace
+from tests.repositories import git
 from tests.support import pull
 
 
@@ -28,8 +29,22 @@ def workspace(site):
     return load_workspace(site.root / "mkdocs.yml")
 
 
-def entries(site):
-    return {key.number: entry for key, entry in load_catalog(workspace(site)).entries.items() if key.number}
+def entries(site, for_site=False):
+    catalog = load_catalog(workspace(site), for_site=for_site)
+    return {key.number: entry for key, entry in catalog.entries.items() if key.number}
+
+
+def published(site):
+    """Every byte that a build leaves for others to read."""
+    folders = (site.root / "site", site.root / "docs")
+    return b"\n".join(name.encode() + data for folder in folders for name, data in files(folder).items())
+
+
+def committed(site):
+    """The files that `git add --all` takes, in a repository with no .gitignore."""
+    git(site.root, "init", "--quiet")
+    git(site.root, "add", "--all")
+    return {name: (site.root / name).read_bytes() for name in git(site.root, "ls-files").splitlines()}
 
 
 def files(folder):

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from tests.remote.support import entries, files
+from tests.remote.support import committed, entries, files
 from tests.support import pull
 
 PAGE = "Add a cache #7\nMerged\nada merged 2 commits into main from ada:cache on Mar 2, 2026\n"
@@ -64,12 +64,21 @@ def test_a_bad_source_is_named_and_the_others_are_still_saved(site, monkeypatch,
     assert list(seeds(site)) == ["octo-app-7.json"]
 
 
-def test_a_page_saved_while_signed_in_gets_a_warning(site):
-    page = """<!DOCTYPE html><html><head><meta name="user-login" content="ada">
-        <title>Add a cache by ada · Pull Request #7 · octo/app</title></head>
-        <body class="logged-in"></body></html>"""
-    assert "sign-in tokens. Do not commit it" in site.run("add", "-", stdin=page).stderr
-    assert list(seeds(site)) == ["octo-app-7.html"]
+SIGNED_IN = """<!DOCTYPE html><html><head><meta name="user-login" content="ada">
+    <meta name="csrf-token" content="SECRET"><title>Add a cache by ada · Pull Request #7 · octo/app</title>
+    </head><body class="logged-in"></body></html>"""
+
+
+def test_a_page_saved_while_signed_in_is_copied_once_and_without_its_tokens(site):
+    assert "tokens" not in site.run("add", "-", stdin=SIGNED_IN).stderr
+    again = site.run("add", site.write("in/a.html", SIGNED_IN), site.root / "seeds/octo-app-7.html")
+    assert (again.stdout.count("Already saved"), "tokens" in again.stderr) == (2, False)
+    assert [(name, b"SECRET" in data) for name, data in seeds(site).items()] == [("octo-app-7.html", False)]
+
+
+def test_such_a_page_that_is_among_the_seeds_already_is_not_changed(site):
+    assert "can hold sign-in tokens" in site.run("add", site.write("seeds/a.html", SIGNED_IN)).stderr
+    assert seeds(site) == {"a.html": SIGNED_IN.encode()}
 
 
 @pytest.mark.parametrize("source", ["octo/app#7", "https://github.com/Octo/App/pull/7/files"])
@@ -85,10 +94,12 @@ def test_a_renamed_repositorys_pull_request_is_saved_under_the_new_name(site, gi
     assert "acme/tool#7" in site.run("add", "octo/app#7").stdout
 
 
-def test_a_private_pull_request_gets_a_warning(site, github, token):
+def test_a_private_pull_request_is_saved_where_git_ignores_it(site, github, token):
     github.repository(private=True)
     github.pull(7)
     assert "private repository" in site.run("add", "octo/app#7").stderr
+    site.run("sync")
+    assert (list(committed(site)), entries(site)[7].followed) == (["mkdocs.yml"], True)
 
 
 @pytest.mark.parametrize(

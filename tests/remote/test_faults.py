@@ -46,7 +46,7 @@ def test_the_run_after_a_killed_one_gives_the_same_bytes_as_a_clean_one(site, gi
 
 @pytest.mark.parametrize("writes_allowed", range(8))
 def test_an_interruption_between_any_two_writes_is_mended(site, clean, monkeypatch, writes_allowed):
-    site.configure({"history": [{"repo": "octo/app", "api": True, "git": "a-local-clone"}]})
+    site.configure({"history": [{"repo": "octo/app", "api": True, "git": "a-local-clone", "private": False}]})
     replace, writes = os.replace, itertools.count()
 
     def replace_until_interrupted(draft, file):

@@ -65,27 +65,51 @@ def list_many(site, github, count):
 
 
 @pytest.mark.parametrize("reply", [Reply(500, {"message": "Server Error"}), Reply(504, b"<html>"), HANG_UP])
-@pytest.mark.parametrize(
-    ("slow", "served"),
-    [(10, [25, 25, 25, 25, 100, 100]), (160, [100, 50, 25, 25, 100])],
-)
-def test_a_page_that_times_out_is_read_in_smaller_ones(site, github, slept, reply, slow, served):
+@pytest.mark.parametrize(("slow", "served"), [(10, [25] * 10), (160, [100] + [25] * 10)])
+def test_after_a_page_times_out_the_listing_is_read_in_smaller_ones(site, github, reply, slow, served):
     list_many(site, github, 230)
     github.intercept = lambda path: (
         reply if "/pulls?" in path and slow in span(path) and len(span(path)) > 25 else None
     )
     site.run("sync")
-    spans = [span(r.path) for r in github.requests if "/pulls?" in r.path and r.status == 200]
-    assert ([len(positions) for positions in spans], slept) == (served, [])
-    assert [position for positions in spans for position in positions] == list(range(300))
+    assert [len(span(r.path)) for r in github.requests if "/pulls?" in r.path and r.status == 200] == served
     assert sorted(entries(site)) == list(range(1, 231))
+
+
+@pytest.mark.parametrize("fails_once", [False, True])
+@pytest.mark.parametrize("size", [3, 25, 50])
+def test_each_link_is_followed_as_the_server_gave_it(site, github, size, fails_once):
+    list_many(site, github, 130)
+    github.page_size = size
+    failures = iter([Reply(502)] if fails_once else [])
+    github.intercept = lambda path: next(failures, None) if path.endswith("&page=2") else None
+    site.run("sync")
+    _, *linked = (span(r.path) for r in github.requests if "/pulls?" in r.path and r.status == 200)
+    assert linked == [range(start, start + size) for start in range(size, 130, size)]
+    assert len(entries(site)) == 130
+
+
+def test_a_relative_link_is_followed(site, github):
+    numbers = list_all(site, github, 3)
+    first = Reply(200, [], (("Link", '<?state=all&sort=updated&direction=desc&after=x>; rel="next"'),))
+    github.intercept = lambda path: first if path.endswith("per_page=100") else None
+    site.run("sync")
+    assert sorted(entries(site)) == numbers
+
+
+def test_a_link_to_another_host_is_not_followed(site, github, elsewhere, token):
+    list_all(site, github, 1)
+    away = Reply(200, [], (("Link", f'<{elsewhere.api}/repositories/0/pulls?page=2>; rel="next"'),))
+    github.intercept = lambda path: away if "/pulls" in path else None
+    assert "pointed to another host" in site.run("sync", exit_code=1).stderr
+    assert elsewhere.requests == []
 
 
 def test_a_page_that_fails_at_every_size_is_an_error_and_is_resumed(site, github):
     list_many(site, github, 130)
     github.intercept = lambda path: Reply(502) if "/pulls?" in path and 107 in span(path) else None
     assert "octo/app: the server failed with 502" in site.run("sync", exit_code=1).stderr
-    assert len(entries(site)) == 107
+    assert len(entries(site)) == 105
     github.queue()
     site.run("sync")
     assert len(entries(site)) == 130
@@ -201,10 +225,11 @@ def test_a_repository_that_turns_public_is_published(site, github, token):
     numbers = list_all(site, github, 10)
     github.repository(private=True)
     site.run("sync")
-    assert entries(site) == {}
+    assert entries(site, for_site=True) == {}
     github.repository(private=False)
     site.run("sync")
-    assert sorted(entries(site)) == numbers
+    assert sorted(entries(site, for_site=True)) == numbers
+    assert len(list((site.root / FOLDER).glob("0*.json"))) == 4
 
 
 def test_a_renamed_repository_is_listed_under_the_name_that_its_history_has(site, github):

@@ -179,7 +179,7 @@ def test_sync_reveals_that_a_repository_is_private_and_keeps_the_token_to_itself
     github.repository(private=True)
     github.pull(7)
     result = site.run("sync")
-    assert entries(site) == {}
+    assert (entries(site, for_site=True), list(entries(site))) == ({}, [7])
     assert token not in result.output
     assert not any(token.encode() in content for content in files(workspace(site).root).values())
 

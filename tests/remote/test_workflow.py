@@ -1,7 +1,7 @@
 """What the workflows keep in the Actions cache. Their shell step is run; the actions are only read."""
 
-import os
 import re
+import shlex
 import subprocess
 from pathlib import Path
 
@@ -9,7 +9,8 @@ import pytest
 import yaml
 
 from pullbook.publish.starter import starter_files
-from tests.remote.support import files, follow
+from tests.remote.support import files, follow, published
+from tests.repositories import GitRepository
 
 WORKFLOW = ".github/workflows/pages.yml"
 OURS = Path(__file__).parents[2] / WORKFLOW
@@ -29,10 +30,7 @@ def cached(site, github, steps):
     assert (deploy, save) == (steps["actions/deploy-pages"], steps["actions/cache/save"])
     assert "if" not in save  # so it is skipped when the step fails
     assert "continue-on-error" not in step
-    config = site.write("gitconfig", f'[url "{github.url}/"]\ninsteadOf = https://github.com/\n')
-    loopback_only = {"GIT_CONFIG_GLOBAL": str(config), "GIT_ALLOW_PROTOCOL": "http"}
-    command = ["bash", "-eo", "pipefail", "-c", step["run"]]
-    subprocess.run(command, cwd=site.root, env=os.environ | step["env"] | loopback_only, check=True)
+    subprocess.run(["bash", "-eo", "pipefail", "-c", step["run"]], cwd=site.root, check=True)
     paths = tuple(save["with"]["path"].split())
     return {path: content for path, content in files(site.root).items() if path.startswith(paths)}
 
@@ -47,11 +45,33 @@ def test_the_cache_keeps_public_repositories_and_nothing_of_private_ones(site, g
     site.configure({"history": [{"repo": repo, "api": True} for repo in repos], "publish_private": True})
     site.run("sync")
     site.run("generate")
-    public = {path for path in files(site.root) if re.search(r"(clones|synced)/github.com/octo|etags", path)}
+    public = {
+        path for path in files(site.root) if re.search(r"(clones|synced|public)/github.com/octo|etags", path)
+    }
     assert any(b"A secret." in content for content in files(site.root / "seeds/synced").values())
     kept = cached(site, github, steps)
-    assert set(kept) == public
+    assert set(kept) == public | {"seeds/synced/.private"}  # which has only names that the seeds have
     assert sum(b"No news." in content for content in kept.values()) == 2
+
+
+def test_the_cache_keeps_no_private_copy_of_a_public_repository(site, github, token, steps):
+    for repo in ("octo/app", "acme/copy"):
+        github.git(repo).commit("Add a cache (#1)")
+    github.repository("acme/copy", private=True)
+    site.configure({"history": [{"repo": "octo/app", "git": f"{github.url}/acme/copy.git"}]})
+    site.run("sync")
+    assert list(cached(site, github, steps)) == [".cache/pullbook/etags.json"]
+
+
+def test_the_build_leaves_out_a_history_that_sync_could_not_check(site, github, steps):
+    github.git().commit("Add a cache (#1)")
+    GitRepository(site.root / "vault.git").commit("Add a secret (#1)")
+    histories = [{"repo": "octo/app"}, {"repo": "acme/vault", "git": "vault.git"}]
+    site.configure({"history": histories}, site_url="https://example.com/")
+    for step in ("Sync", "Build"):
+        errors = site.run(*shlex.split(steps[step]["run"])[1:]).stderr
+    assert "warning: history of acme/vault: it is not known to be public, so it is left out." in errors
+    assert (b"Add a cache" in published(site), b"a secret" in published(site)) == (True, False)
 
 
 def test_a_site_with_nothing_synced_passes_the_step(site, github, steps):

@@ -85,7 +85,8 @@ def test_it_keeps_them_under_instant_navigation_too(browser, site):
     (site.root / "site").mkdir()
     with served(site.root / "site") as root, browser.new_context() as context:
         theme = {"name": "material", "font": False, "features": ["navigation.instant"]}
-        site.configure({"history": [{"repo": "octo/app", "git": "app.git"}]}, theme=theme, site_url=root)
+        history = {"repo": "octo/app", "git": "app.git", "private": False}
+        site.configure({"history": [history]}, theme=theme, site_url=root)
         site.run("build")
         page = watched_page(context, root, faults)
         page.goto(root + UPGRADE, wait_until="networkidle")

@@ -37,17 +37,18 @@ def assemble(
     histories: Sequence[History],
     settings: Settings,
     unread: Collection[RepoKey] = (),
+    withheld: Collection[RepoKey] | None = None,
 ) -> Catalog:
     """Build the catalog, whose entries have only their history's links until `with_links`.
 
-    Nothing is reported of the repositories whose histories were left `unread`.
+    Nothing is reported of the repositories whose histories were left `unread`. Given `withheld`, as for
+    a site, those repositories are left out, and so is each one that a record shows to be private.
     """
     gathered = gather(readings, histories)
     candidates = [_candidate(key, sources) for key, sources in gathered.items()]
-    private = (
-        set() if settings.publish_private else {_privacy_scope(c.key) for c in candidates if c.facts.private}
-    )
-    withheld = [c for c in candidates if _privacy_scope(c.key) in private]
+    private: set[tuple[object, ...]] = set()
+    if withheld is not None:
+        private = {*withheld, *(_privacy_scope(c.key) for c in candidates if c.facts.private)}
     shown = [c for c in candidates if not c.note.hide and _privacy_scope(c.key) not in private]
     repositories = tuple(
         repository
@@ -72,10 +73,13 @@ def assemble(
         for entry in entries
     ]
     entries.sort(key=_newest_first, reverse=True)
+    # Whoever withholds a history says why.
+    told = {source.key for source in settings.history}.intersection(withheld or ())
+    untold = [c for c in candidates if _privacy_scope(c.key) in private and c.key.repository not in told]
     problems = [
         *_reading_problems(readings, settings.seeds),
         *note_problems(readings, gathered.values(), settings.seeds, unread),
-        *_privacy_problems([candidate for candidate in withheld if candidate.key.repository not in unread]),
+        *_privacy_problems(untold),
         *_history_problems(histories),
     ]
     return Catalog(

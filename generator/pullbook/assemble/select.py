@@ -124,7 +124,7 @@ def find(catalog: Catalog, wanted: str) -> Entry:
     if not (matches := matching(catalog, wanted)):
         raise PullbookError(
             f"{wanted}: no entry has this. Save it with `pullbook add`, or list its history. "
-            f"Hidden and private entries are left out.{_possibility(catalog, parse_mention(wanted))}"
+            f"Hidden entries are left out.{_possibility(catalog, parse_mention(wanted))}"
         )
     if len(matches) > 1:
         names = ", ".join(

@@ -11,15 +11,18 @@ import click
 from pullbook.cli.common import config_option, open_workspace, progress, report, say, tell_user
 from pullbook.github import full_name
 from pullbook.github.references import listed_addresses, parse_reference
+from pullbook.history.visibility import visibility_of
 from pullbook.model import Reading, Record
 from pullbook.problems import Problem, PullbookError, UsageError
 from pullbook.read import limits, read_bytes
 from pullbook.read.files import GZIP_MARK, NOTE_SUFFIX
 from pullbook.read.folder import PAGE_ENDINGS, is_seed
 from pullbook.read.notes import is_note
+from pullbook.read.tokens import without_tokens
 from pullbook.remote.hosts import Hosts
+from pullbook.remote.store import UNCOMMITTED
 from pullbook.settings import Workspace
-from pullbook.support.files import locked, write_atomically
+from pullbook.support.files import keep_out_of_git, locked, write_atomically
 from pullbook.text.encoding import decode
 from pullbook.text.slugs import slugify
 
@@ -27,6 +30,10 @@ _STDIN = "-"
 
 _ENDING_FOR = {"json": ".json", "html": ".html", "text": ".txt"}
 _LONGEST_STEM = 100
+_SIGNED_IN = (
+    "this page was saved while signed in, so it can hold sign-in tokens. "
+    "Move it out of the seeds folder and add it again, for a copy without them."
+)
 
 
 @click.command()
@@ -38,7 +45,7 @@ def add(context: click.Context, sources: tuple[str, ...], config_file: Path) -> 
 
     A SOURCE is a file, `-` for standard input, a pull request's URL, or `owner/name#N`.
     A file or standard input may also hold a note, or a list of pull requests to fetch.
-    Nothing is overwritten.
+    Nothing is overwritten, and sign-in tokens are left out of the copy.
     """
     if not _try_each(_add, sources, open_workspace(config_file)):
         context.exit(1)
@@ -79,17 +86,22 @@ def _add(source: str, workspace: Workspace) -> bool:
     return True
 
 
-def _save(source: str, data: bytes, reading: Reading, workspace: Workspace) -> None:
+def _save(
+    source: str, data: bytes, reading: Reading, workspace: Workspace, uncommitted: bool = False
+) -> None:
     if reading.problem and not reading.records:
         raise PullbookError(reading.problem)
     is_readable_in_place = reading.path == source and os.path.isfile(source)
     if is_readable_in_place and is_seed(Path(source).resolve(), workspace.seeds.resolve()):
         name, is_new = Path(source).resolve().relative_to(workspace.seeds.resolve()).as_posix(), False
+        warnings = [_SIGNED_IN] if reading.signed_in and without_tokens(data, reading) != data else []
     else:
-        name, is_new = _save_seed(data, reading, workspace)
+        name, is_new = _save_seed(without_tokens(data, reading), reading, workspace, uncommitted)
+        warnings = []
+    warnings += _warnings(reading, workspace, uncommitted)
     place = f"{workspace.settings.seeds}/{name}"
     say(f"{'Saved' if is_new else 'Already saved as'} {place}: {_understood(reading)}")
-    report(Problem(place, message, "warning") for message in _warnings(reading, workspace))
+    report(Problem(place, message, "warning") for message in warnings)
 
 
 def _content(source: str) -> bytes:
@@ -116,7 +128,10 @@ def _fetch(source: str, workspace: Workspace) -> bool:
 
     with progress() as watcher:
         data = fetch_pull(reference, hosts, watcher)
-    _save(source, data, read_bytes(data, source), workspace)
+    reading = read_bytes(data, source)
+    histories = (each for each in workspace.settings.history if each.key == reference.repository)
+    is_private = _shows_private(reading) or any(visibility_of(workspace, s) == "private" for s in histories)
+    _save(source, data, reading, workspace, uncommitted=is_private)
     return True
 
 
@@ -133,30 +148,37 @@ def _describe(record: Record) -> str:
     return f"{name}#{record.number}{title} ({record.state or 'state unknown'})"
 
 
-def _warnings(reading: Reading, workspace: Workspace) -> Iterator[str]:
+def _shows_private(reading: Reading) -> bool:
+    return any(record.private for record in reading.records)
+
+
+def _warnings(reading: Reading, workspace: Workspace, uncommitted: bool) -> Iterator[str]:
     yield from filter(None, (reading.problem, *reading.warnings))
-    if reading.signed_in:
+    if uncommitted:
         yield (
-            "this page was saved while signed in, so it can hold sign-in tokens. Do not commit it: "
-            "add its URL or its copied text instead."
+            "this is from a private repository, so git ignores it, "
+            "and it stays off the site unless `publish_private` is set."
         )
-    if any(record.private for record in reading.records) and not workspace.settings.publish_private:
+    elif _shows_private(reading) and not workspace.settings.publish_private:
         yield (
             "this is from a private repository, so it stays off the site unless `publish_private` is set. "
             "Mind who can read the seeds folder."
         )
 
 
-def _save_seed(data: bytes, reading: Reading, workspace: Workspace) -> tuple[str, bool]:
-    """The name of the file that holds `data`, and whether it is new."""
+def _save_seed(data: bytes, reading: Reading, workspace: Workspace, uncommitted: bool) -> tuple[str, bool]:
+    """The path among the seeds of the file that holds `data`, and whether it is new."""
+    folder = f"{UNCOMMITTED}/" if uncommitted else ""
     stem, ending = _stem(reading), _ending(reading, data)
-    names = (f"{stem}{'' if copy == 1 else f'.{copy}'}{ending}" for copy in count(1))
+    names = (f"{folder}{stem}{'' if copy == 1 else f'.{copy}'}{ending}" for copy in count(1))
     with locked(workspace.cache / "add.lock", "add"):
-        while os.path.lexists(file := workspace.seeds / next(names)):
+        if uncommitted:
+            keep_out_of_git(workspace.seeds / UNCOMMITTED)
+        while os.path.lexists(file := workspace.seeds / (name := next(names))):
             if file.is_file() and file.stat().st_size == len(data) and file.read_bytes() == data:
-                return file.name, False
+                return name, False
         write_atomically(file, data)
-    return file.name, True
+    return name, True
 
 
 def _stem(reading: Reading) -> str:

@@ -24,15 +24,20 @@ from pullbook.views.wording import count
     type=click.Path(path_type=Path, dir_okay=False),
     help="Also write an offline copy of the site to this zip file.",
 )
+@click.option(
+    "--skip-unchecked",
+    is_flag=True,
+    help="Leave out a history that is not known to be public, where a site with an address would stop.",
+)
 @config_option
-def build(strict: bool, archive: Path | None, config_file: Path) -> None:
+def build(strict: bool, archive: Path | None, skip_unchecked: bool, config_file: Path) -> None:
     """Generate the changelog, and build the site."""
     workspace = open_workspace(config_file)
     if archive:
         _check_zip_target(archive, workspace)
     with relayed(logging.WARNING), build_lock(workspace), progress() as watcher:
         config = mkdocs_config(workspace, strict=strict or None)
-        changelog = generate(workspace, watcher)
+        changelog = generate(workspace, watcher, "skip" if skip_unchecked else None)
         problems = changelog.outline.catalog.problems
         if config.strict and (lost := sum(problem.severity == "error" for problem in problems)):
             report(problems)

@@ -6,7 +6,7 @@ import click
 
 from pullbook.cli.common import config_option, say
 from pullbook.publish.starter import starter_files, wheel_path, write_wheel
-from pullbook.support.files import write_atomically
+from pullbook.support.files import keep_out_of_git, write_atomically
 
 
 @click.command()
@@ -19,6 +19,7 @@ def init(folder: Path, config_file: Path) -> None:
     """
     config = folder / config_file
     had_config = config.exists()
+    had_gitignore = (config.parent / ".gitignore").exists()
     files = {config.parent / name: text for name, text in starter_files(config.name).items()}
     wheel = config.parent / wheel_path()
     for path in [*files, wheel]:
@@ -32,6 +33,9 @@ def init(folder: Path, config_file: Path) -> None:
         say(f"created  {path}")
     if had_config:
         say(f"\nCheck that {config} lists the pullbook plugin, and that git ignores its output.")
+    elif had_gitignore:  # it is the user's, so the generated folders ignore themselves instead
+        for generated in ("docs/changelog", "site"):
+            keep_out_of_git(config.parent / generated)
     there = "" if folder == Path() else f", in {folder}"
     say(f"\nNext{there}: name the projects that you depend on, and the file that pins their versions.\n")
     say("  pullbook follow NVIDIA/TransformerEngine ../train/uv.lock\n  pullbook sync\n  pullbook build")

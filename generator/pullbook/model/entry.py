@@ -96,7 +96,7 @@ class Entry(Presence):
 
 @dataclass(frozen=True, kw_only=True)
 class Catalog:
-    """Every entry that may be published."""
+    """Every entry that no note hides. A site's catalog also lacks those of private repositories."""
 
     entries: Mapping[Key, Entry]  # newest first, undated last
     projects: tuple[Project, ...] = ()  # those with entries: as the settings list them, then by name

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import click
 import jinja2
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import Abort, MkDocsException
@@ -109,6 +110,12 @@ def explain_errors(server: "LiveReloadServer") -> None:
             raise Abort(f"error: {error.message}") from None
 
     server.builder = builder
+
+
+def running_command() -> str | None:
+    """Name the command that runs. Inside Material's `group`, `on_startup` hears of no deployment."""
+    context = click.get_current_context(silent=True)
+    return context.command.name if context else None
 
 
 def watch_sources(server: "LiveReloadServer", workspace: Workspace) -> None:

@@ -16,10 +16,11 @@ from mkdocs.structure.pages import Page
 from pullbook.output import OwnedFolder
 from pullbook.output.folder import file_stamps
 from pullbook.pipeline import build_lock, generate
+from pullbook.privacy import IfUnchecked
 from pullbook.problems import Problem, PullbookError
 from pullbook.progress import silent
 from pullbook.publish import translations
-from pullbook.publish.internals import HookInSteps, explain_errors, watch_sources
+from pullbook.publish.internals import HookInSteps, explain_errors, running_command, watch_sources
 from pullbook.publish.private import check_folders
 from pullbook.publish.site_build import SiteBuild
 from pullbook.publish.site_files import Destination, refuse_unlisted_build, size_problems
@@ -32,6 +33,8 @@ if TYPE_CHECKING:
 log = get_plugin_logger(__name__)
 
 _FIRST, _LAST = 100, -200  # priorities; the plugins that ask to run last use -100
+# A deployed site is public without a `site_url`, and the one that a preview gives itself is no address.
+_IF_UNCHECKED: dict[str | None, IfUnchecked] = {"gh-deploy": "stop", "serve": "keep"}
 
 
 class PullbookPlugin(BasePlugin[LegacyConfig]):
@@ -152,7 +155,7 @@ class PullbookPlugin(BasePlugin[LegacyConfig]):
         self._own_run = ExitStack()
         with _as_plugin_error():
             self._own_run.enter_context(build_lock(workspace))
-            changelog = generate(workspace)
+            changelog = generate(workspace, silent, _IF_UNCHECKED.get(running_command()))
             refuse_unlisted_build(site, changelog.folder)
         _log((*workspace.problems, *changelog.outline.catalog.problems))
         self._left_in_site = file_stamps(site.root)

@@ -3,9 +3,9 @@
 from contextlib import closing, suppress
 from datetime import UTC, datetime
 from functools import cache
-from itertools import pairwise
 from time import sleep, time
 from typing import NamedTuple
+from urllib.parse import urljoin
 
 import httpx
 
@@ -22,10 +22,6 @@ LONGEST_WAIT_SECONDS = 300  # past this, stopping and resuming later beats holdi
 _TRIES = 4
 _REDIRECTS = 5
 _MOST_UNANSWERED = 3  # addresses in a row, after which the fault is taken to be the host's
-
-# Each divides the one before, so a smaller page can start exactly where a larger one would have.
-_PAGE_SIZES = (100, 50, 25, 5, 1)
-_NEXT_SIZE: dict[int | None, int] = dict(pairwise(_PAGE_SIZES))
 
 
 class Reply(NamedTuple):
@@ -70,21 +66,21 @@ class Api:
             return False
         return (asked.scheme, asked.netloc) == (own.scheme, own.netloc)
 
-    def get(self, url: str, etag: str | None = None, *, retry: bool = True) -> Reply:
-        """Request `url`. Without `retry`, the first `ServerError` is final; a rate limit is still awaited."""
+    def get(self, url: str, etag: str | None = None) -> Reply:
+        """Request `url`."""
         if self._stopped:
             raise self._stopped
         try:
-            return self._reply(self._follow(url, {"If-None-Match": etag} if etag else {}, retry))
+            return self._reply(self._follow(url, {"If-None-Match": etag} if etag else {}))
         except HostError as error:
             self._stopped = error
             raise
 
-    def _follow(self, url: str, headers: dict[str, str], retry: bool) -> httpx.Response:
+    def _follow(self, url: str, headers: dict[str, str]) -> httpx.Response:
         for _ in range(_REDIRECTS):
             if not self.serves(url):
                 raise RemoteError(f"{self.server.api} pointed to another host, which was not contacted.")
-            response = self._send(url, headers, retry)
+            response = self._send(url, headers)
             if response.status_code == httpx.codes.FORBIDDEN and self._may_ask_anonymously:
                 response = self._send_anonymously(url, headers) or response
             if not response.next_request:
@@ -92,7 +88,7 @@ class Api:
             url = str(response.next_request.url)
         raise RemoteError(f"{self.server.api} redirects in a circle. Try again later.")
 
-    def _send(self, url: str, headers: dict[str, str], retry: bool) -> httpx.Response:
+    def _send(self, url: str, headers: dict[str, str]) -> httpx.Response:
         failure: RemoteError
         for attempt in range(_TRIES):
             pause: float = 2**attempt
@@ -108,14 +104,14 @@ class Api:
                 failure = kind(self._unreachable(error))
             else:
                 self._unanswered = 0
-                if _is_rate_limit(response):
+                if is_rate_limit(response):
                     pause = _limit_pause(response, attempt)
                     failure = self._limited(pause)
                 elif response.is_server_error:
                     failure = ServerError(f"the server failed with {response.status_code}. Try again later.")
                 else:
                     return response
-            if is_last or pause > LONGEST_WAIT_SECONDS or (isinstance(failure, ServerError) and not retry):
+            if is_last or pause > LONGEST_WAIT_SECONDS:
                 break
             self._wait(round(pause))
         raise failure
@@ -128,7 +124,7 @@ class Api:
             response = self._client.send(request)
         except httpx.RequestError:
             return None
-        if _is_rate_limit(response):
+        if is_rate_limit(response):
             self._may_ask_anonymously = False  # to carry on would risk a ban
         return None if response.is_error else response
 
@@ -146,7 +142,8 @@ class Api:
             data = response.json()
         except (ValueError, RecursionError):
             raise RemoteError(f"{self.server.api} did not answer in JSON. Check that address.") from None
-        return Reply(data, response.headers.get("etag"), response.links.get("next", {}).get("url"))
+        link = response.links.get("next", {}).get("url")
+        return Reply(data, response.headers.get("etag"), link and urljoin(str(response.url), link))
 
     def _refusal(self, response: httpx.Response) -> RemoteError:
         server = self.server
@@ -178,8 +175,8 @@ def _message(response: httpx.Response) -> str:
         return response.reason_phrase
 
 
-def _is_rate_limit(response: httpx.Response) -> bool:
-    """A 403 is either a limit or a lack of permission, which waiting does not mend."""
+def is_rate_limit(response: httpx.Response) -> bool:
+    """Whether waiting would help. A 403 is either a limit or a lack of permission."""
     if response.status_code != httpx.codes.FORBIDDEN:
         return response.status_code == httpx.codes.TOO_MANY_REQUESTS
     return (
@@ -231,22 +228,13 @@ class Pulls:
             raise self._not_understood()
         return self._prepared(reply.data, repo), reply.etag
 
-    def page(self, repo: str, url: str | None) -> PullsPage:
-        """The page at `url`, or else the first: pull requests in every state, the last updated first."""
-        query = f"state=all&sort=updated&direction=desc&per_page={_PAGE_SIZES[0]}"
-        reply = self._get_page(url or f"{api_pulls_url(self.api.server.api, repo)}?{query}")
+    def page(self, repo: str, link: str | None, size: int) -> PullsPage:
+        """The page at GitHub's own `link`, or else the first `size` in any state, the last updated first."""
+        query = f"state=all&sort=updated&direction=desc&per_page={size}"
+        reply = self.api.get(link or f"{api_pulls_url(self.api.server.api, repo)}?{query}")
         if not isinstance(reply.data, list) or not all(map(is_pull, reply.data)):
             raise self._not_understood()
-        next_page = reply.next_page and (_resized(reply.next_page, _PAGE_SIZES[0]) or reply.next_page)
-        return PullsPage([self._prepared(pull, repo) for pull in reply.data], next_page)
-
-    def _get_page(self, url: str) -> Reply:
-        """GitHub cuts off work that takes ten seconds, so after a failure a smaller page is asked for."""
-        while (size := _NEXT_SIZE.get(_parameter(url, "per_page"))) and (smaller := _resized(url, size)):
-            with suppress(ServerError):
-                return self.api.get(url, retry=False)
-            url = smaller
-        return self.api.get(url)
+        return PullsPage([self._prepared(pull, repo) for pull in reply.data], reply.next_page)
 
     def _prepared(self, payload: Pull, repo: str) -> Pull:
         pull = trim(payload)
@@ -270,25 +258,6 @@ class Pulls:
 
     def _not_understood(self) -> RemoteError:
         return RemoteError(f"{self.api.server.api} did not answer as GitHub does. Check that address.")
-
-
-def _resized(url: str, size: int) -> str | None:
-    """The link to a page of `size` items that starts where `url` starts, or None if there is none."""
-    old_size, page = _parameter(url, "per_page"), _parameter(url, "page")
-    if old_size is None or old_size not in _PAGE_SIZES or old_size == size:
-        return None
-    if page is None:  # the first page, or one that a cursor marks
-        return str(httpx.URL(url).copy_set_param("per_page", size)) if size < old_size else None
-    pages_before, left_over = divmod((page - 1) * old_size, size)
-    changes = {"per_page": size, "page": pages_before + 1}
-    return None if left_over else str(httpx.URL(url).copy_merge_params(changes))
-
-
-def _parameter(url: str, name: str) -> int | None:
-    try:
-        return int(httpx.URL(url).params[name])
-    except (httpx.InvalidURL, KeyError, ValueError):
-        return None
 
 
 def fetch_pull(reference: Reference, hosts: Hosts, progress: Progress) -> bytes:

@@ -60,6 +60,11 @@ class CloneUpdate(NamedTuple):
     warnings: list[str]
 
 
+def clone_url(source: HistorySource, server: Server) -> str:
+    """Where `sync` clones a history from."""
+    return source.git or f"{server.web}/{source.name}.git"
+
+
 def update_clone(clone: Path, source: HistorySource, server: Server, progress: Progress) -> CloneUpdate:
     """Fetch into `clone`, or clone afresh if it is missing or damaged."""
     with writing(clone.parent):
@@ -89,7 +94,7 @@ def _is_partial(clone: Path) -> bool:
 
 class _Cloner:
     def __init__(self, source: HistorySource, server: Server, scratch: Path, progress: Progress) -> None:
-        url = source.git or f"{server.web}/{source.name}.git"
+        url = clone_url(source, server)
         self._source = source
         self._scratch = scratch
         self._server = server

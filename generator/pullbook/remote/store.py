@@ -1,18 +1,21 @@
 """The files under `seeds/synced/`: a folder for each repository, and a file for each range of numbers.
 
-They hold GitHub's JSON, cut down to what an entry uses.
+They hold GitHub's JSON, cut down to what an entry uses. A private repository's folder is under
+`uncommitted/`, which git ignores. Ignoring it where it is would not do, since git may already track it.
 """
 
 import json
 import re
+import shutil
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeGuard
 
 from pullbook.github import RepoKey, web_url
-from pullbook.support.files import write_atomically, writing
+from pullbook.support.files import keep_out_of_git, write_atomically, writing
 
 Pull = dict[str, Any]
 
@@ -33,6 +36,7 @@ _KEPT: Mapping[str, Any] = {
 }
 
 NUMBERS_PER_FILE = 250
+UNCOMMITTED = "uncommitted"
 
 # github.com/octo+app.pulls. The owner and the ending keep a repository that is named `.github` or
 # `old_files` from being passed over as clutter.
@@ -92,21 +96,56 @@ def _keep(value: Any, kept: Mapping[str, Any] | None) -> Any:
     return value
 
 
+@dataclass(frozen=True, slots=True)
 class Store:
     """One repository's synced pull requests."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    synced: Path
+    name: Path  # github.com/octo+app.pulls
 
     @classmethod
     def of(cls, synced: Path, key: RepoKey) -> "Store":
         """Give a repository's store, which need not exist yet."""
-        return cls(synced / key.host.replace(":", "_") / f"{key.repo.replace('/', '+')}.pulls")
+        return cls(synced, Path(key.host.replace(":", "_"), f"{key.repo.replace('/', '+')}.pulls"))
 
     @classmethod
     def all_in(cls, synced: Path) -> list["Store"]:
         """List the stores on disk."""
-        return [cls(folder) for folder in sorted(synced.glob(_FOLDERS)) if folder.is_dir()]
+        roots = (synced, synced / UNCOMMITTED)
+        names = {found.relative_to(root) for root in roots for found in root.glob(_FOLDERS) if found.is_dir()}
+        return [cls(synced, name) for name in sorted(names)]
+
+    @property
+    def folder(self) -> Path:
+        """Where its files are now."""
+        return self._private if self._private.is_dir() else self._public
+
+    @property
+    def _public(self) -> Path:
+        return self.synced / self.name
+
+    @property
+    def _private(self) -> Path:
+        return self.synced / UNCOMMITTED / self.name
+
+    def is_private(self) -> bool | None:
+        """Whether any stored pull request says so. None if there is none."""
+        said = [_says_private(pull) for file in self.blocks() for pull in read_block(file).values()]
+        return any(said) if said else None
+
+    def settle(self, private: bool) -> None:
+        """Move its files out of git's sight, or back."""
+        home, other = (self._private, self._public) if private else (self._public, self._private)
+        if private:
+            keep_out_of_git(self.synced / UNCOMMITTED)
+        with writing(home):
+            if self._private.is_dir() and self._public.is_dir():  # as after a checkout of an older commit
+                shutil.rmtree(self._public)
+            if other.is_dir():
+                home.parent.mkdir(parents=True, exist_ok=True)
+                other.rename(home)
+            elif private:
+                home.mkdir(parents=True, exist_ok=True)
 
     def get(self, number: int) -> Pull | None:
         """One stored pull request, if it is there."""
@@ -118,6 +157,9 @@ class Store:
 
     def put(self, pulls: Iterable[Pull]) -> tuple[set[int], dict[Path, dict[int, Pull]]]:
         """Store pull requests. Give the numbers that changed, and each touched file with what it holds."""
+        pulls = list(pulls)
+        if any(map(_says_private, pulls)):
+            self.settle(private=True)
         arriving = defaultdict(list)
         for pull in pulls:
             arriving[self._block_of(pull["number"])].append(pull)
@@ -145,6 +187,10 @@ class Store:
 
     def _block_of(self, number: int) -> Path:
         return self.folder / f"{number - number % NUMBERS_PER_FILE:06}.json"
+
+
+def _says_private(pull: Pull) -> bool:
+    return bool(repository_of(pull).get("private"))
 
 
 def read_block(file: Path) -> dict[int, Pull]:

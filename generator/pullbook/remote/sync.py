@@ -1,20 +1,31 @@
 """One run of `sync`. Whatever fails becomes a problem, and the rest goes on."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import starmap, zip_longest
 
 from pullbook.github import GITHUB, RepoKey, full_name
 from pullbook.github.references import Reference
+from pullbook.history import clone_state
+from pullbook.history.visibility import (
+    Visibility,
+    learnt_of,
+    list_as_private,
+    listed_as_private,
+    origin_of,
+    remember,
+    visibility_of,
+)
 from pullbook.model import Key
 from pullbook.problems import Problem, PullbookError, Severity, UsageError
 from pullbook.progress import Progress
 from pullbook.read.folder import SYNC_CURSOR
 from pullbook.remote import HostError, RefusedError, RemoteError
+from pullbook.remote.anonymous import ask_visibility
 from pullbook.remote.api import Api, Pulls
-from pullbook.remote.clones import CloneUpdate, update_clone
+from pullbook.remote.clones import CloneUpdate, clone_url, update_clone
 from pullbook.remote.hosts import Hosts
 from pullbook.remote.store import Store
 from pullbook.remote.updates import Listing, Refresher
@@ -38,18 +49,35 @@ class Outcome:
     problems: list[Problem] = field(default_factory=list)
 
 
-def sync_site(workspace: Workspace, saved: Sequence[Reference], hosts: Hosts, progress: Progress) -> Outcome:
-    """Update the clones, the listings and the saved pull requests, and drop what is not wanted."""
+def sync_site(
+    workspace: Workspace,
+    saved: Sequence[Reference],
+    committed: Collection[RepoKey],
+    hosts: Hosts,
+    progress: Progress,
+) -> Outcome:
+    """Update the clones, the listings and the saved pull requests, and drop what is not wanted.
+
+    `committed` has the repositories that are named by seeds which git may see.
+    """
     run = _Run(workspace, hosts, progress)
     with locked(workspace.cache / "sync.lock", "sync"), run.connections:
+        run.update_histories()
+        run.settle_stores(saved)
         run.open_listings()
-        run.update_clones()
         jobs = [*starmap(run.update_listing, run.listings.items()), run.refresh(saved)]
         # Run a step of each job in turn. They share a rate limit, and none may use it up before the rest.
         list(zip_longest(*jobs))
+        run.settle_stores(saved)
         run.forget_unwanted(saved)
+        run.update_private_list(committed)
         run.report_renames()
     return run.outcome
+
+
+def _if_private(visibility: Visibility | None) -> Visibility | None:
+    """Having been private keeps a repository off the site, but having been public does not put it there."""
+    return visibility if visibility == "private" else None
 
 
 class _Run:
@@ -73,16 +101,80 @@ class _Run:
                     message = "some of its synced files were missing or damaged, so it is listed again."
                     self._note(source.repo, message, "notice")
 
-    def update_clones(self) -> None:
+    def update_histories(self) -> None:
         listed = listed_dependencies(self._workspace)
         self.outcome.problems += (replace(problem, severity="warning") for problem in listed.problems)
         for source in self._workspace.settings.history:
-            if source.is_remote:
-                with self._carrying_on(source.host, source.name):
-                    update = self._update_clone(source, listed.found)
-                    self.outcome.clones[source.repo] = update
-                    for warning in update.warnings:
-                        self._note(full_name(source.host, source.name), warning, "warning")
+            with self._carrying_on(source.host, source.name):
+                if source.is_remote:
+                    self._update_history(source, listed.found)
+                else:
+                    self._learn(source, self._ask(source) or _if_private(learnt_of(self._workspace, source)))
+
+    def _update_history(self, source: HistorySource, listed: Sequence[Dependency]) -> None:
+        """A clone counts as public only while all that it holds came from a source that was."""
+        clone = self._workspace.clone_of(source)
+        earlier, before = learnt_of(self._workspace, source), clone_state(clone)
+        answer = self._ask(source)
+        private = _if_private(answer or earlier)
+        self._learn(source, earlier if answer == earlier else private)
+        try:
+            update = self._update_clone(source, listed)
+        except RemoteError:
+            if not answer and clone_state(clone) == before:  # the host is down, and nothing came from it
+                self._learn(source, earlier)
+            raise
+        self._learn(source, answer or private)
+        self.outcome.clones[source.repo] = update
+        for warning in update.warnings:
+            self._note(full_name(source.host, source.name), warning, "warning")
+
+    def _ask(self, source: HistorySource) -> Visibility | None:
+        """None if the settings say, or there is no telling."""
+        if source.private is not None:
+            return None
+        url = (
+            origin_of(self._workspace, source)
+            if source.git
+            else clone_url(source, self._hosts.server(source.host))
+        )
+        try:
+            if not url:
+                raise RemoteError("its clone has no origin")
+            return ask_visibility(url, self._workspace.clone_of(source), self._hosts)
+        except RemoteError as error:
+            advice = "To say so yourself, give the history `private: false` or `private: true`."
+            self._note(source.repo, f"could not learn whether it is public: {error}. {advice}", "notice")
+            return None
+
+    def _learn(self, source: HistorySource, visibility: Visibility | None) -> None:
+        remember(self._workspace, source, visibility if source.private is None else None)
+
+    def settle_stores(self, saved: Sequence[Reference]) -> None:
+        """Keep each private repository's pull requests out of git's sight, and no other's."""
+        workspace = self._workspace
+        wanted = {*(source.key for source in self._listed), *(reference.repository for reference in saved)}
+        private = [
+            Store.of(workspace.synced, source.key)
+            for source in workspace.settings.history
+            if source.key in wanted and visibility_of(workspace, source) == "private"
+        ]
+        for store in [*Store.all_in(workspace.synced), *private]:
+            with self._carrying_on(GITHUB, self._place_of(store)):
+                store.settle(private=store in private or bool(store.is_private()))
+
+    def update_private_list(self, committed: Collection[RepoKey]) -> None:
+        """A repository that could not be asked stays as it was listed."""
+        with self._carrying_on(GITHUB, self._workspace.settings.seeds):
+            listed = listed_as_private(self._workspace)
+            said = {key: Store.of(self._workspace.synced, key).is_private() for key in committed}
+            private = {key for key in committed if said[key] or (said[key] is None and key in listed)}
+            if private != listed:
+                list_as_private(self._workspace, private)
+
+    def _place_of(self, store: Store) -> str:
+        path = store.folder.relative_to(self._workspace.seeds).as_posix()
+        return f"{self._workspace.settings.seeds}/{path}"
 
     def _update_clone(self, source: HistorySource, listed: Sequence[Dependency]) -> CloneUpdate:
         def pin() -> str | None:
@@ -155,7 +247,7 @@ class _Run:
         for store in Store.all_in(self._workspace.synced):
             if store.folder in listed:
                 continue
-            place = "/".join([self._workspace.settings.seeds, *store.folder.parts[-3:]])
+            place = self._place_of(store)
             # A whole listing costs too many requests to drop for what may be a slip in the settings.
             if (store.folder / SYNC_CURSOR).exists():
                 message = (

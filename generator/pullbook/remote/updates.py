@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from pullbook.github.references import Reference
 from pullbook.progress import Progress
 from pullbook.read.folder import SYNC_CURSOR
-from pullbook.remote import HostError, RefusedError, RemoteError
+from pullbook.remote import HostError, RefusedError, RemoteError, ServerError
 from pullbook.remote.api import Pulls, PullsPage
 from pullbook.remote.store import Pull, Store, encode, read_block, repository_of
 from pullbook.support.files import write_atomically
@@ -21,6 +21,7 @@ from pullbook.support.files import write_atomically
 _Checks = dict[str, tuple[Annotated[str, Field(pattern=r"^[ -~]*$")] | None, str]]
 _CHECKS = TypeAdapter(_Checks)
 _NOT_GIVEN = (None, "")
+_PAGE_SIZES = (100, 25, 5)
 
 
 class Cursor(BaseModel):
@@ -44,7 +45,6 @@ class Listing:
         """Checks the store against the cursor, so it must come before anything else writes there."""
         self._store = store
         self._repo = repo
-        self._file = store.folder / SYNC_CURSOR
         self.changed: set[int] = set()
         self._is_complete = False
         self._cursor = _load(self._file)
@@ -54,6 +54,10 @@ class Listing:
             self._cursor = Cursor(since=start)
             self._save()
         self._cursor.since = start
+
+    @property
+    def _file(self) -> Path:
+        return self._store.folder / SYNC_CURSOR
 
     def update(self, pulls: Pulls, progress: Progress) -> Iterator[None]:
         """Bring what changed, yielding between pages so that other work can take its turn."""
@@ -74,12 +78,22 @@ class Listing:
         return pull is not None and "commits" in pull and pull["updated_at"] >= self._cursor.since
 
     def _walk(self, pulls: Pulls, progress: Progress) -> Iterator[None]:
+        """GitHub cuts off work that takes ten seconds. No link is edited, so smaller pages start anew."""
+        for size in _PAGE_SIZES[:-1]:
+            try:
+                yield from self._follow_links(pulls, size, progress)
+                return
+            except ServerError:
+                self._cursor.next_page = None  # the saved one stays, until a smaller page has arrived
+        yield from self._follow_links(pulls, _PAGE_SIZES[-1], progress)
+
+    def _follow_links(self, pulls: Pulls, size: int, progress: Progress) -> Iterator[None]:
         cursor = self._cursor
         visited, seen = set(), 0
         while cursor.next_page not in visited:
             visited.add(cursor.next_page)
             progress(f"Listing {self._repo}", seen, None)
-            page = pulls.page(self._repo, cursor.next_page)
+            page = pulls.page(self._repo, cursor.next_page, size)
             if not cursor.next_page:
                 self._begin(page)
             self._take(page)

@@ -4,7 +4,7 @@ import errno
 import os
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
@@ -12,6 +12,7 @@ from pullbook.problems import PullbookError
 
 _EARLIEST, _LATEST = "1980-01-01", "2107-12-31"  # the format's limits
 _UNIX = 3
+_IGNORE_ALL = b"# Pullbook keeps this folder out of commits.\n*\n"
 
 
 @contextmanager
@@ -56,9 +57,21 @@ def write_atomically(path: Path, data: bytes) -> None:
         temporary.write_bytes(data)
 
 
+def keep_out_of_git(folder: Path) -> None:
+    """Make a folder that git ignores, whatever the repository's own .gitignore says."""
+    file = folder / ".gitignore"
+    with suppress(OSError):
+        if file.read_bytes() == _IGNORE_ALL:
+            return
+    write_atomically(file, _IGNORE_ALL)
+
+
 @contextmanager
 def locked(lock_file: Path, what: str) -> Iterator[None]:
-    """Refuse to run beside another `what`. The system drops the lock with its process, so none goes stale."""
+    """Refuse to run beside another `what`. The system drops the lock with its process, so none goes stale.
+
+    Git is made to ignore the lock's folder, which is the cache.
+    """
     # Imported here so that a command that takes no lock starts sooner.
     from filelock import FileLock, Timeout
 
@@ -70,6 +83,7 @@ def locked(lock_file: Path, what: str) -> Iterator[None]:
             message = f"{lock_file}: another {what} is running for this site. Wait for it, and run again."
             raise PullbookError(message) from None
     with held:
+        keep_out_of_git(lock_file.parent)
         yield
 
 

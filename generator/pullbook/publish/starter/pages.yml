@@ -26,6 +26,14 @@ jobs:
       url: ${{ steps.deployment.outputs.page_url }}
     steps:
       - uses: actions/checkout@v7
+      # If `stack` names files of another repository, such as ../train/uv.lock, bring it with these steps.
+      # - uses: actions/checkout@v7
+      #   with:
+      #     repository: OWNER/train
+      #     path: .stack
+      #     token: ${{ secrets.PULLBOOK_TOKEN || github.token }}
+      #     persist-credentials: false
+      # - run: mv .stack ../train
       - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
@@ -37,6 +45,7 @@ jobs:
         with:
           path: |
             .cache/pullbook/clones
+            .cache/pullbook/visibility/public
             .cache/pullbook/etags.json
             seeds/synced
           key: synced-${{ hashFiles('*.yml', '*.yaml', 'seeds/synced/**') }}-${{ github.run_id }}-${{ github.run_attempt }}
@@ -46,11 +55,12 @@ jobs:
         timeout-minutes: 30
         run: pullbook sync
         env:
-          GITHUB_TOKEN: ${{ github.token }}
+          # The job's own token reads no other private repository. For those, add the secret.
+          GITHUB_TOKEN: ${{ secrets.PULLBOOK_TOKEN || github.token }}
       - id: pages
         uses: actions/configure-pages@v6
       - name: Build
-        run: pullbook build
+        run: pullbook build --skip-unchecked
         env:
           SITE_URL: ${{ steps.pages.outputs.base_url }}/
       - uses: actions/upload-pages-artifact@v5
@@ -63,19 +73,16 @@ jobs:
         shell: bash
         run: |
           shopt -s nullglob dotglob
-          for folder in .cache/pullbook/clones/*/*/* seeds/synced/*/*; do
-            address=${folder#.cache/pullbook/clones/}
-            address=${address#seeds/synced/}
-            address=${address/%.pulls/.git}
-            # Outside the checkout, whose settings hold a token.
-            git -C / -c credential.helper= ls-remote --heads "https://${address/+//}" >/dev/null || rm -rf "$folder"
+          rm -rf seeds/synced/uncommitted
+          for clone in .cache/pullbook/clones/*/*/*; do
+            name=${clone#.cache/pullbook/clones/}
+            [ -f ".cache/pullbook/visibility/public/${name%.git}" ] || rm -rf "$clone"
           done
-        env:
-          GIT_TERMINAL_PROMPT: "0"
       - uses: actions/cache/save@v5
         with:
           path: |
             .cache/pullbook/clones
+            .cache/pullbook/visibility/public
             .cache/pullbook/etags.json
             seeds/synced
           key: ${{ steps.cache.outputs.cache-primary-key }}

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -21,6 +22,12 @@ _SUMMARY = "[class*=PageHeader-Description], .gh-header-meta, .pull-head"
 _HEADING = "h1[class*=PageHeader-Title] .markdown-title, .js-issue-title, .discussion-topic-title"
 _BADGE = "[class*=StateLabel], .State, .state, .state-indicator"
 _BRANCHES = "a[class*=BranchName], [data-component=BranchName], .commit-ref"
+
+EMBEDDED_DATA = "react-app.embeddedData"
+_EMBEDDED_FIELDS = (
+    "number", "title", "state", "mergedBy", "baseBranch", "headBranch", "headRepositoryOwnerLogin",
+    "headRepositoryName", "commitsCount", "createdTime", "mergedTime", "closedTime",
+)  # fmt: skip
 
 _OPENING_COMMENT = re.compile(r"(?:issue|pullrequest)-[0-9]+")
 _EVENTS = ".TimelineItem-body, .discussion-item-header"
@@ -114,16 +121,21 @@ def with_embedded_data(record: Record, tree: LexborHTMLParser) -> Record:
 
 
 def _pull_request(tree: LexborHTMLParser, record: Record) -> Object:
-    for script in tree.css('script[data-target="react-app.embeddedData"]'):
-        try:
-            payload = as_object(as_object(json.loads(script.text())).get("payload"))
-        except (ValueError, RecursionError):
-            continue
-        for route in map(as_object, (payload, *payload.values())):
-            pull = as_object(route.get("pullRequest"))
-            if pull.get("number") == record.number and "state" in pull:
-                return pull
-    return NOTHING
+    scripts = tree.css(f'script[data-target="{EMBEDDED_DATA}"]')
+    pulls = (pull for script in scripts for pull in embedded_pulls(script.text()))
+    return next((pull for pull in pulls if pull.get("number") == record.number), NOTHING)
+
+
+def embedded_pulls(script: str) -> Iterator[Object]:
+    """Yield each pull request of a page's JSON, with only the fields that are read."""
+    try:
+        payload = as_object(as_object(json.loads(script)).get("payload"))
+    except (ValueError, RecursionError):
+        return
+    for route in map(as_object, (payload, *payload.values())):
+        if "state" in (pull := as_object(route.get("pullRequest"))):
+            author = {"login": as_object(pull.get("author")).get("login")}
+            yield {name: pull[name] for name in _EMBEDDED_FIELDS if name in pull} | {"author": author}
 
 
 def with_description(record: Record, tree: LexborHTMLParser) -> Record:
