@@ -65,11 +65,10 @@ class Entry(Presence):
     reverted: bool | None = None
     own_merge: OwnMerge | None = None
     interface: tuple[InterfaceChange, ...] | None = None  # the changes that it made; None if not read
-    first_in_family: str | None = None  # set when a question is about one family of tags
 
     @property
     def first_release(self) -> str | None:
-        """The earliest release that has it."""
+        """The earliest release that has it, in the family of tags that the question is about."""
         return self.first_in_family or (self.releases[0] if self.releases else None)
 
     @property

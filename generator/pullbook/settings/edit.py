@@ -21,7 +21,7 @@ from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 from pullbook.problems import UsageError
 from pullbook.settings.schema import HistorySource, Settings
 from pullbook.settings.workspace import Workspace, load_workspace, written_settings
-from pullbook.support.files import replacing, writing
+from pullbook.support.files import keep_out_of_git, replacing, writing
 from pullbook.text.encoding import open_text
 
 # The keys that lead to a list under `pullbook`, and the item to put at its end
@@ -41,6 +41,7 @@ def editing(config_file: Path) -> Iterator[Workspace]:
     with writing(lock_file):
         held = FileLock(lock_file, fallback_to_soft=False).acquire()
     with held:
+        keep_out_of_git(lock_file.parent)
         yield load_workspace(config_file)
 
 

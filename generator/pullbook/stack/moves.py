@@ -9,7 +9,7 @@ from pullbook.interface import open_interface
 from pullbook.model import Catalog
 from pullbook.model.interface import ChangeTable, InterfaceChange, InterfaceReport, ProjectInterface, TableRow
 from pullbook.model.unchecked import Unchecked
-from pullbook.problems import Problem, UsageError
+from pullbook.problems import Problem
 from pullbook.progress import Progress
 from pullbook.releases.order import latest
 from pullbook.settings import Workspace
@@ -42,13 +42,8 @@ def read_moves(workspace: Workspace, catalog: Catalog, progress: Progress) -> Pi
         from pullbook.stack.uses.code import UserCode  # its parsers are slow to load, and often not needed
         from pullbook.stack.uses.search import with_uses
 
-        try:
-            code = UserCode(list(map(workspace.path_of, workspace.settings.stack.code)))
-        except UsageError as error:  # the rest of the site needs none of it
-            moves.problems.append(Problem("stack.code", str(error)))
-            moves.unchecked.append(Unchecked("code", "stack.code", str(error)))
-        else:
-            moves.problems.extend(code.problems)
+        code = UserCode(list(map(workspace.path_of, workspace.settings.stack.code)))
+        moves.problems.extend(code.problems)
     for repository, ref, commit, known, newest in pinned:
         with open_interface(workspace, workspace.source_of(repository.key), progress) as interface:
             if commit != newest.commit and (report := interface.compare(commit, newest.commit)):
