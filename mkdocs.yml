@@ -76,5 +76,4 @@ plugins:
         - repo: NVIDIA/TransformerEngine
         - repo: NVIDIA/Megatron-LM
           branches: [main, dev]
-          tags: '^core_v[\d.]+$'
         - repo: linux-rdma/perftest
