@@ -8,6 +8,7 @@ from pullbook.model import Share
 from pullbook.releases.compare import marks
 from tests.history.support import events, landings, links
 from tests.history.test_upgrades import site_of
+from tests.repositories import GITHUB
 from tests.support import pull
 
 
@@ -111,6 +112,10 @@ def test_an_empty_file_is_work_too(repo):
     [
         ("Bump to 1.0.1", {"version.py": 'VERSION = "1.0.1"\n', "CHANGELOG.md": "1.0.1\n"}, False),
         ("Release 1.0.1", {"version.py": "VERSION = '1.0.1'\n", "rate.py": "rate = 2\n"}, True),
+        ("Open up for more", {"app/__init__.py": "__version__ = '1.0.2-dev'\n"}, False),
+        ("Patch", {"configure.ac": "define([app_ver_patch], 1)  # for fixes\n"}, False),
+        ("Bump the version of ssl", {"deps/ssl.mk": "VERSION = 3.0.7\n"}, True),
+        ("Bump the version on the wire", {"protocol.py": "VERSION = 4\n"}, True),
         ("Bump torch", {"pins.py": "TORCH_VERSION = '2.9'\n"}, True),
     ],
 )
@@ -159,7 +164,7 @@ def test_a_merge_that_dropped_a_change_does_not_have_it(dropping):
     assert (found[1].releases, found[1].reverted) == (("v1.0.1",), False)
     assert events(found[1]) == [("landed", "v1.0.1", None), ("dropped", "main", None)]
     assert found[2].releases == ("v1.0.1", "v1.1")
-    assert "Left out by the merge" in site_of(dropping).run("show", "1").stdout
+    assert "Left out on main by the merge" in site_of(dropping).run("show", "1").stdout
 
 
 def test_a_merge_can_drop_its_own_first_parents_work(dropping):
@@ -173,6 +178,53 @@ def test_a_merge_that_adapts_a_change_to_another_file_has_it(dropping):
     dropping.merge("Merge branch 'stable'", "stable", files={"rate.py": None, "speed.py": steps("speed")})
     dropping.tag("v1.1")
     assert landings(dropping)[1].releases == ("v1.0.1", "v1.1")
+
+
+@pytest.mark.parametrize(
+    ("on_main", "has_it"),
+    [
+        (steps("pool") + steps("log"), False),
+        (steps("pool") + steps("rate").replace("(", "(\n"), True),
+        (None, True),
+    ],
+)
+def test_a_change_is_dropped_only_where_the_code_is_as_it_was_before(repo, on_main, has_it):
+    repo.commit("Mend the rate (#1)", "stable", files={"pool.py": steps("pool") + steps("rate")})
+    repo.commit(
+        "Mend the queue (#2)", "stable", files={"pool.py": steps("pool") + steps("rate") + "queue()\n"}
+    )
+    repo.tag("v1.0.1", "stable")
+    repo.commit("Other work (#3)", files={"pool.py": on_main})
+    repo.merge("Merge branch 'stable'", "stable", files={"pool.py": on_main and on_main + "queue()\n"})
+    repo.tag("v1.1")
+    assert ("v1.1" in landings(repo)[1].releases) is has_it
+
+
+def test_a_merge_inside_a_pull_request_can_drop_a_side_too(repo):
+    repo.commit("Mend the rate (#1)", "stable", committer=GITHUB, files={"rate.py": steps("rate")})
+    repo.tag("v1.0.1", "stable")
+    repo.branch("sync")
+    repo.merge("Merge branch 'stable'", "stable", "sync", files={"rate.py": None})
+    repo.merge("Merge pull request #2 from octo/sync\n\nSync", "sync")
+    repo.tag("v1.1")
+    assert landings(repo)[1].releases == ("v1.0.1",)
+
+
+def test_a_release_that_was_merged_back_has_the_work_that_it_took(repo):
+    repo.commit("Mend the rate (#1)", files={"rate.py": steps("rate")})
+    repo.commit("1.1", "stable", files={"rate.py": steps("rate"), "queue.py": steps("queue")})
+    repo.tag("v1.1", "stable")
+    repo.merge("Merge tag 'v1.1'", "stable")
+    repo.tag("v1.2")
+    assert landings(repo)[1].releases == ("v1.1", "v1.2")
+
+
+def test_a_squash_is_lost_if_the_target_reverted_a_part_of_it(repo):
+    first = repo.commit("Mend the rate (#1)", files={"rate.py": steps("rate")})
+    repo.commit("Mend the queue (#2)", files={"queue.py": steps("queue")})
+    repo.commit("Fixes", "stable", files={"rate.py": steps("rate"), "queue.py": steps("queue")})
+    repo.revert(first, number=3)
+    assert lost(repo) == ["Fixes"]
 
 
 def test_a_dropped_revert_takes_nothing_from_the_merge(repo):

@@ -151,10 +151,16 @@ def test_a_mistyped_tag_stands_where_its_commit_does(repo, tags):
     assert latest(repository(repo)).tag == names[-1]
 
 
-def test_tags_that_repeat_a_familys_versions_in_another_spelling_stand_apart(repo):
+def test_a_tag_that_repeats_a_version_in_another_spelling_is_not_named_but_can_be_run(repo):
     tagged(repo, "core_r0.8.0", "core_v0.8.0", "core_r0.9.0", "core_v0.9.0", "core_v0.10.0")
     assert previous(repo)["core_v0.9.0"] == "core_v0.8.0"
     assert landings(repo)["Work for core_r0.9.0"].first_in_family == "core_v0.9.0"
+    assert latest(repository(repo), beside="core_r0.8.0").tag == "core_v0.10.0"
+
+
+@pytest.mark.parametrize("tags", ["v1.0.0 v2.0.0 v1.0.1", "v1.0.0 v2.0.0 v1.1.0"])
+def test_an_old_line_that_took_in_a_newer_release_stays_below_it(repo, tags):
+    assert latest(repository(tagged(repo, *tags.split()))).tag == "v2.0.0"
 
 
 def test_a_release_is_compared_within_its_family(repo):
@@ -223,6 +229,10 @@ def test_a_version_is_found_as_people_type_it_and_never_by_the_nearest(repo, typ
         ("v1.0.0 v1.1.0 helm-chart-0.1.0", "v1.1.0"),
         ("v1.0.0 v1.1.0 core_v1.2.0", "core_v1.2.0"),
         ("v1.1.0 v20240105 v2.0.0 v2.1.0", "v2.1.0"),
+        ("v0.4.0 v0.5.0 editor-v1.0.0", "v0.5.0"),
+        ("chart-0.1 v1.0 chart-0.2 v1.1 chart-0.3 chart-0.4", "v1.1"),
+        ("v2.0.0 v2.10 v2.1.0 v2.2.0", "v2.2.0"),
+        ("v1.0.0 v1.0.1 v1.2 v1.0.3", "v1.0.3"),
         ("3.3 3.3a 3.3b", "3.3b"),
     ],
 )

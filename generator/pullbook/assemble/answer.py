@@ -274,7 +274,7 @@ def _family(repository: Repository, tag: str) -> tuple[Release, ...]:
 def _sooner_in_another_family(entry: Entry, first: str, repository: Repository) -> Words:
     """The first release is that of one family of tags, which may have started long after the change."""
     tags, oldest = by_tag(repository), entry.releases[0] if entry.releases else first
-    if tags[oldest].date[:10] == tags[first].date[:10]:
+    if tags[oldest].family == tags[first].family or tags[oldest].date[:10] == tags[first].date[:10]:
         return ()
     return ". ", ReleaseMention(oldest, repository), ", from another family of tags, had it earlier"
 

@@ -174,7 +174,8 @@ class _Timeline:
             return [self._step(event.at, "was included", *self._place(event.where), *through, evidence=said)]
         if event.what == "dropped":
             said = "The change is among that merge's ancestors, but its lines are not in the merge's files."
-            return [self._step(event.at, "was left out by the merge ", self._actor(event), evidence=said)]
+            merge = (*self._place(event.where), " by the merge ", self._actor(event))
+            return [self._step(event.at, "was left out", *merge, evidence=said)]
         if event.what == "tied":
             return [self._step(event.at, "came and went with ", self._actor(event), " from then on")]
         verb = "was cherry-picked" if event.what == "picked" else f"was {event.what}"

@@ -1,7 +1,7 @@
 """Find the commits that only set a release's own version number."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 
 from pullbook.github import bare_name
@@ -13,31 +13,35 @@ from pullbook.history.occurrences import Occurrence
 from pullbook.history.telling import is_generated
 from pullbook.support.paths import role_of
 
-_TITLE = re.compile(r"bump|version|releas|\brc\d*\b|^v?\d+\.\d", re.IGNORECASE)
+_RELEASE_TITLE = re.compile(r"version|releas|^v?\d+\.\d", re.IGNORECASE)
+# VERSION.txt, app/_version.py, package_info.py
+_VERSION_FILE = re.compile(r"(?:^|/)_*(?:version|package_info|about)_*(?:\.\w+)*$", re.IGNORECASE)
 # 1.2.0, `__version__ = "1.2"`, `PRE_RELEASE = ""`, `set(PACKAGE_VERSION "1.2")`, `#define APP_MINOR 2`
 _DECLARATION = re.compile(
-    rb'(?:(?P<name>[^\d=:]+?)(?:[:=?]+|\s)\s*)?"?(?:(?:v|rc|a|b|\.?dev|\.?post)?\d[\w.+-]*)?"?\)?[,;]?'
+    r'(?:(?P<name>[^\d=:]+?)(?:[:=?]+|\s)\s*)?"?(?P<value>(?:v|rc|a|b|\.?dev|\.?post)?\d[\w.+-]*)?"?\)?[,;]?'
+    r"(?:\s+(?:#|//).*)?"
 )
-_LONGEST_LINE = 100
-_PARTS = frozenset(["version", "major", "minor", "patch", "micro", "release", "prerelease", "suffix"])
+_MAJOR_MINOR = re.compile(r"\d+\.\d+")
+_LONGEST_LINE = 120
+_PARTS = frozenset(["major", "minor", "patch", "micro", "release", "prerelease", "suffix"])
+_WHOLE = frozenset(["ver", "version"])
 _AROUND = frozenset(["const", "define", "export", "info", "package", "pkg", "pre", "project", "set", "str"])
 
 
 def find_bumps(
-    graph: Graph, landings: Sequence[Occurrence], repo: str, bringers: Bringers, search: LineSearch
+    graph: Graph, tags: Mapping[Occurrence, str], repo: str, bringers: Bringers, search: LineSearch
 ) -> Iterator[Occurrence]:
-    """Of the `landings` on releases' own branches, yield those that only make the branch that release."""
-    titled = [each for each in landings if _TITLE.search(each.message.title)]
-    search.expect_files(each.position for each in titled if bringers.files_of(each))
+    """Yield the landings that only make a branch a release. `tags` has the first release of each."""
+    search.expect_files(landing.position for landing in tags if bringers.files_of(landing))
     own = {*_AROUND, *re.findall("[a-z]+", bare_name(repo).lower())}
-    for landing in titled:
+    for landing, tag in tags.items():
         # A merge such as "Release 1.2" only gathers changes that are entries themselves.
         if len(graph.parents[landing.position]) > 1 and not landing.message.is_request:
-            yield landing
+            if _RELEASE_TITLE.search(landing.message.title):
+                yield landing
         elif bringers.files_of(landing):
             with suppress(MissingObjectError):
-                lines = search.changed_lines(landing.position, _is_shipped)
-                if lines and all(_declares_version(line, own) for line in lines):
+                if _only_sets_version(search.changed_lines(landing.position, _is_shipped), tag, own):
                     yield landing
 
 
@@ -46,9 +50,33 @@ def _is_shipped(path: str) -> bool:
     return not is_generated(path) and role_of(path) not in ("docs", "ci") and "changelog" not in path.lower()
 
 
-def _declares_version(line: bytes, own: Collection[str]) -> bool:
-    """`TORCH_VERSION = 2.9` is another project's."""
-    if not (found := len(line) < _LONGEST_LINE and _DECLARATION.fullmatch(line)):
-        return False
-    words = set(re.findall("[a-z]+", (found["name"] or b"version").decode(errors="replace").lower()))
-    return not words.isdisjoint(_PARTS) and words.difference(own) <= _PARTS
+def _only_sets_version(files: Iterator[tuple[str, set[bytes]]], tag: str, own: Collection[str]) -> bool:
+    """Each line must declare a version, and each file must show that it is this project's."""
+    has_any = False
+    for path, lines in files:
+        found = [_declaration(line, own) for line in lines]
+        if not all(found):
+            return False
+        if lines and not _VERSION_FILE.search(path) and not any(_is_of(d, tag) for d in found if d):
+            return False
+        has_any = has_any or bool(lines)
+    return has_any
+
+
+def _declaration(line: bytes, own: Collection[str]) -> re.Match[str] | None:
+    """`TORCH_VERSION = 2.9` declares another project's version."""
+    found = _DECLARATION.fullmatch(line.decode(errors="replace")) if len(line) < _LONGEST_LINE else None
+    words = _words(found).difference(own) if found else None
+    return found if words and words <= _PARTS | _WHOLE else None
+
+
+def _is_of(declaration: re.Match[str], tag: str) -> bool:
+    """Whether it is one part of a version, or a whole one in the tag's own line."""
+    own = _MAJOR_MINOR.search(declaration["value"] or "")
+    if not own:
+        return not _words(declaration).isdisjoint(_PARTS)
+    return own[0] in _MAJOR_MINOR.findall(tag.replace("_", "."))[:1]
+
+
+def _words(declaration: re.Match[str]) -> set[str]:
+    return set(re.findall("[a-z]+", (declaration["name"] or "version").lower()))

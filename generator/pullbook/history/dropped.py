@@ -2,7 +2,7 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -36,32 +36,50 @@ def find_dropped(
 ) -> Mapping[Occurrence, list[int]]:
     """Give the merges that dropped each occurrence, as `git merge -s ours` or a resolved conflict can."""
     readable = {each.position: each for each in occurrences if bringers.files_of(each)}
-    # A pull request merges cleanly, and what happens inside one is part of its own change.
-    clean = {each.position for each in occurrences if each.message.is_request}
-    clean.update(merge for each in occurrences for merge in each.merges)
-    oldest = min(readable, default=len(graph.commits))
-    merges = (p for p in range(oldest, len(graph.commits)) if len(graph.parents[p]) == 2 and p not in clean)
     sides = [
-        side for p in merges for side in _sides(graph, p) if not readable.keys().isdisjoint(side.commits)
+        side
+        for side in _sides_to_check(graph, occurrences, min(readable, default=len(graph.commits)))
+        if not readable.keys().isdisjoint(side.commits)
     ]
-    steps = [(graph.commits[side.merge].id, graph.commits[side.other_parent].id) for side in sides]
     dropped = defaultdict(list)
     with suppress(GitError):  # a partial clone can lack a merge's trees
-        for side, files in zip(sides, file_changes(clone, steps), strict=False):
-            taken = {shown(file.path) for file in files}
+        taken = _differences(clone, graph, ((side.merge, side.other_parent) for side in sides))
+        altered = _differences(clone, graph, ((side.merge, side.parent) for side in sides))
+        for side, from_other, from_own in zip(sides, taken, altered, strict=False):
             # A merge that changes other files than the side did may have adapted the work to them.
-            if taken <= {path for commit in side.commits for path in contents.paths.get(commit, ())}:
+            if from_other <= {path for commit in side.commits for path in contents.paths.get(commit, ())}:
                 for each in filter(None, map(readable.get, side.commits)):
-                    if taken.isdisjoint(bringers.files_of(each)) and _is_left_out(each, side, search):
+                    if from_own.issuperset(bringers.files_of(each)) and _is_left_out(each, side, search):
                         dropped[each].append(side.merge)
     return dropped
+
+
+def _sides_to_check(graph: Graph, occurrences: Sequence[Occurrence], oldest: int) -> Iterator[_Side]:
+    """A pull request merges cleanly. Of the many merges inside them, only those of `-s ours` are checked."""
+    clean = {each.position for each in occurrences if each.message.is_request}
+    inner = {merge for each in occurrences for merge in each.merges}
+    for merge in range(oldest, len(graph.commits)):
+        trees = [graph.commits[parent].tree for parent in graph.parents[merge]]
+        if (
+            len(trees) == 2
+            and merge not in clean
+            and (merge not in inner or graph.commits[merge].tree in trees)
+        ):
+            yield from _sides(graph, merge)
+
+
+def _differences(clone: Clone, graph: Graph, pairs: Iterable[tuple[int, int]]) -> list[set[str]]:
+    steps = [(graph.commits[one].id, graph.commits[other].id) for one, other in pairs]
+    return [{shown(file.path) for file in files} for files in file_changes(clone, steps)]
 
 
 def _is_left_out(change: Occurrence, side: _Side, search: LineSearch) -> bool:
     return (
         search.is_telling(change.position)
+        and search.count(change.position, side.merge).is_gone
         and search.count(change.position, side.parent).is_mostly_there
-        and search.count(change.position, side.merge, follow_moves=True).is_gone
+        and search.is_as_before(change.position, side.merge)
+        and not search.count(change.position, side.merge, follow_moves=True).is_mostly_there
     )
 
 

@@ -10,6 +10,7 @@ from pullbook.history.occurrences import Occurrence
 from pullbook.history.resolve import Match
 from pullbook.history.same_patch import PatchIndex
 from pullbook.history.targets import CommitIndex
+from pullbook.history.telling import telling
 from pullbook.history.titles import titles_agree
 from pullbook.support.paths import role_of
 
@@ -60,12 +61,13 @@ class Evidence:
         return found, Match("relands", change.position, f"restores {has:,} of the {total:,} lines")
 
     def _namesake(self, position: int) -> Iterator[Match[int]]:
-        """A backport that was adapted, and names nothing, still has its original's title and many lines."""
-        original = self.commits.namesake(position) if position in self.contents.readable else None
-        if original in self.contents.readable and original is not None:
-            shared = (self.search.overlap(*pair) for pair in ((position, original), (original, position)))
-            if all(count.is_mostly_there for count in shared):
-                yield Match("backports", original, "has the same title, and most of the same lines")
+        """A backport that was adapted, and names nothing, still has its original's title and files."""
+        original = self.commits.namesake(position)
+        if original is not None:
+            own, theirs = (telling(self.contents.paths.get(each, ())) for each in (position, original))
+            if not set(own).isdisjoint(theirs):
+                is_sure = self.search.overlap(position, original).is_mostly_there
+                yield Match("backports", original, "has the same title, and changes the same files", is_sure)
 
     def _checked(self, match: Match[int], position: int, shows_another: bool) -> Match[int] | None:
         """A message can be stale, as when a commit was amended. A copy can also be adapted, or cut down."""

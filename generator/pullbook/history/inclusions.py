@@ -44,17 +44,21 @@ class InclusionFinder:
     bringers: Bringers
     presence: PresenceFinder
     copies: Copies
+    # For a release's commit that squashes several changes, the tips that have reverted one of them.
+    _unpicked: dict[Occurrence, int] = field(default_factory=lambda: defaultdict(int))
     _found: dict[Change, Inclusion] = field(default_factory=lambda: defaultdict(Inclusion))
 
     def find(self, landings: Sequence[Occurrence]) -> Mapping[Change, Inclusion]:
-        """Look for every change but the copies, whose originals are known.
+        """Look for every change but the copies that their originals stand for.
 
         What is found in one family of tags is said of no other, so no tag changes another family's answers.
         """
         tips = self.tips
-        changes = [c for c in landings if c not in self.copies.sources and self.bringers.files_of(c)]
+        originals = (c for c in landings if c not in self.copies.sources or c in self.copies.equals)
+        changes = list(filter(self.bringers.files_of, originals))
         for change, picker in self._picked_together(changes):
             self._include(change, self.copies.present(picker.change), picker)
+            self._unpicked[picker] |= self.presence.reach(change) & ~self.copies.present(change.change)
         for branch in tips.branches:
             self._look_in(branch, dict.fromkeys(changes, _Loss()), mask_of(tips.every))
         for family in tips.families:
@@ -122,7 +126,8 @@ class InclusionFinder:
         is_there = count.is_mostly_there and count.has >= needed()
         # Even the first tip to have the lines may have rewritten them since.
         through = self.bringers.find(change, may_have, needed) if is_there or loss.is_first else None
-        if through and (present := self.copies.present(through.change)) >> tip.bit & 1:
+        present = self.copies.present(through.change) & ~self._unpicked.get(change, 0) if through else 0
+        if present >> tip.bit & 1:
             self._include(change, present & within, through)
         elif is_there:
             self._include(change, self._inheritors(change, tip, needed()) & within)
@@ -199,7 +204,7 @@ class InclusionFinder:
     def _picked_together(self, changes: Sequence[Occurrence]) -> Iterator[tuple[Occurrence, Occurrence]]:
         """A listed branch's changes, each with a release's commit that has its work, alone or with others."""
         for picker in changes:
-            if not picker.chain.tip.line or not self.graph.parents[picker.position]:
+            if not self.presence.place(picker).line or not self.graph.parents[picker.position]:
                 continue
             time = self.graph.commits[picker.position].time
             for change, shared in self.bringers.touching(self.bringers.paths_of(picker)).items():
@@ -207,7 +212,9 @@ class InclusionFinder:
                     not change.chain.tip.line
                     and abs(self.graph.commits[change.position].time - time) < PICKED_WITHIN
                     and change not in self.copies.sources
-                    and not self.masks[picker.position] & self.copies.present(change.change)
+                    and self.masks[picker.position] & ~self.masks[change.carrier]
+                    and self.masks[picker.position] & ~self.copies.present(change.change)
+                    and not self.commits.may_precede(picker.position, change.position)
                     and 0 < len(files := self.bringers.files_of(change)) <= shared
                     and set(files).issubset(self.bringers.paths_of(picker))
                     and self.search.is_telling(change.position)

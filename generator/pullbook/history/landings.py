@@ -12,7 +12,7 @@ from pullbook.history.resolve import evidence
 from pullbook.history.tips import Tip
 from pullbook.history.trace import Trace
 from pullbook.model import INVERSE_LINKS, Event, Key, Landing, Link, LinkType, Record, Repository, Share
-from pullbook.releases.order import families_of, first_of
+from pullbook.releases.order import first_of
 from pullbook.text.contacts import public_message
 
 _MOST_MESSAGES = 250  # as many commits as GitHub lists for a pull request
@@ -47,11 +47,12 @@ class _Writer:
         present = own if is_copy or is_aside else own | covered
         folded = copies.folded.get(change, ())
         events = [*trace.presence.events_of(change), *self._other_events(occurrence, inclusion)]
-        releases, has_families = self._names(present, tips.releases), len(families_of(self._repository)) > 1
+        releases = self._names(present, tips.releases)
+        first = first_of(self._repository, releases)
         return Landing(
             record=self._record(occurrence),
             releases=releases,
-            first_in_family=first_of(self._repository, releases) if has_families else None,
+            first_in_family=None if first in releases[:1] else first,
             reverted=not (own | inclusion.mask & trace.masks[occurrence.carrier])
             >> self._judging_bit(occurrence)
             & 1,
@@ -137,7 +138,7 @@ class _Writer:
         trace = self._trace
         later_equals = {equal for equals in self._copies.equals.values() for equal in equals}
         for occurrence in trace.occurrences:
-            actor, position, tip = occurrence.change, occurrence.position, trace.place(occurrence)
+            actor, position, tip = occurrence.change, occurrence.position, trace.presence.place(occurrence)
             name = f"Commit {self._graph.commits[position].id[:7]} {'in' if tip.line else 'on'} {tip.name}"
             if occurrence is not actor.landing:
                 if tip is not actor.landing.chain.tip:

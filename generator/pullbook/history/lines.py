@@ -1,7 +1,7 @@
 """Look for a change's lines in another commit's files."""
 
 import posixpath
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
 from pathlib import Path
@@ -150,16 +150,26 @@ class LineSearch:
 
         return self._once("overlap", one, other, count)
 
-    def changed_lines(self, change: int, is_wanted: Callable[[str], bool]) -> set[bytes]:
-        """What a commit adds to some files or takes from them, whichever quotation marks it uses.
+    def changed_lines(
+        self, change: int, is_wanted: Callable[[str], bool]
+    ) -> Iterator[tuple[str, set[bytes]]]:
+        """What a commit adds to each of some files or takes from it, whichever quotation marks it uses.
 
         Raises `MissingObjectError`.
         """
-        changed: set[bytes] = set()
         for file in (file for file in self._files_of(change) if is_wanted(file.path)):
             old, new = ({line.replace(b"'", b'"') for line in self._files.lines(b)} for b in file[1:3])
-            changed |= old ^ new
-        return changed - {b""}
+            yield file.path, (old ^ new) - {b""}
+
+    def is_as_before(self, change: int, target: int) -> bool:
+        """Whether a commit has the code that a change started from, and so neither it nor a rewrite of it."""
+
+        def count() -> Count:
+            edits, tree = self._edits_of(change), self._graph.commits[target].tree
+            return Count(sum(self._is_as_found(edit, tree) for edit in edits), len(edits))
+
+        files, total = self._once("before", change, target, count)
+        return files == total > 0
 
     def _once(self, question: str, one: int, other: int, answer: Callable[[], Count]) -> Count:
         key = question, self._graph.commits[one].id, self._graph.commits[other].id
@@ -188,8 +198,8 @@ class LineSearch:
                 edit.found[blob] = self._files.found(self._sought(edit.file, edit.sort), blob)
             added, remaining = edit.found[blob] if blob else (0, 0)
             if edit.added:
-                # Where the lines that it replaced are still there, the new ones are there for another reason.
-                has += 0 if remaining * 2 > edit.removed else added
+                # Where the lines that it replaced are still there, as many new ones prove nothing.
+                has += max(added - remaining, 0) if remaining * 2 > edit.removed else added
                 total += edit.added
             elif not adds or remaining == edit.removed:
                 # A file that is not found may have been renamed, with its lines.
@@ -198,6 +208,17 @@ class LineSearch:
             if total - has > most_lacking:
                 return _UNKNOWN
         return Count(has, total)
+
+    def _is_as_found(self, edit: _Edit, tree: str) -> bool:
+        blob = self._folders.blob_at(tree, edit.file.path)
+        if blob == edit.file.old or not blob or not edit.file.old or edit.sort == "whole":
+            return blob == edit.file.old
+        sought = self._sought(edit.file, edit.sort)
+        if sought.removed:
+            return self._files.found(sought, blob)[1] * 2 > len(sought.removed)
+        # Lines that were wrapped anew are still there.
+        text = b"".join(b"".join(_lines_of(self._blobs, blob)).split())
+        return sum(b"".join(line.split()) in text for line in sought.added) * 10 <= len(sought.added)
 
     def _is_as_left(self, file: FileChange, tree: str) -> bool:
         if file.submodule and (commit := self._folders.submodule_at(tree, file.path)):

@@ -1,15 +1,15 @@
 """Which branches and releases have each change, and the events that made it so."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
 from operator import or_
 from typing import Literal, NamedTuple
 
 from pullbook.history.graph import Graph
-from pullbook.history.occurrences import Change, Occurrence
+from pullbook.history.occurrences import Change, Occurrence, place_of
 from pullbook.history.relations import Relations
-from pullbook.history.tips import Tip
+from pullbook.history.tips import Tip, Tips
 from pullbook.model import Event
 
 
@@ -36,12 +36,12 @@ class PresenceFinder:
         relations: Relations,
         dropped: Mapping[Occurrence, Sequence[int]],
         masks: Sequence[int],
-        place: Callable[[Occurrence], Tip],
+        tips: Tips,
     ) -> None:
         self._graph = graph
         self._masks = masks
         self._dropped = dropped
-        self._place = place
+        self._tips = tips
         self._actions: dict[Change, list[_Action]] = defaultdict(list)
         for occurrence in occurrences:
             self._actions[occurrence.change].append(_Action(occurrence, brings=True))
@@ -134,17 +134,23 @@ class PresenceFinder:
         """Say when and where an occurrence did something to a change."""
         by = None if occurrence.change is change else occurrence.change.number
         commit = self._graph.commits[occurrence.position].id
-        where = self.home(occurrence) if what == "landed" else self._place(occurrence)
+        where = self.home(occurrence) if what == "landed" else self.place(occurrence)
         return Event(what, self._graph.time_of(occurrence.position), commit, where.name, by)
+
+    def place(self, occurrence: Occurrence) -> Tip:
+        """The branch or release where an occurrence was made."""
+        return place_of(occurrence, self._masks, self._tips.releases)
 
     def home(self, landing: Occurrence) -> Tip:
         """Where a change landed. That is not on a branch that dropped it, if a release had it before."""
-        return self._place(landing) if landing in self._dropped else landing.chain.tip
+        return self.place(landing) if landing in self._dropped else landing.chain.tip
 
     def _drops(self, occurrence: Occurrence) -> Iterator[Event]:
         for merge in self._dropped.get(occurrence, ()):
-            commit = self._graph.commits[merge].id
-            yield Event("dropped", self._graph.time_of(merge), commit, occurrence.chain.tip.name)
+            where = next(
+                t for t in (*self._tips.branches, *self._tips.every) if self._masks[merge] >> t.bit & 1
+            )
+            yield Event("dropped", self._graph.time_of(merge), self._graph.commits[merge].id, where.name)
 
     def _tie_to(self, occurrence: Occurrence) -> _Tie:
         mask = self.mask_of(occurrence.change)

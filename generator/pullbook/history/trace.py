@@ -13,12 +13,12 @@ from pullbook.history.git import Clone
 from pullbook.history.graph import Graph
 from pullbook.history.inclusions import Inclusion, InclusionFinder
 from pullbook.history.lines import LineSearch
-from pullbook.history.occurrences import Change, Occurrence, find_occurrences, place_of
+from pullbook.history.occurrences import Change, Occurrence, find_occurrences
 from pullbook.history.presence import PresenceFinder
 from pullbook.history.relations import trace_relations
 from pullbook.history.same_patch import PatchIndex
 from pullbook.history.targets import CommitIndex
-from pullbook.history.tips import Tip, Tips
+from pullbook.history.tips import Tips
 from pullbook.model import Repository
 
 
@@ -45,17 +45,16 @@ class Trace:
         bringers = Bringers(graph, occurrences, contents, search)
         self.relations = trace_relations(occurrences, Evidence(commits, patches, contents, search, bringers))
         self.dropped = find_dropped(clone, graph, occurrences, contents, bringers, search)
-        self.presence = PresenceFinder(graph, occurrences, self.relations, self.dropped, masks, self.place)
+        self.presence = PresenceFinder(graph, occurrences, self.relations, self.dropped, masks, self.tips)
         self.copies = Copies(self.landings, self.relations, self.presence, masks)
-        on_releases = [landing for landing in self.landings if self.presence.home(landing).line]
-        self.bumps = set(find_bumps(graph, on_releases, self._repo, bringers, search))
+        homes = (
+            (each, self.presence.home(each)) for each in self.landings if not self.copies.is_folded(each)
+        )
+        tags = {landing: home.name for landing, home in homes if home.family is not None}
+        self.bumps = set(find_bumps(graph, tags, self._repo, bringers, search))
         self.inclusions: Mapping[Change, Inclusion] = InclusionFinder(
             graph, commits, masks, self.tips, search, bringers, self.presence, self.copies
         ).find([landing for landing in self.landings if landing not in self.bumps])
-
-    def place(self, occurrence: Occurrence) -> Tip:
-        """The branch or release where an occurrence was made."""
-        return place_of(occurrence, self.masks, self.tips.releases)
 
     def files_of(self, occurrence: Occurrence) -> tuple[str, ...] | None:
         """The paths that a change touched. Where one merge brings several, each has its own commits'."""

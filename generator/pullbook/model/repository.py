@@ -19,6 +19,7 @@ class Release(NamedTuple):
     line: str  # what its patch releases share: "v2.11" for v2.11.1
     family: str = ""  # the name before its version: "core" for core_v0.16.0
     height: int = 0  # its place in its family, from the lowest; tags of one version share it
+    is_repeat: bool = False  # its version has a tag in the family's usual spelling too
     is_final: bool = True  # the `tags` setting can make a release of a release candidate
 
 
@@ -57,7 +58,7 @@ class Presence:
     commit_ids: tuple[str, ...] = ()  # of the commits inside it, and of its copies
     events: tuple[Event, ...] = ()
     links: tuple[Link, ...] = ()
-    first_in_family: str | None = None  # where tags are of several families, the first release to name
+    first_in_family: str | None = None  # the first release to name, if that is not the oldest of all
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -8,10 +8,14 @@ from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
+from packaging.version import Version
+
 from pullbook.model import Release
 from pullbook.releases.tags import Tag, read_tags
 
 _RECENT = 10  # releases
+_OWN_WEIGHT = 3
+_FIRST_VERSIONS = frozenset(map(Version, ("0.0.1", "0.1", "1")))  # where a new package starts
 
 # Whether the first tag's commit descends from the second's.
 Descends = Callable[[str, str], bool]
@@ -68,26 +72,66 @@ def _placed(family: Sequence[TagRef], tags: Mapping[str, Tag], descends: Descend
     heights = {tag.name: height for height, alike in enumerate(equals) for tag in alike}
     family = sorted(family, key=lambda ref: (ref.committed, heights[ref.name], ref.name))
     lines = _lines([tags[ref.name] for ref in family])
+    repeats = _repeats(rising)
     return [
-        Release(name, commit, time, lines[name], tags[name].family, heights[name], tags[name].is_final)
+        Release(
+            name,
+            commit,
+            time,
+            lines[name],
+            tags[name].family,
+            heights[name],
+            name in repeats,
+            tags[name].is_final,
+        )
         for name, commit, time, _ in family
     ]
 
 
 def _rising(family: Sequence[Tag], descends: Descends) -> list[Tag]:
-    """By version, except that a tag follows its own ancestors: v2.2.0 is above a v2.1.0 tagged as v2.10."""
+    """By version, except that a tag follows an ancestor if either one's number is out of step.
+
+    So v2.2.0 is above a v2.1.0 that was tagged v2.10, but v1.0.1 stays below a v2.0.0 that it merged.
+    """
+    in_step = set(_in_step(family))
     order: list[Tag] = []
     highest = family[0].rank
+
+    def must_follow(tag: Tag, other: Tag) -> bool:
+        is_in_order = other.rank > tag.rank and {tag.name, other.name} <= in_step
+        return not is_in_order and descends(tag.name, other.name)
+
     for tag in family:
         place = len(order)
         if tag.rank < highest:
-            while place and not descends(tag.name, order[place - 1].name):
+            while place and not must_follow(tag, order[place - 1]):
                 place -= 1
             while place < len(order) and order[place].rank <= tag.rank:
                 place += 1
         order.insert(place, tag)
         highest = max(highest, tag.rank)
     return order
+
+
+def _in_step(family: Sequence[Tag]) -> Iterator[str]:
+    """The tags whose version is an earlier one's, or raises one of its numbers by one."""
+    seen: set[tuple[int, ...]] = set()
+    for tag in family:
+        numbers = (*tag.version.release, 0, 0)
+        last = max((place for place, number in enumerate(numbers) if number), default=0)
+        if (*numbers[:last], numbers[last] - 1) in seen:
+            yield tag.name
+        seen.update(numbers[:length] for length in range(1, len(numbers) + 1))
+
+
+def _repeats(family: Sequence[Tag]) -> set[str]:
+    """The tags whose version is also spelled in a commoner way, as `core_r0.8` is by `core_v0.8`."""
+    spellings = {tag.name: re.split(r"\d", tag.name)[0] for tag in family}
+    uses = Counter(spellings.values())
+    commonest: dict[object, int] = defaultdict(int)
+    for tag in family:
+        commonest[tag.rank] = max(commonest[tag.rank], uses[spellings[tag.name]])
+    return {tag.name for tag in family if uses[spellings[tag.name]] < commonest[tag.rank]}
 
 
 def _lines(family: Sequence[Tag]) -> dict[str, str]:
@@ -116,10 +160,12 @@ def _predecessors(
     height_of = attrgetter("height")
 
     def lower(among: Sequence[Release], own: Release) -> Iterator[Release]:
-        """Highest first; and among equals, its own variant and then the oldest."""
+        """Highest first; and among equals, the usual spelling, its own variant, and then the oldest."""
         below = reversed(range(bisect_left(among, own.height, key=height_of)))
         for _, equals in groupby(map(among.__getitem__, below), height_of):
-            yield from sorted(equals, key=lambda r: tags[r.tag].variant != tags[own.tag].variant)
+            yield from sorted(
+                equals, key=lambda r: (r.is_repeat, tags[r.tag].variant != tags[own.tag].variant)
+            )
 
     # The releases so far, lowest first: all of them, and those of each line.
     older: list[Release] = []
@@ -149,10 +195,13 @@ def _main_family(tags: Sequence[Tag]) -> str:
     """The family of most recent releases, unless the newest carries its versions on under a new name."""
     if not tags:
         return ""
-    counts = Counter(tag.family for tag in reversed(tags[-_RECENT:]))
-    usual, newest = counts.most_common(1)[0][0], tags[-1].family
     families = [tag.family for tag in tags]
+    usual, newest = Counter(reversed(families[-_RECENT:])).most_common(1)[0][0], families[-1]
+    # Tags with no name are the project's own. While they go on, a part that has more releases is only a part.
+    beside = Counter(families[families.index(usual) :][-_RECENT:])
+    if beside[""] > 1 and beside[""] * _OWN_WEIGHT >= beside[usual]:
+        usual = ""
     has_ended = usual not in families[families.index(newest) :]
     first = tags[families.index(newest)]
     is_renamed = has_ended and all(tag.version < first.version for tag in tags if tag.family == usual)
-    return newest if is_renamed else usual
+    return newest if is_renamed and first.version not in _FIRST_VERSIONS else usual

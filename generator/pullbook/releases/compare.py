@@ -74,7 +74,7 @@ def family_of(span: Comparison) -> set[str] | None:
     named = {tags[name].family for name in (span.old, span.new) if name in tags}
     if len(named) != 1 or len(families) < 2:
         return None
-    return {release.tag for release in families.get(named.pop(), ())}
+    return {r.tag for r in families.get(named.pop(), ()) if not r.is_repeat or r.tag == span.new}
 
 
 def compare_each(repository: Repository, entries: Sequence[Entry]) -> list[Comparison]:

@@ -12,7 +12,8 @@ def families_of(repository: Repository) -> dict[str, tuple[Release, ...]]:
     """Each family's releases from lowest to highest. The main family comes last."""
     newest = {release.family: place for place, release in enumerate(repository.releases)}
     ordered = sorted(
-        repository.releases, key=lambda r: (r.family == repository.main_family, newest[r.family], r.height)
+        repository.releases,
+        key=lambda r: (r.family == repository.main_family, newest[r.family], r.height, not r.is_repeat),
     )
     return {family: tuple(members) for family, members in groupby(ordered, lambda r: r.family)}
 
@@ -49,7 +50,8 @@ def in_one_family(repository: Repository, tags: Collection[str]) -> list[Release
     having = set(tags)
     releases = [release for release in repository.releases if release.tag in having] if having else []
     usual = [release for release in releases if release.family == repository.usual_family]
-    return usual or [release for release in releases if release.family == releases[0].family]
+    named = usual or [release for release in releases if release.family == releases[0].family]
+    return [release for release in named if not release.is_repeat] or named
 
 
 @lru_cache(maxsize=256)  # long runs of entries are in the same releases
@@ -77,6 +79,6 @@ def spans_of(tags: tuple[str, ...], repository: Repository) -> str:
     """Spell some releases of one family briefly, as in "v1.0 to v1.4, v2.1"."""
     if not (named := in_one_family(repository, tags)):
         return ""
-    family = families_of(repository)[named[0].family]
+    family = (r for r in families_of(repository)[named[0].family] if r.is_repeat == named[0].is_repeat)
     runs = (list(run) for has, run in groupby(family, set(named).__contains__) if has)
     return ", ".join(f"{run[0].tag} to {run[-1].tag}" if len(run) > 1 else run[0].tag for run in runs)

@@ -1,7 +1,7 @@
 """Read a tag as its project meant it: a family, a version, and whether it is final."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise
@@ -99,8 +99,7 @@ def read_tags(dates: Mapping[str, str], repo: str) -> dict[str, Tag]:
                 version=Version(f"{tag.version.base_version}.dev{tag.serial[0]}"), is_final=False
             )
         read[tag.name] = tag
-    read |= {tag.name: tag for tag in _second_spellings(list(read.values()))}
-    for family in {tag.family for tag in read.values()}:
+    for family in {tag.family for tag in tags}:
         members = [tag for tag in read.values() if tag.family == family]
         members.sort(key=lambda tag: (dates[tag.name], tag.version))
         read |= {tag.name: tag for tag in _with_eras(members)}
@@ -111,18 +110,6 @@ def read_tags(dates: Mapping[str, str], repo: str) -> dict[str, Tag]:
 def tags_of(releases: tuple[Release, ...], repo: str) -> dict[str, Tag]:
     """What each release's name says, oldest first."""
     return read_tags({release.tag: release.date for release in releases}, repo)
-
-
-def _second_spellings(tags: Sequence[Tag]) -> Iterator[Tag]:
-    """Tags that only repeat a family's versions, as `core_r0.8` beside `core_v0.8`, are a family apart."""
-    spelled: dict[tuple[str, str], list[Tag]] = defaultdict(list)
-    for tag in tags:
-        spelled[tag.family, re.split(r"\d", tag.name)[0]].append(tag)
-    finals = {key: {tag.rank for tag in members if tag.is_final} for key, members in spelled.items()}
-    for (family, prefix), members in spelled.items():
-        own = finals[family, prefix]
-        if own and any(own < versions for (other, _), versions in finals.items() if other == family):
-            yield from (tag._replace(family=f"{prefix}*") for tag in members)
 
 
 def _with_eras(family: Sequence[Tag]) -> Iterator[Tag]:

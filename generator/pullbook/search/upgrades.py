@@ -24,7 +24,7 @@ def refs_of(repository: Repository, pin: Pin | None) -> Iterator[Ref]:
     tags = tags_of((*repository.releases, *repository.prereleases), repository.repo)
     ages = {name: age for age, name in enumerate(tags)}
     for sort, releases in (("release", by_version(repository)), ("prerelease", repository.prereleases)):
-        for name, commit, date, line, family, _, is_final in releases:
+        for name, commit, date, line, family, *_, is_final in releases:
             tag, version = tags[name], tags[name].version
             yield (
                 *(name, sort, commit[:_COMMIT_DIGITS], date[:10], line, ages[name], int(is_final)),

@@ -121,7 +121,9 @@ def _repository(
 def _upgrades(repository: Repository, entries: Sequence[Entry], pin: str, newest: str) -> tuple[str, ...]:
     """The final releases above a pin, in the family of the latest."""
     own, family = by_tag(repository).get(pin), by_tag(repository)[newest].family
-    finals = [release for release in families_of(repository)[family] if release.is_final]
+    finals = [
+        release for release in families_of(repository)[family] if release.is_final and not release.is_repeat
+    ]
     if own and own.family == family:
         return tuple(release.tag for release in finals if release.height > own.height)
 
