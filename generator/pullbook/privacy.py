@@ -4,7 +4,7 @@ import os
 from typing import Literal, NamedTuple
 
 from pullbook.github import RepoKey
-from pullbook.history.visibility import learnt_of, origin_of, visibility_of
+from pullbook.history.visibility import learnt_of, visibility_of
 from pullbook.problems import Problem, PullbookError
 from pullbook.settings import HistorySource, Workspace
 
@@ -45,7 +45,7 @@ def _why_private(source: HistorySource) -> str:
 
 def _how_to_clear(workspace: Workspace, source: HistorySource) -> str:
     by_hand = "give the history `private: false` to publish it, or `private: true` to leave it out."
-    if source.git and not origin_of(workspace, source):
+    if source.git and not workspace.route_of(source).url:
         return f"Its clone has no origin for `pullbook sync` to ask, so {by_hand}"
     if learnt_of(workspace, source):
         return f"Its clone has commits that its public origin lacks. Push them, or {by_hand}"

@@ -1,13 +1,11 @@
 """Which repositories are known to be public or private: by the settings, or by what `sync` learnt."""
 
 import hashlib
-import os
 import re
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal, NamedTuple
-from urllib.parse import unquote, urlsplit
+from typing import Literal
 
 from pullbook.github import RepoKey
 from pullbook.history.git import Clone, GitError
@@ -18,8 +16,6 @@ Visibility = Literal["public", "private"]
 
 _PRIVATE_FIRST: tuple[Visibility, ...] = ("private", "public")
 _PRIVATE_LIST = ".private"
-# https://example.com/app.git or git@example.com:app.git, but not file:///srv/app or C:\app
-_ON_A_HOST = re.compile(r"(?!file://)[^/\\:]{2,}:")
 _PASSWORD = re.compile(r"(?<=://)[^/]*@")
 
 
@@ -29,7 +25,7 @@ def visibility_of(workspace: Workspace, source: HistorySource) -> Visibility | N
         return "private" if source.private else "public"
     learnt = learnt_of(workspace, source)
     if learnt == "public" and any(
-        _has_own_commits(clone, source) for clone in _route(workspace, source).clones
+        _has_own_commits(clone, source) for clone in map(Clone, workspace.route_of(source).clones)
     ):
         return None
     return learnt
@@ -61,34 +57,8 @@ def _mark(workspace: Workspace, source: HistorySource, visibility: Visibility) -
 
 def _fingerprint(workspace: Workspace, source: HistorySource) -> bytes:
     """A new password makes no new source."""
-    places = [_PASSWORD.sub("", place or "") for place in (source.git, origin_of(workspace, source))]
+    places = [_PASSWORD.sub("", place or "") for place in (source.git, workspace.route_of(source).url)]
     return hashlib.sha256(repr(places).encode()).hexdigest().encode()
-
-
-def origin_of(workspace: Workspace, source: HistorySource) -> str | None:
-    """The URL that a history's `git` leads to, through any local clones. None if it leads to no host."""
-    return _route(workspace, source).url
-
-
-class _Route(NamedTuple):
-    clones: list[Clone]  # each is the origin of the one before
-    url: str | None
-
-
-def _route(workspace: Workspace, source: HistorySource) -> _Route:
-    place, folder = source.git, workspace.root
-    clones: list[Clone] = []
-    while place and not _ON_A_HOST.match(place):
-        path = unquote(urlsplit(place).path) if place.startswith("file://") else os.path.expanduser(place)
-        folder = Path(os.path.realpath(folder / path))
-        if Clone(folder) in clones:
-            return _Route(clones, None)
-        clones.append(Clone(folder))
-        try:
-            place = clones[-1].ask("config", "--get-all", "remote.origin.url").partition("\n")[0]
-        except GitError:
-            place = None
-    return _Route(clones, place or None)
 
 
 def _has_own_commits(clone: Clone, source: HistorySource) -> bool:

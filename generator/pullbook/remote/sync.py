@@ -14,7 +14,6 @@ from pullbook.history.visibility import (
     learnt_of,
     list_as_private,
     listed_as_private,
-    origin_of,
     remember,
     visibility_of,
 )
@@ -134,7 +133,7 @@ class _Run:
         if source.private is not None:
             return None
         url = (
-            origin_of(self._workspace, source)
+            self._workspace.route_of(source).url
             if source.git
             else clone_url(source, self._hosts.server(source.host))
         )

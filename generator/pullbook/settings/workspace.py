@@ -3,7 +3,7 @@
 import difflib
 import io
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,8 @@ from pydantic_core import ErrorDetails
 
 from pullbook.github import RepoKey
 from pullbook.problems import Problem, UsageError
-from pullbook.settings.own_code import local_folders, marks_of_code, marks_of_history
+from pullbook.settings.origins import Route, local_folders, route_from
+from pullbook.settings.own_code import marks_along, marks_of_code
 from pullbook.settings.schema import HistorySource, KindRule, ProjectRule, Settings, Stack
 from pullbook.text.encoding import decode
 
@@ -59,7 +60,7 @@ class Workspace:
 
     def __post_init__(self) -> None:
         listed = self.settings.history
-        left_out = {source: code for source in listed if (code := self.own_code_in(source))}
+        left_out = self.holding_own_code(listed)
         object.__setattr__(self, "left_out", left_out)
         if left_out:
             kept = tuple(source for source in listed if source not in left_out)
@@ -131,12 +132,21 @@ class Workspace:
         folders = [self.clone_of(source), *local_folders(source.git or "", self.root)]
         return [folder.parent if folder.name == ".git" else folder for folder in folders]
 
-    def own_code_in(self, source: HistorySource) -> str | None:
-        """The first item of `stack.code` that lies in a clone of a repository."""
-        if not (code := self.settings.stack.code):
-            return None
-        marks = marks_of_history(source.name, source.git, self.folders_of(source))
-        return next((item for item in code if marks & marks_of_code(self.path_of(item))), None)
+    def route_of(self, source: HistorySource) -> Route:
+        """Where a history's `git` leads, through any local clones."""
+        return route_from(source.git or "", self.root)
+
+    def holding_own_code(self, sources: Collection[HistorySource]) -> dict[HistorySource, str]:
+        """Those repositories of which a clone holds an item of `stack.code`, each with the first such."""
+        if not sources or not self.settings.stack.code:
+            return {}
+        code = {item: marks_of_code(self.path_of(item)) for item in self.settings.stack.code}
+        found = {}
+        for source in sources:
+            marks = {source.name.lower(), *marks_along(self.route_of(source))}
+            if held := [item for item in code if marks & code[item]]:
+                found[source] = held[0]
+        return found
 
 
 def open_config(config_file: Path) -> io.BytesIO:

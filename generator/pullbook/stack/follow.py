@@ -11,7 +11,7 @@ from pullbook.github.references import HOST, REPO, parse_reference
 from pullbook.problems import Problem, UsageError
 from pullbook.settings import HistorySource, Workspace
 from pullbook.settings.edit import Addition
-from pullbook.settings.own_code import git_folder, origin_of
+from pullbook.settings.origins import git_folder, route_from
 from pullbook.stack.dependency import git_address
 from pullbook.stack.formats import format_named, read_dependencies
 
@@ -70,7 +70,7 @@ class Follower:
         if self._is_code(path):
             return self._follow_code(path)
         other_use = f"If it is your own code, run `pullbook follow --code {source}`"
-        address = git_address(origin_of(path))
+        address = git_address(route_from(".", path).url or "")
         if not (address and _REPOSITORY.fullmatch(name := f"{address.host}/{address.path}")):
             advice = f"{other_use}. Otherwise list it under `history`, with its `repo` and `git`"
             raise UsageError(
@@ -125,7 +125,7 @@ class Follower:
         added = (item for keys, item in self.additions if keys == ("stack", "code"))
         stack = settings.stack.model_copy(update={"code": (*settings.stack.code, *added)})
         planned = settings.model_copy(update={"stack": stack, "history": ()})
-        return replace(self._workspace, settings=planned).own_code_in(source)
+        return replace(self._workspace, settings=planned).holding_own_code([source]).get(source)
 
     def _add_path(self, key: str, path: Path, what: str) -> None:
         if path.resolve() in self._paths[key]:
