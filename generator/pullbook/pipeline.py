@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 
 from pullbook.catalogs import load_catalog
 from pullbook.interface import open_interface
-from pullbook.model import Key, Repository
+from pullbook.model import Catalog, Key, Repository
 from pullbook.model.interface import InterfaceReport
 from pullbook.output import Ledger, OwnedFolder, digest
 from pullbook.output.folder import other_owned_folders
 from pullbook.output.ledger import MadeOnDemand, view_digest
-from pullbook.privacy import IfUnchecked, withhold
+from pullbook.privacy import IfUnchecked, Withheld, withhold
 from pullbook.problems import Problem, PullbookError
 from pullbook.progress import Progress, silent
 from pullbook.render.data import published_json, schema_json
@@ -62,8 +62,8 @@ def generate(
     By default, a history that nobody has checked stops a site that has an address.
     """
     _require_stack(workspace)
-    withheld = withhold(workspace, if_unchecked or ("stop" if workspace.site_url else "keep"))
-    catalog = load_catalog(workspace, progress, for_site=True, withheld=withheld.repositories)
+    if_unchecked = if_unchecked or ("stop" if workspace.site_url else "keep")
+    catalog, withheld = _publishable(workspace, progress, if_unchecked)
     moves = read_moves(workspace, catalog, progress)
     problems = (*catalog.problems, *withheld.problems, *moves.problems, *_former_outputs(workspace))
     catalog = replace(catalog, from_pins=moves.from_pins, problems=problems)
@@ -93,6 +93,18 @@ def compare_interface(
         return None
     with open_interface(workspace, workspace.source_of(repository.key), progress) as interface:
         return interface.compare(old, new)
+
+
+def _publishable(
+    workspace: Workspace, progress: Progress, if_unchecked: IfUnchecked
+) -> tuple[Catalog, Withheld]:
+    """Load the site's catalog. It can show that more must be withheld, and is then loaded without that."""
+    at_first = withhold(workspace, if_unchecked)
+    catalog = load_catalog(workspace, progress, for_site=True, withheld=at_first.repositories)
+    withheld = withhold(workspace, if_unchecked, catalog)
+    if withheld.repositories != at_first.repositories:
+        catalog = load_catalog(workspace, progress, for_site=True, withheld=withheld.repositories)
+    return catalog, withheld
 
 
 def _require_stack(workspace: Workspace) -> None:

@@ -1,10 +1,12 @@
 """Decide which repositories stay off a site. The terminal and the gate see them all."""
 
 import os
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from pullbook.github import RepoKey
-from pullbook.history.visibility import learnt_of, visibility_of
+from pullbook.history.visibility import learnt_of, private_histories, visibility_of
+from pullbook.model import Catalog
 from pullbook.problems import Problem, PullbookError
 from pullbook.settings import HistorySource, Workspace
 
@@ -19,23 +21,38 @@ class Withheld(NamedTuple):
     problems: tuple[Problem, ...] = ()
 
 
-def withhold(workspace: Workspace, if_unchecked: IfUnchecked) -> Withheld:
-    """Find the histories that may not be published. A seed can show that further repositories are private."""
+def withhold(workspace: Workspace, if_unchecked: IfUnchecked, catalog: Catalog | None = None) -> Withheld:
+    """Find the histories that may not be published. A seed can show that further repositories are private.
+
+    Only a `catalog` shows which commit is pinned, and whether a history with no clone has saved entries.
+    """
     if workspace.settings.publish_private:
         return Withheld()
-    private, unchecked = {}, {}
+    private = private_histories(workspace)
+    unchecked = [] if if_unchecked == "keep" else list(_unchecked(workspace, catalog))
+    outcome = "the site was not built" if if_unchecked == "stop" else "it is left out"
+    doubts = [
+        _warning(source, f"it is not known to be public, so {outcome}. {_how_to_clear(workspace, source)}")
+        for source in unchecked
+    ]
+    if doubts and if_unchecked == "stop":
+        raise PullbookError("\n".join(map(str, doubts)))
+    reasons = (_warning(s, _why_private(s)) for s in workspace.settings.history if s.key in private)
+    return Withheld(frozenset({*private, *(source.key for source in unchecked)}), (*reasons, *doubts))
+
+
+def _unchecked(workspace: Workspace, catalog: Catalog | None) -> Iterator[HistorySource]:
+    """The histories that nobody has checked, unless there is nothing of them to publish."""
+    pinned = {key: pin.commit for key, pin in catalog.pins.items()} if catalog else {}
+    with_entries = {key.repository for key in catalog.entries} if catalog else set()
     for source in workspace.settings.history:
-        place, visibility = f"history of {source.repo}", visibility_of(workspace, source)
-        if visibility == "private":
-            private[source.key] = Problem(place, _why_private(source), "warning")
-        elif not visibility and if_unchecked != "keep" and os.path.exists(workspace.clone_of(source)):
-            outcome = "the site was not built" if if_unchecked == "stop" else "it is left out"
-            message = f"it is not known to be public, so {outcome}. {_how_to_clear(workspace, source)}"
-            unchecked[source.key] = Problem(place, message, "warning")
-    if unchecked and if_unchecked == "stop":
-        raise PullbookError("\n".join(map(str, unchecked.values())))
-    problems = private | unchecked
-    return Withheld(frozenset(problems), tuple(problems.values()))
+        has_content = source.key in with_entries or os.path.exists(workspace.clone_of(source))
+        if has_content and not visibility_of(workspace, source, pinned.get(source.key)):
+            yield source
+
+
+def _warning(source: HistorySource, message: str) -> Problem:
+    return Problem(f"history of {source.repo}", message, "warning")
 
 
 def _why_private(source: HistorySource) -> str:
@@ -48,5 +65,6 @@ def _how_to_clear(workspace: Workspace, source: HistorySource) -> str:
     if source.git and not workspace.route_of(source).url:
         return f"Its clone has no origin for `pullbook sync` to ask, so {by_hand}"
     if learnt_of(workspace, source):
-        return f"Its clone has commits that its public origin lacks. Push them, or {by_hand}"
+        cause = "A branch, a tag or your pin has commits that `sync` did not find at its public origin"
+        return f"{cause}. If they are there now, run `pullbook sync`. Otherwise {by_hand}"
     return f"Run `pullbook sync` to find out, or {by_hand}"

@@ -17,6 +17,7 @@ from tests.support import Site
 
 ADDRESS = "https://example.com/"
 TITLE = "Add a classified kettle"
+OWN_COMMITS = "commits that `sync` did not find at its public origin"
 FILES = {"pyproject.toml": '[project]\nname = "octo"\n', "octo/__init__.py": "def classified(): ...\n"}
 
 
@@ -189,7 +190,67 @@ def test_commits_that_a_public_origin_lacks_are_not_known_to_be_public(site, loc
     git(local, "commit", "--allow-empty", "--message", "Patch it for a customer")
     assert is_published(site)  # which does not read that branch
     git(local, "tag", "v2.1")
-    assert "commits that its public origin lacks" in refusal(site)
+    assert OWN_COMMITS in refusal(site)
+
+
+@pytest.mark.parametrize("way", ["bare", "new origin", "pushed elsewhere", "tag alone", "pin", "file URL"])
+def test_only_the_source_can_show_that_a_commit_is_public(site, github, local, way):
+    git(local, "switch", "--detach")
+    git(local, "commit", "--allow-empty", "--message", "Patch it for a customer")
+    own = git(local, "rev-parse", "HEAD")
+    git(local.parent, "clone", "--quiet", "--bare", "local", "bare.git")
+    set_origin(local.parent / "bare.git", f"{github.url}/octo/app.git")
+    match way:
+        case "bare" | "file URL":
+            git(local, "push", "../bare.git", "HEAD:main")
+            listing(site, git="../bare.git" if way == "bare" else (local.parent / "bare.git").as_uri())
+        case "new origin":
+            set_origin(local, "../bare.git")
+            git(local, "push", "origin", "HEAD:main")
+            set_origin(local, f"{github.url}/octo/app.git")
+        case "pushed elsewhere":
+            git(local, "remote", "set-url", "--push", "origin", "../bare.git")
+        case "tag alone":
+            git(local, "tag", "v2.1")
+        case "pin":
+            listing(site, git="../local", pin=own)
+    site.run("sync")
+    if way == "pushed elsewhere":
+        git(local, "push", "origin", "HEAD:main")
+    assert OWN_COMMITS in refusal(site)
+    site.run("build", "--skip-unchecked")
+    assert b"classified" not in published(site)
+
+
+@pytest.mark.parametrize("bare", [False, True])
+def test_a_public_clone_may_be_behind_its_source_and_then_catch_up(site, github, remote, bare):
+    remote.commit("Add more (#3)")
+    git(site.root, "clone", *(["--mirror"] if bare else []), f"{github.url}/octo/app.git", "../copy")
+    remote.commit("Add yet more (#4)")
+    listing(site, git="../copy")
+    assert (site.run("sync").stderr, is_published(site)) == ("", True)
+    git(site.root.parent / "copy", "fetch")
+    if bare:  # nothing tells what it fetched from what was pushed to it
+        refusal(site)
+        site.run("sync")
+    assert (is_published(site), b"yet more" in published(site)) == (True, True)
+
+
+def test_the_saved_pull_requests_of_an_unchecked_history_wait_for_it_even_with_no_clone(site):
+    follow(site, 7)
+    listing(site, git="../not-checked-out")
+    refusal(site)
+    site.run("build", "--skip-unchecked")
+    assert b"As saved" not in published(site)
+
+
+def test_a_private_history_stays_private_when_it_turns_out_to_be_your_own_code(site, github, local):
+    github.pull(7, body="A secret.")
+    follow(site, 7)
+    listing(site, {"stack": {"code": ["../local"]}}, git="../local", private=True)
+    site.run("sync")
+    site.run("generate")
+    assert (b"A secret" in published(site), has_secret(site)) == (False, False)
 
 
 def test_a_public_source_clears_nothing_that_came_from_a_private_one(site, github, remote, token):

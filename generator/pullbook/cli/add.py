@@ -11,7 +11,7 @@ import click
 from pullbook.cli.common import config_option, open_workspace, progress, report, say, tell_user
 from pullbook.github import full_name
 from pullbook.github.references import listed_addresses, parse_reference
-from pullbook.history.visibility import visibility_of
+from pullbook.history.visibility import private_histories
 from pullbook.model import Reading, Record
 from pullbook.problems import Problem, PullbookError, UsageError
 from pullbook.read import limits, read_bytes
@@ -129,8 +129,7 @@ def _fetch(source: str, workspace: Workspace) -> bool:
     with progress() as watcher:
         data = fetch_pull(reference, hosts, watcher)
     reading = read_bytes(data, source)
-    histories = (each for each in workspace.settings.history if each.key == reference.repository)
-    is_private = _shows_private(reading) or any(visibility_of(workspace, s) == "private" for s in histories)
+    is_private = _shows_private(reading) or reference.repository in private_histories(workspace)
     _save(source, data, reading, workspace, uncommitted=is_private)
     return True
 

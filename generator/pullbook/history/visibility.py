@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from pullbook.github import RepoKey
-from pullbook.history.git import Clone, GitError
+from pullbook.history.public_commits import reads_own_commits
 from pullbook.settings import HistorySource, Workspace
 from pullbook.support.files import write_atomically, writing
 
@@ -19,16 +19,25 @@ _PRIVATE_LIST = ".private"
 _PASSWORD = re.compile(r"(?<=://)[^/]*@")
 
 
-def visibility_of(workspace: Workspace, source: HistorySource) -> Visibility | None:
-    """What is known of a history. None if nobody has checked it."""
+def visibility_of(
+    workspace: Workspace, source: HistorySource, pinned: str | None = None
+) -> Visibility | None:
+    """What is known of a history, and of the commit that is `pinned` in it. None if nobody has checked."""
     if source.private is not None:
         return "private" if source.private else "public"
     learnt = learnt_of(workspace, source)
-    if learnt == "public" and any(
-        _has_own_commits(clone, source) for clone in map(Clone, workspace.route_of(source).clones)
-    ):
-        return None
+    if learnt == "public" and workspace.route_of(source).clones:
+        return None if reads_own_commits(workspace, source, pinned) else learnt
     return learnt
+
+
+def private_histories(workspace: Workspace) -> set[RepoKey]:
+    """The listed repositories that are known to be private, even those that hold the user's own code."""
+    return {
+        source.key
+        for source in (*workspace.settings.history, *workspace.left_out)
+        if source.private or (source.private is None and learnt_of(workspace, source) == "private")
+    }
 
 
 def learnt_of(workspace: Workspace, source: HistorySource) -> Visibility | None:
@@ -59,20 +68,6 @@ def _fingerprint(workspace: Workspace, source: HistorySource) -> bytes:
     """A new password makes no new source."""
     places = [_PASSWORD.sub("", place or "") for place in (source.git, workspace.route_of(source).url)]
     return hashlib.sha256(repr(places).encode()).hexdigest().encode()
-
-
-def _has_own_commits(clone: Clone, source: HistorySource) -> bool:
-    """Whether the history's branches or the tags have commits that were never pushed to the origin."""
-    try:
-        if not clone.ask("for-each-ref", "--count=1", "refs/remotes/origin"):
-            return False  # a bare clone keeps no record of what its origin has
-        others = ("--branches", "--remotes", "--not", "--remotes=origin")
-        unpushed = set(clone.ask("rev-list", *others).split())
-        tips, default = clone.branches()
-        read = [tips.get(name) for name in source.branches or [default or ""]]
-        return not unpushed.isdisjoint([*read, *(commit for commit, _ in clone.tags().values())])
-    except GitError:
-        return True
 
 
 def listed_as_private(workspace: Workspace) -> set[RepoKey]:

@@ -4,25 +4,28 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import starmap, zip_longest
 
 from pullbook.github import GITHUB, RepoKey, full_name
 from pullbook.github.references import Reference
 from pullbook.history import clone_state
+from pullbook.history.git import GitError
+from pullbook.history.public_commits import check_commits
 from pullbook.history.visibility import (
     Visibility,
     learnt_of,
     list_as_private,
     listed_as_private,
+    private_histories,
     remember,
-    visibility_of,
 )
 from pullbook.model import Key
 from pullbook.problems import Problem, PullbookError, Severity, UsageError
 from pullbook.progress import Progress
 from pullbook.read.folder import SYNC_CURSOR
 from pullbook.remote import HostError, RefusedError, RemoteError
-from pullbook.remote.anonymous import ask_visibility
+from pullbook.remote.anonymous import ask_visibility, commits_at, web_address
 from pullbook.remote.api import Api, Pulls
 from pullbook.remote.clones import CloneUpdate, clone_url, update_clone
 from pullbook.remote.hosts import Hosts
@@ -108,13 +111,14 @@ class _Run:
                 if source.is_remote:
                     self._update_history(source, listed.found)
                 else:
-                    self._learn(source, self._ask(source) or _if_private(learnt_of(self._workspace, source)))
+                    answer = self._ask(source, listed.found)
+                    self._learn(source, answer or _if_private(learnt_of(self._workspace, source)))
 
     def _update_history(self, source: HistorySource, listed: Sequence[Dependency]) -> None:
         """A clone counts as public only while all that it holds came from a source that was."""
         clone = self._workspace.clone_of(source)
         earlier, before = learnt_of(self._workspace, source), clone_state(clone)
-        answer = self._ask(source)
+        answer = self._ask(source, listed)
         private = _if_private(answer or earlier)
         self._learn(source, earlier if answer == earlier else private)
         try:
@@ -128,23 +132,31 @@ class _Run:
         for warning in update.warnings:
             self._note(full_name(source.host, source.name), warning, "warning")
 
-    def _ask(self, source: HistorySource) -> Visibility | None:
+    def _ask(self, source: HistorySource, listed: Sequence[Dependency]) -> Visibility | None:
         """None if the settings say, or there is no telling."""
         if source.private is not None:
             return None
-        url = (
-            self._workspace.route_of(source).url
-            if source.git
-            else clone_url(source, self._hosts.server(source.host))
-        )
         try:
-            if not url:
-                raise RemoteError("its clone has no origin")
-            return ask_visibility(url, self._workspace.clone_of(source), self._hosts)
-        except RemoteError as error:
+            return self._ask_source(source, listed)
+        except (RemoteError, GitError) as error:
+            cause = str(error).removesuffix(".")
             advice = "To say so yourself, give the history `private: false` or `private: true`."
-            self._note(source.repo, f"could not learn whether it is public: {error}. {advice}", "notice")
+            self._note(source.repo, f"could not learn whether it is public: {cause}. {advice}", "notice")
             return None
+
+    def _ask_source(self, source: HistorySource, listed: Sequence[Dependency]) -> Visibility:
+        route = self._workspace.route_of(source)
+        url = route.url if source.git else clone_url(source, self._hosts.server(source.host))
+        if not url:
+            raise RemoteError("its clone has no origin")
+        address = web_address(url, self._workspace.clone_of(source), self._hosts)
+        visibility = ask_visibility(address)
+        if visibility == "public" and route.clones:
+            check_commits(self._workspace, source, self._pin(source, listed), partial(commits_at, address))
+        return visibility
+
+    def _pin(self, source: HistorySource, listed: Sequence[Dependency]) -> str | None:
+        return source.pin or PinFinder(self._workspace, source, listed).commit_to_fetch()
 
     def _learn(self, source: HistorySource, visibility: Visibility | None) -> None:
         remember(self._workspace, source, visibility if source.private is None else None)
@@ -153,11 +165,7 @@ class _Run:
         """Keep each private repository's pull requests out of git's sight, and no other's."""
         workspace = self._workspace
         wanted = {*(source.key for source in self._listed), *(reference.repository for reference in saved)}
-        private = [
-            Store.of(workspace.synced, source.key)
-            for source in workspace.settings.history
-            if source.key in wanted and visibility_of(workspace, source) == "private"
-        ]
+        private = [Store.of(workspace.synced, key) for key in sorted(wanted & private_histories(workspace))]
         for store in [*Store.all_in(workspace.synced), *private]:
             with self._carrying_on(GITHUB, self._place_of(store)):
                 store.settle(private=store in private or bool(store.is_private()))
@@ -176,16 +184,14 @@ class _Run:
         return f"{self._workspace.settings.seeds}/{path}"
 
     def _update_clone(self, source: HistorySource, listed: Sequence[Dependency]) -> CloneUpdate:
-        def pin() -> str | None:
-            return source.pin or PinFinder(self._workspace, source, listed).commit_to_fetch()
-
         def update(pinned: str | None) -> CloneUpdate:
             clone, server = self._workspace.clone_of(source), self._hosts.server(source.host)
             return update_clone(clone, source.model_copy(update={"pin": pinned}), server, self._progress)
 
-        first = update(before := pin())
+        first = update(before := self._pin(source, listed))
         # Only a clone can tell which packages are the repository's, so a new one may reveal the pin.
-        return first if (after := pin()) == before else first._replace(warnings=update(after).warnings)
+        after = self._pin(source, listed)
+        return first if after == before else first._replace(warnings=update(after).warnings)
 
     def refresh(self, saved: Sequence[Reference]) -> Iterator[None]:
         """Refresh the saved pull requests, yielding after each request."""
