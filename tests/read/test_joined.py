@@ -146,6 +146,7 @@ def test_a_quoted_header_gives_no_facts_to_a_page_that_ends_in_its_description(f
     ("layout", "margin", "is_sure"),
     [
         ("```console\n$ gh pr view 5\n{}```\n", "", True),
+        ("<details><summary>Output</summary><pre>\n{}</pre></details>\n", "", True),
         ("{}", "    ", True),
         ("{}", "> ", True),
         ("It prints:\n\n{}", "", False),

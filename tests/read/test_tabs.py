@@ -1,5 +1,7 @@
 """Lists of a browser's tabs."""
 
+import json
+
 import pytest
 
 from tests.read.samples import COPIED, only, read
@@ -52,6 +54,19 @@ def test_each_tab_is_a_pull_request(shape):
     assert {record.state for record in reading.records} == {None}
     (warning,) = reading.warnings
     assert "pullbook sync" in warning
+
+
+def test_tabs_exported_as_json_have_the_pull_requests_own_titles():
+    reading = read(json.dumps([{"title": title, "url": url} for title, url in TABS]))
+    assert [record.title for record in reading.records] == [title for _, _, title, _ in FACTS]
+
+
+def test_the_words_of_a_title_do_not_make_a_list_a_page():
+    titles = ["Skip to content link", "Merged 2 commits into one"]
+    tabs = [(f"{title} by ada · Pull Request #{n} · octo/app", "") for n, title in enumerate(titles, 1)]
+    assert [(record.title, record.state) for record in read(listed(tabs)).records] == [
+        (t, None) for t in titles
+    ]
 
 
 def test_every_tab_that_gives_nothing_is_named():

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pullbook.github import GITHUB
 from pullbook.model import Check, Reading, Record, State
 from pullbook.read import values
+from pullbook.read.identity import parse_window_title
 from pullbook.read.limits import GH_COMMAND, UnreadableError
 from pullbook.read.payloads.objects import (
     Found,
@@ -123,7 +124,7 @@ def _to_record(found: Found) -> Record | None:
         repo=address.repo if address else name_of(repository) or name_of(found.repository),
         private=_private(repository, found),
         number=number,
-        title=values.line(get("title")),
+        title=_title(get("title"), number),
         state=state,
         author=_login(author),
         author_name=values.line(as_object(author).get("name")),
@@ -144,6 +145,13 @@ def _to_record(found: Found) -> Record | None:
         checks=_checks(get("statusCheckRollup")),
         files=_files(get("files"), values.count(get("changedFiles", get("changed_files")))),
     )
+
+
+def _title(value: object, number: int) -> str | None:
+    """A browser's export of its tabs has each window title, which is more than the pull request's own."""
+    title = values.line(value)
+    window = parse_window_title(title or "")
+    return values.line(window.title) if window and window.number == number else title
 
 
 def _state(pull: Object, stub: Object) -> State | None:

@@ -294,8 +294,8 @@ def with_caption(text: str, floor: int, border: int, number: int | None) -> int:
 
 
 def quoted_blocks(text: str) -> list[range]:
-    """The fenced blocks of a page. Those before any page begins may hold whole pages, as pastes do."""
-    blocks = closed_asides(text, "code block")
+    """A page's fenced and `<pre>` blocks. Those before any page begins may hold whole pages, as pastes do."""
+    blocks = closed_asides(text, "code block", "preformatted")
     tops = (found.start() for found in _LANDMARK.finditer(text) if not is_within(found.start(), blocks))
     top = next(tops, len(text)) if blocks else 0
     return [block for block in blocks if block.start > top]
