@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from types import MappingProxyType
 from typing import NamedTuple
 
-from pullbook.github.references import PULL, parse_collection
+from pullbook.github.references import PULL, parse_collection, pull_urls
 from pullbook.read import values
-from pullbook.read.identity import other_forge
+from pullbook.read.identity import other_forge, parse_window_title
 
 Object = Mapping[str, object]
 
@@ -99,13 +99,20 @@ def find_pulls(value: object, place: _Place = _TOP) -> Iterator[Found]:
         for item in value:
             yield from find_pulls(item, place)
     elif isinstance(value, dict):
-        address = address_of(url_of(value))
+        address = address_of(url_of(value)) or _address_of_tab(value)
         if "title" in value and (error := other_forge(_links(value))):
             raise error
         if _is_pull(value, address, place.key):
             yield Found(value, address, place.repository, place.event)
         else:
             yield from _find_inside(value, place)
+
+
+def _address_of_tab(item: Object) -> Address | None:
+    """A browser's tab may show any part of a pull request, such as its files. Its window title tells."""
+    window = parse_window_title(values.line(item.get("title")) or "")
+    urls = pull_urls(str(url_of(item))) if window else ()
+    return next((Address(url.host, url.repo, url.number, is_pull=True) for url in urls), None)
 
 
 def _links(item: Object) -> str:

@@ -27,7 +27,8 @@ _CONTENT = re.compile(rf"{_HEADING.pattern}|^@@ |^File filter", re.MULTILINE)
 _SITE_MENU = re.compile(r"^Skip to content\n(?:.*\n){0,300}?Pull requests", re.MULTILINE)
 _FRONT_MATTER = re.compile(r"\s*---\n[\w-]+:|Title: .*\s+URL Source: .*\s+(?:.*\s+)?Markdown Content:")
 _PAGE_SIGNS = re.compile(
-    rf"^(?!.* Pull Request #)(?:.*(?:(?i:{SUMMARY.pattern})|{PAGE_END.pattern})|Conversation$|Skip to content)",
+    r"^(?!.* Pull Request #)"
+    rf"(?:.*(?:(?i:{SUMMARY.pattern})|{PAGE_END.pattern})|Conversation$|Skip to content)",
     re.MULTILINE,
 )
 _MENU_REACH = 20_000
