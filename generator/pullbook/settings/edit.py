@@ -14,14 +14,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
 from ruamel.yaml import YAML
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from pullbook.problems import UsageError
 from pullbook.settings.schema import HistorySource, Settings
 from pullbook.settings.workspace import Workspace, load_workspace, written_settings
-from pullbook.support.files import keep_out_of_git, replacing, writing
+from pullbook.support.files import locked, replacing
 from pullbook.text.encoding import open_text
 
 # The keys that lead to a list under `pullbook`, and the item to put at its end
@@ -37,11 +36,7 @@ _LINE_END = re.compile(r"\r\n?|\n")
 @contextmanager
 def editing(config_file: Path) -> Iterator[Workspace]:
     """Wait until no other command is editing the settings, and yield them as they then are."""
-    lock_file = load_workspace(config_file).cache / "settings.lock"
-    with writing(lock_file):
-        held = FileLock(lock_file, fallback_to_soft=False).acquire()
-    with held:
-        keep_out_of_git(lock_file.parent)
+    with locked(load_workspace(config_file).cache / "settings.lock", "edit", wait=True):
         yield load_workspace(config_file)
 
 

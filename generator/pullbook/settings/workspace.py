@@ -60,7 +60,7 @@ class Workspace:
 
     def __post_init__(self) -> None:
         listed = self.settings.history
-        left_out = self.holding_own_code(listed)
+        left_out = self.holding(self.settings.stack.code, listed)
         object.__setattr__(self, "left_out", left_out)
         if left_out:
             kept = tuple(source for source in listed if source not in left_out)
@@ -136,15 +136,15 @@ class Workspace:
         """Where a history's `git` leads, through any local clones."""
         return route_from(source.git or "", self.root)
 
-    def holding_own_code(self, sources: Collection[HistorySource]) -> dict[HistorySource, str]:
-        """Those repositories of which a clone holds an item of `stack.code`, each with the first such."""
-        if not sources or not self.settings.stack.code:
+    def holding(self, code: Collection[str], sources: Collection[HistorySource]) -> dict[HistorySource, str]:
+        """Those repositories of which a clone holds one of the paths of `code`, each with the first such."""
+        if not code or not sources:
             return {}
-        code = {item: marks_of_code(self.path_of(item)) for item in self.settings.stack.code}
+        marks_by_path = {path: marks_of_code(self.path_of(path)) for path in code}
         found = {}
         for source in sources:
             marks = {source.name.lower(), *marks_along(self.route_of(source))}
-            if held := [item for item in code if marks & code[item]]:
+            if held := [path for path in code if marks & marks_by_path[path]]:
                 found[source] = held[0]
         return found
 

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from pullbook.github import GITHUB, RepoKey, full_name
@@ -31,8 +30,8 @@ class Follower:
         self._workspace = workspace
         stack = workspace.settings.stack
         self._repositories = {source.key for source in workspace.settings.history}
-        self._paths = {
-            key: {workspace.path_of(name).resolve() for name in names}
+        self._paths = {  # each one that is listed or being added, with how the settings write it
+            key: {workspace.path_of(name).resolve(): name for name in names}
             for key, names in (("pins", stack.pins), ("code", stack.code))
         }
 
@@ -108,7 +107,8 @@ class Follower:
         place = (host[0].lower() if host else GITHUB, f"{owner}/{bare}")
         repo, key = full_name(*place), RepoKey.of(*place)
         item = {"repo": repo, "git": git} if git else {"repo": repo}
-        if code := self._own_code_in(HistorySource.model_validate(item)):
+        source = HistorySource.model_validate(item)
+        if code := self._workspace.holding(self._paths["code"].values(), [source]).get(source):
             self.report.append(f"left   {repo} out, since it holds your own code, {code}")
             return False
         if key in self._repositories:
@@ -119,20 +119,12 @@ class Follower:
         self.report.append(f"added  {repo}, as a repository" + (f", from {git}" if git else ""))
         return True
 
-    def _own_code_in(self, source: HistorySource) -> str | None:
-        """Ask the workspace as it will be, with the code that is being added."""
-        settings = self._workspace.settings
-        added = (item for keys, item in self.additions if keys == ("stack", "code"))
-        stack = settings.stack.model_copy(update={"code": (*settings.stack.code, *added)})
-        planned = settings.model_copy(update={"stack": stack, "history": ()})
-        return replace(self._workspace, settings=planned).holding_own_code([source]).get(source)
-
     def _add_path(self, key: str, path: Path, what: str) -> None:
         if path.resolve() in self._paths[key]:
             self.report.append(f"kept   {path}, which is followed already")
         else:
-            self._paths[key].add(path.resolve())
-            self.additions.append((("stack", key), self._written(path)))
+            written = self._paths[key][path.resolve()] = self._written(path)
+            self.additions.append((("stack", key), written))
             self.report.append(f"added  {path}, as {what}")
 
     def _written(self, path: Path) -> str:

@@ -67,15 +67,16 @@ def keep_out_of_git(folder: Path) -> None:
 
 
 @contextmanager
-def locked(lock_file: Path, what: str) -> Iterator[None]:
-    """Refuse to run beside another `what`. The system drops the lock with its process, so none goes stale.
+def locked(lock_file: Path, what: str, wait: bool = False) -> Iterator[None]:
+    """Refuse to run beside another `what`, or `wait` for it.
 
-    Git is made to ignore the lock's folder, which is the cache.
+    The system drops the lock with its process, so none goes stale. Git is made to ignore the lock's folder,
+    which is the cache.
     """
     # Imported here so that a command that takes no lock starts sooner.
     from filelock import FileLock, Timeout
 
-    lock = FileLock(lock_file, blocking=False, thread_local=False, fallback_to_soft=False)
+    lock = FileLock(lock_file, blocking=wait, thread_local=False, fallback_to_soft=False)
     with writing(lock_file):
         try:
             held = lock.acquire()

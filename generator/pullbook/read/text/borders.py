@@ -42,7 +42,6 @@ _LAST_WORDS = re.compile(
     r".*(?:that action at this time\.|refresh your session\.|[0-9] participants?|Sign in to comment"
     r"|my personal information)"
 )
-_TABS = re.compile(r"^\W*Conversation", re.MULTILINE)
 _PROMPT_OR_RULE = r"[$%❯] gh .*|==> .* <==|[-=*_#]{3,}"
 _LAST_PROMPT = re.compile(r"^.{0,200}[$%#>❯➜λ] gh .*\s*\Z", re.MULTILINE)
 _REACH = 4_000  # characters: of a header above its landmark, and of a quotation round one
@@ -237,7 +236,7 @@ def _border(text: str, floor: int, landmark: _Landmark, seen: list[_Landmark]) -
     if landmark.kind == "menu":
         return landmark.start
     # A sentence in a comment can read like a summary, but has neither a badge above nor tabs below.
-    is_header = landmark.has_badge or _TABS.search(text, landmark.end, landmark.end + _TABS_REACH)
+    is_header = landmark.has_badge or quotations.TABS.search(text, landmark.end, landmark.end + _TABS_REACH)
     if landmark.heading is None or not is_header:
         return None
     if not _is_another_header(text[floor : landmark.start], landmark, seen):

@@ -11,7 +11,7 @@ from pullbook.read.text.page import TextPage
 from pullbook.read.text.sentences import PAGE_END
 from pullbook.read.text.timeline import find_merge
 
-_TABS = re.compile(r"^\W*Conversation", re.MULTILINE)
+TABS = re.compile(r"^\W*Conversation", re.MULTILINE)
 # How each tab's content starts, apart from a description
 _CONTENT = re.compile(
     r"^Conversation$(?!\n[0-9(]|\nCommits)|^Commits on |^@@ |^Showing [0-9]|File filter|Select commit", re.M
@@ -52,7 +52,7 @@ def is_quoted_header(below: str, *, says_unmerged: bool) -> bool:
         return True
     comment, rest = _first_comment(page), first_after_comment(page)
     end = page.start_of(min(comment, rest))
-    if not (tabs := _TABS.search(page.text, 0, end)):
+    if not (tabs := TABS.search(page.text, 0, end)):
         return len(page.lines) > 1
     lacks_description = rest < comment or end - tabs.start() > _DESCRIPTION_REACH
     return lacks_description and not _CONTENT.search(page.text, 0, end)
