@@ -34,6 +34,7 @@ def test_plain_loops_and_typer_are_read(project, source):
         "for name in load():\n    parser.add_argument(f'--{name}')",
         "for name in ('a', 'b'):\n    name = NAMES[name]\n    parser.add_argument('--%s' % name)",
         "def add(*names):\n    parser.add_argument(*names)",
+        "add = partial(parser.add_argument, type=int)\nfor name in NAMES:\n    add(f'--{name}')",
     ],
 )
 def test_a_flag_that_may_be_computed_is_not_called_removed(project, source):
@@ -55,6 +56,17 @@ def test_a_parameter_of_any_function_that_may_be_a_command_may_be_a_flag(project
     assert list(project.changes({"kiln/cli.py": WRITTEN}, after)) == ["flag_removed --gone"]
 
 
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def go(soak_time=1, dry=False): ...\n\n\ndef main():\n    import typer\n    typer.run(go)",
+        "import typer\ndef make():\n    @app.command()\n    @timed\n    def go(soak_time: Hours, dry): ...",
+    ],
+)
+def test_typer_may_be_imported_late_and_its_commands_nested(project, source):
+    assert list(project.edit(WRITTEN, source)) == ["flag_removed --gone"]
+
+
 def test_a_command_of_another_library_has_no_flags(project):
     assert project.edit(*(f"@bot.command()\ndef go({name}: int = 1): ..." for name in "ab")) == {}
 
@@ -72,6 +84,7 @@ LENIENT = "lenient = ArgumentParser()\n"
         ("", EXACT + LENIENT + "group = exact.add_argument_group()\ngroup.add_argument", True),
         ("", EXACT + "command = exact.add_subparsers().add_parser('go')\ncommand.add_argument", False),
         (LENIENT, EXACT + "\n\ndef add(parser):\n    parser.add_argument", True),
+        ("", f"{LENIENT}def make():\n    {EXACT}def add(exact):\n    exact.add_argument", False),
         (EXACT, "def add(parser):\n    parser.add_argument", True),
         (EXACT + LENIENT, "def add(parser):\n    parser.add_argument", False),
     ],

@@ -12,7 +12,6 @@ from pullbook.interface.resolver import MODULE, ModuleSources, Resolved, Resolve
 from pullbook.interface.states import NOT_READ, Symbol, SymbolState
 
 _CLASS_NAME = re.compile(r"(?:\w+\.)*[A-Z]\w*")
-_SIGNATURE_PARSERS = {"typer", "fire", "cyclopts", "defopt", "argh"}  # which make a flag of each parameter
 _MOST_FLAGS = 5000  # from one class, whose fields may be classes in turn
 
 
@@ -36,15 +35,14 @@ class Declared:
         self._lenient: dict[str, SymbolState] = {}  # flags in which an underscore does for a dash
         self._abbreviable: dict[str, set[str]] = {}  # each file's flags, for which a prefix may do
         self._parsers = {each for _, module in modules.values() for each in module.options.parsers}
-        imported = {name: _imported(module) for name, (_, module) in modules.items()}
-        self._has_typer = any("typer" in packages for packages in imported.values())
+        self._has_typer = any("typer" in module.options.signature_parsers for _, module in modules.values())
         self._modules, self._unread = modules, unread
         for name, (path, module) in modules.items():
             for constant in module.options.constants:
                 self._add_constant(Resolver(sources), Resolved(name, (), path, MODULE), constant)
             for call in module.options.field_flags:
                 self._add_fields(sources, Resolved(name, (), path, MODULE), call)
-            if imported[name] & _SIGNATURE_PARSERS:
+            if module.options.signature_parsers:
                 self._add_parameters(sources, Resolved(name, (), path, MODULE))
             if any(found.kind == "class" and FLAG_FACTORY.search(n) for n, found in module.names.items()):
                 self._makers.add(path)
@@ -96,6 +94,8 @@ class Declared:
             self.states |= states | both
             if abbreviable:
                 self._abbreviable.setdefault(path, set()).update(abbreviable)
+        if self._has_typer:
+            self._parameters |= dict.fromkeys(map(_plain, options.command_parameters), path)
         for name in options.variables:
             self.states.setdefault(Symbol("variable", "", (name,)), SymbolState("variable", path))
         for name in options.quoted:
@@ -185,13 +185,6 @@ def _literal_flags(
         key, state = _flag(flag.name, path, flag.default)
         states[key] = _after(states[key], state) if key in states else state
     return states, {f.name for f in flags if (takes_prefix if f.takes_prefix is None else f.takes_prefix)}
-
-
-def _imported(module: Module) -> set[str]:
-    """The top-level packages that a module imports from."""
-    return {
-        (found.value or "").partition(".")[0] for found in module.names.values() if found.kind == "import"
-    }
 
 
 @lru_cache(maxsize=20_000)

@@ -58,10 +58,11 @@ def marked_deprecated(node: _Definition) -> str | None:
 def _gives_warning(call: ast.Call) -> bool:
     name, arguments = dotted(call.func).rpartition(".")[2].lower(), _arguments(call)
     if "deprecat" in name:
-        # A helper that is handed values may warn only of some.
+        # A helper that is handed values may warn only of some, and so may one that finds them itself.
         values = (dotted(argument).rpartition(".")[2] for argument in arguments)
         has_values = any(value.islower() and not re.search("^__|msg|message", value) for value in values)
-        return _only_deprecates(call) and not has_values
+        finds_values = not arguments or dotted(call.func).startswith(("self.", "cls."))
+        return _only_deprecates(call) and not (has_values or finds_values)
     if "warn" not in name or re.search(r"(?:^|_)(?:if|maybe|filter|ignore|suppress)", name):
         return False
     categories = (dotted(argument) for argument in arguments if dotted(argument).endswith("Warning"))
@@ -74,8 +75,10 @@ def _only_deprecates(helper: ast.expr) -> bool:
 
 
 def _is_of_the_whole(call: ast.expr) -> bool:
-    """Whether its message is not about a part, as "The `size` argument is deprecated" is."""
-    return not _OF_A_PART.search(_END_OF_SUBJECT.split(_words(call))[0])
+    """Whether it is not about a part, as "The `size` argument is deprecated" and `args=["size"]` are."""
+    keywords = " ".join(item.arg or "" for item in getattr(call, "keywords", ())).replace("_", " ")
+    subject = _END_OF_SUBJECT.split(_words(call))[0]
+    return not _OF_A_PART.search(f"{subject} {keywords}")
 
 
 def _words(call: ast.expr) -> str:

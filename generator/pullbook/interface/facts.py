@@ -65,6 +65,8 @@ class Options(NamedTuple):
     quoted: tuple[str, ...] = ()  # other strings that look like a flag or a variable
     parsers: tuple[bool, ...] = ()  # for each that it makes, whether a prefix does for a flag
     typer_flags: tuple[Flag, ...] = ()  # which hold only if the project uses Typer
+    command_parameters: tuple[str, ...] = ()  # of which Typer may make flags
+    signature_parsers: tuple[str, ...] = ()  # imported libraries that make a flag of each parameter
 
 
 class Module(NamedTuple):

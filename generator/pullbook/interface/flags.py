@@ -51,8 +51,8 @@ def declared_flags(call: ast.Call, nodes: Sequence[ast.AST]) -> tuple[list[Flag]
 def typer_flags(function: _Function) -> Iterator[Flag]:
     """The flags that Typer names after a function's parameters, if it looks like a command."""
     parameters = [(parameter, value, _marker(parameter, value)) for parameter, value in _parameters(function)]
-    decorators = [dotted(decorator).rpartition(".")[2] for decorator in function.decorator_list]
-    if decorators not in (["command"], ["callback"]) and not any(marker for *_, marker in parameters):
+    is_plain_command = _decorators(function) in (["command"], ["callback"])
+    if not is_plain_command and not any(marker for *_, marker in parameters):
         return
     for parameter, value, marker in parameters:
         types = {node.id for node in ast.walk(parameter) if isinstance(node, ast.Name)}
@@ -66,6 +66,22 @@ def typer_flags(function: _Function) -> Iterator[Flag]:
             yield Flag(f"--{name}", None)
             if "bool" in types:
                 yield Flag(f"--no-{name}", None)
+
+
+def command_parameters(function: _Function) -> list[str]:
+    """The parameters of a function that is made a command, whatever else wraps it."""
+    is_command = not {"command", "callback"}.isdisjoint(_decorators(function))
+    return [parameter.arg for parameter, _ in _parameters(function)] if is_command else []
+
+
+def hands_on_declaring(node: ast.AST) -> bool:
+    """Whether it keeps `add_argument` for later, as `add = parser.add_argument` and `partial` do."""
+    values = [node.value] if isinstance(node, ast.Assign) else node.args if isinstance(node, ast.Call) else []
+    return any(isinstance(value, ast.Attribute) and value.attr == "add_argument" for value in values)
+
+
+def _decorators(function: _Function) -> list[str]:
+    return [dotted(decorator).rpartition(".")[2] for decorator in function.decorator_list]
 
 
 def _parameters(function: _Function) -> Iterator[tuple[ast.arg, ast.expr | None]]:
@@ -97,15 +113,21 @@ def _default(call: ast.Call, method: str) -> str | None:
 
 
 def _takes_prefix(call: ast.Call, nodes: Sequence[ast.AST]) -> bool | None:
-    """Follow `group = parser.add_argument_group()` back to the call that made the parser."""
+    """Follow `group = parser.add_argument_group()` back to the call that made the parser, in one function."""
     owner = dotted(call.func).rpartition(".")[0]
     earlier = (node for node in nodes if isinstance(node, ast.Assign) and node.lineno < call.lineno)
     for statement in sorted(earlier, key=lambda statement: -statement.lineno):
         if dotted(statement.targets[0]) == owner and isinstance(made := statement.value, ast.Call):
+            if _functions_around(statement, nodes) != _functions_around(call, nodes):
+                break
             if not _MAKES_GROUP.search(dotted(made.func)):
                 return parser_takes_prefix(made)
             owner = dotted(made.func).rpartition(".")[0]
     return None
+
+
+def _functions_around(node: ast.stmt | ast.expr, nodes: Sequence[ast.AST]) -> list[_Function]:
+    return [f for f in nodes if isinstance(f, _Function) and f.lineno <= node.lineno <= (f.end_lineno or 0)]
 
 
 def _rounds(call: ast.Call, nodes: Sequence[ast.AST]) -> list[_Values]:

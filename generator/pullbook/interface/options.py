@@ -8,7 +8,13 @@ from itertools import chain
 from typing import Any
 
 from pullbook.interface.facts import FieldFlags, Options
-from pullbook.interface.flags import declared_flags, parser_takes_prefix, typer_flags
+from pullbook.interface.flags import (
+    command_parameters,
+    declared_flags,
+    hands_on_declaring,
+    parser_takes_prefix,
+    typer_flags,
+)
 from pullbook.interface.syntax import dotted, keyword, strings_in, text_of
 
 NO_OPTIONS = Options()
@@ -40,6 +46,8 @@ _SETS_VARIABLE = re.compile(r"(?:^|[._])(?:un)?set_?env\w*$")
 # getenv("NAME"), secure_getenv("NAME"), getenv<bool>("NAME")
 _C_READ = re.compile(rb'getenv\w*(?:<[\w: ]+>)?\(\s*"([A-Z][A-Z0-9_]{2,})"')
 _C_QUOTED = re.compile(rb'"([A-Z][A-Z0-9_]{3,})"')
+_SIGNATURE_PARSERS = {"typer", "fire", "cyclopts", "defopt", "argh"}
+_IMPORTED = re.compile(r"^[ \t]*(?:import|from) +(\w+)", re.MULTILINE)
 _FEWEST_FIXED_LETTERS = 4
 _WITH_OPTIONS = ast.expr | ast.For | ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -54,8 +62,13 @@ def python_options(source: str, statements: list[ast.stmt]) -> Options:
                 _read_call(node, nodes, found)
             elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
                 found["typer_flags"] += typer_flags(node)
+                found["command_parameters"] += command_parameters(node)
+            if hands_on_declaring(node):
+                found["patterns"].append("-*")
             for name in _variables_read(node):
                 _note_variable(name, found)
+    if any(library in source for library in _SIGNATURE_PARSERS):
+        found["signature_parsers"] = sorted(_SIGNATURE_PARSERS.intersection(_IMPORTED.findall(source)))
     declared = {*found["variables"], *(flag.name for flag in found["flags"])}
     found["quoted"] = [text for text in _QUOTED.findall(source) if text not in declared]
     return Options(*map(tuple, found.values())) if any(found.values()) else NO_OPTIONS
