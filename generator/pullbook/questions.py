@@ -21,7 +21,7 @@ from pullbook.releases.compare import Comparison, compare
 from pullbook.releases.order import families_of
 from pullbook.releases.refs import LATEST, unknown_ref
 from pullbook.settings import Workspace
-from pullbook.stack.unchecked import unchecked_in, unread_histories, unread_pins
+from pullbook.stack.unchecked import unchecked_in, unpinned_imports, unread_histories, unread_pins
 from pullbook.support.globs import path_matches
 
 if TYPE_CHECKING:
@@ -94,6 +94,8 @@ class Questions:
         unchecked += unread(self.workspace, catalog, sources)
         if not spans and not unchecked:
             raise _no_pin(catalog, readable or repositories_for(catalog, filters))
+        if code and old == PIN:
+            unchecked += unpinned_imports(self.workspace, catalog, sources, code, self.progress)
         spans = [self._with_stack(self.with_interface(span, catalog, filters.paths, code)) for span in spans]
         for span in spans:
             unchecked += unchecked_in(span.repository.repo, span.interface, has_code=code is not None)

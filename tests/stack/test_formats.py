@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from pullbook.stack.dependency import FROM_FOLDER
 from pullbook.stack.formats import read_dependencies
 from tests.repositories import git
 
@@ -245,14 +246,8 @@ UV = 'version = 1\n[[package]]\nname = "app"\nversion = "1.0"\nsource = { regist
         ("pyproject.toml", '[project]\ndependencies = ["app=1"]', "no requirement"),
         ("environment.yml", "dependencies:\n- app and more", "no package"),
         ("list.txt", "Package Version\n------- -------\napp\n", "no name and version"),
-        ("setup.py", "from setuptools import setup\nsetup(install_requires=fetch())", "only by running it"),
         ("setup.py", "setup(", "not a valid setup file"),
         ("a.sh", "if true; then\npip install app==1", "not valid shell"),
-        ("a.sh", "f() { f; f; }; f", "too many calls"),
-        ("a.sh", "pip install -r gone.txt", "was not found"),
-        ("a.sh", 'pip install -r "$FILE"', "no fixed path"),
-        ("a.sh", "uv export > r.txt; pip install -r r.txt", "written or edited"),
-        ("a.sh", f"git clone {URL}; pip install -r App/r.txt", "in a repository that the script clones"),
         ("Dockerfile", "FROM x\nRUN <<END\npip install app==1", "has no end"),
         ("Dockerfile", "FROM x\nRUN pip install \\\n", "not whole"),
         ("Dockerfile", "FROM x\nRUN pip install lib\n  app==1", "line 3 is no instruction"),
@@ -261,6 +256,48 @@ UV = 'version = 1\n[[package]]\nname = "app"\nversion = "1.0"\nsource = { regist
 def test_whatever_is_not_read_is_an_error(read, name, text, said):
     problems = read(name, text).problems
     assert {(problem.severity, said in problem.message) for problem in problems} == {("error", True)}
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "said"),
+    [
+        ("setup.py", "from setuptools import setup\nsetup(install_requires=fetch())", "only by running it"),
+        ("a.sh", "f() { f; f; }; f", "too many calls"),
+        ("a.sh", "pip install -r gone.txt", "was not found"),
+        ("a.sh", 'pip install -r "$FILE"', "no fixed path"),
+        ("a.sh", "uv export > r.txt; pip install -r r.txt", "written or edited"),
+        ("a.sh", f"git clone {URL}; pip install -r App/r.txt", "in a repository that the script clones"),
+        ("a.sh", "pip install $(cat r.txt)", "depends on a variable"),
+        ("a.sh", "cat r.txt | xargs -n 1 pip install", "by xargs"),
+        ("a.sh", "pip install --new-option a=b", "not understood"),
+    ],
+)
+def test_what_only_running_a_file_would_tell_is_a_gap(read, name, text, said):
+    result = read(name, text)
+    assert {said in gap.value for gap in result.gaps} == {True}
+    assert {(problem.severity, said in problem.message) for problem in result.problems} == {("warning", True)}
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("list", "# packages in environment at /env:\n#\napp   1.0   py_0\n", [("version", "1.0")]),
+        ("list", "# Name  Version  Build\nall   custom   0\napp   1.0   0\n", [("version", "1.0")]),
+        ("list", "Package Version Location\napp     1.0     /src\nlib 2\n", [("unknown", FROM_FOLDER)]),
+        ("list", "Package Version Location Installer\napp     1.0     /lib     pip\n", [("version", "1.0")]),
+        ("requirements.txt", "# Name  Version  Build\napp==1.0\n", [("version", "1.0")]),
+        ("pixi.toml", '[pypi-dependencies]\napp = {\n  version = "==1.0",\n}', [("version", "1.0")]),
+        (
+            "pixi.lock",
+            f"packages:\n- &app\n  conda_source: app[1f] @ git+{URL}#{ID}\n"
+            "environments: {default: {packages: {linux-64: [*app]}}}",
+            [("commit", ID)],
+        ),
+        ("a.sh", '[ -n "$BASH" ] || exec bash "$0"\npip install app==1.0', [("version", "1.0")]),
+    ],
+)
+def test_the_older_and_newer_spellings_of_a_format(read, name, text, expected):
+    assert [row[3:] for row in rows(read(name, text)) if row[1] == "app"] == expected
 
 
 def test_a_file_that_is_too_large_is_an_error(tmp_path):

@@ -104,6 +104,56 @@ def test_a_file_of_pins_that_was_not_read_fails_and_status_says_so(calm, tmp_pat
     site.run("upgrade", "--from", "1.0", "--exit-code")
 
 
+@pytest.mark.parametrize(
+    ("script", "is_open"),
+    [
+        ("pip install -r $R; pip install calm==1.0", False),
+        ("pip install calm==1.0 -r $R; pip install lib -c $C", False),
+        ("pip install -r $R; git clone -b v1.0 $HUB/octo/calm; cd calm; python setup.py install", False),
+        ("pip install calm==1.0; pip install -r $R", True),
+        ("pip install calm==1.0; pip install $MORE", True),
+        ("pip install -r $R; if test -f a; then pip install calm==1.0; fi", True),
+    ],
+)
+def test_a_gap_fails_only_if_it_may_change_the_pin(calm, tmp_path, script, is_open):
+    site = Site(tmp_path / "site", history=[calm], stack={"pins": ["a.sh"], "code": ["a.sh"]})
+    site.write("a.sh", f"HUB=https://github.com\n{script}")
+    (move,) = json.loads(
+        site.run("upgrade", "--exit-code", "--format", "json", exit_code=int(is_open)).stdout
+    )
+    assert (move["from"], [each["place"] for each in move["unchecked"]] == ["a.sh:2"]) == ("v1.0", is_open)
+
+
+def test_a_gap_may_hide_a_pin_that_is_not_set_and_fails_no_build(calm, shop, tmp_path):
+    for history, exit_code in (([calm, shop], 1), ([calm, shop | {"pin": "v1.0"}], 0)):
+        site = Site(tmp_path / "site", history=history, stack={"pins": ["a.sh"], "code": ["a.sh"]})
+        site.write("a.sh", "pip install -r gone.txt calm==1.0")
+        said = site.run("upgrade", "--exit-code", exit_code=exit_code).stdout
+        assert ("change the pin of octo/shop." in said) == bool(exit_code)
+    assert "warning: a.sh:1: the file of requirements" in site.run("build", "--strict").stderr
+
+
+def test_a_repository_that_is_imported_and_has_no_pin_fails(calm, shop, tmp_path):
+    site = site_of(tmp_path, calm, shop, pins="calm==1.0\nshop-gpu==1.0\n")
+    site.run("upgrade", "--exit-code")
+    site.write("app/buy.py", "import os, shop as store\n")
+    assert unchecked(site) == [("repository", "octo/shop")]
+
+
+def test_a_namesake_or_a_word_in_prose_does_not_fail(tmp_path):
+    files = {"shop/__init__.py": "\n", "tools/__init__.py": "\n", "include/shop/util.h": "int shop_open();\n"}
+    site = site_of(tmp_path, library(tmp_path, "shop", files, {"a": ""}), code="import shop, tools.own\n")
+    site.write("app/tools/own.py", "\n")
+    site.write("app/util.h", "\n")
+    site.write("app/own.c", '#include "util.h"\n')
+    site.write("app/a.ipynb", json.dumps({"cells": [{"cell_type": "markdown", "source": ["Go to a shop."]}]}))
+    site.run("upgrade", "--exit-code")
+    site.write("app/a.ipynb", json.dumps({"cells": [{"cell_type": "code", "source": ["import shop"]}]}))
+    (site.root / "empty").mkdir()
+    folders = ("--code", str(site.root / "app"), "--code", str(site.root / "empty"))
+    assert unchecked(site, *folders) == [("code", "a.ipynb"), ("code", "empty")]
+
+
 def test_a_break_outranks_what_was_not_checked_and_no_path_hides_it(shop, tmp_path):
     site = site_of(tmp_path, shop, {"repo": "octo/calm"}, code="from shop import pay\n")
     text = site.run("upgrade", "--exit-code", "--path", "docs", exit_code=3).stdout
@@ -210,7 +260,9 @@ def test_an_installed_command_launches_its_project(tmp_path):
     old = {"pyproject.toml": packaging, "shop/__init__.py": "p.add_argument('--in-cash')\n"}
     site = site_of(tmp_path, library(tmp_path, "shop", old, {"shop/__init__.py": "\n"}))
     site.write("app/run.sh", "till --in-cash\n")
-    assert "run.sh:1" in site.run("upgrade").stdout
+    site.write("app/Makefile", "pay:\n\ttill --in-cash\n")
+    text = site.run("upgrade").stdout
+    assert ("run.sh:1" in text, "Makefile:2" in text) == (True, True)
 
 
 @pytest.mark.parametrize("code", ["import shop", "from shop import pay", "import shop.cart as cart"])
@@ -222,3 +274,15 @@ def test_an_import_of_a_renamed_package_breaks(tmp_path, code):
     site = site_of(tmp_path, shop | {"pin": "v1.0"}, code=code)
     text = site.run("upgrade", "--exit-code", exit_code=3).stdout
     assert ("main.py:1" in text, "not checked" in text) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("pins", "exit_code"), [("shop==1.0", 3), ("shop==1.0\nstore; os_name == 'nt'", 3), ("", 1)]
+)
+def test_a_package_that_was_renamed_and_left_a_stub_is_still_checked(calm, tmp_path, pins, exit_code):
+    new = {"shop/__init__.py": None, "store/__init__.py": "\n"}
+    names = {"pyproject.toml": "store", "stub/pyproject.toml": "shop"}
+    new |= {path: f'[project]\nname = "{name}"\n' for path, name in names.items()}
+    shop = library(tmp_path, "shop", {"shop/__init__.py": "\n"}, new)
+    site = site_of(tmp_path, calm, shop, pins=f"calm==1.0\n{pins}", code="import shop\n")
+    assert "main.py" in site.run("upgrade", "--exit-code", exit_code=exit_code).stdout

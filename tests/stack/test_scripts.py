@@ -29,6 +29,7 @@ def installed(tmp_path):
             (tmp_path / path).write_text(content)
         result = read_dependencies({name: tmp_path / name})
         assert [problem for problem in result.problems if problem.severity == "error"] == []
+        assert result.gaps == ()
         held = in_effect(d for d in result.found if d.package == "app" or d.repository)
         return [d.value if d.is_exact else d.by for d in held]
 

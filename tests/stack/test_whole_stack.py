@@ -64,6 +64,6 @@ def test_markdown_fits_a_comment_and_counts_what_it_cut(clones, tmp_path):
 
 
 def test_a_repository_that_was_not_checked_is_no_success(clones, tmp_path):
-    site_of(clones, tmp_path, "calm==1.0\n").run("upgrade", "--exit-code")
+    site_of(clones, tmp_path, "calm==1.0\n").run("upgrade", "calm", "--exit-code")
     failed = site_of(clones, tmp_path, "calm==1.0\nshop>=1\n").run("upgrade", "--exit-code", exit_code=1)
     assert "was not checked: octo/shop" in failed.stderr

@@ -3,12 +3,12 @@
 import configparser
 import posixpath
 import re
-import tomllib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+import tomli
 from packaging.requirements import Requirement as Parsed
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
@@ -158,7 +158,7 @@ class _Folder:
 
 @lru_cache(maxsize=512)
 def _pyproject(text: str) -> dict[str, Any]:
-    data = tomllib.loads(text)
+    data = tomli.loads(text)
     project, tool = data.get("project", {}), data.get("tool", {})
     fields: dict[str, Any] = {}
     if "name" in (poetry := tool.get("poetry", {})):

@@ -29,7 +29,8 @@ _PIECE_BYTES = 1 << 20
 # The libraries that can change a kept value: those that read the inputs, and those that write the pages.
 _LIBRARIES = (
     "bs4", "chardet", "markdownify", "packaging", "pathspec", "selectolax", "tree_sitter", "tree_sitter_bash",
-    "tree_sitter_c", "tree_sitter_python", "yaml", "jinja2", "nh3", "pygments", "pymdownx", "pyromark",
+    "tree_sitter_c", "tree_sitter_python", "tomli", "yaml", "jinja2", "nh3", "pygments", "pymdownx",
+    "pyromark",
 )  # fmt: skip
 
 

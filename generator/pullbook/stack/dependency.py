@@ -14,8 +14,9 @@ from pullbook.releases.refs import commit_in
 from pullbook.text import clean_line
 
 # "ref" is a tag or a branch, and only the repository can tell which. An "absent" package is named, but
-# not installed. That and "unknown" have their reason as their value.
-PinnedBy = Literal["commit", "version", "ref", "branch", "range", "unknown", "absent"]
+# not installed. A "gap" is a line that may install any package. Those and "unknown" have their reason as
+# their value.
+PinnedBy = Literal["commit", "version", "ref", "branch", "range", "unknown", "absent", "gap"]
 
 FROM_FOLDER = "is installed from a folder, which records no commit"
 FROM_ARCHIVE = "is installed from an archive that names no version"
@@ -96,6 +97,10 @@ class Dependency:
                 return not SpecifierSet(self.value).contains(other.value, prereleases=True)
         return False
 
+    def implies(self, conditions: tuple[str, ...]) -> bool:
+        """Whether some conditions are sure to hold if its own do."""
+        return self.conditions[: len(conditions)] == conditions
+
     def only_if(self, condition: str) -> Self:
         """Make it depend on a condition that the files do not decide."""
         return replace(self, conditions=(*self.conditions, condition))
@@ -103,6 +108,10 @@ class Dependency:
     def absent(self, reason: str) -> Self:
         """Say why it is not installed."""
         return replace(self, by="absent", value=reason, version=None, conditions=(), step=None)
+
+    def gap(self, reason: str) -> Self:
+        """Say why it is not known which packages its line installs."""
+        return replace(self, by="gap", value=reason)
 
     def at_version(self, version: str) -> Self:
         """Pin it to a version, or to the commit inside that."""

@@ -13,7 +13,7 @@ from pullbook.problems import Problem
 from pullbook.progress import Progress
 from pullbook.releases.order import latest
 from pullbook.settings import Workspace
-from pullbook.stack.unchecked import unread_pins
+from pullbook.stack.unchecked import unpinned_imports, unread_pins
 
 
 class PinMoves(NamedTuple):
@@ -44,6 +44,8 @@ def read_moves(workspace: Workspace, catalog: Catalog, progress: Progress) -> Pi
 
         code = UserCode(list(map(workspace.path_of, workspace.settings.stack.code)))
         moves.problems.extend(code.problems)
+        sources = workspace.settings.history
+        moves.unchecked.extend(unpinned_imports(workspace, catalog, sources, code, progress))
     for repository, ref, commit, known, newest in pinned:
         with open_interface(workspace, workspace.source_of(repository.key), progress) as interface:
             if commit != newest.commit and (report := interface.compare(commit, newest.commit)):

@@ -19,7 +19,7 @@ from pullbook.stack.dependency import Dependency, git_address
 from pullbook.stack.formats import Dependencies, read_dependencies
 from pullbook.stack.markers import Machines
 from pullbook.stack.names import RepositoryNames
-from pullbook.stack.steps import in_effect, is_later
+from pullbook.stack.steps import in_effect, is_later, settles
 
 _SHORT_ID = 12
 _SET_PIN = "or set `pin` in its history."
@@ -75,6 +75,10 @@ class PinFinder:
             self.problems.append(Problem(pin.source, pin.obstacle, "warning"))
         return pin
 
+    def is_open_to(self, gap: Dependency) -> bool:
+        """Whether a gap in the files may hide the pin, or change it."""
+        return not self._source.pin and not any(d.is_exact and settles(d, gap) for d in self._matching)
+
     @cached_property
     def _packages(self) -> tuple[str, ...] | None:
         """Its names, the topmost first. None if the clone cannot tell."""
@@ -84,16 +88,13 @@ class PinFinder:
 
     @cached_property
     def _former(self) -> dict[str, bool]:
-        """The names that it no longer has, and whether each was that of its topmost package."""
-        names = self._packages
-        is_found = any(
-            d.repository in self._addresses or d.package in (names or ())[:1] for d in self._listed
-        )
-        if is_found or names is None or self._source.packages:
+        """The names that it had at the listed versions, and whether each was that of its topmost package."""
+        if self._source.packages or (names := self._packages) is None:
             return {}
-        return {
-            name: is_top for name, is_top in self._names.former(self._listed).items() if name not in names
-        }
+        installed = (d for d in self._listed if d.by != "absent")
+        if any(d.repository in self._addresses or d.package in names[:1] for d in installed):
+            return {}
+        return self._names.former(self._listed)
 
     @cached_property
     def _matching(self) -> list[Dependency]:

@@ -26,10 +26,18 @@ def is_later(one: Dependency, other: Dependency) -> bool:
     )
 
 
+def settles(line: Dependency, gap: Dependency) -> bool:
+    """Whether a line holds whatever a gap installs. No installer lets one requirement defy another."""
+    if not (line.step and gap.step):
+        return not gap.step
+    is_in_time = line.step.script == gap.step.script and line.step.number >= gap.step.number
+    return is_in_time and gap.implies(line.conditions)
+
+
 def _is_satisfied(line: Dependency, earlier: list[Dependency]) -> bool:
     if line.by != "range" or not line.step or line.step.is_forced:
         return False
-    is_installed = any(_implies(line, each) for each in earlier)
+    is_installed = any(line.implies(each.conditions) for each in earlier)
     return is_installed and not any(
         each.by == "absent" or line.excludes(_as_version(each)) for each in earlier
     )
@@ -43,9 +51,4 @@ def _as_version(line: Dependency) -> Dependency:
 
 def _replaces(later: Dependency, earlier: Dependency) -> bool:
     is_beside = later.step and earlier.step and later.step.into != earlier.step.into
-    return not is_beside and _implies(earlier, later)
-
-
-def _implies(one: Dependency, other: Dependency) -> bool:
-    """Whether the other is sure to run if this one does."""
-    return one.conditions[: len(other.conditions)] == other.conditions
+    return not is_beside and earlier.implies(later.conditions)

@@ -2,13 +2,13 @@
 
 import os
 import re
-import tomllib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import NamedTuple
 
+import tomli
 import yaml
 
 from pullbook.history.git import GitError
@@ -28,6 +28,8 @@ from pullbook.stack.formats import (
 from pullbook.stack.formats.file import Parser, PinsFile, UnreadPinsError
 from pullbook.stack.markers import Machines
 
+CLOSE_GAP = "Follow the output of `pip inspect` instead, or set `pin` under `history`."
+
 
 class PinsFormat(NamedTuple):
     """One kind of file of pins: how it is told, and its parser."""
@@ -41,7 +43,7 @@ class PinsFormat(NamedTuple):
 
 # People also save these under the name of a requirements file.
 _LISTINGS = (
-    PinsFormat("list of packages", "", environments.HEADER, environments.columns),
+    PinsFormat("list of packages", "", environments.TABLE, environments.columns),
     PinsFormat("list of packages", "", r'\A\s*\[\s*(?:\]|\{[^{}]*"name")', environments.json_list),
     PinsFormat("conda list", "", r"^@EXPLICIT|^[\w.-]+=\d[^=\s]*=\w|^[\w./-]+::[\w.-]+-\d", conda.export),
 )
@@ -75,11 +77,12 @@ FORMATS = (
 
 
 class Dependencies(NamedTuple):
-    """What some files of pins say. Whatever could not be read of them is a problem of severity "error"."""
+    """What some files of pins say. A file that is missing or malformed is a problem of severity "error"."""
 
     found: tuple[Dependency, ...] = ()
     problems: tuple[Problem, ...] = ()
     paths: frozenset[Path] = frozenset()  # of every file that was tried, with links resolved
+    gaps: tuple[Dependency, ...] = ()  # each is among the problems too, as a warning
 
 
 def format_named(name: str) -> PinsFormat | None:
@@ -93,17 +96,20 @@ def read_dependencies(files: dict[str, Path], machines: Machines | None = None) 
     tried: set[Path] = set()
     read = {name: _read(PinsFile(name, path, machines, tried)) for name, path in files.items()}
     items = dict.fromkeys(item for said in read.values() for item in said)
-    found = tuple(item for item in items if isinstance(item, Dependency))
+    found = tuple(item for item in items if isinstance(item, Dependency) and item.by != "gap")
+    gaps = tuple(item for item in items if isinstance(item, Dependency) and item.by == "gap")
     problems = [item for item in items if isinstance(item, Problem)]
+    problems += dict.fromkeys(Problem(gap.place, f"{gap.value}. {CLOSE_GAP}", "warning") for gap in gaps)
     pinned = {key for d in found if d.is_exact for key in (d.package, d.repository) if key}
     for name, said in read.items():
-        if not any(isinstance(i, Problem) or pinned & {i.package, i.repository} for i in said):
-            problems.append(Problem(name, _why_no_pin(said), "warning"))
-    return Dependencies(found, tuple(problems), frozenset(tried))
+        lines = [item for item in said if isinstance(item, Dependency) and item.by != "gap"]
+        if lines == said and not any(pinned & {d.package, d.repository} for d in lines):
+            problems.append(Problem(name, _why_no_pin(lines), "warning"))
+    return Dependencies(found, tuple(problems), frozenset(tried), gaps)
 
 
-def _why_no_pin(said: Sequence[Dependency | Problem]) -> str:
-    first = next((item for item in said if isinstance(item, Dependency)), None)
+def _why_no_pin(lines: Sequence[Dependency]) -> str:
+    first = next(iter(lines), None)
     if not first:
         cause = "it names no package to install and no repository"
     elif first.by in ("unknown", "absent"):
@@ -131,8 +137,8 @@ def _read(file: PinsFile) -> list[Dependency | Problem]:
 def _with_projects_python(file: PinsFile) -> PinsFile:
     """The nearest pyproject.toml gives a range of versions, and the nearest .python-version one of them."""
     for text in _nearest(file, "pyproject.toml"):
-        with suppress(tomllib.TOMLDecodeError, AttributeError, TypeError):
-            file = file.with_pythons(tomllib.loads(text).get("project", {}).get("requires-python", ""))
+        with suppress(tomli.TOMLDecodeError, AttributeError, TypeError):
+            file = file.with_pythons(tomli.loads(text).get("project", {}).get("requires-python", ""))
     for text in _nearest(file, ".python-version"):
         if len(versions := re.findall(r"^[^#\d\n]*(\d\.[\d.]+)", text, re.MULTILINE)) == 1:
             file = file.with_python(versions[0])
@@ -153,7 +159,7 @@ def _parsed(file: PinsFile, form: PinsFormat) -> list[Dependency | Problem]:
     except GitError:
         advice = "Name the .gitmodules at the top of a clone that has a commit."
         return [Problem(file.name, f"git cannot read the commits of these submodules. {advice}")]
-    except (tomllib.TOMLDecodeError, yaml.YAMLError, ValueError) as error:
+    except (tomli.TOMLDecodeError, yaml.YAMLError, ValueError) as error:
         # A parser's own message may quote a line, and with it a password.
         lines = re.findall(r"\bline (\d+),? column", str(error))
         where = f" at line {lines[-1]}" if lines else ""

@@ -12,6 +12,7 @@ from pullbook.stack.shell.flow import Invocation, Word
 from pullbook.stack.shell.options import split_options
 
 _MOVES = ("pull", "merge", "rebase", "cherry-pick", "revert", "am")
+_IN_PLACE = ("HEAD", ".")
 _OPTIONS_WITH_VALUE = re.compile(
     r"-[bBcCjo]|--(?:branch|revision|depth|origin|config|jobs|filter|reference|shallow-since)"
 )
@@ -63,10 +64,7 @@ class Clones:
                 self._put(folder, [blank.from_git(url, refs[0].text if refs else None)], git)
             case ["fetch", *_, ref]:
                 self.fetched = ref
-            case ["checkout" | "switch" | "reset", ref] if not arguments.has("--") and ref not in (
-                "HEAD",
-                ".",
-            ):
+            case ["checkout" | "switch" | "reset", ref] if not (arguments.has("--") or ref in _IN_PLACE):
                 self._check_out(folder, self.fetched if ref == "FETCH_HEAD" else ref, arguments.plain[1], git)
             case [command, *_] if command in _MOVES:
                 cause = f"is moved by `git {command}` to a commit that is not named"
@@ -100,5 +98,4 @@ class Clones:
 
     def _overtaken(self, folder: str, git: Invocation) -> tuple[Dependency, ...]:
         """The candidates that a command is sure to follow."""
-        clones = self.by_folder.get(folder, ())
-        return tuple(c for c in clones if c.conditions[: len(git.conditions)] == git.conditions)
+        return tuple(clone for clone in self.by_folder.get(folder, ()) if clone.implies(git.conditions))

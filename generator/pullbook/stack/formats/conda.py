@@ -20,6 +20,8 @@ _SPEC = re.compile(r"(?:\S*::)?(?P<name>[\w.-]+)\s*(?P<rest>(?:[\d=<>!~*\[][^/]*
 _EXACT = re.compile(r"(?:==\s*|=(?=[^=]+=)|)(\d[\w.+!]*)(?:[= ][\w.*+]+)?")
 # https://example.com/linux-64/app-1.11-py_0.conda#md5, or forge/linux-64::app-1.11-py_0
 _BUILD = re.compile(r"(?:\S*/|\S*::)([\w.-]+)-(\d[\w.+!]*)-[\w.+]+(?:#.*)?")
+# What pixi builds itself, as in app[1506b3f9] @ packages/app
+_SOURCE = re.compile(r"([\w.-]+)(?:\[\w*\])? @ (.+)")
 _SYSTEMS = {"linux": "linux", "osx": "darwin", "win": "win32"}
 _PROCESSORS = {"64": "x86_64 AMD64", "aarch64": "aarch64", "arm64": "arm64 ARM64"}
 
@@ -75,7 +77,7 @@ def pixi_lock(file: PinsFile) -> Said:
     document = yaml.load(file.text, _LOADER)
     packages = {_location(package): package for package in document["packages"]}
     subdirs = {each["name"]: each.get("subdir", each["name"]) for each in document.get("platforms", ())}
-    lines = file.lines_of(r"^ +- (?:conda|pypi): (.+)")
+    lines = file.lines_of(r"^ +- (?:conda|conda_source|pypi): (.+)")
     found: list[tuple[str, Dependency]] = []
     for name, platform, location in _pixi_entries(document):
         if location not in packages:
@@ -104,7 +106,10 @@ def _location(package: Mapping[str, str]) -> str:
 
 
 def _pixi_package(location: str, package: Mapping[str, str], blank: Dependency) -> Dependency:
-    blank, version = replace(blank, name=package.get("name")), package.get("version")
+    name, version = package.get("name"), package.get("version")
+    if source := _SOURCE.fullmatch(location):
+        name, location = source.groups()
+    blank = replace(blank, name=name)
     if location.startswith("git+"):
         return blank.from_git(location, location.partition("#")[2], version)
     is_conda = re.search(r"\.(?:conda|tar\.bz2)$", location)

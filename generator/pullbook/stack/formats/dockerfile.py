@@ -3,6 +3,7 @@
 import json
 import posixpath
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
@@ -89,10 +90,10 @@ class _Build:
                         stage.args[name] = value if is_given else self._outside.args[name]
             case "ENV":
                 name, *rest = instruction.text.split(None, 1) or [""]
-                words = (
-                    stage.words(instruction) if "=" in name else [f"{name}={stage.expanded(''.join(rest))}"]
-                )
-                stage.env |= {name: value for name, _, value in (word.partition("=") for word in words)}
+                if "=" in name:
+                    stage.env |= _settings(stage.words(instruction))
+                else:
+                    stage.env[name] = stage.expanded("".join(rest))
             case "WORKDIR":
                 stage.workdir = stage.shell().path(stage.expanded(instruction.text))
             case "COPY" | "ADD":
@@ -115,7 +116,7 @@ class _Build:
     def _copy(self, instruction: Instruction) -> None:
         stage = self.stage
         *sources, target = stage.words(instruction)
-        origin = dict(flag.partition("=")[::2] for flag in instruction.flags).get("--from")
+        origin = _settings(instruction.flags).get("--from")
         path = stage.shell().path(target)
         for document in instruction.documents:
             content = self._content(document)
@@ -150,25 +151,18 @@ class _Build:
         else:
             sources, disk = [] if origin else matching(source.lstrip("/") or ".", self._file), None
         for each in sources:  # as the path itself, or into it
-            machine.disk.append(Copied(path, each, disk))
-            machine.disk.append(
-                Copied(posixpath.normpath(posixpath.join(path, posixpath.basename(each))), each, disk)
-            )
+            inside = posixpath.normpath(posixpath.join(path, posixpath.basename(each)))
+            machine.disk += Copied(path, each, disk), Copied(inside, each, disk)
 
     def _run(self, instruction: Instruction) -> None:
         stage = self.stage
         before = len(stage.machine.disk)
         for flag in instruction.flags:
-            mount = dict(
-                part.partition("=")[::2] for part in stage.expanded(flag).removeprefix("--mount=").split(",")
-            )
+            mount = _settings(stage.expanded(flag).removeprefix("--mount=").split(","))
             target = mount.get("target") or mount.get("dst") or mount.get("destination")
             if target and mount.get("type", "bind") == "bind":
-                self._take(
-                    mount.get("from"),
-                    mount.get("source") or mount.get("src", "."),
-                    stage.shell().path(target),
-                )
+                source = mount.get("source") or mount.get("src", ".")
+                self._take(mount.get("from"), source, stage.shell().path(target))
         mounted = slice(before, len(stage.machine.disk))
         flow, documents = Flow(stage.machine, stage.shell()), instruction.documents
         if words := _json_form(instruction):
@@ -189,6 +183,11 @@ def _may_hold(path: str, item: Dependency | Problem, stage: Installation) -> boo
     if any(PurePosixPath(a).is_relative_to(b) for f in folders for a, b in ((f, path), (path, f))):
         return True
     return not item.step.into.startswith("/") and bool(_HOLDS_PACKAGES.search(path))
+
+
+def _settings(words: Iterable[str]) -> dict[str, str]:
+    """Read words of the form `name=value`."""
+    return {name: value for name, _, value in (word.partition("=") for word in words)}
 
 
 def _json_form(instruction: Instruction) -> list[str]:

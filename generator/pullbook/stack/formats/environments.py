@@ -8,9 +8,14 @@ from pullbook.stack.dependency import FROM_FOLDER
 from pullbook.stack.formats.file import PinsFile, Said
 from pullbook.stack.formats.requirements import at_location
 
-HEADER = r"^(?:Package[ \t]+Version|[# ]*Name +Version +Build)\b"
+_HEADER = r"^(?:Package[ \t]+Version|[# ]*Name +Version +Build|# packages in environment at)\b"
+# A requirements file that was made from such a table may still have its header, as a comment.
+TABLE = rf"\A(?!(?s:.*)^[\w.-]+ ?[=<>~]=)(?s:.*){_HEADER}"
+# pip before 21.3 calls it "Location", which under `--verbose` every package has, and an "Installer" too.
+_EDITABLE = re.compile(r"Editable project location|Location *$")
 _NAME = r'"name"\s*:\s*"([^"]*)"'
-_ROW = re.compile(r"\s*([A-Za-z0-9_][\w.-]*)\s+(v?\d\S*)(.*)")
+# A version of conda's may be a word, such as `custom`.
+_ROW = re.compile(r"\s*([A-Za-z0-9_][\w.-]*)\s+(v?\d\S*|\w\S*(?=  ))(.*)")
 # A rule under the header, a comment, or what pip says of itself
 _NO_ROW = re.compile(r"[\s─-]*|#.*|\[notice\].*|(?:WARNING|DEPRECATION):.*|You should consider upgrading.*")
 
@@ -33,10 +38,8 @@ def json_list(file: PinsFile) -> Said:
     """Read the output of `pip list --format=json` or `conda list --json`."""
     lines = file.lines_of(_NAME)
     for package in json.loads(file.text):
-        blank, version = (
-            file.dependency(lines.get(package["name"]), package["name"].strip()),
-            package["version"],
-        )
+        name, version = package["name"], package["version"]
+        blank = file.dependency(lines.get(name), name.strip())
         is_editable = "editable_project_location" in package or package.get("channel") == "<develop>"
         yield blank.unknown(FROM_FOLDER, version) if is_editable else blank.at_version(version)
 
@@ -44,8 +47,8 @@ def json_list(file: PinsFile) -> Said:
 def columns(file: PinsFile) -> Said:
     """Read the table that `pip list` or `conda list` prints."""
     lines = file.text.split("\n")
-    start = next(index for index, line in enumerate(lines) if re.match(HEADER, line))
-    editable = lines[start].find("Editable project location")
+    start = next(index for index, line in enumerate(lines) if re.match(_HEADER, line))
+    editable = _EDITABLE.search(lines[start])
     for number, line in enumerate(lines[start + 1 :], start + 2):
         if _NO_ROW.fullmatch(line):
             continue
@@ -53,7 +56,7 @@ def columns(file: PinsFile) -> Said:
             yield Problem(
                 file.dependency(number).place, "this line has no name and version. Make the list again."
             )
-        elif "<develop>" in row[3] or (editable > 0 and line[editable : editable + 1].strip()):
+        elif "<develop>" in row[3] or (editable and line[editable.start() :][:1].strip()):
             yield file.dependency(number, row[1]).unknown(FROM_FOLDER, row[2])
         else:
             yield file.dependency(number, row[1]).at_version(row[2])

@@ -9,7 +9,6 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 from itertools import count, pairwise
 
-from pullbook.model.pin import place_in
 from pullbook.problems import Problem
 from pullbook.stack.dependency import FROM_VARIABLE, Dependency, InstallStep
 from pullbook.stack.formats import conda, requirements
@@ -20,7 +19,9 @@ from pullbook.stack.shell.flow import ELSEWHERE, Invocation, ScriptFile, Word
 from pullbook.stack.shell.options import CommandLine, split_options
 
 _PIP = re.compile(r"(?:.*/|-m)?pip[\d.]*(?:\.exe)?|\$\w*PIP\w*")
-_PROGRAM = re.compile(rf"{_PIP.pattern}|(?:.*/)?(?:git|conda|(?:micro)?mamba|wget|curl|sed|venv|virtualenv)")
+_PROGRAM = re.compile(
+    rf"{_PIP.pattern}|(?:.*/)?(?:git|conda|(?:micro)?mamba|wget|curl|sed|venv|virtualenv|setup\.py)"
+)
 # A program that runs the rest of its arguments
 _RUNNER = re.compile(
     r"(?:.*/)?(?:python[\d.]*|py|uv|sudo|env|time|timeout|nohup|nice|exec|command|retry|xargs|conda|(?:micro)?mamba"
@@ -34,9 +35,9 @@ _PIP_OPTIONS_WITH_VALUE = re.compile(
     r"|use-(?:feature|deprecated)|link-mode|prerelease|resolution|torch-backend|exclude-newer|[\w-]+-package)"
 )
 _CONDA_OPTIONS_WITH_VALUE = re.compile(r"-[cnpfr]|--(?:channel|name|prefix|file|solver|root-prefix)")
+_CONDA_ACTIONS = ("install", "create", "remove", "uninstall", "update")
 _FORCING = ("-U", "-I", "--upgrade", "--force-reinstall", "--reinstall", "--ignore-installed")
 _REMOVED = "is uninstalled again"
-_INSTEAD = "Or follow the output of `pip inspect` instead."
 
 
 class Installation:
@@ -87,8 +88,12 @@ class Installation:
 
     def give_up(self, place: Word, cause: str) -> None:
         """Take note of a part that cannot be followed."""
-        message = f"this {cause}, so what it installs is not known. Correct it. {_INSTEAD}"
-        self.said.append(Problem(place_in(place.file, place.line), message))
+        gap = _blank(place).gap(f"this {cause}, so what it installs is not known")
+        self.said.append(replace(gap, step=self._step()))
+
+    def reject(self, place: Word) -> None:
+        """Take note of a part that is not valid shell."""
+        self.said.append(Problem(_blank(place).place, "this is not valid shell. Correct it."))
 
     def run(self, invocation: Invocation) -> None:
         """Take note of a program's work."""
@@ -119,6 +124,10 @@ class Installation:
             self.environments += paths or [invocation.shell.path(".venv")]
         elif program in ("wget", "curl"):
             self._downloads += (text for text in arguments if "://" in text)
+        elif program == "setup.py":
+            if not {"install", "develop"}.isdisjoint(arguments):
+                cloned = self.clones.install(invocation.shell.folder)
+                self._add(cloned, invocation, self._step(self._active(invocation)))
         elif any(text.startswith(("-i", "--in-place")) for text in arguments):  # sed
             self.disk += (Written(path, None) for path in paths)
 
@@ -126,22 +135,22 @@ class Installation:
         action, *packages = arguments.plain or invocation.words
         if action.text not in ("install", "wheel", "uninstall", "sync") or arguments.has("--dry-run"):
             return
-        into = self._environment(invocation, arguments, action.text)
-        step = InstallStep(self.file.name, next(self._numbers), into, arguments.has(*_FORCING))
+        step = self._step(self._environment(invocation, arguments, action.text), arguments.has(*_FORCING))
         files = arguments.values("-r", "--requirement", "--requirements")
         if action.text == "sync":
             files, packages = packages, []
         said = [item for word in packages for item in self._package(word, invocation)]
         said += (item for word in files for item in self._requirements(word, invocation))
+        if invocation.words[0].text == "xargs":
+            said.append(_blank(action).gap("what pip installs here is handed to it by xargs"))
         if action.text == "uninstall":
             said = [item.absent(_REMOVED) if isinstance(item, Dependency) else item for item in said]
         if not is_sure:
             cause = "is named to a program that may not run pip"
-            said = [item.unknown(cause) if isinstance(item, Dependency) else item for item in said]
+            said = [d.unknown(cause) if isinstance(d, Dependency) and d.by != "gap" else d for d in said]
         self._add(said, invocation, step)
         for word in arguments.values("--override", "--overrides"):
-            later = step._replace(number=next(self._numbers), is_forced=True)
-            self._add(self._requirements(word, invocation), invocation, later)
+            self._add(self._requirements(word, invocation), invocation, self._step(step.into, is_forced=True))
         limits = arguments.values("-c", "--constraint", "--constraints")
         limits += (
             action._replace(text=path)
@@ -155,16 +164,17 @@ class Installation:
         named = arguments.values("-n", "--name", "-p", "--prefix")
         if action.text == "activate":
             invocation.shell.variables["VIRTUAL_ENV"] = packages[0].text if packages else ""
-        elif action.text in ("install", "create", "remove", "uninstall", "update") and not arguments.has(
-            "--dry-run"
-        ):
+        elif action.text in _CONDA_ACTIONS and not arguments.has("--dry-run"):
             into = named[0].text if named else self._active(invocation)
-            step = InstallStep(self.file.name, next(self._numbers), into, action.text == "update")
+            step = self._step(into, is_forced=action.text == "update")
             found = list(filter(None, (conda.spec(word.text, _blank(word)) for word in packages)))
             is_removed = action.text in ("remove", "uninstall")
             self._add([d.absent(_REMOVED) for d in found] if is_removed else found, invocation, step)
             for word in arguments.values("--file"):
                 self._add(self._requirements(word, invocation, conda.export), invocation, step)
+
+    def _step(self, into: str = "", is_forced: bool = False) -> InstallStep:
+        return InstallStep(self.file.name, next(self._numbers), into, is_forced)
 
     def _add(
         self, said: Iterable[Dependency | Problem], invocation: Invocation, step: InstallStep | None
@@ -203,13 +213,9 @@ class Installation:
         elif "*" in word.text and (urls := list(downloaded)):
             yield from (requirements.at_location(url, blank) for url in urls)
         elif not (found := requirements.requirement(word.text, blank, self.file.machines)):
-            yield Problem(blank.place, "an argument of pip here is no requirement. Correct it.")
+            yield blank.gap("an argument of pip here was not understood")
         elif found.value == FROM_VARIABLE and not (found.name or found.repository):
-            yield Problem(
-                blank.place,
-                f"what pip installs here {FROM_VARIABLE}. Set it in the file. {_INSTEAD}",
-                "warning",
-            )
+            yield blank.gap(f"what pip installs here {FROM_VARIABLE}")
         else:
             yield found
 
@@ -225,9 +231,7 @@ class Installation:
             for item in parse(replace(file, machines=self.file.machines)):
                 yield item.only_if(file.name) if len(files) > 1 and isinstance(item, Dependency) else item
         if not files:
-            message = f"the file of requirements that is installed here was not read, as it {cause}."
-            advice = "Keep that file with this one, or follow the output of `pip inspect` instead."
-            yield Problem(place_in(word.file, word.line), f"{message} {advice}")
+            yield _blank(word).gap(f"the file of requirements that is named here was not read, as it {cause}")
 
     def _files_at(self, path: str) -> list[PinsFile]:
         try:

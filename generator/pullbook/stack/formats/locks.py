@@ -2,13 +2,13 @@
 
 import json
 import re
-import tomllib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import chain, repeat
 from typing import Any
 
+import tomli
 from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
@@ -22,7 +22,7 @@ Table = Mapping[str, Any]
 
 def poetry(file: PinsFile) -> Said:
     """Read poetry.lock."""
-    document = tomllib.loads(file.text)
+    document = tomli.loads(file.text)
     if "metadata" not in document:
         yield file.cut_short("it lacks the `metadata` table that ends it")
     file = file.with_pythons(poetry_range(document.get("metadata", {}).get("python-versions", "")))
@@ -45,7 +45,7 @@ def poetry(file: PinsFile) -> Said:
 
 def pdm(file: PinsFile) -> Said:
     """Read pdm.lock."""
-    for blank, package in packages(file, tomllib.loads(file.text), "package"):
+    for blank, package in packages(file, tomli.loads(file.text), "package"):
         version = package.get("version")
         if url := package.get("git"):
             found = blank.from_git(url, package.get("revision") or package.get("ref"), version)
@@ -58,7 +58,7 @@ def pdm(file: PinsFile) -> Said:
 
 def pylock(file: PinsFile) -> Said:
     """Read pylock.toml."""
-    document = tomllib.loads(file.text)
+    document = tomli.loads(file.text)
     file = file.with_pythons(document.get("requires-python", ""))
     for blank, package in packages(file, document, "packages"):
         version = package.get("version")
@@ -85,7 +85,7 @@ def pipenv(file: PinsFile) -> Said:
 
 
 def packages(file: PinsFile, document: Table, key: str) -> Iterator[tuple[Dependency, Table]]:
-    """Each package of a lock file in TOML. tomllib gives no lines, so the headers are counted."""
+    """Each package of a lock file in TOML. tomli gives no lines, so the headers are counted."""
     if not document:
         raise ValueError("even a lock of no packages has a header")
     headers = re.finditer(rf"^\[\[{key}\]\]", file.text, re.MULTILINE)

@@ -2,11 +2,11 @@
 
 import os
 import re
-import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 from typing import Any
 
+import tomli
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
@@ -26,7 +26,7 @@ _MARKER_KEYS = ("sys_platform", "platform_machine", "platform_system", "os_name"
 
 def pyproject(file: PinsFile) -> Said:
     """Read what pyproject.toml requires, with the tables of uv, Poetry, PDM and pixi."""
-    document = tomllib.loads(file.text)
+    document = tomli.loads(file.text)
     project, tools = document.get("project", {}), document.get("tool", {})
     for_uv, for_poetry = tools.get("uv", {}), tools.get("poetry", {})
     groups = (for_poetry, *for_poetry.get("group", {}).values())
@@ -52,9 +52,9 @@ def _as_uv_installs(file: PinsFile, lines: Iterable[object], for_uv: _Table) -> 
     declared = list(_strings(file, lines))
     overrides = list(_strings(file, for_uv.get("override-dependencies", ())))
     overridden = {item.package for item in overrides if isinstance(item, Dependency)}
-    items = [item for item in declared if isinstance(item, Problem) or item.package not in overridden]
-    yield from (item for item in items + overrides if isinstance(item, Problem))
-    required = [item for item in items + overrides if isinstance(item, Dependency)]
+    yield from (item for item in declared + overrides if isinstance(item, Problem))
+    required = [d for d in declared if isinstance(d, Dependency) and d.package not in overridden]
+    required += (d for d in overrides if isinstance(d, Dependency))
     excluded = set(map(canonicalize_name, for_uv.get("exclude-dependencies", ())))
     required = [
         d.absent("is excluded from what uv installs") if d.package in excluded else d for d in required
@@ -69,7 +69,7 @@ def _as_uv_installs(file: PinsFile, lines: Iterable[object], for_uv: _Table) -> 
 
 def pixi(file: PinsFile) -> Said:
     """Read pixi.toml."""
-    return _pixi(file, tomllib.loads(file.text))
+    return _pixi(file, tomli.loads(file.text))
 
 
 def _pixi(file: PinsFile, document: _Table) -> Said:
@@ -83,7 +83,7 @@ def _pixi(file: PinsFile, document: _Table) -> Said:
 
 def pipfile(file: PinsFile) -> Said:
     """Read Pipfile."""
-    document = tomllib.loads(file.text)
+    document = tomli.loads(file.text)
     file = file.with_python(document.get("requires", {}).get("python_version", ""))
     others = ("source", "requires", "scripts", "pipenv")
     return _tables(file, [table for key, table in document.items() if key not in others])
@@ -108,8 +108,7 @@ def setup(file: PinsFile) -> Said:
     places: dict[str, tuple[PinsFile, dict[str, int | None]]] = {}
     for text, path in listed:
         if text is None:
-            advice = "Follow a lock file, or the output of `pip freeze`, instead."
-            yield Problem(file.name, f"some of its requirements are known only by running it. {advice}")
+            yield file.dependency(None).gap("some of its requirements are known only by running it")
             continue
         if path not in places:
             source = file.beside(path)

@@ -1,10 +1,11 @@
 """uv.lock, which lists the packages of every machine. Its edges say which of them one machine gets."""
 
-import tomllib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
+
+import tomli
 
 from pullbook.stack.dependency import Dependency
 from pullbook.stack.formats.file import PinsFile, Said
@@ -15,7 +16,7 @@ from pullbook.stack.markers import Machines
 
 def parse(file: PinsFile) -> Said:
     """Read uv.lock."""
-    document = tomllib.loads(file.text)
+    document = tomli.loads(file.text)
     rivals = tuple(frozenset(map(_marker_name, items)) for items in document.get("conflicts", ()))
     machines = replace(file.machines.with_pythons(document.get("requires-python", "")), rival_extras=rivals)
     listed = list(packages(file, document, "package"))
@@ -103,9 +104,5 @@ class _Graph:
 
     def _onward(self, index: int, extra: str) -> Iterable[Table]:
         package = self._packages[index]
-        edges: Iterable[Table] = (
-            package.get("optional-dependencies", {}).get(extra, ())
-            if extra
-            else package.get("dependencies", ())
-        )
-        return edges
+        lists: Mapping[str, Iterable[Table]] = package.get("optional-dependencies", {}) if extra else package
+        return lists.get(extra or "dependencies", ())

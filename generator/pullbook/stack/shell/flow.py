@@ -62,6 +62,9 @@ class Host(Protocol):
     def give_up(self, place: Word, cause: str) -> None:
         """Take note of a part that cannot be followed."""
 
+    def reject(self, place: Word) -> None:
+        """Take note of a part that is not valid shell."""
+
 
 class _Frame(NamedTuple):
     script: Script
@@ -82,8 +85,10 @@ class Flow:
 
     def follow(self, script: Script, file: str) -> None:
         """Follow a script that is written in a file."""
+        if any(frame.script.source == script.source for frame in self._frames):
+            return  # it starts itself again, as in `exec bash "$0"`, and every branch is followed anyway
         if error := script.first_error():
-            self._host.give_up(Word("", file, script.line_at(error.start_byte)), "is not valid shell")
+            self._host.reject(Word("", file, script.line_at(error.start_byte)))
         self._enter(_Frame(script, file), script.root)
 
     def command(self, words: Sequence[Word], stdin: Word | None = None) -> None:
@@ -108,10 +113,8 @@ class Flow:
             case ["eval", *arguments] if arguments:
                 self._follow_text(words[1]._replace(text=" ".join(arguments)))
             case ["source" | ".", path, *_] if found := self._host.script_at(shell.path(path)):
-                outer, shell.variables["BASH_SOURCE"] = (
-                    shell.variables.get("BASH_SOURCE", UNKNOWN),
-                    found.path,
-                )
+                outer = shell.variables.get("BASH_SOURCE", UNKNOWN)
+                shell.variables["BASH_SOURCE"] = found.path
                 self._follow_text(found.text)
                 self._shell.variables["BASH_SOURCE"] = outer
             case [_, *_] if not self._start_shell(words, stdin):
@@ -180,11 +183,8 @@ class Flow:
                 for name in map(text_of, node.named_children):
                     self._shell.variables.pop(name, None)
             case "function_definition":
-                name = text_of(node.child_by_field_name("name"))
-                self._functions[name] = (
-                    self._frames[-1],
-                    node.child_by_field_name("body") or node.children[-1],
-                )
+                body = node.child_by_field_name("body") or node.children[-1]
+                self._functions[text_of(node.child_by_field_name("name"))] = self._frames[-1], body
             case "list":
                 self._list(node)
             case "if_statement":

@@ -104,14 +104,10 @@ class ShellState:
         parts: list[str] = []
         for child in node.children:
             if child.type in _EXPANSIONS:
-                lead = len(text_of(child)) - len(
-                    text_of(child).lstrip()
-                )  # which the grammar counts as the child's
-                parts += (
-                    _unescaped(source[start : child.start_byte + lead - node.start_byte]),
-                    self._expanded(child),
-                )
-                start = child.end_byte - node.start_byte
+                end = child.end_byte - node.start_byte
+                size = len((child.text or b"").lstrip())  # the grammar gives it the spaces before it
+                parts += _unescaped(source[start : end - size]), self._expanded(child)
+                start = end
         return "".join((*parts, _unescaped(source[start:])))
 
     def _expanded(self, node: Node) -> str:

@@ -1,9 +1,11 @@
 """The user's code: which files it has, and which of them an import leads to."""
 
+import json
 import os
 import re
 import stat
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.util import decode_source
@@ -18,7 +20,9 @@ from pullbook.text import clean_line
 
 _LARGEST_FILE = 5_000_000  # bytes
 _SCRIPT = re.compile(
-    r".*\.(?:(?:ba|z|k)?sh|ya?ml|slurm|sbatch|sub|env|dockerfile)|(?:Docker|Container)file.*", re.IGNORECASE
+    r".*\.(?:(?:ba|z|k)?sh|ya?ml|slurm|sbatch|pbs|lsf|sub|env|mk|dockerfile)|(?:Docker|Container)file.*"
+    r"|(?:GNU)?makefile|justfile",
+    re.IGNORECASE,
 )
 # Code that may use a dependency, and that is only looked at for its words.
 _UNSEARCHED = re.compile(r".*\.(?:ipynb|pyx|pxd|[ch](?:pp|xx)?|cc|hh|cuh?|rs|go)")
@@ -30,6 +34,7 @@ _SOURCE_FOLDERS = ("src", "lib", "python")
 _TEST = re.compile(r"(?:^|/)(?:(?:\w+_|unit)?tests?/|(?:test_[^/]*|[^/]*_test|conftest)\.py$)")
 # `from a.b import (c, d)`, `import a.b as c`
 _IMPORT = re.compile(r"(?:\bfrom +(\S+) +)?\bimport\b *(\([^)]*|(?:.*\\\r?\n)*.*)")
+_IMPORT_LINE = re.compile(r"^[ \t]*(?:from +(\w[\w.]*) +import\b|import +([\w., ]+))", re.MULTILINE)
 _IMPORT_BY_NAME = re.compile(r"import_module|__import__|pytest_plugins")
 
 _Ignores = tuple[tuple[Path, GitIgnoreSpec], ...]  # each with its folder, the outermost first
@@ -47,12 +52,16 @@ class CodeFile:
 
     @cached_property
     def text(self) -> str:
-        """The file's text, which is good enough to look for names in."""
+        """The file's text, which is good enough to look for names in. A notebook's is that of its code."""
+        if self.path.suffix == ".ipynb":
+            with suppress(ValueError, LookupError, TypeError, RecursionError):
+                cells = json.loads(self.data)["cells"]
+                return "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
         return self.data.decode(errors="replace")
 
     @property
     def words(self) -> set[str]:
-        """Every word of the text. A notebook writes the end of a line as `\\n`."""
+        """Every word of the text. JSON, as in a malformed notebook, writes the end of a line as `\\n`."""
         return set(re.findall(r"\w+", self.text.replace("\\n", " ")))
 
     @cached_property
@@ -131,6 +140,16 @@ class UserCode:
         places = (root.joinpath(*name[level:].split(".")) for root in roots)
         return next((place for place in places if self.has_module(place)), None)
 
+    def imports(self, file: CodeFile, packages: Collection[str]) -> str | None:
+        """One of some packages that a file seems to import, and does not get from the code itself."""
+        for source, listed in _IMPORT_LINE.findall(file.text) if file.is_python else ():
+            for name in [source] if source else re.findall(r"(?:^|,) *(\w[\w.]*)", listed):
+                for package in packages:
+                    is_related = is_within(name, package) or is_within(package, name)
+                    if is_related and not self.module(package, file):
+                        return package
+        return None
+
     def has_module(self, place: Path) -> bool:
         """Whether a module or a package is at a place."""
         return place in self._packages or self.file_at(place) is not None
@@ -169,7 +188,7 @@ class UserCode:
                 self._failures[path] = error.strerror or str(error)
 
     def _read(self, path: Path) -> None:
-        is_python, is_searched = path.suffix == ".py", not _UNSEARCHED.fullmatch(path.name)
+        is_python, is_searched = path.suffix in (".py", ".pyw"), not _UNSEARCHED.fullmatch(path.name)
         is_code = is_python or not is_searched or _SCRIPT.fullmatch(path.name)
         # A broken link fails here. One with no suffix may have led to a folder of code.
         if (path.suffix and not is_code) or not stat.S_ISREG((status := path.stat()).st_mode):
@@ -195,6 +214,8 @@ class UserCode:
             self._failures[folder] = error.strerror or str(error)
             return
         self._walked.add(folder.resolve())
+        if folder == top and not names:  # as a submodule is until it is checked out
+            self._failures[folder] = "it is empty"
         if folder != top and names & _ENVIRONMENT_MARKS:
             return
         if folder != top and ".git" in names:
@@ -205,15 +226,13 @@ class UserCode:
         ignores += self._ignores_in(folder)
         for path in (folder / name for name in sorted(names - _NOT_THE_USERS)):
             if os.path.isdir(path):
-                if not (path.is_symlink() and self._is_read_anyway(path, top)) and not _is_ignored(
-                    path, "/", ignores
-                ):
+                if not (self._is_read_anyway(path, top) or _is_ignored(path, "/", ignores)):
                     yield from self._walk(path, top, ignores)
             elif not _is_ignored(path, "" if os.path.exists(path) else "/", ignores):
                 yield path
 
-    def _is_read_anyway(self, link: Path, top: Path) -> bool:
-        return (target := link.resolve()) in self._walked or target.is_relative_to(top)
+    def _is_read_anyway(self, path: Path, top: Path) -> bool:
+        return path.is_symlink() and ((real := path.resolve()) in self._walked or real.is_relative_to(top))
 
     def _ignores_above(self, top: Path) -> _Ignores:
         """The rules of the repository around a folder, unless they ignore the folder that was asked for."""
@@ -232,6 +251,11 @@ class UserCode:
             message = f"was not applied: {error}. Mend it, or the files that it ignores count as your code."
             self.problems.append(Problem(str(file), message, "warning"))
             return ()
+
+
+def is_within(name: str, package: str) -> bool:
+    """Whether a dotted name is a package, or lies inside it."""
+    return f"{name}.".startswith(f"{package}.")
 
 
 def _loaders(file: CodeFile, files: Sequence[CodeFile]) -> set[CodeFile]:

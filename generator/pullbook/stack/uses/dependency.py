@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pullbook.interface.project import Interface
 from pullbook.interface.states import SymbolState
-from pullbook.stack.uses.code import CodeFile, UserCode
+from pullbook.stack.uses.code import CodeFile, UserCode, is_within
 
 
 class DependencyNames:
@@ -54,9 +54,9 @@ class DependencyNames:
         """Whether a file gets a dotted name from the dependency, which may share a namespace with others."""
         if name.partition(".")[0] not in self.top_names:
             return False
-        if any(_is_within(name, package) for package in self.copied_for(file)):
+        if any(is_within(name, package) for package in self.copied_for(file)):
             return False
-        return any(_is_within(name, package) or _is_within(package, name) for package in self.packages)
+        return any(is_within(name, package) or is_within(package, name) for package in self.packages)
 
     def is_gone(self, name: str) -> bool:
         """Whether the old commit has a name, and the new one lacks it."""
@@ -76,7 +76,3 @@ class DependencyNames:
         """Whether neither commit lacks a name."""
         states: tuple[SymbolState, ...] = (self.before(name), self.after(name))
         return all(state.kind != "absent" for state in states)
-
-
-def _is_within(name: str, package: str) -> bool:
-    return f"{name}.".startswith(f"{package}.")

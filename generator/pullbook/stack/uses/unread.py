@@ -11,9 +11,8 @@ from pullbook.stack.uses.dependency import DependencyNames
 
 UsedName = tuple[str, int, str]  # a file, a line, and the name, flag or variable there
 
-_INCLUDE = re.compile(r"""(?:include|extern from)\s*[<"'](?:[^>"'\n]*/)?([^>"'/\n]+)""")
+_INCLUDE = re.compile(r"""(?:include|extern from)\s*[<"']([^>"'\n]*/)?([^>"'/\n]+)""")
 _CALLS_C = re.compile(r"\b(?:ctypes|cffi)\b")
-_IMPORTED_PACKAGE = re.compile(r"^[ \t]*(?:from|import) +(\w+)", re.MULTILINE)
 
 
 def unread_code(code: UserCode, dependency: DependencyNames) -> Iterator[Unchecked]:
@@ -22,15 +21,16 @@ def unread_code(code: UserCode, dependency: DependencyNames) -> Iterator[Uncheck
         if dependency.is_users(path):
             advice = "Mend it, or list it in .gitignore."
             yield Unchecked("code", code.name_of(path), f"it could not be read: {cause}. {advice}")
+    own = {file.path.name for file in code.unsearched if dependency.is_users(file.path)}
     for file in code.unsearched:
-        if dependency.is_users(file.path) and _may_use(file, dependency):
+        if dependency.is_users(file.path) and _may_use(file, dependency, own):
             yield _by_hand(file, f"it may use {dependency.repo}, and {file.path.suffix} files are not read")
-    left_out = dependency.other_packages - {file.module_name for file in code.files}
+    left_out = sorted(dependency.other_packages - {file.module_name for file in code.files})
     for file in dependency.users:
         if dependency.c_functions and _CALLS_C.search(file.text) and file.words & dependency.c_functions:
             yield _by_hand(file, f"it may call C functions of {dependency.repo}, which are not followed")
-        if left_out and (packages := left_out.intersection(_IMPORTED_PACKAGE.findall(file.text))):
-            reason = f"it imports {min(packages)}, which was not compared. List that under `source`."
+        if left_out and (package := code.imports(file, left_out)):
+            reason = f"it imports {package}, which was not compared. List that under `source`."
             yield Unchecked("code", file.name, reason)
     for package, copy in dependency.copies:
         reason = f"this is your own copy of {package}, so imports of that were not checked against it."
@@ -55,10 +55,11 @@ def hidden_uses(used: Iterable[UsedName], dependency: DependencyNames) -> Iterat
         )
 
 
-def _may_use(file: CodeFile, dependency: DependencyNames) -> bool:
+def _may_use(file: CodeFile, dependency: DependencyNames, own_files: set[str]) -> bool:
     if file.path.suffix in (".ipynb", ".pyx", ".pxd") and file.words & dependency.top_names:
         return True
-    return bool(file.words & dependency.c_functions or dependency.headers & set(_INCLUDE.findall(file.text)))
+    included = {name for folder, name in _INCLUDE.findall(file.text) if folder or name not in own_files}
+    return bool(file.words & dependency.c_functions or dependency.headers & included)
 
 
 def _by_hand(file: CodeFile, cause: str) -> Unchecked:
