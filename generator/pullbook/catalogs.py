@@ -135,7 +135,8 @@ class _Loader:
         ):
             problems = (Problem(settings.seeds, "no such folder. Create it, or correct `seeds`."), *problems)
         pins = {r.key: pin for r in catalog.repositories if (pin := read[r.key][1])}
-        return replace(catalog, pins=pins, problems=problems)
+        failed = {key: h.problems[0] for key, (h, _) in read.items() if h.problems and not h.repository}
+        return replace(catalog, pins=pins, problems=problems, unread=failed)
 
     def _history(self, source: HistorySource) -> tuple[History, Pin | None]:
         if source not in self._histories:

@@ -90,8 +90,10 @@ class Questions:
         else:
             ends, unchecked = self._span_in_one(catalog, readable, old, new) if readable else {}, []
         catalog, spans = self._compared(catalog, filters, ends, links)  # which may read a history again
-        unread = unread_pins if old == PIN else unread_histories
-        unchecked += unread(self.workspace, catalog, sources)
+        if old == PIN:
+            unchecked += unread_pins(self.workspace, catalog, sources)
+        else:
+            unchecked += unread_histories(catalog, sources)
         if not spans and not unchecked:
             raise _no_pin(catalog, readable or repositories_for(catalog, filters))
         if code and old == PIN:

@@ -14,20 +14,14 @@ if TYPE_CHECKING:
     from pullbook.stack.uses.code import UserCode
 
 
-def unread_histories(
-    workspace: Workspace, catalog: Catalog, sources: Sequence[HistorySource]
-) -> Iterator[Unchecked]:
+def unread_histories(catalog: Catalog, sources: Sequence[HistorySource]) -> Iterator[Unchecked]:
     """The sources that a catalog lacks."""
     read = {repository.key for repository in catalog.repositories}
     for source in sources:
-        if source.key in read:
-            continue
-        if source.is_remote and not workspace.clone_of(source).exists():
-            reason = "it is not synced yet. Run `pullbook sync` to clone it."
-        else:
-            own = (p for p in catalog.problems if p.place == f"history of {source.repo}")
-            reason = next((p.message for p in own if p.severity == "error"), "its history was left out.")
-        yield Unchecked("repository", source.repo, reason)
+        if problem := catalog.unread.get(source.key):
+            yield Unchecked("repository", source.repo, problem.message)
+        elif source.key not in read:
+            yield Unchecked("repository", source.repo, "its history was left out.")
 
 
 def unread_pins(
@@ -35,13 +29,13 @@ def unread_pins(
 ) -> Iterator[Unchecked]:
     """All that may hide a pin: a file of pins or a gap in one, a history, or the names of its packages."""
     if not workspace.settings.stack.pins:
-        yield from unread_histories(workspace, catalog, [source for source in sources if source.pin])
+        yield from unread_histories(catalog, [source for source in sources if source.pin])
         return
     # These are slow to load, and often not needed.
     from pullbook.stack.formats import CLOSE_GAP
     from pullbook.stack.pins import PinFinder, listed_dependencies
 
-    yield from unread_histories(workspace, catalog, sources)
+    yield from unread_histories(catalog, sources)
     listed = listed_dependencies(workspace)
     yield from (Unchecked("pins", p.place, p.message) for p in listed.problems if p.severity == "error")
     finders = {}
