@@ -54,6 +54,7 @@ def test_tags_that_name_no_version_are_counted_and_a_pattern_takes_them(repo):
     assert repository(repo).passed_over == 2
     assert landings(repo)["Work for v1.0"].releases == ("v1.0",)
     assert landings(repo, tags="^(v|build)")["Work for v1.0"].releases == ("v1.0", "build-7", "build-8")
+    assert repository(tagged(repo, "v1.1")).passed_over == 0
 
 
 def test_tags_of_which_none_names_a_version_get_a_notice(repo):

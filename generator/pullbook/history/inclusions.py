@@ -13,7 +13,8 @@ from pullbook.history.graph import Graph, bits_of
 from pullbook.history.lines import Count, LineSearch, nearly_all
 from pullbook.history.occurrences import Change, Occurrence
 from pullbook.history.presence import PresenceFinder
-from pullbook.history.targets import PICKED_WITHIN, CommitIndex
+from pullbook.history.squashes import SquashFinder
+from pullbook.history.targets import CommitIndex
 from pullbook.history.tips import Tip, Tips, mask_of
 
 
@@ -48,7 +49,7 @@ class InclusionFinder:
     _unpicked: dict[Occurrence, int] = field(default_factory=lambda: defaultdict(int))
     _found: dict[Change, Inclusion] = field(default_factory=lambda: defaultdict(Inclusion))
 
-    def find(self, landings: Sequence[Occurrence]) -> Mapping[Change, Inclusion]:
+    def find(self, landings: Sequence[Occurrence], squashes: SquashFinder) -> Mapping[Change, Inclusion]:
         """Look for every change but the copies that their originals stand for.
 
         What is found in one family of tags is said of no other, so no tag changes another family's answers.
@@ -56,9 +57,9 @@ class InclusionFinder:
         tips = self.tips
         originals = (c for c in landings if c not in self.copies.sources or c in self.copies.equals)
         changes = list(filter(self.bringers.files_of, originals))
-        for change, picker in self._picked_together(changes):
-            self._include(change, self.copies.present(picker.change), picker)
-            self._unpicked[picker] |= self.presence.reach(change) & ~self.copies.present(change.change)
+        for change, squash in squashes.find(changes):
+            self._include(change, self.copies.present(squash.change), squash)
+            self._unpicked[squash] |= self.presence.reach(change) & ~self.copies.present(change.change)
         for branch in tips.branches:
             self._look_in(branch, dict.fromkeys(changes, _Loss()), mask_of(tips.every))
         for family in tips.families:
@@ -200,27 +201,6 @@ class InclusionFinder:
     def _stands(self, change: Occurrence, homes: Sequence[Tip]) -> bool:
         home = next((tip for tip in homes if self.masks[change.carrier] >> tip.bit & 1), change.chain.tip)
         return self.search.count(change.position, home.position, follow_moves=True).is_mostly_there
-
-    def _picked_together(self, changes: Sequence[Occurrence]) -> Iterator[tuple[Occurrence, Occurrence]]:
-        """A listed branch's changes, each with a release's commit that has its work, alone or with others."""
-        for picker in changes:
-            if not self.presence.place(picker).line or not self.graph.parents[picker.position]:
-                continue
-            time = self.graph.commits[picker.position].time
-            for change, shared in self.bringers.touching(self.bringers.paths_of(picker)).items():
-                if (
-                    not change.chain.tip.line
-                    and abs(self.graph.commits[change.position].time - time) < PICKED_WITHIN
-                    and change not in self.copies.sources
-                    and self.masks[picker.position] & ~self.masks[change.carrier]
-                    and self.masks[picker.position] & ~self.copies.present(change.change)
-                    and not self.commits.may_precede(picker.position, change.position)
-                    and 0 < len(files := self.bringers.files_of(change)) <= shared
-                    and set(files).issubset(self.bringers.paths_of(picker))
-                    and self.search.is_telling(change.position)
-                    and self.bringers.brings(picker, change, nearly_all(self.search.size(change.position)))
-                ):
-                    yield change, picker
 
     def _has(self, change: Occurrence) -> int:
         known = self._found.get(change.change)

@@ -93,6 +93,7 @@ def _repository(
     def descends(tag: str, other: str) -> bool:
         return positions[tag] != positions[other] and bool(masks[positions[other]] >> bits[tag] & 1)
 
+    newest = max((tagged[name] for name in choice.releases), default="")
     chosen.sort(key=lambda ref: positions[ref.name])
     return Repository(
         host=source.host,
@@ -100,7 +101,7 @@ def _repository(
         branches=tuple(refs.branches),
         as_of=utc(max(commit.time for commit in graph.commits)),
         tips=tuple((refs.branches | refs.asked).items()),
-        passed_over=len(choice.passed_over),
+        passed_over=sum(tagged[name] > newest for name in choice.passed_over),
         **arrange(chosen, set(choice.prereleases), source.name, descends)._asdict(),
     )
 

@@ -17,6 +17,7 @@ from pullbook.history.occurrences import Change, Occurrence, find_occurrences
 from pullbook.history.presence import PresenceFinder
 from pullbook.history.relations import trace_relations
 from pullbook.history.same_patch import PatchIndex
+from pullbook.history.squashes import SquashFinder
 from pullbook.history.targets import CommitIndex
 from pullbook.history.tips import Tips
 from pullbook.model import Repository
@@ -52,9 +53,10 @@ class Trace:
         )
         tags = {landing: home.name for landing, home in homes if home.family is not None}
         self.bumps = set(find_bumps(graph, tags, self._repo, bringers, search))
+        squashes = SquashFinder(graph, commits, masks, search, bringers, self.presence, self.copies)
         self.inclusions: Mapping[Change, Inclusion] = InclusionFinder(
             graph, commits, masks, self.tips, search, bringers, self.presence, self.copies
-        ).find([landing for landing in self.landings if landing not in self.bumps])
+        ).find([landing for landing in self.landings if landing not in self.bumps], squashes)
 
     def files_of(self, occurrence: Occurrence) -> tuple[str, ...] | None:
         """The paths that a change touched. Where one merge brings several, each has its own commits'."""

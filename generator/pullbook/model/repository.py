@@ -86,7 +86,7 @@ class Repository:
     main_family: str = ""
     pinned_family: str | None = None  # that of the tag that the user runs
     tips: tuple[tuple[str, str], ...] = ()  # the commit of each branch, and of each name that was asked about
-    passed_over: int = 0  # tags that name no version
+    passed_over: int = 0  # tags that name no version, and are newer than every release
     unread: int | None = None  # commits whose contents the clone lacks; None if no contents were read
 
     def __hash__(self) -> int:
