@@ -8,7 +8,6 @@ from pullbook.model import Share
 from pullbook.releases.compare import marks
 from tests.history.support import events, landings, links
 from tests.history.test_upgrades import site_of
-from tests.repositories import GITHUB
 from tests.support import pull
 
 
@@ -201,7 +200,7 @@ def test_a_change_is_dropped_only_where_the_code_is_as_it_was_before(repo, on_ma
 
 
 def test_a_merge_inside_a_pull_request_can_drop_a_side_too(repo):
-    repo.commit("Mend the rate (#1)", "stable", committer=GITHUB, files={"rate.py": steps("rate")})
+    repo.commit("Mend the rate (#1)", "stable", files={"rate.py": steps("rate")})
     repo.tag("v1.0.1", "stable")
     repo.branch("sync")
     repo.merge("Merge branch 'stable'", "stable", "sync", files={"rate.py": None})

@@ -65,10 +65,10 @@ class _Visit(NamedTuple):
 
 
 def find_occurrences(
-    graph: Graph, repo: str, branches: Sequence[Tip], releases: Sequence[Tip]
+    graph: Graph, repo: str, branches: Sequence[Tip], releases: Sequence[Tip], masks: Sequence[int]
 ) -> list[Occurrence]:
     """Find every occurrence of every change, in the graph's order."""
-    walker = _Walker(graph, repo)
+    walker = _Walker(graph, repo, masks)
     walker.walk(branches)
     for release in releases:
         walker.walk([release])
@@ -76,10 +76,11 @@ def find_occurrences(
 
 
 class _Walker:
-    def __init__(self, graph: Graph, repo: str) -> None:
+    def __init__(self, graph: Graph, repo: str, masks: Sequence[int]) -> None:
         self.occurrences: list[Occurrence] = []
         self._graph = graph
         self._repo = repo
+        self._masks = masks
         self._seen = bytearray(len(graph.commits))
         self._numbered: dict[int, Change] = {}
         self._imported: set[int] = set()
@@ -156,7 +157,15 @@ class _Walker:
             self._add(visit, message, visit.position)  # such as "Release 1.2", which happens to be a merge
         elif visit.inside:
             visit.inside.merges.append(visit.position)
+            if self._drops_a_release(visit.position):
+                visit = visit._replace(inside=None)
         return [visit] * (len(parents) - 1)
+
+    def _drops_a_release(self, merge: int) -> bool:
+        """Whether it takes nothing from a side that was released without it, which is then no part of it."""
+        first, second, *_ = self._graph.parents[merge]
+        own, kept, other = (self._graph.commits[commit].tree for commit in (merge, first, second))
+        return own == kept != other and bool(self._masks[second] & ~self._masks[merge])
 
     def _take_batch(self, visit: _Visit, batch: Sequence[Message]) -> list[_Visit]:
         heads = self._graph.parents[visit.position][1:]

@@ -30,7 +30,9 @@ class Trace:
         self.graph = graph
         self.tips = tips = Tips.of(repository, graph)
         self.masks = graph.reach([tip.position for tip in tips.every])
-        self.occurrences = find_occurrences(graph, repository.repo, tips.branches, tips.by_claim())
+        self.occurrences = find_occurrences(
+            graph, repository.repo, tips.branches, tips.by_claim(), self.masks
+        )
         self.landings = [each for each in self.occurrences if each is each.change.landing]
         self.occurrences_of: dict[Change, list[Occurrence]] = defaultdict(list)
         for occurrence in self.occurrences:

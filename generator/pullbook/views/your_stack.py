@@ -34,6 +34,7 @@ class StackItem(NamedTuple):
     is_broken: bool = False
     uses: ChangeSection = _NO_USES
     more: str | None = None
+    unchecked: Inline | None = None
     details: Inline | None = None
 
 
@@ -99,7 +100,8 @@ def _item(
     )
     is_all_shown = not uses.possible.total and sum(len(group.lines) for group in shown) == uses.certain.total
     return item._replace(
-        verdict=with_code(f"{uses.lead} {_counted(unchecked)}") if unchecked else uses.lead,
+        verdict=uses.lead,
+        unchecked=with_code(_counted(unchecked)) if unchecked else None,
         is_broken=report.breaks_code,
         uses=ChangeSection(uses.certain.total, shown, 0),
         more=None if is_all_shown else "lists every line, and the change behind it.",
