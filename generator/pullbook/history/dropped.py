@@ -75,7 +75,7 @@ def _differences(clone: Clone, graph: Graph, pairs: Iterable[tuple[int, int]]) -
 
 def _is_left_out(change: Occurrence, side: _Side, search: LineSearch) -> bool:
     return (
-        search.is_telling(change.position)
+        search.is_distinctive(change.position)
         and search.count(change.position, side.merge).is_gone
         and search.count(change.position, side.parent).is_mostly_there
         and search.is_as_before(change.position, side.merge)

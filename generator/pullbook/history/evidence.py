@@ -52,7 +52,7 @@ class Evidence:
 
         def needed() -> int:
             left = self.search.count(change.position, revert.position)
-            is_undone = self.search.is_telling(change.position) and not left.is_mostly_there
+            is_undone = self.search.is_distinctive(change.position) and not left.is_mostly_there
             return nearly_all(left.total) if is_undone else 0
 
         if not (found := self.bringers.find(change, may_have, needed)):

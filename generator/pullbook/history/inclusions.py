@@ -46,7 +46,7 @@ class InclusionFinder:
     presence: PresenceFinder
     copies: Copies
     # For a release's commit that squashes several changes, the tips that have reverted one of them.
-    _unpicked: dict[Occurrence, int] = field(default_factory=lambda: defaultdict(int))
+    _partly_reverted: dict[Occurrence, int] = field(default_factory=lambda: defaultdict(int))
     _found: dict[Change, Inclusion] = field(default_factory=lambda: defaultdict(Inclusion))
 
     def find(self, landings: Sequence[Occurrence], squashes: SquashFinder) -> Mapping[Change, Inclusion]:
@@ -59,7 +59,7 @@ class InclusionFinder:
         changes = list(filter(self.bringers.files_of, originals))
         for change, squash in squashes.find(changes):
             self._include(change, self.copies.present(squash.change), squash)
-            self._unpicked[squash] |= self.presence.reach(change) & ~self.copies.present(change.change)
+            self._partly_reverted[squash] |= self.presence.reach(change) & ~self.copies.present(change.change)
         for branch in tips.branches:
             self._look_in(branch, dict.fromkeys(changes, _Loss()), mask_of(tips.every))
         for family in tips.families:
@@ -127,7 +127,9 @@ class InclusionFinder:
         is_there = count.is_mostly_there and count.has >= needed()
         # Even the first tip to have the lines may have rewritten them since.
         through = self.bringers.find(change, may_have, needed) if is_there or loss.is_first else None
-        present = self.copies.present(through.change) & ~self._unpicked.get(change, 0) if through else 0
+        present = (
+            self.copies.present(through.change) & ~self._partly_reverted.get(change, 0) if through else 0
+        )
         if present >> tip.bit & 1:
             self._include(change, present & within, through)
         elif is_there:
@@ -165,7 +167,7 @@ class InclusionFinder:
         revert = self.presence.last_revert(change.change, tip)
         if revert is None or self.search.count(change.position, revert).is_mostly_there:
             return
-        if self.search.adds_lines(change.position) and self.search.is_telling(change.position):
+        if self.search.adds_lines(change.position) and self.search.is_distinctive(change.position):
             count = self.search.count(change.position, tip.position, follow_moves=True, may_lack=0.5)
             if count.is_nearly_whole:
                 self._include(change, 1 << tip.bit)
@@ -184,7 +186,7 @@ class InclusionFinder:
         for tip in family:
             for change, line in copied[tip.bit]:
                 count = self.search.count(change.position, tip.position, follow_moves=True)
-                is_gone = count.is_gone and self.search.is_telling(change.position)
+                is_gone = count.is_gone and self.search.is_distinctive(change.position)
                 if is_gone and self._is_gone(change, tip) and self._stands(change, homes):
                     self._found[change.change].undone |= line
                     self._add_share(change, count, line)

@@ -133,7 +133,7 @@ class LineSearch:
         """Whether a change is known by lines that it adds, rather than by lines that it takes away."""
         return self.size(change) > 0 and any(edit.added for edit in self._edits_of(change))
 
-    def is_telling(self, change: int) -> bool:
+    def is_distinctive(self, change: int) -> bool:
         """Whether a change has lines that are no mere numbers or switches, which come and go by chance."""
         return self.size(change) > 0 and any(edit.sort != "setting" for edit in self._edits_of(change))
 

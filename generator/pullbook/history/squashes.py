@@ -42,6 +42,6 @@ class SquashFinder:
 
     def _took(self, squash: Occurrence, paths: set[str], change: Occurrence) -> bool:
         files = self.bringers.files_of(change)
-        if not files or not paths.issuperset(files) or not self.search.is_telling(change.position):
+        if not files or not paths.issuperset(files) or not self.search.is_distinctive(change.position):
             return False
         return self.bringers.brings(squash, change, nearly_all(self.search.size(change.position)))

@@ -58,7 +58,7 @@ class Presence:
     commit_ids: tuple[str, ...] = ()  # of the commits inside it, and of its copies
     events: tuple[Event, ...] = ()
     links: tuple[Link, ...] = ()
-    first_in_family: str | None = None  # the first release to name, if that is not the oldest of all
+    first_in_family: str | None = None  # the first release to name; None stands for the oldest of all
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -14,7 +14,7 @@ from pullbook.model import Release
 from pullbook.releases.tags import Tag, read_tags
 
 _RECENT = 10  # releases
-_OWN_WEIGHT = 3
+_OWN_WEIGHT = 3  # a release whose tag has no name counts as so many of a named family's
 _FIRST_VERSIONS = frozenset(map(Version, ("0.0.1", "0.1", "1")))  # where a new package starts
 
 # Whether the first tag's commit descends from the second's.
@@ -114,7 +114,7 @@ def _rising(family: Sequence[Tag], descends: Descends) -> list[Tag]:
 
 
 def _in_step(family: Sequence[Tag]) -> Iterator[str]:
-    """The tags whose version is an earlier one's, or raises one of its numbers by one."""
+    """The tags whose version raises one of an earlier tag's numbers by one."""
     seen: set[tuple[int, ...]] = set()
     for tag in family:
         numbers = (*tag.version.release, 0, 0)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, reduce
 
@@ -42,10 +42,10 @@ def names_of(
     repository: Repository, known: ProjectInterface, table: ChangeTable, credit: Credit
 ) -> list[Name]:
     """Return each name that the table, or a branch's report, has something to say of, in the usual family."""
-    steps = _steps(repository, table)
-    family = _mask(
-        table, (release.tag for release in families_of(repository).get(repository.usual_family, ()))
-    )
+    places = {tag: place for place, tag in enumerate(table.releases)}
+    usual = families_of(repository).get(repository.usual_family, ())
+    family = sum(1 << places[release.tag] for release in usual if release.tag in places)
+    steps = _steps(repository, places)
     names: dict[str, Name] = {}
     credit = cache(credit)
 
@@ -84,22 +84,21 @@ def names_of(
     return [name for name in names.values() if name.lacked_in or name.changes]
 
 
-def _steps(repository: Repository, table: ChangeTable) -> dict[int, int]:
+def _steps(repository: Repository, places: Mapping[str, int]) -> dict[int, int]:
     """The usual family's releases, by how far back in the table the release is that each one follows.
 
     The one just before it can be newer, as v63.2 is than v64.0, and have names that were added since.
     """
-    places = {tag: place for place, tag in enumerate(table.releases)}
     steps: dict[int, int] = defaultdict(int)
     for release, previous in zip(repository.releases, repository.previous, strict=True):
-        if release.family == repository.usual_family and release.tag in places and previous in places:
+        if (
+            release.family == repository.usual_family
+            and release.tag in places
+            and previous
+            and previous in places
+        ):
             steps[places[release.tag] - places[previous]] |= 1 << places[release.tag]
     return steps
-
-
-def _mask(table: ChangeTable, tags: Iterable[str]) -> int:
-    wanted = set(tags)
-    return sum(1 << place for place, tag in enumerate(table.releases) if tag in wanted)
 
 
 def name_shards(names: Sequence[Name]) -> list[dict[str, object]]:
