@@ -4,8 +4,11 @@ import json
 
 import pytest
 
+from pullbook.catalogs import load_catalog
 from pullbook.model import Share
 from pullbook.releases.compare import marks
+from pullbook.search.names import names_of
+from pullbook.settings import load_workspace
 from tests.history.support import events, landings, links
 from tests.history.test_upgrades import site_of
 from tests.support import pull
@@ -300,3 +303,15 @@ def test_a_chart_has_only_the_weeks_that_were_read(repo, since, weeks):
     site = site_of(repo, pull(99, "Saved later"), since=since)
     site.run("generate")
     assert f"5 changes in the {weeks}" in site.read("docs/changelog/octo-app/index.md")
+
+
+def test_a_name_is_removed_once_though_its_release_has_two_tags(repo):
+    repo.commit("Add it", files={"app/__init__.py": "def old(): ...\ndef keep(): ...\n"})
+    repo.tag("v1.1")
+    repo.commit("Drop it (#1)", files={"app/__init__.py": "def keep(): ...\n"})
+    for tag in ("v1.2", "r1.2"):
+        repo.tag(tag)
+    catalog = load_catalog(load_workspace(site_of(repo).root / "mkdocs.yml"), for_site=True)
+    (repository,), (known,) = catalog.repositories, catalog.interfaces.values()
+    old = next(n for n in names_of(repository, known, known.table, lambda *_: ()) if n.qualified == "app.old")
+    assert [known.table.releases[place] for place in old.changes.values()] == ["v1.2"]

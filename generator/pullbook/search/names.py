@@ -91,12 +91,8 @@ def _steps(repository: Repository, places: Mapping[str, int]) -> dict[int, int]:
     """
     steps: dict[int, int] = defaultdict(int)
     for release, previous in zip(repository.releases, repository.previous, strict=True):
-        if (
-            release.family == repository.usual_family
-            and release.tag in places
-            and previous
-            and previous in places
-        ):
+        is_named = release.family == repository.usual_family and not release.is_repeat
+        if is_named and release.tag in places and previous and previous in places:
             steps[places[release.tag] - places[previous]] |= 1 << places[release.tag]
     return steps
 
