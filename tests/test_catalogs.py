@@ -8,7 +8,7 @@ import pytest
 from pullbook import pipeline
 from pullbook.assemble import catalog
 from pullbook.history import mentioned_in
-from pullbook.history.git import Clone, GitError
+from pullbook.history.git.clone import Clone, GitError
 from pullbook.read import files
 from tests.repositories import GitRepository, git
 from tests.support import Site, pull

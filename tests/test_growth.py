@@ -3,7 +3,7 @@
 import cProfile
 import pstats
 
-from pullbook.history.relations import LONGEST_RUN
+from pullbook.history.changes.relations import LONGEST_RUN
 from pullbook.publish.placeholders import MOST_NAVIGATED
 from pullbook.releases.arrange import TagRef, arrange
 from tests import growing, sites

@@ -1,6 +1,6 @@
 import pytest
 
-from pullbook.history.messages import parse_message
+from pullbook.history.wording.messages import parse_message
 from pullbook.model import Record
 from pullbook.text.contacts import public_message
 from tests.history.support import history_of, landings

@@ -6,9 +6,9 @@ import shutil
 import pytest
 
 from pullbook.history import read_history
-from pullbook.history.contents import LARGEST_FILE
-from pullbook.history.git import Clone
-from pullbook.history.objects import BlobReader, tree_of
+from pullbook.history.git.clone import Clone
+from pullbook.history.git.contents import LARGEST_FILE
+from pullbook.history.git.objects import BlobReader, tree_of
 from pullbook.settings import HistorySource
 from tests.history.support import links
 from tests.remote.support import files

@@ -2,7 +2,7 @@ from textwrap import dedent
 
 import pytest
 
-from pullbook.history.git import Clone
+from pullbook.history.git.clone import Clone
 from pullbook.interface.project import Interface
 from tests.repositories import git
 

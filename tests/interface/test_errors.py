@@ -2,7 +2,7 @@
 
 import pytest
 
-from pullbook.interface.errors import names_in
+from pullbook.interface.changes.errors import names_in
 
 CASES = {
     "Kettle": [("Kettle", None, "unknown")],

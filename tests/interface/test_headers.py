@@ -4,8 +4,8 @@ import pickle
 
 import pytest
 
-from pullbook.interface.build_files import installed_headers
-from pullbook.interface.headers import CParameter, Function, parse_header
+from pullbook.interface.c.build_files import installed_headers
+from pullbook.interface.c.headers import CParameter, Function, parse_header
 
 WRAPPERS = """
 function(stage_headers DEST)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pullbook.history.git import Clone
+from pullbook.history.git.clone import Clone
 from pullbook.interface.blobs import LARGEST_FILE
 from pullbook.interface.project import Interface
 from pullbook.model.interface import Unread

@@ -4,8 +4,8 @@ import pickle
 
 import pytest
 
-from pullbook.interface.packaging_files import package_names, requirements
-from pullbook.interface.requirements import is_raised
+from pullbook.interface.packaging.files import package_names, requirements
+from pullbook.model.requirements import is_raised
 
 NEEDS = {
     "needs/requirements.txt": "# all\n-r more-requirements.txt\n",

@@ -4,8 +4,8 @@ from textwrap import indent
 
 import pytest
 
-from pullbook.interface.modules import read_module
-from pullbook.interface.pieces import Pieces
+from pullbook.interface.python.modules import read_module
+from pullbook.interface.python.pieces import Pieces
 
 FILLER = "\n\n".join(f"heat_{number} = {number}" for number in range(300))
 WARNING = "warnings.warn('firing by hand is deprecated')"

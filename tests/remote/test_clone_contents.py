@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from pullbook.history.git import Clone
+from pullbook.history.git.clone import Clone
 from tests.remote.github import Reply
 from tests.remote.support import files
 from tests.remote.test_clones import clone_of, refs, releases, sync_in_place

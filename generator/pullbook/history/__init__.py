@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from pullbook.github.references import ISSUE, NUMBER, PULL
-from pullbook.history.git import Clone, GitError
+from pullbook.history.git.clone import Clone, GitError
 from pullbook.model import History, Release, Repository
 from pullbook.output.cache import cached, digest
 from pullbook.problems import Problem, Severity

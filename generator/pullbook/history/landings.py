@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 
-from pullbook.history.authors import Logins
-from pullbook.history.inclusions import Inclusion
-from pullbook.history.messages import public_line
-from pullbook.history.occurrences import Change, Occurrence
-from pullbook.history.resolve import evidence
-from pullbook.history.tips import Tip
+from pullbook.history.changes.occurrences import Change, Occurrence
+from pullbook.history.changes.tips import Tip
 from pullbook.history.trace import Trace
+from pullbook.history.wording.authors import Logins
+from pullbook.history.wording.messages import public_line
+from pullbook.history.wording.resolve import evidence
+from pullbook.history.work.inclusions import Inclusion
 from pullbook.model import INVERSE_LINKS, Event, Key, Landing, Link, LinkType, Record, Repository, Share
 from pullbook.releases.order import first_of
 from pullbook.text.contacts import public_message

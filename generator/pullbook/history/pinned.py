@@ -7,7 +7,7 @@ dates and links. Only its marks are taken over, so that a pin changes nothing el
 from dataclasses import replace
 from pathlib import Path
 
-from pullbook.history.git import Clone, GitError
+from pullbook.history.git.clone import Clone, GitError
 from pullbook.history.reader import read_clone
 from pullbook.model import History, Key, Landing, Pin, Repository
 from pullbook.output.cache import cached, digest

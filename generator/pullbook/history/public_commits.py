@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from pullbook.history.git import Clone, GitError
+from pullbook.history.git.clone import Clone, GitError
 from pullbook.settings import HistorySource, Workspace
 from pullbook.support.files import write_atomically
 

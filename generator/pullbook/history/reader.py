@@ -7,12 +7,12 @@ from datetime import timedelta
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from pullbook.history.contents import NO_CONTENTS, read_contents
-from pullbook.history.git import Clone, GitError
-from pullbook.history.graph import Graph, utc
+from pullbook.history.git.clone import Clone, GitError
+from pullbook.history.git.contents import NO_CONTENTS, read_contents
+from pullbook.history.git.graph import Graph, utc
 from pullbook.history.landings import find_landings
-from pullbook.history.lines import LineSearch
 from pullbook.history.trace import Trace
+from pullbook.history.work.lines import LineSearch
 from pullbook.model import History, Landing, Repository
 from pullbook.output.cache import cached, digest
 from pullbook.problems import Problem, Severity

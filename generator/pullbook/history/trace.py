@@ -3,23 +3,23 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
-from pullbook.history.bringers import Bringers
-from pullbook.history.bumps import find_bumps
-from pullbook.history.contents import Contents
-from pullbook.history.copies import Copies
-from pullbook.history.dropped import find_dropped
-from pullbook.history.evidence import Evidence
-from pullbook.history.git import Clone
-from pullbook.history.graph import Graph
-from pullbook.history.inclusions import Inclusion, InclusionFinder
-from pullbook.history.lines import LineSearch
-from pullbook.history.occurrences import Change, Occurrence, find_occurrences
-from pullbook.history.presence import PresenceFinder
-from pullbook.history.relations import trace_relations
-from pullbook.history.same_patch import PatchIndex
-from pullbook.history.squashes import SquashFinder
-from pullbook.history.targets import CommitIndex
-from pullbook.history.tips import Tips
+from pullbook.history.changes.copies import Copies
+from pullbook.history.changes.evidence import Evidence
+from pullbook.history.changes.occurrences import Change, Occurrence, find_occurrences
+from pullbook.history.changes.presence import PresenceFinder
+from pullbook.history.changes.relations import trace_relations
+from pullbook.history.changes.same_patch import PatchIndex
+from pullbook.history.changes.targets import CommitIndex
+from pullbook.history.changes.tips import Tips
+from pullbook.history.git.clone import Clone
+from pullbook.history.git.contents import Contents
+from pullbook.history.git.graph import Graph
+from pullbook.history.work.bringers import Bringers
+from pullbook.history.work.bumps import find_bumps
+from pullbook.history.work.dropped import find_dropped
+from pullbook.history.work.inclusions import Inclusion, InclusionFinder
+from pullbook.history.work.lines import LineSearch
+from pullbook.history.work.squashes import SquashFinder
 from pullbook.model import Repository
 
 

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from pullbook.history.git import Clone
+from pullbook.history.git.clone import Clone
 from pullbook.model import Repository
 from pullbook.model.interface import InterfaceReport, ProjectInterface
 from pullbook.output.cache import digest, keep_if_able, recall

@@ -8,13 +8,13 @@ from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
-from pullbook.history.git import Clone
-from pullbook.history.objects import BlobReader, every_object, sizes
-from pullbook.interface.headers import parse_header
-from pullbook.interface.listing import documented_words
-from pullbook.interface.modules import read_module
-from pullbook.interface.options import compiled_options
-from pullbook.interface.pieces import Pieces
+from pullbook.history.git.clone import Clone
+from pullbook.history.git.objects import BlobReader, every_object, sizes
+from pullbook.interface.c.headers import parse_header
+from pullbook.interface.options.reader import compiled_options
+from pullbook.interface.python.listing import documented_words
+from pullbook.interface.python.modules import read_module
+from pullbook.interface.python.pieces import Pieces
 from pullbook.output.cache import keep_if_able, recall
 from pullbook.progress import Progress
 from pullbook.support.workers import map_batches

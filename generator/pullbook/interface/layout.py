@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from pullbook.interface.build_files import installed_headers
-from pullbook.interface.generated import Generated, generated_paths
+from pullbook.interface.c.build_files import installed_headers
 from pullbook.interface.left_out import is_left_out
-from pullbook.interface.packaging_files import PACKAGING_FILES, Read, package_names, requirements
-from pullbook.interface.requirements import Requirements
+from pullbook.interface.packaging.files import PACKAGING_FILES, Read, package_names, requirements
+from pullbook.interface.packaging.generated import Generated, generated_paths
+from pullbook.model.requirements import Requirements
 from pullbook.support.globs import path_matches
 
 Tree = Mapping[str, str]  # each path's blob id

@@ -8,23 +8,24 @@ from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Self
 
-from pullbook.history.git import Clone, GitError
-from pullbook.history.objects import tree_of
+from pullbook.history.git.clone import Clone, GitError
+from pullbook.history.git.objects import tree_of
 from pullbook.interface.blobs import Blobs, Results, without_collection
-from pullbook.interface.commits import Side, Transition, Walk, with_commits
-from pullbook.interface.errors import names_in
-from pullbook.interface.find import Candidate, candidates, python_key
+from pullbook.interface.changes.commits import Side, Transition, Walk, with_commits
+from pullbook.interface.changes.errors import names_in
+from pullbook.interface.changes.find import Candidate, candidates, python_key
+from pullbook.interface.changes.successors import Moves
+from pullbook.interface.changes.table import order, rows_of
+from pullbook.interface.changes.timelines import Timelines
+from pullbook.interface.changes.tracker import Tracker
 from pullbook.interface.layout import Layout, layout_of, module_name, other_languages, parents
-from pullbook.interface.moves import Moves
-from pullbook.interface.packaging_files import PACKAGING_FILES
-from pullbook.interface.requirements import Requirements
-from pullbook.interface.resolver import Resolved
+from pullbook.interface.packaging.files import PACKAGING_FILES
+from pullbook.interface.python.resolver import Resolved
 from pullbook.interface.snapshot import Snapshot
-from pullbook.interface.states import UNREAD, Listed, Symbol, SymbolState, differences, printable
-from pullbook.interface.table import order, rows_of
-from pullbook.interface.timelines import Timelines
-from pullbook.interface.tracker import Tracker
+from pullbook.interface.states import differences, printable
 from pullbook.model.interface import ChangeTable, InterfaceChange, InterfaceReport, NameHistory
+from pullbook.model.requirements import Requirements
+from pullbook.model.symbols import UNREAD, Listed, Symbol, SymbolState
 from pullbook.output.cache import digest
 from pullbook.progress import Progress, silent
 

@@ -6,19 +6,19 @@ from typing import Any, TypeVar
 
 from packaging.utils import canonicalize_name
 
-from pullbook.history.objects import shown
+from pullbook.history.git.objects import shown
 from pullbook.interface.blobs import Answer, Blobs, Reading
-from pullbook.interface.declared import Declared
-from pullbook.interface.definitions import ANY_NAME
-from pullbook.interface.facts import Module, Parameter
-from pullbook.interface.generated import naming_file
-from pullbook.interface.headers import Function, Header
+from pullbook.interface.c.headers import Function, Header
 from pullbook.interface.layout import Layout
-from pullbook.interface.listing import NOT_PUBLIC, python_names
-from pullbook.interface.python_states import PythonStates
-from pullbook.interface.resolver import Resolver, Source
-from pullbook.interface.states import ABSENT, UNREAD, Listed, Symbol, SymbolState
+from pullbook.interface.options.declared import Declared
+from pullbook.interface.packaging.generated import naming_file
+from pullbook.interface.python.definitions import ANY_NAME
+from pullbook.interface.python.facts import Module
+from pullbook.interface.python.listing import NOT_PUBLIC, python_names
+from pullbook.interface.python.resolver import Resolver, Source
+from pullbook.interface.python.states import PythonStates
 from pullbook.model.interface import Unread
+from pullbook.model.symbols import ABSENT, UNREAD, Listed, Parameter, Symbol, SymbolState
 
 Value = TypeVar("Value")
 

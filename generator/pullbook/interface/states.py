@@ -4,89 +4,17 @@ import ast
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from pullbook.history.objects import shown
-from pullbook.interface.facts import UNKNOWN, Parameter
-from pullbook.interface.requirements import Requirement, is_raised
+from pullbook.history.git.objects import shown
 from pullbook.model.interface import ChangeType, InterfaceChange
+from pullbook.model.requirements import is_raised
+from pullbook.model.symbols import MAY_BE_INHERITED, UNKNOWN, Listed, Parameter, Sort, Symbol, SymbolState
 from pullbook.text import clean_line
-
-Sort = Literal["python", "flag", "variable", "c", "requirement"]
-
-NOT_READ = "was not read"
-BASE_NOT_READ = "could not be read"
-MAY_BE_BUILT = "so a build may write it"
-MAY_BE_INHERITED = "it may be inherited from"
 
 _REMOVAL: dict[Sort, ChangeType] = {"flag": "flag_removed", "variable": "env_removed"}
 _LONGEST_TEXT = 500
 _NOTHING = {"None", "False", "''", "[]", "{}", "()"}
-_FIELDS = ("field", "inherited field")
-
-
-class Symbol(NamedTuple):
-    """A name, as a user would write it."""
-
-    sort: Sort
-    scope: str  # a module, or a header's file name
-    path: tuple[str, ...]  # empty for a module itself
-    home: "Symbol | None" = (
-        None  # the better-known name of the same thing, under which its details are compared
-    )
-
-    @property
-    def name(self) -> str:
-        """The last identifier."""
-        return self.path[-1] if self.path else self.scope.rpartition(".")[2]
-
-    @property
-    def qualified(self) -> str:
-        """The whole name, such as `pkg.Client.get` or `verbs.h:open_device`."""
-        return (":" if self.sort == "c" else ".").join(filter(None, (self.scope, *self.path)))
-
-
-class SymbolState(NamedTuple):
-    """What one commit says of a name. Its kind is "absent", "unknown", or the kind of thing that it is."""
-
-    kind: str
-    file: str = ""  # for an unknown name, any file that hides it
-    parameters: tuple[Parameter, ...] | None = None
-    default: str | None = None
-    deprecated: str | None = None
-    doubt: str | None = None  # why its being there, or not there, is only probable
-    under: str | None = None  # what it is absent together with, or is inherited from
-    wrappers: tuple[str, ...] = ()  # decorators whose effect is not known
-    inherits_constructor: bool = False
-    is_refused: bool = False  # an attribute or a field of a dataclass that its constructor does not take
-    is_written: bool = False  # a field that a written constructor takes, and so is compared as its parameter
-    lines: tuple[Requirement, ...] = ()
-    short_for: str | None = None  # the longer flag that a parser may take an absent one for
-    is_unseen: bool = False  # it is imported from a file of the project that was not read
-
-    @property
-    def is_present(self) -> bool:
-        """Whether the commit is known to have the name."""
-        return self.kind not in ("absent", "unknown")
-
-    @property
-    def is_unknown(self) -> bool:
-        """Whether the answer lies in source that was not read."""
-        rests_on_unread = (self.doubt or "").endswith((NOT_READ, BASE_NOT_READ, MAY_BE_BUILT))
-        return self.kind == "unknown" or self.is_unseen or (self.kind == "absent" and rests_on_unread)
-
-
-class Listed(NamedTuple):
-    """How a name stands in an interface."""
-
-    evidence: str | None = None
-    # "own" leaves out what is reported for a base class, and "used" takes in private parameters too.
-    # An "inherited" member is reported only for what does not happen to it in the base class too.
-    detail: Literal["own", "all", "used", "inherited"] = "all"
-
-
-ABSENT = SymbolState("absent")
-UNREAD = SymbolState("unknown")
 
 
 def differences(key: Symbol, listed: Listed, old: SymbolState, new: SymbolState) -> list[InterfaceChange]:
@@ -108,9 +36,9 @@ def printable(text: str) -> str:
 
 def signature(key: Symbol, state: SymbolState) -> str | None:
     """A name as a line of its documentation would give it."""
-    if state.parameters is None or any(parameter.kind in _FIELDS for parameter in state.parameters):
+    if state.parameters is None or any(parameter.field for parameter in state.parameters):
         return state.kind if key.sort == "python" else None
-    shown = [p for p in state.parameters if p.kind != "**" or p.name.startswith("*")]
+    shown = [p for p in state.parameters if p.kind != "key"]
     return f"{key.name}({', '.join(map(_written, shown))})"
 
 
@@ -209,7 +137,7 @@ class _Pair(NamedTuple):
         is_used = self.listed.detail == "used"
         for index, was in enumerate(old):
             # A field is a name of its own, unless it is asked about as a parameter.
-            is_compared = was.kind in ("named", "keyword", "positional") or (is_used and was.kind in _FIELDS)
+            is_compared = was.kind in ("named", "keyword", "positional") and (is_used or not was.field)
             if not is_compared or (was.name.startswith("_") and not is_used):
                 continue
             now = after.get(was.name)
@@ -217,7 +145,7 @@ class _Pair(NamedTuple):
                 yield from self._default(was.default, now.default, was.name)
             elif was.kind != "positional" or index >= len(new):
                 doubt = None
-                if any(p.kind == "**" and p.name.startswith("*") for p in new):
+                if any(p.kind == "**" for p in new):
                     doubt = "`**` takes any keyword, and may pass it on"
                 yield self.change("parameter_removed", _written(was), None, doubt, of=was.name)
 
@@ -228,9 +156,9 @@ class _Pair(NamedTuple):
             if now.kind == "positional" or (index < len(old) and old[index].kind == "positional"):
                 earlier = earlier or (old[index] if index < len(old) else None)
             is_new = now.default is None and (earlier is None or earlier.default is not None)
-            if is_new and (self.listed.detail == "used" or now.kind != "inherited field"):
+            if is_new and (self.listed.detail == "used" or now.field != "inherited"):
                 is_passed_on = any(p.kind in ("*", "**") for p in old) and not (
-                    earlier and earlier.kind != "**"
+                    earlier and earlier.kind != "key"
                 )
                 doubt = "it may have been needed before, through `*` or `**`" if is_passed_on else None
                 was_written = _written(earlier) if earlier else None
@@ -270,7 +198,7 @@ def _is_beside(was: Parameter, old: Sequence[Parameter], now: Parameter, new: Se
 def _written(parameter: Parameter) -> str:
     if parameter.type:
         return f"{parameter.type} {parameter.name}".replace("* ", "*")
-    has_default = parameter.default is not None and parameter.kind not in ("*", "**")
+    has_default = parameter.default is not None and parameter.kind not in ("*", "**", "key")
     return f"{parameter.name}={parameter.default}" if has_default else parameter.name
 
 

@@ -11,7 +11,7 @@ from subprocess import DEVNULL
 
 import httpx
 
-from pullbook.history.runner import start_git
+from pullbook.history.git.runner import start_git
 from pullbook.history.visibility import Visibility
 from pullbook.remote import RemoteError
 from pullbook.remote.api import TIMEOUT_SECONDS, is_rate_limit

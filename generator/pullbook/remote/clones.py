@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from pullbook.history.runner import start_git
+from pullbook.history.git.runner import start_git
 from pullbook.progress import Progress
 from pullbook.remote import RemoteError
 from pullbook.remote.hosts import Server

@@ -10,7 +10,7 @@ from itertools import starmap, zip_longest
 from pullbook.github import GITHUB, RepoKey, full_name
 from pullbook.github.references import Reference
 from pullbook.history import clone_state
-from pullbook.history.git import GitError
+from pullbook.history.git.clone import GitError
 from pullbook.history.public_commits import check_commits
 from pullbook.history.visibility import (
     Visibility,

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, reduce
 
-from pullbook.interface.errors import MESSAGES
+from pullbook.interface.changes.errors import MESSAGES
 from pullbook.model import Repository
 from pullbook.model.interface import ChangeTable, InterfaceChange, ProjectInterface
 from pullbook.releases.order import families_of, spans_of

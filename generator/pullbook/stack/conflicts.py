@@ -8,8 +8,8 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
-from pullbook.interface.requirements import Requirement, Requirements
 from pullbook.model.pin import Conflict, place_in
+from pullbook.model.requirements import Requirement, Requirements
 from pullbook.stack.dependency import Dependency
 from pullbook.stack.steps import in_effect
 from pullbook.text import clean_line

@@ -7,8 +7,8 @@ from operator import itemgetter
 
 from packaging.version import InvalidVersion, Version
 
-from pullbook.history.git import Clone, GitError
-from pullbook.history.objects import BlobReader, tree_of
+from pullbook.history.git.clone import Clone, GitError
+from pullbook.history.git.objects import BlobReader, tree_of
 from pullbook.releases.tags import parse_tag
 from pullbook.stack.dependency import Dependency
 
@@ -33,7 +33,7 @@ class RepositoryNames:
 
     def at(self, commit: str) -> tuple[str, ...] | None:
         """The names at a commit."""
-        from pullbook.interface.packaging_files import package_names  # slow to load, and often not needed
+        from pullbook.interface.packaging.files import package_names  # slow to load, and often not needed
 
         if commit not in self._known:
             self._known[commit] = None

@@ -9,7 +9,7 @@ from packaging.utils import canonicalize_name
 
 from pullbook.github import RepoKey, bare_name, full_name
 from pullbook.history import find_commit, resolve_ref
-from pullbook.history.git import Clone
+from pullbook.history.git.clone import Clone
 from pullbook.model import Pin, Repository
 from pullbook.problems import Problem, UsageError
 from pullbook.releases.order import by_tag

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pullbook.assemble.links.table import LinkTable, link_to, name_of
 from pullbook.github import GITHUB, bare_name, plain_host
 from pullbook.github.references import HOST, NUMBER, PULL, PULL_OR_ISSUE, REPO, may_refer
-from pullbook.history.resolve import Match, evidence, resolve
-from pullbook.history.statements import Statement, statements_of, statements_of_branch
-from pullbook.history.titles import is_distinctive, title_key
+from pullbook.history.wording.resolve import Match, evidence, resolve
+from pullbook.history.wording.statements import Statement, statements_of, statements_of_branch
+from pullbook.history.wording.titles import is_distinctive, title_key
 from pullbook.model import Entry, Key, Link, LinkType, Record
 from pullbook.support.patterns import LazyPattern
 from pullbook.text.scanner import NOT_OWN, Aside, replace_asides

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import get_args
 
 from pullbook.github import RepoKey
-from pullbook.history.titles import title_key
+from pullbook.history.wording.titles import title_key
 from pullbook.model import INVERSE_LINKS, Entry, Key, Link, LinkType, Record, Repository
 
 _ORDER = {kind: rank for rank, kind in enumerate(get_args(LinkType))}

@@ -5,8 +5,8 @@ from datetime import date
 from itertools import combinations
 
 from pullbook.assemble.links.table import LinkTable, link_to, name_of
-from pullbook.history.statements import announced_verb
-from pullbook.history.titles import branch_tag, is_distinctive
+from pullbook.history.wording.statements import announced_verb
+from pullbook.history.wording.titles import branch_tag, is_distinctive
 from pullbook.model import Entry, LinkType
 
 # A title used more often than this is a habit, or a bot's.

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import tomli
 import yaml
 
-from pullbook.history.git import GitError
+from pullbook.history.git.clone import GitError
 from pullbook.problems import Problem
 from pullbook.stack.dependency import Dependency
 from pullbook.stack.formats import (

@@ -92,8 +92,8 @@ def pipfile(file: PinsFile) -> Said:
 def setup(file: PinsFile) -> Said:
     """Read setup.py, which is never run, or setup.cfg."""
     # These are slow to load, and seldom needed.
-    from pullbook.interface.packaging_files import setup_lines
-    from pullbook.interface.setup_script import MALFORMED, Conditional
+    from pullbook.interface.packaging.files import setup_lines
+    from pullbook.interface.packaging.setup_script import MALFORMED, Conditional
 
     def read(path: str) -> bytes | None:
         try:

@@ -3,7 +3,7 @@
 import posixpath
 from collections import defaultdict
 
-from pullbook.history.git import Clone
+from pullbook.history.git.clone import Clone
 from pullbook.problems import Problem
 from pullbook.stack.dependency import git_address
 from pullbook.stack.formats.file import PinsFile, Said

@@ -4,9 +4,9 @@ import ast
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from pullbook.interface.facts import Parameter
-from pullbook.interface.syntax import dotted, text_of
+from pullbook.interface.python.syntax import dotted, text_of
 from pullbook.model.interface import InterfaceChange
+from pullbook.model.symbols import Parameter
 from pullbook.stack.uses.scopes import FunctionNode, Scopes
 
 _BY_POSITION = ("positional", "named", "field", "inherited field")

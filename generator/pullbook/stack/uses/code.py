@@ -13,7 +13,7 @@ from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
-from pullbook.interface.syntax import in_our_syntax, parse
+from pullbook.interface.python.syntax import in_our_syntax, parse
 from pullbook.problems import Problem, UsageError
 from pullbook.stack.uses.scopes import Scopes
 from pullbook.text import clean_line

@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 
 from pullbook.interface.project import Interface
-from pullbook.interface.states import SymbolState
+from pullbook.model.symbols import SymbolState
 from pullbook.stack.uses.code import CodeFile, UserCode, is_within
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from pullbook.github import bare_name
-from pullbook.interface.syntax import dotted
+from pullbook.interface.python.syntax import dotted
 from pullbook.model.interface import InterfaceChange, Use
 from pullbook.stack.uses.code import CodeFile
 from pullbook.stack.uses.commands import Command, commands_with

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
-from pullbook.interface.syntax import dotted
+from pullbook.interface.python.syntax import dotted
 from pullbook.stack.uses.code import CodeFile
 from pullbook.stack.uses.meanings import Meanings, module_of
 from pullbook.stack.uses.scopes import FunctionNode

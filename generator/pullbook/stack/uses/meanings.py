@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from pullbook.interface.syntax import dotted, parse, text_of
+from pullbook.interface.python.syntax import dotted, parse, text_of
 from pullbook.stack.uses.code import CodeFile, UserCode
 from pullbook.stack.uses.dependency import DependencyNames
 from pullbook.stack.uses.scopes import FunctionNode

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from pullbook.interface.layout import parents
-from pullbook.interface.syntax import dotted
+from pullbook.interface.python.syntax import dotted
 from pullbook.stack.uses.calls import Arguments, arguments_of, passed_on, without_fields
 from pullbook.stack.uses.code import CodeFile
 from pullbook.stack.uses.guards import Failure

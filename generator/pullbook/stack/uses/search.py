@@ -8,8 +8,8 @@ from functools import cache
 from pathlib import Path
 
 from pullbook.interface.blobs import without_collection
+from pullbook.interface.changes.table import order
 from pullbook.interface.project import Interface
-from pullbook.interface.table import order
 from pullbook.model.interface import CodeRead, InterfaceChange, InterfaceReport, Use
 from pullbook.stack.uses.calls import effects
 from pullbook.stack.uses.code import CodeFile, UserCode

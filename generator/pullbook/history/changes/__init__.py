@@ -1,0 +1,1 @@
+"""From commits to changes: their copies and reverts, and the releases that have each."""

@@ -1,0 +1,1 @@
+"""Reading a clone: its commits, trees, blobs and patches."""

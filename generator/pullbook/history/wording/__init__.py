@@ -1,0 +1,1 @@
+"""What a commit's message says, and who wrote it."""

@@ -1,0 +1,1 @@
+"""Where a change's lines are, whatever the graph and the messages say."""

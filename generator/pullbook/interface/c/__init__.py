@@ -1,0 +1,1 @@
+"""The functions that a project's installed C headers declare."""

@@ -1,0 +1,1 @@
+"""How an interface changes over time, and which commits changed it."""

@@ -1,0 +1,231 @@
+"""Which commits made each change.
+
+Every commit that only one side has is visited, but a name is looked up only at those that touch a file
+which its state rests on. So a change that lands, is reverted and lands again is found both times.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+from typing import NamedTuple
+
+from pullbook.history.git.clone import Clone
+from pullbook.history.git.objects import FileChange, apart, file_changes
+from pullbook.interface.blobs import Blobs
+from pullbook.interface.layout import COMPILED, Layout, module_name
+from pullbook.interface.left_out import is_left_out
+from pullbook.interface.packaging.files import PACKAGING_FILES, requirements
+from pullbook.interface.snapshot import Snapshot, differing
+from pullbook.interface.states import differences
+from pullbook.model.interface import InterfaceChange
+from pullbook.model.requirements import Requirements
+from pullbook.model.symbols import NOT_READ, Listed, Sort, Symbol, SymbolState
+
+_NO_REQUIREMENTS = Requirements((), False, ())
+
+
+class Side(NamedTuple):
+    """One end of a comparison."""
+
+    commit: str
+    snapshot: Snapshot
+
+
+class Transition(NamedTuple):
+    """A commit that altered a name's state. For one that the old side alone has, time runs backwards."""
+
+    commit: str
+    is_gained: bool
+    is_merge: bool
+    states: tuple[SymbolState, SymbolState]
+    snapshots: tuple[Snapshot, Snapshot]
+
+
+@dataclass(slots=True)
+class _Files:
+    tree: dict[str, str]
+    modules: dict[str, tuple[str, str]]
+    snapshots: dict[Sort, Snapshot] = field(default_factory=dict)
+
+
+def with_commits(
+    change: InterfaceChange, key: Symbol, listed: Listed, old: SymbolState, steps: Sequence[Transition]
+) -> InterfaceChange:
+    """A change with the commits that made it, given every step that altered its name."""
+
+    def shows(before: SymbolState, after: SymbolState) -> bool:
+        found = differences(key, listed, before, after)
+        return any((other.type, other.qualified) == (change.type, change.qualified) for other in found)
+
+    steps = [step for step in steps if not any(map(_is_unread, step.states))]
+    direct = [step for step in steps if shows(*step.states)]
+    # Failing that, the name was away for a while, and came back changed.
+    indirect = (step for step in steps if shows(old, step.states[1]) and not shows(old, step.states[0]))
+    if not (made := direct or list(indirect)):
+        return change
+    # A merge only repeats its commits, and what the old side lost matters only if nothing undid it.
+    best = min((not step.is_gained, step.is_merge) for step in made)
+    if best == (False, True) and any(not step.is_gained and not step.is_merge for step in made):
+        best = True, False
+    commits = tuple(step.commit for step in made if (not step.is_gained, step.is_merge) == best)
+    return replace(change, commits=commits, is_lost=best[0])
+
+
+class Walk:
+    """One pass over the commits between two sides."""
+
+    def __init__(self, clone: Clone, blobs: Blobs, old: Side, new: Side) -> None:
+        self._clone, self._blobs, self._old, self._new = clone, blobs, old, new
+        layouts = self._layouts = old.snapshot.layout, new.snapshot.layout
+        roots = sorted({root for layout in layouts for root in layout.roots}, key=len, reverse=True)
+        self._module_name = cache(partial(_importable, roots=roots))
+        self._namespaces = layouts[0].namespaces | layouts[1].namespaces
+        self._packages = {name.partition(".")[0] for layout in layouts for name in layout.shipped}
+        self._watchers: defaultdict[str, set[Symbol]] = defaultdict(set)
+        self._declaring: set[str] = set()  # the modules and files that the watched flags and variables are in
+
+    def steps(self, keys: Sequence[Symbol], old_tree: Mapping[str, str]) -> dict[Symbol, list[Transition]]:
+        """For each name, the commits that altered its state, oldest first."""
+        for key in keys:
+            for side in (self._old, self._new):
+                self._state(key, side.snapshot)
+        found: dict[Symbol, list[Transition]] = {key: [] for key in keys}
+        for commit, is_gained, is_merge, changed, before, after in self._visits(old_tree):
+            watchers = {
+                key for name in self._touched(changed, before, after) for key in self._watchers.get(name, ())
+            }
+            if is_merge:  # which is of use only where its commits leave something unexplained
+                watchers = {key for key in watchers if not self._is_explained(key, found[key], is_gained)}
+            declaring = _Declaring(self, (before, after), changed)
+            for key in watchers:
+                if key.sort in ("flag", "variable"):
+                    snapshots = declaring.snapshots(key)
+                else:
+                    snapshots = self._snapshot(before, key.sort), self._snapshot(after, key.sort)
+                snapshots = snapshots if is_gained else (snapshots[1], snapshots[0])
+                states = self._state(key, snapshots[0]), self._state(key, snapshots[1])
+                if states[0] != states[1]:
+                    found[key].append(Transition(commit, is_gained, is_merge, states, snapshots))
+        return found
+
+    def declaring(self, files: _Files, more: Sequence[str] = ()) -> Snapshot:
+        """A commit as far as the watched flags and variables go, and those in some more files."""
+        names = self._declaring.union(*map(self._names_for, more))
+        shipped = (
+            name for name in names if name in files.modules and name.partition(".")[0] in self._packages
+        )
+        paths = (path for path in names if path.endswith(COMPILED) and path in files.tree)
+        compiled = {path: files.tree[path] for path in sorted(paths) if not is_left_out(path)}
+        return Snapshot(
+            self._layout(files)._replace(shipped=tuple(sorted(shipped)), compiled=compiled), self._blobs
+        )
+
+    def _is_explained(self, key: Symbol, steps: Sequence[Transition], is_gained: bool) -> bool:
+        """Whether the latest step on a side already reached that side's state."""
+        last = next((step for step in reversed(steps) if step.is_gained == is_gained), None)
+        side = self._new if is_gained else self._old
+        return last is not None and last.states[is_gained] == side.snapshot.state(key)
+
+    def _touched(self, changed: Sequence[str], before: _Files, after: _Files) -> Iterator[str]:
+        for path in changed:
+            yield path
+            if path.endswith(".h"):
+                yield path.rpartition("/")[2]
+            elif (module := self._module_name(path)) and module in self._watchers:
+                versions = (self._snapshot(files, "python").source(module) for files in (before, after))
+                yield from differing(module, *versions)
+
+    def _state(self, key: Symbol, snapshot: Snapshot) -> SymbolState:
+        """Look a name up, and from here on watch whatever the answer rests on."""
+        names = snapshot.consulted = set()
+        state = snapshot.state(key)
+        if key.sort in ("flag", "variable"):
+            names = {*snapshot.declared.consulted.get(key, ()), *self._names_for(state.file)}
+            self._declaring |= names
+        elif key.sort == "requirement":
+            names = {*PACKAGING_FILES, state.file, *snapshot.layout.requirement_files}
+        for name in names:
+            self._watchers[name].add(key)
+        return state
+
+    def _names_for(self, path: str) -> tuple[str, ...]:
+        return path, self._module_name(path) or path
+
+    def _visits(
+        self, old_tree: Mapping[str, str]
+    ) -> Iterator[tuple[str, bool, bool, list[str], _Files, _Files]]:
+        """Each commit with its side, its paths, and the files of its first parent and its own."""
+        commits = apart(self._clone, self._old.commit, self._new.commit)
+        firsts = {commit: parents[0] if parents else None for commit, parents, _ in commits}
+        children = Counter(firsts.values())
+        shared = [parent for parent in children if parent and parent not in firsts]
+        steps = [*((parent, self._old.commit) for parent in shared), *firsts.items()]
+        changes = file_changes(self._clone, steps)
+        nothing = _Files({}, {})
+        start = self._after(nothing, [FileChange(path, None, blob) for path, blob in old_tree.items()])
+        live: dict[str | None, _Files] = {parent: self._after(start, next(changes)) for parent in shared}
+        live[None] = nothing
+        for (commit, parents, is_gained), changed in zip(commits, changes, strict=True):
+            parent = firsts[commit]
+            children[parent] -= 1
+            before = live[parent] if children[parent] else live.pop(parent)
+            after = self._after(before, changed)
+            if children[commit]:
+                live[commit] = after
+            yield commit, is_gained, len(parents) > 1, [change.path for change in changed], before, after
+
+    def _after(self, files: _Files, changes: Sequence[FileChange]) -> _Files:
+        tree, modules = files.tree.copy(), files.modules.copy()
+        for path, _, blob, _ in sorted(changes, key=lambda change: change.new is not None):
+            name = self._module_name(path)
+            current = modules.get(name or "", (path,))[0]
+            if blob is None:
+                tree.pop(path, None)
+                if name and current == path:
+                    modules.pop(name, None)
+            else:
+                tree[path] = blob
+                if name and (current == path or path.endswith(".py")):
+                    modules[name] = path, blob
+        return _Files(tree, modules)
+
+    def _layout(self, files: _Files) -> Layout:
+        return Layout((), self._namespaces, files.modules, (), {}, {}, {}, (), _NO_REQUIREMENTS, ())
+
+    def _snapshot(self, files: _Files, sort: Sort) -> Snapshot:
+        if sort not in files.snapshots:
+            layout = self._layout(files)
+            if sort == "c":
+                known = {path for side in self._layouts for path in side.headers}
+                headers = {
+                    p: blob for p, blob in files.tree.items() if p.endswith(".h") and not is_left_out(p)
+                }
+                installed = {path: headers[path] for path in sorted(known) if path in headers}
+                layout = layout._replace(headers=installed, other_headers=headers)
+            elif sort == "requirement":
+                layout = layout._replace(requirements=requirements(files.tree, self._blobs.read))
+            files.snapshots[sort] = Snapshot(layout, self._blobs)
+        return files.snapshots[sort]
+
+
+class _Declaring:
+    """The two sides of one commit, for flags and variables, which may move to any file that it touches."""
+
+    def __init__(self, walk: Walk, files: tuple[_Files, _Files], changed: list[str]) -> None:
+        self._sides = cache(lambda is_wide: tuple(walk.declaring(f, changed * is_wide) for f in files))
+
+    def snapshots(self, key: Symbol) -> tuple[Snapshot, Snapshot]:
+        """Give the commit's parent and the commit, as far as they bear on a flag or a variable."""
+        before, after = self._sides(False)
+        if before.state(key) != after.state(key):
+            before, after = self._sides(True)
+        return before, after
+
+
+def _is_unread(state: SymbolState) -> bool:
+    return state.kind == "unknown" or (state.doubt or "").endswith(NOT_READ)
+
+
+def _importable(path: str, roots: Sequence[str]) -> str | None:
+    return None if is_left_out(path) else module_name(path, roots)

@@ -1,0 +1,101 @@
+"""The changes between any two releases, worked out from the points at which each name's state changes."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from pullbook.interface.changes.timelines import Timelines, masks_of
+from pullbook.interface.states import differences
+from pullbook.model.interface import InterfaceChange, InterfaceReport, TableRow
+from pullbook.model.symbols import Listed, Symbol, SymbolState
+
+
+def rows_of(timelines: Timelines, steps: Sequence[InterfaceReport]) -> tuple[TableRow, ...]:
+    """The table's rows. `steps` compare each release with the next, and give the commits and the moves."""
+    states = masks_of(timelines.states)
+    made: defaultdict[tuple[str, str], list[tuple[int, InterfaceChange]]] = defaultdict(list)
+    for index, step in enumerate(steps):
+        for change in step.changes:
+            made[change.type, change.name].append((index, change))
+    cells: defaultdict[tuple[InterfaceChange, int], int] = defaultdict(int)
+    for key, standings in masks_of(timelines.standings).items():
+        for row in _rows(key, standings, states[key]):
+            same = [
+                step for step in made[row.change.type, row.change.name] if _is_same(key, row.change, step[1])
+            ]
+            for part in _with_commits(row, same):
+                cells[part.change, part.new_in] |= part.old_in
+    rows = (TableRow(change, old_in, new_in) for (change, new_in), old_in in cells.items())
+    return tuple(sorted(rows, key=lambda row: (order(row.change), row.old_in, row.new_in)))
+
+
+def order(change: InterfaceChange) -> tuple[bool | str, ...]:
+    """A key that sorts public changes first, and then certain ones."""
+    return (
+        not change.public,
+        not change.certain,
+        change.qualified,
+        change.type,
+        change.file,
+        change.old or "",
+        change.new or "",
+    )
+
+
+def _rows(
+    key: Symbol, standings: Mapping[Listed, int], states: Mapping[SymbolState, int]
+) -> Iterator[TableRow]:
+    for listed, listed_in in standings.items():
+        for old, held_in in states.items():
+            if old_in := listed_in & held_in:
+                found: defaultdict[InterfaceChange, int] = defaultdict(int)
+                for new, new_in in states.items():
+                    for change in differences(key, listed, old, new):
+                        found[change] |= new_in
+                yield from (TableRow(change, old_in, new_in) for change, new_in in found.items())
+
+
+def _is_same(key: Symbol, change: InterfaceChange, other: InterfaceChange) -> bool:
+    """Whether two changes of one type are to one thing, whose best-known name may differ between releases."""
+    if change.qualified == other.qualified:
+        return True
+    is_detail = key.sort == "python" and change.type != "removed" and bool(key.path)
+    return (
+        is_detail
+        and change.file == other.file
+        and other.qualified.endswith(change.qualified[len(key.scope) :])
+    )
+
+
+def _with_commits(row: TableRow, made: Sequence[tuple[int, InterfaceChange]]) -> Iterator[TableRow]:
+    """Split a row by the steps that lie on the way from its old side to its new one."""
+    if not made:
+        yield row
+        return
+    for _, old_last, old_in in _runs(row.old_in):
+        parts: defaultdict[InterfaceChange, int] = defaultdict(int)
+        for new_first, _, new_in in _runs(row.new_in):
+            passed = [change for index, change in made if old_last <= index < new_first]
+            passed = [change for change in passed if not change.is_lost] or passed
+            change = row.change
+            if passed:
+                commits = tuple(dict.fromkeys(commit for step in passed for commit in step.commits))
+                last = passed[-1]
+                change = replace(
+                    change,
+                    commits=commits,
+                    is_lost=last.is_lost,
+                    moved_to=last.moved_to,
+                    is_renamed=last.is_renamed,
+                )
+            parts[change] |= new_in
+        yield from (TableRow(change, old_in, new_in) for change, new_in in parts.items())
+
+
+def _runs(mask: int) -> Iterator[tuple[int, int, int]]:
+    """Each run of set bits: its first, its last, and its own mask."""
+    while mask:
+        lowest = mask & -mask
+        run = mask & ~(mask + lowest)
+        yield lowest.bit_length() - 1, run.bit_length() - 1, run
+        mask ^= run

@@ -1,0 +1,1 @@
+"""What a project's packaging files say that it ships and requires."""

@@ -1,0 +1,1 @@
+"""The names that Python source offers, and what each leads to."""

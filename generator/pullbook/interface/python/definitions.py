@@ -1,0 +1,327 @@
+"""The names that Python statements bind, and what each one is."""
+
+import ast
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from pullbook.interface.python.deprecations import marked_deprecated, may_return, warning_in
+from pullbook.interface.python.facts import Definition
+from pullbook.interface.python.syntax import (
+    blocks,
+    dotted,
+    keyword,
+    statements_in,
+    strings_in,
+    text_of,
+    written,
+)
+from pullbook.model.symbols import UNKNOWN, Parameter
+
+# A name, and what it is bound to; None deletes it.
+Binding = tuple[str, Definition | None]
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+
+ANY_NAME = "*"  # bound by `from x import *`, and in a class by `setattr(self, name, value)`
+
+_INSTANCE = Definition("instance")
+_INCIDENTAL = Definition("incidental")
+_WEAK = ("instance", "hint", "incidental")
+_PROPERTY = re.compile(r"property$|\.(?:setter|getter|deleter)$", re.IGNORECASE)
+_FIELD_MAKERS = {"field", "Field", "ib", "attrib"}
+
+
+class Signature(NamedTuple):
+    """What reading a function's body needs to know of its first line."""
+
+    name: str
+    in_class: bool
+    first: str | None  # its first parameter, such as `self`
+    keywords: str | None  # its `**` parameter
+
+    @classmethod
+    def of(cls, node: Function, in_class: bool) -> "Signature":
+        """The signature of a function or a method."""
+        first = next((argument.arg for argument in (*node.args.posonlyargs, *node.args.args)), None)
+        return cls(node.name, in_class, first, node.args.kwarg.arg if node.args.kwarg else None)
+
+
+class Effects(NamedTuple):
+    """What some of a function's statements show."""
+
+    warning: str | None
+    may_return: bool  # so that a warning after them is not always given
+    keys: tuple[str, ...]  # taken from its `**` parameter
+    calls_super: bool
+    bound: tuple[Binding, ...]  # on `self`, or globally
+
+
+def bindings(body: list[ast.stmt], in_class: bool = False) -> Iterator[Binding]:
+    """What a module's or a class's statements bind, in order."""
+    for statement in body:
+        match statement:
+            case ast.FunctionDef() | ast.AsyncFunctionDef():
+                yield from function_bindings(statement, in_class)
+            case ast.ClassDef():
+                yield statement.name, class_of(statement, bindings(statement.body, in_class=True))
+            case ast.Assign() | ast.AnnAssign():
+                yield from _assigned(statement, in_class)
+            case ast.Import() | ast.ImportFrom():
+                yield from _imported(statement)
+            case ast.Delete(targets):
+                yield from ((target.id, None) for target in targets if isinstance(target, ast.Name))
+            case ast.If():
+                yield from _branches(statement, in_class)
+            case _:
+                yield from _compound(statement, in_class)
+
+
+def function_bindings(node: Function, in_class: bool, later: Sequence[Effects] = ()) -> list[Binding]:
+    """A function, and what it binds. `later` stands for statements that follow those in the node."""
+    parts = [effects_of(node.body, Signature.of(node, in_class)), *later]
+    return [(node.name, _function(node, in_class, parts)), *(b for part in parts for b in part.bound)]
+
+
+def effects_of(body: list[ast.stmt], function: Signature) -> Effects:
+    """Read some of a function's statements."""
+    calls = (dotted(getattr(statement, "value", None)) for statement in body)
+    return Effects(
+        warning_in(body),
+        any(map(may_return, body)),
+        tuple(_keys_taken(body, function.keywords)) if function.keywords else (),
+        function.in_class and f"super.{function.name}" in calls,
+        tuple(_set_on_self(body, function.first) if function.in_class else _set_globally(body)),
+    )
+
+
+def settled(found: Iterable[Binding]) -> dict[str, Definition]:
+    """What each name is bound to in the end."""
+    names: dict[str, Definition] = {}
+    for name, new in found:
+        if new is None:
+            names.pop(name, None)
+        elif (old := names.get(name)) is None or _replaces(name, old, new):
+            names[name] = new
+        elif old.value == "None" and new.kind in ("import", "class", "function"):
+            names[name] = new._replace(is_conditional=old.is_conditional)  # None only stood in for it
+    return names
+
+
+def class_of(node: ast.ClassDef, found: Iterable[Binding]) -> Definition:
+    """A class, given what its body binds."""
+    members = settled(found)
+    constructor = members.get("__init__") or members.get("__post_init__") or members.get("__new__")
+    decorators = tuple(map(dotted, node.decorator_list))
+    metaclass = [f"metaclass={dotted(item.value)}" for item in node.keywords if item.arg == "metaclass"]
+    return Definition(
+        "class",
+        deprecated=marked_deprecated(node) or (constructor.deprecated if constructor else None),
+        decorators=(*decorators, *metaclass),
+        bases=tuple(dotted(base) or UNKNOWN for base in node.bases),
+        members=members,
+    )
+
+
+def _replaces(name: str, old: Definition, new: Definition) -> bool:
+    if new.kind in _WEAK or new.is_conditional:
+        return old.kind in _WEAK and new.kind not in ("instance", "incidental")
+    if old.kind == "property" and new.kind == "property":  # its setter
+        return False
+    is_wrapped = new.kind == "attribute" and old.kind in ("function", "class") and name in (new.value or "")
+    return not is_wrapped  # as by `f = cache(f)`
+
+
+def _branches(statement: ast.If, in_class: bool) -> Iterator[Binding]:
+    test = ast.unparse(statement.test)
+    taken, other = (list(bindings(block, in_class)) for block in (statement.body, statement.orelse))
+    if test == "__name__ == '__main__'":
+        yield from other
+    elif test.endswith("TYPE_CHECKING") and not test.startswith("not "):
+        for name, found in taken:
+            if found and name != ANY_NAME:
+                yield name, Definition("hint", found.value if found.kind == "import" else None)
+        yield from other
+    else:
+        always = {name for name, _ in taken} & {name for name, _ in other}
+        aliases = {name: found.value for name, found in other if found and _is_alias(found)}
+        for name, found in [*other, *taken]:
+            if found and _is_alias(found) and aliases.get(name, found.value) != found.value:
+                yield name, found._replace(value=UNKNOWN)  # it may be either
+            elif found:
+                yield name, found if name in always else found._replace(is_conditional=True)
+
+
+def _is_alias(found: Definition) -> bool:
+    return found.kind == "attribute" and (found.value or "").replace(".", "").isidentifier()
+
+
+def _compound(statement: ast.stmt, in_class: bool) -> Iterator[Binding]:
+    targets = [item.optional_vars for item in getattr(statement, "items", ())]
+    if isinstance(statement, ast.For):
+        targets.append(statement.target)
+    elif type(statement).__name__ == "TypeAlias":  # which a Python older than 3.12 lacks
+        yield dotted(vars(statement)["name"]), Definition("attribute", "Ellipsis")
+    for target in filter(None, targets):
+        yield from ((name, _INCIDENTAL) for name in _names(target))
+    fallbacks = [handler.body for handler in getattr(statement, "handlers", ())]
+    # Where an import may fail, only what a fallback binds too is sure to be there.
+    survived = [block for block in fallbacks if not isinstance(block[-1], ast.Raise)]
+    may_stop = bool(survived) and any(
+        isinstance(inner, ast.Import | ast.ImportFrom) for inner in next(blocks(statement))
+    )
+    bound = [(block, list(bindings(block, in_class))) for block in blocks(statement)]
+    replaced = {name for block, names in bound if block in survived for name, _ in names}
+    for block, names in bound:
+        for name, found in names:
+            is_unsure = block in fallbacks or (may_stop and name not in replaced)
+            yield name, found._replace(is_conditional=True) if found and is_unsure else found
+
+
+def _imported(statement: ast.Import | ast.ImportFrom) -> Iterator[Binding]:
+    for alias in statement.names:
+        if isinstance(statement, ast.Import):
+            target = alias.name if alias.asname else alias.name.partition(".")[0]
+            yield alias.asname or target, Definition("import", target)
+        else:
+            module = "." * statement.level + (f"{statement.module}." if statement.module else "")
+            # `import x as x` is how a typed module says that it exports x.
+            mark = "exported" if alias.asname == alias.name else None
+            yield alias.asname or alias.name, Definition("import", module + alias.name, annotation=mark)
+
+
+def _assigned(statement: ast.Assign | ast.AnnAssign, in_class: bool) -> Iterator[Binding]:
+    value = statement.value
+    if isinstance(statement, ast.AnnAssign):
+        targets: list[ast.expr] = [statement.target]
+        annotation = text_of(statement.annotation) or written(statement.annotation)
+        found = _field(value) if in_class and value else _attribute(value)
+        found = found._replace(annotation=None if found.annotation else annotation)
+    else:
+        targets, found = statement.targets, _attribute(value)
+    for target in targets:
+        if isinstance(target, ast.Name):
+            yield target.id, found
+        elif isinstance(target, ast.Attribute) and isinstance(target.value, ast.Name):
+            yield dotted(target), found  # which may add a member to a class
+        else:
+            yield from ((name, Definition("attribute", UNKNOWN)) for name in _names(target))
+    if in_class and value and dotted(targets[0]) == "__slots__":
+        yield from ((name, _INSTANCE) for name in strings_in(value))
+
+
+def _attribute(value: ast.expr | None) -> Definition:
+    if value is None:
+        return Definition("hint")
+    is_table = isinstance(value, ast.Dict | ast.List | ast.Set | ast.Tuple) and (
+        len(getattr(value, "elts", None) or getattr(value, "keys", ())) > 12
+    )
+    return Definition("attribute", UNKNOWN if is_table else written(value))
+
+
+def _field(value: ast.expr) -> Definition:
+    """An annotated attribute of a class. One that the constructor does not take is given an annotation."""
+    if not isinstance(value, ast.Call) or dotted(value.func).rpartition(".")[2] not in _FIELD_MAKERS:
+        return _attribute(value)
+    default = keyword(value, "default") or next(iter(value.args), None)
+    text = written(default) if default else None
+    if factory := keyword(value, "default_factory") or keyword(value, "factory"):
+        made = written(factory.body) if isinstance(factory, ast.Lambda) else f"{written(factory)}()"
+        text = {"list()": "[]", "dict()": "{}", "tuple()": "()"}.get(made, made)
+    is_left_out = (init := keyword(value, "init")) is not None and written(init) == "False"
+    metadata = keyword(value, "metadata") or ast.Dict([], [])
+    tables = [node for node in ast.walk(metadata) if isinstance(node, ast.Dict)]
+    defaults = [v for t in tables for k, v in zip(t.keys, t.values, strict=True) if text_of(k) == "default"]
+    return Definition(
+        "attribute",
+        None if text == "Ellipsis" else text,
+        annotation="not a parameter" if is_left_out else None,
+        flags=tuple(text for text in strings_in(metadata) if re.fullmatch(r"--[\w.-]+", text)),
+        flag_default=written(defaults[0]) if defaults else None,
+    )
+
+
+def _names(target: ast.expr) -> Iterator[str]:
+    if isinstance(target, ast.Name):
+        yield target.id
+    elif isinstance(target, ast.Tuple | ast.List):
+        for part in target.elts:
+            yield from _names(part.value if isinstance(part, ast.Starred) else part)
+
+
+def _function(node: Function, in_class: bool, body: Sequence[Effects]) -> Definition:
+    decorators = tuple(map(dotted, node.decorator_list))
+    warning = next((part.warning for part in body if part.warning or part.may_return), None)
+    deprecated = marked_deprecated(node) or warning
+    if any(map(_PROPERTY.search, decorators)):
+        return Definition("property", deprecated=deprecated)
+    parameters = _parameters(node)
+    if in_class and "staticmethod" not in decorators and parameters and parameters[0].kind != "*":
+        parameters = parameters[1:]
+    # A decorator that names a parameter may be accepting it, as `@renamed("old", "new")` does.
+    calls = [call for call in node.decorator_list if isinstance(call, ast.Call)]
+    calls = [call for call in calls if re.search("deprecat|renam|alias|compat", dotted(call).lower())]
+    extra = [text for call in calls for text in (*strings_in(call), *(k.arg or "" for k in call.keywords))]
+    extra += (key for part in body for key in part.keys)
+    is_override = any(name.endswith("override") for name in decorators) or any(p.calls_super for p in body)
+    known = {parameter.name for parameter in parameters}
+    parameters += [
+        Parameter(n, UNKNOWN, "key") for n in dict.fromkeys(extra) if n.isidentifier() and n not in known
+    ]
+    return Definition(
+        "function",
+        parameters=tuple(parameters),
+        deprecated=deprecated,
+        decorators=decorators,
+        is_override=in_class and is_override,
+    )
+
+
+def _parameters(node: Function) -> list[Parameter]:
+    arguments = node.args
+    ordered = [*arguments.posonlyargs, *arguments.args]
+    defaults = [None] * (len(ordered) - len(arguments.defaults)) + list(map(written, arguments.defaults))
+    found = []
+    for index, (argument, default) in enumerate(zip(ordered, defaults, strict=True)):
+        is_positional = index < len(arguments.posonlyargs) or argument.arg.startswith("__")
+        kind: Literal["positional", "named"] = "positional" if is_positional else "named"
+        found.append(Parameter(argument.arg, default, kind))
+    if arguments.vararg:
+        found.append(Parameter(f"*{arguments.vararg.arg}", UNKNOWN, "*"))
+    for argument, value in zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True):
+        found.append(Parameter(argument.arg, written(value) if value else None, "keyword"))
+    if arguments.kwarg:
+        found.append(Parameter(f"**{arguments.kwarg.arg}", UNKNOWN, "**"))
+    return found
+
+
+def _keys_taken(body: list[ast.stmt], kwargs: str) -> Iterator[str]:
+    for inner in ast.walk(ast.Module(body, [])):
+        match inner:
+            case ast.Call(ast.Attribute(ast.Name(owner), "pop" | "get"), [key, *_]) | ast.Subscript(
+                ast.Name(owner), key, ast.Load()
+            ) if owner == kwargs:
+                yield text_of(key) or ""
+
+
+def _set_on_self(body: list[ast.stmt], owner: str | None) -> Iterator[Binding]:
+    for statement in statements_in(body):
+        match statement:
+            case ast.Assign() | ast.AnnAssign():
+                targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
+                for part in (part for target in targets for part in getattr(target, "elts", [target])):
+                    if isinstance(part, ast.Attribute) and getattr(part.value, "id", None) == owner:
+                        yield part.attr, _INSTANCE
+            case ast.Expr(ast.Call(function, [first, *rest])):
+                callee = dotted(function)
+                if callee.endswith(("setattr", "__setattr__")) and rest and dotted(first) == owner:
+                    yield text_of(rest[0]) or ANY_NAME, _INSTANCE
+                elif callee.startswith((f"{owner}.register_", f"{owner}.add_module")) and text_of(first):
+                    yield text_of(first) or "", _INSTANCE
+                elif callee == f"{owner}.__dict__.update":
+                    yield ANY_NAME, _INSTANCE
+
+
+def _set_globally(body: list[ast.stmt]) -> Iterator[Binding]:
+    for statement in statements_in(body):
+        if isinstance(statement, ast.Global):
+            yield from ((name, _INCIDENTAL) for name in statement.names)

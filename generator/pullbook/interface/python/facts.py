@@ -1,0 +1,73 @@
+"""What one source file says, on its own. These are cached by blob, and are tuples so as to load fast."""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+from pullbook.model.symbols import Parameter
+
+
+class Definition(NamedTuple):
+    """What a module or a class binds a name to."""
+
+    # An "instance" attribute is set on `self`. A "served" name comes from a module's `__getattr__`.
+    # A "hint" is bound for type checkers alone, and an "incidental" name by a loop or the like.
+    kind: Literal[
+        "class", "function", "property", "attribute", "instance", "import", "served", "hint", "incidental"
+    ]
+    value: str | None = None  # as written; for an import its dotted target, with any leading dots
+    parameters: tuple[Parameter, ...] | None = None
+    deprecated: str | None = None  # the warning's words
+    annotation: str | None = None
+    decorators: tuple[str, ...] = ()
+    bases: tuple[str, ...] = ()
+    members: Mapping[str, "Definition"] | None = None
+    is_conditional: bool = False
+    is_override: bool = False
+    flags: tuple[str, ...] = ()  # that a field's metadata gives it
+    flag_default: str | None = None
+
+
+class Flag(NamedTuple):
+    """One spelling of a command-line flag."""
+
+    name: str
+    default: str | None
+    takes_prefix: bool | None = False  # whether a unique prefix does for it; None if its parser is not seen
+
+
+class FieldFlags(NamedTuple):
+    """A call that may make a flag from each field of a class."""
+
+    maker: str
+    source: str
+    imported: str | None  # its target, if the function itself imports it
+    excluded: frozenset[str]
+    is_sure: bool  # the call is not one that usually takes something else
+
+
+class Options(NamedTuple):
+    """A file's flags and environment variables."""
+
+    flags: tuple[Flag, ...] = ()
+    field_flags: tuple[FieldFlags, ...] = ()
+    variables: tuple[str, ...] = ()
+    constants: tuple[str, ...] = ()  # names that hold the name of a variable that is read
+    patterns: tuple[str, ...] = ()  # globs, for flags and variables whose names are built at run time
+    quoted: tuple[str, ...] = ()  # other strings that look like a flag or a variable
+    parsers: tuple[bool, ...] = ()  # for each that it makes, whether a prefix does for a flag
+    typer_flags: tuple[Flag, ...] = ()  # which hold only if the project uses Typer
+    command_parameters: tuple[str, ...] = ()  # of which Typer may make flags
+    signature_parsers: tuple[str, ...] = ()  # imported libraries that make a flag of each parameter
+
+
+class Module(NamedTuple):
+    """What a Python file binds and exports."""
+
+    names: Mapping[str, Definition]
+    stars: tuple[str, ...] = ()  # the modules of `from x import *`
+    exports: frozenset[str] | None = None  # `__all__`, as far as it is literal
+    has_more_exports: bool = False
+    deprecated: str | None = None
+    doubt: str | None = None  # why it may have names that cannot be seen
+    makes_modules: bool = False  # it writes to `sys.modules`, or the like
+    options: Options = Options()

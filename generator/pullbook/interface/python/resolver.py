@@ -1,0 +1,311 @@
+"""What a Python name leads to at one commit, through imports, aliases and base classes."""
+
+import builtins
+import re
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
+from importlib import import_module
+from typing import NamedTuple, Protocol, TypeVar
+
+from pullbook.interface.python.definitions import ANY_NAME
+from pullbook.interface.python.facts import Definition, Module
+from pullbook.model.symbols import ABSENT, BASE_NOT_READ, MAY_BE_INHERITED, UNKNOWN, UNREAD, SymbolState
+
+Value = TypeVar("Value")
+
+_MOST_STEPS = 25  # along imports or base classes, which may go round in a circle
+_MOST_BASES = 60
+_MOST_STARS = 200
+MODULE = Definition("import")  # in a `Resolved` with no path
+_DATACLASS = re.compile(r"dataclass(?!_transform)|(?:^|\.)(?:define|frozen|mutable|s|attrs)$")
+_HAS_FIELDS = ("NamedTuple", "BaseModel", "BaseSettings", "TypedDict", "Struct", "PyTreeNode", "linen.Module")
+# Parts of the standard library whose classes can be asked what they have.
+_STANDARD = {"abc", "argparse", "collections", "collections.abc", "contextlib", "enum", "http.client", "io"}
+_STANDARD |= {"json", "logging", "queue", "threading", "typing"}
+_PLAIN_DECORATOR = re.compile(
+    r"(?:^|[.=])(?:(?:static|class|abstract)method|final|override|total_ordering|runtime_checkable|ABCMeta"
+    r"|dataclass(?:_transform)?|define|frozen|(?:lru_)?cache|(?:async)?contextmanager|no_grad|inference_mode)$"
+)
+# The most common base class from outside, in the projects that Pullbook is made for.
+_TORCH_MODULE = frozenset(
+    """add_module apply bfloat16 buffers children compile cpu cuda double eval extra_repr float forward
+    get_buffer get_extra_state get_parameter get_submodule half load_state_dict modules named_buffers
+    named_children named_modules named_parameters parameters register_buffer register_parameter
+    requires_grad_ set_extra_state share_memory state_dict to to_empty train training type zero_grad
+    __call__""".split()  # noqa: SIM905
+)
+
+
+class Source(NamedTuple):
+    """A module's file, and what it says."""
+
+    path: str
+    module: Module | None  # None if it was not read
+
+
+class ModuleSources(Protocol):
+    """The modules of one commit."""
+
+    consulted: set[str]  # what answers rest on
+
+    def source(self, module: str) -> Source | None:
+        """A module of the project, or None if it has none of that name."""
+
+    def note(self, module: str, name: str) -> None:
+        """Note that an answer rests on what a module binds a name to."""
+
+    def generated_by(self, module: str) -> str | None:
+        """The file that says that a build may write a module, if one does."""
+
+    def once(self, question: Hashable, answer: Callable[[], Value]) -> Value:
+        """An answer, which is worked out only the first time."""
+
+    def shared(self, question: Hashable, answer: Callable[[], Value]) -> Value:
+        """An answer, which is taken from another commit if it rests on the same files."""
+
+
+class Resolved(NamedTuple):
+    """A definition, and where it is. What is outside the project is an import whose value names it."""
+
+    module: str
+    path: tuple[str, ...]
+    file: str
+    definition: Definition
+
+
+class Resolver:
+    """Answers with a `Resolved`, or with the `SymbolState` of a name that is absent or unknown."""
+
+    def __init__(self, sources: ModuleSources) -> None:
+        self._source, self._note = sources.source, sources.note
+
+    def bound(self, module: str, name: str, seen: set[str] | None = None) -> Resolved | SymbolState:
+        """What a module binds a name to, before any import is followed."""
+        source = self._source(module)
+        if source is None:
+            return UNREAD
+        if source.module is None or len(seen or ()) > _MOST_STARS:
+            return UNREAD._replace(file=source.path)
+        self._note(module, name)
+        own = source.module.names.get(name)
+        # Python asks `__getattr__` only for what `import *` did not bring.
+        if own and not (own.kind == "served" and source.module.stars):
+            return Resolved(module, (name,), source.path, own)
+        if not own and (inner := self._source(f"{module}.{name}")):
+            return Resolved(f"{module}.{name}", (), inner.path, MODULE)
+        result = SymbolState("absent", doubt=source.module.doubt)
+        seen = seen or {module}
+        for star in source.module.stars:
+            target = self.absolute(star, module, source.path).rstrip(".")
+            other = self._source(target)
+            self._note(target, ANY_NAME)
+            if other is None:
+                result = result._replace(doubt=f"`from {target} import *` may bring it")
+            elif target not in seen and (other.module is None or is_starred(name, other.module)):
+                seen.add(target)
+                found = self.bound(target, name, seen)
+                if isinstance(found, Resolved) or (found.kind == "unknown" and not own):
+                    return found
+                result = found if found.doubt else result
+        return Resolved(module, (name,), source.path, own) if own else result
+
+    def is_listed(self, found: Resolved) -> bool:
+        """Whether a name is in its own module's `__all__`, or that module is private."""
+        source = self._source(found.module)
+        return "._" in found.module or bool(
+            source and source.module and found.path[0] in (source.module.exports or ())
+        )
+
+    def starred(self, module: str) -> list[str]:
+        """The names that a module's `from x import *` may bring from the project's other modules."""
+        names: list[str] = []
+        modules = [module]
+        for current in modules:
+            source = self._source(current)
+            if source and source.module:
+                names += [name for name in source.module.names if is_starred(name, source.module)]
+                targets = (
+                    self.absolute(star, current, source.path).rstrip(".") for star in source.module.stars
+                )
+                modules += [target for target in targets if target not in modules]
+        return names
+
+    def follow(self, found: Resolved, steps: int = 0) -> Resolved:
+        """The definition at the end of a name's imports and aliases, as far as they can be followed."""
+        kind, value = found.definition.kind, found.definition.value
+        if not value or steps > _MOST_STEPS:
+            return found
+        target: Resolved | SymbolState = ABSENT
+        if kind in ("import", "served"):
+            target = self.locate(self.absolute(value, found.module, found.file), steps + 1)
+            if kind == "served" and not isinstance(target, Resolved):
+                target = self.locate(f"{found.module}.{value.lstrip('.')}", steps + 1)
+        elif kind == "attribute" and value.replace(".", "").isidentifier():
+            target = self.evaluate(value, found, steps + 1)
+            if isinstance(target, Resolved) and target.definition.kind not in ("class", "function"):
+                return found
+        return target if isinstance(target, Resolved) else found
+
+    def locate(self, dotted: str, steps: int = 0) -> Resolved | SymbolState:
+        """What an absolute name leads to. As in an import, each part but the last is first a module."""
+        module, *rest = dotted.split(".")
+        source = self._source(module)
+        while source and len(rest) > 1 and (inner := self._source(f"{module}.{rest[0]}")):
+            module, source = f"{module}.{rest.pop(0)}", inner
+        if source is None:
+            return UNREAD
+        own = source.module.names.get(rest[0]) if source.module and rest else None
+        self._note(module, rest[0] if rest else "")
+        if own and own.kind == "import" and self.absolute(own.value or "", module, source.path) == dotted:
+            inner = self._source(dotted)  # `from . import name`, in the package itself
+            return Resolved(dotted, (), inner.path, MODULE) if inner else UNREAD
+        return self._descend(Resolved(module, (), source.path, MODULE), rest, steps)
+
+    def evaluate(self, expression: str, place: Resolved, steps: int = 0) -> Resolved | SymbolState:
+        """What a dotted expression means beside a definition."""
+        first, *rest = expression.split(".")
+        found: Resolved | SymbolState = ABSENT
+        if len(place.path) > 1 and first != place.path[-1]:
+            owner = self._descend(place._replace(path=(), definition=MODULE), place.path[:-1], steps + 1)
+            if isinstance(owner, Resolved) and first in (members := owner.definition.members or {}):
+                found = owner._replace(path=(*owner.path, first), definition=members[first])
+        found = found if isinstance(found, Resolved) else self.bound(place.module, first)
+        if not isinstance(found, Resolved) or found[:2] == place[:2]:
+            return UNREAD
+        found = self.follow(found, steps + 1)
+        if found.definition.kind == "import" and found.path:
+            outside = ".".join([found.definition.value or "", *rest])
+            return found._replace(definition=Definition("import", outside))
+        return self._descend(found, rest, steps + 1)
+
+    def lineage(self, found: Resolved, steps: int = 0) -> tuple[list[Resolved], list[str]]:
+        """A class and its bases in the project, nearest first, and the names of its bases from outside."""
+        classes: list[Resolved] = []
+        outside = []
+        pending: list[Resolved] = [found]
+        while pending and len(classes) < _MOST_BASES and steps <= _MOST_STEPS:
+            current = pending.pop()
+            classes = [other for other in classes if other[:2] != current[:2]] + [current]
+            inside = []
+            for base in current.definition.bases:
+                target = self.evaluate(base, current, steps + 5)
+                if isinstance(target, Resolved) and target.definition.kind == "class":
+                    inside.append(target)
+                else:
+                    is_import = isinstance(target, Resolved) and target.definition.kind == "import"
+                    outside.append(
+                        (isinstance(target, Resolved) and is_import and target.definition.value) or base
+                    )
+            pending += inside[::-1]
+            steps += any(other[:2] == base[:2] for other in classes for base in inside)
+        return classes, [*outside, UNKNOWN] if pending else outside
+
+    def fields(
+        self, classes: list[Resolved], outside: list[str]
+    ) -> dict[str, tuple[Resolved, Definition]] | None:
+        """The fields of a dataclass or the like, each with the class that declares it. Otherwise None."""
+        by_descent = any(base.endswith(_HAS_FIELDS) for base in outside) or any(
+            "dataclass_transform" in name for found in classes for name in found.definition.decorators
+        )
+        declaring = [found for found in classes if by_descent or is_dataclass(found.definition)]
+        fields = {
+            name: (found, member)
+            for found in reversed(declaring)
+            for name, member in members_of(found).items()
+            if member.annotation and member.kind in ("attribute", "hint")
+            if "ClassVar" not in member.annotation and "KW_ONLY" not in member.annotation
+        }
+        taken = {name: field for name, field in fields.items() if field[1].annotation != "not a parameter"}
+        return taken if declaring else None
+
+    def constant(self, text: str | None, place: Resolved) -> str | None:
+        """A default, with the value in place of a constant's name."""
+        if text and text.replace(".", "").isidentifier() and text.rpartition(".")[2].isupper():
+            found = self.evaluate(text, place)
+            if isinstance(found, Resolved) and found.definition.kind == "attribute" and len(found.path) == 1:
+                return found.definition.value if "(" not in (found.definition.value or "")[1:] else text
+        return text
+
+    @staticmethod
+    def absolute(target: str, module: str, file: str) -> str:
+        """The target of an import in `module`, without its leading dots."""
+        name = target.lstrip(".")
+        if not (level := len(target) - len(name)):
+            return target
+        parts = module.split(".")
+        return ".".join([*parts[: len(parts) - level + ("/__init__." in file)], name])
+
+    def _descend(
+        self, found: Resolved, names: tuple[str, ...] | list[str], steps: int
+    ) -> Resolved | SymbolState:
+        for name in names:
+            inner = self.member(found, name, steps) if found.path else self.bound(found.module, name)
+            if not isinstance(inner, Resolved):
+                return inner
+            found = self.follow(inner, steps + 1)
+        return found
+
+    def member(self, owner: Resolved, name: str, steps: int = 0) -> Resolved | SymbolState:
+        """What a class has or inherits by a name."""
+        if owner.definition.kind != "class":
+            return UNREAD
+        if member := members_of(owner).get(name):
+            return owner._replace(path=(*owner.path, name), definition=member)
+        classes, outside = self.lineage(owner, steps)
+        for found in classes:
+            if member := members_of(found).get(name):
+                return found._replace(path=(*found.path, name), definition=member)
+        doubt = next(_hidden_members(classes), None)
+        for base in outside:
+            if (members := _known_members(base)) is not None:
+                if name in members:
+                    return UNREAD
+            elif base.startswith(".") or self._source(base.partition(".")[0]):
+                doubt = f"its base {base} {BASE_NOT_READ}"
+            else:
+                doubt = doubt or f"{MAY_BE_INHERITED} {base}"
+        return SymbolState("absent", doubt=doubt)
+
+
+def is_starred(name: str, module: Module) -> bool:
+    """Whether `from module import *` would take a name, if the module had it."""
+    if module.exports is not None and name in module.exports:
+        return True
+    return not name.startswith("_") and (module.exports is None or module.has_more_exports)
+
+
+def members_of(found: Resolved) -> Mapping[str, Definition]:
+    """What a class's own body binds."""
+    return found.definition.members or {}
+
+
+def _known_members(base: str) -> Collection[str] | None:
+    """What a base class from outside the project has, if that is known."""
+    module, _, name = base.replace("typing_extensions.", "typing.").rpartition(".")
+    if module.startswith("torch.nn") and name == "Module":
+        return _TORCH_MODULE
+    if name == "NamedTuple":
+        return dir(tuple)
+    library = import_module(module) if module in _STANDARD else None if module else builtins
+    return dir(getattr(library, name)) if library and hasattr(library, name) else None
+
+
+def is_dataclass(definition: Definition) -> bool:
+    """Whether a class is decorated as a dataclass, or in the like way of attrs."""
+    return any(_DATACLASS.search(name) for name in definition.decorators)
+
+
+def unknown_decorators(definition: Definition) -> list[str]:
+    """The decorators, and any metaclass, that may change what a class or a function offers."""
+    return [name for name in definition.decorators if not _PLAIN_DECORATOR.search(name)]
+
+
+def _hidden_members(classes: list[Resolved]) -> Iterator[str]:
+    """Why a class may have members that cannot be seen."""
+    for found in classes:
+        members, name = members_of(found), found.path[-1]
+        if "__getattr__" in members:
+            yield f"`{name}.__getattr__` may serve it"
+        if ANY_NAME in members:
+            yield f"{name} sets attributes by name"
+        for decorator in unknown_decorators(found.definition):
+            yield f"`{decorator}` may add it to {name}"
