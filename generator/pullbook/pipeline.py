@@ -6,9 +6,8 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 
 from pullbook.catalogs import load_catalog
-from pullbook.interface import open_interface
-from pullbook.model import Catalog, Key, Repository
-from pullbook.model.interface import InterfaceReport
+from pullbook.check.pins import check_pins
+from pullbook.model import Catalog, Key
 from pullbook.output import Ledger, OwnedFolder, digest
 from pullbook.output.folder import other_owned_folders
 from pullbook.output.ledger import MadeOnDemand, view_digest
@@ -19,7 +18,6 @@ from pullbook.render.data import published_json, schema_json
 from pullbook.render.feeds import atom
 from pullbook.render.pages import GeneratedPage, render_entry, render_page
 from pullbook.settings import Workspace
-from pullbook.stack.moves import read_moves
 from pullbook.support.files import locked
 from pullbook.views.addresses import JSON, SCHEMA, entry_page, project_file
 from pullbook.views.copy import CopyView, copy_views
@@ -31,8 +29,6 @@ from pullbook.views.overview import list_views
 from pullbook.views.parts import DraftRow, PageView
 from pullbook.views.your_stack import your_stack
 
-__all__ = ["Changelog", "build_lock", "compare_interface", "generate", "load_catalog"]
-
 
 @dataclass(frozen=True, slots=True)
 class Changelog:
@@ -42,11 +38,6 @@ class Changelog:
     folder: OwnedFolder
     pages: Mapping[str, GeneratedPage]  # entries first, in the catalog's order
     removed: frozenset[str]
-
-    @property
-    def leaves(self) -> Mapping[str, GeneratedPage]:
-        """Another name for `pages`, which programs rely on."""
-        return self.pages
 
 
 def build_lock(workspace: Workspace) -> AbstractContextManager[None]:
@@ -64,9 +55,9 @@ def generate(
     _require_stack(workspace)
     if_unchecked = if_unchecked or ("stop" if workspace.site_url else "keep")
     catalog, withheld = _publishable(workspace, progress, if_unchecked)
-    moves = read_moves(workspace, catalog, progress)
-    problems = (*catalog.problems, *withheld.problems, *moves.problems, *_former_outputs(workspace))
-    catalog = replace(catalog, from_pins=moves.from_pins, problems=problems)
+    upgrades = check_pins(workspace, catalog, progress)
+    problems = (*catalog.problems, *withheld.problems, *upgrades.problems, *_former_outputs(workspace))
+    catalog = replace(catalog, from_pins=upgrades.from_pins, problems=problems)
     outline = Outline(catalog, workspace.watched)
     folder = OwnedFolder(workspace.output)
 
@@ -75,7 +66,7 @@ def generate(
 
     pages, rows = _write_entries(outline, ledger("markdown"))
     summaries = {page.entry.key: page.summary for page in pages.values() if page.entry}
-    stack = your_stack(catalog, moves.to_latest, moves.unchecked, workspace.settings.stack.publish_code)
+    stack = your_stack(catalog, upgrades.to_latest, upgrades.unchecked, workspace.settings.stack.publish_code)
     lists = [*list_views(Lists(outline, rows, summaries), stack), *copy_views(outline)]
     pages |= _write_lists(lists, ledger("lists"), view_digest((catalog.made_from, problems, stack)))
     feeds = feed_views(outline, workspace.site_name)
@@ -83,16 +74,6 @@ def generate(
     folder.write_all([(SCHEMA, schema_json())])
     _write_data(outline, ledger("data"))
     return Changelog(outline, folder, pages, frozenset(folder.finish()))
-
-
-def compare_interface(
-    workspace: Workspace, progress: Progress, repository: Repository, old: str, new: str
-) -> InterfaceReport | None:
-    """Compare a repository's interface at two commits. None if its files are not read."""
-    if repository.unread is None:
-        return None
-    with open_interface(workspace, workspace.source_of(repository.key), progress) as interface:
-        return interface.compare(old, new)
 
 
 def _publishable(

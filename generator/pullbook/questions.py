@@ -1,19 +1,20 @@
-"""The questions that commands ask: what a move between two commits changes, and what a release has."""
+"""The questions that commands ask: what an upgrade between two commits changes, and what a release has."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from pullbook.assemble.scope import histories_named
 from pullbook.assemble.select import Filters, find, matching, repositories_for, touches
 from pullbook.catalogs import load_catalog
+from pullbook.check.stack import unpinned_imports, unread_histories, unread_pins
+from pullbook.check.upgrade import check_upgrade
 from pullbook.github import RepoKey
 from pullbook.github.references import parse_mention
 from pullbook.history import resolve_ref
 from pullbook.interface import open_interface
 from pullbook.model import Catalog, Entry, Repository
-from pullbook.model.interface import FoundName, InterfaceReport
+from pullbook.model.interface import FoundName
 from pullbook.model.unchecked import Unchecked
 from pullbook.problems import PullbookError, UsageError
 from pullbook.progress import Progress
@@ -21,12 +22,10 @@ from pullbook.releases.compare import Comparison, compare
 from pullbook.releases.order import families_of
 from pullbook.releases.refs import LATEST, unknown_ref
 from pullbook.settings import Workspace
-from pullbook.stack.unchecked import unchecked_in, unpinned_imports, unread_histories, unread_pins
 from pullbook.support.globs import path_matches
 
 if TYPE_CHECKING:
-    from pullbook.interface.project import Interface
-    from pullbook.stack.uses.code import UserCode
+    from pullbook.check.code.folders import UserCode
 
 PIN = "pin"
 ANY = "any"
@@ -39,11 +38,11 @@ class NamedCommit(NamedTuple):
     commit: str | None = None  # set if it is no release or listed branch, so the history must be asked
 
 
-_Ends = tuple[NamedCommit | None, NamedCommit | None]  # of a move
+_Ends = tuple[NamedCommit | None, NamedCommit | None]  # of an upgrade
 
 
 class Upgrades(NamedTuple):
-    """The moves that could be compared, and all that could not be checked."""
+    """The upgrades that could be compared, and all that could not be checked."""
 
     catalog: Catalog
     spans: list[Comparison]
@@ -63,7 +62,7 @@ class Questions:
         """A catalog with all that the filters can pass."""
         return load_catalog(self.workspace, self.progress, links, filters.repos, filters.select, asked)
 
-    def moves(
+    def spans(
         self, filters: Filters, old: str | None, new: str | None, links: bool
     ) -> tuple[Catalog, list[Comparison]]:
         """Compare two REFs in the one repository that has both, or from `pin` in each that is pinned."""
@@ -80,7 +79,7 @@ class Questions:
     def upgrades(
         self, filters: Filters, old: str, new: str, links: bool, code: "UserCode | None"
     ) -> Upgrades:
-        """Like `moves`, with what each does to the interface, the code and the stack. Nothing is dropped."""
+        """Like `spans`, with what each does to the interface, the code and the stack. Nothing is dropped."""
         catalog = self.entries(filters, links)
         sources = histories_named(self.workspace, filters.repos)
         keys = {source.key for source in sources}
@@ -98,9 +97,9 @@ class Questions:
             raise _no_pin(catalog, readable or repositories_for(catalog, filters))
         if code and old == PIN:
             unchecked += unpinned_imports(self.workspace, catalog, sources, code, self.progress)
-        spans = [self._with_stack(self.with_interface(span, catalog, filters.paths, code)) for span in spans]
-        for span in spans:
-            unchecked += unchecked_in(span.repository.repo, span.interface, has_code=code is not None)
+        for place, span in enumerate(spans):
+            spans[place], gaps = self.checked(span, catalog, filters.paths, code)
+            unchecked += gaps
         return Upgrades(catalog, spans, tuple(dict.fromkeys(unchecked)))
 
     def _ends_from_pins(
@@ -138,55 +137,26 @@ class Questions:
             if r.key in spans
         ]
 
-    def with_interface(
+    def checked(
         self, span: Comparison, catalog: Catalog, paths: tuple[str, ...] = (), code: "UserCode | None" = None
-    ) -> Comparison:
-        """Add what a move does to the interface, or to the part of it that is defined under `paths`.
+    ) -> tuple[Comparison, tuple[Unchecked, ...]]:
+        """Add what a check of the upgrade finds, and which gains touch watched paths.
 
-        With the user's code, each change has its uses, and one that has any is kept wherever it is defined.
+        With `paths`, only the changes that are defined under them, or that have findings, are kept.
         """
-        report = self._report(span, catalog, code)
+        watch = self.workspace.source_of(span.repository.key).watch
+        span = span._replace(watched=[entry for entry in span.gained if touches(entry, watch)])
+        if not span.old:
+            return span, ()
+        report, conflicts, unchecked = check_upgrade(
+            self.workspace, catalog, span.repository, span.old, span.target, code, self.progress
+        )
         if report and any(paths):
-            kept = (change for change in report.changes if change.uses or path_matches(change.file, paths))
+            kept = (
+                change for change in report.changes if change.findings or path_matches(change.file, paths)
+            )
             report = replace(report, changes=tuple(kept))
-        return span._replace(interface=report)
-
-    def _with_stack(self, span: Comparison) -> Comparison:
-        """Add which gains touch watched paths, and which other pins are too old for the target."""
-        source = self.workspace.source_of(span.repository.key)
-        span = span._replace(watched=[entry for entry in span.gained if touches(entry, source.watch)])
-        if not span.interface or not self.workspace.settings.stack.pins:
-            return span
-        # These load the parsers of the interface and of pins.
-        from pullbook.stack.conflicts import conflicts
-        from pullbook.stack.pins import listed_dependencies
-
-        listed = listed_dependencies(self.workspace).found
-        with self._interface(span.repository) as interface:
-            required = interface.requirements(span.repository.commit_of(span.target))
-        return span._replace(conflicts=list(dict.fromkeys(conflicts(required, listed)))) if required else span
-
-    def code(self, given: Sequence[Path] = ()) -> "UserCode | None":
-        """The user's code, in the given folders or else in those of `stack.code`. None if there are none."""
-        if not (folders := given or list(map(self.workspace.path_of, self.workspace.settings.stack.code))):
-            return None
-        from pullbook.stack.uses.code import UserCode  # its parsers are slow to load, and often not needed
-
-        return UserCode(folders)
-
-    def _report(self, span: Comparison, catalog: Catalog, code: "UserCode | None") -> InterfaceReport | None:
-        repository, known = span.repository, catalog.interfaces.get(span.repository.key)
-        if not known or not span.old:
-            return None
-        if (report := known.reports.get((span.old, span.target))) and not code:
-            return report
-        from pullbook.stack.uses.search import with_uses
-
-        old, new = repository.commit_of(span.old), repository.commit_of(span.target)
-        with self._interface(repository) as interface:
-            if (report := report or interface.compare(old, new)) and code:
-                report = with_uses(repository.repo, interface, old, new, report, code)
-        return report and known.credited(report)
+        return span._replace(interface=report, conflicts=conflicts), unchecked
 
     def names(self, text: str, repos: tuple[str, ...]) -> tuple[Catalog, list[FoundName]]:
         """Find the names that a word or an error may mean, the best first."""
@@ -204,7 +174,9 @@ class Questions:
             families_of(repository).items(), key=lambda pair: pair[0] == repository.usual_family
         )
         *others, usual = [[(r.tag, r.commit) for r in releases] for _, releases in families] or [[]]
-        with self._interface(repository) as interface:
+        with open_interface(
+            self.workspace, self.workspace.source_of(repository.key), self.progress
+        ) as interface:
             # The branch comes last, since a name that is too new for any release explains an error too.
             for name in interface.find(text, *others, [*usual, ("", repository.commit_of(branch))]) or ():
                 added, removed = known.made_by(name.added_by), known.made_by(name.removed_by)
@@ -239,7 +211,7 @@ class Questions:
     def _span_in_one(
         self, catalog: Catalog, candidates: Sequence[Repository], old: str | None, new: str | None
     ) -> dict[RepoKey, _Ends]:
-        """The one repository that has both ends of a move, with those ends."""
+        """The one repository that has both ends of an upgrade, with those ends."""
         spans, known = {}, set()
         for repository in candidates:
             # One end settles the other's family of tags.
@@ -272,9 +244,6 @@ class Questions:
         return found and NamedCommit(
             found[0], None if found[0] in (*tags, *repository.branches) else found[1]
         )
-
-    def _interface(self, repository: Repository) -> "Interface":
-        return open_interface(self.workspace, self.workspace.source_of(repository.key), self.progress)
 
 
 def _no_pin(catalog: Catalog, repositories: Sequence[Repository]) -> UsageError:

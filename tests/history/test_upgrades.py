@@ -5,7 +5,7 @@ from itertools import permutations
 import pytest
 from playwright.sync_api import expect
 
-from pullbook.pipeline import load_catalog
+from pullbook.catalogs import load_catalog
 from pullbook.releases.compare import compare
 from pullbook.settings import load_workspace
 from tests.history.support import landings

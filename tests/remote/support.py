@@ -1,6 +1,6 @@
 """Ways to set a site up for `sync`, and to look at it afterwards."""
 
-from pullbook.pipeline import load_catalog
+from pullbook.catalogs import load_catalog
 from pullbook.settings import load_workspace
 from tests.repositories import git
 from tests.support import pull

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
-from pullbook.stack.uses.code import UserCode
+from pullbook.check.code.folders import UserCode
 from tests.repositories import GitRepository, git
 from tests.support import Site
 

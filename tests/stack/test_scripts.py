@@ -5,9 +5,9 @@ import subprocess
 
 import pytest
 
+from pullbook.check.uses.commands import commands_with
 from pullbook.stack.formats import read_dependencies
 from pullbook.stack.steps import in_effect
-from pullbook.stack.uses.commands import commands_with
 
 FILES = {
     "r.txt": "app==7",

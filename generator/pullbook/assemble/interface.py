@@ -21,7 +21,7 @@ class Credits:
         owners = {who.commit: who for _, who in made_by}
         owners |= {commit: who for landing, who in made_by for commit in landing.commit_ids}
         interface = replace(interface, owners=owners)
-        reports = {move: interface.credited(report) for move, report in interface.reports.items()}
+        reports = {span: interface.credited(report) for span, report in interface.reports.items()}
         self.interface = replace(interface, reports=reports)
         self._made: dict[str, dict[tuple[str, str], InterfaceChange]] = defaultdict(dict)
         for report in reports.values():

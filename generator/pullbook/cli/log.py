@@ -92,9 +92,9 @@ def log(
     with progress() as watcher:
         questions = Questions(workspace, watcher)
         if old or new:
-            catalog, spans = questions.moves(filters, old, new, links=form == "json")
+            catalog, spans = questions.spans(filters, old, new, links=form == "json")
             if form == "markdown" and not filters.picks_among_changes:
-                spans = [questions.with_interface(span, catalog) for span in spans]
+                spans = [questions.checked(span, catalog)[0] for span in spans]
         else:
             catalog, spans = questions.entries(filters, links=form == "json"), []
     report_skipped(catalog.problems)

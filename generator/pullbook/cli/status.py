@@ -4,6 +4,9 @@ from pathlib import Path
 
 import click
 
+from pullbook.catalogs import load_catalog
+from pullbook.check.stack import unread_pins
+from pullbook.check.upgrade import check_upgrade
 from pullbook.cli.common import (
     config_option,
     format_option,
@@ -15,9 +18,7 @@ from pullbook.cli.common import (
 )
 from pullbook.model import Repository
 from pullbook.model.interface import InterfaceReport
-from pullbook.pipeline import compare_interface, load_catalog
 from pullbook.render.status import status_json, status_lines, status_markdown
-from pullbook.stack.unchecked import unread_pins
 from pullbook.views.stack import stack_view
 
 
@@ -33,7 +34,7 @@ def status(form: str, config_file: Path) -> None:
     with progress() as watcher:
 
         def compare(repository: Repository, old: str, new: str) -> InterfaceReport | None:
-            report = compare_interface(workspace, watcher, repository, old, new)
+            report = check_upgrade(workspace, catalog, repository, old, new, None, watcher).report
             return None if report and report.lacks_files else report  # its count would be too low
 
         catalog = load_catalog(workspace, watcher, links=False)

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from pullbook.assemble.select import Filters
+from pullbook.check.stack import user_code
 from pullbook.cli.common import (
     config_option,
     format_option,
@@ -74,7 +75,7 @@ def upgrade(
     workspace = open_workspace(config_file)
     with progress() as watcher:
         questions = Questions(workspace, watcher)
-        code = questions.code(folders)
+        code = user_code(workspace, folders)
         if exit_code and not code:
             raise UsageError("--exit-code needs your code. Give --code, or set `code` under `stack`.")
         upgrades = questions.upgrades(filters, old or PIN, new or LATEST, form == "json", code)

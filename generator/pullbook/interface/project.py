@@ -1,7 +1,6 @@
 """The questions that can be asked of a project's interface."""
 
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import accumulate, pairwise
@@ -9,31 +8,28 @@ from pathlib import Path
 from typing import Self
 
 from pullbook.history.git.clone import Clone, GitError
-from pullbook.history.git.objects import tree_of
+from pullbook.history.git.objects import apart, file_changes, tree_of
 from pullbook.interface.blobs import Blobs, Results, without_collection
 from pullbook.interface.changes.commits import Side, Transition, Walk, with_commits
 from pullbook.interface.changes.errors import names_in
-from pullbook.interface.changes.find import Candidate, candidates, python_key
-from pullbook.interface.changes.successors import Moves
+from pullbook.interface.changes.find import Candidate, candidates
+from pullbook.interface.changes.successors import Successors
 from pullbook.interface.changes.table import order, rows_of
 from pullbook.interface.changes.timelines import Timelines
 from pullbook.interface.changes.tracker import Tracker
-from pullbook.interface.layout import Layout, layout_of, module_name, other_languages, parents
-from pullbook.interface.packaging.files import PACKAGING_FILES
-from pullbook.interface.python.resolver import Resolved
+from pullbook.interface.layout import Layout, layout_of, other_languages
+from pullbook.interface.revision import Revision, source_text
 from pullbook.interface.snapshot import Snapshot
-from pullbook.interface.states import differences, printable
 from pullbook.model.interface import ChangeTable, InterfaceChange, InterfaceReport, NameHistory
-from pullbook.model.requirements import Requirements
-from pullbook.model.symbols import UNREAD, Listed, Symbol, SymbolState
+from pullbook.model.symbols import Listed, Symbol
 from pullbook.output.cache import digest
 from pullbook.progress import Progress, silent
+from pullbook.rules import differences, rules
+from pullbook.rules.rule import Pair, printable
 
 TaggedCommit = tuple[str, str]  # a tag, and its commit's full id
 
 _USED = Listed(detail="used")
-# `kiln = "kiln.cli:main"`, as each kind of packaging file spells it
-_ENTRY_POINT = re.compile(rb"""([\w-]+)["']? *= *["']?[A-Za-z_][\w.]*:[A-Za-z_]""")
 
 
 class Interface:
@@ -56,7 +52,7 @@ class Interface:
         )
         self._timelines = Timelines()  # of the last table, which knows what differs between its releases
         self._snapshots: dict[str, Snapshot | None] = {}
-        # Moves whose commits could not be read. Their results are not cached, since a fetch may bring them.
+        # Upgrades whose commits could not be read. Their results are not cached, since a fetch may bring them.
         self._unwalked: set[tuple[str, str]] = set()
         self._tracker: Tracker | None = None
         self._tree = lru_cache(1000)(lambda commit: tree_of(clone, commit))
@@ -79,7 +75,7 @@ class Interface:
 
     @without_collection()
     def compare(self, old: str, new: str) -> InterfaceReport | None:
-        """What a move from one commit to another breaks, or None if the clone lacks their trees."""
+        """What an upgrade from one commit to another breaks, or None if the clone lacks their trees."""
         if known := self._comparisons.get((old, new)):
             return known
         if not (snapshots := self._snapshots_of([old, new])):
@@ -87,9 +83,9 @@ class Interface:
         before, after = snapshots
         altered = self._altered(old, new, before, after)
         listing = self._listing(old)
-        found = self._explained(old, new, {key: listing[key] for key in altered if key in listing})
+        found = self._changes(old, new, {key: listing[key] for key in altered if key in listing})
         comparison = InterfaceReport(
-            tuple(sorted((change for changes in found.values() for change in changes), key=order)),
+            tuple(sorted(found, key=order)),
             tuple(sorted(before.unread | after.unread)),
             other_languages(self._tree(old) or {}, self._tree(new) or {}),
             has_names=bool(listing),
@@ -97,77 +93,49 @@ class Interface:
         before.forget()
         return comparison if (old, new) in self._unwalked else self._comparisons.put((old, new), comparison)
 
-    @without_collection()
-    def changes_to(
-        self, names: Iterable[str], old: str, new: str
-    ) -> dict[str, tuple[InterfaceChange, ...]] | None:
-        """The changes to Python names as some code spells them, be they private, inherited or re-exported.
-
-        Names that did not change, or that the old commit lacks, are left out.
-        """
-        if not (snapshots := self._snapshots_of([old, new])):
+    def at(self, commit: str) -> Revision | None:
+        """One commit, or None if the clone lacks its trees."""
+        if not (snapshots := self._snapshots_of([commit])):
             return None
-        keys = {name: key for name in names if (key := python_key(name, snapshots[:1]))}
-        self._blobs.prepare(item for snapshot in snapshots for item in snapshot.wanted())
-        listing = {key[:3]: listed.evidence for key, listed in self._listing(old).items()}
-        found = self._explained(
-            old, new, {key: Listed(listing.get(key[:3]), "used") for key in keys.values()}
+        return Revision(
+            commit, snapshots[0], self._tree(commit) or {}, self._blobs, lambda: self._listing(commit)
         )
-        return {name: tuple(found[key]) for name, key in keys.items() if key in found}
 
-    def requirements(self, commit: str) -> Requirements | None:
-        """Read what the project requires at a commit. None if the clone lacks its trees."""
-        snapshots = self._snapshots_of([commit])
-        return snapshots[0].layout.requirements if snapshots else None
+    @without_collection()
+    def explained(
+        self, old: str, new: str, found: Mapping[Pair, Sequence[InterfaceChange]]
+    ) -> dict[Pair, list[InterfaceChange]]:
+        """Some changes between two commits that have been opened, with their commits and where names went."""
+        before, after = self._snapshots[old], self._snapshots[new]
+        assert before and after
+        if not found:
+            return {}
+        steps: dict[Symbol, list[Transition]] = {}
+        with suppress(GitError):  # a partial clone may have the trees of the two sides alone
+            walk = Walk(self._clone, self._blobs, Side(old, before), Side(new, after))
+            steps = walk.steps(list({pair.key: None for pair in found}), self._tree(old) or {})
+        if not steps:
+            self._unwalked.add((old, new))
+        listing = self._listing(new)
+        successors = Successors(before, after, listing, listing.keys() - self._listing(old).keys())
 
-    def packages(self, commit: str) -> tuple[str, ...]:
-        """The outermost packages and modules that a commit ships, looking through any shared namespace."""
-        names = {name for snapshot in self._snapshots_of([commit]) or () for name in snapshot.layout.shipped}
-        return tuple(sorted(name for name in names if names.isdisjoint(parents(name))))
+        def whole(pair: Pair, change: InterfaceChange) -> InterfaceChange:
+            own = steps.get(pair.key, [])
+            return successors.traced(
+                with_commits(change, pair.key, pair.listed, pair.old, own), pair.key, own
+            )
 
-    def other_packages(self, commit: str) -> set[str]:
-        """The top-level packages that a commit has beside those that are compared."""
-        layouts = (snapshot.layout for snapshot in self._snapshots_of([commit]) or ())
-        found = {
-            name for layout in layouts for name, (path, _) in layout.modules.items() if "/__init__." in path
-        }
-        return {name for name in found if "." not in name} - {
-            p.partition(".")[0] for p in self.packages(commit)
-        }
+        return {pair: [whole(pair, change) for change in changes] for pair, changes in found.items()}
 
-    def left_out(self, commit: str) -> dict[str, str]:
-        """The file of each module that is never read, since it is taken for a test or for others' code."""
-        return {
-            name: path
-            for snapshot in self._snapshots_of([commit]) or ()
-            for path in self._tree(commit) or ()
-            if (name := module_name(path, snapshot.layout.roots)) and name not in snapshot.layout.modules
-        }
-
-    def programs(self, commit: str) -> set[str]:
-        """What starts the project: the commands that it installs, and the scripts in its top folder."""
-        tree = self._tree(commit) or {}
-        texts = (self._blobs.read(tree[path]) or b"" for path in PACKAGING_FILES if path in tree)
-        scripts = {path for path in tree if "/" not in path and path.endswith((".py", ".sh"))}
-        commands = {name.decode() for text in texts for name in _ENTRY_POINT.findall(text)}
-        return (scripts - set(PACKAGING_FILES)) | (commands - {"build-backend"})
-
-    def public_symbols(self, commit: str) -> list[Symbol]:
-        """All that a commit offers to its users."""
-        listing = self._listing(commit) if self._snapshots_of([commit]) else {}
-        return [key for key, listed in listing.items() if listed.evidence]
-
-    def state_of(self, name: str, commit: str) -> SymbolState:
-        """What a commit says of a flag, or of a dotted Python name."""
-        snapshots = self._snapshots_of([commit]) or []
-        key = Symbol("flag", "", (name,)) if name.startswith("-") else python_key(name, snapshots)
-        return snapshots[0].state(key) if snapshots and key else UNREAD
-
-    def definition_of(self, name: str, commit: str) -> str | None:
-        """Where a dotted name is defined, which all the names of one thing have in common."""
-        snapshots = self._snapshots_of([commit])
-        found = snapshots[0].resolver.locate(name) if snapshots else None
-        return ".".join([found.module, *found.path]) if isinstance(found, Resolved) else None
+    def edits(self, old: str, new: str, paths: Collection[str]) -> Iterator[tuple[str, str, str, str]]:
+        """Each commit that only `new` has and that edits one of some files: its id, the path and both texts."""
+        with suppress(GitError):
+            gained = (row for row in apart(self._clone, old, new) if row[2])
+            steps = [(commit, parents[0]) for commit, parents, _ in gained if len(parents) == 1]
+            for (commit, _), changes in zip(steps, file_changes(self._clone, steps), strict=True):
+                for path, was, now, _ in (change for change in changes if change.path in paths):
+                    before, after = (source_text(self._blobs.read(b) if b else b"") or "" for b in (was, now))
+                    yield commit, path, before, after
 
     @without_collection()
     def table(self, *families: Sequence[TaggedCommit]) -> ChangeTable | None:
@@ -181,9 +149,9 @@ class Interface:
             timelines = self._timelines.along(commits, snapshots, self._progress)
             self._timelines = self._kept_timelines.put("releases", timelines)
         steps, starts = [], set(accumulate(map(len, families)))
-        for place, move in enumerate(pairwise(commits), 1):
+        for place, step in enumerate(pairwise(commits), 1):
             # No step leads from one family's highest release to the next one's lowest.
-            report = None if place in starts else self.compare(*move)
+            report = None if place in starts else self.compare(*step)
             steps.append(report or InterfaceReport((), (), ()))
             self._progress("Comparing releases", len(steps), len(commits) - 1)
         return ChangeTable(tags, rows_of(self._timelines, steps))
@@ -226,23 +194,22 @@ class Interface:
         self, found: Sequence[Candidate], releases: Sequence[TaggedCommit], families: Sequence[range]
     ) -> Iterator[NameHistory]:
         """A name's first release is compared with the one before it, and its last with the one after."""
-        moves: dict[tuple[int, int], dict[Symbol, Listed]] = {}
+        spans: dict[tuple[int, int], dict[Symbol, Listed]] = {}
         for candidate in found:
-            for move in filter(None, candidate.edges(families)):
-                moves.setdefault(move, {})[candidate.key] = _USED
+            for span in filter(None, candidate.edges(families)):
+                spans.setdefault(span, {})[candidate.key] = _USED
         changes = {
             (old, new, change.qualified): change
-            for (old, new), keys in moves.items()
-            for found_there in self._explained(releases[old][1], releases[new][1], keys).values()
-            for change in found_there
-            if change.type.endswith("removed")
+            for (old, new), keys in spans.items()
+            for change in self._changes(releases[old][1], releases[new][1], keys)
+            if rules()[change.type].is_removal
         }
         for candidate in found:
             added, removed = (
-                changes.get((*move, candidate.qualified)) or changes.get((*move, candidate.key.qualified))
-                if move
+                changes.get((*span, candidate.qualified)) or changes.get((*span, candidate.key.qualified))
+                if span
                 else None
-                for move in candidate.edges(families)
+                for span in candidate.edges(families)
             )
             yield NameHistory(
                 printable(candidate.qualified),
@@ -255,29 +222,12 @@ class Interface:
                 tuple(tag for index, (tag, _) in enumerate(releases) if candidate.unknown_in >> index & 1),
             )
 
-    def _explained(
-        self, old: str, new: str, keys: Mapping[Symbol, Listed]
-    ) -> dict[Symbol, list[InterfaceChange]]:
-        """The changes to some names, with their commits and where they went."""
+    def _changes(self, old: str, new: str, keys: Mapping[Symbol, Listed]) -> list[InterfaceChange]:
         before, after = self._snapshots[old], self._snapshots[new]
         assert before and after
-        states = {key: before.state(key) for key in keys}
-        found = {key: differences(key, keys[key], state, after.state(key)) for key, state in states.items()}
-        if not (found := {key: changes for key, changes in found.items() if changes}):
-            return {}
-        steps: dict[Symbol, list[Transition]] = {}
-        with suppress(GitError):  # a partial clone may have the trees of the two sides alone
-            walk = Walk(self._clone, self._blobs, Side(old, before), Side(new, after))
-            steps = walk.steps(list(found), self._tree(old) or {})
-        if not steps:
-            self._unwalked.add((old, new))
-        listing = self._listing(new)
-        moves = Moves(before, after, listing, listing.keys() - self._listing(old).keys())
-        for key, changes in found.items():
-            own = steps.get(key, [])
-            made = (with_commits(change, key, keys[key], states[key], own) for change in changes)
-            found[key] = [moves.traced(change, key, own) for change in made]
-        return found
+        pairs = (Pair(key, listed, before.state(key), after.state(key)) for key, listed in keys.items())
+        found = {pair: changes for pair in pairs if (changes := differences(pair))}
+        return [change for changes in self.explained(old, new, found).values() for change in changes]
 
     def _snapshots_of(self, commits: Sequence[str]) -> list[Snapshot] | None:
         """Each commit's snapshot, or None if any commit lacks its trees."""

@@ -4,18 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
+from pullbook.model.pin import Conflict
 from pullbook.model.unchecked import Unchecked
-
-ChangeType = Literal[
-    "removed",
-    "parameter_removed",
-    "parameter_required",
-    "default_changed",
-    "flag_removed",
-    "env_removed",
-    "requirement_raised",
-    "deprecated",
-]
 
 
 class MadeBy(NamedTuple):
@@ -25,12 +15,30 @@ class MadeBy(NamedTuple):
     commit: str  # the one that the entry landed as
 
 
-@dataclass(frozen=True, slots=True)
-class Use:
-    """A line of the user's code that a change touches."""
+class Location(NamedTuple):
+    """A range in the user's code. Lines and columns count from 1, and the end is just after it."""
 
     file: str  # relative to the code's folder
+    cell: int | None  # of a notebook, whose lines are counted in each cell
     line: int
+    column: int
+    end_line: int
+    end_column: int
+
+    @property
+    def start(self) -> tuple[str, int, int]:
+        """What is the same for all that starts on one line, and sorts as the code reads."""
+        return self.file, self.cell or 0, self.line
+
+    def __str__(self) -> str:
+        return f"{self.file}:cell {self.cell}:{self.line}" if self.cell else f"{self.file}:{self.line}"
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """A place in the user's code that a change touches."""
+
+    location: Location
     doubt: str | None = None  # why the line may not break
 
     @property
@@ -43,9 +51,9 @@ class Use:
 class InterfaceChange:
     """One difference that can break a user of the old side."""
 
-    type: ChangeType
+    type: str  # that of its rule
     name: str  # the last identifier, or the flag, variable or requirement
-    qualified: str  # `pkg.module.Class.method(name)`, `header.h:function(name)`, or as `name`
+    subject: str  # `pkg.module.Class.method`, `header.h:function`, or as `name`
     file: str  # where the old side defines it
     old: str | None
     new: str | None
@@ -57,11 +65,14 @@ class InterfaceChange:
     commits: tuple[str, ...] = ()  # all that made it, oldest first
     is_lost: bool = False  # `commits` made the old side, and the new side lacks them
     entries: tuple[MadeBy, ...] = ()  # those that `commits` belong to
-    uses: tuple[Use, ...] = ()
+    is_parameter: bool = False  # `name` is a parameter of the subject
+    is_module: bool = False
+    findings: tuple[Finding, ...] = ()
 
-    def __reduce__(self) -> tuple[object, tuple[object, ...]]:
-        # A table caches tens of thousands, and a dataclass's own way is many times slower.
-        return InterfaceChange, tuple([getattr(self, name) for name in self.__slots__])
+    @property
+    def qualified(self) -> str:
+        """The whole name of what changed, with any parameter in brackets."""
+        return f"{self.subject}({self.name})" if self.is_parameter else self.subject
 
     @property
     def is_break(self) -> bool:
@@ -93,7 +104,6 @@ class CodeRead(NamedTuple):
     files: int
     uses: int  # of the repository's names, flags and variables, whether they break or not
     is_mentioned: bool  # anything shows that the code uses or launches the repository
-    unchecked: tuple[Unchecked, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,7 +113,7 @@ class InterfaceReport:
     changes: tuple[InterfaceChange, ...]
     unread: tuple[Unread, ...]
     other_languages: tuple[str, ...]  # of the changed files whose names are not read, such as "C++"
-    code: CodeRead | None = None  # None if no code was given, and so no change has uses
+    code: CodeRead | None = None  # None if no code was given, and so no change has findings
     has_names: bool = True  # False if the old side has nothing that can be read, as in another language
 
     @property
@@ -114,12 +124,20 @@ class InterfaceReport:
     @property
     def breaks_code(self) -> bool:
         """Whether a line of the user's code certainly breaks."""
-        return any(use.certain for change in self.changes for use in change.uses)
+        return any(finding.certain for change in self.changes for finding in change.findings)
+
+
+class Upgrade(NamedTuple):
+    """All that a check found of going from one version of a repository to another."""
+
+    report: InterfaceReport | None  # None if the files were not read
+    conflicts: tuple[Conflict, ...] = ()  # the other pins that are too old for the new version
+    unchecked: tuple[Unchecked, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class TableRow:
-    """A change that applies to a move from any release in `old_in` to any release in `new_in`."""
+    """A change that applies to an upgrade from any release in `old_in` to any release in `new_in`."""
 
     change: InterfaceChange
     old_in: int  # bit `n` stands for the table's `releases[n]`
@@ -134,7 +152,7 @@ class ChangeTable:
     rows: tuple[TableRow, ...]
 
     def between(self, old: str, new: str) -> tuple[InterfaceChange, ...]:
-        """The changes of a move from one tag to another."""
+        """The changes of an upgrade from one tag to another."""
         start, end = self.releases.index(old), self.releases.index(new)
         return tuple(row.change for row in self.rows if row.old_in >> start & row.new_in >> end & 1)
 

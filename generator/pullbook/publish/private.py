@@ -57,7 +57,7 @@ def private_files(files: Iterable[File], workspace: Workspace) -> list[File]:
 def _code_in(folders: list[Path]) -> list[Path]:
     if not folders:
         return []
-    from pullbook.stack.uses.code import UserCode  # its parsers are slow to load, and often not needed
+    from pullbook.check.code.folders import UserCode  # its parsers are slow to load, and often not needed
 
     return [file.path for file in UserCode(folders).files]
 

@@ -1,4 +1,4 @@
-"""What a move from one release to another gains and loses."""
+"""What an upgrade from one release to another gains and loses."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -13,7 +13,7 @@ from pullbook.releases.order import by_tag, families_of
 Mark = Literal["1", "~", "0"]
 InPin = Literal["yes", "partly", "no"]
 
-# By an entry's marks before and after the move. The browser's upgrade.js is tested against this.
+# By an entry's marks before and after the upgrade. The browser's upgrade.js is tested against this.
 _GAINED = ("0", "1")
 _LOST = ("1", "0")
 
@@ -32,7 +32,7 @@ class Comparison(NamedTuple):
 
     @property
     def target(self) -> str:
-        """The name of where the move ends."""
+        """The name of where the upgrade ends."""
         return self.new or self.repository.branches[0]
 
 
@@ -69,7 +69,7 @@ def compare(repository: Repository, entries: Iterable[Entry], old: str | None, n
 
 
 def family_of(span: Comparison) -> set[str] | None:
-    """The tags of the one family that a move stays in, where its repository has several."""
+    """The tags of the one family that an upgrade stays in, where its repository has several."""
     tags, families = by_tag(span.repository), families_of(span.repository)
     named = {tags[name].family for name in (span.old, span.new) if name in tags}
     if len(named) != 1 or len(families) < 2:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from pullbook.model import Entry, Key, Link, Project, Record, Verdict
-from pullbook.model.interface import FoundName, InterfaceChange
+from pullbook.model.interface import Finding, FoundName, InterfaceChange
 from pullbook.model.unchecked import Unchecked
 from pullbook.releases.compare import Comparison
 from pullbook.support.workers import map_batches
@@ -29,8 +29,7 @@ _CHANGE_KEYS = (
     "type", "name", "qualified", "file", "old", "new", "public", "certain", "evidence", "doubt", "under",
     "moved_to", "is_renamed", "is_lost",
 )  # fmt: skip
-_USE_KEYS = ("file", "line", "certain", "doubt")
-_MOVE_KEYS = (
+_UPGRADE_KEYS = (
     "repo", "from", "to", "from_commit", "to_commit", "gained", "lost", "interface", "watched", "conflicts",
     "caveats", "uses_checked",
 )  # fmt: skip
@@ -77,8 +76,12 @@ def entry_json(entry: Entry) -> dict[str, Any]:
 def change_json(change: InterfaceChange, has_code: bool = False) -> dict[str, Any]:
     """Return a change to an interface as JSON values."""
     data = {key: getattr(change, key) for key in _CHANGE_KEYS}
-    uses = [{key: getattr(use, key) for key in _USE_KEYS} for use in change.uses] if has_code else None
+    uses = list(map(_finding_json, change.findings)) if has_code else None
     return data | {"entries": [entry._asdict() for entry in change.entries], "uses": uses}
+
+
+def _finding_json(finding: Finding) -> dict[str, Any]:
+    return finding.location._asdict() | {"certain": finding.certain, "doubt": finding.doubt}
 
 
 def found_json(name: FoundName) -> dict[str, Any]:
@@ -97,12 +100,12 @@ def found_json(name: FoundName) -> dict[str, Any]:
 
 
 def upgrades_json(spans: Sequence[Comparison], unchecked: Sequence[Unchecked]) -> list[dict[str, Any]]:
-    """Return moves as JSON values. Each has all that was not checked, and with no move a blank one does."""
-    moves = list(map(_move_json, spans)) or [dict.fromkeys(_MOVE_KEYS)]
-    return [move | {"unchecked": list(map(asdict, unchecked))} for move in moves]
+    """Return upgrades as JSON values. Each has all that was not checked, and with no upgrade a blank one does."""
+    upgrades = list(map(_upgrade_json, spans)) or [dict.fromkeys(_UPGRADE_KEYS)]
+    return [upgrade | {"unchecked": list(map(asdict, unchecked))} for upgrade in upgrades]
 
 
-def _move_json(span: Comparison) -> dict[str, Any]:
+def _upgrade_json(span: Comparison) -> dict[str, Any]:
     code = span.interface.code if span.interface else None
     return {
         "repo": span.repository.repo,

@@ -30,7 +30,7 @@ def break_tables(
         "breaks": shown.rows(breaks),
         "deprecations": shown.rows(deprecations),
         "restTally": shown.tally(rest),
-        "limits": [[*move, " ".join(words.limits(report))] for move, report in known.reports.items()],
+        "limits": [[*upgrade, " ".join(words.limits(report))] for upgrade, report in known.reports.items()],
         "generalLimits": " ".join(words.general_limits(list(known.reports.values()))),
         "noCommit": words.NO_COMMIT,
         "linesShown": words.LINES_SHOWN,
@@ -40,7 +40,7 @@ def break_tables(
 
 
 def _outermost(rows: Sequence[TableRow]) -> Iterator[TableRow]:
-    """Keep of each row the moves in which it is not part of a wider change, as `words.outermost` does."""
+    """Keep of each row the upgrades in which it is not part of a wider change, as `words.outermost` does."""
     named: defaultdict[str | None, list[TableRow]] = defaultdict(list)
     for row in rows:
         named[row.change.qualified].append(row)
@@ -51,14 +51,14 @@ def _outermost(rows: Sequence[TableRow]) -> Iterator[TableRow]:
         left = [(row.old_in, row.new_in)]
         for wider in named[row.change.under]:
             if wider.old_in & row.old_in and wider.new_in & row.new_in:
-                left = [part for moves in left for part in _without(moves, wider)]
-        yield from (TableRow(row.change, *moves) for moves in left)
+                left = [part for upgrades in left for part in _without(upgrades, wider)]
+        yield from (TableRow(row.change, *upgrades) for upgrades in left)
 
 
-def _without(moves: Moves, row: TableRow) -> Iterable[Moves]:
-    old, new = moves
+def _without(upgrades: Moves, row: TableRow) -> Iterable[Moves]:
+    old, new = upgrades
     if not (old & row.old_in and new & row.new_in):
-        return [moves]
+        return [upgrades]
     return filter(all, [(old & ~row.old_in, new), (old & row.old_in, new & ~row.new_in)])
 
 
@@ -86,7 +86,7 @@ class _Packer:
     def tally(self, rows: Iterable[TableRow]) -> list[list[int]]:
         """How many rows have each pair of masks."""
         counts = Counter((row.old_in, row.new_in) for row in rows)
-        return [[*map(self._mask, moves), count] for moves, count in counts.items()]
+        return [[*map(self._mask, upgrades), count] for upgrades, count in counts.items()]
 
     def shared(self) -> dict[str, object]:
         """The lists that the rows refer to. A mask is in hexadecimal, since it may outgrow a JSON number."""
@@ -111,7 +111,7 @@ class _Packer:
         ]
         remarks = self._line(words.remarks(change))
         has_parts = change.qualified in self._inside
-        parts = has_parts and self._place_of_parts(change.qualified, change.file, change.old == "module")
+        parts = has_parts and self._place_of_parts(change.qualified, change.file, change.is_module)
         return packed + ([remarks, parts] if parts else [remarks] if remarks else [])
 
     def _add_parts(self, name: str, file: str, is_module: bool) -> int:

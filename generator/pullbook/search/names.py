@@ -10,6 +10,7 @@ from pullbook.interface.changes.errors import MESSAGES
 from pullbook.model import Repository
 from pullbook.model.interface import ChangeTable, InterfaceChange, ProjectInterface
 from pullbook.releases.order import families_of, spans_of
+from pullbook.rules import rules
 from pullbook.search.pieces import Credit, Line, Pool, line_of
 from pullbook.views import interface as words
 
@@ -25,17 +26,14 @@ class Name:
     repo: str
     qualified: str
     word: str
+    owners: list[str]  # the words before its own, as `pkg`, `Cart` and `add` for `pkg.Cart.add(size)`
+    is_parameter: bool
     is_public: bool = False
     is_module: bool = False
     held_in: int = 0  # masks of releases
     lacked_in: int = 0
     presence: str = ""
     changes: dict[Line, int] = field(default_factory=dict)  # each with its release's place
-
-    @property
-    def owners(self) -> list[str]:
-        """The words before its own, as `pkg`, `Cart` and `add` for `pkg.Cart.add(size)`."""
-        return re.findall(r"[^.:()]+", self.qualified.removesuffix(")").removesuffix(self.word))
 
 
 def names_of(
@@ -49,23 +47,29 @@ def names_of(
     names: dict[str, Name] = {}
     credit = cache(credit)
 
-    def name_of(qualified: str, word: str, change: InterfaceChange) -> Name:
-        name = names.setdefault(qualified, Name(repository.repo, qualified, word))
+    def name_of(change: InterfaceChange, is_parameter: bool) -> Name:
+        qualified, parts = change.subject, [change.subject]
+        if change.subject != change.name:  # a flag or a requirement may have dots of its own
+            parts = re.split("[.:]", change.subject)
+        if is_parameter:
+            qualified, parts = change.qualified, [*parts, change.name]
+        name = names.setdefault(
+            qualified, Name(repository.repo, qualified, parts[-1], parts[:-1], is_parameter)
+        )
         name.is_public |= change.public
-        name.is_module |= change.type == "removed" and change.old == "module"
+        name.is_module |= change.type == "removed" and change.is_module
         return name
 
     def note(change: InterfaceChange, where: str, place: int) -> None:
-        line = line_of(f"{where}: ", words.sentence(change), " " * bool(change.commits))
+        line = line_of(f"{where}: ", words.sentence(change), " " if change.commits else "")
         line += credit(known.made_by(change.commits), change.is_lost) if change.commits else ()
-        name_of(change.qualified, change.name, change).changes[line] = place
-        if (function := change.qualified.removesuffix(f"({change.name})")) != change.qualified:
-            name_of(function, re.split("[.:]", function)[-1], change).changes[line] = place
+        name_of(change, change.is_parameter).changes[line] = place
+        name_of(change, is_parameter=False).changes[line] = place
 
     for row in table.rows:
         change = row.change
-        if change.type.endswith("removed") and row.old_in & family:
-            name = name_of(change.qualified, change.name, change)
+        if rules()[change.type].is_removal and row.old_in & family:
+            name = name_of(change, change.is_parameter)
             name.held_in |= row.old_in & family
             name.lacked_in |= row.new_in & family if change.certain else 0
         for distance, releases in steps.items():
@@ -123,7 +127,7 @@ def error_patterns() -> list[tuple[str, str, str]]:
 
 def _order(name: Name) -> tuple[object, ...]:
     return (
-        name.qualified.endswith(")"),
+        name.is_parameter,
         not name.is_public,
         not name.changes,
         len(name.owners),

@@ -1,4 +1,4 @@
-"""What pages, Markdown and the terminal all say of a move between two releases."""
+"""What pages, Markdown and the terminal all say of an upgrade between two releases."""
 
 from collections.abc import Iterator, Sequence
 
@@ -14,13 +14,14 @@ def amount(entries: Sequence[Entry]) -> str:
     """Count changes, as in "29 pull requests and 2 direct commits"."""
     pulls = sum(bool(entry.facts.number) for entry in entries)
     changes = wording.count(pulls, "pull request")
-    if commits := len(entries) - pulls:
-        return f"{changes} and " * bool(pulls) + wording.count(commits, "direct commit")
-    return changes
+    if not (commits := len(entries) - pulls):
+        return changes
+    direct = wording.count(commits, "direct commit")
+    return f"{changes} and {direct}" if pulls else direct
 
 
 def outcome(span: Comparison) -> str:
-    """Say in a sentence how much a move gains and loses."""
+    """Say in a sentence how much an upgrade gains and loses."""
     gain, loss = (amount(entries) if entries else "nothing" for entries in (span.gained, span.lost))
     return f"You gain {gain}, and lose {loss}."
 
@@ -32,7 +33,7 @@ def caveats_of(span: Comparison) -> list[str]:
 
 
 def remarks(span: Comparison, is_filtered: bool = False) -> Iterator[str]:
-    """Yield what a reader must know before trusting a move's lists, and that nothing breaks if that is so."""
+    """Yield what a reader must know before trusting an upgrade's lists, and that nothing breaks if that is so."""
     if is_filtered:
         yield "This list is filtered."
     elif not wording.left_out(span.repository, span.old, span.new) and breaks_nothing(span):
@@ -43,7 +44,7 @@ def remarks(span: Comparison, is_filtered: bool = False) -> Iterator[str]:
 def breaks_nothing(span: Comparison) -> bool:
     """Whether neither the entries nor the code, if that was read, show a break."""
     changes = span.interface.changes if span.interface else ()
-    is_break = any((change.public or change.uses) and change.type != "deprecated" for change in changes)
+    is_break = any((change.public or change.findings) and change.type != "deprecated" for change in changes)
     return not is_break and not any(entry.verdict.kind == "breaking" for entry in span.gained)
 
 

@@ -1,13 +1,15 @@
-"""What a move does to a project's interface, ranked and grouped so that a person can take it in."""
+"""What an upgrade does to a project's interface, ranked and grouped so that a person can take it in."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from string import Formatter
 from typing import NamedTuple
 
 from pullbook.github import web_url
 from pullbook.model import Catalog, Key, Repository
 from pullbook.model.interface import CodeRead, InterfaceChange, InterfaceReport, MadeBy
+from pullbook.rules import rules
 from pullbook.views import wording
 from pullbook.views.addresses import entry_page
 from pullbook.views.parts import Code, Inline, PageLink, WebLink, joined, with_code
@@ -39,7 +41,7 @@ class ChangeSection(NamedTuple):
 
 
 class InterfaceView(NamedTuple):
-    """What a move does to an interface."""
+    """What an upgrade does to an interface."""
 
     lead: str
     breaks: ChangeSection
@@ -49,7 +51,7 @@ class InterfaceView(NamedTuple):
 
 
 class UsesView(NamedTuple):
-    """The lines of the user's code that a move breaks, or may break."""
+    """The lines of the user's code that an upgrade breaks, or may break."""
 
     lead: str
     certain: ChangeSection  # a group for each change, with a line for each use
@@ -72,12 +74,12 @@ def interface_view(report: InterfaceReport, name_entry: NameEntry) -> InterfaceV
 
 
 def uses_view(report: InterfaceReport, repo: str, name_entry: NameEntry, is_whole: bool) -> UsesView | None:
-    """List the lines of the user's code that a move breaks, and those that it may. None without code."""
+    """List the lines of the user's code that an upgrade breaks, and those that it may. None without code."""
     if report.code is None:
         return None
-    lines = {(use.file, use.line, use.certain) for change in report.changes for use in change.uses}
-    certain = sum(is_certain for _, _, is_certain in lines)
-    possible = len({line[:2] for line in lines}) - certain
+    findings = [finding for change in report.changes for finding in change.findings]
+    certain = len({finding.location.start for finding in findings if finding.certain})
+    possible = len({finding.location.start for finding in findings}) - certain
     said = " ".join(_verdict(report.code, repo, certain, possible, is_whole))
     return UsesView(said, _uses(report, name_entry, True), _uses(report, name_entry, False))
 
@@ -117,7 +119,7 @@ def lead(report: InterfaceReport) -> str:
         return "No public name, flag, variable or requirement was found to break."
     if not certain:
         return f"{wording.count(len(breaks), 'change')} to the public interface may break your code."
-    probable = f", and {len(breaks) - certain:,} more may" * (certain < len(breaks))
+    probable = f", and {len(breaks) - certain:,} more may" if certain < len(breaks) else ""
     return f"{wording.count(certain, 'change breaks', 'changes break')} the public interface{probable}."
 
 
@@ -138,12 +140,12 @@ def limits(report: InterfaceReport) -> Iterator[str]:
         yield f"Changes to names in {wording.series(report.other_languages)} were not read."
     if unread := report.unread:
         named = ", ".join(f"{each.file} ({each.cause})" for each in unread[:MOST_NAMED])
-        more = f" and {len(unread) - MOST_NAMED:,} more" * (len(unread) > MOST_NAMED)
+        more = f" and {len(unread) - MOST_NAMED:,} more" if len(unread) > MOST_NAMED else ""
         yield f"{wording.count(len(unread), 'file')} could not be read: {named}{more}."
 
 
 def general_limits(reports: Sequence[InterfaceReport]) -> Iterator[str]:
-    """Yield the limits of a move that has no report of its own, from those of a project's other moves."""
+    """Yield the limits of an upgrade that has no report of its own, from those of a project's other upgrades."""
     yield from limits(InterfaceReport((), (), ()))
     if languages := sorted({language for report in reports for language in report.other_languages}):
         yield f"Any changes to names in {wording.series(languages)} were not read."
@@ -160,12 +162,12 @@ def outermost(changes: Sequence[InterfaceChange]) -> list[InterfaceChange]:
 def lines_of(changes: Sequence[InterfaceChange], every: Sequence[InterfaceChange]) -> Iterator[Inline]:
     """Yield a sentence for each change, which counts those of `every` change that are inside it."""
     inside = Counter(change.under for change in every if change.type == "removed")
-    return (sentence(change, inside[change.qualified] * (change.old == "module")) for change in changes)
+    return (sentence(change, inside[change.qualified] if change.is_module else 0) for change in changes)
 
 
 def sentence(change: InterfaceChange, inside: int = 0) -> Inline:
     """Say what changed, where it went, and any reason to doubt it."""
-    within = f", with {wording.count(inside, 'name')} in it" * bool(inside)
+    within = f", with {wording.count(inside, 'name')} in it" if inside else ""
     return joined(" ", joined("", *what_changed(change), within, "."), remarks(change))
 
 
@@ -228,18 +230,18 @@ def _section(
 
 def _uses(report: InterfaceReport, name_entry: NameEntry, is_certain: bool) -> ChangeSection:
     # A line that imports a name from a removed module is listed under the name alone.
-    inner = {(change.under, use.file, use.line) for change in report.changes for use in change.uses}
+    inner = {(change.under, found.location.start) for change in report.changes for found in change.findings}
     groups, total = [], 0
     for change in report.changes:
         uses = [
-            u
-            for u in change.uses
-            if u.certain == is_certain and (change.qualified, u.file, u.line) not in inner
+            found
+            for found in change.findings
+            if found.certain == is_certain and (change.qualified, found.location.start) not in inner
         ]
         if shown := uses[: max(MOST_LINES - total, 0)]:
             makers = made_by_whom(change.entries, change.is_lost, name_entry)
             heading = joined(" ", sentence(replace(change, doubt=None)), makers)
-            lines = (joined(": ", Code(f"{u.file}:{u.line}"), u.doubt and with_code(u.doubt)) for u in shown)
+            lines = (joined(": ", Code(str(u.location)), u.doubt and with_code(u.doubt)) for u in shown)
             groups.append(ChangeGroup(heading, tuple(lines)))
         total += len(uses)
     return ChangeSection(total, tuple(groups), total - sum(len(group.lines) for group in groups))
@@ -247,7 +249,7 @@ def _uses(report: InterfaceReport, name_entry: NameEntry, is_certain: bool) -> C
 
 def made_by_whom(entries: Sequence[MadeBy], is_lost: bool, name_entry: NameEntry) -> Inline:
     """Name the entries that made some changes."""
-    more = f"and {len(entries) - MOST_NAMED:,} earlier" * (len(entries) > MOST_NAMED)
+    more = f"and {len(entries) - MOST_NAMED:,} earlier" if len(entries) > MOST_NAMED else ""
     names = joined("; ", *map(name_entry, entries[-MOST_NAMED:]), more)
     return joined(" ", "Added by", names, "(the target lacks it)") if is_lost and entries else names
 
@@ -256,27 +258,20 @@ def weight(changes: Sequence[InterfaceChange]) -> tuple[bool, int, int]:
     """A raised requirement stops everyone, and a removed module more people than a removed name does."""
     certain = [change for change in changes if change.certain]
     is_raised = any(change.type == "requirement_raised" for change in certain)
-    return is_raised, sum(5 if change.old == "module" else 1 for change in certain), len(changes)
+    return is_raised, sum(5 if change.is_module else 1 for change in certain), len(changes)
 
 
-def what_changed(change: InterfaceChange) -> tuple[Inline, ...]:
-    """Return the parts of the clause that says what changed."""
-    name, old, new = Code(change.qualified), _value(change.old), _value(change.new)
-    function = Code(change.qualified.removesuffix(f"({change.name})") + "()")
-    match change.type:
-        case "parameter_removed":
-            return function, " no longer takes ", Code(change.name)
-        case "parameter_required":
-            return function, " now requires ", Code(change.name)
-        case "default_changed":
-            return "The default of ", name, " goes from ", old, " to ", new
-        case "env_removed":
-            return "The variable ", name, " is no longer read"
-        case "requirement_raised":
-            return name, " must now be ", new, *((", up from ", old) if change.old else ())
-        case "deprecated":
-            return name, " is deprecated"
-    return "The module " * (change.old == "module"), name, " is removed"
+def what_changed(change: InterfaceChange) -> Iterator[Inline]:
+    """Yield the parts of the clause in which a change's rule tells it."""
+    values = {
+        "qualified": Code(change.qualified),
+        "function": Code(f"{change.subject}()"),
+        "name": Code(change.name),
+        "old": _value(change.old),
+        "new": _value(change.new),
+    }
+    for words, field, *_ in Formatter().parse(rules()[change.type].clause(change)):
+        yield from (words, values[field]) if field else (words,)
 
 
 def _value(text: str | None) -> Inline:

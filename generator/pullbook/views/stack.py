@@ -52,7 +52,7 @@ class RepositoryStatus:
         """How far behind it is, as in "2 releases, 140 changes"."""
         if not self.behind:
             return None if self.behind is None else "up to date"
-        least = "at least " * self.repository.hides_changes(self.ref, self.latest)
+        least = "at least " if self.repository.hides_changes(self.ref, self.latest) else ""
         return f"{wording.count(self.behind, 'release')}, {least}{wording.count(self.changes or 0, 'change')}"
 
     @property
@@ -111,7 +111,7 @@ def _repository(
     changes, breaks = 0, 0 if repository.unread is not None else None
     if upgrades:
         changes = len(compare(repository, entries, pin.ref, newest.tag).gained)
-        report = compare_interface(repository, pin.commit, newest.commit)
+        report = compare_interface(repository, pin.ref, newest.tag)
         breaks = sum(c.certain for c in public_breaks(report)) if report and report.has_names else None
     return RepositoryStatus(
         repository=repository, pin=pin, latest=newest.tag, upgrades=upgrades, changes=changes, breaks=breaks

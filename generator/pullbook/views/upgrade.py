@@ -1,4 +1,4 @@
-"""The sections that the terminal and Markdown give of a move, the most pressing first."""
+"""The sections that the terminal and Markdown give of an upgrade, the most pressing first."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple

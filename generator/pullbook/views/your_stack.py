@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pullbook.github import RepoKey
 from pullbook.model import Catalog, Pin
-from pullbook.model.interface import InterfaceReport
+from pullbook.model.interface import Upgrade
 from pullbook.model.unchecked import Subject, Unchecked
 from pullbook.views import addresses, wording
 from pullbook.views.interface import ChangeGroup, ChangeSection, lead, on_site, public_breaks, uses_view
@@ -17,6 +17,7 @@ CHANGES_SHOWN = 5  # of those that break the user's code, for each repository
 LINES_SHOWN = 5  # of the user's code, for each change
 
 _NO_USES = ChangeSection(0, (), 0)
+_UNREAD = Upgrade(None)
 _SUBJECTS: Mapping[Subject, tuple[str, str]] = {
     "repository": ("repository", "repositories"),
     "pins": ("file of pins", "files of pins"),
@@ -40,19 +41,23 @@ class StackItem(NamedTuple):
 
 def your_stack(
     catalog: Catalog,
-    to_latest: Mapping[RepoKey, InterfaceReport],
+    to_latest: Mapping[RepoKey, Upgrade],
     unchecked: Sequence[Unchecked],
     publish_code: bool,
 ) -> tuple[StackItem, ...]:
-    """Describe each pin, given its move to the latest release. Those that break the user's code are first."""
+    """Describe each pin, given its upgrade to the latest release. Those that break the user's code are first."""
     rest = (StackItem("Not checked", with_code(_counted(unchecked))),) if unchecked else ()
     if not catalog.pins:
         return rest
     # Another repository that was not read takes nothing from what is known of this one.
     is_whole = all(each.subject == "repository" for each in unchecked)
-    statuses = stack_view(catalog, lambda repository, *_: to_latest.get(repository.key)).repositories
+    statuses = stack_view(
+        catalog, lambda repository, *_: to_latest.get(repository.key, _UNREAD).report
+    ).repositories
     items = (
-        _item(status, status.pin, to_latest.get(status.repository.key), catalog, is_whole, publish_code)
+        _item(
+            status, status.pin, to_latest.get(status.repository.key, _UNREAD), catalog, is_whole, publish_code
+        )
         for status in statuses
         if status.pin
     )
@@ -69,12 +74,12 @@ def _counted(unchecked: Sequence[Unchecked]) -> str:
 def _item(
     status: RepositoryStatus,
     pin: Pin,
-    report: InterfaceReport | None,
+    upgrade: Upgrade,
     catalog: Catalog,
     is_whole: bool,
     publish_code: bool,
 ) -> StackItem:
-    repository = status.repository
+    repository, report = status.repository, upgrade.report
     source = joined(" ", "Pinned in", Code(pin.source)) if publish_code else None
     if not pin.ref:
         # The obstacle quotes the user's files, and may name a private fork.
@@ -89,8 +94,8 @@ def _item(
         return item._replace(verdict="What it breaks is not known, since the files were not read.")
     if not report.has_names:
         return item._replace(verdict=lead(report))
-    unchecked = report.code.unchecked if report.code else ()
-    is_whole = is_whole and not unchecked and not report.lacks_files
+    unchecked = upgrade.unchecked
+    is_whole = is_whole and not unchecked
     if not (uses := uses_view(report, repository.repo, on_site(catalog, repository), is_whole)):
         breaks = lead(report) if is_whole or public_breaks(report) else "The check is incomplete."
         return item._replace(verdict=f"{breaks} Your own code was not checked.")
@@ -104,7 +109,7 @@ def _item(
         unchecked=with_code(_counted(unchecked)) if unchecked else None,
         is_broken=report.breaks_code,
         uses=ChangeSection(uses.certain.total, shown, 0),
-        more=None if is_all_shown else "lists every line, and the change behind it.",
+        more=None if is_all_shown or unchecked else "lists every line, and the change behind it.",
     )
 
 

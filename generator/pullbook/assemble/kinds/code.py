@@ -1,22 +1,13 @@
 """What an entry's changes to its project's interface say of its kind."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from pullbook.model import Record, Verdict
-from pullbook.model.interface import ChangeType, InterfaceChange
+from pullbook.model.interface import InterfaceChange
+from pullbook.rules import rules
 from pullbook.support.paths import role_of
 
-_VERBS: Mapping[ChangeType, str] = {
-    "removed": "removes",
-    "parameter_removed": "removes",
-    "parameter_required": "requires",
-    "default_changed": "changes the default of",
-    "flag_removed": "removes",
-    "env_removed": "stops reading",
-    "requirement_raised": "needs a newer",
-    "deprecated": "deprecates",
-}
 # _cache, pkg._cache or load_all, but not a plain word
 _NAME = re.compile(r"[\w.]*_[\w.]*|`[^`]+`")
 _PRIVATE = re.compile(r"(?:^|[./`])_(?!_)")
@@ -45,5 +36,7 @@ def in_light_of_code(verdict: Verdict, facts: Record, interface: Sequence[Interf
 
 def _reason(changes: Sequence[InterfaceChange]) -> str:
     first, *others = [change for change in changes if not change.under] or changes
-    more = f", and makes {len(others):,} more such change{'s' * (len(others) > 1)}" if others else ""
-    return f"Its code {_VERBS[first.type]} `{first.qualified}`{more}."
+    more = ""
+    if others:
+        more = f", and makes {len(others):,} more such {'changes' if len(others) > 1 else 'change'}"
+    return f"Its code {rules()[first.type].verb} `{first.qualified}`{more}."

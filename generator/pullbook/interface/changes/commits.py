@@ -17,10 +17,11 @@ from pullbook.interface.layout import COMPILED, Layout, module_name
 from pullbook.interface.left_out import is_left_out
 from pullbook.interface.packaging.files import PACKAGING_FILES, requirements
 from pullbook.interface.snapshot import Snapshot, differing
-from pullbook.interface.states import differences
 from pullbook.model.interface import InterfaceChange
 from pullbook.model.requirements import Requirements
 from pullbook.model.symbols import NOT_READ, Listed, Sort, Symbol, SymbolState
+from pullbook.rules import differences
+from pullbook.rules.rule import Pair
 
 _NO_REQUIREMENTS = Requirements((), False, ())
 
@@ -55,7 +56,7 @@ def with_commits(
     """A change with the commits that made it, given every step that altered its name."""
 
     def shows(before: SymbolState, after: SymbolState) -> bool:
-        found = differences(key, listed, before, after)
+        found = differences(Pair(key, listed, before, after))
         return any((other.type, other.qualified) == (change.type, change.qualified) for other in found)
 
     steps = [step for step in steps if not any(map(_is_unread, step.states))]

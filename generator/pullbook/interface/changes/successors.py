@@ -8,16 +8,16 @@ from difflib import SequenceMatcher
 
 from pullbook.interface.changes.commits import Transition
 from pullbook.interface.snapshot import Snapshot
-from pullbook.interface.states import printable
 from pullbook.model.interface import InterfaceChange
 from pullbook.model.symbols import Listed, Symbol, SymbolState
+from pullbook.rules.rule import printable
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+")
 _ALIKE = 0.85  # the share of their letters that makes two names alike
 _MOST_CANDIDATES = 200
 
 
-class Moves:
+class Successors:
     """Matches what the old side lost with what the new side gained."""
 
     def __init__(
@@ -36,7 +36,7 @@ class Moves:
     def traced(self, change: InterfaceChange, key: Symbol, steps: Sequence[Transition]) -> InterfaceChange:
         """The change, with the name to use instead if one is found."""
         made = [step for step in steps if step.commit in change.commits]
-        if change.type == "parameter_removed":
+        if change.type == "parameter_removed" and not change.new:
             renamed = _renamed_parameter(change.name, *made[-1].states) if made else None
             if renamed and renamed in (p.name for p in self._new.state(key).parameters or ()):
                 return replace(change, moved_to=printable(f"{key.qualified}({renamed})"), is_renamed=True)

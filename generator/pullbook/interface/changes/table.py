@@ -5,13 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from pullbook.interface.changes.timelines import Timelines, masks_of
-from pullbook.interface.states import differences
 from pullbook.model.interface import InterfaceChange, InterfaceReport, TableRow
 from pullbook.model.symbols import Listed, Symbol, SymbolState
+from pullbook.rules import differences
+from pullbook.rules.rule import Pair
 
 
 def rows_of(timelines: Timelines, steps: Sequence[InterfaceReport]) -> tuple[TableRow, ...]:
-    """The table's rows. `steps` compare each release with the next, and give the commits and the moves."""
+    """The table's rows. `steps` compare each release with the next, and give the commits and where names went."""
     states = masks_of(timelines.states)
     made: defaultdict[tuple[str, str], list[tuple[int, InterfaceChange]]] = defaultdict(list)
     for index, step in enumerate(steps):
@@ -50,7 +51,7 @@ def _rows(
             if old_in := listed_in & held_in:
                 found: defaultdict[InterfaceChange, int] = defaultdict(int)
                 for new, new_in in states.items():
-                    for change in differences(key, listed, old, new):
+                    for change in differences(Pair(key, listed, old, new)):
                         found[change] |= new_in
                 yield from (TableRow(change, old_in, new_in) for change, new_in in found.items())
 
@@ -61,9 +62,7 @@ def _is_same(key: Symbol, change: InterfaceChange, other: InterfaceChange) -> bo
         return True
     is_detail = key.sort == "python" and change.type != "removed" and bool(key.path)
     return (
-        is_detail
-        and change.file == other.file
-        and other.qualified.endswith(change.qualified[len(key.scope) :])
+        is_detail and change.file == other.file and other.subject.endswith(change.subject[len(key.scope) :])
     )
 
 

@@ -2,14 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from functools import cache
 
-from pullbook.model.pin import place_in
+from pullbook.check.code.files import CodeFile
+from pullbook.check.code.folders import UserCode
+from pullbook.check.dependency import DependencyNames
+from pullbook.model.interface import Location
+from pullbook.model.symbols import Symbol
 from pullbook.model.unchecked import Unchecked
-from pullbook.stack.uses.code import CodeFile, UserCode
-from pullbook.stack.uses.dependency import DependencyNames
-
-UsedName = tuple[str, int, str]  # a file, a line, and the name, flag or variable there
 
 _INCLUDE = re.compile(r"""(?:include|extern from)\s*[<"']([^>"'\n]*/)?([^>"'/\n]+)""")
 _CALLS_C = re.compile(r"\b(?:ctypes|cffi)\b")
@@ -21,13 +22,15 @@ def unread_code(code: UserCode, dependency: DependencyNames) -> Iterator[Uncheck
         if dependency.is_users(path):
             advice = "Mend it, or list it in .gitignore."
             yield Unchecked("code", code.name_of(path), f"it could not be read: {cause}. {advice}")
+    c_names = dependency.offered("c")
+    c_functions = {key.name for key in c_names}
     own = {file.path.name for file in code.unsearched if dependency.is_users(file.path)}
     for file in code.unsearched:
-        if dependency.is_users(file.path) and _may_use(file, dependency, own):
+        if dependency.is_users(file.path) and _may_use(file, dependency.old.top_names, c_names, own):
             yield _by_hand(file, f"it may use {dependency.repo}, and {file.path.suffix} files are not read")
-    left_out = sorted(dependency.other_packages - {file.module_name for file in code.files})
+    left_out = sorted(dependency.old.other_packages - {file.module_name for file in code.files})
     for file in dependency.users:
-        if dependency.c_functions and _CALLS_C.search(file.text) and file.words & dependency.c_functions:
+        if c_functions and _CALLS_C.search(file.text) and file.words & c_functions:
             yield _by_hand(file, f"it may call C functions of {dependency.repo}, which are not followed")
         if left_out and (package := code.imports(file, left_out)):
             reason = f"it imports {package}, which was not compared. List that under `source`."
@@ -41,25 +44,33 @@ def unread_code(code: UserCode, dependency: DependencyNames) -> Iterator[Uncheck
         yield Unchecked("code", "your code", "it has no Python file or script. Give another folder.")
 
 
-def hidden_uses(used: Iterable[UsedName], dependency: DependencyNames) -> Iterator[Unchecked]:
-    """The first of the uses that each unread file of the dependency hides."""
-    hidden: dict[str, list[UsedName]] = defaultdict(list)
-    for file, line, name in sorted(used):
-        if source := dependency.unread_behind(name):
-            hidden[source].append((file, line, name))
-    for source, ((file, line, name), *more) in hidden.items():
-        what = f"this use of {name}, and {len(more):,} more," if more else f"this use of {name}"
-        cause = f"{source} of {dependency.repo} was not read whole"
-        yield Unchecked(
-            "use", place_in(file, line), f"{what} may break unseen, since {cause}. Check by hand."
-        )
+class HiddenUses:
+    """The uses that each unread file of the dependency hides."""
+
+    def __init__(self, dependency: DependencyNames) -> None:
+        self._dependency, self._unread_behind = dependency, cache(dependency.unread_behind)
+        self._uses: defaultdict[str, set[tuple[tuple[str, int, int], str, str]]] = defaultdict(set)
+
+    def note(self, key: Symbol, location: Location) -> None:
+        """Keep a use, if it is one of those."""
+        if source := self._unread_behind(key):
+            self._uses[source].add((location.start, str(location), key.qualified))
+
+    def unchecked(self) -> Iterator[Unchecked]:
+        """The first use that each file hides."""
+        for source, uses in self._uses.items():
+            (_, place, name), *more = sorted(uses)
+            what = f"this use of {name}, and {len(more):,} more," if more else f"this use of {name}"
+            cause = f"{source} of {self._dependency.repo} was not read whole"
+            yield Unchecked("use", place, f"{what} may break unseen, since {cause}. Check by hand.")
 
 
-def _may_use(file: CodeFile, dependency: DependencyNames, own_files: set[str]) -> bool:
-    if file.path.suffix in (".ipynb", ".pyx", ".pxd") and file.words & dependency.top_names:
+def _may_use(file: CodeFile, top_names: set[str], c_names: set[Symbol], own_files: set[str]) -> bool:
+    words = file.words
+    if file.path.suffix in (".pyx", ".pxd") and words & top_names:
         return True
     included = {name for folder, name in _INCLUDE.findall(file.text) if folder or name not in own_files}
-    return bool(file.words & dependency.c_functions or dependency.headers & included)
+    return any(key.name in words or key.scope in included for key in c_names)
 
 
 def _by_hand(file: CodeFile, cause: str) -> Unchecked:

@@ -1,17 +1,17 @@
-"""The repositories and files of pins that a check of the stack could not read."""
+"""The user's stack as a whole: their code, and the repositories and files of pins that could not be read."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pullbook.interface import open_interface
 from pullbook.model import Catalog
-from pullbook.model.interface import InterfaceReport
 from pullbook.model.unchecked import Unchecked
 from pullbook.progress import Progress
 from pullbook.settings import HistorySource, Workspace
 
 if TYPE_CHECKING:
-    from pullbook.stack.uses.code import UserCode
+    from pullbook.check.code.folders import UserCode
 
 
 def unread_histories(catalog: Catalog, sources: Sequence[HistorySource]) -> Iterator[Unchecked]:
@@ -67,22 +67,19 @@ def unpinned_imports(
         # The code may import it by a name that only some versions have.
         commits = [repository.commit_of(repository.branches[0]), *(r.commit for r in repository.releases)]
         with open_interface(workspace, source, progress) as interface:
-            packages = {package for commit in commits for package in interface.packages(commit)}
+            packages = {
+                name for revision in map(interface.at, commits) if revision for name in revision.packages
+            }
         if file := next((file for file in code.files if code.imports(file, packages)), None):
             advice = "Set `pin` in its history, or `packages` if your files have it under another name."
             reason = f"{file.name} imports it, but no pin was found for it. {advice}"
             yield Unchecked("repository", source.repo, reason)
 
 
-def unchecked_in(repo: str, report: InterfaceReport | None, has_code: bool) -> Iterator[Unchecked]:
-    """What one move leaves unchecked. Without code, no comparison of files was asked for."""
-    fetch = "Run `pullbook sync`, with `contents` left on."
-    if report and report.lacks_files:
-        yield Unchecked("repository", repo, f"its clone lacks some files of these versions. {fetch}")
-    elif has_code and not report:
-        yield Unchecked("repository", repo, f"its files were not read. {fetch}")
-    elif has_code and report and not report.has_names:
-        reason = "no Python package or installed C header was found in it. If it has one, set `source`."
-        yield Unchecked("repository", repo, reason)
-    if report and report.code:
-        yield from report.code.unchecked
+def user_code(workspace: Workspace, given: Sequence[Path] = ()) -> "UserCode | None":
+    """The user's code, in the given folders or else in those of `stack.code`. None if there are none."""
+    if not (folders := given or list(map(workspace.path_of, workspace.settings.stack.code))):
+        return None
+    from pullbook.check.code.folders import UserCode  # its parsers are slow to load, and often not needed
+
+    return UserCode(folders)

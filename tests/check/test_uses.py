@@ -1,13 +1,10 @@
-"""The lines of a user's code that a move breaks. `# breaks` and `# may` mark what each test expects."""
-
-from textwrap import dedent
+"""Which lines of the user's code reach a change, and which of those are guarded."""
 
 import pytest
 
+from pullbook.check.code.folders import UserCode
 from pullbook.problems import UsageError
-from pullbook.stack.uses import code as code_module
-from pullbook.stack.uses.code import UserCode
-from pullbook.stack.uses.search import with_uses
+from tests.check.support import checked, lines_of, write_marked
 from tests.interface.conftest import Project
 
 OPTIONS = """
@@ -62,24 +59,16 @@ NEW = {
 def search(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("uses") / "kiln")
     old, new = project.commit(OLD), project.commit(NEW)
-    with project.interface() as interface:
-        yield lambda code: with_uses("octo/kiln", interface, old, new, interface.compare(old, new), code)
+    return lambda folder, version=None: checked(project, old, new, folder, version)
 
 
 @pytest.fixture
 def check(search, tmp_path):
-    def check(files):
-        files = {"app.py": files} if isinstance(files, str) else files
-        expected = set()
-        for name, text in files.items():
-            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-            (tmp_path / name).write_text(dedent(text))
-            for number, line in enumerate(text.split("\n"), 1):
-                if line.endswith(("# breaks", "# may")):
-                    expected.add((name, number, line.endswith("breaks")))
-        report = search(UserCode([tmp_path]))
-        assert {(u.file, u.line, u.certain) for change in report.changes for u in change.uses} == expected
-        return {change.qualified: change for change in report.changes}, report.code
+    def check(files, version=None):
+        expected = write_marked(tmp_path, files)
+        upgrade = search(tmp_path, version)
+        assert lines_of(upgrade) == expected
+        return {change.qualified: change for change in upgrade.report.changes}, upgrade
 
     return check
 
@@ -144,7 +133,7 @@ def test_a_use_by_another_name_goes_to_the_listed_change(check):
         Oven().cool()  # breaks
         Plan(cone=4)  # breaks
         """)
-    used = {name for name, change in changes.items() if change.uses}
+    used = {name for name, change in changes.items() if change.findings}
     assert used == {"kiln.Oven(fuel)", "kiln.oven.Base.cool", "kiln.Plan.cone"}
 
 
@@ -349,9 +338,9 @@ def test_a_flag_is_not_certain_in_another_programs_command_or_behind_a_test_for_
 def test_flags_and_variables_count_only_if_the_code_uses_or_launches_the_project(check):
     other = "# Like kiln's.\nfridge --slow-cool --peak-heat 1"
     _, read = check({"run.sh": other, "app.py": '"""Unlike kiln."""\n'})
-    assert (read.is_mentioned, read.uses) == (False, 0)
+    assert (read.report.code.is_mentioned, read.report.code.uses) == (False, 0)
     _, read = check({"run.sh": f"{other}  # may", "app.py": "import kiln\n"})
-    assert (read.is_mentioned, read.uses) == (True, 2)
+    assert (read.report.code.is_mentioned, read.report.code.uses) == (True, 2)
 
 
 @pytest.mark.parametrize(
@@ -390,14 +379,9 @@ def test_code_with_its_own_copy_imports_the_copy(check):
     ]
 
 
-def test_only_a_file_that_matters_is_parsed_and_only_once(search, tmp_path, monkeypatch):
-    parsed, parse = [], code_module.parse
-    monkeypatch.setattr(code_module, "parse", lambda source: parsed.append(source) or parse(source))
-    (tmp_path / "a.py").write_text("import kiln\n")
-    (tmp_path / "b.py").write_text("import json\n")
-    code = UserCode([tmp_path])
-    assert search(code) == search(code)
-    assert parsed == ["import kiln\n"]
+def test_only_a_file_that_may_reach_the_dependency_is_parsed(check):
+    _, read = check({"a.py": "import kiln\n", "b.py": "import json\ndef (", "c.py": "import a\ndef ("})
+    assert [each.place for each in read.unchecked] == ["c.py"]
 
 
 def test_a_file_that_does_not_parse_is_named_and_newer_syntax_keeps_its_lines(check):
@@ -411,19 +395,14 @@ def test_a_used_file_that_does_not_parse_at_the_target_is_named(tmp_path, broken
     project = Project(tmp_path / "kiln")
     old, new = project.commit(OLD), project.commit({broken: "def (", "kiln/wheel.py": "def ("})
     (tmp_path / "app.py").write_text("import kiln\nkiln.glaze()\n")
-    with project.interface() as interface:
-        code = UserCode([tmp_path / "app.py"])
-        (unchecked,) = with_uses(
-            "octo/kiln", interface, old, new, interface.compare(old, new), code
-        ).code.unchecked
+    (unchecked,) = checked(project, old, new, tmp_path / "app.py").unchecked
     assert (unchecked.subject, unchecked.place) == ("use", "app.py:2")
     assert f"kiln.glaze may break unseen, since {broken} of octo/kiln was not read" in unchecked.reason
 
 
 def test_a_files_name_is_one_clean_line(search, tmp_path):
     (tmp_path / "a\n# b\x1b[31m\x07.py").write_text("from kiln import glaze\n")
-    report = search(UserCode([tmp_path]))
-    assert {use.file for change in report.changes for use in change.uses} == {"a # b.py"}
+    assert lines_of(search(tmp_path)) == {("a # b.py", 1, True)}
 
 
 def test_a_missing_folder_is_an_error(tmp_path):

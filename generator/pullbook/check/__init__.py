@@ -1,0 +1,1 @@
+"""What an upgrade does to the user's code. `upgrade.check_upgrade` is the one way in."""

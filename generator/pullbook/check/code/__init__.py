@@ -1,0 +1,1 @@
+"""The user's code, which is parsed and never run."""

@@ -1,0 +1,1 @@
+"""Why a line may not fail, though what it uses has changed."""

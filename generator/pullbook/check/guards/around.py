@@ -1,0 +1,189 @@
+"""The `try`, the test or the like that stands between a line and its failure."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from pullbook.check.code.files import Spot
+from pullbook.check.code.folders import UserCode
+from pullbook.check.code.syntax import FunctionNode, Syntax, module_of, word_of
+from pullbook.check.dependency import DependencyNames
+from pullbook.check.guards.conditions import Conditions
+from pullbook.check.ty.checker import Checker
+from pullbook.check.uses.reference import Failure
+from pullbook.interface.python.syntax import dotted
+
+_MOST_STEPS = 4  # from a function to its callers
+_EXITS = ("exit", "_exit", "quit", "abort", "fail")
+_LOOKUPS = {"IndexError": ["LookupError"], "ModuleNotFoundError": ["ImportError"]}
+
+
+class Guard(NamedTuple):
+    """Why a line may not fail."""
+
+    reason: str
+    is_sure: bool = False  # the line does not run with the new version
+
+
+class Threat(NamedTuple):
+    """How a line would fail."""
+
+    failure: Failure | None  # None if nothing can catch it
+    name: str  # of what changed
+
+
+class Guards:
+    """Finds a node's guard: around it, around each call of its function, or around each import of its file."""
+
+    def __init__(self, checker: Checker, dependency: DependencyNames, code: UserCode) -> None:
+        self._checker, self._dependency, self._code = checker, dependency, code
+        self._conditions = Conditions(checker, dependency)
+
+    def of(self, spot: Spot, threat: Threat) -> Guard | None:
+        """A node's guard, or None if it fails whenever it is reached."""
+        if guard := self._around(spot, threat, 0):
+            return guard
+        if any(not isinstance(scope, ast.ClassDef) for scope in spot.syntax.scopes_of(spot.node)):
+            threat = threat._replace(failure=None)
+        guards = (self._around(statement, threat, 0) for statement in self._imports_of(spot))
+        return Guard("each import of this file is guarded") if next(guards, None) and all(guards) else None
+
+    def _around(self, spot: Spot, threat: Threat, steps: int) -> Guard | None:
+        guards: list[Guard] = []
+        for parent, part, child in spot.syntax.ancestry(spot.node):
+            guards += self._guards(spot.at(parent), part, child, threat)
+            if part == "body" and isinstance(parent, FunctionNode | ast.Lambda):
+                guards += self._of_callers(spot.at(parent), threat, steps)
+                threat = threat._replace(failure=None)  # a `try` around a definition is over when it runs
+        return max(guards, key=lambda guard: guard.is_sure, default=None)
+
+    def _guards(self, spot: Spot, part: str, child: ast.AST, threat: Threat) -> Iterator[Guard]:
+        node = spot.node
+        if part == "body" and _is_for_type_checkers(node):
+            yield Guard("it is only for type checkers")
+        if part in ("annotation", "returns") and _is_never_evaluated(spot.syntax, node):
+            yield Guard("the annotation is not evaluated")
+        if part == "body" and threat.failure and (caught := _caught(node, threat.failure)):
+            yield Guard(f"the code catches {caught}")
+        if isinstance(node, ast.Try):
+            yield from self._of_attempt(spot, node, part, child)
+        for test, needed in _tests(node, part, child):
+            if kind := self._conditions.kind(spot.at(test), threat.name):
+                truth = None if needed is None else self._conditions.truth(spot.at(test))
+                if truth is None or truth != needed:
+                    yield Guard(f"it is behind {kind}", is_sure=truth is not None)
+
+    def _of_attempt(self, spot: Spot, attempt: ast.Try, part: str, child: ast.AST) -> Iterator[Guard]:
+        if isinstance(child, ast.ExceptHandler):
+            imports = [each for each in attempt.body if isinstance(each, ast.Import | ast.ImportFrom)]
+            states = map(self._dependency.new.state, self._conditions.imports(spot, imports))
+            is_reached = any(state.kind == "absent" and not state.doubt for state in states)
+            if not (is_reached and _catches(child, "ImportError")):
+                yield Guard("it is a fallback, which runs only after an error")
+        elif part in ("body", "orelse") and _caught(attempt, "ModuleNotFoundError"):
+            earlier = _before(attempt.body, child) if part == "body" else attempt.body
+            if self._conditions.has_probe(spot, earlier):
+                yield Guard("it runs only if an earlier import works")
+
+    def _of_callers(self, function: Spot, threat: Threat, steps: int) -> Iterator[Guard]:
+        name = word_of(function.node)
+        if not name or name.endswith("__") or steps >= _MOST_STEPS:
+            return
+        mentions = map(function.at, function.syntax.mentions.get(name, ()))
+        callers = (mention for mention in mentions if function in self._checker.definitions(mention))
+        guards = (self._around(caller, threat, steps + 1) for caller in callers)
+        if next(guards, None) and all(guards):
+            yield Guard(f"each call of {name} in this file is guarded")
+
+    def _imports_of(self, spot: Spot) -> Iterator[Spot]:
+        """The statements that import a file when the code runs."""
+        for top in map(Spot.top_of, self._code.graph.importers(spot.file)):
+            for node in top.syntax.nodes:
+                names = []
+                if isinstance(node, ast.Import):
+                    names = [alias.name for alias in node.names]
+                elif isinstance(node, ast.ImportFrom):
+                    module = module_of(node)
+                    names = [module, *(f"{module}{'.' if node.module else ''}{a.name}" for a in node.names)]
+                places = (self._code.module(name, top.file) for name in names)
+                if any(place and self._code.file_at(place) is spot.file for place in places):
+                    holders = (parent for parent, part, _ in top.syntax.ancestry(node) if part == "body")
+                    if not any(map(_is_for_type_checkers, holders)):
+                        yield top.at(node)
+
+
+def _tests(parent: ast.AST, part: str, child: ast.AST) -> Iterator[tuple[ast.AST, bool | None]]:
+    """The conditions that decide whether a part of a node runs, each with the way that it must go."""
+    match parent:
+        case ast.If(test) | ast.IfExp(test) | ast.While(test) if part != "test":
+            yield test, part == "body"
+        case ast.Match(subject) if part == "cases":
+            yield subject, None
+        case ast.BoolOp(how, values):
+            yield from ((value, isinstance(how, ast.And)) for value in _before(values, child))
+        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef() if part == "body":
+            yield from ((mark, None) for mark in parent.decorator_list if "skip" in dotted(mark).lower())
+    if isinstance(child, ast.stmt):
+        for earlier in _before(getattr(parent, part), child):
+            if isinstance(earlier, ast.If) and _leaves(earlier.body):
+                yield earlier.test, False
+            elif isinstance(earlier, ast.If) and _leaves(earlier.orelse):
+                yield earlier.test, True
+
+
+def _before(nodes: Sequence[ast.AST], node: ast.AST) -> list[ast.AST]:
+    return list(nodes[: nodes.index(node)])
+
+
+def _leaves(block: Sequence[ast.stmt]) -> bool:
+    """Whether a block ends by skipping what follows, and does so without failing."""
+    match block:
+        case [*_, ast.Expr(value)]:
+            return "skip" in dotted(value).lower()
+    return bool(block) and isinstance(block[-1], ast.Return | ast.Continue | ast.Break)
+
+
+def _caught(statement: ast.AST, failure: Failure) -> str | None:
+    """The exception by which a statement catches a failure and carries on."""
+    if isinstance(statement, ast.With):
+        calls = (item.context_expr for item in statement.items)
+        catching = (call for call in calls if dotted(call).endswith(("suppress", "raises", "assertRaises")))
+        return next(filter(None, (_among(call, failure) for call in catching)), None)
+    for handler in getattr(statement, "handlers", ()):
+        if caught := _catches(handler, failure):
+            return None if _gives_up(handler) else caught
+    return None
+
+
+def _catches(handler: ast.ExceptHandler, failure: Failure) -> str | None:
+    return _among(handler.type, failure) if handler.type else "every error"
+
+
+def _among(exceptions: ast.AST, failure: Failure) -> str | None:
+    wider = [failure, *_LOOKUPS.get(failure, ()), "Exception", "BaseException"]
+    return next((name for name in map(dotted, ast.walk(exceptions)) if name in wider), None)
+
+
+def _gives_up(handler: ast.ExceptHandler) -> bool:
+    """Whether a handler always ends the program, or raises again."""
+    match handler.body[-1]:
+        case ast.Expr(ast.Call(_, [] | [ast.Constant(0 | None)])):
+            return False  # which is no failure, if it is an exit
+        case ast.Expr(ast.Call(function)) if (
+            word_of(function) in _EXITS or dotted(function) == "parser.error"
+        ):
+            pass
+        case last if not isinstance(last, ast.Raise):
+            return False
+    return not any(isinstance(node, ast.Return | ast.Continue | ast.Break) for node in ast.walk(handler))
+
+
+def _is_for_type_checkers(node: ast.AST) -> bool:
+    return isinstance(node, ast.If) and word_of(node.test) == "TYPE_CHECKING"
+
+
+def _is_never_evaluated(syntax: Syntax, annotated: ast.AST) -> bool:
+    scopes = syntax.scopes_of(annotated)
+    if isinstance(annotated, ast.AnnAssign) and scopes and isinstance(scopes[0], FunctionNode):
+        return True
+    return syntax.origin(ast.Name("annotations")) == "__future__.annotations"

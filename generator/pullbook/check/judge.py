@@ -1,0 +1,144 @@
+"""One file's uses, set against the rules, the type checker's errors and their guards."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from pullbook.check.code.files import CodeFile, Spot
+from pullbook.check.code.folders import UserCode
+from pullbook.check.dependency import DependencyNames
+from pullbook.check.errors import new_errors
+from pullbook.check.guards.around import Guards, Threat
+from pullbook.check.ty.checker import UNKNOWN_TYPES, Checker
+from pullbook.check.uses.nodes import Nodes
+from pullbook.check.uses.reference import CodeReference
+from pullbook.model.interface import Finding, InterfaceChange
+from pullbook.model.uses import Use
+from pullbook.rules import differences, rules
+from pullbook.rules.binding import signatures_of
+from pullbook.rules.code_changed import RULE as CODE_CHANGED
+from pullbook.rules.rule import Difference, Pair
+
+
+class Hit(NamedTuple):
+    """A finding, with the change that it is of."""
+
+    pair: Pair
+    change: InterfaceChange
+    file: CodeFile
+    finding: Finding
+
+
+class Judged(NamedTuple):
+    """What one file does with the dependency."""
+
+    references: list[CodeReference]
+    hits: list[Hit]
+
+
+class Judge:
+    """Asks ty under both versions. Every method may raise CheckerError."""
+
+    def __init__(self, code: UserCode, dependency: DependencyNames, old: Checker, new: Checker) -> None:
+        self._dependency, self._old, self._new = dependency, old, new
+        self._before, self._after = Nodes(old, dependency), Nodes(new, dependency)
+        self.guards = Guards(old, dependency, code)
+        self._differences = cache(differences)
+
+    def file(self, file: CodeFile) -> Judged:
+        """Find a file's references, and the lines that break."""
+        top, judged, settled = Spot.top_of(file), Judged([], []), set[ast.AST]()
+        for spot in map(top.at, top.syntax.nodes):
+            references = self._before.at(spot)
+            later = self._after.at(spot) if references else []
+            for reference in references or self._of_unknown_owner(spot):
+                judged.references.append(reference)
+                if pair := self._pair(reference, later):
+                    judged.hits.extend(self._hits(reference, pair))
+                    if references and _is_settled(reference.use, pair):
+                        settled.add(reference.places[0].node)
+        for spot, rule, failure, origin, doubt in new_errors(top, self._old, self._new, settled):
+            pair = self._dependency.pair(origin, origin)
+            change = pair.change(CODE_CHANGED.type, Difference(new=rule))
+            findings = self._guarded([spot], Threat(failure, origin.name), doubt)
+            judged.hits.extend(Hit(pair, change, spot.file, finding) for _, finding in findings)
+        return judged
+
+    def _guarded(
+        self, places: Sequence[Spot], threat: Threat, doubt: str | None
+    ) -> Iterator[tuple[CodeFile, Finding]]:
+        """The findings for a use, unless it does not run with the new version."""
+        guards = [guard for spot in places if (guard := self.guards.of(spot, threat))]
+        if not any(guard.is_sure for guard in guards):
+            # The traceback of an argument that is handed on ends at the last of the code's own calls.
+            for spot in (places[0], places[-1]):
+                yield spot.file, Finding(spot.location, guards[0].reason if guards else doubt)
+
+    def _pair(self, reference: CodeReference, later: Sequence[CodeReference]) -> Pair | None:
+        """What a reference meets in each version. None if no one name tells the difference."""
+        old, new, key = self._dependency.old, self._dependency.new, reference.key
+        alike = [other.key for other in later if _is_alike(other, reference)]
+        if key in alike or not alike:
+            if not alike and self._is_cut_off(reference):
+                return None
+            return self._dependency.pair(key, key)
+        # The class has moved, or the member now comes from another.
+        for name in (key, alike[0]):
+            if old.home(name) == old.home(key) and new.home(name) == new.home(alike[0]):
+                return self._dependency.pair(name, name)
+        return self._dependency.pair(key, alike[0]) if self._dependency.is_gone(key) else None
+
+    def _is_cut_off(self, reference: CodeReference) -> bool:
+        """Whether the new version fails before the node, or takes it to something other than the dependency."""
+        spot = reference.places[-1]
+        node = spot.node.func if isinstance(spot.node, ast.Call) else spot.node
+        if reference.use.action != "read" and not isinstance(spot.node, ast.Call):
+            return bool(self._dependency.new.state(reference.key).under)
+        owner = reference.key._replace(path=reference.key.path[:-1])
+        if self._dependency.is_gone(owner) and owner != reference.key:
+            return True
+        is_named = isinstance(node, ast.Attribute)
+        return is_named and any(isinstance(each, Spot) for each in self._new.definitions(spot.at(node)))
+
+    def _hits(self, reference: CodeReference, pair: Pair) -> Iterator[Hit]:
+        given = reference.use.arguments
+        if (
+            given
+            and not pair.old.wrappers
+            and pair.signatures != ((), ())
+            and signatures_of(pair)[0].refuses(given)
+        ):
+            return  # it was broken already
+        for change in self._differences(pair):
+            if effect := rules()[change.type].effect(reference.use, change, pair):
+                threat = Threat(reference.failure, change.name)
+                findings = self._guarded(reference.places, threat, effect.doubt or reference.doubt)
+                yield from (Hit(pair, change, *found) for found in findings)
+
+    def _of_unknown_owner(self, spot: Spot) -> Iterator[CodeReference]:
+        """An attribute of who knows what, that is named like a member which the dependency lost."""
+        match spot.node:
+            case ast.Attribute(value, name, ast.Load()) if key := self._dependency.lost_members.get(name):
+                is_unknown = set(self._old.types(spot.at(value))) <= set(UNKNOWN_TYPES)
+                if is_unknown and not self._old.definitions(spot) and not spot.syntax.origin(value):
+                    doubt = "the type of its owner is not known, and only the name is the same"
+                    yield CodeReference(key, Use("read"), (spot,), "AttributeError", doubt)
+
+
+def _is_alike(one: CodeReference, other: CodeReference) -> bool:
+    """Whether two references of one node are the same use."""
+    is_same_member = one.key.name == other.key.name or one.use.action != "read"
+    is_same_place = one.places[-1].identity == other.places[-1].identity
+    return one.use.action == other.use.action and is_same_place and is_same_member
+
+
+def _is_settled(use: Use, pair: Pair) -> bool:
+    """Whether the rules know all that ty does of a use, so that its errors there add nothing."""
+    if use.action == "call":
+        return pair.old.parameters is not None and pair.new.parameters is not None
+    return (
+        use.action in ("read", "set")
+        and pair.old.is_present
+        and (pair.key.name != "__call__" or not pair.new.is_present)
+    )

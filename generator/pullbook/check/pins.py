@@ -1,0 +1,73 @@
+"""What a site needs to know of the upgrades that start from a pin."""
+
+from collections import defaultdict
+from dataclasses import replace
+from typing import NamedTuple
+
+from pullbook.check.stack import unpinned_imports, unread_pins, user_code
+from pullbook.check.upgrade import check_upgrade
+from pullbook.github import RepoKey
+from pullbook.interface import open_interface
+from pullbook.model import Catalog
+from pullbook.model.interface import (
+    ChangeTable,
+    InterfaceChange,
+    InterfaceReport,
+    ProjectInterface,
+    TableRow,
+    Upgrade,
+)
+from pullbook.model.unchecked import Unchecked
+from pullbook.problems import Problem
+from pullbook.progress import Progress
+from pullbook.releases.order import latest
+from pullbook.settings import Workspace
+
+
+class PinnedUpgrades(NamedTuple):
+    """What the upgrades from each pin do."""
+
+    to_latest: dict[RepoKey, Upgrade]
+    from_pins: dict[RepoKey, ProjectInterface]  # for each pin that its repository's own table lacks
+    problems: list[Problem]
+    unchecked: list[Unchecked]  # beside what each upgrade says
+
+
+def check_pins(workspace: Workspace, catalog: Catalog, progress: Progress) -> PinnedUpgrades:
+    """Check each pin against the latest release, and compare a pinned commit with every release."""
+    sources = workspace.settings.history
+    found = PinnedUpgrades({}, {}, [], list(unread_pins(workspace, catalog, sources)))
+    pinned = [
+        (repository, pin.ref, pin.commit, known, newest)
+        for repository in catalog.repositories
+        if (pin := catalog.pins.get(repository.key))
+        and pin.ref
+        and pin.commit
+        and (known := catalog.interfaces.get(repository.key))
+        and (newest := latest(repository, pin.ref))
+    ]
+    if code := user_code(workspace) if pinned else None:
+        found.problems.extend(code.problems)
+        found.unchecked.extend(unpinned_imports(workspace, catalog, sources, code, progress))
+    for repository, ref, commit, known, newest in pinned:
+        if commit != newest.commit:
+            upgrade = check_upgrade(workspace, catalog, repository, ref, newest.tag, code, progress)
+            found.to_latest[repository.key] = upgrade
+        if known.table and ref not in known.table.releases:
+            with open_interface(workspace, workspace.source_of(repository.key), progress) as interface:
+                compared = {
+                    tag: interface.compare(commit, repository.commit_of(tag)) for tag in known.table.releases
+                }
+            reports = {(ref, tag): report for tag, report in compared.items() if report}
+            found.from_pins[repository.key] = replace(known, reports=reports, table=_table(ref, reports))
+    return found
+
+
+def _table(pin: str, reports: dict[tuple[str, str], InterfaceReport]) -> ChangeTable:
+    """The pin has the first place, and every row starts from it."""
+    targets: defaultdict[InterfaceChange, int] = defaultdict(int)
+    for place, report in enumerate(reports.values(), 1):
+        for change in report.changes:
+            targets[change] |= 1 << place
+    rows = tuple(TableRow(change, 1, mask) for change, mask in targets.items())
+    return ChangeTable((pin, *(tag for _, tag in reports)), rows)

@@ -1,0 +1,110 @@
+"""Going through the user's files, one at a time, and keeping only what is found."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+
+from pullbook.check.code.files import CodeFile
+from pullbook.check.code.folders import UserCode
+from pullbook.check.dependency import DependencyNames
+from pullbook.check.guards.around import Threat
+from pullbook.check.judge import Hit, Judge
+from pullbook.check.ty.checker import Checker
+from pullbook.check.ty.server import CheckerError
+from pullbook.check.unread import HiddenUses
+from pullbook.check.uses.flags import FlagUses
+from pullbook.model.interface import Finding, InterfaceChange, Location
+from pullbook.model.symbols import Symbol
+from pullbook.model.unchecked import Unchecked
+from pullbook.model.uses import Use
+from pullbook.progress import Progress
+from pullbook.rules import rules
+
+_MOST_FAILURES = 3  # of the type checker, after which it is not started again
+
+
+class Search:
+    """The uses of one dependency in the code. A file on which the type checker fails is not checked."""
+
+    def __init__(self, code: UserCode, dependency: DependencyNames, old: Checker, new: Checker) -> None:
+        self._code, self._dependency, self._checkers = code, dependency, (old, new)
+        self._judge = Judge(code, dependency, old, new)
+        self._hits: list[Hit] = []
+        self._setters: defaultdict[Symbol, set[tuple[CodeFile, bool]]] = defaultdict(set)  # True if on import
+        self._failures = 0
+        self.uses = 0  # counted by the line
+        self.hidden = HiddenUses(dependency)
+        self.unchecked: list[Unchecked] = []
+
+    def read_python(self, progress: Progress) -> None:
+        """Search the Python files that name the dependency, and those that may import one of them."""
+        python, names = [f for f in self._dependency.users if f.is_python], self._dependency.old.top_names
+        reached = self._code.graph.reaching(f for f in python if any(name in f.text for name in names))
+        files = [file for file in python if file in reached]
+        for done, file in enumerate(files):
+            if self._failures >= _MOST_FAILURES:
+                reason = f"ty kept failing, so {len(files) - done:,} more of its files were not searched."
+                self.unchecked.append(Unchecked("code", "your code", reason))
+                return
+            with self._asking_about(file):
+                self._read(file)
+            progress(f"Checking your code against {self._dependency.repo}", done + 1, len(files))
+
+    def read_flags(self, flags: FlagUses, changes: Sequence[InterfaceChange]) -> None:
+        """Search every file for the dependency's flags and variables."""
+        self._count(flags.used())
+        for change in changes:
+            if not (key := flags.keys.get(change.subject)):
+                continue
+            pair = self._dependency.pair(key, key)
+            if not (effect := rules()[change.type].effect(Use("pass"), change, pair)):
+                continue
+            for file, location, spot, doubt in flags.of(key):
+                with self._asking_about(file):
+                    guard = spot and self._judge.guards.of(spot, Threat(None, key.name))
+                    if not (guard and guard.is_sure):
+                        finding = Finding(location, guard.reason if guard else doubt or effect.doubt)
+                        self._hits.append(Hit(pair, change, file, finding))
+
+    def hits(self) -> Iterator[Hit]:
+        """All that was found. A name that the code puts back, on the way to its use, may not be missed."""
+        may_load = cache(self._code.graph.may_load)
+        for hit in self._hits:
+            is_missed = hit.finding.certain and not hit.pair.new.is_present
+            setters = self._setters.get(hit.pair.key, ()) if is_missed else ()
+            if any(
+                file is hit.file or (on_import and may_load(file, hit.file)) for file, on_import in setters
+            ):
+                yield hit._replace(finding=Finding(hit.finding.location, "your code also sets this name"))
+            else:
+                yield hit
+
+    def _read(self, file: CodeFile) -> None:
+        references, hits = self._judge.file(file)
+        self._hits += dict.fromkeys(hits)
+        self._count((reference.key, reference.places[0].location) for reference in references)
+        for key, use, (spot, *_), *_ in references:
+            if use.action == "set":
+                self._setters[key].add((file, not spot.syntax.scopes_of(spot.node)))
+
+    def _count(self, used: Iterable[tuple[Symbol, Location]]) -> None:
+        lines = set()
+        for key, location in used:
+            lines.add(location.start)
+            self.hidden.note(key, location)
+        self.uses += len(lines)
+
+    @contextmanager
+    def _asking_about(self, file: CodeFile) -> Iterator[None]:
+        try:
+            yield
+        except RecursionError:
+            file.failure = "it is nested too deeply"
+        except CheckerError as error:
+            self._failures += 1
+            self.unchecked.append(Unchecked("code", file.name, f"{error}. Try again, or check it by hand."))
+            for checker in self._checkers:
+                checker.close()
+        for checker in self._checkers:
+            checker.next_file()

@@ -1,0 +1,152 @@
+"""What ty says of the user's code, under one version of the dependency."""
+
+import ast
+import re
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from pullbook.check.code.files import CodeFile, Spot
+from pullbook.check.code.syntax import Point, end_of
+from pullbook.check.definitions import parsed, path_at
+from pullbook.check.ty.document import Document
+from pullbook.check.ty.server import CheckerError, Server
+from pullbook.check.ty.stage import Stage
+from pullbook.interface.layout import module_name
+from pullbook.interface.revision import Revision
+from pullbook.model.symbols import Symbol
+
+_MOST_OPEN = 3_000_000  # bytes of the user's code. ty forgets nothing, so it is then started again.
+
+
+class Standard(NamedTuple):
+    """A name of the standard library, or of a type that is ty's own."""
+
+    name: str
+
+
+# What an expression leads to: the dependency's name, a binder or a module of the user's, or neither.
+Target = Symbol | Spot | Standard
+
+UNKNOWN_TYPES = (Standard("Unknown"), Standard("Any"), Standard("Never"))
+NONE = Standard("NoneType")
+
+
+class Checker:
+    """Starts ty when it is first asked. Every method may raise CheckerError."""
+
+    def __init__(self, stage: Stage, name: str, revision: Revision) -> None:
+        self._stage, self.revision = stage, revision
+        self._folder, self._settings = stage.add(name, revision)
+        self._server: Server | None = None
+        self._documents: dict[CodeFile, Document] = {}
+        self._open_bytes = 0
+        self._answers: dict[tuple[str, ast.AST], list[Target]] = {}
+        self._outside = cache(self._outside_target)
+
+    def definitions(self, spot: Spot) -> list[Target]:
+        """What binds a name or an attribute, at the end of any imports. For one that is called, what runs too."""
+        return self._targets("definition", spot)
+
+    def types(self, spot: Spot) -> list[Target]:
+        """The modules, the classes or the functions that an expression may be, or be an instance of."""
+        is_askable = isinstance(spot.node, ast.Name | ast.Attribute | ast.Call | ast.Subscript)
+        return self._targets("typeDefinition", spot) if is_askable else []
+
+    def supertypes(self, spot: Spot) -> set[Target]:
+        """Every class that an expression's type derives from."""
+        places = self._ask("typeDefinition", spot)
+        requests = ({"textDocument": {"uri": p["uri"]}, "position": p["range"]["start"]} for p in places)
+        ask = self._started().ask
+        pending = [item for each in requests for item in ask("textDocument/prepareTypeHierarchy", each) or ()]
+        found: set[Target] = set()
+        while pending:
+            for item in ask("typeHierarchy/supertypes", {"item": pending.pop()}) or ():
+                if (target := self._target(item["uri"], item["selectionRange"])) not in found:
+                    found.add(target)
+                    pending.append(item)
+        return found
+
+    def errors(self, top: Spot) -> Iterator[tuple[str, Point, Point]]:
+        """The name of each rule that a file breaks, with where it does."""
+        document = self._open(top)
+        report = self._started().ask("textDocument/diagnostic", {"textDocument": self._named(top.file)})
+        for item in report["items"]:
+            if item.get("code") == "panic":
+                raise CheckerError("ty failed on it")
+            if "code" in item:
+                start, end = (document.point(item["range"][side]) for side in ("start", "end"))
+                yield item["code"], start, end
+
+    def next_file(self) -> None:
+        """Free what was kept for the last file."""
+        self._answers.clear()
+        if self._open_bytes > _MOST_OPEN:
+            self.close()
+
+    def close(self) -> None:
+        """End ty, until it is asked again."""
+        if self._server:
+            self._server.close()
+        self._server, self._documents, self._open_bytes = None, {}, 0
+
+    def _targets(self, method: str, spot: Spot) -> list[Target]:
+        if (method, spot.node) not in self._answers:
+            found = (self._target(place["uri"], place["range"]) for place in self._ask(method, spot))
+            self._answers[method, spot.node] = list(dict.fromkeys(found))
+        return self._answers[method, spot.node]
+
+    def _ask(self, method: str, spot: Spot) -> list[dict[str, Any]]:
+        line, column = end_of(spot.node)
+        position = self._open(spot).position((line, max(column - 1, 0)))
+        request = {"textDocument": self._named(spot.file), "position": position}
+        return self._started().ask(f"textDocument/{method}", request) or []
+
+    def _started(self) -> Server:
+        self._server = self._server or Server(self._stage.code, self._settings)
+        return self._server
+
+    def _open(self, spot: Spot) -> Document:
+        if spot.file not in self._documents:
+            document = Document(spot.syntax)
+            text = document.text(spot.syntax)
+            opened = self._named(spot.file) | {"languageId": "python", "version": 1, "text": text}
+            self._started().tell("textDocument/didOpen", {"textDocument": opened})
+            self._documents[spot.file] = document
+            self._open_bytes += len(text)
+        return self._documents[spot.file]
+
+    def _named(self, file: CodeFile) -> dict[str, Any]:
+        return {"uri": self._stage.place_of(file).as_uri()}
+
+    def _target(self, uri: str, found: dict[str, dict[str, int]]) -> Target:
+        path, start = _path_of(uri), found["start"]
+        is_module = start == found["end"]
+        point = start["line"] + 1, start["character"]
+        if not (file := self._stage.files.get(path)):
+            return self._outside(path, None if is_module else point)
+        top = Spot.top_of(file)
+        if is_module:
+            return top
+        binder = top.syntax.binder_at(
+            self._documents[file].point(start) if file in self._documents else point
+        )
+        return top.at(binder) if binder else UNKNOWN_TYPES[0]
+
+    def _outside_target(self, path: Path, point: Point | None) -> Target:
+        if not path.is_relative_to(self._folder):
+            rest = path.read_bytes().split(b"\n")[point[0] - 1][point[1] :] if point else b""
+            return Standard(re.split(r"\W", rest.decode(errors="replace"))[0])
+        module = module_name(path.relative_to(self._folder).as_posix(), [""]) or ""
+        if not point:
+            return Symbol("python", module, ())
+        names = path_at(parsed(path.read_text("utf-8")), point)
+        return Symbol("python", module, names) if names else UNKNOWN_TYPES[0]
+
+
+@lru_cache(maxsize=4096)
+def _path_of(uri: str) -> Path:
+    return Path(url2pathname(urlsplit(uri).path))

@@ -1,0 +1,65 @@
+"""The check of one upgrade. The terminal, the gate and the site all show what it gives."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from pullbook.interface import open_interface
+from pullbook.model import Catalog, Repository
+from pullbook.model.interface import InterfaceReport, Upgrade
+from pullbook.model.unchecked import Unchecked
+from pullbook.progress import Progress
+from pullbook.releases.order import by_tag
+from pullbook.releases.tags import parse_tag
+from pullbook.settings import Workspace
+
+if TYPE_CHECKING:
+    from pullbook.check.code.folders import UserCode
+
+
+def check_upgrade(
+    workspace: Workspace,
+    catalog: Catalog,
+    repository: Repository,
+    old: str,
+    new: str,
+    code: "UserCode | None",
+    progress: Progress,
+) -> Upgrade:
+    """Compare two of a repository's releases, branches or asked commits, and check the code and the pins."""
+    repo, known = repository.repo, catalog.interfaces.get(repository.key)
+    if not known:
+        return Upgrade(None, unchecked=tuple(_unread(repo, None, code)))
+    upgrade = Upgrade(known.reports.get((old, new)))
+    if not upgrade.report or code or workspace.settings.stack.pins:
+        # These load parsers, which are slow to load and often not needed.
+        from pullbook.check.dependency import DependencyNames
+        from pullbook.check.findings import with_findings
+        from pullbook.stack.conflicts import conflicts
+        from pullbook.stack.pins import listed_dependencies
+
+        commits = repository.commit_of(old), repository.commit_of(new)
+        with open_interface(workspace, workspace.source_of(repository.key), progress) as interface:
+            upgrade = Upgrade(report := upgrade.report or interface.compare(*commits))
+            before, after = map(interface.at, commits)
+            if report and before and after:
+                if code:
+                    tag = parse_tag(new, repo) if new in by_tag(repository) else None
+                    version = tag.version if tag and tag.is_final else None
+                    dependency = DependencyNames(repo, before, after, version, code)
+                    upgrade = with_findings(report, interface, dependency, code, progress)
+                too_old = conflicts(after.layout.requirements, listed_dependencies(workspace).found)
+                upgrade = upgrade._replace(conflicts=tuple(dict.fromkeys(too_old)))
+    unchecked = (*_unread(repo, upgrade.report, code), *upgrade.unchecked)
+    return upgrade._replace(report=upgrade.report and known.credited(upgrade.report), unchecked=unchecked)
+
+
+def _unread(repo: str, report: InterfaceReport | None, code: "UserCode | None") -> Iterator[Unchecked]:
+    """What keeps a repository from being compared. Without code, no comparison of files was asked for."""
+    fetch = "Run `pullbook sync`, with `contents` left on."
+    if report and report.lacks_files:
+        yield Unchecked("repository", repo, f"its clone lacks some files of these versions. {fetch}")
+    elif code and not report:
+        yield Unchecked("repository", repo, f"its files were not read. {fetch}")
+    elif code and report and not report.has_names:
+        reason = "no Python package or installed C header was found in it. If it has one, set `source`."
+        yield Unchecked("repository", repo, reason)

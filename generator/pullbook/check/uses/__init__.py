@@ -1,0 +1,1 @@
+"""The places where the user's code depends on a name, a flag or a variable."""

@@ -1,0 +1,169 @@
+"""Which of the dependency's names, or of the code's own definitions, an expression is. ty does the inferring."""
+
+import ast
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pullbook.check.code.files import Spot
+from pullbook.check.code.syntax import FunctionNode, word_of
+from pullbook.check.dependency import DependencyNames
+from pullbook.check.ty.checker import NONE, UNKNOWN_TYPES, Checker, Standard, Target
+from pullbook.interface.python.syntax import dotted
+from pullbook.model.symbols import Symbol
+from pullbook.support.linearise import linearised
+
+_MOST_STEPS = 8  # along aliases or base classes, which may go round in a circle
+_STAND_INS = (*UNKNOWN_TYPES, NONE, Standard("object"))
+_EMPTY_BASES = {"object", "ABC", "Generic", "Protocol"}
+
+
+class Named(NamedTuple):
+    """One thing that an expression may be."""
+
+    target: Symbol | Spot
+    doubt: str | None = None  # why it may be something else
+
+
+class Names:
+    """Answers for one version of the dependency."""
+
+    def __init__(self, checker: Checker, dependency: DependencyNames) -> None:
+        self.checker, self._dependency, self._state = checker, dependency, checker.revision.state
+
+    def members(self, owner: Spot, name: str, attribute: Spot | None = None) -> list[Named]:
+        """The dependency's names that `owner.name` may be. That `attribute` is given if it is written out."""
+        types = [each for each in self.checker.types(owner) if each not in _STAND_INS]
+        own = [each for each in types if isinstance(each, Spot) and isinstance(each.node, ast.ClassDef)]
+        doubt = _either(types, owner)
+        if theirs := [each for each in types if isinstance(each, Symbol)]:
+            return [Named(self._dependency.member(each, name), doubt) for each in theirs]
+        if word_of(owner.node) in ("self", "cls") or dotted(owner.node) == "super":
+            own = own or self.class_around(owner)
+        lineages = [self.lineage(each) for each in own]
+        if attribute:
+            found = self.checker.definitions(attribute)
+            is_theirs = all(isinstance(each, Symbol) and len(each.path) > 1 for each in found)
+            doubt = doubt or next(filter(None, map(other_bases, lineages)), None)
+            return [Named(each, doubt) for each in found if is_theirs and isinstance(each, Symbol)]
+        inherited = (self.inherited(lineage, name) for lineage in lineages)
+        return [each._replace(doubt=doubt or each.doubt) for each in inherited if each]
+
+    def named(self, spot: Spot, steps: int = 0) -> list[Named]:
+        """The functions and the classes that an expression may be, through the code's own aliases."""
+        node = spot.node
+        match node:
+            case ast.IfExp(_, first, second) | ast.BoolOp(_, [first, second]):
+                return self._any_of([spot.at(first), spot.at(second)], spot, steps)
+            case ast.Subscript(value):  # `Base[T]`
+                return [each for each in self.named(spot.at(value), steps) if self.is_class(each.target)]
+            case ast.Call(ast.Name("getattr"), [value, ast.Constant(str(name)), *_]):
+                return self.members(spot.at(value), name)
+            case ast.Attribute(value, name) if found := self.members(spot.at(value), name, spot):
+                return [each for each in found if self._is_definition(each.target)]
+            case ast.Name() | ast.Attribute():
+                return self._any_of(self.checker.definitions(spot), spot, steps)
+        return []
+
+    def lineage(self, owner: Spot, steps: int = 0) -> list[Symbol | Spot | None]:
+        """The code's class and its bases in Python's order, as far as the dependency's. None is a third party's."""
+        assert isinstance(owner.node, ast.ClassDef)
+        lineages: list[list[Symbol | Spot | None]] = []
+        for base in owner.node.bases:
+            if dotted(base).rpartition(".")[2] not in _EMPTY_BASES and steps < _MOST_STEPS:
+                classes = (each.target for each in self.named(owner.at(base)) if self.is_class(each.target))
+                found = next(classes, None)
+                lineages.append(self.lineage(found, steps + 1) if isinstance(found, Spot) else [found])
+        return [owner, *linearised(lineages, lambda each: each.identity if isinstance(each, Spot) else each)]
+
+    def inherited(self, lineage: Sequence[Symbol | Spot | None], name: str) -> Named | None:
+        """The dependency's member that a class gets by a name, unless the code's own comes first."""
+        for base in lineage:
+            if isinstance(base, Spot) and name in members_of(base):
+                return None
+            if (
+                isinstance(base, Symbol)
+                and self._state(key := self._dependency.member(base, name)).is_present
+            ):
+                return Named(key, other_bases(lineage))
+        return None
+
+    def class_around(self, spot: Spot) -> list[Spot]:
+        """The class in whose body a node is, if there is one."""
+        return [spot.at(each) for each in spot.syntax.scopes_of(spot.node) if isinstance(each, ast.ClassDef)][
+            :1
+        ]
+
+    def is_class(self, target: Symbol | Spot) -> bool:
+        """Whether it is a class, of the dependency or of the code."""
+        if isinstance(target, Spot):
+            return isinstance(target.node, ast.ClassDef)
+        return self._state(target).kind == "class"
+
+    def _is_definition(self, target: Target) -> bool:
+        if isinstance(target, Spot):
+            return isinstance(target.node, FunctionNode | ast.ClassDef)
+        return isinstance(target, Symbol) and self._state(target).kind in ("class", "function", "served")
+
+    def _any_of(self, targets: Sequence[Target], spot: Spot, steps: int) -> list[Named]:
+        """What stands in for a missing import or value has no say."""
+        real = [each for each in targets if not (isinstance(each, Spot) and _is_stand_in(each))]
+        variables = [each for each in real if not self._is_definition(each)]
+        found: list[Named] = []
+        is_sure = True
+        for variable in variables:
+            value = _value_of(variable) if isinstance(variable, Spot) and steps < _MOST_STEPS else None
+            found += (more := self.named(value, steps + 1) if value else [])
+            is_sure = is_sure and bool(more)
+        if found or not variables:  # otherwise it is an object, and ty has only told what calling that runs
+            found += [
+                Named(each) for each in real if each not in variables and not isinstance(each, Standard)
+            ]
+        distinct = list({self._identity(each.target): each for each in reversed(found)}.values())
+        doubt = None if is_sure and len(distinct) == 1 else _may_differ(spot)
+        return [each._replace(doubt=each.doubt or doubt) for each in distinct]
+
+    def _identity(self, target: Symbol | Spot) -> object:
+        return target.identity if isinstance(target, Spot) else self.checker.revision.home(target) or target
+
+
+def members_of(owner: Spot) -> set[str]:
+    """What the body of the code's own class binds."""
+    assert isinstance(owner.node, ast.ClassDef)
+    statements = [*owner.node.body]
+    for statement in statements:
+        if isinstance(statement, ast.If | ast.Try):
+            statements += [*statement.body, *statement.orelse]
+    targets = (
+        target for each in statements for target in getattr(each, "targets", [getattr(each, "target", each)])
+    )
+    return set(map(word_of, targets))
+
+
+def other_bases(lineage: Sequence[Symbol | Spot | None]) -> str | None:
+    """Why a member may not come from the dependency's base class."""
+    return "another base class may have it" if None in lineage else None
+
+
+def _either(types: Sequence[Target], spot: Spot) -> str | None:
+    return _may_differ(spot) if len(types) > 1 else None
+
+
+def _may_differ(spot: Spot) -> str:
+    return (
+        f"`{dotted(spot.node)}` may be something else there"
+        if dotted(spot.node)
+        else "it may be something else"
+    )
+
+
+def _value_of(spot: Spot) -> Spot | None:
+    """What a binder is assigned, or an expression itself."""
+    is_read = isinstance(getattr(spot.node, "ctx", ast.Load()), ast.Load) and isinstance(spot.node, ast.expr)
+    value = spot.node if is_read else spot.syntax.assigned(spot.node)
+    return spot.at(value) if value else None
+
+
+def _is_stand_in(spot: Spot) -> bool:
+    value = _value_of(spot)
+    is_fallback = any(isinstance(outer, ast.ExceptHandler) for outer, _, _ in spot.syntax.ancestry(spot.node))
+    return is_fallback or (value is not None and isinstance(value.node, ast.Constant))

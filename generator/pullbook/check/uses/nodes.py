@@ -1,0 +1,124 @@
+"""What each node of a Python file does with the dependency's names."""
+
+import ast
+from collections.abc import Iterable, Iterator
+
+from pullbook.check.code.files import Spot
+from pullbook.check.code.syntax import FunctionNode, module_of, word_of
+from pullbook.check.dependency import DependencyNames
+from pullbook.check.ty.checker import Checker
+from pullbook.check.uses.calls import Calls
+from pullbook.check.uses.names import Named, Names
+from pullbook.check.uses.reference import CodeReference, Failure
+from pullbook.interface.layout import parents
+from pullbook.interface.python.definitions import _parameters as signature_of
+from pullbook.interface.python.syntax import dotted
+from pullbook.model.symbols import Symbol
+from pullbook.model.uses import Action, Use
+
+
+class Nodes:
+    """Reads imports, attributes, calls and subclasses, under one version of the dependency."""
+
+    def __init__(self, checker: Checker, dependency: DependencyNames) -> None:
+        self._checker, self._dependency = checker, dependency
+        self._names = Names(checker, dependency)
+        self._calls = Calls(self._names)
+
+    def at(self, spot: Spot) -> list[CodeReference]:
+        """The references that one node makes."""
+        owns = self._dependency.owns
+        return [each for each in self._found(spot) if owns(each.key.qualified, each.places[-1].file)]
+
+    def _found(self, spot: Spot) -> Iterator[CodeReference]:
+        match spot.node:
+            case ast.Import(names):
+                for alias in names:
+                    yield from self._module(spot, alias.name)
+            case ast.ImportFrom() as statement:
+                yield from self._imported(spot, statement)
+            case ast.Attribute(value, name, ast.Store()):
+                yield from _each(self._names.members(spot.at(value), name), spot, "set", "AttributeError")
+            case ast.Attribute(value, name):
+                yield from self._attribute(spot, value, name)
+            case ast.Name(name, ast.Load()) if spot.syntax.stars and name not in spot.syntax.bound:
+                yield from self._starred(spot, name)
+            case ast.Call() as call:
+                yield from self._by_string(spot, call)
+                yield from self._calls.of(spot, call)
+            case ast.withitem(value):
+                is_async = isinstance(spot.syntax.parents[spot.node], ast.AsyncWith)
+                for name in ("__aenter__", "__aexit__") if is_async else ("__enter__", "__exit__"):
+                    yield from _each(
+                        self._names.members(spot.at(value), name), spot.at(value), "read", "TypeError"
+                    )
+            case ast.ClassDef(bases=[_, *_]) as definition:
+                yield from self._subclass(spot, definition)
+
+    def _module(self, spot: Spot, name: str) -> Iterator[CodeReference]:
+        """An import fails at the outermost package that is gone."""
+        if self._dependency.owns(name, spot.file):
+            packages = (Symbol("python", package, ()) for package in parents(name))
+            key = next(filter(self._dependency.is_gone, packages), Symbol("python", name, ()))
+            yield CodeReference(key, Use("read"), (spot,), "ModuleNotFoundError")
+
+    def _imported(self, spot: Spot, statement: ast.ImportFrom) -> Iterator[CodeReference]:
+        module = Symbol("python", module_of(statement), ())
+        yield from self._module(spot, module.scope)
+        failure: Failure = "ModuleNotFoundError" if self._dependency.is_gone(module) else "ImportError"
+        for alias in statement.names:
+            if alias.name != "*" and self._dependency.owns(module.scope, spot.file):
+                yield CodeReference(
+                    self._dependency.member(module, alias.name), Use("read"), (spot,), failure
+                )
+
+    def _attribute(self, spot: Spot, value: ast.expr, name: str) -> Iterator[CodeReference]:
+        if name == "__init__":  # which every class has
+            return
+        is_in_override = dotted(value) == "super" and name in map(word_of, spot.syntax.scopes_of(value))
+        for found in _each(self._names.members(spot.at(value), name, spot), spot, "read", "AttributeError"):
+            doubt = (
+                "it is in an override, which may not be called any more" if is_in_override else found.doubt
+            )
+            yield found._replace(doubt=doubt)
+
+    def _starred(self, spot: Spot, name: str) -> Iterator[CodeReference]:
+        stars = spot.syntax.stars
+        keys = (Symbol("python", star, (name,)) for star in reversed(stars))
+        if key := next((key for key in keys if self._checker.revision.state(key).is_present), None):
+            doubt = "another `import *` may bring it" if len(stars) > 1 else None
+            yield CodeReference(key, Use("read"), (spot,), "NameError", doubt)
+
+    def _by_string(self, spot: Spot, call: ast.Call) -> Iterator[CodeReference]:
+        match dotted(call.func).split(".")[-2:], call.args:
+            case [*_, "import_module" | "__import__"], [ast.Constant(str(name)), *_]:
+                yield from self._module(spot, name)
+            case [*_, "patch"], [ast.Constant(str(name)), *_] if "create" not in (
+                k.arg for k in call.keywords
+            ):
+                yield CodeReference(self._dependency.symbol(name), Use("read"), (spot,), "AttributeError")
+            case ["getattr" | "hasattr" | "setattr" as how], [value, ast.Constant(str(name)), *default]:
+                is_tolerant = how == "hasattr" or (how == "getattr" and default)
+                action: Action = "set" if how == "setattr" else "read"
+                for found in _each(self._names.members(spot.at(value), name), spot, action, "AttributeError"):
+                    yield found._replace(doubt=f"`{how}` allows for its absence") if is_tolerant else found
+
+    def _subclass(self, spot: Spot, definition: ast.ClassDef) -> Iterator[CodeReference]:
+        lineage = self._names.lineage(spot)
+        yield from self._calls.of_bases(spot, lineage, "subclass")
+        for statement in definition.body:
+            match statement:
+                case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.Assign([ast.Name(name)]):
+                    found = None if name == "__init__" else self._names.inherited(lineage[1:], name)
+                    takes = (
+                        tuple(signature_of(statement)[1:]) if isinstance(statement, FunctionNode) else None
+                    )
+                    if found and isinstance(found.target, Symbol):
+                        use = Use("override", parameters=takes)
+                        yield CodeReference(found.target, use, (spot.at(statement),), "TypeError")
+
+
+def _each(found: Iterable[Named], spot: Spot, action: Action, failure: Failure) -> Iterator[CodeReference]:
+    for target, doubt in found:
+        if isinstance(target, Symbol):
+            yield CodeReference(target, Use(action), (spot,), failure, doubt)

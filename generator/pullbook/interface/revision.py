@@ -1,0 +1,108 @@
+"""One commit of a project, as a check of the user's code needs it."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property
+from importlib.util import decode_source
+
+from pullbook.interface.blobs import Blobs
+from pullbook.interface.layout import Tree, module_name, parents
+from pullbook.interface.packaging.files import PACKAGING_FILES
+from pullbook.interface.python.resolver import Resolved
+from pullbook.interface.snapshot import Snapshot
+from pullbook.model.symbols import Listed, Symbol, SymbolState
+
+# `kiln = "kiln.cli:main"`, as each kind of packaging file spells it
+_ENTRY_POINT = re.compile(rb"""([\w-]+)["']? *= *["']?[A-Za-z_][\w.]*:[A-Za-z_]""")
+
+
+class Revision:
+    """What a commit ships, and what it says of any name."""
+
+    def __init__(
+        self,
+        commit: str,
+        snapshot: Snapshot,
+        tree: Tree,
+        blobs: Blobs,
+        listing: Callable[[], Mapping[Symbol, Listed]],
+    ) -> None:
+        self.commit, self.layout = commit, snapshot.layout
+        self._snapshot, self._tree, self._blobs, self._listing = snapshot, tree, blobs, listing
+        self._states: dict[Symbol, SymbolState] = {}
+
+    def state(self, key: Symbol) -> SymbolState:
+        """What the commit says of a name."""
+        if key not in self._states:
+            self._states[key] = self._snapshot.state(key)
+        return self._states[key]
+
+    @cached_property
+    def listing(self) -> Mapping[Symbol, Listed]:
+        """The names that it offers."""
+        return self._listing()
+
+    def home(self, key: Symbol) -> Symbol | None:
+        """Where a Python name is defined, which all the names of one thing have in common."""
+        found = self._snapshot.resolver.locate(key.qualified)
+        return Symbol("python", found.module, found.path) if isinstance(found, Resolved) else None
+
+    @cached_property
+    def packages(self) -> tuple[str, ...]:
+        """The outermost packages and modules that it ships, looking through any shared namespace."""
+        names = set(self.layout.shipped)
+        return tuple(sorted(name for name in names if names.isdisjoint(parents(name))))
+
+    @cached_property
+    def other_packages(self) -> set[str]:
+        """The top-level packages that it has beside those that are compared."""
+        regular = (name for name, (path, _) in self.layout.modules.items() if "/__init__." in path)
+        return {name for name in regular if "." not in name} - self.top_names
+
+    @cached_property
+    def top_names(self) -> set[str]:
+        """The first words of the imports of its packages."""
+        return {package.partition(".")[0] for package in self.packages}
+
+    @cached_property
+    def left_out(self) -> Mapping[str, str]:
+        """The file of each module that is never read, since it is taken for a test or for others' code."""
+        named = ((module_name(path, self.layout.roots), path) for path in self._tree)
+        return {name: path for name, path in named if name and name not in self.layout.modules}
+
+    @cached_property
+    def programs(self) -> set[str]:
+        """What starts the project: the commands that it installs, and the scripts in its top folder."""
+        texts = (self._blobs.read(self._tree[path]) or b"" for path in PACKAGING_FILES if path in self._tree)
+        scripts = {path for path in self._tree if "/" not in path and path.endswith((".py", ".sh"))}
+        commands = {name.decode() for text in texts for name in _ENTRY_POINT.findall(text)}
+        return (scripts - set(PACKAGING_FILES)) | (commands - {"build-backend"})
+
+    def python_files(self) -> Iterator[tuple[str, str | None]]:
+        """Each module's path from where imports start, with its text, or None if that cannot be read."""
+        for module, (path, _) in self.layout.modules.items():
+            if module.partition(".")[0] in self.top_names:
+                text = self.text_of(module)
+                place = module.replace(".", "/") + ("/__init__.py" if "/__init__." in path else ".py")
+                yield place, text and text + "".join(self._lazy_imports(module))
+
+    def text_of(self, module: str) -> str | None:
+        """A module's source, if it is Python that can be read."""
+        path, blob = self.layout.modules.get(module, ("", ""))
+        return source_text(self._blobs.read(blob)) if path.endswith((".py", ".pyi")) else None
+
+    def _lazy_imports(self, module: str) -> Iterator[str]:
+        """The imports that a module's `__getattr__` makes on demand, which a type checker cannot see."""
+        source = self._snapshot.source(module)
+        for name, definition in source.module.names.items() if source and source.module else ():
+            home = self.home(Symbol("python", module, (name,))) if definition.kind == "served" else None
+            if home and len(home.path) == 1 and home.scope != module and name.isidentifier():
+                yield f"\nfrom {home.scope} import {home.name} as {name}"
+
+
+def source_text(data: bytes | None) -> str | None:
+    """A Python file's text, or None if it has none."""
+    with suppress(SyntaxError, ValueError, LookupError):
+        return None if data is None else decode_source(data)
+    return None

@@ -1,0 +1,29 @@
+"""What one place in the user's code does with a name of a dependency."""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+from pullbook.model.symbols import Parameter
+
+# To "make" is to call a class, be it through the code's own subclass and constructor.
+# To "pass" is to give a flag, or to set an environment variable.
+Action = Literal["read", "set", "call", "make", "subclass", "override", "pass"]
+
+
+class Arguments(NamedTuple):
+    """The arguments of one call."""
+
+    positional: tuple[str | None, ...]  # each as it is written, if it is a literal
+    keywords: Mapping[str, str | None]  # each with why it may not be passed
+    has_more_positional: bool = False  # through a `*`
+    has_more_keywords: bool = False  # through a `**` that cannot be read
+    is_partial: bool = False  # the rest are given elsewhere, and are judged there
+
+
+class Use(NamedTuple):
+    """An action, with what the rules need to know of it."""
+
+    action: Action
+    arguments: Arguments | None = None  # of a call
+    parameters: tuple[Parameter, ...] | None = None  # of an override
+    members: frozenset[str] = frozenset()  # that the code's own subclass writes

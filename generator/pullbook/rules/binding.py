@@ -1,0 +1,126 @@
+"""How Python gives a call's arguments to a function's parameters, before and after a change."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from pullbook.model.symbols import Parameter
+from pullbook.model.uses import Arguments
+from pullbook.rules.rule import Effect, Pair
+
+MAY_BE_PASSED = Effect("the call may pass it among arguments that cannot be read")
+
+
+class Signature(NamedTuple):
+    """A function's parameters, by how an argument reaches them."""
+
+    by_position: list[Parameter]
+    by_name: dict[str, Parameter]
+    rest: Parameter | None  # `*args`
+    any_keyword: Parameter | None  # `**kwargs`
+
+    @classmethod
+    def of(cls, parameters: Sequence[Parameter]) -> "Signature":
+        """Sort some parameters."""
+        return cls(
+            [p for p in parameters if p.kind in ("positional", "named")],
+            {p.name: p for p in parameters if p.kind in ("named", "keyword", "key")},
+            next((p for p in parameters if p.kind == "*"), None),
+            next((p for p in parameters if p.kind == "**"), None),
+        )
+
+    @property
+    def names(self) -> set[str]:
+        """The names of all but `*` and `**`."""
+        return {*self.by_name, *(p.name for p in self.by_position)}
+
+    def at(self, position: int) -> Parameter | None:
+        """The parameter that takes the argument at a position."""
+        return self.by_position[position] if position < len(self.by_position) else self.rest
+
+    def position_of(self, name: str) -> int | None:
+        """The first position that a parameter takes."""
+        takers = [*self.by_position, *filter(None, [self.rest])]
+        return next((position for position, p in enumerate(takers) if p.name == name), None)
+
+    def is_given(self, name: str, given: Arguments) -> bool:
+        """Whether a call is seen to give a parameter a value."""
+        by_position = (p.name for p in self.by_position[: len(given.positional)])
+        return name in by_position or (name in given.keywords and name in self.by_name)
+
+    def refuses(self, given: Arguments) -> bool:
+        """Whether a call certainly raises a TypeError."""
+        keywords = {name for name, doubt in given.keywords.items() if not doubt}
+        filled = {p.name for p in self.by_position[: len(given.positional)] if p.kind == "named"}
+        required = (p for p in (*self.by_position, *self.by_name.values()) if p.default is None)
+        is_whole = not (given.has_more_positional or given.has_more_keywords or given.is_partial)
+        return bool(
+            (len(given.positional) > len(self.by_position) and not self.rest)
+            or (keywords - self.by_name.keys() and not self.any_keyword)
+            or keywords & filled
+            or (is_whole and not all(self.is_given(p.name, given) for p in required))
+        )
+
+
+def signatures_of(pair: Pair) -> tuple[Signature, Signature]:
+    """A Python function's old and new signatures, which are both empty if they are not compared."""
+    old, new = pair.signatures if pair.key.sort == "python" else ((), ())
+    return Signature.of(old), Signature.of(new)
+
+
+def is_renamed(position: int, old: Signature, new: Signature) -> bool:
+    """Whether a position only has a new name in place of one that is gone."""
+    if position >= min(len(old.by_position), len(new.by_position)):
+        return False
+    return old.by_position[position].name not in new.names and new.by_position[position].name not in old.names
+
+
+def lost_position(name: str, given: Arguments, pair: Pair) -> Effect | None:
+    """What becomes of a call, now that a parameter no longer has its position."""
+    old, new = signatures_of(pair)
+    if (position := old.position_of(name)) is None:
+        return None
+    if position >= len(given.positional):
+        return MAY_BE_PASSED if given.has_more_positional and not given.is_partial else None
+    was, now = old.at(position), new.at(position)
+    if not was or not now or now.name in given.keywords:
+        return Effect(pair.decorator_doubt)
+    if is_renamed(position, old, new):
+        is_same = was.default == now.default
+        return None if is_same else Effect(f"it now goes to `{now.name}`, which may mean the same")
+    if new.refuses(given):
+        return Effect(pair.decorator_doubt)
+    if now.kind == "*":
+        return Effect(f"it now goes to `{now.name}`, which may pass it on")
+    if all(_leave_defaults(given, position, old, new)):
+        return None
+    return Effect(pair.decorator_doubt)
+
+
+def written(parameter: Parameter) -> str:
+    """A parameter as its function's first line has it."""
+    if parameter.type:
+        return f"{parameter.type} {parameter.name}".replace("* ", "*")
+    has_default = parameter.default is not None and parameter.kind not in ("*", "**", "key")
+    return f"{parameter.name}={parameter.default}" if has_default else parameter.name
+
+
+def c_differences(pair: Pair) -> tuple[list[Parameter], list[Parameter]]:
+    """The parameters that a C function lost, and those that it gained. A new name alone is no change."""
+    old, new = pair.signatures
+    if pair.key.sort != "c" or [p.type for p in old] == [p.type for p in new]:
+        return [], []
+    gone = [p for p in old if p.name not in {p.name for p in new}]
+    added = [p for p in new if p.name not in {p.name for p in old}]
+    for was in list(gone):
+        places = old.index(was), old.index(was) + len(new) - len(old)  # counted from either end
+        if renamed := next((now for now in added if now.type == was.type and new.index(now) in places), None):
+            gone.remove(was)
+            added.remove(renamed)
+    return gone, added
+
+
+def _leave_defaults(given: Arguments, start: int, old: Signature, new: Signature) -> Iterator[bool]:
+    """For each argument from a position on, whether it is the default of both parameters that it meets."""
+    for position, value in enumerate(given.positional[start:], start):
+        was, now = old.at(position), new.at(position)
+        yield bool(was and now and (was.name == now.name or (value and value == was.default == now.default)))

@@ -1,0 +1,35 @@
+"""A parameter that could be passed by position must now be named."""
+
+from collections.abc import Iterator
+
+from pullbook.model.interface import InterfaceChange
+from pullbook.model.uses import Use
+from pullbook.rules.binding import (
+    lost_position,
+    signatures_of,
+    written,
+)
+from pullbook.rules.rule import Difference, Effect, Pair, Rule
+
+
+def detect(pair: Pair) -> Iterator[Difference]:
+    """Find the parameters that kept their names and lost their positions."""
+    old, new = signatures_of(pair)
+    for was in filter(pair.is_offered, old.by_position):
+        if was.name in new.by_name and new.position_of(was.name) is None:
+            doubt = "`*` takes any argument, and may pass it on" if new.rest else None
+            yield Difference(written(was), written(new.by_name[was.name]), doubt, was.name)
+
+
+def effect(use: Use, change: InterfaceChange, pair: Pair) -> Effect | None:
+    """It touches a call that passes the parameter by position."""
+    return use.arguments and lost_position(change.name, use.arguments, pair)
+
+
+RULE = Rule(
+    "keyword_only",
+    detect,
+    effect,
+    lambda _: "{function} now takes {name} only by name",
+    "needs a keyword for",
+)

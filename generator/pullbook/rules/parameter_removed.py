@@ -1,0 +1,58 @@
+"""A parameter is gone, or can now be passed only by position."""
+
+from collections.abc import Iterator
+
+from pullbook.model.interface import InterfaceChange
+from pullbook.model.uses import Use
+from pullbook.rules.binding import (
+    MAY_BE_PASSED,
+    c_differences,
+    is_renamed,
+    lost_position,
+    signatures_of,
+    written,
+)
+from pullbook.rules.rule import Difference, Effect, Pair, Rule
+
+
+def detect(pair: Pair) -> Iterator[Difference]:
+    """A field that stays is reported too, if its class's constructor no longer takes it."""
+    yield from (Difference(written(was), parameter=was.name) for was in c_differences(pair)[0])
+    old, new = signatures_of(pair)
+    doubt = "`**` takes any keyword, and may pass it on" if new.any_keyword else None
+    for was in filter(pair.is_offered, old.by_name.values()):
+        if was.kind != "key" and was.name not in new.by_name:
+            yield Difference(written(was), was.name if was.name in new.names else None, doubt, was.name)
+    for position, was in enumerate(old.by_position):
+        is_gone = was.name not in new.names and not is_renamed(position, old, new)
+        if was.kind == "positional" and is_gone and pair.is_offered(was):
+            yield Difference(written(was), parameter=was.name)
+    key, _, before, after = pair
+    is_field = pair.has_details and before.kind == "field"
+    if is_field and after.is_refused and not (before.is_refused or before.is_written):
+        yield Difference(key.name, parameter=key.name, key=key._replace(path=key.path[:-1]))
+
+
+def effect(use: Use, change: InterfaceChange, pair: Pair) -> Effect | None:
+    """It touches a call that passes the parameter, and an override that still needs it."""
+    name, given = change.name, use.arguments
+    if not change.new and any(p.name == name and p.default is None for p in use.parameters or ()):
+        return Effect("the override has the old parameters, and may be called with the new ones")
+    if not given:
+        return None
+    old, new = signatures_of(pair)
+    if name in given.keywords and name in old.by_name:
+        return Effect(given.keywords[name] or (pair.decorator_doubt if new.refuses(given) else change.doubt))
+    if given.has_more_keywords and not new.any_keyword and not old.is_given(name, given):
+        return MAY_BE_PASSED
+    return None if old.position_of(name) == new.position_of(name) else lost_position(name, given, pair)
+
+
+def clause(change: InterfaceChange) -> str:
+    """A parameter that stays has its name as the change's new side."""
+    return (
+        "{function} now takes {name} only by position" if change.new else "{function} no longer takes {name}"
+    )
+
+
+RULE = Rule("parameter_removed", detect, effect, clause, "removes", is_removal=True)

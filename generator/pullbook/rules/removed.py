@@ -1,0 +1,51 @@
+"""A module, a Python name or a C function is gone."""
+
+from collections.abc import Iterator
+
+from pullbook.model.interface import InterfaceChange
+from pullbook.model.symbols import Symbol, SymbolState
+from pullbook.model.uses import Use
+from pullbook.rules.binding import (
+    written,
+)
+from pullbook.rules.rule import Difference, Effect, Pair, Rule
+
+
+def detect(pair: Pair) -> Iterator[Difference]:
+    """An inherited member that its base class lost too is reported there."""
+    key, listed, old, new = pair
+    if (
+        key.sort not in ("python", "c")
+        or new.kind != "absent"
+        or (listed.detail == "inherited" and new.under)
+    ):
+        return
+    # A library's base class does not bring a project's fields.
+    doubt = old.doubt or (None if old.kind == "field" and new.may_be_inherited else new.doubt)
+    yield Difference(_described(key, old), doubt=doubt and str(doubt), under=new.under)
+
+
+def effect(use: Use, change: InterfaceChange, pair: Pair) -> Effect | None:
+    """Only reading the name fails. A call reads it first."""
+    match use.action:
+        case "read":
+            return Effect(change.doubt)
+        case "set":
+            return Effect("setting it raises no error, but may have no effect")
+        case "override":
+            return Effect("the override raises no error, but may not be called any more")
+    return None
+
+
+def clause(change: InterfaceChange) -> str:
+    """A module is called one, since its name could be a function's."""
+    return "The module {qualified} is removed" if change.is_module else "{qualified} is removed"
+
+
+def _described(key: Symbol, state: SymbolState) -> str | None:
+    if state.parameters is None or any(parameter.field for parameter in state.parameters):
+        return state.kind if key.sort == "python" else None
+    return f"{key.name}({', '.join(written(p) for p in state.parameters if p.kind != 'key')})"
+
+
+RULE = Rule("removed", detect, effect, clause, "removes", is_removal=True)
