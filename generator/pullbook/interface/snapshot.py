@@ -18,7 +18,7 @@ from pullbook.interface.python.listing import NOT_PUBLIC, python_names
 from pullbook.interface.python.resolver import Resolver, Source
 from pullbook.interface.python.states import PythonStates
 from pullbook.model.interface import Unread
-from pullbook.model.symbols import ABSENT, UNREAD, Listed, Parameter, Symbol, SymbolState
+from pullbook.model.symbols import ABSENT, UNREAD, Doubt, Listed, Parameter, Symbol, SymbolState
 
 Value = TypeVar("Value")
 
@@ -192,7 +192,7 @@ class Snapshot:
                     return declared
                 else:
                     if header.unparsed and state.kind == "absent" and file_name == key.scope:
-                        state = SymbolState("absent", doubt=f"part of {path} was not understood")
+                        state = SymbolState("absent", doubt=Doubt("unparsed header", path))
                     included = (include.rpartition("/")[2] for include in header.includes)
                     names += [name for name in dict.fromkeys(included) if name not in names]
         return state

@@ -10,10 +10,65 @@ Passing = Literal["positional", "named", "keyword", "*", "**", "key"]
 
 UNKNOWN = "…"  # a default that exists, but cannot be read
 
-NOT_READ = "was not read"
-BASE_NOT_READ = "could not be read"
-MAY_BE_BUILT = "so a build may write it"
-MAY_BE_INHERITED = "it may be inherited from"
+Cause = Literal[
+    "conditional",
+    "override",
+    "instance",
+    "makes names",
+    "makes modules",
+    "module getattr",
+    "star import",
+    "name remains",
+    "generated",
+    "unread base",
+    "outside base",
+    "class getattr",
+    "sets attributes",
+    "decorator",
+    "unparsed header",
+    "unread file",
+    "mentioned",
+    "computed name",
+    "abbreviation",
+    "field",
+    "unfollowed fields",
+    "guessed fields",
+]
+_SENTENCES: dict[Cause, str] = {
+    "conditional": "it was defined only under a condition",
+    "override": "it overrode an inherited method",
+    "instance": "an instance's attribute can be set from anywhere",
+    "makes names": "the module makes names at run time",
+    "makes modules": "{subject} may make modules at run time",
+    "module getattr": "the module's `__getattr__` may serve it",
+    "star import": "`from {subject} import *` may bring it",
+    "name remains": "{subject} still has the name {name}",
+    "generated": "{subject} names the module's file, so a build may write it",
+    "unread base": "its base {subject} could not be read",
+    "outside base": "it may be inherited from {subject}",
+    "class getattr": "`{subject}.__getattr__` may serve it",
+    "sets attributes": "{subject} sets attributes by name",
+    "decorator": "`{subject}` may add it to {name}",
+    "unparsed header": "part of {subject} was not understood",
+    "unread file": "{subject} was not read",
+    "mentioned": "{subject} still mentions it",
+    "computed name": "{subject} builds names like {name}",
+    "abbreviation": "the parser may take it as short for {subject}",
+    "field": "{subject} has a field that may make it",
+    "unfollowed fields": "{subject} makes flags from a class that could not be followed",
+    "guessed fields": "{subject} only seems to make flags from these fields",
+}
+
+
+class Doubt(NamedTuple):
+    """Why a name's being there, or not there, is only probable. `str` gives the sentence."""
+
+    cause: Cause
+    subject: str = ""  # the file, module, class, decorator or flag that raises it
+    name: str = ""
+
+    def __str__(self) -> str:
+        return _SENTENCES[self.cause].format(subject=self.subject, name=self.name)
 
 
 class Parameter(NamedTuple):
@@ -55,7 +110,7 @@ class SymbolState(NamedTuple):
     parameters: tuple[Parameter, ...] | None = None
     default: str | None = None
     deprecated: str | None = None
-    doubt: str | None = None  # why its being there, or not there, is only probable
+    doubt: Doubt | None = None
     under: str | None = None  # what it is absent together with, or is inherited from
     wrappers: tuple[str, ...] = ()  # decorators whose effect is not known
     inherits_constructor: bool = False
@@ -67,10 +122,14 @@ class SymbolState(NamedTuple):
     takes_self: bool = False  # a method that is given its instance when it is called through its class
     abstract: tuple[str, ...] = ()  # the methods that a subclass must write before it can be made
 
+    def is_doubted_for(self, *causes: Cause) -> bool:
+        """Whether it has a doubt with one of these causes."""
+        return self.doubt is not None and self.doubt.cause in causes
+
     @property
     def may_be_inherited(self) -> bool:
         """Whether its absence is in doubt only because of a base class from another project."""
-        return (self.doubt or "").startswith(MAY_BE_INHERITED)
+        return self.is_doubted_for("outside base")
 
     @property
     def is_present(self) -> bool:
@@ -80,7 +139,7 @@ class SymbolState(NamedTuple):
     @property
     def is_unknown(self) -> bool:
         """Whether the answer lies in source that was not read."""
-        rests_on_unread = (self.doubt or "").endswith((NOT_READ, BASE_NOT_READ, MAY_BE_BUILT))
+        rests_on_unread = self.is_doubted_for("unread file", "unread base", "generated")
         return self.kind == "unknown" or self.is_unseen or (self.kind == "absent" and rests_on_unread)
 
 

@@ -19,7 +19,7 @@ from pullbook.interface.packaging.files import PACKAGING_FILES, requirements
 from pullbook.interface.snapshot import Snapshot, differing
 from pullbook.model.interface import InterfaceChange
 from pullbook.model.requirements import Requirements
-from pullbook.model.symbols import NOT_READ, Listed, Sort, Symbol, SymbolState
+from pullbook.model.symbols import Listed, Sort, Symbol, SymbolState
 from pullbook.rules import differences
 from pullbook.rules.rule import Pair
 
@@ -225,7 +225,7 @@ class _Declaring:
 
 
 def _is_unread(state: SymbolState) -> bool:
-    return state.kind == "unknown" or (state.doubt or "").endswith(NOT_READ)
+    return state.kind == "unknown" or state.is_doubted_for("unread file")
 
 
 def _importable(path: str, roots: Sequence[str]) -> str | None:

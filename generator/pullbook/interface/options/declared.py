@@ -7,9 +7,9 @@ from functools import lru_cache
 from itertools import chain, islice
 
 from pullbook.interface.options.reader import FLAG_FACTORY
-from pullbook.interface.python.facts import FieldFlags, Flag, Module, Options
+from pullbook.interface.python.facts import FieldFlags, FieldSettings, Flag, Module, Options
 from pullbook.interface.python.resolver import MODULE, ModuleSources, Resolved, Resolver
-from pullbook.model.symbols import NOT_READ, Symbol, SymbolState
+from pullbook.model.symbols import Doubt, Symbol, SymbolState
 
 _CLASS_NAME = re.compile(r"(?:\w+\.)*[A-Z]\w*")
 _MOST_FLAGS = 5000  # from one class, whose fields may be classes in turn
@@ -30,7 +30,7 @@ class Declared:
         self.computed: dict[str, str] = {}  # a glob of flags whose names are not written out, and its file
         self._parameters: dict[str, str] = {}  # each that a library may make a flag of, and its file
         self._makers: set[str] = set()  # the files whose computed flags were read from fields
-        self._hints: dict[str, str] = {}  # a name that may yet be read, and why
+        self._hints: dict[str, Doubt] = {}  # a name that may yet be read, and why
         self._patterns: dict[str, str] = {}  # a glob of variables whose names are built, and its file
         self._lenient: dict[str, SymbolState] = {}  # flags in which an underscore does for a dash
         self._abbreviable: dict[str, set[str]] = {}  # each file's flags, for which a prefix may do
@@ -63,12 +63,12 @@ class Declared:
         doubt = self._hints.get(name) or (self._hints.get(_plain(name)) if is_flag else None)
         for glob, file in self._patterns.items():
             if not is_flag and fnmatchcase(name, glob):
-                doubt = doubt or f"{file} builds names like {glob}"
+                doubt = doubt or Doubt("computed name", file, glob)
         for file in self._unread:
             if file.endswith(".py") or not is_flag:
-                doubt = doubt or f"{file} {NOT_READ}"
+                doubt = doubt or Doubt("unread file", file)
         if longer := self._longer(name):
-            doubt = doubt or f"the parser may take it as short for {longer}"
+            doubt = doubt or Doubt("abbreviation", longer)
         return SymbolState("absent", doubt=doubt, short_for=longer)
 
     def _may_make(self, flag: str) -> str | None:
@@ -99,7 +99,7 @@ class Declared:
         for name in options.variables:
             self.states.setdefault(Symbol("variable", "", (name,)), SymbolState("variable", path))
         for name in options.quoted:
-            self._hints.setdefault(name, f"{path} still mentions it")
+            self._hints.setdefault(name, Doubt("mentioned", path))
         for glob in options.patterns:
             if not glob.startswith("-"):
                 self._patterns.setdefault(glob, path)
@@ -140,7 +140,7 @@ class Declared:
         flags = _flags_of(sources, owner, call.excluded, negations) if isinstance(owner, Resolved) else {}
         if not flags and call.is_sure:
             flags = self._guessed_flags(resolver, place)
-            reason = f"{place.file} makes flags from a class that could not be followed"
+            reason = Doubt("unfollowed fields", place.file)
             self._hints |= dict.fromkeys(map(_plain, self._every_field()), reason)
         elif flags and isinstance(maker, Resolved):
             self._makers.add(maker.file)
@@ -151,7 +151,7 @@ class Declared:
         for name, state in flags.items():
             key = _flag(name, state.file, state.default)[0]
             self.states[key], self.consulted[key] = state, consulted
-            self._hints[_plain(name)] = f"{state.file} has a field that may make it"
+            self._hints[_plain(name)] = Doubt("field", state.file)
             if call.maker.startswith(("tyro.", "HfArgument")):
                 self._lenient[name] = state
 
@@ -160,7 +160,7 @@ class Declared:
         owners = (resolver.evaluate(name, place) for name in self._modules[place.module][1].names)
         each = [dict(islice(_field_flags(resolver, o, frozenset(), ("no",)), _MOST_FLAGS)) for o in owners]
         nested = [flags for flags in each if any("." in name for name in flags)]
-        doubt = f"{place.file} only seems to make flags from these fields"
+        doubt = Doubt("guessed fields", place.file)
         return (
             {name: state._replace(doubt=doubt) for name, state in nested[0].items()}
             if len(nested) == 1
@@ -228,9 +228,10 @@ def _field_flags(
                 yield from chain([first], nested)
                 continue
         is_switch = field.value in ("True", "False") or "bool" in annotation
-        default = None if is_switch else resolver.constant(field.flag_default or field.value, place)
+        settings = field.settings or FieldSettings()
+        default = None if is_switch else resolver.constant(settings.flag_default or field.value, place)
         own = [f"{word}-{flag}" for word in negations] if field.value == "True" else [flag]
-        for spelling in field.flags or [f"--{prefix}{word}" for word in own]:
+        for spelling in settings.flags or [f"--{prefix}{word}" for word in own]:
             yield spelling, _flag(spelling, place.file, default)[1]
 
 

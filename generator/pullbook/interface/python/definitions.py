@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from pullbook.interface.python.deprecations import marked_deprecated, may_return, warning_in
-from pullbook.interface.python.facts import Definition
+from pullbook.interface.python.facts import Definition, FieldSettings
 from pullbook.interface.python.syntax import (
     blocks,
     dotted,
@@ -111,12 +111,12 @@ def class_of(node: ast.ClassDef, found: Iterable[Binding]) -> Definition:
     """A class, given what its body binds."""
     members = settled(found)
     constructor = members.get("__init__") or members.get("__post_init__") or members.get("__new__")
-    decorators = tuple(map(dotted, node.decorator_list))
-    metaclass = [f"metaclass={dotted(item.value)}" for item in node.keywords if item.arg == "metaclass"]
+    metaclass = keyword(node, "metaclass")
     return Definition(
         "class",
         deprecated=marked_deprecated(node) or (constructor.deprecated if constructor else None),
-        decorators=(*decorators, *metaclass),
+        decorators=tuple(map(dotted, node.decorator_list)),
+        metaclass=(dotted(metaclass) or UNKNOWN) if metaclass else None,
         bases=tuple(dotted(base) or UNKNOWN for base in node.bases),
         members=members,
     )
@@ -184,9 +184,8 @@ def _imported(statement: ast.Import | ast.ImportFrom) -> Iterator[Binding]:
             yield alias.asname or target, Definition("import", target)
         else:
             module = "." * statement.level + (f"{statement.module}." if statement.module else "")
-            # `import x as x` is how a typed module says that it exports x.
-            mark = "exported" if alias.asname == alias.name else None
-            yield alias.asname or alias.name, Definition("import", module + alias.name, annotation=mark)
+            found = Definition("import", module + alias.name, is_exported=alias.asname == alias.name)
+            yield alias.asname or alias.name, found
 
 
 def _assigned(statement: ast.Assign | ast.AnnAssign, in_class: bool) -> Iterator[Binding]:
@@ -195,7 +194,7 @@ def _assigned(statement: ast.Assign | ast.AnnAssign, in_class: bool) -> Iterator
         targets: list[ast.expr] = [statement.target]
         annotation = text_of(statement.annotation) or written(statement.annotation)
         found = _field(value) if in_class and value else _attribute(value)
-        found = found._replace(annotation=None if found.annotation else annotation)
+        found = found._replace(annotation=annotation)
     else:
         targets, found = statement.targets, _attribute(value)
     for target in targets:
@@ -219,7 +218,7 @@ def _attribute(value: ast.expr | None) -> Definition:
 
 
 def _field(value: ast.expr) -> Definition:
-    """An annotated attribute of a class. One that the constructor does not take is given an annotation."""
+    """An annotated attribute of a class."""
     if not isinstance(value, ast.Call) or dotted(value.func).rpartition(".")[2] not in _FIELD_MAKERS:
         return _attribute(value)
     default = keyword(value, "default") or next(iter(value.args), None)
@@ -231,13 +230,12 @@ def _field(value: ast.expr) -> Definition:
     metadata = keyword(value, "metadata") or ast.Dict([], [])
     tables = [node for node in ast.walk(metadata) if isinstance(node, ast.Dict)]
     defaults = [v for t in tables for k, v in zip(t.keys, t.values, strict=True) if text_of(k) == "default"]
-    return Definition(
-        "attribute",
-        None if text == "Ellipsis" else text,
-        annotation="not a parameter" if is_left_out else None,
+    settings = FieldSettings(
+        init=not is_left_out,
         flags=tuple(text for text in strings_in(metadata) if re.fullmatch(r"--[\w.-]+", text)),
         flag_default=written(defaults[0]) if defaults else None,
     )
+    return Definition("attribute", None if text == "Ellipsis" else text, settings=settings)
 
 
 def _names(target: ast.expr) -> Iterator[str]:

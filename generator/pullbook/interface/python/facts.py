@@ -3,7 +3,15 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
-from pullbook.model.symbols import Parameter
+from pullbook.model.symbols import Doubt, Parameter
+
+
+class FieldSettings(NamedTuple):
+    """What a call such as `field()` is told of a field."""
+
+    init: bool = True
+    flags: tuple[str, ...] = ()  # that its metadata gives it
+    flag_default: str | None = None
 
 
 class Definition(NamedTuple):
@@ -23,8 +31,9 @@ class Definition(NamedTuple):
     members: Mapping[str, "Definition"] | None = None
     is_conditional: bool = False
     is_override: bool = False
-    flags: tuple[str, ...] = ()  # that a field's metadata gives it
-    flag_default: str | None = None
+    is_exported: bool = False  # by `import x as x`, or by a `__getattr__` that tests for the name
+    metaclass: str | None = None
+    settings: FieldSettings | None = None
 
 
 class Flag(NamedTuple):
@@ -68,6 +77,6 @@ class Module(NamedTuple):
     exports: frozenset[str] | None = None  # `__all__`, as far as it is literal
     has_more_exports: bool = False
     deprecated: str | None = None
-    doubt: str | None = None  # why it may have names that cannot be seen
+    doubt: Doubt | None = None  # why it may have names that cannot be seen
     makes_modules: bool = False  # it writes to `sys.modules`, or the like
     options: Options = Options()

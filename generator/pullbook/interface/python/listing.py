@@ -108,10 +108,7 @@ def _offers(resolver: Resolver, name: str, module: Module, is_package: bool) -> 
         bound = resolver.bound(name, word)
         if not isinstance(bound, Resolved) or not bound.path or bound.definition.kind == "incidental":
             continue
-        kind, is_marked = (
-            bound.definition.kind,
-            is_listed or bound.definition.annotation in ("exported", "tested"),
-        )
+        kind, is_marked = bound.definition.kind, is_listed or bound.definition.is_exported
         is_brought = kind in ("import", "served") or bound.module != name
         if is_brought and not (is_marked or is_package):
             continue

@@ -9,6 +9,7 @@ from pullbook.interface.options.reader import joined
 from pullbook.interface.python.definitions import ANY_NAME, settled
 from pullbook.interface.python.facts import Definition, Module
 from pullbook.interface.python.pieces import Piece, Pieces, top_level
+from pullbook.model.symbols import Doubt
 
 _MAKES_NAMES = re.compile(
     r"(?:globals|^locals|^vars)\(\)(?:\[.*\] *=[^=]|\.update|\.setdefault)|= *globals\(\)$|[(, ]globals\(\)\)"
@@ -51,7 +52,7 @@ def _module(pieces: list[Piece], run_time: _RunTime) -> Module:
     if "__getattr__" in names or run_time.replaces_itself:
         doubt = _add_served(names, pieces)
     if run_time.makes_names:
-        doubt = "the module makes names at run time"
+        doubt = Doubt("makes names")
     return Module(
         {name: found for name, found in names.items() if found.kind != "hint"},
         stars,
@@ -94,7 +95,7 @@ def _add_late_members(names: dict[str, Definition]) -> None:
             names[owner] = found._replace(members={name: member, **found.members})
 
 
-def _add_served(names: dict[str, Definition], pieces: list[Piece]) -> str | None:
+def _add_served(names: dict[str, Definition], pieces: list[Piece]) -> Doubt | None:
     """Add the names that a lazy module serves, and say why there may be more."""
     served = {name: found for piece in pieces for name, found in piece.served.items()}
     tables = {name: module for piece in pieces for name, module in piece.tables.items()}
@@ -107,6 +108,6 @@ def _add_served(names: dict[str, Definition], pieces: list[Piece]) -> str | None
         if name not in names:
             names[name] = found
         elif names[name].kind == "hint":
-            names[name] = found._replace(value=names[name].value, annotation="tested")
+            names[name] = found._replace(value=names[name].value, is_exported=True)
     is_open = any(piece.serves_any for piece in pieces) if is_spelt_out else not any(tables.values())
-    return "the module's `__getattr__` may serve it" if is_open else None
+    return Doubt("module getattr") if is_open else None

@@ -235,7 +235,7 @@ def _served(function: ast.FunctionDef) -> tuple[dict[str, Definition], bool]:
                 for name in strings_in(branch.test):  # it only explains that they are gone
                     served.pop(name, None)
                 continue
-            found = Definition("served", deprecated=warning_in(branch.body), annotation="tested")
+            found = Definition("served", deprecated=warning_in(branch.body), is_exported=True)
             served |= dict.fromkeys(strings_in(branch.test), found)
     served[ANY_NAME] = Definition(
         "served", deprecated=_warning_for_all(function.body)

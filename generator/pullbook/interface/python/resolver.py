@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol, TypeVar
 
 from pullbook.interface.python.definitions import ANY_NAME
 from pullbook.interface.python.facts import Definition, Module
-from pullbook.model.symbols import ABSENT, BASE_NOT_READ, MAY_BE_INHERITED, UNKNOWN, UNREAD, SymbolState
+from pullbook.model.symbols import ABSENT, UNKNOWN, UNREAD, Doubt, SymbolState
 
 Value = TypeVar("Value")
 
@@ -22,7 +22,7 @@ _HAS_FIELDS = ("NamedTuple", "BaseModel", "BaseSettings", "TypedDict", "Struct",
 _STANDARD = {"abc", "argparse", "collections", "collections.abc", "contextlib", "enum", "http.client", "io"}
 _STANDARD |= {"json", "logging", "queue", "threading", "typing"}
 _PLAIN_DECORATOR = re.compile(
-    r"(?:^|[.=])(?:(?:static|class|abstract)method|final|override|total_ordering|runtime_checkable|ABCMeta"
+    r"(?:^|\.)(?:(?:static|class|abstract)method|final|override|total_ordering|runtime_checkable|ABCMeta"
     r"|dataclass(?:_transform)?|define|frozen|(?:lru_)?cache|(?:async)?contextmanager|no_grad|inference_mode)$"
 )
 # The most common base class from outside, in the projects that Pullbook is made for.
@@ -99,7 +99,7 @@ class Resolver:
             other = self._source(target)
             self._note(target, ANY_NAME)
             if other is None:
-                result = result._replace(doubt=f"`from {target} import *` may bring it")
+                result = result._replace(doubt=Doubt("star import", target))
             elif target not in seen and (other.module is None or is_starred(name, other.module)):
                 seen.add(target)
                 found = self.bound(target, name, seen)
@@ -214,7 +214,7 @@ class Resolver:
             if member.annotation and member.kind in ("attribute", "hint")
             if "ClassVar" not in member.annotation and "KW_ONLY" not in member.annotation
         }
-        taken = {name: field for name, field in fields.items() if field[1].annotation != "not a parameter"}
+        taken = {name: f for name, f in fields.items() if not f[1].settings or f[1].settings.init}
         return taken if declaring else None
 
     def constant(self, text: str | None, place: Resolved) -> str | None:
@@ -260,9 +260,9 @@ class Resolver:
                 if name in members:
                     return UNREAD
             elif base.startswith(".") or self._source(base.partition(".")[0]):
-                doubt = f"its base {base} {BASE_NOT_READ}"
+                doubt = Doubt("unread base", base)
             else:
-                doubt = doubt or f"{MAY_BE_INHERITED} {base}"
+                doubt = doubt or Doubt("outside base", base)
         return SymbolState("absent", doubt=doubt)
 
 
@@ -296,16 +296,17 @@ def is_dataclass(definition: Definition) -> bool:
 
 def unknown_decorators(definition: Definition) -> list[str]:
     """The decorators, and any metaclass, that may change what a class or a function offers."""
-    return [name for name in definition.decorators if not _PLAIN_DECORATOR.search(name)]
+    names = [*definition.decorators, definition.metaclass] if definition.metaclass else definition.decorators
+    return [name for name in names if not _PLAIN_DECORATOR.search(name)]
 
 
-def _hidden_members(classes: list[Resolved]) -> Iterator[str]:
+def _hidden_members(classes: list[Resolved]) -> Iterator[Doubt]:
     """Why a class may have members that cannot be seen."""
     for found in classes:
         members, name = members_of(found), found.path[-1]
         if "__getattr__" in members:
-            yield f"`{name}.__getattr__` may serve it"
+            yield Doubt("class getattr", name)
         if ANY_NAME in members:
-            yield f"{name} sets attributes by name"
+            yield Doubt("sets attributes", name)
         for decorator in unknown_decorators(found.definition):
-            yield f"`{decorator}` may add it to {name}"
+            yield Doubt("decorator", decorator, name)

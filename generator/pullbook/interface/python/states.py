@@ -13,7 +13,7 @@ from pullbook.interface.python.resolver import (
     members_of,
     unknown_decorators,
 )
-from pullbook.model.symbols import ABSENT, MAY_BE_BUILT, UNKNOWN, Parameter, Symbol, SymbolState
+from pullbook.model.symbols import ABSENT, UNKNOWN, Doubt, Parameter, Symbol, SymbolState
 
 
 class _Reached(NamedTuple):
@@ -66,7 +66,7 @@ class PythonStates(Resolver):
         if self._is_from_unread_file(found):
             state = state._replace(is_unseen=True)
         if is_conditional:
-            state = state._replace(doubt="it was defined only under a condition")
+            state = state._replace(doubt=Doubt("conditional"))
         if bound.definition.kind == "served" and bound.definition.deprecated:
             state = state._replace(kind="served", deprecated=bound.definition.deprecated)
         return state
@@ -102,12 +102,12 @@ class PythonStates(Resolver):
                 gone = parent
                 break
             if source.module is None or source.module.makes_modules:
-                doubt = f"{parent} may make modules at run time"
+                doubt = Doubt("makes modules", parent)
         outer, _, name = gone.rpartition(".")
         if outer and isinstance(self.bound(outer, name), Resolved):
-            doubt = f"{outer} still has the name {name}"
+            doubt = Doubt("name remains", outer, name)
         if file := self._generated_by(module):
-            doubt = f"{file} names the module's file, {MAY_BE_BUILT}"
+            doubt = Doubt("generated", file)
         return SymbolState("absent", doubt=doubt, under=gone if path or gone != module else None)
 
     def _described(self, found: Resolved, owner: Resolved) -> SymbolState:
@@ -118,7 +118,7 @@ class PythonStates(Resolver):
             return self._with_constructor(state, found)
         if definition.kind == "function":
             is_command = any(name.endswith(("command", "group")) for name in definition.decorators)
-            doubt = "it overrode an inherited method" if definition.is_override else None
+            doubt = Doubt("override") if definition.is_override else None
             takes_self = len(found.path) > 1 and not {"staticmethod", "classmethod"} & {
                 *definition.decorators
             }
@@ -128,7 +128,7 @@ class PythonStates(Resolver):
         if fields and found.path[-1] in fields:
             state = state._replace(kind="field", default=self.constant(definition.value, found))
         elif definition.kind in ("instance", "hint"):
-            state = state._replace(kind="instance", doubt="an instance's attribute can be set from anywhere")
+            state = state._replace(kind="instance", doubt=Doubt("instance"))
         if fields is not None and (kinds := self._taken_by(owner)) is not None:
             if "**" not in kinds and found.path[-1] not in kinds:
                 state = state._replace(is_refused=True)

@@ -60,7 +60,7 @@ def strings_in(node: ast.AST) -> list[str]:
     return [text for inner in ast.walk(node) if (text := text_of(inner))]
 
 
-def keyword(call: ast.Call, name: str) -> ast.expr | None:
+def keyword(call: ast.Call | ast.ClassDef, name: str) -> ast.expr | None:
     """The argument that a call passes by this name."""
     return next((item.value for item in call.keywords if item.arg == name), None)
 
