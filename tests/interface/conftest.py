@@ -52,3 +52,15 @@ class Project:
 @pytest.fixture
 def project(tmp_path):
     return Project(tmp_path / "kiln")
+
+
+@pytest.fixture
+def state(project):
+    """Commit some source as `kiln.oven`, and give the state of a name in it."""
+
+    def state_of(source, name, file="kiln/oven.py"):
+        commit = project.commit({file: source})
+        with project.interface() as interface:
+            return interface.state_of(f"kiln.oven.{name}", commit)
+
+    return state_of

@@ -110,6 +110,7 @@ class Snapshot:
         """The names that the commit offers."""
         pages = (self._blobs.get("document", blob) or () for blob in self.layout.documents if self._modules)
         listing = python_names(Resolver(self), self._modules, frozenset[str]().union(*pages))
+        self._answers.clear()  # or every release's lineages would be in memory at once
         for key, state in self.declared.states.items():
             listing[key] = Listed(
                 None if key.name in _NOT_OURS or NOT_PUBLIC.search(state.file) else key.sort

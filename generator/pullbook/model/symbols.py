@@ -120,7 +120,7 @@ class SymbolState(NamedTuple):
     short_for: str | None = None  # the longer flag that a parser may take an absent one for
     is_unseen: bool = False  # it is imported from a file of the project that was not read
     takes_self: bool = False  # a method that is given its instance when it is called through its class
-    abstract: tuple[str, ...] = ()  # the methods that a subclass must write before it can be made
+    abstract: tuple[str, ...] = ()  # what a subclass must implement before Python makes an instance, sorted
 
     def is_doubted_for(self, *causes: Cause) -> bool:
         """Whether it has a doubt with one of these causes."""

@@ -216,7 +216,7 @@ def _field_flags(
 ) -> Iterator[tuple[str, SymbolState]]:
     if not isinstance(owner, Resolved) or owner.definition.kind != "class" or prefix.count(".") > 3:
         return
-    fields = resolver.fields(*resolver.lineage(owner)) or {}
+    fields = resolver.fields(owner) or {}
     for name, (place, field) in fields.items():
         if name in excluded or name.startswith("_"):
             continue

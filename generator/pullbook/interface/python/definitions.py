@@ -251,7 +251,7 @@ def _function(node: Function, in_class: bool, body: Sequence[Effects]) -> Defini
     warning = next((part.warning for part in body if part.warning or part.may_return), None)
     deprecated = marked_deprecated(node) or warning
     if any(map(_PROPERTY.search, decorators)):
-        return Definition("property", deprecated=deprecated)
+        return Definition("property", deprecated=deprecated, decorators=decorators)
     parameters = _parameters(node)
     if in_class and "staticmethod" not in decorators and parameters and parameters[0].kind != "*":
         parameters = parameters[1:]

@@ -142,8 +142,8 @@ def _add(
     if found.definition.kind != "class" or len(key.path) > _DEEPEST_CLASS:
         return
     seen: set[str] = set()
-    for owner in resolver.lineage(found)[0]:
-        home = homes.get((owner.module, owner.path)) if owner is not found else None
+    for owner in resolver.lineage(found):
+        home = homes.get((owner.module, owner.path)) if owner[:2] != found[:2] else None
         members = owner.definition.members or {}
         if home and "__init__" not in seen and ("__init__" in members or owner.definition.decorators):
             listing[key] = Listed(evidence, "own")

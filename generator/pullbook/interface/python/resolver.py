@@ -1,37 +1,24 @@
 """What a Python name leads to at one commit, through imports, aliases and base classes."""
 
-import builtins
 import re
-from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
-from importlib import import_module
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from typing import NamedTuple, Protocol, TypeVar
 
 from pullbook.interface.python.definitions import ANY_NAME
 from pullbook.interface.python.facts import Definition, Module
+from pullbook.interface.python.outside import EMPTY_BASE, known_members
 from pullbook.model.symbols import ABSENT, UNKNOWN, UNREAD, Doubt, SymbolState
 
 Value = TypeVar("Value")
 
 _MOST_STEPS = 25  # along imports or base classes, which may go round in a circle
-_MOST_BASES = 60
 _MOST_STARS = 200
 MODULE = Definition("import")  # in a `Resolved` with no path
 _DATACLASS = re.compile(r"dataclass(?!_transform)|(?:^|\.)(?:define|frozen|mutable|s|attrs)$")
 _HAS_FIELDS = ("NamedTuple", "BaseModel", "BaseSettings", "TypedDict", "Struct", "PyTreeNode", "linen.Module")
-# Parts of the standard library whose classes can be asked what they have.
-_STANDARD = {"abc", "argparse", "collections", "collections.abc", "contextlib", "enum", "http.client", "io"}
-_STANDARD |= {"json", "logging", "queue", "threading", "typing"}
 _PLAIN_DECORATOR = re.compile(
     r"(?:^|\.)(?:(?:static|class|abstract)method|final|override|total_ordering|runtime_checkable|ABCMeta"
     r"|dataclass(?:_transform)?|define|frozen|(?:lru_)?cache|(?:async)?contextmanager|no_grad|inference_mode)$"
-)
-# The most common base class from outside, in the projects that Pullbook is made for.
-_TORCH_MODULE = frozenset(
-    """add_module apply bfloat16 buffers children compile cpu cuda double eval extra_repr float forward
-    get_buffer get_extra_state get_parameter get_submodule half load_state_dict modules named_buffers
-    named_children named_modules named_parameters parameters register_buffer register_parameter
-    requires_grad_ set_extra_state share_memory state_dict to to_empty train training type zero_grad
-    __call__""".split()  # noqa: SIM905
 )
 
 
@@ -71,12 +58,17 @@ class Resolved(NamedTuple):
     file: str
     definition: Definition
 
+    @property
+    def outside(self) -> str | None:
+        """Its dotted name, if it is not defined in the project."""
+        return self.definition.value if self.definition.kind == "import" else None
+
 
 class Resolver:
     """Answers with a `Resolved`, or with the `SymbolState` of a name that is absent or unknown."""
 
     def __init__(self, sources: ModuleSources) -> None:
-        self._source, self._note = sources.source, sources.note
+        self._source, self._note, self.once = sources.source, sources.note, sources.once
 
     def bound(self, module: str, name: str, seen: set[str] | None = None) -> Resolved | SymbolState:
         """What a module binds a name to, before any import is followed."""
@@ -177,33 +169,35 @@ class Resolver:
             return found._replace(definition=Definition("import", outside))
         return self._descend(found, rest, steps + 1)
 
-    def lineage(self, found: Resolved, steps: int = 0) -> tuple[list[Resolved], list[str]]:
-        """A class and its bases in the project, nearest first, and the names of its bases from outside."""
-        classes: list[Resolved] = []
-        outside = []
-        pending: list[Resolved] = [found]
-        while pending and len(classes) < _MOST_BASES and steps <= _MOST_STEPS:
-            current = pending.pop()
-            classes = [other for other in classes if other[:2] != current[:2]] + [current]
-            inside = []
-            for base in current.definition.bases:
-                target = self.evaluate(base, current, steps + 5)
-                if isinstance(target, Resolved) and target.definition.kind == "class":
-                    inside.append(target)
-                else:
-                    is_import = isinstance(target, Resolved) and target.definition.kind == "import"
-                    outside.append(
-                        (isinstance(target, Resolved) and is_import and target.definition.value) or base
-                    )
-            pending += inside[::-1]
-            steps += any(other[:2] == base[:2] for other in classes for base in inside)
-        return classes, [*outside, UNKNOWN] if pending else outside
+    def full_name(self, expression: str, place: Resolved, steps: int = 0) -> str:
+        """`abc.ABC` for `ABC`, if that is imported from outside the project. Any other is as written."""
+        found = self.evaluate(expression, place, steps)
+        return (isinstance(found, Resolved) and found.outside) or expression
 
-    def fields(
-        self, classes: list[Resolved], outside: list[str]
-    ) -> dict[str, tuple[Resolved, Definition]] | None:
+    def lineage(self, found: Resolved, steps: int = 0) -> list[Resolved]:
+        """A class and its bases, in the order in which Python searches them. Empty bases come last."""
+
+        def ordered() -> list[Resolved]:
+            if found.outside or steps > _MOST_STEPS:
+                return [found if found.outside else _outside_class(UNKNOWN)]
+            bases = [self.base(name, found, steps + 1) for name in found.definition.bases]
+            orders = [self.lineage(base, steps + 1) for base in bases]
+            merged = _merged([[found], *orders, bases, [_outside_class("object")]])
+            return sorted(merged, key=lambda each: EMPTY_BASE.fullmatch(each.outside or "") is not None)
+
+        return self.once(("lineage", *found[:2], steps), ordered)
+
+    def base(self, name: str, heir: Resolved, steps: int = 0) -> Resolved:
+        """The class that a class's first line names. One that cannot be followed counts as outside."""
+        found = self.evaluate(name, heir, steps)
+        if isinstance(found, Resolved) and found.definition.kind == "class":
+            return found
+        return _outside_class(self.full_name(name, heir, steps))
+
+    def fields(self, owner: Resolved) -> dict[str, tuple[Resolved, Definition]] | None:
         """The fields of a dataclass or the like, each with the class that declares it. Otherwise None."""
-        by_descent = any(base.endswith(_HAS_FIELDS) for base in outside) or any(
+        classes = self.lineage(owner)
+        by_descent = any((base.outside or "").endswith(_HAS_FIELDS) for base in classes) or any(
             "dataclass_transform" in name for found in classes for name in found.definition.decorators
         )
         declaring = [found for found in classes if by_descent or is_dataclass(found.definition)]
@@ -250,16 +244,15 @@ class Resolver:
             return UNREAD
         if member := members_of(owner).get(name):
             return owner._replace(path=(*owner.path, name), definition=member)
-        classes, outside = self.lineage(owner, steps)
-        for found in classes:
+        lineage = self.lineage(owner, steps)
+        for found in lineage:
             if member := members_of(found).get(name):
                 return found._replace(path=(*found.path, name), definition=member)
-        doubt = next(_hidden_members(classes), None)
-        for base in outside:
-            if (members := _known_members(base)) is not None:
-                if name in members:
-                    return UNREAD
-            elif base.startswith(".") or self._source(base.partition(".")[0]):
+            if found.outside and name in (known_members(found.outside) or ()):
+                return UNREAD
+        doubt = next(_hidden_members(lineage), None)
+        for base in (each.outside for each in lineage if each.outside and not known_members(each.outside)):
+            if base.startswith(".") or self._source(base.partition(".")[0]):
                 doubt = Doubt("unread base", base)
             else:
                 doubt = doubt or Doubt("outside base", base)
@@ -278,15 +271,18 @@ def members_of(found: Resolved) -> Mapping[str, Definition]:
     return found.definition.members or {}
 
 
-def _known_members(base: str) -> Collection[str] | None:
-    """What a base class from outside the project has, if that is known."""
-    module, _, name = base.replace("typing_extensions.", "typing.").rpartition(".")
-    if module.startswith("torch.nn") and name == "Module":
-        return _TORCH_MODULE
-    if name == "NamedTuple":
-        return dir(tuple)
-    library = import_module(module) if module in _STANDARD else None if module else builtins
-    return dir(getattr(library, name)) if library and hasattr(library, name) else None
+def _outside_class(name: str) -> Resolved:
+    return Resolved("", (name,), "", Definition("import", name))
+
+
+def _merged(orders: list[list[Resolved]]) -> Iterator[Resolved]:
+    """C3: each time, take the first class that no order puts after another."""
+    while orders := [order for order in orders if order]:
+        later = {each[:2] for order in orders for each in order[1:]}
+        # There is none where Python would drop a `Generic[T]`, or refuse the class.
+        first = next((order[0] for order in orders if order[0][:2] not in later), orders[0][0])
+        yield first
+        orders = [[each for each in order if each[:2] != first[:2]] for order in orders]
 
 
 def is_dataclass(definition: Definition) -> bool:

@@ -1,9 +1,11 @@
 """What one commit says of a Python name: whether it is there, what it takes, and how sure that is."""
 
+import re
 from typing import NamedTuple
 
 from pullbook.interface.layout import parents
 from pullbook.interface.python.facts import Definition
+from pullbook.interface.python.outside import known_members
 from pullbook.interface.python.resolver import (
     MODULE,
     ModuleSources,
@@ -14,6 +16,9 @@ from pullbook.interface.python.resolver import (
     unknown_decorators,
 )
 from pullbook.model.symbols import ABSENT, UNKNOWN, Doubt, Parameter, Symbol, SymbolState
+
+_ABSTRACT = re.compile(r"(?:^|\.)abstract(?:method|property|classmethod|staticmethod)$")
+_ENFORCES = re.compile(r"(?:^|\.)(?:ABC|ABCMeta|Protocol)$")
 
 
 class _Reached(NamedTuple):
@@ -30,12 +35,8 @@ class PythonStates(Resolver):
 
     def __init__(self, sources: ModuleSources) -> None:
         super().__init__(sources)
-        self._once, self._generated_by = sources.once, sources.generated_by
+        self._generated_by = sources.generated_by
         self._owners: dict[tuple[str, tuple[str, ...]], _Reached | SymbolState] = {}
-
-    def lineage(self, found: Resolved, steps: int = 0) -> tuple[list[Resolved], list[str]]:
-        """As a `Resolver`'s, but worked out once for each commit, so it may start with a copy of `found`."""
-        return self._once(("lineage", *found[:2], steps), lambda: Resolver.lineage(self, found, steps))
 
     def state(self, key: Symbol) -> SymbolState:
         """What the commit says of a Python name."""
@@ -112,10 +113,10 @@ class PythonStates(Resolver):
 
     def _described(self, found: Resolved, owner: Resolved) -> SymbolState:
         definition = found.definition
-        wrappers = tuple(unknown_decorators(definition))
+        wrappers = () if definition.kind == "property" else tuple(unknown_decorators(definition))
         state = SymbolState(definition.kind, found.file, deprecated=definition.deprecated, wrappers=wrappers)
         if definition.kind == "class":
-            return self._with_constructor(state, found)
+            return self._with_constructor(state._replace(abstract=self._abstract(found)), found)
         if definition.kind == "function":
             is_command = any(name.endswith(("command", "group")) for name in definition.decorators)
             doubt = Doubt("override") if definition.is_override else None
@@ -136,6 +137,28 @@ class PythonStates(Resolver):
                 state = state._replace(is_written=True)
         return state if found.path else state._replace(kind="module")
 
+    def _abstract(self, found: Resolved) -> tuple[str, ...]:
+        """The abstract members that nothing implements, so that Python refuses to make an instance."""
+        abstract: list[str] = []
+        seen: set[str] = set()
+        for each in self.lineage(found):
+            if each.outside:
+                if (known := known_members(each.outside)) is None:
+                    break  # it may implement any of the rest
+                seen.update(known)
+            members = members_of(each)
+            own = [name for name, m in members.items() if any(map(_ABSTRACT.search, m.decorators))]
+            if own and self._enforces_abstract(each):
+                abstract += (name for name in own if name not in seen)
+            seen.update(members)
+        return tuple(sorted(abstract))
+
+    def _enforces_abstract(self, found: Resolved) -> bool:
+        lineage = self.lineage(found)
+        metaclasses = [self.base(name, each) for each in lineage if (name := each.definition.metaclass)]
+        classes = [*lineage, *(each for metaclass in metaclasses for each in self.lineage(metaclass))]
+        return any(_ENFORCES.search(each.outside or "") for each in classes)
+
     def _taken_by(self, owner: Resolved) -> dict[str, str] | None:
         """The kind of each parameter of a class's constructor. Any that take more keywords are under `**`."""
 
@@ -147,10 +170,10 @@ class PythonStates(Resolver):
                 else {"**" if p.kind in ("**", "key") else p.name: p.field or p.kind for p in taken}
             )
 
-        return self._once(("taken", *owner[:2]), kinds)
+        return self.once(("taken", *owner[:2]), kinds)
 
     def _fields_of(self, owner: Resolved) -> dict[str, tuple[Resolved, Definition]] | None:
-        return self._once(("fields", *owner[:2]), lambda: self.fields(*self.lineage(owner)))
+        return self.once(("fields", *owner[:2]), lambda: self.fields(owner))
 
     def _parameters(self, function: Resolved) -> tuple[Parameter, ...]:
         return tuple(
@@ -161,17 +184,16 @@ class PythonStates(Resolver):
         )
 
     def _with_constructor(self, state: SymbolState, found: Resolved) -> SymbolState:
-        parameters, is_inherited = self._once(("constructor", *found[:2]), lambda: self._constructors(found))
+        parameters, is_inherited = self.once(("constructor", *found[:2]), lambda: self._constructors(found))
         own = members_of(found).get("__init__")
         wrappers = (*state.wrappers, *(unknown_decorators(own) if own else ()))
         return state._replace(parameters=parameters, inherits_constructor=is_inherited, wrappers=wrappers)
 
     def _constructors(self, found: Resolved) -> tuple[tuple[Parameter, ...] | None, bool]:
-        classes, outside = self.lineage(found)
         parameters: tuple[Parameter, ...] | None = None
         is_inherited = False
-        for index, current in enumerate(classes):
-            own = self._constructor(current, classes[index:], outside, is_first=index == 0)
+        for index, current in enumerate(self.lineage(found)):
+            own = self._constructor(current, is_first=index == 0)
             if own is None:
                 if unknown_decorators(current.definition):  # one of which may write a constructor
                     break
@@ -185,22 +207,20 @@ class PythonStates(Resolver):
                 break
         return parameters, is_inherited
 
-    def _constructor(
-        self, found: Resolved, classes: list[Resolved], outside: list[str], is_first: bool
-    ) -> tuple[Parameter, ...] | None:
+    def _constructor(self, found: Resolved, is_first: bool) -> tuple[Parameter, ...] | None:
         members = members_of(found)
         if (written := members.get("__init__") or members.get("__new__")) and written.kind == "function":
             return self._parameters(found._replace(definition=written))
-        fields = self.fields(classes, outside)
+        fields = self.fields(found)
         if fields is None or not (
-            is_dataclass(found.definition) or any(f[0] is found for f in fields.values())
+            is_dataclass(found.definition) or any(f[0][:2] == found[:2] for f in fields.values())
         ):
             return None
         return tuple(
             Parameter(
                 name,
                 self.constant(field.value, owner),
-                field="own" if owner is found and is_first else "inherited",
+                field="own" if owner[:2] == found[:2] and is_first else "inherited",
             )
             for name, (owner, field) in fields.items()
         )
