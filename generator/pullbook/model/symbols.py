@@ -107,12 +107,12 @@ class SymbolState(NamedTuple):
 
     kind: str
     file: str = ""  # for an unknown name, any file that hides it
-    parameters: tuple[Parameter, ...] | None = None
+    parameters: tuple[Parameter, ...] | None = None  # None if they are not known
     default: str | None = None
     deprecated: str | None = None
     doubt: Doubt | None = None
     under: str | None = None  # what it is absent together with, or is inherited from
-    wrappers: tuple[str, ...] = ()  # decorators whose effect is not known
+    wrappers: tuple[str, ...] = ()  # decorators, metaclasses and bases that may change what it takes
     inherits_constructor: bool = False
     is_refused: bool = False  # an attribute or a field of a dataclass that its constructor does not take
     is_written: bool = False  # a field that a written constructor takes, and so is compared as its parameter

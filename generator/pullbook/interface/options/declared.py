@@ -8,6 +8,7 @@ from itertools import chain, islice
 
 from pullbook.interface.options.reader import FLAG_FACTORY
 from pullbook.interface.python.facts import FieldFlags, FieldSettings, Flag, Module, Options
+from pullbook.interface.python.fields import fields_of
 from pullbook.interface.python.resolver import MODULE, ModuleSources, Resolved, Resolver
 from pullbook.model.symbols import Doubt, Symbol, SymbolState
 
@@ -216,8 +217,7 @@ def _field_flags(
 ) -> Iterator[tuple[str, SymbolState]]:
     if not isinstance(owner, Resolved) or owner.definition.kind != "class" or prefix.count(".") > 3:
         return
-    fields = resolver.fields(owner) or {}
-    for name, (place, field) in fields.items():
+    for name, (place, field, _) in fields_of(resolver, owner).items():
         if name in excluded or name.startswith("_"):
             continue
         flag = name.replace("_", "-")

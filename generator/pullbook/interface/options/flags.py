@@ -5,9 +5,16 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from pullbook.interface.python.facts import Flag
-from pullbook.interface.python.syntax import dotted, keyword, strings_in, text_of, written
+from pullbook.interface.python.syntax import (
+    Function,
+    dotted,
+    keyword,
+    parameters_of,
+    strings_in,
+    text_of,
+    written,
+)
 
-_Function = ast.FunctionDef | ast.AsyncFunctionDef
 _Values = Mapping[str, str]  # of the variables of loops
 
 _FLAG = re.compile(r"--?[A-Za-z0-9][\w.-]*")
@@ -48,9 +55,9 @@ def declared_flags(call: ast.Call, nodes: Sequence[ast.AST]) -> tuple[list[Flag]
     return [Flag(name, default, takes_prefix) for name in names], globs
 
 
-def typer_flags(function: _Function) -> Iterator[Flag]:
+def typer_flags(function: Function) -> Iterator[Flag]:
     """The flags that Typer names after a function's parameters, if it looks like a command."""
-    parameters = [(parameter, value, _marker(parameter, value)) for parameter, value in _parameters(function)]
+    parameters = [(each, value, _marker(each, value)) for each, _, value in parameters_of(function)]
     is_plain_command = _decorators(function) in (["command"], ["callback"])
     if not is_plain_command and not any(marker for *_, marker in parameters):
         return
@@ -68,10 +75,10 @@ def typer_flags(function: _Function) -> Iterator[Flag]:
                 yield Flag(f"--no-{name}", None)
 
 
-def command_parameters(function: _Function) -> list[str]:
+def command_parameters(function: Function) -> list[str]:
     """The parameters of a function that is made a command, whatever else wraps it."""
     is_command = not {"command", "callback"}.isdisjoint(_decorators(function))
-    return [parameter.arg for parameter, _ in _parameters(function)] if is_command else []
+    return [parameter.arg for parameter, *_ in parameters_of(function)] if is_command else []
 
 
 def hands_on_declaring(node: ast.AST) -> bool:
@@ -80,16 +87,8 @@ def hands_on_declaring(node: ast.AST) -> bool:
     return any(isinstance(value, ast.Attribute) and value.attr == "add_argument" for value in values)
 
 
-def _decorators(function: _Function) -> list[str]:
+def _decorators(function: Function) -> list[str]:
     return [dotted(decorator).rpartition(".")[2] for decorator in function.decorator_list]
-
-
-def _parameters(function: _Function) -> Iterator[tuple[ast.arg, ast.expr | None]]:
-    arguments = function.args
-    ordered = [*arguments.posonlyargs, *arguments.args]
-    required: list[ast.expr | None] = [None] * (len(ordered) - len(arguments.defaults))
-    yield from zip(ordered, [*required, *arguments.defaults], strict=True)
-    yield from zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True)
 
 
 def _marker(parameter: ast.arg, default: ast.expr | None) -> ast.Call | None:
@@ -126,8 +125,8 @@ def _takes_prefix(call: ast.Call, nodes: Sequence[ast.AST]) -> bool | None:
     return None
 
 
-def _functions_around(node: ast.stmt | ast.expr, nodes: Sequence[ast.AST]) -> list[_Function]:
-    return [f for f in nodes if isinstance(f, _Function) and f.lineno <= node.lineno <= (f.end_lineno or 0)]
+def _functions_around(node: ast.stmt | ast.expr, nodes: Sequence[ast.AST]) -> list[Function]:
+    return [f for f in nodes if isinstance(f, Function) and f.lineno <= node.lineno <= (f.end_lineno or 0)]
 
 
 def _rounds(call: ast.Call, nodes: Sequence[ast.AST]) -> list[_Values]:

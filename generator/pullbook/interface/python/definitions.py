@@ -3,14 +3,16 @@
 import ast
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from pullbook.interface.python.deprecations import marked_deprecated, may_return, warning_in
 from pullbook.interface.python.facts import Definition, FieldSettings
 from pullbook.interface.python.syntax import (
+    Function,
     blocks,
     dotted,
     keyword,
+    parameters_of,
     statements_in,
     strings_in,
     text_of,
@@ -20,7 +22,6 @@ from pullbook.model.symbols import UNKNOWN, Parameter
 
 # A name, and what it is bound to; None deletes it.
 Binding = tuple[str, Definition | None]
-Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 ANY_NAME = "*"  # bound by `from x import *`, and in a class by `setattr(self, name, value)`
 
@@ -95,15 +96,16 @@ def effects_of(body: list[ast.stmt], function: Signature) -> Effects:
 
 
 def settled(found: Iterable[Binding]) -> dict[str, Definition]:
-    """What each name is bound to in the end."""
+    """What each name is bound to in the end. The order is that of a class's fields."""
     names: dict[str, Definition] = {}
     for name, new in found:
-        if new is None:
+        old = names.get(name)
+        if new is None or (old and new.annotation and not old.annotation):
             names.pop(name, None)
-        elif (old := names.get(name)) is None or _replaces(name, old, new):
+        if old and new:
+            names[name] = _rebound(name, old, new)._replace(annotation=new.annotation or old.annotation)
+        elif new:
             names[name] = new
-        elif old.value == "None" and new.kind in ("import", "class", "function"):
-            names[name] = new._replace(is_conditional=old.is_conditional)  # None only stood in for it
     return names
 
 
@@ -112,6 +114,7 @@ def class_of(node: ast.ClassDef, found: Iterable[Binding]) -> Definition:
     members = settled(found)
     constructor = members.get("__init__") or members.get("__post_init__") or members.get("__new__")
     metaclass = keyword(node, "metaclass")
+    calls = [call for call in node.decorator_list if isinstance(call, ast.Call)]
     return Definition(
         "class",
         deprecated=marked_deprecated(node) or (constructor.deprecated if constructor else None),
@@ -119,16 +122,38 @@ def class_of(node: ast.ClassDef, found: Iterable[Binding]) -> Definition:
         metaclass=(dotted(metaclass) or UNKNOWN) if metaclass else None,
         bases=tuple(dotted(base) or UNKNOWN for base in node.bases),
         members=members,
+        settings=_settings([*node.keywords, *(item for call in calls for item in call.keywords)]),
     )
 
 
-def _replaces(name: str, old: Definition, new: Definition) -> bool:
+def _rebound(name: str, old: Definition, new: Definition) -> Definition:
+    """What a name is after a second statement binds it."""
+    if old.value == "None" and new.is_conditional and new.kind in ("import", "class", "function"):
+        return new._replace(is_conditional=old.is_conditional)  # None only stood in for it
+    if old.kind in _WEAK:
+        return old if new.kind in ("instance", "incidental") else new
     if new.kind in _WEAK or new.is_conditional:
-        return old.kind in _WEAK and new.kind not in ("instance", "incidental")
-    if old.kind == "property" and new.kind == "property":  # its setter
-        return False
-    is_wrapped = new.kind == "attribute" and old.kind in ("function", "class") and name in (new.value or "")
-    return not is_wrapped  # as by `f = cache(f)`
+        return _either(old, new)
+    if old.kind == new.kind == "property":  # its setter
+        return old
+    if new.kind == "attribute" and new.value == name and old.kind in ("function", "class"):
+        return _decorated(old, new.decorators)
+    return new
+
+
+def _either(first: Definition, other: Definition | None) -> Definition:
+    """The first of two definitions that a name may have, without what they disagree on."""
+    if other and first.kind == other.kind == "function" and first.parameters != other.parameters:
+        return first._replace(parameters=None)
+    if other and _is_alias(first) and _is_alias(other) and first.value != other.value:
+        return first._replace(value=UNKNOWN)
+    return first
+
+
+def _decorated(found: Definition, decorators: tuple[str, ...]) -> Definition:
+    found = found._replace(decorators=(*decorators, *found.decorators))
+    is_property = any(map(_PROPERTY.search, decorators))
+    return found._replace(kind="property", parameters=None) if is_property else found
 
 
 def _branches(statement: ast.If, in_class: bool) -> Iterator[Binding]:
@@ -142,13 +167,12 @@ def _branches(statement: ast.If, in_class: bool) -> Iterator[Binding]:
                 yield name, Definition("hint", found.value if found.kind == "import" else None)
         yield from other
     else:
-        always = {name for name, _ in taken} & {name for name, _ in other}
-        aliases = {name: found.value for name, found in other if found and _is_alias(found)}
+        always, otherwise = {name for name, _ in taken} & {name for name, _ in other}, settled(other)
         for name, found in [*other, *taken]:
-            if found and _is_alias(found) and aliases.get(name, found.value) != found.value:
-                yield name, found._replace(value=UNKNOWN)  # it may be either
+            if found and name in always:
+                yield name, _either(found, otherwise.get(name))
             elif found:
-                yield name, found if name in always else found._replace(is_conditional=True)
+                yield name, found._replace(is_conditional=True)
 
 
 def _is_alias(found: Definition) -> bool:
@@ -190,16 +214,15 @@ def _imported(statement: ast.Import | ast.ImportFrom) -> Iterator[Binding]:
 
 def _assigned(statement: ast.Assign | ast.AnnAssign, in_class: bool) -> Iterator[Binding]:
     value = statement.value
+    found = _field(value) if in_class and value else _attribute(value)
     if isinstance(statement, ast.AnnAssign):
         targets: list[ast.expr] = [statement.target]
-        annotation = text_of(statement.annotation) or written(statement.annotation)
-        found = _field(value) if in_class and value else _attribute(value)
-        found = found._replace(annotation=annotation)
+        found = found._replace(annotation=text_of(statement.annotation) or written(statement.annotation))
     else:
-        targets, found = statement.targets, _attribute(value)
+        targets = statement.targets
     for target in targets:
         if isinstance(target, ast.Name):
-            yield target.id, found
+            yield target.id, (isinstance(statement, ast.Assign) and _wrapped(target.id, value)) or found
         elif isinstance(target, ast.Attribute) and isinstance(target.value, ast.Name):
             yield dotted(target), found  # which may add a member to a class
         else:
@@ -217,8 +240,31 @@ def _attribute(value: ast.expr | None) -> Definition:
     return Definition("attribute", UNKNOWN if is_table else written(value))
 
 
+def _wrapped(name: str, value: ast.expr | None) -> Definition | None:
+    """`f = cache(f)` or `g = staticmethod(f)`, as a decorated alias of `f`."""
+    match value:
+        case ast.Call(ast.Name("staticmethod" | "classmethod" as decorator), [inner]):
+            return Definition("attribute", written(inner), decorators=(decorator,))
+        case ast.Call() if any(isinstance(node, ast.Name) and node.id == name for node in ast.walk(value)):
+            return Definition("attribute", name, decorators=(dotted(value) or UNKNOWN,))
+    return None
+
+
+def _settings(keywords: list[ast.keyword]) -> FieldSettings:
+    given = {item.arg: item.value for item in keywords}
+    switches = {name: written(given[name]) for name in ("init", "kw_only", "auto_attribs") if name in given}
+    alias = given.get("alias") or given.get("validation_alias")
+    return FieldSettings(
+        init=switches.get("init") != "False",
+        kw_only=switches["kw_only"] == "True" if "kw_only" in switches else None,
+        auto_attribs=switches.get("auto_attribs") == "True",
+        alias=(text_of(alias) or UNKNOWN) if alias else None,
+        is_computed=None in given or not {"True", "False"}.issuperset(switches.values()),
+    )
+
+
 def _field(value: ast.expr) -> Definition:
-    """An annotated attribute of a class."""
+    """An attribute of a class."""
     if not isinstance(value, ast.Call) or dotted(value.func).rpartition(".")[2] not in _FIELD_MAKERS:
         return _attribute(value)
     default = keyword(value, "default") or next(iter(value.args), None)
@@ -226,12 +272,10 @@ def _field(value: ast.expr) -> Definition:
     if factory := keyword(value, "default_factory") or keyword(value, "factory"):
         made = written(factory.body) if isinstance(factory, ast.Lambda) else f"{written(factory)}()"
         text = {"list()": "[]", "dict()": "{}", "tuple()": "()"}.get(made, made)
-    is_left_out = (init := keyword(value, "init")) is not None and written(init) == "False"
     metadata = keyword(value, "metadata") or ast.Dict([], [])
     tables = [node for node in ast.walk(metadata) if isinstance(node, ast.Dict)]
     defaults = [v for t in tables for k, v in zip(t.keys, t.values, strict=True) if text_of(k) == "default"]
-    settings = FieldSettings(
-        init=not is_left_out,
+    settings = _settings(value.keywords)._replace(
         flags=tuple(text for text in strings_in(metadata) if re.fullmatch(r"--[\w.-]+", text)),
         flag_default=written(defaults[0]) if defaults else None,
     )
@@ -250,11 +294,7 @@ def _function(node: Function, in_class: bool, body: Sequence[Effects]) -> Defini
     decorators = tuple(map(dotted, node.decorator_list))
     warning = next((part.warning for part in body if part.warning or part.may_return), None)
     deprecated = marked_deprecated(node) or warning
-    if any(map(_PROPERTY.search, decorators)):
-        return Definition("property", deprecated=deprecated, decorators=decorators)
     parameters = _parameters(node)
-    if in_class and "staticmethod" not in decorators and parameters and parameters[0].kind != "*":
-        parameters = parameters[1:]
     # A decorator that names a parameter may be accepting it, as `@renamed("old", "new")` does.
     calls = [call for call in node.decorator_list if isinstance(call, ast.Call)]
     calls = [call for call in calls if re.search("deprecat|renam|alias|compat", dotted(call).lower())]
@@ -265,30 +305,17 @@ def _function(node: Function, in_class: bool, body: Sequence[Effects]) -> Defini
     parameters += [
         Parameter(n, UNKNOWN, "key") for n in dict.fromkeys(extra) if n.isidentifier() and n not in known
     ]
-    return Definition(
-        "function",
-        parameters=tuple(parameters),
-        deprecated=deprecated,
-        decorators=decorators,
-        is_override=in_class and is_override,
-    )
+    found = Definition("function", None, tuple(parameters), deprecated, is_override=in_class and is_override)
+    return _decorated(found, decorators)
 
 
 def _parameters(node: Function) -> list[Parameter]:
-    arguments = node.args
-    ordered = [*arguments.posonlyargs, *arguments.args]
-    defaults = [None] * (len(ordered) - len(arguments.defaults)) + list(map(written, arguments.defaults))
     found = []
-    for index, (argument, default) in enumerate(zip(ordered, defaults, strict=True)):
-        is_positional = index < len(arguments.posonlyargs) or argument.arg.startswith("__")
-        kind: Literal["positional", "named"] = "positional" if is_positional else "named"
-        found.append(Parameter(argument.arg, default, kind))
-    if arguments.vararg:
-        found.append(Parameter(f"*{arguments.vararg.arg}", UNKNOWN, "*"))
-    for argument, value in zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True):
-        found.append(Parameter(argument.arg, written(value) if value else None, "keyword"))
-    if arguments.kwarg:
-        found.append(Parameter(f"**{arguments.kwarg.arg}", UNKNOWN, "**"))
+    for argument, kind, default in parameters_of(node):
+        if kind in ("*", "**"):
+            found.append(Parameter(kind + argument.arg, UNKNOWN, kind))
+        else:
+            found.append(Parameter(argument.arg, written(default) if default else None, kind))
     return found
 
 

@@ -7,9 +7,13 @@ from pullbook.model.symbols import Doubt, Parameter
 
 
 class FieldSettings(NamedTuple):
-    """What a call such as `field()` is told of a field."""
+    """What a call such as `field()` is told of one field, or one such as `dataclass()` of them all."""
 
     init: bool = True
+    kw_only: bool | None = None
+    auto_attribs: bool = False
+    alias: str | None = None
+    is_computed: bool = False  # so that the settings above are not known
     flags: tuple[str, ...] = ()  # that its metadata gives it
     flag_default: str | None = None
 
@@ -23,7 +27,7 @@ class Definition(NamedTuple):
         "class", "function", "property", "attribute", "instance", "import", "served", "hint", "incidental"
     ]
     value: str | None = None  # as written; for an import its dotted target, with any leading dots
-    parameters: tuple[Parameter, ...] | None = None
+    parameters: tuple[Parameter, ...] | None = None  # with any `self`
     deprecated: str | None = None  # the warning's words
     annotation: str | None = None
     decorators: tuple[str, ...] = ()
@@ -33,7 +37,7 @@ class Definition(NamedTuple):
     is_override: bool = False
     is_exported: bool = False  # by `import x as x`, or by a `__getattr__` that tests for the name
     metaclass: str | None = None
-    settings: FieldSettings | None = None
+    settings: FieldSettings | None = None  # of a class, or of an attribute that a call makes a field
 
 
 class Flag(NamedTuple):

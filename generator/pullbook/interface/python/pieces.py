@@ -16,7 +16,6 @@ from pullbook.interface.python.definitions import (
     ANY_NAME,
     Binding,
     Effects,
-    Function,
     Signature,
     bindings,
     class_of,
@@ -26,6 +25,7 @@ from pullbook.interface.python.definitions import (
 from pullbook.interface.python.deprecations import warning_in
 from pullbook.interface.python.facts import Definition, Options
 from pullbook.interface.python.syntax import (
+    Function,
     blocks,
     dotted,
     in_our_syntax,

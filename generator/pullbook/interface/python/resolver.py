@@ -14,11 +14,10 @@ Value = TypeVar("Value")
 _MOST_STEPS = 25  # along imports or base classes, which may go round in a circle
 _MOST_STARS = 200
 MODULE = Definition("import")  # in a `Resolved` with no path
-_DATACLASS = re.compile(r"dataclass(?!_transform)|(?:^|\.)(?:define|frozen|mutable|s|attrs)$")
-_HAS_FIELDS = ("NamedTuple", "BaseModel", "BaseSettings", "TypedDict", "Struct", "PyTreeNode", "linen.Module")
 _PLAIN_DECORATOR = re.compile(
-    r"(?:^|\.)(?:(?:static|class|abstract)method|final|override|total_ordering|runtime_checkable|ABCMeta"
-    r"|dataclass(?:_transform)?|define|frozen|(?:lru_)?cache|(?:async)?contextmanager|no_grad|inference_mode)$"
+    r"(?:^|\.)(?:(?:static|class|abstract)method|final|override|overload|total_ordering|runtime_checkable"
+    r"|ABCMeta|dataclass(?:_transform)?|define|frozen|mutable|attr\.s|attrs|(?:lru_)?cache|wraps"
+    r"|(?:async)?contextmanager|no_grad|inference_mode)$"
 )
 
 
@@ -133,8 +132,14 @@ class Resolver:
                 target = self.locate(f"{found.module}.{value.lstrip('.')}", steps + 1)
         elif kind == "attribute" and value.replace(".", "").isidentifier():
             target = self.evaluate(value, found, steps + 1)
-            if isinstance(target, Resolved) and target.definition.kind not in ("class", "function"):
+            if not isinstance(target, Resolved) or target.definition.kind not in ("class", "function"):
                 return found
+            # A static method that is taken from its class is a plain function.
+            kept = (
+                name for name in target.definition.decorators if name != "staticmethod" or "." not in value
+            )
+            decorators = (*found.definition.decorators, *kept)
+            target = target._replace(definition=target.definition._replace(decorators=decorators))
         return target if isinstance(target, Resolved) else found
 
     def locate(self, dotted: str, steps: int = 0) -> Resolved | SymbolState:
@@ -193,23 +198,6 @@ class Resolver:
         if isinstance(found, Resolved) and found.definition.kind == "class":
             return found
         return _outside_class(self.full_name(name, heir, steps))
-
-    def fields(self, owner: Resolved) -> dict[str, tuple[Resolved, Definition]] | None:
-        """The fields of a dataclass or the like, each with the class that declares it. Otherwise None."""
-        classes = self.lineage(owner)
-        by_descent = any((base.outside or "").endswith(_HAS_FIELDS) for base in classes) or any(
-            "dataclass_transform" in name for found in classes for name in found.definition.decorators
-        )
-        declaring = [found for found in classes if by_descent or is_dataclass(found.definition)]
-        fields = {
-            name: (found, member)
-            for found in reversed(declaring)
-            for name, member in members_of(found).items()
-            if member.annotation and member.kind in ("attribute", "hint")
-            if "ClassVar" not in member.annotation and "KW_ONLY" not in member.annotation
-        }
-        taken = {name: f for name, f in fields.items() if not f[1].settings or f[1].settings.init}
-        return taken if declaring else None
 
     def constant(self, text: str | None, place: Resolved) -> str | None:
         """A default, with the value in place of a constant's name."""
@@ -283,11 +271,6 @@ def _merged(orders: list[list[Resolved]]) -> Iterator[Resolved]:
         first = next((order[0] for order in orders if order[0][:2] not in later), orders[0][0])
         yield first
         orders = [[each for each in order if each[:2] != first[:2]] for order in orders]
-
-
-def is_dataclass(definition: Definition) -> bool:
-    """Whether a class is decorated as a dataclass, or in the like way of attrs."""
-    return any(_DATACLASS.search(name) for name in definition.decorators)
 
 
 def unknown_decorators(definition: Definition) -> list[str]:

@@ -4,20 +4,21 @@ import re
 from typing import NamedTuple
 
 from pullbook.interface.layout import parents
-from pullbook.interface.python.facts import Definition
+from pullbook.interface.python.fields import fields_of, style_of
 from pullbook.interface.python.outside import known_members
 from pullbook.interface.python.resolver import (
     MODULE,
     ModuleSources,
     Resolved,
     Resolver,
-    is_dataclass,
     members_of,
     unknown_decorators,
 )
-from pullbook.model.symbols import ABSENT, UNKNOWN, Doubt, Parameter, Symbol, SymbolState
+from pullbook.interface.python.signatures import constructor, signature
+from pullbook.model.symbols import Doubt, Parameter, Symbol, SymbolState
 
 _ABSTRACT = re.compile(r"(?:^|\.)abstract(?:method|property|classmethod|staticmethod)$")
+_GIVEN_THE_CLASS = ("__new__", "__init_subclass__", "__class_getitem__")
 _ENFORCES = re.compile(r"(?:^|\.)(?:ABC|ABCMeta|Protocol)$")
 
 
@@ -113,27 +114,31 @@ class PythonStates(Resolver):
 
     def _described(self, found: Resolved, owner: Resolved) -> SymbolState:
         definition = found.definition
-        wrappers = () if definition.kind == "property" else tuple(unknown_decorators(definition))
-        state = SymbolState(definition.kind, found.file, deprecated=definition.deprecated, wrappers=wrappers)
+        state = SymbolState(definition.kind, found.file, deprecated=definition.deprecated)
         if definition.kind == "class":
-            return self._with_constructor(state._replace(abstract=self._abstract(found)), found)
+            made = constructor(self, found)
+            state = state._replace(inherits_constructor=made.is_inherited, abstract=self._abstract(found))
+            return state._replace(parameters=made.parameters, wrappers=made.wrappers)
         if definition.kind == "function":
-            is_command = any(name.endswith(("command", "group")) for name in definition.decorators)
-            doubt = Doubt("override") if definition.is_override else None
-            takes_self = len(found.path) > 1 and not {"staticmethod", "classmethod"} & {
-                *definition.decorators
-            }
-            parameters = None if is_command else self._parameters(found)
-            return state._replace(parameters=parameters, doubt=doubt, takes_self=takes_self)
-        fields = self._fields_of(owner) if owner.path else None
+            is_class_method = "classmethod" in definition.decorators or found.path[-1] in _GIVEN_THE_CLASS
+            takes_self = bool(owner.path) and not (is_class_method or "staticmethod" in definition.decorators)
+            return state._replace(
+                parameters=signature(self, found, is_bound=takes_self or is_class_method),
+                doubt=Doubt("override") if definition.is_override else None,
+                wrappers=tuple(unknown_decorators(definition)),
+                takes_self=takes_self,
+            )
+        fields = fields_of(self, owner) if owner.path else {}
         if fields and found.path[-1] in fields:
             state = state._replace(kind="field", default=self.constant(definition.value, found))
         elif definition.kind in ("instance", "hint"):
             state = state._replace(kind="instance", doubt=Doubt("instance"))
-        if fields is not None and (kinds := self._taken_by(owner)) is not None:
-            if "**" not in kinds and found.path[-1] not in kinds:
-                state = state._replace(is_refused=True)
-            elif kinds.get(found.path[-1]) in ("named", "keyword"):
+        if owner.path and (taken := self._taken_by(owner)) is not None:
+            # attrs takes `_name` as `name`.
+            parameter = taken.get(found.path[-1]) or taken.get(found.path[-1].lstrip("_"))
+            if parameter is None:
+                state = state._replace(is_refused=all(p.kind not in ("**", "key") for p in taken.values()))
+            elif not parameter.field and parameter.kind in ("named", "keyword"):
                 state = state._replace(is_written=True)
         return state if found.path else state._replace(kind="module")
 
@@ -159,68 +164,12 @@ class PythonStates(Resolver):
         classes = [*lineage, *(each for metaclass in metaclasses for each in self.lineage(metaclass))]
         return any(_ENFORCES.search(each.outside or "") for each in classes)
 
-    def _taken_by(self, owner: Resolved) -> dict[str, str] | None:
-        """The kind of each parameter of a class's constructor. Any that take more keywords are under `**`."""
+    def _taken_by(self, owner: Resolved) -> dict[str, Parameter] | None:
+        """The parameters of a class that has fields, if they are known."""
 
-        def kinds() -> dict[str, str] | None:
-            taken = self._with_constructor(ABSENT, owner).parameters
-            return (
-                None
-                if taken is None
-                else {"**" if p.kind in ("**", "key") else p.name: p.field or p.kind for p in taken}
-            )
+        def by_name() -> dict[str, Parameter] | None:
+            has_fields = any(style_of(self, each) for each in self.lineage(owner))
+            parameters = constructor(self, owner).parameters if has_fields else None
+            return None if parameters is None else {parameter.name: parameter for parameter in parameters}
 
-        return self.once(("taken", *owner[:2]), kinds)
-
-    def _fields_of(self, owner: Resolved) -> dict[str, tuple[Resolved, Definition]] | None:
-        return self.once(("fields", *owner[:2]), lambda: self.fields(owner))
-
-    def _parameters(self, function: Resolved) -> tuple[Parameter, ...]:
-        return tuple(
-            p._replace(default=self.constant(p.default, function))
-            if p.default and p.default[-1].isupper()
-            else p
-            for p in function.definition.parameters or ()
-        )
-
-    def _with_constructor(self, state: SymbolState, found: Resolved) -> SymbolState:
-        parameters, is_inherited = self.once(("constructor", *found[:2]), lambda: self._constructors(found))
-        own = members_of(found).get("__init__")
-        wrappers = (*state.wrappers, *(unknown_decorators(own) if own else ()))
-        return state._replace(parameters=parameters, inherits_constructor=is_inherited, wrappers=wrappers)
-
-    def _constructors(self, found: Resolved) -> tuple[tuple[Parameter, ...] | None, bool]:
-        parameters: tuple[Parameter, ...] | None = None
-        is_inherited = False
-        for index, current in enumerate(self.lineage(found)):
-            own = self._constructor(current, is_first=index == 0)
-            if own is None:
-                if unknown_decorators(current.definition):  # one of which may write a constructor
-                    break
-                continue
-            if parameters is None:
-                parameters, is_inherited = own, index > 0
-            else:  # what `**kwargs` may be passed on to
-                known = {parameter.name for parameter in parameters}
-                parameters += tuple(Parameter(p.name, UNKNOWN, "key") for p in own if p.name not in known)
-            if not any(parameter.kind == "**" for parameter in own):
-                break
-        return parameters, is_inherited
-
-    def _constructor(self, found: Resolved, is_first: bool) -> tuple[Parameter, ...] | None:
-        members = members_of(found)
-        if (written := members.get("__init__") or members.get("__new__")) and written.kind == "function":
-            return self._parameters(found._replace(definition=written))
-        fields = self.fields(found)
-        if fields is None or not (
-            is_dataclass(found.definition) or any(f[0][:2] == found[:2] for f in fields.values())
-        ):
-            return None
-        return tuple(
-            Parameter(
-                name,
-                self.constant(field.value, owner),
-                field="own" if owner[:2] == found[:2] and is_first else "inherited",
-            )
-            for name, (owner, field) in fields.items()
-        )
+        return self.once(("taken", *owner[:2]), by_name)

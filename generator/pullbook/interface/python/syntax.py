@@ -7,8 +7,12 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
+from pullbook.model.symbols import Passing
+
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser
+
+Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 _LONGEST_VALUE = 200
 _STRING_PREFIX = re.compile(rb"[A-Za-z]*")
@@ -63,6 +67,21 @@ def strings_in(node: ast.AST) -> list[str]:
 def keyword(call: ast.Call | ast.ClassDef, name: str) -> ast.expr | None:
     """The argument that a call passes by this name."""
     return next((item.value for item in call.keywords if item.arg == name), None)
+
+
+def parameters_of(function: Function) -> Iterator[tuple[ast.arg, Passing, ast.expr | None]]:
+    """Each parameter in order, with how it is passed and any default."""
+    arguments = function.args
+    ordered = [*arguments.posonlyargs, *arguments.args]
+    defaults = dict(zip(reversed(ordered), reversed(arguments.defaults), strict=False))
+    for argument in ordered:
+        yield argument, "positional" if argument in arguments.posonlyargs else "named", defaults.get(argument)
+    if arguments.vararg:
+        yield arguments.vararg, "*", None
+    for argument, default in zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True):
+        yield argument, "keyword", default
+    if arguments.kwarg:
+        yield arguments.kwarg, "**", None
 
 
 def blocks(statement: ast.stmt) -> Iterator[list[ast.stmt]]:
