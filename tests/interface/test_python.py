@@ -374,3 +374,39 @@ def test_a_module_that_a_build_may_write_is_only_probably_removed(project, file,
     assert [(change.certain, change.commits) for change in changes] == [(is_certain, (commits[1],))] * 2
     assert [change.certain for change in table.between("v0", "v1")] == [True] * 2
     assert [change.certain for change in table.between("v0", "v2")] == [is_certain] * 2
+
+
+def test_a_second_name_for_a_module_is_followed_and_lists_nothing_twice(project):
+    old = project.commit({"kiln/__init__.py": "from kiln import oven\nstove = oven", "kiln/oven.py": FIRE})
+    emptied, new = project.commit({"kiln/oven.py": ""}), project.commit({"kiln/__init__.py": ""})
+    with project.interface() as interface:
+        assert interface.definition_of("kiln.stove.fire", old) == "kiln.oven.fire"
+        assert [interface.state_of("kiln.stove.fire", c).kind for c in (old, emptied)] == [
+            "function",
+            "absent",
+        ]
+        changes = interface.compare(old, new).changes
+    assert {c.qualified: c.commits for c in changes} == {"kiln.oven.fire": (emptied,), "kiln.stove": (new,)}
+
+
+def test_an_alias_that_a_function_may_change_is_not_followed(state):
+    source = f"{FIRE}bake = fire\ndef use_gas():\n    global bake\n    bake = gas.fire"
+    assert state(source, "bake").parameters is None
+
+
+@pytest.mark.parametrize("name", ["__call__", "__exit__", "__aexit__", "__iter__", "__contains__", "__add__"])
+def test_a_lost_special_method_is_removed_whatever_getattr_serves(project, name):
+    source = "class Oven:\n    def __getattr__(self, name): ...\n"
+    changes = project.edit(f"{source}    def {name}(self): ...", source)
+    assert {name: change.certain for name, change in changes.items()} == {
+        f"removed kiln.oven.Oven.{name}": True
+    }
+
+
+def test_special_methods_change_no_more_than_python_would_notice(project):
+    source = "class Oven:\n    def __getitem__(self, {}): ...\n    def __exit__(self, {}): ...\n"
+    before = source.format("key", "kind, error, trace") + "    def __iter__(self): ...\n"
+    changes = project.edit(before, source.format("index", "*error"))
+    assert {name: change.doubt for name, change in changes.items()} == {
+        "removed kiln.oven.Oven.__iter__": "Python falls back on `__getitem__`"
+    }

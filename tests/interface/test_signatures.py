@@ -1,6 +1,7 @@
 """What functions and classes take, compared where possible with what Python makes of the same source."""
 
 import inspect
+from textwrap import indent
 
 import pytest
 
@@ -126,3 +127,50 @@ def test_a_stub_has_conventions_of_its_own(state):
 )
 def test_what_may_change_a_signature_is_named(state, source, wrappers):
     assert state(source, "Oven").wrappers == wrappers
+
+
+def wrapping(body, taken="*args, **kwargs"):
+    return f"def mark(f):\n    @wraps(f)\n    def inner({taken}):\n        {body}\n    return inner\n"
+
+
+HANDS_ON = wrapping("return f(*args, **kwargs)")
+FACTORY = "def mark(since):\n" + indent(HANDS_ON.replace("mark", "apply"), "    ") + "    return apply\n"
+
+
+@pytest.mark.parametrize(
+    ("decorator", "keeps_signature"),
+    [
+        ("def mark(f):\n    f.is_marked = True\n    KNOWN.append(f)\n    return f\n", True),
+        ("def mark(f):\n    return cast(T, f)\n", True),
+        (HANDS_ON, True),
+        (FACTORY, True),
+        ("def mark(f):\n    f = adapt(f)\n    return f\n", False),
+        ("def mark(f):\n    if gas:\n        return adapt(f)\n    return f\n", False),
+        (wrapping("return f(1, *args, **kwargs)"), False),
+        (wrapping("kwargs.pop('old', 0); return f(*args, **kwargs)"), False),
+        (wrapping("args = args[1:]; return f(*args, **kwargs)"), False),
+        (wrapping("return f(*args, **kwargs)", "*args, old=0, **kwargs"), False),
+        (wrapping("f(); return heat", "heat"), False),
+    ],
+)
+def test_a_decorator_is_no_wrapper_if_it_keeps_the_signature(project, state, decorator, keeps_signature):
+    project.commit({"kiln/marks.py": decorator})
+    use = "mark('1.0')" if decorator == FACTORY else "mark"
+    found = state(f"from .marks import mark\n@{use}\n{FIRE}", "fire")
+    assert found.wrappers == (() if keeps_signature else ("mark",))
+
+
+@pytest.mark.parametrize(
+    ("statement", "lacks_fire", "expected"),
+    [
+        ("cls.is_marked = True", True, ""),
+        ("cls.fire = fire", False, ""),
+        ("cls.__init__ = make", True, None),
+        ("setattr(cls, name, 1)", False, None),
+        ("dataclass(cls)", False, None),
+    ],
+)
+def test_a_class_decorator_raises_doubt_only_about_what_it_sets(state, statement, lacks_fire, expected):
+    source = f"def mark(cls):\n    {statement}\n    return cls\n@mark\nclass Oven: ..."
+    assert (state(source, "Oven.fire").doubt is None) == lacks_fire
+    assert shape(state(source, "Oven")) == expected

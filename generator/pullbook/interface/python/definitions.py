@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from pullbook.interface.python.decorators import first_parameter, keeping_decorator
 from pullbook.interface.python.deprecations import marked_deprecated, may_return, warning_in
 from pullbook.interface.python.facts import Definition, FieldSettings
 from pullbook.interface.python.syntax import (
@@ -43,8 +44,9 @@ class Signature(NamedTuple):
     @classmethod
     def of(cls, node: Function, in_class: bool) -> "Signature":
         """The signature of a function or a method."""
-        first = next((argument.arg for argument in (*node.args.posonlyargs, *node.args.args)), None)
-        return cls(node.name, in_class, first, node.args.kwarg.arg if node.args.kwarg else None)
+        return cls(
+            node.name, in_class, first_parameter(node), node.args.kwarg.arg if node.args.kwarg else None
+        )
 
 
 class Effects(NamedTuple):
@@ -132,6 +134,8 @@ def _rebound(name: str, old: Definition, new: Definition) -> Definition:
         return new._replace(is_conditional=old.is_conditional)  # None only stood in for it
     if old.kind in _WEAK:
         return old if new.kind in ("instance", "incidental") else new
+    if new.kind == "incidental" and _is_alias(old):
+        return old._replace(value=UNKNOWN)  # a function may point it elsewhere
     if new.kind in _WEAK or new.is_conditional:
         return _either(old, new)
     if old.kind == new.kind == "property":  # its setter
@@ -306,7 +310,21 @@ def _function(node: Function, in_class: bool, body: Sequence[Effects]) -> Defini
         Parameter(n, UNKNOWN, "key") for n in dict.fromkeys(extra) if n.isidentifier() and n not in known
     ]
     found = Definition("function", None, tuple(parameters), deprecated, is_override=in_class and is_override)
+    # With statements that are not in the node, there is no telling what it returns.
+    if not in_class and len(body) == 1 and (decorator := keeping_decorator(node)):
+        found = found._replace(sets=tuple(_set_by(decorator)))
     return _decorated(found, decorators)
+
+
+def _set_by(decorator: Function) -> Iterator[str]:
+    """The attributes that a decorator sets on its argument. A helper that is handed it may set any."""
+    argument = first_parameter(decorator)
+    yield from (name for name, _ in _set_on_self(decorator.body, argument))
+    for statement in statements_in(decorator.body):
+        match statement:
+            case ast.Expr(ast.Call(ast.Name(helper), [ast.Name(first), *_])) if first == argument:
+                if helper != "setattr":
+                    yield ANY_NAME
 
 
 def _parameters(node: Function) -> list[Parameter]:

@@ -36,6 +36,8 @@ class Definition(NamedTuple):
     is_conditional: bool = False
     is_override: bool = False
     is_exported: bool = False  # by `import x as x`, or by a `__getattr__` that tests for the name
+    # For a decorator that keeps the signature of what it is given, the attributes that it sets on that.
+    sets: tuple[str, ...] | None = None
     metaclass: str | None = None
     settings: FieldSettings | None = None  # of a class, or of an attribute that a call makes a field
 

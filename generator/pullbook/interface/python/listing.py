@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pullbook.interface.layout import parents
 from pullbook.interface.python.facts import Definition, Module
-from pullbook.interface.python.resolver import Resolved, Resolver
+from pullbook.interface.python.resolver import SPECIAL_METHODS, Resolved, Resolver
 from pullbook.model.symbols import Listed, Symbol
 
 # `.. autoclass:: pkg.Name`, `.. py:function:: name`, `::: pkg.Name`, `[[autodoc]] Name`, :func:`~pkg.name`
@@ -20,7 +20,6 @@ _SUMMARY = re.compile(r"\.\. autosummary::\n((?:[ \t].*\n|\n)+)")
 _IMPORT = re.compile(r"^[ >]*from [\w.]+ import (?:\(([^)]{0,2000})\)|(.*))", re.MULTILINE)
 _IN_CODE = re.compile(r"`([\w.]+)(?:\([^`\n]*\))?`")
 _DISTINCTIVE = re.compile(r"[a-z]_[a-z]|[a-z][A-Z]|[A-Z]{2}[a-z]")  # not a plain word such as `Config`
-_SPECIAL = {"__call__", "__enter__", "__aenter__", "__getitem__", "__setitem__", "__iter__", "__len__"}
 _NOT_OFFERED = re.compile(r"logger|log|LOGGER|main|HA(?:VE|S)_\w+")
 _TYPE_VARIABLE = re.compile(r"[A-Z]|\w+_co")
 NOT_PUBLIC = re.compile(r"[./](?:experiments|internal|scripts)(?:[./]|$)")  # in a module's name or path
@@ -48,7 +47,7 @@ def documented_words(document: bytes) -> frozenset[str]:
 
 def is_private(name: str) -> bool:
     """Whether any part of a dotted name starts with an underscore."""
-    return (name.startswith("_") or "._" in name) and name not in ("__version__", *_SPECIAL)
+    return (name.startswith("_") or "._" in name) and name != "__version__" and name not in SPECIAL_METHODS
 
 
 def python_names(
@@ -120,7 +119,7 @@ def _offers(resolver: Resolver, name: str, module: Module, is_package: bool) -> 
             "import",
             "served",
         )
-        if not found.path or (is_brought and not (is_marked or is_own)):
+        if is_brought and not (found.path and (is_marked or is_own)):
             continue
         is_gathered = is_package and (module.exports is None or module.has_more_exports)
         if bound.module != name and not resolver.is_listed(bound):

@@ -14,6 +14,14 @@ Value = TypeVar("Value")
 _MOST_STEPS = 25  # along imports or base classes, which may go round in a circle
 _MOST_STARS = 200
 MODULE = Definition("import")  # in a `Resolved` with no path
+# Those that syntax calls, as `with` calls `__enter__`. Every class has the comparisons.
+SPECIAL_METHODS = frozenset(
+    f"__{name}__"
+    for name in """call enter exit aenter aexit iter next aiter anext await getitem setitem delitem len
+    contains fspath neg invert add sub mul matmul truediv floordiv mod pow and or xor""".split()  # noqa: SIM905
+)
+_FALLBACKS = {"__iter__": ("__getitem__",), "__contains__": ("__iter__", "__getitem__")}
+_SETS_ANY = (ANY_NAME, "__getattr__", "__new__")
 _PLAIN_DECORATOR = re.compile(
     r"(?:^|\.)(?:(?:static|class|abstract)method|final|override|overload|total_ordering|runtime_checkable"
     r"|ABCMeta|dataclass(?:_transform)?|define|frozen|mutable|attr\.s|attrs|(?:lru_)?cache|wraps"
@@ -132,6 +140,8 @@ class Resolver:
                 target = self.locate(f"{found.module}.{value.lstrip('.')}", steps + 1)
         elif kind == "attribute" and value.replace(".", "").isidentifier():
             target = self.evaluate(value, found, steps + 1)
+            if isinstance(target, Resolved) and not target.path:  # a second name for a module
+                return target
             if not isinstance(target, Resolved) or target.definition.kind not in ("class", "function"):
                 return found
             # A static method that is taken from its class is a plain function.
@@ -238,13 +248,39 @@ class Resolver:
                 return found._replace(path=(*found.path, name), definition=member)
             if found.outside and name in (known_members(found.outside) or ()):
                 return UNREAD
-        doubt = next(_hidden_members(lineage), None)
+        doubt = next(self._hidden_members(lineage, name, steps), None)
         for base in (each.outside for each in lineage if each.outside and not known_members(each.outside)):
             if base.startswith(".") or self._source(base.partition(".")[0]):
                 doubt = Doubt("unread base", base)
             else:
                 doubt = doubt or Doubt("outside base", base)
         return SymbolState("absent", doubt=doubt)
+
+    def wrappers(self, found: Resolved, member: str = "__init__", steps: int = 0) -> list[str]:
+        """The decorators, and any metaclass, that may change a function, or give a class a member."""
+        unknown = []
+        metaclass = [found.definition.metaclass] if found.definition.metaclass else []
+        for name in (*found.definition.decorators, *metaclass):
+            if not _PLAIN_DECORATOR.search(name):
+                decorator = self.evaluate(name, found, steps + 1)
+                sets = decorator.definition.sets if isinstance(decorator, Resolved) else None
+                if sets is None or (found.definition.kind == "class" and {member, *_SETS_ANY} & {*sets}):
+                    unknown.append(name)
+        return unknown
+
+    def _hidden_members(self, lineage: list[Resolved], name: str, steps: int) -> Iterator[Doubt]:
+        """Why a class may have a member that cannot be seen."""
+        for found in lineage:
+            members, owner = members_of(found), found.path[-1]
+            if name in SPECIAL_METHODS:  # which Python looks for on the class alone
+                yield from (
+                    Doubt("fallback", other) for other in _FALLBACKS.get(name, ()) if other in members
+                )
+            elif "__getattr__" in members:
+                yield Doubt("class getattr", owner)
+            elif ANY_NAME in members:
+                yield Doubt("sets attributes", owner)
+            yield from (Doubt("decorator", wrapper, owner) for wrapper in self.wrappers(found, name, steps))
 
 
 def is_starred(name: str, module: Module) -> bool:
@@ -271,21 +307,3 @@ def _merged(orders: list[list[Resolved]]) -> Iterator[Resolved]:
         first = next((order[0] for order in orders if order[0][:2] not in later), orders[0][0])
         yield first
         orders = [[each for each in order if each[:2] != first[:2]] for order in orders]
-
-
-def unknown_decorators(definition: Definition) -> list[str]:
-    """The decorators, and any metaclass, that may change what a class or a function offers."""
-    names = [*definition.decorators, definition.metaclass] if definition.metaclass else definition.decorators
-    return [name for name in names if not _PLAIN_DECORATOR.search(name)]
-
-
-def _hidden_members(classes: list[Resolved]) -> Iterator[Doubt]:
-    """Why a class may have members that cannot be seen."""
-    for found in classes:
-        members, name = members_of(found), found.path[-1]
-        if "__getattr__" in members:
-            yield Doubt("class getattr", name)
-        if ANY_NAME in members:
-            yield Doubt("sets attributes", name)
-        for decorator in unknown_decorators(found.definition):
-            yield Doubt("decorator", decorator, name)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pullbook.interface.python.fields import made_constructor, style_of
 from pullbook.interface.python.outside import EMPTY_BASE, known_members
-from pullbook.interface.python.resolver import Resolved, Resolver, members_of, unknown_decorators
+from pullbook.interface.python.resolver import SPECIAL_METHODS, Resolved, Resolver, members_of
 from pullbook.model.symbols import UNKNOWN, Parameter
 
 
@@ -20,11 +20,14 @@ class Constructor(NamedTuple):
 def signature(resolver: Resolver, function: Resolved, is_bound: bool) -> tuple[Parameter, ...] | None:
     """What a function takes, if that is known. A bound one is given its first argument by Python."""
     parameters = function.definition.parameters
+    if parameters is None:
+        return None
     # A command takes its arguments from elsewhere, and a last overload is only one of several.
     is_replaced = any(
         name.endswith(("command", "group", "overload")) for name in function.definition.decorators
     )
-    if parameters is None or is_replaced:
+    is_called_by_syntax = function.path[-1] in SPECIAL_METHODS and function.path[-1] != "__call__"
+    if is_replaced or is_called_by_syntax:
         return None
     if is_bound and parameters and parameters[0].kind in ("positional", "named"):
         parameters = parameters[1:]
@@ -48,11 +51,9 @@ def constructor(resolver: Resolver, found: Resolved) -> Constructor:
         last, known = other.parameters, {parameter.name for parameter in parameters}
         names = (p.name for p in last or () if p.kind in ("named", "keyword", "key") and p.name not in known)
         parameters += tuple(Parameter(name, UNKNOWN, "key") for name in names)
-    wrappers = [*unknown_decorators(found.definition), *nearest.wrappers]
+    wrappers = [*resolver.wrappers(found), *nearest.wrappers]
     for each in resolver.lineage(found):  # a metaclass is inherited, and is called first
-        wrappers += (
-            name for name in unknown_decorators(each.definition) if name == each.definition.metaclass
-        )
+        wrappers += (name for name in resolver.wrappers(each) if name == each.definition.metaclass)
     return Constructor(parameters, nearest.is_inherited, tuple(dict.fromkeys(wrappers)))
 
 
@@ -72,10 +73,10 @@ def _constructors(resolver: Resolver, found: Resolved) -> Iterator[Constructor]:
         elif name := next((name for name in ("__init__", "__new__") if name in members), None):
             written = resolver.follow(each._replace(path=(*each.path, name), definition=members[name]))
             parameters = None if members[name].is_conditional else signature(resolver, written, is_bound=True)
-            yield Constructor(parameters, is_inherited, tuple(unknown_decorators(written.definition)))
+            yield Constructor(parameters, is_inherited, tuple(resolver.wrappers(written)))
         elif (each.outside or "").endswith(("BaseModel", "BaseSettings")):
             yield Constructor(made_constructor(resolver, found, "model"), False, ())
-        elif unknown_decorators(each.definition) or (each.outside and not EMPTY_BASE.fullmatch(each.outside)):
+        elif resolver.wrappers(each) or (each.outside and not EMPTY_BASE.fullmatch(each.outside)):
             yield Constructor(None, is_inherited, ())
             return
     yield Constructor((), False, ())

@@ -12,7 +12,6 @@ from pullbook.interface.python.resolver import (
     Resolved,
     Resolver,
     members_of,
-    unknown_decorators,
 )
 from pullbook.interface.python.signatures import constructor, signature
 from pullbook.model.symbols import Doubt, Parameter, Symbol, SymbolState
@@ -125,7 +124,7 @@ class PythonStates(Resolver):
             return state._replace(
                 parameters=signature(self, found, is_bound=takes_self or is_class_method),
                 doubt=Doubt("override") if definition.is_override else None,
-                wrappers=tuple(unknown_decorators(definition)),
+                wrappers=tuple(self.wrappers(found)),
                 takes_self=takes_self,
             )
         fields = fields_of(self, owner) if owner.path else {}
