@@ -22,6 +22,8 @@ OLD = {
         class Oven(Base):
             def __init__(self, size=1, fuel=None): ...
             def load(self, pot, shelf=0): ...
+            def __enter__(self): return self
+            def __exit__(self, *_): ...
         @dataclass
         class Plan:
             hours: int = 1
@@ -43,6 +45,8 @@ NEW = {
         class Oven(Base):
             def __init__(self, size=1): ...
             def load(self, pot, shelf): ...
+            def __enter__(self): return self
+            def __exit__(self, *_): ...
         @dataclass
         class Plan:
             hours: int = 1
@@ -163,7 +167,7 @@ def test_a_parameter_counts_only_where_the_call_depends_on_it(check):
         from kiln import Oven, fire, vent
         Oven(size=2)
         Oven(2, "gas")  # breaks
-        vent("pot", 2)  # may
+        vent("pot", 2)  # breaks
         partial(Oven, fuel="gas")  # breaks
         Oven().load("pot")  # breaks
         Oven().load("pot", 1), Oven().load("pot", shelf=1)
@@ -213,7 +217,7 @@ def test_only_the_right_exception_guards(check):
         try:
             from kiln import glaze  # may
         except ImportError:
-            from kiln.wheel import spin  # may
+            from kiln.wheel import spin  # breaks
         try:
             from kiln import glaze  # breaks
         except ModuleNotFoundError:
@@ -262,7 +266,7 @@ def test_tests_of_the_version_guard_and_other_tests_do_not(check):
                 kiln.glaze  # breaks
             if polish is None:
                 kiln.glaze  # may
-            hasattr(kiln, "fire") or kiln.glaze  # may
+            hasattr(kiln, "fire") or kiln.glaze
             def early():
                 if not OLD:
                     return

@@ -45,6 +45,9 @@ class Judge:
         self._before, self._after = Nodes(old, dependency), Nodes(new, dependency)
         self.guards = Guards(old, dependency, code)
         self._differences = cache(differences)
+        self._is_mentioned = cache(
+            lambda word: any(word in f.text and word in f.words for f in dependency.users)
+        )
 
     def file(self, file: CodeFile) -> Judged:
         """Find a file's references, and the lines that break."""
@@ -59,6 +62,8 @@ class Judge:
                     if references and _is_settled(reference.use, pair):
                         settled.add(reference.places[0].node)
         for spot, rule, failure, origin, doubt in new_errors(top, self._old, self._new, settled):
+            if not self._dependency.owns(origin.qualified, file):
+                continue
             pair = self._dependency.pair(origin, origin)
             change = pair.change(CODE_CHANGED.type, Difference(new=rule))
             findings = self._guarded([spot], Threat(failure, origin.name), doubt)
@@ -111,7 +116,8 @@ class Judge:
         ):
             return  # it was broken already
         for change in self._differences(pair):
-            if effect := rules()[change.type].effect(reference.use, change, pair):
+            effect = rules()[change.type].effect(reference.use, change, pair)
+            if effect and (not effect.if_mentioned or self._is_mentioned(effect.if_mentioned)):
                 threat = Threat(reference.failure, change.name)
                 findings = self._guarded(reference.places, threat, effect.doubt or reference.doubt)
                 yield from (Hit(pair, change, *found) for found in findings)

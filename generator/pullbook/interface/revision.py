@@ -79,6 +79,10 @@ class Revision:
         commands = {name.decode() for text in texts for name in _ENTRY_POINT.findall(text)}
         return (scripts - set(PACKAGING_FILES)) | (commands - {"build-backend"})
 
+    def may_define(self, word: str) -> bool:
+        """Whether any of its modules or classes may have a name. It is a quick way to rule most words out."""
+        return self._words is None or word in self._words
+
     def python_files(self) -> Iterator[tuple[str, str | None]]:
         """Each module's path from where imports start, with its text, or None if that cannot be read."""
         for module, (path, _) in self.layout.modules.items():
@@ -91,6 +95,19 @@ class Revision:
         """A module's source, if it is Python that can be read."""
         path, blob = self.layout.modules.get(module, ("", ""))
         return source_text(self._blobs.read(blob)) if path.endswith((".py", ".pyi")) else None
+
+    @cached_property
+    def _words(self) -> set[str] | None:
+        """None if a module was not read, and so may have any name."""
+        words: set[str] = set()
+        for name in (name for name in self.layout.modules if name.partition(".")[0] in self.top_names):
+            if not (source := self._snapshot.source(name)) or not source.module:
+                return None
+            tables = [source.module.names]
+            for table in tables:
+                tables += [definition.members for definition in table.values() if definition.members]
+            words.update(name.split("."), *tables)
+        return words
 
     def _lazy_imports(self, module: str) -> Iterator[str]:
         """The imports that a module's `__getattr__` makes on demand, which a type checker cannot see."""

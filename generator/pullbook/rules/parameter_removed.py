@@ -44,7 +44,7 @@ def effect(use: Use, change: InterfaceChange, pair: Pair) -> Effect | None:
     if name in given.keywords and name in old.by_name:
         return Effect(given.keywords[name] or (pair.decorator_doubt if new.refuses(given) else change.doubt))
     if given.has_more_keywords and not new.any_keyword and not old.is_given(name, given):
-        return MAY_BE_PASSED
+        return MAY_BE_PASSED._replace(if_mentioned=name)
     return None if old.position_of(name) == new.position_of(name) else lost_position(name, given, pair)
 
 

@@ -28,6 +28,7 @@ class Effect(NamedTuple):
     """That a change touches a use."""
 
     doubt: str | None = None  # why the line may not break
+    if_mentioned: str | None = None  # it counts only if this word is somewhere in the user's code
 
 
 class Pair(NamedTuple):

@@ -65,7 +65,9 @@ class Checker:
         found: set[Target] = set()
         while pending:
             for item in ask("typeHierarchy/supertypes", {"item": pending.pop()}) or ():
-                if (target := self._target(item["uri"], item["selectionRange"])) not in found:
+                if (
+                    target := self._target(item["uri"], item["selectionRange"], "typeDefinition")
+                ) not in found:
                     found.add(target)
                     pending.append(item)
         return found
@@ -95,7 +97,7 @@ class Checker:
 
     def _targets(self, method: str, spot: Spot) -> list[Target]:
         if (method, spot.node) not in self._answers:
-            found = (self._target(place["uri"], place["range"]) for place in self._ask(method, spot))
+            found = (self._target(p["uri"], p["range"], method) for p in self._ask(method, spot))
             self._answers[method, spot.node] = list(dict.fromkeys(found))
         return self._answers[method, spot.node]
 
@@ -122,10 +124,11 @@ class Checker:
     def _named(self, file: CodeFile) -> dict[str, Any]:
         return {"uri": self._stage.place_of(file).as_uri()}
 
-    def _target(self, uri: str, found: dict[str, dict[str, int]]) -> Target:
+    def _target(self, uri: str, found: dict[str, dict[str, int]], method: str) -> Target:
         path, start = _path_of(uri), found["start"]
-        is_module = start == found["end"]
         point = start["line"] + 1, start["character"]
+        # A module is given as an empty range if it is a definition, and as its whole file if it is a type.
+        is_module = point == (1, 0) and (method == "typeDefinition" or start == found["end"])
         if not (file := self._stage.files.get(path)):
             return self._outside(path, None if is_module else point)
         top = Spot.top_of(file)

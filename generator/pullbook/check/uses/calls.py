@@ -40,6 +40,12 @@ class Calls:
         self, places: tuple[Spot, ...], call: ast.Call, handed: Arguments | None
     ) -> Iterator[CodeReference]:
         spot = places[-1]
+        if (
+            isinstance(call.func, ast.Name)
+            and call.func.id not in spot.syntax.bound
+            and not spot.syntax.stars
+        ):
+            return  # a builtin
         is_partial = spot.syntax.origin(call.func) == "functools.partial" and bool(call.args)
         function = spot.at(call.args[0] if is_partial else call.func)
 

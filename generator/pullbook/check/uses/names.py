@@ -32,7 +32,14 @@ class Names:
 
     def members(self, owner: Spot, name: str, attribute: Spot | None = None) -> list[Named]:
         """The dependency's names that `owner.name` may be. That `attribute` is given if it is written out."""
-        types = [each for each in self.checker.types(owner) if each not in _STAND_INS]
+        if not self.checker.revision.may_define(name):
+            return []
+        types = self.checker.types(owner)
+        if Standard("object") in types:  # which swallows a module that it stands in for
+            types = [
+                each for each in self.checker.definitions(owner) if isinstance(each, Symbol) and not each.path
+            ]
+        types = [each for each in types if each not in _STAND_INS]
         own = [each for each in types if isinstance(each, Spot) and isinstance(each.node, ast.ClassDef)]
         doubt = _either(types, owner)
         if theirs := [each for each in types if isinstance(each, Symbol)]:
