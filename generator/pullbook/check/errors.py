@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pullbook.check.code.files import Spot
 from pullbook.check.code.syntax import FunctionNode, Point, Syntax
 from pullbook.check.definitions import Fingerprint, fingerprint
-from pullbook.check.ty.checker import NONE, UNKNOWN_TYPES, Checker, Standard
+from pullbook.check.ty.checker import NONE, UNKNOWN_TYPES, Checker, Standard, Target
 from pullbook.check.uses.reference import Failure
 from pullbook.interface.revision import Revision
 from pullbook.model.symbols import Symbol
@@ -43,6 +43,7 @@ _OF_A_VALUE = (
 _FAILURES: dict[str, Failure] = {
     **dict.fromkeys((*_OF_AN_ARGUMENT, *_OF_A_CLASS, *_OF_A_VALUE), "TypeError"),
     "missing-attribute": "AttributeError",
+    "missing-union-attribute": "AttributeError",
     "missing-slot": "AttributeError",
     "missing-module-member": "ImportError",
     "unresolved-reference": "NameError",
@@ -66,22 +67,25 @@ class _Operation(NamedTuple):
     operands: tuple[ast.AST, ...]
 
 
-def new_errors(top: Spot, old: Checker, new: Checker, judged: Collection[ast.AST]) -> Iterator[NewError]:
-    """A file's new errors, but for those at nodes that the rules have `judged`, and those of annotations."""
-    found = {operation: rule for operation, rule in _failures(top, new) if operation.node not in judged}
-    broken = {operation.node for operation, _ in _failures(top, old)} if found else set()
+def new_errors(top: Spot, old: Checker, new: Checker, settled: Collection[ast.AST]) -> Iterator[NewError]:
+    """A file's new errors, but for those that come from annotations, or that the rules have `settled`."""
+    found = {operation: rule for operation, rule in _failures(top, new) if operation.node not in settled}
+    # That a value might have been None did not break a line.
+    before = _failures(top, old) if found else ()
+    broken = {operation.node for operation, rule in before if rule != "missing-union-attribute"}
     for (node, operands), rule in found.items():
         spots = [top.at(operand) for operand in operands]
-        if node in broken or any(_is_only_wider(spot, old, new) for spot in spots):
+        if node in broken or any(_may_still_work(rule, spot, old, new) for spot in spots):
             continue
         origins = {origin: None for checker in (old, new) for s in spots for origin in _origins(s, checker)}
         if explained := _explanation(list(origins), old.revision, new.revision):
             origin, doubt = explained
             if rule in ("invalid-assignment", "index-out-of-bounds"):
                 doubt = doubt or "its length may depend on the arguments"
-            elif any(len(new.types(spot)) > 1 or set(old.types(spot)) & set(UNKNOWN_TYPES) for spot in spots):
+            elif any(_is_unsure(spot, old, new) for spot in spots):
                 doubt = doubt or "the type of the value is not known for sure"
-            yield NewError(top.at(node), rule, _FAILURES[rule], origin, doubt)
+            place = top.at(node) if isinstance(node, ast.expr | ast.ClassDef | ast.ImportFrom) else spots[0]
+            yield NewError(place, rule, _FAILURES[rule], origin, doubt)
 
 
 def _failures(top: Spot, checker: Checker) -> Iterator[tuple[_Operation, str]]:
@@ -106,7 +110,11 @@ def _operation(syntax: Syntax, rule: str, start: Point, end: Point) -> _Operatio
         case "missing-module-member", ast.alias(), [statement, *_]:
             return _Operation(statement, (node,))
         case (
-            "missing-attribute" | "missing-slot" | "not-subscriptable" | "index-out-of-bounds",
+            "missing-attribute"
+            | "missing-union-attribute"
+            | "missing-slot"
+            | "not-subscriptable"
+            | "index-out-of-bounds",
             ast.Attribute(value) | ast.Subscript(value),
             _,
         ):
@@ -119,16 +127,24 @@ def _operation(syntax: Syntax, rule: str, start: Point, end: Point) -> _Operatio
             return _Operation(node, tuple(bases))
         case _, ast.Call(function), _ if rule in (*_OF_AN_ARGUMENT, "missing-argument", "not-callable"):
             return _Operation(node, (function,))
-    return _Operation(node, (node,))
+    return _Operation(syntax.parents.get(node, node), (node,))
 
 
-def _is_only_wider(spot: Spot, old: Checker, new: Checker) -> bool:
-    """Whether a value may still be what it was, and has only become optional or been given a base's type."""
-    before, after = set(old.types(spot)), set(new.types(spot))
-    if before == after:
-        return False
-    is_optional = NONE in after and len(after) > 1
-    return is_optional or Standard("object") in after or bool(after and after <= old.supertypes(spot))
+def _may_still_work(rule: str, spot: Spot, old: Checker, new: Checker) -> bool:
+    """Whether a value may be what it was, and is only said to be optional, or to be of a wider type."""
+    before, after = _known(spot, old), _known(spot, new)
+    if NONE in new.types(spot) and len(new.types(spot)) > 1 and rule != "missing-attribute":
+        return True
+    return before != after and (Standard("object") in after or bool(after and after <= old.supertypes(spot)))
+
+
+def _is_unsure(spot: Spot, old: Checker, new: Checker) -> bool:
+    was_unknown = old.types(spot) and not _known(spot, old)
+    return bool(was_unknown) or len(_known(spot, new)) > 1
+
+
+def _known(spot: Spot, checker: Checker) -> set[Target]:
+    return set(checker.types(spot)) - {*UNKNOWN_TYPES, NONE}
 
 
 def _origins(spot: Spot, checker: Checker, steps: int = 0) -> Iterator[Symbol]:

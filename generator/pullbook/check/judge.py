@@ -60,7 +60,7 @@ class Judge:
                 if pair := self._pair(reference, later):
                     judged.hits.extend(self._hits(reference, pair))
                     if references and _is_settled(reference.use, pair):
-                        settled.add(reference.places[0].node)
+                        settled.add(spot.node)
         for spot, rule, failure, origin, doubt in new_errors(top, self._old, self._new, settled):
             if not self._dependency.owns(origin.qualified, file):
                 continue

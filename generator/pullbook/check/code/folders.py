@@ -159,7 +159,8 @@ class UserCode:
             self._checkouts.append(folder)
         if (folder == top or names & {".git", *_PACKAGING}) and "__init__.py" not in names:
             sources = (folder / name for name in _SOURCE_FOLDERS if name in names)
-            self.roots |= dict.fromkeys([folder, *sources], folder)
+            plain = (source for source in sources if not (source / "__init__.py").exists())
+            self.roots |= dict.fromkeys([folder, *plain], folder)
         ignores += self._ignores_in(folder)
         for path in (folder / name for name in sorted(names - _NOT_THE_USERS)):
             if os.path.isdir(path):

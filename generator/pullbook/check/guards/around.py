@@ -67,7 +67,7 @@ class Guards:
             yield Guard(f"the code catches {caught}")
         if isinstance(node, ast.Try):
             yield from self._of_attempt(spot, node, part, child)
-        for test, needed in _tests(node, part, child):
+        for test, needed in (each for whole in _tests(node, part, child) for each in _divided(*whole)):
             if kind := self._conditions.kind(spot.at(test), threat.name):
                 truth = None if needed is None else self._conditions.truth(spot.at(test))
                 if truth is None or truth != needed:
@@ -129,6 +129,13 @@ def _tests(parent: ast.AST, part: str, child: ast.AST) -> Iterator[tuple[ast.AST
                 yield earlier.test, False
             elif isinstance(earlier, ast.If) and _leaves(earlier.orelse):
                 yield earlier.test, True
+
+
+def _divided(test: ast.AST, needed: bool | None) -> list[tuple[ast.AST, bool | None]]:
+    """The parts of a condition that must each go the way that the whole must."""
+    if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And) == needed:
+        return [(part, needed) for part in test.values]
+    return [(test, needed)]
 
 
 def _before(nodes: Sequence[ast.AST], node: ast.AST) -> list[ast.AST]:

@@ -121,7 +121,11 @@ class Conditions:
 
     def _binders(self, spot: Spot) -> list[Spot]:
         found = self._checker.definitions(spot) if isinstance(spot.node, ast.Name | ast.Attribute) else []
-        return [each for each in found if isinstance(each, Spot) and each.node is not each.syntax.module]
+        return [
+            each
+            for each in found
+            if isinstance(each, Spot) and not isinstance(each.node, ast.Module | ast.alias)
+        ]
 
     def _made(self, binder: Spot, changed: str, steps: int) -> str | None:
         """How the value that a binder gives may tell the two versions apart."""
