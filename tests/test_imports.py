@@ -19,8 +19,10 @@ LAYERS = [
     {"releases", "output"},
     {"settings"},
     {"read", "history"},
+    {"rules"},
     {"interface"},
     {"assemble", "stack"},
+    {"check"},
     {"views"},
     {"catalogs", "privacy", "remote", "render", "search"},
     {"pipeline"},
@@ -33,6 +35,7 @@ ONLY_IN = {
     "httpx": {"remote"},
     "click": {"cli", "publish"},
     "rich": {"cli"},
+    "ty": {"check"},
 }
 
 

@@ -1,5 +1,7 @@
 """Each rule of signatures, where it fires and where it does not: on a release's page, and in the user's code."""
 
+import sys
+
 import pytest
 
 from pullbook.rules import rules
@@ -97,3 +99,18 @@ def test_only_a_decorator_that_may_change_the_function_raises_a_doubt(upgrade):
 def test_the_manual_has_every_type_of_change(pytestconfig):
     manual = (pytestconfig.rootpath / "docs/interface.md").read_text("utf-8")
     assert [name for name in rules() if f"| `{name}` |" not in manual] == []
+
+
+def test_the_rule_that_the_manual_shows_works_as_one_more_file(upgrade, tmp_path, pytestconfig, monkeypatch):
+    manual = (pytestconfig.rootpath / "docs/architecture.md").read_text("utf-8")
+    (folder := tmp_path / "more").mkdir()
+    (folder / "became_class.py").write_text(manual.split("```python\n")[1].split("```")[0])
+    monkeypatch.setattr("pullbook.rules.__path__", [*sys.modules["pullbook.rules"].__path__, str(folder)])
+    rules.cache_clear()
+    try:
+        (change,) = upgrade(
+            "def fire(): ...", "class fire: ...", "import kiln\nkiln.fire()  # may\n"
+        ).values()
+        assert (said(sentence(change)), len(change.commits)) == ("`kiln.fire` is now a class.", 1)
+    finally:
+        rules.cache_clear()

@@ -81,7 +81,7 @@ def test_a_finding_has_its_range_and_a_notebook_its_cell(check, tmp_path):
     (tmp_path / "code/b.py").write_bytes(
         "\ufeffimport kiln\r\nprint('é', kiln.make(1).cool_down)\r\n".encode()
     )
-    (tmp_path / "code/c.ipynb").write_text("{")
+    (tmp_path / "code/c.ipynb").write_text('{"cells": "import kiln')
     found = check()
     first, second = (finding.location for change in found.report.changes for finding in change.findings)
     assert (str(first), second) == ("a.ipynb:cell 4:2", Location("b.py", None, 2, 25, 2, 34))

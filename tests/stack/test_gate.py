@@ -149,9 +149,11 @@ def test_a_namesake_or_a_word_in_prose_does_not_fail(tmp_path):
     site.write("app/a.ipynb", json.dumps({"cells": [{"cell_type": "markdown", "source": ["Go to a shop."]}]}))
     site.run("upgrade", "--exit-code")
     site.write("app/a.ipynb", json.dumps({"cells": [{"cell_type": "code", "source": ["import shop"]}]}))
+    site.run("upgrade", "--exit-code")
+    site.write("app/a.pyx", "import shop\n")
     (site.root / "empty").mkdir()
     folders = ("--code", str(site.root / "app"), "--code", str(site.root / "empty"))
-    assert unchecked(site, *folders) == [("code", "a.ipynb"), ("code", "empty")]
+    assert unchecked(site, *folders) == [("code", "a.pyx"), ("code", "empty")]
 
 
 def test_a_break_outranks_what_was_not_checked_and_no_path_hides_it(shop, tmp_path):

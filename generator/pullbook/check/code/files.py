@@ -2,6 +2,7 @@
 
 import ast
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from importlib.util import decode_source
@@ -27,7 +28,7 @@ class CodeFile:
 
     @property
     def text(self) -> str:
-        """The file's text, which is empty if it cannot be read. A notebook's is that of its code."""
+        """The file's text, which is good enough to look for names in. A notebook's is that of its code."""
         return _text_of(self)
 
     @property
@@ -104,26 +105,28 @@ class Spot(NamedTuple):
 @lru_cache(maxsize=64)
 def _text_of(file: CodeFile) -> str:
     try:
-        data = file.path.read_bytes()
-        if file.path.suffix == ".ipynb":
-            text, file.cells = notebook_code(data)
-        else:
-            text = decode_source(data) if file.is_python else data.decode(errors="replace")
-        if "\0" not in text:
-            return text
-        file.failure = "it is not UTF-8 text"
+        text = file.path.read_text("utf-8-sig", "replace")
     except OSError as error:
         file.failure = error.strerror or str(error)
-    except (SyntaxError, ValueError, LookupError, RecursionError):
-        file.failure = "it is not a notebook" if file.path.suffix == ".ipynb" else "it is not UTF-8 text"
-    return ""
+        return ""
+    if "\0" in text:
+        file.failure = "it is not UTF-8 text"
+        return ""
+    if file.path.suffix == ".ipynb":
+        with suppress(ValueError, RecursionError):  # which matters only if it is then parsed
+            text, file.cells = notebook_code(text)
+    return text
 
 
 @lru_cache(maxsize=64)
 def _syntax_of(file: CodeFile) -> Syntax:
     try:
-        return Syntax(file.text)
-    except (SyntaxError, ValueError):
+        if file.path.suffix != ".ipynb":
+            return Syntax(decode_source(file.path.read_bytes()))
+        if (text := file.text) == "" or file.cells:
+            return Syntax(text)
+        file.failure = "it is not a notebook"
+    except (OSError, SyntaxError, ValueError, LookupError):
         file.failure = "it does not parse as Python"
     except (RecursionError, MemoryError):
         file.failure = "it is nested too deeply, or memory ran out"

@@ -137,12 +137,15 @@ class UserCode:
                     return
             is_python = bool(shebang[1])
         file = CodeFile(path, self.name_of(path), is_python)
-        if not is_searched:
-            self.unsearched.append(file)
-        elif status.st_size > _LARGEST_FILE and (path.suffix != ".ipynb" or len(file.text) > _LARGEST_FILE):
-            self._failures[path] = f"it is over {_LARGEST_FILE:,} bytes"  # a notebook's outputs do not count
-        else:
+        is_large = status.st_size > _LARGEST_FILE and is_searched and path.suffix != ".ipynb"
+        if is_large or (len(file.text) > _LARGEST_FILE and is_searched):  # a notebook's outputs do not count
+            self._failures[path] = f"it is over {_LARGEST_FILE:,} bytes"
+        elif file.failure:
+            self._failures[path] = file.failure
+        elif is_searched:
             self._files.setdefault(path, file)
+        else:
+            self.unsearched.append(file)
 
     def _walk(self, folder: Path, top: Path, ignores: _Ignores) -> Iterator[Path]:
         try:
@@ -159,7 +162,7 @@ class UserCode:
             self._checkouts.append(folder)
         if (folder == top or names & {".git", *_PACKAGING}) and "__init__.py" not in names:
             sources = (folder / name for name in _SOURCE_FOLDERS if name in names)
-            plain = (source for source in sources if not (source / "__init__.py").exists())
+            plain = (source for source in sources if not os.path.exists(source / "__init__.py"))
             self.roots |= dict.fromkeys([folder, *plain], folder)
         ignores += self._ignores_in(folder)
         for path in (folder / name for name in sorted(names - _NOT_THE_USERS)):

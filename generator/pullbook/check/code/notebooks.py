@@ -11,12 +11,12 @@ _TIMED = re.compile(r"^([ \t]*)%time +", re.MULTILINE)
 _OTHER_LANGUAGE = re.compile(r"\s*%%(?!time|capture|prun)")
 
 
-def notebook_code(data: bytes) -> tuple[str, list[tuple[int, int]]]:
+def notebook_code(text: str) -> tuple[str, list[tuple[int, int]]]:
     """Give the code, and for each of its lines the cell and the line in that. Raise ValueError if malformed."""
     texts: list[str] = []
     places: list[tuple[int, int]] = []
     try:
-        for number, cell in enumerate(json.loads(data)["cells"], 1):
+        for number, cell in enumerate(json.loads(text)["cells"], 1):
             if cell["cell_type"] == "code":
                 texts.append(_as_python("".join(cell["source"]).replace("\r\n", "\n")))
                 places += [(number, line) for line in range(1, texts[-1].count("\n") + 2)]
