@@ -67,7 +67,7 @@ SHAPES = {
         "result = LIB.Base.go(LIB.Oven(), {})",
         "for oven in LIB.every():\n    result = oven.go({})",
         "with LIB.Oven() as oven:\n    result = oven.go({})",
-        "import asyncio\nasync def run():\n    return (await LIB.later()).go({})\nresult = asyncio.run(run())",
+        "import asyncio\nasync def go():\n    return (await LIB.later()).go({})\nresult = asyncio.run(go())",
         "class Own(LIB.Oven):\n    def run(self):\n        return self.go({})\nresult = Own().run()",
     ],
     "class Oven:\n    def __call__(self, {parameters}):\n        return {body}": [

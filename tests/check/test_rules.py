@@ -1,4 +1,4 @@
-"""Each rule of signatures, where it fires and where it does not: on a release's page, and in the user's code."""
+"""Each rule of signatures, where it fires and where it does not."""
 
 import sys
 

@@ -53,8 +53,15 @@ def test_an_object_is_followed_wherever_it_comes_from(upgrade):
 
 
 def test_a_modules_second_name_and_a_lazy_import_are_followed(upgrade):
-    lazy = "def __getattr__(name):\n    if name == 'Oven':\n        from kiln.state import Oven\n        return Oven\n"
-    start = f"from kiln import state\nmpu = state\n{lazy}    raise AttributeError(name)\n"
+    start = """
+        from kiln import state
+        mpu = state
+        def __getattr__(name):
+            if name == "Oven":
+                from kiln.state import Oven
+                return Oven
+            raise AttributeError(name)
+        """
     before = {
         "kiln/__init__.py": start,
         "kiln/state.py": "def rank(): ...\nclass Oven:\n    def cool(self): ...",
@@ -65,7 +72,12 @@ def test_a_modules_second_name_and_a_lazy_import_are_followed(upgrade):
 
 def test_the_member_that_python_finds_among_several_bases_is_the_one_compared(upgrade):
     source = KILN.replace("class Left", "    def load(self{}): ...\nclass Left")
-    code = "import kiln\nclass Own(kiln.Left, kiln.Right): ...\nOwn().load(pot=2)\nkiln.Left().load(pot=2)  # breaks\n"
+    code = """
+        import kiln
+        class Own(kiln.Left, kiln.Right): ...
+        Own().load(pot=2)
+        kiln.Left().load(pot=2)  # breaks
+        """
     upgrade(source.format(", pot=1"), source.format(""), code)
 
 

@@ -181,7 +181,7 @@ def _sources(binder: Spot) -> list[ast.expr]:
 
 
 def _explanation(origins: list[Symbol], old: Revision, new: Revision) -> tuple[Symbol, str | None] | None:
-    """The nearest definition whose code changed. None if the files that define them only changed annotations."""
+    """The nearest definition whose code changed. None if a file changed only its annotations."""
 
     def prints(key: Symbol) -> tuple[Fingerprint, Fingerprint]:
         before, after = (fingerprint(revision.text_of(key.scope) or "", key.path) for revision in (old, new))

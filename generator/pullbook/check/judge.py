@@ -95,7 +95,7 @@ class Judge:
         return self._dependency.pair(key, alike[0]) if self._dependency.is_gone(key) else None
 
     def _is_cut_off(self, reference: CodeReference) -> bool:
-        """Whether the new version fails before the node, or takes it to something other than the dependency."""
+        """Whether the new version fails before the node, or leads it to the code's own definition."""
         spot = reference.places[-1]
         node = spot.node.func if isinstance(spot.node, ast.Call) else spot.node
         if reference.use.action != "read" and not isinstance(spot.node, ast.Call):

@@ -52,7 +52,7 @@ class Interface:
         )
         self._timelines = Timelines()  # of the last table, which knows what differs between its releases
         self._snapshots: dict[str, Snapshot | None] = {}
-        # Upgrades whose commits could not be read. Their results are not cached, since a fetch may bring them.
+        # Upgrades whose commits could not be read. They are not cached, since a fetch may bring those.
         self._unwalked: set[tuple[str, str]] = set()
         self._tracker: Tracker | None = None
         self._tree = lru_cache(1000)(lambda commit: tree_of(clone, commit))
@@ -128,7 +128,7 @@ class Interface:
         return {pair: [whole(pair, change) for change in changes] for pair, changes in found.items()}
 
     def edits(self, old: str, new: str, paths: Collection[str]) -> Iterator[tuple[str, str, str, str]]:
-        """Each commit that only `new` has and that edits one of some files: its id, the path and both texts."""
+        """Each edit of some files by a commit that only `new` has: its id, the path and both texts."""
         with suppress(GitError):
             gained = (row for row in apart(self._clone, old, new) if row[2])
             steps = [(commit, parents[0]) for commit, parents, _ in gained if len(parents) == 1]

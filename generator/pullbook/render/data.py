@@ -100,7 +100,7 @@ def found_json(name: FoundName) -> dict[str, Any]:
 
 
 def upgrades_json(spans: Sequence[Comparison], unchecked: Sequence[Unchecked]) -> list[dict[str, Any]]:
-    """Return upgrades as JSON values. Each has all that was not checked, and with no upgrade a blank one does."""
+    """Return upgrades as JSON values. Each has all that was not checked; with none, a blank one does."""
     upgrades = list(map(_upgrade_json, spans)) or [dict.fromkeys(_UPGRADE_KEYS)]
     return [upgrade | {"unchecked": list(map(asdict, unchecked))} for upgrade in upgrades]
 

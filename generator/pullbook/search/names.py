@@ -48,14 +48,8 @@ def names_of(
     credit = cache(credit)
 
     def name_of(change: InterfaceChange, is_parameter: bool) -> Name:
-        qualified, parts = change.subject, [change.subject]
-        if change.subject != change.name:  # a flag or a requirement may have dots of its own
-            parts = re.split("[.:]", change.subject)
-        if is_parameter:
-            qualified, parts = change.qualified, [*parts, change.name]
-        name = names.setdefault(
-            qualified, Name(repository.repo, qualified, parts[-1], parts[:-1], is_parameter)
-        )
+        name = _name_of(repository.repo, change, is_parameter)
+        name = names.setdefault(name.qualified, name)
         name.is_public |= change.public
         name.is_module |= change.type == "removed" and change.is_module
         return name
@@ -86,6 +80,14 @@ def names_of(
     for name in names.values():
         name.presence = words.presence(spelled(name.held_in), spelled(name.lacked_in & ~name.held_in))
     return [name for name in names.values() if name.lacked_in or name.changes]
+
+
+def _name_of(repo: str, change: InterfaceChange, is_parameter: bool) -> Name:
+    """The subject of a change, or its parameter. A flag or a requirement may have dots of its own."""
+    parts = [change.name] if change.subject == change.name else re.split("[.:]", change.subject)
+    if is_parameter:
+        return Name(repo, change.qualified, change.name, parts, is_parameter)
+    return Name(repo, change.subject, parts[-1], parts[:-1], is_parameter)
 
 
 def _steps(repository: Repository, places: Mapping[str, int]) -> dict[int, int]:

@@ -33,7 +33,7 @@ def caveats_of(span: Comparison) -> list[str]:
 
 
 def remarks(span: Comparison, is_filtered: bool = False) -> Iterator[str]:
-    """Yield what a reader must know before trusting an upgrade's lists, and that nothing breaks if that is so."""
+    """Yield what a reader must know to trust an upgrade's lists, and that nothing breaks if that is so."""
     if is_filtered:
         yield "This list is filtered."
     elif not wording.left_out(span.repository, span.old, span.new) and breaks_nothing(span):

@@ -145,7 +145,7 @@ def limits(report: InterfaceReport) -> Iterator[str]:
 
 
 def general_limits(reports: Sequence[InterfaceReport]) -> Iterator[str]:
-    """Yield the limits of an upgrade that has no report of its own, from those of a project's other upgrades."""
+    """Yield the limits of an upgrade that has no report of its own, from a project's other reports."""
     yield from limits(InterfaceReport((), (), ()))
     if languages := sorted({language for report in reports for language in report.other_languages}):
         yield f"Any changes to names in {wording.series(languages)} were not read."

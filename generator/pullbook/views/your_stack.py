@@ -45,7 +45,7 @@ def your_stack(
     unchecked: Sequence[Unchecked],
     publish_code: bool,
 ) -> tuple[StackItem, ...]:
-    """Describe each pin, given its upgrade to the latest release. Those that break the user's code are first."""
+    """Describe each pin, given its upgrade to the latest release. Those that break the code are first."""
     rest = (StackItem("Not checked", with_code(_counted(unchecked))),) if unchecked else ()
     if not catalog.pins:
         return rest

@@ -12,7 +12,7 @@ _OTHER_LANGUAGE = re.compile(r"\s*%%(?!time|capture|prun)")
 
 
 def notebook_code(text: str) -> tuple[str, list[tuple[int, int]]]:
-    """Give the code, and for each of its lines the cell and the line in that. Raise ValueError if malformed."""
+    """Give the code, with the cell and the line of each of its lines. Raise ValueError if malformed."""
     texts: list[str] = []
     places: list[tuple[int, int]] = []
     try:

@@ -33,7 +33,7 @@ class Threat(NamedTuple):
 
 
 class Guards:
-    """Finds a node's guard: around it, around each call of its function, or around each import of its file."""
+    """Looks around a node, around each call of its function, and around each import of its file."""
 
     def __init__(self, checker: Checker, dependency: DependencyNames, code: UserCode) -> None:
         self._checker, self._dependency, self._code = checker, dependency, code

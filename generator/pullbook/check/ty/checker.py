@@ -12,8 +12,8 @@ from urllib.request import url2pathname
 from pullbook.check.code.files import CodeFile, Spot
 from pullbook.check.code.syntax import Point, end_of
 from pullbook.check.definitions import parsed, path_at
-from pullbook.check.ty.document import Document
-from pullbook.check.ty.server import CheckerError, Server
+from pullbook.check.ty.altered import AlteredFile
+from pullbook.check.ty.server import CheckerError, TyServer
 from pullbook.check.ty.stage import Stage
 from pullbook.interface.layout import module_name
 from pullbook.interface.revision import Revision
@@ -41,14 +41,14 @@ class Checker:
     def __init__(self, stage: Stage, name: str, revision: Revision) -> None:
         self._stage, self.revision = stage, revision
         self._folder, self._settings = stage.add(name, revision)
-        self._server: Server | None = None
-        self._documents: dict[CodeFile, Document] = {}
+        self._server: TyServer | None = None
+        self._documents: dict[CodeFile, AlteredFile] = {}
         self._open_bytes = 0
         self._answers: dict[tuple[str, ast.AST], list[Target]] = {}
         self._outside = cache(self._outside_target)
 
     def definitions(self, spot: Spot) -> list[Target]:
-        """What binds a name or an attribute, at the end of any imports. For one that is called, what runs too."""
+        """What binds a name or an attribute, past any imports. For one that is called, what runs too."""
         return self._targets("definition", spot)
 
     def types(self, spot: Spot) -> list[Target]:
@@ -107,13 +107,13 @@ class Checker:
         request = {"textDocument": self._named(spot.file), "position": position}
         return self._started().ask(f"textDocument/{method}", request) or []
 
-    def _started(self) -> Server:
-        self._server = self._server or Server(self._stage.code, self._settings)
+    def _started(self) -> TyServer:
+        self._server = self._server or TyServer(self._stage.code, self._settings)
         return self._server
 
-    def _open(self, spot: Spot) -> Document:
+    def _open(self, spot: Spot) -> AlteredFile:
         if spot.file not in self._documents:
-            document = Document(spot.syntax)
+            document = AlteredFile(spot.syntax)
             text = document.text(spot.syntax)
             opened = self._named(spot.file) | {"languageId": "python", "version": 1, "text": text}
             self._started().tell("textDocument/didOpen", {"textDocument": opened})

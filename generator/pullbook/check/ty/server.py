@@ -21,7 +21,7 @@ class CheckerError(Exception):
     """The type checker gave no answer. The message says why."""
 
 
-class Server:
+class TyServer:
     """Answers one request at a time. It is given no setting but those in its project's `ty.toml`."""
 
     def __init__(self, project: Path, settings: Path) -> None:

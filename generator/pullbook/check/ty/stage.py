@@ -1,4 +1,4 @@
-"""The scratch folder that ty sees. It holds source alone, so no setting or environment of the user's counts."""
+"""The scratch folder that ty sees. It holds source alone, so none of the user's settings count."""
 
 import json
 from collections.abc import Iterable

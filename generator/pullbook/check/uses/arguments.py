@@ -30,7 +30,7 @@ def arguments_of(checker: Checker, spot: Spot, call: ast.Call) -> Arguments:
 
 
 def handed_on(checker: Checker, given: Arguments, inner: Spot, function: FunctionNode) -> Arguments | None:
-    """What a call in a function passes, once that was given some arguments. None if it passes none of those."""
+    """What a call in a function passes, given the function's arguments. None if it does not pass its `**`."""
     call, takes = inner.node, function.args
     if not isinstance(call, ast.Call) or not takes.kwarg:
         return None

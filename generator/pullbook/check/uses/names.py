@@ -1,4 +1,4 @@
-"""Which of the dependency's names, or of the code's own definitions, an expression is. ty does the inferring."""
+"""Which of the dependency's names, or of the code's own definitions, an expression is."""
 
 import ast
 from collections.abc import Sequence
@@ -72,7 +72,7 @@ class Names:
         return []
 
     def lineage(self, owner: Spot, steps: int = 0) -> list[Symbol | Spot | None]:
-        """The code's class and its bases in Python's order, as far as the dependency's. None is a third party's."""
+        """The code's class and its bases in order, up to the dependency's. None is another project's."""
         assert isinstance(owner.node, ast.ClassDef)
         lineages: list[list[Symbol | Spot | None]] = []
         for base in owner.node.bases:

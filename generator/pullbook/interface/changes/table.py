@@ -12,7 +12,7 @@ from pullbook.rules.rule import Pair
 
 
 def rows_of(timelines: Timelines, steps: Sequence[InterfaceReport]) -> tuple[TableRow, ...]:
-    """The table's rows. `steps` compare each release with the next, and give the commits and where names went."""
+    """The table's rows. `steps` compare each release with the next, and give commits and moves."""
     states = masks_of(timelines.states)
     made: defaultdict[tuple[str, str], list[tuple[int, InterfaceChange]]] = defaultdict(list)
     for index, step in enumerate(steps):

@@ -17,7 +17,7 @@ from pullbook.interface.python.syntax import dotted
 _DIRECTIVE = re.compile(rb"ty: *ignore|no_type_check|/// script")
 
 
-class Document:
+class AlteredFile:
     """Knows what was put into each line, and so where each point of the file is."""
 
     def __init__(self, syntax: Syntax) -> None:
