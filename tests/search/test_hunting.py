@@ -125,7 +125,7 @@ def test_a_version_finds_its_tag_in_each_repository_unless_one_has_that_very_tag
     assert {typed: sorted(titles) for typed, titles in found.items()} == meant
 
 
-def test_only_the_pieces_of_a_folder_load_and_only_when_asked(visit, folder):
+def test_only_the_shards_of_a_folder_load_and_only_when_asked(visit, folder):
     page = visit(folder, f"{SEARCH}?q=explain")
     loaded = []
     page.on("request", lambda request: "/paths/" in request.url and loaded.append(request.url))
@@ -209,7 +209,7 @@ def test_three_actions_on_the_search_page_say_what_touched_graphs(visit, folder,
     page.get_by_role("button", name="Path", exact=True).click()
     page.keyboard.type("kiln/old")
     expect(page.locator(RESULT)).to_have_text([DROP])
-    expect(page.locator(".pb-notice")).to_contain_text("The move also loses 1 pull request")
+    expect(page.locator(".pb-notice")).to_contain_text("The upgrade also loses 1 pull request")
     expect(page).to_have_url(re.compile(r"\?repo=kiln&from=v2\.10\.1&to=v2\.11&path=kiln%2Fold$"))
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
     assert axe(page) == []
@@ -264,10 +264,10 @@ def test_three_actions_in_the_upgrade_view_say_what_touched_graphs(visit, folder
 
 @pytest.mark.parametrize("glob", ["kiln/graphs", "kiln/old"])
 def test_a_path_narrows_the_upgrade_view_as_it_does_the_command(visit, site, folder, glob):
-    move = ["kiln", "--from", "2.10.1", "--to", "2.11", "--path", glob]
-    [expected] = json.loads(site.run("upgrade", *move, "--format", "json").stdout)
+    span = ["kiln", "--from", "2.10.1", "--to", "2.11", "--path", glob]
+    [expected] = json.loads(site.run("upgrade", *span, "--format", "json").stdout)
     breaks = re.findall(
-        r"^    - (.*)", site.run("upgrade", *move, "--format", "markdown").stdout, re.MULTILINE
+        r"^    - (.*)", site.run("upgrade", *span, "--format", "markdown").stdout, re.MULTILINE
     )
 
     page = visit(folder, f"{UPGRADE}?repo=kiln&from=2.10.1&to=2.11&path={glob}")

@@ -1,10 +1,10 @@
-// What a move between two releases breaks, arranged as views/interface.py does.
+// What an upgrade between two releases breaks, arranged as views/interface.py does.
 // search/breaks.py writes the tables.
 pullbook.breaks ??= (() => {
   "use strict";
 
   const { element, fill, upgradePage } = pullbook.site;
-  const { pieces, store } = pullbook;
+  const { fragments, store } = pullbook;
   const { remember, remembered } = pullbook.view;
   const { codeSpans, counted, digits, reference, titleText } = pullbook.results;
   const { webAddress } = pullbook.upgrade;
@@ -14,15 +14,15 @@ pullbook.breaks ??= (() => {
   const sum = (numbers) => numbers.reduce((total, each) => total + each, 0);
 
   /**
-   * One file's rows and tallies, for the move between two places in the list of releases.
+   * One file's rows and tallies, for the span between two places in the list of releases.
    * A filter keeps the changes whose file passes `isInPath`, and whose words pass `isMentioned`.
    */
   function reader(file, from, to, { isInPath = () => true, isMentioned = () => true }) {
     const has = (place) => file.masks.map((mask) => Boolean((BigInt(`0x${mask}`) >> BigInt(place)) & 1n));
     const [hasOld, hasNew] = [has(from), has(to)];
     const applies = ([old, wanted]) => hasOld[old] && hasNew[wanted];
-    const line = (places) => places.map((place) => file.pieces[place]);
-    const passes = (path) => isInPath(file.pieces[path]);
+    const line = (places) => places.map((place) => file.fragments[place]);
+    const passes = (path) => isInPath(file.fragments[path]);
     const count = (tally) => sum(tally.filter(applies).map(([, , number]) => number));
     // A weight is zero for a change that is not certain, and negative for a raised requirement.
     // A change stands for its parts, such as a package's modules, whose files are `elsewhere`.
@@ -34,10 +34,10 @@ pullbook.breaks ??= (() => {
       const ending = `${names ? `, with ${counted(names, "name")} in it` : ""}.${remarks.length ? " " : ""}`;
       const heading = made && file.headings[made - 1];
       const text = line([...(heading || []), ...what, ...remarks, ...paths]).map(
-        (piece) => [piece].flat()[0],
+        (fragment) => [fragment].flat()[0],
       );
       if (!isMentioned(text.join(" "))) return [];
-      return [{ heading, weight, path: file.pieces[path], line: [...line(what), ending, ...line(remarks)] }];
+      return [{ heading, weight, path: file.fragments[path], line: [...line(what), ending, ...line(remarks)] }];
     }
     return { line, count, select: (rows) => rows.filter(applies).flatMap(change) };
   }
@@ -85,7 +85,7 @@ pullbook.breaks ??= (() => {
     const { host, repo } = repository;
     const isLost = new Set(lost);
     function named(row, place) {
-      const title = codeSpans(titleText(row)).map((piece, at) => (at % 2 ? [piece] : piece));
+      const title = codeSpans(titleText(row)).map((fragment, at) => (at % 2 ? [fragment] : fragment));
       return [place ? "; " : ": ", [reference(row), webAddress(repository, row), row.url], " ", ...title];
     }
     async function headingOf(path) {
@@ -124,7 +124,7 @@ pullbook.breaks ??= (() => {
   const notCompared = (cause) => ({ lead: `The code was not compared, since ${cause}.` });
 
   /**
-   * What breaks in a move that loses the entries `lost`. If the code was not compared, only a `lead` says so.
+   * What breaks in an upgrade that loses the entries `lost`. Where no code was compared, a `lead` says so.
    */
   async function compare(repository, from, to, lost, filter) {
     const isFromPin = from.name === repository.pin && repository.breaksFromPin;
@@ -169,7 +169,7 @@ pullbook.breaks ??= (() => {
     element(
       "ul",
       {},
-      lines.map((line) => element("li", {}, pieces.nodes(line))),
+      lines.map((line) => element("li", {}, fragments.nodes(line))),
     );
   const unlisted = (count) => [
     `And ${counted(count, "more change")}, which `,
@@ -181,12 +181,12 @@ pullbook.breaks ??= (() => {
     const group = ({ heading, lines }) => {
       const folded = lines.length > shown + 1 ? lines.slice(shown) : [];
       return [
-        element("p", { class: "pb-made-by" }, pieces.nodes(heading)),
+        element("p", { class: "pb-made-by" }, fragments.nodes(heading)),
         list(lines.slice(0, lines.length - folded.length)),
         folded.length > 0 && fold(counted(folded.length, "more change"), list(folded)),
       ];
     };
-    return [groups.map(group), notListed > 0 && element("p", {}, pieces.nodes(unlisted(notListed)))];
+    return [groups.map(group), notListed > 0 && element("p", {}, fragments.nodes(unlisted(notListed)))];
   }
 
   function restFold({ restTotal, rest }) {
@@ -228,10 +228,10 @@ pullbook.breaks ??= (() => {
 
   function sectionMarkdown({ groups, notListed }) {
     const items = groups.flatMap(({ heading, lines }) => [
-      `- ${pieces.markdown(heading)}`,
-      ...lines.map((line) => `    - ${pieces.markdown(line)}`),
+      `- ${fragments.markdown(heading)}`,
+      ...lines.map((line) => `    - ${fragments.markdown(line)}`),
     ]);
-    return [items.join("\n"), notListed && pieces.markdown(unlisted(notListed))];
+    return [items.join("\n"), notListed && fragments.markdown(unlisted(notListed))];
   }
 
   /** The same as blocks of Markdown, of which some may be empty. */
@@ -240,9 +240,9 @@ pullbook.breaks ??= (() => {
       sectionMarkdown(breaks),
       deprecations.total && ["### Newly deprecated", sectionMarkdown(deprecations)],
       restTotal && `${counted(restTotal, "more change is", "more changes are")} ${REST}.`,
-      pieces.escaped(limits),
+      fragments.escaped(limits),
     ];
-    return ["## What breaks", pieces.escaped(lead), details].flat(Infinity);
+    return ["## What breaks", fragments.escaped(lead), details].flat(Infinity);
   }
 
   return { compare, nodes, markdown };

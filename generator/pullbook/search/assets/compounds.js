@@ -8,21 +8,21 @@ pullbook.compounds ??= (() => {
 
   const LONGEST_RUN = 6; // of words that may be written as one
   const SHORT_WORD = 2; // `kv` in `kv cache` is a word, not the start of one
-  // Any one of these shows that the site spells a word as its pieces too. docs/search-index.md gives the counts.
-  const SHARE_OF_TEXTS = 0.5; // of the documents with the word, this many have all its pieces
+  // Any one of these shows that the site spells a word as its subwords too. docs/search-index.md gives the counts.
+  const SHARE_OF_TEXTS = 0.5; // of the documents with the word, this many have all its subwords
   const SHARE_OF_TITLES = 0.05; // the same for titles, where words seldom meet by chance
-  const TITLES_APART = 0.25; // for each title with the word, this many have only its pieces
+  const TITLES_APART = 0.25; // for each title with the word, this many have only its subwords
   // A rare word gives too little evidence, and a few more results do it no harm.
   const RARE = 20;
   const FEW = 5;
 
   const isNumber = (word) => /^\d+$/.test(word);
 
-  /** Whether these pieces are the word, as in `dataloader`, and are not there by chance, as in `without`. */
-  async function isCompound(manifest, word, pieces) {
-    if (pieces.length === 2 && isNumber(pieces[1])) return true; // llama3
+  /** Whether these subwords are the word, as in `dataloader`, and are not there by chance, as in `without`. */
+  async function isCompound(manifest, word, subwords) {
+    if (subwords.length === 2 && isNumber(subwords[1])) return true; // llama3
     const [solid, ...each] = await Promise.all(
-      [pattern(word), ...pieces.map(wholeWord)].map((one) => levels.of(manifest, one)),
+      [pattern(word), ...subwords.map(wholeWord)].map((one) => levels.of(manifest, one)),
     );
     const [texts, titles] = [LEVELS.scattered, LEVELS.title].map((level) => {
       const [asOne, apart] = [solid, levels.common(each)].map((found) => levels.atLeast(found, level));
@@ -39,21 +39,21 @@ pullbook.compounds ??= (() => {
   }
 
   /** The words that a word is made of, or the word alone. `hint` is how it was typed, if that shows them. */
-  async function piecesOf(manifest, word, hint = []) {
+  async function subwordsOf(manifest, word, hint = []) {
     const readings = await vocabulary.readings(word);
-    if (!readings.length && hint.length > 1 && hint.every((piece) => piece.length > SHORT_WORD))
+    if (!readings.length && hint.length > 1 && hint.every((subword) => subword.length > SHORT_WORD))
       readings.push(hint);
-    const verdicts = await Promise.all(readings.map((pieces) => isCompound(manifest, word, pieces)));
-    const pieces = readings[verdicts.indexOf(true)];
-    return pieces ? (await Promise.all(pieces.map((piece) => piecesOf(manifest, piece)))).flat() : [word];
+    const verdicts = await Promise.all(readings.map((subwords) => isCompound(manifest, word, subwords)));
+    const subwords = readings[verdicts.indexOf(true)];
+    return subwords ? (await Promise.all(subwords.map((subword) => subwordsOf(manifest, subword)))).flat() : [word];
   }
 
   /** The clause with its compounds taken apart. */
   async function takenApart(manifest, clause) {
-    if (!clause.pieces || (clause.commit && /\d/.test(clause.commit))) return clause;
+    if (!clause.subwords || (clause.commit && /\d/.test(clause.commit))) return clause;
     const hints = clause.text.split(/[-_]+/).map((typed) => parts(typed).map(({ part }) => part));
-    const pieces = await Promise.all(clause.pieces.map((piece, at) => piecesOf(manifest, piece, hints[at])));
-    return { ...clause, pieces: pieces.flat() };
+    const subwords = await Promise.all(clause.subwords.map((subword, at) => subwordsOf(manifest, subword, hints[at])));
+    return { ...clause, subwords: subwords.flat() };
   }
 
   /** Each stretch of two or more words that could be written as one. A null stands between words that cannot. */
@@ -76,12 +76,12 @@ pullbook.compounds ??= (() => {
   }
 
   /**
-   * Give each clause of words its `ways`: for each piece, the patterns of which one must match.
+   * Give each clause of words its `ways`: for each subword, the patterns of which one must match.
    * Its words may be run together with those of its neighbours.
    */
   async function resolved(manifest, typed) {
     const clauses = await Promise.all(typed.map((clause) => takenApart(manifest, clause)));
-    const words = clauses.flatMap(({ pieces }) => pieces ?? [null]);
+    const words = clauses.flatMap(({ subwords }) => subwords ?? [null]);
     const own = (word, at) => {
       if (word.length > SHORT_WORD) return pattern(word);
       if (isNumber(word) && words[at - 1]) return { whole: [word], starts: [`${word}.`] }; // cuda 12, but not #1234
@@ -89,18 +89,18 @@ pullbook.compounds ??= (() => {
     };
     const all = patternsOf(words, own, pattern);
     return clauses.map((clause, at) => {
-      const ways = all.splice(0, clause.pieces?.length ?? 1);
-      if (!clause.pieces) return clause;
-      const joined = ways.length > 1 ? [pattern(clip(clause.pieces.join("")))] : [];
-      const wasSplit = clause.pieces.length > typed[at].pieces.length;
+      const ways = all.splice(0, clause.subwords?.length ?? 1);
+      if (!clause.subwords) return clause;
+      const joined = ways.length > 1 ? [pattern(clip(clause.subwords.join("")))] : [];
+      const wasSplit = clause.subwords.length > typed[at].subwords.length;
       return { ...clause, ways, joined, wasSplit, patterns: [...joined, ...ways.flat()] };
     });
   }
 
   /** The same for a long pasted text, whose words are looked for only as they are spelled. */
   function asSpelled(clause) {
-    if (!clause.pieces) return clause;
-    const word = clip(clause.pieces.join(""));
+    if (!clause.subwords) return clause;
+    const word = clip(clause.subwords.join(""));
     const patterns = [word.length > SHORT_WORD ? pattern(word) : wholeWord(word)];
     return { ...clause, ways: [patterns], joined: [], patterns };
   }

@@ -104,7 +104,7 @@ pullbook.facets ??= (() => {
   }
 
   /**
-   * The move that `from` and `to` mean in each repository. With no `to`, it ends at the first listed branch.
+   * The span that `from` and `to` mean in each repository. With no `to`, it ends at the first listed branch.
    */
   function spansMeant(from, to, repositories) {
     const [old, wanted] = [from, to].map((value) =>

@@ -60,7 +60,7 @@ pullbook.filterNotices ??= (() => {
   }
 
   async function unknownPath([, typed], { repositories }, addressWith) {
-    if (!repositories.some(({ pieces }) => pieces.length)) return null;
+    if (!repositories.some(({ shards }) => shards.length)) return null;
     const near = await paths.nearTo(typed, repositories);
     return [`No file that was read matches “${typed}”.`, nearest.question(near, addressWith)];
   }
@@ -103,9 +103,9 @@ pullbook.filterNotices ??= (() => {
       element("a", { href: upgradePage({ repo, from: from.name, to: to.name }) }, words);
     return [
       `This is what ${repository.repo} has in ${to.name}${from ? ` and lacks in ${from.name}` : ""}. `,
-      releases.amount(loss) && `The move also loses ${releases.amount(loss)} that this search would find. `,
+      releases.amount(loss) && `The upgrade also loses ${releases.amount(loss)} that this search would find. `,
       [caveat, unread].filter(Boolean).map((sentence) => `${sentence} `),
-      from && link("See all that the move breaks, gains and loses."),
+      from && link("See all that the upgrade breaks, gains and loses."),
     ];
   }
 

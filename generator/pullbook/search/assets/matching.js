@@ -48,7 +48,7 @@ pullbook.matching ??= (() => {
       identified(search.manifest, clause),
     ]);
     if (!clause.joined.length) return { levels: levels.united([apart, ...asOne]) };
-    // The pieces of `grouped_gemm`, found apart, count for less than the whole.
+    // The subwords of `grouped_gemm`, found apart, count for less than the whole.
     const lesser = levels.lowest(search.manifest, levels.all(apart));
     lesser[LEVELS.title] = apart[LEVELS.titleWord];
     const found = levels.united([lesser, ...asOne]);
@@ -111,7 +111,7 @@ pullbook.matching ??= (() => {
 
   async function findings(search, clause) {
     const { manifest } = search;
-    if (clause.pieces) return words(search, clause);
+    if (clause.subwords) return words(search, clause);
     if (clause.unspaced)
       return {
         levels: await everyWay(
@@ -142,7 +142,7 @@ pullbook.matching ??= (() => {
 
   /** The clauses, with each word only once. */
   const distinct = (clauses) => [
-    ...new Map(clauses.map((clause) => [clause.pieces?.join("") ?? clause, clause])).values(),
+    ...new Map(clauses.map((clause) => [clause.subwords?.join("") ?? clause, clause])).values(),
   ];
 
   /** The words of a long text that say most: those of its last error, and the longest. */
@@ -150,7 +150,7 @@ pullbook.matching ??= (() => {
     const message = clauses.findLastIndex(({ text }) => ERROR_NAME.test(text));
     const worth = (clause) =>
       (clauses.indexOf(clause) >= message ? 100 : 0) + (/\p{L}/u.test(clause.text) ? clause.text.length : 0);
-    const chosen = clauses.filter(({ pieces }) => pieces).sort((a, b) => worth(b) - worth(a));
+    const chosen = clauses.filter(({ subwords }) => subwords).sort((a, b) => worth(b) - worth(a));
     return new Set(chosen.slice(0, count));
   }
 
@@ -172,7 +172,7 @@ pullbook.matching ??= (() => {
       read: phrases.reader(manifest),
     };
     const most = manifest.entries > store.LARGE_SITE ? WORDS_ON_LARGE_SITE : WORDS;
-    const isLong = typed.flatMap(({ pieces }) => pieces ?? []).length > most.typed;
+    const isLong = typed.flatMap(({ subwords }) => subwords ?? []).length > most.typed;
     const clauses = isLong
       ? distinct(typed).map(compounds.asSpelled)
       : await compounds.resolved(manifest, typed);
@@ -186,7 +186,7 @@ pullbook.matching ??= (() => {
     }
 
     const first = isLong ? telling(clauses, most.first) : new Set(clauses);
-    const later = clauses.filter((clause) => clause.pieces && !first.has(clause));
+    const later = clauses.filter((clause) => clause.subwords && !first.has(clause));
     await matchEach(clauses.filter((clause) => !hasPhrase(clause) && !later.includes(clause)));
     if (sets.count(search.scope) && (!most.asksForRest || phrases.isMoreAllowed())) await matchEach(later);
     // Each phrase is sought only among the documents that everything before it leaves.

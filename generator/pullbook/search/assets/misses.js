@@ -21,9 +21,9 @@ pullbook.misses ??= (() => {
     const rare = clauses
       .filter(({ set }) => sets.count(set) <= FEW_RESULTS)
       .flatMap((clause) => clause.any?.flat() ?? clause)
-      .filter(({ pieces }) => pieces);
+      .filter(({ subwords }) => subwords);
     const found = await Promise.all(
-      rare.flatMap(({ pieces }) => pieces.map((word) => better(word, isEmpty))),
+      rare.flatMap(({ subwords }) => subwords.map((word) => better(word, isEmpty))),
     );
     const replace = (text, [word, spelling]) =>
       text.replace(new RegExp(String.raw`(?<![\p{L}\p{N}])${word}(?![\p{L}\p{N}])`, "giu"), spelling);
@@ -40,7 +40,7 @@ pullbook.misses ??= (() => {
     for (const clause of clauses) {
       const having = clause.loose ?? clause.set;
       const rarity = Math.log(1 + manifest.size / (sets.count(having) || 1));
-      const weight = rarity * (clause.pieces && !/\p{L}/u.test(clause.text) ? NUMBER : 1);
+      const weight = rarity * (clause.subwords && !/\p{L}/u.test(clause.text) ? NUMBER : 1);
       add(having, weight);
       add(levels.atLeast(clause.levels, LEVELS.title), weight * IN_TITLE);
     }

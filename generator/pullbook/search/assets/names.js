@@ -3,7 +3,7 @@ pullbook.names ??= (() => {
   "use strict";
 
   const { element } = pullbook.site;
-  const { errors, pieces, store } = pullbook;
+  const { errors, fragments, store } = pullbook;
   const { counted } = pullbook.results;
 
   const MOST_SOUGHT = 5; // of one text, since each may cost a shard
@@ -13,7 +13,7 @@ pullbook.names ??= (() => {
   const ownersIn = (dotted) => (dotted ?? "").split(".").filter((word) => word && !CONSTRUCTORS.includes(word));
 
   function unpack(shard) {
-    const line = (places) => places.map((place) => shard.pieces[place]);
+    const line = (places) => places.map((place) => shard.fragments[place]);
     return shard.names.map(([texts, isPublic, isModule, earlier, ...changes]) => {
       const [repo, owner, word, [qualified], presence] = line(texts);
       const facts = { repo, word, qualified, presence, isPublic, isModule, earlier };
@@ -64,14 +64,14 @@ pullbook.names ??= (() => {
       "div",
       { class: "pb-name" },
       element("p", {}, element("code", { class: "pb-name__title" }, qualified), ` in ${repo}`),
-      lines.filter(Boolean).map((line) => element("p", {}, pieces.nodes(line))),
+      lines.filter(Boolean).map((line) => element("p", {}, fragments.nodes(line))),
     );
   }
 
   /** The first few answers, or nothing if there are none. */
   function nodes(found, most) {
     const others = found.length > most && ["Other names fit too. Add the module or class, or run ", ["pullbook find"], "."];
-    const content = [found.slice(0, most).map(answer), others && element("p", { class: "pb-meta" }, pieces.nodes(others))];
+    const content = [found.slice(0, most).map(answer), others && element("p", { class: "pb-meta" }, fragments.nodes(others))];
     return found.length > 0 && element("section", { class: "pb-names", "aria-label": "Names that differ between releases" }, content);
   }
 

@@ -32,7 +32,7 @@ pullbook.notices ??= (() => {
     if (!apart) return null;
     const have = apart === 1 ? "result has" : "results have";
     return [
-      `${digits(apart)} ${have} ${quoted(text)} as separate words, ${quoted(clause.pieces.join(" "))}. Put it in quotes for the exact word.`,
+      `${digits(apart)} ${have} ${quoted(text)} as separate words, ${quoted(clause.subwords.join(" "))}. Put it in quotes for the exact word.`,
     ];
   }
 
@@ -71,7 +71,7 @@ pullbook.notices ??= (() => {
     yield* found.clauses.map((clause) => reading(clause, found));
     yield* all.map(syntax);
     if (found.skipped && found.size) {
-      const sought = listed(textsOf(found.clauses.filter(({ pieces }) => pieces)), "and");
+      const sought = listed(textsOf(found.clauses.filter(({ subwords }) => subwords)), "and");
       const rest = counted(found.skipped, "other word");
       yield [`These results have ${sought}. They have not been checked for ${rest}. `, checkMore(again)];
     }
@@ -139,7 +139,7 @@ pullbook.notices ??= (() => {
         rows: possible.map((row) => ({ ...row, caveat, clauses: [] })),
       };
     }
-    const compared = found.clauses.filter(({ pieces }) => pieces).length;
+    const compared = found.clauses.filter(({ subwords }) => subwords).length;
     const basis = found.skipped ? `, by ${compared} of the ${digits(compared + found.skipped)} words` : "";
     const rows = partial.map((each) => ({ ...each.row, caveat: shortfall(each), clauses: each.clauses }));
     return { heading: `Closest matches${basis}`, rows };

@@ -61,18 +61,18 @@ pullbook.paths ??= (() => {
     };
   }
 
-  /** Every repository with the pieces of its paths, and the runs of entries whose paths are `known`. */
+  /** Every repository with the shards of its paths, and the runs of entries whose paths are `known`. */
   const directory = async () => store.file((await store.manifest()).paths.file);
 
-  /** The pieces that can have a path with one of these starts, with their paths. */
-  function piecesUnder(repositories, wholeStarts) {
+  /** The shards that can have a path with one of these starts, with their paths. */
+  function shardsUnder(repositories, wholeStarts) {
     // Only ASCII is sure to sort here as it does in Python.
     const starts = wholeStarts.map((start) => start.replace(/[^ -~].*/s, ""));
-    const isWanted = ([first], place, pieces) =>
+    const isWanted = ([first], place, shards) =>
       starts.some(
-        (start) => first.startsWith(start) || (first < start && !(pieces[place + 1]?.[0] <= start)),
+        (start) => first.startsWith(start) || (first < start && !(shards[place + 1]?.[0] <= start)),
       );
-    const wanted = repositories.flatMap(({ pieces }) => pieces.filter(isWanted));
+    const wanted = repositories.flatMap(({ shards }) => shards.filter(isWanted));
     return Promise.all(
       wanted.map(async ([, names, entries]) => ({ paths: await store.file(names), entries })),
     );
@@ -87,15 +87,15 @@ pullbook.paths ??= (() => {
   async function changersOf(repository, path) {
     const isIt = ({ host, repo }) =>
       host === repository.host && repo.toLowerCase() === repository.repo.toLowerCase();
-    const pieces = await piecesUnder((await directory()).repositories.filter(isIt), [path]);
-    const piece = pieces.find(({ paths }) => paths.includes(path));
-    return piece ? summed((await store.file(piece.entries))[piece.paths.indexOf(path)]) : [];
+    const shards = await shardsUnder((await directory()).repositories.filter(isIt), [path]);
+    const shard = shards.find(({ paths }) => paths.includes(path));
+    return shard ? summed((await store.file(shard.entries))[shard.paths.indexOf(path)]) : [];
   }
 
   /** The entries that changed a matching path, and the globs that match no path at all. */
   async function changing(manifest, repositories, globs) {
     const wanted = globs.map((glob) => ({ glob, ...read(glob) })).filter(({ excludes }) => !excludes);
-    const pieces = await piecesUnder(
+    const shards = await shardsUnder(
       repositories,
       wanted.map(({ start }) => start).filter((start) => start !== null),
     );
@@ -105,8 +105,8 @@ pullbook.paths ??= (() => {
       const gaps = places.length ? await store.file(entries) : [];
       for (const place of places) for (const number of summed(gaps[place])) sets.add(found, number);
     }
-    await Promise.all(pieces.map(add));
-    const isIdle = ({ pattern }) => !pieces.some(({ paths }) => paths.some((path) => pattern.test(path)));
+    await Promise.all(shards.map(add));
+    const isIdle = ({ pattern }) => !shards.some(({ paths }) => paths.some((path) => pattern.test(path)));
     return { found, idle: wanted.filter(isIdle).map(({ glob }) => glob) };
   }
 
@@ -120,8 +120,8 @@ pullbook.paths ??= (() => {
       return [ending, ending.replace(/(?<=[^/])\.\w+$/, "")];
     };
     for (const start of new Set([typed.replace(/[^/]*$/, ""), ""])) {
-      const pieces = await piecesUnder(repositories, [start]);
-      const all = new Set(pieces.flatMap(({ paths }) => paths.flatMap(andFolders)));
+      const shards = await shardsUnder(repositories, [start]);
+      const all = new Set(shards.flatMap(({ paths }) => paths.flatMap(andFolders)));
       const found = nearest.among(
         [...all].sort((a, b) => a.length - b.length),
         typed,

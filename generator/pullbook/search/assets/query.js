@@ -39,7 +39,7 @@ pullbook.query ??= (() => {
 
   /**
    * A document must satisfy every clause. Each has its `text` as typed, and is one of these:
-   *   pieces          a word, or an identifier's words; with `number` or `commit` if it could be that too
+   *   subwords          a word, or an identifier's words; with `number` or `commit` if it could be that too
    *   unspaced        a run of Chinese, Japanese or Korean, all of whose `patterns` must match
    *   isReference     the pull request `number` or the `commit`, in the repository or project `within` if given
    *   phrase          these parts, in this order
@@ -85,9 +85,9 @@ pullbook.query ??= (() => {
   }
 
   function wordClause(text) {
-    const pieces = lower(text).split(/[-_]+/).map(clip);
+    const subwords = lower(text).split(/[-_]+/).map(clip);
     const commit = COMMIT_ID.test(lower(text)) && lower(text);
-    return { text, pieces, commit, patterns: [...new Set([clip(pieces.join("")), ...pieces])].map(pattern) };
+    return { text, subwords, commit, patterns: [...new Set([clip(subwords.join("")), ...subwords])].map(pattern) };
   }
 
   function runClause(text) {

@@ -118,7 +118,7 @@ pullbook.refs ??= (() => {
       .slice(0, 1);
   }
 
-  /** What the two ends of a move may mean. One end settles the other's family of tags. */
+  /** What the two ends of a span may mean. One end settles the other's family of tags. */
   function ends(repository, from, to) {
     const old = from ? meanings(from, repository, to) : [];
     return { from: old, to: to ? meanings(to, repository, old.length === 1 ? old[0].name : undefined) : [] };

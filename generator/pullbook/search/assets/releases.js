@@ -33,7 +33,7 @@ pullbook.releases ??= (() => {
     return { ...found, remark };
   }
 
-  /** What a move between two refs gains and loses, of the entries that pass. No `from` is the start. */
+  /** What an upgrade between two refs gains and loses, of the entries that pass. No `from` is the start. */
   function compare(table, from, to, passes = () => true) {
     // What `since` left out is known only by its releases.
     const mayHide = (edges) => !isIn(edges, from) && (isIn(edges, to) || to.sort !== "release");

@@ -42,8 +42,8 @@ pullbook.results ??= (() => {
     element("span", { class: `pb-kind pb-kind--${kind}` }, words);
 
   function prose(text, clauses) {
-    const pieces = codeSpans(text).map((piece) => marked(piece, clauses));
-    return pieces.map((piece, place) => (place % 2 ? element("code", {}, piece) : piece));
+    const fragments = codeSpans(text).map((fragment) => marked(fragment, clauses));
+    return fragments.map((fragment, place) => (place % 2 ? element("code", {}, fragment) : fragment));
   }
 
   const title = (row, clauses) => prose(titleText(row), clauses);

@@ -1,4 +1,4 @@
-// What the upgrade view's words and paths leave of a move.
+// What the upgrade view's words and paths leave of an upgrade.
 pullbook.upgradeFilter ??= (() => {
   "use strict";
 
@@ -22,7 +22,7 @@ pullbook.upgradeFilter ??= (() => {
 
   /**
    * The filter that an address asks for, or null.
-   * `whole` is the move without it, and `again` shows the view anew.
+   * `whole` is the upgrade without it, and `again` shows the view anew.
    *   passes, ofChanges   its tests of an entry's number, and of a change to the interface
    *   said, isUnsure      what the entries that pass do, in words, and whether others may too
    *   nodes, caveats      what else to say of it, and the part of that which a copy needs

@@ -247,10 +247,10 @@ pullbook.views.upgrade = (root) => {
     if (from === to) return paragraph("Choose two different releases to compare them.");
     const link = (name, changes) =>
       element("a", { href: `#pb-${name}` }, element("strong", {}, amount(changes)));
-    const move = `From ${from.name} to ${to.name} you gain `;
+    const opening = `From ${from.name} to ${to.name} you gain `;
     if (!filter) {
       const gained = element("strong", {}, amount(gain) || "nothing");
-      return paragraph(move, gained, ", and lose ", amount(loss) ? link("loss", loss) : "nothing", ".");
+      return paragraph(opening, gained, ", and lose ", amount(loss) ? link("loss", loss) : "nothing", ".");
     }
     const parts = [
       amount(gain) && ["gain ", link("gain", gain)],
@@ -260,7 +260,7 @@ pullbook.views.upgrade = (root) => {
       ? `It is not known whether any of them ${filter.said}.`
       : `None of them ${filter.said}.`;
     return paragraph(
-      `${move}${amount(whole.gain) || "nothing"}, and lose ${amount(whole.loss) || "nothing"}. `,
+      `${opening}${amount(whole.gain) || "nothing"}, and lose ${amount(whole.loss) || "nothing"}. `,
       parts.length ? [`Of those that ${filter.said}, you `, nearest.series(parts, "and"), "."] : none,
     );
   }

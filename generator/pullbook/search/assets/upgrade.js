@@ -3,7 +3,7 @@ pullbook.upgrade ??= (() => {
   "use strict";
 
   const { KIND_HEADINGS, dayName, reference, titleText, codeSpans } = pullbook.results;
-  const { escaped } = pullbook.pieces;
+  const { escaped } = pullbook.fragments;
   const { amount } = pullbook.releases;
 
   const shownKinds = ({ byKind }, { alwaysBreaking = false } = {}) =>
@@ -14,7 +14,7 @@ pullbook.upgrade ??= (() => {
 
   function markdownItem(row, repository, remark) {
     const line = codeSpans(titleText(row).replace(/\s+/g, " "));
-    const title = line.map((piece, place) => (place % 2 ? `\`${piece}\`` : escaped(piece))).join("");
+    const title = line.map((fragment, place) => (place % 2 ? `\`${fragment}\`` : escaped(fragment))).join("");
     const asides = [row.probable && "probably breaking", remark && escaped(remark)].filter(Boolean);
     return `- ${title} ([${reference(row)}](${webAddress(repository, row)}))${asides.map((aside) => ` (${aside})`).join("")}`;
   }

@@ -6,8 +6,8 @@ pullbook.vocabulary ??= (() => {
   const { otherNumbers } = pullbook.words;
 
   const SHORTEST_COMPOUND = 5;
-  const SHORTEST_PIECE = 2;
-  const MOST_PIECES = 5;
+  const SHORTEST_SUBWORD = 2;
+  const MOST_SUBWORDS = 5;
   const READINGS = 2; // of one word, since each costs shards
   const SHORTEST_MISSPELT = 4;
   const LONG_WORD = 8; // it may have two slips
@@ -24,7 +24,7 @@ pullbook.vocabulary ??= (() => {
   /** Each way to cut text into `count` words. */
   function* cuts(text, count, isWord) {
     if (count === 1) return isWord(text) && (yield [text]);
-    for (let end = SHORTEST_PIECE; end < text.length; end++) {
+    for (let end = SHORTEST_SUBWORD; end < text.length; end++) {
       const first = text.slice(0, end);
       if (isWord(first)) for (const rest of cuts(text.slice(end), count - 1, isWord)) yield [first, ...rest];
     }
@@ -36,10 +36,10 @@ pullbook.vocabulary ??= (() => {
     const words = await common();
     const isWord = (text) =>
       /^\d+$/.test(text) || [text, ...otherNumbers(text)].some((form) => words.has(form));
-    const shortest = (pieces) => Math.min(...pieces.map((piece) => piece.length));
-    // The last piece may be the start of a word, and the `in` of `within` starts too many.
-    const isSound = (pieces) => !/\d \d| \D.$/.test(pieces.join(" "));
-    for (let count = 2; count <= MOST_PIECES && count * 3 <= word.length + 1; count++) {
+    const shortest = (subwords) => Math.min(...subwords.map((subword) => subword.length));
+    // The last subword may be the start of a word, and the `in` of `within` starts too many.
+    const isSound = (subwords) => !/\d \d| \D.$/.test(subwords.join(" "));
+    for (let count = 2; count <= MOST_SUBWORDS && count * 3 <= word.length + 1; count++) {
       const found = [...cuts(word, count, isWord)].filter(isSound);
       if (found.length) return found.sort((a, b) => shortest(b) - shortest(a)).slice(0, READINGS);
     }

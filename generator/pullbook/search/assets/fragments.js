@@ -1,20 +1,20 @@
-// Sentences that search/pieces.py wrote. A piece is text, [code], or [label, address on GitHub, page].
-pullbook.pieces ??= (() => {
+// Sentences that search/fragments.py wrote. A fragment is text, [code], or [label, address on GitHub, page].
+pullbook.fragments ??= (() => {
   "use strict";
 
   const { element, page } = pullbook.site;
 
   const escaped = (text) => text.replace(/[\\`*_[\]<>&|~$]|^[-+#]|(?<=^\d+)[.)]/g, "\\$&");
 
-  function node(piece) {
-    if (typeof piece === "string") return piece;
-    const [text, web, path] = piece;
+  function node(fragment) {
+    if (typeof fragment === "string") return fragment;
+    const [text, web, path] = fragment;
     return web ? element("a", { href: path ? page(path) : web }, text) : element("code", {}, text);
   }
 
-  function source(piece) {
-    if (typeof piece === "string") return escaped(piece);
-    const [text, web] = piece;
+  function source(fragment) {
+    if (typeof fragment === "string") return escaped(fragment);
+    const [text, web] = fragment;
     if (web) return `[${text}](${web})`;
     const longest = Math.max(0, ...(text.match(/`+/g) ?? []).map((run) => run.length));
     const [fence, gap] = ["`".repeat(longest + 1), longest ? " " : ""];
