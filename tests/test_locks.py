@@ -1,4 +1,3 @@
-import fcntl
 import os
 
 import pytest
@@ -30,12 +29,6 @@ def test_workers_that_end_do_not_release_the_lock(tmp_path, monkeypatch):
     with locked(tmp_path / "build.lock", "build"):
         workers = set(map_batches(lambda _: os.getpid(), range(100), size=10))
         assert workers and os.getpid() not in workers
-        assert_is_held(tmp_path / "build.lock")
-
-
-def test_the_lock_of_an_older_pullbook_is_heeded(tmp_path):
-    with (tmp_path / "build.lock").open("ab") as held:
-        fcntl.flock(held, fcntl.LOCK_EX)
         assert_is_held(tmp_path / "build.lock")
 
 

@@ -103,21 +103,6 @@ def test_a_hook_runs_before_even_the_earliest_plugin(site):
     assert calls == ["ours", "plugin"]
 
 
-def test_a_hook_in_steps_runs_by_priority_under_mkdocs_and_in_order_when_called(site):
-    class Plugin(BasePlugin):
-        def _late(self, html, **_):
-            return f"{html} late"
-
-        @event_priority(100)
-        def _early(self, html, **_):
-            return f"{html} early"
-
-        on_page_content = internals.HookInSteps(_late, _early)
-
-    assert config_of(site, Plugin()).plugins.run_event("page_content", "it") == "it early late"
-    assert Plugin().on_page_content("it") == "it late early"
-
-
 def test_a_failed_rebuild_becomes_an_abort(server):
     internals.explain_errors(server)
     with pytest.raises(Abort, match="error: a typo"):

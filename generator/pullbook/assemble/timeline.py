@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from pullbook.model import Catalog, Entry, Event, Key, Link, LinkType, Repository, web_url
+from pullbook.github import web_url
+from pullbook.model import Catalog, Entry, Event, Key, Link, LinkType, Repository
 from pullbook.releases.caveats import amount
 from pullbook.releases.order import first_in_each_line, release_tags, spans_of
 from pullbook.text.dates import day

@@ -4,7 +4,6 @@ Unknown is always None. A time is `2026-03-02T23:30:00Z` (UTC), or `2026-03-02` 
 gave only a day, so times sort as text.
 """
 
-from pullbook.github import GITHUB, web_url
 from pullbook.model.entry import Catalog, Entry, OwnMerge, Project, Verdict
 from pullbook.model.link import INVERSE_LINKS, Link, LinkType
 from pullbook.model.pin import Pin
@@ -25,7 +24,6 @@ from pullbook.model.record import (
 from pullbook.model.repository import Event, History, Landing, Presence, Release, Repository, Share
 
 __all__ = [
-    "GITHUB",
     "INVERSE_LINKS",
     "KINDS",
     "ORIGINS",
@@ -54,5 +52,4 @@ __all__ = [
     "Share",
     "State",
     "Verdict",
-    "web_url",
-]  # fmt: skip
+]

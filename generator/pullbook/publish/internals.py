@@ -7,13 +7,12 @@ import os
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 import jinja2
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import Abort, MkDocsException
-from mkdocs.plugins import CombinedEvent
 from mkdocs.structure.files import File, InclusionLevel
 from mkdocs.theme import Theme
 
@@ -50,19 +49,6 @@ class LinkOnlyFile(File):
 
     def copy_file(self, dirty: bool = False) -> None:
         """Copy nothing."""
-
-
-class HookInSteps(CombinedEvent[..., Any]):
-    """A hook whose steps each have a priority. Unlike its base, a subclass of the plugin can call it."""
-
-    def __get__(self, instance: object, owner: type | None = None) -> "HookInSteps":
-        return HookInSteps(*(step.__get__(instance, owner) for step in self.methods))
-
-    def __call__(self, *arguments: Any, **options: Any) -> Any:
-        for step in self.methods:
-            if (item := step(*arguments, **options)) is not None:
-                arguments = (*arguments[:-1], item)
-        return item
 
 
 def before_each_run(config: MkDocsConfig, hook: Callable[..., None]) -> None:

@@ -20,7 +20,7 @@ from pullbook.privacy import IfUnchecked
 from pullbook.problems import Problem, PullbookError
 from pullbook.progress import silent
 from pullbook.publish import translations
-from pullbook.publish.internals import HookInSteps, explain_errors, running_command, watch_sources
+from pullbook.publish.internals import explain_errors, running_command, watch_sources
 from pullbook.publish.private import check_folders
 from pullbook.publish.site_build import SiteBuild
 from pullbook.publish.site_files import Destination, refuse_unlisted_build, size_problems
@@ -54,13 +54,9 @@ class PullbookPlugin(BasePlugin[LegacyConfig]):
         return super().load_config({}, config_file_path)
 
     def on_config(self, config: MkDocsConfig) -> None:
-        """Check the folders before MkDocs touches them."""
+        """Refuse a `site_dir` that holds any input, before MkDocs empties it."""
         with _as_plugin_error():
-            self.check_site_folder(config)
-
-    def check_site_folder(self, config: MkDocsConfig) -> None:
-        """Refuse a `site_dir` that holds any input, since MkDocs empties it."""
-        check_folders(self._workspace(config), config.site_dir)
+            check_folders(self._workspace(config), config.site_dir)
 
     @event_priority(_FIRST)
     def _prepare_files(self, files: Files, /, *, config: MkDocsConfig) -> Files:
@@ -77,7 +73,7 @@ class PullbookPlugin(BasePlugin[LegacyConfig]):
             self.site_build.destination.folder.refuse_links(self.site_build.mkdocs_files())
         return files
 
-    on_files = HookInSteps(_prepare_files, _complete_files)
+    on_files = CombinedEvent(_prepare_files, _complete_files)
 
     def _add_to_navigation(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> Navigation:
         return self.site_build.navigation(nav)
@@ -87,7 +83,7 @@ class PullbookPlugin(BasePlugin[LegacyConfig]):
         """With a folder for each language, mkdocs-static-i18n drops every other section."""
         return self.site_build.navigation(nav) if translations.is_translated(config) else nav
 
-    on_nav = HookInSteps(_add_to_navigation, _restore_navigation)
+    on_nav = CombinedEvent(_add_to_navigation, _restore_navigation)
 
     def on_page_content(self, html: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> str:
         """Fill a placeholder, or note a page of the manual for search."""
@@ -134,7 +130,7 @@ class PullbookPlugin(BasePlugin[LegacyConfig]):
             site.finish()
             _log(size_problems(site))
 
-    on_post_build = HookInSteps(_write_site, _end_run)
+    on_post_build = CombinedEvent(_write_site, _end_run)
 
     def on_build_error(self, *, error: Exception) -> None:
         """Release the build's lock."""

@@ -13,7 +13,7 @@ from pullbook.render.description.summary import plain_text, summarise
 from pullbook.render.escape import Markdown, html_block
 from pullbook.text.contacts import public_description
 
-__all__ = ["MENTION", "Description", "describe", "mentions", "note_block", "plain_text", "prose_text"]
+__all__ = ["MENTION", "Description", "describe", "note_block", "plain_text"]
 
 LONGEST_MARKDOWN = 65_536  # GitHub's own limit for a description
 LARGEST_HTML = 80_000  # bytes: a description, its boilerplate and a note together stay within a 300 KB page
@@ -21,7 +21,6 @@ LARGEST_HTML = 80_000  # bytes: a description, its boilerplate and a note togeth
 # On disk, prose links to GitHub. The plugin sends these links to our own entry where there is one.
 MENTION = re.compile(rf'<a href="https://{ISSUE_ADDRESS}">')
 
-_PROSE = re.compile(r'\n<div class="pb-prose">((?:\n.+)++)')  # up to a blank line
 _CUT_SHORT = "\n<p><em>This is cut short here. The source has the rest.</em></p>"
 
 
@@ -51,16 +50,6 @@ def describe(facts: Record, recurring: Collection[str] = ()) -> Description:
 def note_block(note: str | None, facts: Record) -> Markdown | None:
     """Render the text of a note as one block of sanitised HTML."""
     return _prose(_html(note or "", facts, is_note=True))
-
-
-def prose_text(page: str) -> str:
-    """The words of the note and the description on an entry's Markdown page."""
-    return plain_text(" ".join(_PROSE.findall(page)))
-
-
-def mentions(page: str) -> tuple[tuple[str, str, int], ...]:
-    """The host, repository and number of each `MENTION` on an entry's Markdown page."""
-    return tuple(sorted({(host, repo, int(number)) for host, repo, number in MENTION.findall(page)}))
 
 
 def _prose(markup: str) -> Markdown | None:
