@@ -97,14 +97,6 @@ def test_every_count_leads_to_a_heading_and_no_page_is_one_fold(built):
     assert sites.broken_links(built) == []
 
 
-@pytest.mark.parametrize(
-    ("spare", "heading"),
-    [("app/page-4", "App, page 3"), ("weeks/2026-W04--page-4", "Week 4 of 2026, page 3")],
-)
-def test_a_page_that_a_row_for_each_copy_would_fill_leads_to_the_last(visit, built, spare, heading):
-    expect(visit(built, f"changelog/{spare}.html").locator(".pb-page h1")).to_have_text(heading)
-
-
 def test_headings_that_slugs_fold_together_keep_apart():
     assert len({anchor_of(heading) for heading in ("C", "C++", "C#", "工具", "模型")}) == 5
 

@@ -1,7 +1,7 @@
 """The pages that span every project: the front page, those that it opens onto, and a digest of each week."""
 
 import datetime
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -12,7 +12,6 @@ from pullbook.model import Entry, Project
 from pullbook.releases.order import latest
 from pullbook.views import addresses, wording
 from pullbook.views.chart import Chart, chart
-from pullbook.views.copy import with_spare_pages
 from pullbook.views.lists import Lists, ListView, RowGroup, directory, kind_order
 from pullbook.views.outline import Outline, changes_among, is_routine, monday_of, week_of
 from pullbook.views.parts import Inline, PageLink, PageView, Row, dotted, joined
@@ -156,7 +155,6 @@ def _card(project: Project, with_chart: bool, outline: Outline) -> Card:
 
 def _weeks(position: dict[Project, int], lists: Lists) -> Iterator[PageView]:
     outline = lists.outline
-    copies = _copies_by_week(outline)
     weeks, releases, items = list(outline.by_week), _releases_by_week(outline), []
 
     def is_watched(entry: Entry) -> bool:
@@ -188,7 +186,7 @@ def _weeks(position: dict[Project, int], lists: Lists) -> Iterator[PageView]:
             key=lambda e: (not is_watched(e), e.status != "merged", position[e.project], kind_order(e)),
         )
         pages = lists.pages(first, ordered, heading)
-        yield from with_spare_pages(pages, len(entries) + copies[week])
+        yield from pages
         counts = (count.link() for count in pages[0].counts[:PROJECTS_NAMED])
         items.append((week[:4], Row(PageLink(first.title, first.path), dotted(days, total, *counts))))
     place = dotted(_TO_FRONT, "what landed in each week, Monday to Sunday, UTC")
@@ -200,18 +198,6 @@ def _days(week: str) -> str:
     monday = monday_of(week)
     sunday = min(monday, datetime.date(9999, 12, 25)) + datetime.timedelta(days=6)
     return wording.days(monday.isoformat(), sunday.isoformat())
-
-
-def _copies_by_week(outline: Outline) -> Counter[str]:
-    picks = (
-        event.at
-        for entry in outline.entries
-        if entry.copies
-        for event in entry.events
-        if event.what != "landed"
-    )
-    landings = (entry.facts.landed_at for entry in outline.entries if entry.is_copy)
-    return Counter(week_of(time[:10]) for time in (*picks, *landings) if time)
 
 
 def _releases_by_week(outline: Outline) -> dict[str, list[Inline]]:

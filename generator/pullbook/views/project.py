@@ -8,7 +8,6 @@ from pullbook.releases.order import by_version
 from pullbook.views import wording
 from pullbook.views.addresses import FEED, FRONT, JSON, SCHEMA, SEARCH, UPGRADE, project_file
 from pullbook.views.chart import Chart, chart, charted
-from pullbook.views.copy import with_spare_pages
 from pullbook.views.lists import HeadingCount, Lists, ListView, RowGroup, kind_heading, kind_order
 from pullbook.views.outline import Outline, changes_among
 from pullbook.views.parts import Inline, PageLink, PageView, dotted, joined
@@ -46,8 +45,7 @@ def project_views(project: Project, lists: Lists) -> Iterator[PageView]:
         ),
         closing=tuple(_apart_group(project, status, members, lists) for status, members in apart.items()),
     )
-    pages = lists.pages_by_time(first, changes, "change", kind_heading, kind_order)
-    yield from with_spare_pages(pages, sum(1 + len(e.copies) for e in entries if e.facts.state == "merged"))
+    yield from lists.pages_by_time(first, changes, "change", kind_heading, kind_order)
     place = dotted(PageLink("Changelog", FRONT), PageLink(project.name, first.path))
     if activity:
         yield from _recent_views(project, recent, activity, place, lists)

@@ -1,6 +1,5 @@
 """A page for each release, one for what is unreleased, and a project's list of them."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
@@ -14,7 +13,6 @@ from pullbook.releases.order import by_version, latest
 from pullbook.views import wording
 from pullbook.views.addresses import RELEASES, SEARCH, UPGRADE, nth_page, project_file
 from pullbook.views.comparison import NONE_DETECTED, amount, breaks_nothing
-from pullbook.views.copy import with_spare_pages
 from pullbook.views.interface import InterfaceView, interface_view, on_site
 from pullbook.views.lists import (
     PROBABLY_BREAKING,
@@ -35,7 +33,6 @@ from pullbook.views.wording import KIND_HEADINGS
 LOSSES_SHOWN = 20
 
 _PRESSING = tuple(map(str.lower, (KIND_HEADINGS["breaking"], PROBABLY_BREAKING, KIND_HEADINGS["security"])))
-_DIGITS_ON = re.compile(r"\d.*")  # leaves the `core_v` of core_v0.16.0
 
 
 def release_views(project: Project, lists: Lists) -> Iterator[PageView]:
@@ -51,7 +48,7 @@ def release_views(project: Project, lists: Lists) -> Iterator[PageView]:
             own = _with_own_rows(span, lists)
             pages = _pages(span, _first_page(span, project, to_list[repository.key], own), own)
             items.append((repository.repo, _row(span, pages[0].counts, outline)))
-            yield from with_spare_pages(pages, _most_rows(span, outline))
+            yield from pages
     if items:
         as_of = max(repository.as_of for repository in repositories)
         place = dotted(PageLink(project.name, project_file(project)), f"history as of {wording.day(as_of)}")
@@ -72,13 +69,6 @@ def release_list_links(project: Project, outline: Outline) -> dict[RepoKey, Page
 
 def _released(project: Project, outline: Outline) -> list[Repository]:
     return [repository for repository in outline.repositories(project) if repository.releases]
-
-
-def _most_rows(span: Comparison, outline: Outline) -> int:
-    """With a row for each copy, and without the release before it if that is spelled another way."""
-    if span.old and span.new and _DIGITS_ON.sub("", span.old) != _DIGITS_ON.sub("", span.new):
-        return sum(span.new in (entry.releases or ()) for entry in outline.landed_in(span.repository))
-    return sum(1 + bool(entry.copies) for entry in span.gained)
 
 
 def _report(span: Comparison, outline: Outline) -> InterfaceReport | None:
