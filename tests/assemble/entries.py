@@ -6,7 +6,9 @@ from pullbook.settings import Settings
 
 
 def catalog_of(*records, histories=()):
-    return with_links(assemble([Reading(path="pulls.json", records=records)], histories, Settings()))
+    return with_links(
+        assemble([Reading(path="pulls.json", records=records)], histories, Settings(), (), None)
+    )
 
 
 def entry_of(catalog, number, repo="octo/app"):

@@ -10,7 +10,7 @@ APP_1 = Key.of("github.com", "octo/app", 1)
 
 
 def catalog(*readings, withheld=None, **settings):
-    return assemble(readings, [], Settings(**settings), withheld=withheld)
+    return assemble(readings, [], Settings(**settings), (), withheld)
 
 
 def entries(*readings, **settings):

@@ -88,7 +88,9 @@ def test_a_folder_is_spelled_as_titles_spell_it():
 def test_another_repository_of_the_project_changes_no_spelling():
     records = [record(repo="octo/lib", number=number, title="[jax] Add a cache") for number in (1, 2)]
     readings = [Reading(path="pulls.json", records=(*records, record(title="[JAX] Add a cache")))]
-    catalog = assemble(readings, [], Settings(projects=[{"name": "Octo", "repos": ["octo/app", "octo/lib"]}]))
+    catalog = assemble(
+        readings, [], Settings(projects=[{"name": "Octo", "repos": ["octo/app", "octo/lib"]}]), (), None
+    )
     assert len(catalog.projects) == 1
     found = {entry.facts.repo: entry.components for entry in catalog.entries.values()}
     assert found == {"octo/app": ("JAX",), "octo/lib": ("jax",)}

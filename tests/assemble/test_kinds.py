@@ -22,7 +22,7 @@ TEMPLATE = """## Type of change
 
 
 def verdict(title="Widgets", rules=(), **facts):
-    return classify(record(title=title, **facts), rules)
+    return classify(record(title=title, **facts), rules, None)
 
 
 def ticked(*boxes):

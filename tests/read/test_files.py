@@ -7,6 +7,7 @@ import tracemalloc
 
 import pytest
 
+from pullbook.progress import silent
 from pullbook.read import folder, limits, read_file, read_seeds
 from tests.read.samples import COPIED, html_page, only, read
 from tests.support import pull
@@ -110,7 +111,7 @@ def test_seeds_are_read_in_order_and_clutter_is_passed_over(tmp_path):
 
 
 def test_a_missing_folder_has_no_seeds(tmp_path):
-    assert read_seeds(tmp_path / "none") == []
+    assert read_seeds(tmp_path / "none", silent) == []
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
@@ -120,7 +121,7 @@ def test_loops_pipes_and_broken_links_do_not_stop_the_rest(tmp_path):
     (tmp_path / "alias").symlink_to(tmp_path / "real")
     (tmp_path / "broken").symlink_to(tmp_path / "broken")
     os.mkfifo(tmp_path / "pipe")
-    broken, pipe, page = read_seeds(tmp_path)
+    broken, pipe, page = read_seeds(tmp_path, silent)
     assert "cannot be read" in broken.problem
     assert "a pipe" in pipe.problem
     assert (page.path, page.problem) == ("real/a.txt", None)
@@ -128,9 +129,9 @@ def test_loops_pipes_and_broken_links_do_not_stop_the_rest(tmp_path):
 
 def test_workers_give_what_one_process_gives(tmp_path, monkeypatch):
     write(tmp_path, *(f"{number}.txt" for number in range(9)))
-    alone = read_seeds(tmp_path)
+    alone = read_seeds(tmp_path, silent)
     monkeypatch.setattr(folder, "_WORTH_SHARING", 0)
-    assert read_seeds(tmp_path) == alone
+    assert read_seeds(tmp_path, silent) == alone
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on memory")

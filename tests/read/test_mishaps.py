@@ -7,6 +7,7 @@ import pytest
 
 from pullbook.assemble.kinds.template import ticked_kinds
 from pullbook.model import Key, Note
+from pullbook.progress import silent
 from pullbook.read import read_seeds
 from pullbook.read.folder import is_seed
 from tests.read.samples import CLIPPED, COPIED, TEXTS, only, read
@@ -69,7 +70,7 @@ def test_only_real_clutter_is_passed_over(tmp_path):
     for name in seeds + clutter:
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(COPIED, encoding="utf-8")
-    assert [reading.path for reading in read_seeds(tmp_path)] == seeds
+    assert [reading.path for reading in read_seeds(tmp_path, silent)] == seeds
     assert [name for name in seeds + clutter if is_seed(tmp_path / name, tmp_path)] == seeds
 
 

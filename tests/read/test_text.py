@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from pullbook.model import Check, Deployments
+from pullbook.progress import silent
 from pullbook.read import read_seeds
 from tests.read.samples import (
     COPIED,
@@ -26,7 +27,7 @@ def test_every_layout_gives_the_same_facts(layout):
 
 
 def test_the_projects_own_seeds_are_read():
-    readings = read_seeds(Path(__file__).parents[2] / "seeds")
+    readings = read_seeds(Path(__file__).parents[2] / "seeds", silent)
     pulls = {record.number: record for reading in readings for record in reading.records}
     assert (pulls[6].repo, pulls[6].fork_of, pulls[6].state) == (
         "Chao1Han/pytorch",

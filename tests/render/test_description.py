@@ -7,7 +7,7 @@ from tests.support import record
 
 
 def shown(body, **facts):
-    return LexborHTMLParser(describe(record(body=body, **facts)).prose or "")
+    return LexborHTMLParser(describe(record(body=body, **facts), ()).prose or "")
 
 
 def links(body, **facts):
@@ -58,7 +58,8 @@ def test_template_text_is_folded_away_but_not_lost():
             body="# Description\n<!-- Say why.\n# Not a heading -->\nReads are cached between runs.\n\n"
             "Fixes # (issue)\n## Screenshots\nN/A\n## Usage\n### Shell\n```\n# Checklist\n```\n"
             "## Checklist:\n- [ ] Tests pass\n### For reviewers\nBe kind.\n"
-        )
+        ),
+        (),
     )
     for kept in ("Reads are cached", "Usage", "# Checklist"):
         assert kept in description.prose
@@ -70,7 +71,7 @@ def test_template_text_is_folded_away_but_not_lost():
 
 def test_sign_offs_and_addresses_stay_off_the_page():
     prose = describe(
-        record(body="Ask bob@example.com about `x@self.weight`.\n\nSigned-off-by: Ada <ada@example.com>")
+        record(body="Ask bob@example.com about `x@self.weight`.\n\nSigned-off-by: Ada <ada@example.com>"), ()
     ).prose
     assert "example.com" not in prose
     assert "Signed" not in prose
@@ -103,7 +104,7 @@ def test_code_that_looks_like_an_address_is_kept():
     ],
 )
 def test_the_summary_is_the_first_real_sentence(body, summary):
-    assert describe(record(body=body, title="Add a cache for reads")).summary == summary
+    assert describe(record(body=body, title="Add a cache for reads"), ()).summary == summary
 
 
 def test_the_rest_of_a_wrapped_subject_is_no_summary():
@@ -111,16 +112,16 @@ def test_the_rest_of_a_wrapped_subject_is_no_summary():
         "Keep the old cache format readable for every client that was",
         "built before the pool came.",
     )
-    assert describe(record(origin="history", title=title, body=body)).summary is None
-    assert describe(record(origin="history", title="Keep the old format", body=body)).summary == body
+    assert describe(record(origin="history", title=title, body=body), ()).summary is None
+    assert describe(record(origin="history", title="Keep the old format", body=body), ()).summary == body
 
 
 def test_a_squashed_list_of_commits_has_no_summary():
-    assert describe(record(origin="history", body="* try the other flag first\n\n* lint")).summary is None
+    assert describe(record(origin="history", body="* try the other flag first\n\n* lint"), ()).summary is None
 
 
 def test_a_huge_description_is_cut_and_says_so():
-    prose = describe(record(body="#1 {" * 60_000)).prose
+    prose = describe(record(body="#1 {" * 60_000), ()).prose
     assert len(prose.encode()) < LARGEST_HTML + 200
     assert "cut short" in prose
 
@@ -167,7 +168,7 @@ def test_columns_keep_their_alignment():
 
 
 def test_the_words_of_a_table_stay_apart():
-    assert plain_text(describe(record(body="|a|b|\n|-|-|\n|c|d|")).prose) == "a b c d"
+    assert plain_text(describe(record(body="|a|b|\n|-|-|\n|c|d|"), ()).prose) == "a b c d"
 
 
 def test_an_alert_ends_where_its_quotation_does():
@@ -191,7 +192,7 @@ def test_deep_nesting_is_flattened_and_keeps_its_text(mark, tag):
 
 
 def test_a_bare_number_that_was_written_elsewhere_is_not_linked():
-    prose = describe(record(body="See #7, GH-8 and octo/lib#9.", foreign_numbers=True)).prose
+    prose = describe(record(body="See #7, GH-8 and octo/lib#9.", foreign_numbers=True), ()).prose
     assert [link.text() for link in LexborHTMLParser(prose).css("a")] == ["octo/lib#9"]
 
 

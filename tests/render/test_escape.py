@@ -84,7 +84,7 @@ def test_backticks_become_code(parse):
 @given(body=bodies)
 @example(body='```\n\n--8<-- "README.md"\n \n~~~\n```')
 def test_a_description_passes_through_either_parser_unchanged_and_inert(parse, body):
-    prose = describe(record(body=body)).prose or ""
+    prose = describe(record(body=body), ()).prose or ""
     page = LexborHTMLParser(parse(f"{prose}\n\n# After"))
     assert words(page.body) == f"{words(LexborHTMLParser(prose).body)} After".strip()
     assert page.css_first("body > h1").text() == "After"

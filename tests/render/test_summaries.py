@@ -114,7 +114,7 @@ def test_a_recurring_line_takes_the_rest_of_its_wrapped_sentence():
     ],
 )
 def test_a_wrapped_stack_is_folded_whole(header):
-    described = describe(record(origin="history", body=f"{header}* #4\n* #3\n* __->__ #2\n\n{REAL}"))
+    described = describe(record(origin="history", body=f"{header}* #4\n* #3\n* __->__ #2\n\n{REAL}"), ())
     assert plain_text(described.prose) == described.summary == REAL
 
 
@@ -130,7 +130,7 @@ def test_a_wrapped_stack_is_folded_whole(header):
     ],
 )  # fmt: skip
 def test_a_lone_description_is_summarised_only_where_it_introduces_the_change(body, summary):
-    assert describe(record(body=body)).summary == summary
+    assert describe(record(body=body), ()).summary == summary
 
 
 @pytest.mark.parametrize(
@@ -144,7 +144,7 @@ def test_a_lone_description_is_summarised_only_where_it_introduces_the_change(bo
 )
 @pytest.mark.parametrize("origin", ["history", "text"])  # a saved page with no description takes the commit's
 def test_what_git_wrote_is_no_summary(origin, body):
-    assert describe(record(origin=origin, body=body)).summary is None
+    assert describe(record(origin=origin, body=body), ()).summary is None
 
 
 @pytest.fixture(scope="module")

@@ -36,8 +36,8 @@ def assemble(
     readings: Sequence[Reading],
     histories: Sequence[History],
     settings: Settings,
-    unread: Collection[RepoKey] = (),
-    withheld: Collection[RepoKey] | None = None,
+    unread: Collection[RepoKey],
+    withheld: Collection[RepoKey] | None,
 ) -> Catalog:
     """Build the catalog, whose entries have only their history's links until `with_links`.
 

@@ -19,9 +19,7 @@ _PRIVATE_LIST = ".private"
 _PASSWORD = re.compile(r"(?<=://)[^/]*@")
 
 
-def visibility_of(
-    workspace: Workspace, source: HistorySource, pinned: str | None = None
-) -> Visibility | None:
+def visibility_of(workspace: Workspace, source: HistorySource, pinned: str | None) -> Visibility | None:
     """What is known of a history, and of the commit that is `pinned` in it. None if nobody has checked."""
     if source.private is not None:
         return "private" if source.private else "public"

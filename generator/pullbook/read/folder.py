@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pullbook.model import Reading
-from pullbook.progress import Progress, silent
+from pullbook.progress import Progress
 from pullbook.read.files import cannot_open, read_file
 from pullbook.read.limits import MEGABYTE
 from pullbook.support.workers import map_batches
@@ -35,7 +35,7 @@ class _Seed(NamedTuple):
     size: int
 
 
-def read_seeds(folder: Path, progress: Progress = silent) -> list[Reading]:
+def read_seeds(folder: Path, progress: Progress) -> list[Reading]:
     """One reading for each file under `folder`, in order of path."""
     if not folder.exists():
         return []

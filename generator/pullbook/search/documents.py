@@ -69,7 +69,7 @@ PINNED = "pinned"  # the one filter that an entry alone cannot answer
 COLUMNS = {**FACETS, "release": _release_in_repository, "day": lambda entry: _known(_day_of(entry))}
 
 
-def document(entry: Entry, url: str, summary: str | None, text: str, pinned: InPin | None = None) -> Document:
+def document(entry: Entry, url: str, summary: str | None, text: str, pinned: InPin | None) -> Document:
     """Index an entry, given its page's `url` from the root, and its note and description as plain `text`."""
     facts = entry.facts
     found = _words(f"{facts.title or ''} {facts.number or ''}", f"{_details(entry)} {text}")

@@ -58,7 +58,7 @@ class InstallStep(NamedTuple):
     script: str
     number: int
     into: str  # the folder or name of the environment; empty for the default one
-    is_forced: bool = False  # it replaces even a version that would do, as `pip install -U` does
+    is_forced: bool  # it replaces even a version that would do, as `pip install -U` does
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -43,12 +43,12 @@ def is_routine(entry: Entry) -> bool:
 class Outline:
     """Every list here is newest first."""
 
-    def __init__(self, catalog: Catalog, watch: Mapping[RepoKey, tuple[str, ...]] | None = None) -> None:
+    def __init__(self, catalog: Catalog, watch: Mapping[RepoKey, tuple[str, ...]]) -> None:
         self.catalog = catalog
         self.answers = Answers(catalog)
         self.entries = list(catalog.entries.values())
         self.followed = [entry for entry in self.entries if entry.followed]
-        self.watch = watch or {}  # the globs of each repository that has some
+        self.watch = watch  # the globs of each repository that has some
         self.by_project: dict[Project, list[Entry]] = {project: [] for project in catalog.projects}
         self.by_week: dict[str, list[Entry]] = {}
         by_repository: defaultdict[RepoKey, list[Entry]] = defaultdict(list)

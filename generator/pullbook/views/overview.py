@@ -50,7 +50,7 @@ class FrontView(PageView):
     latest: RowGroup | None
 
 
-def list_views(lists: Lists, stack: tuple[StackItem, ...] = ()) -> Iterator[PageView]:
+def list_views(lists: Lists, stack: tuple[StackItem, ...]) -> Iterator[PageView]:
     """Yield the view of every page that is not an entry's."""
     outline = lists.outline
     position = {project: number for number, project in enumerate(outline.by_project)}

@@ -22,7 +22,7 @@ _WORD_RULES = RuleIndex(WORD_RULES)
 
 
 def classify(
-    facts: Record, rules: Sequence[KindRule], interface: Sequence[InterfaceChange] | None = None
+    facts: Record, rules: Sequence[KindRule], interface: Sequence[InterfaceChange] | None
 ) -> Verdict:
     """Decide a kind from the site's rules, its code, what people declared, its files and its title."""
     if verdict := _by_own_rules(facts, rules) or breaking_by_code(interface or ()):

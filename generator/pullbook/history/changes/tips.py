@@ -14,8 +14,8 @@ class Tip(NamedTuple):
     name: str
     position: int
     bit: int  # its bit in the masks of what each tip has
-    line: str | None = None  # a release's line; None for a listed branch
-    family: str | None = None  # None if it is no release or pre-release
+    line: str | None  # a release's line; None for a listed branch
+    family: str | None  # None if it is no release or pre-release
 
 
 def mask_of(tips: Iterable[Tip]) -> int:

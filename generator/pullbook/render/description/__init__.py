@@ -33,7 +33,7 @@ class Description:
     summary: str | None = None
 
 
-def describe(facts: Record, recurring: Collection[str] = ()) -> Description:
+def describe(facts: Record, recurring: Collection[str]) -> Description:
     """Render a description as the author's prose, the folded template text and a one-sentence summary.
 
     `recurring` has those of its lines that the repository's other descriptions show to be a template's.

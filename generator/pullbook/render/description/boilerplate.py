@@ -80,7 +80,7 @@ class _HeadedPart:
         return _NOTHING_TO_SAY.fullmatch("\n".join(self.written)) is not None
 
 
-def split_boilerplate(body: str, recurring: Collection[str] = ()) -> DescriptionParts:
+def split_boilerplate(body: str, recurring: Collection[str]) -> DescriptionParts:
     """Split Markdown into the author's own and the template's, which `recurring` lines are."""
     if not (recurring or "<!--" in body or _STRUCTURE.search(f"\n{body}") or _NOTHING_TO_SAY.fullmatch(body)):
         return DescriptionParts(whole := body.strip("\n"), "", whole)

@@ -79,10 +79,10 @@ FORMATS = (
 class Dependencies(NamedTuple):
     """What some files of pins say. A file that is missing or malformed is a problem of severity "error"."""
 
-    found: tuple[Dependency, ...] = ()
-    problems: tuple[Problem, ...] = ()
-    paths: frozenset[Path] = frozenset()  # of every file that was tried, with links resolved
-    gaps: tuple[Dependency, ...] = ()  # each is among the problems too, as a warning
+    found: tuple[Dependency, ...]
+    problems: tuple[Problem, ...]
+    paths: frozenset[Path]  # of every file that was tried, with links resolved
+    gaps: tuple[Dependency, ...]  # each is among the problems too, as a warning
 
 
 def format_named(name: str) -> PinsFormat | None:

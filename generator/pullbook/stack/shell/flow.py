@@ -37,7 +37,7 @@ class Invocation(NamedTuple):
     words: Sequence[Word]
     shell: ShellState
     conditions: tuple[str, ...]  # a key for each branch that it is in, outermost first
-    stdin: Word | None = None
+    stdin: Word | None
 
 
 class ScriptFile(NamedTuple):

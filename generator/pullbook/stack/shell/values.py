@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 
 from tree_sitter import Node
@@ -23,7 +23,7 @@ _ESCAPE_IN_QUOTES = re.compile(r'\\(?:\n|([$`"\\]))')
 class ShellState:
     """The variables and the folder of one shell."""
 
-    variables: dict[str, str] = field(default_factory=dict)
+    variables: dict[str, str]
     exported: frozenset[str] = frozenset()
     folder: str = "."
     pushed: tuple[str, ...] = ()  # the folders that `popd` goes back to
