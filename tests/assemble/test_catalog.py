@@ -22,7 +22,7 @@ def file(path, *records):
 
 
 def note(path="a.note.md", **said):
-    return Reading(path=path, note=Note(**said))
+    return Reading(path=path, notes=(Note(**said),))
 
 
 def test_files_about_one_pull_request_become_one_entry_that_lists_them():

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pullbook.assemble.kinds import classify
+from pullbook.assemble.kinds.decide import classify
 from pullbook.model import KINDS, Verdict
 from pullbook.settings import KindRule
 from tests.support import record

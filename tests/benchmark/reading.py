@@ -6,7 +6,7 @@ from functools import partial
 
 from bs4 import BeautifulSoup
 
-from pullbook.read import read_bytes
+from pullbook.read.files import read_bytes
 from tests.benchmark import inputs
 from tests.benchmark.measure import RunError
 from tests.benchmark.report import ratio_row

@@ -2,7 +2,7 @@
 
 import json
 
-from pullbook.read import read_bytes
+from pullbook.read.files import read_bytes
 
 FACTS = {
     "repo": "octo/app",

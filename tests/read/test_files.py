@@ -8,7 +8,9 @@ import tracemalloc
 import pytest
 
 from pullbook.progress import silent
-from pullbook.read import folder, limits, read_file, read_seeds
+from pullbook.read import folder, limits
+from pullbook.read.files import read_file
+from pullbook.read.folder import read_seeds
 from tests.read.samples import COPIED, html_page, only, read
 from tests.support import pull
 

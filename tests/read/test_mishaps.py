@@ -8,8 +8,7 @@ import pytest
 from pullbook.assemble.kinds.template import ticked_kinds
 from pullbook.model import Key, Note
 from pullbook.progress import silent
-from pullbook.read import read_seeds
-from pullbook.read.folder import is_seed
+from pullbook.read.folder import is_seed, read_seeds
 from tests.read.samples import CLIPPED, COPIED, TEXTS, only, read
 from tests.support import pull
 
@@ -60,7 +59,7 @@ def test_issues_that_gh_lists_are_not_pull_requests():
 def test_a_faulty_note_still_keeps_its_entry_back(fault):
     reading = read(f"---\npr: octo/app#42\n{fault}\nhide: true\nprivate: yes\n---\nWords.", "a.note.md")
     key = Key.of("github.com", "octo/app", 42)
-    assert reading.note == Note(pr=key, hide=True, corrections={"private": True})
+    assert reading.notes == (Note(pr=key, hide=True, corrections={"private": True}),)
     assert reading.problem
 
 

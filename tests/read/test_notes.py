@@ -13,12 +13,12 @@ def note(front_matter, body=""):
 @pytest.mark.parametrize("reference", ["Octo/App#42  # why", "https://github.com/octo/app/pull/42/files"])
 def test_a_note_names_a_pull_request(reference):
     reading = note(f"pr: {reference}\nkind: Breaking\nproject: Tools\nhide: yes", "\nWe need this.\n")
-    assert reading.note == Note(pr=KEY, kind="breaking", project="Tools", hide=True, body="We need this.")
+    assert reading.notes == (Note(pr=KEY, kind="breaking", project="Tools", hide=True, body="We need this."),)
 
 
 def test_a_note_names_a_file_and_gives_it_a_repository():
     reading = note("file: .\\old\\a.txt\nrepo: octo/app")
-    assert reading.note == Note(file="old/a.txt", corrections={"repo": "octo/app"})
+    assert reading.notes == (Note(file="old/a.txt", corrections={"repo": "octo/app"}),)
 
 
 @pytest.mark.parametrize(
@@ -38,7 +38,7 @@ def test_a_note_names_a_file_and_gives_it_a_repository():
     ],
 )
 def test_corrections_are_values_for_a_record(line, corrections):
-    assert note(f"pr: octo/app#42\n{line}").note.corrections == corrections
+    assert note(f"pr: octo/app#42\n{line}").notes[0].corrections == corrections
 
 
 @pytest.mark.parametrize(
@@ -59,7 +59,7 @@ def test_corrections_are_values_for_a_record(line, corrections):
 )
 def test_a_faulty_note_is_a_problem(front_matter, cause):
     reading = note(front_matter)
-    assert reading.note is None
+    assert reading.notes == ()
     assert cause in reading.problem
 
 

@@ -31,7 +31,7 @@ page_lines = st.sampled_from(sorted({line for page in PAGES.values() for line in
 
 
 def assert_sound(reading):
-    assert reading.records or reading.problem or reading.note
+    assert reading.records or reading.problem or reading.notes
     for record in reading.records:
         assert record.number > 0
         assert re.fullmatch(r"[a-z0-9.:-]+", record.host)

@@ -4,7 +4,7 @@ import pytest
 
 from pullbook.model import Check, Deployments
 from pullbook.progress import silent
-from pullbook.read import read_seeds
+from pullbook.read.folder import read_seeds
 from tests.read.samples import (
     COPIED,
     FACTS,

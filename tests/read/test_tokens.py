@@ -8,7 +8,7 @@ import quopri
 import pytest
 
 from pullbook.problems import PullbookError
-from pullbook.read import read_bytes
+from pullbook.read.files import read_bytes
 from pullbook.read.tokens import without_tokens
 from tests.read.samples import COPIED, html_page
 from tests.support import pull

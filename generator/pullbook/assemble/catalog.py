@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pullbook.assemble.components import components_of
 from pullbook.assemble.gather import HISTORY, Sources, combine, gather, note_problems
 from pullbook.assemble.interface import Credits
-from pullbook.assemble.kinds import classify
+from pullbook.assemble.kinds.decide import classify
 from pullbook.assemble.links import link_entries
 from pullbook.assemble.merge import correct, merge, with_own_merge
 from pullbook.assemble.projects import ProjectFinder, entry_name

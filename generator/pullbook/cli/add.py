@@ -14,8 +14,8 @@ from pullbook.github.references import listed_addresses, parse_reference
 from pullbook.history.visibility import private_histories
 from pullbook.model import Reading, Record
 from pullbook.problems import Problem, PullbookError, UsageError
-from pullbook.read import limits, read_bytes
-from pullbook.read.files import GZIP_MARK, NOTE_SUFFIX
+from pullbook.read import limits
+from pullbook.read.files import GZIP_MARK, NOTE_SUFFIX, read_bytes
 from pullbook.read.folder import PAGE_ENDINGS, is_seed
 from pullbook.read.notes import is_note
 from pullbook.read.tokens import without_tokens
@@ -73,7 +73,7 @@ def _add(source: str, workspace: Workspace) -> bool:
     reading = read_bytes(data, source)
     # A list of links is fetched, even where their words are titles that could be read.
     if (
-        not reading.note
+        not reading.notes
         and not any(record.state for record in reading.records)
         and len(data) <= limits.NOTE_BYTES
     ):
@@ -110,8 +110,8 @@ def _content(source: str) -> bytes:
     try:
         with click.open_file(source, "rb") as file:
             # Enough for the reader to see that it is too large. One `read` of that size would reserve it all.
-            pieces = iter(lambda: file.read(limits.MEGABYTE), b"")
-            return b"".join(islice(pieces, limits.JSON_BYTES // limits.MEGABYTE + 1))
+            chunks = iter(lambda: file.read(limits.MEGABYTE), b"")
+            return b"".join(islice(chunks, limits.JSON_BYTES // limits.MEGABYTE + 1))
     except OSError as error:
         raise PullbookError(f"this cannot be read ({error.strerror}). Give a saved page or JSON.") from None
 
@@ -135,8 +135,8 @@ def _fetch(source: str, workspace: Workspace) -> bool:
 
 
 def _understood(reading: Reading) -> str:
-    if reading.note:
-        return f"{len(reading.notes)} notes" if reading.later_notes else "a note"
+    if reading.notes:
+        return f"{len(reading.notes)} notes" if len(reading.notes) > 1 else "a note"
     keys = {record.key for record in reading.records}
     return _describe(reading.records[-1]) if len(keys) == 1 else f"{len(keys):,} pull requests"
 
@@ -188,7 +188,8 @@ def _stem(reading: Reading) -> str:
 def _subjects(reading: Reading) -> Iterator[str]:
     """What a seed could be named after, best first."""
     keys = {record.key for record in reading.records}
-    if note := reading.note:
+    if reading.notes:
+        note = reading.notes[0]
         yield Path(reading.path).name[: -len(NOTE_SUFFIX)]
         yield f"{note.pr.repo} {note.pr.number}" if note.pr else note.file or ""
     elif len(keys) != 1:
@@ -200,7 +201,7 @@ def _subjects(reading: Reading) -> Iterator[str]:
 
 
 def _ending(reading: Reading, data: bytes) -> str:
-    if reading.note:
+    if reading.notes:
         return NOTE_SUFFIX
     zipped = ".gz" if data.startswith(GZIP_MARK) else ""
     given = Path(reading.path.lower().removesuffix(".gz")).suffix

@@ -7,7 +7,7 @@ import click
 
 from pullbook.cli.common import config_option, format_option, say, say_json, tell_user
 from pullbook.model import Reading
-from pullbook.read import read_file
+from pullbook.read.files import read_file
 from pullbook.render.data import record_json
 from pullbook.render.terminal import record_lines
 from pullbook.text import clean_line
@@ -27,7 +27,7 @@ def read(context: click.Context, files: tuple[str, ...], form: str, config_file:
     if form == "json":
         say_json([_as_json(reading) for reading in readings])
     for reading in readings:
-        if form == "text" and (reading.records or reading.note):
+        if form == "text" and (reading.records or reading.notes):
             say("\n".join(_lines(reading)))
         for warning in reading.warnings:
             tell_user("warning", f"{reading.path}: {warning}")

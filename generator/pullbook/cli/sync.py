@@ -13,7 +13,7 @@ from pullbook.github import RepoKey
 from pullbook.github.references import Reference
 from pullbook.problems import Problem
 from pullbook.progress import Progress
-from pullbook.read import read_seeds
+from pullbook.read.folder import read_seeds
 from pullbook.remote.hosts import Hosts
 from pullbook.remote.store import UNCOMMITTED
 from pullbook.remote.sync import Outcome, sync_site

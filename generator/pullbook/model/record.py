@@ -163,17 +163,11 @@ class Note:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Reading:
-    """What one file holds. `path` is relative to the seeds folder, with forward slashes."""
+    """What one file holds."""
 
-    path: str
+    path: str = ""  # relative to the seeds folder, with forward slashes; set once the whole file is read
     records: tuple[Record, ...] = ()
-    note: Note | None = None
-    later_notes: tuple[Note, ...] = ()  # when the file holds several
+    notes: tuple[Note, ...] = ()
     warnings: tuple[str, ...] = ()
     problem: str | None = None
     signed_in: bool = False  # the page was saved while signed in, so it may hold tokens
-
-    @property
-    def notes(self) -> tuple[Note, ...]:
-        """Every note in the file."""
-        return (self.note, *self.later_notes) if self.note else ()

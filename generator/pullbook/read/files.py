@@ -1,7 +1,4 @@
-"""Tells a file's format from its content, and hands it to that format's reader.
-
-The readers of pages and notes are imported when first needed, so a small build pays only for what it uses.
-"""
+"""Tells a file's format from its content, and hands it to that format's reader."""
 
 import io
 import re
@@ -16,6 +13,7 @@ from typing import BinaryIO
 from pullbook.model import Reading
 from pullbook.read import limits
 from pullbook.read.limits import UnreadableError, check_size
+from pullbook.read.notes import read_note
 from pullbook.read.payloads import read_json
 from pullbook.read.payloads.stream import HTTP_HEADERS
 from pullbook.read.records import with_inferred_merge
@@ -88,7 +86,7 @@ def _read(file: BinaryIO, path: str) -> Reading:
         return Reading(path=path, problem=limits.OUT_OF_MEMORY)
     except (BadGzipFile, EOFError, zlib.error):
         return Reading(path=path, problem="this gzip file is cut off or damaged. Download it again.")
-    return replace(reading, records=tuple(map(with_inferred_merge, reading.records)))
+    return replace(reading, path=path, records=tuple(map(with_inferred_merge, reading.records)))
 
 
 def _unzipped(file: BinaryIO) -> tuple[Stream, int]:
@@ -108,20 +106,18 @@ def _read_stream(stream: Stream, size: int, path: str) -> Reading:
     _refuse_binary(sample, start)
     if path.lower().endswith(NOTE_SUFFIX):
         check_size(size, "a note", limits.NOTE_BYTES, "Shorten it.")
-        from pullbook.read.notes import read_note
-
-        return read_note(decode(stream.read()), path)
+        return read_note(decode(stream.read()))
     if (first_line := _first_line_of_json(_COLOUR.sub("", start))) is not None:
         check_size(size, "JSON", limits.JSON_BYTES, "Split it into several files.")
         text = open_text(stream.read())
         for _ in range(first_line):
             text.readline()
         chunks = iter(lambda: text.read(_CHUNK_BYTES), "")
-        return read_json(_uncoloured(chunks) if "\x1b" in start else chunks, first_line, path)
+        return read_json(_uncoloured(chunks) if "\x1b" in start else chunks, first_line)
     check_size(size, "a page", limits.PAGE_BYTES, "Save the page as HTML only, or as text.")
-    from pullbook.read.pages import read_pages
+    from pullbook.read.pages import read_pages  # slow to load, and a site of JSON does without it
 
-    return read_pages(stream.read(), path)
+    return read_pages(stream.read())
 
 
 def _uncoloured(chunks: Iterator[str]) -> Iterator[str]:

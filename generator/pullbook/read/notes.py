@@ -94,12 +94,12 @@ def is_note(text: str) -> bool:
     return bool(found and _TARGET_LINE.search(found[1]))
 
 
-def read_note(text: str, path: str) -> Reading:
+def read_note(text: str) -> Reading:
     """Read each note in a file. A fault in one does not stop the others."""
     text = clean_text(text)
     # Blank lines stand in for the notes above, so that messages give the file's line numbers.
     notes = ("\n" * text.count("\n", 0, start) + text[start:end] for start, end in _spans(text))
-    return joined([_read_one(note, path) for note in notes], "note")
+    return joined([_read_one(note) for note in notes], "note")
 
 
 def _spans(text: str) -> Iterator[tuple[int, int]]:
@@ -124,11 +124,11 @@ def _starts_note(found: re.Match[str], is_shared: bool) -> bool:
     return bool(_withholding(written) or (found["end"] and _target(written)))
 
 
-def _read_one(text: str, path: str) -> Reading:
+def _read_one(text: str) -> Reading:
     found = _FRONT_MATTER.match(text)
     if not found and text.lstrip().startswith("---"):
         problem = "this note's front matter is never closed. End it with a line of `---`."
-        return Reading(path=path, problem=problem, note=_withholding(_load_each_line(text)))
+        return Reading(problem=problem, notes=_withholding(_load_each_line(text)))
     if not found:
         raise UnreadableError(
             f"this note has no front matter to say which pull request it is about. {_EXAMPLE}"
@@ -137,20 +137,20 @@ def _read_one(text: str, path: str) -> Reading:
     try:
         written = _load(source, first_line=text.count("\n", 0, found.start(1)) + 1)
     except UnreadableError as error:
-        return Reading(path=path, problem=str(error), note=_withholding(_load_each_line(source)))
+        return Reading(problem=str(error), notes=_withholding(_load_each_line(source)))
     faults = [fault for key, value in written.items() if (fault := _fault(key, value))]
     if ("pr" in written) == ("file" in written) and not faults:
         faults.append("a note needs exactly one of `pr: owner/name#123` and `file: NAME`. Give one of them.")
     if faults:
-        return Reading(path=path, problem=" ".join(faults), note=_withholding(written))
-    return Reading(path=path, note=_note(written, values.body(text[found.end() :])))
+        return Reading(problem=" ".join(faults), notes=_withholding(written))
+    return Reading(notes=(_note(written, values.body(text[found.end() :])),))
 
 
-def _withholding(written: Mapping[str, object]) -> Note | None:
+def _withholding(written: Mapping[str, object]) -> tuple[Note, ...]:
     """What still holds of a faulty note: a slip in another key must not publish what it keeps back."""
     flags = {key: "true" for key in ("hide", "private") if _flag(written.get(key))}
     target = _target(written)
-    return _note({target: written[target], **flags}, None) if target and flags else None
+    return (_note({target: written[target], **flags}, None),) if target and flags else ()
 
 
 def _target(written: Mapping[str, object]) -> str | None:

@@ -1,15 +1,13 @@
-"""Finds the pages in a file, which may hold several, each as MHTML, HTML or text.
-
-The HTML reader is imported when a page first needs it, so a small build pays only for what it uses.
-"""
+"""Finds the pages in a file, which may hold several, each as MHTML, HTML or text."""
 
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
 from itertools import islice
+from typing import TypeVar
 
 from pullbook.model import Reading
+from pullbook.read.html import listed_links, read_html, read_mhtml
 from pullbook.read.limits import UnreadableError
 from pullbook.read.payloads import read_json
 from pullbook.read.records import joined
@@ -26,7 +24,7 @@ from pullbook.read.text.tabs import read_tabs
 from pullbook.text import clean_text
 from pullbook.text.encoding import decode
 
-Reader = Callable[[str], Reading]  # reads one page, given the file's path
+Page = TypeVar("Page", str, bytes)
 
 _MHTML = re.compile(
     rb"(?:\A\s*+|(?=From: <?Saved by|^MIME-Version:))(?:[\w-]++:.*+\n(?:[ \t].*+\n)*+){0,20}?"
@@ -51,84 +49,73 @@ _COMMAND = re.compile(r"^.{0,200}[$%#>❯➜λ] (?:gh|curl|cat|jq) ", re.MULTILI
 _MOST_JSON_STARTS = 20
 
 
-def read_pages(data: bytes, path: str) -> Reading:
+def read_pages(data: bytes) -> Reading:
     """Read every page in a file. One that is refused does not stop the others."""
-    readings = [_attempt(reader, path) for reader in _readers(data)]
-    if not readings:
+    if not (readings := list(_in_bytes(data))):
         raise UnreadableError("this file is empty. Save the pull request's page again.")
     return joined(readings, "page")
 
 
-def _attempt(reader: Reader, path: str) -> Reading:
+def _attempt(read: Callable[[Page], Reading], page: Page, guesses: tuple[str, ...] = ()) -> Reading:
     try:
-        return reader(path)
+        return _warning_of(guesses, read(page))
     except UnreadableError as error:
-        return Reading(path=path, problem=str(error))
+        return Reading(problem=str(error))
 
 
-def _readers(data: bytes) -> Iterator[Reader]:
+def _warning_of(guesses: tuple[str, ...], reading: Reading) -> Reading:
+    """`guesses` are about each end of a page that could as well be inside another."""
+    return replace(reading, warnings=(*reading.warnings, *guesses))
+
+
+def _in_bytes(data: bytes) -> Iterator[Reading]:
     """MHTML is found among the bytes, since its images need not be text."""
     while b"multipart/related" in data.lower() and (archive := _MHTML.search(data)):
-        from pullbook.read.html import read_mhtml
-
-        yield from _document_readers(decode(data[: archive.start()]))
+        yield from _in_documents(decode(data[: archive.start()]))
         last_line = b"--%b--" % (archive["boundary"] or b"\0")
         message, end, data = data[archive.start() :].partition(last_line)
-        yield partial(read_mhtml, message + end)
-    yield from _document_readers(decode(data))
+        yield _attempt(read_mhtml, message + end)
+    yield from _in_documents(decode(data))
 
 
-def _document_readers(text: str) -> Iterator[Reader]:
+def _in_documents(text: str) -> Iterator[Reading]:
     for document in _documents(text):
         if _is_html(document):
             end = _end_of_html(document)
-            yield partial(_read_html, document[:end])
+            yield _attempt(_read_html, document[:end])
             document = document[end:]
         if document.strip():
-            yield from _text_and_json_readers(clean_text(document))
+            yield from _in_text_and_json(clean_text(document))
 
 
-def _read_html(html: str, path: str) -> Reading:
+def _read_html(html: str) -> Reading:
     """HTML that is not one of GitHub's pages may be a list of tabs."""
-    from pullbook.read.html import links, read_html
-
-    reading = _attempt(partial(read_html, html), path)
+    reading = _attempt(read_html, html)
     if _GITHUB_TITLE.search(html) or any(record.state or record.body for record in reading.records):
         return reading
-    return read_tabs(links.listed_links(html), path) or reading
+    return read_tabs(listed_links(html)) or reading
 
 
-def _text_and_json_readers(text: str) -> Iterator[Reader]:
+def _in_text_and_json(text: str) -> Iterator[Reading]:
     """JSON may follow a page, or any amount of a terminal's text."""
     starts = list(islice(_JSON_START.finditer(text), _MOST_JSON_STARTS))
     quoted = quoted_blocks(text) if starts else []
     for start in (found.start() for found in starts if not is_within(found.start(), quoted)):
         above = text[:start]
-        read = partial(read_json, iter([text[start:]]), above.count("\n"))
+        reading = read_json(iter([text[start:]]), above.count("\n"))
         if not above.strip() or (_COMMAND.search(above) and not has_page(above)):
-            yield read
+            yield reading
             return
-        reading, is_sure = read(""), quotations.has_ended(above)
+        is_sure = quotations.has_ended(above)
         if reading.records and (is_sure or not reading.problem):
-            yield from _text_readers(above[: with_caption(above, 0, start, None)])
-            yield partial(_read_part, partial(_named, reading), () if is_sure else (GUESSED_START,))
+            yield from _in_text(above[: with_caption(above, 0, start, None)])
+            yield _warning_of(() if is_sure else (GUESSED_START,), reading)
             return
-    yield from _text_readers(text)
+    yield from _in_text(text)
 
 
-def _text_readers(text: str) -> Iterator[Reader]:
-    for page, guesses in cut_pages(text):
-        yield partial(_read_part, partial(read_text, page), guesses)
-
-
-def _named(reading: Reading, path: str) -> Reading:
-    return replace(reading, path=path)
-
-
-def _read_part(read: Reader, guesses: tuple[str, ...], path: str) -> Reading:
-    """`guesses` warn of each end of the part that could as well be inside a page."""
-    reading = read(path)
-    return replace(reading, warnings=(*reading.warnings, *guesses))
+def _in_text(text: str) -> Iterator[Reading]:
+    return (_attempt(read_text, page, guesses) for page, guesses in cut_pages(text))
 
 
 def _documents(text: str) -> Iterator[str]:

@@ -19,14 +19,14 @@ _LANDED_BY_BOT = (
 _PYTORCH_LABELS = ("ciflow/", "release notes: ", "topic: not user facing")
 
 
-def page_reading(record: Record, path: str, *, cut_off: bool = False, signed_in: bool = False) -> Reading:
+def page_reading(record: Record, *, cut_off: bool = False, signed_in: bool = False) -> Reading:
     """Make a page's reading, without the facts that its state rules out, and warn of what it lacks."""
     warnings = [_CUT_OFF] if cut_off else [_NO_STATE] if record.state is None else []
     if record.state != "merged":
         record = replace(record, merged_by=None, merged_at=None, commit=None)
     if record.state not in ("closed", "merged"):
         record = replace(record, closed_at=None)
-    return Reading(path=path, records=(record,), warnings=tuple(warnings), signed_in=signed_in)
+    return Reading(records=(record,), warnings=tuple(warnings), signed_in=signed_in)
 
 
 def joined(readings: Sequence[Reading], noun: str) -> Reading:
@@ -34,12 +34,9 @@ def joined(readings: Sequence[Reading], noun: str) -> Reading:
     if len(readings) == 1:
         return readings[0]
     places = [(f"{noun} {count} of {len(readings)}", reading) for count, reading in enumerate(readings, 1)]
-    notes = [reading.note for reading in readings if reading.note]
     return Reading(
-        path=readings[0].path,
         records=tuple(record for reading in readings for record in reading.records),
-        note=next(iter(notes), None),
-        later_notes=tuple(notes[1:]),
+        notes=tuple(note for reading in readings for note in reading.notes),
         warnings=tuple(f"{place}: {warning}" for place, reading in places for warning in reading.warnings),
         problem=" ".join(f"{place}: {each.problem}" for place, each in places if each.problem) or None,
         signed_in=any(reading.signed_in for reading in readings),

@@ -12,6 +12,7 @@ from html import unescape
 from pullbook.model import Reading, Record
 from pullbook.problems import PullbookError
 from pullbook.read.files import GZIP_MARK, read_bytes
+from pullbook.read.html.scrub import scrub
 from pullbook.text.encoding import decode
 
 # GitHub signs a private image's address for each viewer, even inside a description.
@@ -44,7 +45,7 @@ def without_tokens(data: bytes, reading: Reading) -> bytes:
         return data
     is_zipped = data.startswith(GZIP_MARK)
     content = gzip.decompress(data) if is_zipped else data
-    copy = b"".join(_Cleaner(reading).pieces(content))
+    copy = b"".join(_Cleaner(reading).parts(content))
     if copy == content:
         return data
     if _facts(read_bytes(copy, reading.path)) != _facts(reading):
@@ -68,7 +69,7 @@ class _Cleaner:
     def _written(self) -> str:
         return _letters("".join(f"{r.title}{r.body}{r.labels}" for r in self._records))
 
-    def pieces(self, data: bytes) -> Iterator[bytes]:
+    def parts(self, data: bytes) -> Iterator[bytes]:
         """Of an MHTML archive only the page stays, since its frames and images are never read."""
         while self._has_html and (header := _ARCHIVE.search(data)):
             boundary = b"--" + header[1]
@@ -92,8 +93,6 @@ class _Cleaner:
     def _cleaned(self, data: bytes) -> bytes:
         text = cleaned = decode(data)
         if self._has_html:
-            from pullbook.read.html.scrub import scrub  # its parser is slow to load, and often not needed
-
             cleaned = _PAGE.sub(lambda page: scrub(page[0]), cleaned)
         cleaned = self._without_secrets(cleaned)
         return data if cleaned == text else cleaned.encode()

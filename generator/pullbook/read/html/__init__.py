@@ -28,14 +28,14 @@ _JSON = re.compile(r'[\s\[]*+(?:\{\s*+"|\])')
 _SAVED_FROM = re.compile(r"<!--\s*(?:saved from url=|Page saved with SingleFile)[^>]{0,500}")
 
 
-def read_html(html: str, path: str, address: str = "") -> Reading:
+def read_html(html: str, address: str = "") -> Reading:
     """Read one page. `address` is where it came from, when its container says."""
     document = parse(html)
     tree = document.tree
     # A browser shows a JSON answer as a page of its own, and saves that.
     shown = tree.css_first("body > pre, body > #content > #json")
     if shown and "Pull Request #" not in text_of(tree.css_first("title")) and _JSON.match(shown.text()):
-        return read_json(iter([shown.text()]), 0, path)
+        return read_json(iter([shown.text()]), 0)
     if window := _window_title(document):
         saved_from = _SAVED_FROM.search(html, 0, 2_000)
         record = _identity(document, window, f"{address} {saved_from[0] if saved_from else ''}")
@@ -57,7 +57,7 @@ def read_html(html: str, path: str, address: str = "") -> Reading:
     bots = {text_of(link) for link in tree.css('a.author[href*="/apps/"]')}
     body_classes = (tree.body.attributes.get("class") if tree.body else None) or ""
     signed_in = bool(document.meta.get("user-login") or _SIGNED_IN.search(body_classes))
-    return page_reading(with_bots_marked(record, bots), path, cut_off=document.cut_off, signed_in=signed_in)
+    return page_reading(with_bots_marked(record, bots), cut_off=document.cut_off, signed_in=signed_in)
 
 
 def _window_title(document: Document) -> WindowTitle | None:
@@ -122,7 +122,7 @@ def _as_text(document: Document) -> TextPage:
     return TextPage(tree.text(separator="\n") + "\n")
 
 
-def read_mhtml(data: bytes, path: str) -> Reading:
+def read_mhtml(data: bytes) -> Reading:
     """Read the first HTML part, which is the page. Later ones are its frames."""
     try:
         members = list(email.message_from_bytes(data.lstrip()).walk())
@@ -130,5 +130,11 @@ def read_mhtml(data: bytes, path: str) -> Reading:
         members = []
     for page in (member for member in members if member.get_content_type() == "text/html"):
         if isinstance(html := page.get_payload(decode=True), bytes):
-            return read_html(decode(html), path, address=str(page.get("Content-Location", "")))
+            return read_html(decode(html), address=str(page.get("Content-Location", "")))
     raise UnreadableError("this MHTML file holds no page, or is cut off. Save the pull request's page again.")
+
+
+def listed_links(html: str) -> str:
+    """Give the words and the address of each link, as of exported bookmarks, as a list of tabs."""
+    links = parse(html).tree.css("a[href]")
+    return "".join(f"{text_of(link)}\n{link.attributes['href']}\n" for link in links)

@@ -28,7 +28,7 @@ _CHECK_RESULTS = {"success": "succeeded", "failure": "failed", "error": "failed"
 _FULL_PAGES = (30, 100, 3000)  # of files: a page of REST's, the most that gh lists, the most that REST does
 
 
-def read_json(chunks: Iterator[str], first_line: int, path: str) -> Reading:
+def read_json(chunks: Iterator[str], first_line: int) -> Reading:
     """Read JSON that has `first_line` lines above it. The pull requests before a fault are kept."""
     records: list[Record] = []
     errors: list[str] = []
@@ -49,8 +49,8 @@ def read_json(chunks: Iterator[str], first_line: int, path: str) -> Reading:
         problem = str(error)
     warnings = _warnings(records, unnumbered, errors)
     if not records and not problem and (errors or unnumbered or first_other is not None):
-        return Reading(path=path, problem=next(warnings, None) or _not_pulls(first_other))
-    return Reading(path=path, records=tuple(records), warnings=tuple(warnings), problem=problem)
+        return Reading(problem=next(warnings, None) or _not_pulls(first_other))
+    return Reading(records=tuple(records), warnings=tuple(warnings), problem=problem)
 
 
 def _lacks_number(value: object) -> bool:

@@ -36,15 +36,15 @@ _FRONT_MATTER_TITLE = re.compile(r"(?:title|Title): ?(['\"]?)(.*)")
 _OTHER_KEYS = ("description: ", "summary: ", "excerpt: ")  # these can quote it after other words
 
 
-def read_text(text: str, path: str) -> Reading:
+def read_text(text: str) -> Reading:
     """Read one page of text or a list of tabs, and warn if a page is cut off."""
     if record := read_gh_view(text):
-        return with_tabs_around(page_reading(record, path), text)
+        return with_tabs_around(page_reading(record), text)
     page = TextPage(text)
-    if not (_FRONT_MATTER.match(text) or _shows_a_page(page)) and (tabs := read_tabs(text, path)):
+    if not (_FRONT_MATTER.match(text) or _shows_a_page(page)) and (tabs := read_tabs(text)):
         return tabs
     cut_off = bool(_SITE_MENU.search(page.text, 0, _MENU_REACH)) and not PAGE_END.search(page.text)
-    return with_tabs_around(page_reading(read_page(page), path, cut_off=cut_off), text)
+    return with_tabs_around(page_reading(read_page(page), cut_off=cut_off), text)
 
 
 def _shows_a_page(page: TextPage) -> bool:

@@ -32,9 +32,9 @@ _ONLY_TITLES = (
 )
 
 
-def read_tabs(text: str, path: str) -> Reading | None:
+def read_tabs(text: str) -> Reading | None:
     """Read a text that shows no page. None unless it has several tabs, and a pull request's title."""
-    tabs = _read_lines(text.split("\n"), path)
+    tabs = _read_lines(text.split("\n"))
     is_list = tabs and (len(tabs.records) > 1 or tabs.problem or tabs.warnings != (_ONLY_TITLES,))
     return tabs if is_list else None
 
@@ -46,7 +46,7 @@ def with_tabs_around(page: Reading, text: str) -> Reading:
     if below and not quotations.has_ended("\n".join(lines[: len(lines) - len(below) + 1])):
         below = []
     own = page.records[0].number
-    tabs = _read_lines([*above, *below[::-1]], page.path, besides=own)
+    tabs = _read_lines([*above, *below[::-1]], besides=own)
     if not tabs:
         return page
     records, warnings = (*page.records, *tabs.records), (*page.warnings, *tabs.warnings)
@@ -64,7 +64,7 @@ def _opening_list(lines: list[str]) -> list[str]:
     return [lines[index] for index in takewhile(is_listed, range(len(lines)))]
 
 
-def _read_lines(lines: Sequence[str], path: str, besides: int | None = None) -> Reading | None:
+def _read_lines(lines: Sequence[str], besides: int | None = None) -> Reading | None:
     """`besides` is the number of a pull request that is read from its page instead."""
     text = "\n".join(lines)
     urls = [url for url in dict.fromkeys(pull_urls(text)) if url.number != besides]
@@ -86,7 +86,7 @@ def _read_lines(lines: Sequence[str], path: str, besides: int | None = None) -> 
     if skipped := [address for address in _ANY_ADDRESS.findall(text) if not any(pull_urls(address))]:
         warnings.append(f"these tabs are not pull requests, and were left out: {_some(skipped)}.")
     return Reading(
-        path=path, records=tuple(records.values()), warnings=tuple(warnings), problem=" ".join(faults) or None
+        records=tuple(records.values()), warnings=tuple(warnings), problem=" ".join(faults) or None
     )
 
 
