@@ -185,8 +185,6 @@ def _was_saved_by_hand(source: str, record: Record) -> bool:
 
 
 def _sources(sources: Sources) -> tuple[str, ...]:
-    if len(sources.paths) == 1 and not sources.notes:
-        return tuple(sources.paths)
     paths = {*sources.paths, *(path for path, _ in sources.notes)}
     return tuple(sorted(paths, key=lambda path: (path == HISTORY, path)))
 

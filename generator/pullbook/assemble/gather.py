@@ -75,8 +75,6 @@ class _NoteIndex:
 
     def identify(self, source: str, record: Record) -> tuple[Record, list[tuple[str, Note]]]:
         """The record under the identity that notes give it, and those notes. This precedes any merging."""
-        if not self._about:
-            return record, []
         attached = [*self._about.get(source, ()), *self._about.get(record.key, ())]
         identity: dict[str, Any] = {
             name: note.corrections[name]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from functools import cache, lru_cache
+from functools import cache
 from typing import NamedTuple
 
 import jinja2
@@ -107,14 +107,9 @@ def _writer(depth: int) -> MarkdownWriter:
     return MarkdownWriter("../" * depth)
 
 
-class _Environment(jinja2.Environment):
-    # Views are objects, so a name never has to be tried as a key too.
-    getattr = staticmethod(getattr)  # type: ignore[assignment]
-
-
 @cache
 def _environment() -> jinja2.Environment:
-    environment = _Environment(
+    environment = jinja2.Environment(
         loader=jinja2.PackageLoader("pullbook.render"),
         finalize=_printed,
         undefined=jinja2.StrictUndefined,
@@ -122,9 +117,7 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters.update(
-        day=lru_cache(wording.day), counted=wording.count, start=drafts.start, end=drafts.end
-    )
+    environment.filters.update(day=wording.day, counted=wording.count, start=drafts.start, end=drafts.end)
     environment.globals = {"PageLink": PageLink, "markdown": Markdown}
     return environment
 

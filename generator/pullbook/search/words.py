@@ -2,11 +2,11 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from itertools import chain
 
 LONGEST_TERM = 48
 LONGEST_IDENTIFIER = 120  # anything longer is data, such as base64, and has no parts worth finding
-_MOST_KNOWN_CHUNKS = 1 << 17
 
 # Vowel signs go too, or they would cut a Hindi, Thai or Arabic word into single letters.
 _ACCENTS = dict.fromkeys(code for code in range(0x300, 0x2000) if unicodedata.category(chr(code))[0] == "M")
@@ -35,24 +35,12 @@ def lower(text: str) -> str:
     return text.lower().replace("ς", "σ")
 
 
-class _KnownChunks(dict[str, tuple[str, ...]]):
-    """`lru_cache` would spend as long on keeping its order as on looking up."""
-
-    def __missing__(self, chunk: str) -> tuple[str, ...]:
-        if len(self) >= _MOST_KNOWN_CHUNKS:
-            self.clear()
-        found = self[chunk] = _chunk_terms(chunk)
-        return found
-
-
-_terms_of = _KnownChunks().__getitem__
-
-
 def terms(text: str) -> set[str]:
     """Return every term that finds this text."""
-    return set(chain.from_iterable(map(_terms_of, text.split())))
+    return set(chain.from_iterable(map(_chunk_terms, text.split())))
 
 
+@lru_cache(maxsize=1 << 17)  # the same words come again and again
 def _chunk_terms(chunk: str) -> tuple[str, ...]:
     if chunk.isascii():
         return _spaced_terms(chunk)

@@ -14,16 +14,12 @@ _UNWANTED = re.compile(
 )
 _LINE_END = re.compile(r"\r\n?|[\x0b\x0c\x85\u2028\u2029]")
 _BREAK = re.compile(r"[\t\n][\t\n ]*")
-_ASCII_CONTROLS = bytes([*range(0x09), *range(0x0B, 0x20), 0x7F])
 
 
 def clean_text(text: str) -> str:
     """Drop control characters and escape sequences. Tabs stay, and every line ends in `\\n`."""
-    if "\r" in text:
-        text = text.replace("\r\n", "\n")
-    if _is_clean(text):
-        return text
-    return "\n".join(line if line.isprintable() else _scrubbed(line) for line in text.split("\n"))
+    lines = text.replace("\r\n", "\n").split("\n")
+    return "\n".join(line if line.isprintable() else _scrubbed(line) for line in lines)
 
 
 def clean_line(text: str) -> str:
@@ -35,10 +31,3 @@ def clean_line(text: str) -> str:
 
 def _scrubbed(line: str) -> str:
     return _UNWANTED.sub("", _LINE_END.sub("\n", _ESCAPE_SEQUENCE.sub("", line)))
-
-
-def _is_clean(text: str) -> bool:
-    """Nearly all text is clean, and these two tests are several times faster than a pattern."""
-    if text.isascii():
-        return len(text.encode().translate(None, _ASCII_CONTROLS)) == len(text)
-    return text.replace("\n", "").replace("\t", "").isprintable()

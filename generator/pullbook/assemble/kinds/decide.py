@@ -10,15 +10,13 @@ from pullbook.assemble.kinds.names import KIND_OF_EMOJI, PRECEDENCE, kind_labell
 from pullbook.assemble.kinds.template import ticked_kinds
 from pullbook.assemble.kinds.titles import Title, parse_title
 from pullbook.assemble.kinds.word_rules import WORD_RULES
-from pullbook.assemble.kinds.words import RuleIndex, read_words
+from pullbook.assemble.kinds.words import read_words
 from pullbook.model import Kind, Record, Verdict
 from pullbook.model.interface import InterfaceChange
 from pullbook.settings import KindRule
 
 # The kinds that one source names, each with a sentence that says so.
 Declared = Mapping[Kind, str]
-
-_WORD_RULES = RuleIndex(WORD_RULES)
 
 
 def classify(
@@ -92,10 +90,8 @@ def _inferred(title: Title, roles: Roles) -> Verdict:
 
 def _by_words(title: Title, roles: Roles) -> Verdict:
     words = read_words(title.sentence, title.areas)
-    for rule in _WORD_RULES.candidates(words):
-        if rules_out(roles, rule):
-            continue
-        if evidence := rule.evidence(words):
+    for rule in WORD_RULES:
+        if (evidence := rule.evidence(words)) and not rules_out(roles, rule):
             quoted = " and ".join(f"“{word}”" for word in evidence)
             return Verdict(rule.kind, f"Its title says {quoted}.", probable=rule.kind == "breaking")
     return kind_by_default(roles)

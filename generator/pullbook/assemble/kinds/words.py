@@ -70,8 +70,6 @@ class WordRule:
     left out. A verb in `opens` stands for all its tenses, and a word elsewhere also for its plural.
     """
 
-    __slots__ = ("kind", "opens", "says", "unless")
-
     def __init__(self, kind: Kind, *, opens: str = "", says: str = "", unless: str = "") -> None:
         self.kind = kind
         self.opens = frozenset(form for verb in _listed(opens) for form in _tenses(verb))
@@ -87,25 +85,6 @@ class WordRule:
         opened = [word for word in words.opening if word in self.opens]
         said = [spelling for term, spelling in words.terms.items() if term in self.says]
         return list(dict.fromkeys(opened[:1] + said[:1]))
-
-
-class RuleIndex:
-    """Finds the few rules that a title could meet, so that the rest are never tried."""
-
-    def __init__(self, rules: Iterable[WordRule]) -> None:
-        self._rules = tuple(rules)
-        self._by_opening: dict[str, list[int]] = {}
-        self._by_term: dict[str, list[int]] = {}
-        for position, rule in enumerate(self._rules):
-            for word in rule.opens or rule.says:
-                (self._by_opening if rule.opens else self._by_term).setdefault(word, []).append(position)
-
-    def candidates(self, words: Words) -> list[WordRule]:
-        """List the rules that may apply to these words, in the order that they were given."""
-        positions = {p for word in words.opening for p in self._by_opening.get(word, ())}
-        for term in self._by_term.keys() & words.terms.keys():
-            positions.update(self._by_term[term])
-        return [self._rules[position] for position in sorted(positions)]
 
 
 def _listed(text: str) -> list[str]:

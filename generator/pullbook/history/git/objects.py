@@ -140,30 +140,14 @@ class TreeReader:
     def __init__(self, reader: BlobReader) -> None:
         self._entries = lru_cache(maxsize=4096)(partial(_entries_of, reader))
         self._every_folder = lru_cache(maxsize=8)(partial(_every_folder, self._entries))
-        self._tree = ""  # the one that was last asked about
-        self._paths: dict[str, str | None] = {}
-        self._names: dict[str, list[str]] = {}
-
-    def blob_at(self, tree: str, path: str) -> str | None:
-        """The id of a file or a link, or None if the tree has no such one. Raises `MissingObjectError`."""
-        self._turn_to(tree)
-        if path not in self._paths:
-            self._paths[path] = self._blob_at(tree, path)
-        return self._paths[path]
+        # Many changes are looked for in the same files of one tree.
+        self.blob_at = lru_cache(maxsize=4096)(self._blob_at)
+        self.blobs_named = lru_cache(maxsize=4096)(self._blobs_named)
 
     def submodule_at(self, tree: str, path: str) -> str | None:
         """The commit of the submodule at a path, if there is one. Raises `MissingObjectError`."""
         entry = self._entry_at(tree, path)
         return entry[1].hex() if entry and entry[0] == _SUBMODULE else None
-
-    def blobs_named(self, tree: str, name: str) -> list[str]:
-        """The id of each file of this name, in any folder. Raises `MissingObjectError`."""
-        self._turn_to(tree)
-        if name not in self._names:
-            raw = name.encode(errors="surrogateescape")
-            rows = [files[raw] for files in self._every_folder(tree) if raw in files]
-            self._names[name] = [blob.hex() for mode, blob in rows if mode.startswith(b"100")]
-        return self._names[name]
 
     def can_compare(self, old: str | None, new: str | None, present: Container[str]) -> bool:
         """Whether every folder in which two trees differ is among those `present`, and can be read."""
@@ -177,13 +161,16 @@ class TreeReader:
             return False
         return all(self.can_compare(before.get(name), after.get(name), present) for name in before | after)
 
-    def _turn_to(self, tree: str) -> None:
-        if tree != self._tree:
-            self._tree, self._paths, self._names = tree, {}, {}
-
     def _blob_at(self, tree: str, path: str) -> str | None:
+        """The id of a file or a link, or None if the tree has no such one. Raises `MissingObjectError`."""
         mode, blob = self._entry_at(tree, path) or (_SUBMODULE, b"")
         return None if mode == _SUBMODULE else intern(blob.hex())
+
+    def _blobs_named(self, tree: str, name: str) -> list[str]:
+        """The id of each file of this name, in any folder. Raises `MissingObjectError`."""
+        raw = name.encode(errors="surrogateescape")
+        rows = [files[raw] for files in self._every_folder(tree) if raw in files]
+        return [blob.hex() for mode, blob in rows if mode.startswith(b"100")]
 
     def _entry_at(self, tree: str, path: str) -> tuple[bytes, bytes] | None:
         *folders, name = path.encode(errors="surrogateescape").split(b"/")

@@ -19,7 +19,6 @@ _ATTRIBUTE = re.compile(r' ([a-z]+)="([^"]*)"')
 _HEADINGS = {"h1": "h3", "h2": "h3", "h3": "h4", "h5": "h4", "h6": "h4"}
 # ../../guide.md#setup: in a note, another page of the site
 _PAGE = re.compile(r"[\w.-][\w./-]*\.md(?:#[\w-]+)?")
-_MARKS = ("#", "@", "GH-", "<a", "<h", "<img")  # markup with none of these needs no change
 _VERBATIM = ("a", "code", "pre")
 
 # #7, GH-7, octo/app#7, @ada
@@ -33,21 +32,19 @@ _BARE_REFERENCE = re.compile(rf'<a href="(?P<url>https://{ISSUE_ADDRESS})">(?P=u
 
 def adapt(markup: str, facts: Record, is_note: bool) -> str:
     """Link references and mentions, turn images into links, and shrink headings."""
-    if not any(map(markup.__contains__, _MARKS)):
-        return markup
-    pieces = _TAG.split(markup)
+    parts = _TAG.split(markup)
     base = None if is_note else facts.url
     home = facts.repo if is_note else facts.own_numbers_repo
     link = partial(_autolink, host=facts.host, home=home)
     inside = dict.fromkeys(_VERBATIM, 0)
-    for position, piece in enumerate(pieces):
+    for position, part in enumerate(parts):
         if position % 2:
-            is_whole_code = piece.startswith("<code>") and piece.endswith("</code>")
-            pieces[position] = piece if is_whole_code else _tag(piece, inside, base, is_note)
-        elif _may_autolink(piece) and not any(inside.values()):
-            lines = piece.split("\n")
-            pieces[position] = "\n".join([_AUTOLINK.sub(link, s) if _may_autolink(s) else s for s in lines])
-    return _BARE_REFERENCE.sub(lambda found: _shortened(found, facts), "".join(pieces))
+            is_whole_code = part.startswith("<code>") and part.endswith("</code>")
+            parts[position] = part if is_whole_code else _tag(part, inside, base, is_note)
+        elif _may_autolink(part) and not any(inside.values()):
+            lines = part.split("\n")
+            parts[position] = "\n".join([_AUTOLINK.sub(link, s) if _may_autolink(s) else s for s in lines])
+    return _BARE_REFERENCE.sub(lambda found: _shortened(found, facts), "".join(parts))
 
 
 def _may_autolink(text: str) -> bool:

@@ -21,7 +21,6 @@ _BRACKETS = ((b"(", b")"), (b"[", b"]"))
 _PUNCTUATION = re.compile(rb"[^A-Za-z0-9\x80-\xff]")
 _LITERAL = ("CodeBlock", "Image", "Link")
 _SHORTHAND_PARTS = frozenset({"SoftBreak", "TableCell", "Text", *_LITERAL})
-_MAY_SPAN_LINES = ("``", "~~~", "    ", "\t", "<", "\\", "](", "]:", "]\n")
 _ADJACENT_LINES = re.compile(r"\n(?<=[^\n]\n)[^\n]")  # with none, no paragraph has a line break
 
 _CHECKBOXES = {
@@ -58,23 +57,14 @@ def _spelt_out(markdown: str) -> str:
     has_shorthand = "://" in markdown or "www." in markdown or _EMOJI_NAME.search(markdown) is not None
     if not has_shorthand and not _ADJACENT_LINES.search(markdown):
         return markdown
-    if not has_shorthand and _is_all_prose(markdown):
-        return markdown.replace("\n", "  \n")
     source = markdown.encode()
-    pieces: list[bytes] = []
+    parts: list[bytes] = []
     done = 0
     for start, end, replacement in _edits(markdown, source, has_shorthand):
         if start >= done:
-            pieces += (source[done:start], replacement)
+            parts += (source[done:start], replacement)
             done = end
-    return b"".join([*pieces, source[done:]]).decode()
-
-
-def _is_all_prose(markdown: str) -> bool:
-    """Whether no line can end inside code, HTML or a link, so that spaces there can only be a line break."""
-    if any(map(markdown.__contains__, _MAY_SPAN_LINES)):
-        return False
-    return "`" not in markdown or "\n" not in "".join(markdown.split("`")[1::2])
+    return b"".join([*parts, source[done:]]).decode()
 
 
 def _edits(markdown: str, source: bytes, has_shorthand: bool) -> Iterator[tuple[int, int, bytes]]:

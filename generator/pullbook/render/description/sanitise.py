@@ -20,7 +20,6 @@ _DROPPED = frozenset(
 )
 # The tags of ordinary prose, as the parser writes them
 _PLAIN_TAG = r"(?:/?(?:p|li|code|ul|ol|strong|em|pre|h[1-6])>|br />)"
-_OTHER_TAG = re.compile(rf"<(?!{_PLAIN_TAG})")
 _TAG_START = re.compile(rf"<(?!{_PLAIN_TAG}|!--)(?:/?([A-Za-z][A-Za-z0-9]*+)(?=[\s/>]))?")
 # The sanitiser's time grows with the square of the depth, so one tag may nest in itself only this far.
 DEEPEST = 50
@@ -68,9 +67,6 @@ def safe_html(markdown: str) -> str:
     markup = _TAG_START.sub(_known_or_text, github_html(markdown))
     if markup.count("<") - sum(map(markup.count, ("</", "<p>", "<li>", "<br />"))) > DEEPEST:
         markup = _flattened(markup)
-    elif "<" not in markdown and "\r" not in markup and not _OTHER_TAG.search(markup):
-        # The parser wrote every tag, and none has an attribute. The sanitiser would only respell them.
-        return markup.replace("<br />", "<br>").replace("&quot;", '"').replace("\xa0", "&nbsp;").strip()
     return _CLEANER.clean(markup).strip()
 
 

@@ -24,7 +24,6 @@ _LOWER_CASE_WORD = re.compile(r"[a-z]+[ ,.]")
 _NEW_THOUGHT = re.compile(r"<br>\n(?=[A-Z])")
 _SENTENCE_END = re.compile(r"[.!?](?=\s|$)(?<!\be\.g.)(?<!\bi\.e.)(?<!\bvs.)(?<!\betc.)(?<!\.\..)|[。！？]")
 _WORD = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]{2}|(?<![\w/#@.:-])[^\W\d_]{2,}")
-_ASCII_WORDS = "".join(c.lower() if c.isalnum() or c == "_" else " " for c in map(chr, range(128)))
 # A pointer to somewhere else, a greeting, a checkbox, a trailer such as "Test Plan: CI", or git's own words.
 _NOT_A_SUMMARY = re.compile(
     r"(?:fix(?:es|ed)?|close[sd]?|resolve[sd]?|based on|see(?: also)?|refs?|related(?: to)?):? "
@@ -80,6 +79,4 @@ def _says_something(sentence: str, title: str) -> bool:
 
 
 def _words(text: str) -> set[str]:
-    if text.isascii():  # nearly all text, and several times quicker than the pattern
-        return set(text.translate(_ASCII_WORDS).split())
     return set(re.findall(r"[\u3040-\u30ff\u4e00-\u9fff]|\w+", text.lower()))
