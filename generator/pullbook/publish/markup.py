@@ -5,17 +5,18 @@ import posixpath
 import re
 from collections.abc import Mapping
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import pyromark
+from pygments.lexer import Lexer
+from pygments.lexers import get_lexer_by_name
+from pygments.token import STANDARD_TYPES
+from pygments.util import ClassNotFound
 
 from pullbook.model import Key
 from pullbook.render.drafts import MarkdownWriter
 from pullbook.render.pages import GeneratedPage
 from pullbook.views import addresses
-
-if TYPE_CHECKING:
-    from pygments.lexer import Lexer
 
 CONTENT_ID = "content"
 # Characters of code on one page. Highlighting multiplies size tenfold, and some lexers are slow on odd input.
@@ -124,23 +125,17 @@ def _highlight(markup: str) -> str:
     return _CODE_BLOCK.sub(coloured, markup)
 
 
-def _spans(source: str, lexer: "Lexer") -> str:
-    from pygments.token import STANDARD_TYPES
-
-    pieces = []
+def _spans(source: str, lexer: Lexer) -> str:
+    spans = []
     for token, text in lexer.get_tokens(source):
         name = STANDARD_TYPES.get(token)
         escaped = html.escape(text, quote=False)
-        pieces.append(f'<span class="{name}">{escaped}</span>' if name and text.strip() else escaped)
-    return "".join(pieces)
+        spans.append(f'<span class="{name}">{escaped}</span>' if name and text.strip() else escaped)
+    return "".join(spans)
 
 
 @cache
-def _lexer(language: str) -> "Lexer | None":
-    # Imported on first use: most small sites show no code.
-    from pygments.lexers import get_lexer_by_name
-    from pygments.util import ClassNotFound
-
+def _lexer(language: str) -> Lexer | None:
     try:
         return get_lexer_by_name(language, stripnl=False)
     except ClassNotFound:

@@ -12,6 +12,7 @@ from mkdocs.plugins import BasePlugin, CombinedEvent, event_priority, get_plugin
 from mkdocs.structure.files import Files
 from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
+from mkdocs.utils.templates import TemplateContext
 
 from pullbook.output import OwnedFolder
 from pullbook.output.folder import file_stamps
@@ -28,7 +29,6 @@ from pullbook.settings import Settings, Workspace, folder_url, parse_settings
 
 if TYPE_CHECKING:
     from mkdocs.livereload import LiveReloadServer
-    from mkdocs.utils.templates import TemplateContext
 
 log = get_plugin_logger(__name__)
 
@@ -90,7 +90,7 @@ class PullbookPlugin(BasePlugin[LegacyConfig]):
         return self.site_build.content(page, html)
 
     def on_page_context(
-        self, context: "TemplateContext", /, *, page: Page, config: MkDocsConfig, nav: Navigation
+        self, context: TemplateContext, /, *, page: Page, config: MkDocsConfig, nav: Navigation
     ) -> None:
         """Mark a shell's place in the navigation."""
         self.site_build.mark_in_navigation(page, active=True)

@@ -1,1 +1,1 @@
-"""Plumbing that knows nothing of pull requests: safe writes, locks, workers and lazy patterns."""
+"""Plumbing that knows nothing of pull requests: safe writes, locks, workers, globs and paths."""

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pullbook.assemble.links.table import LinkTable, link_to, name_of
 from pullbook.github import GITHUB, bare_name, plain_host
 from pullbook.github.references import HOST, NUMBER, PULL, PULL_OR_ISSUE, REPO, may_refer
+from pullbook.history.wording.phrases import pattern
 from pullbook.history.wording.resolve import Match, evidence, resolve
 from pullbook.history.wording.statements import Statement, statements_of, statements_of_branch
 from pullbook.history.wording.titles import is_distinctive, title_key
 from pullbook.model import Entry, Key, Link, LinkType, Record
-from pullbook.support.patterns import LazyPattern
 from pullbook.text.scanner import NOT_OWN, Aside, replace_asides
 
 # [the fix](https://github.com/octo/app/pull/7)
@@ -42,6 +42,41 @@ _LONGEST_LIST = 40
 _LONGEST_LINE = 2000
 _LONGEST_QUOTE = 160
 
+# #7, GH-7, octo/app#7, https://github.com/octo/app/pull/7/files
+_REFERENCE = pattern(
+    rf"(?:https?://(?P<host>{HOST})/(?P<path>{REPO}){PULL_OR_ISSUE}"
+    rf"|(?<![\w/&.-])(?:(?P<repo>{REPO})#|(?:PR)?#|GH-))(?P<number>{NUMBER})\b(?:[/#?][\w/#?=-]*)?"
+)
+_PHRASE = pattern(
+    r"(?<![\w-])(?:(?P<depends>depend(?:s|ent|ing)?[ -](?:up)?on|rel(?:ies|y) on|blocked (?:by|on))"
+    r"|(?P<needed>prerequisite (?:for|of)|(?:needed|required) (?:by|for))|(?P<requires>requires)"
+    r"|(?P<superseded>super[sc]eded by|replaced by(?= (?:#|http))|clos(?:ed|ing)(?: this)? in favou?r of)"
+    r"|(?P<supersedes>super[sc]ed(?:es?|ing))|(?P<replaces>replaces)|(?P<ports>ports?(?: of)?)"
+    r"|(?P<closes>close[sd]?|fix(?:e[sd])?|(?<!pull request )resolve[sd]?))\b"
+)
+# What, earlier in the clause, makes it a denial, a guess, a template's example or about something else.
+_DISCLAIMER = pattern(
+    r"(?:\b(?:not|never|no longer|nothing|without|neither|nor|cannot"
+    r"|partial(?:ly)?|partly|might|may|if)\b"
+    r"|n['’]t\b)[^.,;:!?]{0,30}$|(?:\be\.?g\b|\bexamples?\b|\bsuch as\b|\bex[:.]|\blike\b)[^;!?]{0,12}$"
+    rf"|(?:(?:#|{PULL})\d+,?(?: which| that)?(?: is| was)? |[\"“])$"
+)
+# ## Dependencies, **Dependency**, Depends on:
+_DEPENDENCIES = pattern(
+    r"[#*_ ]{0,9}(?:(?:ghstack )?dependenc(?:y|ies)|depends on|prerequisites?|blocked by)"
+    r"[*_: ]{0,6}(?:$|(?<=[:*] ))"
+)
+_HEADING = pattern(r" {0,3}(?:#{1,6} |\*\*[^*]+\*\*:? *$|-{3,} *$)")
+# "- ", "1. ", "* [Merged] "
+_ITEM = pattern(r"\s{0,12}(?:[-*+]|\d{1,3}[.)]) (?:\[[^\]]{0,20}\] )?")
+# Under a Dependencies heading: "None, unlike #7", "Needed by #7", "Bump zlib in #7"
+_NO_DEPENDENCY = pattern(
+    r"\b(?:no|none|not|independent|unlike|related|see|blocks|(?:needed|required) by"
+    r"|bump|update|upgrade)\b"
+)
+# Between the references of a list: ", ", " and ", " (the cache) and "
+_JOINER = pattern(r"[>*_]{0,2}(?: \([^()]{0,80}\))?[,&+ ]{1,3}(?:and )?(?:PR )?[<*_]{0,2}")
+
 
 def prose_lines(body: str, *, keep_indented: bool = True) -> list[str]:
     """List the author's own lines, with code as a neutral word and a pull request's link as its address."""
@@ -50,46 +85,6 @@ def prose_lines(body: str, *, keep_indented: bool = True) -> list[str]:
         del replacements["indented"]
     lines = replace_asides(body, replacements).split("\n")
     return [_LINK.sub(r"\1", line) if "](" in line else line for line in lines]
-
-
-class _Patterns:
-    # #7, GH-7, octo/app#7, https://github.com/octo/app/pull/7/files
-    reference = LazyPattern(
-        rf"(?:https?://(?P<host>{HOST})/(?P<path>{REPO}){PULL_OR_ISSUE}"
-        rf"|(?<![\w/&.-])(?:(?P<repo>{REPO})#|(?:PR)?#|GH-))(?P<number>{NUMBER})\b(?:[/#?][\w/#?=-]*)?"
-    )
-    phrase = LazyPattern(
-        r"(?<![\w-])(?:(?P<depends>depend(?:s|ent|ing)?[ -](?:up)?on|rel(?:ies|y) on|blocked (?:by|on))"
-        r"|(?P<needed>prerequisite (?:for|of)|(?:needed|required) (?:by|for))|(?P<requires>requires)"
-        r"|(?P<superseded>super[sc]eded by|replaced by(?= (?:#|http))|clos(?:ed|ing)(?: this)? in favou?r of)"
-        r"|(?P<supersedes>super[sc]ed(?:es?|ing))|(?P<replaces>replaces)|(?P<ports>ports?(?: of)?)"
-        r"|(?P<closes>close[sd]?|fix(?:e[sd])?|(?<!pull request )resolve[sd]?))\b"
-    )
-    # What, earlier in the clause, makes it a denial, a guess, a template's example or about something else.
-    disclaimer = LazyPattern(
-        r"(?:\b(?:not|never|no longer|nothing|without|neither|nor|cannot"
-        r"|partial(?:ly)?|partly|might|may|if)\b"
-        r"|n['’]t\b)[^.,;:!?]{0,30}$|(?:\be\.?g\b|\bexamples?\b|\bsuch as\b|\bex[:.]|\blike\b)[^;!?]{0,12}$"
-        rf"|(?:(?:#|{PULL})\d+,?(?: which| that)?(?: is| was)? |[\"“])$"
-    )
-    # ## Dependencies, **Dependency**, Depends on:
-    dependencies = LazyPattern(
-        r"[#*_ ]{0,9}(?:(?:ghstack )?dependenc(?:y|ies)|depends on|prerequisites?|blocked by)"
-        r"[*_: ]{0,6}(?:$|(?<=[:*] ))"
-    )
-    heading = LazyPattern(r" {0,3}(?:#{1,6} |\*\*[^*]+\*\*:? *$|-{3,} *$)")
-    # "- ", "1. ", "* [Merged] "
-    item = LazyPattern(r"\s{0,12}(?:[-*+]|\d{1,3}[.)]) (?:\[[^\]]{0,20}\] )?")
-    # Under a Dependencies heading: "None, unlike #7", "Needed by #7", "Bump zlib in #7"
-    no_dependency = LazyPattern(
-        r"\b(?:no|none|not|independent|unlike|related|see|blocks|(?:needed|required) by"
-        r"|bump|update|upgrade)\b"
-    )
-    # Between the references of a list: ", ", " and ", " (the cache) and "
-    joiner = LazyPattern(r"[>*_]{0,2}(?: \([^()]{0,80}\))?[,&+ ]{1,3}(?:and )?(?:PR )?[<*_]{0,2}")
-
-
-_PATTERNS = _Patterns()
 
 
 def described_links(facts: Record) -> Iterator[Link]:
@@ -111,9 +106,9 @@ def _may_link(text: str) -> bool:
 
 
 def _stated(facts: Record, place: str, line: str) -> Iterator[Link]:
-    for phrase in _PATTERNS.phrase.finditer(line):
+    for phrase in _PHRASE.finditer(line):
         name = phrase.lastgroup or ""
-        found = _PATTERNS.reference.search(line, phrase.end())
+        found = _REFERENCE.search(line, phrase.end())
         if not found or _is_disclaimed(line, phrase.start()):
             continue
         between = line[phrase.end() : found.start()]
@@ -123,8 +118,8 @@ def _stated(facts: Record, place: str, line: str) -> Iterator[Link]:
             evidence = f"The {place} of {name_of(facts)} says “{_quote(line[phrase.start() : found.end()])}”."
             yield from _link(facts, _KINDS[name], found, evidence)
             # GitHub wants a closing keyword for each issue.
-            joiner = None if name == "closes" else _PATTERNS.joiner.match(line, found.end())
-            found = _PATTERNS.reference.match(line, joiner.end()) if joiner else None
+            joiner = None if name == "closes" else _JOINER.match(line, found.end())
+            found = _REFERENCE.match(line, joiner.end()) if joiner else None
 
 
 def _leads_to(phrase: str, between: str, *, is_bare: bool) -> bool:
@@ -140,10 +135,10 @@ def _leads_to(phrase: str, between: str, *, is_bare: bool) -> bool:
 
 def _introduces_list(line: str) -> LinkType | None:
     """A Dependencies heading does, and so does a line such as "It relies on these:"."""
-    if _PATTERNS.dependencies.match(line):
+    if _DEPENDENCIES.match(line):
         return "depends_on"
-    if line.rstrip("*_ ").endswith(":") and not _PATTERNS.reference.search(line):
-        for phrase in _PATTERNS.phrase.finditer(line):
+    if line.rstrip("*_ ").endswith(":") and not _REFERENCE.search(line):
+        for phrase in _PHRASE.finditer(line):
             near_end = len(_words(line[phrase.end() :])) <= _MOST_WORDS_BETWEEN
             if phrase.lastgroup not in _DIRECT and near_end and not _is_disclaimed(line, phrase.start()):
                 return _KINDS[phrase.lastgroup or ""]
@@ -151,16 +146,16 @@ def _introduces_list(line: str) -> LinkType | None:
 
 
 def _listed(facts: Record, kind: LinkType, lines: list[str], start: int) -> Iterator[Link]:
-    heading = _PATTERNS.dependencies.match(lines[start])
+    heading = _DEPENDENCIES.match(lines[start])
     introduction = heading[0] if heading else lines[start]
     evidence = f"The description of {name_of(facts)} lists it under “{_quote(introduction.strip('#*_: '))}”."
     rest = lines[start][len(introduction) :]
     for line in (rest, *_list_after(lines, start, has_heading=bool(heading) and not rest)):
-        item = _PATTERNS.item.match(line)
+        item = _ITEM.match(line)
         position = item.end() if item else 0
-        for found in _PATTERNS.reference.finditer(line, position):
+        for found in _REFERENCE.finditer(line, position):
             before = line[position : found.start()]
-            if _PATTERNS.no_dependency.search(before) or _is_disclaimed(before, len(before)):
+            if _NO_DEPENDENCY.search(before) or _is_disclaimed(before, len(before)):
                 break
             if not (found["path"] or found["repo"] or _PLAIN_WORDS.issuperset(_words(before))):
                 break
@@ -176,8 +171,8 @@ def _list_after(lines: list[str], start: int, *, has_heading: bool) -> Iterator[
         if not line.strip():
             in_first_paragraph &= not started
             continue
-        is_item = _PATTERNS.item.match(line) or _PATTERNS.reference.match(line.lstrip())
-        if _PATTERNS.heading.match(line) or _PATTERNS.dependencies.match(line):
+        is_item = _ITEM.match(line) or _REFERENCE.match(line.lstrip())
+        if _HEADING.match(line) or _DEPENDENCIES.match(line):
             return
         if not is_item and not in_first_paragraph:
             return
@@ -186,7 +181,7 @@ def _list_after(lines: list[str], start: int, *, has_heading: bool) -> Iterator[
 
 
 def _is_disclaimed(line: str, position: int) -> bool:
-    return _PATTERNS.disclaimer.search(line, max(position - 60, 0), position) is not None
+    return _DISCLAIMER.search(line, max(position - 60, 0), position) is not None
 
 
 def _link(facts: Record, kind: LinkType, found: re.Match[str], evidence: str) -> Iterator[Link]:

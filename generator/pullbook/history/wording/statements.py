@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from pullbook.github import bare_name
 from pullbook.github.references import NUMBER, PULL
-from pullbook.history.wording.phrases import PHRASES
+from pullbook.history.wording import phrases
 
 Verb = Literal["reverts", "relands", "backports"]
 
@@ -59,12 +59,12 @@ def statements_of(title: str, body: str, repo: str) -> list[Statement]:
         return []
     statements = list(_backports(title, body, repo))
     if announced := _announcement(title):
-        partial = bool(PHRASES.partial.search(_unquoted(title)) or PHRASES.partly_reverts.search(body))
+        partial = bool(phrases.PARTIAL.search(_unquoted(title)) or phrases.PARTLY_REVERTS.search(body))
         said = [*_in_body(announced.verb, body, repo), *_in_title(announced, repo)]
         if announced.verb == "reverts" and not any(statement.commit for statement in said):
-            partial = partial or bool(PHRASES.narrowing.search(_after_target(announced.rest)))
+            partial = partial or bool(phrases.NARROWING.search(_after_target(announced.rest)))
         statements += [statement._replace(partial=partial) for statement in said]
-    elif found := PHRASES.reverts_commit.match(body):
+    elif found := phrases.REVERTS_COMMIT.match(body):
         # Further down, a squashed message only quotes the commits that it was made from.
         statements.append(Statement("reverts", commit=found["commit"]))
     return statements
@@ -72,7 +72,7 @@ def statements_of(title: str, body: str, repo: str) -> list[Statement]:
 
 def statements_of_branch(head: str) -> list[Statement]:
     """What a branch's name states: GitHub's Revert button and backport bots put the original in it."""
-    found = PHRASES.branch.match(head)
+    found = phrases.BRANCH.match(head)
     return (
         [Statement("reverts" if found["revert"] else "backports", number=int(found["number"]))]
         if found
@@ -82,19 +82,19 @@ def statements_of_branch(head: str) -> list[Statement]:
 
 def announces_backport(title: str) -> bool:
     """Whether a title starts as "cp:" or "Backport" does."""
-    return PHRASES.backport_title.match(title) is not None
+    return phrases.BACKPORT_TITLE.match(title) is not None
 
 
 def quoted_subjects(body: str) -> Iterator[Statement]:
     """The subjects that a squash of several cherry-picks lists."""
-    for found in PHRASES.listed_subject.finditer(body):
+    for found in phrases.LISTED_SUBJECT.finditer(body):
         yield Statement("backports", number=int(found["number"]), title=found["title"], loose=True)
 
 
 def _announcement(title: str) -> _Announcement | None:
-    if found := PHRASES.announcement.match(title):
+    if found := phrases.ANNOUNCEMENT.match(title):
         return _Announcement("reverts" if found["revert"] else "relands", title[found.end() :])
-    if found := PHRASES.reland_aside.search(title):
+    if found := phrases.RELAND_ASIDE.search(title):
         return _Announcement("relands", title[found.end() :] if found["of"] else title[: found.start()])
     return None
 
@@ -102,13 +102,13 @@ def _announcement(title: str) -> _Announcement | None:
 def _in_title(announced: _Announcement, repo: str) -> Iterator[Statement]:
     verb, rest = announced
     if quotation := _quotation(rest):
-        numbered = PHRASES.numbered.search(quotation)
+        numbered = phrases.NUMBERED.search(quotation)
         yield Statement(verb, number=int(numbered["number"]) if numbered else None, title=quotation)
-    elif found := PHRASES.named_commit.match(rest):
+    elif found := phrases.NAMED_COMMIT.match(rest):
         yield Statement(verb, commit=found["commit"], diff=found["diff"], title=rest[found.end() :] or None)
-    elif found := PHRASES.references.match(rest):
+    elif found := phrases.REFERENCES.match(rest):
         yield from _numbers(verb, found[0], repo)
-    elif found := PHRASES.numbered.search(rest):
+    elif found := phrases.NUMBERED.search(rest):
         yield Statement(verb, number=int(found["number"]), title=rest[: found.start()], loose=True)
     elif verb == "reverts":  # a re-land that only repeats a title restores nothing
         yield Statement(verb, title=rest)
@@ -116,16 +116,16 @@ def _in_title(announced: _Announcement, repo: str) -> Iterator[Statement]:
 
 def _after_target(rest: str) -> str:
     """What a title goes on to say after the quotation or the numbers that it starts with, up to a reason."""
-    target = PHRASES.quotation.match(rest) or PHRASES.references.match(rest)
-    return PHRASES.reason.split(rest[target.end() :])[0] if target else ""
+    target = phrases.QUOTATION.match(rest) or phrases.REFERENCES.match(rest)
+    return phrases.REASON.split(rest[target.end() :])[0] if target else ""
 
 
 def _in_body(verb: Verb, body: str, repo: str) -> Iterator[Statement]:
-    for found in PHRASES.reverts_commit.finditer(body):
+    for found in phrases.REVERTS_COMMIT.finditer(body):
         yield Statement(verb, commit=found["commit"])
-    for diff in PHRASES.original_diff.findall(body):
+    for diff in phrases.ORIGINAL_DIFF.findall(body):
         yield Statement(verb, diff=diff)
-    for found in (PHRASES.reverts_pulls if verb == "reverts" else PHRASES.relands_pulls).finditer(body):
+    for found in (phrases.REVERTS_PULLS if verb == "reverts" else phrases.RELANDS_PULLS).finditer(body):
         yield from _numbers(verb, found["references"], repo)
 
 
@@ -138,24 +138,24 @@ def _backports(title: str, body: str, repo: str) -> Iterator[Statement]:
         and "upstream" not in lower
     ):
         body = ""  # spares most bodies the patterns
-    for found in PHRASES.picked_commit.finditer(body):
+    for found in phrases.PICKED_COMMIT.finditer(body):
         yield Statement("backports", commit=found["commit"] or found["upstream"])
     outside = _unquoted(title)
-    for found in (*PHRASES.picked_pulls.finditer(outside), *PHRASES.picks_pulls.finditer(body)):
+    for found in (*phrases.PICKED_PULLS.finditer(outside), *phrases.PICKS_PULLS.finditer(body)):
         yield from _numbers("backports", found["references"], repo)
-    if announced := PHRASES.backport_title.match(outside):
-        yield from _sources(PHRASES.destination.sub("", outside[announced.end() :]), repo)
-    elif suffix := PHRASES.numbered.search(title):
+    if announced := phrases.BACKPORT_TITLE.match(outside):
+        yield from _sources(phrases.DESTINATION.sub("", outside[announced.end() :]), repo)
+    elif suffix := phrases.NUMBERED.search(title):
         yield Statement("backports", number=int(suffix["number"]), title=title[: suffix.start()], loose=True)
 
 
 def _sources(rest: str, repo: str) -> Iterator[Statement]:
     """What a backport's title names, after the word that announces it."""
-    if found := PHRASES.bare_number.search(rest):
+    if found := phrases.BARE_NUMBER.search(rest):
         # With no "#", it could as well be the number of a GitLab merge request.
         title = rest[: found.start()].strip("` ")
         yield Statement("backports", number=int(found["number"]), title=title, loose=True, is_announced=True)
-    elif sources := PHRASES.source.findall(rest):
+    elif sources := phrases.SOURCE.findall(rest):
         for source in sources:
             yield from _numbers("backports", source, repo)
     else:
@@ -184,4 +184,4 @@ def _quotation(rest: str) -> str | None:
 
 
 def _unquoted(title: str) -> str:
-    return PHRASES.quotation.sub("", title)
+    return phrases.QUOTATION.sub("", title)
