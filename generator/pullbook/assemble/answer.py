@@ -10,7 +10,7 @@ from pullbook.model import Catalog, Entry, Event, Key, Link, Release, Repository
 from pullbook.releases.caveats import amount, how_it_was_read
 from pullbook.releases.compare import in_pin, marks
 from pullbook.releases.order import by_tag, families_of, first_of, release_tags
-from pullbook.text.dates import day
+from pullbook.text.english import day
 
 Words = tuple[Part, ...]
 

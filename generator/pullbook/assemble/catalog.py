@@ -18,6 +18,7 @@ from pullbook.model.interface import InterfaceChange
 from pullbook.problems import Problem
 from pullbook.settings import SYNCED, Settings
 from pullbook.support.workers import map_quick
+from pullbook.text.english import series
 
 _PRESENCE = tuple(field.name for field in fields(Presence))
 
@@ -206,7 +207,7 @@ def _history_problems(histories: Sequence[History]) -> Iterator[Problem]:
     waiting = [history.not_synced for history in histories if history.not_synced]
     if len(waiting) > 1:
         message = "they are not synced yet. Run `pullbook sync` to clone them."
-        yield Problem(f"histories of {', '.join(waiting[:-1])} and {waiting[-1]}", message, "notice")
+        yield Problem(f"histories of {series(waiting)}", message, "notice")
         histories = [history for history in histories if not history.not_synced]
     yield from (problem for history in histories for problem in history.problems)
 

@@ -8,7 +8,7 @@ from pullbook.github import web_url
 from pullbook.model import Catalog, Entry, Event, Key, Link, LinkType, Repository
 from pullbook.releases.caveats import amount
 from pullbook.releases.order import first_in_each_line, release_tags, spans_of
-from pullbook.text.dates import day
+from pullbook.text.english import day, series
 
 
 @dataclass(frozen=True, slots=True)
@@ -218,10 +218,10 @@ class _Timeline:
 
     def _shares(self) -> Iterator[Step]:
         for share in self._entry.shares[:_MOST_OF_A_KIND] if not self._depth else ():
-            *others, last = share.where
-            if len(others) >= _MOST_OF_A_KIND:
-                others, last = others[: _MOST_OF_A_KIND - 1], f"{len(others) - _MOST_OF_A_KIND + 2} more"
-            who = f"{', '.join(others)} and {last} have" if others else f"{last} has"
+            places = list(share.where)
+            if len(places) > _MOST_OF_A_KIND:
+                places[_MOST_OF_A_KIND - 1 :] = [f"{len(places) - _MOST_OF_A_KIND + 1} more"]
+            who = f"{series(places)} {'have' if len(places) > 1 else 'has'}"
             yield Step(None, (f"{who} {amount(share)}.",))
 
     def _links(self, links: Sequence[Link]) -> Iterator[list[Step]]:

@@ -1,10 +1,12 @@
 """The words that pages, feeds and the terminal share."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from pullbook.github import bare_name
 from pullbook.model import Deployments, Entry, Kind, Link, Record, Repository
-from pullbook.text.dates import day as day
+from pullbook.text.english import count as count
+from pullbook.text.english import day as day
+from pullbook.text.english import series as series
 
 KIND_HEADINGS: Mapping[Kind, str] = {
     "breaking": "Breaking changes",
@@ -35,16 +37,6 @@ def days(first: str, last: str) -> str:
 def when(facts: Record) -> str | None:
     """Spell a record's day, with what it is the day of where that is not plain."""
     return f"{facts.date_label or ''} {day(facts.date)}".lstrip() if facts.date else None
-
-
-def count(number: int, noun: str, plural: str | None = None) -> str:
-    """Spell a number with its noun, as in `1,200 changes`."""
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
-def series(words: Sequence[str]) -> str:
-    """Join words as in "a, b and c"."""
-    return " and ".join(filter(None, (", ".join(words[:-1]), words[-1])))
 
 
 def clip(text: str, longest: int) -> str:

@@ -7,6 +7,7 @@ from pullbook.assemble.kinds.word_rules import TESTS_RULE, VAGUE_RULE
 from pullbook.assemble.kinds.words import WordRule
 from pullbook.model import Verdict
 from pullbook.support.paths import Role, role_of
+from pullbook.text.english import series
 
 Roles = Mapping[Role, int]  # how many files of each; empty when the files are unknown
 
@@ -23,8 +24,7 @@ def kind_shown(roles: Roles) -> Verdict | None:
     """Give the kind of a change that touches nothing that users run or install."""
     if not roles or not roles.keys() <= _BESIDE_THE_PRODUCT.keys():
         return None
-    *others, last = (name for role, name in _BESIDE_THE_PRODUCT.items() if role in roles)
-    listed = f"{', '.join(others)} and {last}" if others else last
+    listed = series([name for role, name in _BESIDE_THE_PRODUCT.items() if role in roles])
     is_mostly_docs = 2 * roles.get("docs", 0) > sum(roles.values())
     return Verdict("docs" if is_mostly_docs else "maintenance", f"It changes only {listed}.")
 

@@ -22,6 +22,7 @@ from pullbook.read.payloads.objects import (
 )
 from pullbook.read.payloads.stream import Values
 from pullbook.read.values import parse_time
+from pullbook.text.english import count
 
 _ACTIONS: dict[str, State] = {"opened": "open", "reopened": "open", "closed": "closed", "merged": "merged"}
 _CHECK_RESULTS = {"success": "succeeded", "failure": "failed", "error": "failed"}
@@ -83,7 +84,8 @@ def _warnings(records: list[Record], unnumbered: int, errors: list[str]) -> Iter
     if errors:
         yield f'GitHub answered with an error: "{errors[0]}". Mend the request, and save its answer again.'
     if unnumbered:
-        yield f"{_items(unnumbered, 'item')} no number and cannot be used. Add `url` to the `--json` fields."
+        items = count(unnumbered, "item has", "items have")
+        yield f"{items} no number and cannot be used. Add `url` to the `--json` fields."
     for fact, fields, lacking in (
         ("repository", "url", sum(record.repo is None for record in records)),
         ("state", "state,isDraft,mergedAt", sum(record.state is None for record in records)),
@@ -91,11 +93,7 @@ def _warnings(records: list[Record], unnumbered: int, errors: list[str]) -> Iter
     ):
         if lacking:
             next_step = f"Use `gh pr list`, and add `{fields}` to the `--json` fields."
-            yield f"{_items(lacking, 'pull request')} no {fact}. {next_step}"
-
-
-def _items(count: int, noun: str) -> str:
-    return f"1 {noun} has" if count == 1 else f"{count:,} {noun}s have"
+            yield f"{count(lacking, 'pull request has', 'pull requests have')} no {fact}. {next_step}"
 
 
 def _to_record(found: Found) -> Record | None:
