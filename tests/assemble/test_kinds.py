@@ -47,7 +47,7 @@ def test_each_source_outranks_the_next_and_gives_its_reason():
         "feature", "Its “New feature” box is ticked."
     )
     assert verdict("Fix the cache") == Verdict("fix", "Its title says “fix”.")
-    assert verdict(None) == Verdict("feature", "Nothing marks it as another kind.")
+    assert verdict(None) == Verdict("feature", "Nothing marks it as another kind.", is_guess=True)
 
 
 def test_the_first_of_the_sites_rules_wins_and_is_never_merely_probable():

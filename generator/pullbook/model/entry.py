@@ -20,25 +20,13 @@ class Project(NamedTuple):
     slug: str
 
 
-_UNMARKED = "Nothing marks it as another kind."
-
-
 class Verdict(NamedTuple):
     """An entry's kind, and why."""
 
     kind: Kind
     reason: str
     probable: bool = False  # breaking, but only by the words of its title
-
-    @classmethod
-    def guess(cls, kind: Kind, why: str = "") -> "Verdict":
-        """Give the kind that an entry gets by default."""
-        return cls(kind, f"{_UNMARKED} {why}".rstrip())
-
-    @property
-    def is_guess(self) -> bool:
-        """Whether the kind is only a default."""
-        return self.reason.startswith(_UNMARKED)
+    is_guess: bool = False  # the kind is only a default
 
 
 @dataclass(frozen=True, slots=True)

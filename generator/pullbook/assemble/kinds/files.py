@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from pullbook.assemble.kinds.word_rules import TESTS_RULE, VAGUE_RULE
 from pullbook.assemble.kinds.words import WordRule
-from pullbook.model import Verdict
+from pullbook.model import Kind, Verdict
 from pullbook.support.paths import Role, role_of
 from pullbook.text.english import series
 
@@ -45,15 +45,19 @@ def rules_out(roles: Roles, rule: WordRule) -> bool:
 def kind_by_default(roles: Roles) -> Verdict:
     """Give a kind when neither people nor the title's words name one."""
     if not roles:
-        return Verdict.guess("feature")
+        return _guess("feature")
     if _is_build_only(roles):
         return Verdict("maintenance", "It changes build files, and no source.")
     if roles.keys() - {"tests"} in ({"source"}, {"examples"}) and roles.get("source", 0) <= _MOST_IN_A_FIX:
-        return Verdict.guess("fix", "It changes a little code and no docs, as most fixes do.")
+        return _guess("fix", "It changes a little code and no docs, as most fixes do.")
     if "tests" in roles:
-        return Verdict.guess("feature", "It is wider than most fixes, and has tests.")
-    return Verdict.guess("maintenance", "It is wider than most fixes, and has no tests.")
+        return _guess("feature", "It is wider than most fixes, and has tests.")
+    return _guess("maintenance", "It is wider than most fixes, and has no tests.")
 
 
 def _is_build_only(roles: Roles) -> bool:
     return "build" in roles and "source" not in roles and "examples" not in roles
+
+
+def _guess(kind: Kind, why: str = "") -> Verdict:
+    return Verdict(kind, f"Nothing marks it as another kind. {why}".rstrip(), is_guess=True)
