@@ -19,7 +19,6 @@ from pullbook.history.work.bumps import find_bumps
 from pullbook.history.work.dropped import find_dropped
 from pullbook.history.work.inclusions import Inclusion, InclusionFinder
 from pullbook.history.work.lines import LineSearch
-from pullbook.history.work.squashes import SquashFinder
 from pullbook.model import Repository
 
 
@@ -55,10 +54,9 @@ class Trace:
         )
         tags = {landing: home.name for landing, home in homes if home.family is not None}
         self.bumps = set(find_bumps(graph, tags, self._repo, bringers, search))
-        squashes = SquashFinder(graph, commits, masks, search, bringers, self.presence, self.copies)
         self.inclusions: Mapping[Change, Inclusion] = InclusionFinder(
             graph, commits, masks, self.tips, search, bringers, self.presence, self.copies
-        ).find([landing for landing in self.landings if landing not in self.bumps], squashes)
+        ).find([landing for landing in self.landings if landing not in self.bumps])
 
     def files_of(self, occurrence: Occurrence) -> tuple[str, ...] | None:
         """The paths that a change touched. Where one merge brings several, each has its own commits'."""

@@ -10,12 +10,11 @@ from typing import NamedTuple
 from pullbook.history.changes.copies import Copies
 from pullbook.history.changes.occurrences import Change, Occurrence
 from pullbook.history.changes.presence import PresenceFinder
-from pullbook.history.changes.targets import CommitIndex
+from pullbook.history.changes.targets import PICKED_WITHIN, CommitIndex
 from pullbook.history.changes.tips import Tip, Tips, mask_of
 from pullbook.history.git.graph import Graph, bits_of
 from pullbook.history.work.bringers import Bringers
 from pullbook.history.work.lines import Count, LineSearch, nearly_all
-from pullbook.history.work.squashes import SquashFinder
 
 
 @dataclass(slots=True)
@@ -49,7 +48,7 @@ class InclusionFinder:
     _partly_reverted: dict[Occurrence, int] = field(default_factory=lambda: defaultdict(int))
     _found: dict[Change, Inclusion] = field(default_factory=lambda: defaultdict(Inclusion))
 
-    def find(self, landings: Sequence[Occurrence], squashes: SquashFinder) -> Mapping[Change, Inclusion]:
+    def find(self, landings: Sequence[Occurrence]) -> Mapping[Change, Inclusion]:
         """Look for every change but the copies that their originals stand for.
 
         What is found in one family of tags is said of no other, so no tag changes another family's answers.
@@ -57,7 +56,7 @@ class InclusionFinder:
         tips = self.tips
         originals = (c for c in landings if c not in self.copies.sources or c in self.copies.equals)
         changes = list(filter(self.bringers.files_of, originals))
-        for change, squash in squashes.find(changes):
+        for change, squash in self._squashed(changes):
             self._include(change, self.copies.present(squash.change), squash)
             self._partly_reverted[squash] |= self.presence.reach(change) & ~self.copies.present(change.change)
         for branch in tips.branches:
@@ -69,6 +68,30 @@ class InclusionFinder:
         for commit in tips.asked:
             self._look_in(commit, dict.fromkeys(changes, _Loss()), 1 << commit.bit)
         return self._found
+
+    def _squashed(self, changes: Sequence[Occurrence]) -> Iterator[tuple[Occurrence, Occurrence]]:
+        """A listed branch's changes, each with a release's own commit that took it without saying so."""
+        for squash in changes:
+            if self.presence.place(squash).line and self.graph.parents[squash.position]:
+                paths = set(self.bringers.paths_of(squash))
+                for change in self.bringers.touching(sorted(paths)):
+                    if self._may_have_taken(squash, change) and self._took(squash, paths, change):
+                        yield change, squash
+
+    def _may_have_taken(self, squash: Occurrence, change: Occurrence) -> bool:
+        """Whether it is an original from about that time, which some tip with the squash seems to lack."""
+        apart = self.graph.commits[change.position].time - self.graph.commits[squash.position].time
+        if change.chain.tip.line or abs(apart) >= PICKED_WITHIN or change in self.copies.sources:
+            return False
+        lacking = ~(self.masks[change.carrier] | self.copies.present(change.change))
+        is_built_on = self.commits.may_precede(squash.position, change.position)
+        return bool(self.masks[squash.position] & lacking) and not is_built_on
+
+    def _took(self, squash: Occurrence, paths: set[str], change: Occurrence) -> bool:
+        files = self.bringers.files_of(change)
+        if not files or not paths.issuperset(files) or not self.search.is_distinctive(change.position):
+            return False
+        return self.bringers.brings(squash, change, nearly_all(self.search.size(change.position)))
 
     def _losses(
         self, changes: Sequence[Occurrence], family: Sequence[Tip]
