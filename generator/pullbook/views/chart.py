@@ -2,7 +2,7 @@
 
 import datetime
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -26,35 +26,28 @@ class Chart(NamedTuple):
     """A project's changes, week by week and kind by kind."""
 
     caption: str
-    kinds: tuple[tuple[Kind, int], ...]  # each with its total
+    kinds: tuple[Kind, ...]
     weeks: tuple[Week, ...]
     ceiling: int
 
 
-def chart(changes: Sequence[Entry], histories: Sequence[Repository]) -> Chart | None:
-    """Count `changes`, which are newest first, in the last weeks that their histories were read for."""
-    counts = _counts_by_monday(changes, histories)
-    if sum(map(bool, counts.values())) < FEWEST_ACTIVE_WEEKS:
+def chart(by_monday: Mapping[str, Sequence[Entry]]) -> Chart | None:
+    """Count the changes of some weeks, which `recent_weeks` gives."""
+    if sum(map(bool, by_monday.values())) < FEWEST_ACTIVE_WEEKS:
         return None
-    totals = sum(counts.values(), Counter[Kind]())
-    kinds = tuple((kind, totals[kind]) for kind in KINDS if totals[kind])
-    weeks = tuple(Week(day, tuple(n[kind] for kind, _ in kinds), n.total()) for day, n in counts.items())
-    changed, start = wording.count(totals.total(), "change"), wording.day(weeks[0].monday)
-    caption = f"{changed} in the {len(weeks)} weeks from {start}"
+    counts = {day: Counter(entry.verdict.kind for entry in week) for day, week in by_monday.items()}
+    kinds = tuple(kind for kind in KINDS if any(kind in week for week in counts.values()))
+    weeks = tuple(Week(day, tuple(n[kind] for kind in kinds), n.total()) for day, n in counts.items())
+    changed = wording.count(sum(week.total for week in weeks), "change")
+    caption = f"{changed} in the {len(weeks)} weeks from {wording.day(weeks[0].monday)}"
     return Chart(caption, kinds, weeks, max(week.total for week in weeks))
 
 
-def charted(changes: Sequence[Entry], shown: Chart) -> dict[Kind, list[Entry]]:
-    """Return the changes that a chart counts, for each of its kinds."""
-    by_kind: dict[Kind, list[Entry]] = {kind: [] for kind, _ in shown.kinds}
-    for entry in takewhile(lambda entry: (entry.facts.date or "") >= shown.weeks[0].monday, changes):
-        if (landed := entry.facts.landed_at) and week_of(landed[:10]) <= week_of(shown.weeks[-1].monday):
-            by_kind[entry.verdict.kind].append(entry)
-    return by_kind
+def recent_weeks(changes: Sequence[Entry], histories: Sequence[Repository]) -> dict[str, list[Entry]]:
+    """Group `changes`, which are newest first, by the Mondays of the last weeks that their histories show.
 
-
-def _counts_by_monday(changes: Sequence[Entry], histories: Sequence[Repository]) -> dict[str, Counter[Kind]]:
-    """A saved pull request can be from a week that no history shows, and would pass for all of that week."""
+    A saved pull request can be from a week that no history shows, and would pass for all of that week.
+    """
     newest = max((r.as_of for r in histories), default=changes[0].facts.date or "") if changes else ""
     if newest < "1970":
         return {}
@@ -62,10 +55,8 @@ def _counts_by_monday(changes: Sequence[Entry], histories: Sequence[Repository])
     mondays = [(last - datetime.timedelta(weeks=back)).isoformat() for back in reversed(range(WEEKS_SHOWN))]
     if since := min((r.since or "" for r in histories), default=""):
         mondays = [monday for monday in mondays if week_of(monday) >= week_of(since)] or mondays[-1:]
-    weeks = {week_of(monday): Counter[Kind]() for monday in mondays}
-    for entry in changes:
-        if (entry.facts.date or "") < mondays[0]:
-            break
+    weeks = {week_of(monday): list[Entry]() for monday in mondays}
+    for entry in takewhile(lambda entry: (entry.facts.date or "") >= mondays[0], changes):
         if (landed := entry.facts.landed_at) and (week := week_of(landed[:10])) in weeks:
-            weeks[week][entry.verdict.kind] += 1
+            weeks[week].append(entry)
     return dict(zip(mondays, weeks.values(), strict=True))

@@ -11,7 +11,7 @@ from pullbook.github import bare_name
 from pullbook.model import Entry, Project
 from pullbook.releases.order import latest
 from pullbook.views import addresses, wording
-from pullbook.views.chart import Chart, chart
+from pullbook.views.chart import Chart, chart, recent_weeks
 from pullbook.views.lists import Lists, ListView, RowGroup, directory, kind_order
 from pullbook.views.outline import Outline, changes_among, is_routine, monday_of, week_of
 from pullbook.views.parts import Inline, PageLink, PageView, Row, dotted, joined
@@ -149,7 +149,7 @@ def _card(project: Project, with_chart: bool, outline: Outline) -> Card:
             lines.append(PageLink(more, addresses.project_file(project)))
     elif landed := changes and changes[0].facts.landed_at:
         lines.append(f"Last on {wording.day(landed)}")
-    activity = chart(changes, outline.repositories(project)) if with_chart else None
+    activity = chart(recent_weeks(changes, outline.repositories(project))) if with_chart else None
     return Card(PageLink(project.name, addresses.project_file(project)), activity, tuple(lines))
 
 

@@ -7,7 +7,7 @@ from pullbook.model import Entry, Kind, Project, Repository
 from pullbook.releases.order import by_version
 from pullbook.views import wording
 from pullbook.views.addresses import FEED, FRONT, JSON, SCHEMA, SEARCH, UPGRADE, project_file
-from pullbook.views.chart import Chart, chart, charted
+from pullbook.views.chart import Chart, chart, recent_weeks
 from pullbook.views.lists import HeadingCount, Lists, ListView, RowGroup, kind_heading, kind_order
 from pullbook.views.outline import Outline, changes_among
 from pullbook.views.parts import Inline, PageLink, PageView, dotted, joined
@@ -23,8 +23,9 @@ def project_views(project: Project, lists: Lists) -> Iterator[PageView]:
     entries = outline.by_project[project]
     changes, apart = changes_among(entries), _apart(entries)
     repositories, as_of = outline.repositories(project), outline.as_of(project)
-    activity, to_list = chart(changes, repositories), release_list_links(project, outline)
-    recent = charted(changes, activity) if activity else {}
+    weeks, to_list = recent_weeks(changes, repositories), release_list_links(project, outline)
+    activity, charted = chart(weeks), [entry for week in reversed(weeks.values()) for entry in week]
+    recent = {k: [e for e in charted if e.verdict.kind == k] for k in activity.kinds} if activity else {}
     first = ListView(
         path=project_file(project),
         title=project.name,
@@ -76,7 +77,7 @@ def _legend(kind: Kind, members: Sequence[Entry]) -> str:
     probable = sum(entry.verdict.probable for entry in members)
     if probable == len(members):
         return f"Probably {kind} {probable:,}"
-    return f"{kind.capitalize()} {len(members):,}" + f" ({probable:,} probable)" * bool(probable)
+    return f"{kind.capitalize()} {len(members):,}" + (f" ({probable:,} probable)" if probable else "")
 
 
 def _recent_page(project: Project, kind: Kind) -> str:
