@@ -44,16 +44,6 @@ def site_host(host: str) -> str:
     return GITHUB if host.endswith(f".{GITHUB}") else host
 
 
-def api_url(api: str, repo: str) -> str:
-    """The address of a repository in the REST API at `api`."""
-    return f"{api}/repos/{repo}"
-
-
-def api_pulls_url(api: str, repo: str) -> str:
-    """The address of a repository's pull requests in the REST API. Each is under it by its number."""
-    return f"{api_url(api, repo)}/pulls"
-
-
 def web_url(host: str, repo: str | None, number: int | None, commit: str | None = None) -> str | None:
     """The address of a pull request, or failing that of a commit."""
     if repo and number:

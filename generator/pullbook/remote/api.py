@@ -9,7 +9,7 @@ from urllib.parse import urljoin
 
 import httpx
 
-from pullbook.github import RepoKey, api_pulls_url, api_url
+from pullbook.github import RepoKey
 from pullbook.github.references import Reference
 from pullbook.progress import Progress
 from pullbook.remote import HostError, RefusedError, RemoteError, ServerError
@@ -221,7 +221,7 @@ class Pulls:
 
     def one(self, repo: str, number: int, etag: str | None = None) -> tuple[Pull | None, str | None]:
         """The pull request and its ETag. It is None if `etag` is still current."""
-        reply = self.api.get(f"{api_pulls_url(self.api.server.api, repo)}/{number}", etag)
+        reply = self.api.get(f"{self._url_of(repo)}/pulls/{number}", etag)
         if reply.unchanged and etag:
             return None, etag
         if not is_pull(reply.data) or reply.data["number"] != number:
@@ -231,10 +231,13 @@ class Pulls:
     def page(self, repo: str, link: str | None, size: int) -> PullsPage:
         """The page at GitHub's own `link`, or else the first `size` in any state, the last updated first."""
         query = f"state=all&sort=updated&direction=desc&per_page={size}"
-        reply = self.api.get(link or f"{api_pulls_url(self.api.server.api, repo)}?{query}")
+        reply = self.api.get(link or f"{self._url_of(repo)}/pulls?{query}")
         if not isinstance(reply.data, list) or not all(map(is_pull, reply.data)):
             raise self._not_understood()
         return PullsPage([self._prepared(pull, repo) for pull in reply.data], reply.next_page)
+
+    def _url_of(self, repo: str) -> str:
+        return f"{self.api.server.api}/repos/{repo}"
 
     def _prepared(self, payload: Pull, repo: str) -> Pull:
         pull = trim(payload)
@@ -251,7 +254,7 @@ class Pulls:
     def _ask_for_parent(self, repo: str) -> str | None:
         """A fork is grouped with its parent, which a pull request's own JSON does not name."""
         with suppress(RefusedError):
-            match self.api.get(api_url(self.api.server.api, repo)).data:
+            match self.api.get(self._url_of(repo)).data:
                 case {"parent": {"full_name": str(name)}}:
                     return name
         return None

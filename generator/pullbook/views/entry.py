@@ -13,7 +13,17 @@ from pullbook.views import wording
 from pullbook.views.addresses import SEARCH, entry_page, project_file
 from pullbook.views.interface import lines_of, outermost
 from pullbook.views.outline import Outline, is_routine
-from pullbook.views.parts import Code, Inline, PageLink, PageView, Row, WebLink, dotted, joined, with_code
+from pullbook.views.parts import (
+    Code,
+    Inline,
+    PageLink,
+    PageView,
+    Row,
+    dotted,
+    joined,
+    linked,
+    with_code,
+)
 
 MOST_LISTED = 60  # of links, checks or sources, so that no page grows without bound
 MOST_FILES = 200
@@ -89,10 +99,9 @@ class EntryView(PageView):
     def place(self) -> Inline:
         """The line that says where the entry is from."""
         project, facts = self.entry.project, self.entry.facts
-        name = wording.reference(facts)
         return dotted(
             PageLink(project.name, project_file(project)),
-            WebLink(name, facts.url) if facts.url else name,
+            linked(wording.reference(facts), facts.url),
             wording.fork(facts),
             _credit(facts),
         )
@@ -134,23 +143,16 @@ class EntryView(PageView):
         every = self.entry.interface or ()
         changes = outermost(every)
         lines = list(lines_of(changes[:MOST_FILES], every))
-        more = [f"And {len(changes) - MOST_FILES:,} more, which the project's JSON lists."] * (
-            len(changes) > MOST_FILES
-        )
         shown = min(sum(change.public for change in changes), MOST_LISTED)
-        return lines[:shown] or ["It changes only names that nothing shows to be public."], [
-            *lines[shown:],
-            *more,
-        ]
+        public = lines[:shown] or ["It changes only names that nothing shows to be public."]
+        return public, [*lines[shown:], *_left_to_json(len(changes))]
 
     @property
     def files(self) -> tuple[Inline, ...]:
         """The paths that it changed."""
         paths = self.entry.facts.files or ()
-        more = [f"And {len(paths) - MOST_FILES:,} more, which the project's JSON lists."] * (
-            len(paths) > MOST_FILES
-        )
-        return (*(Code(wording.clip(path, LONGEST_ROW_TITLE)) for path in paths[:MOST_FILES]), *more)
+        shown = (Code(wording.clip(path, LONGEST_ROW_TITLE)) for path in paths[:MOST_FILES])
+        return (*shown, *_left_to_json(len(paths)))
 
     def row(self, summary: str | None) -> Row:
         """Return the entry as one item of a list."""
@@ -216,24 +218,22 @@ def _steps(steps: Sequence[Step], outline: Outline) -> Iterator[StepView]:
 
 def _sentence(parts: Iterable[Part], outline: Outline) -> Inline:
     """Neighbouring words become one part, which is quicker to escape."""
-    pieces: list[Inline] = []
+    merged: list[Inline] = []
     for part in parts:
         if isinstance(part, ChangeMention):
-            pieces.append(_mention(part.label, part.key, part.url, outline))
+            merged.append(_mention(part.label, part.key, part.url, outline))
         elif isinstance(part, ReleaseMention):
-            pieces.append(outline.named_release(part.repository, part.name))
-        elif pieces and isinstance(pieces[-1], str):
-            pieces[-1] += part
+            merged.append(outline.named_release(part.repository, part.name))
+        elif merged and isinstance(merged[-1], str):
+            merged[-1] += part
         else:
-            pieces.append(part)
-    return joined("", *pieces)
+            merged.append(part)
+    return joined("", *merged)
 
 
 def _mention(label: str, key: Key, url: str | None, outline: Outline) -> Inline:
     """Link to our own entry where there is one."""
-    if page := outline.page_of(key):
-        return PageLink(label, page)
-    return WebLink(label, url) if url else label
+    return PageLink(label, page) if (page := outline.page_of(key)) else linked(label, url)
 
 
 def _dependencies(entry: Entry, answer: EntryAnswer, outline: Outline) -> tuple[RelatedView, ...]:
@@ -267,6 +267,11 @@ def _titled(link: Link, entry: Entry, outline: Outline) -> Inline:
 def _more(links: Sequence[Link]) -> Iterator[RelatedView]:
     if len(links) > MOST_LISTED:
         yield RelatedView(f"And {len(links) - MOST_LISTED:,} more.", "The project's JSON lists them.")
+
+
+def _left_to_json(total: int) -> Iterator[str]:
+    if total > MOST_FILES:
+        yield f"And {total - MOST_FILES:,} more, which the project's JSON lists."
 
 
 def _outcome(entry: Entry, answer: EntryAnswer, outline: Outline) -> Inline | None:
@@ -307,9 +312,7 @@ def _branches(facts: Record) -> Inline:
 
 
 def _commit(facts: Record, commit: str | None) -> Inline | None:
-    if commit and (url := web_url(facts.host, facts.repo, None, commit)):
-        return WebLink(Code(commit[:7]), url)
-    return Code(commit[:7]) if commit else None
+    return linked(Code(commit[:7]), web_url(facts.host, facts.repo, None, commit)) if commit else None
 
 
 def _checks(facts: Record) -> Inline:

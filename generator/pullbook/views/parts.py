@@ -60,7 +60,7 @@ class DraftRow(NamedTuple):
 
     draft: str
     size: int  # its bytes in Markdown, by which long lists are cut into pages
-    release: str  # the piece of the draft that names its release
+    release: str  # the part of the draft that names its release
 
     def without_release(self) -> "DraftRow":
         """Return the row as that release's own page shows it."""
@@ -93,6 +93,11 @@ def dotted(*parts: Inline | None) -> Inline:
     return joined(DOT, *parts)
 
 
+def linked(label: Inline, url: str | None) -> Inline:
+    """Link a label to an address, if one is known."""
+    return WebLink(label, url) if url else label
+
+
 def as_text(part: Inline) -> str:
     """Return a part's words alone."""
     match part:
@@ -116,9 +121,9 @@ def with_code(text: str) -> Inline:
     """Return a title or a summary as typed, except that backticks become code."""
     if "`" not in text:
         return text
-    pieces = _CODE_SPAN.split(text)
-    del pieces[1::3]  # the backticks
-    return joined("", *(Code(piece) if place % 2 else piece for place, piece in enumerate(pieces)))
+    parts = _CODE_SPAN.split(text)
+    del parts[1::3]  # the backticks
+    return joined("", *(Code(part) if place % 2 else part for place, part in enumerate(parts)))
 
 
 def without_backticks(text: str) -> str:

@@ -33,7 +33,8 @@ class Evidence:
         said = []
         for match in self.commits.matches(occurrence, position):
             if (match.verb, owners[match.target]) in proven:
-                said += [match] * (match.certain and not match.partial)  # or the patch says it better
+                if match.certain and not match.partial:  # or the patch says it better
+                    said.append(match)
             elif checked := self._checked(match, position, any(m.verb == match.verb for m in shown)):
                 said.append(checked)
         yield from said
