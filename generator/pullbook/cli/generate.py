@@ -9,6 +9,7 @@ import click
 from pullbook import pipeline
 from pullbook.cli.common import config_option, open_workspace, progress, report_skipped, say
 from pullbook.problems import Problem
+from pullbook.render.terminal import columns
 from pullbook.views.outline import Outline
 from pullbook.views.parts import as_text
 from pullbook.views.project import tally
@@ -34,11 +35,10 @@ def generate(config_file: Path) -> None:
 def summary(outline: Outline, problems: Sequence[Problem]) -> str:
     """Write the last lines of a build: the entries of each project, and the count of problems."""
     shown = list(outline.by_project.items())[:PROJECTS_SHOWN]
-    width = max((len(project.name) for project, _ in shown), default=0)
     lines = [
         f"{count(len(outline.entries), 'entry', 'entries')} in {count(len(outline.by_project), 'project')}"
     ]
-    lines += (f"  {project.name:{width}}  {as_text(tally(entries))}" for project, entries in shown)
+    lines += (f"  {line}" for line in columns([(p.name, as_text(tally(entries))) for p, entries in shown]))
     if len(outline.by_project) > len(shown):
         lines.append(f"  and {len(outline.by_project) - len(shown):,} more")
     severities = Counter(problem.severity for problem in problems)

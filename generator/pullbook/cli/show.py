@@ -23,7 +23,8 @@ from pullbook.releases.compare import marks
 from pullbook.releases.order import first_of
 from pullbook.releases.refs import unknown_ref
 from pullbook.render.data import entry_json
-from pullbook.render.story import story_lines, story_markdown
+from pullbook.render.layouts import LAYOUTS
+from pullbook.render.story import story_lines
 from pullbook.views import wording
 
 NOT_THERE = 3
@@ -58,7 +59,7 @@ def show(
     if form == "json":
         say_json(entry_json(entry))
     else:
-        say("\n".join((story_markdown if form == "markdown" else story_lines)(entry, catalog)))
+        say("\n".join(story_lines(entry, catalog, LAYOUTS[form])))
     if not place and not exit_code:
         return
     has_it, answer = _answer(entry, place, name, catalog) if place else _landed(entry)
@@ -89,7 +90,7 @@ def _answer(entry: Entry, place: str, name: str | None, catalog: Catalog) -> tup
     if place == ANY:
         name = entry.first_release or (first_of(repository, entry.originals_in) if repository else None)
     if name in having:
-        return True, f"{name} has {'the work of ' * (having[name] == '~')}{change}."
+        return True, f"{name} has the work of {change}." if having[name] == "~" else f"{name} has {change}."
     if not repository:
         raise PullbookError(
             f"{change}: its releases are unknown. They need its repository's history, listed and synced."

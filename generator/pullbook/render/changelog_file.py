@@ -9,9 +9,7 @@ from pullbook.model import Catalog, Entry, Repository
 from pullbook.releases.order import first_of
 from pullbook.views import wording
 from pullbook.views.comparison import by_kind
-from pullbook.views.interface import (
-    ChangeGroup,
-)
+from pullbook.views.interface import ChangeGroup
 from pullbook.views.parts import Code, Inline, Joined, WebLink, with_code
 from pullbook.views.upgrade import EntryItem, UpgradeSection
 
@@ -40,14 +38,14 @@ def changelog(entries: Sequence[Entry], catalog: Catalog) -> Iterator[str]:
         yield from _releases(members, catalog.repository_of(members[0]))
 
 
-def upgrade_notes(moves: Sequence[Sequence[UpgradeSection]], longest: int | None = None) -> str:
-    """Write the sections of some moves. To fit in `longest` characters, the least pressing items are cut."""
-    sections = [section for move in moves for section in move]
+def upgrade_notes(upgrades: Sequence[Sequence[UpgradeSection]], longest: int | None = None) -> str:
+    """Write the sections of upgrades. To fit in `longest` characters, the least pressing items are cut."""
+    sections = [section for upgrade in upgrades for section in upgrade]
     items = [[_lines_of(item) for item in section.items] for section in sections]
     if longest:
         room = longest - sum(len(_framed(section, [])) for section in sections)
-        # Every move's first section is served before any move's second.
-        ranks = [(section.is_cut_first, rank) for move in moves for rank, section in enumerate(move)]
+        # Every upgrade's first section is served before any upgrade's second.
+        ranks = [(section.is_cut_first, rank) for each in upgrades for rank, section in enumerate(each)]
         for _, place in sorted(zip(ranks, range(len(sections)), strict=True)):
             fitting = sum(used <= room for used in accumulate(map(len, items[place])))
             items[place] = items[place][:fitting]
@@ -58,7 +56,7 @@ def upgrade_notes(moves: Sequence[Sequence[UpgradeSection]], longest: int | None
 def _framed(section: UpgradeSection, items: Sequence[str]) -> str:
     heading = section.heading and f"{'#' * section.level} {plain(section.heading)}"
     more = section.not_listed + len(section.items) - len(items)
-    listed = "".join(items) + f"- And {more:,} more.\n" * bool(more)
+    listed = "".join(items) + (f"- And {more:,} more.\n" if more else "")
     blocks = (heading, section.lead and plain(with_code(section.lead)), listed.rstrip())
     return "".join(f"{block}\n\n" for block in blocks if block)
 
@@ -103,7 +101,7 @@ def _releases(entries: Sequence[Entry], repository: Repository | None) -> Iterat
         yield f"History as of {wording.day(repository.as_of)}.\n"
         headings |= {r.tag: f"{plain(r.tag)} ({r.date[:10]})" for r in reversed(repository.releases)}
     apart = wording.APART_HEADINGS.values()
-    # A note can move an entry, with its releases, to a repository that has no history.
+    # A note can upgrade an entry, with its releases, to a repository that has no history.
     headings |= {name: plain(name) for name in groups if name not in headings and name not in apart}
     for name, heading in headings.items():
         if name in groups:

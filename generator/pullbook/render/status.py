@@ -4,46 +4,25 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
 from pullbook.github import full_name
+from pullbook.model import Record
 from pullbook.model.unchecked import Unchecked
 from pullbook.releases.caveats import how_it_was_read
-from pullbook.render.changelog_file import plain
+from pullbook.render.layouts import Layout
 from pullbook.views import wording
+from pullbook.views.parts import Inline, joined, linked
 from pullbook.views.stack import RepositoryStatus, StackView
 
 _COLUMNS = ("Repository", "Pin", "Latest", "Behind", "Breaks", "Pinned in")
 
 
-def status_lines(view: StackView, unchecked: Sequence[Unchecked]) -> Iterator[str]:
+def status_lines(view: StackView, unchecked: Sequence[Unchecked], layout: Layout) -> Iterator[str]:
     """Yield a table of the repositories, and then the followed pull requests."""
-    rows = [_COLUMNS, *(_cells(s, unchecked) for s in view.repositories)] if view.repositories else []
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        yield "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
-    yield from (f"\n{remark}" for remark in _remarks(view, unchecked))
-    if view.followed:
-        yield "\nFollowed pull requests"
-    for followed in view.followed:
-        facts = followed.entry.facts
-        yield f"  {wording.reference(facts)} {wording.title(facts)}\n    {followed.answer}"
-
-
-def status_markdown(view: StackView, unchecked: Sequence[Unchecked]) -> Iterator[str]:
-    """Yield the same as a Markdown document."""
-    yield "# Your stack"
+    yield layout.title.format("Your stack")
     if view.repositories:
-        yield ""
-        rows = (
-            [plain(cell).replace("|", "&#124;") for cell in _cells(s, unchecked)] for s in view.repositories
-        )
-        yield from (f"| {' | '.join(row)} |" for row in (_COLUMNS, ["---"] * len(_COLUMNS), *rows))
-    yield from (f"\n{plain(remark)}" for remark in _remarks(view, unchecked))
-    if view.followed:
-        yield "\n## Followed pull requests\n"
-    for followed in view.followed:
-        facts = followed.entry.facts
-        name = plain(wording.reference(facts))
-        link = f"[{name}]({facts.url})" if facts.url else name
-        yield f"- {link} {plain(wording.title(facts))}: {plain(followed.answer)}"
+        yield from layout.table([_COLUMNS, *(_cells(status, unchecked) for status in view.repositories)])
+    yield from (f"\n{layout.inline(remark)}" for remark in _remarks(view, unchecked))
+    followed = [layout.item(_named(each.entry.facts), each.answer) for each in view.followed]
+    yield from layout.section("Followed pull requests", followed)
 
 
 def status_json(view: StackView, unchecked: Sequence[Unchecked]) -> dict[str, object]:
@@ -72,6 +51,10 @@ def status_json(view: StackView, unchecked: Sequence[Unchecked]) -> dict[str, ob
         for status in view.followed
     ]
     return {"repositories": repositories, "followed": followed, "unchecked": list(map(asdict, unchecked))}
+
+
+def _named(facts: Record) -> Inline:
+    return joined(" ", linked(wording.reference(facts), facts.url), wording.title(facts))
 
 
 def _cells(status: RepositoryStatus, unchecked: Sequence[Unchecked]) -> tuple[str, ...]:

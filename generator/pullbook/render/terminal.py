@@ -10,21 +10,17 @@ from pullbook.views.interface import on_github
 from pullbook.views.parts import as_text
 from pullbook.views.upgrade import EntryItem, UpgradeSection
 
+Fact = tuple[str, str | None]  # a name and its value, if it has one
+
 _UNREAD = "since the source that would define it could not be read"
 
 
 def record_lines(facts: Record) -> Iterator[str]:
     """Yield the lines that `read` prints for a record."""
-    yield f"{wording.reference(facts)} {wording.title(facts)}"
-    yield from table_lines(
-        [
-            ("State", facts.state or "unknown"),
-            ((facts.date_label or "date").capitalize(), facts.date),
-            *fact_rows(facts),
-        ]
-    )
-    if facts.body:
-        yield from table_lines([("Description", wording.count(len(facts.body), "character"))])
+    yield wording.headline(facts)
+    day = (facts.date_label or "date").capitalize(), facts.date
+    size = "Description", facts.body and wording.count(len(facts.body), "character")
+    yield from fact_lines([("State", facts.state or "unknown"), day, *fact_rows(facts), size])
 
 
 def _log_day(facts: Record) -> str:
@@ -38,22 +34,20 @@ def log_lines(entries: Sequence[Entry]) -> Iterator[str]:
         (
             _log_day(entry.facts),
             entry.status,
-            entry.verdict.kind + "?" * (entry.verdict.probable or entry.verdict.is_guess),
+            entry.verdict.kind + ("?" if entry.verdict.probable or entry.verdict.is_guess else ""),
             entry.first_release or (f"({entry.prereleases[0]})" if entry.prereleases else ""),
             wording.reference(entry.facts),
+            wording.title(entry.facts),
         )
         for entry in entries
     ]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for entry, cells in zip(entries, rows, strict=True):
-        padded = (cell.ljust(width) for cell, width in zip(cells, widths, strict=True) if width)
-        yield "  ".join([*padded, wording.title(entry.facts)])
+    return columns(rows)
 
 
 def upgrade_lines(sections: Iterable[UpgradeSection]) -> Iterator[str]:
-    """Yield the lines that say what a move between releases breaks, gains and loses."""
+    """Yield the lines that say what an upgrade breaks, gains and loses."""
     for heading, level, lead, items, not_listed, _ in sections:
-        yield from filter(None, (heading, lead and "  " * (level > 1) + lead))
+        yield from filter(None, (heading, f"  {lead}" if lead and level > 1 else lead))
         for item in items:
             if isinstance(item, EntryItem):
                 entry, asides = item.entry, (item.entry.verdict.probable and "probably breaking", item.remark)
@@ -73,7 +67,7 @@ def found_lines(found: Sequence[FoundName], catalog: Catalog) -> Iterator[str]:
         unknown = spans_of(history.unknown_in, repository)
         on_branch = {True: "yes", False: "no", None: f"unknown, {_UNREAD}"}[name.on_branch]
         yield f"{history.qualified} in {name.repo}"
-        yield from table_lines(
+        yield from fact_lines(
             [
                 ("Releases", spans_of(history.releases, repository) or ("none known" if unknown else "none")),
                 ("Unknown in", unknown and f"{unknown}, {_UNREAD}"),
@@ -86,9 +80,7 @@ def found_lines(found: Sequence[FoundName], catalog: Catalog) -> Iterator[str]:
         yield ""
 
 
-def fact_rows(
-    facts: Record, landed_as: Sequence[tuple[str, str | None]] = ()
-) -> list[tuple[str, str | None]]:
+def fact_rows(facts: Record, landed_as: Sequence[Fact] = ()) -> list[Fact]:
     """Return the name and value of each of a record's facts. `landed_as` stands in for its commit."""
     checks = [facts.checks_summary, *(f"{check.name} {check.result}" for check in facts.checks or ())]
     return [
@@ -107,6 +99,13 @@ def fact_rows(
     ]
 
 
-def table_lines(rows: Sequence[tuple[str, str | None]]) -> Iterator[str]:
+def fact_lines(facts: Iterable[Fact]) -> Iterator[str]:
     """Yield a line for each name that has a value."""
-    return (f"  {name:14}{value}" for name, value in rows if value)
+    return (f"  {name:14}{value}" for name, value in facts if value)
+
+
+def columns(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    """Yield each row with its cells lined up. A column that is empty all the way down takes no room."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        yield "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True) if width).rstrip()

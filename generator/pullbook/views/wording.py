@@ -75,6 +75,11 @@ def title(facts: Record) -> str:
     return facts.title or f"{'Pull request' if facts.number else 'Commit'} {reference(facts)}".strip()
 
 
+def headline(facts: Record) -> str:
+    """Name a change with its title, as in `octo/app#7 Add a cache`."""
+    return f"{reference(facts)} {title(facts)}"
+
+
 def kind_label(entry: Entry) -> str:
     """Name an entry's kind, as in `Fix` or `Probably breaking`."""
     kind = entry.verdict.kind
