@@ -11,7 +11,7 @@ from pullbook.views import wording
 from pullbook.views.parts import Inline, as_text, joined, linked, with_code
 
 
-class Layout:
+class ReportLayout:
     """Plain text, for a terminal."""
 
     title = ""  # its command has just said what the report is
@@ -45,7 +45,7 @@ class Layout:
         return [self.heading.format(heading), *lines] if lines else []
 
 
-class MarkdownLayout(Layout):
+class MarkdownLayout(ReportLayout):
     """A document whose links lead to the repository's host."""
 
     title = "# {}"
@@ -79,7 +79,7 @@ class MarkdownLayout(Layout):
         return "    " * step.depth + self.item(joined(" ", sentence, step.evidence and f"({step.evidence})"))
 
 
-LAYOUTS = {"text": Layout(), "markdown": MarkdownLayout()}  # by the value of `--format`
+LAYOUTS = {"text": ReportLayout(), "markdown": MarkdownLayout()}  # by the value of `--format`
 
 
 def _sentence(parts: Iterable[Part]) -> Inline:

@@ -7,7 +7,7 @@ from pullbook.github import full_name
 from pullbook.model import Record
 from pullbook.model.unchecked import Unchecked
 from pullbook.releases.caveats import how_it_was_read
-from pullbook.render.layouts import Layout
+from pullbook.render.layouts import ReportLayout
 from pullbook.views import wording
 from pullbook.views.parts import Inline, joined, linked
 from pullbook.views.stack import RepositoryStatus, StackView
@@ -15,7 +15,7 @@ from pullbook.views.stack import RepositoryStatus, StackView
 _COLUMNS = ("Repository", "Pin", "Latest", "Behind", "Breaks", "Pinned in")
 
 
-def status_lines(view: StackView, unchecked: Sequence[Unchecked], layout: Layout) -> Iterator[str]:
+def status_lines(view: StackView, unchecked: Sequence[Unchecked], layout: ReportLayout) -> Iterator[str]:
     """Yield a table of the repositories, and then the followed pull requests."""
     yield layout.title.format("Your stack")
     if view.repositories:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pullbook.assemble.answer import Answers, dependencies_of
 from pullbook.assemble.timeline import timeline_of, untold_links
 from pullbook.model import Catalog, Entry, Link
-from pullbook.render.layouts import Layout
+from pullbook.render.layouts import ReportLayout
 from pullbook.render.terminal import Fact, fact_rows
 from pullbook.views import wording
 from pullbook.views.interface import lines_of, outermost
@@ -14,7 +14,7 @@ from pullbook.views.parts import joined, linked
 FILES_NAMED = 5
 
 
-def story_lines(entry: Entry, catalog: Catalog, layout: Layout) -> Iterator[str]:
+def story_lines(entry: Entry, catalog: Catalog, layout: ReportLayout) -> Iterator[str]:
     """Yield an entry's story."""
     answers, steps = Answers(catalog), timeline_of(entry, catalog)
     answer = answers.of(entry)
