@@ -48,7 +48,6 @@ class _HtmlWriter(MarkdownWriter):
 
     def __init__(self, page: GeneratedPage, urls: SiteUrls, url: str) -> None:
         self._page, self._urls, self._here = page, urls, url.rpartition("/")[0]
-        self._written = _written_in(urls, self._here)
 
     def link(self, path: str, suffix: str, role: str, value: str, label: str) -> str:
         return f"{_link_tag(self._urls, self._here, path, suffix, role, value)}{label}</a>"
@@ -94,12 +93,6 @@ def relative(url: str, folder: str) -> str:
         folder = folder.rpartition("/")[0]
         ups += 1
     return "../" * ups + url[len(folder) :].lstrip("/") or "./"
-
-
-@lru_cache(maxsize=4)
-def _written_in(urls: SiteUrls, here: str) -> dict[str, str]:
-    """The slots written so far, which the pages of one folder share."""
-    return {}
 
 
 @lru_cache(maxsize=4096)

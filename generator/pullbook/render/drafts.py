@@ -59,22 +59,16 @@ class MarkdownWriter:
 
     def __init__(self, up: str = "../") -> None:
         self._up = up
-        self._written: dict[str, str] = {}  # the slots that are the same on every page that shares this
 
     def write(self, draft: str) -> str:
         """Fill in the slots."""
-        pieces = draft.split(_EDGE)
-        known = self._written.get
-        pieces[1::2] = [known(slot) or self._fill(slot) for slot in pieces[1::2]]
-        return "".join(pieces)
+        parts = draft.split(_EDGE)
+        parts[1::2] = map(self._fill, parts[1::2])
+        return "".join(parts)
 
     def _fill(self, slot: str) -> str:
         kind, _, fields = slot.partition("\t")
         text: str = getattr(self, kind)(*fields.split("\t", _LAST_FIELD[kind]))
-        if len(self._written) == _REMEMBERED:
-            self._written.clear()
-        if kind in ("link", "start", "end"):
-            self._written[slot] = text
         return text
 
     def link(self, path: str, suffix: str, role: str, value: str, label: str) -> str:

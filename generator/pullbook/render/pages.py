@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import jinja2
 
-from pullbook.github.references import ISSUE
+from pullbook.github.references import ISSUE, ISSUE_ADDRESS
 from pullbook.model import Entry, Key
 from pullbook.render import drafts
-from pullbook.render.description import MENTION, describe, note_block
+from pullbook.render.description import describe, note_block
 from pullbook.render.drafts import MarkdownWriter
 from pullbook.render.escape import Markdown, front_matter
 from pullbook.views import wording
@@ -20,16 +20,10 @@ from pullbook.views.parts import DOT, DraftRow, PageLink, PageView, Row
 _BLANK_LINES = re.compile(r"\n\n\n+")
 # The sanitiser writes every link's tag this way.
 _LINK_TAG = re.compile(r'<a href="([^"]+)">')
+# On disk, prose links to GitHub. The site sends these links to our own entry where there is one.
+_MENTION = re.compile(rf'<a href="https://{ISSUE_ADDRESS}">')
 # A link made from `#7` or `octo/app#7`. An address that a note spells out leads where it says.
 _SHORTHAND = re.compile(rf'<a href="[^"]*{ISSUE}\d+">(?:[\w./-]*#|GH-)\d+</a>')
-
-
-class Prose(NamedTuple):
-    """An entry's note and description, each as one block of sanitised HTML."""
-
-    note: Markdown
-    description: Markdown
-    boilerplate: Markdown
 
 
 class RenderedEntry(NamedTuple):
@@ -57,10 +51,10 @@ class GeneratedPage(NamedTuple):
     leads_to: str | None = None  # the page of a copy's original
 
 
-def render_page(view: PageView, prose: Prose | None = None) -> tuple[bytes, bytes]:
-    """Return a page's Markdown file, and its draft."""
-    draft = _BLANK_LINES.sub("\n\n", _template(view.template).render(view=view, prose=prose)).strip()
-    body = _writer(view.path.count("/")).write(draft)
+def render_page(view: PageView, **prose: Markdown) -> tuple[bytes, bytes]:
+    """Return a page's Markdown file, and its draft. Only an entry has `prose`, as sanitised HTML."""
+    draft = _BLANK_LINES.sub("\n\n", _template(view.template).render(view=view, **prose)).strip()
+    body = MarkdownWriter("../" * view.path.count("/")).write(draft)
     return f"{front_matter(view.meta)}\n\n{body}\n".encode(), draft.encode()
 
 
@@ -69,21 +63,22 @@ def render_entry(view: EntryView) -> tuple[bytes, RenderedEntry]:
     described, mentions = describe(view.entry.facts, view.recurring), list[Key]()
     note = _with_links(note_block(view.entry.note, view.entry.facts), mentions, is_note=True)
     own, rest = _with_links(described.prose, mentions), _with_links(described.boilerplate, mentions)
-    prose = Prose(
-        Markdown(note and drafts.searched(note)), Markdown(own and drafts.searched(own)), Markdown(rest)
-    )
-    file, draft = render_page(view, prose)
+    file, draft = render_page(view, note=_searched(note), description=_searched(own), folded=Markdown(rest))
     row = _draft_row(view.row(described.summary))
     release = DOT + drafts.inline(view.release) if view.release else ""
-    listed = DraftRow(row, len(_writer(1).write(row).encode()), release)
+    listed = DraftRow(row, len(MarkdownWriter().write(row).encode()), release)
     return file, RenderedEntry(view.title, view.date, draft, described.summary, tuple(mentions), listed)
+
+
+def _searched(markup: str) -> Markdown:
+    return Markdown(markup and drafts.searched(markup))
 
 
 def _with_links(markup: str | None, mentions: list[Key], is_note: bool = False) -> str:
     """Put a slot in place of each link that the site may point at a page of its own."""
 
     def slot(tag: re.Match[str]) -> str:
-        if (found := MENTION.match(tag[0])) and (not is_note or _SHORTHAND.match(tag.string, tag.start())):
+        if (found := _MENTION.match(tag[0])) and (not is_note or _SHORTHAND.match(tag.string, tag.start())):
             mentions.append(Key.of(found[1], found[2], int(found[3])))
             return drafts.mention(mentions[-1], tag[0])
         is_outside = tag[1].lower().startswith(("http://", "https://", "mailto:", "#"))
@@ -100,11 +95,6 @@ def _draft_row(row: Row) -> str:
 
 def _printed(value: object) -> str:
     return _draft_row(value) if type(value) is Row else drafts.inline(value)
-
-
-@cache
-def _writer(depth: int) -> MarkdownWriter:
-    return MarkdownWriter("../" * depth)
 
 
 @cache

@@ -1,10 +1,8 @@
 """Descriptions and notes, shown as GitHub shows them and unable to do anything else."""
 
-import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from pullbook.github.references import ISSUE_ADDRESS
 from pullbook.model import Record
 from pullbook.render.description.adapt import adapt
 from pullbook.render.description.boilerplate import split_boilerplate
@@ -13,13 +11,10 @@ from pullbook.render.description.summary import plain_text, summarise
 from pullbook.render.escape import Markdown, html_block
 from pullbook.text.contacts import public_description
 
-__all__ = ["MENTION", "Description", "describe", "note_block", "plain_text"]
+__all__ = ["Description", "describe", "note_block", "plain_text"]
 
 LONGEST_MARKDOWN = 65_536  # GitHub's own limit for a description
 LARGEST_HTML = 80_000  # bytes: a description, its boilerplate and a note together stay within a 300 KB page
-
-# On disk, prose links to GitHub. The plugin sends these links to our own entry where there is one.
-MENTION = re.compile(rf'<a href="https://{ISSUE_ADDRESS}">')
 
 _CUT_SHORT = "\n<p><em>This is cut short here. The source has the rest.</em></p>"
 
