@@ -39,7 +39,7 @@ def test_the_same_patch_is_a_backport_and_no_entry(repo):
     repo.tag("v1.0.1", "stable")
     found = landings(repo)
     assert (found[1].releases, "Customer hotfix" in found) == (("v1.0.1",), False)
-    assert [key.mark for key in found[1].copies] == list(found[1].commit_ids) == [copy]
+    assert [key.stand_in for key in found[1].copies] == list(found[1].commit_ids) == [copy]
     assert "has the same patch" in found[1].links[0].evidence
     assert landings(repo, contents=False)[1].releases == ()
 

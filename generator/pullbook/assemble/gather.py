@@ -95,7 +95,7 @@ def _in_path_order(notes: Iterable[tuple[str, Note]]) -> tuple[tuple[str, Note],
 
 def _join_those_without_a_repository(gathered: dict[Key, Sources]) -> None:
     """Such a record joins another only when its number and title match exactly one entry."""
-    strays = {key: set[Key]() for key in gathered if not key.repo and key.mark}
+    strays = {key: set[Key]() for key in gathered if not key.repo and key.stand_in}
     numbers = {key.number for key in strays}
     for key, sources in gathered.items():
         if key.repo and key.number in numbers:
@@ -117,8 +117,8 @@ def _join_landings(gathered: dict[Key, Sources], spare: Sequence[Landing]) -> No
     }
 
     def owner(key: Key) -> Sources | None:
-        commit, sources = by_commit.get((key.repository, key.mark[:_SHORT_ID]), ("", None))
-        found = unplaced.get(key) or (sources if key.mark.startswith(commit) else None)
+        commit, sources = by_commit.get((key.repository, key.stand_in[:_SHORT_ID]), ("", None))
+        found = unplaced.get(key) or (sources if key.stand_in.startswith(commit) else None)
         return found if found and not found.landing else None
 
     for key in [key for key in gathered if not key.number] if by_commit else ():

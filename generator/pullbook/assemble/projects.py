@@ -75,9 +75,9 @@ def _slug_of(rule: ProjectRule) -> str:
 
 def entry_name(key: Key) -> str:
     """Name an entry's page: `2376-octo.app`. An owner has no dots, so it reads back one way only."""
-    lead = str(key.number) if key.number or not key.repo else f"commit-{key.mark[:12]}"
+    lead = str(key.number) if key.number or not key.repo else f"commit-{key.stand_in[:12]}"
     if not key.repo:
-        return f"{lead}.{fingerprint(key.host, key.mark)}-{slugify(key.mark) or 'untitled'}"
+        return f"{lead}.{fingerprint(key.host, key.stand_in)}-{slugify(key.stand_in) or 'untitled'}"
     # Windows drops a final dot from a folder's name, which this becomes with directory URLs.
     if key.host != GITHUB or key.repo.endswith("."):
         return f"{lead}.{fingerprint(key.host, key.repo)}-{slugify(key.repo)}"

@@ -25,7 +25,7 @@ class RepoKey(NamedTuple):
 
 
 def bare_name(repo: str) -> str:
-    """The `app` of `octo/app`, which outlasts a move to another owner."""
+    """The `app` of `octo/app`, which outlasts a change of owner."""
     return repo.rpartition("/")[2]
 
 

@@ -42,7 +42,7 @@ def learnt_of(workspace: Workspace, source: HistorySource) -> Visibility | None:
     """What `sync` learnt of a history, unless its source has changed since."""
     for visibility in _PRIVATE_FIRST:
         with suppress(OSError):
-            if _mark(workspace, source, visibility).read_bytes() == _fingerprint(workspace, source):
+            if _file(workspace, source, visibility).read_bytes() == _fingerprint(workspace, source):
                 return visibility
     return None
 
@@ -51,13 +51,13 @@ def remember(workspace: Workspace, source: HistorySource, learnt: Visibility | N
     """Replace what was learnt of a history."""
     for visibility in _PRIVATE_FIRST:
         if visibility != learnt:
-            with writing(mark := _mark(workspace, source, visibility)):
-                mark.unlink(missing_ok=True)
+            with writing(file := _file(workspace, source, visibility)):
+                file.unlink(missing_ok=True)
     if learnt:
-        write_atomically(_mark(workspace, source, learnt), _fingerprint(workspace, source))
+        write_atomically(_file(workspace, source, learnt), _fingerprint(workspace, source))
 
 
-def _mark(workspace: Workspace, source: HistorySource, visibility: Visibility) -> Path:
+def _file(workspace: Workspace, source: HistorySource, visibility: Visibility) -> Path:
     """The Pages workflow looks for this file, to tell which clones it may cache."""
     return workspace.cache / "visibility" / visibility / source.host.replace(":", "_") / source.key.repo
 

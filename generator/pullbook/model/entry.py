@@ -93,7 +93,7 @@ class Catalog:
     interfaces: Mapping[RepoKey, ProjectInterface] = field(default_factory=dict)
     pins: Mapping[RepoKey, Pin] = field(default_factory=dict)  # also those that have an obstacle
     unread: Mapping[RepoKey, Problem] = field(default_factory=dict)  # each history that could not be read
-    # The moves from each pin that its repository's own table lacks, such as a commit. Read only for a site.
+    # The upgrades from each pin that its repository's table lacks, such as a commit. Read only for a site.
     from_pins: Mapping[RepoKey, ProjectInterface] = field(default_factory=dict)
     made_from: bytes | None = field(default=None, compare=False)  # a digest of all its inputs, if known
 

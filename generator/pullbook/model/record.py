@@ -23,7 +23,7 @@ class Key(NamedTuple):
     host: str
     repo: str  # empty when no source names it
     number: int  # 0 for a commit that landed with no pull request
-    mark: str  # what stands in for the missing part: that commit's id, or the title
+    stand_in: str  # for the missing part: that commit's id, or the title
 
     @classmethod
     def of(

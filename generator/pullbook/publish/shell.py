@@ -23,7 +23,7 @@ _LEAN = Path(__file__).with_name("lean.html")
 class Shell(NamedTuple):
     """The theme's HTML around a page's content."""
 
-    pieces: tuple[bytes, ...]  # text and slots, in turn
+    parts: tuple[bytes, ...]  # text and slots, in turn
 
     @classmethod
     def of(cls, page: str) -> Self:
@@ -33,18 +33,18 @@ class Shell(NamedTuple):
     @property
     def size(self) -> int:
         """The bytes that the shell adds to each page."""
-        return sum(map(len, self.pieces))
+        return sum(map(len, self.parts))
 
     def fill(self, name: str, title: str, content: str) -> bytes:
         """Return a whole page."""
         values = {NAME: name, TITLE: html.escape(title), CONTENT: content}
-        pieces = list(self.pieces)
-        pieces[1::2] = [values[slot.decode()].encode() for slot in pieces[1::2]]
-        return b"".join(pieces)
+        parts = list(self.parts)
+        parts[1::2] = [values[slot.decode()].encode() for slot in parts[1::2]]
+        return b"".join(parts)
 
     def lean(self, **view: object) -> "Shell":
         """Keep the styles and drop the theme's chrome, for sites that would otherwise be too large."""
-        page = b"".join(self.pieces).decode()
+        page = b"".join(self.parts).decode()
         body = _BODY.search(page)
         return Shell.of(
             jinja2.Template(_LEAN.read_text("utf-8"), autoescape=True).render(

@@ -50,7 +50,7 @@ class Tag(NamedTuple):
     serial: tuple[int, ...] = ()  # what follows a hyphen, as in v2.27.3-1
     variant: str = ""  # a suffix that names no stage, such as "aws"
     is_final: bool = True
-    era: int = 0  # how often its family had moved between calendar and semantic versions
+    era: int = 0  # how often its family had switched between calendar and semantic versions
 
     @property
     def rank(self) -> tuple[int, Version, tuple[int, ...]]:

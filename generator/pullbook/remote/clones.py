@@ -160,7 +160,7 @@ class _Cloner:
         for file in new:
             if not (packs / file.name).exists():
                 file.rename(packs / file.name)
-        self._move_refs(clone, held, wanted)
+        self._set_refs(clone, held, wanted)
         self._git(clone, "update-ref", "-d", _PIN)
         for file in sorted(old, key=lambda file: (file.suffix == ".promisor", file.suffix != ".idx")):
             file.rename(self._scratch / file.name)
@@ -185,11 +185,11 @@ class _Cloner:
             # and git cannot read the tag without it.
             for objects in (wanted.ids, wanted.targets):
                 self._fetch(repository, self._missing(repository, objects.values()))
-        if changed := self._move_refs(repository, held, wanted):
+        if changed := self._set_refs(repository, held, wanted):
             self._git(repository, "gc", "--auto", "--quiet", online=True)  # once refs keep what was fetched
         return changed
 
-    def _move_refs(self, repository: Path, held: Mapping[str, str], wanted: Refs) -> bool:
+    def _set_refs(self, repository: Path, held: Mapping[str, str], wanted: Refs) -> bool:
         batches = _ref_updates(held, wanted.ids)
         for batch in batches:
             self._git(repository, "update-ref", "--no-deref", "--stdin", lines=batch)

@@ -47,8 +47,8 @@ def _add(parent: Element, **texts: str) -> None:
 
 def _entry_id(key: Key) -> str:
     if not key.repo:
-        return f"urn:pullbook:{key.host}:{key.number}:{fingerprint(key.mark)}"
-    return f"urn:pullbook:{key.host}/{key.repo}:{key.number or key.mark}"
+        return f"urn:pullbook:{key.host}:{key.number}:{fingerprint(key.stand_in)}"
+    return f"urn:pullbook:{key.host}/{key.repo}:{key.number or key.stand_in}"
 
 
 def _timestamp(time: str) -> str:

@@ -84,7 +84,7 @@ def dictionary(documents: Sequence[Bands]) -> Dictionary:
 
     def invert(batch: Sequence[Sequence[str]]) -> tuple[list[str], list[Members], dict[str, bytes]]:
         [band] = batch
-        terms, members = sets.invert(chain.from_iterable(piece.split(BAND_END) for piece in band))
+        terms, members = sets.invert(chain.from_iterable(joined.split(BAND_END) for joined in band))
         return terms, members, _BroadPrefixes(sets, terms, members).answers()
 
     # A few long strings, since a worker copies each page of memory in which it reads a short one.

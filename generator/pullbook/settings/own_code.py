@@ -8,14 +8,14 @@ from pullbook.settings.origins import Route, git_folder, is_git_folder, route_fr
 
 # What a repository is known by: its `owner/name` in lower case, or the device and inode of git's folder.
 # The host is left out, since one host has many names in SSH settings.
-Mark = str | tuple[int, int]
+Identity = str | tuple[int, int]
 
 # https://example.com/octo/app.git, git@example.com:octo/app.git
 _REMOTE_URL = re.compile(r"(?:[\w+]+://[^/]+/|[^/\\:]{2,}:)(?:.*/)?([^/]+/[^/]+?)(?:\.git)?/*")
 
 
-def marks_of_code(code: Path) -> set[Mark]:
-    """The marks of the clone that holds a file or a folder, and of each that has that one as a submodule.
+def identities_of_code(code: Path) -> set[Identity]:
+    """The identities of the clone that holds a file or a folder, and of each that has it as a submodule.
 
     A clone that only lies inside the code, or around the code's own clone, is another repository.
     """
@@ -24,12 +24,12 @@ def marks_of_code(code: Path) -> set[Mark]:
     if not top or not (own := git_folder(top)):
         return set()
     superprojects = filter(is_git_folder, own.parents)  # git keeps a submodule in .git/modules/
-    return {mark for clone in (top, *superprojects) for mark in marks_along(route_from(".", clone))}
+    return {each for clone in (top, *superprojects) for each in identities_along(route_from(".", clone))}
 
 
-def marks_along(route: Route) -> set[Mark]:
-    """The marks of each clone on a route, and of the repository at its end."""
-    marks: set[Mark] = {(status.st_dev, status.st_ino) for status in map(os.stat, route.clones)}
+def identities_along(route: Route) -> set[Identity]:
+    """The identities of each clone on a route, and of the repository at its end."""
+    identities: set[Identity] = {(status.st_dev, status.st_ino) for status in map(os.stat, route.clones)}
     if found := _REMOTE_URL.fullmatch(route.url or ""):
-        marks.add(found[1].lower())
-    return marks
+        identities.add(found[1].lower())
+    return identities

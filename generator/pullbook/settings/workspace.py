@@ -17,7 +17,7 @@ from pydantic_core import ErrorDetails
 from pullbook.github import RepoKey
 from pullbook.problems import Problem, UsageError
 from pullbook.settings.origins import Route, local_folders, route_from
-from pullbook.settings.own_code import marks_along, marks_of_code
+from pullbook.settings.own_code import identities_along, identities_of_code
 from pullbook.settings.schema import HistorySource, KindRule, ProjectRule, Settings, Stack
 from pullbook.text.encoding import decode
 
@@ -140,11 +140,11 @@ class Workspace:
         """Those repositories of which a clone holds one of the paths of `code`, each with the first such."""
         if not code or not sources:
             return {}
-        marks_by_path = {path: marks_of_code(self.path_of(path)) for path in code}
+        by_path = {path: identities_of_code(self.path_of(path)) for path in code}
         found = {}
         for source in sources:
-            marks = {source.name.lower(), *marks_along(self.route_of(source))}
-            if held := [path for path in code if marks & marks_by_path[path]]:
+            identities = {source.name.lower(), *identities_along(self.route_of(source))}
+            if held := [path for path in code if identities & by_path[path]]:
                 found[source] = held[0]
         return found
 

@@ -56,6 +56,6 @@ def _scrubbed(line: str, in_block: bool) -> str:
         return "(address removed)" if is_address else address[0]
 
     return "`".join(
-        _ADDRESS.sub(partial(replacement, is_code=in_block or position % 2 == 1), piece)
-        for position, piece in enumerate(line.split("`"))
+        _ADDRESS.sub(partial(replacement, is_code=in_block or position % 2 == 1), part)
+        for position, part in enumerate(line.split("`"))
     )

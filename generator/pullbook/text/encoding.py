@@ -14,7 +14,7 @@ _ENCODINGS = (
 
 
 def open_text(data: bytes) -> TextIO:
-    """Give `data` as text to read in pieces. A byte that does not fit its encoding becomes U+FFFD."""
+    """Give `data` as text to read in chunks. A byte that does not fit its encoding becomes U+FFFD."""
     # Every byte is examined, since a large file's first accent may come at its end.
     found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)
     return io.TextIOWrapper(io.BytesIO(data), found["encoding"] or "utf-8", errors="replace", newline="")

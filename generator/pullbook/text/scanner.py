@@ -79,14 +79,14 @@ def replace_asides(markdown: str, replacements: Mapping[Aside, str]) -> str:
     if not any(mark in markdown for aside in replacements for mark in _MARKS[aside]):
         return markdown
     source = markdown.encode()  # the parser's offsets count bytes
-    pieces: list[bytes] = []
+    parts: list[bytes] = []
     done = 0
     for start, end, aside in _sorted_asides(markdown):
         if aside in replacements and end > done:
             replaced = _LINE.sub(replacements[aside].encode(), source[max(start, done) : end])
-            pieces += (source[done:start], replaced)
+            parts += (source[done:start], replaced)
             done = end
-    return b"".join([*pieces, source[done:]]).decode()
+    return b"".join([*parts, source[done:]]).decode()
 
 
 def closed_asides(markdown: str, *kinds: Aside) -> list[range]:

@@ -27,7 +27,7 @@ def copy_views(outline: Outline) -> Iterator[CopyView]:
                 yield CopyView(
                     template="copy.md",
                     path=project_file(entry.project, f"{entry_name(key)}.md"),
-                    title=f"#{key.number}" if key.number else f"Commit {key.mark[:7]}",
+                    title=f"#{key.number}" if key.number else f"Commit {key.stand_in[:7]}",
                     date=None,
                     original=PageLink(
                         with_code(wording.clip(wording.title(entry.facts), 120)), entry_page(entry)

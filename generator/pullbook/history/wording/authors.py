@@ -21,18 +21,18 @@ class Logins:
             {(c.author_name, c.author_email, c.written_email) for c in commits}
         ):
             if login := _login_in(written, host) or _login_in(email, host):
-                for mark in _marks(name, email):
-                    tied[mark][login.lower()] = login
+                for handle in _handles(name, email):
+                    tied[handle][login.lower()] = login
         # A name that two logins have used is two people's.
-        self._tied = {mark: logins.popitem()[1] for mark, logins in tied.items() if len(logins) == 1}
+        self._tied = {handle: logins.popitem()[1] for handle, logins in tied.items() if len(logins) == 1}
 
     def of(self, commit: Commit) -> str | None:
         """The login of a commit's author, if anything shows it."""
-        tied = filter(None, map(self._tied.get, _marks(commit.author_name, commit.author_email)))
+        tied = filter(None, map(self._tied.get, _handles(commit.author_name, commit.author_email)))
         return _login_in(commit.written_email, self._host) or next(tied, None)
 
 
-def _marks(name: str, email: str) -> tuple[str, ...]:
+def _handles(name: str, email: str) -> tuple[str, ...]:
     """A single word, such as "root" or "Alex", is too many people's name."""
     return (email.lower(), name.casefold()) if " " in name.strip() else (email.lower(),)
 

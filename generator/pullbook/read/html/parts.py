@@ -41,10 +41,9 @@ def read_heading(tree: LexborHTMLParser) -> str | None:
     heading = tree.css_first(_HEADING)
     if not heading:
         return None
-    pieces = (
-        f"`{node.text()}`" if node.tag == "code" else node.text() for node in heading.iter(include_text=True)
-    )
-    return values.line(" ".join("".join(pieces).split()))
+    nodes = heading.iter(include_text=True)
+    text = "".join(f"`{node.text()}`" if node.tag == "code" else node.text() for node in nodes)
+    return values.line(" ".join(text.split()))
 
 
 def read_header(tree: LexborHTMLParser) -> Record:
@@ -198,8 +197,8 @@ def _event_text(node: LexborNode) -> str | None:
     text = node.text()
     if not any(word in text for word in _EVENT_WORDS) or node.css_first(".comment-body"):
         return None
-    pieces = (" ".join(piece.split()) for piece in node.text(separator="\0").split("\0"))
-    return "".join(f"{piece}\n" for piece in pieces if piece)
+    lines = (" ".join(line.split()) for line in node.text(separator="\0").split("\0"))
+    return "".join(f"{line}\n" for line in lines if line)
 
 
 def with_checks(record: Record, tree: LexborHTMLParser) -> Record:

@@ -29,7 +29,7 @@ _ABOVE_TITLE = re.compile(
     re.IGNORECASE,
 )
 _UNDER_BADGE = re.compile(r"^Conversation|commits? into")
-_MOST_PIECES = 15  # of a title that is split at each `code` span
+_MOST_TITLE_LINES = 15  # of a title that is split at each `code` span
 _BADGE_REACH = 4
 _HEADER_LINES = 60
 _HEADER_REACH = 10_000
@@ -75,8 +75,8 @@ class _PrintedNumber(NamedTuple):
 
     number: int
     position: int
-    pieces: list[str]
-    first_line: int  # that of the last piece
+    lines: list[str]
+    first_line: int  # where the last of `lines` is
     last_line: int
 
 
@@ -97,11 +97,11 @@ def find_heading(page: TextPage, summaries: list[Summary], end: int, number: int
         return None
     copies = (m for m in mentions if m.number == chosen.number and m.first_line > chosen.first_line)
     if summaries and chosen.position > summaries[0].position:  # only the sticky header is left
-        pieces = _after_last(chosen.pieces, _is_badge)
+        lines = _after_last(chosen.lines, _is_badge)
     else:
-        pieces = _title_pieces(page, chosen, next(copies, None))
-    title = _joined(pieces, beside_number=chosen.first_line == page.line_at(chosen.position))
-    return Heading(title, chosen.number, chosen.first_line - len(pieces) + 1, chosen.last_line)
+        lines = _title_lines(page, chosen, next(copies, None))
+    title = _joined(lines, beside_number=chosen.first_line == page.line_at(chosen.position))
+    return Heading(title, chosen.number, chosen.first_line - len(lines) + 1, chosen.last_line)
 
 
 def _beside_summary(mentions: list[_PrintedNumber], summary: Summary) -> _PrintedNumber | None:
@@ -115,7 +115,7 @@ def _beside_badge(
     """Words typed above a page may end in a number too, so the mention nearest to the badge wins."""
     for mention, following in zip_longest(mentions, mentions[1:]):
         reach = min(_BADGE_REACH, following.first_line - mention.last_line - 1) if following else _BADGE_REACH
-        is_repeated = following and following.pieces[-1] == mention.pieces[-1]
+        is_repeated = following and following.lines[-1] == mention.lines[-1]
         if _badge_in(page, mention.last_line + 1, _BADGE_REACH if is_repeated else reach):
             return mention
     window, address = (page.text.find(f"{mark}{number}") for mark in ("· Pull Request #", PULL))
@@ -157,21 +157,21 @@ def _mentions(page: TextPage, start: int, end: int) -> Iterator[_PrintedNumber]:
         before = page.text[offset : found.start()].rstrip()
         # The newest layout prints "Title - #7" for screen readers, and then "#7".
         if before := re.sub(rf"\s?-\s#\s?{found[1]}$|\s-$", "", before):
-            pieces = before.rpartition("Jump to bottom ")[2].split("\n")[-_MOST_PIECES:]
+            lines = before.rpartition("Jump to bottom ")[2].split("\n")[-_MOST_TITLE_LINES:]
             first, last = page.line_at(offset + len(before) - 1), page.line_at(found.end() - 1)
-            yield _PrintedNumber(int(found[1]), found.start(), pieces, first, last)
+            yield _PrintedNumber(int(found[1]), found.start(), lines, first, last)
 
 
-def _title_pieces(page: TextPage, chosen: _PrintedNumber, sticky: _PrintedNumber | None) -> list[str]:
+def _title_lines(page: TextPage, chosen: _PrintedNumber, sticky: _PrintedNumber | None) -> list[str]:
     """A title may be split at its code spans, or wrapped. Its start is clearest after the sticky badge."""
     if sticky:
-        repeated = bare_title("".join(_after_last(sticky.pieces, _is_badge)))
-        for count in range(1, len(chosen.pieces) + 1):
-            if bare_title("".join(chosen.pieces[-count:])) == repeated:
-                return chosen.pieces[-count:]
+        repeated = bare_title("".join(_after_last(sticky.lines, _is_badge)))
+        for count in range(1, len(chosen.lines) + 1):
+            if bare_title("".join(chosen.lines[-count:])) == repeated:
+                return chosen.lines[-count:]
     if page.is_node_per_line:
-        return _after_last(chosen.pieces, _is_above_title) or chosen.pieces[-1:]
-    return chosen.pieces[-2:] if page.is_wrapped_heading(chosen.first_line) else chosen.pieces[-1:]
+        return _after_last(chosen.lines, _is_above_title) or chosen.lines[-1:]
+    return chosen.lines[-2:] if page.is_wrapped_heading(chosen.first_line) else chosen.lines[-1:]
 
 
 def _is_badge(line: str) -> bool:
@@ -189,8 +189,8 @@ def _after_last(lines: list[str], is_boundary: Callable[[str], bool]) -> list[st
     return lines[boundaries[-1] + 1 :] if boundaries else []
 
 
-def _joined(pieces: list[str], *, beside_number: bool) -> str | None:
-    title = re.sub(r"\n(?=[,.:;)\]])|(?<=[(\[])\n", "", "\n".join(pieces))
+def _joined(lines: list[str], *, beside_number: bool) -> str | None:
+    title = re.sub(r"\n(?=[,.:;)\]])|(?<=[(\[])\n", "", "\n".join(lines))
     # "Security" on a line of its own is a tab, but "Security #7" is a title.
     is_button = _ABOVE_TITLE.fullmatch(title) and not (beside_number and title.isalpha())
     is_title = len(title) <= _LONGEST_TITLE and not SUMMARY.search(title) and not is_button

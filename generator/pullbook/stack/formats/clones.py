@@ -11,7 +11,7 @@ from pullbook.stack.dependency import Dependency
 from pullbook.stack.shell.flow import Invocation, Word
 from pullbook.stack.shell.options import split_options
 
-_MOVES = ("pull", "merge", "rebase", "cherry-pick", "revert", "am")
+_NEW_COMMITS = ("pull", "merge", "rebase", "cherry-pick", "revert", "am")
 _IN_PLACE = ("HEAD", ".")
 _OPTIONS_WITH_VALUE = re.compile(
     r"-[bBcCjo]|--(?:branch|revision|depth|origin|config|jobs|filter|reference|shallow-since)"
@@ -20,7 +20,7 @@ _OPTIONS_WITH_VALUE = re.compile(
 
 @dataclass
 class Clones:
-    """A script's clones. One that is moved inside a branch of the script has several candidates."""
+    """A script's clones. One that is checked out inside a branch of the script has several candidates."""
 
     by_folder: dict[str, tuple[Dependency, ...]] = field(default_factory=dict)
     replaced: tuple[Dependency, ...] = ()  # by another clone in the same folder, after they did their work
@@ -66,28 +66,28 @@ class Clones:
                 self.fetched = ref
             case ["checkout" | "switch" | "reset", ref] if not (arguments.has("--") or ref in _IN_PLACE):
                 self._check_out(folder, self.fetched if ref == "FETCH_HEAD" else ref, arguments.plain[1], git)
-            case [command, *_] if command in _MOVES:
+            case [command, *_] if command in _NEW_COMMITS:
                 cause = f"is moved by `git {command}` to a commit that is not named"
-                self._move(folder, lambda clone: clone.unknown(cause), arguments.plain[0], git)
+                self._repin(folder, lambda clone: clone.unknown(cause), arguments.plain[0], git)
 
     def _check_out(self, folder: str, ref: str | None, place: Word, git: Invocation) -> None:
         if folder in self.by_folder:
-            self._move(folder, lambda clone: clone.at_ref(ref), place, git)
+            self._repin(folder, lambda clone: clone.at_ref(ref), place, git)
         elif "$" in folder and not self.holder_of(folder):
             cause = "may be moved by a checkout in a folder that is not known"
             for each in list(self.by_folder)[-1:]:
-                self._move(each, lambda clone: clone.unknown(cause), place, git)
+                self._repin(each, lambda clone: clone.unknown(cause), place, git)
         else:
             cause = "is moved by a checkout in a subfolder, unless that is a submodule"
-            self._move(folder, lambda clone: clone.unknown(cause), place, git)
+            self._repin(folder, lambda clone: clone.unknown(cause), place, git)
 
-    def _move(
-        self, path: str, moved: Callable[[Dependency], Dependency], place: Word, git: Invocation
+    def _repin(
+        self, path: str, repinned: Callable[[Dependency], Dependency], place: Word, git: Invocation
     ) -> None:
         if folder := self.holder_of(path):
             sources = {clone.repository: clone for clone in self.by_folder[folder]}.values()
             clones = [
-                replace(moved(c), file=place.file, line=place.line, conditions=git.conditions)
+                replace(repinned(c), file=place.file, line=place.line, conditions=git.conditions)
                 for c in sources
             ]
             self._put(folder, clones, git)

@@ -169,7 +169,7 @@ class _Build:
             flow.command([Word(word, self._file.name, instruction.line) for word in words])
         elif not documents or not re.fullmatch(r"<<-?\s*\S+", instruction.text):
             lines = [line for document in documents for line in document.lines]
-            flow.follow(Script([*instruction.pieces, (instruction.line, "\n"), *lines]), self._file.name)
+            flow.follow(Script([*instruction.lines, (instruction.line, "\n"), *lines]), self._file.name)
         elif not _OTHER_PROGRAM.match(documents[0].lines[0][1]):
             flow.follow(Script([(instruction.line, ""), *documents[0].lines[:-1]]), self._file.name)
         del stage.machine.disk[mounted]

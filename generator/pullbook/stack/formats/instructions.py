@@ -36,36 +36,36 @@ class Instruction(NamedTuple):
     keyword: str
     line: int
     flags: list[str]
-    pieces: Lines  # what follows the flags, without the marks that continue a line
+    lines: Lines  # what follows the flags, without the marks that continue a line
     documents: list[HereDocument]
     is_deferred: bool  # by ONBUILD, to the stages that start from this one
 
     @property
     def text(self) -> str:
         """What follows the flags, as one line."""
-        return "".join(text for _, text in self.pieces).strip()
+        return "".join(text for _, text in self.lines).strip()
 
 
 def instructions(file: PinsFile) -> Iterator[Instruction | Problem]:
     """Each instruction in turn."""
     directive = _ESCAPE.match(file.text)
     escape = directive[1] if directive else "\\"
-    lines, pieces = enumerate(file.text.split("\n"), 1), Lines()
+    lines, own = enumerate(file.text.split("\n"), 1), Lines()
     for number, line in lines:
         if not line.strip() or line.lstrip().startswith("#"):
             continue
         is_continued = line.rstrip().endswith(escape)
-        pieces.append((number, line.rstrip()[:-1] if is_continued else line))
+        own.append((number, line.rstrip()[:-1] if is_continued else line))
         if not is_continued:
-            yield _instruction(pieces, lines, file)
-            pieces = []
-    if pieces:  # which Docker takes, though it is how a file looks that was cut
-        yield _instruction(pieces, lines, file)
+            yield _instruction(own, lines, file)
+            own = []
+    if own:  # which Docker takes, though it is how a file looks that was cut
+        yield _instruction(own, lines, file)
         yield file.cut_short("its last instruction goes on past its end")
 
 
-def _instruction(pieces: Lines, following: Iterator[tuple[int, str]], file: PinsFile) -> Instruction:
-    text, line = "".join(text for _, text in pieces), pieces[0][0]
+def _instruction(own: Lines, following: Iterator[tuple[int, str]], file: PinsFile) -> Instruction:
+    text, line = "".join(text for _, text in own), own[0][0]
     opening = _OPENING.match(text)
     if not opening or (keyword := opening[2].upper()) not in _KEYWORDS:
         raise UnreadPinsError(file.name, f"line {line} is no instruction of Docker's. Correct it.")
@@ -75,7 +75,7 @@ def _instruction(pieces: Lines, following: Iterator[tuple[int, str]], file: Pins
             if not (body := _up_to(name, following)):
                 raise UnreadPinsError(file.name, f"the here-document of line {line} has no end. Correct it.")
             documents.append(HereDocument(name, bool(found[1]), body))
-    rest = _without(opening.end(), pieces)
+    rest = _without(opening.end(), own)
     return Instruction(keyword, line, opening[3].split(), rest, documents, is_deferred=bool(opening[1]))
 
 
@@ -88,10 +88,10 @@ def _up_to(name: str, lines: Iterator[tuple[int, str]]) -> Lines:
     return []
 
 
-def _without(length: int, pieces: Lines) -> Lines:
+def _without(length: int, lines: Lines) -> Lines:
     """Take some characters off the start."""
     rest = []
-    for number, text in pieces:
+    for number, text in lines:
         rest.append((number, text[length:]))
         length = max(length - len(text), 0)
     return rest

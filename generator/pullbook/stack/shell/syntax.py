@@ -20,10 +20,10 @@ _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 class Script:
     """A parsed script that knows which line of its file each node is from."""
 
-    def __init__(self, pieces: Iterable[tuple[int, str]]) -> None:
-        """Parse the pieces as one text. Each comes with its line."""
+    def __init__(self, parts: Iterable[tuple[int, str]]) -> None:
+        """Parse the parts as one text. Each comes with its line."""
         self._lines, encoded = [], []
-        for line, text in pieces:
+        for line, text in parts:
             self._lines.append(line)
             mended = _ESCAPED_COMPARISON.sub("=", _BARE_VARIABLE.sub(r"${\1}", text))
             encoded.append(mended.encode(errors="replace"))
