@@ -1,4 +1,4 @@
-"""Which entries changed each path of a repository, cut into pieces. assets/paths.js reads them."""
+"""Which entries changed each path of a repository, cut into shards. assets/paths.js reads them."""
 
 from bisect import bisect_right
 from collections import defaultdict
@@ -8,11 +8,11 @@ from operator import sub
 
 from pullbook.model import Entry
 
-PIECE_BYTES = 40_000
+SHARD_BYTES = 40_000
 _NUMBER_BYTES = 3
 
 
-def path_pieces(entries: Mapping[int, Entry]) -> Iterator[tuple[list[str], list[list[int]]]]:
+def path_shards(entries: Mapping[int, Entry]) -> Iterator[tuple[list[str], list[list[int]]]]:
     """Yield runs of the sorted paths, with each path's entries as the gaps between their numbers."""
     changers: defaultdict[str, list[int]] = defaultdict(list)
     for number, entry in entries.items():
@@ -24,6 +24,6 @@ def path_pieces(entries: Mapping[int, Entry]) -> Iterator[tuple[list[str], list[
     offsets = list(accumulate(sizes, initial=0))
     start = 0
     while start < len(paths):
-        end = max(start + 1, bisect_right(offsets, offsets[start] + PIECE_BYTES, start) - 1)
+        end = max(start + 1, bisect_right(offsets, offsets[start] + SHARD_BYTES, start) - 1)
         yield paths[start:end], [list(map(sub, each, [0, *each])) for each in numbers[start:end]]
         start = end

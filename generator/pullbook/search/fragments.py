@@ -1,4 +1,4 @@
-"""Sentences as data, each piece of them stored once in a file. assets/pieces.js reads them."""
+"""Sentences as data, each fragment of them stored once in a file. assets/fragments.js reads them."""
 
 from collections.abc import Callable, Iterable, Iterator
 
@@ -8,30 +8,30 @@ from pullbook.views.interface import made_by_whom, on_github, on_site
 from pullbook.views.parts import Code, Inline, Joined, PageLink, WebLink, as_text
 
 # Text, (code,), or a link: (label, its address on GitHub) and, if it has one, its page on the site.
-Piece = str | tuple[str, ...]
-Line = tuple[Piece, ...]
+Fragment = str | tuple[str, ...]
+Line = tuple[Fragment, ...]
 Credit = Callable[[tuple[MadeBy, ...], bool], Line]
 
 
 class Pool:
-    """The distinct pieces of one file."""
+    """The distinct fragments of one file."""
 
     def __init__(self) -> None:
-        self._places: dict[Piece, int] = {}
+        self._places: dict[Fragment, int] = {}
 
-    def add(self, line: Iterable[Piece]) -> list[int]:
-        """Return the place of each of a line's pieces."""
-        return [self._places.setdefault(piece, len(self._places)) for piece in line]
+    def add(self, line: Iterable[Fragment]) -> list[int]:
+        """Return the place of each of a line's fragments."""
+        return [self._places.setdefault(fragment, len(self._places)) for fragment in line]
 
     @property
-    def pieces(self) -> list[Piece]:
-        """The distinct pieces, in the order of their places."""
+    def fragments(self) -> list[Fragment]:
+        """The distinct fragments, in the order of their places."""
         return list(self._places)
 
 
 def line_of(*parts: Inline) -> Line:
     """Flatten a sentence that has no links."""
-    return _merged(_piece(leaf) for part in parts for leaf in _leaves(part))
+    return _merged(_fragment(leaf) for part in parts for leaf in _leaves(part))
 
 
 def crediting(catalog: Catalog, repository: Repository, url_of: Callable[[str], str]) -> Credit:
@@ -41,7 +41,7 @@ def crediting(catalog: Catalog, repository: Repository, url_of: Callable[[str], 
     def credit(entries: tuple[MadeBy, ...], is_lost: bool) -> Line:
         here, there = (_leaves(made_by_whom(entries, is_lost, namer)) for namer in namers)
         return _merged(
-            (*_piece(web), url_of(page.path)) if isinstance(page, PageLink) else _piece(web)
+            (*_fragment(web), url_of(page.path)) if isinstance(page, PageLink) else _fragment(web)
             for page, web in zip(here, there, strict=True)
         )
 
@@ -58,17 +58,17 @@ def _leaves(part: Inline) -> Iterator[Inline]:
         yield from _leaves(inner)
 
 
-def _piece(leaf: Inline) -> Piece:
+def _fragment(leaf: Inline) -> Fragment:
     if isinstance(leaf, WebLink):
         return as_text(leaf), leaf.url
     return (leaf.text,) if isinstance(leaf, Code) else as_text(leaf)
 
 
-def _merged(pieces: Iterable[Piece]) -> Line:
-    line: list[Piece] = []
-    for piece in filter(None, pieces):
-        if isinstance(piece, str) and line and isinstance(last := line[-1], str):
-            line[-1] = last + piece
+def _merged(fragments: Iterable[Fragment]) -> Line:
+    line: list[Fragment] = []
+    for fragment in filter(None, fragments):
+        if isinstance(fragment, str) and line and isinstance(last := line[-1], str):
+            line[-1] = last + fragment
         else:
-            line.append(piece)
+            line.append(fragment)
     return tuple(line)
