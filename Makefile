@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
-AXE := .venv/node_modules/axe-core/axe.min.js
+NPM_BIN := .venv/node_modules/.bin
+NPM_INSTALLED := .venv/.npm-installed
+NPM_PACKAGES := @biomejs/biome@2.6.12 axe-core@4.14.1 typescript@7.1.2
 
 .PHONY: site serve test lint golden bench pins
 
@@ -12,13 +14,17 @@ serve: $(INSTALLED)
 	$(BIN)/pullbook serve
 
 # Whole files are handed out in order, so a process builds a shared site only once.
-test: $(INSTALLED) $(AXE)
+# Without npm's packages the accessibility tests skip, and say so.
+test: $(INSTALLED)
+	-@$(MAKE) --silent $(NPM_INSTALLED)
 	$(BIN)/pytest -n auto --dist loadfile --no-loadscope-reorder
 
-lint: $(INSTALLED)
+lint: $(INSTALLED) $(NPM_INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(NPM_BIN)/biome lint --error-on-warnings
+	$(NPM_BIN)/tsc
 
 # Rewrites the expected Markdown in tests/golden, and the reference pages in docs/.
 golden: $(INSTALLED)
@@ -42,6 +48,8 @@ $(INSTALLED): pyproject.toml requirements.txt
 	$(BIN)/pip install --quiet --disable-pip-version-check --no-deps --no-build-isolation --editable .
 	@touch $@
 
-# Without npm the accessibility tests skip, and say so.
-$(AXE): | $(INSTALLED)
-	@if command -v npm >/dev/null; then npm install --silent --prefix .venv --no-save --no-package-lock axe-core@4.14.1 || true; fi
+# All in one command, since npm removes the packages that it is not asked for.
+$(NPM_INSTALLED): Makefile | $(INSTALLED)
+	@command -v npm >/dev/null || { echo "npm is not on PATH, and the checks of the browser's code need it. Install Node.js with npm." >&2; exit 1; }
+	npm install --loglevel error --prefix .venv --no-save --no-package-lock --no-audit --no-fund --ignore-scripts $(NPM_PACKAGES)
+	@touch $@

@@ -124,3 +124,16 @@ def test_only_a_number_that_stands_alone_is_a_reference(visit, finely_cut):
     numbers = "typed => pullbook.query.parse(typed).clauses.map(clause => clause.number).filter(Boolean)"
 
     assert page.evaluate(numbers, "c++17 python-3 v2.10 (41) #42 43, app#44") == ["41", "42", "43", "44"]
+
+
+def test_search_outlives_a_heading_that_has_the_namespace_for_its_id(visit, tmp_path):
+    front = bare_site(tmp_path, made_up_catalog(3)) / "index.html"
+    front.write_text(front.read_text().replace("<div", '<h1 id="pullbook">Pullbook</h1><div'))
+    page = visit(tmp_path)
+    page.get_by_text("3 entries").wait_for()
+
+    page.evaluate("document.querySelector('h1').remove()")  # as instant navigation does
+    page.get_by_role("searchbox").fill("#2")
+
+    page.get_by_text("1 entry").wait_for()
+    assert page.locator(".pb-result").count() == 1

@@ -1,12 +1,10 @@
 // What an upgrade between two releases breaks, arranged as views/interface.py does.
 // search/breaks.py writes the tables.
 pullbook.breaks ??= (() => {
-  "use strict";
-
   const { element, fill, upgradePage } = pullbook.site;
   const { fragments, store } = pullbook;
   const { remember, remembered } = pullbook.view;
-  const { codeSpans, counted, digits, reference, titleText } = pullbook.results;
+  const { codeSpans, counted, digits, paragraph, reference, titleText } = pullbook.results;
   const { webAddress } = pullbook.upgrade;
 
   const MOST_NAMED = 3;
@@ -17,7 +15,7 @@ pullbook.breaks ??= (() => {
    * One file's rows and tallies, for the span between two places in the list of releases.
    * A filter keeps the changes whose file passes `isInPath`, and whose words pass `isMentioned`.
    */
-  function reader(file, from, to, { isInPath = () => true, isMentioned = () => true }) {
+  function reader(file, from, to, { isInPath = (_path) => true, isMentioned = (_sentence) => true }) {
     const has = (place) => file.masks.map((mask) => Boolean((BigInt(`0x${mask}`) >> BigInt(place)) & 1n));
     const [hasOld, hasNew] = [has(from), has(to)];
     const applies = ([old, wanted]) => hasOld[old] && hasNew[wanted];
@@ -37,14 +35,15 @@ pullbook.breaks ??= (() => {
         (fragment) => [fragment].flat()[0],
       );
       if (!isMentioned(text.join(" "))) return [];
-      return [{ heading, weight, path: file.fragments[path], line: [...line(what), ending, ...line(remarks)] }];
+      const sentence = [...line(what), ending, ...line(remarks)];
+      return [{ heading, weight, path: file.fragments[path], line: sentence }];
     }
     return { line, count, select: (rows) => rows.filter(applies).flatMap(change) };
   }
 
   function weightOf(changes) {
     const weights = changes.map(({ weight }) => weight);
-    return [Number(weights.some((weight) => weight < 0)), sum(weights.map(Math.abs)), changes.length];
+    return [weights.some((weight) => weight < 0) ? 1 : 0, sum(weights.map(Math.abs)), changes.length];
   }
 
   function heaviestFirst(items, changesOf) {
@@ -59,8 +58,7 @@ pullbook.breaks ??= (() => {
    */
   async function section({ select, line }, rows, most, { keyOf, headingOf }) {
     const changes = select(rows);
-    const made = new Map(changes.map((change) => [change.heading || keyOf(change), []]));
-    for (const change of changes) made.get(change.heading || keyOf(change)).push(change);
+    const made = Map.groupBy(changes, (change) => change.heading || keyOf(change));
     let room = most;
     const groups = heaviestFirst([...made], ([, members]) => members).map(async ([key, members]) => {
       const lines = heaviestFirst(members, (change) => [change])
@@ -85,7 +83,7 @@ pullbook.breaks ??= (() => {
     const { host, repo } = repository;
     const isLost = new Set(lost);
     function named(row, place) {
-      const title = codeSpans(titleText(row)).map((fragment, at) => (at % 2 ? [fragment] : fragment));
+      const title = codeSpans(titleText(row));
       return [place ? "; " : ": ", [reference(row), webAddress(repository, row), row.url], " ", ...title];
     }
     async function headingOf(path) {
@@ -181,24 +179,27 @@ pullbook.breaks ??= (() => {
     const group = ({ heading, lines }) => {
       const folded = lines.length > shown + 1 ? lines.slice(shown) : [];
       return [
-        element("p", { class: "pb-made-by" }, fragments.nodes(heading)),
+        paragraph(element("span", { class: "pb-made-by" }, fragments.nodes(heading))),
         list(lines.slice(0, lines.length - folded.length)),
         folded.length > 0 && fold(counted(folded.length, "more change"), list(folded)),
       ];
     };
-    return [groups.map(group), notListed > 0 && element("p", {}, fragments.nodes(unlisted(notListed)))];
+    return [groups.map(group), notListed > 0 && paragraph(fragments.nodes(unlisted(notListed)))];
   }
 
   function restFold({ restTotal, rest }) {
     const content = element("div", {}, "Loading…");
     const details = fold(`${counted(restTotal, "change")} ${REST}`, content);
     let shown;
-    const failed = (error) => ((shown = null), pullbook.view.failure(error));
-    const show = () =>
-      rest()
-        .then(sectionNodes, failed)
-        .then((nodes) => fill(content, nodes));
-    details.ontoggle = () => details.open && (shown ??= show());
+    function failed(error) {
+      shown = null;
+      return pullbook.view.failure(error);
+    }
+    const show = async () => fill(content, await rest().then(sectionNodes, failed));
+    details.ontoggle = () => {
+      if (details.open) shown ??= show();
+      return shown;
+    };
     return details;
   }
 
@@ -214,11 +215,11 @@ pullbook.breaks ??= (() => {
       found.restTotal > 0 && restFold(found),
       element("p", { class: "pb-meta" }, found.limits),
     ];
-    const opening = [element("h2", {}, "What breaks"), element("p", {}, found.lead)];
-    const made = element("section", { id: "pb-breaks" }, opening, details);
+    const opening = [element("h2", {}, "What breaks"), paragraph(found.lead)];
+    const made = element("section", { id: "pb-breaks", class: "pb-interface" }, opening, details);
     const folds = [...made.querySelectorAll("details")];
     for (const place of remembered().folds ?? []) if (folds[place]) folds[place].open = true;
-    await Promise.all(folds.map((each) => each.ontoggle?.()));
+    await Promise.all(folds.map((each) => each.ontoggle?.(null)));
     const opened = () => [...folds.keys()].filter((place) => folds[place].open);
     made.addEventListener("toggle", () => made.isConnected && remember({ folds: opened() }), {
       capture: true,

@@ -1,14 +1,12 @@
 // Match words, however they are run together: `cuda graph`, `cudagraph`, `CUDAGraph` and `cuda_graph` are one search.
 pullbook.compounds ??= (() => {
-  "use strict";
-
   const { levels, sets, vocabulary } = pullbook;
   const { LEVELS } = pullbook.lookup;
   const { clip, parts, pattern, wholeWord } = pullbook.words;
 
   const LONGEST_RUN = 6; // of words that may be written as one
   const SHORT_WORD = 2; // `kv` in `kv cache` is a word, not the start of one
-  // Any one of these shows that the site spells a word as its subwords too. docs/search-index.md gives the counts.
+  // Any one of these shows that the site spells a word apart too. docs/search-index.md gives the counts.
   const SHARE_OF_TEXTS = 0.5; // of the documents with the word, this many have all its subwords
   const SHARE_OF_TITLES = 0.05; // the same for titles, where words seldom meet by chance
   const TITLES_APART = 0.25; // for each title with the word, this many have only its subwords
@@ -18,7 +16,7 @@ pullbook.compounds ??= (() => {
 
   const isNumber = (word) => /^\d+$/.test(word);
 
-  /** Whether these subwords are the word, as in `dataloader`, and are not there by chance, as in `without`. */
+  /** Whether these subwords are the word, as in `dataloader`, and not there by chance, as in `without`. */
   async function isCompound(manifest, word, subwords) {
     if (subwords.length === 2 && isNumber(subwords[1])) return true; // llama3
     const [solid, ...each] = await Promise.all(
@@ -45,14 +43,15 @@ pullbook.compounds ??= (() => {
       readings.push(hint);
     const verdicts = await Promise.all(readings.map((subwords) => isCompound(manifest, word, subwords)));
     const subwords = readings[verdicts.indexOf(true)];
-    return subwords ? (await Promise.all(subwords.map((subword) => subwordsOf(manifest, subword)))).flat() : [word];
+    if (!subwords) return [word];
+    return (await Promise.all(subwords.map((subword) => subwordsOf(manifest, subword)))).flat();
   }
 
   /** The clause with its compounds taken apart. */
   async function takenApart(manifest, clause) {
     if (!clause.subwords || (clause.commit && /\d/.test(clause.commit))) return clause;
     const hints = clause.text.split(/[-_]+/).map((typed) => parts(typed).map(({ part }) => part));
-    const subwords = await Promise.all(clause.subwords.map((subword, at) => subwordsOf(manifest, subword, hints[at])));
+    const subwords = await Promise.all(clause.subwords.map((word, at) => subwordsOf(manifest, word, hints[at])));
     return { ...clause, subwords: subwords.flat() };
   }
 

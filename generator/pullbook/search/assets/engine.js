@@ -1,7 +1,5 @@
 // Answer a query: which documents match, in what order, and how many there are for each filter's values.
 pullbook.engine ??= (() => {
-  "use strict";
-
   const { facets, lookup, matching, misses, sets, store } = pullbook;
   const { either, both, without } = sets;
   const { isCondition } = pullbook.query;
@@ -79,6 +77,7 @@ pullbook.engine ??= (() => {
     const [size, pages] = [matches, without(matches, entries)].map(sets.count);
     const references = best(scored, entries, 2).filter(([score]) => score >= WEIGHTS[LEVELS.exact]);
     const others = (column) => inUse.filter((sieve) => sieve.column !== column);
+    const apartFrom = (column) => sifted(both(unfiltered, entries), others(column));
     return {
       size,
       entries: size - pages,
@@ -92,6 +91,7 @@ pullbook.engine ??= (() => {
       clauses: matched.clauses,
       countIn: (set) => sets.count(both(matches, set)),
       doubts: matched.doubts,
+      isDoubtful: matched.doubts.some(({ unread, tooLong }) => unread || tooLong),
       isLong: matched.isLong,
       skipped: matched.skipped,
       explain: (count) => misses.explain(manifest, query.typed, matched, passed, count),
@@ -99,8 +99,8 @@ pullbook.engine ??= (() => {
       sieves: inUse,
       // Those of filters beside an operator, each with the entries that the plain filters leave to it.
       operands: matched.sieves.map((sieve) => ({ ...sieve, among: passed })),
-      apartFrom: (column) => sifted(both(unfiltered, entries), others(column)),
-      counts: (column) => tally(column, sifted(both(unfiltered, entries), others(column))),
+      apartFrom,
+      counts: (column) => tally(column, apartFrom(column)),
     };
   }
 

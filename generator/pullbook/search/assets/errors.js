@@ -1,13 +1,12 @@
 // What a name, a flag or a pasted error asks about. It follows interface/errors.py, whose patterns it is given.
 pullbook.errors ??= (() => {
-  "use strict";
-
   const DOTTED = String.raw`[A-Za-z_][\w.]*`;
   const FROM_IMPORT = new RegExp(String.raw`^from (${DOTTED}) import ([\w, ]+)$`);
   const IMPORT = new RegExp(String.raw`^import (${DOTTED})(?: as \w+)?$`);
   // pkg.run, run(), run(size), verbs.h:ibv_open_device, $LEVEL or LEVEL=1
   const NAME = new RegExp(String.raw`^(?:([\w./-]+):)?\$?(${DOTTED})(?:\((\w*)=?\)|=\S*)?$`);
   const FLAG = /(?<![^\s'"`])--?[A-Za-z][\w.-]*/g;
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's colours start with Escape
   const COLOUR = /\x1b\[[\d;]*m/g;
 
   const undotted = (text) => text.replace(/\.+$/, "");
@@ -24,7 +23,8 @@ pullbook.errors ??= (() => {
     if (!start) return symbol;
     const parts = [];
     let rest = symbol.slice(start.length);
-    for (let length; (length = /^\d{1,4}/.exec(rest)?.[0]) && (nested || !parts.length); ) {
+    while (/^\d/.test(rest) && (nested || !parts.length)) {
+      const [length] = /^\d{1,4}/.exec(rest);
       const end = length.length + Number(length);
       parts.push(rest.slice(length.length, end));
       rest = rest.slice(end);

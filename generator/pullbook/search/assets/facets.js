@@ -1,7 +1,5 @@
 // The table of filters, and the documents that each lets through.
 pullbook.facets ??= (() => {
-  "use strict";
-
   const { lookup, paths, refs, releases, sets, store } = pullbook;
   const { fieldValue } = pullbook.words;
   const { LEVELS } = lookup;
@@ -108,11 +106,11 @@ pullbook.facets ??= (() => {
    */
   function spansMeant(from, to, repositories) {
     const [old, wanted] = [from, to].map((value) =>
-      value ? scopeOf(value, repositories) : { among: repositories },
+      value ? scopeOf(value, repositories) : { among: repositories, text: null },
     );
     const meant = (repository) => {
       const ends = refs.ends(repository, old.text, wanted.text ?? "HEAD");
-      if (ends.from.length !== Number(Boolean(from)) || ends.to.length !== 1 || ends.to[0].sort === "pin")
+      if (ends.from.length !== (from ? 1 : 0) || ends.to.length !== 1 || ends.to[0].sort === "pin")
         return [];
       const isExact =
         (!from || isSpelled(ends.from[0], old.text)) && (!to || isSpelled(ends.to[0], wanted.text));

@@ -1,7 +1,5 @@
 // What a reader must be told of their filters: a value that the site lacks, and what could not be judged.
 pullbook.filterNotices ??= (() => {
-  "use strict";
-
   const { element, upgradePage } = pullbook.site;
   const { facets, nearest, paths, refs, releases, sets, store } = pullbook;
   const { counted } = pullbook.results;
@@ -98,14 +96,14 @@ pullbook.filterNotices ??= (() => {
   /** What a range is, and what it leaves out: a regression may come from a change that was lost. */
   function span({ repository, from, to, table }, among) {
     const { loss, caveat, unread } = releases.compare(table, from, to, (number) => sets.has(among, number));
-    const repo = `${repository.host}/${repository.repo}`;
-    const link = (words) =>
-      element("a", { href: upgradePage({ repo, from: from.name, to: to.name }) }, words);
+    const repo = facets.addressOf(repository);
+    const lost = releases.amount(loss);
+    const href = from && upgradePage({ repo, from: from.name, to: to.name });
     return [
       `This is what ${repository.repo} has in ${to.name}${from ? ` and lacks in ${from.name}` : ""}. `,
-      releases.amount(loss) && `The upgrade also loses ${releases.amount(loss)} that this search would find. `,
+      lost && `The upgrade also loses ${lost} that this search would find. `,
       [caveat, unread].filter(Boolean).map((sentence) => `${sentence} `),
-      from && link("See all that the upgrade breaks, gains and loses."),
+      href && element("a", { href }, "See all that the upgrade breaks, gains and loses."),
     ];
   }
 

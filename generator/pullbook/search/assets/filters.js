@@ -1,7 +1,5 @@
 // The search page's filters. Each loads its counts only when they are on show.
 pullbook.filters ??= (() => {
-  "use strict";
-
   const { element } = pullbook.site;
   const { facets, menus, refs } = pullbook;
   const { canonical, isWithin } = facets;
@@ -50,7 +48,10 @@ pullbook.filters ??= (() => {
     let found = null;
 
     // A second click may come before the answer to the first.
-    const change = (filters, edit) => onChange((inUse = filters), edit);
+    function change(filters, edit) {
+      inUse = filters;
+      onChange(filters, edit);
+    }
     const keyOf = (name, value) => canonical(manifest, name, value);
     const spellings = (name, key) => (name === "author" ? [key, key.replace(/\[bot]$/, "")] : [key]);
     const is = (name, key) => (filter) =>
@@ -151,11 +152,9 @@ pullbook.filters ??= (() => {
           each.refs.filter(({ sort }) => name === "from" || sort !== "pin"),
         );
         const offered = all.filter(({ repository }) => !beside.length || beside.includes(repository));
-        return [offered.map(choice), menus.refsMeant(repositories)];
+        return { options: offered.map(choice), meant: menus.refsMeant(repositories) };
       }
-      const made = menus.releaseMenu(`${capitalised(name)} release`, () =>
-        options().catch((error) => (onFailure(error), [[]])),
-      );
+      const made = menus.releaseMenu(`${capitalised(name)} release`, () => options().catch(onFailure));
       return asControl(made, () => {}, name);
     }
 
@@ -163,17 +162,18 @@ pullbook.filters ??= (() => {
       const onEdit = (globs, edit) =>
         change([...without(named("path")), ...globs.map((glob) => ["path", glob])], edit);
       const { field, show } = menus.pathField(onEdit, { "aria-label": "Folder, file or glob" });
-      const hint = element(
-        "span",
-        { class: "pb-menu__note" },
-        "A folder, a file, or a glob as in .gitignore.",
-      );
+      const hint = menus.note("A folder, a file, or a glob as in .gitignore.");
       const draw = () => show(inUse.filter(named("path")).map(([, glob]) => glob));
-      const made = menu("Path", () => (draw(), field.focus()), field, hint);
-      field.addEventListener(
-        "keydown",
-        (event) => event.key === "Enter" && (event.preventDefault(), made.close()),
-      );
+      const made = menu("Path", open, field, hint);
+      function open() {
+        draw();
+        field.focus();
+      }
+      field.addEventListener("keydown", (event) => {
+        if (event.key !== "Enter") return;
+        event.preventDefault();
+        made.close();
+      });
       return asControl(made, draw, "path");
     }
 

@@ -1,7 +1,5 @@
 // Sentences that search/fragments.py wrote. A fragment is text, [code], or [label, address on GitHub, page].
 pullbook.fragments ??= (() => {
-  "use strict";
-
   const { element, page } = pullbook.site;
 
   const escaped = (text) => text.replace(/[\\`*_[\]<>&|~$]|^[-+#]|(?<=^\d+)[.)]/g, "\\$&");

@@ -2,11 +2,11 @@
 (() => {
   "use strict";
 
-  const { element, start, searchPage } = pullbook.site;
+  const { element, start, searchPage, textBox } = pullbook.site;
   const header = document.querySelector(".md-header__inner");
   if (!header || header.querySelector(".pb-find")) return;
 
-  const input = element("input", {
+  const input = textBox({
     class: "pb-find__input",
     type: "search",
     placeholder: "Search",
@@ -15,9 +15,6 @@
     "aria-autocomplete": "list",
     "aria-expanded": "false",
     "aria-keyshortcuts": "/",
-    autocomplete: "off",
-    autocapitalize: "off",
-    spellcheck: "false",
   });
   const box = element("form", { class: "pb-find", role: "search", "aria-label": "Site" }, input);
   header.insertBefore(box, header.querySelector(".md-header__source"));

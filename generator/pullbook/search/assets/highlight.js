@@ -1,7 +1,5 @@
 // Show where a query's words are in a title or an excerpt.
 pullbook.highlight ??= (() => {
-  "use strict";
-
   const { element } = pullbook.site;
   const { fold, occurrences, phraseSpans } = pullbook.words;
 
@@ -9,7 +7,7 @@ pullbook.highlight ??= (() => {
   const LEAD_IN = 24;
   const ASCII = /^[\0-\x7f]*$/;
   // One visible character: a letter with its accents, or half-width kana with its voicing mark.
-  const CHARACTER = /[^][\p{M}\uff9e\uff9f]*/gu;
+  const CHARACTER = /.[\p{M}\uff9e\uff9f]*/gsu;
 
   /** Folded text, and a way from a place in it to the place in the original. */
   function foldWithOrigins(text) {

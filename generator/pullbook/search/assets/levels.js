@@ -1,7 +1,5 @@
 // How well each document matches something, as a set of documents for each of `lookup.LEVELS`.
 pullbook.levels ??= (() => {
-  "use strict";
-
   const { lookup, sets } = pullbook;
   const { either, both } = sets;
   const { LEVELS } = lookup;

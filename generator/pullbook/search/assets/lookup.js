@@ -1,7 +1,5 @@
 // Find the documents that have a term. search/dictionary.py writes what this reads.
 pullbook.lookup ??= (() => {
-  "use strict";
-
   const { sets, store } = pullbook;
   // How well a document matches, from worst to best. `levels` holds a set of documents for each.
   const LEVELS = { scattered: 0, text: 1, title: 2, titleWord: 3, exact: 4 };
@@ -30,7 +28,11 @@ pullbook.lookup ??= (() => {
   function unpack([names, lengths, encoded]) {
     const bytes = atob(encoded);
     let end = 0;
-    return { terms: names.split("\n"), packed: lengths.map((length) => bytes.slice(end, (end += length))) };
+    const packed = lengths.map((length) => {
+      end += length;
+      return bytes.slice(end - length, end);
+    });
+    return { terms: names.split("\n"), packed };
   }
 
   const stretch = ({ terms, packed }, start = 0, end = terms.length) =>

@@ -1,7 +1,5 @@
 // Find the documents that satisfy each clause of a query.
 pullbook.matching ??= (() => {
-  "use strict";
-
   const { compounds, facets, levels, lookup, phrases, query, references, sets, store } = pullbook;
   const { both, either, without } = sets;
   const { clip, split } = pullbook.words;

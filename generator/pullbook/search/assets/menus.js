@@ -1,8 +1,6 @@
 // The controls that filters are made of.
 pullbook.menus ??= (() => {
-  "use strict";
-
-  const { element, fill } = pullbook.site;
+  const { element, fill, textBox } = pullbook.site;
   const { dayName, digits } = pullbook.results;
   const { fieldValue } = pullbook.words;
 
@@ -12,7 +10,7 @@ pullbook.menus ??= (() => {
 
   /** Replace an element's controls, and hand the focus on to the one with the same `data-key`. */
   function refill(parent, ...children) {
-    const key = parent.contains(document.activeElement) ? document.activeElement.dataset.key : undefined;
+    const key = parent.contains(document.activeElement) && document.activeElement.getAttribute("data-key");
     fill(parent, children);
     [...parent.querySelectorAll("[data-key]")].find((control) => control.dataset.key === key)?.focus();
   }
@@ -114,24 +112,15 @@ pullbook.menus ??= (() => {
    * exactly.
    */
   function narrowingList(noun, control, most) {
-    let [options, meant] = [[], () => []];
+    let options = [];
+    let meant;
     const words = `Find ${/^[aeiou]/.test(noun) ? "an" : "a"} ${noun}`;
-    const narrow = element("input", {
-      class: "pb-field",
-      type: "text",
-      placeholder: words,
-      "aria-label": words,
-      autocomplete: "off",
-      autocapitalize: "off",
-      spellcheck: "false",
-      hidden: true,
-      oninput: draw,
-    });
+    const narrow = textField(draw, { placeholder: words, "aria-label": words, hidden: true });
     const list = element("div", { class: "pb-menu__list" }, note("Counting…"));
 
     function kept() {
       const typed = fieldValue(narrow.value).split(" ");
-      const exact = narrow.value.trim() ? meant(narrow.value.trim()) : [];
+      const exact = meant && narrow.value.trim() ? meant(narrow.value.trim()) : [];
       const has = ({ label, section = "" }) =>
         typed.every((word) => fieldValue(`${section} ${label}`).includes(word));
       const all = options.filter((option) => exact.includes(option.key) || has(option));
@@ -153,7 +142,7 @@ pullbook.menus ??= (() => {
       kept().best?.toggle();
     });
 
-    function show(given, meaning = () => []) {
+    function show(given, meaning) {
       [options, meant] = [given, meaning];
       draw();
     }
@@ -165,8 +154,8 @@ pullbook.menus ??= (() => {
     function begin() {
       narrow.value = "";
       draw();
-      const chosen = list.querySelector(':checked, [aria-pressed="true"]');
-      list.scrollTop = chosen ? chosen.offsetTop - list.clientHeight / 2 : 0;
+      const chosen = list.querySelector('[aria-pressed="true"]');
+      list.scrollTop = chosen instanceof HTMLElement ? chosen.offsetTop - list.clientHeight / 2 : 0;
       if (matchMedia("(pointer: fine)").matches) narrow.focus({ preventScroll: true });
     }
 
@@ -176,12 +165,18 @@ pullbook.menus ??= (() => {
   /** A list of boxes to tick. */
   const checklist = (noun) => narrowingList(noun, checkbox, noun === "release" ? MOST_RELEASES : MOST);
 
-  /** A menu from which one release is chosen. `optionsOf` resolves to what its list's `show` takes. */
+  /** A menu from which one release is chosen. `optionsOf` gives what its list's `show` takes, if it can. */
   function releaseMenu(name, optionsOf) {
     const list = narrowingList("release", (option) => toggleButton(option, "pb-menu__option"), MOST_RELEASES);
-    const closing = (option) => ({ ...option, toggle: () => (made.close(), option.toggle()) });
+    const closing = (option) => ({
+      ...option,
+      toggle() {
+        made.close();
+        option.toggle();
+      },
+    });
     async function open() {
-      const [options, meant] = await optionsOf();
+      const { options = [], meant } = (await optionsOf()) ?? {};
       list.show(options.map(closing), meant);
       if (made.isOpen()) list.begin();
     }
@@ -193,7 +188,7 @@ pullbook.menus ??= (() => {
    * The options for a repository's refs: what is not released, and then each line from the highest version
    * down.
    */
-  function refOptions(repository, refs = repository.refs) {
+  function refOptions(repository, refs) {
     const lines = runs(refs.toReversed(), ({ sort, line }) => (sort === "release" ? line : undefined));
     const headingOf = (line, members) =>
       (line ? members.length > 1 && `${line} line` : "Not released") || undefined;
@@ -209,7 +204,7 @@ pullbook.menus ??= (() => {
   }
 
   const refKey = ({ host, repo }, { name }) => fieldValue(`${host}/${repo}:${name}`);
-  const refRemark = ({ pin }, { name, sort, day }) =>
+  const refRemark = ({ pin = null }, { name, sort, day = null }) =>
     [day && dayName(day), sort === "branch" && "branch", name === pin && "your pin"]
       .filter(Boolean)
       .join(" · ");
@@ -231,21 +226,16 @@ pullbook.menus ??= (() => {
       placeholder: "src/cache or *.cu",
       ...attributes,
     });
-    const show = (globs) => split(field.value).join() === globs.join() || (field.value = globs.join(", "));
+    function show(globs) {
+      if (split(field.value).join() !== globs.join()) field.value = globs.join(", ");
+    }
     return { field, show, globs: () => split(field.value) };
   }
 
   /** All that is typed between entering a field and leaving it, or pressing Enter, is one edit. */
   function textField(onEdit, attributes) {
     let edit = {};
-    const plain = {
-      class: "pb-field",
-      type: "text",
-      autocomplete: "off",
-      autocapitalize: "off",
-      spellcheck: "false",
-    };
-    const field = element("input", { ...plain, ...attributes, onchange: () => (edit = {}) });
+    const field = textBox({ class: "pb-field", type: "text", ...attributes, onchange: () => (edit = {}) });
     field.oninput = () => onEdit(field.value, edit);
     return field;
   }
@@ -290,6 +280,7 @@ pullbook.menus ??= (() => {
     refKey,
     refRemark,
     refsMeant,
+    note,
     pathField,
     textField,
   };

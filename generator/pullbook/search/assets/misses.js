@@ -1,7 +1,5 @@
 // What to offer when a search finds nothing: the words at fault, a spelling, and the documents that come closest.
 pullbook.misses ??= (() => {
-  "use strict";
-
   const { levels, matching, query, sets, store, vocabulary } = pullbook;
   const { LEVELS } = pullbook.lookup;
   const { fold, pattern } = pullbook.words;

@@ -1,7 +1,5 @@
 // What became of a name that some release lacks or changes. search/names.py writes the shards.
 pullbook.names ??= (() => {
-  "use strict";
-
   const { element } = pullbook.site;
   const { errors, fragments, store } = pullbook;
   const { counted } = pullbook.results;
@@ -35,7 +33,7 @@ pullbook.names ??= (() => {
     // A plain word is more often a search for entries than for a parameter or an inner name.
     const isPlain = sort === "unknown" && !owners.length && /^[a-z]+$/.test(name.word);
     if (isPlain && (name.isParameter || !name.isPublic)) return -1;
-    return shared + Number(shared === owners.length && shared === name.owners.length);
+    return shared === owners.length && shared === name.owners.length ? shared + 1 : shared;
   }
 
   async function bestFits([word, owner, sort], { folder, shards }) {

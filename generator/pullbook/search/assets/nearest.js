@@ -1,7 +1,5 @@
 // What a reader may have meant by a filter's value that the site does not have.
 pullbook.nearest ??= (() => {
-  "use strict";
-
   const { element } = pullbook.site;
   const { slips } = pullbook.vocabulary;
   const { fieldValue } = pullbook.words;
@@ -19,7 +17,7 @@ pullbook.nearest ??= (() => {
   }
 
   /** The few values that are spelled most like `typed`. Among equals, the earlier comes first. */
-  function among(values, typed, spellingsOf = (value) => [value]) {
+  function among(values, typed, spellingsOf) {
     const wanted = fieldValue(typed);
     const score = (value) =>
       Math.min(...spellingsOf(value).map((each) => remoteness(wanted, fieldValue(each))));
@@ -35,8 +33,8 @@ pullbook.nearest ??= (() => {
     items.map((item, place) => [place === 0 ? "" : place < items.length - 1 ? ", " : ` ${joint} `, item]);
 
   /** A link to each value, in a question; or nothing if there are none. */
-  function question(values, addressOf, labelOf = String) {
-    const links = values.map((value) => element("a", { href: addressOf(value) }, labelOf(value)));
+  function question(values, addressOf) {
+    const links = values.map((value) => element("a", { href: addressOf(value) }, value));
     return links.length > 0 && [" Did you mean ", series(links, "or"), "?"];
   }
 

@@ -1,22 +1,19 @@
 // What a search says besides its results: how it read the query, why it found nothing, and what comes close.
 pullbook.notices ??= (() => {
-  "use strict";
-
   const { element } = pullbook.site;
-  const { phrases, query } = pullbook;
-  const { counted, digits, item } = pullbook.results;
+  const { nearest, phrases, query } = pullbook;
+  const { code, counted, digits, item, paragraph } = pullbook.results;
 
   const MOST_NAMED = 6;
 
   const quoted = (text) => `“${text}”`;
-  const code = (text) => element("code", {}, text);
   const entries = (count) => counted(count, "entry", "entries");
 
   /** "“a”, “b” or “c”" */
   function listed(texts, last) {
     const names = texts.slice(0, MOST_NAMED).map(quoted);
     if (texts.length > MOST_NAMED) names.push(counted(texts.length - MOST_NAMED, "more word"));
-    return [names.slice(0, -1).join(", "), names.at(-1)].filter(Boolean).join(` ${last} `);
+    return nearest.series(names, last).flat().join("");
   }
 
   const textsOf = (clauses) => clauses.map(({ text }) => text);
@@ -36,6 +33,7 @@ pullbook.notices ??= (() => {
     ];
   }
 
+  /** @param {Clause} clause */
   function syntax({ qualifier, type, is }) {
     if (qualifier) return [code(qualifier), " is not a filter here, so it was searched as words."];
     if (type === "issue") return ["This site lists pull requests and commits, and no issues."];
@@ -51,7 +49,10 @@ pullbook.notices ??= (() => {
   }
 
   function checkMore(again) {
-    const more = () => (phrases.allowMore(), again());
+    function more() {
+      phrases.allowMore();
+      again();
+    }
     return again && element("button", { class: "pb-link", onclick: more }, "Check more");
   }
 
@@ -113,8 +114,7 @@ pullbook.notices ??= (() => {
     const lost = unknown.find(({ within, number }) => within && number);
     if (lost && !possible.length)
       yield ["Look in every repository for", `#${lost.number}`, `#${lost.number}`];
-    const isDoubtful = found.doubts.some(({ unread, tooLong }) => unread || tooLong);
-    if (found.clauses.some(({ phrase }) => phrase) && (isDoubtful || !found.size)) {
+    if (found.clauses.some(({ phrase }) => phrase) && (found.isDoubtful || !found.size)) {
       const unquoted = parsed.typed.replace(/(?<!\S)["“]([^"”]+)["”]/g, "$1").trim();
       yield ["To find the words in any order,", "search without quotes", unquoted];
     }
@@ -152,7 +152,7 @@ pullbook.notices ??= (() => {
   async function about(parsed, found, count, again) {
     const miss = await found.explain(count);
     const lines = [...causes(miss, found), ...readings(parsed, found, again)].filter(Boolean);
-    const nodes = lines.map((line) => element("p", {}, line));
+    const nodes = lines.map((line) => paragraph(line));
     return {
       sentences: [...new Map(nodes.map((node) => [node.textContent, node])).values()],
       tries: [...offers(parsed, found, miss)].map(([lead, label, text]) => ({ lead, label, text })),
@@ -168,7 +168,7 @@ pullbook.notices ??= (() => {
     const offer = (other) => {
       const address = new URL(location.href);
       address.searchParams.set("q", other.text);
-      return element("p", {}, tryWords(other, element("a", { href: address }, other.label)));
+      return paragraph(tryWords(other, element("a", { href: address }, other.label)));
     };
     const items = close.rows.map((row) => item(row, row.clauses));
     const list = [element("h2", {}, close.heading), element("ol", { class: "pb-results pb-close" }, items)];

@@ -1,7 +1,5 @@
 // Which entries changed the paths that match some globs. search/paths.py writes what this reads.
 pullbook.paths ??= (() => {
-  "use strict";
-
   const { nearest, sets, store } = pullbook;
 
   // An escaped character, a class such as [!a-c], or any one character

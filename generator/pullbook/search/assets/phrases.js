@@ -1,7 +1,5 @@
 // Which documents have a phrase. The index has no positions, so the text of those with its words is read.
 pullbook.phrases ??= (() => {
-  "use strict";
-
   const { sets, store } = pullbook;
   const { fold, phraseSpans } = pullbook.words;
 
@@ -13,7 +11,7 @@ pullbook.phrases ??= (() => {
   let effort = 1;
 
   /** Let the following searches read more. */
-  const allowMore = () => void (effort *= MORE);
+  const allowMore = () => (effort *= MORE);
   const isMoreAllowed = () => effort > 1;
 
   /** The reading of one search, whose phrases share an allowance. */

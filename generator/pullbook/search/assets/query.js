@@ -1,19 +1,15 @@
 // Read what was typed: filters, operators, references, phrases and words.
 pullbook.query ??= (() => {
-  "use strict";
+  const { facets, references } = pullbook;
+  const { fold, lower, clip, split, pairs, parts } = pullbook.words;
 
-  const { references } = pullbook;
-  const { fold, lower, clip, split, pairs, parts, pattern } = pullbook.words;
-
-  const FILTERS = pullbook.facets.NAMES;
   // What GitHub's `is:` means, in this site's states.
-  const UNMERGED = ["open", "draft", "closed"];
   const STATES_OF = new Map([
     ["open", ["open", "draft"]],
     ["draft", ["draft"]],
     ["merged", ["merged", "reverted"]],
     ["reverted", ["reverted"]],
-    ["unmerged", UNMERGED],
+    ["unmerged", ["open", "draft", "closed"]],
     ["closed", ["closed", "merged", "reverted"]],
   ]);
 
@@ -46,7 +42,8 @@ pullbook.query ??= (() => {
    *   filters, type   a condition that is no chip: `is:open`, `is:pr`, or a filter beside an operator
    *   not             a list of clauses that it must not satisfy
    *   any             lists of clauses, of which it must satisfy one
-   * `patterns` say what to highlight. `qualifier` is a `name:` that is not known, and was read as words.
+   * A matched clause's `patterns` say what to highlight. `qualifier` is an unknown `name:`, read as words.
+   * @returns {Clause[]}
    */
   function clausesOf(token) {
     const [, quoted] = PHRASE.exec(token) ?? [];
@@ -68,7 +65,7 @@ pullbook.query ??= (() => {
   function filtersOf(token) {
     const [, typed = "", value] = QUALIFIED.exec(token) ?? [];
     const name = typed.toLowerCase();
-    if (!FILTERS.includes(name)) return null;
+    if (!facets.NAMES.includes(name)) return null;
     const values = name === "label" && !/["“]/.test(token) ? value.split(",") : [value];
     return values.filter(Boolean).map((each) => [name, each]);
   }
@@ -86,8 +83,8 @@ pullbook.query ??= (() => {
 
   function wordClause(text) {
     const subwords = lower(text).split(/[-_]+/).map(clip);
-    const commit = COMMIT_ID.test(lower(text)) && lower(text);
-    return { text, subwords, commit, patterns: [...new Set([clip(subwords.join("")), ...subwords])].map(pattern) };
+    const commit = COMMIT_ID.exec(lower(text))?.[0];
+    return { text, subwords, commit };
   }
 
   function runClause(text) {
@@ -97,6 +94,7 @@ pullbook.query ??= (() => {
     return { text, unspaced: true, patterns };
   }
 
+  /** @param {Reference} reference */
   function referenceClause({ within, number, commit }) {
     const text = (within ?? "") + (number ? `#${number}` : `@${commit.slice(0, 7)}`);
     // A number with no place also finds the entries that mention it.
@@ -179,8 +177,7 @@ pullbook.query ??= (() => {
     const typed = group.filter(({ clauses }) => clauses.length);
     const any = typed.map(({ clauses }) => clauses);
     if (any.length < 2) return any.flat();
-    const patterns = any.flat().flatMap((clause) => clause.patterns ?? []);
-    return [{ text: textOf(typed), any, options: typed.map(({ text }) => text), patterns }];
+    return [{ text: textOf(typed), any, options: typed.map(({ text }) => text) }];
   }
 
   /** `text` is what remains without the filters, and `filters` is a list of [name, value]. */
@@ -201,11 +198,11 @@ pullbook.query ??= (() => {
   }
 
   /** Whether a clause only narrows the results, and so has no part in their order. */
-  const isCondition = ({ filters, type, not }) => Boolean(filters || type || not);
+  const isCondition = (clause) => Boolean(clause.filters || clause.type || clause.not);
 
   /** These clauses, and all those inside them. */
   const flattened = (clauses) =>
     clauses.flatMap((clause) => [clause, ...flattened(clause.not ?? clause.any?.flat() ?? [])]);
 
-  return { FILTERS, parse, isCondition, flattened };
+  return { parse, isCondition, flattened };
 })();

@@ -1,7 +1,5 @@
 // The ways that people write down which change they mean. github/references.py reads the same for `show`.
 pullbook.references ??= (() => {
-  "use strict";
-
   const { facets, paths, sets } = pullbook;
   const { fieldValue } = pullbook.words;
 

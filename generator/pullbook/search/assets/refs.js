@@ -1,8 +1,6 @@
 // From what a person types for a release to its tag.
 // releases/refs.py does the same, and a test holds them together.
 pullbook.refs ??= (() => {
-  "use strict";
-
   const { nearest, store } = pullbook;
 
   // `sort` is release, prerelease, branch or pin. A branch or a pin has only the first three.

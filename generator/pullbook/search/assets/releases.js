@@ -1,7 +1,5 @@
 // What differs between two releases, as releases/compare.py has it. search/upgrades.py writes the tables.
 pullbook.releases ??= (() => {
-  "use strict";
-
   const { KINDS, counted, dayName } = pullbook.results;
 
   const ONLY_IN_PIN = "What your pin has from no listed branch or release is not counted as lost.";
@@ -34,7 +32,7 @@ pullbook.releases ??= (() => {
   }
 
   /** What an upgrade between two refs gains and loses, of the entries that pass. No `from` is the start. */
-  function compare(table, from, to, passes = () => true) {
+  function compare(table, from, to, passes = (_entry) => true) {
     // What `since` left out is known only by its releases.
     const mayHide = (edges) => !isIn(edges, from) && (isIn(edges, to) || to.sort !== "release");
     const isSure = [from ?? to, to].every(({ sort }) => sort === "release");

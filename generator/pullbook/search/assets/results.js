@@ -1,7 +1,5 @@
 // How an entry looks in a list, and the words for its facts.
 pullbook.results ??= (() => {
-  "use strict";
-
   const { element, page } = pullbook.site;
   const { marked, unseen, excerpt } = pullbook.highlight;
 
@@ -35,15 +33,18 @@ pullbook.results ??= (() => {
     probable ? "Probably breaking" : capitalised(kind) + (guessed ? " (guess)" : "");
   const titleText = (row) => row.title ?? `${row.number ? "Pull request" : "Commit"} ${reference(row)}`;
 
-  /** Plain text at even places, and what stood between backticks at odd ones. */
-  const codeSpans = (text) => text.split(/`([^`]+)`/);
+  /** Text as the fragments of a sentence, in which what stood between backticks is code. */
+  const codeSpans = (text) => text.split(/`([^`]+)`/).map((each, place) => (place % 2 ? [each] : each));
+
+  const code = (content) => element("code", {}, content);
+  const paragraph = (...content) => element("p", {}, content);
 
   const kindLabel = (kind, words = capitalised(kind)) =>
     element("span", { class: `pb-kind pb-kind--${kind}` }, words);
 
   function prose(text, clauses) {
-    const fragments = codeSpans(text).map((fragment) => marked(fragment, clauses));
-    return fragments.map((fragment, place) => (place % 2 ? element("code", {}, fragment) : fragment));
+    const mark = (words) => marked(words, clauses);
+    return codeSpans(text).map((each) => (Array.isArray(each) ? code(mark(each[0])) : mark(each)));
   }
 
   const title = (row, clauses) => prose(titleText(row), clauses);
@@ -102,6 +103,18 @@ pullbook.results ??= (() => {
     );
   }
 
+  /** The same under the header's box, where all of it is the link. */
+  function option(row, clauses) {
+    return link(
+      row,
+      { class: "pb-find__option" },
+      element("span", { class: "pb-result__title" }, title(row, clauses)),
+      excerptLine(row, clauses),
+      facts(row, clauses, ["kind"]),
+      caveatLine(row),
+    );
+  }
+
   /** "3 entries and 1 manual page" */
   function total({ entries, pages }) {
     const parts = [entries && counted(entries, "entry", "entries"), pages && counted(pages, "manual page")];
@@ -120,13 +133,11 @@ pullbook.results ??= (() => {
     reference,
     titleText,
     codeSpans,
+    code,
+    paragraph,
     total,
     kindLabel,
-    title,
-    facts,
-    excerptLine,
-    caveatLine,
-    link,
     item,
+    option,
   };
 })();

@@ -1,10 +1,9 @@
 // The search page. Its address holds all of its state, so a link or Back brings the same view.
 pullbook.views.search = (root) => {
-  "use strict";
-
-  const { element, fill, searchPage } = pullbook.site;
+  const { element, fill, searchPage, textBox } = pullbook.site;
   const { latest, followAddress, setAddress, remember, remembered, failure } = pullbook.view;
   const { engine, facets, filterNotices, menus, names, notices, query, results, store } = pullbook;
+  const { code, paragraph } = results;
 
   const GLIMPSE = 4;
   const FIRST = 20;
@@ -12,17 +11,14 @@ pullbook.views.search = (root) => {
   const NAMES = 3;
   const CLOSE = 10;
   // kind:fix, author:"Ada Lo, or only kind:
-  const FILTER = new RegExp(`(?<!\\S)-?(?:${query.FILTERS.join("|")}|is):(?:["“][^"”]*["”]?|\\S*)`, "gi");
+  const FILTER = new RegExp(`(?<!\\S)-?(?:${facets.NAMES.join("|")}|is):(?:["“][^"”]*["”]?|\\S*)`, "gi");
 
-  const input = element("input", {
+  const input = textBox({
     class: "pb-field pb-query",
     type: "search",
     placeholder: "Words, #123, a commit or kind:fix",
     "aria-label": "Search entries",
     "aria-keyshortcuts": "/",
-    autocomplete: "off",
-    autocapitalize: "off",
-    spellcheck: "false",
   });
   const form = element("form", { role: "search", "aria-label": "Entries" }, input);
   const status = element("span", { class: "pb-total", role: "status" }, "Loading…");
@@ -42,14 +38,15 @@ pullbook.views.search = (root) => {
 
   const addressFilters = () =>
     [...new URLSearchParams(location.search)].filter(
-      ([name, value]) => value && query.FILTERS.includes(name),
+      ([name, value]) => value && facets.NAMES.includes(name),
     );
 
+  const refresh = () => (updating = update());
   const parametersOf = (typed, chosen) => [...(typed ? [["q", typed]] : []), ...chosen];
 
-  function setState(typed, chosen, options) {
-    setAddress(parametersOf(typed, chosen), options);
-    updating = update();
+  function setState(typed, chosen, step) {
+    setAddress(parametersOf(typed, chosen), step);
+    refresh();
   }
 
   /** Words replace the address. The keys that type or alter one filter are together a step that Back undoes. */
@@ -65,14 +62,14 @@ pullbook.views.search = (root) => {
         setAddress(parametersOf(unnamed.trim(), addressFilters()));
       }
     }
-    setState(typed, addressFilters(), { step: typing });
+    setState(typed, addressFilters(), typing);
   }
 
   /** A change made with a control is a step that Back undoes. Typed filters leave the box and become chips. */
-  async function choose(chosen, edit = true) {
+  async function choose(chosen, edit) {
     const byKeyboard = document.activeElement.matches(":focus-visible");
     input.value = query.parse(input.value).text;
-    setState(input.value, chosen, { step: edit });
+    setState(input.value, chosen, edit ?? true);
     await updating;
     if (byKeyboard && document.activeElement === document.body) input.focus(); // the control is gone
   }
@@ -92,7 +89,7 @@ pullbook.views.search = (root) => {
       list.append(...itemsOf(glimpse, found));
       const [rows, said, ofFilters] = await Promise.all([
         store.rows(found.numbers(early, remembered().shown ?? FIRST)),
-        notices.about(parsed, found, CLOSE, () => (updating = update())),
+        notices.about(parsed, found, CLOSE, refresh),
         filterNotices.nodes(parsed, found, searchPage),
       ]);
       if (!isCurrent()) return;
@@ -131,8 +128,6 @@ pullbook.views.search = (root) => {
   }
 
   function advice(found, parsed, named) {
-    const paragraph = (...content) => element("p", {}, content);
-    const code = (text) => element("code", {}, text);
     const hidden = found.withoutFilters();
     if (hidden) {
       const dated = parsed.filters.some(([name]) => name === "since" || name === "until");
@@ -174,14 +169,13 @@ pullbook.views.search = (root) => {
     ...ending.querySelectorAll("button"),
   ]);
   root.addEventListener("keydown", ({ key, target, isComposing }) => {
-    if (key !== "Escape" || isComposing) return;
     // In the box itself the browser clears the text.
-    if (target !== input) input.focus();
+    if (key === "Escape" && !isComposing && target !== input) input.focus();
   });
 
   followAddress(root, (parameters) => {
     input.value = parameters.get("q") ?? "";
     typing = null;
-    return (updating = update());
+    return refresh();
   });
 };

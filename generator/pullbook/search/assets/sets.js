@@ -1,7 +1,5 @@
 // Sets of documents, a bit for each. A first search runs on cold code, where a loop over every document is slow.
 pullbook.sets ??= (() => {
-  "use strict";
-
   const empty = (size) => new Int32Array((size >> 5) + 1);
 
   /** The documents before `end`. */

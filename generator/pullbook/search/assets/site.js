@@ -1,9 +1,10 @@
 // Where the site is, and how to start its views. Nothing else loads until a view is wanted.
-window.pullbook ??= {};
+// Until it is set, `window.pullbook` may be an element with that id, such as a heading.
+if (!Object.hasOwn(window, "pullbook")) window.pullbook = /** @type {Pullbook} */ ({ views: {} });
 pullbook.site ??= (() => {
   "use strict";
 
-  const assets = new URL(".", document.currentScript.src);
+  const assets = new URL(".", /** @type {HTMLScriptElement} */ (document.currentScript).src);
   const root = new URL(document.currentScript.dataset.root, location.href);
   const loaded = new Map();
   // Every other file of the index is named by its content, so this is the one that must not come from a cache.
@@ -50,11 +51,15 @@ pullbook.site ??= (() => {
     return parent;
   }
 
+  /** A box for names and paths, which the browser should not complete or correct. */
+  const textBox = (attributes) =>
+    element("input", { autocomplete: "off", autocapitalize: "off", spellcheck: "false", ...attributes });
+
   function startPage() {
     for (const view of ["search", "upgrade"]) {
       const place = document.querySelector(`#pullbook-${view}:not([data-started])`);
       if (!place) continue;
-      place.dataset.started = "";
+      place.toggleAttribute("data-started");
       start(view, place);
     }
   }
@@ -65,7 +70,7 @@ pullbook.site ??= (() => {
     if (event.target.isContentEditable || event.target.matches("input:not([type=checkbox]), textarea"))
       return;
     const box = document.querySelector(".pb-query") ?? document.querySelector(".pb-find__input");
-    if (!box) return;
+    if (!(box instanceof HTMLInputElement)) return;
     event.preventDefault();
     event.stopPropagation();
     box.focus();
@@ -75,7 +80,6 @@ pullbook.site ??= (() => {
   const viewAddress = (name, parameters) =>
     Object.assign(new URL(`../${name}.html`, assets), { search: new URLSearchParams(parameters) }).href;
 
-  pullbook.views = {};
   document.addEventListener("keydown", focusOnSlash);
   startPage();
   window.document$?.subscribe(startPage); // Material's instant navigation swaps pages without loading scripts
@@ -86,6 +90,7 @@ pullbook.site ??= (() => {
     start,
     element,
     fill,
+    textBox,
     page: (path) => new URL(path, root).href,
     searchPage: (q, filters = []) => viewAddress("search", [...(q ? [["q", q]] : []), ...filters]),
     upgradePage: (parameters) => viewAddress("upgrade", parameters),

@@ -1,7 +1,5 @@
 // The index's files, each loaded once and only when asked for. search/index.py writes them.
 pullbook.store ??= (() => {
-  "use strict";
-
   // The facts in a row. A manual page has only the first two. `home` is the project, and the repository if its
   // name differs. `fork` is the repository, if that is a fork.
   const ROW = `url title home number commit fork state kind probable guessed author day dayLabel
@@ -18,7 +16,7 @@ pullbook.store ??= (() => {
     return file(columns[name].file, ({ groups, codes, starts }) => {
       if (!starts) return { groups, codes };
       const all = new Uint32Array(entries);
-      starts.forEach((start, run) => all.fill(codes[run], start, starts[run + 1]));
+      for (const [run, start] of starts.entries()) all.fill(codes[run], start, starts[run + 1]);
       return { groups, codes: all };
     });
   }

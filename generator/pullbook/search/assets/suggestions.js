@@ -1,26 +1,14 @@
 // The results that drop down from the header's box.
 pullbook.views.suggestions = (() => {
-  "use strict";
-
   const { element, fill, searchPage } = pullbook.site;
   const { latest, failure } = pullbook.view;
   const { engine, facets, filterNotices, names, notices, query, results, store } = pullbook;
+  const { option } = results;
 
   const SHOWN = 7;
   const NAMES = 2;
   const CLOSE = 4;
   const ADVICE = "No results. Try fewer words, the start of a word, or a number such as #123.";
-
-  function option(row, clauses) {
-    return results.link(
-      row,
-      { class: "pb-find__option" },
-      element("span", { class: "pb-result__title" }, results.title(row, clauses)),
-      results.excerptLine(row, clauses),
-      results.facts(row, clauses, ["kind"]),
-      results.caveatLine(row),
-    );
-  }
 
   const pageOption = (typed, words) =>
     element("a", { class: "pb-find__option pb-find__all", href: searchPage(typed) }, words);
@@ -76,7 +64,7 @@ pullbook.views.suggestions = (() => {
     function activate(place) {
       const options = [...list.children];
       active = (place + options.length) % options.length;
-      options.forEach((each, at) => each.setAttribute("aria-selected", at === active));
+      for (const each of options) each.ariaSelected = String(each === options[active]);
       input.setAttribute("aria-activedescendant", options[active].id);
       options[active].scrollIntoView({ block: "nearest" });
     }
@@ -85,9 +73,9 @@ pullbook.views.suggestions = (() => {
       const failed = (error) => ({ message: failure(error), options: [pageOption(input.value, "Open the search page")] });
       const { message, sentences, options, named = [], chosen = 0 } = await answer(input.value).catch(failed);
       if (!isCurrent()) return;
-      options.forEach((each, at) =>
-        Object.assign(each, { id: `pb-find-${at}`, role: "option", tabIndex: -1 }),
-      );
+      for (const [at, each] of options.entries()) {
+        Object.assign(each, { id: `pb-find-${at}`, role: "option", tabIndex: -1 });
+      }
       fill(answers, names.nodes(named, NAMES));
       fill(notes, sentences);
       fill(status, message);
@@ -120,7 +108,7 @@ pullbook.views.suggestions = (() => {
     refresh();
 
     /** Open the active result, once the results have caught up with the typing. */
-    return { choose: () => updating.then(() => list.children[active]?.click()) };
+    return { choose: () => updating.then(() => list.querySelectorAll("a")[active]?.click()) };
   }
 
   return attach;

@@ -1,11 +1,9 @@
 // What the upgrade view's words and paths leave of an upgrade.
 pullbook.upgradeFilter ??= (() => {
-  "use strict";
-
   const { element, upgradePage } = pullbook.site;
   const { engine, facets, filterNotices, notices, paths, query, sets, store } = pullbook;
 
-  const isPath = ([name]) => name === "path";
+  const isPath = (filter) => filter[0] === "path";
   const squashed = (text) => pullbook.words.fieldValue(text).replace(/[^\p{L}\p{N}]/gu, "");
 
   /** A test of whether a sentence satisfies some clauses, however the parts of a name are joined in it. */
@@ -59,8 +57,7 @@ pullbook.upgradeFilter ??= (() => {
       said: [typed && `match “${typed}”`, globs.length && `touch ${globs.join(" or ")}`]
         .filter(Boolean)
         .join(" and "),
-      isUnsure:
-        facets.isUnsure(found, within) || found.doubts.some(({ unread, tooLong }) => unread || tooLong),
+      isUnsure: facets.isUnsure(found, within) || found.isDoubtful,
       nodes: [
         ofFilters,
         element("div", { class: "pb-notices" }, notices.onPage({ ...ofWords, close: { rows: [] } })),

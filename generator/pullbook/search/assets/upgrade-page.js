@@ -1,12 +1,11 @@
 // The upgrade view: choose two releases, and see what you gain and lose.
 // The address holds the choice and the filters.
 pullbook.views.upgrade = (root) => {
-  "use strict";
-
   const { element, fill, upgradePage } = pullbook.site;
   const { latest, followAddress, setAddress, remember, remembered, failure } = pullbook.view;
   const { breaks, menus, nearest, refs, releases, results, store, upgrade } = pullbook;
   const { amount } = releases;
+  const { code, paragraph } = results;
 
   const FIRST = 30; // of each kind
   const MORE = 200;
@@ -36,7 +35,6 @@ pullbook.views.upgrade = (root) => {
   const body = element("div");
   fill(root, chooser, status, body);
 
-  const paragraph = (...content) => element("p", {}, content);
   const notice = (content) => element("p", { class: "pb-notice" }, content);
   const same = (a, b) => a.toLowerCase() === b?.toLowerCase();
   const fail = (error) => fill(status, paragraph(failure(error)));
@@ -61,7 +59,7 @@ pullbook.views.upgrade = (root) => {
   }
 
   function endMenu(name, label) {
-    const made = menus.releaseMenu(label, () => {
+    const made = menus.releaseMenu(label, async () => {
       const { repository } = showing;
       const choice = (option) => ({
         ...option,
@@ -69,10 +67,11 @@ pullbook.views.upgrade = (root) => {
         toggle: () => choose({ [name]: option.label }),
       });
       const offered = repository.refs.filter((ref) => isOffered(name, ref));
-      return [menus.refOptions(repository, offered).map(choice), menus.refsMeant([repository])];
+      const options = menus.refOptions(repository, offered).map(choice);
+      return { options, meant: menus.refsMeant([repository]) };
     });
     made.button.id = `pb-${name}`;
-    made.button.firstChild.id = `pb-${name}-value`;
+    made.button.firstElementChild.id = `pb-${name}-value`;
     made.button.setAttribute("aria-labelledby", `pb-${name}-label pb-${name}-value`);
     return made;
   }
@@ -144,7 +143,7 @@ pullbook.views.upgrade = (root) => {
     repoSelect.selectedIndex = all.findIndex(({ file }) => file === repository.file);
     for (const [name, { button }] of Object.entries(ends)) {
       fill(
-        button.firstChild,
+        button.firstElementChild,
         [showing[name].name, menus.refRemark(repository, showing[name])].filter(Boolean).join(" · "),
       );
     }
@@ -197,7 +196,7 @@ pullbook.views.upgrade = (root) => {
    * One side of the comparison, or nothing if it is empty. With `none` to say, it says whether anything
    * breaks.
    */
-  async function side(name, heading, changes, ref, { repository, clauses = [], none }) {
+  async function side(name, heading, changes, ref, { repository, clauses = [], none = "" }) {
     if (!amount(changes)) return null;
     const shown = upgrade.shownKinds(changes, { alwaysBreaking: Boolean(none) });
     // `ref` has all of these, so only an earlier release of its family is worth naming.
@@ -235,7 +234,7 @@ pullbook.views.upgrade = (root) => {
       } catch {
         // The clipboard is closed to a page served over plain HTTP.
         area.value = text;
-        button.parentNode.after(area);
+        button.parentElement.after(area);
         area.select();
       }
     }
@@ -266,10 +265,9 @@ pullbook.views.upgrade = (root) => {
   }
 
   function noHistory() {
-    const code = element("code", {}, "history");
     return paragraph(
       "There are no releases to compare yet. Add a repository that tags its releases under ",
-      code,
+      code("history"),
       " in mkdocs.yml, then sync and build again.",
     );
   }
@@ -285,11 +283,8 @@ pullbook.views.upgrade = (root) => {
     const [repository, table] = await Promise.all([refs.load(listed), store.file(listed.file)]);
     if (!isCurrent()) return;
     const meant = meanings(repository, parameters);
-    const chosen = (showing = {
-      repo: nameOf(listed, repositories),
-      repository,
-      ...chosenRefs(repository, meant),
-    });
+    const chosen = { repo: nameOf(listed, repositories), repository, ...chosenRefs(repository, meant) };
+    showing = chosen;
     const { from, to } = chosen;
     showChoice(repositories);
     onChosen?.(replacing(parameters, { repo: chosen.repo, from: from.name, to: to.name }));
@@ -307,7 +302,7 @@ pullbook.views.upgrade = (root) => {
       broken && breaks.nodes(broken),
       side("gain", "What you gain", changes.gain, to, {
         ...options,
-        none: !filter && noneDetected(repository, broken),
+        none: filter ? "" : noneDetected(repository, broken),
       }),
       side("loss", "What you lose", changes.loss, from, options),
     ]);
@@ -337,14 +332,14 @@ pullbook.views.upgrade = (root) => {
    * Show what the controls say, with `changes` applied. Back undoes that as one step, or together with the
    * rest of its `edit`.
    */
-  function choose(changes, edit = true) {
+  function choose(changes, edit) {
     const isSame = repoSelect.value === showing.repo;
     const kept = isSame ? { from: showing.from.name, to: showing.to.name } : {};
     const chosen = Object.entries({ repo: repoSelect.value, ...kept, ...changes, q: words.value });
     const globs = isSame ? path.globs() : []; // a path belongs to its repository
     const parameters = [...chosen, ...globs.map((glob) => ["path", glob])].filter(([, value]) => value);
     path.show(globs);
-    show(new URLSearchParams(parameters), (whole) => setAddress(whole, { step: edit }));
+    show(new URLSearchParams(parameters), (whole) => setAddress(whole, edit ?? true));
   }
 
   repoSelect.onchange = () => choose({});

@@ -1,7 +1,5 @@
 // A comparison of two releases as Markdown, and which of its kinds are shown.
 pullbook.upgrade ??= (() => {
-  "use strict";
-
   const { KIND_HEADINGS, dayName, reference, titleText, codeSpans } = pullbook.results;
   const { escaped } = pullbook.fragments;
   const { amount } = pullbook.releases;
@@ -13,8 +11,7 @@ pullbook.upgrade ??= (() => {
     `https://${host}/${repo}/${row.number ? `pull/${row.number}` : `commit/${row.commit}`}`;
 
   function markdownItem(row, repository, remark) {
-    const line = codeSpans(titleText(row).replace(/\s+/g, " "));
-    const title = line.map((fragment, place) => (place % 2 ? `\`${fragment}\`` : escaped(fragment))).join("");
+    const title = pullbook.fragments.markdown(codeSpans(titleText(row)));
     const asides = [row.probable && "probably breaking", remark && escaped(remark)].filter(Boolean);
     return `- ${title} ([${reference(row)}](${webAddress(repository, row)}))${asides.map((aside) => ` (${aside})`).join("")}`;
   }

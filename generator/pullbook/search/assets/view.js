@@ -1,7 +1,5 @@
 // What the views share: keeping up with the reader, and keeping their state in the address.
 pullbook.view ??= (() => {
-  "use strict";
-
   let showing; // the query of the address that the page shows
   let edit; // the step that led to it
   // Material's instant navigation overwrites the history's state, but leaves the page's memory alone.
@@ -27,7 +25,7 @@ pullbook.view ??= (() => {
    * Put a list of [name, value] in the address. A `step` is one that Back undoes: `true`, or any object that
    * stands for one edit, all of whose changes make a single step.
    */
-  function setAddress(parameters, { step = false } = {}) {
+  function setAddress(parameters, step = false) {
     const address = new URL(location.href);
     Object.assign(address, { search: new URLSearchParams(parameters), hash: "" });
     const isNew = step === true || (step && step !== edit);
@@ -66,10 +64,11 @@ pullbook.view ??= (() => {
     const follow = () => isHere() && location.search !== showing && showAddress();
     const keepPlace = () =>
       isHere() && !arriving && location.search === showing && remember({ scrolled: scrollY });
+    const leave = ({ target }) => target.closest("a") && keepPlace();
     addEventListener("popstate", follow);
     window.location$?.subscribe(follow); // Material's instant navigation
     addEventListener("scrollend", keepPlace);
-    addEventListener("click", ({ target }) => target.closest("a") && keepPlace(), { capture: true });
+    addEventListener("click", leave, { capture: true });
     showAddress();
   }
 

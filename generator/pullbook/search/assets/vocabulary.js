@@ -1,7 +1,5 @@
 // The site's commonest words, and what they say of a typed one: its likely spelling, and the words in it.
 pullbook.vocabulary ??= (() => {
-  "use strict";
-
   const { lookup } = pullbook;
   const { otherNumbers } = pullbook.words;
 
@@ -53,7 +51,7 @@ pullbook.vocabulary ??= (() => {
       const row = [i];
       for (let j = 1; j <= b.length; j++) {
         const swapped = i > 1 && j > 1 && a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1];
-        const changed = last[j - 1] + Number(a[i - 1] !== b[j - 1]);
+        const changed = a[i - 1] === b[j - 1] ? last[j - 1] : last[j - 1] + 1;
         row[j] = Math.min(last[j] + 1, row[j - 1] + 1, changed, swapped ? older[j - 2] + 1 : Infinity);
       }
       [older, last] = [last, row];

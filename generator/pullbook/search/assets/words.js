@@ -1,7 +1,5 @@
 // Split text into the terms that find it. search/words.py does the same, and a test holds them together.
 pullbook.words ??= (() => {
-  "use strict";
-
   const LONGEST_TERM = 48;
   const LONGEST_IDENTIFIER = 120;
   const ACCENT = /(?=\p{M})[\u0300-\u1fff]/gu;
@@ -27,6 +25,7 @@ pullbook.words ??= (() => {
   // backward|dw, Grouped|Linear, CUDA|Graph (but GPUs), v|2.10
   const JOINT = /[-_]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[vV])(?=[0-9]+\.[0-9])/;
   // From one of these endings to its other number: fixes, libraries, library, caches, aliases
+  /** @type {[RegExp, string][]} */
   const PLURALS = [
     [/(?<=.(?:ss|x|sh|(?<!ca)ch))es$/, ""],
     [/(?<=..)ies$/, "y"],
