@@ -56,7 +56,7 @@ def made_up_catalog(size):
 
 
 def index_of(catalog, manual=(), **options):
-    documents = (search.document(e, e.path, None, e.facts.body) for e in catalog.entries.values())
+    documents = (search.document(e, e.path, None, e.facts.body, None) for e in catalog.entries.values())
     return dict(search.index_files(catalog, documents, manual, **options))
 
 

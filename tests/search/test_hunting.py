@@ -69,7 +69,7 @@ def site(tmp_path_factory):
     ]
     site.configure({"history": history}, **starter_look())
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(paths, "PIECE_BYTES", 50)
+        patch.setattr(paths, "SHARD_BYTES", 50)
         site.run("build")
     return site
 

@@ -14,7 +14,7 @@ def new_files(before, after):
 
 
 def test_a_document_survives_being_cached():
-    document = search.document(made_up_entry(1), "a.html", "Half a pair: \ud83d", "Half a pair: \ud83d")
+    document = search.document(made_up_entry(1), "a.html", "Half a pair: \ud83d", "Half a pair: \ud83d", None)
 
     assert marshal.loads(marshal.dumps(document)) == document
 

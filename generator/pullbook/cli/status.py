@@ -18,7 +18,8 @@ from pullbook.cli.common import (
 )
 from pullbook.model import Repository
 from pullbook.model.interface import InterfaceReport
-from pullbook.render.status import status_json, status_lines, status_markdown
+from pullbook.render.layouts import LAYOUTS
+from pullbook.render.status import status_json, status_lines
 from pullbook.views.stack import stack_view
 
 
@@ -46,5 +47,4 @@ def status(form: str, config_file: Path) -> None:
     if form == "json":
         say_json(status_json(view, unchecked))
     else:
-        lines = status_markdown if form == "markdown" else status_lines
-        say("\n".join(lines(view, unchecked)).strip())
+        say("\n".join(status_lines(view, unchecked, LAYOUTS[form])).strip())

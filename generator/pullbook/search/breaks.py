@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 from pullbook.model.interface import ChangeTable, ProjectInterface, TableRow
-from pullbook.search.pieces import Credit, Pool, line_of
+from pullbook.search.fragments import Credit, Pool, line_of
 from pullbook.views import interface as words
 
 Moves = tuple[int, int]  # from any release in one mask to any in the other
@@ -95,7 +95,7 @@ class _Packer:
             "masks": masks,
             "headings": self._heading_lines,
             "parts": self._parts,
-            "pieces": self._pool.pieces,
+            "fragments": self._pool.fragments,
         }
 
     def _row(self, row: TableRow) -> list[object]:

@@ -23,10 +23,10 @@ from pullbook.search.documents import (
     ManualPage,
     manual_document,
 )
+from pullbook.search.fragments import crediting
 from pullbook.search.names import Name, error_patterns, name_shards, names_of
-from pullbook.search.paths import path_pieces
+from pullbook.search.paths import path_shards
 from pullbook.search.payload import column, edges, script, stamp, to_json
-from pullbook.search.pieces import crediting
 from pullbook.search.upgrades import refs_of, release_table
 
 File = tuple[str, bytes]
@@ -39,7 +39,7 @@ LARGE_SITE = 30_000  # past this many entries, whole excerpts would take more ro
 
 # Each view's browser code is one file, since a request costs more than most of its parts do.
 _ASSETS = Path(__file__).with_name("assets")
-_LISTS = ("view", "words", "store", "highlight", "results", "pieces")
+_LISTS = ("view", "words", "store", "highlight", "results", "fragments")
 _FILTERS = (
     "sets",
     "lookup",
@@ -117,7 +117,8 @@ def index_files(
     }
     yield f"{FOLDER}/manifest.js", script(to_json(manifest))
     for view, parts in _PARTS.items():
-        yield f"views/{view}.js", b"\n".join((_ASSETS / f"{part}.js").read_bytes() for part in parts)
+        sources = ((_ASSETS / f"{part}.js").read_bytes() for part in parts)
+        yield f"views/{view}.js", b"\n".join((b'"use strict";', *sources))
 
 
 def _segment(
@@ -197,15 +198,15 @@ def _repositories(
 
 
 def _paths(entries: Sequence[Entry], by_repository: ByRepository) -> Generator[File, None, dict[str, object]]:
-    """A list of every repository with the pieces of its paths, and of the entries whose paths are known."""
+    """A list of every repository with the shards of its paths, and of the entries whose paths are known."""
     listed = []
     for key, own in by_repository.items():
-        pieces = []
-        for paths, numbers in path_pieces(own):
+        shards = []
+        for paths, numbers in path_shards(own):
             names = yield from _stamped("paths/names", paths)
-            pieces.append((paths[0], names, (yield from _stamped("paths/entries", numbers))))
+            shards.append((paths[0], names, (yield from _stamped("paths/entries", numbers))))
         name = next(iter(own.values())).facts.repo or ""  # with its case
-        listed.append({"host": key.host, "repo": name, "projects": _projects_of(own), "pieces": pieces})
+        listed.append({"host": key.host, "repo": name, "projects": _projects_of(own), "shards": shards})
     known = edges(number for number, entry in enumerate(entries) if entry.facts.files is not None)
     file = yield from _stamped("paths", {"repositories": listed, "known": known})
     return {"file": file, "any": bool(known)}

@@ -11,7 +11,7 @@ from pullbook.model import Repository
 from pullbook.model.interface import ChangeTable, InterfaceChange, ProjectInterface
 from pullbook.releases.order import families_of, spans_of
 from pullbook.rules import rules
-from pullbook.search.pieces import Credit, Line, Pool, line_of
+from pullbook.search.fragments import Credit, Line, Pool, line_of
 from pullbook.views import interface as words
 
 NAMES_IN_SHARD = 64
@@ -145,7 +145,7 @@ def _packed(names: Iterable[Name]) -> dict[str, object]:
         texts = pool.add((name.repo, ".".join(name.owners), name.word, (name.qualified,), name.presence))
         lines = [pool.add(line) for line in changes[-MOST_CHANGES:]]
         rows.append([texts, int(name.is_public), int(name.is_module), len(changes) - len(lines), *lines])
-    return {"names": rows, "pieces": pool.pieces}
+    return {"names": rows, "fragments": pool.fragments}
 
 
 def _places(mask: int) -> Iterator[int]:
