@@ -7,6 +7,7 @@ import pytest
 
 from pullbook import pipeline
 from pullbook.assemble import catalog
+from pullbook.cache.store import Cache
 from pullbook.history import mentioned_in
 from pullbook.history.git.clone import Clone, GitError
 from pullbook.read import files
@@ -124,8 +125,8 @@ def test_a_search_for_mentions_that_failed_is_made_again(app, tmp_path, monkeypa
     app.commit("Use the lock (#4)\n\nDepends on octo/lib#5.")
     with monkeypatch.context() as patch:
         patch.setattr(Clone, "messages", fail_with(GitError("it was stopped")))
-        assert mentioned_in(app.path, tmp_path / "cache") == set()
-    assert mentioned_in(app.path, tmp_path / "cache") == {("lib", 5)}
+        assert mentioned_in(app.path, Cache(tmp_path / "cache")) == set()
+    assert mentioned_in(app.path, Cache(tmp_path / "cache")) == {("lib", 5)}
 
 
 def test_a_pinned_commit_that_git_failed_on_is_reported_and_traced_again(app, tmp_path, monkeypatch):
@@ -159,3 +160,16 @@ def test_a_break_is_credited_again_once_a_shallow_clone_is_deepened(tmp_path):
     site.run("log")
     git(clone, "fetch", "--unshallow", "origin")
     assert [entry["number"] for entry in site.entries() if entry["interface"]] == [2]
+
+
+def test_deepening_counts_though_it_brings_no_object(app, tmp_path):
+    app.tag("v3.0")
+    clone = tmp_path / "shallow.git"
+    git(tmp_path, "clone", "--bare", "--no-single-branch", "--depth=1", app.path.as_uri(), str(clone))
+    git(clone, "fetch", "--depth=1", "origin", "refs/tags/*:refs/tags/*")
+    site = Site(tmp_path / "deepened", history=[{"repo": "octo/app", "git": str(clone)}])
+    before = site.entries()
+    (clone / "shallow").write_text(git(clone, "rev-parse", "v2.0^{commit}").strip() + "\n")
+    after = site.entries()
+    shutil.rmtree(site.root / ".cache")
+    assert before != after == site.entries()

@@ -16,6 +16,7 @@ LAYERS = [
     {"problems", "progress", "text"},
     {"github", "support"},
     {"model"},
+    {"cache"},
     {"releases", "output"},
     {"settings"},
     {"read", "history"},

@@ -5,23 +5,24 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 
+from pullbook.cache.keys import digest
+from pullbook.cache.store import Cache
 from pullbook.catalogs import load_catalog
 from pullbook.check.pins import check_pins
 from pullbook.model import Catalog, Key
-from pullbook.output import Ledger, OwnedFolder, digest
-from pullbook.output.folder import other_owned_folders
-from pullbook.output.ledger import MadeOnDemand, view_digest
+from pullbook.output.folder import OwnedFolder, other_owned_folders
+from pullbook.output.ledger import Ledger, view_digest
 from pullbook.privacy import IfUnchecked, Withheld, withhold
 from pullbook.problems import Problem, PullbookError
 from pullbook.progress import Progress, silent
 from pullbook.render.data import published_json, schema_json
 from pullbook.render.feeds import atom
-from pullbook.render.pages import GeneratedPage, render_entry, render_page
+from pullbook.render.pages import GeneratedPage, RenderedEntry, render_entry, render_page
 from pullbook.settings import Workspace
 from pullbook.support.files import locked
 from pullbook.views.addresses import JSON, SCHEMA, entry_page, project_file
 from pullbook.views.copy import CopyView, copy_views
-from pullbook.views.entry import entry_view
+from pullbook.views.entry import EntryView, entry_view
 from pullbook.views.feeds import feed_views
 from pullbook.views.lists import Lists
 from pullbook.views.outline import Outline
@@ -60,19 +61,16 @@ def generate(
     catalog = replace(catalog, from_pins=upgrades.from_pins, problems=problems)
     outline = Outline(catalog, workspace.watched)
     folder = OwnedFolder(workspace.output)
-
-    def ledger(name: str) -> Ledger:
-        return Ledger(workspace.cache / name, folder, progress)
-
-    pages, rows = _write_entries(outline, ledger("markdown"))
+    ledger = Ledger(Cache(workspace.cache), folder, progress)
+    pages, rows = _write_entries(outline, ledger)
     summaries = {page.entry.key: page.summary for page in pages.values() if page.entry}
     stack = your_stack(catalog, upgrades.to_latest, upgrades.unchecked, workspace.settings.stack.publish_code)
     lists = [*list_views(Lists(outline, rows, summaries), stack), *copy_views(outline)]
-    pages |= _write_lists(lists, ledger("lists"), view_digest((catalog.made_from, problems, stack)))
+    pages |= _write_lists(lists, ledger, view_digest((catalog.made_from, problems, stack)))
     feeds = feed_views(outline, workspace.site_name)
     folder.write_all((feed.path, atom(feed, summaries, workspace)) for feed in feeds)
     folder.write_all([(SCHEMA, schema_json())])
-    _write_data(outline, ledger("data"))
+    _write_data(outline, ledger)
     return Changelog(outline, folder, pages, frozenset(folder.finish()))
 
 
@@ -106,9 +104,13 @@ def _require_stack(workspace: Workspace) -> None:
 
 def _write_entries(outline: Outline, ledger: Ledger) -> tuple[dict[str, GeneratedPage], dict[Key, DraftRow]]:
     entries = {entry_page(entry): entry for entry in outline.entries}
-    views = MadeOnDemand(entries, lambda entry: entry_view(entry, outline))
+
+    def view_at(path: str) -> EntryView:
+        return entry_view(entries[path], outline)
+
+    basis = outline.catalog.made_from
     written = ledger.write(
-        "Writing entries", views, view_digest, render_entry, basis=outline.catalog.made_from
+        "Writing entries", entries, view_at, view_digest, render_entry, RenderedEntry, basis
     )
     pages, rows = {}, {}
     for path, (version, (title, date, draft, summary, mentions, row)) in written.items():
@@ -120,7 +122,7 @@ def _write_entries(outline: Outline, ledger: Ledger) -> tuple[dict[str, Generate
 
 def _write_lists(lists: Sequence[PageView], ledger: Ledger, basis: bytes) -> dict[str, GeneratedPage]:
     views = {view.path: view for view in lists}
-    written = ledger.write("Writing lists", views, view_digest, render_page, basis=basis)
+    written = ledger.write("Writing lists", views, views.__getitem__, view_digest, render_page, bytes, basis)
     originals = {view.path: view.original.path for view in lists if isinstance(view, CopyView)}
     return {
         path: GeneratedPage(
@@ -133,7 +135,11 @@ def _write_lists(lists: Sequence[PageView], ledger: Ledger, basis: bytes) -> dic
 def _write_data(outline: Outline, ledger: Ledger) -> None:
     files = {project_file(project, JSON): entries for project, entries in outline.by_project.items()}
     made_from = digest(outline.catalog.made_from)
-    ledger.write("Writing data", files, lambda _: made_from, lambda entries: (published_json(entries), None))
+
+    def make(path: str) -> tuple[Iterator[bytes], None]:
+        return published_json(files[path]), None
+
+    ledger.write("Writing data", files, str, lambda _: made_from, make, None, made_from)
 
 
 def _former_outputs(workspace: Workspace) -> Iterator[Problem]:

@@ -1,9 +1,13 @@
+from pullbook.cache.store import Cache
 from pullbook.history import read_history
+from pullbook.progress import silent
 from pullbook.settings import HistorySource
 
 
 def history_of(path, **settings):
-    return read_history(HistorySource(**{"repo": "octo/app", "git": str(path)} | settings), path)
+    return read_history(
+        HistorySource(**{"repo": "octo/app", "git": str(path)} | settings), path, silent, Cache(None), {}
+    )
 
 
 def landings(repo, **settings):

@@ -2,7 +2,10 @@
 
 import pytest
 
+from pullbook.cache.store import Cache
 from pullbook.history import read_history
+from pullbook.history.git.clone import Clone
+from pullbook.progress import silent
 from pullbook.settings import HistorySource
 from tests.repositories import GitRepository
 from tests.support import Site
@@ -15,8 +18,10 @@ def read(repo, tmp_path):
     def read(**settings):
         tasks = []
         source = HistorySource(repo="octo/app", git=str(repo.path), **settings)
-        history = read_history(source, repo.path, lambda task, *_: tasks.append(task), tmp_path / "cache")
-        assert history == read_history(source, repo.path)
+        history = read_history(
+            source, repo.path, lambda task, *_: tasks.append(task), Cache(tmp_path / "cache"), {}
+        )
+        assert history == read_history(source, repo.path, silent, Cache(None), {})
         return bool(tasks)
 
     return read
@@ -38,7 +43,7 @@ def test_a_new_commit_tag_or_setting_is_traced_again(repo, read):
 
 def test_a_damaged_cache_only_costs_time(read, tmp_path):
     read()
-    for file in (tmp_path / "cache").iterdir():
+    for file in (tmp_path / "cache/store").iterdir():
         file.write_bytes(file.read_bytes()[:-40])
     assert read()
 
@@ -63,14 +68,20 @@ def three(repo, tmp_path):
     return site
 
 
-def traced(site):
-    return sorted(file.parent.name for file in site.root.glob(".cache/pullbook/histories/*/octo/*/history"))
+@pytest.fixture
+def traced(monkeypatch):
+    """The clones whose commits were listed."""
+    clones, commits = [], Clone.commits
+    monkeypatch.setattr(
+        Clone, "commits", lambda clone, tips: clones.append(clone.path) or commits(clone, tips)
+    )
+    return clones
 
 
 @pytest.mark.parametrize("question", [("show", "octo/app#1"), ("log", "--repo", "octo/app")])
-def test_a_question_about_one_repository_reads_and_reports_on_no_other(three, question):
+def test_a_question_about_one_repository_reads_and_reports_on_no_other(three, repo, traced, question):
     assert three.run(*question).stderr == ""
-    assert traced(three) == ["app"]
+    assert traced == [repo.path]
     assert "octo/gone" in three.run("log").stderr
 
 

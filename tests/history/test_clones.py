@@ -3,7 +3,9 @@ import shutil
 
 import pytest
 
+from pullbook.cache.store import Cache
 from pullbook.history import read_history
+from pullbook.progress import silent
 from pullbook.settings import HistorySource
 from tests.history.support import history_of, landings
 from tests.repositories import GitRepository, git
@@ -22,7 +24,7 @@ def snapshot(folder):
 
 
 def test_a_repository_that_is_not_synced_gets_a_notice(tmp_path):
-    history = read_history(HistorySource(repo="octo/app"), tmp_path / "missing.git")
+    history = read_history(HistorySource(repo="octo/app"), tmp_path / "missing.git", silent, Cache(None), {})
     severity, message = only_problem(history)
     assert (history.repository, severity) == (None, "notice")
     assert "`pullbook sync`" in message
@@ -146,7 +148,9 @@ def test_since_leaves_out_older_entries_and_keeps_releases_right(repo, since):
 
 def test_progress_ends_with_the_totals(repo):
     reports = []
-    read_history(HistorySource(repo="octo/app"), repo.path, lambda *report: reports.append(report))
+    read_history(
+        HistorySource(repo="octo/app"), repo.path, lambda *report: reports.append(report), Cache(None), {}
+    )
     assert reports == [
         ("Reading the commits of octo/app", 1, 1),
         ("Reading the paths of octo/app", 0, None),

@@ -5,10 +5,12 @@ import shutil
 
 import pytest
 
+from pullbook.cache.store import Cache
 from pullbook.history import read_history
 from pullbook.history.git.clone import Clone
 from pullbook.history.git.contents import LARGEST_FILE
 from pullbook.history.git.objects import BlobReader, tree_of
+from pullbook.progress import silent
 from pullbook.settings import HistorySource
 from tests.history.support import links
 from tests.remote.support import files
@@ -92,7 +94,9 @@ def project(tmp_path_factory):
 
 
 def read(path, cache=None, **settings):
-    return read_history(HistorySource(repo="octo/app", git=str(path), **settings), path, cache=cache)
+    return read_history(
+        HistorySource(repo="octo/app", git=str(path), **settings), path, silent, Cache(cache), {}
+    )
 
 
 def by_number(history):

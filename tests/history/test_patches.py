@@ -2,6 +2,7 @@
 
 import pytest
 
+from pullbook.cache.store import Cache
 from pullbook.history import read_history
 from pullbook.model import Share
 from pullbook.settings import HistorySource
@@ -189,7 +190,7 @@ def test_only_new_commits_are_read_again_and_the_result_is_the_same(partly_picke
         totals = []
         source = HistorySource(repo="octo/app", git=str(partly_picked.path))
         report = lambda task, _, total: totals.append(total) if "patches" in task else None  # noqa: E731
-        return read_history(source, partly_picked.path, report, tmp_path / "cache"), totals
+        return read_history(source, partly_picked.path, report, Cache(tmp_path / "cache"), {}), totals
 
     assert read()[1] == [1]  # both copies have the blobs of their original, and so share its patch
     partly_picked.commit("Stop k (#6)", files={"pool.py": module(b="b = start_safely('b')", k="k = stop()")})
@@ -209,7 +210,7 @@ def test_of_large_commits_to_the_same_files_only_those_that_may_be_alike_are_rea
     repo.tag("v1.1.1", "later")
     totals = []
     report = lambda task, _, total: totals.append(total) if "patches" in task else None  # noqa: E731
-    read_history(HistorySource(repo="octo/app", git=str(repo.path)), repo.path, report)
+    read_history(HistorySource(repo="octo/app", git=str(repo.path)), repo.path, report, Cache(None), {})
     assert totals == [2]
     assert "has the same patch" in landings(repo)[2].links[0].evidence
 

@@ -6,6 +6,7 @@ from itertools import combinations, permutations
 import pytest
 
 from pullbook.catalogs import load_catalog
+from pullbook.progress import silent
 from pullbook.questions import Questions
 from pullbook.releases.compare import compare, marks
 from pullbook.releases.order import by_version
@@ -23,7 +24,7 @@ class Read:
             made.path.parent / name, history=[{"repo": "octo/app", "git": str(made.path), **settings}]
         )
         self.made, self.workspace = made, load_workspace(site.root / "mkdocs.yml")
-        self.catalog = load_catalog(self.workspace, for_site=True)
+        self.catalog = load_catalog(self.workspace, silent, for_site=True)
         (self.repository,) = self.catalog.repositories
 
     def family(self, prefix):

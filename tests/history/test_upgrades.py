@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from pullbook.catalogs import load_catalog
+from pullbook.progress import silent
 from pullbook.releases.compare import compare
 from pullbook.settings import load_workspace
 from tests.history.support import landings
@@ -162,7 +163,7 @@ def test_the_browser_and_the_terminal_agree_on_every_pair_of_releases(picked_pie
     site = site_of(repo)
     site.run("build")
     page = visit(site.root / "site", "changelog/upgrade.html")
-    catalog = load_catalog(load_workspace(site.root / "mkdocs.yml"))
+    catalog = load_catalog(load_workspace(site.root / "mkdocs.yml"), silent)
     sides = set()
     for old, new in permutations([release.tag for release in catalog.repositories[0].releases], 2):
         choose(page, "You run", old)

@@ -6,6 +6,7 @@ import pytest
 
 from pullbook.catalogs import load_catalog
 from pullbook.model import Share
+from pullbook.progress import silent
 from pullbook.releases.compare import marks
 from pullbook.search.names import names_of
 from pullbook.settings import load_workspace
@@ -311,7 +312,7 @@ def test_a_name_is_removed_once_though_its_release_has_two_tags(repo):
     repo.commit("Drop it (#1)", files={"app/__init__.py": "def keep(): ...\n"})
     for tag in ("v1.2", "r1.2"):
         repo.tag(tag)
-    catalog = load_catalog(load_workspace(site_of(repo).root / "mkdocs.yml"), for_site=True)
+    catalog = load_catalog(load_workspace(site_of(repo).root / "mkdocs.yml"), silent, for_site=True)
     (repository,), (known,) = catalog.repositories, catalog.interfaces.values()
     old = next(n for n in names_of(repository, known, known.table, lambda *_: ()) if n.qualified == "app.old")
     assert [known.table.releases[place] for place in old.changes.values()] == ["v1.2"]

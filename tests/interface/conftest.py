@@ -2,8 +2,10 @@ from textwrap import dedent
 
 import pytest
 
+from pullbook.cache.store import Cache
 from pullbook.history.git.clone import Clone
 from pullbook.interface.project import Interface
+from pullbook.progress import silent
 from tests.repositories import git
 
 
@@ -32,8 +34,8 @@ class Project:
         self.git("commit", "--allow-empty", "--message", "Change")
         return self.git("rev-parse", "HEAD")
 
-    def interface(self, **options):
-        return Interface(Clone(self.path), **options)
+    def interface(self, source=(), cache=None, progress=silent):
+        return Interface(Clone(self.path), source, Cache(cache), progress)
 
     def compare(self, old, new, **options):
         with self.interface(**options) as interface:

@@ -2,10 +2,12 @@
 
 import pytest
 
+from pullbook.cache.store import Cache
 from pullbook.history.git.clone import Clone
 from pullbook.interface.blobs import LARGEST_FILE
 from pullbook.interface.project import Interface
 from pullbook.model.interface import Unread
+from pullbook.progress import silent
 from tests.repositories import git
 
 FIRE = "def fire(): ...\n"
@@ -165,13 +167,18 @@ def test_names_that_go_round_in_a_circle_end(project):
     assert set(project.edit(source, source.replace("def dry", "def _dry"))) == {"removed kiln.oven.dry"}
 
 
+def opened(path, cache, progress=silent):
+    clone = Clone(path)
+    return Interface(clone, (), Cache(cache).of_clone(clone.extent(), lacks_objects=False), progress)
+
+
 def test_a_partial_clone_says_what_it_lacks_and_is_read_again_once_it_has_it(project, tmp_path):
     old, new = project.commit({"kiln/oven.py": FIRE}), project.commit({"kiln/oven.py": "\n"})
     project.git("config", "uploadpack.allowFilter", "true")
 
     def compare(name, *options):
         git(tmp_path, "clone", "--bare", *options, project.path.as_uri(), name)
-        with Interface(Clone(tmp_path / name), cache=tmp_path / "cache") as interface:
+        with opened(tmp_path / name, tmp_path / "cache") as interface:
             return interface.compare(old, new)
 
     assert compare("treeless", "--filter=tree:0") is None
@@ -206,16 +213,15 @@ def test_a_missing_file_does_not_keep_comparisons_out_of_the_cache(project, tmp_
         return lambda: (tmp_path / blob).rename(file)
 
     def names():
-        report = project.compare(old, new, cache=tmp_path / "cache")
-        return report and [change.name for change in report.changes]
+        """The names that changed, and whether finding them took any work."""
+        steps = []
+        with opened(project.path, tmp_path / "cache", lambda *step: steps.append(step)) as interface:
+            return [change.name for change in interface.compare(old, new).changes], bool(steps)
 
     restore_file = hide(f"{old}:kiln/glaze.py")
-    assert names() == ["fire"]
-    restore_tree = hide(f"{new}^{{tree}}")
-    assert names() == ["fire"]  # which only the cache can tell
-    restore_tree()
+    assert [names(), names()] == [(["fire"], True), (["fire"], False)]
     restore_file()
-    assert names() == ["dip", "fire"]
+    assert names() == (["dip", "fire"], True)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import pytest
 
-from pullbook.output import OwnedFolder
+from pullbook.output.folder import OwnedFolder
 from pullbook.problems import PullbookError
 from tests.sites import tree
 
@@ -44,6 +44,6 @@ def test_a_damaged_manifest_cannot_reach_outside(tmp_path):
 def test_a_streamed_file_ends_up_as_exactly_its_chunks(tmp_path, new):
     folder = OwnedFolder(tmp_path)
     folder.claim(["a"])
-    folder.stream("a", [b"abcd"])
-    folder.stream("a", new)
+    folder.write("a", [b"abcd"])
+    folder.write("a", new)
     assert folder.read("a") == b"".join(new)

@@ -1,26 +1,26 @@
 import pytest
 
+from pullbook.cache.keys import digest
+from pullbook.cache.store import Cache
 from pullbook.model import OwnMerge
-from pullbook.output import Ledger, OwnedFolder, digest
-from pullbook.output.ledger import view_digest
+from pullbook.output.folder import OwnedFolder
+from pullbook.output.ledger import Ledger, view_digest
 from pullbook.progress import silent
 
 
 @pytest.fixture
 def made_by(tmp_path):
     def build(**items):
-        prepared, made = [], []
+        made = []
 
         def make(item):
-            assert item in prepared
             made.append(item)
             return item.encode(), item.upper()
 
-        ledger = Ledger(tmp_path / "ledger", OwnedFolder(tmp_path / "out"), silent)
-        results = ledger.write("Writing", items, digest, make, prepared.extend)
+        ledger = Ledger(Cache(tmp_path / "cache"), OwnedFolder(tmp_path / "out"), silent)
+        results = ledger.write("Writing", items, items.get, digest, make, str, None)
         assert [byproduct for _, byproduct in results.values()] == [item.upper() for item in items.values()]
         assert all((tmp_path / "out" / path).read_text() == item for path, item in items.items())
-        assert prepared == made
         return made
 
     return build
@@ -41,7 +41,8 @@ def test_a_file_that_was_edited_or_deleted_is_made_again(made_by, tmp_path):
 @pytest.mark.parametrize("damage", [lambda data: data[:9], lambda data: data.replace(b"ONE", b"TWO")])
 def test_a_damaged_ledger_is_ignored(made_by, tmp_path, damage):
     made_by(a="one")
-    (tmp_path / "ledger").write_bytes(damage((tmp_path / "ledger").read_bytes()))
+    [file] = tmp_path.glob("cache/store/*")
+    file.write_bytes(damage(file.read_bytes()))
     assert made_by(a="one") == ["one"]
 
 

@@ -1,6 +1,7 @@
 """Ways to set a site up for `sync`, and to look at it afterwards."""
 
 from pullbook.catalogs import load_catalog
+from pullbook.progress import silent
 from pullbook.settings import load_workspace
 from tests.repositories import git
 from tests.support import pull
@@ -30,7 +31,7 @@ def workspace(site):
 
 
 def entries(site, for_site=False):
-    catalog = load_catalog(workspace(site), for_site=for_site)
+    catalog = load_catalog(workspace(site), silent, for_site=for_site)
     return {key.number: entry for key, entry in catalog.entries.items() if key.number}
 
 

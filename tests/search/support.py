@@ -7,7 +7,9 @@ from datetime import date, timedelta
 from pathlib import Path
 
 from pullbook import search
+from pullbook.cache.store import Cache
 from pullbook.model import KINDS, STATES, Catalog, Entry, Project, Verdict
+from pullbook.progress import silent
 from tests.support import record
 
 RESULT = "[data-pullbook-result]"
@@ -55,9 +57,9 @@ def made_up_catalog(size):
     return Catalog(entries={entry.key: entry for entry in entries}, projects=PROJECTS)
 
 
-def index_of(catalog, manual=(), **options):
+def index_of(catalog, manual=(), cache=None):
     documents = (search.document(e, e.path, None, e.facts.body, None) for e in catalog.entries.values())
-    return dict(search.index_files(catalog, documents, manual, **options))
+    return dict(search.index_files(catalog, documents, manual, silent, Cache(cache), str))
 
 
 def bare_site(folder, catalog):

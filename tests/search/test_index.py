@@ -54,7 +54,7 @@ def test_a_cached_dictionary_is_not_built_again(tmp_path, monkeypatch):
 def test_a_damaged_cache_gives_the_same_bytes_as_none(tmp_path, damage):
     catalog = made_up_catalog(200)
     index_of(catalog, cache=tmp_path)
-    for file in tmp_path.iterdir():
+    for file in tmp_path.glob("store/*"):
         file.write_bytes(damage(file.read_bytes()))
 
     assert index_of(catalog, cache=tmp_path) == index_of(catalog)
@@ -64,11 +64,11 @@ def test_the_cache_keeps_only_the_last_build(tmp_path):
     for size in (3, 4, 5):
         index_of(made_up_catalog(size), cache=tmp_path)
 
-    assert len(list(tmp_path.iterdir())) == 1
+    assert len(list(tmp_path.glob("store/*"))) == 1
 
 
 def test_a_stray_folder_in_the_cache_is_passed_over(tmp_path):
-    (tmp_path / "stray").mkdir()
+    (tmp_path / "store/stray").mkdir(parents=True)
 
     assert index_of(made_up_catalog(3), cache=tmp_path) == index_of(made_up_catalog(3))
 

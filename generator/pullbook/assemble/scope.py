@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
+from pullbook.cache.store import Cache
 from pullbook.github import bare_name
 from pullbook.history import mentioned_in
 from pullbook.model import Catalog, Entry
@@ -30,6 +31,5 @@ def histories_linked(
     return [
         source
         for source in unread
-        if source.key in linked
-        or names & mentioned_in(workspace.clone_of(source), workspace.cache_of(source))
+        if source.key in linked or names & mentioned_in(workspace.clone_of(source), Cache(workspace.cache))
     ]

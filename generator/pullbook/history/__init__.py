@@ -7,28 +7,22 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from pullbook.cache.store import Cache
 from pullbook.github.references import ISSUE, NUMBER, PULL
 from pullbook.history.git.clone import Clone, GitError
 from pullbook.model import History, Release, Repository
-from pullbook.output.cache import cached, digest
 from pullbook.problems import Problem, Severity
-from pullbook.progress import Progress, silent
+from pullbook.progress import Progress
 from pullbook.releases.refs import LATEST, commit_in, tag_for
 from pullbook.settings import HistorySource
-
-__all__ = ["clone_state", "find_commit", "mentioned_in", "read_history", "resolve_ref"]
 
 _MENTION = f"/([a-z0-9_.-]+)(#|{PULL}|{ISSUE})({NUMBER})"  # git and Python both read it
 
 
 def read_history(
-    source: HistorySource,
-    clone: Path,
-    progress: Progress = silent,
-    cache: Path | None = None,
-    asked: Mapping[str, str] | None = None,
+    source: HistorySource, clone: Path, progress: Progress, cache: Cache, asked: Mapping[str, str]
 ) -> History:
-    """Read a clone, or recall it from the `cache` folder. What stands in the way becomes a problem.
+    """Read a clone, or recall it from the cache. What stands in the way becomes a problem.
 
     `asked` names further commits, which each landing then says whether it is in.
     """
@@ -47,7 +41,7 @@ def read_history(
     from pullbook.history.reader import read_clone
 
     try:
-        return read_clone(source, Clone(clone), progress, cache, asked or {})
+        return read_clone(source, Clone(clone), progress, cache, asked)
     except GitError as error:
         return unread(str(error))
 
@@ -85,7 +79,7 @@ def find_commit(clone: Path, repository: Repository, text: str) -> tuple[str, st
     return None
 
 
-def mentioned_in(clone: Path, cache: Path) -> set[tuple[str, int]]:
+def mentioned_in(clone: Path, cache: Cache) -> set[tuple[str, int]]:
     """The bare name and the number of each pull request that a commit names together with its repository."""
 
     def search() -> set[tuple[str, int]]:
@@ -93,7 +87,7 @@ def mentioned_in(clone: Path, cache: Path) -> set[tuple[str, int]]:
         return {(name, int(number)) for name, _, number in found}
 
     with suppress(GitError):  # outside `cached`, so that a failure is not kept
-        return cached(cache / "mentions", digest(clone_state(clone)), search)
+        return cache.cached(("mentions", clone), set[tuple[str, int]], clone_state(clone), search)
     return set()
 
 

@@ -12,6 +12,7 @@ from pullbook.history.wording.messages import public_line
 from pullbook.history.wording.resolve import evidence
 from pullbook.history.work.inclusions import Inclusion
 from pullbook.model import INVERSE_LINKS, Event, Key, Landing, Link, LinkType, Record, Repository, Share
+from pullbook.model.repository import Tags
 from pullbook.releases.order import first_of
 from pullbook.text.contacts import public_message
 
@@ -168,5 +169,5 @@ class _Writer:
         )
 
 
-def _names(mask: int, tips: tuple[Tip, ...]) -> tuple[str, ...]:
-    return tuple(tip.name for tip in tips if mask >> tip.bit & 1)
+def _names(mask: int, tips: tuple[Tip, ...]) -> Tags:
+    return Tags(tip.name for tip in tips if mask >> tip.bit & 1)

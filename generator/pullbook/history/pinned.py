@@ -7,10 +7,10 @@ dates and links. Only its marks are taken over, so that a pin changes nothing el
 from dataclasses import replace
 from pathlib import Path
 
+from pullbook.cache.store import Cache
 from pullbook.history.git.clone import Clone, GitError
 from pullbook.history.reader import read_clone
-from pullbook.model import History, Key, Landing, Pin, Repository
-from pullbook.output.cache import cached, digest
+from pullbook.model import History, Landing, Pin, Repository
 from pullbook.problems import Problem
 from pullbook.progress import Progress
 from pullbook.releases.order import family_beside, first_of
@@ -18,7 +18,7 @@ from pullbook.settings import HistorySource
 
 
 def with_pin(
-    history: History, pin: Pin, source: HistorySource, clone: Path, progress: Progress, cache: Path
+    history: History, pin: Pin, source: HistorySource, clone: Path, progress: Progress, cache: Cache
 ) -> History:
     """Give a history whose landings each say whether the pin has them, and answer in its family of tags."""
     repository, name, commit = history.repository, pin.ref, pin.commit
@@ -27,20 +27,13 @@ def with_pin(
     if repository.knows(name):
         return _in_family(history, repository, family_beside(repository, name))
 
-    def having() -> tuple[set[Key], set[Key]]:
-        asked = read_clone(source, Clone(clone), progress, cache, {name: commit})
-        every = (*asked.landings, *asked.spare)
-        return (
-            {landing.record.key for landing in every if name in landing.asked_in},
-            {landing.record.key for landing in every if name in landing.originals_in},
-        )
-
-    tips = [repository.commit_of(branch) for branch in repository.branches]
-    basis = digest(source, name, commit, tips, repository.releases, repository.prereleases, repository.unread)
     try:
-        itself, as_another = cached(cache / "pin", digest(basis, len(history.landings)), having)
+        asked = read_clone(source, Clone(clone), progress, cache, {name: commit})
     except GitError as error:  # landings with no marks would each say that the pin lacks them
         return History(None, problems=(Problem(f"history of {source.repo}", str(error)),))
+    every = (*asked.landings, *asked.spare)
+    itself = {landing.record.key for landing in every if name in landing.asked_in}
+    as_another = {landing.record.key for landing in every if name in landing.originals_in}
 
     def marked(landing: Landing) -> Landing:
         key = landing.record.key

@@ -63,4 +63,5 @@ def _goes_beyond(clone: Clone, known: Iterable[str], revisions: Iterable[str]) -
 
 
 def _file(workspace: Workspace, source: HistorySource) -> Path:
-    return workspace.cache_of(source) / "public-commits.json"
+    host = source.host.replace(":", "_")
+    return workspace.cache / "histories" / host / source.key.repo / "public-commits.json"

@@ -4,9 +4,9 @@ import difflib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from datetime import timedelta
-from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from pullbook.cache.store import Cache
 from pullbook.history.git.clone import Clone, GitError
 from pullbook.history.git.contents import NO_CONTENTS, read_contents
 from pullbook.history.git.graph import Graph, utc
@@ -14,7 +14,6 @@ from pullbook.history.landings import find_landings
 from pullbook.history.trace import Trace
 from pullbook.history.work.lines import LineSearch
 from pullbook.model import History, Landing, Repository
-from pullbook.output.cache import cached, digest
 from pullbook.problems import Problem, Severity
 from pullbook.progress import Progress
 from pullbook.releases.arrange import TagRef, arrange
@@ -38,19 +37,17 @@ class _Refs(NamedTuple):
 
 
 def read_clone(
-    source: HistorySource, clone: Clone, progress: Progress, cache: Path | None, asked: Mapping[str, str]
+    source: HistorySource, clone: Clone, progress: Progress, cache: Cache, asked: Mapping[str, str]
 ) -> History:
     """Trace a clone's history, unless `cache` has it for the same refs and settings."""
     refs = _Refs(
         _listed_branches(source, clone), clone.tags(), dict(asked), clone.is_shallow(), clone.extent()
     )
-    file = cache and cache / ("history-as-asked" if asked else "history")
-    return cached(file, digest(source, refs), lambda: _read(source, clone, refs, progress, cache))
+    own, name = cache.within(source.key), ("history", *asked)
+    return own.cached(name, History, (source, refs), lambda: _read(source, clone, refs, progress, own))
 
 
-def _read(
-    source: HistorySource, clone: Clone, refs: _Refs, progress: Progress, cache: Path | None
-) -> History:
+def _read(source: HistorySource, clone: Clone, refs: _Refs, progress: Progress, cache: Cache) -> History:
     times = clone.times(commit for commit, _ in refs.tags.values())
     tagged = {tag: utc(times[commit]) for tag, (commit, _) in refs.tags.items() if commit in times}
     choice = choose_releases(tagged, source.name, source.tags)
@@ -68,7 +65,9 @@ def _read(
         landed_by = {p: owner.position for p, owner in owners if graph.time_of(p) >= start}
         contents = read_contents(clone, graph, landed_by, source.name, progress, cache)
     progress(f"Comparing the releases of {source.name}", 0, None)
-    with LineSearch(clone, graph, contents.changes, cache, refs.extent if contents.unread else "") as search:
+    with LineSearch(
+        clone, graph, contents.changes, cache.of_clone(refs.extent, bool(contents.unread))
+    ) as search:
         trace.relate(clone, contents, search)
 
     repository = replace(repository, unread=contents.unread)

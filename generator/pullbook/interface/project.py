@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import accumulate, pairwise
-from pathlib import Path
 from typing import Self
 
+from pullbook.cache.store import Cache
 from pullbook.history.git.clone import Clone, GitError
 from pullbook.history.git.objects import apart, file_changes, tree_of
-from pullbook.interface.blobs import Blobs, Results, without_collection
+from pullbook.interface.blobs import Blobs, without_collection
 from pullbook.interface.changes.commits import Side, Transition, Walk, with_commits
 from pullbook.interface.changes.errors import names_in
 from pullbook.interface.changes.find import Candidate, candidates
@@ -22,8 +22,7 @@ from pullbook.interface.revision import Revision, source_text
 from pullbook.interface.snapshot import Snapshot
 from pullbook.model.interface import ChangeTable, InterfaceChange, InterfaceReport, NameHistory
 from pullbook.model.symbols import Listed, Symbol
-from pullbook.output.cache import digest
-from pullbook.progress import Progress, silent
+from pullbook.progress import Progress
 from pullbook.rules import differences, rules
 from pullbook.rules.rule import Pair, printable
 
@@ -33,27 +32,13 @@ _USED = Listed(detail="used")
 
 
 class Interface:
-    """A clone's interface at any commit. Use it in a `with`, at whose end the caches are written."""
+    """A clone's interface at any commit. Use it in a `with`."""
 
-    def __init__(
-        self, clone: Clone, source: Sequence[str] = (), cache: Path | None = None, progress: Progress = silent
-    ) -> None:
-        self._clone, self._source, self._progress = clone, tuple(source), progress
-        setting = digest(self._source).hex()[:8]
-        self._blobs = Blobs(clone, cache and cache / "blobs", progress)
-        self._layouts: Results[Layout] = Results(
-            self._blobs, cache and cache / f"layouts-{setting}", most=2000
-        )
-        self._comparisons: Results[InterfaceReport] = Results(
-            self._blobs, cache and cache / f"comparisons-{setting}", most=2000
-        )
-        self._kept_timelines: Results[Timelines] = Results(
-            self._blobs, cache and cache / f"timelines-{setting}", most=1
-        )
+    def __init__(self, clone: Clone, source: Sequence[str], cache: Cache, progress: Progress) -> None:
+        self._clone, self._source, self.cache, self._progress = clone, tuple(source), cache, progress
+        self._blobs = Blobs(clone, cache, progress)
         self._timelines = Timelines()  # of the last table, which knows what differs between its releases
         self._snapshots: dict[str, Snapshot | None] = {}
-        # Upgrades whose commits could not be read. They are not cached, since a fetch may bring those.
-        self._unwalked: set[tuple[str, str]] = set()
         self._tracker: Tracker | None = None
         self._tree = lru_cache(1000)(lambda commit: tree_of(clone, commit))
         self._listing = lru_cache(4)(self._listing_of)
@@ -62,21 +47,13 @@ class Interface:
         return self
 
     def __exit__(self, *_: object) -> None:
-        with without_collection():
-            self._blobs.close()
-            for store in (self._layouts, self._comparisons, self._kept_timelines):
-                store.save()
+        self._blobs.close()
         del self._listing  # its cycle would keep all that was read in memory
-
-    @property
-    def is_whole(self) -> bool:
-        """Whether the clone had all that the answers so far needed, so that no fetch can change them."""
-        return not (self._blobs.missing or self._unwalked) and all(self._snapshots.values())
 
     @without_collection()
     def compare(self, old: str, new: str) -> InterfaceReport | None:
         """What an upgrade from one commit to another breaks, or None if the clone lacks their trees."""
-        if known := self._comparisons.get((old, new)):
+        if known := self.cache.get(("comparison", old, new), InterfaceReport):
             return known
         if not (snapshots := self._snapshots_of([old, new])):
             return None
@@ -91,7 +68,7 @@ class Interface:
             has_names=bool(listing),
         )
         before.forget()
-        return comparison if (old, new) in self._unwalked else self._comparisons.put((old, new), comparison)
+        return self.cache.put(("comparison", old, new), comparison)
 
     def at(self, commit: str) -> Revision | None:
         """One commit, or None if the clone lacks its trees."""
@@ -115,7 +92,7 @@ class Interface:
             walk = Walk(self._clone, self._blobs, Side(old, before), Side(new, after))
             steps = walk.steps(list({pair.key: None for pair in found}), self._tree(old) or {})
         if not steps:
-            self._unwalked.add((old, new))
+            self.cache.lacks_objects = True
         listing = self._listing(new)
         successors = Successors(before, after, listing, listing.keys() - self._listing(old).keys())
 
@@ -144,10 +121,10 @@ class Interface:
         tags, commits = tuple(tag for tag, _ in releases), [commit for _, commit in releases]
         if not (snapshots := self._snapshots_of(commits)):
             return None if releases else ChangeTable((), ())
-        self._timelines = self._kept_timelines.get("releases") or Timelines()
+        self._timelines = self.cache.get("timelines", Timelines) or Timelines()
         if self._timelines.commits != tuple(commits):
             timelines = self._timelines.along(commits, snapshots, self._progress)
-            self._timelines = self._kept_timelines.put("releases", timelines)
+            self._timelines = self.cache.put("timelines", timelines)
         steps, starts = [], set(accumulate(map(len, families)))
         for place, step in enumerate(pairwise(commits), 1):
             # No step leads from one family's highest release to the next one's lowest.
@@ -233,7 +210,7 @@ class Interface:
         """Each commit's snapshot, or None if any commit lacks its trees."""
         new = [commit for commit in dict.fromkeys(commits) if commit not in self._snapshots]
         for number, commit in enumerate(new, 1):
-            layout = self._layouts.get(commit) or self._layout(commit)
+            layout = self.cache.get(("layout", commit), Layout) or self._layout(commit)
             self._snapshots[commit] = Snapshot(layout, self._blobs) if layout else None
             self._progress("Listing source files", number, len(new))
         snapshots = [snapshot for commit in commits if (snapshot := self._snapshots[commit])]
@@ -241,5 +218,6 @@ class Interface:
 
     def _layout(self, commit: str) -> Layout | None:
         if (tree := self._tree(commit)) is None:
+            self.cache.lacks_objects = True
             return None
-        return self._layouts.put(commit, layout_of(tree, self._blobs.read, self._source))
+        return self.cache.put(("layout", commit), layout_of(tree, self._blobs.read, self._source))

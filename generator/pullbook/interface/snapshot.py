@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from packaging.utils import canonicalize_name
 
 from pullbook.history.git.objects import shown
-from pullbook.interface.blobs import Answer, Blobs, Reading
+from pullbook.interface.blobs import Answer, Blobs, SourceKind
 from pullbook.interface.c.headers import Function, Header
 from pullbook.interface.layout import Layout
 from pullbook.interface.options.declared import Declared
@@ -124,7 +124,7 @@ class Snapshot:
             listing[Symbol("requirement", "", (line.name,))] = Listed("requirement")
         return listing
 
-    def wanted(self) -> Iterator[tuple[Reading, str, str]]:
+    def wanted(self) -> Iterator[tuple[SourceKind, str, str]]:
         """How each file is read, with its path and its blob."""
         layout = self.layout
         for name in layout.shipped:

@@ -9,7 +9,7 @@ from pullbook.github import RepoKey
 from pullbook.model.interface import InterfaceChange, MadeBy, ProjectInterface
 from pullbook.model.pin import Pin
 from pullbook.model.record import Key, Kind, Record
-from pullbook.model.repository import Presence, Repository
+from pullbook.model.repository import Presence, Repository, Tags
 from pullbook.problems import Problem
 
 
@@ -49,7 +49,7 @@ class Entry(Presence):
     followed: bool = False
     note: str | None = None
     sources: tuple[str, ...] = ()
-    releases: tuple[str, ...] | None = None  # oldest first; None without a history, () if unreleased
+    releases: Tags | None = None  # oldest first; None without a history, () if unreleased
     reverted: bool | None = None
     own_merge: OwnMerge | None = None
     interface: tuple[InterfaceChange, ...] | None = None  # the changes that it made; None if not read

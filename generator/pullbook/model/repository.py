@@ -10,6 +10,12 @@ from pullbook.model.record import Key, Record
 from pullbook.problems import Problem
 
 
+class Tags(tuple[str, ...]):
+    """The releases that have a change. Long runs of changes have the same, so the cache shares equal ones."""
+
+    __slots__ = ()
+
+
 class Release(NamedTuple):
     """A tag that counts as a release or a pre-release."""
 
@@ -66,7 +72,7 @@ class Landing(Presence):
     """What a history says about one entry."""
 
     record: Record
-    releases: tuple[str, ...]  # every tag that has it, oldest first
+    releases: Tags  # every tag that has it, oldest first
     reverted: bool
 
 

@@ -2,7 +2,6 @@
 
 import os
 import re
-import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -11,9 +10,8 @@ from pullbook.problems import PullbookError
 from pullbook.support.files import write_atomically, writing
 
 MANIFEST = ".pullbook-files"
-# An empty step or `..`, by which a damaged manifest could lead outside the folder
+# An empty step or `..`, by which a damaged manifest or a forged cache could lead outside the folder
 _OUTSIDE = re.compile(r"(?:\A|[/\\])(?:\.\.)?(?:\Z|[/\\])")
-_BUFFER = 4096  # naming one spares the system calls that choose it
 
 
 class OwnedFolder:
@@ -38,7 +36,7 @@ class OwnedFolder:
     def refuse_links(self, paths: Iterable[str]) -> None:
         """Stop if a path is a symbolic link or lies behind one, since Pullbook makes none."""
         wanted = set(paths)
-        suspects = _folders_of(wanted) | self._beside_links(wanted)
+        suspects = _folders_of(wanted) | wanted
         if link := min((path for path in suspects if os.path.islink(self.at(path))), default=None):
             raise PullbookError(
                 f"{self.at(link)}: this is a symbolic link, and Pullbook will not write or delete through "
@@ -50,7 +48,10 @@ class OwnedFolder:
         wanted = set(paths)
         self.refuse_links(wanted - self.claimed)
         new = wanted - self.owned
-        if not self._overwrite and (taken := min(self._present(new), default=None)):
+        if outside := min(filter(_OUTSIDE.search, new), default=None):
+            raise PullbookError(f"{outside}: this is outside {self.root}. Delete .cache, and run again.")
+        present = (path for path in new if os.path.lexists(self.at(path)))
+        if not self._overwrite and (taken := min(present, default=None)):
             raise PullbookError(
                 f"{self.at(taken)}: Pullbook did not write this file, and will not overwrite it. "
                 f"Move it away, or choose another folder in mkdocs.yml. If {MANIFEST} was lost, and nothing "
@@ -63,26 +64,14 @@ class OwnedFolder:
             with writing(self.at(folder)):
                 os.makedirs(self.at(folder), exist_ok=True)
 
-    def write(self, path: str, data: bytes) -> None:
-        """Write a claimed file. Equal bytes are left alone, so that watchers see only real changes."""
-        assert path in self.claimed, path
-        file = self.at(path)
-        if os.access(file, os.F_OK):
-            with suppress(OSError):
-                if os.stat(file).st_size == len(data) and self.read(path) == data:
-                    return
-            _unshare(file)
-        with writing(file), open(file, "wb", _BUFFER) as stream:
-            stream.write(data)
-
-    def stream(self, path: str, chunks: Iterable[bytes]) -> None:
-        """Write a claimed file that is too large to hold, from the first chunk that differs."""
+    def write(self, path: str, data: bytes | Iterable[bytes]) -> None:
+        """Write a claimed file from the first chunk that differs, so that watchers see only real changes."""
         assert path in self.claimed, path
         file = self.at(path)
         _unshare(file)
         with writing(file), open(file, "r+b" if os.path.exists(file) else "w+b") as stream:
             is_same = True
-            for chunk in chunks:
+            for chunk in [data] if isinstance(data, bytes) else data:
                 if is_same and (old := stream.read(len(chunk))) != chunk:
                     is_same = False
                     stream.seek(-len(old), os.SEEK_CUR)
@@ -101,13 +90,6 @@ class OwnedFolder:
     def read(self, path: str) -> bytes:
         """Return a file's bytes."""
         return Path(self.at(path)).read_bytes()
-
-    def read_ahead(self, paths: Iterable[str]) -> None:
-        """Ask for files together, which brings small ones back into memory four times as fast."""
-        if sys.platform == "linux":
-            for path in paths:
-                with open(self.at(path), "rb", buffering=0) as stream:
-                    os.posix_fadvise(stream.fileno(), 0, 0, os.POSIX_FADV_WILLNEED)
 
     def chunks(self, path: str) -> Iterator[bytes]:
         """Yield a file's bytes, a megabyte at a time."""
@@ -144,20 +126,6 @@ class OwnedFolder:
     def at(self, path: str) -> str:
         """Return where a path is on disk."""
         return f"{self.root}/{path}"
-
-    def _beside_links(self, paths: set[str]) -> set[str]:
-        """Those whose folder holds a link. Listing a folder is quicker than asking about each file."""
-        folders = set()
-        for folder in _parents_of(paths):
-            with suppress(OSError), os.scandir(self.at(folder)) as listing:
-                if any(found.is_symlink() for found in listing):
-                    folders.add(folder)
-        return {path for path in paths if path.rpartition("/")[0] in folders} if folders else set()
-
-    def _present(self, paths: set[str]) -> set[str]:
-        """Those that something on disk has. Only a folder that exists is asked about its files."""
-        folders = {folder for folder in _folders_of(paths) | {""} if os.path.isdir(self.at(folder))}
-        return {p for p in paths if p.rpartition("/")[0] in folders and os.path.lexists(self.at(p))}
 
     def _record(self, paths: set[str]) -> None:
         write_atomically(self.root / MANIFEST, "".join(f"{path}\n" for path in sorted(paths)).encode())

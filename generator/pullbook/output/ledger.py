@@ -1,104 +1,84 @@
 """Remember what each generated file was made from, so that a rebuild makes only those that changed."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import fields, is_dataclass
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, fields, is_dataclass
 from functools import cache
 from operator import attrgetter
-from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
-from pullbook.output.cache import digest_bytes, keep, recall
+from typing_extensions import TypeForm
+
+from pullbook.cache.keys import digest_bytes
+from pullbook.cache.store import Cache
 from pullbook.output.folder import OwnedFolder, file_stamp
 from pullbook.progress import Progress
 from pullbook.support.workers import map_batches
 
-Source = TypeVar("Source")
 Item = TypeVar("Item")
 Byproduct = TypeVar("Byproduct")
 
 # The digest of a file's inputs; its size and time once written; what else making it gave.
-_Line = tuple[bytes, tuple[int, int], Any]
+_Line = tuple[bytes, tuple[int, int], Byproduct]
 
 _BATCH = 50  # small, since the slow pages and the changed ones lie together, and one core would get them all
 _FEW_FILES = 250
 
 
-class MadeOnDemand(Mapping[str, Item], Generic[Source, Item]):
-    """Items that are made each time they are looked up, so that they are never all held at once."""
-
-    def __init__(self, sources: Mapping[str, Source], make: Callable[[Source], Item]) -> None:
-        self._sources, self._make = sources, make
-
-    def __getitem__(self, path: str) -> Item:
-        return self._make(self._sources[path])
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._sources)
-
-    def __len__(self) -> int:
-        return len(self._sources)
-
-
+@dataclass(frozen=True)
 class Ledger:
-    """What each file was made from. If that is missing, damaged or from other code, all are made again."""
+    """What each file of a folder was made from. If the cache has lost that, all are made again."""
 
-    def __init__(self, file: Path | None, folder: OwnedFolder, progress: Progress) -> None:
-        self._file, self._folder, self._progress = file, folder, progress
-        self._basis: bytes | None
-        self._lines: dict[str, _Line]
-        self._basis, self._lines = (recall(file) if file else None) or (None, {})
+    cache: Cache
+    folder: OwnedFolder
+    progress: Progress
 
     def write(
         self,
         task: str,
-        items: Mapping[str, Item],
+        paths: Collection[str],
+        item_at: Callable[[str], Item],
         inputs: Callable[[Item], bytes],
         make: Callable[[Item], tuple[bytes | Iterable[bytes], Byproduct]],
-        prepare: Callable[[list[Item]], None] | None = None,
-        basis: bytes | None = None,
+        kind: TypeForm[Byproduct],
+        basis: bytes | None,
     ) -> dict[str, tuple[bytes, Byproduct]]:
         """Bring each path's file up to date, on every core. Return its inputs' digest and its by-product.
 
-        `make` returns the file's bytes, whole or in chunks, and a by-product, which must pickle.
-        `prepare` is told which items are about to be made.
+        `task` names the step, both to the user and in the cache.
+        `item_at` is asked in the workers, so the items are never all held at once.
+        `make` returns the file's bytes, whole or in chunks, and a by-product of that `kind`.
         `basis` is a digest of all that the items follow from. While it stays the same, an item is looked
         at only if its file was touched.
         """
+        known: dict[str, _Line[Byproduct]]
+        kept = self.cache.get(task, tuple[bytes | None, dict[str, _Line[kind]]])  # type: ignore[valid-type]
+        old_basis, known = kept or (None, {})
 
-        def refresh(paths: Sequence[str]) -> dict[str, _Line]:
-            batch = {path: items[path] for path in paths}
-            digests = {path: inputs(item) for path, item in batch.items()}
-            stale = [path for path in paths if not self._is_current(path, digests[path])]
-            if prepare:
-                prepare([batch[path] for path in stale])
-            return {path: self._store(path, digests[path], *make(batch[path])) for path in stale}
+        def is_intact(path: str) -> bool:
+            return path in known and known[path][1] == file_stamp(self.folder.at(path))
 
-        self._folder.claim(items)
-        is_same = basis is not None and basis == self._basis
-        doubtful = [path for path in items if not (is_same and self._is_current(path))]
-        made: dict[str, _Line] = {}
+        def refresh(batch: Sequence[str]) -> dict[str, _Line[Byproduct]]:
+            lines = {}
+            for path in batch:
+                made_from = inputs(item := item_at(path))
+                if not is_intact(path) or known[path][0] != made_from:
+                    data, byproduct = make(item)
+                    self.folder.write(path, data)
+                    lines[path] = made_from, file_stamp(self.folder.at(path)), byproduct
+            return lines
+
+        self.folder.claim(paths)
+        is_same = basis is not None and basis == old_basis
+        doubtful = [path for path in paths if not (is_same and is_intact(path))]
+        made: dict[str, _Line[Byproduct]] = {}
         for done, batch in enumerate(map_batches(refresh, doubtful, _BATCH, len(doubtful) > _FEW_FILES), 1):
             made |= batch
-            self._progress(task, min(done * _BATCH, len(doubtful)), len(doubtful))
-        changed = made or len(items) != len(self._lines) or basis != self._basis
-        self._basis, self._lines = basis, {path: made.get(path) or self._lines[path] for path in items}
-        if changed and self._file:
-            keep(self._file, (basis, self._lines))
-        return {path: (made_from, byproduct) for path, (made_from, _, byproduct) in self._lines.items()}
-
-    def _is_current(self, path: str, made_from: bytes | None = None) -> bool:
-        known = self._lines.get(path)
-        if known is None or made_from not in (None, known[0]):
-            return False
-        return known[1] == file_stamp(self._folder.at(path))
-
-    def _store(self, path: str, made_from: bytes, data: bytes | Iterable[bytes], byproduct: Any) -> _Line:
-        if isinstance(data, bytes):
-            self._folder.write(path, data)
-        else:
-            self._folder.stream(path, data)
-        return made_from, file_stamp(self._folder.at(path)), byproduct
+            self.progress(task, min(done * _BATCH, len(doubtful)), len(doubtful))
+        lines = {path: made.get(path) or known[path] for path in paths}
+        if made or len(lines) != len(known) or basis != old_basis:
+            self.cache.put(task, (basis, lines))
+        return {path: (made_from, byproduct) for path, (made_from, _, byproduct) in lines.items()}
 
 
 def view_digest(view: object) -> bytes:

@@ -11,7 +11,7 @@ from mkdocs.config import load_config
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import MkDocsException
 
-from pullbook.output import OwnedFolder
+from pullbook.output.folder import OwnedFolder
 from pullbook.pipeline import Changelog
 from pullbook.problems import PullbookError, UsageError
 from pullbook.progress import Progress

@@ -14,8 +14,7 @@ from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 from mkdocs.utils.templates import TemplateContext
 
-from pullbook.output import OwnedFolder
-from pullbook.output.folder import file_stamps
+from pullbook.output.folder import OwnedFolder, file_stamps
 from pullbook.pipeline import build_lock, generate
 from pullbook.privacy import IfUnchecked
 from pullbook.problems import Problem, PullbookError

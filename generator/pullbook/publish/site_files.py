@@ -9,8 +9,10 @@ from html import escape
 from pathlib import Path
 
 from pullbook import search
-from pullbook.output import Ledger, OwnedFolder, digest, digest_bytes
-from pullbook.output.folder import MANIFEST, other_owned_folders
+from pullbook.cache.keys import digest, digest_bytes
+from pullbook.cache.store import Cache
+from pullbook.output.folder import MANIFEST, OwnedFolder, other_owned_folders
+from pullbook.output.ledger import Ledger
 from pullbook.pipeline import Changelog
 from pullbook.problems import Problem, PullbookError
 from pullbook.progress import Progress
@@ -72,13 +74,15 @@ def write_pages(
         return data, search.document(page.entry, url, page.summary, text, pinned)
 
     files = {_file_of(urls.of(path)): path for path in shells}
-    ledger = Ledger(to.cache and to.cache / "site", to.folder, to.progress)
+    cache = Cache(to.cache)
+    ledger = Ledger(cache, to.folder, to.progress)
     # Which pages there are also settles where each mention leads.
     every = (*(page.version for page in changelog.pages.values()), *(versions[s] for s in shells.values()))
     basis = digest(digest_bytes(b"".join(every)), urls)
-    written = ledger.write("Publishing pages", files, inputs, make, basis=basis)
+    written = ledger.write(
+        "Publishing pages", files, files.__getitem__, inputs, make, search.Document | None, basis
+    )
     documents = (document for _, document in written.values() if document)
-    cache = to.cache and to.cache / "search"
     index = search.index_files(changelog.outline.catalog, documents, manual, to.progress, cache, urls.of)
     to.folder.write_all((urls.of(f"{ASSETS}/{path}"), data) for path, data in index)
 
@@ -89,7 +93,7 @@ def write_assets(changelog: Changelog, urls: SiteUrls, to: Destination) -> None:
     data_files = {urls.of(path): path for path in changelog.folder.claimed if path not in changelog.pages}
     to.folder.claim(data_files)
     for url, path in data_files.items():
-        to.folder.stream(url, changelog.folder.chunks(path))
+        to.folder.write(url, changelog.folder.chunks(path))
 
 
 def _asset_files() -> Iterator[tuple[str, bytes]]:

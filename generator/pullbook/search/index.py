@@ -2,18 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from itertools import islice, pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from pullbook.cache.store import Cache
 from pullbook.github import RepoKey
 from pullbook.model import Catalog, Entry
-from pullbook.output.cache import cached, digest
-from pullbook.progress import Progress, silent
+from pullbook.progress import Progress
 from pullbook.releases.compare import in_pin
 from pullbook.search.breaks import break_tables
-from pullbook.search.dictionary import MOST_DOCUMENTS, dictionary
+from pullbook.search.dictionary import MOST_DOCUMENTS, Dictionary, dictionary
 from pullbook.search.documents import (
     COLUMNS,
     ENTRY_TEXT,
@@ -30,10 +29,10 @@ from pullbook.search.payload import column, edges, script, stamp, to_json
 from pullbook.search.upgrades import refs_of, release_table
 
 File = tuple[str, bytes]
+_Tables = tuple[list[File], dict[str, Any]]
 ByRepository = Mapping[RepoKey, Mapping[int, Entry]]  # each repository's entries, by their numbers
 
 FOLDER = "index"
-_TABLES = "tables"  # a file in the cache
 RECENT = 128  # up to this many of the newest entries are kept apart, so that one more leaves the rest alone
 LARGE_SITE = 30_000  # past this many entries, whole excerpts would take more room than the rest of the index
 
@@ -76,13 +75,12 @@ def index_files(
     catalog: Catalog,
     documents: Iterable[Document],
     manual: Sequence[ManualPage],
-    progress: Progress = silent,
-    cache: Path | None = None,
-    url_of: Callable[[str], str] = str,
+    progress: Progress,
+    cache: Cache,
+    url_of: Callable[[str], str],
 ) -> Iterator[File]:
     """Yield each file's path under assets/, and its bytes. `documents` follow `catalog.entries`.
 
-    `cache` is a folder of the index's own, in which one build leaves work for the next.
     `url_of` gives the address of a generated page, from the site's root.
     """
     entries = list(catalog.entries.values())[::-1]  # numbered from the oldest, so that numbers last
@@ -92,21 +90,17 @@ def index_files(
     layout = _LARGE_SITE_ROWS if total > LARGE_SITE else _ENTRY_ROWS
     remaining = iter(documents)
     segments = []
-    for first, end in reversed(list(pairwise(edges))):
+    for place, (first, end) in reversed(list(enumerate(pairwise(edges)))):
         progress("Indexing", total - end, total)
-        segments.append((yield from _segment(islice(remaining, end - first), first, layout, cache)))
+        newest_first = islice(remaining, end - first)
+        segments.append((yield from _segment(newest_first, first, layout, cache.within(place))))
     if manual:
-        segments.append((yield from _segment(map(manual_document, manual), total, _MANUAL_ROWS, cache)))
+        pages = map(manual_document, manual)
+        segments.append((yield from _segment(pages, total, _MANUAL_ROWS, cache.within("manual"))))
     progress("Indexing", total, total)
-    used = {_TABLES, *(str(segment["folder"]) for segment in segments)}
-    for file in set(cache.glob("*")) - {cache / name for name in used} if cache else ():
-        with suppress(OSError):  # what stays is never read
-            file.unlink()
-    inputs = digest(
-        catalog.made_from, [list(known.reports) for known in catalog.from_pins.values()], url_of("a.md")
-    )
-    kept = cache / _TABLES if cache and catalog.made_from else None
-    files, tables = cached(kept, inputs, lambda: _tables(catalog, entries, url_of))
+    inputs = catalog.made_from, [list(known.reports) for known in catalog.from_pins.values()], url_of("a.md")
+    store = cache if catalog.made_from else Cache(None)
+    files, tables = store.cached("search tables", _Tables, inputs, lambda: _tables(catalog, entries, url_of))
     yield from files
     manifest = {
         "entries": total,
@@ -122,7 +116,7 @@ def index_files(
 
 
 def _segment(
-    newest_first: Iterable[Document], first: int, layout: _Rows, cache: Path | None
+    newest_first: Iterable[Document], first: int, layout: _Rows, cache: Cache
 ) -> Generator[File, None, dict[str, object]]:
     """A dictionary and rows for the documents from number `first` on."""
     documents = [
@@ -135,7 +129,7 @@ def _segment(
         data = b"[%b]" % b",".join(rows[start : start + layout.block])
         yield f"{FOLDER}/{folder}/rows-{block}.js", script(data)
     # Most builds change only the newest segment.
-    shards, answers = cached(cache and cache / folder, folder.encode(), lambda: dictionary(terms))
+    shards, answers = cache.cached("search terms", Dictionary, folder, lambda: dictionary(terms))
     for name, scripts in (("terms", shards), ("prefix", answers)):
         for place, content in enumerate(scripts.values()):
             yield f"{FOLDER}/{folder}/{name}-{place}.js", content
@@ -143,9 +137,7 @@ def _segment(
     return {"folder": folder, "first": first, "size": len(rows), **layout._asdict(), **contents}
 
 
-def _tables(
-    catalog: Catalog, entries: Sequence[Entry], url_of: Callable[[str], str]
-) -> tuple[list[File], dict[str, object]]:
+def _tables(catalog: Catalog, entries: Sequence[Entry], url_of: Callable[[str], str]) -> _Tables:
     """The files that follow from the catalog alone, and what the manifest says of them."""
     by_repository: defaultdict[RepoKey, dict[int, Entry]] = defaultdict(dict)
     for number, entry in enumerate(entries):

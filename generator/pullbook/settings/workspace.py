@@ -117,10 +117,6 @@ class Workspace:
         """Where a path in the settings leads."""
         return self.root / Path(written).expanduser()
 
-    def cache_of(self, source: HistorySource) -> Path:
-        """The folder for what was worked out from a history."""
-        return self.cache / "histories" / source.host.replace(":", "_") / source.key.repo
-
     def clone_of(self, source: HistorySource) -> Path:
         """Where a history's clone is: the user's own, or the one that `sync` keeps."""
         if source.git and not source.is_remote:

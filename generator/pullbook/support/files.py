@@ -44,6 +44,7 @@ def replacing(path: Path) -> Iterator[Path]:
     temporary = path.with_name(f".{path.name}.draft")
     with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
+        temporary.unlink(missing_ok=True)  # it may be a link, which would be written through
         try:
             yield temporary
             os.replace(temporary, path)
@@ -61,7 +62,9 @@ def keep_out_of_git(folder: Path) -> None:
     """Make a folder that git ignores, whatever the repository's own .gitignore says."""
     file = folder / ".gitignore"
     with suppress(OSError):
-        if file.read_bytes() == _IGNORE_ALL:
+        if folder.is_symlink() or (
+            file.is_file() and file.read_bytes() == _IGNORE_ALL
+        ):  # git follows no link
             return
     write_atomically(file, _IGNORE_ALL)
 

@@ -86,7 +86,9 @@ class Clone:
 
     def extent(self) -> str:
         """A value that changes when the clone gains objects, as when a treeless one is given its files."""
-        return self.ask("count-objects", "-v")
+        # Deepening can join commits that were all there already.
+        cut_at = self.ask("rev-list", "--max-parents=0", "--all") if self.is_shallow() else ""
+        return self.ask("count-objects", "-v") + cut_at
 
     def branches(self) -> tuple[dict[str, str], str | None]:
         """Each branch's tip, and the default branch. Of `main` and `origin/main`, the newer one counts."""
@@ -129,7 +131,7 @@ class Clone:
     def state(self) -> tuple[object, ...]:
         """A value that changes when any ref moves, or the clone gains objects."""
         refs = self.ask("for-each-ref", "--format=%(refname) %(objectname) %(symref) %(HEAD)")
-        return refs, self.is_shallow(), self.extent()
+        return refs, self.extent()
 
     def ask(self, *arguments: str) -> str:
         """Run a command, and return what it prints."""

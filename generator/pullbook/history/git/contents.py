@@ -8,13 +8,13 @@ from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
+from pullbook.cache.keys import digest
+from pullbook.cache.store import Cache
 from pullbook.history.git import objects
 from pullbook.history.git.clone import Clone, GitError
 from pullbook.history.git.graph import Graph
-from pullbook.output.cache import digest, keep_if_able, recall
 from pullbook.progress import Progress
 from pullbook.support.workers import map_batches
 
@@ -65,20 +65,13 @@ NO_CONTENTS = Contents({}, {}, frozenset(), None, {})
 
 
 def read_contents(
-    clone: Clone,
-    graph: Graph,
-    landed_by: Mapping[int, int],
-    name: str,
-    progress: Progress,
-    cache: Path | None,
+    clone: Clone, graph: Graph, landed_by: Mapping[int, int], name: str, progress: Progress, cache: Cache
 ) -> Contents:
     """Read what these commits changed, as far as the clone has it. Only new ones cost any time.
 
     `landed_by` gives each commit's merge, or the commit itself if it has none.
     """
-    file = cache and cache / "contents"
-    kept: dict[str, _Changed]
-    objects_then, kept = (recall(file) if file else None) or (0, {})
+    objects_then, kept = cache.get("contents", tuple[int, dict[str, _Changed]]) or (0, {})
     if (objects_now := _count_objects(clone)) < objects_then:  # it may have lost files that were read
         kept = {}
     cut_off = _cut_off(clone, graph)
@@ -102,8 +95,8 @@ def read_contents(
         patches |= batch
         progress(f"Reading the patches of {name}", min(number * _BATCH, len(wanted)), len(wanted))
     known |= {p: known[p]._replace(patch=patches[known[p].blobs]) for p in alike if not known[p].patch}
-    if file and (new := {ids[p]: commit for p, commit in known.items() if kept.get(ids[p]) != commit}):
-        keep_if_able(file, (objects_now, kept | new))
+    if new := {ids[p]: commit for p, commit in known.items() if kept.get(ids[p]) != commit}:
+        cache.put("contents", (objects_now, kept | new))
     if not any(commit.paths for commit in known.values()):  # a history can be published with empty trees
         return NO_CONTENTS
     read = sum(commit.has_blobs for commit in known.values())

@@ -4,21 +4,20 @@ import posixpath
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
-from pathlib import Path
 from sys import intern
 from typing import Literal, NamedTuple, Self
 
+from pullbook.cache.store import Cache
 from pullbook.history.git.clone import Clone
 from pullbook.history.git.contents import LARGEST_FILE, is_trivial
 from pullbook.history.git.graph import Graph
 from pullbook.history.git.objects import BlobReader, FileChange, MissingObjectError, TreeReader, file_changes
 from pullbook.history.work.telling import is_generated, telling
-from pullbook.output.cache import keep_if_able, recall
 
 _SHORTEST_LINE = 4  # "}" and "end" are everywhere
 _FEW = 3
 
-_Sort = Literal["plain", "short", "setting", "moved", "whole"]
+_Sort = Literal["plain", "short", "setting", "reordered", "whole"]
 
 
 class Count(NamedTuple):
@@ -44,7 +43,7 @@ class Count(NamedTuple):
 
 
 def nearly_all(lines: int) -> int:
-    """Nine tenths, rounded up. Work is adapted as it moves between branches, so it seldom arrives whole."""
+    """Nine tenths, rounded up. Work is adapted as it passes between branches, so it seldom arrives whole."""
     return lines - lines // 10
 
 
@@ -71,24 +70,12 @@ class LineSearch:
     """Commits are their positions in the graph. Use it in a `with`, at whose end what it found is kept."""
 
     def __init__(
-        self,
-        clone: Clone,
-        graph: Graph,
-        changes: Mapping[int, Sequence[FileChange]],
-        folder: Path | None,
-        extent: str,
+        self, clone: Clone, graph: Graph, changes: Mapping[int, Sequence[FileChange]], store: Cache
     ) -> None:
-        """`changes` saves asking git about some commits.
-
-        `extent` marks what a clone with missing files has so far, since more can change a count.
-        """
-        self._clone, self._graph, self._changes = clone, graph, dict(changes)
-        self._file = folder and folder / "lines"
-        self._extent = extent
-        kept = recall(self._file) if self._file else None
-        self._counts: dict[tuple[str, str, str], Count]
-        self._edits: dict[str, list[_Edit]]
-        self._counts, self._edits = kept[1:] if kept and kept[0] == extent else ({}, {})
+        """`changes` saves asking git about some commits."""
+        self._clone, self._graph, self._changes, self._store = clone, graph, dict(changes), store
+        kept = store.get("lines", tuple[dict[tuple[str, str, str], Count], dict[str, list[_Edit]]])
+        self._counts, self._edits = kept or ({}, {})
         self._kept = len(self._counts)
         self._unreadable: set[tuple[str, str, str]] = set()  # not saved, since the files may come
         self._blobs = BlobReader(clone, LARGEST_FILE)
@@ -101,8 +88,8 @@ class LineSearch:
 
     def __exit__(self, *_: object) -> None:
         self._blobs.__exit__()
-        if self._file and len(self._counts) > self._kept:
-            keep_if_able(self._file, (self._extent, self._counts, self._edits))
+        if len(self._counts) > self._kept:
+            self._store.put("lines", (self._counts, self._edits))
 
     def expect(self, changes: Iterable[int]) -> None:
         """Ask git at once about the commits that are about to be looked for."""
@@ -246,7 +233,7 @@ class LineSearch:
             # A file that has no lines to look for, such as an empty one or a submodule, counts as one line.
             changed = (file for file in files if file.old != file.new or file.submodule)
             whole = [_Edit(file, "whole", int(not file.old or bool(file.new)), 1, {}) for file in changed]
-            return edits((file for file in files if file.old and file.new), "moved") or whole
+            return edits((file for file in files if file.old and file.new), "reordered") or whole
         if all(is_trivial(*self._sought(edit.file, "plain")[:2]) for edit in plain):
             return edits((edit.file for edit in plain), "setting")
         if sum(edit.added for edit in plain) <= _FEW:
@@ -270,10 +257,10 @@ class _Files:
 
     def sought(self, file: FileChange, sort: _Sort) -> _Lines:
         """The lines that show a change to a file."""
-        if sort == "moved":  # a line that is only moved or repeated has a new neighbour on each side
+        if sort == "reordered":  # a line that is only shifted or repeated has a new neighbour on each side
             pairs = self._neighbours(file.new) - self._neighbours(file.old)
-            moved = frozenset(first for first, _ in pairs) & {second for _, second in pairs}
-            return _Lines(moved, frozenset(), pairs)
+            shifted = frozenset(first for first, _ in pairs) & {second for _, second in pairs}
+            return _Lines(shifted, frozenset(), pairs)
         old, new = self.lines(file.old), self.lines(file.new)
         added, removed = (
             frozenset([line for line in lines if len(line) >= _SHORTEST_LINE])

@@ -17,7 +17,7 @@ Value = TypeVar("Value")
 class Timelines(NamedTuple):
     """For each commit, what differs from the one before it. The first has every name's state."""
 
-    commits: Sequence[str] = ()
+    commits: tuple[str, ...] = ()
     standings: Sequence[Mapping[Symbol, Listed | None]] = ()
     states: Sequence[Mapping[Symbol, SymbolState]] = ()
 
