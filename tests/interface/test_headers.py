@@ -5,7 +5,7 @@ import pickle
 import pytest
 
 from pullbook.interface.c.build_files import installed_headers
-from pullbook.interface.c.headers import CParameter, Function, parse_header
+from pullbook.interface.c.headers import CFunction, CParameter, parse_header
 
 WRAPPERS = """
 function(stage_headers DEST)
@@ -15,6 +15,10 @@ function(ship_headers DEST)
   install(FILES ${ARGN} DESTINATION include/${DEST})
 endfunction()
 """
+
+
+def functions(header):
+    return tuple(function for named in header.functions.values() for function in named)
 
 
 def installed(files):
@@ -46,22 +50,22 @@ def installed(files):
     ],
 )
 def test_a_build_file_says_which_headers_are_installed(files):
-    assert [path for path, _ in installed(files).headers] == ["lib/open.h"]
+    assert installed(files) == ["lib/open.h"]
 
 
-def test_an_installed_folder_gives_all_its_headers_with_the_evidence():
+def test_an_installed_folder_gives_all_its_headers():
     found = installed({"CMakeLists.txt": "install(DIRECTORY lib/ DESTINATION include)"})
-    assert dict(found.headers) == dict.fromkeys(["lib/open.h", "lib/own.h"], "install in CMakeLists.txt")
+    assert found == ["lib/open.h", "lib/own.h"]
 
 
 def test_an_include_folder_counts_unless_it_is_not_shipped():
     files = {f"{folder}/include/a.h": "" for folder in ("core", "tests", "third_party/x", "examples", "app")}
     found = installed(files | {"app/include/Makefile.am": "noinst_HEADERS = a.h"})
-    assert found.headers == (("core/include/a.h", "in core/include/"),)
+    assert found == ["core/include/a.h"]
 
 
-def test_a_build_file_that_cannot_be_read_is_reported():
-    assert installed({"CMakeLists.txt": None}).unread == ("CMakeLists.txt",)
+def test_a_build_file_that_cannot_be_read_installs_nothing():
+    assert installed({"CMakeLists.txt": None}) == []
 
 
 @pytest.mark.parametrize(
@@ -82,13 +86,13 @@ def test_a_build_file_that_cannot_be_read_is_reported():
 )
 def test_a_function_reads_the_same_however_it_is_dressed(source):
     header = parse_header(source.encode())
-    assert header.functions == (Function("pour", "int", (CParameter("cup", "const char *"),), False),)
+    assert functions(header) == (CFunction("pour", (CParameter("cup", "const char *"),), False),)
     assert header.unparsed == ()
 
 
 def test_both_branches_of_a_condition_are_read():
     header = parse_header(b"#if A\nint hot(void);\n#else\nint cold(void);\n#endif")
-    assert [(f.name, f.parameters) for f in header.functions] == [("hot", ()), ("cold", ())]
+    assert [(f.name, f.parameters) for f in functions(header)] == [("hot", ()), ("cold", ())]
 
 
 def test_a_branch_that_is_passed_over_keeps_its_names_alive():
@@ -96,8 +100,7 @@ def test_a_branch_that_is_passed_over_keeps_its_names_alive():
 
 
 def test_parameters_may_be_unnamed_callbacks_or_variadic():
-    (function,) = parse_header(b"struct pot **fill(size_t, void (*done)(int), int cups[], ...);").functions
-    assert function.returns == "struct pot **"
+    (function,) = functions(parse_header(b"struct pot **fill(size_t, void (*done)(int), int cups[], ...);"))
     assert [p[:2] for p in function.parameters] == [
         (None, "size_t"),
         ("done", "void (*)(int)"),
@@ -108,7 +111,7 @@ def test_parameters_may_be_unnamed_callbacks_or_variadic():
 
 def test_a_prototype_may_use_cpp():
     header = parse_header(b"void fill(const Pot &pot, std::map<int, int> cups, int rate = 1);")
-    assert [(p.name, p.optional) for p in header.functions[0].parameters] == [
+    assert [(p.name, p.optional) for p in functions(header)[0].parameters] == [
         ("pot", False),
         ("cups", False),
         ("rate", True),
@@ -127,7 +130,7 @@ def test_a_prototype_may_use_cpp():
 )
 def test_a_deprecation_marks_only_its_own_function(source):
     header = parse_header(f"{source}\nint b(int deprecated);".encode())
-    assert [(f.name, f.deprecated) for f in header.functions] == [("a", True), ("b", False)]
+    assert [(f.name, f.deprecated) for f in functions(header)] == [("a", True), ("b", False)]
 
 
 def test_other_names_and_includes_are_kept():
@@ -135,14 +138,14 @@ def test_other_names_and_includes_are_kept():
         b"#include <brew/pot.h>\n#define sip(x) \\\n gulp(x)\nenum heat { LOW = 1, HIGH };\n"
         b"typedef int done_t(int);\nextern int (*hook)(void);"
     )
-    assert (header.functions, header.includes) == ((), ("brew/pot.h",))
+    assert (functions(header), header.includes) == ((), ("brew/pot.h",))
     assert header.names >= {"sip", "LOW", "HIGH", "done_t", "hook"}
     assert pickle.loads(pickle.dumps(header)) == header
 
 
 def test_an_error_is_reported_and_loses_no_neighbour():
     header = parse_header(b"int a(void);\nint broken(int, ;\nint b(void);\n@ int c(void);")
-    assert [function.name for function in header.functions] == ["a", "b", "c"]
+    assert [function.name for function in functions(header)] == ["a", "b", "c"]
     assert header.unparsed == (2, 4)
     assert "broken" in header.names
 
@@ -157,5 +160,5 @@ def test_a_function_may_have_a_name_like_a_macro():
     header = parse_header(
         b"static my_inline size_t __mix(int a) { }\nBREW_API Pot *MD9(void);\ndouble x = 0.5;"
     )
-    assert [(f.returns, f.name) for f in header.functions] == [("size_t", "__mix"), ("Pot *", "MD9")]
+    assert list(header.functions) == ["__mix", "MD9"]
     assert header.unparsed == ()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pullbook.interface.c.build_files import installed_headers
 from pullbook.interface.left_out import is_left_out
 from pullbook.interface.packaging.files import PACKAGING_FILES, Read, package_names, requirements
-from pullbook.interface.packaging.generated import Generated, generated_paths
+from pullbook.interface.packaging.generated import generated_paths
 from pullbook.model.requirements import Requirements
 from pullbook.support.globs import path_matches
 
@@ -49,7 +49,7 @@ class Layout(NamedTuple):
     documents: tuple[str, ...]  # blobs
     requirements: Requirements
     requirement_files: tuple[str, ...]  # all that were read for them
-    generated: tuple[Generated, ...] = ()
+    generated: dict[str, str]  # as `generated_paths` gives it
 
 
 def layout_of(tree: Tree, read: Read, source: Sequence[str]) -> Layout:
@@ -62,7 +62,7 @@ def layout_of(tree: Tree, read: Read, source: Sequence[str]) -> Layout:
         if (name := module_name(path, roots)) and (name not in modules or path.endswith("/__init__.py")):
             modules[name] = path, tree[path]
     namespaces = frozenset(parent for name in modules for parent in parents(name)) - modules.keys()
-    headers = [path for path, _ in installed_headers(tree, read).headers]
+    headers = installed_headers(tree, read)
     if source:
         chosen = {path for path in paths if path_matches(path, tuple(source))}
         shipped = [name for name, (path, _) in modules.items() if path in chosen]

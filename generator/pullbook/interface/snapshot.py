@@ -1,6 +1,6 @@
 """One commit's interface: the names that it offers, and what it says of any name."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -8,7 +8,7 @@ from packaging.utils import canonicalize_name
 
 from pullbook.history.git.objects import shown
 from pullbook.interface.blobs import Answer, Blobs, SourceKind
-from pullbook.interface.c.headers import Function, Header
+from pullbook.interface.c.headers import Header
 from pullbook.interface.layout import Layout
 from pullbook.interface.options.declared import Declared
 from pullbook.interface.packaging.generated import naming_file
@@ -18,7 +18,7 @@ from pullbook.interface.python.listing import NOT_PUBLIC, python_names
 from pullbook.interface.python.resolver import Resolver, Source
 from pullbook.interface.python.states import PythonStates
 from pullbook.model.interface import Unread
-from pullbook.model.symbols import ABSENT, UNREAD, Doubt, Listed, Parameter, Symbol, SymbolState
+from pullbook.model.symbols import ABSENT, UNKNOWN, UNREAD, Doubt, Listed, Parameter, Symbol, SymbolState
 
 Value = TypeVar("Value")
 
@@ -38,7 +38,6 @@ class Snapshot:
         self.layout, self._blobs = layout, blobs
         self.consulted: set[str] = set()
         self._sources: dict[str, Source | None] = {}
-        self._by_name: dict[str, dict[str, list[Function]]] = {}  # the functions of each header's blob
         self._answers: dict[Hashable, tuple[Any, set[str]]] = {}
 
     @property
@@ -88,7 +87,6 @@ class Snapshot:
         """Free the memory of what can be worked out again."""
         self._answers.clear()
         self._sources.clear()
-        self._by_name.clear()
 
     def header(self, blob: str) -> Header | None:
         """What a header declares, or None if it was not read."""
@@ -117,7 +115,7 @@ class Snapshot:
             )
         installed = Listed("installed header")
         for path, header in self._headers.items():
-            names = (function.name for function in header.functions if not function.name.startswith("_"))
+            names = (name for name in header.functions if not name.startswith("_"))
             file_name = path.rpartition("/")[2]
             listing |= {Symbol("c", file_name, (name,)): installed for name in names}
         for line in self.layout.requirements.items:
@@ -189,7 +187,7 @@ class Snapshot:
             for path, blob in self._header_files.get(file_name, {}).items():
                 if (header := self.header(blob)) is None:
                     state = UNREAD
-                elif declared := _declaration(header, self._functions(blob, header), path, key.name):
+                elif declared := _declaration(header, path, key.name):
                     return declared
                 else:
                     if header.unparsed and state.kind == "absent" and file_name == key.scope:
@@ -197,13 +195,6 @@ class Snapshot:
                     included = (include.rpartition("/")[2] for include in header.includes)
                     names += [name for name in dict.fromkeys(included) if name not in names]
         return state
-
-    def _functions(self, blob: str, header: Header) -> Mapping[str, list[Function]]:
-        if blob not in self._by_name:
-            by_name = self._by_name[blob] = {}
-            for function in header.functions:
-                by_name.setdefault(function.name, []).append(function)
-        return self._by_name[blob]
 
     def _requirement(self, name: str) -> SymbolState:
         if not (lines := self.layout.requirements.of(canonicalize_name(name))):
@@ -231,13 +222,11 @@ def differing(module: str, old: Source | None, new: Source | None) -> Iterator[s
             yield f"{module}:{name}"
 
 
-def _declaration(
-    header: Header, by_name: Mapping[str, list[Function]], path: str, name: str
-) -> SymbolState | None:
-    if not (functions := by_name.get(name)):
+def _declaration(header: Header, path: str, name: str) -> SymbolState | None:
+    if not (functions := header.functions.get(name)):
         return SymbolState("macro", path) if name in header.names else None
     parameters = tuple(
-        Parameter(p.name or f"#{number}", None, "positional", p.type)
+        Parameter(p.name or f"#{number}", UNKNOWN if p.optional else None, "positional", p.type)
         for number, p in enumerate(functions[0].parameters, 1)
     )
     # A macro of the same name, or a second declaration, may take other arguments.

@@ -16,19 +16,12 @@ _CMAKE_COMMAND = re.compile(r'^[ \t]*(\w+)[ \t]*\(((?:"[^"]*+"|[^()"]++|\([^()]*
 _LONGEST_VALUE = 50_000  # a variable that doubles itself must not fill the memory
 
 
-class InstalledHeaders(NamedTuple):
-    """Each header's path with its evidence, and the build files that were not read and may install more."""
-
-    headers: tuple[tuple[str, str], ...]
-    unread: tuple[str, ...]
-
-
 class _Build(NamedTuple):
     listings: tuple[tuple[str, str], ...]  # a command or variable, and a path or glob that it is given
     wrappers: tuple[tuple[str, str], ...] = ()  # a CMake function, and a command that it hands headers to
 
 
-def installed_headers(tree: Mapping[str, str], read: Callable[[str], bytes | None]) -> InstalledHeaders:
+def installed_headers(tree: Mapping[str, str], read: Callable[[str], bytes | None]) -> list[str]:
     """Find the `.h` files that CMake, Automake or Meson installs, or that lie in an `include/` folder.
 
     `tree` maps paths to blob ids, and `read` gives a blob or None. A header can leave this list and
@@ -43,25 +36,25 @@ def installed_headers(tree: Mapping[str, str], read: Callable[[str], bytes | Non
         wrappers := {name for b in builds.values() for name, called in b.wrappers if called in rules} - rules
     ):
         rules |= wrappers
-    found: dict[str, str] = {}
-    private: set[str] = set()
+    found, by_automake, private = set[str](), set[str](), set[str]()
     for path, build in builds.items():
         for rule, pattern in build.listings:
             matches = _matches(posixpath.dirname(path), pattern, headers)
             if _NOT_INSTALLED.search(rule):
                 private.update(matches)
-            elif rule in rules or rule.endswith("_HEADERS"):
-                found |= dict.fromkeys(matches, f"{rule} in {path}")
-    listed = {path.partition("include/")[0] for path in (*found, *private) if "include/" in path}
+            elif rule in rules:
+                found.update(matches)
+            elif rule.endswith("_HEADERS"):
+                by_automake.update(matches)
+    listed = {path.partition("include/")[0] for path in found | by_automake | private if "include/" in path}
     # Where the build says what it installs, an include/ folder deep in the source is for its own use.
-    by_convention = r"(include/)" if found else r"(.*?(?:^|/)include/)"
+    by_convention = r"(include/)" if found or by_automake else r"(.*?(?:^|/)include/)"
     for path in headers:
         folder = re.match(by_convention, path)
         if folder and folder[1].removesuffix("include/") not in listed and not _INTERNAL.search(path):
-            found[path] = f"in {folder[1]}"
+            found.add(path)
     # Automake lists a header both ways when only a special build installs it.
-    kept = [(p, why) for p, why in found.items() if p not in private or "_HEADERS in " not in why]
-    return InstalledHeaders(tuple(sorted(kept)), tuple(path for path in sources if path not in builds))
+    return sorted(found | (by_automake - private))
 
 
 def _matches(folder: str, pattern: str, headers: set[str]) -> list[str]:
@@ -71,14 +64,9 @@ def _matches(folder: str, pattern: str, headers: set[str]) -> list[str]:
     return [h for h in headers if fnmatchcase(h, path) and ("**" in path or h.count("/") == path.count("/"))]
 
 
-def _build(path: str, source: bytes) -> _Build:
-    return _parsed(
-        _automake if path.endswith(".am") else _meson if path.endswith(".build") else _cmake, source
-    )
-
-
 @lru_cache(maxsize=4096)
-def _parsed(parse: Callable[[str], _Build], source: bytes) -> _Build:
+def _build(path: str, source: bytes) -> _Build:
+    parse = _automake if path.endswith(".am") else _meson if path.endswith(".build") else _cmake
     text = source.decode(errors="replace").replace("\r", "")
     return parse(re.sub(r'("[^"\n]*")|(?s:#\[\[.*?\]\])|#.*', lambda match: match[1] or "", text))
 

@@ -35,11 +35,10 @@ class CParameter(NamedTuple):
     optional: bool = False  # it has a C++ default
 
 
-class Function(NamedTuple):
+class CFunction(NamedTuple):
     """A prototype or an inline function. Types are spelt alike whatever the layout: `const char *`."""
 
     name: str
-    returns: str
     parameters: tuple[CParameter, ...]
     deprecated: bool  # by an attribute, a macro, or `@deprecated` in the comment before it
 
@@ -47,7 +46,7 @@ class Function(NamedTuple):
 class Header(NamedTuple):
     """What a header declares, on every branch of its `#if`s. C++ classes and namespaces are not read."""
 
-    functions: tuple[Function, ...]  # a name comes twice if two branches declare it differently
+    functions: dict[str, tuple[CFunction, ...]]  # by name; two branches may declare one differently
     names: frozenset[str]  # macros, types, variables, enumerators, and every word of what was not understood
     includes: tuple[str, ...]  # as written, such as `infiniband/verbs.h`
     unparsed: tuple[int, ...]  # the line of each declaration that failed; with any, a removal is not certain
@@ -58,19 +57,21 @@ def parse_header(source: bytes) -> Header:
     text = source.decode("utf-8-sig", errors="replace").replace("\r", "")
     names = set(re.findall(r"\n[ \t]*#[ \t]*define[ \t]+(\w+)", f"\n{text}"))
     includes = re.findall(r'\n[ \t]*#[ \t]*include[ \t]*[<"]([^>"\n]+)', f"\n{text}")
-    functions: list[Function] = []
+    functions: dict[str, tuple[CFunction, ...]] = {}
     unparsed = []
     for start, written, marked in _declarations(text, names):
         declared, others, is_understood = _declaration(written, marked)
-        functions += declared
+        for function in declared:
+            if function not in (known := functions.get(function.name, ())):
+                functions[function.name] = (*known, function)
         names.update(others)
         if not is_understood:
             unparsed.append(text.count("\n", 0, start) + 1)
-    return Header(tuple(dict.fromkeys(functions)), frozenset(names), tuple(includes), tuple(unparsed))
+    return Header(functions, frozenset(names), tuple(includes), tuple(unparsed))
 
 
 @lru_cache(maxsize=30_000)  # versions of a header share nearly all of these
-def _declaration(written: str, marked: bool) -> tuple[Sequence[Function], Sequence[str], bool]:
+def _declaration(written: str, marked: bool) -> tuple[Sequence[CFunction], Sequence[str], bool]:
     """The functions and the other names in one declaration, and whether it was understood."""
     code = _undecorated(written)
     if not code.strip():
@@ -87,7 +88,7 @@ def _declaration(written: str, marked: bool) -> tuple[Sequence[Function], Sequen
     for declarator in declaration.children_by_field_name("declarator"):
         name = _declared(declarator)
         if name and declaration.type == "declaration" and (call := _function_around(name)):
-            functions.append(_function(declaration, declarator, call, name, deprecated))
+            functions.append(_function(call, name, deprecated))
         elif name:
             names.append(_spelt(name.text))
     return functions, names, True
@@ -216,22 +217,17 @@ def _function_around(name: Node) -> Node | None:
     return node if node and node.type == "function_declarator" else None
 
 
-def _function(declaration: Node, declarator: Node, call: Node, name: Node, deprecated: bool) -> Function:
+def _function(call: Node, name: Node, deprecated: bool) -> CFunction:
     listed = call.child_by_field_name("parameters")
     parameters = []
     for node in listed.named_children if listed else ():
         own = _declared(node.child_by_field_name("declarator"))
         parameters.append(CParameter(own and _spelt(own.text), _spelt(_without(node, own))))
-    first = declaration.children_by_field_name("declarator")[0]
-    returns = _spelt(
-        (declaration.text or b"")[: first.start_byte - declaration.start_byte] + _without(declarator, call)
-    )
-    return Function(
-        _spelt(name.text), returns, tuple(p for p in parameters if p != CParameter(None, "void")), deprecated
-    )
+    taken = tuple(p for p in parameters if p != CParameter(None, "void"))
+    return CFunction(_spelt(name.text), taken, deprecated)
 
 
-def _cpp_function(prototype: re.Match[str], deprecated: bool) -> Function:
+def _cpp_function(prototype: re.Match[str], deprecated: bool) -> CFunction:
     """A prototype with references, templates or defaults, which C's grammar lacks."""
     parameters = []
     for written in re.findall(rf"(?:{_GROUP}|<[^<>]*>|\{{[^{{}}]*\}}|[^,])+", prototype[3][2:-2]):
@@ -243,7 +239,7 @@ def _cpp_function(prototype: re.Match[str], deprecated: bool) -> Function:
         spelt = _spelt((kind if named else declared).replace(" : : ", "::").encode())
         parameters.append(CParameter(name if named else None, spelt, bool(has_default)))
     listed = tuple(parameter for parameter in parameters if parameter.type != "void")
-    return Function(prototype[2], _spelt(prototype[1].replace(" : : ", "::").encode()), listed, deprecated)
+    return CFunction(prototype[2], listed, deprecated)
 
 
 def _without(node: Node, part: Node | None) -> bytes:

@@ -192,7 +192,7 @@ class Walk:
         return _Files(tree, modules)
 
     def _layout(self, files: _Files) -> Layout:
-        return Layout((), self._namespaces, files.modules, (), {}, {}, {}, (), _NO_REQUIREMENTS, ())
+        return Layout((), self._namespaces, files.modules, (), {}, {}, {}, (), _NO_REQUIREMENTS, (), {})
 
     def _snapshot(self, files: _Files, sort: Sort) -> Snapshot:
         if sort not in files.snapshots:
@@ -214,13 +214,14 @@ class _Declaring:
     """The two sides of one commit, for flags and variables, which may move to any file that it touches."""
 
     def __init__(self, walk: Walk, files: tuple[_Files, _Files], changed: list[str]) -> None:
-        self._sides = cache(lambda is_wide: tuple(walk.declaring(f, changed * is_wide) for f in files))
+        self._narrow = cache(lambda: [walk.declaring(side) for side in files])
+        self._wide = cache(lambda: [walk.declaring(side, changed) for side in files])
 
     def snapshots(self, key: Symbol) -> tuple[Snapshot, Snapshot]:
         """Give the commit's parent and the commit, as far as they bear on a flag or a variable."""
-        before, after = self._sides(False)
+        before, after = self._narrow()
         if before.state(key) != after.state(key):
-            before, after = self._sides(True)
+            before, after = self._wide()
         return before, after
 
 

@@ -1,6 +1,7 @@
 """The names that a user may mean by a word, a flag or an error, and the releases that have each."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from packaging.utils import canonicalize_name
@@ -30,7 +31,7 @@ class Candidate(NamedTuple):
         return f"{self.key.qualified}({self.parameter})" if self.parameter else self.key.qualified
 
     def edges(self, families: Sequence[range]) -> list[tuple[int, int] | None]:
-        """The move back from its first release, and on from its last, where the far side is known.
+        """The step back from its first release, and on from its last, where the far side is known.
 
         Both are in the last of the `families` of places that has it.
         """
@@ -137,7 +138,7 @@ def _everything_named(
         for version in snapshot.layout.headers.items():
             if version not in seen and (header := snapshot.header(version[1])):
                 seen.add(version)
-                for function in header.functions:
+                for function in chain.from_iterable(header.functions.values()):
                     key = Symbol("c", version[0].rpartition("/")[2], (function.name,))
                     if function.name == name:
                         yield key, None

@@ -63,7 +63,7 @@ def states_of(keys: Collection[Symbol], snapshots: Sequence[Snapshot]) -> Iterat
         tracker = Tracker(snapshots[0])
         tracker.add(keys)
         yield tracker.states.copy()
-        yield from map(tracker.move_to, snapshots[1:])
+        yield from map(tracker.go_to, snapshots[1:])
 
 
 def masks_of(timeline: Sequence[Mapping[Symbol, Value | None]]) -> dict[Symbol, dict[Value, int]]:

@@ -31,7 +31,7 @@ class Tracker:
             self._groups[group] += members
             self.states.update(self._ask(group, members))
 
-    def move_to(self, snapshot: Snapshot) -> dict[Symbol, SymbolState]:
+    def go_to(self, snapshot: Snapshot) -> dict[Symbol, SymbolState]:
         """Go to another commit, and return the states that are different there."""
         stale: set[_Group] = set()
         if snapshot is not self._snapshot:

@@ -41,7 +41,7 @@ def declared_flags(call: ast.Call, nodes: Sequence[ast.AST]) -> tuple[list[Flag]
         return [], []
     arguments = [item for argument in call.args for item in getattr(argument, "elts", [argument])]
     rounds = _rounds(call, nodes)
-    texts = dict.fromkeys(_text(argument, values) for values in rounds for argument in arguments)
+    texts = dict.fromkeys(glob_of(argument, values) for values in rounds for argument in arguments)
     names = _spellings([text for text in texts if _COMPUTED not in text])
     if dotted(keyword(call, "action")).endswith("BooleanOptionalAction"):
         names += [f"--no-{name[2:]}" for name in names if name.startswith("--")]
@@ -162,23 +162,23 @@ def _bound(target: ast.expr, item: ast.expr | None, rebound: set[str]) -> Iterat
                 yield from _bound(*pair, rebound)
 
 
-def _text(node: ast.expr, values: _Values) -> str:
-    """The string that an expression gives, as a glob."""
+def glob_of(node: ast.expr, values: _Values) -> str:
+    """The string that an expression gives, as a glob: `*_HOME` for `name + "_HOME"`."""
     match node:
         case ast.Constant(value):
             return str(value)
         case ast.Name(name):
             return values.get(name, _COMPUTED)
         case ast.JoinedStr(parts):
-            return "".join(_text(part, values) for part in parts)
+            return "".join(glob_of(part, values) for part in parts)
         case ast.FormattedValue(value, -1, None):
-            return _text(value, values)
+            return glob_of(value, values)
         case ast.BinOp(left, ast.Add(), right):
-            return _text(left, values) + _text(right, values)
+            return glob_of(left, values) + glob_of(right, values)
         case ast.BinOp(ast.Constant(str(form)), ast.Mod()) | ast.Call(
             ast.Attribute(ast.Constant(str(form)), "format")
         ):
             return re.sub(r"%(?:\(\w+\))?\w|\{.*?\}", _COMPUTED, form)
         case ast.Call(ast.Attribute(value, "replace"), [ast.Constant(str(old)), ast.Constant(str(new))]):
-            return _text(value, values).replace(old, new)
+            return glob_of(value, values).replace(old, new)
     return _COMPUTED

@@ -1,4 +1,4 @@
-"""The command-line flags and environment variables that a piece of source reads."""
+"""The command-line flags and environment variables that some source reads."""
 
 import ast
 import re
@@ -10,12 +10,13 @@ from typing import Any
 from pullbook.interface.options.flags import (
     command_parameters,
     declared_flags,
+    glob_of,
     hands_on_declaring,
     parser_takes_prefix,
     typer_flags,
 )
 from pullbook.interface.python.facts import FieldFlags, Options
-from pullbook.interface.python.syntax import dotted, keyword, strings_in, text_of
+from pullbook.interface.python.syntax import Function, dotted, keyword, strings_in, text_of
 
 NO_OPTIONS = Options()
 
@@ -49,7 +50,7 @@ _C_QUOTED = re.compile(rb'"([A-Z][A-Z0-9_]{3,})"')
 _SIGNATURE_PARSERS = {"typer", "fire", "cyclopts", "defopt", "argh"}
 _IMPORTED = re.compile(r"^[ \t]*(?:import|from) +(\w+)", re.MULTILINE)
 _FEWEST_FIXED_LETTERS = 4
-_WITH_OPTIONS = ast.expr | ast.For | ast.FunctionDef | ast.AsyncFunctionDef
+_WITH_OPTIONS = ast.expr | ast.For | Function
 
 
 def python_options(source: str, statements: list[ast.stmt]) -> Options:
@@ -60,7 +61,7 @@ def python_options(source: str, statements: list[ast.stmt]) -> Options:
         for node in nodes:
             if isinstance(node, ast.Call):
                 _read_call(node, nodes, found)
-            elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+            elif isinstance(node, Function):
                 found["typer_flags"] += typer_flags(node)
                 found["command_parameters"] += command_parameters(node)
             if hands_on_declaring(node):
@@ -83,7 +84,7 @@ def compiled_options(source: bytes) -> Options:
 
 
 def joined(parts: Iterable[Options]) -> Options:
-    """The options of several pieces of a file."""
+    """The options of several sections of a file."""
     some = [part for part in parts if part is not NO_OPTIONS]
     if len(some) < 2:
         return some[0] if some else NO_OPTIONS
@@ -159,20 +160,7 @@ def _note_variable(name: ast.expr, found: dict[str, list[Any]]) -> None:
         found["variables"].append(text)
     elif isinstance(name, ast.Name):
         found["constants"].append(name.id)
-    elif (glob := _glob(name)) and not glob.startswith("-"):
-        found["patterns"].append(glob)
-
-
-def _glob(node: ast.expr) -> str:
-    """`*_HOME` for `f"{name}_HOME"` or `name + "_HOME"`. Empty if too little of it is fixed."""
-    match node:
-        case ast.JoinedStr(parts):
-            glob = "".join(text_of(part) or "*" for part in parts)
-        case ast.BinOp(left, ast.Add(), right):
-            glob = f"{text_of(left) or '*'}{text_of(right) or '*'}"
-        case ast.BinOp(left, ast.Mod()) | ast.Call(ast.Attribute(left, "format")):
-            glob = re.sub(r"%s|\{\w*\}", "*", text_of(left) or "")
-        case _:
-            return ""
-    is_specific = len(glob.replace("*", "")) >= _FEWEST_FIXED_LETTERS and 0 < glob.count("*") < 4
-    return glob if is_specific else ""
+    elif (glob := glob_of(name, {})) and not glob.startswith("-"):
+        is_specific = len(glob.replace("*", "")) >= _FEWEST_FIXED_LETTERS and 0 < glob.count("*") < 4
+        if is_specific:
+            found["patterns"].append(glob)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
 
 from pullbook.interface.left_out import is_left_out
 from pullbook.interface.packaging.files import Read
@@ -20,30 +19,25 @@ _LONGEST_GLOB = 200
 _MOST_STARS = 4  # more could take very long to match
 
 
-class Generated(NamedTuple):
-    """Paths that a build may write."""
-
-    named_by: str  # a `.gitignore` or a packaging file
-    pattern: str  # a regular expression
-
-
-def generated_paths(tree: Mapping[str, str], read: Read) -> tuple[Generated, ...]:
-    """Read what each `.gitignore` and packaging file says may be written."""
-    found = []
+def generated_paths(tree: Mapping[str, str], read: Read) -> dict[str, str]:
+    """A regular expression for what each `.gitignore` and packaging file says may be written."""
+    found = {}
     files = (path for path in tree if path.endswith((".gitignore", *_NAMES_A_FILE)))
     for path in sorted(path for path in files if not is_left_out(path)):
         folder, slash, name = path.rpartition("/")
         globs = _globs(name, (read(tree[path]) or b"").decode(errors="replace"), is_top=not folder)
         usable = (g for g in globs if len(g) <= _LONGEST_GLOB and g.count("*") <= _MOST_STARS)
         if patterns := "|".join(map(_pattern, usable)):
-            found.append(Generated(path, f"{re.escape(folder + slash)}(?:{patterns})(?:/|$)"))
-    return tuple(found)
+            found[path] = f"{re.escape(folder + slash)}(?:{patterns})(?:/|$)"
+    return found
 
 
-def naming_file(module: str, roots: Sequence[str], generated: Sequence[Generated]) -> str | None:
+def naming_file(module: str, roots: Sequence[str], generated: Mapping[str, str]) -> str | None:
     """The file that says that a build may write a module, if one does."""
     paths = [f"{root}{module.replace('.', '/')}{end}" for root in roots for end in (".py", "/__init__.py")]
-    return next((file for file, pattern in generated if any(re.match(pattern, p) for p in paths)), None)
+    return next(
+        (file for file, pattern in generated.items() if any(re.match(pattern, p) for p in paths)), None
+    )
 
 
 def _globs(name: str, text: str, is_top: bool) -> Iterator[str]:

@@ -4,11 +4,12 @@ import ast
 import configparser
 import posixpath
 import re
-import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple, Protocol
+
+from pullbook.interface.python.syntax import parse
 
 Scope = dict[str, Any]
 
@@ -94,12 +95,7 @@ _PURE: dict[str, Callable[..., Any]] = {
 }
 _MOST_STEPS = 50_000
 _LONGEST_LIST = 1_000
-
-
-@lru_cache(maxsize=128)
-def _syntax(text: str) -> ast.Module:
-    with warnings.catch_warnings(action="ignore"):  # about another project's escapes
-        return ast.parse(text)
+_parsed = lru_cache(maxsize=128)(parse)
 
 
 def _items(value: Any) -> list[Any]:
@@ -143,7 +139,7 @@ class SetupReader:
         if path not in self._modules:
             self._modules[path] = {"__file__": path, "__name__": name}
             try:
-                body = _syntax(self._folder.text(path)).body
+                body = _parsed(self._folder.text(path))
             except (SyntaxError, MemoryError) as error:  # the parser's answer to deep nesting
                 self._folder.unread.add(self._folder.path(path))
                 raise ValueError(path) from error

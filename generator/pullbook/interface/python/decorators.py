@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from pullbook.interface.python.syntax import Function, dotted, parameters_of, statements_in
+from pullbook.interface.python.syntax import Function, dotted, first_parameter, parameters_of, statements_in
 
 
 def keeping_decorator(function: Function) -> Function | None:
@@ -12,18 +12,15 @@ def keeping_decorator(function: Function) -> Function | None:
         return None
     inner = {node.name: node for node in function.body if isinstance(node, Function)}
     argument, returned = first_parameter(function), set(_returned(function))
-    if not argument or not returned <= {argument, *inner} or _is_rebound(function, returned):
+    if not argument or not returned <= {argument, *inner}:
         return None
     made = [inner[name] for name in returned if name in inner]
     if all(_hands_on(wrapper, argument) for wrapper in made):
-        return None if _is_rebound(function, {argument}) else function
-    is_factory = len(returned) == 1 and not any(_calls(function, argument))
+        return None if _is_rebound(function, {argument, *returned}) else function
+    is_factory = len(returned) == 1 and not (
+        any(_calls(function, argument)) or _is_rebound(function, returned)
+    )
     return keeping_decorator(made[0]) if is_factory else None
-
-
-def first_parameter(function: Function) -> str | None:
-    """The name of a function's first parameter, such as `self`."""
-    return next((argument.arg for argument, *_ in parameters_of(function)), None)
 
 
 def _returned(function: Function) -> Iterator[str]:
@@ -59,5 +56,9 @@ def _calls(function: Function, name: str) -> Iterator[ast.Call]:
 
 
 def _is_rebound(function: Function, names: set[str]) -> bool:
-    nodes = (node for node in ast.walk(function) if isinstance(node, ast.Name))
+    statements = statements_in(function.body)
+    targets = (
+        part for each in statements for part in getattr(each, "targets", [getattr(each, "target", None)])
+    )
+    nodes = (node for target in targets if target for node in ast.walk(target) if isinstance(node, ast.Name))
     return any(node.id in names and isinstance(node.ctx, ast.Store) for node in nodes)

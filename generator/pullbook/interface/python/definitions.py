@@ -2,16 +2,16 @@
 
 import ast
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
 
-from pullbook.interface.python.decorators import first_parameter, keeping_decorator
-from pullbook.interface.python.deprecations import marked_deprecated, may_return, warning_in
+from pullbook.interface.python.decorators import keeping_decorator
+from pullbook.interface.python.deprecations import marked_deprecated, warning_in
 from pullbook.interface.python.facts import Definition, FieldSettings
 from pullbook.interface.python.syntax import (
     Function,
     blocks,
     dotted,
+    first_parameter,
     keyword,
     parameters_of,
     statements_in,
@@ -33,40 +33,15 @@ _PROPERTY = re.compile(r"property$|\.(?:setter|getter|deleter)$", re.IGNORECASE)
 _FIELD_MAKERS = {"field", "Field", "ib", "attrib"}
 
 
-class Signature(NamedTuple):
-    """What reading a function's body needs to know of its first line."""
-
-    name: str
-    in_class: bool
-    first: str | None  # its first parameter, such as `self`
-    keywords: str | None  # its `**` parameter
-
-    @classmethod
-    def of(cls, node: Function, in_class: bool) -> "Signature":
-        """The signature of a function or a method."""
-        return cls(
-            node.name, in_class, first_parameter(node), node.args.kwarg.arg if node.args.kwarg else None
-        )
-
-
-class Effects(NamedTuple):
-    """What some of a function's statements show."""
-
-    warning: str | None
-    may_return: bool  # so that a warning after them is not always given
-    keys: tuple[str, ...]  # taken from its `**` parameter
-    calls_super: bool
-    bound: tuple[Binding, ...]  # on `self`, or globally
-
-
 def bindings(body: list[ast.stmt], in_class: bool = False) -> Iterator[Binding]:
     """What a module's or a class's statements bind, in order."""
     for statement in body:
         match statement:
             case ast.FunctionDef() | ast.AsyncFunctionDef():
-                yield from function_bindings(statement, in_class)
+                yield statement.name, _function(statement, in_class)
+                yield from _set_on_first(statement) if in_class else _set_globally(statement.body)
             case ast.ClassDef():
-                yield statement.name, class_of(statement, bindings(statement.body, in_class=True))
+                yield statement.name, _class(statement)
             case ast.Assign() | ast.AnnAssign():
                 yield from _assigned(statement, in_class)
             case ast.Import() | ast.ImportFrom():
@@ -79,24 +54,6 @@ def bindings(body: list[ast.stmt], in_class: bool = False) -> Iterator[Binding]:
                 yield from _compound(statement, in_class)
 
 
-def function_bindings(node: Function, in_class: bool, later: Sequence[Effects] = ()) -> list[Binding]:
-    """A function, and what it binds. `later` stands for statements that follow those in the node."""
-    parts = [effects_of(node.body, Signature.of(node, in_class)), *later]
-    return [(node.name, _function(node, in_class, parts)), *(b for part in parts for b in part.bound)]
-
-
-def effects_of(body: list[ast.stmt], function: Signature) -> Effects:
-    """Read some of a function's statements."""
-    calls = (dotted(getattr(statement, "value", None)) for statement in body)
-    return Effects(
-        warning_in(body),
-        any(map(may_return, body)),
-        tuple(_keys_taken(body, function.keywords)) if function.keywords else (),
-        function.in_class and f"super.{function.name}" in calls,
-        tuple(_set_on_self(body, function.first) if function.in_class else _set_globally(body)),
-    )
-
-
 def settled(found: Iterable[Binding]) -> dict[str, Definition]:
     """What each name is bound to in the end. The order is that of a class's fields."""
     names: dict[str, Definition] = {}
@@ -105,27 +62,34 @@ def settled(found: Iterable[Binding]) -> dict[str, Definition]:
         if new is None or (old and new.annotation and not old.annotation):
             names.pop(name, None)
         if old and new:
-            names[name] = _rebound(name, old, new)._replace(annotation=new.annotation or old.annotation)
+            names[name] = _rebound(name, old, new)
+            if annotation := new.annotation or old.annotation:
+                names[name] = names[name]._replace(annotation=annotation)
         elif new:
             names[name] = new
     return names
 
 
-def class_of(node: ast.ClassDef, found: Iterable[Binding]) -> Definition:
-    """A class, given what its body binds."""
-    members = settled(found)
+def with_members(found: Definition, more: Iterable[Binding]) -> Definition:
+    """A class, with what more of its body binds."""
+    members = settled([*(found.members or {}).items(), *more])
     constructor = members.get("__init__") or members.get("__post_init__") or members.get("__new__")
+    deprecated = found.deprecated or (constructor.deprecated if constructor else None)
+    return found._replace(members=members, deprecated=deprecated)
+
+
+def _class(node: ast.ClassDef) -> Definition:
     metaclass = keyword(node, "metaclass")
     calls = [call for call in node.decorator_list if isinstance(call, ast.Call)]
-    return Definition(
+    found = Definition(
         "class",
-        deprecated=marked_deprecated(node) or (constructor.deprecated if constructor else None),
+        deprecated=marked_deprecated(node),
         decorators=tuple(map(dotted, node.decorator_list)),
         metaclass=(dotted(metaclass) or UNKNOWN) if metaclass else None,
         bases=tuple(dotted(base) or UNKNOWN for base in node.bases),
-        members=members,
         settings=_settings([*node.keywords, *(item for call in calls for item in call.keywords)]),
     )
+    return with_members(found, bindings(node.body, in_class=True))
 
 
 def _rebound(name: str, old: Definition, new: Definition) -> Definition:
@@ -294,32 +258,34 @@ def _names(target: ast.expr) -> Iterator[str]:
             yield from _names(part.value if isinstance(part, ast.Starred) else part)
 
 
-def _function(node: Function, in_class: bool, body: Sequence[Effects]) -> Definition:
+def _function(node: Function, in_class: bool) -> Definition:
     decorators = tuple(map(dotted, node.decorator_list))
-    warning = next((part.warning for part in body if part.warning or part.may_return), None)
-    deprecated = marked_deprecated(node) or warning
     parameters = _parameters(node)
     # A decorator that names a parameter may be accepting it, as `@renamed("old", "new")` does.
     calls = [call for call in node.decorator_list if isinstance(call, ast.Call)]
     calls = [call for call in calls if re.search("deprecat|renam|alias|compat", dotted(call).lower())]
     extra = [text for call in calls for text in (*strings_in(call), *(k.arg or "" for k in call.keywords))]
-    extra += (key for part in body for key in part.keys)
-    is_override = any(name.endswith("override") for name in decorators) or any(p.calls_super for p in body)
+    extra += _keys_taken(node.body, node.args.kwarg.arg) if node.args.kwarg else ()
     known = {parameter.name for parameter in parameters}
     parameters += [
         Parameter(n, UNKNOWN, "key") for n in dict.fromkeys(extra) if n.isidentifier() and n not in known
     ]
-    found = Definition("function", None, tuple(parameters), deprecated, is_override=in_class and is_override)
-    # With statements that are not in the node, there is no telling what it returns.
-    if not in_class and len(body) == 1 and (decorator := keeping_decorator(node)):
-        found = found._replace(sets=tuple(_set_by(decorator)))
+    calls_super = any(dotted(getattr(each, "value", None)) == f"super.{node.name}" for each in node.body)
+    decorator = None if in_class else keeping_decorator(node)
+    found = Definition(
+        "function",
+        parameters=tuple(parameters),
+        deprecated=marked_deprecated(node) or warning_in(node.body),
+        is_override=in_class and (calls_super or any(name.endswith("override") for name in decorators)),
+        sets=tuple(_set_by(decorator)) if decorator else None,
+    )
     return _decorated(found, decorators)
 
 
 def _set_by(decorator: Function) -> Iterator[str]:
     """The attributes that a decorator sets on its argument. A helper that is handed it may set any."""
     argument = first_parameter(decorator)
-    yield from (name for name, _ in _set_on_self(decorator.body, argument))
+    yield from (name for name, _ in _set_on_first(decorator))
     for statement in statements_in(decorator.body):
         match statement:
             case ast.Expr(ast.Call(ast.Name(helper), [ast.Name(first), *_])) if first == argument:
@@ -346,16 +312,18 @@ def _keys_taken(body: list[ast.stmt], kwargs: str) -> Iterator[str]:
                 yield text_of(key) or ""
 
 
-def _set_on_self(body: list[ast.stmt], owner: str | None) -> Iterator[Binding]:
-    for statement in statements_in(body):
+def _set_on_first(function: Function) -> Iterator[Binding]:
+    """The attributes that a function sets on its first argument, such as `self`."""
+    owner = first_parameter(function)
+    for statement in statements_in(function.body):
         match statement:
             case ast.Assign() | ast.AnnAssign():
                 targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
                 for part in (part for target in targets for part in getattr(target, "elts", [target])):
                     if isinstance(part, ast.Attribute) and getattr(part.value, "id", None) == owner:
                         yield part.attr, _INSTANCE
-            case ast.Expr(ast.Call(function, [first, *rest])):
-                callee = dotted(function)
+            case ast.Expr(ast.Call(called, [first, *rest])):
+                callee = dotted(called)
                 if callee.endswith(("setattr", "__setattr__")) and rest and dotted(first) == owner:
                     yield text_of(rest[0]) or ANY_NAME, _INSTANCE
                 elif callee.startswith((f"{owner}.register_", f"{owner}.add_module")) and text_of(first):

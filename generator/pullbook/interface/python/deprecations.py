@@ -4,11 +4,9 @@ import ast
 import inspect
 import re
 
-from pullbook.interface.python.syntax import dotted, statements_in, text_of
+from pullbook.interface.python.syntax import Function, dotted, statements_in, text_of
 from pullbook.model.symbols import UNKNOWN
 from pullbook.text import clean_line
-
-_Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # All that the name of a helper may say beside the word itself, as in `emit_deprecation_warning`.
@@ -27,23 +25,15 @@ _LONGEST_WARNING = 200
 
 def warning_in(body: list[ast.stmt]) -> str | None:
     """The words of a deprecation warning that these statements always give."""
-    for statement in body:
-        if isinstance(statement, ast.Expr) and isinstance(call := statement.value, ast.Call):
-            if _gives_warning(call) and _is_of_the_whole(call):
-                return _words(call)
-        elif may_return(statement):
-            break
+    for index, statement in enumerate(body):
+        match statement:
+            case ast.Expr(ast.Call() as call) if _gives_warning(call) and _is_of_the_whole(call):
+                earlier = statements_in([each for each in body[:index] if not isinstance(each, Function)])
+                return None if any(isinstance(each, ast.Return) for each in earlier) else _words(call)
     return None
 
 
-def may_return(statement: ast.stmt) -> bool:
-    """Whether the statements after this one may be skipped without an error."""
-    if isinstance(statement, _Definition):
-        return False
-    return any(isinstance(inner, ast.Return) for inner in statements_in([statement]))
-
-
-def marked_deprecated(node: _Definition) -> str | None:
+def marked_deprecated(node: Function | ast.ClassDef) -> str | None:
     """The words of a decorator, or of a note in the docstring, that deprecates a definition."""
     for decorator in node.decorator_list:
         if _only_deprecates(decorator) and _is_of_the_whole(decorator):

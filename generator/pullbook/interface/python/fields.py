@@ -78,6 +78,8 @@ def made_constructor(resolver: Resolver, found: Resolved, style: Style) -> tuple
         if is_pydantic and default is None and _may_be_filled(resolver.lineage(found), field.definition):
             default = UNKNOWN
         if style == "attrs":
+            if any(f"{name}.default" in method.decorators for method in members_of(field.owner).values()):
+                default = UNKNOWN
             name = (field.definition.settings or FieldSettings()).alias or name.lstrip("_")
         is_own = field.owner[:2] == found[:2]
         parameter = Parameter(name, default, field="own" if is_own else "inherited")
@@ -109,14 +111,10 @@ def _is_taken(field: Definition) -> bool:
 
 
 def _default(resolver: Resolver, name: str, field: Field) -> str | None:
-    """A bare annotation keeps what a base class gives the name, and attrs takes a method as a default."""
+    """A bare annotation keeps what a base class gives the name."""
     for each in resolver.lineage(field.owner):
-        members = members_of(each)
-        if (member := members.get(name)) and member.kind not in ("hint", "instance"):
-            is_method = any(f"{name}.default" in other.decorators for other in members.values())
-            return (
-                UNKNOWN if is_method or member.kind != "attribute" else resolver.constant(member.value, each)
-            )
+        if (member := members_of(each).get(name)) and member.kind not in ("hint", "instance"):
+            return resolver.constant(member.value, each) if member.kind == "attribute" else UNKNOWN
     return None
 
 

@@ -13,7 +13,7 @@ from pullbook.interface.python.resolver import (
     Resolver,
     members_of,
 )
-from pullbook.interface.python.signatures import constructor, signature
+from pullbook.interface.python.signatures import Constructor, constructor, signature
 from pullbook.model.symbols import Doubt, Parameter, Symbol, SymbolState
 
 _ABSTRACT = re.compile(r"(?:^|\.)abstract(?:method|property|classmethod|staticmethod)$")
@@ -115,7 +115,7 @@ class PythonStates(Resolver):
         definition = found.definition
         state = SymbolState(definition.kind, found.file, deprecated=definition.deprecated)
         if definition.kind == "class":
-            made = constructor(self, found)
+            made = self._constructor(found)
             state = state._replace(inherits_constructor=made.is_inherited, abstract=self._abstract(found))
             return state._replace(parameters=made.parameters, wrappers=made.wrappers)
         if definition.kind == "function":
@@ -163,12 +163,15 @@ class PythonStates(Resolver):
         classes = [*lineage, *(each for metaclass in metaclasses for each in self.lineage(metaclass))]
         return any(_ENFORCES.search(each.outside or "") for each in classes)
 
+    def _constructor(self, found: Resolved) -> Constructor:
+        return self.once(("constructor", *found[:2]), lambda: constructor(self, found))
+
     def _taken_by(self, owner: Resolved) -> dict[str, Parameter] | None:
         """The parameters of a class that has fields, if they are known."""
 
         def by_name() -> dict[str, Parameter] | None:
             has_fields = any(style_of(self, each) for each in self.lineage(owner))
-            parameters = constructor(self, owner).parameters if has_fields else None
+            parameters = self._constructor(owner).parameters if has_fields else None
             return None if parameters is None else {parameter.name: parameter for parameter in parameters}
 
         return self.once(("taken", *owner[:2]), by_name)

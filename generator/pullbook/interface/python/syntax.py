@@ -84,6 +84,11 @@ def parameters_of(function: Function) -> Iterator[tuple[ast.arg, Passing, ast.ex
         yield arguments.kwarg, "**", None
 
 
+def first_parameter(function: Function) -> str | None:
+    """The name of a function's first parameter, such as `self`."""
+    return next((argument.arg for argument, *_ in parameters_of(function)), None)
+
+
 def blocks(statement: ast.stmt) -> Iterator[list[ast.stmt]]:
     """The lists of statements directly inside a compound statement."""
     for name in ("body", "orelse", "finalbody"):
