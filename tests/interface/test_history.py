@@ -39,6 +39,40 @@ def test_a_merge_is_named_only_for_what_it_did_itself(project):
     assert commits(project, old, merge) == {"fire": ((inside,), False), "light": ((merge,), False)}
 
 
+@pytest.mark.parametrize("merges_main", [False, True])
+@pytest.mark.parametrize("source", [FIRE, FLAG])
+def test_a_branch_that_copied_main_is_not_blamed_for_what_main_did(project, source, merges_main):
+    old = project.commit({"kiln/oven.py": source})
+    project.git("branch", "topic")
+    removal = project.commit({"kiln/oven.py": ""})
+    project.git("switch", "topic")
+    project.commit({"kiln/oven.py": "", "README": ""})
+    if merges_main:
+        project.git("merge", "--no-ff", "--no-edit", "main")
+    project.git("switch", "main")
+    project.git("merge", "--no-ff", "--no-commit", "topic")
+    assert list(commits(project, old, project.commit({})).values()) == [((removal,), False)]
+
+
+def test_a_branch_that_undid_its_own_change_is_not_blamed(project):
+    old = project.commit({"kiln/oven.py": FIRE})
+    project.git("switch", "--create", "topic")
+    for text in ("", FIRE):
+        project.commit({"kiln/oven.py": text})
+    project.git("switch", "main")
+    project.git("merge", "--no-ff", "--no-edit", "topic")
+    removal = project.commit({"kiln/oven.py": ""})
+    assert commits(project, old, removal) == {"fire": ((removal,), False)}
+
+
+def test_a_name_that_came_and_went_on_a_merged_release_branch_names_its_removal(project):
+    project.git("switch", "--create", "stable")
+    old, removal = project.commit({"kiln/oven.py": FIRE}), project.commit({"kiln/oven.py": ""})
+    project.git("switch", "main")
+    project.git("merge", "--no-ff", "--no-commit", "stable")
+    assert commits(project, old, project.commit({})) == {"fire": ((removal,), False)}
+
+
 def test_what_only_the_old_side_has_names_the_commit_that_added_it(project):
     start = project.commit({})
     project.git("switch", "--create", "stable")

@@ -39,6 +39,7 @@ class Transition(NamedTuple):
     commit: str
     is_gained: bool
     is_merge: bool
+    merges: tuple[str, ...]  # those that brought it to its side, the outermost first
     states: tuple[SymbolState, SymbolState]
     snapshots: tuple[Snapshot, Snapshot]
 
@@ -59,18 +60,24 @@ def with_commits(
         found = differences(Pair(key, listed, before, after))
         return any((other.type, other.qualified) == (change.type, change.qualified) for other in found)
 
-    steps = [step for step in steps if not any(map(_is_unread, step.states))]
-    direct = [step for step in steps if shows(*step.states)]
-    # Failing that, the name was away for a while, and came back changed.
-    indirect = (step for step in steps if shows(old, step.states[1]) and not shows(old, step.states[0]))
-    if not (made := direct or list(indirect)):
+    def may_make(step: Transition) -> bool:
+        """The second case is a name that was away for a while, and came back changed."""
+        return shows(*step.states) or (shows(old, step.states[1]) and not shows(old, step.states[0]))
+
+    unread = {step.commit for step in steps if any(map(_is_unread, step.states))}
+    made = [step for step in steps if step.commit not in unread and may_make(step)]
+    landing = unread.union(step.commit for step in made)
+
+    def rank(step: Transition) -> tuple[bool, ...]:
+        # A commit counts only if each merge that brought it made the change too. A merge only repeats its
+        # commits, and what the old side lost matters only if nothing undid it.
+        return not landing.issuperset(step.merges), step.is_merge, not shows(*step.states), not step.is_gained
+
+    ranks = list(map(rank, made))
+    best = [step for step, own in zip(made, ranks, strict=True) if own == min(ranks)]
+    if not best:
         return change
-    # A merge only repeats its commits, and what the old side lost matters only if nothing undid it.
-    best = min((not step.is_gained, step.is_merge) for step in made)
-    if best == (False, True) and any(not step.is_gained and not step.is_merge for step in made):
-        best = True, False
-    commits = tuple(step.commit for step in made if (not step.is_gained, step.is_merge) == best)
-    return replace(change, commits=commits, is_lost=best[0])
+    return replace(change, commits=tuple(step.commit for step in best), is_lost=not best[0].is_gained)
 
 
 class Walk:
@@ -92,12 +99,14 @@ class Walk:
             for side in (self._old, self._new):
                 self._state(key, side.snapshot)
         found: dict[Symbol, list[Transition]] = {key: [] for key in keys}
-        for commit, is_gained, is_merge, changed, before, after in self._visits(old_tree):
+        tips = self._old.commit, self._new.commit
+        commits = apart(self._clone, *tips)
+        merges = _merges_above({commit: parents for commit, parents, _ in commits}, tips)
+        visits = self._visits(commits, old_tree)
+        for (commit, parents, is_gained), (changed, before, after) in zip(commits, visits, strict=True):
             watchers = {
                 key for name in self._touched(changed, before, after) for key in self._watchers.get(name, ())
             }
-            if is_merge:  # which is of use only where its commits leave something unexplained
-                watchers = {key for key in watchers if not self._is_explained(key, found[key], is_gained)}
             declaring = _Declaring(self, (before, after), changed)
             for key in watchers:
                 if key.sort in ("flag", "variable"):
@@ -107,7 +116,9 @@ class Walk:
                 snapshots = snapshots if is_gained else (snapshots[1], snapshots[0])
                 states = self._state(key, snapshots[0]), self._state(key, snapshots[1])
                 if states[0] != states[1]:
-                    found[key].append(Transition(commit, is_gained, is_merge, states, snapshots))
+                    found[key].append(
+                        Transition(commit, is_gained, len(parents) > 1, merges[commit], states, snapshots)
+                    )
         return found
 
     def declaring(self, files: _Files, more: Sequence[str] = ()) -> Snapshot:
@@ -121,12 +132,6 @@ class Walk:
         return Snapshot(
             self._layout(files)._replace(shipped=tuple(sorted(shipped)), compiled=compiled), self._blobs
         )
-
-    def _is_explained(self, key: Symbol, steps: Sequence[Transition], is_gained: bool) -> bool:
-        """Whether the latest step on a side already reached that side's state."""
-        last = next((step for step in reversed(steps) if step.is_gained == is_gained), None)
-        side = self._new if is_gained else self._old
-        return last is not None and last.states[is_gained] == side.snapshot.state(key)
 
     def _touched(self, changed: Sequence[str], before: _Files, after: _Files) -> Iterator[str]:
         for path in changed:
@@ -154,10 +159,9 @@ class Walk:
         return path, self._module_name(path) or path
 
     def _visits(
-        self, old_tree: Mapping[str, str]
-    ) -> Iterator[tuple[str, bool, bool, list[str], _Files, _Files]]:
-        """Each commit with its side, its paths, and the files of its first parent and its own."""
-        commits = apart(self._clone, self._old.commit, self._new.commit)
+        self, commits: Sequence[tuple[str, list[str], bool]], old_tree: Mapping[str, str]
+    ) -> Iterator[tuple[list[str], _Files, _Files]]:
+        """Each commit's changed paths, and the files of its first parent and its own."""
         firsts = {commit: parents[0] if parents else None for commit, parents, _ in commits}
         children = Counter(firsts.values())
         shared = [parent for parent in children if parent and parent not in firsts]
@@ -167,14 +171,13 @@ class Walk:
         start = self._after(nothing, [FileChange(path, None, blob) for path, blob in old_tree.items()])
         live: dict[str | None, _Files] = {parent: self._after(start, next(changes)) for parent in shared}
         live[None] = nothing
-        for (commit, parents, is_gained), changed in zip(commits, changes, strict=True):
-            parent = firsts[commit]
+        for (commit, parent), changed in zip(firsts.items(), changes, strict=True):
             children[parent] -= 1
             before = live[parent] if children[parent] else live.pop(parent)
             after = self._after(before, changed)
             if children[commit]:
                 live[commit] = after
-            yield commit, is_gained, len(parents) > 1, [change.path for change in changed], before, after
+            yield [change.path for change in changed], before, after
 
     def _after(self, files: _Files, changes: Sequence[FileChange]) -> _Files:
         tree, modules = files.tree.copy(), files.modules.copy()
@@ -211,7 +214,7 @@ class Walk:
 
 
 class _Declaring:
-    """The two sides of one commit, for flags and variables, which may move to any file that it touches."""
+    """The two sides of one commit, for flags and variables, which may go to any file that it touches."""
 
     def __init__(self, walk: Walk, files: tuple[_Files, _Files], changed: list[str]) -> None:
         self._narrow = cache(lambda: [walk.declaring(side) for side in files])
@@ -223,6 +226,20 @@ class _Declaring:
         if before.state(key) != after.state(key):
             before, after = self._wide()
         return before, after
+
+
+def _merges_above(parents: Mapping[str, Sequence[str]], tips: Sequence[str]) -> dict[str, tuple[str, ...]]:
+    """For each commit, the merges by which it first came onto a tip's chain of first parents."""
+    found: dict[str, tuple[str, ...]] = {}
+    pending: list[tuple[str, tuple[str, ...]]] = [(tip, ()) for tip in tips]
+    while pending:
+        commit, merges = pending.pop()
+        if commit in parents and commit not in found:
+            found[commit] = merges
+            # The first parent is taken first, so that an older merge claims a commit before a newer one.
+            pending += [(other, (*merges, commit)) for other in parents[commit][1:]]
+            pending += [(first, merges) for first in parents[commit][:1]]
+    return found
 
 
 def _is_unread(state: SymbolState) -> bool:
