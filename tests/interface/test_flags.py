@@ -20,6 +20,7 @@ parser.add_argument("--gone")
         "import typer\ndef go(soak_time: Annotated[int, typer.Option(help='')] = 1, dry: bool = False): ...",
         "import typer\ndef go(hours=typer.Option(1, '--soak-time'), dry=typer.Option(False)): ...",
         "from typer import Typer\n@app.command()\ndef go(pot, soak_time: int = 1, dry: bool = False): ...",
+        "for name in ('--soak-time', '--dry'):\n    go = option(name)(go)",
         "click.Option(['--soak-time'], default=1), click.Option(['--dry/--wet'])",
     ],
 )
@@ -33,6 +34,8 @@ def test_plain_loops_and_typer_are_read(project, source):
     [
         "for name in load():\n    parser.add_argument(f'--{name}')",
         "for name in ('a', 'b'):\n    name = NAMES[name]\n    parser.add_argument('--%s' % name)",
+        "for name in NAMES:\n    go = option(name)(go)",
+        "options = [option(name) for name in NAMES]",
         "def add(*names):\n    parser.add_argument(*names)",
         "add = partial(parser.add_argument, type=int)\nfor name in NAMES:\n    add(f'--{name}')",
     ],

@@ -96,6 +96,8 @@ def test_a_warning_about_one_argument_does_not_deprecate_the_function(project):
         "try:\n    from .flame import fire\nexcept ImportError:\n    fire = None",
         "_LAZY = {'fire': '.flame'}\ndef __getattr__(name):\n    return load(_LAZY[name], name)",
         "__getattr__, __dir__ = attach(__name__, {'flame': ['fire']})",
+        "lazy.install(__name__, {'fire': '.flame'})",
+        "_LAZY = {'fire': '.flame'}\noffer(\n    globals(),\n    where=_LAZY,\n)",
         "def fire[T: (int, str)](heat: T): ...\ntype Pair[T] = tuple[T, T]",
         'def fire(heat):\n    return f"{heat["a"]!r:>{f"{1}"}}" + t"{heat}"',
         "def fire(heat):\n    try: ...\n    except OSError, ValueError:\n        print 'cold'",
@@ -114,6 +116,9 @@ def test_a_name_lives_on(project, source):
         ("from elsewhere import *", False),
         ("def __getattr__(name):\n    return getattr(other, name)", False),
         ("for name in NAMES:\n    globals()[name] = make(name)", False),
+        ("offer(scope=globals(), where=read())", False),
+        ("__import__('os', globals(), locals())", True),
+        ("set_up_logging(__name__, LEVEL)", True),
         ("if TYPE_CHECKING:\n    from .flame import fire", True),
         ("from .oven import *", True),
         ("__getattr__ = attach(__name__, {'flame': ['bake']})", True),
@@ -410,3 +415,33 @@ def test_special_methods_change_no_more_than_python_would_notice(project):
     assert {name: change.doubt for name, change in changes.items()} == {
         "removed kiln.oven.Oven.__iter__": "Python falls back on `__getitem__`"
     }
+
+
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        ("pyproject.toml", "[tool.setuptools]\npackages = ['kiln', 'glaze', 'glaze.mix']"),
+        ("pyproject.toml", "[tool.setuptools.packages.find]\ninclude = ['kiln*', 'glaze*']"),
+        ("pyproject.toml", "[tool.hatch.build.targets.wheel]\npackages = ['kiln', './glaze/']"),
+        ("pyproject.toml", "[tool.poetry]\npackages = [{include = 'kiln'}, {include = 'glaze'}]"),
+        ("setup.cfg", "[options]\npackages = kiln, glaze"),
+        ("setup.cfg", "[options]\npackages = find:\n[options.packages.find]\ninclude =\n  glaze.*"),
+        ("setup.py", "setup(packages=['kiln', 'glaze'])"),
+        ("setup.py", "setup(packages=find_packages(include=['kiln', 'glaze']))"),
+    ],
+)
+def test_every_package_that_a_distribution_lists_is_compared(project, file, text):
+    files = {"pyproject.toml": "", file: text, "glaze/__init__.py": FIRE, "clay/__init__.py": FIRE}
+    files["pyproject.toml"] += "\n[project]\nname = 'kiln'"
+    changes = project.changes(files, {"glaze/__init__.py": "", "clay/__init__.py": ""})
+    assert list(changes) == ["removed glaze.fire"]
+
+
+@pytest.mark.parametrize("module", ["kiln.test_utils", "kiln.tests.helpers", "kiln._vendor.clay"])
+def test_a_test_or_vendored_module_in_a_package_is_compared_only_when_asked_for(project, module):
+    file = f"{module.replace('.', '/')}.py"
+    old, new = (project.commit({file: text}) for text in (f"{FIRE}parser.add_argument('--fan')", ""))
+    with project.interface() as interface:
+        assert interface.compare(old, new).changes == ()
+        (change,) = interface.changes_to([f"{module}.fire"], old, new)[f"{module}.fire"]
+    assert (change.type, change.certain, change.public, change.commits) == ("removed", True, False, (new,))

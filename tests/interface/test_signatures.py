@@ -83,6 +83,8 @@ def test_a_signature_is_the_one_that_python_gives(state, source, name):
     ("source", "expected"),
     [
         ("class Oven(Exception): ...", None),
+        ("class Oven(NamedTuple('Oven', [('a', int)])): ...", None),
+        ("class Oven(NamedTuple('Oven', [('a', int)])):\n    def __new__(cls, b): ...", "b"),
         ("class Box:\n    def __init__(self, a): ...\nclass Oven(clay.Pot, Box): ...", None),
         ("class Box:\n    def __init__(self, a): ...\nclass Oven(Box, clay.Pot): ...", "a"),
         ("@record\nclass Box: ...\nclass Oven(Box): ...", None),

@@ -7,7 +7,13 @@ from typing import NamedTuple
 
 from pullbook.interface.c.build_files import installed_headers
 from pullbook.interface.left_out import is_left_out
-from pullbook.interface.packaging.files import PACKAGING_FILES, Read, package_names, requirements
+from pullbook.interface.packaging.files import (
+    PACKAGING_FILES,
+    Read,
+    listed_packages,
+    package_names,
+    requirements,
+)
 from pullbook.interface.packaging.generated import generated_paths
 from pullbook.model.requirements import Requirements
 from pullbook.support.globs import path_matches
@@ -55,13 +61,9 @@ class Layout(NamedTuple):
 def layout_of(tree: Tree, read: Read, source: Sequence[str]) -> Layout:
     """Find the packages, headers and documents. Any `source` globs say where the interface is."""
     paths = [path for path in tree if path.endswith(PYTHON + COMPILED) and not is_left_out(path)]
-    python = sorted((path for path in paths if path.endswith(PYTHON)), key=lambda path: (len(path), path))
+    python = [path for path in paths if path.endswith(PYTHON)]
     roots = _roots(tree, python)
-    modules: dict[str, tuple[str, str]] = {}
-    for path in python:  # `x.py` comes before `x.pyi`, and `x/__init__.py` outranks both
-        if (name := module_name(path, roots)) and (name not in modules or path.endswith("/__init__.py")):
-            modules[name] = path, tree[path]
-    namespaces = frozenset(parent for name in modules for parent in parents(name)) - modules.keys()
+    modules = _modules(tree, python, roots)
     headers = installed_headers(tree, read)
     if source:
         chosen = {path for path in paths if path_matches(path, tuple(source))}
@@ -69,12 +71,15 @@ def layout_of(tree: Tree, read: Read, source: Sequence[str]) -> Layout:
         headers = [path for path in headers if path in chosen] or [p for p in chosen if p.endswith(".h")]
         paths = sorted(chosen)
     else:
-        packages = _packages(modules, package_names(tree, read).names)
+        packages = _packages(modules, package_names(tree, read).names) | listed_packages(tree, read)
         shipped = [name for name in modules if name.partition(".")[0] in packages]
+    # Tests and vendored code inside a shipped package are no part of the interface, but can be imported.
+    folders = tuple({f"{root}{name.partition('.')[0]}/" for root in roots for name in shipped})
+    modules = _modules(tree, [p for p in tree if p.startswith(folders) and is_left_out(p)], roots) | modules
     installed = {path: tree[path] for path in sorted(headers)}
     return Layout(
         roots,
-        namespaces,
+        frozenset(parent for name in modules for parent in parents(name)) - modules.keys(),
         modules,
         tuple(sorted(shipped)),
         installed,
@@ -119,6 +124,15 @@ def _requirements(tree: Tree, read: Read) -> tuple[Requirements, tuple[str, ...]
         return read(blob)
 
     return requirements(tree, noting), tuple(path for path, blob in tree.items() if blob in blobs)
+
+
+def _modules(tree: Tree, paths: Iterable[str], roots: Sequence[str]) -> dict[str, tuple[str, str]]:
+    modules: dict[str, tuple[str, str]] = {}
+    # `x.py` comes before `x.pyi`, and `x/__init__.py` outranks both.
+    for path in sorted(paths, key=lambda path: (len(path), path)):
+        if (name := module_name(path, roots)) and (name not in modules or path.endswith("/__init__.py")):
+            modules[name] = path, tree[path]
+    return modules
 
 
 def _roots(tree: Tree, python: Sequence[str]) -> tuple[str, ...]:

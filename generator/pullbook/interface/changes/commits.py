@@ -87,9 +87,9 @@ class Walk:
         self._clone, self._blobs, self._old, self._new = clone, blobs, old, new
         layouts = self._layouts = old.snapshot.layout, new.snapshot.layout
         roots = sorted({root for layout in layouts for root in layout.roots}, key=len, reverse=True)
-        self._module_name = cache(partial(_importable, roots=roots))
         self._namespaces = layouts[0].namespaces | layouts[1].namespaces
         self._packages = {name.partition(".")[0] for layout in layouts for name in layout.shipped}
+        self._module_name = cache(partial(_importable, roots=roots, packages=self._packages))
         self._watchers: defaultdict[str, set[Symbol]] = defaultdict(set)
         self._declaring: set[str] = set()  # the modules and files that the watched flags and variables are in
 
@@ -124,9 +124,10 @@ class Walk:
     def declaring(self, files: _Files, more: Sequence[str] = ()) -> Snapshot:
         """A commit as far as the watched flags and variables go, and those in some more files."""
         names = self._declaring.union(*map(self._names_for, more))
-        shipped = (
-            name for name in names if name in files.modules and name.partition(".")[0] in self._packages
+        modules = (
+            name for name in names if name in files.modules and not is_left_out(files.modules[name][0])
         )
+        shipped = (name for name in modules if name.partition(".")[0] in self._packages)
         paths = (path for path in names if path.endswith(COMPILED) and path in files.tree)
         compiled = {path: files.tree[path] for path in sorted(paths) if not is_left_out(path)}
         return Snapshot(
@@ -246,5 +247,6 @@ def _is_unread(state: SymbolState) -> bool:
     return state.kind == "unknown" or state.is_doubted_for("unread file")
 
 
-def _importable(path: str, roots: Sequence[str]) -> str | None:
-    return None if is_left_out(path) else module_name(path, roots)
+def _importable(path: str, roots: Sequence[str], packages: set[str]) -> str | None:
+    name = module_name(path, roots)
+    return name if name and (name.partition(".")[0] in packages or not is_left_out(path)) else None

@@ -23,6 +23,8 @@ _DECLARES = {*_TAKES_PREFIX, "addoption", "option", "Option"}
 _MAKES_PARSER = re.compile(r"(?:Argument|Option)Parser$|\.add_parser$")
 _MAKES_GROUP = re.compile(r"\.add_\w+_group$")
 _PLAIN_TYPES = {"str", "int", "float", "bool", "Path", "Optional", "list", "List", "pathlib", "typing"}
+_FUNCTIONS = ast.FunctionDef, ast.AsyncFunctionDef
+_LOOPS = ast.For, ast.ListComp, ast.GeneratorExp
 _MOST_ROUNDS = 1000  # of the loops around one call
 _COMPUTED = "*"  # stands for text that is known only at run time
 
@@ -46,8 +48,9 @@ def declared_flags(call: ast.Call, nodes: Sequence[ast.AST]) -> tuple[list[Flag]
     if dotted(keyword(call, "action")).endswith("BooleanOptionalAction"):
         names += [f"--no-{name[2:]}" for name in names if name.startswith("--")]
     globs = [text for text in texts if _COMPUTED in text and text.startswith("-")]
-    # Anything may be called `option`, and Typer's first argument is the default.
+    # Outside a loop anything may be called `option`, and Typer's first argument is the default.
     is_surely_a_flag = method not in ("option", "Option") or dotted(call.func).startswith("click.")
+    is_surely_a_flag |= dotted(call.func) == "option" and bool(_around(call, nodes, _LOOPS))
     if is_surely_a_flag and any(text.startswith(_COMPUTED) for text in texts):
         globs.append("-*")
     default = _default(call, method) if rounds == [{}] else None
@@ -117,7 +120,7 @@ def _takes_prefix(call: ast.Call, nodes: Sequence[ast.AST]) -> bool | None:
     earlier = (node for node in nodes if isinstance(node, ast.Assign) and node.lineno < call.lineno)
     for statement in sorted(earlier, key=lambda statement: -statement.lineno):
         if dotted(statement.targets[0]) == owner and isinstance(made := statement.value, ast.Call):
-            if _functions_around(statement, nodes) != _functions_around(call, nodes):
+            if _around(statement, nodes, _FUNCTIONS) != _around(call, nodes, _FUNCTIONS):
                 break
             if not _MAKES_GROUP.search(dotted(made.func)):
                 return parser_takes_prefix(made)
@@ -125,15 +128,17 @@ def _takes_prefix(call: ast.Call, nodes: Sequence[ast.AST]) -> bool | None:
     return None
 
 
-def _functions_around(node: ast.stmt | ast.expr, nodes: Sequence[ast.AST]) -> list[Function]:
-    return [f for f in nodes if isinstance(f, Function) and f.lineno <= node.lineno <= (f.end_lineno or 0)]
+def _around(
+    node: ast.stmt | ast.expr, nodes: Sequence[ast.AST], types: tuple[type[ast.stmt | ast.expr], ...]
+) -> list[ast.AST]:
+    return [n for n in nodes if isinstance(n, types) and n.lineno <= node.lineno <= (n.end_lineno or 0)]
 
 
 def _rounds(call: ast.Call, nodes: Sequence[ast.AST]) -> list[_Values]:
     """The variables at each run of a call, as far as the loops around it go over literals."""
     rounds: list[_Values] = [{}]
-    for loop in nodes:
-        if isinstance(loop, ast.For) and loop.lineno <= call.lineno <= (loop.end_lineno or 0):
+    for loop in _around(call, nodes, _LOOPS):
+        if isinstance(loop, ast.For):
             names = (node for part in loop.body for node in ast.walk(part) if isinstance(node, ast.Name))
             rebound = {name.id for name in names if isinstance(name.ctx, ast.Store)}
             own = [dict(_bound(loop.target, item, rebound)) for item in _items(loop.iter)]

@@ -77,6 +77,15 @@ def package_names(tree: Mapping[str, str], read: Read) -> PackageNames:
     )
 
 
+def listed_packages(tree: Mapping[str, str], read: Read) -> set[str]:
+    """The top-level names of the packages and modules that any distribution lists as its own."""
+    projects = [_Folder(tree, read, folder) for folder in _folders(tree)]
+    lists = (project.field(key)[0] for project in projects for key in ("packages", "py_modules"))
+    texts = (text for each in lists if isinstance(each, list) for text in each if isinstance(text, str))
+    # kiln.glaze, kiln* or src/kiln
+    return {re.split(r"\W", posixpath.basename(text.rstrip("/")))[0] for text in texts}
+
+
 def setup_lines(name: str, tree: Mapping[str, str], read: Read) -> Iterator[tuple[str | None, str]]:
     """Each requirement of one `setup.py` or `setup.cfg`, extras included, with the file that it is in.
 
@@ -181,6 +190,7 @@ def _pyproject(text: str) -> dict[str, Any]:
         "file"
     ) or hatch.get("files"):
         fields["install_requires"] = [f"-r {name}" for name in ([files] if isinstance(files, str) else files)]
+    fields |= _pyproject_packages(tool)
     for key, field in (
         ("name", "name"),
         ("requires-python", "python_requires"),
@@ -191,6 +201,19 @@ def _pyproject(text: str) -> dict[str, Any]:
         elif key in project.get("dynamic", ()):
             fields[f"dynamic {field}"] = True
     return fields
+
+
+def _pyproject_packages(tool: dict[str, Any]) -> dict[str, Any]:
+    setuptools = tool.get("setuptools", {})
+    packages = setuptools.get("packages", [])
+    wheel = tool.get("hatch", {}).get("build", {}).get("targets", {}).get("wheel", {})
+    listed = [
+        *(packages if isinstance(packages, list) else packages.get("find", {}).get("include", ())),
+        *setuptools.get("py-modules", ()),
+        *wheel.get("packages", ()),
+        *(package["include"] for package in tool.get("poetry", {}).get("packages", ())),
+    ]
+    return {"packages": listed} if listed else {}
 
 
 def _poetry_lines(name: str, need: Any) -> Iterator[str]:
@@ -224,6 +247,10 @@ def _setup_cfg(text: str) -> dict[str, Any]:
     fields: dict[str, Any] = {key: parser[part][key] for part, key in keys if parser.has_option(part, key)}
     if (needs := fields.get("install_requires", "")).startswith("file:"):
         fields["install_requires"] = [f"-r {name.strip()}" for name in needs.removeprefix("file:").split(",")]
+    lists = ("options", "packages"), ("options", "py_modules"), ("options.packages.find", "include")
+    listed = " ".join(parser.get(part, key, fallback="") for part, key in lists)
+    if names := [name for name in re.split(r"[\s,]+", listed) if name and not name.endswith(":")]:
+        fields["packages"] = names
     if parser.has_section("options.extras_require"):
         fields["extras_require"] = dict(parser["options.extras_require"])
     return fields

@@ -296,6 +296,8 @@ class SetupReader:
             return self._result(helper, given, named)
         if name == "setup":
             self._calls.append(named)
+        if name in ("find_packages", "find_namespace_packages"):
+            return named["include"]  # the globs stand for what they find
         if isinstance(node.func, ast.Attribute):
             if (dotted := ".".join(ast.unparse(node.func).split(".")[-2:])) in _PURE:
                 name = dotted

@@ -86,10 +86,15 @@ def _class(node: ast.ClassDef) -> Definition:
         deprecated=marked_deprecated(node),
         decorators=tuple(map(dotted, node.decorator_list)),
         metaclass=(dotted(metaclass) or UNKNOWN) if metaclass else None,
-        bases=tuple(dotted(base) or UNKNOWN for base in node.bases),
+        bases=tuple(map(_base, node.bases)),
         settings=_settings([*node.keywords, *(item for call in calls for item in call.keywords)]),
     )
     return with_members(found, bindings(node.body, in_class=True))
+
+
+def _base(base: ast.expr) -> str:
+    """What a call gives, such as `namedtuple(...)`, is not the thing that is called."""
+    return f"{dotted(base)}()" if isinstance(base, ast.Call) else dotted(base) or UNKNOWN
 
 
 def _rebound(name: str, old: Definition, new: Definition) -> Definition:

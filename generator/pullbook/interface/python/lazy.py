@@ -6,7 +6,16 @@ from typing import NamedTuple
 
 from pullbook.interface.python.deprecations import warning_in
 from pullbook.interface.python.facts import Definition
-from pullbook.interface.python.syntax import blocks, first_parameter, statements_in, strings_in, text_of
+from pullbook.interface.python.syntax import (
+    blocks,
+    first_parameter,
+    statements_in,
+    strings_in,
+    text_of,
+    written,
+)
+
+_THE_MODULE = frozenset({"globals()", "locals()", "vars()", "__name__", "sys.modules[__name__]"})
 
 
 class Getter(NamedTuple):
@@ -15,6 +24,15 @@ class Getter(NamedTuple):
     names: dict[str, Definition]  # those that it spells out
     deprecated: str | None  # the warning that comes with every name
     serves_any: bool
+
+
+def hands_module_on(statement: ast.stmt) -> bool:
+    """Whether it gives the module to a helper, which may install a `__getattr__`: `offer(globals(), ...)`."""
+    match statement:
+        case ast.Expr(ast.Call(_, arguments, keywords)):
+            given = [*arguments, *(item.value for item in keywords)]
+            return len(given) > 1 and not _THE_MODULE.isdisjoint(map(written, given))
+    return False
 
 
 def table_in(value: ast.expr) -> dict[str, str | None]:

@@ -16,7 +16,7 @@ from pullbook.interface.options.reader import joined, python_options
 from pullbook.interface.python.definitions import ANY_NAME, Binding, bindings, settled, with_members
 from pullbook.interface.python.deprecations import warning_in
 from pullbook.interface.python.facts import Definition, Module, Options
-from pullbook.interface.python.lazy import Getter, getter_of, table_in
+from pullbook.interface.python.lazy import Getter, getter_of, hands_module_on, table_in
 from pullbook.interface.python.syntax import (
     Function,
     blocks,
@@ -33,8 +33,8 @@ _MEMBER_START = re.compile(r"\n\n(?=(?:    #.*\n)*+    (?:def |async def |@|\w+:
 _CLASS = re.compile(r"(?:#.*\n)*+(?:@.*\n)*+class ")
 _MAKES_NAMES = re.compile(
     r"(?:globals|^locals|^vars)\(\)(?:\[.{0,200}\] *=[^=]|\.update|\.setdefault)|= *globals\(\)$"
-    r"|[(, ]globals\(\)\)|setattr\(\s*(?:sys\.modules|_?(?:this|current)_?mod)|^ {0,4}exec\("
-    r"|\]\.__dict__\.update",
+    r"|[(,= ]globals\(\)(?:\)|,(?!\s*locals))|setattr\(\s*(?:sys\.modules|_?(?:this|current)_?mod)"
+    r"|^ {0,4}exec\(|\]\.__dict__\.update",
     re.MULTILINE,
 )
 # One of these is in any match of that pattern, and they are far quicker to look for.
@@ -56,6 +56,7 @@ class _Section(NamedTuple):
     getter: Getter | None
     deprecated: str | None
     is_class: bool  # and nothing more, so that the next section may continue it
+    hands_itself_on: bool
     replaces_itself: bool
     makes_names: bool
     makes_modules: bool
@@ -135,6 +136,7 @@ def _section(source: str, continues_class: bool = False) -> _Section:
         getter,
         warning_in(body),
         is_class=len(body) == 1 and bool(inner) and inner[0].col_offset == len("    "),
+        hands_itself_on=any(map(hands_module_on, _at_top_level(body))),
         replaces_itself=bool(_REPLACES_ITSELF.search(source)),
         makes_names=any(word in source for word in _NAME_MAKERS) and bool(_MAKES_NAMES.search(source)),
         makes_modules=bool(_MAKES_MODULES.search(source)),
@@ -162,7 +164,9 @@ def _module(sections: list[_Section]) -> Module:
     _add_late_members(names)
     exports = [name for section in sections for name in section.exports]
     doubt = None
-    if "__getattr__" in names or any(section.replaces_itself for section in sections):
+    has_table = any(any(section.tables.values()) for section in sections)
+    is_served = any(each.replaces_itself or (each.hands_itself_on and has_table) for each in sections)
+    if "__getattr__" in names or is_served:
         doubt = _add_served(names, sections)
     if any(section.makes_names for section in sections):
         doubt = Doubt("makes names")
