@@ -114,8 +114,9 @@ def test_a_signature_claims_no_more_than_the_source_shows(state, source, expecte
 
 
 def test_a_stub_has_conventions_of_its_own(state):
-    stub = "def fire(__heat, fan): ...\n@overload\ndef bake(a): ...\n@overload\ndef bake(a, b): ...\n"
-    assert [shape(state(stub, name, "kiln/oven.pyi")) for name in ("fire", "bake")] == ["/__heat fan", None]
+    stub = "def fire(__heat, fan): ...\n@overload\ndef bake(a): ...\n@overload\ndef bake(a, b): ...\nclass Oven: ..."
+    shapes = [shape(state(stub, name, "kiln/oven.pyi")) for name in ("fire", "bake", "Oven")]
+    assert shapes == ["/__heat fan", None, None]
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,8 @@ def parser_takes_prefix(call: ast.Call) -> bool | None:
 def declared_flags(call: ast.Call, nodes: Sequence[ast.AST]) -> tuple[list[Flag], list[str]]:
     """The flags that a call such as `add_argument` declares, and a glob for each name that it computes."""
     method = getattr(call.func, "attr", None) or dotted(call.func)
-    if method not in _DECLARES or dotted(call.func).startswith("super."):
+    # In `option("--a")(command)`, only the inner call declares a flag.
+    if method not in _DECLARES or isinstance(call.func, ast.Call) or dotted(call.func).startswith("super."):
         return [], []
     arguments = [item for argument in call.args for item in getattr(argument, "elts", [argument])]
     rounds = _rounds(call, nodes)

@@ -51,14 +51,15 @@ def constructor(resolver: Resolver, found: Resolved) -> Constructor:
         last, known = other.parameters, {parameter.name for parameter in parameters}
         names = (p.name for p in last or () if p.kind in ("named", "keyword", "key") and p.name not in known)
         parameters += tuple(Parameter(name, UNKNOWN, "key") for name in names)
-    wrappers = [*resolver.wrappers(found), *nearest.wrappers]
-    for each in resolver.lineage(found):  # a metaclass is inherited, and is called first
-        wrappers += (name for name in resolver.wrappers(each) if name == each.definition.metaclass)
+    wrappers = [
+        *(name for each in resolver.lineage(found) for name in resolver.wrappers(each)),
+        *nearest.wrappers,
+    ]
     return Constructor(parameters, nearest.is_inherited, tuple(dict.fromkeys(wrappers)))
 
 
 def _constructors(resolver: Resolver, found: Resolved) -> Iterator[Constructor]:
-    """Each constructor along a class's bases. The last is `object`'s, or one that is not known."""
+    """Each constructor along a class's bases. The last is `object`'s, or is not known."""
     lineage = resolver.lineage(found)
     for index, each in enumerate(lineage):
         members, style, is_inherited = members_of(each), style_of(resolver, each), index > 0
@@ -79,7 +80,8 @@ def _constructors(resolver: Resolver, found: Resolved) -> Iterator[Constructor]:
         elif resolver.wrappers(each) or (each.outside and not EMPTY_BASE.fullmatch(each.outside)):
             yield Constructor(None, is_inherited, ())
             return
-    yield Constructor((), False, ())
+    is_stub = any(each.file.endswith(".pyi") for each in lineage)  # which may leave a constructor out
+    yield Constructor(None if is_stub else (), False, ())
 
 
 def _bases_with_fields(resolver: Resolver, found: Resolved) -> tuple[str, ...]:
