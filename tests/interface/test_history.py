@@ -14,6 +14,12 @@ def commits(project, old, new):
     return {change.name: (change.commits, change.is_lost) for change in project.compare(old, new).changes}
 
 
+def merge(project, branch, message="Merge pull request #7 from octo/topic"):
+    project.git("switch", "main")
+    project.git("merge", "--no-ff", "--message", message, branch)
+    return project.git("rev-parse", "HEAD")
+
+
 def test_a_change_that_lands_twice_names_both_commits(project):
     old = project.commit({"kiln/oven.py": FIRE})
     first, _, again, new = (project.commit({"kiln/oven.py": text}) for text in ("", FIRE, "", "# Empty"))
@@ -35,8 +41,8 @@ def test_a_merge_is_named_only_for_what_it_did_itself(project):
     inside = project.commit({"kiln/oven.py": ""})
     project.git("switch", "main")
     project.git("merge", "--no-ff", "--no-commit", "topic")
-    merge = project.commit({"kiln/flame.py": ""})
-    assert commits(project, old, merge) == {"fire": ((inside,), False), "light": ((merge,), False)}
+    merged = project.commit({"kiln/flame.py": ""})
+    assert commits(project, old, merged) == {"fire": ((inside,), False), "light": ((merged,), False)}
 
 
 @pytest.mark.parametrize("merges_main", [False, True])
@@ -49,9 +55,7 @@ def test_a_branch_that_copied_main_is_not_blamed_for_what_main_did(project, sour
     project.commit({"kiln/oven.py": "", "README": ""})
     if merges_main:
         project.git("merge", "--no-ff", "--no-edit", "main")
-    project.git("switch", "main")
-    project.git("merge", "--no-ff", "--no-commit", "topic")
-    assert list(commits(project, old, project.commit({})).values()) == [((removal,), False)]
+    assert list(commits(project, old, merge(project, "topic")).values()) == [((removal,), False)]
 
 
 def test_a_branch_that_undid_its_own_change_is_not_blamed(project):
@@ -59,8 +63,7 @@ def test_a_branch_that_undid_its_own_change_is_not_blamed(project):
     project.git("switch", "--create", "topic")
     for text in ("", FIRE):
         project.commit({"kiln/oven.py": text})
-    project.git("switch", "main")
-    project.git("merge", "--no-ff", "--no-edit", "topic")
+    merge(project, "topic")
     removal = project.commit({"kiln/oven.py": ""})
     assert commits(project, old, removal) == {"fire": ((removal,), False)}
 
@@ -68,9 +71,16 @@ def test_a_branch_that_undid_its_own_change_is_not_blamed(project):
 def test_a_name_that_came_and_went_on_a_merged_release_branch_names_its_removal(project):
     project.git("switch", "--create", "stable")
     old, removal = project.commit({"kiln/oven.py": FIRE}), project.commit({"kiln/oven.py": ""})
-    project.git("switch", "main")
-    project.git("merge", "--no-ff", "--no-commit", "stable")
-    assert commits(project, old, project.commit({})) == {"fire": ((removal,), False)}
+    assert commits(project, old, merge(project, "stable")) == {"fire": ((removal,), False)}
+
+
+def test_a_merge_that_is_no_pull_request_hides_nothing_that_landed(project):
+    old = project.commit({"kiln/oven.py": FIRE})
+    first = project.commit({"kiln/oven.py": ""})
+    project.git("switch", "--create", "upstream")
+    _, again = (project.commit({"kiln/oven.py": text}) for text in (FIRE, ""))
+    new = merge(project, "upstream", "Merge branch 'main' of github.com:octo/kiln")
+    assert commits(project, old, new) == {"fire": ((first, again), False)}
 
 
 def test_what_only_the_old_side_has_names_the_commit_that_added_it(project):

@@ -114,7 +114,8 @@ def test_a_signature_claims_no_more_than_the_source_shows(state, source, expecte
 
 
 def test_a_stub_has_conventions_of_its_own(state):
-    stub = "def fire(__heat, fan): ...\n@overload\ndef bake(a): ...\n@overload\ndef bake(a, b): ...\nclass Oven: ..."
+    stub = "def fire(__heat, fan): ...\n@overload\ndef bake(a): ...\n@overload\ndef bake(a, b): ...\n"
+    stub += "class Oven: ..."
     shapes = [shape(state(stub, name, "kiln/oven.pyi")) for name in ("fire", "bake", "Oven")]
     assert shapes == ["/__heat fan", None, None]
 

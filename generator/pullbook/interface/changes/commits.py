@@ -5,13 +5,14 @@ which its state rests on. So a change that lands, is reverted and lands again is
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from typing import NamedTuple
 
 from pullbook.history.git.clone import Clone
 from pullbook.history.git.objects import FileChange, apart, file_changes
+from pullbook.history.wording.messages import parse_message
 from pullbook.interface.blobs import Blobs
 from pullbook.interface.layout import COMPILED, Layout, module_name
 from pullbook.interface.left_out import is_left_out
@@ -39,7 +40,7 @@ class Transition(NamedTuple):
     commit: str
     is_gained: bool
     is_merge: bool
-    merges: tuple[str, ...]  # those that brought it to its side, the outermost first
+    requests: frozenset[str]  # the merges of the pull requests that brought it to its side
     states: tuple[SymbolState, SymbolState]
     snapshots: tuple[Snapshot, Snapshot]
 
@@ -69,9 +70,14 @@ def with_commits(
     landing = unread.union(step.commit for step in made)
 
     def rank(step: Transition) -> tuple[bool, ...]:
-        # A commit counts only if each merge that brought it made the change too. A merge only repeats its
+        # A commit counts only if its pull request, as merged, made the change too. A merge only repeats its
         # commits, and what the old side lost matters only if nothing undid it.
-        return not landing.issuperset(step.merges), step.is_merge, not shows(*step.states), not step.is_gained
+        return (
+            not landing.issuperset(step.requests),
+            step.is_merge,
+            not shows(*step.states),
+            not step.is_gained,
+        )
 
     ranks = list(map(rank, made))
     best = [step for step, own in zip(made, ranks, strict=True) if own == min(ranks)]
@@ -101,7 +107,8 @@ class Walk:
         found: dict[Symbol, list[Transition]] = {key: [] for key in keys}
         tips = self._old.commit, self._new.commit
         commits = apart(self._clone, *tips)
-        merges = _merges_above({commit: parents for commit, parents, _ in commits}, tips)
+        graph = {commit: parents for commit, parents, _ in commits}
+        requests = _requests_above(graph, tips, set(_request_merges(self._clone, *tips)))
         visits = self._visits(commits, old_tree)
         for (commit, parents, is_gained), (changed, before, after) in zip(commits, visits, strict=True):
             watchers = {
@@ -117,7 +124,7 @@ class Walk:
                 states = self._state(key, snapshots[0]), self._state(key, snapshots[1])
                 if states[0] != states[1]:
                     found[key].append(
-                        Transition(commit, is_gained, len(parents) > 1, merges[commit], states, snapshots)
+                        Transition(commit, is_gained, len(parents) > 1, requests[commit], states, snapshots)
                     )
         return found
 
@@ -229,17 +236,30 @@ class _Declaring:
         return before, after
 
 
-def _merges_above(parents: Mapping[str, Sequence[str]], tips: Sequence[str]) -> dict[str, tuple[str, ...]]:
-    """For each commit, the merges by which it first came onto a tip's chain of first parents."""
-    found: dict[str, tuple[str, ...]] = {}
-    pending: list[tuple[str, tuple[str, ...]]] = [(tip, ()) for tip in tips]
+def _request_merges(clone: Clone, old: str, new: str) -> Iterator[str]:
+    """The merges of pull requests that one side alone has. Another merge may bring the main branch itself."""
+    arguments = ["rev-list", "--merges", "--encoding=UTF-8", "--format=%B%x00", "--stdin"]
+    for record in clone.stream(arguments, f"{old}...{new}\n"):
+        header, _, text = record.decode(errors="replace").lstrip().partition("\n")
+        message = parse_message(text, repo="")
+        if message.number or message.is_request:
+            yield header.removeprefix("commit ")
+
+
+def _requests_above(
+    parents: Mapping[str, Sequence[str]], tips: Sequence[str], requests: Set[str]
+) -> dict[str, frozenset[str]]:
+    """For each commit, those of the requests by which it first came onto a tip's chain of first parents."""
+    found: dict[str, frozenset[str]] = {}
+    pending = [(tip, frozenset[str]()) for tip in tips]
     while pending:
-        commit, merges = pending.pop()
+        commit, outer = pending.pop()
         if commit in parents and commit not in found:
-            found[commit] = merges
+            found[commit] = outer
+            inner = outer | {commit} if commit in requests else outer
             # The first parent is taken first, so that an older merge claims a commit before a newer one.
-            pending += [(other, (*merges, commit)) for other in parents[commit][1:]]
-            pending += [(first, merges) for first in parents[commit][:1]]
+            pending += [(other, inner) for other in parents[commit][1:]]
+            pending += [(first, outer) for first in parents[commit][:1]]
     return found
 
 
