@@ -114,3 +114,24 @@ def test_the_rule_that_the_manual_shows_works_as_one_more_file(upgrade, tmp_path
         assert (said(sentence(change)), len(change.commits)) == ("`kiln.fire` is now a class.", 1)
     finally:
         rules.cache_clear()
+
+
+def test_names_are_judged_as_the_code_spells_them(project, upgrade):
+    source = "from dataclasses import dataclass\n@dataclass\nclass Plan:\n    fan: int = 1\n    {}\n"
+    source += "class Long(Plan): ...\n"
+    code = "import kiln\nkiln._cool()  # breaks\nkiln.Long(heat=1)  # breaks\nkiln.Long().heat  # breaks\n"
+    changes = upgrade(source.format("heat: int = 1") + "def _cool(): ...", source.format(""), code)
+    made_by = (project.git("rev-parse", "HEAD"),)
+    assert {name: (c.commits, len(c.findings)) for name, c in changes.items()} == {
+        "removed kiln._cool": (made_by, 1),
+        "removed kiln.Plan.heat": (made_by, 2),
+    }
+
+
+@pytest.mark.parametrize("module", ["kiln.test_utils", "kiln.tests.helpers", "kiln._vendor.clay"])
+def test_a_test_or_vendored_module_in_a_package_is_compared_only_if_it_is_used(project, upgrade, module):
+    file, code = f"{module.replace('.', '/')}.py", f"import {module}\n{module}.fire()  # breaks\n"
+    (change,) = upgrade({file: "def fire(): ...\nparser.add_argument('--fan')"}, {file: ""}, code).values()
+    old, new = (project.git("rev-parse", ref) for ref in ("HEAD^", "HEAD"))
+    assert project.compare(old, new).changes == ()
+    assert (change.type, change.certain, change.public, change.commits) == ("removed", True, False, (new,))

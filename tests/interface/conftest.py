@@ -5,6 +5,7 @@ import pytest
 from pullbook.cache.store import Cache
 from pullbook.history.git.clone import Clone
 from pullbook.interface.project import Interface
+from pullbook.model.symbols import Symbol
 from pullbook.progress import silent
 from tests.repositories import git
 
@@ -63,6 +64,6 @@ def state(project):
     def state_of(source, name, file="kiln/oven.py"):
         commit = project.commit({file: source})
         with project.interface() as interface:
-            return interface.state_of(f"kiln.oven.{name}", commit)
+            return interface.at(commit).state(Symbol("python", "kiln.oven", tuple(name.split("."))))
 
     return state_of

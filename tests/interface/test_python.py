@@ -2,6 +2,8 @@
 
 import pytest
 
+from pullbook.model.symbols import Symbol
+
 FIRE = "def fire(heat): ...\n"
 
 
@@ -25,6 +27,7 @@ def test_parameters_are_removed_required_and_given_other_defaults(project):
         "parameter_removed kiln.oven.fire(glaze)": ("glaze=None", None),
         "default_changed kiln.oven.fire(hours)": ("8", "12"),
         "parameter_required kiln.oven.fire(vent)": ("vent=2", "vent"),
+        "keyword_only kiln.oven.fire(vent)": ("vent=2", "vent"),
         "parameter_required kiln.oven.fire(cone)": (None, "cone"),
     }
 
@@ -38,7 +41,8 @@ def test_a_default_is_followed_to_its_constant(project):
 
 def test_a_parameter_that_keywords_may_take_is_only_probably_removed(project):
     assert not project.edit(FIRE, "def fire(**more): ...")["parameter_removed kiln.oven.fire(heat)"].certain
-    assert project.edit(FIRE, "def fire(**more):\n    more.pop('heat')") == {}
+    taken = project.edit(FIRE, "def fire(**more):\n    more.pop('heat')")
+    assert list(taken) == ["keyword_only kiln.oven.fire(heat)"]
 
 
 @pytest.mark.parametrize(
@@ -225,20 +229,6 @@ def test_a_move_and_a_rename_say_what_to_use(project):
     }
 
 
-def test_names_are_judged_as_some_code_spells_them(project):
-    source = "import os\n@dataclass\nclass Plan:\n    fan: int = 1\n    {}\nclass Long(Plan): ...\n"
-    old = project.commit({"kiln/oven.py": source.format("heat: int = 1") + "def _cool(): ..."})
-    new = project.commit({"kiln/oven.py": source.format("")})
-    names = ["kiln.oven._cool", "kiln.oven.Long", "kiln.oven.Long.heat", "kiln.oven.os", "clay.Pot"]
-    with project.interface() as interface:
-        found = interface.changes_to(names, old, new)
-    assert {name: [(c.type, c.qualified, c.commits) for c in changes] for name, changes in found.items()} == {
-        "kiln.oven._cool": [("removed", "kiln.oven._cool", (new,))],
-        "kiln.oven.Long": [("parameter_removed", "kiln.oven.Long(heat)", (new,))],
-        "kiln.oven.Long.heat": [("removed", "kiln.oven.Long.heat", (new,))],
-    }
-
-
 def test_an_unknown_decorator_may_write_the_constructor_or_change_the_parameters(project):
     source = "class Base:\n    def __init__(self): ...\n@{}\nclass Plan(Base):\n    heat: int = 1\n"
     assert project.edit(source.format("dataclass"), source.format("record")) == {}
@@ -385,8 +375,9 @@ def test_a_second_name_for_a_module_is_followed_and_lists_nothing_twice(project)
     old = project.commit({"kiln/__init__.py": "from kiln import oven\nstove = oven", "kiln/oven.py": FIRE})
     emptied, new = project.commit({"kiln/oven.py": ""}), project.commit({"kiln/__init__.py": ""})
     with project.interface() as interface:
-        assert interface.definition_of("kiln.stove.fire", old) == "kiln.oven.fire"
-        assert [interface.state_of("kiln.stove.fire", c).kind for c in (old, emptied)] == [
+        fire = Symbol("python", "kiln", ("stove", "fire"))
+        assert interface.at(old).home(fire).qualified == "kiln.oven.fire"
+        assert [interface.at(c).state(fire).kind for c in (old, emptied)] == [
             "function",
             "absent",
         ]
@@ -435,13 +426,3 @@ def test_every_package_that_a_distribution_lists_is_compared(project, file, text
     files["pyproject.toml"] += "\n[project]\nname = 'kiln'"
     changes = project.changes(files, {"glaze/__init__.py": "", "clay/__init__.py": ""})
     assert list(changes) == ["removed glaze.fire"]
-
-
-@pytest.mark.parametrize("module", ["kiln.test_utils", "kiln.tests.helpers", "kiln._vendor.clay"])
-def test_a_test_or_vendored_module_in_a_package_is_compared_only_when_asked_for(project, module):
-    file = f"{module.replace('.', '/')}.py"
-    old, new = (project.commit({file: text}) for text in (f"{FIRE}parser.add_argument('--fan')", ""))
-    with project.interface() as interface:
-        assert interface.compare(old, new).changes == ()
-        (change,) = interface.changes_to([f"{module}.fire"], old, new)[f"{module}.fire"]
-    assert (change.type, change.certain, change.public, change.commits) == ("removed", True, False, (new,))

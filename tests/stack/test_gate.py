@@ -241,7 +241,6 @@ def test_a_c_library_passes_only_for_code_that_cannot_use_it(tmp_path, name, tex
     [
         ({"shop/tax.py": "def ("}, {"shop/tax.py": "\n"}, "from shop.tax import rate", ("use", "main.py:1")),
         ({"shop/tax.pyx": "\n"}, {"a": ""}, "from shop.tax import rate", ("use", "main.py:1")),
-        ({"shop/test_aids.py": "\n"}, {"a": ""}, "from shop.test_aids import fake", ("use", "main.py:1")),
         ({"till/__init__.py": "\n"}, {"a": ""}, "import till", ("code", "main.py")),
         (
             {"shop/cli.py": "p.add_argument('--in-cash')"},

@@ -6,7 +6,8 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
-from pullbook.check.code.syntax import FunctionNode, Point, Syntax, word_of
+from pullbook.check.code.syntax import Point, Syntax, word_of
+from pullbook.interface.python.syntax import Function
 
 _ANNOTATIONS = ("annotation", "returns")
 
@@ -46,7 +47,7 @@ def fingerprint(text: str, path: tuple[str, ...]) -> Fingerprint:
 
 def _path_of(syntax: Syntax, binder: ast.AST) -> tuple[str, ...] | None:
     scopes = syntax.scopes_of(binder)
-    if isinstance(binder, ast.Attribute) and scopes and isinstance(scopes[0], FunctionNode):  # `self.name`
+    if isinstance(binder, ast.Attribute) and scopes and isinstance(scopes[0], Function):  # `self.name`
         scopes = scopes[1:] or scopes
     if isinstance(binder, ast.arg) or not all(isinstance(scope, ast.ClassDef) for scope in scopes):
         return None

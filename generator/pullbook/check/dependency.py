@@ -95,4 +95,4 @@ class DependencyNames:
                 return revision.state(self.old.home(key) or key).file or state.file
             if state.is_unknown and (state.file or state.kind == "absent"):
                 return state.file or "some source"
-        return self.old.left_out.get(key.qualified)
+        return None

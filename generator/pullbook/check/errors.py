@@ -5,10 +5,11 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from pullbook.check.code.files import Spot
-from pullbook.check.code.syntax import FunctionNode, Point, Syntax
+from pullbook.check.code.syntax import Point, Syntax
 from pullbook.check.definitions import Fingerprint, fingerprint
 from pullbook.check.ty.checker import NONE, UNKNOWN_TYPES, Checker, Standard, Target
 from pullbook.check.uses.reference import Failure
+from pullbook.interface.python.syntax import Function
 from pullbook.interface.revision import Revision
 from pullbook.model.symbols import Symbol
 
@@ -165,7 +166,7 @@ def _origins(spot: Spot, checker: Checker, steps: int = 0) -> Iterator[Symbol]:
 
 def _sources(binder: Spot) -> list[ast.expr]:
     """The expressions that give one of the code's own names its value."""
-    if isinstance(binder.node, FunctionNode):
+    if isinstance(binder.node, Function):
         return [each.value for each in ast.walk(binder.node) if isinstance(each, ast.Return) and each.value]
     if isinstance(binder.node, ast.ClassDef):
         return binder.node.bases

@@ -3,7 +3,7 @@
 import gc
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
 from typing import Any, Literal, NamedTuple
 
 from pullbook.cache.store import Cache
@@ -13,8 +13,7 @@ from pullbook.interface.c.headers import Header, parse_header
 from pullbook.interface.options.reader import compiled_options
 from pullbook.interface.python.facts import Module, Options
 from pullbook.interface.python.listing import documented_words
-from pullbook.interface.python.modules import read_module
-from pullbook.interface.python.pieces import Pieces
+from pullbook.interface.python.modules import ModuleReader
 from pullbook.progress import Progress
 from pullbook.support.workers import map_batches
 
@@ -49,7 +48,7 @@ class Blobs:
         self._known: dict[tuple[SourceKind, str], Any] = {}
         self._reader = BlobReader(clone, LARGEST_FILE)
         self._readers: dict[SourceKind, Callable[[bytes], Any]] = {
-            "python": partial(read_module, pieces=Pieces()),
+            "python": ModuleReader().read,
             "header": parse_header,
             "compiled": compiled_options,
             "document": documented_words,

@@ -157,9 +157,9 @@ class Interface:
             return self._timelines.altered(old, new)
         self._blobs.prepare([*before.wanted(), *after.wanted()])
         tracker = self._tracker = self._tracker or Tracker(before)
-        tracker.move_to(before)
+        tracker.go_to(before)
         tracker.add(self._listing(old))
-        return tracker.move_to(after)
+        return tracker.go_to(after)
 
     def _listing_of(self, commit: str) -> dict[Symbol, Listed]:
         if commit in self._timelines.commits:

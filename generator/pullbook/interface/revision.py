@@ -7,7 +7,7 @@ from functools import cached_property
 from importlib.util import decode_source
 
 from pullbook.interface.blobs import Blobs
-from pullbook.interface.layout import Tree, module_name, parents
+from pullbook.interface.layout import Tree, parents
 from pullbook.interface.packaging.files import PACKAGING_FILES
 from pullbook.interface.python.resolver import Resolved
 from pullbook.interface.snapshot import Snapshot
@@ -66,12 +66,6 @@ class Revision:
         return {package.partition(".")[0] for package in self.packages}
 
     @cached_property
-    def left_out(self) -> Mapping[str, str]:
-        """The file of each module that is never read, since it is taken for a test or for others' code."""
-        named = ((module_name(path, self.layout.roots), path) for path in self._tree)
-        return {name: path for name, path in named if name and name not in self.layout.modules}
-
-    @cached_property
     def programs(self) -> set[str]:
         """What starts the project: the commands that it installs, and the scripts in its top folder."""
         texts = (self._blobs.read(self._tree[path]) or b"" for path in PACKAGING_FILES if path in self._tree)
@@ -80,16 +74,18 @@ class Revision:
         return (scripts - set(PACKAGING_FILES)) | (commands - {"build-backend"})
 
     def may_define(self, word: str) -> bool:
-        """Whether any of its modules or classes may have a name. It is a quick way to rule most words out."""
+        """Whether any module or class of its interface may have a name. It quickly rules most words out."""
         return self._words is None or word in self._words
 
     def python_files(self) -> Iterator[tuple[str, str | None]]:
         """Each module's path from where imports start, with its text, or None if that cannot be read."""
+        shipped = set(self.layout.shipped)
         for module, (path, _) in self.layout.modules.items():
             if module.partition(".")[0] in self.top_names:
                 text = self.text_of(module)
                 place = module.replace(".", "/") + ("/__init__.py" if "/__init__." in path else ".py")
-                yield place, text and text + "".join(self._lazy_imports(module))
+                lazy = self._lazy_imports(module) if module in shipped else ()
+                yield place, text and text + "".join(lazy)
 
     def text_of(self, module: str) -> str | None:
         """A module's source, if it is Python that can be read."""
@@ -100,7 +96,7 @@ class Revision:
     def _words(self) -> set[str] | None:
         """None if a module was not read, and so may have any name."""
         words: set[str] = set()
-        for name in (name for name in self.layout.modules if name.partition(".")[0] in self.top_names):
+        for name in self.layout.shipped:
             if not (source := self._snapshot.source(name)) or not source.module:
                 return None
             tables = [source.module.names]

@@ -19,7 +19,7 @@ from pullbook.rules.rule import Difference, Effect, Pair, Rule
 def detect(pair: Pair) -> Iterator[Difference]:
     """One that takes the place of a removed parameter is under that removal."""
     for now in c_differences(pair)[1]:
-        if now.type != "...":
+        if now.type != "..." and now.default is None:
             yield Difference(new=written(now), parameter=now.name)
     old, new = signatures_of(pair)
     before = {parameter.name: parameter for parameter in pair.signatures[0]}

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pullbook.check.code.notebooks import notebook_code
-from pullbook.check.code.syntax import FunctionNode, Point, Syntax, end_of, start_of
+from pullbook.check.code.syntax import Point, Syntax, end_of, start_of
+from pullbook.interface.python.syntax import Function
 from pullbook.model.interface import Location
 
 _TEST = re.compile(r"(?:^|/)(?:(?:\w+_|unit)?tests?/|(?:test_[^/]*|[^/]*_test|conftest)\.py$)")
@@ -97,7 +98,7 @@ class Spot(NamedTuple):
         if isinstance(named, ast.Attribute):
             line, column = end_of(named)
             start = line, column - len(named.attr.encode())
-        elif isinstance(self.node, FunctionNode | ast.ClassDef):
+        elif isinstance(self.node, Function | ast.ClassDef):
             end = start[0], len(self.syntax.lines[start[0] - 1])
         return self.file.location(start, end)
 

@@ -5,9 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
-from pullbook.interface.python.syntax import dotted, in_our_syntax, parse
+from pullbook.interface.python.syntax import Function, dotted, in_our_syntax, parse
 
-FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 Point = tuple[int, int]  # a line from 1, and a column in bytes from 0
 
 
@@ -38,10 +37,10 @@ class Syntax:
             yield parent, self._parts[node], node
             node = parent
 
-    def scopes_of(self, node: ast.AST) -> list[FunctionNode | ast.Lambda | ast.ClassDef]:
+    def scopes_of(self, node: ast.AST) -> list[Function | ast.Lambda | ast.ClassDef]:
         """The functions and classes whose bodies hold a node, the innermost first."""
         holders = (parent for parent, part, _ in self.ancestry(node) if part == "body")
-        return [holder for holder in holders if isinstance(holder, FunctionNode | ast.Lambda | ast.ClassDef)]
+        return [holder for holder in holders if isinstance(holder, Function | ast.Lambda | ast.ClassDef)]
 
     def block_of(self, node: ast.AST) -> tuple[ast.AST, str]:
         """The list of statements that holds a node, as its owner and its part of that owner."""
@@ -96,7 +95,7 @@ class Syntax:
         found = defaultdict(list)
         for node in self.nodes:
             is_target = isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Store)
-            if is_target or isinstance(node, FunctionNode | ast.ClassDef | ast.arg | ast.alias):
+            if is_target or isinstance(node, Function | ast.ClassDef | ast.arg | ast.alias):
                 found[start_of(node)[0]].append(node)
         return found
 

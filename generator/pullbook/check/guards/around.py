@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from pullbook.check.code.files import Spot
 from pullbook.check.code.folders import UserCode
-from pullbook.check.code.syntax import FunctionNode, Syntax, module_of, word_of
+from pullbook.check.code.syntax import Syntax, module_of, word_of
 from pullbook.check.dependency import DependencyNames
 from pullbook.check.guards.conditions import Conditions
 from pullbook.check.ty.checker import Checker
 from pullbook.check.uses.reference import Failure
-from pullbook.interface.python.syntax import dotted
+from pullbook.interface.python.syntax import Function, dotted
 
 _MOST_STEPS = 4  # from a function to its callers
 _EXITS = ("exit", "_exit", "quit", "abort", "fail")
@@ -52,7 +52,7 @@ class Guards:
         guards: list[Guard] = []
         for parent, part, child in spot.syntax.ancestry(spot.node):
             guards += self._guards(spot.at(parent), part, child, threat)
-            if part == "body" and isinstance(parent, FunctionNode | ast.Lambda):
+            if part == "body" and isinstance(parent, Function | ast.Lambda):
                 guards += self._of_callers(spot.at(parent), threat, steps)
                 threat = threat._replace(failure=None)  # a `try` around a definition is over when it runs
         return max(guards, key=lambda guard: guard.is_sure, default=None)
@@ -191,6 +191,6 @@ def _is_for_type_checkers(node: ast.AST) -> bool:
 
 def _is_never_evaluated(syntax: Syntax, annotated: ast.AST) -> bool:
     scopes = syntax.scopes_of(annotated)
-    if isinstance(annotated, ast.AnnAssign) and scopes and isinstance(scopes[0], FunctionNode):
+    if isinstance(annotated, ast.AnnAssign) and scopes and isinstance(scopes[0], Function):
         return True
     return syntax.origin(ast.Name("annotations")) == "__future__.annotations"

@@ -11,11 +11,11 @@ from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
 from pullbook.check.code.files import Spot
-from pullbook.check.code.syntax import FunctionNode, module_of, word_of
+from pullbook.check.code.syntax import module_of, word_of
 from pullbook.check.dependency import DependencyNames
 from pullbook.check.ty.checker import Checker
 from pullbook.github import bare_name
-from pullbook.interface.python.syntax import dotted, strings_in
+from pullbook.interface.python.syntax import Function, dotted, strings_in
 from pullbook.model.symbols import Symbol
 
 # `is_te_min_version`, `__version__`, `IS_V2`, `TORCH_GE_2_1`, but not `conversion`
@@ -138,7 +138,7 @@ class Conditions:
         if any(self.has_probe(binder, attempt.body) for attempt in attempts):
             return "a test of whether an import worked"
         sources: list[ast.AST | None] = [owner.test if isinstance(owner, ast.If) else None]
-        if isinstance(node, FunctionNode):
+        if isinstance(node, Function):
             sources += [each for each in ast.walk(node) if isinstance(each, ast.Return)]
             sources += [each.test for each in ast.walk(node) if isinstance(each, ast.If)]
         else:

@@ -4,9 +4,9 @@ import ast
 from collections.abc import Iterator
 
 from pullbook.check.code.files import Spot
-from pullbook.check.code.syntax import FunctionNode, start_of
+from pullbook.check.code.syntax import start_of
 from pullbook.check.ty.checker import Checker
-from pullbook.interface.python.syntax import dotted, text_of
+from pullbook.interface.python.syntax import Function, dotted, text_of
 from pullbook.model.uses import Arguments
 
 _UNKNOWN_KEY = ""
@@ -16,7 +16,7 @@ def arguments_of(checker: Checker, spot: Spot, call: ast.Call) -> Arguments:
     """What a call is seen to pass. A dictionary behind `**` is read, if it is written out nearby."""
     starred = [argument for argument in call.args if isinstance(argument, ast.Starred)]
     plain = call.args[: call.args.index(starred[0])] if starred else call.args
-    function = next((s for s in spot.syntax.scopes_of(call) if isinstance(s, FunctionNode)), None)
+    function = next((s for s in spot.syntax.scopes_of(call) if isinstance(s, Function)), None)
     keywords: dict[str, str | None] = {}
     is_partial = False
     for item in call.keywords:
@@ -29,7 +29,7 @@ def arguments_of(checker: Checker, spot: Spot, call: ast.Call) -> Arguments:
     return Arguments(tuple(literals), keywords, bool(starred), has_more_keywords, is_partial)
 
 
-def handed_on(checker: Checker, given: Arguments, inner: Spot, function: FunctionNode) -> Arguments | None:
+def handed_on(checker: Checker, given: Arguments, inner: Spot, function: Function) -> Arguments | None:
     """What a call in a function passes, given the function's arguments. None if it does not pass its `**`."""
     call, takes = inner.node, function.args
     if not isinstance(call, ast.Call) or not takes.kwarg:

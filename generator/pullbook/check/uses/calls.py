@@ -4,11 +4,11 @@ import ast
 from collections.abc import Iterator, Sequence
 
 from pullbook.check.code.files import Spot
-from pullbook.check.code.syntax import FunctionNode, word_of
+from pullbook.check.code.syntax import word_of
 from pullbook.check.uses.arguments import arguments_of, handed_on
 from pullbook.check.uses.names import Named, Names, members_of, other_bases
 from pullbook.check.uses.reference import CodeReference
-from pullbook.interface.python.syntax import dotted
+from pullbook.interface.python.syntax import Function, dotted
 from pullbook.model.symbols import Symbol
 from pullbook.model.uses import Action, Arguments, Use
 
@@ -133,7 +133,7 @@ class Calls:
     ) -> Iterator[CodeReference]:
         """The calls in the code's own function that hand some of its arguments on."""
         node = function.node
-        if not isinstance(node, FunctionNode) or not node.args.kwarg or len(places) > _MOST_HANDOVERS:
+        if not isinstance(node, Function) or not node.args.kwarg or len(places) > _MOST_HANDOVERS:
             return
         if is_method:
             given = given._replace(positional=(None, *given.positional))

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from pullbook.check.code.files import Spot
-from pullbook.check.code.syntax import FunctionNode, word_of
+from pullbook.check.code.syntax import word_of
 from pullbook.check.dependency import DependencyNames
 from pullbook.check.ty.checker import NONE, UNKNOWN_TYPES, Checker, Standard, Target
-from pullbook.interface.python.syntax import dotted
+from pullbook.interface.python.syntax import Function, dotted
 from pullbook.model.symbols import Symbol
 from pullbook.support.linearise import linearised
 
@@ -32,7 +32,8 @@ class Names:
 
     def members(self, owner: Spot, name: str, attribute: Spot | None = None) -> list[Named]:
         """The dependency's names that `owner.name` may be. That `attribute` is given if it is written out."""
-        if not self.checker.revision.may_define(name):
+        is_imported = self._dependency.owns(owner.syntax.origin(owner.node), owner.file)
+        if not is_imported and not self.checker.revision.may_define(name):
             return []
         types = self.checker.types(owner)
         if Standard("object") in types:  # which swallows a module that it stands in for
@@ -80,7 +81,13 @@ class Names:
                 classes = (each.target for each in self.named(owner.at(base)) if self.is_class(each.target))
                 found = next(classes, None)
                 lineages.append(self.lineage(found, steps + 1) if isinstance(found, Spot) else [found])
-        return [owner, *linearised(lineages, lambda each: each.identity if isinstance(each, Spot) else each)]
+        return [
+            owner,
+            *linearised(
+                [*lineages, [lineage[0] for lineage in lineages]],
+                lambda each: each.identity if isinstance(each, Spot) else each,
+            ),
+        ]
 
     def inherited(self, lineage: Sequence[Symbol | Spot | None], name: str) -> Named | None:
         """The dependency's member that a class gets by a name, unless the code's own comes first."""
@@ -108,7 +115,7 @@ class Names:
 
     def _is_definition(self, target: Target) -> bool:
         if isinstance(target, Spot):
-            return isinstance(target.node, FunctionNode | ast.ClassDef)
+            return isinstance(target.node, Function | ast.ClassDef)
         return isinstance(target, Symbol) and self._state(target).kind in ("class", "function", "served")
 
     def _any_of(self, targets: Sequence[Target], spot: Spot, steps: int) -> list[Named]:

@@ -4,15 +4,15 @@ import ast
 from collections.abc import Iterable, Iterator
 
 from pullbook.check.code.files import Spot
-from pullbook.check.code.syntax import FunctionNode, module_of, word_of
+from pullbook.check.code.syntax import module_of, word_of
 from pullbook.check.dependency import DependencyNames
 from pullbook.check.ty.checker import Checker
 from pullbook.check.uses.calls import Calls
 from pullbook.check.uses.names import Named, Names
 from pullbook.check.uses.reference import CodeReference, Failure
 from pullbook.interface.layout import parents
-from pullbook.interface.python.definitions import _parameters as signature_of
-from pullbook.interface.python.syntax import dotted
+from pullbook.interface.python.definitions import signature_of
+from pullbook.interface.python.syntax import Function, dotted
 from pullbook.model.symbols import Symbol
 from pullbook.model.uses import Action, Use
 
@@ -110,9 +110,7 @@ class Nodes:
             match statement:
                 case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.Assign([ast.Name(name)]):
                     found = None if name == "__init__" else self._names.inherited(lineage[1:], name)
-                    takes = (
-                        tuple(signature_of(statement)[1:]) if isinstance(statement, FunctionNode) else None
-                    )
+                    takes = tuple(signature_of(statement)[1:]) if isinstance(statement, Function) else None
                     if found and isinstance(found.target, Symbol):
                         use = Use("override", parameters=takes)
                         yield CodeReference(found.target, use, (spot.at(statement),), "TypeError")

@@ -102,7 +102,9 @@ def _overlap(old: SymbolState, new: SymbolState) -> float:
 
 def _renamed_parameter(name: str, old: SymbolState, new: SymbolState) -> str | None:
     before, after = _names(old), _names(new)
-    added = [other for other in after if other not in before and not other.startswith("*")]
+    added = [
+        p.name for p in new.parameters or () if p.name not in before and p.kind not in ("*", "**", "key")
+    ]
     if name not in before or not added:
         return None
     closest = max(added, key=lambda other: _likeness(name, other))

@@ -265,7 +265,7 @@ def _names(target: ast.expr) -> Iterator[str]:
 
 def _function(node: Function, in_class: bool) -> Definition:
     decorators = tuple(map(dotted, node.decorator_list))
-    parameters = _parameters(node)
+    parameters = signature_of(node)
     # A decorator that names a parameter may be accepting it, as `@renamed("old", "new")` does.
     calls = [call for call in node.decorator_list if isinstance(call, ast.Call)]
     calls = [call for call in calls if re.search("deprecat|renam|alias|compat", dotted(call).lower())]
@@ -298,7 +298,8 @@ def _set_by(decorator: Function) -> Iterator[str]:
                     yield ANY_NAME
 
 
-def _parameters(node: Function) -> list[Parameter]:
+def signature_of(node: Function) -> list[Parameter]:
+    """A function's parameters as they are written, with any `self`."""
     found = []
     for argument, kind, default in parameters_of(node):
         if kind in ("*", "**"):

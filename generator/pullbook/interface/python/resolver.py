@@ -8,6 +8,7 @@ from pullbook.interface.python.definitions import ANY_NAME
 from pullbook.interface.python.facts import Definition, Module
 from pullbook.interface.python.outside import EMPTY_BASE, known_members
 from pullbook.model.symbols import ABSENT, UNKNOWN, UNREAD, Doubt, SymbolState
+from pullbook.support.linearise import linearised
 
 Value = TypeVar("Value")
 
@@ -197,7 +198,7 @@ class Resolver:
                 return [found if found.outside else _outside_class(UNKNOWN)]
             bases = [self.base(name, found, steps + 1) for name in found.definition.bases]
             orders = [self.lineage(base, steps + 1) for base in bases]
-            merged = _merged([[found], *orders, bases, [_outside_class("object")]])
+            merged = linearised([[found], *orders, bases, [_outside_class("object")]], lambda each: each[:2])
             return sorted(merged, key=lambda each: EMPTY_BASE.fullmatch(each.outside or "") is not None)
 
         return self.once(("lineage", *found[:2], steps), ordered)
@@ -297,13 +298,3 @@ def members_of(found: Resolved) -> Mapping[str, Definition]:
 
 def _outside_class(name: str) -> Resolved:
     return Resolved("", (name,), "", Definition("import", name))
-
-
-def _merged(orders: list[list[Resolved]]) -> Iterator[Resolved]:
-    """C3: each time, take the first class that no order puts after another."""
-    while orders := [order for order in orders if order]:
-        later = {each[:2] for order in orders for each in order[1:]}
-        # There is none where Python would drop a `Generic[T]`, or refuse the class.
-        first = next((order[0] for order in orders if order[0][:2] not in later), orders[0][0])
-        yield first
-        orders = [[each for each in order if each[:2] != first[:2]] for order in orders]
