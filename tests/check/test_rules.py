@@ -23,7 +23,7 @@ def said(part):
         ("a, *rest", "a", "no longer takes `*rest`", ["1, 2)  # breaks", "1)", "1, *x)  # may"]),
         ("a, **kw", "a", "no longer takes `**kw`", ["1, z=2)  # breaks", "a=1)", "1, **x)  # may"]),
         ("a, b", "b, a", "now takes `b` at the position of `a`", ["1, 2)  # breaks", "a=1, b=2)"]),
-        ("a=0, b=0", "b=0, a=0", "now takes `b` at the position of `a`", ["0, 0)", "1)  # breaks"]),
+        ("a=0, b=0", "b=0, a=0", "now takes `b` at the position of `a`", ["0, 0)  # may", "1)  # breaks"]),
         ("a, b=1", "a", "no longer takes `b`", ["1, 2)  # breaks", "1)", "1, 2, 3)", "b=2)"]),
     ],
 )
@@ -135,3 +135,9 @@ def test_a_test_or_vendored_module_in_a_package_is_compared_only_if_it_is_used(p
     old, new = (project.git("rev-parse", ref) for ref in ("HEAD^", "HEAD"))
     assert project.compare(old, new).changes == ()
     assert (change.type, change.certain, change.public, change.commits) == ("removed", True, False, (new,))
+
+
+def test_the_last_star_import_to_bring_a_name_is_the_one_compared(upgrade):
+    before = {"kiln/__init__.py": "from kiln.a import *\nfrom kiln.b import *"}
+    before |= dict.fromkeys(["kiln/a.py", "kiln/b.py"], "def fire(heat): ...")
+    upgrade(before, {"kiln/b.py": "def fire(): ..."}, "import kiln\nkiln.fire(heat=1)  # breaks\n")

@@ -160,9 +160,8 @@ def _warn_of_losses(span: Comparison) -> None:
         lines = [f"{span.old} has {wording.count(len(span.lost), 'change')} that {span.target} lacks:"]
         for entry in span.lost[:LOSSES_NAMED]:
             share = share_in(entry, span.target)
-            lines.append(
-                f"{wording.reference(entry.facts)} {wording.title(entry.facts)}" + f" ({share})" * bool(share)
-            )
+            named = f"{wording.reference(entry.facts)} {wording.title(entry.facts)}"
+            lines.append(f"{named} ({share})" if share else named)
         if len(span.lost) > LOSSES_NAMED:
             lines.append(f"and {len(span.lost) - LOSSES_NAMED:,} more; `--format markdown` lists them all.")
         tell_user("warning", "\n  ".join([*lines, *how_it_was_read(span.repository)]))

@@ -92,7 +92,7 @@ def lost_position(name: str, given: Arguments, pair: Pair) -> Effect | None:
     if now.kind == "*":
         return Effect(f"it now goes to `{now.name}`, which may pass it on")
     if all(_leave_defaults(given, position, old, new)):
-        return None
+        return Effect(f"it now goes to `{now.name}`, but is the default of both")
     return Effect(pair.decorator_doubt)
 
 

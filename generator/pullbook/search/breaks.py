@@ -8,7 +8,7 @@ from pullbook.model.interface import ChangeTable, ProjectInterface, TableRow
 from pullbook.search.fragments import Credit, Pool, line_of
 from pullbook.views import interface as words
 
-Moves = tuple[int, int]  # from any release in one mask to any in the other
+Spans = tuple[int, int]  # from any release in one mask to any in the other
 
 
 def break_tables(
@@ -55,7 +55,7 @@ def _outermost(rows: Sequence[TableRow]) -> Iterator[TableRow]:
         yield from (TableRow(row.change, *upgrades) for upgrades in left)
 
 
-def _without(upgrades: Moves, row: TableRow) -> Iterable[Moves]:
+def _without(upgrades: Spans, row: TableRow) -> Iterable[Spans]:
     old, new = upgrades
     if not (old & row.old_in and new & row.new_in):
         return [upgrades]

@@ -195,7 +195,8 @@ def _overview(span: Comparison, outline: Outline) -> Inline:
     if span.new is None:
         counts = Counter(entry.branches[0] for entry in span.gained if entry.branches)
         split = ", ".join(f"{counts[name]:,} on {name}" for name in span.repository.branches if counts[name])
-        what: Inline = f"{changes} landed that no release has yet{f': {split}' * (len(counts) > 1)}."
+        landed = f"{changes} landed that no release has yet"
+        what: Inline = f"{landed}: {split}." if len(counts) > 1 else f"{landed}."
     elif span.old:
         what = joined("", f"{changes} that ", outline.release_link(span.repository, span.old), " lacks.")
     else:

@@ -129,8 +129,8 @@ def _upgrades(repository: Repository, entries: Sequence[Entry], pin: str, newest
 
     # A commit has no version, and releases are cut on branches, so ancestry does not place it either.
     def is_above(tag: str) -> bool:
-        move = compare(repository, entries, pin, tag)
-        return len(move.gained) > len(move.lost)
+        span = compare(repository, entries, pin, tag)
+        return len(span.gained) > len(span.lost)
 
     return tuple(takewhile(is_above, (release.tag for release in reversed(finals))))[::-1]
 

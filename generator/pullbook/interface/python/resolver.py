@@ -94,7 +94,7 @@ class Resolver:
             return Resolved(f"{module}.{name}", (), inner.path, MODULE)
         result = SymbolState("absent", doubt=source.module.doubt)
         seen = seen or {module}
-        for star in source.module.stars:
+        for star in reversed(source.module.stars):  # the last to bring a name wins
             target = self.absolute(star, module, source.path).rstrip(".")
             other = self._source(target)
             self._note(target, ANY_NAME)
