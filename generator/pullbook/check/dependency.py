@@ -1,11 +1,12 @@
 """A dependency at the two ends of an upgrade, as the user's code sees it."""
 
+import ast
 from functools import cached_property
 from pathlib import Path
 
 from packaging.version import Version
 
-from pullbook.check.code.files import CodeFile
+from pullbook.check.code.files import CodeFile, Spot
 from pullbook.check.code.folders import UserCode, is_within
 from pullbook.interface.revision import Revision
 from pullbook.model.symbols import Listed, Sort, Symbol
@@ -30,6 +31,12 @@ class DependencyNames:
                 else:
                     self._copies.append((package, folder, copy))
         self.users = [file for file in code.files if self.is_users(file.path)]
+        # What an import that leads to the dependency, or to the code itself, may start with
+        self._near = {
+            "",
+            *old.top_names,
+            *(part for f in self.users for part in f.path.with_suffix("").parts),
+        }
 
     def offered(self, sort: Sort) -> set[Symbol]:
         """The old commit's public names of one sort."""
@@ -67,6 +74,16 @@ class DependencyNames:
         if any(is_within(name, package) for package in self.copied_for(file)):
             return False
         return any(is_within(name, package) or is_within(package, name) for package in self.old.packages)
+
+    def is_foreign(self, spot: Spot) -> bool:
+        """Whether an expression is plainly a builtin or another project's name, which saves asking ty."""
+        node = spot.node
+        while isinstance(node, ast.Attribute):
+            node = node.value
+        if not isinstance(node, ast.Name):
+            return False
+        targets = spot.syntax.bound.get(node.id) or spot.syntax.stars
+        return self._near.isdisjoint(target.partition(".")[0] for target in targets)
 
     def symbol(self, name: str) -> Symbol:
         """A dotted name, divided after its longest module."""

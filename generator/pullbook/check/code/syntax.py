@@ -67,7 +67,8 @@ class Syntax:
     def origin(self, node: ast.AST) -> str:
         """A dotted expression with the target of its import, as `numpy.sum` for `np.sum`. Otherwise empty."""
         first, dot, rest = dotted(node).partition(".")
-        return self._imports[first] + dot + rest if first in self._imports else ""
+        target = next(filter(None, self.bound.get(first, ())), None)
+        return target + dot + rest if target else ""
 
     @cached_property
     def mentions(self) -> dict[str, list[ast.Name | ast.Attribute]]:
@@ -85,10 +86,18 @@ class Syntax:
         return [module_of(node) for node in imports if node.names[0].name == "*"]
 
     @cached_property
-    def bound(self) -> set[str]:
-        """Every name that the file binds, in any scope."""
-        binders = (binder for binders in self._binders.values() for binder in binders)
-        return {word_of(binder) for binder in binders if not isinstance(binder, ast.Attribute)}
+    def bound(self) -> dict[str, list[str]]:
+        """Every name that the file binds, in any scope, with what each binder imports, if anything."""
+        found = defaultdict(list)
+        for binder in (binder for _, binders in sorted(self._binders.items()) for binder in binders):
+            match binder, self.parents[binder]:
+                case ast.alias(name), ast.ImportFrom() as statement:
+                    found[word_of(binder)].append(f"{module_of(statement)}.{name}")
+                case ast.alias(name, other), _:
+                    found[word_of(binder)].append(name if other else word_of(binder))
+                case _ if not isinstance(binder, ast.Attribute):
+                    found[word_of(binder)].append("")
+        return dict(found)
 
     @cached_property
     def _binders(self) -> dict[int, list[ast.AST]]:
@@ -97,18 +106,6 @@ class Syntax:
             is_target = isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Store)
             if is_target or isinstance(node, Function | ast.ClassDef | ast.arg | ast.alias):
                 found[start_of(node)[0]].append(node)
-        return found
-
-    @cached_property
-    def _imports(self) -> dict[str, str]:
-        found: dict[str, str] = {}
-        for node in self.nodes:
-            if isinstance(node, ast.ImportFrom):
-                found |= {word_of(alias): f"{module_of(node)}.{alias.name}" for alias in node.names}
-            elif isinstance(node, ast.Import):
-                found |= {
-                    word_of(alias): alias.name if alias.asname else word_of(alias) for alias in node.names
-                }
         return found
 
 

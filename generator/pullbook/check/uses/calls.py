@@ -40,12 +40,6 @@ class Calls:
         self, places: tuple[Spot, ...], call: ast.Call, handed: Arguments | None
     ) -> Iterator[CodeReference]:
         spot = places[-1]
-        if (
-            isinstance(call.func, ast.Name)
-            and call.func.id not in spot.syntax.bound
-            and not spot.syntax.stars
-        ):
-            return  # a builtin
         is_partial = spot.syntax.origin(call.func) == "functools.partial" and bool(call.args)
         function = spot.at(call.args[0] if is_partial else call.func)
 
@@ -82,7 +76,7 @@ class Calls:
             yield CodeReference(target, Use("call", given), places, "TypeError", doubt)
 
     def _called_object(self, function: Spot) -> list[Named]:
-        if not isinstance(function.node, ast.Name | ast.Attribute):
+        if not isinstance(function.node, ast.Name | ast.Attribute) or self._names.is_foreign(function):
             return []
         found = (each for each in self._checker.definitions(function) if isinstance(each, Symbol))
         is_instance = any(each.name == "__call__" for each in found)

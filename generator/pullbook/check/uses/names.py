@@ -29,11 +29,12 @@ class Names:
 
     def __init__(self, checker: Checker, dependency: DependencyNames) -> None:
         self.checker, self._dependency, self._state = checker, dependency, checker.revision.state
+        self.is_foreign = dependency.is_foreign
 
     def members(self, owner: Spot, name: str, attribute: Spot | None = None) -> list[Named]:
         """The dependency's names that `owner.name` may be. That `attribute` is given if it is written out."""
         is_imported = self._dependency.owns(owner.syntax.origin(owner.node), owner.file)
-        if not is_imported and not self.checker.revision.may_define(name):
+        if self.is_foreign(owner) or not (is_imported or self.checker.revision.may_define(name)):
             return []
         types = self.checker.types(owner)
         if Standard("object") in types:  # which swallows a module that it stands in for
@@ -68,7 +69,7 @@ class Names:
                 return self.members(spot.at(value), name)
             case ast.Attribute(value, name) if found := self.members(spot.at(value), name, spot):
                 return [each for each in found if self._is_definition(each.target)]
-            case ast.Name() | ast.Attribute():
+            case ast.Name() | ast.Attribute() if not self.is_foreign(spot):
                 return self._any_of(self.checker.definitions(spot), spot, steps)
         return []
 
