@@ -66,7 +66,7 @@ def generate(
     summaries = {page.entry.key: page.summary for page in pages.values() if page.entry}
     stack = your_stack(catalog, upgrades.to_latest, upgrades.unchecked, workspace.settings.stack.publish_code)
     lists = [*list_views(Lists(outline, rows, summaries), stack), *copy_views(outline)]
-    pages |= _write_lists(lists, ledger, view_digest((catalog.made_from, problems, stack)))
+    pages |= _write_lists(lists, ledger, digest(catalog.made_from, problems, stack))
     feeds = feed_views(outline, workspace.site_name)
     folder.write_all((feed.path, atom(feed, summaries, workspace)) for feed in feeds)
     folder.write_all([(SCHEMA, schema_json())])

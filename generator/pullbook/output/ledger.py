@@ -1,12 +1,10 @@
 """Remember what each generated file was made from, so that a rebuild makes only those that changed."""
 
-import json
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, fields, is_dataclass
-from functools import cache
-from operator import attrgetter
-from typing import Any, TypeVar
+from dataclasses import dataclass
+from typing import TypeVar
 
+import msgspec
 from typing_extensions import TypeForm
 
 from pullbook.cache.keys import digest_bytes
@@ -83,20 +81,4 @@ class Ledger:
 
 def view_digest(view: object) -> bytes:
     """Hash all the values in a view. JSON spells them several times as fast as `repr`."""
-    return digest_bytes(_as_json(view).encode())
-
-
-def _values(value: Any) -> object:
-    kind: type = type(value)
-    return _getter(kind)(value)
-
-
-@cache
-def _getter(kind: type) -> Callable[[Any], object]:
-    if is_dataclass(kind):
-        # With its name, a record of a single field is not taken for that field's value.
-        return attrgetter("__class__.__name__", *(field.name for field in fields(kind)))
-    return sorted if kind is frozenset else repr
-
-
-_as_json = json.JSONEncoder(default=_values, check_circular=False, separators=(",", ":")).encode
+    return digest_bytes(msgspec.json.encode(view, enc_hook=repr))
