@@ -36,9 +36,13 @@ def commands():
 
 def settings():
     for name, block in {"pullbook": Settings, **BLOCKS}.items():
-        rows = [(f"`{key}`", default(field), field.description) for key, field in block.model_fields.items()]
+        rows = [(f"`{key}`", default(field), meaning(field)) for key, field in block.model_fields.items()]
         yield {Settings: "## Top level", Stack: f"## In `{name}`"}.get(block, f"## Each of `{name}`")
         yield table(["Key", "Default", "Meaning"], rows)
+
+
+def meaning(field):
+    return field.description.replace("\n", " ")
 
 
 def default(field):

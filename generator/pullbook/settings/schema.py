@@ -1,4 +1,4 @@
-"""The `pullbook` block of mkdocs.yml. Each setting carries its help, from which the reference is made."""
+"""The `pullbook` block of mkdocs.yml. The reference is made from each setting's docstring."""
 
 import datetime
 import re
@@ -73,63 +73,52 @@ Patterns = Annotated[tuple[Pattern, ...], BeforeValidator(_listed)]
 
 
 class _Block(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, defer_build=True)
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        coerce_numbers_to_str=True,
+        defer_build=True,
+        use_attribute_docstrings=True,
+    )
 
 
 class ProjectRule(_Block):
-    name: Text = Field(description="The name that the site shows.")
-    slug: Annotated[str, AfterValidator(_slug)] | None = Field(
-        None, description="The name of its folder on the site. By default it is made from `name`."
-    )
-    repos: Texts = Field(
-        (), description="Globs that match `owner/name`. A fork also matches by its parent's name."
-    )
-    titles: Patterns = Field(
-        (),
-        description="Regular expressions for the titles of saved pages with no repository. Case is ignored.",
-    )
+    name: Text
+    """The name that the site shows."""
+    slug: Annotated[str, AfterValidator(_slug)] | None = None
+    """The name of its folder on the site. By default it is made from `name`."""
+    repos: Texts = ()
+    """Globs that match `owner/name`. A fork also matches by its parent's name."""
+    titles: Patterns = ()
+    """Regular expressions for the titles of saved pages with no repository. Case is ignored."""
 
 
 class HistorySource(_Block):
-    repo: Annotated[str, AfterValidator(_repo)] = Field(
-        description="`owner/name`, or `host/owner/name` on GitHub Enterprise."
-    )
-    git: Text | None = Field(
-        None,
-        description="A local clone, which Pullbook only reads, or a URL for `sync` to clone. "
-        "By default it is the repository's URL on GitHub.",
-    )
-    branches: Texts = Field(
-        (),
-        description="The branches where changes land, in order. If unset, the default branch is used.",
-    )
-    tags: Pattern | None = Field(
-        None,
-        description="A regular expression for the tags that are releases. If unset, all final versions are.",
-    )
-    since: datetime.date | None = Field(None, description="Leave out what landed before this day.")
-    contents: bool = Field(
-        True, description="Read the files that commits change. With `false`, only messages are read."
-    )
-    source: Texts = Field(
-        (), description="Globs for the files that make up its interface. By default they are detected."
-    )
-    watch: Texts = Field(
-        (), description="Globs for the paths that matter to you, which `log --watched` and a feed report on."
-    )
-    packages: Texts = Field(
-        (),
-        description="Its package names in your files of pins. By default they come from its packaging files.",
-    )
-    pin: Text | None = Field(
-        None, description="The release, version or commit that you run. It outranks `stack.pins`."
-    )
-    api: bool = Field(
-        False, description="Have `sync` also fetch every pull request's labels and description."
-    )
-    private: bool | None = Field(
-        None, description="Whether the repository is private. If unset, `sync` finds out."
-    )
+    repo: Annotated[str, AfterValidator(_repo)]
+    """`owner/name`, or `host/owner/name` on GitHub Enterprise."""
+    git: Text | None = None
+    """A local clone, which Pullbook only reads, or a URL for `sync` to clone.
+    By default it is the repository's URL on GitHub."""
+    branches: Texts = ()
+    """The branches where changes land, in order. If unset, the default branch is used."""
+    tags: Pattern | None = None
+    """A regular expression for the tags that are releases. If unset, all final versions are."""
+    since: datetime.date | None = None
+    """Leave out what landed before this day."""
+    contents: bool = True
+    """Read the files that commits change. With `false`, only messages are read."""
+    source: Texts = ()
+    """Globs for the files that make up its interface. By default they are detected."""
+    watch: Texts = ()
+    """Globs for the paths that matter to you, which `log --watched` and a feed report on."""
+    packages: Texts = ()
+    """Its package names in your files of pins. By default they come from its packaging files."""
+    pin: Text | None = None
+    """The release, version or commit that you run. It outranks `stack.pins`."""
+    api: bool = False
+    """Have `sync` also fetch every pull request's labels and description."""
+    private: bool | None = None
+    """Whether the repository is private. If unset, `sync` finds out."""
 
     @property
     def host(self) -> str:
@@ -153,12 +142,12 @@ class HistorySource(_Block):
 
 
 class KindRule(_Block):
-    kind: Kind = Field(description="The kind that a matching entry gets.")
-    labels: Texts = Field((), description="An entry matches if it has one of these labels. Case is ignored.")
-    titles: Patterns = Field(
-        (),
-        description="An entry matches if its title fits one of these regular expressions. Case is ignored.",
-    )
+    kind: Kind
+    """The kind that a matching entry gets."""
+    labels: Texts = ()
+    """An entry matches if it has one of these labels. Case is ignored."""
+    titles: Patterns = ()
+    """An entry matches if its title fits one of these regular expressions. Case is ignored."""
 
     @model_validator(mode="after")
     def _can_match(self) -> Self:
@@ -168,41 +157,30 @@ class KindRule(_Block):
 
 
 class Stack(_Block):
-    pins: Texts = Field(
-        (), description="Files that say which versions you run, such as `uv.lock` or a Dockerfile."
-    )
-    python: Annotated[str, BeforeValidator(_python)] | None = Field(
-        None,
-        description='The Python that markers are decided for, as in `"3.12"`. By default your files tell it.',
-    )
-    platform: Annotated[str, AfterValidator(_platform)] = Field(
-        "linux",
-        description="Where you run: `linux`, `macos` or `windows`, perhaps with `-x86_64` or `-arm64`.",
-    )
-    code: Texts = Field((), description="Folders or files of your own code, which is read and never run.")
-    publish_code: bool = Field(
-        False, description="Show your files' names and lines on the site, and not only counts."
-    )
+    pins: Texts = ()
+    """Files that say which versions you run, such as `uv.lock` or a Dockerfile."""
+    python: Annotated[str, BeforeValidator(_python)] | None = None
+    """The Python that markers are decided for, as in `"3.12"`. By default your files tell it."""
+    platform: Annotated[str, AfterValidator(_platform)] = "linux"
+    """Where you run: `linux`, `macos` or `windows`, perhaps with `-x86_64` or `-arm64`."""
+    code: Texts = ()
+    """Folders or files of your own code, which is read and never run."""
+    publish_code: bool = False
+    """Show your files' names and lines on the site, and not only counts."""
 
 
 class Settings(_Block):
-    seeds: Text = Field("seeds", description="The folder of saved pages, JSON and notes.")
-    output: Annotated[str, AfterValidator(_subfolder)] = Field(
-        "changelog", description="The folder under `docs_dir` that Pullbook writes."
-    )
-    projects: Annotated[tuple[ProjectRule, ...], BeforeValidator(_listed)] = Field(
-        (),
-        description="Groups of entries. The first match wins. An unmatched repository is its own project.",
-    )
-    history: Annotated[tuple[HistorySource, ...], BeforeValidator(_listed)] = Field(
-        (),
-        description="The repositories whose git histories show what landed, was released and was reverted.",
-    )
-    stack: Annotated[Stack, BeforeValidator(_keyed)] = Field(
-        default_factory=lambda: Stack.model_validate({}),
-        description="The versions that you run, and your own code.",
-    )
-    kinds: Annotated[tuple[KindRule, ...], BeforeValidator(_listed)] = Field(
-        (), description="Your rules for kinds, tried in order before the built-in ones."
-    )
-    publish_private: bool = Field(False, description="Include entries from private repositories.")
+    seeds: Text = "seeds"
+    """The folder of saved pages, JSON and notes."""
+    output: Annotated[str, AfterValidator(_subfolder)] = "changelog"
+    """The folder under `docs_dir` that Pullbook writes."""
+    projects: Annotated[tuple[ProjectRule, ...], BeforeValidator(_listed)] = ()
+    """Groups of entries. The first match wins. An unmatched repository is its own project."""
+    history: Annotated[tuple[HistorySource, ...], BeforeValidator(_listed)] = ()
+    """The repositories whose git histories show what landed, was released and was reverted."""
+    stack: Annotated[Stack, BeforeValidator(_keyed)] = Field(default_factory=Stack)
+    """The versions that you run, and your own code."""
+    kinds: Annotated[tuple[KindRule, ...], BeforeValidator(_listed)] = ()
+    """Your rules for kinds, tried in order before the built-in ones."""
+    publish_private: bool = False
+    """Include entries from private repositories."""
