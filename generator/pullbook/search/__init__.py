@@ -1,17 +1,9 @@
 """The search index, and the browser code that reads it. docs/search-index.md explains the layout."""
 
-from pullbook.search.documents import Document, ManualPage, document
-from pullbook.search.index import index_files
-
-__all__ = [
-    "HEADER_SCRIPT",
-    "SITE_SCRIPT",
-    "STYLES",
-    "Document",
-    "ManualPage",
-    "document",
-    "index_files",
-]
+from pullbook.search.documents import Document as Document
+from pullbook.search.documents import ManualPage as ManualPage
+from pullbook.search.documents import document as document
+from pullbook.search.index import index_files as index_files
 
 # Files in assets/. The site's script goes on every page, and loads the rest when a view is wanted.
 SITE_SCRIPT = "site.js"
