@@ -101,7 +101,7 @@ def _releases(entries: Sequence[Entry], repository: Repository | None) -> Iterat
         yield f"History as of {wording.day(repository.as_of)}.\n"
         headings |= {r.tag: f"{plain(r.tag)} ({r.date[:10]})" for r in reversed(repository.releases)}
     apart = wording.APART_HEADINGS.values()
-    # A note can upgrade an entry, with its releases, to a repository that has no history.
+    # A note can put an entry, with its releases, under a repository that has no history.
     headings |= {name: plain(name) for name in groups if name not in headings and name not in apart}
     for name, heading in headings.items():
         if name in groups:

@@ -1,4 +1,4 @@
-// What a name, a flag or a pasted error asks about. It follows interface/errors.py, whose patterns it is given.
+// What a name, a flag or a pasted error asks about. Its patterns come from interface/changes/errors.py.
 pullbook.errors ??= (() => {
   const DOTTED = String.raw`[A-Za-z_][\w.]*`;
   const FROM_IMPORT = new RegExp(String.raw`^from (${DOTTED}) import ([\w, ]+)$`);
