@@ -10,15 +10,36 @@ def project(tmp_path):
 
 
 @pytest.fixture
-def upgrade(project, tmp_path):
-    """Check some marked code against an edit of `kiln/__init__.py`, and give the changes that it meets."""
+def found(project, tmp_path):
+    """Check some code against an edit of `kiln/__init__.py`, or of the files that are given."""
 
-    def upgrade(before, after, files, version=None):
+    def found(before, after, files, version=None):
         sides = ({"kiln/__init__.py": side} if isinstance(side, str) else side for side in (before, after))
         old, new = map(project.commit, sides)
-        expected = write_marked(tmp_path / "code", files)
-        found = checked(project, old, new, tmp_path / "code", version)
-        assert (lines_of(found), found.unchecked) == (expected, ())
-        return {f"{c.type} {c.qualified}": c for c in found.report.changes if c.findings}
+        write_marked(tmp_path / "code", files)
+        return checked(project, old, new, tmp_path / "code", version)
+
+    return found
+
+
+@pytest.fixture
+def upgrade(found, tmp_path):
+    """Hold that just the marked lines are reported, and give the changes that they meet."""
+
+    def upgrade(before, after, files, version=None):
+        result = found(before, after, files, version)
+        assert (lines_of(result), result.unchecked) == (write_marked(tmp_path / "code", files), ())
+        return {f"{c.type} {c.qualified}": c for c in result.report.changes if c.findings}
 
     return upgrade
+
+
+@pytest.fixture
+def harmless(found):
+    """Hold that no line is certain, for code where silence and a doubt are both right."""
+
+    def harmless(before, after, files):
+        result = found(before, after, files, "2.0")
+        assert ([line for line in lines_of(result) if line[2]], result.unchecked) == ([], ())
+
+    return harmless

@@ -266,7 +266,7 @@ def test_tests_of_the_version_guard_and_other_tests_do_not(check):
                 kiln.glaze  # breaks
             if polish is None:
                 kiln.glaze  # may
-            hasattr(kiln, "fire") or kiln.glaze
+            hasattr(kiln, "fire") or kiln.glaze  # may
             def early():
                 if not OLD:
                     return

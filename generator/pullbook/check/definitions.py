@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 from contextlib import suppress
+from copy import copy
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -15,8 +16,8 @@ _ANNOTATIONS = ("annotation", "returns")
 class Fingerprint(NamedTuple):
     """What tells two versions of some code apart, whatever their layout, comments and docstrings."""
 
-    running: int  # without its annotations
-    annotated: int
+    code: int  # without its annotations
+    annotations: int  # of what it gives
 
 
 @lru_cache(maxsize=16)
@@ -34,15 +35,31 @@ def path_at(syntax: Syntax, point: Point) -> tuple[str, ...] | None:
 
 
 def fingerprint(text: str, path: tuple[str, ...]) -> Fingerprint:
-    """The fingerprint of all that binds a path in a module, or with no path, of the whole module."""
+    """The fingerprint of what a definition in a module shows its users."""
     syntax = parsed(text)
-    nodes: list[ast.AST] = [syntax.module]
-    if path:
-        named = (node for node in syntax.nodes if word_of(node) == path[-1])
-        binders = (node for node in named if not isinstance(getattr(node, "ctx", None), ast.Load))
-        found = (node for node in binders if _path_of(syntax, node) == path)
-        nodes = [node if isinstance(node, ast.stmt) else syntax.parents[node] for node in found]
-    return Fingerprint(hash(tuple(_parts(nodes, _ANNOTATIONS))), hash(tuple(_parts(nodes, ()))))
+    named = (node for node in syntax.nodes if word_of(node) == path[-1])
+    binders = (node for node in named if not isinstance(getattr(node, "ctx", None), ast.Load))
+    found = (node for node in binders if _path_of(syntax, node) == path)
+    statements = (node if isinstance(node, ast.stmt) else syntax.parents[node] for node in found)
+    nodes = [part for statement in statements for part in _outward(statement)]
+    annotations = [getattr(node, name, None) for node in nodes for name in _ANNOTATIONS]
+    calls = (each for node in nodes for each in ast.walk(node) if isinstance(each, ast.Call))
+    annotations += [call.args[:1] for call in calls if word_of(call.func) == "cast"]
+    return Fingerprint(hash(tuple(_parts(nodes))), hash(tuple(_parts(annotations))))
+
+
+def _outward(node: ast.AST) -> list[ast.AST]:
+    """The parts that decide how it is used and what it gives. No other edit is blamed."""
+    if not isinstance(node, Function | ast.ClassDef):
+        return [node]
+    first_line = copy(node)
+    first_line.body = []
+    if isinstance(node, ast.ClassDef):
+        return [first_line, *(each for each in node.body if not isinstance(each, Function))]
+    results = [each for each in ast.walk(node) if isinstance(each, ast.Return | ast.Yield | ast.YieldFrom)]
+    names = {word_of(each) for result in results for each in ast.walk(result)} - {""}
+    assignments = (each for each in ast.walk(node) if isinstance(each, ast.Assign))
+    return [first_line, *results, *(each for each in assignments if word_of(each.targets[0]) in names)]
 
 
 def _path_of(syntax: Syntax, binder: ast.AST) -> tuple[str, ...] | None:
@@ -54,17 +71,19 @@ def _path_of(syntax: Syntax, binder: ast.AST) -> tuple[str, ...] | None:
     return (*map(word_of, reversed(scopes)), word_of(binder))
 
 
-def _parts(value: object, left_out: tuple[str, ...]) -> Iterator[str]:
+def _parts(value: object) -> Iterator[str]:
     match value:
-        case ast.Expr(ast.Constant()) | ast.Import() | ast.ImportFrom() if left_out:
-            pass  # a docstring, or an import that may only serve an annotation
-        case ast.AnnAssign(target, _, ast.expr() as given) if left_out:
-            yield from _parts(ast.Assign([target], given), left_out)
+        case ast.Expr(ast.Constant()):  # a docstring
+            pass
+        case ast.Call(function, [_, given]) if word_of(function) == "cast":
+            yield from _parts(given)
+        case ast.AnnAssign(target, _, ast.expr() as given):
+            yield from _parts(ast.Assign([target], given))
         case ast.AST():
             yield type(value).__name__
-            yield from _parts([v for name, v in ast.iter_fields(value) if name not in left_out], left_out)
+            yield from _parts([part for name, part in ast.iter_fields(value) if name not in _ANNOTATIONS])
         case list():
             for item in value:
-                yield from _parts(item, left_out)
+                yield from _parts(item)
         case _ if value is not None:
             yield repr(value)

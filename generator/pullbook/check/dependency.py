@@ -9,7 +9,7 @@ from packaging.version import Version
 from pullbook.check.code.files import CodeFile, Spot
 from pullbook.check.code.folders import UserCode, is_within
 from pullbook.interface.revision import Revision
-from pullbook.model.symbols import Listed, Sort, Symbol
+from pullbook.model.symbols import UNREAD, Listed, Sort, Symbol
 from pullbook.rules.rule import Pair
 
 
@@ -32,7 +32,7 @@ class DependencyNames:
                     self._copies.append((package, folder, copy))
         self.users = [file for file in code.files if self.is_users(file.path)]
         # What an import that leads to the dependency, or to the code itself, may start with
-        self._near = {
+        self.near_names = {
             "",
             *old.top_names,
             *(part for f in self.users for part in f.path.with_suffix("").parts),
@@ -83,7 +83,7 @@ class DependencyNames:
         if not isinstance(node, ast.Name):
             return False
         targets = spot.syntax.bound.get(node.id) or spot.syntax.stars
-        return self._near.isdisjoint(target.partition(".")[0] for target in targets)
+        return self.near_names.isdisjoint(target.partition(".")[0] for target in targets)
 
     def symbol(self, name: str) -> Symbol:
         """A dotted name, divided after its longest module."""
@@ -106,6 +106,8 @@ class DependencyNames:
 
     def unread_behind(self, key: Symbol) -> str | None:
         """The source that keeps either commit from saying what a name or a flag is, if any does."""
+        if self.new.state(key) == UNREAD:  # the new commit has it from another project
+            return None
         for revision in (self.old, self.new):
             state = revision.state(key)
             if state.is_unseen:  # it is imported from the file that was not read

@@ -1,19 +1,17 @@
-"""The errors that ty finds only with the new version, and the dependency's definitions behind them."""
+"""The errors that ty finds only with the new version. Most come from annotations, and are left out."""
 
 import ast
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from pullbook.check.code.files import Spot
-from pullbook.check.code.syntax import Point, Syntax
-from pullbook.check.definitions import Fingerprint, fingerprint
+from pullbook.check.code.syntax import Point, Syntax, word_of
+from pullbook.check.origins import Origin, origin_of
 from pullbook.check.ty.checker import NONE, UNKNOWN_TYPES, Checker, Standard, Target
 from pullbook.check.uses.reference import Failure
-from pullbook.interface.python.syntax import Function
-from pullbook.interface.revision import Revision
 from pullbook.model.symbols import Symbol
 
-_MOST_STEPS = 4  # from an expression to what it was made from
+# The rules of ty that mean a failure at run time. The others are about annotations.
 _OF_AN_ARGUMENT = (
     "unknown-argument",
     "too-many-positional-arguments",
@@ -29,8 +27,9 @@ _OF_A_CLASS = (
     "invalid-dataclass-field-order",
     "invalid-frozen-dataclass-subclass",
 )
+_OF_AN_ATTRIBUTE = ("missing-attribute", "missing-union-attribute")
 _OF_A_VALUE = (
-    "missing-argument",
+    *_OF_AN_ATTRIBUTE,
     "not-callable",
     "not-iterable",
     "not-subscriptable",
@@ -40,16 +39,22 @@ _OF_A_VALUE = (
     "invalid-exception-caught",
     "invalid-raise",
 )
-# The rules of ty that mean a failure at run time. The others are about annotations.
+_OF_A_LENGTH: dict[str, Failure] = {"invalid-assignment": "ValueError", "index-out-of-bounds": "IndexError"}
 _FAILURES: dict[str, Failure] = {
-    **dict.fromkeys((*_OF_AN_ARGUMENT, *_OF_A_CLASS, *_OF_A_VALUE), "TypeError"),
-    "missing-attribute": "AttributeError",
-    "missing-union-attribute": "AttributeError",
-    "missing-slot": "AttributeError",
+    **dict.fromkeys((*_OF_AN_ARGUMENT, *_OF_A_CLASS, *_OF_A_VALUE, "missing-argument"), "TypeError"),
+    **dict.fromkeys(_OF_AN_ATTRIBUTE, "AttributeError"),
+    **_OF_A_LENGTH,
     "missing-module-member": "ImportError",
     "unresolved-reference": "NameError",
-    "index-out-of-bounds": "IndexError",
-    "invalid-assignment": "ValueError",  # only where a value is unpacked
+}
+_METHODS = {
+    **dict.fromkeys((*_OF_AN_ARGUMENT, "missing-argument", "not-callable"), ("__call__", "__init__")),
+    "not-subscriptable": ("__getitem__",),
+    "not-iterable": ("__iter__",),
+}
+_DOUBTS = {
+    "both": "its annotation changed too, and may be all that ty goes by",
+    "none": "its own code gives what it did, so the cause lies deeper",
 }
 
 
@@ -59,7 +64,7 @@ class NewError(NamedTuple):
     spot: Spot
     rule: str  # ty's name for it
     failure: Failure
-    origin: Symbol
+    origin: Origin
     doubt: str | None
 
 
@@ -71,131 +76,97 @@ class _Operation(NamedTuple):
 def new_errors(top: Spot, old: Checker, new: Checker, settled: Collection[ast.AST]) -> Iterator[NewError]:
     """A file's new errors, but for those that come from annotations, or that the rules have `settled`."""
     found = {operation: rule for operation, rule in _failures(top, new) if operation.node not in settled}
-    # That a value might have been None did not break a line.
-    before = _failures(top, old) if found else ()
-    broken = {operation.node for operation, rule in before if rule != "missing-union-attribute"}
-    for (node, operands), rule in found.items():
-        spots = [top.at(operand) for operand in operands]
-        if node in broken or any(_may_still_work(rule, spot, old, new) for spot in spots):
-            continue
-        origins = {origin: None for checker in (old, new) for s in spots for origin in _origins(s, checker)}
-        if explained := _explanation(list(origins), old.revision, new.revision):
-            origin, doubt = explained
-            if rule in ("invalid-assignment", "index-out-of-bounds"):
-                doubt = doubt or "its length may depend on the arguments"
-            elif any(_is_unsure(spot, old, new) for spot in spots):
-                doubt = doubt or "the type of the value is not known for sure"
-            place = top.at(node) if isinstance(node, ast.expr | ast.ClassDef | ast.ImportFrom) else spots[0]
-            yield NewError(place, rule, _FAILURES[rule], origin, doubt)
+    before = dict(_failures(top, old)) if found else {}
+    for operation, rule in found.items():
+        was_optional = before.get(operation) == "missing-union-attribute" and rule == "missing-attribute"
+        if (operation not in before or was_optional) and (error := _error(top, operation, rule, old, new)):
+            yield error
+
+
+def _error(top: Spot, operation: _Operation, rule: str, old: Checker, new: Checker) -> NewError | None:
+    """An error with its origin, unless the code may well run as it did."""
+    node, values = top.at(operation.node), list(map(top.at, operation.operands))
+    methods = _METHODS.get(rule, ())
+    origin = origin_of([*values, node] if rule in _OF_AN_ATTRIBUTE else values, methods, old, new)
+    if not origin or origin.change == "annotation":
+        return None
+    doubt = _DOUBTS.get(origin.change)
+    if origin.change == "gone":
+        missed = word_of(values[0].node if isinstance(node.node, ast.ImportFrom) else node.node)
+        if origin.old.name not in (*methods, missed):  # and so the code has failed earlier
+            return None
+    elif isinstance(node.node, ast.Attribute) and rule == "invalid-assignment":
+        doubt = "it may now be read-only, or only expect another type"
+        return None if origin.change == "none" else NewError(node, rule, "AttributeError", origin, doubt)
+    elif rule in _OF_A_LENGTH:
+        doubt = doubt or "its length may depend on the arguments"
+    elif rule in _OF_A_VALUE and not any(_is_another_type(rule, value, old, new) for value in values):
+        return None
+    elif set(new.revision.state(origin.new).wrappers) - set(old.revision.state(origin.old).wrappers):
+        doubt = doubt or "a new decorator may change what it does"
+    place = node if isinstance(node.node, ast.expr | ast.ClassDef | ast.ImportFrom) else values[0]
+    return NewError(place, rule, _FAILURES[rule], origin, doubt)
 
 
 def _failures(top: Spot, checker: Checker) -> Iterator[tuple[_Operation, str]]:
     for rule, start, end in checker.errors(top):
-        if rule in _FAILURES and (operation := _operation(top.syntax, rule, start, end)):
+        node = _marked(top.syntax, rule, start, end) if rule in _FAILURES else None
+        if node and (operation := _operation(rule, node, top.syntax.parents.get(node, node))):
             yield operation, rule
 
 
-def _operation(syntax: Syntax, rule: str, start: Point, end: Point) -> _Operation | None:
-    """What fails, and the values that it fails on, given the range that ty marks."""
+def _marked(syntax: Syntax, rule: str, start: Point, end: Point) -> ast.AST:
+    """The node that an error is about. For some, ty marks only an argument or a field."""
     node = syntax.around(start, end)
     outer = [parent for parent, _, _ in syntax.ancestry(node)]
     if rule in _OF_AN_ARGUMENT:
-        node = next((each for each in outer if isinstance(each, ast.Call)), node)
-    elif rule in _OF_A_CLASS:
-        node = next((each for each in (node, *outer) if isinstance(each, ast.ClassDef)), node)
-    match rule, node, outer:
-        case "invalid-assignment", ast.Tuple() | ast.List(), [ast.Assign(value=value) as statement, *_]:
-            return _Operation(statement, (value,))
-        case "invalid-assignment", _, _:
-            return None
-        case "missing-module-member", ast.alias(), [statement, *_]:
-            return _Operation(statement, (node,))
-        case (
-            "missing-attribute"
-            | "missing-union-attribute"
-            | "missing-slot"
-            | "not-subscriptable"
-            | "index-out-of-bounds",
-            ast.Attribute(value) | ast.Subscript(value),
-            _,
-        ):
+        return next((each for each in outer if isinstance(each, ast.Call)), node)
+    if rule in _OF_A_CLASS:
+        return next((each for each in (node, *outer) if isinstance(each, ast.ClassDef)), node)
+    return node
+
+
+def _operation(rule: str, node: ast.AST, parent: ast.AST) -> _Operation | None:
+    """What fails, and the values that it fails on."""
+    match rule, node, parent:
+        case "invalid-assignment", ast.Tuple() | ast.List(), ast.Assign(value=value):
+            return _Operation(parent, (value,))
+        case "invalid-assignment", ast.Attribute(value), _:
+            return _Operation(node, (node, value))
+        case ("invalid-assignment", _, _) | (_, ast.Attribute(ctx=ast.Store()), _):
+            return None  # which Python allows, whatever was declared
+        case "missing-module-member", ast.alias(), _:
+            return _Operation(parent, (node,))
+        case _, ast.Attribute(value), _ if rule in _OF_AN_ATTRIBUTE:
             return _Operation(node, (value,))
+        case "not-subscriptable" | "index-out-of-bounds", ast.Subscript(value), _:
+            return _Operation(node, (value,))
+        case "unresolved-reference", _, _:
+            return _Operation(node, (node,))
         case "unsupported-operator", _, _:
-            return _Operation(
-                node, tuple(each for each in ast.iter_child_nodes(node) if isinstance(each, ast.expr))
-            )
+            operands = (each for each in ast.iter_child_nodes(node) if isinstance(each, ast.expr))
+            return _Operation(node, tuple(operands))
         case _, ast.ClassDef(bases=bases), _:
             return _Operation(node, tuple(bases))
         case _, ast.Call(function), _ if rule in (*_OF_AN_ARGUMENT, "missing-argument", "not-callable"):
             return _Operation(node, (function,))
-    return _Operation(syntax.parents.get(node, node), (node,))
+    return _Operation(parent, (node,))
 
 
-def _may_still_work(rule: str, spot: Spot, old: Checker, new: Checker) -> bool:
-    """Whether a value may be what it was, and is only said to be optional, or to be of a wider type."""
-    before, after = _known(spot, old), _known(spot, new)
-    if NONE in new.types(spot) and len(new.types(spot)) > 1 and rule != "missing-attribute":
-        return True
-    return before != after and (Standard("object") in after or bool(after and after <= old.supertypes(spot)))
+def _is_another_type(rule: str, spot: Spot, old: Checker, new: Checker) -> bool:
+    """Whether a value had a known type, and now has one other that is neither optional nor merely wider."""
+    before, after = _known(spot, old), _known(spot, new) or set(new.types(spot)) - set(UNKNOWN_TYPES)
+    if not before or len(after) != 1 or not before.isdisjoint(after) or after == {Standard("object")}:
+        return False
+    if NONE in set(new.types(spot)) - after and rule != "missing-attribute":  # None may be all that fails
+        return False
+    return _names(after).isdisjoint(_names(before | old.supertypes(spot)))
 
 
-def _is_unsure(spot: Spot, old: Checker, new: Checker) -> bool:
-    was_unknown = old.types(spot) and not _known(spot, old)
-    return bool(was_unknown) or len(_known(spot, new)) > 1
+def _names(targets: set[Target]) -> set[object]:
+    """What stays the same when a class moves."""
+    return {each.path if isinstance(each, Symbol) else each for each in targets}
 
 
 def _known(spot: Spot, checker: Checker) -> set[Target]:
     return set(checker.types(spot)) - {*UNKNOWN_TYPES, NONE}
-
-
-def _origins(spot: Spot, checker: Checker, steps: int = 0) -> Iterator[Symbol]:
-    """The dependency's definitions that an expression's value comes from, the nearest first."""
-    match spot.node:
-        case ast.Name() | ast.Attribute() | ast.alias():
-            for target in checker.definitions(spot):
-                if isinstance(target, Symbol):
-                    yield target
-                elif isinstance(target, Spot) and steps < _MOST_STEPS:
-                    for source in _sources(target):
-                        yield from _origins(target.at(source), checker, steps + 1)
-            yield from (each for each in checker.types(spot) if isinstance(each, Symbol))
-    for part in ("func", "value", "body", "orelse", "left", "right"):
-        if isinstance(inner := getattr(spot.node, part, None), ast.expr):
-            yield from _origins(spot.at(inner), checker, steps)
-
-
-def _sources(binder: Spot) -> list[ast.expr]:
-    """The expressions that give one of the code's own names its value."""
-    if isinstance(binder.node, Function):
-        return [each.value for each in ast.walk(binder.node) if isinstance(each, ast.Return) and each.value]
-    if isinstance(binder.node, ast.ClassDef):
-        return binder.node.bases
-    for parent, _, _ in binder.syntax.ancestry(binder.node):
-        match parent:
-            case ast.For(iter=value) | ast.AsyncFor(iter=value) | ast.comprehension(iter=value):
-                return [value]
-            case ast.withitem(value) | ast.Assign(value=value) | ast.NamedExpr(value=value):
-                return [value]
-            case ast.stmt():
-                return list(filter(None, [binder.syntax.assigned(binder.node)]))
-    return []
-
-
-def _explanation(origins: list[Symbol], old: Revision, new: Revision) -> tuple[Symbol, str | None] | None:
-    """The nearest definition whose code changed. None if a file changed only its annotations."""
-
-    def prints(key: Symbol) -> tuple[Fingerprint, Fingerprint]:
-        before, after = (fingerprint(revision.text_of(key.scope) or "", key.path) for revision in (old, new))
-        return before, after
-
-    definitions = [key for key in origins if key.path]
-    for key in definitions:
-        before, after = prints(key)
-        if before.running != after.running:
-            added = set(new.state(key).wrappers) - set(old.state(key).wrappers)
-            return key, f"`{min(added)}` may change what it does" if added else None
-        if before.annotated != after.annotated:
-            before, after = prints(key._replace(path=()))
-            is_alone = before.running == after.running
-            return None if is_alone else (key, "only its annotation changed, but so may what it calls")
-    return (definitions[0], "its own code is the same, but what it calls may not be") if definitions else None

@@ -4,8 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from pullbook.check.code.folders import UserCode
 from pullbook.check.definitions import fingerprint
@@ -13,7 +11,7 @@ from pullbook.check.dependency import DependencyNames
 from pullbook.check.judge import Hit
 from pullbook.check.search import Search
 from pullbook.check.ty.checker import Checker
-from pullbook.check.ty.stage import Stage
+from pullbook.check.ty.stage import Stage, scratch_folder
 from pullbook.check.unread import unread_code
 from pullbook.check.uses.flags import FlagUses
 from pullbook.interface.changes.table import order
@@ -33,8 +31,8 @@ def with_findings(
     progress: Progress,
 ) -> Upgrade:
     """The report with each change's findings, and with the unlisted changes that the code meets."""
-    with TemporaryDirectory(prefix="pullbook-") as folder:
-        stage = Stage(Path(folder), (file for file in dependency.users if file.is_python), code.roots)
+    with scratch_folder() as folder:
+        stage = Stage(folder, dependency, code.roots)
         old, new = Checker(stage, "old", dependency.old), Checker(stage, "new", dependency.new)
         with closing(old), closing(new):
             search, flags = Search(code, dependency, old, new), FlagUses(dependency)
@@ -60,12 +58,12 @@ def _with_hits(
             unlisted[pair].append(change)
     explained = interface.explained(dependency.old.commit, dependency.new.commit, unlisted)
     edits = _edits(
-        {key for (key, *_), found in unlisted.items() if any(map(_is_of_code, found))}, interface, dependency
+        [pair for pair, found in unlisted.items() if any(map(_is_of_code, found))], interface, dependency
     )
     for pair, changes in unlisted.items():
         for change, whole in zip(changes, explained[pair], strict=True):
             records[pair, change] = (
-                replace(change, commits=tuple(edits[pair.key])) if _is_of_code(change) else whole
+                replace(change, commits=tuple(edits[pair])) if _is_of_code(change) else whole
             )
     findings: dict[InterfaceChange, list[Finding]] = {change: [] for change in listed}
     for hit in hits:
@@ -104,15 +102,20 @@ def _is_of_code(change: InterfaceChange) -> bool:
     return change.type == CODE_CHANGED.type
 
 
-def _edits(keys: set[Symbol], interface: Interface, dependency: DependencyNames) -> dict[Symbol, list[str]]:
-    """The commits that changed the code of each of some definitions."""
-    commits: dict[Symbol, list[str]] = {key: [] for key in keys}
-    files = {key: dependency.old.state(key).file or dependency.new.state(key).file for key in keys}
-    edits = interface.edits(dependency.old.commit, dependency.new.commit, set(files.values())) if keys else ()
-    for commit, path, before, after in edits:
-        for key in (key for key in keys if files[key] == path):
-            if fingerprint(before, key.path).running != fingerprint(after, key.path).running:
-                commits[key].append(commit)
+def _edits(pairs: Sequence[Pair], interface: Interface, dependency: DependencyNames) -> dict[Pair, list[str]]:
+    """The commits that changed what each of some definitions shows its users. Moving one is no change."""
+    commits: dict[Pair, list[str]] = {pair: [] for pair in pairs}
+    files = {file for pair in pairs for file in (pair.old.file, pair.new.file)}
+    for commit, edits in (
+        interface.edits(dependency.old.commit, dependency.new.commit, files) if pairs else ()
+    ):
+        for pair in pairs:
+            texts = [edits[file] for file in {pair.old.file, pair.new.file} & edits.keys()]
+            before, after = (
+                {fingerprint(each[side], pair.key.path).code for each in texts} for side in (0, 1)
+            )
+            if before != after:
+                commits[pair].append(commit)
     return commits
 
 

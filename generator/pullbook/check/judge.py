@@ -1,6 +1,7 @@
 """One file's uses, set against the rules, the type checker's errors and their guards."""
 
 import ast
+import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
@@ -45,9 +46,7 @@ class Judge:
         self._before, self._after = Nodes(old, dependency), Nodes(new, dependency)
         self.guards = Guards(old, dependency, code)
         self._differences = cache(differences)
-        self._is_mentioned = cache(
-            lambda word: any(word in f.text and word in f.words for f in dependency.users)
-        )
+        self._has_text = cache(lambda pattern: any(re.search(pattern, f.text) for f in dependency.users))
 
     def file(self, file: CodeFile) -> Judged:
         """Find a file's references, and the lines that break."""
@@ -59,15 +58,15 @@ class Judge:
                 judged.references.append(reference)
                 if pair := self._pair(reference, later):
                     judged.hits.extend(self._hits(reference, pair))
-                    if references and _is_settled(reference.use, pair):
+                    if references and _is_settled(reference, pair):
                         settled.add(spot.node)
         for spot, rule, failure, origin, doubt in new_errors(top, self._old, self._new, settled):
-            if not self._dependency.owns(origin.qualified, file):
-                continue
-            pair = self._dependency.pair(origin, origin)
-            change = pair.change(CODE_CHANGED.type, Difference(new=rule))
-            findings = self._guarded([spot], Threat(failure, origin.name), doubt)
-            judged.hits.extend(Hit(pair, change, spot.file, finding) for _, finding in findings)
+            pair = self._dependency.pair(origin.old, origin.new)
+            removals = self._differences(pair) if origin.change == "gone" else []
+            change = next(iter(removals), None) or pair.change(CODE_CHANGED.type, Difference(new=rule))
+            if self._dependency.owns(origin.old.qualified, file):
+                findings = self._guarded([spot], Threat(failure, change.name), doubt or change.doubt)
+                judged.hits.extend(Hit(pair, change, *found) for found in findings)
         return judged
 
     def _guarded(
@@ -78,7 +77,7 @@ class Judge:
         if not any(guard.is_sure for guard in guards):
             # The traceback of an argument that is handed on ends at the last of the code's own calls.
             for spot in (places[0], places[-1]):
-                yield spot.file, Finding(spot.location, guards[0].reason if guards else doubt)
+                yield spot.file, Finding(spot.location, doubt or (guards[0].reason if guards else None))
 
     def _pair(self, reference: CodeReference, later: Sequence[CodeReference]) -> Pair | None:
         """What a reference meets in each version. None if no one name tells the difference."""
@@ -89,10 +88,14 @@ class Judge:
                 return None
             return self._dependency.pair(key, key)
         # The class has moved, or the member now comes from another.
-        for name in (key, alike[0]):
-            if old.home(name) == old.home(key) and new.home(name) == new.home(alike[0]):
+        home = new.home(alike[0])
+        for name in (key, alike[0]) if home else ():
+            if old.home(name) == old.home(key) and new.home(name) == home:
                 return self._dependency.pair(name, name)
-        return self._dependency.pair(key, alike[0]) if self._dependency.is_gone(key) else None
+        is_successor = home or key.path == alike[0].path or not new.state(key).under
+        return (
+            self._dependency.pair(key, alike[0]) if is_successor and self._dependency.is_gone(key) else None
+        )
 
     def _is_cut_off(self, reference: CodeReference) -> bool:
         """Whether the new version fails before the node, or leads it to the code's own definition."""
@@ -117,7 +120,7 @@ class Judge:
             return  # it was broken already
         for change in self._differences(pair):
             effect = rules()[change.type].effect(reference.use, change, pair)
-            if effect and (not effect.if_mentioned or self._is_mentioned(effect.if_mentioned)):
+            if effect and (not effect.if_mentioned or self._has_text(rf"\b{effect.if_mentioned}\b")):
                 threat = Threat(reference.failure, change.name)
                 findings = self._guarded(reference.places, threat, effect.doubt or reference.doubt)
                 yield from (Hit(pair, change, *found) for found in findings)
@@ -126,8 +129,9 @@ class Judge:
         """An attribute of who knows what, that is named like a member which the dependency lost."""
         match spot.node:
             case ast.Attribute(value, name, ast.Load()) if key := self._dependency.lost_members.get(name):
-                is_unknown = set(self._old.types(spot.at(value))) <= set(UNKNOWN_TYPES)
-                if is_unknown and not self._old.definitions(spot) and not spot.syntax.origin(value):
+                known = {*self._old.types(spot.at(value)), *self._old.definitions(spot)} - set(UNKNOWN_TYPES)
+                own = rf"def {name}\b|\b{name}(?: = |: \w)"
+                if not (known or self._dependency.is_foreign(spot) or self._has_text(own)):
                     doubt = "the type of its owner is not known, and only the name is the same"
                     yield CodeReference(key, Use("read"), (spot,), "AttributeError", doubt)
 
@@ -139,12 +143,12 @@ def _is_alike(one: CodeReference, other: CodeReference) -> bool:
     return one.use.action == other.use.action and is_same_place and is_same_member
 
 
-def _is_settled(use: Use, pair: Pair) -> bool:
+def _is_settled(reference: CodeReference, pair: Pair) -> bool:
     """Whether the rules know all that ty does of a use, so that its errors there add nothing."""
-    if use.action == "call":
-        return pair.old.parameters is not None and pair.new.parameters is not None
-    return (
-        use.action in ("read", "set")
-        and pair.old.is_present
-        and (pair.key.name != "__call__" or not pair.new.is_present)
-    )
+    old, new = pair.old, pair.new
+    if reference.use.action == "call":
+        return old.parameters is not None and new.parameters is not None and old.takes_self == new.takes_self
+    if reference.use.action != "read" or not old.is_present:
+        return False
+    # A name that stays may still be called wrongly, or be left out by `import *`.
+    return not new.is_present or not (pair.key.name == "__call__" or reference.failure == "NameError")

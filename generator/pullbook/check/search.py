@@ -68,11 +68,10 @@ class Search:
                         self._hits.append(Hit(pair, change, file, finding))
 
     def hits(self) -> Iterator[Hit]:
-        """All that was found. A name that the code puts back, on the way to its use, may not be missed."""
+        """All that was found. A name that the code sets itself, on the way to its use, may not break."""
         may_load = cache(self._code.graph.may_load)
         for hit in self._hits:
-            is_missed = hit.finding.certain and not hit.pair.new.is_present
-            setters = self._setters.get(hit.pair.key, ()) if is_missed else ()
+            setters = self._setters.get(hit.pair.key, ()) if hit.finding.certain else ()
             if any(
                 file is hit.file or (on_import and may_load(file, hit.file)) for file, on_import in setters
             ):

@@ -104,15 +104,17 @@ class Interface:
 
         return {pair: [whole(pair, change) for change in changes] for pair, changes in found.items()}
 
-    def edits(self, old: str, new: str, paths: Collection[str]) -> Iterator[tuple[str, str, str, str]]:
-        """Each edit of some files by a commit that only `new` has: its id, the path and both texts."""
+    def edits(self, old: str, new: str, paths: Collection[str]) -> Iterator[tuple[str, dict[str, list[str]]]]:
+        """Each commit that only `new` has, with the texts before and after of those paths that it edits."""
+
+        def text(blob: str | None) -> str:
+            return (source_text(self._blobs.read(blob)) if blob else None) or ""
+
         with suppress(GitError):
             gained = (row for row in apart(self._clone, old, new) if row[2])
             steps = [(commit, parents[0]) for commit, parents, _ in gained if len(parents) == 1]
             for (commit, _), changes in zip(steps, file_changes(self._clone, steps), strict=True):
-                for path, was, now, _ in (change for change in changes if change.path in paths):
-                    before, after = (source_text(self._blobs.read(b) if b else b"") or "" for b in (was, now))
-                    yield commit, path, before, after
+                yield commit, {path: [text(was), text(now)] for path, was, now, _ in changes if path in paths}
 
     @without_collection()
     def table(self, *families: Sequence[TaggedCommit]) -> ChangeTable | None:

@@ -18,6 +18,7 @@ class Arguments(NamedTuple):
     has_more_positional: bool = False  # through a `*`
     has_more_keywords: bool = False  # through a `**` that cannot be read
     is_partial: bool = False  # the rest are given elsewhere, and are judged there
+    absent: frozenset[str] = frozenset()  # keywords that are known not to be among those unread
 
 
 class Use(NamedTuple):

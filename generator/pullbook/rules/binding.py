@@ -89,8 +89,8 @@ def lost_position(name: str, given: Arguments, pair: Pair) -> Effect | None:
         return None if is_same else Effect(f"it now goes to `{now.name}`, which may mean the same")
     if new.refuses(given):
         return Effect(pair.decorator_doubt)
-    if now.kind == "*":
-        return Effect(f"it now goes to `{now.name}`, which may pass it on")
+    if "*" in (was.kind, now.kind):
+        return Effect(f"it now goes to `{now.name}`, which may mean the same")
     if all(_leave_defaults(given, position, old, new)):
         return Effect(f"it now goes to `{now.name}`, but is the default of both")
     return Effect(pair.decorator_doubt)

@@ -9,6 +9,6 @@ RULE = Rule(
     "code_changed",
     lambda _: (),
     lambda *_: None,
-    lambda _: "{qualified} changed, and the type checker now reports {new}",
+    lambda _: "The type checker now reports {new} for what comes from {qualified}",
     "changes",
 )

@@ -32,7 +32,8 @@ def detect(pair: Pair) -> Iterator[Difference]:
 def effect(use: Use, change: InterfaceChange, pair: Pair) -> Effect | None:
     """A call meets it only if it is seen to leave the parameter out."""
     given = use.arguments
-    if not given or not change.is_parameter or not (change.public or change.certain):
+    is_felt = change.certain or (change.public and change.new != "None")  # for which the body has a value
+    if not given or not change.is_parameter or not is_felt:
         return None
     is_open = given.has_more_positional or given.has_more_keywords or given.is_partial
     if is_open or signatures_of(pair)[1].is_given(change.name, given):

@@ -21,7 +21,8 @@ def detect(pair: Pair) -> Iterator[Difference]:
     old, new = signatures_of(pair)
     doubt = "`**` takes any keyword, and may pass it on" if new.any_keyword else None
     for was in filter(pair.is_offered, old.by_name.values()):
-        if was.kind != "key" and was.name not in new.by_name:
+        is_reported = was.kind != "key" or (pair.is_used and new.any_keyword)
+        if is_reported and was.name not in new.by_name:
             yield Difference(written(was), was.name if was.name in new.names else None, doubt, was.name)
     for position, was in enumerate(old.by_position):
         is_gone = was.name not in new.names and not is_renamed(position, old, new)
@@ -43,7 +44,11 @@ def effect(use: Use, change: InterfaceChange, pair: Pair) -> Effect | None:
     old, new = signatures_of(pair)
     if name in given.keywords and name in old.by_name:
         return Effect(given.keywords[name] or (pair.decorator_doubt if new.refuses(given) else change.doubt))
-    if given.has_more_keywords and not new.any_keyword and not old.is_given(name, given):
+    if (
+        given.has_more_keywords
+        and not new.any_keyword
+        and not (old.is_given(name, given) or name in given.absent)
+    ):
         return MAY_BE_PASSED._replace(if_mentioned=name)
     return None if old.position_of(name) == new.position_of(name) else lost_position(name, given, pair)
 

@@ -8,7 +8,8 @@ from sys import intern
 from pullbook.check.code.files import CodeFile
 
 # `from a.b import (c, d)`, `import a.b as c`
-_IMPORT = re.compile(r"(?:\bfrom +(\S+) +)?\bimport\b *(\([^)]*|(?:.*\\\n)*.*)")
+_IMPORT = re.compile(r"(?:\bfrom +(\S+) +)?\bimport\b *(\((?:#.*|[^)#])*|(?:.*\\\n)*.*)")
+_NAME = re.compile(r"#.*|([\w.]+|\*)(?:\s+as\s+(\w+))?")
 _BY_NAME = re.compile(r"import_module|__import__|pytest_plugins")
 
 
@@ -21,7 +22,7 @@ class ImportGraph:
         self._importers: defaultdict[str, list[CodeFile]] = defaultdict(list)
         for file in self._files:
             text = file.text
-            imports = text if _BY_NAME.search(text) else " ".join(map(" ".join, _IMPORT.findall(text)))
+            imports = text if _BY_NAME.search(text) else " ".join(map(" ".join, imports_in(text)))
             words = names.intersection(re.findall(r"\w+", imports))
             if re.search(r"\bfrom +\.+ +import", text):
                 words.update(parent.name for parent in file.path.parents)
@@ -58,3 +59,9 @@ class ImportGraph:
         """What loads one of some files without naming it: the rest of its package, or of its tests."""
         folders = {file.path.parent for file in files if file.path.stem in ("__init__", "conftest")}
         return (file for file in self._files if not folders.isdisjoint(file.path.parents))
+
+
+def imports_in(text: str) -> Iterator[tuple[str, str, str]]:
+    """What looks like an import: any module that it is from, the name, and any name that it is given."""
+    for module, names in _IMPORT.findall(text):
+        yield from ((module, name, alias) for name, alias in _NAME.findall(names) if name)

@@ -7,7 +7,7 @@ import re
 _COMMAND = re.compile(
     r"^([ \t]*)((?:[\w, ]+= *)?[!%](?![=\s])(?:.*\\\n)*.*|\?*[\w.]+\?+|\?+[\w.]+)$", re.MULTILINE
 )
-_TIMED = re.compile(r"^([ \t]*)%time +", re.MULTILINE)
+_TIMED = re.compile(r"^([ \t]*)(%time(?:it)? +)(?!-)", re.MULTILINE)
 _OTHER_LANGUAGE = re.compile(r"\s*%%(?!time|capture|prun)")
 
 
@@ -18,7 +18,7 @@ def notebook_code(text: str) -> tuple[str, list[tuple[int, int]]]:
     try:
         for number, cell in enumerate(json.loads(text)["cells"], 1):
             if cell["cell_type"] == "code":
-                texts.append(_as_python("".join(cell["source"]).replace("\r\n", "\n")))
+                texts.append(_as_python(re.sub(r"\r\n?", "\n", "".join(cell["source"]))))
                 places += [(number, line) for line in range(1, texts[-1].count("\n") + 2)]
     except (LookupError, TypeError) as error:
         raise ValueError("not a notebook") from error
@@ -29,7 +29,8 @@ def _as_python(cell: str) -> str:
     """A command becomes a string that is run, so that its flags are still found, on the same lines."""
     if _OTHER_LANGUAGE.match(cell):
         return _run(cell)
-    return _COMMAND.sub(lambda found: found[1] + _run(found[2]), _TIMED.sub(r"\1", cell))
+    timed = _TIMED.sub(lambda found: found[1] + "0;".ljust(len(found[2])), cell)
+    return _COMMAND.sub(lambda found: found[1] + _run(found[2]), timed)
 
 
 def _run(command: str) -> str:

@@ -55,6 +55,8 @@ class Guards:
             if part == "body" and isinstance(parent, Function | ast.Lambda):
                 guards += self._of_callers(spot.at(parent), threat, steps)
                 threat = threat._replace(failure=None)  # a `try` around a definition is over when it runs
+            elif part == "body" and isinstance(parent, ast.ClassDef) and isinstance(child, Function):
+                guards += self._of_callers(spot.at(parent), threat, steps)
         return max(guards, key=lambda guard: guard.is_sure, default=None)
 
     def _guards(self, spot: Spot, part: str, child: ast.AST, threat: Threat) -> Iterator[Guard]:
@@ -65,6 +67,10 @@ class Guards:
             yield Guard("the annotation is not evaluated")
         if part == "body" and threat.failure and (caught := _caught(node, threat.failure)):
             yield Guard(f"the code catches {caught}")
+        for earlier in _before(getattr(node, part), child) if isinstance(child, ast.stmt) else ():
+            is_attempt = isinstance(earlier, ast.Try) and _leaves([*earlier.body, *earlier.orelse])
+            if is_attempt and self._conditions.has_probe(spot, [earlier]):
+                yield Guard("it is a fallback, which runs only after an error")
         if isinstance(node, ast.Try):
             yield from self._of_attempt(spot, node, part, child)
         for test, needed in (each for whole in _tests(node, part, child) for each in _divided(*whole)):
@@ -93,7 +99,7 @@ class Guards:
         callers = (mention for mention in mentions if function in self._checker.definitions(mention))
         guards = (self._around(caller, threat, steps + 1) for caller in callers)
         if next(guards, None) and all(guards):
-            yield Guard(f"each call of {name} in this file is guarded")
+            yield Guard(f"each use of {name} in this file is guarded")
 
     def _imports_of(self, spot: Spot) -> Iterator[Spot]:
         """The statements that import a file when the code runs."""
@@ -122,13 +128,26 @@ def _tests(parent: ast.AST, part: str, child: ast.AST) -> Iterator[tuple[ast.AST
         case ast.BoolOp(how, values):
             yield from ((value, isinstance(how, ast.And)) for value in _before(values, child))
         case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef() if part == "body":
-            yield from ((mark, None) for mark in parent.decorator_list if "skip" in dotted(mark).lower())
-    if isinstance(child, ast.stmt):
-        for earlier in _before(getattr(parent, part), child):
-            if isinstance(earlier, ast.If) and _leaves(earlier.body):
-                yield earlier.test, False
-            elif isinstance(earlier, ast.If) and _leaves(earlier.orelse):
-                yield earlier.test, True
+            marks = parent.decorator_list
+            yield from ((m, None) for m in marks if isinstance(m, ast.Name) or "skip" in dotted(m).lower())
+        case _ if part in ("elt", "key", "value"):
+            yield from ((test, True) for loop in getattr(parent, "generators", ()) for test in loop.ifs)
+    for earlier in _before(getattr(parent, part), child) if isinstance(child, ast.stmt) else ():
+        yield from _exits(earlier, is_reached=True)
+
+
+def _exits(statement: ast.AST, is_reached: bool) -> Iterator[tuple[ast.AST, bool | None]]:
+    """The conditions under which a statement skips what follows it."""
+    match statement:
+        case ast.Assign([ast.Name("pytestmark")], value):
+            yield value, None
+        case ast.If(test, body, orelse):
+            if _leaves(body) or _leaves(orelse):
+                yield test, not _leaves(body) if is_reached else None
+            for inner in body:
+                yield from _exits(inner, is_reached=False)
+            for inner in orelse:
+                yield from _exits(inner, is_reached and _leaves(body))
 
 
 def _divided(test: ast.AST, needed: bool | None) -> list[tuple[ast.AST, bool | None]]:
@@ -145,6 +164,8 @@ def _before(nodes: Sequence[ast.AST], node: ast.AST) -> list[ast.AST]:
 def _leaves(block: Sequence[ast.stmt]) -> bool:
     """Whether a block ends by skipping what follows, and does so without failing."""
     match block:
+        case [*_, ast.Expr(ast.Call(function, [] | [ast.Constant(0 | None)]))] if word_of(function) == "exit":
+            return True
         case [*_, ast.Expr(value)]:
             return "skip" in dotted(value).lower()
     return bool(block) and isinstance(block[-1], ast.Return | ast.Continue | ast.Break)
@@ -163,6 +184,8 @@ def _caught(statement: ast.AST, failure: Failure) -> str | None:
 
 
 def _catches(handler: ast.ExceptHandler, failure: Failure) -> str | None:
+    if isinstance(handler.type, ast.Name) and handler.type.id.isupper():  # a constant may list any
+        return handler.type.id
     return _among(handler.type, failure) if handler.type else "every error"
 
 

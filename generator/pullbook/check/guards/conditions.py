@@ -23,15 +23,8 @@ _VERSION = re.compile(r"(?<!con)(?<!in)version|(?:^|_)(?:ver|v\d+|[gl][te]_?\d+)
 _PROBES = {"hasattr", "getattr", "dir", "vars", "signature", "getfullargspec", "find_spec", "fields"}
 _PARSERS = {"packaging.version.Version", "packaging.version.parse", "pkg_resources.parse_version"}
 _INSTALLED = {"importlib.metadata.version", "importlib_metadata.version"}
-_KNOWN_MODULES = (
-    "packaging",
-    "pkg_resources",
-    "importlib",
-    "importlib_metadata",
-    "distutils",
-    "sys",
-    "platform",
-)
+_ANY_VERSION = re.compile(r"(?:packaging|pkg_resources|importlib|distutils|sys|platform)")  # in their names
+_NUMBER = re.compile(r"[<>=!~ v]*\d[\w.]*")
 _COMPARISONS: dict[type[ast.cmpop], Callable[[Any, Any], bool]] = {
     ast.Lt: operator.lt,
     ast.LtE: operator.le,
@@ -61,14 +54,17 @@ class Conditions:
 
     def kind(self, test: Spot, changed: str, steps: int = 0) -> str | None:
         """How a test may tell the two versions apart, in words. `changed` is the name that the line needs."""
-        nodes = [
-            node for node in ast.walk(test.node) if isinstance(node, ast.Name | ast.Attribute | ast.Call)
-        ]
-        for spot in map(test.at, nodes):
-            if self._is_about_version(spot):
-                return "a version test"
-            if self._is_probe(spot, changed):
-                return f"a test with `{dotted(spot.node).rpartition('.')[2]}`"
+        nodes = [node for node in ast.walk(test.node) if isinstance(node, ast.Name | ast.Attribute)]
+        spots = list(map(test.at, nodes))
+        texts = {*strings_in(test.node), *(self._value(spot, None, {}, steps) for spot in spots)} - {None}
+        words = {text for text in texts if isinstance(text, str)}
+        is_numbered = any(map(_NUMBER.fullmatch, words)) or any(_VERSION.search(word_of(n)) for n in nodes)
+        is_named = not self._names.isdisjoint(map(canonicalize_name, words))
+        if (is_named and is_numbered) or any(map(self._is_about_version, spots)):
+            return "a version test"
+        owned = (self._dependency.symbol(word) for word in words if self._dependency.owns(word, test.file))
+        if any(map(self._is_unsteady, owned)) or self._is_probe(test, changed in words):
+            return "a test of what the installed version has"
         binders = (binder for node in nodes if steps < _MOST_STEPS for binder in self._binders(test.at(node)))
         return next(filter(None, (self._made(binder, changed, steps + 1) for binder in binders)), None)
 
@@ -83,41 +79,44 @@ class Conditions:
 
     def has_probe(self, spot: Spot, statements: Sequence[ast.AST]) -> bool:
         """Whether statements use a name that one of the two versions lacks."""
-        ends = self._dependency.old, self._dependency.new
-        return any(end.state(key).kind == "absent" for key in self.imports(spot, statements) for end in ends)
+        return any(map(self._is_unsteady, self.imports(spot, statements)))
+
+    def _is_unsteady(self, key: Symbol) -> bool:
+        return "absent" in (self._dependency.old.state(key).kind, self._dependency.new.state(key).kind)
 
     def _is_about_version(self, spot: Spot) -> bool:
         """A version is taken to be the dependency's, unless it is seen to be another's."""
-        node = spot.node
-        if not _VERSION.search(dotted(node) if isinstance(node, ast.Call) else word_of(node)):
+        node, origin = spot.node, spot.syntax.origin(spot.node)
+        word = origin.rpartition(".")[2] or word_of(node)
+        if not _VERSION.search(word):
             return False
-        if isinstance(node, ast.Call):
-            return any(canonicalize_name(text) in self._names for text in strings_in(node))
-        if self._is_theirs(spot) or not self._names.isdisjoint(word_of(node).lower().split("_")):
+        if self._is_theirs(spot) or not self._names.isdisjoint(word.lower().split("_")):
             return True
-        if origin := spot.syntax.origin(node):  # of a third project, which may have a test of this one
-            is_own_version = origin.rpartition(".")[2].strip("_").lower() in ("version", "version_info")
-            return not (is_own_version or origin.startswith(_KNOWN_MODULES) or self._binders(spot))
+        if origin:  # of a third project, which may have a test of this one
+            is_its_own = word.strip("_").lower() in ("version", "version_info")
+            return not (is_its_own or _ANY_VERSION.match(origin) or self._binders(spot))
         is_compared = isinstance(spot.syntax.parents[node], ast.Compare | ast.Call)
         return is_compared and any(isinstance(binder.node, ast.arg) for binder in self._binders(spot))
 
-    def _is_probe(self, spot: Spot, changed: str) -> bool:
-        match spot.node:
-            case ast.Call(function, [subject, *_]) if word_of(function) in _PROBES:
-                texts = strings_in(spot.syntax.parents[spot.node])
-                is_named = any(text == changed or self._dependency.owns(text, spot.file) for text in texts)
-                return is_named or self._is_theirs(spot.at(subject))
-            case ast.Attribute(subject, "__dict__" | "__code__" | "__dataclass_fields__"):
-                return self._is_theirs(spot.at(subject))
+    def _is_probe(self, test: Spot, names_the_change: bool) -> bool:
+        """Whether it looks into the dependency, or into anything for the name that changed."""
+        for node in ast.walk(test.node):
+            match node:
+                case ast.Call(function, [subject, *_]):
+                    signs = word_of(function) in _PROBES, names_the_change
+                    if all(signs) or (any(signs) and self._is_theirs(test.at(subject))):
+                        return True
+                case ast.Attribute(subject, name) if name.startswith("__") and name != "__name__":
+                    if self._is_theirs(test.at(subject)):
+                        return True
         return False
 
     def _is_theirs(self, spot: Spot) -> bool:
         if self._dependency.owns(spot.syntax.origin(spot.node), spot.file):
             return True
         owner = spot.at(spot.node.value) if isinstance(spot.node, ast.Attribute) else spot
-        return any(
-            isinstance(each, Symbol) for each in (*self._checker.types(spot), *self._checker.types(owner))
-        )
+        found = (*self._checker.types(spot), *self._checker.types(owner), *self._checker.definitions(owner))
+        return any(isinstance(each, Symbol) for each in found)
 
     def _binders(self, spot: Spot) -> list[Spot]:
         found = self._checker.definitions(spot) if isinstance(spot.node, ast.Name | ast.Attribute) else []
@@ -157,13 +156,9 @@ class Conditions:
                 return not value if isinstance(value := of(operand), bool) else None
             case ast.BoolOp(how, operands):
                 values, deciding = list(map(of, operands)), isinstance(how, ast.Or)
-                return (
-                    deciding
-                    if deciding in values
-                    else not deciding
-                    if set(values) == {not deciding}
-                    else None
-                )
+                if deciding in values:
+                    return deciding
+                return not deciding if set(values) == {not deciding} else None
             case ast.Compare(left, hows, rights):
                 return _compared(hows, list(map(of, (left, *rights))))
             case ast.Name(name) if name in given:
@@ -179,7 +174,8 @@ class Conditions:
             return version if self._is_theirs(spot) else None
         match self._binders(spot):
             case [binder] if steps < _MOST_STEPS and (value := binder.syntax.assigned(binder.node)):
-                return self._value(binder.at(value), version, {}, steps + 1)
+                is_set_again = len(binder.syntax.bound.get(word_of(binder.node), ())) > 1
+                return None if is_set_again else self._value(binder.at(value), version, {}, steps + 1)
         return None
 
     def _result(self, spot: Spot, arguments: list[_Value], version: str | None, steps: int) -> _Value:
@@ -194,13 +190,9 @@ class Conditions:
             case "hasattr", [_, str(name)]:
                 return self._has(spot.at(spot.node.args[0]), name)
         match self._binders(spot.at(function)):
-            case [
-                Spot(node=ast.FunctionDef(args=takes, body=[*before, ast.Return(ast.expr() as value)])) as own
-            ]:
+            case [Spot(node=ast.FunctionDef(args=takes, body=[*before, ast.Return(value)])) as own] if value:
                 if all(isinstance(each, ast.Expr | ast.Import | ast.ImportFrom) for each in before):
-                    given = {
-                        parameter.arg: each for parameter, each in zip(takes.args, arguments, strict=False)
-                    }
+                    given = dict(zip(map(word_of, takes.args), arguments, strict=False))
                     return self._value(own.at(value), version, given, steps + 1)
         return None
 

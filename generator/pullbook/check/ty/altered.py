@@ -1,28 +1,36 @@
 """A file as ty is given it, which is altered so that ty answers for every expression.
 
-ty says nothing of code that it takes to be unreachable, such as that under `if DEBUG` or a test of Python's
-version, so each condition is hidden from it. It is asked for a type by a position, and a call's only own
-position is its closing bracket, so that is set apart from the last argument.
+- ty says nothing of code that it takes to be unreachable, such as that under `if DEBUG` or a test of Python's
+  version, so each condition is hidden from it.
+- It forgets what a function returns if a decorator has no annotations, so such decorators are set aside.
+- It is asked for a type by a position. A call's only own position is its closing bracket, so that is set
+  apart from the last argument.
+- It looks beside a script last, and Python first, so an import of a neighbour is made relative.
 """
 
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from pullbook.check.code.syntax import Point, Syntax, end_of, start_of
 from pullbook.interface.python.syntax import dotted
 
 # What would silence ty, or give it settings of the user's
 _DIRECTIVE = re.compile(rb"ty: *ignore|no_type_check|/// script")
+# A decorator that makes something other than a function like the one that it is given
+_TELLING = r"[\w.]*(?:property|method|setter|deleter|overload|contextmanager|dataclass|define|ordering)"
+_DECORATOR = re.compile(rf"^([ \t]*@)(?!{_TELLING})(?=\w)", re.MULTILINE)
+_SAME = "reveal_type"  # which ty knows without an import, and which returns its argument
+_UNSURE = b" (input() and (", b") or input()) "
 
 
 class AlteredFile:
     """Knows what was put into each line, and so where each point of the file is."""
 
-    def __init__(self, syntax: Syntax) -> None:
+    def __init__(self, syntax: Syntax, is_neighbour: Callable[[str], bool]) -> None:
         self._insertions: defaultdict[int, list[tuple[int, bytes]]] = defaultdict(list)
-        for (line, column), text in sorted(_insertions(syntax)):
+        for (line, column), text in sorted([*_insertions(syntax), *_imports(syntax, is_neighbour)]):
             self._insertions[line].append((column, text))
 
     def text(self, syntax: Syntax) -> str:
@@ -48,6 +56,11 @@ class AlteredFile:
         return line, column
 
 
+def without_decorators(text: str) -> str:
+    """A file that is only imported, with its decorators set aside."""
+    return _DECORATOR.sub(rf"\1{_SAME} if True else ", text)
+
+
 def _insertions(syntax: Syntax) -> Iterator[tuple[Point, bytes]]:
     # Python 3.11 does not always know where the parts of an f-string are.
     strings = (node for node in syntax.nodes if isinstance(node, ast.JoinedStr))
@@ -57,19 +70,33 @@ def _insertions(syntax: Syntax) -> Iterator[tuple[Point, bytes]]:
             line, column = end_of(node)
             if node not in in_strings or syntax.lines[line - 1][column - 1 : column] in (b")", b"]"):
                 yield (line, column - 1), b" "
-        for test in () if node in in_strings else _conditions(node):
-            # What `isinstance` tells of a type is worth more than the code that it may hide.
-            if not any(dotted(inner) == "isinstance" for inner in ast.walk(test)):
-                yield start_of(test), b" (input() and ("
-                yield end_of(test), b") or input()) "
+        for inner, (before, after) in () if node in in_strings else _wrapped(node):
+            yield from ((start_of(inner), before), (end_of(inner), after))
 
 
-def _conditions(node: ast.AST) -> list[ast.expr]:
+def _wrapped(node: ast.AST) -> Iterator[tuple[ast.expr, tuple[bytes, bytes]]]:
+    """The parts of a node that are put between two texts."""
+    tests: list[ast.expr] = []
     match node:
-        case ast.If(test) | ast.IfExp(test) | ast.While(test) | ast.Assert(test):
-            return [test]
-        case ast.comprehension(ifs=tests):
-            return tests
-        case ast.BoolOp(ast.And(), values):
-            return values[:-1]
-    return []
+        case ast.If(test) | ast.IfExp(test) | ast.While(test) | ast.Assert(test) | ast.Match(test):
+            tests = [test]
+        case ast.comprehension(ifs=tests) | ast.BoolOp(ast.And(), [*tests, _]):
+            pass
+        case ast.Call(ast.Name("isinstance")):  # which still tells the type of what passes it
+            yield node, (b" (input() and ", b") ")
+        case ast.Call(ast.Attribute(_, "importorskip"), [ast.Constant(str(name)), *_]):
+            yield node, (b" (", f", __import__('importlib').import_module({name!r}))[1] ".encode())
+        case ast.FunctionDef(decorator_list=marks) | ast.AsyncFunctionDef(decorator_list=marks):
+            plain = (mark for mark in marks if not re.match(_TELLING, dotted(mark)))
+            yield from ((mark, (b"(", f", {_SAME})[1]".encode())) for mark in plain)
+    yield from ((test, _UNSURE) for test in tests if "isinstance" not in map(dotted, ast.walk(test)))
+
+
+def _imports(syntax: Syntax, is_neighbour: Callable[[str], bool]) -> Iterator[tuple[Point, bytes]]:
+    for node in syntax.nodes:
+        match node:
+            case ast.ImportFrom(str(module), level=0) if is_neighbour(module.partition(".")[0]):
+                line, column = start_of(node)
+                yield (line, column + len("from")), b" ."
+            case ast.Import([ast.alias(module)]) if is_neighbour(module):
+                yield start_of(node), b"from . "

@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
@@ -31,16 +31,17 @@ class Standard(NamedTuple):
 # What an expression leads to: the dependency's name, a binder or a module of the user's, or neither.
 Target = Symbol | Spot | Standard
 
-UNKNOWN_TYPES = (Standard("Unknown"), Standard("Any"), Standard("Never"))
+STAND_IN = Standard("")  # for another project's class, or a member of one
+UNKNOWN_TYPES = (Standard("Unknown"), Standard("Any"), Standard("Never"), STAND_IN)
 NONE = Standard("NoneType")
 
 
 class Checker:
     """Starts ty when it is first asked. Every method may raise CheckerError."""
 
-    def __init__(self, stage: Stage, name: str, revision: Revision) -> None:
+    def __init__(self, stage: Stage, side: str, revision: Revision) -> None:
         self._stage, self.revision = stage, revision
-        self._folder, self._settings = stage.add(name, revision)
+        self._folder, self._settings = stage.folder / side, stage.folder / f"{side}.toml"
         self._server: TyServer | None = None
         self._documents: dict[CodeFile, AlteredFile] = {}
         self._open_bytes = 0
@@ -113,7 +114,7 @@ class Checker:
 
     def _open(self, spot: Spot) -> AlteredFile:
         if spot.file not in self._documents:
-            document = AlteredFile(spot.syntax)
+            document = AlteredFile(spot.syntax, partial(self._stage.is_neighbour, spot.file))
             text = document.text(spot.syntax)
             opened = self._named(spot.file) | {"languageId": "python", "version": 1, "text": text}
             self._started().tell("textDocument/didOpen", {"textDocument": opened})
@@ -140,6 +141,8 @@ class Checker:
         return top.at(binder) if binder else UNKNOWN_TYPES[0]
 
     def _outside_target(self, path: Path, point: Point | None) -> Target:
+        if path.is_relative_to(self._stage.packages):
+            return STAND_IN
         if not path.is_relative_to(self._folder):
             rest = path.read_bytes().split(b"\n")[point[0] - 1][point[1] :] if point else b""
             return Standard(re.split(r"\W", rest.decode(errors="replace"))[0])

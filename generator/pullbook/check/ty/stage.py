@@ -1,15 +1,22 @@
 """The scratch folder that ty sees. It holds source alone, so none of the user's settings count."""
 
 import json
-from collections.abc import Iterable
+import re
+import signal
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from pullbook.check.code.files import CodeFile
-from pullbook.interface.revision import Revision
+from pullbook.check.dependency import DependencyNames
+from pullbook.check.ty.altered import without_decorators
+from pullbook.check.ty.stand_ins import StandIns
 
 _SETTINGS = """\
 [environment]
-python = {empty}
+python = {environment}
 python-version = "3.13"
 python-platform = "all"
 extra-paths = [{dependency}]
@@ -19,42 +26,74 @@ root = {roots}
 respect-type-ignore-comments = false
 return-type-inference = "always"
 """
+_PACKAGES = "Lib/site-packages" if sys.platform == "win32" else "lib/python3.13/site-packages"
 _ANYTHING = "def __getattr__(name): ...\n"  # stands for a module that was not read
 
 
 class Stage:
-    """Copies of the user's Python files, and of the dependency's at each version."""
+    """Copies of the user's Python files in `code`, and of the dependency's in `old` and `new`."""
 
-    def __init__(self, folder: Path, files: Iterable[CodeFile], roots: Iterable[Path]) -> None:
-        self._folder = folder.resolve()
-        self.code = self._folder / "code"
-        self.code.mkdir()
-        self.files = {self.place_of(file): file for file in files}
+    def __init__(self, folder: Path, dependency: DependencyNames, roots: Iterable[Path]) -> None:
+        self.folder, self.code, self.packages = folder, folder / "code", folder / "environment" / _PACKAGES
+        self._stand_ins = StandIns(dependency.near_names)
+        for place in (self.code, self.packages, folder / "old", folder / "new"):
+            place.mkdir(parents=True)
+        self.files = {self.place_of(file): file for file in dependency.users if file.is_python}
         for place, file in self.files.items():
-            _write(place, file.text)
-        self._roots = [str(place) for place in map(self._copy_of, roots) if place.is_dir()]
-        _write(self._folder / "empty/pyvenv.cfg", f"home = {self._folder}\n")
-        for packages in ("lib/python3.13/site-packages", "Lib/site-packages"):
-            (self._folder / "empty" / packages).mkdir(parents=True, exist_ok=True)
+            self._copy(place, file.text)
+        self._roots = [place for place in map(self._mirrored, roots) if place.is_dir()]
+        for side, revision in (("old", dependency.old), ("new", dependency.new)):
+            for path, text in revision.python_files():
+                self._copy(folder / side / path, _ANYTHING if text is None else text)
+            self._configure(side)
+        for path, text in self._stand_ins.files():
+            _write(self.packages / path, text)
+        _write(folder / "environment/pyvenv.cfg", f"home = {folder}\n")
 
     def place_of(self, file: CodeFile) -> Path:
         """Where a file's copy is. That of a notebook or a script cannot be imported."""
-        place = self._copy_of(file.path)
-        return place if place.suffix == ".py" else place.with_name(f"{place.name}.script.py")
+        name = file.path.name if file.path.suffix == ".py" else f"{file.path.name}.script.py"
+        return self._mirrored(file.path.parent) / name
 
-    def add(self, name: str, revision: Revision) -> tuple[Path, Path]:
-        """Copy one version of the dependency, and give its folder and the settings that lead there."""
-        folder, settings = self._folder / name, self._folder / f"{name}.toml"
-        folder.mkdir()
-        for path, text in revision.python_files():
-            _write(folder / path, _ANYTHING if text is None else text)
-        values = {"empty": str(self._folder / "empty"), "dependency": str(folder), "roots": self._roots}
-        quoted = {key: json.dumps(value, ensure_ascii=False) for key, value in values.items()}
-        _write(settings, _SETTINGS.format_map(quoted))
-        return folder, settings
+    def is_neighbour(self, file: CodeFile, module: str) -> bool:
+        """Whether a file gets a module from its own folder where ty would look elsewhere first."""
 
-    def _copy_of(self, path: Path) -> Path:
-        return self.code / path.relative_to(path.anchor)
+        def has(folder: Path) -> bool:
+            return folder / f"{module}.py" in self.files or folder / module / "__init__.py" in self.files
+
+        folder = self.place_of(file).parent
+        if folder in self._roots or not has(folder) or module == file.module_name:
+            return False
+        is_taken = any(map(has, self._roots)) or module in sys.stdlib_module_names
+        is_taken = is_taken or any((self.folder / "old" / name).exists() for name in (module, f"{module}.py"))
+        return folder / "__init__.py" not in self.files or not is_taken
+
+    def _copy(self, place: Path, text: str) -> None:
+        self._stand_ins.note(text)
+        _write(place, without_decorators(text))
+
+    def _configure(self, side: str) -> None:
+        values = {"environment": self.folder / "environment", "dependency": self.folder / side}
+        quoted = {
+            key: json.dumps(value, ensure_ascii=False, default=str)
+            for key, value in (values | {"roots": self._roots}).items()
+        }
+        _write(self.folder / f"{side}.toml", _SETTINGS.format_map(quoted))
+
+    def _mirrored(self, folder: Path) -> Path:
+        """ty follows a relative import only below folders that could be imported themselves."""
+        names = (re.sub(r"\W|^\d", lambda found: f"_{ord(found[0])}", name) for name in folder.parts[1:])
+        return self.code.joinpath(*names)
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """A temporary folder. It holds the user's code, so it is removed even if the job is cancelled."""
+    with ExitStack() as stack:
+        for ending in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+            with suppress(ValueError):  # off the main thread, as under `serve`
+                stack.callback(signal.signal, ending, signal.signal(ending, lambda n, _: sys.exit(128 + n)))
+        yield Path(stack.enter_context(TemporaryDirectory(prefix="pullbook-"))).resolve()
 
 
 def _write(place: Path, text: str) -> None:

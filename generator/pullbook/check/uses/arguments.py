@@ -18,15 +18,18 @@ def arguments_of(checker: Checker, spot: Spot, call: ast.Call) -> Arguments:
     plain = call.args[: call.args.index(starred[0])] if starred else call.args
     function = next((s for s in spot.syntax.scopes_of(call) if isinstance(s, Function)), None)
     keywords: dict[str, str | None] = {}
-    is_partial = False
+    absent: set[str] = set()
+    is_partial = False  # if its function's callers give the rest, and are followed
     for item in call.keywords:
         keywords |= {item.arg: None} if item.arg else _spread(checker, spot.at(item.value))
-        if function and _is_rest(item, function.args.kwarg):  # its callers are followed
-            del keywords[_UNKNOWN_KEY]
-            is_partial = True
-    has_more_keywords = keywords.pop(_UNKNOWN_KEY, "absent") != "absent"
+        if function and _is_rest(item, function.args.kwarg):
+            absent, is_partial = _taken(function, spot.at(item.value)), True
+    has_more_keywords = _UNKNOWN_KEY in keywords
+    keywords.pop(_UNKNOWN_KEY, None)
     literals = (repr(argument.value) if isinstance(argument, ast.Constant) else None for argument in plain)
-    return Arguments(tuple(literals), keywords, bool(starred), has_more_keywords, is_partial)
+    return Arguments(
+        tuple(literals), keywords, bool(starred), has_more_keywords, is_partial, frozenset(absent)
+    )
 
 
 def handed_on(checker: Checker, given: Arguments, inner: Spot, function: Function) -> Arguments | None:
@@ -37,9 +40,12 @@ def handed_on(checker: Checker, given: Arguments, inner: Spot, function: Functio
     if not (spread := next((item for item in call.keywords if _is_rest(item, takes.kwarg)), None)):
         return None
     named = [*takes.posonlyargs, *takes.args]
-    taken = {parameter.arg for parameter in (*takes.args, *takes.kwonlyargs)}
-    taken |= {key for key, _, is_added in _edits(inner.at(spread.value)) if not is_added}
-    keywords = {name: doubt for name, doubt in given.keywords.items() if name not in taken}
+    taken = _taken(function, inner.at(spread.value))
+    is_rebound = any(
+        isinstance(b, Spot) and b.node is not takes.kwarg for b in checker.definitions(inner.at(spread.value))
+    )
+    doubt = f"`{takes.kwarg.arg}` is replaced on the way" if is_rebound else None
+    keywords = {name: given.keywords[name] or doubt for name in given.keywords.keys() - taken}
     own = arguments_of(checker, inner, call)
     match call.args:
         case [*_, ast.Starred(ast.Name(rest))] if takes.vararg and rest == takes.vararg.arg:
@@ -47,9 +53,15 @@ def handed_on(checker: Checker, given: Arguments, inner: Spot, function: Functio
             own = own._replace(positional=positional, has_more_positional=given.has_more_positional)
     return own._replace(
         keywords={**own.keywords, **keywords},
-        has_more_keywords=own.has_more_keywords or given.has_more_keywords,
+        has_more_keywords=given.has_more_keywords or sum(not item.arg for item in call.keywords) > 1,
         is_partial=given.is_partial,
     )
+
+
+def _taken(function: Function, rest: Spot) -> set[str]:
+    """The keywords that a function keeps from its own `**`."""
+    named = {parameter.arg for parameter in (*function.args.args, *function.args.kwonlyargs)}
+    return named | {key for key, _, is_added in _edits(rest) if not is_added}
 
 
 def _is_rest(item: ast.keyword, rest: ast.arg | None) -> bool:

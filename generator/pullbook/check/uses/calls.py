@@ -1,12 +1,13 @@
 """The dependency's function or class that a call reaches, and the arguments that arrive there."""
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from pullbook.check.code.files import Spot
 from pullbook.check.code.syntax import word_of
+from pullbook.check.ty.checker import STAND_IN, Standard
 from pullbook.check.uses.arguments import arguments_of, handed_on
-from pullbook.check.uses.names import Named, Names, members_of, other_bases
+from pullbook.check.uses.names import Lineage, Named, Names, members_of, other_bases
 from pullbook.check.uses.reference import CodeReference
 from pullbook.interface.python.syntax import Function, dotted
 from pullbook.model.symbols import Symbol
@@ -25,9 +26,7 @@ class Calls:
         """The references that a call makes."""
         return self._reached((spot,), call, None)
 
-    def of_bases(
-        self, spot: Spot, lineage: Sequence[Symbol | Spot | None], action: Action
-    ) -> Iterator[CodeReference]:
+    def of_bases(self, spot: Spot, lineage: Lineage, action: Action) -> Iterator[CodeReference]:
         """What a class, or making one, needs of each of the dependency's classes that it derives from."""
         members = frozenset(name for base in lineage if isinstance(base, Spot) for name in members_of(base))
         theirs = [base for base in lineage if isinstance(base, Symbol)]
@@ -37,10 +36,12 @@ class Calls:
         )
 
     def _reached(
-        self, places: tuple[Spot, ...], call: ast.Call, handed: Arguments | None
+        self, places: tuple[Spot, ...], call: ast.Call, handed: Arguments | None, bases: Lineage = ()
     ) -> Iterator[CodeReference]:
         spot = places[-1]
-        is_partial = spot.syntax.origin(call.func) == "functools.partial" and bool(call.args)
+        is_partial = spot.syntax.origin(call.func) in ("functools.partial", "dataclasses.replace") and bool(
+            call.args
+        )
         function = spot.at(call.args[0] if is_partial else call.func)
 
         def given(skipped: int) -> Arguments:
@@ -49,9 +50,15 @@ class Calls:
             return found._replace(positional=positional, is_partial=found.is_partial or is_partial)
 
         match function.node:
+            case _ if is_partial and word_of(call.func) == "replace":  # which calls the constructor
+                for made in self._checker.types(function):
+                    if not isinstance(made, Standard) and self._names.is_class(made):
+                        yield from self._constructor(places, self._lineage(made), given(0), None)
             case ast.Attribute(ast.Call(ast.Name("super")), "__init__"):
                 for owner in self._names.class_around(spot):
-                    yield from self._constructor(places, self._names.lineage(owner)[1:], given(0), None)
+                    yield from self._constructor(
+                        places, bases or self._names.lineage(owner)[1:], given(0), None
+                    )
             case ast.Attribute(value, "__init__"):
                 for base, doubt in self._names.named(spot.at(value)):
                     yield from self._constructor(places, self._lineage(base), given(1), doubt)
@@ -68,8 +75,7 @@ class Calls:
                 yield from (each._replace(places=places, doubt=doubt or each.doubt) for each in made)
             yield from self._constructor(places, lineage, given, doubt)
         elif isinstance(target, Spot):
-            is_method = isinstance(target.syntax.parents[target.node], ast.ClassDef)
-            yield from self._inside(places, target, given, doubt, is_method)
+            yield from self._inside(places, target, given, doubt, ())
         else:
             if target.name == "__call__":
                 yield CodeReference(target, Use("read"), places, "TypeError", doubt)
@@ -78,9 +84,11 @@ class Calls:
     def _called_object(self, function: Spot) -> list[Named]:
         if not isinstance(function.node, ast.Name | ast.Attribute) or self._names.is_foreign(function):
             return []
-        found = (each for each in self._checker.definitions(function) if isinstance(each, Symbol))
-        is_instance = any(each.name == "__call__" for each in found)
-        return self._names.members(function, "__call__") if is_instance else []
+        found = self._checker.definitions(function)
+        if any(isinstance(each, Symbol) and each.name == "__call__" for each in found):
+            return self._names.members(function, "__call__")
+        # Calling one of PyTorch's modules runs its `forward`.
+        return self._names.members(function, "forward") if STAND_IN in found else []
 
     def _is_unbound(self, function: Spot, target: Symbol | Spot) -> bool:
         """Whether the first argument is the instance, as in `Base.run(self, 1)`."""
@@ -90,14 +98,14 @@ class Calls:
         owners = self._names.named(function.at(function.node.value)) if takes_self else []
         return any(self._names.is_class(owner.target) for owner in owners)
 
-    def _lineage(self, target: Symbol | Spot) -> Sequence[Symbol | Spot | None]:
+    def _lineage(self, target: Symbol | Spot) -> Lineage:
         is_own_class = isinstance(target, Spot) and isinstance(target.node, ast.ClassDef)
         return self._names.lineage(target) if is_own_class and isinstance(target, Spot) else [target]
 
     def _constructor(
         self,
         places: tuple[Spot, ...],
-        lineage: Sequence[Symbol | Spot | None],
+        lineage: Lineage,
         given: Arguments,
         doubt: str | None,
     ) -> Iterator[CodeReference]:
@@ -116,25 +124,25 @@ class Calls:
                 doubt = doubt or "another base class may take the arguments"
             elif isinstance(base.node, ast.ClassDef):
                 if written := [each for each in base.node.body if word_of(each) in ("__init__", "__new__")]:
-                    yield from self._inside(places, base.at(written[-1]), given, doubt, is_method=True)
+                    yield from self._inside(places, base.at(written[-1]), given, doubt, lineage[place:])
                     return
                 if own := {dotted(each.target) for each in base.node.body if isinstance(each, ast.AnnAssign)}:
                     fields |= own
                     given = _without_fields(given, own) if base.node.decorator_list else given
 
     def _inside(
-        self, places: tuple[Spot, ...], function: Spot, given: Arguments, doubt: str | None, is_method: bool
+        self, places: tuple[Spot, ...], function: Spot, given: Arguments, doubt: str | None, bases: Lineage
     ) -> Iterator[CodeReference]:
-        """The calls in the code's own function that hand some of its arguments on."""
+        """The calls in the code's own function that hand its arguments on. `super()` leads to `bases`."""
         node = function.node
         if not isinstance(node, Function) or not node.args.kwarg or len(places) > _MOST_HANDOVERS:
             return
-        if is_method:
+        if isinstance(function.syntax.parents[node], ast.ClassDef):
             given = given._replace(positional=(None, *given.positional))
         for inner in ast.walk(node):
             handed = handed_on(self._checker, given, function.at(inner), node)
             if handed and isinstance(inner, ast.Call):
-                for found in self._reached((*places, function.at(inner)), inner, handed):
+                for found in self._reached((*places, function.at(inner)), inner, handed, bases):
                     yield found._replace(doubt=found.doubt or doubt)
 
 

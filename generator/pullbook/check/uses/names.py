@@ -16,6 +16,9 @@ _MOST_STEPS = 8  # along aliases or base classes, which may go round in a circle
 _STAND_INS = (*UNKNOWN_TYPES, NONE, Standard("object"))
 _EMPTY_BASES = {"object", "ABC", "Generic", "Protocol"}
 
+# A class and its bases, in the order in which Python searches them. None is another project's.
+Lineage = Sequence[Symbol | Spot | None]
+
 
 class Named(NamedTuple):
     """One thing that an expression may be."""
@@ -36,25 +39,23 @@ class Names:
         is_imported = self._dependency.owns(owner.syntax.origin(owner.node), owner.file)
         if self.is_foreign(owner) or not (is_imported or self.checker.revision.may_define(name)):
             return []
-        types = self.checker.types(owner)
-        if Standard("object") in types:  # which swallows a module that it stands in for
-            types = [
-                each for each in self.checker.definitions(owner) if isinstance(each, Symbol) and not each.path
-            ]
-        types = [each for each in types if each not in _STAND_INS]
-        own = [each for each in types if isinstance(each, Spot) and isinstance(each.node, ast.ClassDef)]
-        doubt = _either(types, owner)
+        types = [each for each in self.checker.types(owner) if each not in _STAND_INS] or self._imported(
+            owner
+        )
+        doubt = _may_differ(owner) if len(types) > 1 else None
         if theirs := [each for each in types if isinstance(each, Symbol)]:
             return [Named(self._dependency.member(each, name), doubt) for each in theirs]
+        own = [each for each in types if isinstance(each, Spot) and isinstance(each.node, ast.ClassDef)]
         if word_of(owner.node) in ("self", "cls") or dotted(owner.node) == "super":
             own = own or self.class_around(owner)
         lineages = [self.lineage(each) for each in own]
-        if attribute:
-            found = self.checker.definitions(attribute)
+        found = self.checker.definitions(attribute) if attribute else []
+        if found := [each for each in found if each not in UNKNOWN_TYPES]:
             is_theirs = all(isinstance(each, Symbol) and len(each.path) > 1 for each in found)
             doubt = doubt or next(filter(None, map(other_bases, lineages)), None)
             return [Named(each, doubt) for each in found if is_theirs and isinstance(each, Symbol)]
-        inherited = (self.inherited(lineage, name) for lineage in lineages)
+        is_super = dotted(owner.node) == "super"
+        inherited = (self.inherited(lineage[1:] if is_super else lineage, name) for lineage in lineages)
         return [each._replace(doubt=doubt or each.doubt) for each in inherited if each]
 
     def named(self, spot: Spot, steps: int = 0) -> list[Named]:
@@ -67,30 +68,28 @@ class Names:
                 return [each for each in self.named(spot.at(value), steps) if self.is_class(each.target)]
             case ast.Call(ast.Name("getattr"), [value, ast.Constant(str(name)), *_]):
                 return self.members(spot.at(value), name)
+            case ast.Name("cls") | ast.Call(ast.Name("type"), [ast.Name("self")]):
+                return list(map(Named, self.class_around(spot)))
             case ast.Attribute(value, name) if found := self.members(spot.at(value), name, spot):
                 return [each for each in found if self._is_definition(each.target)]
             case ast.Name() | ast.Attribute() if not self.is_foreign(spot):
-                return self._any_of(self.checker.definitions(spot), spot, steps)
+                found = self._any_of(self.checker.definitions(spot), spot, steps)
+                return found or [Named(each) for each in self._imported(spot) if self._is_definition(each)]
         return []
 
-    def lineage(self, owner: Spot, steps: int = 0) -> list[Symbol | Spot | None]:
-        """The code's class and its bases in order, up to the dependency's. None is another project's."""
+    def lineage(self, owner: Spot, steps: int = 0) -> Lineage:
+        """The lineage of the code's own class, as far as the first of the dependency's on each line."""
         assert isinstance(owner.node, ast.ClassDef)
-        lineages: list[list[Symbol | Spot | None]] = []
+        lineages: list[Lineage] = []
         for base in owner.node.bases:
             if dotted(base).rpartition(".")[2] not in _EMPTY_BASES and steps < _MOST_STEPS:
                 classes = (each.target for each in self.named(owner.at(base)) if self.is_class(each.target))
                 found = next(classes, None)
                 lineages.append(self.lineage(found, steps + 1) if isinstance(found, Spot) else [found])
-        return [
-            owner,
-            *linearised(
-                [*lineages, [lineage[0] for lineage in lineages]],
-                lambda each: each.identity if isinstance(each, Spot) else each,
-            ),
-        ]
+        orders = [*lineages, [lineage[0] for lineage in lineages]]
+        return [owner, *linearised(orders, lambda each: each.identity if isinstance(each, Spot) else each)]
 
-    def inherited(self, lineage: Sequence[Symbol | Spot | None], name: str) -> Named | None:
+    def inherited(self, lineage: Lineage, name: str) -> Named | None:
         """The dependency's member that a class gets by a name, unless the code's own comes first."""
         for base in lineage:
             if isinstance(base, Spot) and name in members_of(base):
@@ -104,15 +103,28 @@ class Names:
 
     def class_around(self, spot: Spot) -> list[Spot]:
         """The class in whose body a node is, if there is one."""
-        return [spot.at(each) for each in spot.syntax.scopes_of(spot.node) if isinstance(each, ast.ClassDef)][
-            :1
-        ]
+        classes = [each for each in spot.syntax.scopes_of(spot.node) if isinstance(each, ast.ClassDef)]
+        return list(map(spot.at, classes[:1]))
 
     def is_class(self, target: Symbol | Spot) -> bool:
         """Whether it is a class, of the dependency or of the code."""
         if isinstance(target, Spot):
             return isinstance(target.node, ast.ClassDef)
         return self._state(target).kind == "class"
+
+    def _imported(self, spot: Spot) -> list[Symbol]:
+        """What the file imports by a name. ty loses that to a stand-in, such as `Oven = object`."""
+        if not isinstance(spot.node, ast.Name) or not any(spot.syntax.bound.get(spot.node.id, ())):
+            return []
+        found = self.checker.definitions(spot)
+        if any(
+            isinstance(each, Spot) and not (isinstance(each.node, ast.alias) or _is_stand_in(each))
+            for each in found
+        ):
+            return []
+        if self._dependency.owns(origin := spot.syntax.origin(spot.node), spot.file):
+            return [self._dependency.symbol(origin)]
+        return [each for each in found if isinstance(each, Symbol) and not each.path]
 
     def _is_definition(self, target: Target) -> bool:
         if isinstance(target, Spot):
@@ -130,9 +142,8 @@ class Names:
             found += (more := self.named(value, steps + 1) if value else [])
             is_sure = is_sure and bool(more)
         if found or not variables:  # otherwise it is an object, and ty has only told what calling that runs
-            found += [
-                Named(each) for each in real if each not in variables and not isinstance(each, Standard)
-            ]
+            defined = (each for each in real if each not in variables and not isinstance(each, Standard))
+            found += [Named(each) for each in defined if not (variables and _name_of(each).endswith("__"))]
         distinct = list({self._identity(each.target): each for each in reversed(found)}.values())
         doubt = None if is_sure and len(distinct) == 1 else _may_differ(spot)
         return [each._replace(doubt=each.doubt or doubt) for each in distinct]
@@ -154,21 +165,20 @@ def members_of(owner: Spot) -> set[str]:
     return set(map(word_of, targets))
 
 
-def other_bases(lineage: Sequence[Symbol | Spot | None]) -> str | None:
+def other_bases(lineage: Lineage) -> str | None:
     """Why a member may not come from the dependency's base class."""
+    if any(isinstance(base, Spot) and "__getattr__" in members_of(base) for base in lineage):
+        return "your class's `__getattr__` may serve it"
     return "another base class may have it" if None in lineage else None
 
 
-def _either(types: Sequence[Target], spot: Spot) -> str | None:
-    return _may_differ(spot) if len(types) > 1 else None
+def _name_of(target: Symbol | Spot) -> str:
+    return target.name if isinstance(target, Symbol) else word_of(target.node)
 
 
 def _may_differ(spot: Spot) -> str:
-    return (
-        f"`{dotted(spot.node)}` may be something else there"
-        if dotted(spot.node)
-        else "it may be something else"
-    )
+    name = dotted(spot.node)
+    return f"`{name}` may be something else there" if name else "it may be something else"
 
 
 def _value_of(spot: Spot) -> Spot | None:

@@ -37,7 +37,9 @@ class Nodes:
                     yield from self._module(spot, alias.name)
             case ast.ImportFrom() as statement:
                 yield from self._imported(spot, statement)
-            case ast.Attribute(value, name, ast.Store()):
+            case ast.Attribute(value, name, ast.Store()) if not isinstance(
+                spot.syntax.parents[spot.node], ast.AugAssign
+            ):
                 yield from _each(self._names.members(spot.at(value), name), spot, "set", "AttributeError")
             case ast.Attribute(value, name):
                 yield from self._attribute(spot, value, name)
@@ -49,11 +51,20 @@ class Nodes:
             case ast.withitem(value):
                 is_async = isinstance(spot.syntax.parents[spot.node], ast.AsyncWith)
                 for name in ("__aenter__", "__aexit__") if is_async else ("__enter__", "__exit__"):
-                    yield from _each(
-                        self._names.members(spot.at(value), name), spot.at(value), "read", "TypeError"
-                    )
-            case ast.ClassDef(bases=[_, *_]) as definition:
-                yield from self._subclass(spot, definition)
+                    yield from self._special(spot.at(value), name)
+            case ast.Subscript(ast.Attribute(_, "modules"), ast.Constant(str(name)), ast.Store()):
+                yield from (found._replace(use=Use("set")) for found in self._module(spot, name))
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef() as definition:
+                yield from self._defined(spot, definition)
+
+    def _defined(self, spot: Spot, definition: Function | ast.ClassDef) -> Iterator[CodeReference]:
+        for mark in definition.decorator_list:  # each is called with what it decorates
+            yield from self._calls.of(spot.at(mark), ast.Call(mark, [ast.Name("_")], []))
+        if isinstance(definition, ast.ClassDef) and definition.bases:
+            yield from self._subclass(spot, definition)
+
+    def _special(self, value: Spot, method: str) -> Iterator[CodeReference]:
+        return _each(self._names.members(value, method), value, "read", "TypeError")
 
     def _module(self, spot: Spot, name: str) -> Iterator[CodeReference]:
         """An import fails at the outermost package that is gone."""
@@ -90,13 +101,18 @@ class Nodes:
             yield CodeReference(key, Use("read"), (spot,), "NameError", doubt)
 
     def _by_string(self, spot: Spot, call: ast.Call) -> Iterator[CodeReference]:
+        needs_it = not any(item.arg in ("create", "raising") for item in call.keywords)
         match dotted(call.func).split(".")[-2:], call.args:
             case [*_, "import_module" | "__import__"], [ast.Constant(str(name)), *_]:
                 yield from self._module(spot, name)
-            case [*_, "patch"], [ast.Constant(str(name)), *_] if "create" not in (
-                k.arg for k in call.keywords
-            ):
+            case ["len"], [value]:
+                yield from self._special(spot.at(value), "__len__")
+            case [*_, "patch"] | ["monkeypatch", "setattr"], [ast.Constant(str(name)), *_] if needs_it:
                 yield CodeReference(self._dependency.symbol(name), Use("read"), (spot,), "AttributeError")
+            case ["patch", "object"] | ["monkeypatch", "setattr"], [value, ast.Constant(str(name)), *_] if (
+                needs_it
+            ):
+                yield from _each(self._names.members(spot.at(value), name), spot, "read", "AttributeError")
             case ["getattr" | "hasattr" | "setattr" as how], [value, ast.Constant(str(name)), *default]:
                 is_tolerant = how == "hasattr" or (how == "getattr" and default)
                 action: Action = "set" if how == "setattr" else "read"

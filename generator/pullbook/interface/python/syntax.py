@@ -4,6 +4,7 @@ import ast
 import re
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -135,8 +136,15 @@ def _replacement(node: "Node") -> bytes | None:
         return alias[1] + b" = ..." if alias else None
     if node.type == "string":
         prefix = _STRING_PREFIX.match(node.text or b"")
-        return _plain_template(node) if prefix and set(prefix[0].lower()) & set(b"ft") else None
+        is_template = prefix and set(prefix[0].lower()) & set(b"ft")
+        return _plain_template(node) if is_template and not _parses(node.text or b"") else None
     return _REPLACEMENTS.get(node.type)
+
+
+def _parses(source: bytes) -> bool:
+    with suppress(SyntaxError, ValueError):
+        return bool(parse(source.decode()))
+    return False
 
 
 def _plain_template(string: "Node") -> bytes:
