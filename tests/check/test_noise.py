@@ -221,3 +221,19 @@ def test_a_lost_member_that_the_code_has_a_namesake_of(upgrade):
             return own.hours_left
         """
     upgrade(source.format("hours_left"), source.format("hours"), code)
+
+
+def test_an_annotation_is_no_guarded_use_of_a_class(upgrade):
+    code = """
+        from __future__ import annotations
+        import kiln
+        class Studio:
+            def run(self): kiln.glaze()  # breaks
+        def visit(studio: Studio): ...
+        """
+    upgrade("def glaze(): ...", "", code)
+
+
+def test_only_the_import_of_a_module_that_is_gone_is_reported(upgrade):
+    code = "from kiln import wheel  # breaks\nwheel.spin()\n"
+    upgrade({"kiln/wheel.py": "def spin(): ..."}, {"kiln/wheel.py": None}, code)

@@ -86,25 +86,31 @@ def new_errors(top: Spot, old: Checker, new: Checker, settled: Collection[ast.AS
 def _error(top: Spot, operation: _Operation, rule: str, old: Checker, new: Checker) -> NewError | None:
     """An error with its origin, unless the code may well run as it did."""
     node, values = top.at(operation.node), list(map(top.at, operation.operands))
-    methods = _METHODS.get(rule, ())
-    origin = origin_of([*values, node] if rule in _OF_AN_ATTRIBUTE else values, methods, old, new)
-    if not origin or origin.change == "annotation":
+    place = node if isinstance(node.node, ast.expr | ast.ClassDef | ast.ImportFrom) else values[0]
+    methods, is_set = _METHODS.get(rule, ()), isinstance(getattr(node.node, "ctx", None), ast.Store)
+    named = values[0] if rule == "missing-module-member" else node
+    origin = origin_of(values if methods else [named], methods, old, new)
+    if (
+        origin
+        and origin.change == "gone"
+        and origin.old.name in (*methods, word_of(named.node))
+        and not is_set
+    ):
+        return NewError(place, rule, _FAILURES[rule], origin, None)
+    origin = origin_of(values, methods, old, new)
+    # If something else is gone, the code has failed before it comes here.
+    if not origin or origin.change in ("annotation", "gone"):
         return None
     doubt = _DOUBTS.get(origin.change)
-    if origin.change == "gone":
-        missed = word_of(values[0].node if isinstance(node.node, ast.ImportFrom) else node.node)
-        if origin.old.name not in (*methods, missed):  # and so the code has failed earlier
-            return None
-    elif isinstance(node.node, ast.Attribute) and rule == "invalid-assignment":
+    if is_set:
         doubt = "it may now be read-only, or only expect another type"
-        return None if origin.change == "none" else NewError(node, rule, "AttributeError", origin, doubt)
-    elif rule in _OF_A_LENGTH:
-        doubt = doubt or "its length may depend on the arguments"
-    elif rule in _OF_A_VALUE and not any(_is_another_type(rule, value, old, new) for value in values):
+        return None if origin.change == "none" else NewError(place, rule, "AttributeError", origin, doubt)
+    if rule in _OF_A_VALUE and not any(_is_another_type(rule, value, old, new) for value in values):
         return None
-    elif set(new.revision.state(origin.new).wrappers) - set(old.revision.state(origin.old).wrappers):
+    if rule in _OF_A_LENGTH:
+        doubt = doubt or "its length may depend on the arguments"
+    if set(new.revision.state(origin.new).wrappers) - set(old.revision.state(origin.old).wrappers):
         doubt = doubt or "a new decorator may change what it does"
-    place = node if isinstance(node.node, ast.expr | ast.ClassDef | ast.ImportFrom) else values[0]
     return NewError(place, rule, _FAILURES[rule], origin, doubt)
 
 

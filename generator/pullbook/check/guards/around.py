@@ -15,7 +15,8 @@ from pullbook.interface.python.syntax import Function, dotted
 
 _MOST_STEPS = 4  # from a function to its callers
 _EXITS = ("exit", "_exit", "quit", "abort", "fail")
-_LOOKUPS = {"IndexError": ["LookupError"], "ModuleNotFoundError": ["ImportError"]}
+_ANNOTATIONS = {"annotation", "returns"}
+_BASE_ERRORS = {"IndexError": ["LookupError"], "ModuleNotFoundError": ["ImportError"]}
 
 
 class Guard(NamedTuple):
@@ -63,7 +64,7 @@ class Guards:
         node = spot.node
         if part == "body" and _is_for_type_checkers(node):
             yield Guard("it is only for type checkers")
-        if part in ("annotation", "returns") and _is_never_evaluated(spot.syntax, node):
+        if part in _ANNOTATIONS and _is_never_evaluated(spot.syntax, node):
             yield Guard("the annotation is not evaluated")
         if part == "body" and threat.failure and (caught := _caught(node, threat.failure)):
             yield Guard(f"the code catches {caught}")
@@ -96,7 +97,12 @@ class Guards:
         if not name or name.endswith("__") or steps >= _MOST_STEPS:
             return
         mentions = map(function.at, function.syntax.mentions.get(name, ()))
-        callers = (mention for mention in mentions if function in self._checker.definitions(mention))
+        run = (
+            each
+            for each in mentions
+            if _ANNOTATIONS.isdisjoint(p for _, p, _ in each.syntax.ancestry(each.node))
+        )
+        callers = (mention for mention in run if function in self._checker.definitions(mention))
         guards = (self._around(caller, threat, steps + 1) for caller in callers)
         if next(guards, None) and all(guards):
             yield Guard(f"each use of {name} in this file is guarded")
@@ -190,7 +196,7 @@ def _catches(handler: ast.ExceptHandler, failure: Failure) -> str | None:
 
 
 def _among(exceptions: ast.AST, failure: Failure) -> str | None:
-    wider = [failure, *_LOOKUPS.get(failure, ()), "Exception", "BaseException"]
+    wider = [failure, *_BASE_ERRORS.get(failure, ()), "Exception", "BaseException"]
     return next((name for name in map(dotted, ast.walk(exceptions)) if name in wider), None)
 
 

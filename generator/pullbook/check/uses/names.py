@@ -123,7 +123,8 @@ class Names:
         ):
             return []
         if self._dependency.owns(origin := spot.syntax.origin(spot.node), spot.file):
-            return [self._dependency.symbol(origin)]
+            key = self._dependency.symbol(origin)
+            return [key] if self._state(key).is_present else []
         return [each for each in found if isinstance(each, Symbol) and not each.path]
 
     def _is_definition(self, target: Target) -> bool:
