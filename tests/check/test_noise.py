@@ -237,3 +237,14 @@ def test_an_annotation_is_no_guarded_use_of_a_class(upgrade):
 def test_only_the_import_of_a_module_that_is_gone_is_reported(upgrade):
     code = "from kiln import wheel  # breaks\nwheel.spin()\n"
     upgrade({"kiln/wheel.py": "def spin(): ..."}, {"kiln/wheel.py": None}, code)
+
+
+def test_what_is_given_to_the_result_of_partial_is_not_taken_for_its_function(upgrade):
+    code = """
+        from functools import partial
+        import kiln
+        partial(print, 1)(kiln.fire, heat=1)
+        @partial(print, 1)
+        def run(): ...
+        """
+    upgrade("def fire(heat=1): ...", "def fire(): ...", code)

@@ -99,7 +99,7 @@ def _error(top: Spot, operation: _Operation, rule: str, old: Checker, new: Check
         return NewError(place, rule, _FAILURES[rule], origin, None)
     origin = origin_of(values, methods, old, new)
     # If something else is gone, the code has failed before it comes here.
-    if not origin or origin.change in ("annotation", "gone"):
+    if not origin or origin.change in ("annotation", "gone", "gone with its owner"):
         return None
     doubt = _DOUBTS.get(origin.change)
     if is_set:

@@ -18,7 +18,7 @@ class Origin(NamedTuple):
 
     old: Symbol
     new: Symbol  # where it is now
-    change: Literal["gone", "code", "both", "annotation", "none"]
+    change: Literal["gone", "gone with its owner", "code", "both", "annotation", "none"]
 
 
 def origin_of(values: Sequence[Spot], methods: Sequence[str], old: Checker, new: Checker) -> Origin | None:
@@ -42,8 +42,8 @@ def origin_of(values: Sequence[Spot], methods: Sequence[str], old: Checker, new:
 
 
 def _compared(was: Symbol, now: Symbol, old: Checker, new: Checker) -> Origin:
-    if new.revision.state(now).kind == "absent":
-        return Origin(was, now, "gone")
+    if (state := new.revision.state(now)).kind == "absent":
+        return Origin(was, now, "gone with its owner" if state.under else "gone")
     before = fingerprint(old.revision.text_of(was.scope) or "", was.path)
     after = fingerprint(new.revision.text_of(now.scope) or "", now.path)
     if before.code == after.code:

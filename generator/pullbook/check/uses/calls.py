@@ -39,9 +39,8 @@ class Calls:
         self, places: tuple[Spot, ...], call: ast.Call, handed: Arguments | None, bases: Lineage = ()
     ) -> Iterator[CodeReference]:
         spot = places[-1]
-        is_partial = spot.syntax.origin(call.func) in ("functools.partial", "dataclasses.replace") and bool(
-            call.args
-        )
+        origin = "" if isinstance(call.func, ast.Call) else spot.syntax.origin(call.func)
+        is_partial = origin in ("functools.partial", "dataclasses.replace") and bool(call.args)
         function = spot.at(call.args[0] if is_partial else call.func)
 
         def given(skipped: int) -> Arguments:
@@ -50,7 +49,7 @@ class Calls:
             return found._replace(positional=positional, is_partial=found.is_partial or is_partial)
 
         match function.node:
-            case _ if is_partial and word_of(call.func) == "replace":  # which calls the constructor
+            case _ if is_partial and origin == "dataclasses.replace":  # which calls the constructor
                 for made in self._checker.types(function):
                     if not isinstance(made, Standard) and self._names.is_class(made):
                         yield from self._constructor(places, self._lineage(made), given(0), None)

@@ -59,7 +59,8 @@ class Nodes:
 
     def _defined(self, spot: Spot, definition: Function | ast.ClassDef) -> Iterator[CodeReference]:
         for mark in definition.decorator_list:  # each is called with what it decorates
-            yield from self._calls.of(spot.at(mark), ast.Call(mark, [ast.Name("_")], []))
+            decorated = ast.copy_location(ast.Name("_"), mark)
+            yield from self._calls.of(spot.at(mark), ast.Call(mark, [decorated], []))
         if isinstance(definition, ast.ClassDef) and definition.bases:
             yield from self._subclass(spot, definition)
 
