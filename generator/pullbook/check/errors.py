@@ -104,7 +104,8 @@ def _error(top: Spot, operation: _Operation, rule: str, old: Checker, new: Check
     doubt = _DOUBTS.get(origin.change)
     if is_set:
         doubt = "it may now be read-only, or only expect another type"
-        return None if origin.change == "none" else NewError(place, rule, "AttributeError", origin, doubt)
+        may_refuse = origin.change != "none" and new.revision.state(origin.new).kind in ("property", "class")
+        return NewError(place, rule, "AttributeError", origin, doubt) if may_refuse else None
     if rule in _OF_A_VALUE and not any(_is_another_type(rule, value, old, new) for value in values):
         return None
     if rule in _OF_A_LENGTH:

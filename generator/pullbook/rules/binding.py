@@ -17,30 +17,26 @@ class Signature(NamedTuple):
     by_name: dict[str, Parameter]
     rest: Parameter | None  # `*args`
     any_keyword: Parameter | None  # `**kwargs`
+    names: set[str]  # of all but those two
+    positions: dict[str, int]  # the first that each takes
 
     @classmethod
     def of(cls, parameters: Sequence[Parameter]) -> "Signature":
         """Sort some parameters."""
+        by_position = [p for p in parameters if p.kind in ("positional", "named")]
+        rest = next((p for p in parameters if p.kind == "*"), None)
         return cls(
-            [p for p in parameters if p.kind in ("positional", "named")],
+            by_position,
             {p.name: p for p in parameters if p.kind in ("named", "keyword", "key")},
-            next((p for p in parameters if p.kind == "*"), None),
+            rest,
             next((p for p in parameters if p.kind == "**"), None),
+            {p.name for p in parameters if p.kind not in ("*", "**")},
+            {p.name: position for position, p in enumerate([*by_position, rest]) if p},
         )
-
-    @property
-    def names(self) -> set[str]:
-        """The names of all but `*` and `**`."""
-        return {*self.by_name, *(p.name for p in self.by_position)}
 
     def at(self, position: int) -> Parameter | None:
         """The parameter that takes the argument at a position."""
         return self.by_position[position] if position < len(self.by_position) else self.rest
-
-    def position_of(self, name: str) -> int | None:
-        """The first position that a parameter takes."""
-        takers = [*self.by_position, *filter(None, [self.rest])]
-        return next((position for position, p in enumerate(takers) if p.name == name), None)
 
     def is_given(self, name: str, given: Arguments) -> bool:
         """Whether a call is seen to give a parameter a value."""
@@ -77,7 +73,7 @@ def is_renamed(position: int, old: Signature, new: Signature) -> bool:
 def lost_position(name: str, given: Arguments, pair: Pair) -> Effect | None:
     """What becomes of a call, now that a parameter no longer has its position."""
     old, new = signatures_of(pair)
-    if (position := old.position_of(name)) is None:
+    if (position := old.positions.get(name)) is None:
         return None
     if position >= len(given.positional):
         return MAY_BE_PASSED if given.has_more_positional and not given.is_partial else None

@@ -16,7 +16,7 @@ def detect(pair: Pair) -> Iterator[Difference]:
     """Find the parameters that kept their names and lost their positions."""
     old, new = signatures_of(pair)
     for was in filter(pair.is_offered, old.by_position):
-        if was.name in new.by_name and new.position_of(was.name) is None:
+        if was.name in new.by_name and was.name not in new.positions:
             doubt = "`*` takes any argument, and may pass it on" if new.rest else None
             yield Difference(written(was), written(new.by_name[was.name]), doubt, was.name)
 

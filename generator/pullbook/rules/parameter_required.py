@@ -58,7 +58,7 @@ def effect(use: Use, change: InterfaceChange, pair: Pair) -> Effect | None:
 
 
 def _replaced_by(name: str, old: Signature, new: Signature) -> Parameter | None:
-    position = new.position_of(name)
+    position = new.positions.get(name)
     return old.at(position) if position is not None and is_renamed(position, old, new) else None
 
 

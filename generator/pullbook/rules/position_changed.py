@@ -22,7 +22,7 @@ def detect(pair: Pair) -> Iterator[Difference]:
         if was.name == now.name or was.kind == now.kind == "*" or is_renamed(position, old, new):
             continue
         # One that has no position any more is another rule's.
-        is_kept = (new.rest and old.by_position) if was.kind == "*" else new.position_of(was.name) is not None
+        is_kept = (new.rest and old.by_position) if was.kind == "*" else was.name in new.positions
         if is_kept and pair.is_offered(was):
             doubt = (
                 None if was.default is None else "it is optional, so most calls may not pass it by position"
