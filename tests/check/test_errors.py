@@ -27,7 +27,8 @@ def test_a_wider_annotation_is_no_finding_even_if_the_code_changed_too(upgrade):
 def test_an_error_from_deeper_in_the_dependency_is_probable(upgrade):
     source = PARTS + "def _part(): return {}()\ndef make(): return _part()\n"
     changes = upgrade(source.format("Door"), source.format("Lid"), CODE.format("  # may"))
-    assert changes["code_changed kiln.make"].commits == ()
+    change = changes["code_changed kiln.make"]
+    assert (change.commits, change.certain, change.public) == ((), False, False)
 
 
 def test_a_line_that_was_broken_already_is_no_finding(upgrade):

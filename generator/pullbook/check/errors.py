@@ -90,12 +90,8 @@ def _error(top: Spot, operation: _Operation, rule: str, old: Checker, new: Check
     methods, is_set = _METHODS.get(rule, ()), isinstance(getattr(node.node, "ctx", None), ast.Store)
     named = values[0] if rule == "missing-module-member" else node
     origin = origin_of(values if methods else [named], methods, old, new)
-    if (
-        origin
-        and origin.change == "gone"
-        and origin.old.name in (*methods, word_of(named.node))
-        and not is_set
-    ):
+    missed = () if is_set else (*methods, word_of(named.node))
+    if origin and origin.change == "gone" and origin.old.name in missed:
         return NewError(place, rule, _FAILURES[rule], origin, None)
     origin = origin_of(values, methods, old, new)
     # If something else is gone, the code has failed before it comes here.

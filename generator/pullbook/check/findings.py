@@ -57,22 +57,16 @@ def _with_hits(
         else:
             unlisted[pair].append(change)
     explained = interface.explained(dependency.old.commit, dependency.new.commit, unlisted)
-    edits = _edits(
-        [pair for pair, found in unlisted.items() if any(map(_is_of_code, found))], interface, dependency
-    )
+    unexplained = [pair for pair, changes in unlisted.items() if any(map(_is_of_code, changes))]
+    edits = _edits(unexplained, interface, dependency) if unexplained else {}
     for pair, changes in unlisted.items():
         for change, whole in zip(changes, explained[pair], strict=True):
-            records[pair, change] = (
-                replace(change, commits=tuple(edits[pair])) if _is_of_code(change) else whole
-            )
+            records[pair, change] = replace(change, commits=edits[pair]) if _is_of_code(change) else whole
     findings: dict[InterfaceChange, list[Finding]] = {change: [] for change in listed}
     for hit in hits:
         findings.setdefault(records[hit.pair, hit.change], []).append(hit.finding)
-    return tuple(
-        sorted(
-            (replace(change, findings=_one_a_line(found)) for change, found in findings.items()), key=order
-        )
-    )
+    every = (replace(change, findings=_one_a_line(found)) for change, found in findings.items())
+    return tuple(sorted(every, key=order))
 
 
 def _as_listed(
@@ -82,40 +76,32 @@ def _as_listed(
     namesakes = [other for other in listed if other.name == change.name]
     if same := next((o for o in namesakes if (o.type, o.qualified) == (change.type, change.qualified)), None):
         return same
-    kind, field = change.type, key._replace(path=(*key.path, change.name))
-    if (
-        kind == "parameter_removed"
-        and dependency.old.state(field).kind == "field"
-        and dependency.is_gone(field)
-    ):
+    old, kind, field = dependency.old, change.type, key._replace(path=(*key.path, change.name))
+    if kind == "parameter_removed" and old.state(field).kind == "field" and dependency.is_gone(field):
         kind, key = "removed", field
     elif kind == "removed" and len(key.path) < 2:
         return None  # each name that a module loses is a change of its own
-    home = dependency.old.home(key)
+    home = old.home(key)
     alike = (other for other in namesakes if other.type == kind and home)
-    return next(
-        (other for other in alike if dependency.old.home(dependency.symbol(other.subject)) == home), None
-    )
+    return next((other for other in alike if old.home(dependency.symbol(other.subject)) == home), None)
 
 
 def _is_of_code(change: InterfaceChange) -> bool:
     return change.type == CODE_CHANGED.type
 
 
-def _edits(pairs: Sequence[Pair], interface: Interface, dependency: DependencyNames) -> dict[Pair, list[str]]:
+def _edits(
+    pairs: Sequence[Pair], interface: Interface, dependency: DependencyNames
+) -> dict[Pair, tuple[str, ...]]:
     """The commits that changed what each of some definitions shows its users. Moving one is no change."""
-    commits: dict[Pair, list[str]] = {pair: [] for pair in pairs}
+    commits: dict[Pair, tuple[str, ...]] = dict.fromkeys(pairs, ())
     files = {file for pair in pairs for file in (pair.old.file, pair.new.file)}
-    for commit, edits in (
-        interface.edits(dependency.old.commit, dependency.new.commit, files) if pairs else ()
-    ):
+    for commit, edits in interface.edits(dependency.old.commit, dependency.new.commit, files):
         for pair in pairs:
             texts = [edits[file] for file in {pair.old.file, pair.new.file} & edits.keys()]
-            before, after = (
-                {fingerprint(each[side], pair.key.path).code for each in texts} for side in (0, 1)
-            )
-            if before != after:
-                commits[pair].append(commit)
+            before = {fingerprint(text, pair.key.path).code for text, _ in texts}
+            if before != {fingerprint(text, pair.key.path).code for _, text in texts}:
+                commits[pair] += (commit,)
     return commits
 
 

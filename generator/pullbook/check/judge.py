@@ -63,9 +63,10 @@ class Judge:
         for spot, rule, failure, origin, doubt in new_errors(top, self._old, self._new, settled):
             pair = self._dependency.pair(origin.old, origin.new)
             removals = self._differences(pair) if origin.change == "gone" else []
-            change = next(iter(removals), None) or pair.change(CODE_CHANGED.type, Difference(new=rule))
+            error = Difference(new=rule, doubt=doubt, is_quiet=True)  # it says nothing of other users
+            change = next(iter(removals), None) or pair.change(CODE_CHANGED.type, error)
             if self._dependency.owns(origin.old.qualified, file):
-                findings = self._guarded([spot], Threat(failure, change.name), doubt or change.doubt)
+                findings = self._guarded([spot], Threat(failure, change.name), change.doubt)
                 judged.hits.extend(Hit(pair, change, *found) for found in findings)
         return judged
 

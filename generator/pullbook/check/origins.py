@@ -27,12 +27,9 @@ def origin_of(values: Sequence[Spot], methods: Sequence[str], old: Checker, new:
     def keys(checker: Checker) -> list[Symbol]:
         types = [each for value in values for each in checker.types(value) if isinstance(each, Symbol)]
         members = (key._replace(path=(*key.path, method)) for key in types for method in methods)
-        found = [*(key for value in values for key in _origins(value, checker)), *types]
-        return [
-            key
-            for key in (*filter(lambda key: checker.revision.state(key).is_present, members), *found)
-            if key.path
-        ]
+        present = (key for key in members if checker.revision.state(key).is_present)
+        sources = (key for value in values for key in _origins(value, checker))
+        return [key for key in (*present, *sources, *types) if key.path]
 
     places = {key.path: key for key in reversed(keys(new))}
     origins = [_compared(key, places.get(key.path, key), old, new) for key in dict.fromkeys(keys(old))]

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from packaging.version import Version
+
 from pullbook.interface import open_interface
 from pullbook.model import Catalog, Repository
 from pullbook.model.interface import InterfaceReport, Upgrade
@@ -32,8 +34,6 @@ def check_upgrade(
     upgrade = Upgrade(known.reports.get((old, new)))
     if not upgrade.report or code or workspace.settings.stack.pins:
         # These load parsers, which are slow to load and often not needed.
-        from pullbook.check.dependency import DependencyNames
-        from pullbook.check.findings import with_findings
         from pullbook.stack.conflicts import conflicts
         from pullbook.stack.pins import listed_dependencies
 
@@ -43,14 +43,21 @@ def check_upgrade(
             before, after = map(interface.at, commits)
             if report and before and after:
                 if code:
-                    tag = parse_tag(new, repo) if new in by_tag(repository) else None
-                    version = tag.version if tag and tag.is_final else None
-                    dependency = DependencyNames(repo, before, after, version, code)
+                    from pullbook.check.dependency import DependencyNames
+                    from pullbook.check.findings import with_findings
+
+                    dependency = DependencyNames(repo, before, after, _version(repository, new), code)
                     upgrade = with_findings(report, interface, dependency, code, progress)
                 too_old = conflicts(after.layout.requirements, listed_dependencies(workspace).found)
                 upgrade = upgrade._replace(conflicts=tuple(dict.fromkeys(too_old)))
     unchecked = (*_unread(repo, upgrade.report, code), *upgrade.unchecked)
     return upgrade._replace(report=upgrade.report and known.credited(upgrade.report), unchecked=unchecked)
+
+
+def _version(repository: Repository, name: str) -> Version | None:
+    """The version that code would find installed, if a name is that of a final release."""
+    tag = parse_tag(name, repository.repo) if name in by_tag(repository) else None
+    return tag.version if tag and tag.is_final else None
 
 
 def _unread(repo: str, report: InterfaceReport | None, code: "UserCode | None") -> Iterator[Unchecked]:

@@ -94,7 +94,8 @@ def log(
         if old or new:
             catalog, spans = questions.spans(filters, old, new, links=form == "json")
             if form == "markdown" and not filters.picks_among_changes:
-                spans = [questions.checked(span, catalog)[0] for span in spans]
+                reports = (questions.checked(span, catalog)[0].interface for span in spans)
+                spans = [span._replace(interface=report) for span, report in zip(spans, reports, strict=True)]
         else:
             catalog, spans = questions.entries(filters, links=form == "json"), []
     report_skipped(catalog.problems)
