@@ -1,6 +1,7 @@
 """How Python gives a call's arguments to a function's parameters, before and after a change."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from pullbook.model.symbols import Parameter
@@ -21,7 +22,8 @@ class Signature(NamedTuple):
     positions: dict[str, int]  # the first that each takes
 
     @classmethod
-    def of(cls, parameters: Sequence[Parameter]) -> "Signature":
+    @lru_cache(maxsize=256)  # each rule asks for the same two
+    def of(cls, parameters: tuple[Parameter, ...]) -> "Signature":
         """Sort some parameters."""
         by_position = [p for p in parameters if p.kind in ("positional", "named")]
         rest = next((p for p in parameters if p.kind == "*"), None)

@@ -52,11 +52,11 @@ class Pair(NamedTuple):
 
     @property
     def signatures(self) -> tuple[tuple[Parameter, ...], tuple[Parameter, ...]]:
-        """The old and the new parameters, or none of either if they are not compared."""
-        is_compared = self.has_details and not (self.listed.detail == "own" and self.new.inherits_constructor)
-        if not is_compared or self.old.parameters is None or self.new.parameters is None:
+        """The old and the new parameters, or none of either if they are the same or are not compared."""
+        old, new = self.old.parameters, self.new.parameters
+        if old is None or new is None or old == new or not self.has_details:
             return (), ()
-        return self.old.parameters, self.new.parameters
+        return ((), ()) if self.listed.detail == "own" and self.new.inherits_constructor else (old, new)
 
     @property
     def decorator_doubt(self) -> str | None:

@@ -6,6 +6,7 @@ import signal
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -35,6 +36,7 @@ class Stage:
 
     def __init__(self, folder: Path, dependency: DependencyNames, roots: Iterable[Path]) -> None:
         self.folder, self.code, self.packages = folder, folder / "code", folder / "environment" / _PACKAGES
+        self.place_of = cache(self._place_of)
         self._stand_ins = StandIns(dependency.near_names)
         for place in (self.code, self.packages, folder / "old", folder / "new"):
             place.mkdir(parents=True)
@@ -50,7 +52,7 @@ class Stage:
             _write(self.packages / path, text)
         _write(folder / "environment/pyvenv.cfg", f"home = {folder}\n")
 
-    def place_of(self, file: CodeFile) -> Path:
+    def _place_of(self, file: CodeFile) -> Path:
         """Where a file's copy is. That of a notebook or a script cannot be imported."""
         name = file.path.name if file.path.suffix == ".py" else f"{file.path.name}.script.py"
         return self._mirrored(file.path.parent) / name
