@@ -248,3 +248,18 @@ def test_what_is_given_to_the_result_of_partial_is_not_taken_for_its_function(up
         def run(): ...
         """
     upgrade("def fire(heat=1): ...", "def fire(): ...", code)
+
+
+def test_a_variable_named_cls_is_not_the_class_around_it(upgrade):
+    code = """
+        import kiln
+        class Own(kiln.Oven):
+            def other(self, table):
+                cls = table["gas"]
+                return cls(fuel=1), cls.cool
+            @classmethod
+            def make(cls):
+                return cls(fuel=1)  # breaks
+        """
+    before = "class Oven:\n    def __init__(self, fuel=0): ...\n    def cool(self): ...\n"
+    upgrade(before, "class Oven: ...", code)

@@ -19,8 +19,8 @@ from pullbook.interface.python.syntax import dotted
 # What would silence ty, or give it settings of the user's
 _DIRECTIVE = re.compile(rb"ty: *ignore|no_type_check|/// script")
 # A decorator that makes something other than a function like the one that it is given
-_TELLING = r"[\w.]*(?:property|method|setter|deleter|overload|contextmanager|dataclass|define|ordering)"
-_DECORATOR = re.compile(rf"^([ \t]*@)(?!{_TELLING})(?=\w)", re.MULTILINE)
+_RESHAPING = r"[\w.]*(?:property|method|setter|deleter|overload|contextmanager|dataclass|define|ordering)"
+_DECORATOR = re.compile(rf"^([ \t]*@)(?!{_RESHAPING})(?=\w)", re.MULTILINE)
 _SAME = "reveal_type"  # which ty knows without an import, and which returns its argument
 _UNSURE = b" (input() and (", b") or input()) "
 
@@ -87,7 +87,7 @@ def _wrapped(node: ast.AST) -> Iterator[tuple[ast.expr, tuple[bytes, bytes]]]:
         case ast.Call(ast.Attribute(_, "importorskip"), [ast.Constant(str(name)), *_]):
             yield node, (b" (", f", __import__('importlib').import_module({name!r}))[1] ".encode())
         case ast.FunctionDef(decorator_list=marks) | ast.AsyncFunctionDef(decorator_list=marks):
-            plain = (mark for mark in marks if not re.match(_TELLING, dotted(mark)))
+            plain = (mark for mark in marks if not re.match(_RESHAPING, dotted(mark)))
             yield from ((mark, (b"(", f", {_SAME})[1]".encode())) for mark in plain)
     yield from ((test, _UNSURE) for test in tests if "isinstance" not in map(dotted, ast.walk(test)))
 

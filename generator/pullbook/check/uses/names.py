@@ -8,7 +8,7 @@ from pullbook.check.code.files import Spot
 from pullbook.check.code.syntax import word_of
 from pullbook.check.dependency import DependencyNames
 from pullbook.check.ty.checker import NONE, UNKNOWN_TYPES, Checker, Standard, Target
-from pullbook.interface.python.syntax import Function, dotted
+from pullbook.interface.python.syntax import Function, dotted, first_parameter
 from pullbook.model.symbols import Symbol
 from pullbook.support.linearise import linearised
 
@@ -39,14 +39,14 @@ class Names:
         is_imported = self._dependency.owns(owner.syntax.origin(owner.node), owner.file)
         if self.is_foreign(owner) or not (is_imported or self.checker.revision.may_define(name)):
             return []
-        types = [each for each in self.checker.types(owner) if each not in _STAND_INS] or self._imported(
-            owner
-        )
+        known = [each for each in self.checker.types(owner) if each not in _STAND_INS]
+        types = known or self._imported(owner)
         doubt = _may_differ(owner) if len(types) > 1 else None
         if theirs := [each for each in types if isinstance(each, Symbol)]:
             return [Named(self._dependency.member(each, name), doubt) for each in theirs]
         own = [each for each in types if isinstance(each, Spot) and isinstance(each.node, ast.ClassDef)]
-        if word_of(owner.node) in ("self", "cls") or dotted(owner.node) == "super":
+        is_super = dotted(owner.node) == "super"
+        if is_super or _is_receiver(owner):
             own = own or self.class_around(owner)
         lineages = [self.lineage(each) for each in own]
         found = self.checker.definitions(attribute) if attribute else []
@@ -54,7 +54,6 @@ class Names:
             is_theirs = all(isinstance(each, Symbol) and len(each.path) > 1 for each in found)
             doubt = doubt or next(filter(None, map(other_bases, lineages)), None)
             return [Named(each, doubt) for each in found if is_theirs and isinstance(each, Symbol)]
-        is_super = dotted(owner.node) == "super"
         inherited = (self.inherited(lineage[1:] if is_super else lineage, name) for lineage in lineages)
         return [each._replace(doubt=doubt or each.doubt) for each in inherited if each]
 
@@ -68,7 +67,9 @@ class Names:
                 return [each for each in self.named(spot.at(value), steps) if self.is_class(each.target)]
             case ast.Call(ast.Name("getattr"), [value, ast.Constant(str(name)), *_]):
                 return self.members(spot.at(value), name)
-            case ast.Name("cls") | ast.Call(ast.Name("type"), [ast.Name("self")]):
+            case (ast.Name("cls") as given) | ast.Call(ast.Name("type"), [given]) if _is_receiver(
+                spot.at(given)
+            ):
                 return list(map(Named, self.class_around(spot)))
             case ast.Attribute(value, name) if found := self.members(spot.at(value), name, spot):
                 return [each for each in found if self._is_definition(each.target)]
@@ -171,6 +172,14 @@ def other_bases(lineage: Lineage) -> str | None:
     if any(isinstance(base, Spot) and "__getattr__" in members_of(base) for base in lineage):
         return "your class's `__getattr__` may serve it"
     return "another base class may have it" if None in lineage else None
+
+
+def _is_receiver(spot: Spot) -> bool:
+    """Whether it is a method's own `self` or `cls`, and not some variable of that name."""
+    if not isinstance(spot.node, ast.Name) or spot.node.id not in ("self", "cls"):
+        return False
+    functions = (scope for scope in spot.syntax.scopes_of(spot.node) if isinstance(scope, Function))
+    return spot.node.id in map(first_parameter, functions)
 
 
 def _name_of(target: Symbol | Spot) -> str:
