@@ -8,6 +8,7 @@ from packaging.version import Version
 
 from pullbook.check.code.files import CodeFile, Spot
 from pullbook.check.code.folders import UserCode, is_within
+from pullbook.interface.layout import python_key
 from pullbook.interface.revision import Revision
 from pullbook.model.symbols import UNREAD, Listed, Sort, Symbol
 from pullbook.rules.rule import Pair
@@ -87,13 +88,8 @@ class DependencyNames:
 
     def symbol(self, name: str) -> Symbol:
         """A dotted name, divided after its longest module."""
-        parts = name.split(".")
-        layouts = self.old.layout, self.new.layout
-        for length in range(len(parts), 1, -1):
-            module = ".".join(parts[:length])
-            if any(module in layout.modules or module in layout.namespaces for layout in layouts):
-                return Symbol("python", module, tuple(parts[length:]))
-        return Symbol("python", parts[0], tuple(parts[1:]))
+        first, *rest = name.split(".")
+        return python_key(name, (self.old.layout, self.new.layout)) or Symbol("python", first, tuple(rest))
 
     def member(self, owner: Symbol, name: str) -> Symbol:
         """What `owner.name` is. A function that is named like its own module hides that module."""

@@ -16,6 +16,7 @@ from pullbook.interface.packaging.files import (
 )
 from pullbook.interface.packaging.generated import generated_paths
 from pullbook.model.requirements import Requirements
+from pullbook.model.symbols import Symbol
 from pullbook.support.globs import path_matches
 
 Tree = Mapping[str, str]  # each path's blob id
@@ -104,6 +105,16 @@ def module_name(path: str, roots: Iterable[str]) -> str | None:
         return None
     parts = path[len(root) :].rpartition(".")[0].removesuffix("/__init__").split("/")
     return ".".join(parts) if all(map(str.isidentifier, parts)) else None
+
+
+def python_key(dotted: str, layouts: Sequence[Layout]) -> Symbol | None:
+    """Split a dotted name after its longest module. None if it is not of this project."""
+    parts = dotted.split(".")
+    for length in range(len(parts), 0, -1):
+        module = ".".join(parts[:length])
+        if any(module in layout.modules or module in layout.namespaces for layout in layouts):
+            return Symbol("python", module, tuple(parts[length:]))
+    return None
 
 
 def parents(module: str) -> list[str]:

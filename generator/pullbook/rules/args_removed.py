@@ -4,10 +4,7 @@ from collections.abc import Iterator
 
 from pullbook.model.interface import InterfaceChange
 from pullbook.model.uses import Use
-from pullbook.rules.binding import (
-    MAY_BE_PASSED,
-    signatures_of,
-)
+from pullbook.rules.binding import MAY_BE_PASSED, signatures_of
 from pullbook.rules.rule import Difference, Effect, Pair, Rule
 
 

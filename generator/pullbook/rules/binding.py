@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from pullbook.model.interface import InterfaceChange
 from pullbook.model.symbols import Parameter
-from pullbook.model.uses import Arguments
+from pullbook.model.uses import Arguments, Use
 from pullbook.rules.rule import Effect, Pair
 
 MAY_BE_PASSED = Effect("the call may pass it among arguments that cannot be read")
@@ -72,10 +73,11 @@ def is_renamed(position: int, old: Signature, new: Signature) -> bool:
     return old.by_position[position].name not in new.names and new.by_position[position].name not in old.names
 
 
-def lost_position(name: str, given: Arguments, pair: Pair) -> Effect | None:
-    """What becomes of a call, now that a parameter no longer has its position."""
+def lost_position(use: Use, change: InterfaceChange, pair: Pair) -> Effect | None:
+    """What becomes of a call, now that a parameter no longer has its position. It may break and still run."""
     old, new = signatures_of(pair)
-    if (position := old.positions.get(name)) is None:
+    given, position = use.arguments, old.positions.get(change.name)
+    if given is None or position is None:
         return None
     if position >= len(given.positional):
         return MAY_BE_PASSED if given.has_more_positional and not given.is_partial else None

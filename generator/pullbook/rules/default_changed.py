@@ -7,9 +7,7 @@ from contextlib import suppress
 from pullbook.model.interface import InterfaceChange
 from pullbook.model.symbols import UNKNOWN
 from pullbook.model.uses import Use
-from pullbook.rules.binding import (
-    signatures_of,
-)
+from pullbook.rules.binding import signatures_of
 from pullbook.rules.rule import Difference, Effect, Pair, Rule
 
 _NOTHING = {"None", "False", "''", "[]", "{}", "()"}

@@ -2,14 +2,8 @@
 
 from collections.abc import Iterator
 
-from pullbook.model.interface import InterfaceChange
-from pullbook.model.uses import Use
-from pullbook.rules.binding import (
-    lost_position,
-    signatures_of,
-    written,
-)
-from pullbook.rules.rule import Difference, Effect, Pair, Rule
+from pullbook.rules.binding import lost_position, signatures_of, written
+from pullbook.rules.rule import Difference, Pair, Rule
 
 
 def detect(pair: Pair) -> Iterator[Difference]:
@@ -21,15 +15,10 @@ def detect(pair: Pair) -> Iterator[Difference]:
             yield Difference(written(was), written(new.by_name[was.name]), doubt, was.name)
 
 
-def effect(use: Use, change: InterfaceChange, pair: Pair) -> Effect | None:
-    """It touches a call that passes the parameter by position."""
-    return use.arguments and lost_position(change.name, use.arguments, pair)
-
-
 RULE = Rule(
     "keyword_only",
     detect,
-    effect,
+    lost_position,
     lambda _: "{function} now takes {name} only by name",
     "needs a keyword for",
 )

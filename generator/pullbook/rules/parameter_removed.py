@@ -50,7 +50,7 @@ def effect(use: Use, change: InterfaceChange, pair: Pair) -> Effect | None:
         and not (old.is_given(name, given) or name in given.absent)
     ):
         return MAY_BE_PASSED._replace(if_mentioned=name)
-    return None if old.positions.get(name) == new.positions.get(name) else lost_position(name, given, pair)
+    return None if old.positions.get(name) == new.positions.get(name) else lost_position(use, change, pair)
 
 
 def clause(change: InterfaceChange) -> str:

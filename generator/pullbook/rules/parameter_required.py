@@ -5,14 +5,7 @@ from collections.abc import Iterator
 from pullbook.model.interface import InterfaceChange
 from pullbook.model.symbols import Parameter
 from pullbook.model.uses import Use
-from pullbook.rules.binding import (
-    MAY_BE_PASSED,
-    Signature,
-    c_differences,
-    is_renamed,
-    signatures_of,
-    written,
-)
+from pullbook.rules.binding import MAY_BE_PASSED, Signature, c_differences, is_renamed, signatures_of, written
 from pullbook.rules.rule import Difference, Effect, Pair, Rule
 
 

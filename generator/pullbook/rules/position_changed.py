@@ -2,14 +2,8 @@
 
 from collections.abc import Iterator
 
-from pullbook.model.interface import InterfaceChange
-from pullbook.model.uses import Use
-from pullbook.rules.binding import (
-    is_renamed,
-    lost_position,
-    signatures_of,
-)
-from pullbook.rules.rule import Difference, Effect, Pair, Rule
+from pullbook.rules.binding import is_renamed, lost_position, signatures_of
+from pullbook.rules.rule import Difference, Pair, Rule
 
 
 def detect(pair: Pair) -> Iterator[Difference]:
@@ -31,15 +25,10 @@ def detect(pair: Pair) -> Iterator[Difference]:
         return
 
 
-def effect(use: Use, change: InterfaceChange, pair: Pair) -> Effect | None:
-    """It touches a call that passes the parameter by position, even if the call still runs."""
-    return use.arguments and lost_position(change.name, use.arguments, pair)
-
-
 RULE = Rule(
     "position_changed",
     detect,
-    effect,
+    lost_position,
     lambda _: "{function} now takes {new} at the position of {old}",
     "changes the position of",
 )

@@ -5,9 +5,7 @@ from collections.abc import Iterator
 from pullbook.model.interface import InterfaceChange
 from pullbook.model.symbols import Symbol, SymbolState
 from pullbook.model.uses import Use
-from pullbook.rules.binding import (
-    written,
-)
+from pullbook.rules.binding import written
 from pullbook.rules.rule import Difference, Effect, Pair, Rule
 
 

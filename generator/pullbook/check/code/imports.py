@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from sys import intern
 
 from pullbook.check.code.files import CodeFile
 
@@ -27,7 +26,7 @@ class ImportGraph:
             if re.search(r"\bfrom +\.+ +import", text):
                 words.update(parent.name for parent in file.path.parents)
             for word in words:
-                self._importers[intern(word)].append(file)
+                self._importers[word].append(file)
 
     def importers(self, file: CodeFile) -> list[CodeFile]:
         """The files that may import a file."""

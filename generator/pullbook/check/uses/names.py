@@ -8,13 +8,13 @@ from pullbook.check.code.files import Spot
 from pullbook.check.code.syntax import word_of
 from pullbook.check.dependency import DependencyNames
 from pullbook.check.ty.checker import NONE, UNKNOWN_TYPES, Checker, Standard, Target
+from pullbook.interface.python.outside import EMPTY_BASE
 from pullbook.interface.python.syntax import Function, dotted, first_parameter
 from pullbook.model.symbols import Symbol
 from pullbook.support.linearise import linearised
 
 _MOST_STEPS = 8  # along aliases or base classes, which may go round in a circle
 _STAND_INS = (*UNKNOWN_TYPES, NONE, Standard("object"))
-_EMPTY_BASES = {"object", "ABC", "Generic", "Protocol"}
 
 # A class and its bases, in the order in which Python searches them. None is another project's.
 Lineage = Sequence[Symbol | Spot | None]
@@ -83,7 +83,7 @@ class Names:
         assert isinstance(owner.node, ast.ClassDef)
         lineages: list[Lineage] = []
         for base in owner.node.bases:
-            if dotted(base).rpartition(".")[2] not in _EMPTY_BASES and steps < _MOST_STEPS:
+            if not EMPTY_BASE.fullmatch(dotted(base).rpartition(".")[2]) and steps < _MOST_STEPS:
                 classes = (each.target for each in self.named(owner.at(base)) if self.is_class(each.target))
                 found = next(classes, None)
                 lineages.append(self.lineage(found, steps + 1) if isinstance(found, Spot) else [found])

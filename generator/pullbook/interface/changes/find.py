@@ -8,6 +8,7 @@ from packaging.utils import canonicalize_name
 
 from pullbook.interface.changes.errors import Sought
 from pullbook.interface.changes.timelines import masks_of, states_of
+from pullbook.interface.layout import python_key
 from pullbook.interface.python.facts import Definition
 from pullbook.interface.python.listing import is_private
 from pullbook.interface.snapshot import Snapshot
@@ -79,16 +80,6 @@ def candidates(sought: Sought, snapshots: Sequence[Snapshot]) -> list[Candidate]
     return sorted(found, key=order)
 
 
-def python_key(dotted: str, snapshots: Sequence[Snapshot]) -> Symbol | None:
-    """Split a dotted name after its longest module. None if it is not of this project."""
-    parts = dotted.split(".")
-    for length in range(len(parts), 0, -1):
-        module = ".".join(parts[:length])
-        if any(module in s.layout.modules or module in s.layout.namespaces for s in snapshots):
-            return Symbol("python", module, tuple(parts[length:]))
-    return None
-
-
 def _holds(state: SymbolState, parameter: str | None) -> bool:
     return state.is_present and (not parameter or any(p.name == parameter for p in state.parameters or ()))
 
@@ -101,7 +92,7 @@ def _guesses(sought: Sought, snapshots: Sequence[Snapshot]) -> Iterator[Candidat
         return
     owner = [part for part in (sought.owner or "").split(".") if part and part not in _CONSTRUCTORS]
     is_parameter = sought.sort == "parameter"
-    if key := python_key(".".join(owner if is_parameter else [*owner, name]), snapshots):
+    if key := python_key(".".join(owner if is_parameter else [*owner, name]), [s.layout for s in snapshots]):
         yield Candidate(0, key, name if is_parameter else None)
     if not owner and not is_parameter:
         yield Candidate(0, Symbol("variable", "", (name,)), None)
