@@ -1,14 +1,16 @@
 """The dependency's own source: which definition is at a point, and what its code is."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from copy import copy
 from functools import lru_cache
 from typing import NamedTuple
 
 from pullbook.check.code.syntax import Point, Syntax, word_of
+from pullbook.check.hits import Probe
 from pullbook.interface.python.syntax import Function
+from pullbook.rules.rule import Pair
 
 _ANNOTATIONS = ("annotation", "returns")
 
@@ -46,6 +48,17 @@ def fingerprint(text: str, path: tuple[str, ...]) -> Fingerprint:
     calls = (each for node in nodes for each in ast.walk(node) if isinstance(each, ast.Call))
     annotations += [call.args[:1] for call in calls if word_of(call.func) == "cast"]
     return Fingerprint(hash(tuple(_parts(nodes))), hash(tuple(_parts(annotations))))
+
+
+def code_probe(pair: Pair) -> Probe:
+    """Tells the commits that changed what a definition shows its users. Moving it is no change."""
+
+    def codes(texts: Sequence[str]) -> set[int]:
+        return {fingerprint(text, pair.key.path).code for text in texts}
+
+    return Probe(
+        frozenset((pair.old.file, pair.new.file)), lambda before, after: codes(before) != codes(after)
+    )
 
 
 def _outward(node: ast.AST) -> list[ast.AST]:

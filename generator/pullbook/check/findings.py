@@ -1,14 +1,13 @@
 """The lines of the user's code that an upgrade breaks, each with its change and the commits behind that."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 
 from pullbook.check.code.folders import UserCode
-from pullbook.check.definitions import fingerprint
 from pullbook.check.dependency import DependencyNames
-from pullbook.check.judge import Hit
+from pullbook.check.hits import Hit, Probe
 from pullbook.check.search import Search
 from pullbook.check.ty.checker import Checker
 from pullbook.check.ty.stage import Stage, scratch_folder
@@ -19,8 +18,9 @@ from pullbook.interface.project import Interface
 from pullbook.model.interface import CodeRead, Finding, InterfaceChange, InterfaceReport, Upgrade
 from pullbook.model.symbols import Symbol
 from pullbook.progress import Progress
-from pullbook.rules.code_changed import RULE as CODE_CHANGED
 from pullbook.rules.rule import Pair
+
+_Met = tuple[Pair, InterfaceChange]  # a change, as the code meets it
 
 
 def with_findings(
@@ -49,19 +49,20 @@ def _with_hits(
     listed: Sequence[InterfaceChange], hits: Sequence[Hit], interface: Interface, dependency: DependencyNames
 ) -> tuple[InterfaceChange, ...]:
     """Give each finding to the report's own record of its change, or else to a new one."""
-    records: dict[tuple[Pair, InterfaceChange], InterfaceChange] = {}
+    records: dict[_Met, InterfaceChange] = {}
+    probes: dict[_Met, Probe] = {}
     unlisted: defaultdict[Pair, list[InterfaceChange]] = defaultdict(list)
-    for pair, change in dict.fromkeys((hit.pair, hit.change) for hit in hits):
-        if record := _as_listed(pair.key, change, listed, dependency):
+    for (pair, change), probe in {(hit.pair, hit.change): hit.probe for hit in hits}.items():
+        if probe:
+            probes[pair, change] = probe
+        elif record := _as_listed(pair.key, change, listed, dependency):
             records[pair, change] = record
         else:
             unlisted[pair].append(change)
-    explained = interface.explained(dependency.old.commit, dependency.new.commit, unlisted)
-    unexplained = [pair for pair, changes in unlisted.items() if any(map(_is_of_code, changes))]
-    edits = _edits(unexplained, interface, dependency) if unexplained else {}
-    for pair, changes in unlisted.items():
-        for change, whole in zip(changes, explained[pair], strict=True):
-            records[pair, change] = replace(change, commits=edits[pair]) if _is_of_code(change) else whole
+    for pair, wholes in interface.explained(dependency.old.commit, dependency.new.commit, unlisted).items():
+        records |= {(pair, change): whole for change, whole in zip(unlisted[pair], wholes, strict=True)}
+    for (pair, change), commits in _probed(probes, interface, dependency).items():
+        records[pair, change] = replace(change, commits=commits)
     findings: dict[InterfaceChange, list[Finding]] = {change: [] for change in listed}
     for hit in hits:
         findings.setdefault(records[hit.pair, hit.change], []).append(hit.finding)
@@ -86,22 +87,19 @@ def _as_listed(
     return next((other for other in alike if old.home(dependency.symbol(other.subject)) == home), None)
 
 
-def _is_of_code(change: InterfaceChange) -> bool:
-    return change.type == CODE_CHANGED.type
-
-
-def _edits(
-    pairs: Sequence[Pair], interface: Interface, dependency: DependencyNames
-) -> dict[Pair, tuple[str, ...]]:
-    """The commits that changed what each of some definitions shows its users. Moving one is no change."""
-    commits: dict[Pair, tuple[str, ...]] = dict.fromkeys(pairs, ())
-    files = {file for pair in pairs for file in (pair.old.file, pair.new.file)}
-    for commit, edits in interface.edits(dependency.old.commit, dependency.new.commit, files):
-        for pair in pairs:
-            texts = [edits[file] for file in {pair.old.file, pair.new.file} & edits.keys()]
-            before = {fingerprint(text, pair.key.path).code for text, _ in texts}
-            if before != {fingerprint(text, pair.key.path).code for _, text in texts}:
-                commits[pair] += (commit,)
+def _probed(
+    probes: Mapping[_Met, Probe], interface: Interface, dependency: DependencyNames
+) -> dict[_Met, tuple[str, ...]]:
+    """The commits that each probe tells, oldest first."""
+    commits: dict[_Met, tuple[str, ...]] = dict.fromkeys(probes, ())
+    files = {file for probe in probes.values() for file in probe.files}
+    for commit, edits in (
+        interface.edits(dependency.old.commit, dependency.new.commit, files) if files else ()
+    ):
+        for met, probe in probes.items():
+            texts = [edits[file] for file in sorted(probe.files & edits.keys())]
+            if texts and probe.is_made([text for text, _ in texts], [text for _, text in texts]):
+                commits[met] += (commit,)
     return commits
 
 

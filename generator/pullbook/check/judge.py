@@ -8,27 +8,20 @@ from typing import NamedTuple
 
 from pullbook.check.code.files import CodeFile, Spot
 from pullbook.check.code.folders import UserCode
+from pullbook.check.definitions import code_probe
 from pullbook.check.dependency import DependencyNames
 from pullbook.check.errors import new_errors
 from pullbook.check.guards.around import Guards, Threat
+from pullbook.check.hits import Hit
 from pullbook.check.ty.checker import UNKNOWN_TYPES, Checker
 from pullbook.check.uses.nodes import Nodes
 from pullbook.check.uses.reference import CodeReference
-from pullbook.model.interface import Finding, InterfaceChange
+from pullbook.model.interface import Finding
 from pullbook.model.uses import Use
 from pullbook.rules import differences, rules
 from pullbook.rules.binding import signatures_of
 from pullbook.rules.code_changed import RULE as CODE_CHANGED
 from pullbook.rules.rule import Difference, Pair
-
-
-class Hit(NamedTuple):
-    """A finding, with the change that it is of."""
-
-    pair: Pair
-    change: InterfaceChange
-    file: CodeFile
-    finding: Finding
 
 
 class Judged(NamedTuple):
@@ -67,7 +60,8 @@ class Judge:
             change = next(iter(removals), None) or pair.change(CODE_CHANGED.type, error)
             if self._dependency.owns(origin.old.qualified, file):
                 findings = self._guarded([spot], Threat(failure, change.name), change.doubt)
-                judged.hits.extend(Hit(pair, change, *found) for found in findings)
+                probe = None if removals else code_probe(pair)
+                judged.hits.extend(Hit(pair, change, *found, probe) for found in findings)
         return judged
 
     def _guarded(

@@ -9,7 +9,8 @@ from pullbook.check.code.files import CodeFile
 from pullbook.check.code.folders import UserCode
 from pullbook.check.dependency import DependencyNames
 from pullbook.check.guards.around import Threat
-from pullbook.check.judge import Hit, Judge
+from pullbook.check.hits import Hit
+from pullbook.check.judge import Judge
 from pullbook.check.ty.checker import Checker
 from pullbook.check.ty.server import CheckerError
 from pullbook.check.unread import HiddenUses

@@ -1,0 +1,26 @@
+"""A finding on its way to the report."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from pullbook.check.code.files import CodeFile
+from pullbook.model.interface import Finding, InterfaceChange
+from pullbook.rules.rule import Pair
+
+
+class Probe(NamedTuple):
+    """How to tell the commits that made a change which lies in the code of some files, and not in a name."""
+
+    files: frozenset[str]
+    # Given those of the files that a commit edits, as they were before it and after it
+    is_made: Callable[[Sequence[str], Sequence[str]], bool]
+
+
+class Hit(NamedTuple):
+    """A finding, with the change that it is of."""
+
+    pair: Pair
+    change: InterfaceChange
+    file: CodeFile
+    finding: Finding
+    probe: Probe | None = None  # None if the pair's name tells the commits
