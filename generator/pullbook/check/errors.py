@@ -83,6 +83,19 @@ def new_errors(top: Spot, old: Checker, new: Checker, settled: Collection[ast.AS
             yield error
 
 
+def is_newly_mistyped(argument: Spot, old: Checker, new: Checker) -> bool:
+    """Whether only the new version's parameter is annotated with a type that an argument does not have."""
+
+    def marks(checker: Checker, rules: Collection[str], node: ast.AST) -> bool:
+        errors = checker.errors(argument)
+        return any(rule in rules and argument.syntax.around(*ends) is node for rule, *ends in errors)
+
+    call = argument.syntax.parents[argument.node]
+    return marks(new, ["invalid-argument-type"], argument.node) and not marks(
+        old, ["no-matching-overload"], call
+    )
+
+
 def _error(top: Spot, operation: _Operation, rule: str, old: Checker, new: Checker) -> NewError | None:
     """An error with its origin, unless the code may well run as it did."""
     node, values = top.at(operation.node), list(map(top.at, operation.operands))

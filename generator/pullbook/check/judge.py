@@ -10,7 +10,7 @@ from pullbook.check.code.files import CodeFile, Spot
 from pullbook.check.code.folders import UserCode
 from pullbook.check.definitions import code_probe
 from pullbook.check.dependency import DependencyNames
-from pullbook.check.errors import new_errors
+from pullbook.check.errors import is_newly_mistyped, new_errors
 from pullbook.check.guards.around import Guards, Threat
 from pullbook.check.hits import Hit
 from pullbook.check.ty.checker import UNKNOWN_TYPES, Checker
@@ -21,7 +21,7 @@ from pullbook.model.uses import Use
 from pullbook.rules import differences, rules
 from pullbook.rules.binding import signatures_of
 from pullbook.rules.code_changed import RULE as CODE_CHANGED
-from pullbook.rules.rule import Difference, Pair
+from pullbook.rules.rule import Difference, Effect, Pair
 
 
 class Judged(NamedTuple):
@@ -115,10 +115,17 @@ class Judge:
             return  # it was broken already
         for change in self._differences(pair):
             effect = rules()[change.type].effect(reference.use, change, pair)
-            if effect and (not effect.if_mentioned or self._has_text(rf"\b{effect.if_mentioned}\b")):
+            if effect and self._holds(effect, reference.places[0]):
                 threat = Threat(reference.failure, change.name)
                 findings = self._guarded(reference.places, threat, effect.doubt or reference.doubt)
                 yield from (Hit(pair, change, *found) for found in findings)
+
+    def _holds(self, effect: Effect, spot: Spot) -> bool:
+        """Whether the code meets what an effect depends on."""
+        if effect.if_mistyped is not None:
+            arguments = spot.node.args[effect.if_mistyped :] if isinstance(spot.node, ast.Call) else []
+            return bool(arguments) and is_newly_mistyped(spot.at(arguments[0]), self._old, self._new)
+        return not effect.if_mentioned or self._has_text(rf"\b{effect.if_mentioned}\b")
 
     def _of_unknown_owner(self, spot: Spot) -> Iterator[CodeReference]:
         """An attribute of who knows what, that is named like a member which the dependency lost."""

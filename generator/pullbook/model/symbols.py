@@ -81,6 +81,8 @@ class Parameter(NamedTuple):
     kind: Passing = "named"
     type: str | None = None  # in C alone, where the name does not matter to a caller
     field: Literal["own", "inherited"] | None = None  # if it stands for a field of a dataclass or the like
+    is_closed: bool = False  # a `*` or `**` that takes no more than the parameters that are listed beside it
+    is_passed_on: bool = False  # it is that of another function, which gets this one's `**`
 
 
 class Symbol(NamedTuple):
@@ -122,6 +124,7 @@ class SymbolState(NamedTuple):
     short_for: str | None = None  # the longer flag that a parser may take an absent one for
     is_unseen: bool = False  # it is imported from a file of the project that was not read
     takes_self: bool = False  # a method that is given its instance when it is called through its class
+    overloads: tuple[tuple[str, ...], ...] = ()  # for each that is declared, its parameters by position
     abstract: tuple[str, ...] = ()  # what a subclass must implement before Python makes an instance, sorted
 
     def is_doubted_for(self, *causes: Cause) -> bool:

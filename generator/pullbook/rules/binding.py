@@ -27,12 +27,12 @@ class Signature(NamedTuple):
     def of(cls, parameters: tuple[Parameter, ...]) -> "Signature":
         """Sort some parameters."""
         by_position = [p for p in parameters if p.kind in ("positional", "named")]
-        rest = next((p for p in parameters if p.kind == "*"), None)
+        rest = next((p for p in parameters if p.kind == "*" and not p.is_closed), None)
         return cls(
             by_position,
             {p.name: p for p in parameters if p.kind in ("named", "keyword", "key")},
             rest,
-            next((p for p in parameters if p.kind == "**"), None),
+            next((p for p in parameters if p.kind == "**" and not p.is_closed), None),
             {p.name for p in parameters if p.kind not in ("*", "**")},
             {p.name: position for position, p in enumerate([*by_position, rest]) if p},
         )

@@ -21,7 +21,7 @@ def detect(pair: Pair) -> Iterator[Difference]:
     old, new = signatures_of(pair)
     doubt = "`**` takes any keyword, and may pass it on" if new.any_keyword else None
     for was in filter(pair.is_offered, old.by_name.values()):
-        is_reported = was.kind != "key" or (pair.is_used and new.any_keyword)
+        is_reported = was.kind != "key" or (pair.is_used and (new.any_keyword or not old.any_keyword))
         if is_reported and was.name not in new.by_name:
             yield Difference(written(was), was.name if was.name in new.names else None, doubt, was.name)
     for position, was in enumerate(old.by_position):

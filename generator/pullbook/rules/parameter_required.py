@@ -20,7 +20,7 @@ def detect(pair: Pair) -> Iterator[Difference]:
         if (
             now.name not in new.names
             or now.default is not None
-            or (now.field == "inherited" and not pair.is_used)
+            or ((now.field == "inherited" or now.is_passed_on) and not pair.is_used)
         ):
             continue
         was, replaced, under = before.get(now.name), _replaced_by(now.name, old, new), None

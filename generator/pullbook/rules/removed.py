@@ -43,7 +43,10 @@ def clause(change: InterfaceChange) -> str:
 def _described(key: Symbol, state: SymbolState) -> str | None:
     if state.parameters is None or any(parameter.field for parameter in state.parameters):
         return state.kind if key.sort == "python" else None
-    return f"{key.name}({', '.join(written(p) for p in state.parameters if p.kind != 'key')})"
+    own = (
+        parameter for parameter in state.parameters if parameter.kind != "key" and not parameter.is_passed_on
+    )
+    return f"{key.name}({', '.join(map(written, own))})"
 
 
 RULE = Rule("removed", detect, effect, clause, "removes", is_removal=True)

@@ -29,6 +29,7 @@ class Effect(NamedTuple):
 
     doubt: str | None = None  # why the line may not break
     if_mentioned: str | None = None  # it counts only if this word is somewhere in the user's code
+    if_mistyped: int | None = None  # it counts only if the new version refuses the type at this position
 
 
 class Pair(NamedTuple):
@@ -65,8 +66,9 @@ class Pair(NamedTuple):
         return f"`{added[0]}` may change what it takes" if added else None
 
     def is_offered(self, parameter: Parameter) -> bool:
-        """Whether a change to a parameter is reported. A field is otherwise a name of its own."""
-        return self.is_used or not (parameter.field or parameter.name.startswith("_"))
+        """Whether a change to a parameter is reported. A field, or one passed on, has a name elsewhere."""
+        is_passed_on = parameter.is_passed_on and any(p.kind == "**" for p in self.new.parameters or ())
+        return self.is_used or not (parameter.field or is_passed_on or parameter.name.startswith("_"))
 
     def change(self, kind: str, found: Difference) -> InterfaceChange:
         """Make the record of a difference."""

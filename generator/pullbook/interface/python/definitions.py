@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from pullbook.interface.python.decorators import keeping_decorator
 from pullbook.interface.python.deprecations import marked_deprecated, warning_in
 from pullbook.interface.python.facts import Definition, FieldSettings
+from pullbook.interface.python.keywords import keywords_for_others, keywords_of
 from pullbook.interface.python.syntax import (
     Function,
     blocks,
@@ -107,6 +108,8 @@ def _rebound(name: str, old: Definition, new: Definition) -> Definition:
         return old._replace(value=UNKNOWN)  # a function may point it elsewhere
     if new.kind in _WEAK or new.is_conditional:
         return _either(old, new)
+    if old.parameters is not None and any(each.endswith("overload") for each in old.decorators):
+        return new._replace(overloads=(*old.overloads, old.parameters))
     if old.kind == new.kind == "property":  # its setter
         return old
     if new.kind == "attribute" and new.value == name and old.kind in ("function", "class"):
@@ -270,7 +273,8 @@ def _function(node: Function, in_class: bool) -> Definition:
     calls = [call for call in node.decorator_list if isinstance(call, ast.Call)]
     calls = [call for call in calls if re.search("deprecat|renam|alias|compat", dotted(call).lower())]
     extra = [text for call in calls for text in (*strings_in(call), *(k.arg or "" for k in call.keywords))]
-    extra += _keys_taken(node.body, node.args.kwarg.arg) if node.args.kwarg else ()
+    keywords = keywords_of(node)
+    extra += keywords.taken if keywords else ()
     known = {parameter.name for parameter in parameters}
     parameters += [
         Parameter(n, UNKNOWN, "key") for n in dict.fromkeys(extra) if n.isidentifier() and n not in known
@@ -283,6 +287,8 @@ def _function(node: Function, in_class: bool) -> Definition:
         deprecated=marked_deprecated(node) or warning_in(node.body),
         is_override=in_class and (calls_super or any(name.endswith("override") for name in decorators)),
         sets=tuple(_set_by(decorator)) if decorator else None,
+        keywords=keywords if keywords and keywords.handovers else None,
+        others_keywords=None if in_class else keywords_for_others(node),
     )
     return _decorated(found, decorators)
 
@@ -307,15 +313,6 @@ def signature_of(node: Function) -> list[Parameter]:
         else:
             found.append(Parameter(argument.arg, written(default) if default else None, kind))
     return found
-
-
-def _keys_taken(body: list[ast.stmt], kwargs: str) -> Iterator[str]:
-    for inner in ast.walk(ast.Module(body, [])):
-        match inner:
-            case ast.Call(ast.Attribute(ast.Name(owner), "pop" | "get"), [key, *_]) | ast.Subscript(
-                ast.Name(owner), key, ast.Load()
-            ) if owner == kwargs:
-                yield text_of(key) or ""
 
 
 def _set_on_first(function: Function) -> Iterator[Binding]:

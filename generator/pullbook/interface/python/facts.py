@@ -18,6 +18,23 @@ class FieldSettings(NamedTuple):
     flag_default: str | None = None
 
 
+class Handover(NamedTuple):
+    """A call that is given a function's `**`."""
+
+    callee: str  # as written, with `super` for `super()`
+    positional: int = 0  # how many arguments the call gives itself by position
+    named: tuple[str, ...] = ()  # and those that it gives by name
+    has_rest: bool = False  # it passes the function's `*` too
+
+
+class Keywords(NamedTuple):
+    """What becomes of the keywords in a `**`."""
+
+    taken: tuple[str, ...]  # the keys that are looked for
+    handovers: tuple[Handover, ...]
+    is_whole: bool = False  # all the other keys are sure to reach the one call
+
+
 class Definition(NamedTuple):
     """What a module or a class binds a name to."""
 
@@ -38,6 +55,9 @@ class Definition(NamedTuple):
     is_exported: bool = False  # by `import x as x`, or by a `__getattr__` that tests for the name
     # For a decorator that keeps the signature of what it is given, the attributes that it sets on that.
     sets: tuple[str, ...] | None = None
+    keywords: Keywords | None = None  # of its own `**`
+    others_keywords: Keywords | None = None  # of a function that it decorates
+    overloads: tuple[tuple[Parameter, ...], ...] = ()
     metaclass: str | None = None
     settings: FieldSettings | None = None  # of a class, or of an attribute that a call makes a field
 

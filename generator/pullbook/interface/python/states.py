@@ -13,7 +13,7 @@ from pullbook.interface.python.resolver import (
     Resolver,
     members_of,
 )
-from pullbook.interface.python.signatures import Constructor, constructor, signature
+from pullbook.interface.python.signatures import Constructor, constructor, overloads, signature
 from pullbook.model.symbols import Doubt, Parameter, Symbol, SymbolState
 
 _ABSTRACT = re.compile(r"(?:^|\.)abstract(?:method|property|classmethod|staticmethod)$")
@@ -126,6 +126,7 @@ class PythonStates(Resolver):
                 doubt=Doubt("override") if definition.is_override else None,
                 wrappers=tuple(self.wrappers(found)),
                 takes_self=takes_self,
+                overloads=overloads(found, is_bound=takes_self or is_class_method),
             )
         fields = fields_of(self, owner) if owner.path else {}
         if fields and found.path[-1] in fields:
