@@ -32,7 +32,7 @@ def fire(*args, **kwargs):
 """,
     ],
 )
-def test_only_the_keyword_that_fails_at_the_end_is_reported(upgrade, found, after):
+def test_only_the_keyword_that_fails_at_the_end_is_reported(upgrade, after):
     assert list(upgrade(PLAIN, after, CALLS.format("breaks"))) == ["parameter_removed kiln.fire(glaze)"]
 
 
@@ -64,7 +64,7 @@ class Oven:
     upgrade(before, after, "import kiln\nkiln.Oven().fire(heat=2)\nkiln.Oven().fire(glaze=2)  # may\n")
 
 
-def test_what_the_end_loses_is_listed_once_and_blamed_on_its_commit(found, project):
+def test_what_the_end_loses_is_listed_once(found):
     source = "def bake({}): ...\ndef fire(clay, **kwargs):\n    return bake(**kwargs)\n"
     result = found(source.format("heat=1, glaze=None"), source.format("heat=1"), "import kiln\n")
     assert listed(result) == [("parameter_removed", "kiln.bake(glaze)", True)]

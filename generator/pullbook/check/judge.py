@@ -2,10 +2,12 @@
 
 import ast
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from pullbook.check.callbacks.offers import Offer, Offers
+from pullbook.check.callbacks.refusals import Refusals
 from pullbook.check.code.files import CodeFile, Spot
 from pullbook.check.code.folders import UserCode
 from pullbook.check.definitions import code_probe
@@ -14,6 +16,7 @@ from pullbook.check.errors import is_newly_mistyped, new_errors
 from pullbook.check.guards.around import Guards, Threat
 from pullbook.check.hits import Hit
 from pullbook.check.ty.checker import UNKNOWN_TYPES, Checker
+from pullbook.check.uses.names import Names
 from pullbook.check.uses.nodes import Nodes
 from pullbook.check.uses.reference import CodeReference
 from pullbook.model.interface import Finding
@@ -37,6 +40,8 @@ class Judge:
     def __init__(self, code: UserCode, dependency: DependencyNames, old: Checker, new: Checker) -> None:
         self._dependency, self._old, self._new = dependency, old, new
         self._before, self._after = Nodes(old, dependency), Nodes(new, dependency)
+        names = Names(old, dependency)
+        self._offers, self._refusals = Offers(names, dependency), Refusals(names, dependency, old, new)
         self.guards = Guards(old, dependency, code)
         self._differences = cache(differences)
         self._has_text = cache(lambda pattern: any(re.search(pattern, f.text) for f in dependency.users))
@@ -49,10 +54,15 @@ class Judge:
             later = self._after.at(spot) if references else []
             for reference in references or self._of_unknown_owner(spot):
                 judged.references.append(reference)
+                if refused := list(self._refused(self._offers.of(reference))):
+                    judged.hits.extend(refused)  # which say more than that an override has the old parameters
+                    reference = reference._replace(use=reference.use._replace(parameters=None))
                 if pair := self._pair(reference, later):
                     judged.hits.extend(self._hits(reference, pair))
                     if references and _is_settled(reference, pair):
                         settled.add(spot.node)
+            if not references:
+                judged.hits.extend(self._refused(self._offers.by_name(spot)))
         for spot, rule, failure, origin, doubt in new_errors(top, self._old, self._new, settled):
             pair = self._dependency.pair(origin.old, origin.new)
             removals = self._differences(pair) if origin.change == "gone" else []
@@ -63,6 +73,13 @@ class Judge:
                 probe = None if removals else code_probe(pair)
                 judged.hits.extend(Hit(pair, change, *found, probe) for found in findings)
         return judged
+
+    def _refused(self, offers: Iterable[Offer]) -> Iterator[Hit]:
+        """The findings are at the function that must change. A guard may also stand where it is given."""
+        for offer in offers:
+            for pair, change, probe, function, doubt in self._refusals.of(offer):
+                findings = self._guarded((function, offer.place, function), Threat(None, change.name), doubt)
+                yield from (Hit(pair, change, *found, probe) for found in findings)
 
     def _guarded(
         self, places: Sequence[Spot], threat: Threat, doubt: str | None

@@ -72,7 +72,9 @@ class Search:
         """All that was found. A name that the code sets itself, on the way to its use, may not break."""
         may_load = cache(self._code.graph.may_load)
         for hit in self._hits:
-            setters = self._setters.get(hit.pair.key, ()) if hit.finding.certain else ()
+            setters = (
+                self._setters.get(hit.pair.key, ()) if hit.finding.certain and not hit.change.call else ()
+            )
             if any(
                 file is hit.file or (on_import and may_load(file, hit.file)) for file, on_import in setters
             ):

@@ -48,6 +48,13 @@ class Revision:
         found = self._snapshot.resolver.locate(key.qualified)
         return Symbol("python", found.module, found.path) if isinstance(found, Resolved) else None
 
+    def lineage(self, key: Symbol) -> list[Symbol]:
+        """The homes of a class and its bases in the project, in the order in which Python searches them."""
+        resolver = self._snapshot.resolver
+        found = resolver.locate(key.qualified)
+        classes = resolver.lineage(found) if isinstance(found, Resolved) and found.path else []
+        return [Symbol("python", each.module, each.path) for each in classes if not each.outside]
+
     @cached_property
     def packages(self) -> tuple[str, ...]:
         """The outermost packages and modules that it ships, looking through any shared namespace."""
@@ -80,12 +87,16 @@ class Revision:
     def python_files(self) -> Iterator[tuple[str, str | None]]:
         """Each module's path from where imports start, with its text, or None if that cannot be read."""
         shipped = set(self.layout.shipped)
-        for module, (path, _) in self.layout.modules.items():
+        for module in self.layout.modules:
             if module.partition(".")[0] in self.top_names:
                 text = self.text_of(module)
-                place = module.replace(".", "/") + ("/__init__.py" if "/__init__." in path else ".py")
                 lazy = self._lazy_imports(module) if module in shipped else ()
-                yield place, text and text + "".join(lazy)
+                yield self.place_of(module), text and text + "".join(lazy)
+
+    def place_of(self, module: str) -> str:
+        """A module's path from where imports start."""
+        is_package = "/__init__." in self.layout.modules[module][0]
+        return module.replace(".", "/") + ("/__init__.py" if is_package else ".py")
 
     def text_of(self, module: str) -> str | None:
         """A module's source, if it is Python that can be read."""

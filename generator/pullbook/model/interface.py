@@ -34,6 +34,14 @@ class Location(NamedTuple):
         return f"{self.file}:cell {self.cell}:{self.line}" if self.cell else f"{self.file}:{self.line}"
 
 
+class Excerpt(NamedTuple):
+    """Some of a project's own code."""
+
+    file: str
+    line: int
+    text: str
+
+
 @dataclass(frozen=True, slots=True)
 class Finding:
     """A place in the user's code that a change touches."""
@@ -67,6 +75,7 @@ class InterfaceChange:
     entries: tuple[MadeBy, ...] = ()  # those that `commits` belong to
     is_parameter: bool = False  # `name` is a parameter of the subject
     is_module: bool = False
+    call: Excerpt | None = None  # on the new side, of a function of the user's
     findings: tuple[Finding, ...] = ()
 
     @property

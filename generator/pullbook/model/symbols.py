@@ -101,6 +101,15 @@ class Symbol(NamedTuple):
         return self.path[-1] if self.path else self.scope.rpartition(".")[2]
 
     @property
+    def owner(self) -> "Symbol":
+        """The class or the module that has it."""
+        return Symbol(self.sort, self.scope, self.path[:-1])
+
+    def member(self, name: str) -> "Symbol":
+        """A name inside it."""
+        return Symbol(self.sort, self.scope, (*self.path, name))
+
+    @property
     def qualified(self) -> str:
         """The whole name, such as `pkg.Client.get` or `verbs.h:open_device`."""
         return (":" if self.sort == "c" else ".").join(filter(None, (self.scope, *self.path)))

@@ -77,7 +77,8 @@ def change_json(change: InterfaceChange, has_code: bool = False) -> dict[str, An
     """Return a change to an interface as JSON values."""
     data = {key: getattr(change, key) for key in _CHANGE_KEYS}
     uses = list(map(_finding_json, change.findings)) if has_code else None
-    return data | {"entries": [entry._asdict() for entry in change.entries], "uses": uses}
+    entries, call = [entry._asdict() for entry in change.entries], change.call and change.call._asdict()
+    return data | {"call": call, "entries": entries, "uses": uses}
 
 
 def _finding_json(finding: Finding) -> dict[str, Any]:

@@ -11,15 +11,16 @@ from pullbook.rules.rule import Difference, Effect, Pair, Rule
 def detect(pair: Pair) -> Iterator[Difference]:
     """It is only probable if the function now spells out more parameters."""
     old, new = signatures_of(pair)
-    if old.any_keyword and not new.any_keyword:
-        if any(parameter.is_closed for parameter in pair.signatures[1]):
-            if pair.is_used:  # it is still written, and where it led before is not known
-                doubt = "it is now passed on, to a function that may take all that it took"
-                yield Difference(old.any_keyword.name, None, doubt, old.any_keyword.name, is_quiet=True)
-            return
+    if not old.any_keyword or new.any_keyword:
+        return
+    name = old.any_keyword.name
+    if not any(parameter.is_closed for parameter in pair.signatures[1]):
         spelt_out = {name for name, parameter in old.by_name.items() if parameter.kind != "key"}
         doubt = "its new parameters may be all that it took" if new.by_name.keys() - spelt_out else None
-        yield Difference(old.any_keyword.name, doubt=doubt, parameter=old.any_keyword.name)
+        yield Difference(name, doubt=doubt, parameter=name)
+    elif pair.is_used:  # it is still written, and only where it leads has changed
+        doubt = "it is now passed on, to a function that may take all that it took"
+        yield Difference(name, doubt=doubt, parameter=name, is_quiet=True)
 
 
 def effect(use: Use, change: InterfaceChange, pair: Pair) -> Effect | None:

@@ -177,6 +177,15 @@ def remarks(change: InterfaceChange) -> Inline:
     return joined(
         " ",
         change.moved_to and joined("", went, Code(change.moved_to), "."),
+        change.call
+        and joined(
+            "",
+            "The call is at ",
+            Code(f"{change.call.file}:{change.call.line}"),
+            ": ",
+            Code(change.call.text),
+            ".",
+        ),
         change.doubt and with_code(f"This is not certain: {change.doubt}."),
     )
 

@@ -44,6 +44,7 @@ class Checker:
         self._folder, self._settings = stage.folder / side, stage.folder / f"{side}.toml"
         self._server: TyServer | None = None
         self._documents: dict[CodeFile, AlteredFile] = {}
+        self._modules: set[Path] = set()  # the dependency's that are open
         self._open_bytes = 0
         self._answers: dict[tuple[str, ast.AST], list[Target]] = {}
         self._outside = cache(self._outside_target)
@@ -56,6 +57,17 @@ class Checker:
         """The modules, the classes or the functions that an expression may be, or be an instance of."""
         is_askable = isinstance(spot.node, ast.Name | ast.Attribute | ast.Call | ast.Subscript)
         return self._targets("typeDefinition", spot) if is_askable else []
+
+    def types_within(self, module: str, node: ast.AST) -> list[Target]:
+        """Like `types`, for an expression in one of the dependency's own modules."""
+        path, (line, column) = self._folder / self.revision.place_of(module), end_of(node)
+        if path not in self._modules:
+            self._show(path.as_uri(), path.read_text("utf-8"))
+            self._modules.add(path)
+        position = {"line": line - 1, "character": max(column - 1, 0)}
+        request = {"textDocument": {"uri": path.as_uri()}, "position": position}
+        places = self._started().ask("textDocument/typeDefinition", request) or []
+        return [self._target(place["uri"], place["range"], "typeDefinition") for place in places]
 
     def supertypes(self, spot: Spot) -> set[Target]:
         """Every class that an expression's type derives from."""
@@ -94,7 +106,7 @@ class Checker:
         """End ty, until it is asked again."""
         if self._server:
             self._server.close()
-        self._server, self._documents, self._open_bytes = None, {}, 0
+        self._server, self._documents, self._modules, self._open_bytes = None, {}, set(), 0
 
     def _targets(self, method: str, spot: Spot) -> list[Target]:
         if (method, spot.node) not in self._answers:
@@ -115,12 +127,14 @@ class Checker:
     def _open(self, spot: Spot) -> AlteredFile:
         if spot.file not in self._documents:
             document = AlteredFile(spot.syntax, partial(self._stage.is_neighbour, spot.file))
-            text = document.text(spot.syntax)
-            opened = self._named(spot.file) | {"languageId": "python", "version": 1, "text": text}
-            self._started().tell("textDocument/didOpen", {"textDocument": opened})
+            self._show(self._named(spot.file)["uri"], document.text(spot.syntax))
             self._documents[spot.file] = document
-            self._open_bytes += len(text)
         return self._documents[spot.file]
+
+    def _show(self, uri: str, text: str) -> None:
+        opened = {"uri": uri, "languageId": "python", "version": 1, "text": text}
+        self._started().tell("textDocument/didOpen", {"textDocument": opened})
+        self._open_bytes += len(text)
 
     def _named(self, file: CodeFile) -> dict[str, Any]:
         return {"uri": self._stage.place_of(file).as_uri()}

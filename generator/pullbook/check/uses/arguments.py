@@ -1,10 +1,10 @@
 """What a call passes."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from pullbook.check.code.files import Spot
-from pullbook.check.code.syntax import start_of
+from pullbook.check.code.syntax import Syntax, start_of
 from pullbook.check.ty.checker import Checker
 from pullbook.interface.python.syntax import Function, dotted, text_of
 from pullbook.model.uses import Arguments
@@ -13,17 +13,27 @@ _UNKNOWN_KEY = ""
 
 
 def arguments_of(checker: Checker, spot: Spot, call: ast.Call) -> Arguments:
+    """What a call in the user's code is seen to pass."""
+
+    def binders(name: ast.AST) -> list[ast.AST]:
+        found = checker.definitions(spot.at(name))
+        return [each.node for each in found if isinstance(each, Spot) and each.syntax is spot.syntax]
+
+    return arguments_in(spot.syntax, call, binders)
+
+
+def arguments_in(syntax: Syntax, call: ast.Call, binders: Callable[[ast.AST], list[ast.AST]]) -> Arguments:
     """What a call is seen to pass. A dictionary behind `**` is read, if it is written out nearby."""
     starred = [argument for argument in call.args if isinstance(argument, ast.Starred)]
     plain = call.args[: call.args.index(starred[0])] if starred else call.args
-    function = next((s for s in spot.syntax.scopes_of(call) if isinstance(s, Function)), None)
+    function = next((s for s in syntax.scopes_of(call) if isinstance(s, Function)), None)
     keywords: dict[str, str | None] = {}
     absent: set[str] = set()
     is_partial = False  # if its function's callers give the rest, and are followed
     for item in call.keywords:
-        keywords |= {item.arg: None} if item.arg else _spread(checker, spot.at(item.value))
+        keywords |= {item.arg: None} if item.arg else _spread(syntax, item.value, binders)
         if function and _is_rest(item, function.args.kwarg):
-            absent, is_partial = _taken(function, spot.at(item.value)), True
+            absent, is_partial = _taken(syntax, function, item.value), True
     has_more_keywords = _UNKNOWN_KEY in keywords
     keywords.pop(_UNKNOWN_KEY, None)
     literals = (repr(argument.value) if isinstance(argument, ast.Constant) else None for argument in plain)
@@ -40,7 +50,7 @@ def handed_on(checker: Checker, given: Arguments, inner: Spot, function: Functio
     if not (spread := next((item for item in call.keywords if _is_rest(item, takes.kwarg)), None)):
         return None
     named = [*takes.posonlyargs, *takes.args]
-    taken = _taken(function, inner.at(spread.value))
+    taken = _taken(inner.syntax, function, spread.value)
     is_rebound = any(
         isinstance(b, Spot) and b.node is not takes.kwarg for b in checker.definitions(inner.at(spread.value))
     )
@@ -58,10 +68,10 @@ def handed_on(checker: Checker, given: Arguments, inner: Spot, function: Functio
     )
 
 
-def _taken(function: Function, rest: Spot) -> set[str]:
+def _taken(syntax: Syntax, function: Function, rest: ast.AST) -> set[str]:
     """The keywords that a function keeps from its own `**`."""
     named = {parameter.arg for parameter in (*function.args.args, *function.args.kwonlyargs)}
-    return named | {key for key, _, is_added in _edits(rest) if not is_added}
+    return named | {key for key, _, is_added in _edits(syntax, rest) if not is_added}
 
 
 def _is_rest(item: ast.keyword, rest: ast.arg | None) -> bool:
@@ -70,16 +80,17 @@ def _is_rest(item: ast.keyword, rest: ast.arg | None) -> bool:
     )
 
 
-def _spread(checker: Checker, spot: Spot) -> dict[str, str | None]:
+def _spread(
+    syntax: Syntax, value: ast.AST, binders_of: Callable[[ast.AST], list[ast.AST]]
+) -> dict[str, str | None]:
     """The keys that `**value` is seen to have, each with why it may lack it."""
-    value, syntax = spot.node, spot.syntax
     if not isinstance(value, ast.Name):
         return dict.fromkeys(_keys(value))
-    binders = [b.node for b in checker.definitions(spot) if isinstance(b, Spot) and b.syntax is syntax]
+    binders = binders_of(value)
     edits = [(key, binder, True) for binder in binders for key in _keys(syntax.assigned(binder))]
     around = {(parent, part) for parent, part, _ in syntax.ancestry(value)}
     keys: dict[str, str | None] = {} if binders else {_UNKNOWN_KEY: None}
-    for key, node, is_added in (*edits, *_edits(spot)):
+    for key, node, is_added in (*edits, *_edits(syntax, value)):
         is_sure = isinstance(node, ast.arg) or syntax.block_of(node) in around
         if is_added:
             is_sure = is_sure and len(binders) == 1
@@ -92,12 +103,12 @@ def _spread(checker: Checker, spot: Spot) -> dict[str, str | None]:
     return keys
 
 
-def _edits(spot: Spot) -> Iterator[tuple[str, ast.AST, bool]]:
+def _edits(syntax: Syntax, name: ast.AST) -> Iterator[tuple[str, ast.AST, bool]]:
     """Each key that is put in a dictionary, or taken out, above a mention of it in the same scope."""
-    syntax, scope = spot.syntax, spot.syntax.scopes_of(spot.node)[:1]
-    for mention in sorted(syntax.mentions[dotted(spot.node)], key=start_of):
+    scope = syntax.scopes_of(name)[:1]
+    for mention in sorted(syntax.mentions[dotted(name)], key=start_of):
         is_local = isinstance(mention, ast.Name) and syntax.scopes_of(mention)[:1] == scope
-        if not is_local or start_of(mention) >= start_of(spot.node):
+        if not is_local or start_of(mention) >= start_of(name):
             continue
         parent = syntax.parents[mention]
         match parent, syntax.parents.get(parent):

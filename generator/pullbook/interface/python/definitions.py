@@ -304,7 +304,7 @@ def _set_by(decorator: Function) -> Iterator[str]:
                     yield ANY_NAME
 
 
-def signature_of(node: Function) -> list[Parameter]:
+def signature_of(node: Function | ast.Lambda) -> list[Parameter]:
     """A function's parameters as they are written, with any `self`."""
     found = []
     for argument, kind, default in parameters_of(node):

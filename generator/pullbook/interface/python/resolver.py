@@ -23,7 +23,7 @@ SPECIAL_METHODS = frozenset(
 )
 _FALLBACKS = {"__iter__": ("__getitem__",), "__contains__": ("__iter__", "__getitem__")}
 _SETS_ANY = (ANY_NAME, "__getattr__", "__new__")
-_PLAIN_DECORATOR = re.compile(
+PLAIN_DECORATOR = re.compile(
     r"(?:^|\.)(?:(?:static|class|abstract)method|final|override|overload|total_ordering|runtime_checkable"
     r"|ABCMeta|dataclass(?:_transform)?|define|frozen|mutable|attr\.s|attrs|(?:lru_)?cache|wraps"
     r"|(?:async)?contextmanager|no_grad|inference_mode)$"
@@ -262,7 +262,7 @@ class Resolver:
         unknown = []
         metaclass = [found.definition.metaclass] if found.definition.metaclass else []
         for name in (*found.definition.decorators, *metaclass):
-            if not _PLAIN_DECORATOR.search(name):
+            if not PLAIN_DECORATOR.search(name):
                 decorator = self.evaluate(name, found, steps + 1)
                 sets = decorator.definition.sets if isinstance(decorator, Resolved) else None
                 if sets is None or (found.definition.kind == "class" and {member, *_SETS_ANY} & {*sets}):

@@ -70,7 +70,7 @@ def keyword(call: ast.Call | ast.ClassDef, name: str) -> ast.expr | None:
     return next((item.value for item in call.keywords if item.arg == name), None)
 
 
-def parameters_of(function: Function) -> Iterator[tuple[ast.arg, Passing, ast.expr | None]]:
+def parameters_of(function: Function | ast.Lambda) -> Iterator[tuple[ast.arg, Passing, ast.expr | None]]:
     """Each parameter in order, with how it is passed and any default."""
     arguments = function.args
     ordered = [*arguments.posonlyargs, *arguments.args]

@@ -1,0 +1,183 @@
+"""Finding the calls that one version of the dependency makes of a slot."""
+
+import ast
+from collections.abc import Iterator
+from functools import cache
+from itertools import takewhile
+
+from pullbook.check.callbacks.receivers import Receivers
+from pullbook.check.callbacks.slots import Slot, SlotCall, call_at
+from pullbook.check.callbacks.source import UpstreamNode, UpstreamSource
+from pullbook.check.code.syntax import word_of
+from pullbook.check.ty.checker import Checker
+from pullbook.interface.python.syntax import Function, dotted, parameters_of, strings_in
+from pullbook.model.symbols import Symbol
+from pullbook.rules.binding import Signature
+
+_MOST_STEPS = 5  # from one variable, parameter or attribute to the next
+_RUN_BY_A_CALL = ("__call__", "forward")  # calling one of PyTorch's modules runs its `forward`
+_OWN_CLASS = ("cls", "type(self)", "self.__class__")
+
+
+class UpstreamCalls:
+    """Follows a slot's value through variables, attributes and other functions. May raise CheckerError.
+
+    Wherever it is passed along, `owner` is the class of `self`, which may derive from the one at hand.
+    """
+
+    def __init__(self, checker: Checker) -> None:
+        self._revision, self._source = checker.revision, UpstreamSource(checker.revision)
+        self._receivers = Receivers(self._source, checker)
+        self.of, self._of_member = cache(self._of), cache(self._all_of_member)
+
+    def _of(self, slot: Slot, keywords: frozenset[str]) -> list[SlotCall]:
+        """A slot's calls. One that names no method is found only if it passes one of the `keywords`."""
+        if slot.parameter:
+            return list(self._of_parameter(slot.key, slot.parameter, 0))
+        if slot.key.name == "__init__":
+            return list(self._of_own_class(slot.key.owner))
+        of_object = self._of_object(slot, keywords) if slot.key.name in _RUN_BY_A_CALL and keywords else ()
+        return [*self._of_member(slot, 0), *of_object]
+
+    def _of_parameter(self, key: Symbol, name: str, steps: int) -> Iterator[SlotCall]:
+        """`key` is a function, or a class that is made."""
+        is_class = self._revision.state(key).kind == "class"
+        if is_class and self._revision.state(key.member(name)).kind == "field":
+            yield from self._of_member(Slot(key.member(name)), steps + 1)
+        elif function := self._source.definition(key.member("__init__") if is_class else key):
+            yield from self._of_variable(function, name, key if is_class else key.owner, steps)
+
+    def _of_variable(self, scope: UpstreamNode, name: str, owner: Symbol, steps: int) -> Iterator[SlotCall]:
+        nodes = list(ast.walk(scope.node))
+        hiding = (each for each in nodes[1:] if name in _parameter_names(each))
+        hidden = {inner for function in hiding for inner in ast.walk(function)}
+        mentions = [each for each in nodes if isinstance(each, ast.Name) and each.id == name]
+        values = (scope.syntax.assigned(each) for each in mentions if isinstance(each.ctx, ast.Store))
+        if any(isinstance(value, ast.Call) and _mentions(value, name) for value in values):
+            return  # the calls may be those of a wrapper
+        for mention in mentions:
+            if isinstance(mention.ctx, ast.Load) and mention not in hidden:
+                yield from self._of_value(scope.at(mention), owner, steps)
+
+    def _all_of_member(self, slot: Slot, steps: int) -> list[SlotCall]:
+        owner, name, found = slot.key.owner, slot.key.name, list[SlotCall]()
+        for top in self._source.modules_with(name, rf"\.{name}\b" if owner.path else rf"\b{name}\b"):
+            for mention in map(top.at, top.syntax.mentions.get(name, ())):
+                match mention.node:
+                    case ast.Name(ctx=ast.Load()) if owner == Symbol("python", top.module, ()):
+                        found += self._of_value(mention, owner, steps)
+                    case ast.Attribute(value, ctx=ast.Load()) if dotted(value) != "super":
+                        receiver, method = top.at(value), mention.method
+                        own = method.owner if method and not receiver.is_self else owner
+                        found += self._receivers.reaching(slot, receiver, self._of_value(mention, own, steps))
+        return found
+
+    def _of_object(self, slot: Slot, keywords: frozenset[str]) -> Iterator[SlotCall]:
+        for top in self._source.modules_with("=", rf"(?:{'|'.join(sorted(keywords))})="):
+            calls = (node for node in top.syntax.nodes if isinstance(node, ast.Call))
+            for call in (call for call in calls if any(item.arg in keywords for item in call.keywords)):
+                callee = top.at(call.func)
+                if word_of(call.func) not in _RUN_BY_A_CALL and not self._source.named(callee):
+                    yield from self._receivers.reaching(slot, callee, self._called(top.at(call), call.func))
+
+    def _of_own_class(self, key: Symbol) -> Iterator[SlotCall]:
+        """The calls by which a class makes another of its own kind."""
+        for base in filter(None, map(self._source.definition, self._revision.lineage(key))):
+            for node in ast.walk(base.node):
+                if isinstance(node, ast.Call) and ast.unparse(node.func) in _OWN_CLASS:
+                    caller = base.at(node).method
+                    doubt = f"only `{caller.name if caller else key.name}` calls it so"
+                    calls = self._called(base.at(node), node.func)
+                    yield from (call._replace(doubt=doubt, caller=caller) for call in calls)
+
+    def _of_value(self, value: UpstreamNode, owner: Symbol, steps: int) -> Iterator[SlotCall]:
+        """The calls that an expression's value comes to."""
+        parent, part, node = next(value.syntax.ancestry(value.node))
+        assert isinstance(node, ast.expr)
+        match parent:
+            case ast.Call() if part == "func":
+                yield from self._called(value.at(parent), node)
+            case _ if steps >= _MOST_STEPS:
+                pass
+            case ast.BoolOp() | ast.IfExp() if part != "test":
+                yield from self._of_value(value.at(parent), owner, steps)
+            case ast.Assign([target]) | ast.AnnAssign(target) if part == "value":
+                scopes = value.syntax.scopes_of(node)
+                if isinstance(target, ast.Name) and scopes and not _mentions(node, target.id):
+                    yield from self._of_variable(value.at(scopes[0]), target.id, owner, steps + 1)
+                elif isinstance(target, ast.Attribute) and value.at(target.value).is_self:
+                    yield from self._of_member(Slot(owner.member(target.attr)), steps + 1)
+            case ast.Call():
+                yield from self._of_argument(value, parent, None, owner, steps)
+            case ast.keyword(str(name)) if isinstance(call := value.syntax.parents[parent], ast.Call):
+                yield from self._of_argument(value, call, name, owner, steps)
+
+    def _of_argument(
+        self, value: UpstreamNode, call: ast.Call, name: str | None, owner: Symbol, steps: int
+    ) -> Iterator[SlotCall]:
+        """The calls of a value that is given to another function, by a `name` or by position."""
+        before = list(takewhile(lambda argument: argument is not value.node, call.args))
+        is_first = not (name or before)
+        if is_first and value.syntax.origin(call.func) == "functools.partial":
+            doubt = "the project's call is a `partial`, which may never be run"
+            for each in self._called(value.at(call), call.args[0]):
+                yield each._replace(given=each.given._replace(is_partial=True), doubt=doubt)
+        if not (callee := self._source.named(value.at(call.func))):
+            return
+        takes = Signature.of(self._revision.state(callee).parameters or ())
+        if is_first and takes.any_keyword and _calls_its_argument(self._source.definition(callee)):
+            for each in self._called(value.at(call), call.args[0]):
+                keywords = {
+                    key: doubt for key, doubt in each.given.keywords.items() if key not in takes.names
+                }
+                yield each._replace(given=each.given._replace(keywords=keywords, is_partial=True))
+            return
+        if not name and not any(isinstance(each, ast.Starred) for each in before):
+            name = next((parameter.name for parameter in takes.by_position[len(before) :]), None)
+        if name and dotted(call.func).partition(".")[0] not in ("self", "super"):
+            yield from self._of_parameter(callee, name, steps + 1)
+        elif name and (function := self._source.definition(callee)):
+            yield from self._of_variable(function, name, owner, steps + 1)
+
+    def _called(self, place: UpstreamNode, callee: ast.expr) -> Iterator[SlotCall]:
+        """A call, unless the project first asks whether the callee takes its arguments, or tries another."""
+        assert isinstance(place.node, ast.Call)
+        call = call_at(self._revision.layout.modules[place.module][0], place.syntax, place.node, callee)
+        for parent, part, _ in place.syntax.ancestry(place.node):
+            match parent, part:
+                case ast.Try(handlers=handlers), "body" if any(map(_retries, handlers)):
+                    return
+                case ast.If(test) | ast.IfExp(test), "body" if call.given.keywords.keys() & strings_in(test):
+                    return
+        match place.syntax.parents[place.node]:
+            case ast.Assign([ast.Attribute(ast.Name("self"), name)]) if place.method:
+                call = call._replace(kept_as=place.method.owner.member(name))
+        yield call
+
+
+def _calls_its_argument(found: UpstreamNode | None) -> bool:
+    """Whether a function calls its first argument with the rest, as `build(spec, **kwargs)` does."""
+    match found and found.node:
+        case ast.FunctionDef(args=ast.arguments(args=[first], kwarg=ast.arg(rest))) as function:
+            nodes = list(ast.walk(function))
+            stores = (
+                each for each in nodes if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)
+            )
+            local = {first.arg, *map(word_of, stores)}
+            calls = (each for each in nodes if isinstance(each, ast.Call) and dotted(each.func) in local)
+            return any(dotted(item.value) == rest for call in calls for item in call.keywords if not item.arg)
+    return False
+
+
+def _mentions(expression: ast.AST, name: str) -> bool:
+    return any(isinstance(node, ast.Name) and node.id == name for node in ast.walk(expression))
+
+
+def _parameter_names(node: ast.AST) -> set[str]:
+    parameters = parameters_of(node) if isinstance(node, Function | ast.Lambda) else ()
+    return {argument.arg for argument, *_ in parameters}
+
+
+def _retries(handler: ast.ExceptHandler) -> bool:
+    is_caught = handler.type is not None and _mentions(handler.type, "TypeError")
+    return is_caught and not isinstance(handler.body[-1], ast.Raise)
