@@ -1,6 +1,7 @@
 """The calls that only the new version makes in a way that the code's own function refuses."""
 
 import ast
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -164,7 +165,8 @@ def _is_made(
 
     words = {dotted(ast.parse(callee, mode="eval").body) for callee in callees}
     kind, name = fault
+    passings = re.compile(rf"""\b{name}(?: *=|["'])""").findall
     is_keyword = kind == argument_added.RULE.type and not name.isdigit()
-    if is_keyword and "".join(before).count(name) == "".join(after).count(name):
+    if is_keyword and len(passings("".join(before))) == len(passings("".join(after))):
         return False  # which saves parsing most commits
     return any(map(has_fault, after)) and not any(map(has_fault, before))

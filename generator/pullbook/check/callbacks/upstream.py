@@ -73,11 +73,14 @@ class UpstreamCalls:
         return found
 
     def _of_object(self, slot: Slot, keywords: frozenset[str]) -> Iterator[SlotCall]:
+        home = self._revision.home(slot.key.owner)
         for top in self._source.modules_with("=", rf"(?:{'|'.join(sorted(keywords))})="):
             calls = (node for node in top.syntax.nodes if isinstance(node, ast.Call))
             for call in (call for call in calls if any(item.arg in keywords for item in call.keywords)):
                 callee = top.at(call.func)
-                if word_of(call.func) not in _RUN_BY_A_CALL and not self._source.named(callee):
+                # What a class calls in its own methods is a part of it, and not another of its kind.
+                is_part = callee.method is not None and callee.method.owner == home and not callee.is_self
+                if not (is_part or word_of(call.func) in _RUN_BY_A_CALL or self._source.named(callee)):
                     yield from self._receivers.reaching(slot, callee, self._called(top.at(call), call.func))
 
     def _of_own_class(self, key: Symbol) -> Iterator[SlotCall]:
