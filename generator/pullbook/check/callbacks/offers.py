@@ -13,7 +13,7 @@ from pullbook.check.uses.names import Names
 from pullbook.check.uses.reference import CodeReference
 from pullbook.interface.python.definitions import signature_of
 from pullbook.interface.python.resolver import PLAIN_DECORATOR
-from pullbook.interface.python.syntax import Function, dotted
+from pullbook.interface.python.syntax import Function, dotted, keyword
 from pullbook.model.symbols import Parameter, Symbol
 from pullbook.rules.binding import Signature
 
@@ -154,7 +154,7 @@ class Offers:
         return not any(self._names.is_class(each.target) for each in owners)
 
     def _result(self, spot: Spot, call: ast.Call, is_bound: bool, steps: int) -> Iterator[Callback]:
-        """What the code's own function returns, or what a class of the dependency is made around."""
+        """What the code's own function returns, or what a class of the dependency is given first."""
         for target, doubt in self._names.named(spot.at(call.func)):
             if isinstance(target, Spot) and isinstance(target.node, Function):
                 returns = (each for each in ast.walk(target.node) if isinstance(each, ast.Return))
@@ -167,7 +167,9 @@ class Offers:
                 yield from (each._replace(doubt=each.doubt or doubt) for each in found)
             elif isinstance(target, Symbol) and self._names.is_class(target):
                 doubt = f"it is inside a `{target.name}`, which may give it other arguments"
-                for value in (*call.args, *(item.value for item in call.keywords)):
+                takes = Signature.of(self._dependency.old.state(target).parameters or ())
+                named = (keyword(call, parameter.name) for parameter in takes.by_position[:1])
+                for value in filter(None, call.args[:1] or named):
                     inner = self._callbacks(spot.at(value), False, _MOST_STEPS)
                     yield from (each._replace(doubt=doubt, is_wrapped=True) for each in inner)
 

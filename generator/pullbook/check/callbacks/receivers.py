@@ -25,9 +25,12 @@ class Receivers:
         state = self._revision.state(slot.key)
         is_method = state.kind == "function" and bool(slot.key.owner.path)
         declared = Signature.of(state.parameters) if is_method and state.parameters is not None else None
+        method = receiver.method if receiver.is_self else None
+        if method and not self._may_be(method.owner, slot):
+            return
         fitting = [call for call in calls if not (declared and declared.refuses(call.given))]
-        if receiver.is_self and (method := receiver.method):
-            yield from (call._replace(caller=method) for call in fitting if self._may_be(method.owner, slot))
+        if method:
+            yield from (call._replace(caller=method) for call in fitting)
             return
         is_in_own_object = is_method and not slot.reaches_subclasses
         if not fitting or (is_in_own_object and self._is_made_here(receiver)):

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -47,11 +47,11 @@ class UpstreamSource:
         """Whether any module's text matches."""
         return any(map(re.compile(pattern).search, self._texts.values()))
 
-    def modules_with(self, word: str, pattern: str) -> Iterator[UpstreamNode]:
-        """Each module whose text has a word and matches."""
+    def modules_with(self, word: str, pattern: str, chosen: Collection[str] = ()) -> Iterator[UpstreamNode]:
+        """Each module whose text has a word, and that matches a pattern or is `chosen`."""
         search = re.compile(pattern).search
         for module, text in self._texts.items():
-            if word in text and search(text):
+            if word in text and (module in chosen or search(text)):
                 yield UpstreamNode(module, syntax := parsed(text), syntax.module)
 
     def definition(self, key: Symbol) -> UpstreamNode | None:

@@ -60,16 +60,19 @@ class UpstreamCalls:
                 yield from self._of_value(scope.at(mention), owner, steps)
 
     def _all_of_member(self, slot: Slot, steps: int) -> list[SlotCall]:
+        """Its own class may hand a member on. Elsewhere only calls are read, since few names are unique."""
         owner, name, found = slot.key.owner, slot.key.name, list[SlotCall]()
-        for top in self._source.modules_with(name, rf"\.{name}\b" if owner.path else rf"\b{name}\b"):
+        homes = {owner.scope, *(base.scope for base in self._revision.lineage(owner))}
+        called = rf"\.{name}[(,]" if slot.reaches_subclasses else rf"\.(?<!\bself\.){name}[(,]"
+        for top in self._source.modules_with(name, called, homes):
             for mention in map(top.at, top.syntax.mentions.get(name, ())):
                 match mention.node:
                     case ast.Name(ctx=ast.Load()) if owner == Symbol("python", top.module, ()):
                         found += self._of_value(mention, owner, steps)
                     case ast.Attribute(value, ctx=ast.Load()) if dotted(value) != "super":
-                        receiver, method = top.at(value), mention.method
-                        own = method.owner if method and not receiver.is_self else owner
-                        found += self._receivers.reaching(slot, receiver, self._of_value(mention, own, steps))
+                        receiver = top.at(value)
+                        calls = self._of_value(mention, owner, steps if receiver.is_self else _MOST_STEPS)
+                        found += self._receivers.reaching(slot, receiver, calls)
         return found
 
     def _of_object(self, slot: Slot, keywords: frozenset[str]) -> Iterator[SlotCall]:
@@ -100,11 +103,9 @@ class UpstreamCalls:
         match parent:
             case ast.Call() if part == "func":
                 yield from self._called(value.at(parent), node)
-            case _ if steps >= _MOST_STEPS:
-                pass
             case ast.BoolOp() | ast.IfExp() if part != "test":
                 yield from self._of_value(value.at(parent), owner, steps)
-            case ast.Assign([target]) | ast.AnnAssign(target) if part == "value":
+            case ast.Assign([target]) | ast.AnnAssign(target) if part == "value" and steps < _MOST_STEPS:
                 scopes = value.syntax.scopes_of(node)
                 if isinstance(target, ast.Name) and scopes and not _mentions(node, target.id):
                     yield from self._of_variable(value.at(scopes[0]), target.id, owner, steps + 1)
@@ -134,6 +135,8 @@ class UpstreamCalls:
                     key: doubt for key, doubt in each.given.keywords.items() if key not in takes.names
                 }
                 yield each._replace(given=each.given._replace(keywords=keywords, is_partial=True))
+            return
+        if steps >= _MOST_STEPS:
             return
         if not name and not any(isinstance(each, ast.Starred) for each in before):
             name = next((parameter.name for parameter in takes.by_position[len(before) :]), None)
