@@ -3,17 +3,24 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import chain, islice
+from typing import NamedTuple
 
+from pullbook.interface.options.parsed import ParsedOptions, option_key
 from pullbook.interface.options.reader import FLAG_FACTORY
-from pullbook.interface.python.facts import FieldFlags, FieldSettings, Flag, Module, Options
+from pullbook.interface.python.facts import FieldFlags, FieldSettings, Flag, Module, Options, Stored
 from pullbook.interface.python.fields import fields_of
 from pullbook.interface.python.resolver import MODULE, ModuleSources, Resolved, Resolver
 from pullbook.model.symbols import Doubt, Symbol, SymbolState
 
 _CLASS_NAME = re.compile(r"(?:\w+\.)*[A-Z]\w*")
 _MOST_FLAGS = 5000  # from one class, whose fields may be classes in turn
+
+
+class _FieldFlag(NamedTuple):
+    state: SymbolState
+    stored_as: str
 
 
 class Declared:
@@ -35,6 +42,7 @@ class Declared:
         self._patterns: dict[str, str] = {}  # a glob of variables whose names are built, and its file
         self._lenient: dict[str, SymbolState] = {}  # flags in which an underscore does for a dash
         self._abbreviable: dict[str, set[str]] = {}  # each file's flags, for which a prefix may do
+        self._stored_fields: list[tuple[str, Stored]] = []  # each with its file
         self._parsers = {each for _, module in modules.values() for each in module.options.parsers}
         self._has_typer = any("typer" in module.options.signature_parsers for _, module in modules.values())
         self._modules, self._unread = modules, unread
@@ -52,8 +60,19 @@ class Declared:
         for path, options in compiled.items():
             self._add_literals(path, options)
 
+    @cached_property
+    def options(self) -> ParsedOptions:
+        """What the flags are stored as, and what else is put beside them."""
+        files = self._modules.values()
+        written = ((path, stored) for path, module in files for stored in module.options.stored)
+        # What a maker computes has been read from its fields.
+        kept = (each for each in written if each[1].name.isidentifier() or each[0] not in self._makers)
+        return ParsedOptions([*self._stored_fields, *kept])
+
     def state(self, key: Symbol) -> SymbolState:
-        """What the commit says of a flag or a variable."""
+        """What the commit says of a flag, a parsed option or a variable."""
+        if key.sort == "option":
+            return self._option(key.name)
         if key in self.states:
             return self.states[key]
         name, is_flag = key.name, key.sort == "flag"
@@ -71,6 +90,15 @@ class Declared:
         if longer := self._longer(name):
             doubt = doubt or Doubt("abbreviation", longer)
         return SymbolState("absent", doubt=doubt, short_for=longer)
+
+    def _option(self, name: str) -> SymbolState:
+        """An option is no surer to be absent than the flag of its name."""
+        state, flag = (
+            self.options.state(name),
+            self.state(Symbol("flag", "", (f"--{name.replace('_', '-')}",))),
+        )
+        is_hidden = flag.is_unknown or flag.is_doubted_for("unfollowed fields")
+        return flag._replace(short_for=None) if state.kind == "absent" and is_hidden else state
 
     def _may_make(self, flag: str) -> str | None:
         """A file that may make a flag at run time."""
@@ -149,21 +177,23 @@ class Declared:
         # All but tyro make an ordinary argparse parser.
         if not call.maker.startswith("tyro.") and self._takes_prefix(self._modules[place.module][1].options):
             self._abbreviable.setdefault(place.file, set()).update(flags)
-        for name, state in flags.items():
+        for name, (state, stored_as) in flags.items():
+            self._stored_fields.append((state.file, Stored(stored_as, (name,))))
+            self.consulted[option_key(stored_as)] = consulted
             key = _flag(name, state.file, state.default)[0]
             self.states[key], self.consulted[key] = state, consulted
             self._hints[_plain(name)] = Doubt("field", state.file)
             if call.maker.startswith(("tyro.", "HfArgument")):
                 self._lenient[name] = state
 
-    def _guessed_flags(self, resolver: Resolver, place: Resolved) -> dict[str, SymbolState]:
+    def _guessed_flags(self, resolver: Resolver, place: Resolved) -> dict[str, _FieldFlag]:
         """A maker that is given a variable is probably given the module's one dataclass of dataclasses."""
         owners = (resolver.evaluate(name, place) for name in self._modules[place.module][1].names)
         each = [dict(islice(_field_flags(resolver, o, frozenset(), ("no",)), _MOST_FLAGS)) for o in owners]
         nested = [flags for flags in each if any("." in name for name in flags)]
         doubt = Doubt("guessed fields", place.file)
         return (
-            {name: state._replace(doubt=doubt) for name, state in nested[0].items()}
+            {name: _FieldFlag(state._replace(doubt=doubt), to) for name, (state, to) in nested[0].items()}
             if len(nested) == 1
             else {}
         )
@@ -200,8 +230,8 @@ def _after(earlier: SymbolState, later: SymbolState) -> SymbolState:
 
 def _flags_of(
     sources: ModuleSources, owner: Resolved, excluded: frozenset[str], negations: tuple[str, ...]
-) -> dict[str, SymbolState]:
-    def answer() -> dict[str, SymbolState]:
+) -> dict[str, _FieldFlag]:
+    def answer() -> dict[str, _FieldFlag]:
         sources.source(owner.module)  # the answer rests on it, even if the class names nothing else
         return dict(islice(_field_flags(Resolver(sources), owner, excluded, negations), _MOST_FLAGS))
 
@@ -214,7 +244,7 @@ def _field_flags(
     excluded: frozenset[str],
     negations: tuple[str, ...],
     prefix: str = "",
-) -> Iterator[tuple[str, SymbolState]]:
+) -> Iterator[tuple[str, _FieldFlag]]:
     if not isinstance(owner, Resolved) or owner.definition.kind != "class" or prefix.count(".") > 3:
         return
     for name, (place, field, _) in fields_of(resolver, owner).items():
@@ -230,9 +260,10 @@ def _field_flags(
         is_switch = field.value in ("True", "False") or "bool" in annotation
         settings = field.settings or FieldSettings()
         default = None if is_switch else resolver.constant(settings.flag_default or field.value, place)
+        stored_as = settings.stored_as or prefix.partition(".")[0].replace("-", "_") or name
         own = [f"{word}-{flag}" for word in negations] if field.value == "True" else [flag]
         for spelling in settings.flags or [f"--{prefix}{word}" for word in own]:
-            yield spelling, _flag(spelling, place.file, default)[1]
+            yield spelling, _FieldFlag(_flag(spelling, place.file, default)[1], stored_as)
 
 
 @lru_cache(maxsize=20_000)

@@ -43,7 +43,7 @@ def declared_flags(call: ast.Call, nodes: Sequence[ast.AST]) -> tuple[list[Flag]
     if method not in _DECLARES or isinstance(call.func, ast.Call) or dotted(call.func).startswith("super."):
         return [], []
     arguments = [item for argument in call.args for item in getattr(argument, "elts", [argument])]
-    rounds = _rounds(call, nodes)
+    rounds = rounds_of(call, nodes)
     texts = dict.fromkeys(glob_of(argument, values) for values in rounds for argument in arguments)
     names = _spellings([text for text in texts if _COMPUTED not in text])
     if dotted(keyword(call, "action")).endswith("BooleanOptionalAction"):
@@ -135,20 +135,21 @@ def _around(
     return [n for n in nodes if isinstance(n, types) and n.lineno <= node.lineno <= (n.end_lineno or 0)]
 
 
-def _rounds(call: ast.Call, nodes: Sequence[ast.AST]) -> list[_Values]:
+def rounds_of(call: ast.Call, nodes: Sequence[ast.AST]) -> list[_Values]:
     """The variables at each run of a call, as far as the loops around it go over literals."""
     rounds: list[_Values] = [{}]
     for loop in _around(call, nodes, _LOOPS):
         if isinstance(loop, ast.For):
             names = (node for part in loop.body for node in ast.walk(part) if isinstance(node, ast.Name))
             rebound = {name.id for name in names if isinstance(name.ctx, ast.Store)}
-            own = [dict(_bound(loop.target, item, rebound)) for item in _items(loop.iter)]
+            own = [dict(bound_to(loop.target, item, rebound)) for item in items_of(loop.iter)]
             if 0 < len(rounds) * len(own) <= _MOST_ROUNDS:
                 rounds = [{**outer, **inner} for outer in rounds for inner in own]
     return rounds
 
 
-def _items(collection: ast.expr) -> Sequence[ast.expr | None]:
+def items_of(collection: ast.AST) -> Sequence[ast.expr | None]:
+    """What a loop over a literal goes through."""
     match collection:
         case ast.List(items) | ast.Tuple(items) | ast.Set(items):
             return items
@@ -159,13 +160,14 @@ def _items(collection: ast.expr) -> Sequence[ast.expr | None]:
     return []
 
 
-def _bound(target: ast.expr, item: ast.expr | None, rebound: set[str]) -> Iterator[tuple[str, str]]:
+def bound_to(target: ast.expr, item: ast.expr | None, rebound: set[str]) -> Iterator[tuple[str, str]]:
+    """Each variable of a loop's target that gets a string from an item, with that string."""
     match target, item:
         case ast.Name(name), ast.Constant(str(text)) if name not in rebound:
             yield name, text
         case ast.Tuple(targets), ast.Tuple(items) | ast.List(items) if len(targets) == len(items):
             for pair in zip(targets, items, strict=True):
-                yield from _bound(*pair, rebound)
+                yield from bound_to(*pair, rebound)
 
 
 def glob_of(node: ast.expr, values: _Values) -> str:

@@ -15,6 +15,7 @@ from pullbook.interface.options.flags import (
     parser_takes_prefix,
     typer_flags,
 )
+from pullbook.interface.options.namespace import assigned_options, declared_options
 from pullbook.interface.python.facts import FieldFlags, Options
 from pullbook.interface.python.syntax import Function, dotted, keyword, strings_in, text_of
 
@@ -29,6 +30,8 @@ _WORTH_A_WALK = (
     "envvar",
     "add_arg",
     "add_parser",
+    "add_subparsers",
+    "set_defaults(",
     "allow_abbrev",
     ".command",
     ".callback",
@@ -68,6 +71,7 @@ def python_options(source: str, statements: list[ast.stmt]) -> Options:
                 found["patterns"].append("-*")
             for name in _variables_read(node):
                 _note_variable(name, found)
+    found["stored"] += assigned_options(source, statements)
     if any(library in source for library in _SIGNATURE_PARSERS):
         found["signature_parsers"] = sorted(_SIGNATURE_PARSERS.intersection(_IMPORTED.findall(source)))
     declared = {*found["variables"], *(flag.name for flag in found["flags"])}
@@ -118,6 +122,7 @@ def _read_call(call: ast.Call, nodes: list[ast.AST], found: dict[str, list[Any]]
     flags, globs = declared_flags(call, nodes)
     found["flags"] += flags
     found["patterns"] += globs
+    found["stored"] += declared_options(call, nodes)
     if call.args and _MAKES_FLAGS.search(callee):
         first = call.args[0]
         sources = first.elts if isinstance(first, ast.Tuple | ast.List) else [first]
