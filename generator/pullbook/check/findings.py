@@ -39,6 +39,7 @@ def with_findings(
             search.read_python(progress)
             if is_mentioned := search.uses > 0 or flags.is_launched():
                 search.read_flags(flags, report.changes)
+                search.read_options()
     changes = _with_hits(report.changes, list(search.hits()), interface, dependency)
     read = CodeRead(sum(not file.failure for file in dependency.users), search.uses, is_mentioned)
     unchecked = {*search.unchecked, *unread_code(code, dependency), *search.hidden.unchecked()}

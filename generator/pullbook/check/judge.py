@@ -58,7 +58,7 @@ class Judge:
                     judged.hits.extend(refused)  # which say more than that an override has the old parameters
                     reference = reference._replace(use=reference.use._replace(parameters=None))
                 if pair := self._pair(reference, later):
-                    judged.hits.extend(self._hits(reference, pair))
+                    judged.hits.extend(self.hits(reference, pair))
                     if references and _is_settled(reference, pair):
                         settled.add(spot.node)
             if not references:
@@ -121,7 +121,8 @@ class Judge:
         is_named = isinstance(node, ast.Attribute)
         return is_named and any(isinstance(each, Spot) for each in self._new.definitions(spot.at(node)))
 
-    def _hits(self, reference: CodeReference, pair: Pair) -> Iterator[Hit]:
+    def hits(self, reference: CodeReference, pair: Pair) -> Iterator[Hit]:
+        """What the rules and the guards make of one use."""
         given = reference.use.arguments
         if (
             given

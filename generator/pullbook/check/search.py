@@ -15,6 +15,7 @@ from pullbook.check.ty.checker import Checker
 from pullbook.check.ty.server import CheckerError
 from pullbook.check.unread import HiddenUses
 from pullbook.check.uses.flags import FlagUses
+from pullbook.check.uses.options import OptionUses
 from pullbook.model.interface import Finding, InterfaceChange, Location
 from pullbook.model.symbols import Symbol
 from pullbook.model.unchecked import Unchecked
@@ -67,6 +68,18 @@ class Search:
                     if not (guard and guard.is_sure):
                         finding = Finding(location, guard.reason if guard else doubt or effect.doubt)
                         self._hits.append(Hit(pair, change, file, finding))
+
+    def read_options(self) -> None:
+        """Search the Python files for the parsed options that the new version may lack."""
+        options = OptionUses(self._code, self._dependency, self._checkers[0])
+        for file in options.files:
+            with self._asking_about(file):
+                references = list(options.in_file(file))
+                self._count((reference.key, reference.places[0].location) for reference in references)
+                for reference in references:
+                    self._hits += self._judge.hits(
+                        reference, self._dependency.pair(reference.key, reference.key)
+                    )
 
     def hits(self) -> Iterator[Hit]:
         """All that was found. A name that the code sets itself, on the way to its use, may not break."""

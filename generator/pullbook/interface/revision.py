@@ -8,6 +8,7 @@ from importlib.util import decode_source
 
 from pullbook.interface.blobs import Blobs
 from pullbook.interface.layout import Tree, parents
+from pullbook.interface.options.parsed import ParsedOptions
 from pullbook.interface.packaging.files import PACKAGING_FILES
 from pullbook.interface.python.resolver import Resolved
 from pullbook.interface.snapshot import Snapshot
@@ -42,6 +43,11 @@ class Revision:
     def listing(self) -> Mapping[Symbol, Listed]:
         """The names that it offers."""
         return self._listing()
+
+    @property
+    def options(self) -> ParsedOptions:
+        """What its parsers store."""
+        return self._snapshot.declared.options
 
     def home(self, key: Symbol) -> Symbol | None:
         """Where a Python name is defined, which all the names of one thing have in common."""

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from pullbook.model.requirements import Requirement
 
-Sort = Literal["python", "flag", "variable", "c", "requirement"]
+Sort = Literal["python", "flag", "option", "variable", "c", "requirement"]
 # How an argument reaches a parameter. A "key" is one that the function takes out of its `**`, or passes on.
 Passing = Literal["positional", "named", "keyword", "*", "**", "key"]
 
@@ -34,6 +34,7 @@ Cause = Literal[
     "field",
     "unfollowed fields",
     "guessed fields",
+    "sometimes set",
 ]
 _SENTENCES: dict[Cause, str] = {
     "conditional": "it was defined only under a condition",
@@ -59,6 +60,7 @@ _SENTENCES: dict[Cause, str] = {
     "field": "{subject} has a field that may make it",
     "unfollowed fields": "{subject} makes flags from a class that could not be followed",
     "guessed fields": "{subject} only seems to make flags from these fields",
+    "sometimes set": "{subject} still sets it in some cases",
 }
 
 

@@ -24,6 +24,7 @@ from pullbook.model.symbols import Listed, Sort, Symbol, SymbolState
 from pullbook.rules import differences
 from pullbook.rules.rule import Pair
 
+_DECLARED = ("flag", "option", "variable")
 _NO_REQUIREMENTS = Requirements((), False, ())
 
 
@@ -116,7 +117,7 @@ class Walk:
             }
             declaring = _Declaring(self, (before, after), changed)
             for key in watchers:
-                if key.sort in ("flag", "variable"):
+                if key.sort in _DECLARED:
                     snapshots = declaring.snapshots(key)
                 else:
                     snapshots = self._snapshot(before, key.sort), self._snapshot(after, key.sort)
@@ -154,7 +155,7 @@ class Walk:
         """Look a name up, and from here on watch whatever the answer rests on."""
         names = snapshot.consulted = set()
         state = snapshot.state(key)
-        if key.sort in ("flag", "variable"):
+        if key.sort in _DECLARED:
             names = {*snapshot.declared.consulted.get(key, ()), *self._names_for(state.file)}
             self._declaring |= names
         elif key.sort == "requirement":

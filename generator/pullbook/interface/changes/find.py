@@ -9,6 +9,7 @@ from packaging.utils import canonicalize_name
 from pullbook.interface.changes.errors import Sought
 from pullbook.interface.changes.timelines import masks_of, states_of
 from pullbook.interface.layout import python_key
+from pullbook.interface.options.parsed import option_key
 from pullbook.interface.python.facts import Definition
 from pullbook.interface.python.listing import is_private
 from pullbook.interface.snapshot import Snapshot
@@ -94,6 +95,8 @@ def _guesses(sought: Sought, snapshots: Sequence[Snapshot]) -> Iterator[Candidat
     is_parameter = sought.sort == "parameter"
     if key := python_key(".".join(owner if is_parameter else [*owner, name]), [s.layout for s in snapshots]):
         yield Candidate(0, key, name if is_parameter else None)
+    if owner[-1:] in (["Namespace"], ["args"]) and not is_parameter:
+        yield Candidate(0, option_key(name), None)
     if not owner and not is_parameter:
         yield Candidate(0, Symbol("variable", "", (name,)), None)
         yield Candidate(0, Symbol("requirement", "", (canonicalize_name(name),)), None)

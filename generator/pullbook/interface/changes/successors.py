@@ -40,6 +40,9 @@ class Successors:
             renamed = _renamed_parameter(change.name, *made[-1].states) if made else None
             if renamed and renamed in (p.name for p in self._new.state(key).parameters or ()):
                 return replace(change, moved_to=printable(f"{key.qualified}({renamed})"), is_renamed=True)
+        elif change.type == "option_removed":
+            if other := self._old.declared.options.successor(key.name, self._new.declared.options):
+                return replace(change, moved_to=printable(other.qualified), is_renamed=True)
         elif change.type in ("removed", "flag_removed", "env_removed"):
             if moved := self._moved(key, made):
                 return replace(change, moved_to=printable(moved.qualified))

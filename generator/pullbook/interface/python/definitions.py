@@ -250,10 +250,11 @@ def _field(value: ast.expr) -> Definition:
         text = {"list()": "[]", "dict()": "{}", "tuple()": "()"}.get(made, made)
     metadata = keyword(value, "metadata") or ast.Dict([], [])
     tables = [node for node in ast.walk(metadata) if isinstance(node, ast.Dict)]
-    defaults = [v for t in tables for k, v in zip(t.keys, t.values, strict=True) if text_of(k) == "default"]
+    given = {text_of(k): v for t in reversed(tables) for k, v in zip(t.keys, t.values, strict=True)}
     settings = _settings(value.keywords)._replace(
         flags=tuple(text for text in strings_in(metadata) if re.fullmatch(r"--[\w.-]+", text)),
-        flag_default=written(defaults[0]) if defaults else None,
+        flag_default=written(given["default"]) if "default" in given else None,
+        stored_as=text_of(given.get("dest")),
     )
     return Definition("attribute", None if text == "Ellipsis" else text, settings=settings)
 

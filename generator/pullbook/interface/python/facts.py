@@ -16,6 +16,7 @@ class FieldSettings(NamedTuple):
     is_computed: bool = False  # so that the settings above are not known
     flags: tuple[str, ...] = ()  # that its metadata gives it
     flag_default: str | None = None
+    stored_as: str | None = None  # the `dest` that its metadata gives it
 
 
 class Handover(NamedTuple):
@@ -70,6 +71,14 @@ class Flag(NamedTuple):
     takes_prefix: bool | None = False  # whether a unique prefix does for it; None if its parser is not seen
 
 
+class Stored(NamedTuple):
+    """An attribute that is put on a parser's namespace."""
+
+    name: str  # a glob, if it is computed
+    flags: tuple[str, ...] = ()  # that store there
+    is_always: bool = True
+
+
 class FieldFlags(NamedTuple):
     """A call that may make a flag from each field of a class."""
 
@@ -85,6 +94,7 @@ class Options(NamedTuple):
 
     flags: tuple[Flag, ...] = ()
     field_flags: tuple[FieldFlags, ...] = ()
+    stored: tuple[Stored, ...] = ()
     variables: tuple[str, ...] = ()
     constants: tuple[str, ...] = ()  # names that hold the name of a variable that is read
     patterns: tuple[str, ...] = ()  # globs, for flags and variables whose names are built at run time
