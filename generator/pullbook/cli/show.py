@@ -53,13 +53,15 @@ def show(
         raise UsageError("--in is empty. Give it a release, or leave it out.")
     workspace = open_workspace(config_file)
     with progress() as watcher:
-        catalog, entry, name = Questions(workspace, watcher).entry(change, place)
+        questions = Questions(workspace, watcher)
+        catalog, entry, name = questions.entry(change, place)
+        applies = questions.applies_to_pin(entry, catalog)
     report_skipped(catalog.problems)
     _note_if_copy(change, entry)
     if form == "json":
-        say_json(entry_json(entry))
+        say_json(entry_json(entry) | {"applies_to_pin": applies})
     else:
-        say("\n".join(story_lines(entry, catalog, LAYOUTS[form])))
+        say("\n".join(story_lines(entry, catalog, LAYOUTS[form], applies)))
     if not place and not exit_code:
         return
     has_it, answer = _answer(entry, place, name, catalog) if place else _landed(entry)

@@ -12,9 +12,15 @@ from pullbook.views.interface import lines_of, outermost
 from pullbook.views.parts import joined, linked
 
 FILES_NAMED = 5
+_APPLIES: dict[bool | None, str] = {
+    True: "Its commit applies cleanly.",
+    False: "Its commit does not apply cleanly, though a cherry-pick may still merge it.",
+}
 
 
-def story_lines(entry: Entry, catalog: Catalog, layout: ReportLayout) -> Iterator[str]:
+def story_lines(
+    entry: Entry, catalog: Catalog, layout: ReportLayout, applies_to_pin: bool | None
+) -> Iterator[str]:
     """Yield an entry's story."""
     answers, steps = Answers(catalog), timeline_of(entry, catalog)
     answer = answers.of(entry)
@@ -32,7 +38,7 @@ def story_lines(entry: Entry, catalog: Catalog, layout: ReportLayout) -> Iterato
     related = [item(wording.link_label(link), link) for link in untold_links(entry, steps)]
     yield from layout.opening(entry.facts, answer)
     yield ""
-    yield from layout.facts(_details(entry))
+    yield from layout.facts([("On your pin", _APPLIES.get(applies_to_pin)), *_details(entry)])
     yield from layout.section("Note", layout.note(entry.note or ""))
     yield from layout.section("Timeline", [*map(layout.step, steps)])
     yield from layout.section("Depends on", [*map(needed, dependencies_of(entry, answer.successor, catalog))])
