@@ -12,13 +12,15 @@ from pullbook.check.upgrade import check_upgrade
 from pullbook.github import RepoKey
 from pullbook.github.references import parse_mention
 from pullbook.history import resolve_ref
+from pullbook.history.git.apply import commit_applies
+from pullbook.history.git.clone import Clone
 from pullbook.interface import open_interface
 from pullbook.model import Catalog, Entry, Repository
 from pullbook.model.interface import FoundName
 from pullbook.model.unchecked import Unchecked
 from pullbook.problems import PullbookError, UsageError
 from pullbook.progress import Progress
-from pullbook.releases.compare import Comparison, compare
+from pullbook.releases.compare import Comparison, compare, in_pin
 from pullbook.releases.order import families_of
 from pullbook.releases.refs import LATEST, unknown_ref
 from pullbook.settings import Workspace
@@ -207,6 +209,14 @@ class Questions:
             catalog = load({repository.key: {ref.name: ref.commit}})
             entry = catalog.entries[entry.key]
         return catalog, entry, ref.name if ref else None
+
+    def applies_to_pin(self, entry: Entry, catalog: Catalog) -> bool | None:
+        """Whether the commit of a change that the pin lacks applies cleanly there. None if not known."""
+        key, commit = entry.key.repository, entry.facts.commit
+        pin = catalog.pins[key].commit if in_pin(entry, catalog) in ("no", "partly") else None
+        if not commit or not pin:
+            return None
+        return commit_applies(Clone(self.workspace.clone_of(self.workspace.source_of(key))), commit, pin)
 
     def _span_in_one(
         self, catalog: Catalog, candidates: Sequence[Repository], old: str | None, new: str | None

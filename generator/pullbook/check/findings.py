@@ -8,6 +8,7 @@ from dataclasses import replace
 from pullbook.check.code.folders import UserCode
 from pullbook.check.dependency import DependencyNames
 from pullbook.check.hits import Hit, Probe
+from pullbook.check.patches.trial import PatchTrial
 from pullbook.check.search import Search
 from pullbook.check.ty.checker import Checker
 from pullbook.check.ty.stage import Stage, scratch_folder
@@ -40,9 +41,18 @@ def with_findings(
             if is_mentioned := search.uses > 0 or flags.is_launched():
                 search.read_flags(flags, report.changes)
                 search.read_options()
-    changes = _with_hits(report.changes, list(search.hits()), interface, dependency)
-    read = CodeRead(sum(not file.failure for file in dependency.users), search.uses, is_mentioned)
-    unchecked = {*search.unchecked, *unread_code(code, dependency), *search.hidden.unchecked()}
+    patches = PatchTrial(
+        dependency, interface.clone, [f for f in code.patches if dependency.is_users(f.path)]
+    )
+    changes = _with_hits(report.changes, [*search.hits(), *patches.hits], interface, dependency)
+    files = sum(not file.failure for file in (*dependency.users, *patches.tried))
+    read = CodeRead(files, search.uses + sum(patches.tried.values()), is_mentioned or bool(patches.tried))
+    unchecked = {
+        *search.unchecked,
+        *patches.unchecked,
+        *unread_code(code, dependency),
+        *search.hidden.unchecked(),
+    }
     return Upgrade(replace(report, changes=changes, code=read), unchecked=tuple(sorted(unchecked)))
 
 

@@ -40,7 +40,7 @@ def unread_code(code: UserCode, dependency: DependencyNames) -> Iterator[Uncheck
         yield Unchecked(
             "code", copy.name, f"{reason} Leave it out of your code if you run {dependency.repo}."
         )
-    if not dependency.users:
+    if not dependency.users and not code.patches:
         yield Unchecked("code", "your code", "it has no Python file or script. Give another folder.")
 
 

@@ -43,6 +43,11 @@ class Interface:
         self._tree = lru_cache(1000)(lambda commit: tree_of(clone, commit))
         self._listing = lru_cache(4)(self._listing_of)
 
+    @property
+    def clone(self) -> Clone:
+        """What it is read from."""
+        return self._clone
+
     def __enter__(self) -> Self:
         return self
 

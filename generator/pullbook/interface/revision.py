@@ -109,6 +109,14 @@ class Revision:
         path, blob = self.layout.modules.get(module, ("", ""))
         return source_text(self._blobs.read(blob)) if path.endswith((".py", ".pyi")) else None
 
+    def has_file(self, path: str) -> bool:
+        """Whether it has a file, of any sort."""
+        return path in self._tree
+
+    def text_at(self, path: str) -> str | None:
+        """Any file's text, if it can be read."""
+        return source_text(self._blobs.read(self._tree[path])) if path in self._tree else None
+
     @cached_property
     def _words(self) -> set[str] | None:
         """None if a module was not read, and so may have any name."""

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from pullbook.model.requirements import Requirement
 
-Sort = Literal["python", "flag", "option", "variable", "c", "requirement"]
+Sort = Literal["python", "flag", "option", "variable", "c", "requirement", "file"]
 # How an argument reaches a parameter. A "key" is one that the function takes out of its `**`, or passes on.
 Passing = Literal["positional", "named", "keyword", "*", "**", "key"]
 

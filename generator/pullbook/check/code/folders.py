@@ -43,6 +43,7 @@ class UserCode:
         self._tops: list[Path] = []  # the folders that files are named from
         self._walked: set[Path] = set()  # with links resolved
         self.unsearched: list[CodeFile] = []  # code in other languages
+        self.patches: list[CodeFile] = []
         self.problems: list[Problem] = []  # by which no code was lost
         for folder in folders:
             if not folder.exists():
@@ -127,7 +128,8 @@ class UserCode:
             path.suffix in (".py", ".pyw", ".ipynb"),
             not _UNSEARCHED.fullmatch(path.name),
         )
-        is_code = is_python or not is_searched or _SCRIPT.fullmatch(path.name)
+        is_patch = path.suffix in (".patch", ".diff")
+        is_code = is_python or is_patch or not is_searched or _SCRIPT.fullmatch(path.name)
         # A broken link fails here. One with no suffix may have led to a folder of code.
         if (path.suffix and not is_code) or not stat.S_ISREG((status := path.stat()).st_mode):
             return
@@ -142,6 +144,8 @@ class UserCode:
             self._failures[path] = f"it is over {_LARGEST_FILE:,} bytes"
         elif file.failure:
             self._failures[path] = file.failure
+        elif is_patch:
+            self.patches.append(file)
         elif is_searched:
             self._files.setdefault(path, file)
         else:
