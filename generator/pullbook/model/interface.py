@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
-from pullbook.model.pin import Conflict
 from pullbook.model.unchecked import Unchecked
 
 
@@ -42,12 +41,23 @@ class Excerpt(NamedTuple):
     text: str
 
 
+class InstalledPackage(NamedTuple):
+    """A package in the user's environment."""
+
+    name: str
+    version: str
+
+    def __str__(self) -> str:
+        return f"{self.name} {self.version}"
+
+
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """A place in the user's code that a change touches."""
+    """A place in the user's code, or in a package that they have installed, that a change touches."""
 
     location: Location
     doubt: str | None = None  # why the line may not break
+    package: InstalledPackage | None = None  # None in the user's own code
 
     @property
     def certain(self) -> bool:
@@ -113,6 +123,7 @@ class CodeRead(NamedTuple):
     files: int
     uses: int  # of the repository's names, flags and variables, whether they break or not
     is_mentioned: bool  # anything shows that the code uses or launches the repository
+    packages: int = 0  # installed ones that import the repository
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,11 +147,23 @@ class InterfaceReport:
         return any(finding.certain for change in self.changes for finding in change.findings)
 
 
+class Conflict(NamedTuple):
+    """A version that a requirement leaves out: one of the user's, or with `required_by` the target itself."""
+
+    name: str  # of a package, or `python`
+    needed: str  # a specifier, with any condition: `>=2.1`, or `>=2.1 (if os_name == "nt")`
+    pinned: str
+    source: str  # the file and line
+    is_range: bool = False  # `pinned` is a specifier
+    entries: tuple[MadeBy, ...] = ()  # those that changed the requirement
+    required_by: InstalledPackage | None = None  # None if the requirement is the target's
+
+
 class Upgrade(NamedTuple):
     """All that a check found of going from one version of a repository to another."""
 
     report: InterfaceReport | None  # None if the files were not read
-    conflicts: tuple[Conflict, ...] = ()  # the other pins that are too old for the new version
+    conflicts: tuple[Conflict, ...] = ()  # what else must move
     unchecked: tuple[Unchecked, ...] = ()
 
 

@@ -1,7 +1,6 @@
 """The version of a repository that the user runs."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -19,15 +18,6 @@ class Pin:
     def source(self) -> str:
         """Where it is written, as in `../train/uv.lock:88`."""
         return place_in(self.file, self.line)
-
-
-class Conflict(NamedTuple):
-    """A package that the user pins to an older version than an upgrade needs."""
-
-    name: str
-    needed: str  # a specifier, with any condition: `>=2.1`, or `>=2.1 (if os_name == "nt")`
-    pinned: str
-    source: str  # the file and line
 
 
 def place_in(file: str, line: int | None) -> str:

@@ -5,8 +5,7 @@ from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from pullbook.model import Catalog, Entry, Landing, Repository
-from pullbook.model.interface import InterfaceReport
-from pullbook.model.pin import Conflict
+from pullbook.model.interface import Conflict, InterfaceReport
 from pullbook.releases.order import by_tag, families_of
 
 # Whether a release has an entry: "1" if it does, "~" if it has the work as another entry's, "0" if neither.
