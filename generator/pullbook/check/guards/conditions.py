@@ -5,6 +5,7 @@ import operator
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 from packaging.utils import canonicalize_name
@@ -44,6 +45,7 @@ class Conditions:
     def __init__(self, checker: Checker, dependency: DependencyNames) -> None:
         self._checker, self._dependency = checker, dependency
         self._names = set(map(canonicalize_name, (*dependency.old.top_names, bare_name(dependency.repo))))
+        self._made = lru_cache(4096)(self._made_of)  # a long function's tests share their names
 
     def truth(self, test: Spot) -> bool | None:
         """Which way a test goes with the new version, if that alone decides it, however it is spelt."""
@@ -126,7 +128,7 @@ class Conditions:
             if isinstance(each, Spot) and not isinstance(each.node, ast.Module | ast.alias)
         ]
 
-    def _made(self, binder: Spot, changed: str, steps: int) -> str | None:
+    def _made_of(self, binder: Spot, changed: str, steps: int) -> str | None:
         """How the value that a binder gives may tell the two versions apart."""
         node, syntax = binder.node, binder.syntax
         if isinstance(node, ast.arg | ast.ClassDef):
