@@ -35,6 +35,11 @@ CASES = {
     "a.c:(.text+0x1): undefined reference to `brew_pour@BREW_1.1'": [("brew_pour", None, "name")],
     "ImportError: /a/b.so: undefined symbol: _ZN4brew4pourEv": [("pour", "brew", "name")],
     "\x1b[31mNo module named \x1b[0m'brew'": [("brew", None, "module")],
+    "brew 2.0 requires tea-leaf>=2, but you have tea-leaf 1.0 which is incompatible.": [
+        ("tea-leaf", None, "name")
+    ],
+    "Because brew==2.0 depends on\n  leaf[green]<3 and you require leaf==3": [("leaf", None, "name")],
+    "ERROR: Package 'brew' requires a different Python: 3.9.2 not in '>=3.10'": [("Python", None, "name")],
     "it does not work": [],
     "": [],
 }

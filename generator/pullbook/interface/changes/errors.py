@@ -47,6 +47,9 @@ MESSAGES: tuple[tuple[Sort, str], ...] = (
     ("name", rf"(?:implicit declaration of|too (?:few|many) arguments to|undeclared) function {_NAME}"),
     ("name", r'(?:Symbol not found: |")_(?P<name>\w+)(?:", referenced from|\s*$)'),  # macOS adds the `_`
     ("name", r"symbol (?P<name>\w+),? version \S+ not defined"),
+    # pip's and uv's words for a requirement that cannot be met
+    ("name", r"\b(?:requires|depends\s+on)\s+(?P<name>[A-Za-z][\w.-]*+)(?:\[[\w,-]*\])?(?:[<>]|[=!~]=)"),
+    ("name", r"requires a different (?P<name>Python)"),
     ("name", r"KeyError: '(?P<name>[A-Z][A-Z\d_]+)'"),
 )
 _PATTERNS = [(sort, re.compile(pattern, re.M)) for sort, pattern in MESSAGES]
