@@ -200,7 +200,7 @@ def test_upgrade_points_at_the_lines_that_break(site, code):
     assert {change["uses"] for change in changes(site, "--from", "1.0")} == {None}
     found = {change["name"]: change for change in changes(site, "--from", "1.0", "--code", code)}
     location = {"file": "buy.py", "cell": None, "line": 1, "column": 1, "end_line": 1, "end_column": 29}
-    assert found["_cache"]["uses"] == [location | {"certain": True, "doubt": None}]
+    assert found["_cache"]["uses"] == [location | {"certain": True, "doubt": None, "package": None}]
     assert [entry["number"] for entry in found["_cache"]["entries"]] == [1]
     assert found["refund"]["uses"] == []
     text = site.run("upgrade", "--from", "1.0", "--code", code).stdout

@@ -49,10 +49,14 @@ def test_your_code_comes_first_then_your_watched_paths_then_the_rest(clones, tmp
     assert text.count("Tune the tax") == 1
 
 
-def test_only_a_pin_that_is_too_old_conflicts(clones, tmp_path):
+def test_only_a_pin_that_the_target_leaves_out_conflicts(clones, tmp_path):
     _, shop = json.loads(site_of(clones, tmp_path).run("upgrade", "--format", "json").stdout)
-    assert [(c["name"], c["pinned"]) for c in shop["conflicts"]] == [("numpy", "1.26.4"), ("rich", "12")]
-    assert [c["needed"] for c in shop["conflicts"]] == [">=2", '>=13 (if sys_platform == "win32")']
+    assert [(c["name"], c["pinned"]) for c in shop["conflicts"]] == [
+        ("numpy", "1.26.4"),
+        ("attrs", "25.1"),
+        ("rich", "12"),
+    ]
+    assert [c["needed"] for c in shop["conflicts"]] == [">=2", "<20", '>=13 (if sys_platform == "win32")']
     assert [entry["number"] for entry in shop["watched"]] == [2]
 
 

@@ -47,7 +47,6 @@ def check_pins(workspace: Workspace, catalog: Catalog, progress: Progress) -> Pi
         and (newest := latest(repository, pin.ref))
     ]
     if code := user_code(workspace) if pinned else None:
-        found.problems.extend(code.problems)
         found.unchecked.extend(unpinned_imports(workspace, catalog, sources, code, progress))
     for repository, ref, commit, known, newest in pinned:
         if commit != newest.commit:
@@ -60,6 +59,7 @@ def check_pins(workspace: Workspace, catalog: Catalog, progress: Progress) -> Pi
                 }
             reports = {(ref, tag): report for tag, report in compared.items() if report}
             found.from_pins[repository.key] = replace(known, reports=reports, table=_table(ref, reports))
+    found.problems.extend(code.problems if code else ())
     return found
 
 

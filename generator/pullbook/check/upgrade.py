@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from packaging.utils import canonicalize_name
 from packaging.version import Version
 
+from pullbook.history.git.clone import Clone
 from pullbook.interface import open_interface
 from pullbook.model import Catalog, Repository
 from pullbook.model.interface import InterfaceReport, Upgrade
@@ -16,6 +18,7 @@ from pullbook.settings import Workspace
 
 if TYPE_CHECKING:
     from pullbook.check.code.folders import UserCode
+    from pullbook.interface.revision import Revision
 
 
 def check_upgrade(
@@ -32,10 +35,9 @@ def check_upgrade(
     if not known:
         return Upgrade(None, unchecked=tuple(_unread(repo, None, code)))
     upgrade = Upgrade(known.reports.get((old, new)))
-    if not upgrade.report or code or workspace.settings.stack.pins:
+    if not upgrade.report or code or workspace.settings.stack.pins or workspace.settings.stack.python:
         # These load parsers, which are slow to load and often not needed.
-        from pullbook.stack.conflicts import conflicts
-        from pullbook.stack.pins import listed_dependencies
+        from pullbook.check.versions import refused, user_versions
 
         commits = repository.commit_of(old), repository.commit_of(new)
         with open_interface(workspace, workspace.source_of(repository.key), progress) as interface:
@@ -45,13 +47,26 @@ def check_upgrade(
                 if code:
                     from pullbook.check.dependency import DependencyNames
                     from pullbook.check.findings import with_findings
+                    from pullbook.check.installed import with_installed
 
                     dependency = DependencyNames(repo, before, after, _version(repository, new), code)
                     upgrade = with_findings(report, interface, dependency, code, progress)
-                too_old = conflicts(after.layout.requirements, listed_dependencies(workspace).found)
-                upgrade = upgrade._replace(conflicts=tuple(dict.fromkeys(too_old)))
+                    names = _package_names(workspace, repository, before, after) if code.environments else ()
+                    upgrade = with_installed(upgrade, names, interface, dependency, code, progress)
+                unmet = refused(user_versions(workspace, code), before, after, interface, known)
+                upgrade = upgrade._replace(conflicts=(*unmet, *upgrade.conflicts))
     unchecked = (*_unread(repo, upgrade.report, code), *upgrade.unchecked)
     return upgrade._replace(report=upgrade.report and known.credited(upgrade.report), unchecked=unchecked)
+
+
+def _package_names(workspace: Workspace, repository: Repository, *ends: "Revision") -> set[str]:
+    """The names by which other packages may require a repository."""
+    from pullbook.stack.names import RepositoryNames
+
+    source = workspace.source_of(repository.key)
+    declared = RepositoryNames(Clone(workspace.clone_of(source)), source.repo)
+    names = source.packages or [name for end in ends for name in declared.at(end.commit) or end.packages]
+    return set(map(canonicalize_name, names))
 
 
 def _version(repository: Repository, name: str) -> Version | None:

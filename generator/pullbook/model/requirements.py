@@ -33,6 +33,7 @@ class Requirement(NamedTuple):
     file: str
     marker: str | None = None
     conditional: bool = False  # setup.py adds it under a test that cannot be decided
+    extra: str | None = None
 
     @property
     def versions(self) -> str:
@@ -46,10 +47,15 @@ class Requirements(NamedTuple):
     items: tuple[Requirement, ...]
     complete: bool
     unread: tuple[str, ...]  # files that are missing, too large or malformed
+    extras: tuple[Requirement, ...] = ()  # no part of the interface, since few users have each
 
     def of(self, name: str) -> tuple[Requirement, ...]:
         """The lines for one package, however its name is spelt. Markers can give it several."""
         return tuple(item for item in self.items if canonicalize_name(item.name) == canonicalize_name(name))
+
+    def in_extras(self, name: str) -> tuple[Requirement, ...]:
+        """The lines that extras have for one package."""
+        return self._replace(items=self.extras).of(name)
 
 
 def is_raised(old: Sequence[Requirement], new: Sequence[Requirement]) -> bool:

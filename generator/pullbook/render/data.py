@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from pullbook.model import Entry, Key, Link, Project, Record, Verdict
-from pullbook.model.interface import Finding, FoundName, InterfaceChange
+from pullbook.model.interface import Conflict, Finding, FoundName, InterfaceChange
 from pullbook.model.unchecked import Unchecked
 from pullbook.releases.compare import Comparison
 from pullbook.support.workers import map_batches
@@ -82,7 +82,20 @@ def change_json(change: InterfaceChange, has_code: bool = False) -> dict[str, An
 
 
 def _finding_json(finding: Finding) -> dict[str, Any]:
-    return finding.location._asdict() | {"certain": finding.certain, "doubt": finding.doubt}
+    package = finding.package and finding.package._asdict()
+    return finding.location._asdict() | {
+        "certain": finding.certain,
+        "doubt": finding.doubt,
+        "package": package,
+    }
+
+
+def _conflict_json(conflict: Conflict) -> dict[str, Any]:
+    required_by = conflict.required_by and conflict.required_by._asdict()
+    return conflict._asdict() | {
+        "entries": [e._asdict() for e in conflict.entries],
+        "required_by": required_by,
+    }
 
 
 def found_json(name: FoundName) -> dict[str, Any]:
@@ -119,7 +132,7 @@ def _upgrade_json(span: Comparison) -> dict[str, Any]:
         "interface": span.interface
         and [change_json(change, bool(code)) for change in span.interface.changes],
         "watched": [{"number": e.facts.number, "commit": e.facts.commit} for e in span.watched],
-        "conflicts": [conflict._asdict() for conflict in span.conflicts],
+        "conflicts": list(map(_conflict_json, span.conflicts)),
         "caveats": [*caveats_of(span), *(limits(span.interface) if span.interface else ())],
         "uses_checked": code.uses if code else None,
     }

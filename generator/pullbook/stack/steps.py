@@ -39,11 +39,11 @@ def _is_satisfied(line: Dependency, earlier: list[Dependency]) -> bool:
         return False
     is_installed = any(line.implies(each.conditions) for each in earlier)
     return is_installed and not any(
-        each.by == "absent" or line.excludes(_as_version(each)) for each in earlier
+        each.by == "absent" or line.excludes(as_version(each)) for each in earlier
     )
 
 
-def _as_version(line: Dependency) -> Dependency:
+def as_version(line: Dependency) -> Dependency:
     """The version that pip sees in what was built from a tag."""
     found = re.search(r"\d+\.\d[\w.]*$", line.value) if line.by == "ref" else None
     return line.at_version(found[0]) if found else line

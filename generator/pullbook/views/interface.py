@@ -8,7 +8,14 @@ from typing import NamedTuple
 
 from pullbook.github import web_url
 from pullbook.model import Catalog, Key, Repository
-from pullbook.model.interface import CodeRead, InterfaceChange, InterfaceReport, MadeBy
+from pullbook.model.interface import (
+    CodeRead,
+    Conflict,
+    InstalledPackage,
+    InterfaceChange,
+    InterfaceReport,
+    MadeBy,
+)
 from pullbook.rules import rules
 from pullbook.views import wording
 from pullbook.views.addresses import entry_page
@@ -56,6 +63,16 @@ class UsesView(NamedTuple):
     lead: str
     certain: ChangeSection  # a group for each change, with a line for each use
     possible: ChangeSection
+    broken_packages: tuple["PackageView", ...]
+    doubtful_packages: tuple["PackageView", ...]
+
+
+class PackageView(NamedTuple):
+    """The lines of one installed package that an upgrade breaks, and those that it may."""
+
+    package: InstalledPackage
+    certain: ChangeSection
+    possible: ChangeSection
 
 
 def interface_view(report: InterfaceReport, name_entry: NameEntry) -> InterfaceView:
@@ -77,11 +94,41 @@ def uses_view(report: InterfaceReport, repo: str, name_entry: NameEntry, is_whol
     """List the lines of the user's code that an upgrade breaks, and those that it may. None without code."""
     if report.code is None:
         return None
-    findings = [finding for change in report.changes for finding in change.findings]
+    every = [finding for change in report.changes for finding in change.findings]
+    findings = [finding for finding in every if not finding.package]
     certain = len({finding.location.start for finding in findings if finding.certain})
     possible = len({finding.location.start for finding in findings}) - certain
-    said = " ".join(_verdict(report.code, repo, certain, possible, is_whole))
-    return UsesView(said, _uses(report, name_entry, True), _uses(report, name_entry, False))
+    broken, doubtful = list[PackageView](), list[PackageView]()
+    for package in sorted({finding.package for finding in every if finding.package}):
+        sure, unsure = (_uses(report, name_entry, is_certain, package) for is_certain in (True, False))
+        (broken if sure.total else doubtful).append(PackageView(package, sure, unsure))
+    own = " ".join(_verdict(report.code, repo, certain, possible, is_whole))
+    installed = _packages_verdict(report.code.packages, len(broken), len(doubtful))
+    said = " ".join(filter(None, (installed, own) if broken and not certain else (own, installed)))
+    sure, unsure = _uses(report, name_entry, True), _uses(report, name_entry, False)
+    return UsesView(said, sure, unsure, tuple(broken), tuple(doubtful))
+
+
+def conflict_sentence(conflict: Conflict, name_entry: NameEntry) -> Inline:
+    """Say what is needed, what the user has instead, and which entry made it so."""
+    needs = f"needs {conflict.name}{conflict.needed}"
+    if conflict.required_by:
+        return f"{conflict.required_by} {needs}, which leaves out {conflict.pinned}."
+    has = f"{conflict.source} {'allows' if conflict.is_range else 'pins'} {conflict.pinned}"
+    return joined(" ", f"It {needs}, and {has}.", made_by_whom(conflict.entries, False, name_entry))
+
+
+def _packages_verdict(checked: int, broken: int, doubtful: int) -> str | None:
+    """Only counts, since a site may show it."""
+    if broken:
+        more = f", and {doubtful:,} more may" if doubtful else ""
+        return f"{wording.count(broken, 'installed package')} that your code imports will break{more}."
+    if doubtful:
+        return f"{wording.count(doubtful, 'installed package')} may break."
+    said = wording.count(
+        checked, "installed package that imports it was", "installed packages that import it were"
+    )
+    return f"{said} checked too." if checked else None
 
 
 def _verdict(code: CodeRead, repo: str, certain: int, possible: int, is_whole: bool) -> Iterator[str]:
@@ -94,6 +141,8 @@ def _verdict(code: CodeRead, repo: str, certain: int, possible: int, is_whole: b
         yield f"{wording.count(possible, 'line')} of your code may be affected."
     if not is_whole:
         yield "The check is incomplete, so lines may break unseen."
+    elif not code.is_mentioned and code.packages:
+        yield f"Your own code neither imports nor launches {repo}."
     elif not code.is_mentioned:
         yield f"Your code does not use {repo}: nothing in it imports or launches that."
     elif not certain and not possible:
@@ -237,7 +286,9 @@ def _section(
     return ChangeSection(len(shown), tuple(groups), len(shown) - (MOST_LINES - room))
 
 
-def _uses(report: InterfaceReport, name_entry: NameEntry, is_certain: bool) -> ChangeSection:
+def _uses(
+    report: InterfaceReport, name_entry: NameEntry, is_certain: bool, package: InstalledPackage | None = None
+) -> ChangeSection:
     # A line that imports a name from a removed module is listed under the name alone.
     inner = {(change.under, found.location.start) for change in report.changes for found in change.findings}
     groups, total = [], 0
@@ -245,7 +296,8 @@ def _uses(report: InterfaceReport, name_entry: NameEntry, is_certain: bool) -> C
         uses = [
             found
             for found in change.findings
-            if found.certain == is_certain and (change.qualified, found.location.start) not in inner
+            if (found.certain, found.package) == (is_certain, package)
+            and (change.qualified, found.location.start) not in inner
         ]
         if shown := uses[: max(MOST_LINES - total, 0)]:
             makers = made_by_whom(change.entries, change.is_lost, name_entry)

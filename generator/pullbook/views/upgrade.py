@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from pullbook.model import Catalog, Entry
-from pullbook.model.pin import Conflict
 from pullbook.model.unchecked import Unchecked
 from pullbook.releases.caveats import share_in
 from pullbook.releases.compare import Comparison
@@ -12,6 +11,7 @@ from pullbook.views.comparison import NONE_DETECTED, by_kind, outcome, remarks
 from pullbook.views.interface import (
     ChangeGroup,
     ChangeSection,
+    conflict_sentence,
     interface_view,
     on_github,
     rest_sentence,
@@ -58,13 +58,19 @@ def upgrade_sections(
     said = (remark for remark in remarks(span, is_filtered) if is_whole or remark != NONE_DETECTED)
     yield UpgradeSection(title, 1, " ".join([outcome(span), *said]))
     name_entry = on_github(catalog, span.repository)
-    if span.interface and (uses := uses_view(span.interface, span.repository.repo, name_entry, is_whole)):
+    if uses := span.interface and uses_view(span.interface, span.repository.repo, name_entry, is_whole):
         yield _changes("What breaks your code", 2, uses.lead, uses.certain)
-        if uses.possible.total:
-            yield _changes("What may affect your code", 3, None, uses.possible)
+        yield from (
+            _changes(f"{each.package} breaks", 3, None, each.certain) for each in uses.broken_packages
+        )
     if span.conflicts:
-        items = [ChangeGroup(conflict_sentence(conflict), ()) for conflict in span.conflicts]
-        yield UpgradeSection("What else you must upgrade", 2, items=items)
+        items = [ChangeGroup(conflict_sentence(conflict, name_entry), ()) for conflict in span.conflicts]
+        yield UpgradeSection("What else must move", 2, items=items)
+    if uses:
+        doubts = [("What may affect your code", uses.possible)]
+        doubts += ((f"What else may break in {each.package}", each.possible) for each in uses.broken_packages)
+        doubts += ((f"{each.package} may break", each.possible) for each in uses.doubtful_packages)
+        yield from (_changes(heading, 2, None, section) for heading, section in doubts if section.total)
     if span.watched:
         yield _entries("In your watched paths", span.watched, span.old)
     if span.interface:
@@ -79,12 +85,6 @@ def upgrade_sections(
         yield _entries(heading, entries, span.old)._replace(is_cut_first=True)
     if span.lost:
         yield _entries("What you would lose", span.lost, span.target)
-
-
-def conflict_sentence(conflict: Conflict) -> str:
-    """Say what the target needs, and what the user has instead."""
-    name, needed, pinned, source = conflict
-    return f"It needs {name}{needed}, and {source} pins {pinned}."
 
 
 def _changes(heading: str, level: int, lead: str | None, section: ChangeSection) -> UpgradeSection:

@@ -9,7 +9,15 @@ from pullbook.model import Catalog, Pin
 from pullbook.model.interface import Upgrade
 from pullbook.model.unchecked import Subject, Unchecked
 from pullbook.views import addresses, wording
-from pullbook.views.interface import ChangeGroup, ChangeSection, lead, on_site, public_breaks, uses_view
+from pullbook.views.interface import (
+    ChangeGroup,
+    ChangeSection,
+    conflict_sentence,
+    lead,
+    on_site,
+    public_breaks,
+    uses_view,
+)
 from pullbook.views.parts import Code, Inline, PageLink, dotted, joined, with_code
 from pullbook.views.stack import RepositoryStatus, stack_view
 
@@ -37,6 +45,7 @@ class StackItem(NamedTuple):
     more: str | None = None
     unchecked: Inline | None = None
     details: Inline | None = None
+    must_move: ChangeSection = _NO_USES
 
 
 def your_stack(
@@ -61,7 +70,7 @@ def your_stack(
         for status in statuses
         if status.pin
     )
-    return (*sorted(items, key=lambda item: not item.is_broken), *rest)
+    return (*sorted(items, key=lambda item: (not item.is_broken, not item.must_move.total)), *rest)
 
 
 def _counted(unchecked: Sequence[Unchecked]) -> str:
@@ -90,20 +99,33 @@ def _item(
     item = StackItem(repository.repo, standing, details=dotted(*_links(status), source))
     if not status.behind:
         return item
+    name_entry = on_site(catalog, repository)
+    if conflicts := upgrade.conflicts:
+        heading = f"{wording.count(len(conflicts), 'other version')} in your stack must move with it."
+        lines = tuple(conflict_sentence(conflict, name_entry) for conflict in conflicts if publish_code)
+        group = ChangeGroup(heading, lines[:LINES_SHOWN], lines[LINES_SHOWN:])
+        item = item._replace(must_move=ChangeSection(len(conflicts), (group,), 0))
     if not report or (report.lacks_files and not report.breaks_code):
         return item._replace(verdict="What it breaks is not known, since the files were not read.")
     if not report.has_names:
         return item._replace(verdict=lead(report))
     unchecked = upgrade.unchecked
     is_whole = is_whole and not unchecked
-    if not (uses := uses_view(report, repository.repo, on_site(catalog, repository), is_whole)):
+    if not (uses := uses_view(report, repository.repo, name_entry, is_whole)):
         breaks = lead(report) if is_whole or public_breaks(report) else "The check is incomplete."
         return item._replace(verdict=f"{breaks} Your own code was not checked.")
-    shown = tuple(
-        ChangeGroup(group.heading, group.lines[:LINES_SHOWN])
-        for group in uses.certain.groups[: CHANGES_SHOWN if publish_code else 0]
+    groups = list(uses.certain.groups[:CHANGES_SHOWN])
+    for package, certain, _ in uses.broken_packages:
+        own = certain.groups[:CHANGES_SHOWN]
+        groups += (
+            ChangeGroup(joined(" ", f"{package} breaks:", group.heading), group.lines) for group in own
+        )
+    shown = tuple(ChangeGroup(group.heading, group.lines[:LINES_SHOWN]) for group in groups if publish_code)
+    packages = (*uses.broken_packages, *uses.doubtful_packages)
+    total = (
+        uses.certain.total + uses.possible.total + sum(p.certain.total + p.possible.total for p in packages)
     )
-    is_all_shown = not uses.possible.total and sum(len(group.lines) for group in shown) == uses.certain.total
+    is_all_shown = sum(len(group.lines) for group in shown) == total
     return item._replace(
         verdict=uses.lead,
         unchecked=with_code(_counted(unchecked)) if unchecked else None,

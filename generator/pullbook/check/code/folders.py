@@ -6,9 +6,11 @@ import stat
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 from pathspec import GitIgnoreSpec
 
+from pullbook.check.code.environments import Environment, environments_for, is_environment
 from pullbook.check.code.files import CodeFile
 from pullbook.check.code.imports import ImportGraph
 from pullbook.problems import Problem, UsageError
@@ -24,7 +26,6 @@ _SCRIPT = re.compile(
 _UNSEARCHED = re.compile(r".*\.(?:pyx|pxd|[ch](?:pp|xx)?|cc|hh|cuh?|rs|go)")
 _SHEBANG = re.compile(rb"#!.*\b(?:(python)[\d.]*|(?:ba|z|k|da)?sh)\b")
 _NOT_THE_USERS = {".git", ".hg", ".tox", ".nox", "__pycache__", "node_modules", "site-packages"}
-_ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
 _PACKAGING = {"pyproject.toml", "setup.py", "setup.cfg"}
 _SOURCE_FOLDERS = ("src", "lib", "python")
 _IMPORT_LINE = re.compile(r"^[ \t]*(?:from +(\w[\w.]*) +import\b|import +([\w., ]+))", re.MULTILINE)
@@ -40,7 +41,8 @@ class UserCode:
         self.roots: dict[Path, Path] = {}  # where imports start, each with the project that it belongs to
         self._checkouts: list[Path] = []  # other repositories inside the folders, such as submodules
         self._failures: dict[Path, str] = {}
-        self._tops: list[Path] = []  # the folders that files are named from
+        self.folders: list[Path] = []  # those that files are named from
+        self._environments: list[Path] = []  # those inside the folders
         self._walked: set[Path] = set()  # with links resolved
         self.unsearched: list[CodeFile] = []  # code in other languages
         self.patches: list[CodeFile] = []
@@ -50,6 +52,25 @@ class UserCode:
                 raise UsageError(f"{folder}: no such folder or file. Correct `--code` or `stack.code`.")
             self._add(folder.resolve())
         self._packages = {parent for path in self._files for parent in path.parents}
+
+    @classmethod
+    def of_files(cls, files: Iterable[CodeFile], root: Path) -> Self:
+        """Some modules of installed packages. What imports each is not among them, so none is known to."""
+        code = cls([])
+        code.roots, code.folders, code.graph = {root: root}, [root], ImportGraph([])
+        code._files = {file.path: file for file in files}
+        code._packages = {parent for path in code._files for parent in path.parents}
+        return code
+
+    @cached_property
+    def environments(self) -> list[Environment]:
+        """The virtual environments that the code runs in."""
+        found: dict[Path, Path] = {}
+        for top in self.folders:
+            inside = (path for path in self._environments if path.is_relative_to(top))
+            for path in environments_for(top, [path for path in inside if not self.is_checkout(path)]):
+                found.setdefault(path, top)
+        return [Environment(path, top) for path, top in found.items()]
 
     @property
     def files(self) -> Iterable[CodeFile]:
@@ -63,7 +84,7 @@ class UserCode:
 
     def name_of(self, path: Path) -> str:
         """A path from the folder that it was found in, as one clean line."""
-        top = next(top for top in reversed(self._tops) if path.is_relative_to(top))
+        top = next(top for top in reversed(self.folders) if path.is_relative_to(top))
         return clean_line(top.name if path == top else path.relative_to(top).as_posix())
 
     def module(self, name: str, importer: CodeFile) -> Path | None:
@@ -116,7 +137,7 @@ class UserCode:
         top = given if given.is_dir() else given.parent
         root = next((place for place in (top, *top.parents) if not (place / "__init__.py").exists()), top)
         self.roots[root] = root
-        self._tops.append(top)
+        self.folders.append(top)
         for path in self._walk(top, top, self._ignores_above(top)) if given == top else [given]:
             try:
                 self._read(path)
@@ -160,8 +181,6 @@ class UserCode:
         self._walked.add(folder.resolve())
         if folder == top and not names:  # as a submodule is until it is checked out
             self._failures[folder] = "it is empty"
-        if folder != top and names & _ENVIRONMENT_MARKS:
-            return
         if folder != top and ".git" in names:
             self._checkouts.append(folder)
         if (folder == top or names & {".git", *_PACKAGING}) and "__init__.py" not in names:
@@ -171,7 +190,9 @@ class UserCode:
         ignores += self._ignores_in(folder)
         for path in (folder / name for name in sorted(names - _NOT_THE_USERS)):
             if os.path.isdir(path):
-                if not (self._is_read_anyway(path, top) or _is_ignored(path, "/", ignores)):
+                if is_environment(path):
+                    self._environments.append(path)
+                elif not (self._is_read_anyway(path, top) or _is_ignored(path, "/", ignores)):
                     yield from self._walk(path, top, ignores)
             elif not _is_ignored(path, "" if os.path.exists(path) else "/", ignores):
                 yield path

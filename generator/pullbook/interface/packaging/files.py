@@ -28,6 +28,10 @@ Read = Callable[[str], bytes | None]
 
 PACKAGING_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
 
+# Extras for those who work on the project, and those that take in every other
+_TOOLS = re.compile(r"test|doc|lint|quality|style|typ(?:e|ing)|mypy|format|bench|build|^ci$")
+_GATHERING = re.compile(r"dev|all|full|complete")
+
 
 class PackageNames(NamedTuple):
     """Normalised distribution names, the topmost first, and the files that could not be read."""
@@ -62,9 +66,27 @@ def requirements(tree: Mapping[str, str], read: Read) -> Requirements:
         complete &= not conditional
         if not re.search(r"\bextra ==", marker or ""):
             items.append(Requirement(parsed.name, str(parsed.specifier), source, marker, conditional))
-    return Requirements(
-        tuple(dict.fromkeys(items)), complete and not project.unread, tuple(sorted(project.unread))
-    )
+    unread = tuple(sorted(project.unread))  # which an extra's file does not add to
+    return Requirements(tuple(dict.fromkeys(items)), complete and not unread, unread, _extras(project))
+
+
+def _extras(project: "_Folder") -> tuple[Requirement, ...]:
+    """What the extras that are meant for users require, as far as that can be read."""
+    groups, file = project.field("extras_require")
+    found = []
+    for key, group in groups.items() if isinstance(groups, dict) else ():
+        extra, _, condition = str(key).partition(":")
+        for line, source in project.lines(group, file) if extra else ():
+            with suppress(TypeError, ValueError):
+                parsed = Parsed(as_text(line))
+                marker, conditional = str(parsed.marker or condition) or None, isinstance(line, Conditional)
+                found.append(
+                    Requirement(parsed.name, str(parsed.specifier), source, marker, conditional, extra)
+                )
+    tools = [line for line in found if _TOOLS.search(line.extra or "")]
+    names = {line.name for line in tools}
+    gathered = [line for line in found if line.name in names and _GATHERING.match(line.extra or "")]
+    return tuple(line for line in dict.fromkeys(found) if line not in (*tools, *gathered))
 
 
 def package_names(tree: Mapping[str, str], read: Read) -> PackageNames:
@@ -195,6 +217,7 @@ def _pyproject(text: str) -> dict[str, Any]:
         ("name", "name"),
         ("requires-python", "python_requires"),
         ("dependencies", "install_requires"),
+        ("optional-dependencies", "extras_require"),
     ):
         if key in project:
             fields[field] = project[key]

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import NamedTuple
@@ -74,6 +75,7 @@ FORMATS = (
     *_LISTINGS,
     _REQUIREMENTS,
 )
+_NOT_SOUGHT = (scripts.parse, submodules.parse)  # most of these install nothing
 
 
 class Dependencies(NamedTuple):
@@ -83,6 +85,7 @@ class Dependencies(NamedTuple):
     problems: tuple[Problem, ...]
     paths: frozenset[Path]  # of every file that was tried, with links resolved
     gaps: tuple[Dependency, ...]  # each is among the problems too, as a warning
+    pythons: tuple[Dependency, ...]  # what they, and the project's files beside them, say of Python
 
 
 def format_named(name: str) -> PinsFormat | None:
@@ -90,11 +93,18 @@ def format_named(name: str) -> PinsFormat | None:
     return next((f for f in FORMATS if any(fnmatch(name.lower(), glob) for glob in f.names.split())), None)
 
 
+def files_in(folder: Path) -> list[Path]:
+    """The files at the top of a folder whose names show that they are files of pins."""
+    named = ((path, format_named(path.name)) for path in sorted(folder.glob("*")))
+    return [path for path, form in named if form and form.parse not in _NOT_SOUGHT and os.path.isfile(path)]
+
+
 def read_dependencies(files: dict[str, Path], machines: Machines | None = None) -> Dependencies:
     """Read files, given by the names to show for them, and those that they include."""
     machines = machines or Machines()
     tried: set[Path] = set()
-    read = {name: _read(PinsFile(name, path, machines, tried)) for name, path in files.items()}
+    pythons: list[Dependency] = []
+    read = {name: _read(PinsFile(name, path, machines, tried, pythons)) for name, path in files.items()}
     items = dict.fromkeys(item for said in read.values() for item in said)
     found = tuple(item for item in items if isinstance(item, Dependency) and item.by != "gap")
     gaps = tuple(item for item in items if isinstance(item, Dependency) and item.by == "gap")
@@ -105,7 +115,7 @@ def read_dependencies(files: dict[str, Path], machines: Machines | None = None) 
         lines = [item for item in said if isinstance(item, Dependency) and item.by != "gap"]
         if lines == said and not any(pinned & {d.package, d.repository} for d in lines):
             problems.append(Problem(name, _why_no_pin(lines), "warning"))
-    return Dependencies(found, tuple(problems), frozenset(tried), gaps)
+    return Dependencies(found, tuple(problems), frozenset(tried), gaps, tuple(dict.fromkeys(pythons)))
 
 
 def _why_no_pin(lines: Sequence[Dependency]) -> str:
@@ -136,19 +146,20 @@ def _read(file: PinsFile) -> list[Dependency | Problem]:
 
 def _with_projects_python(file: PinsFile) -> PinsFile:
     """The nearest pyproject.toml gives a range of versions, and the nearest .python-version one of them."""
-    for text in _nearest(file, "pyproject.toml"):
+    for other in _nearest(file, "pyproject.toml"):
         with suppress(tomli.TOMLDecodeError, AttributeError, TypeError):
-            file = file.with_pythons(tomli.loads(text).get("project", {}).get("requires-python", ""))
-    for text in _nearest(file, ".python-version"):
-        if len(versions := re.findall(r"^[^#\d\n]*(\d\.[\d.]+)", text, re.MULTILINE)) == 1:
-            file = file.with_python(versions[0])
+            allowed = tomli.loads(other.text).get("project", {}).get("requires-python", "")
+            file = replace(file, machines=other.with_pythons(allowed).machines)
+    for other in _nearest(file, ".python-version"):
+        if len(versions := re.findall(r"^[^#\d\n]*(\d\.[\d.]+)", other.text, re.MULTILINE)) == 1:
+            file = replace(file, machines=other.with_python(versions[0]).machines)
     return file
 
 
-def _nearest(file: PinsFile, name: str) -> Iterator[str]:
+def _nearest(file: PinsFile, name: str) -> Iterator[PinsFile]:
     if path := next((folder / name for folder in file.folders if os.path.isfile(folder / name)), None):
-        with suppress(OSError):
-            yield path.read_text("utf-8-sig", errors="replace")
+        with suppress(UnreadPinsError):
+            yield file.beside(os.path.relpath(path, file.folders[0]))
 
 
 def _parsed(file: PinsFile, form: PinsFormat) -> list[Dependency | Problem]:

@@ -33,6 +33,7 @@ class PinsFile:
     path: Path
     machines: Machines
     tried: set[Path]  # every file that was asked for; all the files of one reading share it
+    pythons: list[Dependency]  # every version of Python that was given, shared in the same way
     text: str = ""
     first_line: int = 1  # a here-document starts further down
 
@@ -61,10 +62,14 @@ class PinsFile:
 
     def with_python(self, version: str) -> "PinsFile":
         """Decide its markers for a version of Python."""
+        if found := re.match(r"\d\.\d+(?:\.\d+)?", version):
+            self.pythons.append(self._python(found[0]).at_version(found[0]))
         return replace(self, machines=self.machines.with_python(version))
 
     def with_pythons(self, specifier: str) -> "PinsFile":
         """Decide its markers for a range of versions of Python."""
+        if found := re.search(r"\d[\d.]*\d", specifier):
+            self.pythons.append(self._python(found[0]).in_range(specifier))
         return replace(self, machines=self.machines.with_pythons(specifier))
 
     @cached_property
@@ -90,6 +95,10 @@ class PinsFile:
     def cut_short(self, sign: str) -> Problem:
         """Say that a part of the file is missing."""
         return Problem(self.name, f"this file is not whole: {sign}. Make it again.")
+
+    def _python(self, version: str) -> Dependency:
+        found = re.search(rf"(?im)^[^#\n]*?(?:\bpython(?! ::)|[-:]py)[^#\n]*?{re.escape(version)}", self.text)
+        return self.dependency(self.line_at(found.start()) if found else None, "python")
 
     @cached_property
     def _line_ends(self) -> list[int]:

@@ -18,7 +18,7 @@ def parse(file: PinsFile) -> Said:
     """Read uv.lock."""
     document = tomli.loads(file.text)
     rivals = tuple(frozenset(map(_marker_name, items)) for items in document.get("conflicts", ()))
-    machines = replace(file.machines.with_pythons(document.get("requires-python", "")), rival_extras=rivals)
+    machines = replace(file.with_pythons(document.get("requires-python", "")).machines, rival_extras=rivals)
     listed = list(packages(file, document, "package"))
     graph = _Graph([package for _, package in listed], document.get("manifest", {}), machines)
     if graph.missing:

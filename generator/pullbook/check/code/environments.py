@@ -1,0 +1,138 @@
+"""The user's virtual environments. Their files are read, and nothing in them is run."""
+
+import os
+import re
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.metadata import PathDistribution
+from pathlib import Path
+
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.utils import canonicalize_name
+
+from pullbook.check.code.files import CodeFile
+from pullbook.model.interface import InstalledPackage
+from pullbook.model.unchecked import Unchecked
+from pullbook.stack.dependency import Dependency
+from pullbook.text import clean_line
+
+_MARKS = ("pyvenv.cfg", "conda-meta")
+_USUAL_NAMES = (".venv", "venv")
+_PACKAGE_FOLDERS = ("lib/python*/site-packages", "Lib/site-packages")
+_PYTHON = re.compile(r"^version(?:_info)? *= *(\d+\.\d+(?:\.\d+)?)", re.MULTILINE)  # in pyvenv.cfg
+_EXTRA = re.compile(r"\bextra ==")
+
+
+@dataclass(eq=False)
+class Distribution:
+    """One installed package, as its metadata tells of it."""
+
+    package: InstalledPackage
+    requirements: tuple[Requirement, ...]
+    path: Path  # of its metadata
+    top: Path  # the folder of the user's code, which files are named from
+
+    @property
+    def name(self) -> str:
+        """Its normalised name."""
+        return canonicalize_name(self.package.name)
+
+    @property
+    def place(self) -> str:
+        """Its metadata, as a report names it."""
+        return _named(self.path, self.top)
+
+    def needs(self, names: Collection[str], with_extras: bool = False) -> list[Requirement]:
+        """What it requires of some packages."""
+        lines = (line for line in self.requirements if canonicalize_name(line.name) in names)
+        return [line for line in lines if with_extras or not _EXTRA.search(str(line.marker))]
+
+    @property
+    def entry_words(self) -> set[str]:
+        """The words of its commands and plugins, which are loaded without any import."""
+        return CodeFile(self.path / "entry_points.txt", self.place, False).words
+
+    @cached_property
+    def modules(self) -> dict[str, CodeFile]:
+        """Its Python files, by the names that they are imported by."""
+        folder, metadata = self.path.parent, PathDistribution(self.path)
+        paths: list[Path] = []
+        with suppress(OSError, ValueError, TypeError):  # a damaged list is as good as none
+            paths += map(Path, (self.path.suffix == ".dist-info" and metadata.files) or ())
+        if not paths:  # an installer need not list them
+            for name in (metadata.read_text("top_level.txt") or self.name.replace("-", "_")).split():
+                found = (*folder.joinpath(name).rglob("*.py"), folder / f"{name}.py")
+                paths += (path.relative_to(folder) for path in found if name.isidentifier())
+        modules = {}
+        for path in sorted(path for path in paths if path.suffix == ".py"):
+            parts = path.parent.parts if path.stem == "__init__" else path.with_suffix("").parts
+            if all(map(str.isidentifier, parts)) and os.path.isfile(folder / path):
+                modules[".".join(parts)] = CodeFile(folder / path, _named(folder / path, self.top), True)
+        return modules
+
+
+class Environment:
+    """A virtual environment, or one of conda's."""
+
+    def __init__(self, folder: Path, top: Path) -> None:
+        self._folder, self._top = folder, top
+        self.distributions: list[Distribution] = []
+        self.unchecked: list[Unchecked] = []
+        self.folders = [path for pattern in _PACKAGE_FOLDERS for path in sorted(folder.glob(pattern))][-1:]
+        for path in sorted(path for each in self.folders for path in each.glob("*.*-info")):
+            try:
+                self.distributions.append(self._distribution(path))
+            except (OSError, ValueError):
+                reason = "its metadata could not be read, so it may break unseen. Install it again."
+                self.unchecked.append(Unchecked("code", _named(path, top), reason))
+
+    def versions(self) -> Iterator[Dependency]:
+        """The version of its Python and of each package."""
+        settings = CodeFile(path := self._folder / "pyvenv.cfg", _named(path, self._top), False)
+        if python := _PYTHON.search(settings.text):
+            yield Dependency(file=settings.name, line=None, name="python").at_version(python[1])
+        for each in self.distributions:
+            yield Dependency(file=each.place, line=None, name=each.name).at_version(each.package.version)
+
+    def requiring(self, names: Collection[str]) -> set[str]:
+        """Some packages, and those that require one of them through any chain."""
+        found = set(names)
+        while more := {each.name for each in self.distributions if each.needs(found)} - found:
+            found |= more
+        return found
+
+    def _distribution(self, path: Path) -> Distribution:
+        found = PathDistribution(path)
+        metadata = found.metadata
+        if "Name" not in metadata or "Version" not in metadata:
+            raise ValueError(path)
+        package = InstalledPackage(clean_line(metadata["Name"]), clean_line(metadata["Version"]))
+        return Distribution(package, tuple(map(_requirement, found.requires or ())), path, self._top)
+
+
+def is_environment(folder: Path) -> bool:
+    """Whether a folder is a virtual environment."""
+    return any(os.path.exists(folder / mark) for mark in _MARKS)
+
+
+def environments_for(top: Path, inside: Sequence[Path]) -> list[Path]:
+    """The environments in a folder of code, or else the nearest beside it. A usual name outranks others."""
+    found = list(inside)
+    depth = next((depth for depth, folder in enumerate(top.parents, 1) if (folder / ".git").exists()), 1)
+    for folder in top.parents[: 1 if (top / ".git").exists() else depth]:
+        with suppress(OSError):
+            found = found or sorted(filter(is_environment, folder.iterdir()))
+    return [folder for folder in found if folder.name in _USUAL_NAMES] or found
+
+
+def _requirement(line: str) -> Requirement:
+    try:
+        return Requirement(line)
+    except InvalidRequirement:  # older tools allowed versions such as `>=1.8.*`
+        return Requirement(re.sub(r"[^\w.;-][^;]*", "", line, count=1))
+
+
+def _named(path: Path, top: Path) -> str:
+    return clean_line(Path(os.path.relpath(path, top)).as_posix())
