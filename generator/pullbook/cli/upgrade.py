@@ -100,7 +100,7 @@ def upgrade(
 def _print(upgrades: Upgrades, form: str, is_filtered: bool) -> None:
     catalog, spans, unchecked = upgrades
     spans = sorted(
-        spans, key=lambda span: (not (span.interface and span.interface.breaks_code), not span.watched)
+        spans, key=lambda s: (not (s.interface and s.interface.breaks_code), not s.conflicts, not s.watched)
     )
     parts = [list(upgrade_sections(span, catalog, is_filtered, is_whole=not unchecked)) for span in spans]
     if unchecked:
