@@ -46,6 +46,9 @@ def installed(files):
             "lib/Makefile.am": "include_HEADERS = open.h\nif DEV\ninclude_HEADERS += own.h\n"
             "else\nnoinst_HEADERS = own.h"
         },
+        {"lib/Makefile": "HEADERS = own.h\nPUBLIC_HEADERS := \\\n open.h"},
+        {"Makefile": "install:\n\tinstall -m 644 lib/open.h $(PREFIX)/include\n\tcp lib/own.h build"},
+        {"Makefile.am": "noinst_HEADERS = lib/open.h", "lib/Makefile.am": "include_HEADERS = open.h"},
         {"lib/meson.build": "h = files(\n'open.h',\n)\np = ['own.h']\ninstall_headers(h, subdir: 'a')"},
     ],
 )

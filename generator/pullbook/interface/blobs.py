@@ -10,8 +10,8 @@ from pullbook.cache.store import Cache
 from pullbook.history.git.clone import Clone
 from pullbook.history.git.objects import BlobReader, every_object
 from pullbook.interface.c.headers import Header, parse_header
-from pullbook.interface.options.reader import compiled_options
-from pullbook.interface.python.facts import Module, Options
+from pullbook.interface.c.settings import CompiledFile, parse_compiled
+from pullbook.interface.python.facts import Module
 from pullbook.interface.python.listing import documented_words
 from pullbook.interface.python.modules import ModuleReader
 from pullbook.progress import Progress
@@ -26,7 +26,7 @@ _BATCH = 400
 _KEPT: dict[SourceKind, Any] = {
     "python": tuple[Module | None],
     "header": tuple[Header],
-    "compiled": tuple[Options],
+    "compiled": tuple[CompiledFile],
     "document": tuple[frozenset[str]],
 }
 
@@ -50,7 +50,7 @@ class Blobs:
         self._readers: dict[SourceKind, Callable[[bytes], Any]] = {
             "python": ModuleReader().read,
             "header": parse_header,
-            "compiled": compiled_options,
+            "compiled": parse_compiled,
             "document": documented_words,
         }
         self.read: Callable[[str], bytes | None] = lru_cache(2000)(self._read)

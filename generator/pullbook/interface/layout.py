@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from pullbook.interface.c.build_files import installed_headers
+from pullbook.interface.c.build_files import HEADERS, installed_headers
 from pullbook.interface.left_out import is_left_out
 from pullbook.interface.packaging.files import (
     PACKAGING_FILES,
@@ -61,7 +61,7 @@ class Layout(NamedTuple):
 
 def layout_of(tree: Tree, read: Read, source: Sequence[str]) -> Layout:
     """Find the packages, headers and documents. Any `source` globs say where the interface is."""
-    paths = [path for path in tree if path.endswith(PYTHON + COMPILED) and not is_left_out(path)]
+    paths = [path for path in tree if path.endswith(PYTHON + COMPILED + HEADERS) and not is_left_out(path)]
     python = [path for path in paths if path.endswith(PYTHON)]
     roots = _roots(tree, python)
     modules = _modules(tree, python, roots)
@@ -69,7 +69,7 @@ def layout_of(tree: Tree, read: Read, source: Sequence[str]) -> Layout:
     if source:
         chosen = {path for path in paths if path_matches(path, tuple(source))}
         shipped = [name for name, (path, _) in modules.items() if path in chosen]
-        headers = [path for path in headers if path in chosen] or [p for p in chosen if p.endswith(".h")]
+        headers = [path for path in headers if path in chosen] or [p for p in chosen if p.endswith(HEADERS)]
         paths = sorted(chosen)
     else:
         packages = _packages(modules, package_names(tree, read).names) | listed_packages(tree, read)
@@ -84,7 +84,7 @@ def layout_of(tree: Tree, read: Read, source: Sequence[str]) -> Layout:
         modules,
         tuple(sorted(shipped)),
         installed,
-        {path: tree[path] for path in paths if path.endswith(".h") and path not in installed},
+        {path: tree[path] for path in paths if path.endswith(HEADERS) and path not in installed},
         {path: tree[path] for path in paths if path.endswith(COMPILED)},
         tuple(blob for path, blob in tree.items() if _is_document(path)),
         *_requirements(tree, read),

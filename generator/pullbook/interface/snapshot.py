@@ -1,7 +1,7 @@
 """One commit's interface: the names that it offers, and what it says of any name."""
 
 from collections.abc import Callable, Hashable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 from packaging.utils import canonicalize_name
@@ -9,6 +9,9 @@ from packaging.utils import canonicalize_name
 from pullbook.history.git.objects import shown
 from pullbook.interface.blobs import Answer, Blobs, SourceKind
 from pullbook.interface.c.headers import Header
+from pullbook.interface.c.names import Headers
+from pullbook.interface.c.settings import CompiledFile
+from pullbook.interface.c.variables import CVariables
 from pullbook.interface.layout import Layout
 from pullbook.interface.options.declared import Declared
 from pullbook.interface.packaging.generated import naming_file
@@ -18,7 +21,7 @@ from pullbook.interface.python.listing import NOT_PUBLIC, python_names
 from pullbook.interface.python.resolver import Resolver, Source
 from pullbook.interface.python.states import PythonStates
 from pullbook.model.interface import Unread
-from pullbook.model.symbols import ABSENT, UNKNOWN, UNREAD, Doubt, Listed, Parameter, Symbol, SymbolState
+from pullbook.model.symbols import ABSENT, UNREAD, Listed, Symbol, SymbolState
 
 Value = TypeVar("Value")
 
@@ -87,6 +90,7 @@ class Snapshot:
         """Free the memory of what can be worked out again."""
         self._answers.clear()
         self._sources.clear()
+        vars(self).pop("headers", None)
 
     def header(self, blob: str) -> Header | None:
         """What a header declares, or None if it was not read."""
@@ -99,10 +103,14 @@ class Snapshot:
             case "python":
                 return self.resolver.state(key)
             case "c":
-                return self._c_function(key)
+                self.consulted |= self.headers.reached(key.scope).sought
+                return self.headers.state(key)
             case "requirement":
                 return self._requirement(key.name)
-        return self.declared.state(key)
+        state = self.declared.state(key)
+        if key.sort == "variable" and state == ABSENT:
+            return state._replace(doubt=self._variables.doubt(key.name))
+        return state
 
     def listing(self) -> dict[Symbol, Listed]:
         """The names that the commit offers."""
@@ -113,11 +121,8 @@ class Snapshot:
             listing[key] = Listed(
                 None if key.name in _NOT_OURS or NOT_PUBLIC.search(state.file) else key.sort
             )
-        installed = Listed("installed header")
-        for path, header in self._headers.items():
-            names = (name for name in header.functions if not name.startswith("_"))
-            file_name = path.rpartition("/")[2]
-            listing |= {Symbol("c", file_name, (name,)): installed for name in names}
+        listing |= {key: Listed() for key, variable in self._variables.found.items() if variable.is_alias}
+        listing.update(self.headers.listing())
         for line in self.layout.requirements.items:
             listing[Symbol("requirement", "", (line.name,))] = Listed("requirement")
         return listing
@@ -136,7 +141,8 @@ class Snapshot:
     def unread(self) -> frozenset[Unread]:
         """The files that prove nothing."""
         found = {Unread(path, "unparsed") for path in self.layout.requirements.unread}
-        found |= {Unread(path, "unparsed") for path, header in self._headers.items() if header.unparsed}
+        headers = ((path, self.header(blob)) for path, blob in self.layout.headers.items())
+        found |= {Unread(path, "unparsed") for path, header in headers if header and header.unparsed}
         failed = ((path, blob) for way, path, blob in self.wanted() if self._blobs.get(way, blob) is None)
         found |= {Unread(path, self._blobs.cause(blob)) for path, blob in failed}
         found |= {Unread(path, "computed flags") for path in self.declared.computed.values()}
@@ -145,10 +151,17 @@ class Snapshot:
     @cached_property
     def declared(self) -> Declared:
         """Every flag and variable."""
-        compiled = ((path, self._blobs.get("compiled", blob)) for path, blob in self.layout.compiled.items())
         files = ((way, path, blob) for way, path, blob in self.wanted() if way != "header")
         failed = sorted(path for way, path, blob in files if self._blobs.get(way, blob) is None)
-        return Declared(self, self._modules, {path: found for path, found in compiled if found}, failed)
+        declared = Declared(self, self._modules, {p: f.options for p, f in self._compiled.items()}, failed)
+        for key, variable in self._variables.found.items():
+            declared.states[key], declared.consulted[key] = variable.state, variable.files
+        return declared
+
+    @cached_property
+    def headers(self) -> Headers:
+        """What looks up C names in this commit."""
+        return Headers(self.layout.headers, self.layout.other_headers, partial(self._blobs.get, "header"))
 
     def _version(self, module: str) -> object:
         return self.layout.modules.get(module) or module in self.layout.namespaces
@@ -164,37 +177,13 @@ class Snapshot:
         return {name: (source.path, source.module) for name, source in sources if source and source.module}
 
     @cached_property
-    def _headers(self) -> dict[str, Header]:
-        parsed = ((path, self.header(blob)) for path, blob in self.layout.headers.items())
-        return {path: header for path, header in parsed if header}
+    def _compiled(self) -> dict[str, CompiledFile]:
+        files = ((path, self._blobs.get("compiled", blob)) for path, blob in self.layout.compiled.items())
+        return {path: file for path, file in files if file}
 
     @cached_property
-    def _header_files(self) -> dict[str, dict[str, str]]:
-        """The headers of each file name. One that is not known to be installed counts if no other is."""
-        found: dict[str, dict[str, str]] = {}
-        for files in (self.layout.other_headers, self.layout.headers):
-            by_name: dict[str, dict[str, str]] = {}
-            for path, blob in files.items():
-                by_name.setdefault(path.rpartition("/")[2], {})[path] = blob
-            found |= by_name
-        return found
-
-    def _c_function(self, key: Symbol) -> SymbolState:
-        state = ABSENT
-        names = [key.scope]
-        for file_name in names:
-            self.consulted.add(file_name)
-            for path, blob in self._header_files.get(file_name, {}).items():
-                if (header := self.header(blob)) is None:
-                    state = UNREAD
-                elif declared := _declaration(header, path, key.name):
-                    return declared
-                else:
-                    if header.unparsed and state.kind == "absent" and file_name == key.scope:
-                        state = SymbolState("absent", doubt=Doubt("unparsed header", path))
-                    included = (include.rpartition("/")[2] for include in header.includes)
-                    names += [name for name in dict.fromkeys(included) if name not in names]
-        return state
+    def _variables(self) -> CVariables:
+        return CVariables(self._compiled)
 
     def _requirement(self, name: str) -> SymbolState:
         if not (lines := self.layout.requirements.of(canonicalize_name(name))):
@@ -220,16 +209,3 @@ def differing(module: str, old: Source | None, new: Source | None) -> Iterator[s
         was, now = before.names.get(name), after.names.get(name)
         if was is not now and was != now:
             yield f"{module}:{name}"
-
-
-def _declaration(header: Header, path: str, name: str) -> SymbolState | None:
-    if not (functions := header.functions.get(name)):
-        return SymbolState("macro", path) if name in header.names else None
-    parameters = tuple(
-        Parameter(p.name or f"#{number}", UNKNOWN if p.optional else None, "positional", p.type)
-        for number, p in enumerate(functions[0].parameters, 1)
-    )
-    # A macro of the same name, or a second declaration, may take other arguments.
-    is_plain = len({len(function.parameters) for function in functions}) == 1 and name not in header.names
-    deprecated = "deprecated" if all(function.deprecated for function in functions) else None
-    return SymbolState("function", path, parameters if is_plain else None, deprecated=deprecated)

@@ -1,1 +1,1 @@
-"""The functions that a project's installed C headers declare."""
+"""What a project in C offers: the names in its installed headers, and its environment variables."""

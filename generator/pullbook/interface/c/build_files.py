@@ -9,8 +9,16 @@ from typing import NamedTuple
 
 from pullbook.interface.left_out import is_beside_the_project
 
-_BUILD_FILES = ("CMakeLists.txt", ".cmake", ".am", "meson.build")
+HEADERS = (".h", ".h.in")
+
+_BUILD_FILES = ("CMakeLists.txt", ".cmake", ".am", "meson.build", "Makefile")
 _NOT_INSTALLED = re.compile(r"(?:^|_)(?:noinst|check|EXTRA)_.*HEADERS$")
+# `INCEXPORTS := lib.h`, `PUBLIC_HEADERS += lib.h`, or a recipe's `install -m 644 lib.h $(PREFIX)/include`
+_MAKE_INSTALLS = re.compile(
+    r"^(?=\w*(?:INC|HEADER|HDR))\w*(?:EXPORT|PUBLIC|INSTALL)\w*[ \t]*[:+?]?=(.*)"
+    r"|^\t@?(?:install|cp|\$.INSTALL\w*.) (.*) \S*(?:PREFIX|DESTDIR)\S*INC",
+    re.M | re.I,
+)
 _INTERNAL = re.compile(r"/(?:internal|private|detail)/")
 _CMAKE_COMMAND = re.compile(r'^[ \t]*(\w+)[ \t]*\(((?:"[^"]*+"|[^()"]++|\([^()]*+\))*+)\)', re.M)
 _LONGEST_VALUE = 50_000  # a variable that doubles itself must not fill the memory
@@ -22,39 +30,43 @@ class _Build(NamedTuple):
 
 
 def installed_headers(tree: Mapping[str, str], read: Callable[[str], bytes | None]) -> list[str]:
-    """Find the `.h` files that CMake, Automake or Meson installs, or that lie in an `include/` folder.
+    """Find the headers, or their templates, that a build installs or that lie in an `include/` folder.
 
     `tree` maps paths to blob ids, and `read` gives a blob or None. A header can leave this list and
     stay in the tree, when a build file changes to a form that is not understood: that proves no removal.
     """
-    paths = [p for p in tree if p.endswith((".h", *_BUILD_FILES)) and not is_beside_the_project(p)]
-    headers = {path for path in paths if path.endswith(".h")}
-    sources = {p: read(tree[p]) for p in sorted(paths) if p not in headers} if headers else {}
+    paths = [p for p in tree if p.endswith(HEADERS + _BUILD_FILES) and not is_beside_the_project(p)]
+    made_from = {path.removesuffix(".in"): path for path in sorted(paths) if path.endswith(HEADERS)}
+    headers = set(made_from)
+    sources = {p: read(tree[p]) for p in sorted(paths) if not p.endswith(HEADERS)} if headers else {}
     builds = {path: _build(path, source) for path, source in sources.items() if source is not None}
     rules = {"install", "PUBLIC_HEADER", "install_headers", "install_subdir"}
     while (
         wrappers := {name for b in builds.values() for name, called in b.wrappers if called in rules} - rules
     ):
         rules |= wrappers
-    found, by_automake, private = set[str](), set[str](), set[str]()
+    found, private = set[str](), set[str]()
     for path, build in builds.items():
+        by_automake, withheld = set[str](), set[str]()
         for rule, pattern in build.listings:
             matches = _matches(posixpath.dirname(path), pattern, headers)
             if _NOT_INSTALLED.search(rule):
-                private.update(matches)
+                withheld.update(matches)
             elif rule in rules:
                 found.update(matches)
             elif rule.endswith("_HEADERS"):
                 by_automake.update(matches)
-    listed = {path.partition("include/")[0] for path in found | by_automake | private if "include/" in path}
+        # One file lists a header both ways when only a special build installs it.
+        found |= by_automake - withheld
+        private |= withheld
+    listed = {path.partition("include/")[0] for path in found | private if "include/" in path}
     # Where the build says what it installs, an include/ folder deep in the source is for its own use.
-    by_convention = r"(include/)" if found or by_automake else r"(.*?(?:^|/)include/)"
+    by_convention = r"(include/)" if found else r"(.*?(?:^|/)include/)"
     for path in headers:
         folder = re.match(by_convention, path)
         if folder and folder[1].removesuffix("include/") not in listed and not _INTERNAL.search(path):
             found.add(path)
-    # Automake lists a header both ways when only a special build installs it.
-    return sorted(found | (by_automake - private))
+    return sorted(made_from[path] for path in found)
 
 
 def _matches(folder: str, pattern: str, headers: set[str]) -> list[str]:
@@ -66,7 +78,8 @@ def _matches(folder: str, pattern: str, headers: set[str]) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def _build(path: str, source: bytes) -> _Build:
-    parse = _automake if path.endswith(".am") else _meson if path.endswith(".build") else _cmake
+    parsers = {".am": _automake, ".build": _meson, "Makefile": _make}
+    parse = next((parser for ending, parser in parsers.items() if path.endswith(ending)), _cmake)
     text = source.decode(errors="replace").replace("\r", "")
     return parse(re.sub(r'("[^"\n]*")|(?s:#\[\[.*?\]\])|#.*', lambda match: match[1] or "", text))
 
@@ -95,6 +108,13 @@ def _automake(text: str) -> _Build:
     )
 
 
+def _make(text: str) -> _Build:
+    lists = ("".join(found) for found in _MAKE_INSTALLS.findall(text.replace("\\\n", " ")))
+    paths = (word for each in lists for word in re.split(r"[\s(),]", each) if word.endswith(".h"))
+    # A rule may fetch a header from one of the usual folders.
+    return _Build(tuple(("install", folder + path) for path in paths for folder in ("", "include/", "src/")))
+
+
 def _meson(text: str) -> _Build:
     variables: dict[str, list[str]] = {}
     listings = []
@@ -113,8 +133,8 @@ def _meson(text: str) -> _Build:
 
 
 def _cmake(text: str) -> _Build:
-    variables = dict.fromkeys(("CMAKE_CURRENT_SOURCE_DIR", "CMAKE_CURRENT_LIST_DIR"), ".")
-    variables |= dict.fromkeys(("CMAKE_SOURCE_DIR", "PROJECT_SOURCE_DIR"), "/")
+    variables = dict.fromkeys((f"CMAKE_CURRENT_{kind}_DIR" for kind in ("SOURCE", "LIST", "BINARY")), ".")
+    variables |= {f"{top}_{kind}_DIR": "/" for top in ("CMAKE", "PROJECT") for kind in ("SOURCE", "BINARY")}
     listings, wrappers, function = [], [], ""
     for spelt, body in _CMAKE_COMMAND.findall(text):
         command = spelt.lower()

@@ -3,10 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import tree_sitter_c
 from tree_sitter import Language, Node, Parser
+
+from pullbook.interface.c.text import blanked
+
+INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*[<"]([^>"\n]+)', re.M)
 
 _C = Language(tree_sitter_c.language())
 _TOKEN = re.compile(
@@ -25,6 +29,12 @@ _CALL = re.compile(rf"\b(\w+) (?!\( \*)({_GROUP})")
 _CPP_PROTOTYPE = re.compile(rf"(?<![^ ])((?:[\w*&:<>]+ ){{1,20}})(\w+) ({_GROUP})$")
 _BUILT_IN = frozenset({"void", "char", "short", "int", "long", "float", "double", "signed", "unsigned"})
 _QUALIFIERS = frozenset({"const", "volatile", "typedef", "struct", "union", "enum"})
+_DEFINE = re.compile(r"^[ \t]*#[ \t]*(?:cmake)?define(?:01)?[ \t]+(\w+)(.*)", re.M)
+_GUARD = re.compile(r"_(?:H|HPP|INCLUDED)_*$")
+_TYPE = re.compile(r"\b(?!(?:const|volatile|typedef|struct|union|enum)\b)\w+")  # the first such word
+_DEEPEST_STRUCT = 8
+
+Kind = Literal["macro", "enumerator", "type", "tag", "object"]
 
 
 class CParameter(NamedTuple):
@@ -43,31 +53,99 @@ class CFunction(NamedTuple):
     deprecated: bool  # by an attribute, a macro, or `@deprecated` in the comment before it
 
 
+class Struct(NamedTuple):
+    """A struct or a union. The members of one inside it that has no name are its own."""
+
+    name: str  # its `typedef`, else its tag, else `outer.field` for the field that it is the type of
+    fields: dict[str, str]  # the name of each one's type
+    is_whole: bool  # every member was understood, and none comes from a macro
+
+
 class Header(NamedTuple):
     """What a header declares, on every branch of its `#if`s. C++ classes and namespaces are not read."""
 
     functions: dict[str, tuple[CFunction, ...]]  # by name; two branches may declare one differently
+    kinds: dict[str, Kind]  # the other names that it offers, so no include guard or macro without a value
+    structs: dict[str, Struct]  # under each of their names
+    aliases: dict[str, str]  # what a `typedef`, or a macro of one word, stands for
     names: frozenset[str]  # macros, types, variables, enumerators, and every word of what was not understood
+    tags: frozenset[str]  # all that it mentions, be they defined or not
     includes: tuple[str, ...]  # as written, such as `infiniband/verbs.h`
     unparsed: tuple[int, ...]  # the line of each declaration that failed; with any, a removal is not certain
 
 
 def parse_header(source: bytes) -> Header:
     """Read a C header. Each declaration is parsed alone, so one that fails takes no other with it."""
-    text = source.decode("utf-8-sig", errors="replace").replace("\r", "")
-    names = set(re.findall(r"\n[ \t]*#[ \t]*define[ \t]+(\w+)", f"\n{text}"))
-    includes = re.findall(r'\n[ \t]*#[ \t]*include[ \t]*[<"]([^>"\n]+)', f"\n{text}")
-    functions: dict[str, tuple[CFunction, ...]] = {}
+    text = blanked(whole := source.decode("utf-8-sig", errors="replace").replace("\r", ""))
+    macros = [(name, value.strip()) for name, value in _DEFINE.findall(text)]
+    undefined = set(re.findall(r"#[ \t]*undef[ \t]+(\w+)(?!\w|\s*#[ \t]*(?:endif\s*#[ \t]*)?define)", text))
+    names = {name for name, _ in macros}
+    header = Header(
+        {},
+        {name: "macro" for name, value in macros if value and not (name in undefined or _GUARD.search(name))},
+        {},
+        {name: value for name, value in macros if value.isidentifier()},
+        frozenset(),
+        frozenset(re.findall(r"\b(?:struct|union|enum|class)\s+(\w+)", text)),
+        tuple(INCLUDE.findall(text)),
+        (),
+    )
     unparsed = []
-    for start, written, marked in _declarations(text, names):
+    for start, written, marked, body in _declarations(whole, names):
         declared, others, is_understood = _declaration(written, marked)
         for function in declared:
-            if function not in (known := functions.get(function.name, ())):
-                functions[function.name] = (*known, function)
+            if function not in (known := header.functions.get(function.name, ())):
+                header.functions[function.name] = (*known, function)
         names.update(others)
         if not is_understood:
             unparsed.append(text.count("\n", 0, start) + 1)
-    return Header(functions, frozenset(names), tuple(includes), tuple(unparsed))
+        elif code := _undecorated(written).strip():
+            is_type = "typedef" in code.split()
+            header.kinds.update(dict.fromkeys(() if declared else others, "type" if is_type else "object"))
+            if is_type and (target := _TYPE.search(code)):
+                header.aliases.update(dict.fromkeys(others, target[0]))
+            if body is not None:
+                own = re.search(r"\} (\w+)", code) if is_type else None
+                _add_type(header, names, code, body, own and own[1], 0)
+    return header._replace(names=frozenset(names), unparsed=tuple(unparsed))
+
+
+def _add_type(header: Header, names: set[str], code: str, body: str, name: str | None, depth: int) -> Struct:
+    """Note a struct, a union or an enum, with all that is defined inside it."""
+    tagged = re.search(r"(struct|union|enum) (\w+) \{", code)
+    if tag := tagged and tagged[2]:
+        header.kinds.setdefault(tag, "tag")
+    name = name or tag or ""
+    if "enum" in code.partition("{")[0].split():
+        members = re.findall(
+            r"(?:^|, )([A-Za-z_]\w*)(?= [,=A-Z_]|$)", re.sub(_GROUP, "() ", f"{body} ").strip()
+        )
+        header.kinds.update(dict.fromkeys(members, "enumerator"))
+        return Struct(name, {}, True)
+    fields, is_whole = dict[str, str](), depth < _DEEPEST_STRUCT
+    for _, written, _, inner in _declarations(body, names) if is_whole else ():
+        written = re.sub(r"(?<!: ): \w+ ", "", written)  # a width in bits
+        member = _undecorated(written).strip()
+        methods, own, is_understood = _declaration(written, False)
+        # A macro at the start may stand for more members.
+        is_whole &= (
+            is_understood and not methods and member.split()[:1] == _ATTRIBUTE.sub("", written).split()[:1]
+        )
+        kind = found[0] if (found := _TYPE.search(member)) else ""
+        if inner is not None:
+            is_tagged = not re.search(r"(?:struct|union|enum) \{", member)
+            inside = None if is_tagged else ".".join([name, *own[:1]])
+            nested = _add_type(header, names, member, inner, inside, depth + 1)
+            kind = nested.name
+            if not own and not is_tagged:
+                fields |= nested.fields
+                is_whole &= nested.is_whole
+        fields |= dict.fromkeys(own if member and is_understood else (), kind)
+    struct = Struct(name, fields, is_whole)
+    for each in filter(None, (name, tag) if name[:1] != "." else ()):
+        known = header.structs.get(each, struct)  # from another branch of an `#if`
+        header.structs[each] = Struct(name, known.fields | fields, known.is_whole and is_whole)
+    return struct
 
 
 @lru_cache(maxsize=30_000)  # versions of a header share nearly all of these
@@ -88,7 +166,9 @@ def _declaration(written: str, marked: bool) -> tuple[Sequence[CFunction], Seque
     for declarator in declaration.children_by_field_name("declarator"):
         name = _declared(declarator)
         if name and declaration.type == "declaration" and (call := _function_around(name)):
-            functions.append(_function(call, name, deprecated))
+            functions.append(function := _function(call, name, deprecated))
+            if re.fullmatch(_MACRO, function.name):  # after another macro, one may declare its arguments
+                names += [p.type for p in function.parameters if not p.name]
         elif name:
             names.append(_spelt(name.text))
     return functions, names, True
@@ -119,10 +199,11 @@ def _tokens(text: str, names: set[str]) -> Iterator[tuple[int, str]]:
             branches.pop()
 
 
-def _declarations(text: str, names: set[str]) -> Iterator[tuple[int, str, bool]]:
-    """Each declaration without its body: where it starts, its tokens, and whether a comment deprecates it."""
+def _declarations(text: str, names: set[str]) -> Iterator[tuple[int, str, bool, str | None]]:
+    """Each declaration: where it starts, its tokens, whether a comment deprecates it, and a type's body."""
     tokens, start, marked = _tokens(text, names), 0, False
     words: list[str] = []
+    members = None
     for position, token in tokens:
         if token[:2] in ("/*", "//"):
             continues = marked and token[:2] == "//"
@@ -136,20 +217,21 @@ def _declarations(text: str, names: set[str]) -> Iterator[tuple[int, str, bool]]
         if token == "{" and words[-2:] != ["extern", '""']:
             body = _body(tokens)
             if body is None:
-                yield start, "{ " + " ".join(re.findall(r"\w+", text[start:])) + " ", False
+                yield start, "{ " + " ".join(re.findall(r"\w+", text[start:])) + " ", False, None
             elif re.search(rf"\) (?:{_MACRO} |const )*$", _ATTRIBUTE.sub("", written)):
                 token = ";"  # a function's body ends it
             elif not {"namespace", "class", "template"} & set(words):
                 names.update(re.findall(r"(?:^|, )(\w+)", body) if "enum" in words else ())
+                members = body if words[-1:] != ["="] else members
                 words += ["{", "}"] if words[-1:] != ["="] else ["0"]
                 continue
         if token == ";" and words and not {"template", "using", "namespace", "class"} & set(words[:1]):
-            yield start, written, marked
+            yield start, written, marked, members
         else:
             names.update(re.findall(r"(\w+) \(", written))  # a C++ template can stand in for a function
-        words, marked = [], False
+        words, marked, members = [], False, None
     if words:
-        yield start, " ".join([*words, ""]), False
+        yield start, " ".join([*words, ""]), False, members
 
 
 def _body(tokens: Iterator[tuple[int, str]]) -> str | None:
@@ -165,6 +247,7 @@ def _body(tokens: Iterator[tuple[int, str]]) -> str | None:
     return None
 
 
+@lru_cache(maxsize=30_000)
 def _undecorated(code: str) -> str:
     """A declaration without its attributes, and the macros that stand for attributes."""
     code = _ATTRIBUTE.sub("", code)

@@ -47,8 +47,8 @@ FLAG_FACTORY = re.compile(r"HfArgument|Factory$|Dataclass")
 # os.getenv, os.environ.get, environ.pop, get_bool_env, env_flag
 _READS_VARIABLE = re.compile(r"environ\.(?:get|pop)$|(?:^|[._])(?:get)?env(?:_\w+|var)?$")
 _SETS_VARIABLE = re.compile(r"(?:^|[._])(?:un)?set_?env\w*$")
-# getenv("NAME"), secure_getenv("NAME"), getenv<bool>("NAME")
-_C_READ = re.compile(rb'getenv\w*(?:<[\w: ]+>)?\(\s*"([A-Z][A-Z0-9_]{2,})"')
+# getenv("NAME"), libGetEnv("NAME"), getenv<bool>("NAME")
+_C_READ = re.compile(rb'[gG]et_?[eE]nv\w*(?:<[\w: ]+>)?\(\s*"([A-Z][A-Z0-9_]{2,})"')
 _C_QUOTED = re.compile(rb'"([A-Z][A-Z0-9_]{3,})"')
 _SIGNATURE_PARSERS = {"typer", "fire", "cyclopts", "defopt", "argh"}
 _IMPORTED = re.compile(r"^[ \t]*(?:import|from) +(\w+)", re.MULTILINE)
