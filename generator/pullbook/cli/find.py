@@ -46,4 +46,4 @@ def find(text: str, repos: tuple[str, ...], form: str, config_file: Path) -> Non
         say("\n".join(found_lines(found, catalog)).rstrip())
     if not found:
         searched = ", ".join(r.repo for r in catalog.repositories if r.key in catalog.interfaces)
-        tell_user("notice", f"no such Python name, C function, flag or variable was found in {searched}.")
+        tell_user("notice", f"no such Python name, C name, flag or variable was found in {searched}.")

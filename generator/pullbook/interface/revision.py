@@ -7,6 +7,7 @@ from functools import cached_property
 from importlib.util import decode_source
 
 from pullbook.interface.blobs import Blobs
+from pullbook.interface.c.names import Headers
 from pullbook.interface.layout import Tree, parents
 from pullbook.interface.options.parsed import ParsedOptions
 from pullbook.interface.packaging.files import PACKAGING_FILES
@@ -48,6 +49,11 @@ class Revision:
     def options(self) -> ParsedOptions:
         """What its parsers store."""
         return self._snapshot.declared.options
+
+    @property
+    def headers(self) -> Headers:
+        """Its C headers."""
+        return self._snapshot.headers
 
     def home(self, key: Symbol) -> Symbol | None:
         """Where a Python name is defined, which all the names of one thing have in common."""

@@ -92,15 +92,17 @@ class Symbol(NamedTuple):
 
     sort: Sort
     scope: str  # a module, or a header's file name
-    path: tuple[str, ...]  # empty for a module itself
+    path: tuple[str, ...]  # empty for a module or a header itself
     home: "Symbol | None" = (
         None  # the better-known name of the same thing, under which its details are compared
     )
 
     @property
     def name(self) -> str:
-        """The last identifier."""
-        return self.path[-1] if self.path else self.scope.rpartition(".")[2]
+        """The last identifier, or the name of a header itself."""
+        if self.path:
+            return self.path[-1]
+        return self.scope if self.sort == "c" else self.scope.rpartition(".")[2]
 
     @property
     def owner(self) -> "Symbol":
@@ -113,8 +115,8 @@ class Symbol(NamedTuple):
 
     @property
     def qualified(self) -> str:
-        """The whole name, such as `pkg.Client.get` or `verbs.h:open_device`."""
-        return (":" if self.sort == "c" else ".").join(filter(None, (self.scope, *self.path)))
+        """The whole name, such as `pkg.Client.get` or `verbs.h:device.name`."""
+        return (":" if self.sort == "c" else ".").join(filter(None, (self.scope, ".".join(self.path))))
 
 
 class SymbolState(NamedTuple):

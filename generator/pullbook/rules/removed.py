@@ -1,4 +1,4 @@
-"""A module, a Python name or a C function is gone."""
+"""A module, a header, or a name in Python or C is gone."""
 
 from collections.abc import Iterator
 

@@ -14,6 +14,7 @@ from pullbook.history.git.clone import Clone
 from pullbook.history.git.objects import FileChange, apart, file_changes
 from pullbook.history.wording.messages import parse_message
 from pullbook.interface.blobs import Blobs
+from pullbook.interface.c.build_files import HEADERS
 from pullbook.interface.layout import COMPILED, Layout, module_name
 from pullbook.interface.left_out import is_left_out
 from pullbook.interface.packaging.files import PACKAGING_FILES, requirements
@@ -145,7 +146,7 @@ class Walk:
     def _touched(self, changed: Sequence[str], before: _Files, after: _Files) -> Iterator[str]:
         for path in changed:
             yield path
-            if path.endswith(".h"):
+            if path.endswith(HEADERS):
                 yield path.rpartition("/")[2]
             elif (module := self._module_name(path)) and module in self._watchers:
                 versions = (self._snapshot(files, "python").source(module) for files in (before, after))
@@ -212,7 +213,7 @@ class Walk:
             if sort == "c":
                 known = {path for side in self._layouts for path in side.headers}
                 headers = {
-                    p: blob for p, blob in files.tree.items() if p.endswith(".h") and not is_left_out(p)
+                    p: blob for p, blob in files.tree.items() if p.endswith(HEADERS) and not is_left_out(p)
                 }
                 installed = {path: headers[path] for path in sorted(known) if path in headers}
                 layout = layout._replace(headers=installed, other_headers=headers)

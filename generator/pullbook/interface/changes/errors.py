@@ -23,6 +23,10 @@ class Sought(NamedTuple):
 _DOTTED = r"[^\W\d][\w.]*+"
 _NAME = rf"['\"`‘]?(?P<name>{_DOTTED})['\"`’]?"
 _OWNER = rf"['\"`‘]?(?P<owner>{_DOTTED})['\"`’]?"
+# 'struct pot', 'const pot_t' or "pot"
+_C_NAME, _C_OWNER = (
+    rf"['\"‘](?:(?:const|struct|union|enum) )*(?P<{group}>\w+)['\"’]" for group in ("name", "owner")
+)
 _CALLED = r"(?:(?<![\w.<>])(?P<owner>[\w.<>]++)\(\) )?"
 _FLAG = re.compile(r"(?<![^\s'\"`])--?[A-Za-z][\w.-]*")
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
@@ -45,6 +49,24 @@ MESSAGES: tuple[tuple[Sort, str], ...] = (
     ("flag", r"(?i:no such option|ambiguous option):? (?P<several>\S+)"),
     ("name", rf"(?i:undefined (?:symbol:?|reference to)) {_NAME}"),
     ("name", rf"(?:implicit declaration of|too (?:few|many) arguments to|undeclared) function {_NAME}"),
+    # gcc, clang and nvcc
+    (
+        "name",
+        rf"{_C_OWNER}(?: \{{aka [^}}]*\}})? has no (?:non-static data )?(?:member|field)(?: named)? {_NAME}",
+    ),
+    ("name", rf"no member named {_NAME} in {_C_OWNER}"),
+    ("name", rf"field designator {_NAME} does not refer to any field in type {_C_OWNER}"),
+    ("name", rf"unknown field {_NAME} specified"),
+    (
+        "name",
+        rf"{_C_NAME} (?:undeclared|was not declared|has not been declared|does not name a type|is undefined)",
+    ),
+    (
+        "name",
+        rf"(?:undeclared identifier|unknown type name|(?:incomplete|undefined|definition of) type) {_C_NAME}",
+    ),
+    ("name", r"aggregate ['‘](?P<name>\w+) \w+['’] has incomplete type"),
+    ("name", r"fatal error: '?(?:[\w./-]*/)?(?P<header>[\w.-]+\.h)(?:: No such file|' file not found)"),
     ("name", r'(?:Symbol not found: |")_(?P<name>\w+)(?:", referenced from|\s*$)'),  # macOS adds the `_`
     ("name", r"symbol (?P<name>\w+),? version \S+ not defined"),
     # pip's and uv's words for a requirement that cannot be met
@@ -74,6 +96,8 @@ def _in_message(match: re.Match[str], sort: Sort) -> Iterator[Sought]:
     owner = (parts.get("owner") or "").rpartition("<locals>.")[2]
     if sort == "flag":
         yield from _flags(parts["several"])
+    elif "header" in parts:
+        yield Sought(parts["header"], None, sort)
     elif "several" in parts:
         yield from (_split(name, owner, sort) for name in re.findall(r"'(\w+)'", parts["several"]))
     else:
@@ -87,6 +111,8 @@ def _typed(text: str) -> list[Sought]:
         return [_split(part.split()[0], match[1], "name") for part in match[2].split(",") if part.strip()]
     if match := re.fullmatch(rf"import ({_DOTTED})(?: as \w+)?", text):
         return [_split(match[1], "", "module")]
+    if match := re.fullmatch(r"(?:[\w./-]*/)?([\w-]+\.h)|(?:struct|union|enum) (\w+)", text):
+        return [Sought(match[1] or match[2], None, "unknown")]
     # `pkg.run`, `run()`, `run(size)`, `verbs.h:ibv_open_device`, `$LEVEL` or `LEVEL=1`
     if match := re.fullmatch(rf"(?:([\w./-]+):)?\$?({_DOTTED})(?:\((\w*)=?\)|=\S*)?", text):
         owner, name, parameter = match.groups("")

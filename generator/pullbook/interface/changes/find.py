@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from packaging.utils import canonicalize_name
 
+from pullbook.interface.c.names import header_name, symbols
 from pullbook.interface.changes.errors import Sought
 from pullbook.interface.changes.timelines import masks_of, states_of
 from pullbook.interface.layout import python_key
@@ -132,12 +133,10 @@ def _everything_named(
         for version in snapshot.layout.headers.items():
             if version not in seen and (header := snapshot.header(version[1])):
                 seen.add(version)
+                yield from ((key, None) for key in symbols(version[0], header) if key.name == name)
                 for function in chain.from_iterable(header.functions.values()):
-                    key = Symbol("c", version[0].rpartition("/")[2], (function.name,))
-                    if function.name == name:
-                        yield key, None
-                    elif any(parameter.name == name for parameter in function.parameters):
-                        yield key, name
+                    if any(parameter.name == name for parameter in function.parameters):
+                        yield Symbol("c", header_name(version[0]), (function.name,)), name
 
 
 def _is_own(imported: Definition, module: str) -> bool:

@@ -63,8 +63,9 @@ class Successors:
                 return defined
         for other in self._by_path.get((key.sort, *(key.path or ["", key.name])), ())[:_MOST_CANDIDATES]:
             now = self._new.state(other)
-            is_same = key.sort == "c" or (was.kind == now.kind and _is_same(key, other, was, now, made))
-            if is_same and not self._old.state(other._replace(home=None)).is_present:
+            is_same = was.kind == now.kind and _is_same(key, other, was, now, made)
+            # A header may have had a name before, from the one that it includes.
+            if key.sort == "c" or (is_same and not self._old.state(other._replace(home=None)).is_present):
                 return other
         return None
 
@@ -73,6 +74,10 @@ class Successors:
         scored = []
         for other in self._by_owner.get(_owner(key), ())[:_MOST_CANDIDATES]:
             is_alike = _are_alike(key.name, other.name)
+            if (
+                key.sort == "c" and was.kind != "function"
+            ):  # most of a header's names share most of their words
+                is_alike = _likeness(key.name, other.name) >= _ALIKE
             if (is_alike or len(_names(was)) > 2) and _appears(other, step):
                 now = step.snapshots[1].state(other)
                 if now.kind == was.kind and (is_alike or _overlap(was, now) >= _ALIKE):
