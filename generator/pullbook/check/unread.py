@@ -2,9 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import cache
 
+from pullbook.check.c.units import is_c
 from pullbook.check.code.files import CodeFile
 from pullbook.check.code.folders import UserCode
 from pullbook.check.dependency import DependencyNames
@@ -12,21 +13,27 @@ from pullbook.model.interface import Location
 from pullbook.model.symbols import Symbol
 from pullbook.model.unchecked import Unchecked
 
-_INCLUDE = re.compile(r"""(?:include|extern from)\s*[<"']([^>"'\n]*/)?([^>"'/\n]+)""")
+_INCLUDE = re.compile(r"""(?:include|extern from)\s*[<"'](?:[^>"'\n]*/)?([^>"'/\n]+)""")
 _CALLS_C = re.compile(r"\b(?:ctypes|cffi)\b")
 
 
-def unread_code(code: UserCode, dependency: DependencyNames) -> Iterator[Unchecked]:
+def unread_code(
+    code: UserCode, dependency: DependencyNames, searched: Container[CodeFile]
+) -> Iterator[Unchecked]:
     """The files that could not be read, and those that may use the dependency in a way that is not."""
     for path, cause in code.failures.items():
         if dependency.is_users(path):
             advice = "Mend it, or list it in .gitignore."
             yield Unchecked("code", code.name_of(path), f"it could not be read: {cause}. {advice}")
     c_names = dependency.offered("c")
-    c_functions = {key.name for key in c_names}
-    own = {file.path.name for file in code.unsearched if dependency.is_users(file.path)}
+    c_functions = {key.name for key in c_names if dependency.old.state(key).kind == "function"}
+    headers = {key.scope for key in c_names}
     for file in code.unsearched:
-        if dependency.is_users(file.path) and _may_use(file, dependency.old.top_names, c_names, own):
+        if file in searched or not dependency.is_users(file.path):
+            continue
+        if is_c(file) and file.words & c_functions:
+            yield _by_hand(file, f"it names C functions of {dependency.repo}, but none of its headers")
+        elif not is_c(file) and _may_use(file, dependency.old.top_names, c_functions, headers):
             yield _by_hand(file, f"it may use {dependency.repo}, and {file.path.suffix} files are not read")
     left_out = sorted(dependency.old.other_packages - {file.module_name for file in code.files})
     for file in dependency.users:
@@ -40,7 +47,7 @@ def unread_code(code: UserCode, dependency: DependencyNames) -> Iterator[Uncheck
         yield Unchecked(
             "code", copy.name, f"{reason} Leave it out of your code if you run {dependency.repo}."
         )
-    if not dependency.users and not code.patches:
+    if not (dependency.users or code.patches or (c_names and any(map(is_c, code.unsearched)))):
         yield Unchecked("code", "your code", "it has no Python file or script. Give another folder.")
 
 
@@ -65,12 +72,11 @@ class HiddenUses:
             yield Unchecked("use", place, f"{what} may break unseen, since {cause}. Check by hand.")
 
 
-def _may_use(file: CodeFile, top_names: set[str], c_names: set[Symbol], own_files: set[str]) -> bool:
+def _may_use(file: CodeFile, top_names: set[str], c_functions: set[str], headers: set[str]) -> bool:
     words = file.words
     if file.path.suffix in (".pyx", ".pxd") and words & top_names:
         return True
-    included = {name for folder, name in _INCLUDE.findall(file.text) if folder or name not in own_files}
-    return any(key.name in words or key.scope in included for key in c_names)
+    return bool(words & c_functions or headers.intersection(_INCLUDE.findall(file.text)))
 
 
 def _by_hand(file: CodeFile, cause: str) -> Unchecked:
