@@ -220,7 +220,7 @@ def test_what_may_not_be_read_is_noted(name, mode, failed):
 @pytest.mark.parametrize(
     ("name", "text"),
     [
-        ("a.cu", "#include <net/verbs.h>\n"),
+        ("a.go", "// #include <net/verbs.h>\n"),
         ("a.cpp", '#include "all.h"\nint x = net_open();\n'),
         ("a.py", "import ctypes\nctypes.CDLL(path).net_open()\n"),
     ],

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 
+from pullbook.check.c.uses import CUses
 from pullbook.check.code.folders import UserCode
 from pullbook.check.dependency import DependencyNames
 from pullbook.check.hits import Hit, Probe
@@ -38,6 +39,7 @@ def with_findings(
         with closing(old), closing(new):
             search, flags = Search(code, dependency, old, new), FlagUses(dependency)
             search.read_python(progress)
+            search.read_c(c_uses := CUses(code, dependency))
             if is_mentioned := search.uses > 0 or flags.is_launched():
                 search.read_flags(flags, report.changes)
                 search.read_options()
@@ -45,12 +47,12 @@ def with_findings(
         dependency, interface.clone, [f for f in code.patches if dependency.is_users(f.path)]
     )
     changes = _with_hits(report.changes, [*search.hits(), *patches.hits], interface, dependency)
-    files = sum(not file.failure for file in (*dependency.users, *patches.tried))
+    files = sum(not file.failure for file in (*dependency.users, *c_uses.units, *patches.tried))
     read = CodeRead(files, search.uses + sum(patches.tried.values()), is_mentioned or bool(patches.tried))
     unchecked = {
         *search.unchecked,
         *patches.unchecked,
-        *unread_code(code, dependency),
+        *unread_code(code, dependency, c_uses.units),
         *search.hidden.unchecked(),
     }
     return Upgrade(replace(report, changes=changes, code=read), unchecked=tuple(sorted(unchecked)))

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 
+from pullbook.check.c.uses import CUses
 from pullbook.check.code.files import CodeFile
 from pullbook.check.code.folders import UserCode
 from pullbook.check.dependency import DependencyNames
@@ -52,6 +53,11 @@ class Search:
             with self._asking_about(file):
                 self._read(file)
             progress(f"Checking your code against {self._dependency.repo}", done + 1, len(files))
+
+    def read_c(self, uses: CUses) -> None:
+        """Keep what was found in the files that get the dependency's headers."""
+        self._hits += uses.hits
+        self._count(uses.used)
 
     def read_flags(self, flags: FlagUses, changes: Sequence[InterfaceChange]) -> None:
         """Search every file for the dependency's flags and variables."""

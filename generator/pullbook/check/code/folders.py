@@ -22,7 +22,7 @@ _SCRIPT = re.compile(
     r"|(?:GNU)?makefile|justfile",
     re.IGNORECASE,
 )
-# Code that may use a dependency, and that is only looked at for its words.
+# Code that may use a dependency, and that is not searched for Python names, flags or variables.
 _UNSEARCHED = re.compile(r".*\.(?:pyx|pxd|[ch](?:pp|xx)?|cc|hh|cuh?|rs|go)")
 _SHEBANG = re.compile(rb"#!.*\b(?:(python)[\d.]*|(?:ba|z|k|da)?sh)\b")
 _NOT_THE_USERS = {".git", ".hg", ".tox", ".nox", "__pycache__", "node_modules", "site-packages"}
