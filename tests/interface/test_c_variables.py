@@ -57,7 +57,8 @@ def defaults(files):
 
 
 def test_a_macro_gives_its_prefix_and_the_default():
-    uses = '#define LONG 20\r\nKILN_PARAM(A, "TIMEOUT", LONG);\r\nKILN_PARAM(B,\r\n"FAN", -1); // KILN_PARAM(C, "NO", 1)'
+    uses = '#define LONG 20\r\nKILN_PARAM(A, "TIMEOUT", LONG);\r\nKILN_PARAM(B,\r\n"FAN", -1);'
+    uses += '// KILN_PARAM(C, "OLD", 1)'
     assert defaults(MACRO | {"a.cc": uses}) == {"KILN_TIMEOUT": "20", "KILN_FAN": "-1"}
 
 
@@ -108,9 +109,14 @@ def test_a_changed_default_and_a_removal_have_their_own_commits(project):
     ]
 
 
-def test_a_removed_row_is_public_under_its_own_prefix_alone(project):
-    changes = project.changes(TABLES, {"src/base.c": TABLES["src/base.c"].replace('{"SIZE"', "//")})
-    assert {c.name: c.is_break for c in changes.values()} == {"KILN_BASE_SIZE": True, "KILN_FAN_SIZE": False}
+@pytest.mark.parametrize(
+    ("prefix", "public", "other"),
+    [("BASE_", "KILN_BASE_SIZE", "KILN_FAN_SIZE"), ("", "KILN_FAN_SIZE", "KILN_SIZE")],
+)
+def test_a_removed_row_is_public_under_its_nearest_prefix_alone(project, prefix, public, other):
+    before = TABLES | {"src/fan.c": TABLES["src/fan.c"].replace("BASE_", prefix)}
+    changes = project.changes(before, {"src/base.c": TABLES["src/base.c"].replace('{"SIZE"', "//")})
+    assert {change.name: change.is_break for change in changes.values()} == {public: True, other: False}
 
 
 @pytest.mark.parametrize(

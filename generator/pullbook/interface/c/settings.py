@@ -48,7 +48,7 @@ class Routine(NamedTuple):
     is_uppercased: bool
 
 
-class Row(NamedTuple):
+class Setting(NamedTuple):
     """One setting in a table."""
 
     name: str
@@ -61,7 +61,7 @@ class Table(NamedTuple):
 
     name: str
     row_type: str
-    rows: tuple[Row, ...]
+    rows: tuple[Setting, ...]
 
 
 class Mount(NamedTuple):
@@ -94,7 +94,8 @@ def parse_compiled(source: bytes) -> CompiledFile:
     if not (_WORTH_READING.search(text.lower()) or _PREFIX.search(text)):
         return file
     code = Brackets(text := blanked(text))
-    tables = {match.end() - 1: match for match in _TABLE.finditer(text) if _IS_TOPIC.search(match[1])}
+    arrays = _TABLE.finditer(text) if "[]" in text else ()
+    tables = {match.end() - 1: match for match in arrays if _IS_TOPIC.search(match[1])}
     calls, routines = _calls_and_routines(code)
     return file._replace(
         calls=tuple(dict.fromkeys(calls)),
@@ -146,16 +147,16 @@ def _builds(body: str, parameters: tuple[str, ...], is_macro: bool, has_getenv: 
     return tuple(sorted(builds, key=len, reverse=True))
 
 
-def _rows(code: Brackets, table: int) -> Iterator[Row]:
+def _rows(code: Brackets, table: int) -> Iterator[Setting]:
     for mark in code.at[table].marks[:-1]:
         row = code.at.get(code.text.find("{", mark + 1))
         items = code.items(row) if row and row.parent is code.at[table] else ()
         if len(items) > 1 and (name := re.fullmatch(r'"([A-Z](?:[A-Z\d_]*[A-Z\d])?)"', items[0])):
-            yield Row(name[1], items[1], any("_DEPRECATED" in item for item in items[2:]))
+            yield Setting(name[1], items[1], any("_DEPRECATED" in item for item in items[2:]))
 
 
 def _mounts(code: Brackets, tables: dict[int, str]) -> Iterator[Mount]:
-    for match in re.finditer(r"\b([a-z]\w++)\s*[,)}]", code.text):
+    for match in re.finditer(r"\b([a-z]\w++)\s*[,)}]", code.text) if tables or "_table" in code.text else ():
         if match[1] in tables.values() or (match[1].endswith("_table") and _IS_TOPIC.search(match[1])):
             group = code.around(match.start())
             while group and group.parent and len(group.marks) == 2:  # `TYPE_TABLE(name)`

@@ -124,17 +124,20 @@ class CVariables:
 
     def _prefixes_of(self, table: str, start: str, files: set[str], seen: set[str]) -> dict[str, bool]:
         """A table's own prefixes, and with True, those of the tables that take it in."""
-        own: set[str] = set()
-        inherited: set[str] = set()
+        own, every = set[str](), set[str]()
         for path, mount in self._mounts.get(table, ()):
             files.add(path)
             texts = ["" if each == "NULL" else self._text(each, path, files) for each in mount.beside]
             named = [text for text in texts if _PREFIX.fullmatch(text) and text != start]
-            own.add(named[0] if named else "" if "" in texts else _UNKNOWN)
+            prefix = named[0] if named else "" if "" in texts else _UNKNOWN
+            above = {}
             if mount.parent and mount.parent not in seen:
                 seen.add(mount.parent)
-                inherited.update(self._prefixes_of(mount.parent, start, files, seen))
-        return dict.fromkeys(sorted(inherited), True) | dict.fromkeys(sorted(own) or [_UNKNOWN], False)
+                above = self._prefixes_of(mount.parent, start, files, seen)
+            every.update([prefix, *above])
+            # A table that is taken in without a prefix is part of the one that takes it in.
+            own.update([prefix] if prefix or not mount.parent else (p for p in above if not above[p]))
+        return {prefix: prefix not in own for prefix in sorted(every) or [_UNKNOWN]}
 
     def _value(self, name: str, path: str, files: set[str]) -> str | None:
         """What a constant stands for, if the file itself or else the whole project agrees on it."""
