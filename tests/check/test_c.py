@@ -142,6 +142,13 @@ def test_a_header_comes_through_the_codes_own_headers(upgrade):
     )
 
 
+def test_a_method_in_a_header_is_no_name_of_its_own(project, tmp_path):
+    before = "struct pot { int size; };\nstruct lid { template <class T> int size(T a) { return 1; } };"
+    old, new = (project.commit({"include/kiln.h": text}) for text in (before, ""))
+    (tmp_path / "a.cc").write_text("#include <kiln.h>\nint a = size;")
+    assert lines_of(checked(project, old, new, tmp_path / "a.cc")) == set()
+
+
 def test_a_removed_header_breaks_its_include(upgrade):
     upgrade({"a.c": "#include <kiln/vent.h> // breaks", "b.c": "#include <other/vent.h> // may"})
 
@@ -185,6 +192,7 @@ def test_a_branch_is_dropped_doubted_or_taken_by_its_test(upgrade):
     [
         {"a.c": OVEN + "#ifndef KILN_HOT\n#define KILN_HOT 1\n#endif\nint a = KILN_HOT;"},
         {"a.c": OVEN + "int a = KILN_HOT; // may", "compat.h": "#define KILN_HOT 1"},
+        {"a.c": OVEN + "int f() { int kiln_gone = 1;\nreturn kiln_gone; } // may"},
         {"a.c": OVEN + "int a = count_of(b); // may"},
         {"a.c": OVEN + '#include "kiln_compat.h"\nint a = KILN_HOT; // may'},
         {"a.c": OVEN + "#define HEAT KILN_HOT // may"},

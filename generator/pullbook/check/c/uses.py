@@ -38,10 +38,9 @@ class CUses:
         keys = [key for key in dependency.old.listing if key.sort == "c"]
         self._files = [f for f in code.unsearched if keys and is_c(f) and dependency.is_users(f.path)]
         self.units = units_of(self._files, {key.scope for key in keys})
-        self.by_name = {key.name: key for key in keys if self.units}
-        functions = (
-            name for name, key in self.by_name.items() if dependency.old.state(key).kind == "function"
-        )
+        self.names = {key.name for key in keys if len(key.path) == 1}
+        self.fields = {key.name: key for key in keys if len(key.path) > 1}
+        functions = (key.name for key in keys if self.units and dependency.old.state(key).kind == "function")
         counts = Counter(map(_stem, functions))
         # No other project is taken to have names that start as a twentieth of this one's functions do.
         self.stems = {stem for stem, count in counts.items() if count * 20 >= counts.total()}
@@ -72,17 +71,18 @@ class _FileSearch:
                 self._judge(place, path, key, None if is_sure else "it may be another project's header")
         for match in re.finditer(r"\w+", source.text):
             word, place = match[0], match.start()
-            if word in self._uses.by_name and source.context(place).directive in ("", "define"):
+            is_known = word in self._uses.names or word in self._uses.fields
+            if is_known and source.context(place).directive in ("", "define"):
                 self._read(word, place)
 
     def _read(self, word: str, place: int) -> None:
         """Judge a word, if it stands for a name of the dependency."""
-        source, known, key, doubt = self._source, self._uses.by_name[word], None, None
+        source, known, key, doubt = self._source, self._uses.fields.get(word), None, None
         if not is_field(source, place):
-            key = None if source.is_own_name(place) else self._key((word,))
+            key = self._key((word,)) if word in self._uses.names and not source.is_own_name(place) else None
         elif (owner := owner_of(source, place, self._struct)) and (struct := self._struct(owner)):
             key = self._key((*struct.name.split("."), word))
-        elif "_" in word and known.path[1:] and not self._has_field(word):
+        elif "_" in word and known and not self._has_field(word):
             key, doubt = self._key(known.path), "the type of its owner is not known"
         if key:
             self._judge(place, word, key, doubt)
@@ -141,6 +141,10 @@ class _FileSearch:
         if pair.old.kind == "tag" and not re.match(r"\s+\w", after):
             is_tag = source.before(start).endswith(("struct", "union", "enum")) or re.match(r"\s*[*&]", after)
             return Effect("a pointer to it may still compile") if is_tag else None
+        may_be_hidden = pair.old.kind not in ("field", "tag")  # by a local variable
+        namesakes = re.finditer(rf"\b{key.name}\b", source.text) if may_be_hidden else ()
+        if any(source.is_own_name(match.start()) for match in namesakes):
+            return Effect("your code defines this name too")
         stem, others = _stem(key.name), (i.path for i in self._unit.includes if not i.scope)
         is_shared = stem not in self._uses.stems or any(stem in re.split(r"[\W_]", path) for path in others)
         if is_shared and not key.path[1:] and not change.is_parameter:
