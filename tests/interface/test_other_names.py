@@ -260,3 +260,12 @@ def test_a_longer_flag_that_was_there_before_is_no_new_name(project):
     kept = "parser.add_argument('--soak-hours')\n"
     change = project.edit(f"{kept}parser.add_argument('--soak')", kept)["flag_removed --soak"]
     assert (change.certain, change.moved_to) == (False, None)
+
+
+def test_a_second_project_in_the_repository_is_read(project):
+    source = "backend/src/kilnling/__init__.py"
+    before = {"pyproject.toml": '[project]\nname = "kiln"\n', "backend/pyproject.toml": "", source: "A = 1\n"}
+    before["misc/src/scraps/__init__.py"] = "B = 1\n"
+    assert list(project.changes(before, {source: "", "misc/src/scraps/__init__.py": ""})) == [
+        "removed kilnling.A"
+    ]

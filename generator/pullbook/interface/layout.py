@@ -73,6 +73,7 @@ def layout_of(tree: Tree, read: Read, source: Sequence[str]) -> Layout:
         paths = sorted(chosen)
     else:
         packages = _packages(modules, package_names(tree, read).names) | listed_packages(tree, read)
+        packages |= _of_subprojects(tree, modules)
         shipped = [name for name in modules if name.partition(".")[0] in packages]
     # Tests and vendored code inside a shipped package are no part of the interface, but can be imported.
     folders = tuple({f"{root}{name.partition('.')[0]}/" for root in roots for name in shipped})
@@ -158,6 +159,13 @@ def _roots(tree: Tree, python: Sequence[str]) -> tuple[str, ...]:
             if part in _SOURCE_FOLDERS or any(prefix + name in tree for name in PACKAGING_FILES):
                 roots.add(prefix)
     return tuple(sorted(roots, key=lambda root: (-len(root), root)))
+
+
+def _of_subprojects(tree: Tree, modules: Mapping[str, tuple[str, str]]) -> set[str]:
+    """The packages in the `src/` of a folder that has its own packaging file, as in `backend/src/pkg`."""
+    tops = ((name, path.removesuffix(f"src/{name}/__init__.py")) for name, (path, _) in modules.items())
+    packaged = (name for name, folder in tops if any(folder + file in tree for file in PACKAGING_FILES))
+    return {name for name in packaged if not _NOT_A_PACKAGE.fullmatch(name)}
 
 
 def _packages(modules: Mapping[str, tuple[str, str]], distributions: Sequence[str]) -> set[str]:
