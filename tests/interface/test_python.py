@@ -331,6 +331,29 @@ def test_the_names_of_a_project_that_is_one_module_are_public(project):
     assert {name: change.evidence for name, change in changes.items()} == {"removed glaze.dip": "exported"}
 
 
+@pytest.mark.parametrize(
+    ("path", "script", "evidence"),
+    [
+        ("examples/pots/bake.py", "from kiln.oven import fire", "used in examples"),
+        ("bake.py", "from kiln import hot\nhot.fire()", "used in examples"),
+        ("bake.py", "import kiln.oven\nkiln.oven.fire()", "used in examples"),
+        ("bake.py", "from kiln import oven\noven.cool()", None),
+        ("bake.py", "from camp import fire", None),
+        ("bake.py", "from kiln.oven import fire(((", None),
+        ("setup.py", "from kiln.oven import fire", None),
+        ("tests/bake.py", "from kiln.oven import fire", None),
+    ],
+)
+def test_use_in_an_example_or_an_entry_script_makes_a_name_public(project, path, script, evidence):
+    before = {
+        "kiln/__init__.py": "import kiln.oven as hot",
+        "kiln/oven.py": "def fire(heat): ...",
+        path: script,
+    }
+    changes = project.changes(before, {"kiln/oven.py": "def fire(): ..."})
+    assert changes["parameter_removed kiln.oven.fire(heat)"].evidence == evidence
+
+
 def test_a_class_with_a_name_of_one_letter_is_no_type_variable(project):
     before = {
         "kiln/__init__.py": "from kiln.oven import Q, T\n",

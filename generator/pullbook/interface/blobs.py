@@ -12,12 +12,12 @@ from pullbook.history.git.objects import BlobReader, every_object
 from pullbook.interface.c.headers import Header, parse_header
 from pullbook.interface.c.settings import CompiledFile, parse_compiled
 from pullbook.interface.python.facts import Module
-from pullbook.interface.python.listing import documented_words
+from pullbook.interface.python.listing import documented_words, names_used
 from pullbook.interface.python.modules import ModuleReader
 from pullbook.progress import Progress
 from pullbook.support.workers import map_batches
 
-SourceKind = Literal["python", "header", "compiled", "document"]
+SourceKind = Literal["python", "header", "compiled", "document", "example"]
 
 LARGEST_FILE = 1_000_000  # bytes
 
@@ -28,6 +28,7 @@ _KEPT: dict[SourceKind, Any] = {
     "header": tuple[Header],
     "compiled": tuple[CompiledFile],
     "document": tuple[frozenset[str]],
+    "example": tuple[frozenset[str]],
 }
 
 
@@ -52,6 +53,7 @@ class Blobs:
             "header": parse_header,
             "compiled": parse_compiled,
             "document": documented_words,
+            "example": names_used,
         }
         self.read: Callable[[str], bytes | None] = lru_cache(2000)(self._read)
         self.answers: dict[Hashable, Answer] = {}  # the latest to each question, for this run alone

@@ -41,6 +41,10 @@ _LANGUAGES = {
 _SOURCE_FOLDERS = ("src", "lib", "python")
 _DOCUMENT = re.compile(r"(?:^|/)docs?/.*\.(?:rst|mdx?)$|^README\.\w+$")
 _NOT_REFERENCE = re.compile(r"change|release|history|news|migrat|upgrad|deprecat", re.IGNORECASE)
+# An example, or a script in the top folder that is not for the project's own upkeep
+_EXAMPLE = re.compile(
+    r"(?:examples?|samples|demos?|tutorials?)/.*\.py|(?!(?:setup|conftest|noxfile|tasks)\.|test_)[^/]+\.py"
+)
 
 
 class Layout(NamedTuple):
@@ -57,6 +61,7 @@ class Layout(NamedTuple):
     requirements: Requirements
     requirement_files: tuple[str, ...]  # all that were read for them
     generated: dict[str, str]  # as `generated_paths` gives it
+    examples: tuple[str, ...] = ()  # blobs
 
 
 def layout_of(tree: Tree, read: Read, source: Sequence[str]) -> Layout:
@@ -90,6 +95,7 @@ def layout_of(tree: Tree, read: Read, source: Sequence[str]) -> Layout:
         tuple(blob for path, blob in tree.items() if _is_document(path)),
         *_requirements(tree, read),
         generated_paths(tree, read),
+        tuple(b for p, b in tree.items() if _EXAMPLE.fullmatch(p) and module_name(p, roots) not in shipped),
     )
 
 

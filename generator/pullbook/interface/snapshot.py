@@ -115,7 +115,9 @@ class Snapshot:
     def listing(self) -> dict[Symbol, Listed]:
         """The names that the commit offers."""
         pages = (self._blobs.get("document", blob) or () for blob in self.layout.documents if self._modules)
-        listing = python_names(Resolver(self), self._modules, frozenset[str]().union(*pages))
+        scripts = (self._blobs.get("example", blob) or () for blob in self.layout.examples if self._modules)
+        documented, used = frozenset[str]().union(*pages), frozenset[str]().union(*scripts)
+        listing = python_names(Resolver(self), self._modules, documented, used)
         self._answers.clear()  # or every release's lineages would be in memory at once
         for key, state in self.declared.states.items():
             listing[key] = Listed(

@@ -1,5 +1,6 @@
 """The Python names that a commit offers to its users, with the evidence that each is public."""
 
+import ast
 import re
 from collections.abc import Iterator, Mapping, Set
 from typing import NamedTuple
@@ -7,6 +8,7 @@ from typing import NamedTuple
 from pullbook.interface.layout import parents
 from pullbook.interface.python.facts import Definition, Module
 from pullbook.interface.python.resolver import SPECIAL_METHODS, Resolved, Resolver
+from pullbook.interface.python.syntax import dotted, nodes_in
 from pullbook.model.symbols import Listed, Symbol
 
 # `.. autoclass:: pkg.Name`, `.. py:function:: name`, `::: pkg.Name`, `[[autodoc]] Name`, :func:`~pkg.name`
@@ -40,9 +42,30 @@ def documented_words(document: bytes) -> frozenset[str]:
     names = [first or second for first, second in _REFERENCE.findall(text)]
     names += [line.strip() for block in _SUMMARY.findall(text) for line in block.split("\n")]
     names += [word for lists in _IMPORT.findall(text) for word in re.findall(r"\w+", "".join(lists))]
-    names += [name for name in _IN_CODE.findall(text) if _DISTINCTIVE.search(name.rpartition(".")[2])]
+    names += [name for name in _IN_CODE.findall(text) if is_distinctive(name.rpartition(".")[2])]
     modules = (f"{name}.*" for name in _MODULE_REFERENCE.findall(text))
     return frozenset([*(name.rpartition(".")[2] for name in names), *modules])
+
+
+def names_used(script: bytes) -> frozenset[str]:
+    """The dotted names that an example imports, or reaches from its imports."""
+    nodes = nodes_in(script)
+    imported: dict[str, str] = {}
+    for node in nodes:
+        match node:
+            case ast.Import(aliases):
+                imported |= {a.asname: a.name for a in aliases if a.asname}
+                imported |= {top: top for a in aliases if not a.asname for top in a.name.split(".")[:1]}
+            case ast.ImportFrom(module, aliases, 0):
+                imported |= {a.asname or a.name: f"{module}.{a.name}" for a in aliases}
+    chains = (dotted(node).partition(".") for node in nodes if isinstance(node, ast.Attribute))
+    reached = (f"{imported[first]}.{rest}" for first, _, rest in chains if first in imported)
+    return frozenset([*imported.values(), *reached])
+
+
+def is_distinctive(name: str) -> bool:
+    """Whether a name is of several words, and so is unlikely to turn up by chance."""
+    return _DISTINCTIVE.search(name) is not None
 
 
 def is_private(name: str) -> bool:
@@ -51,9 +74,12 @@ def is_private(name: str) -> bool:
 
 
 def python_names(
-    resolver: Resolver, modules: Mapping[str, tuple[str, Module]], documented: Set[str]
+    resolver: Resolver, modules: Mapping[str, tuple[str, Module]], documented: Set[str], used: Set[str]
 ) -> dict[Symbol, Listed]:
-    """Every name that is not private. A thing with several names has its members under the best known."""
+    """Every name that is not private. A thing with several names has its members under the best known.
+
+    `used` has the dotted names in the project's own examples.
+    """
     by_place: dict[Place, list[_Offer]] = {}
     listing: dict[Symbol, Listed] = {}
     has_package = any("." in name or "/__init__." in modules[name][0] for name in modules if name[0] != "_")
@@ -64,13 +90,16 @@ def python_names(
             for offer in _offers(resolver, name, module, "/__init__." in file or not has_package):
                 by_place.setdefault((offer.found.module, offer.found.path), []).append(offer)
     homes: dict[Place, tuple[Symbol, Resolved, str | None]] = {}
+    shown = {found[:2] for found in map(resolver.locate, used) if isinstance(found, Resolved)}
     for place, offers in by_place.items():
         home, *others = sorted(offers, key=_rank)
-        evidence = _evidence(offers, documented)
+        evidence = _evidence(offers, documented, place in shown)
         homes[place] = home.key, home.found, evidence
         for other in others:
             # Where a name is defined is its author's business, once it is exported from somewhere else.
-            is_public = other.is_exported or f"{other.key.scope}.*" in documented
+            is_public = (
+                other.is_exported or f"{other.key.scope}.*" in documented or other.key.qualified in used
+            )
             listing[other.key._replace(home=home.key)] = Listed(evidence if is_public else None)
     for key, found, evidence in sorted(homes.values(), key=lambda home: home[2] is not None):
         _add(listing, resolver, homes, key, found, evidence)
@@ -88,14 +117,16 @@ def _rank(offer: _Offer) -> tuple[bool, bool, int, str]:
     return is_renamed, not offer.is_exported, offer.key.scope.count("."), offer.key.scope
 
 
-def _evidence(offers: list[_Offer], documented: Set[str]) -> str | None:
+def _evidence(offers: list[_Offer], documented: Set[str], is_shown: bool) -> str | None:
     if all(NOT_PUBLIC.search(offer.key.scope) for offer in offers):
         return None
     is_constant = offers[0].found.definition.kind == "attribute"
     for offer in offers:
         if offer.key.name in documented or (f"{offer.key.scope}.*" in documented and not is_constant):
             return "documented"
-    return "exported" if any(offer.is_exported for offer in offers) else None
+    if any(offer.is_exported for offer in offers):
+        return "exported"
+    return "used in examples" if is_shown else None
 
 
 def _offers(resolver: Resolver, name: str, module: Module, is_package: bool) -> Iterator[_Offer]:

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
+from importlib.util import decode_source
 from typing import TYPE_CHECKING
 
 from pullbook.model.symbols import Passing
@@ -24,6 +25,13 @@ def parse(source: str) -> list[ast.stmt]:
     """The statements of some source. Raises SyntaxError."""
     with warnings.catch_warnings(action="ignore"):  # about others' escape sequences
         return ast.parse(source).body
+
+
+def nodes_in(file: bytes) -> list[ast.AST]:
+    """Every node of a file, or none if it does not parse."""
+    with suppress(SyntaxError, ValueError, LookupError, RecursionError, MemoryError):
+        return [node for statement in parse(decode_source(file)) for node in ast.walk(statement)]
+    return []
 
 
 def in_our_syntax(source: str) -> str:
