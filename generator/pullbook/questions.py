@@ -161,7 +161,7 @@ class Questions:
         return span._replace(interface=report, conflicts=conflicts), unchecked
 
     def names(self, text: str, repos: tuple[str, ...]) -> tuple[Catalog, list[FoundName]]:
-        """Find the names that a word or an error may mean, the best first."""
+        """Find the names and texts that a word or an error may mean, the best first."""
         filters = Filters(repos=repos)
         catalog = self.entries(filters, links=False)
         readable = [r for r in repositories_for(catalog, filters) if r.key in catalog.interfaces]
@@ -185,9 +185,12 @@ class Questions:
                 releases, unknown_in = (
                     tuple(filter(None, tags)) for tags in (name.releases, name.unknown_in)
                 )
-                tagged = replace(name, releases=releases, unknown_in=unknown_in)
+                tagged = replace(
+                    name, releases=releases, unknown_in=unknown_in, changed_in=name.changed_in or None
+                )
                 on_branch = None if "" in name.unknown_in else "" in name.releases
-                yield FoundName(repository.repo, tagged, added, removed, on_branch)
+                changed = known.made_by(name.change.commits if name.change else ())
+                yield FoundName(repository.repo, tagged, added, removed, changed, on_branch)
 
     def entry(self, wanted: str, place: str | None = None) -> tuple[Catalog, Entry, str | None]:
         """Find one entry. With a REF as `place`, also give the name that the entry knows it by, if any."""

@@ -153,6 +153,14 @@ def test_find_says_where_a_name_went_or_that_there_is_none(site):
     assert (nothing.stdout.strip(), "was found in octo/shop" in nothing.stderr) == ("[]", True)
 
 
+def test_find_says_what_changed_a_name_that_stays(site):
+    best = json.loads(site.run("find", "Cart.add", "--format", "json").stdout)[0]
+    assert ([by["number"] for by in best["changed_by"]], best["changed_in"]) == ([2], "v1.1")
+    text = site.run("find", "Cart.add").stdout
+    assert "Changed by    #2 Tidy <b>up</b>\n  Change        In v1.1: shop.cart.Cart.add() no longer" in text
+    assert json.loads(site.run("find", "Coupon", "--format", "json").stdout)[0]["changed_by"] is None
+
+
 def test_find_says_where_it_could_not_read_a_name(tmp_path):
     repo = GitRepository(tmp_path / "shop.git")
     repo.commit("Start", files={"shop/__init__.py": INIT, "shop/cart.py": CART})

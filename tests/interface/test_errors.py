@@ -20,11 +20,11 @@ CASES = {
     "AttributeError: 'Pot' object has no attribute 'lid'": [("lid", "Pot", "name")],
     "AttributeError: type object 'Pot' has no attribute 'lid'": [("lid", "Pot", "name")],
     "TypeError: Pot.__init__() got an unexpected keyword argument 'lid'": [
-        ("lid", "Pot.__init__", "parameter")
+        ("lid", "Pot.__init__", "keyword")
     ],
     "TypeError: a.<locals>.pour() missing 2 required positional arguments: 'cup' and 'rate'": [
-        ("cup", "pour", "parameter"),
-        ("rate", "pour", "parameter"),
+        ("cup", "pour", "missing"),
+        ("rate", "pour", "missing"),
     ],
     "usage: b [--hot]\nb: error: unrecognized arguments: --milk -1 --no-lid=a-b": [
         ("--milk", None, "flag"),
@@ -40,6 +40,23 @@ CASES = {
     ],
     "Because brew==2.0 depends on\n  leaf[green]<3 and you require leaf==3": [("leaf", None, "name")],
     "ERROR: Package 'brew' requires a different Python: 3.9.2 not in '>=3.10'": [("Python", None, "name")],
+    "a.<locals>.Pot.pour() takes 2 positional arguments but 3 were given": [("pour", "Pot", "count")],
+    "Can't instantiate abstract class Pot with abstract methods fill, pour": [
+        ("fill", "Pot", "abstract"),
+        ("pour", "Pot", "abstract"),
+    ],
+    "Can't instantiate abstract class Pot without an implementation for abstract method 'fill'": [
+        ("fill", "Pot", "abstract")
+    ],
+    "  tea, leaves = self.pot.pour(\n  ^^^\nValueError: too many values to unpack": [
+        ("pour", None, "result")
+    ],
+    'a, b = pour()\n  File "b.py", line 1\n  c, d = e\nValueError: too many values to unpack': [],
+    "KeyError: 'brew.level'": [("brew.level", None, "string")],
+    "error: argument -t/--tea: invalid choice: 'red' (choose from 'green')": [("red", "--tea", "string")],
+    "Error: Invalid value for '--tea': 'red' is not one of 'green', 'black'.": [("red", "--tea", "string")],
+    "Error: Invalid value for '--tea' / '-t': 'red' is not 'green'.": [("red", "--tea", "string")],
+    "ValueError: 'red' is not a valid Tea": [("red", "Tea", "string")],
     "it does not work": [],
     "": [],
 }

@@ -171,6 +171,7 @@ ANSWERS = {
         "v2.0: mill.grind is removed. It moved to mill.stones.grind. #5 Sort the modules",
     ],
     "TypeError: Wheel.turn() got an unexpected keyword argument 'quiet'": ["In v1.0. ", "#1 Tidy <b>up</b>"],
+    "TypeError: Mine.turn() got an unexpected keyword argument 'quiet'": ["In v1.0. ", "#1 Tidy <b>up</b>"],
     "AttributeError: 'Gear9' object has no attribute 'spin'": ["mill.gears.Gear9.spin in", "#6"],
     "mill: error: unrecognized arguments: --coarse 3": ["--coarse in", "In v1.0 to v1.1.", "#4"],
     "--fine": ["In v1.2 to v2.0. Not in v1.0 to v1.1."],

@@ -29,9 +29,9 @@ from pullbook.text.encoding import decode
 @format_option("text", "json")
 @config_option
 def find(text: str, repos: tuple[str, ...], form: str, config_file: Path) -> None:
-    """Say which releases have a name, a flag or a variable.
+    """Say which releases have a name, a flag, a variable or a message.
 
-    It also says what added it and what removed it. TEXT may be an error message, or `-` to read a traceback
+    It also says what added, changed and removed it. TEXT may be an error message, or `-` to read a traceback
     from standard input.
     """
     workspace = open_workspace(config_file)
@@ -46,4 +46,4 @@ def find(text: str, repos: tuple[str, ...], form: str, config_file: Path) -> Non
         say("\n".join(found_lines(found, catalog)).rstrip())
     if not found:
         searched = ", ".join(r.repo for r in catalog.repositories if r.key in catalog.interfaces)
-        tell_user("notice", f"no such Python name, C name, flag or variable was found in {searched}.")
+        tell_user("notice", f"no name, flag, variable or message that explains this was found in {searched}.")

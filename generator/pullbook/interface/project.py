@@ -1,8 +1,9 @@
 """The questions that can be asked of a project's interface."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import accumulate, pairwise
 from typing import Self
 
@@ -10,9 +11,10 @@ from pullbook.cache.store import Cache
 from pullbook.history.git.clone import Clone, GitError
 from pullbook.history.git.objects import apart, file_changes, tree_of
 from pullbook.interface.blobs import Blobs, without_collection
-from pullbook.interface.changes.commits import Side, Transition, Walk, with_commits
-from pullbook.interface.changes.errors import names_in
-from pullbook.interface.changes.find import Candidate, candidates
+from pullbook.interface.changes.clues import Clue, Reader, message_reader, reader_of
+from pullbook.interface.changes.commits import Side, Transition, Walk, turning_commit, with_commits
+from pullbook.interface.changes.errors import failure_in, names_in
+from pullbook.interface.changes.find import OWNED, USED, Candidate, candidates, edges, top_names
 from pullbook.interface.changes.successors import Successors
 from pullbook.interface.changes.table import order, rows_of
 from pullbook.interface.changes.timelines import Timelines
@@ -27,8 +29,6 @@ from pullbook.rules import differences, rules
 from pullbook.rules.rule import Pair, printable
 
 TaggedCommit = tuple[str, str]  # a tag, and its commit's full id
-
-_USED = Listed(detail="used")
 
 
 class Interface:
@@ -151,12 +151,27 @@ class Interface:
         releases = [release for family in families for release in family]
         if not (snapshots := self._snapshots_of([commit for _, commit in releases])):
             return None if releases else ()
-        found = [candidate for sought in names_in(text) for candidate in candidates(sought, snapshots)]
+        places = [range(*ends) for ends in pairwise([0, *accumulate(map(len, families))])]
+        failure, found, histories = failure_in(text), list[Candidate](), list[NameHistory]()
+        is_traced = failure.is_in(top_names(snapshots))
+        if failure.message:
+            # Python code gives a message only in a traceback that passes through it.
+            reader = message_reader(failure.message, is_traced or not failure.files, self._blobs)
+            histories += self._clue_history(reader, (), releases, places)
+        for sought in names_in(text):
+            names = candidates(sought, failure, snapshots, places)
+            is_own_method = "." in (sought.owner or "") and any(name.rank <= OWNED for name in names)
+            read = reader_of(sought, failure, is_traced, self._blobs)
+            if read and not (sought.sort == "keyword" and is_own_method):
+                # What every release has explains nothing, and what comes and goes with a name adds nothing.
+                dull = [(1 << len(releases)) - 1, *(name.held_in for name in names[:1])]
+                histories += self._clue_history(read, dull, releases, places)
+            found += names
         best: dict[str, Candidate] = {}
         for candidate in sorted(found, key=lambda candidate: candidate.rank):
             best.setdefault(candidate.qualified, candidate)
-        places = [range(*ends) for ends in pairwise([0, *accumulate(map(len, families))])]
-        return tuple(self._matches(list(best.values())[:most], releases, places))
+        histories += self._matches(list(best.values())[:most], releases, places)
+        return tuple(sorted(histories, key=lambda history: history.rank))[:most]
 
     def _altered(self, old: str, new: str, before: Snapshot, after: Snapshot) -> Iterable[Symbol]:
         """Some names, among which are all that the old commit offers and the new one has otherwise."""
@@ -174,36 +189,94 @@ class Interface:
         snapshot = self._snapshots[commit]
         return snapshot.listing() if snapshot else {}
 
+    def _clue_history(
+        self, read: Reader, dull: Collection[int], releases: Sequence[TaggedCommit], families: Sequence[range]
+    ) -> Iterator[NameHistory]:
+        """The history of the likeliest clue, if one stands out. `dull` has masks that rule one out."""
+
+        @cache
+        def at(commit: str) -> frozenset[Clue] | None:
+            snapshots = self._snapshots_of([commit])
+            return read(snapshots[0]) if snapshots else None
+
+        def made(old: int, new: int, is_held: bool) -> tuple[str, ...]:
+            def holds(commit: str) -> bool | None:
+                return None if (found := at(commit)) is None else (best in found) == is_held
+
+            return tuple(
+                filter(None, [turning_commit(self._clone, releases[old][1], releases[new][1], holds)])
+            )
+
+        masks: defaultdict[Clue, int] = defaultdict(int)
+        for place, (_, commit) in enumerate(releases):
+            for clue in at(commit) or ():
+                masks[clue] |= 1 << place
+            self._progress("Searching the source", place + 1, len(releases))
+        unknown_in = sum(1 << place for place, (_, commit) in enumerate(releases) if at(commit) is None)
+        telling = sorted(clue for clue, mask in masks.items() if mask | unknown_in not in dull)
+        if not telling or any(other[:2] == telling[0][:2] for other in telling[1:]):
+            return
+        best = telling[0]
+        first, last = edges(masks[best], unknown_in, families)
+        yield NameHistory(
+            printable(best.text),
+            _tags(masks[best], releases),
+            made(first[1], first[0], is_held=True) if first else (),
+            made(*last, is_held=False) if last else (),
+            None,
+            False,
+            best.rank,
+            _tags(unknown_in, releases),
+        )
+
     def _matches(
         self, found: Sequence[Candidate], releases: Sequence[TaggedCommit], families: Sequence[range]
     ) -> Iterator[NameHistory]:
         """A name's first release is compared with the one before it, and its last with the one after."""
-        spans: dict[tuple[int, int], dict[Symbol, Listed]] = {}
+        spans: defaultdict[tuple[int, int], dict[Symbol, Listed]] = defaultdict(dict)
         for candidate in found:
-            for span in filter(None, candidate.edges(families)):
-                spans.setdefault(span, {})[candidate.key] = _USED
+            for span in filter(None, edges(candidate.held_in, candidate.unknown_in, families)):
+                spans[span][candidate.key] = USED
+            if candidate.turn and candidate.change:
+                spans[candidate.turn.place - 1, candidate.turn.place][candidate.turn.pair.key] = USED
         changes = {
-            (old, new, change.qualified): change
-            for (old, new), keys in spans.items()
-            for change in self._changes(releases[old][1], releases[new][1], keys)
+            span: self._changes(releases[span[0]][1], releases[span[1]][1], keys)
+            for span, keys in spans.items()
+        }
+        removals = {
+            (*span, change.qualified): change
+            for span, made in changes.items()
+            for change in made
             if rules()[change.type].is_removal
         }
         for candidate in found:
             added, removed = (
-                changes.get((*span, candidate.qualified)) or changes.get((*span, candidate.key.qualified))
+                removals.get((*span, candidate.qualified)) or removals.get((*span, candidate.key.qualified))
                 if span
                 else None
-                for span in candidate.edges(families)
+                for span in edges(candidate.held_in, candidate.unknown_in, families)
             )
+            change = changed_in = None
+            if candidate.turn and (seen := candidate.change):
+                place = candidate.turn.place
+                same = (
+                    c
+                    for c in changes[place - 1, place]
+                    if (c.type, c.qualified) == (seen.type, seen.qualified)
+                )
+                change = next((each for each in same if not each.is_lost), None)
+                changed_in = releases[place][0] if change else None
             yield NameHistory(
                 printable(candidate.qualified),
-                tuple(tag for index, (tag, _) in enumerate(releases) if candidate.held_in >> index & 1),
+                _tags(candidate.held_in, releases),
                 added.commits if added and added.is_lost else (),
                 removed.commits if removed and not removed.is_lost else (),
                 removed.moved_to if removed else None,
                 removed is not None and removed.is_renamed,
                 candidate.rank,
-                tuple(tag for index, (tag, _) in enumerate(releases) if candidate.unknown_in >> index & 1),
+                _tags(candidate.unknown_in, releases),
+                change,
+                changed_in,
             )
 
     def _changes(self, old: str, new: str, keys: Mapping[Symbol, Listed]) -> list[InterfaceChange]:
@@ -228,3 +301,7 @@ class Interface:
             self.cache.lacks_objects = True
             return None
         return self.cache.put(("layout", commit), layout_of(tree, self._blobs.read, self._source))
+
+
+def _tags(mask: int, releases: Sequence[TaggedCommit]) -> tuple[str, ...]:
+    return tuple(tag for place, (tag, _) in enumerate(releases) if mask >> place & 1)

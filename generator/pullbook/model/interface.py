@@ -191,7 +191,7 @@ class ChangeTable:
 
 @dataclass(frozen=True, slots=True)
 class NameHistory:
-    """A name that a search found, and its history."""
+    """A name, or a text in the source, that a search found, and its history."""
 
     qualified: str
     releases: tuple[str, ...]  # every tag that has it
@@ -201,6 +201,8 @@ class NameHistory:
     is_renamed: bool
     rank: int  # 0 for exactly what was asked, and higher for looser matches
     unknown_in: tuple[str, ...] = ()  # the tags in which the answer lies in source that was not read
+    change: InterfaceChange | None = None  # the last of those that could cause what was asked about
+    changed_in: str | None = None  # the first tag that has that change
 
 
 class FoundName(NamedTuple):
@@ -210,6 +212,7 @@ class FoundName(NamedTuple):
     history: NameHistory
     added_by: tuple[MadeBy, ...]
     removed_by: tuple[MadeBy, ...]
+    changed_by: tuple[MadeBy, ...]
     on_branch: bool | None  # whether the first listed branch has it, or None if that is unknown
 
 

@@ -107,6 +107,8 @@ def found_json(name: FoundName) -> dict[str, Any]:
         "unknown_in": name.history.unknown_in,
         "added_by": [entry._asdict() for entry in name.added_by] or None,
         "removed_by": [entry._asdict() for entry in name.removed_by] or None,
+        "changed_by": [entry._asdict() for entry in name.changed_by] or None,
+        "changed_in": name.history.changed_in,
         "moved_to": name.history.moved_to,
         "is_renamed": name.history.is_renamed,
         "on_branch": name.on_branch,

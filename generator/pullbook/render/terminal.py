@@ -6,7 +6,7 @@ from pullbook.model import Catalog, Entry, Record
 from pullbook.model.interface import FoundName
 from pullbook.releases.order import spans_of
 from pullbook.views import wording
-from pullbook.views.interface import on_github
+from pullbook.views.interface import on_github, sentence
 from pullbook.views.parts import as_text
 from pullbook.views.upgrade import EntryItem, UpgradeSection
 
@@ -66,6 +66,7 @@ def found_lines(found: Sequence[FoundName], catalog: Catalog) -> Iterator[str]:
         name_entry, history = on_github(catalog, repository), name.history
         unknown = spans_of(history.unknown_in, repository)
         on_branch = {True: "yes", False: "no", None: f"unknown, {_UNREAD}"}[name.on_branch]
+        since = history.changed_in or repository.branches[0]
         yield f"{history.qualified} in {name.repo}"
         yield from fact_lines(
             [
@@ -73,6 +74,8 @@ def found_lines(found: Sequence[FoundName], catalog: Catalog) -> Iterator[str]:
                 ("Unknown in", unknown and f"{unknown}, {_UNREAD}"),
                 (f"On {repository.branches[0]}"[:13], on_branch),
                 *(("Added by", as_text(name_entry(entry))) for entry in name.added_by),
+                *(("Changed by", as_text(name_entry(entry))) for entry in name.changed_by),
+                ("Change", f"In {since}: {as_text(sentence(history.change))}" if history.change else None),
                 *(("Removed by", as_text(name_entry(entry))) for entry in name.removed_by),
                 ("Probably now" if history.is_renamed else "Moved to", history.moved_to),
             ]

@@ -4,8 +4,9 @@ Every commit that only one side has is visited, but a name is looked up only at 
 which its state rests on. So a change that lands, is reverted and lands again is found both times.
 """
 
+from bisect import bisect
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from typing import NamedTuple
@@ -86,6 +87,24 @@ def with_commits(
     if not best:
         return change
     return replace(change, commits=tuple(step.commit for step in best), is_lost=not best[0].is_gained)
+
+
+def turning_commit(clone: Clone, old: str, new: str, holds: Callable[[str], bool | None]) -> str | None:
+    """The commit that made something hold, which holds at `new` and not at `old`. None if that is unknown.
+
+    It is a commit of which it holds, and of none of whose parents. Few commits are asked.
+    """
+    graph = {commit: parents for commit, parents, is_gained in apart(clone, old, new) if is_gained}
+    commit: str | None = new
+    while commit in graph:
+        chain = [commit]
+        while graph[chain[-1]] and graph[chain[-1]][0] in graph:
+            chain.append(graph[chain[-1]][0])
+        last = chain[bisect(chain, False, key=lambda each: not holds(each)) - 1]
+        if all(holds(parent) is False for parent in graph[last]):
+            return last
+        commit = next(filter(holds, graph[last]), None)
+    return None
 
 
 class Walk:

@@ -1,10 +1,23 @@
 """What to look for, given a name, a flag or a pasted error."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from typing import Literal, NamedTuple
 
-Sort = Literal["module", "name", "parameter", "flag", "unknown"]
+Sort = Literal[
+    "module",
+    "name",
+    "flag",
+    "parameter",
+    "keyword",  # a parameter that a call passed, and the function lacks
+    "missing",  # one that the function requires, and a call left out
+    "count",  # a function that was given the wrong number of arguments
+    "abstract",  # a method that a subclass lacks
+    "result",  # a function whose result was unpacked
+    "string",  # a key or a choice
+    "unknown",
+]
+PARAMETER_SORTS = ("parameter", "keyword", "missing")
 
 
 class Sought(NamedTuple):
@@ -13,11 +26,25 @@ class Sought(NamedTuple):
     `name` is the last identifier, the variable, or the flag with its dashes. `owner` is what the text
     says holds it, which may be only part of the path: `pkg.module`, `Class`, or for a parameter
     `Class.__init__`. The sort is "unknown" for a name typed alone, which may be of any sort.
+    A string's owner is the flag or the enum that refused it.
     """
 
     name: str
     owner: str | None
     sort: Sort
+
+
+class Failure(NamedTuple):
+    """What a text shows of its last error, beside the names in it."""
+
+    message: str | None  # without the error's type; None if it is a name, or has one of the known forms
+    files: tuple[str, ...]  # of a traceback's frames, the innermost last
+    line: str  # the source in the innermost frame
+    counts: tuple[int, int] | None  # the most positional arguments that a function takes, and those given
+
+    def is_in(self, packages: Set[str]) -> bool:
+        """Whether a traceback passes through one of these top-level packages."""
+        return any(not packages.isdisjoint(file.removesuffix(".py").split("/")) for file in self.files)
 
 
 _DOTTED = r"[^\W\d][\w.]*+"
@@ -30,8 +57,15 @@ _C_NAME, _C_OWNER = (
 _CALLED = r"(?:(?<![\w.<>])(?P<owner>[\w.<>]++)\(\) )?"
 _FLAG = re.compile(r"(?<![^\s'\"`])--?[A-Za-z][\w.-]*")
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_STRING = r"'(?P<name>[^'\n]{1,100})'"
+_CHOOSER = r"(?:-\w(?:/|' / '))?(?P<owner>--[\w-]+)(?:(?:/|' / ')-[\w-]+)*"  # `--mode` or `-m/--mode`
+_RANK = re.compile(r"^(?:\[\w+\]: ?|\(\w+ pid=[^)\n]*\) )+", re.M)  # `[rank0]: `, `(Worker pid=7) `
+_FRAME = re.compile(r'File "([^"\n]+)", line \d+, in .*(?:\n {3,}(.*))?')
+_ERROR_TYPE = re.compile(r"(?<![\w.])[\w.]*(?:Error|Exception|Warning): ")
+_COUNTS = re.compile(r"takes (?:from \d{1,4} to )?(\d{1,4}) positional arguments? but (\d{1,4}) ")
+_LONGEST_MESSAGE = 2000
 
-# A group `several` holds a list of flags or of quoted names. Where two patterns match, the earlier one wins.
+# A group `several` holds a list of flags or of names. Where two patterns match, the earlier one wins.
 MESSAGES: tuple[tuple[Sort, str], ...] = (
     ("name", rf"cannot import name {_NAME}(?: from (?:partially initialized module )?{_OWNER})?"),
     ("module", rf"No module named {_NAME}"),
@@ -39,12 +73,21 @@ MESSAGES: tuple[tuple[Sort, str], ...] = (
     ("name", rf"['\"](?P<owner>{_DOTTED})['\"] object has no attribute {_NAME}"),
     ("name", rf"has no attribute {_NAME}"),
     ("name", rf"name {_NAME} is not defined"),
-    (
-        "parameter",
-        rf"{_CALLED}got (?:an unexpected keyword|multiple values for(?: keyword)?) argument {_NAME}",
+    ("keyword", rf"{_CALLED}got an unexpected keyword argument {_NAME}"),
+    ("keyword", rf"{_CALLED}got some positional-only arguments passed as keyword arguments: {_NAME}"),
+    ("parameter", rf"{_CALLED}got multiple values for(?: keyword)? argument {_NAME}"),
+    ("missing", rf"{_CALLED}missing \d+ required [\w-]+ arguments?: (?P<several>.*)"),
+    ("count", rf"(?<!\w)(?<!\w\.)(?P<name>{_DOTTED})\(\) takes (?:from )?(?:\d+|no) "),
+    ("abstract", rf"instantiate abstract class {_OWNER} with[a-z ]*? abstract methods? (?P<several>.*)"),
+    (  # `a, b = kiln.fire(`, and then any further lines of that frame
+        "result",
+        r",[^=\n]{0,200}= (?:await )?(?:\w+(?:\(\))?\.)*(?P<name>\w+)\(.{0,500}(?:\n(?!.*File \").*+){0,30}?"
+        r"\n.*ValueError: (?:too many|not enough) values to unpack",
     ),
-    ("parameter", rf"{_CALLED}missing \d+ required [\w-]+ arguments?: (?P<several>.*)"),
-    ("name", rf"(?<![\w.])(?P<name>{_DOTTED})\(\) takes (?:from )?(?:\d+|no) "),
+    ("string", r"KeyError: '(?P<name>[^'\s]{1,100})'"),
+    ("string", rf"(?:argument {_CHOOSER}: )?invalid choice: {_STRING}"),
+    ("string", rf"Invalid value for '{_CHOOSER}': {_STRING} is not (?:one of|')"),
+    ("string", rf"ValueError: {_STRING} is not a valid (?P<owner>[A-Z][\w.]*)$"),
     ("flag", r"(?i:unrecognized (?:arguments|options?)|arguments are required):? (?P<several>.*)"),
     ("flag", r"(?i:no such option|ambiguous option):? (?P<several>\S+)"),
     ("name", rf"(?i:undefined (?:symbol:?|reference to)) {_NAME}"),
@@ -72,7 +115,6 @@ MESSAGES: tuple[tuple[Sort, str], ...] = (
     # pip's and uv's words for a requirement that cannot be met
     ("name", r"\b(?:requires|depends\s+on)\s+(?P<name>[A-Za-z][\w.-]*+)(?:\[[\w,-]*\])?(?:[<>]|[=!~]=)"),
     ("name", r"requires a different (?P<name>Python)"),
-    ("name", r"KeyError: '(?P<name>[A-Z][A-Z\d_]+)'"),
 )
 _PATTERNS = [(sort, re.compile(pattern, re.M)) for sort, pattern in MESSAGES]
 
@@ -91,6 +133,22 @@ def names_in(text: str) -> tuple[Sought, ...]:
     return tuple(dict.fromkeys(in_errors or _typed(text.strip("`'\""))))
 
 
+def failure_in(text: str) -> Failure:
+    """Read a traceback, a log or a message."""
+    text = _RANK.sub("", _COLOUR.sub("", text)).replace("\r\n", "\n").strip()
+    frames = list(_FRAME.finditer(text))
+    error = text[frames[-1].end() if frames else 0 :]
+    start = _ERROR_TYPE.search(error)
+    message = error[start.end() :][:_LONGEST_MESSAGE] if start else error[-_LONGEST_MESSAGE:]
+    counts = _COUNTS.search(error)
+    return Failure(
+        None if names_in(error) else message,
+        tuple(frame[1].replace("\\", "/") for frame in frames),
+        (frames[-1][2] or "") if frames else "",
+        (int(counts[1]), int(counts[2])) if counts else None,
+    )
+
+
 def _in_message(match: re.Match[str], sort: Sort) -> Iterator[Sought]:
     parts = match.groupdict()
     owner = (parts.get("owner") or "").rpartition("<locals>.")[2]
@@ -98,8 +156,11 @@ def _in_message(match: re.Match[str], sort: Sort) -> Iterator[Sought]:
         yield from _flags(parts["several"])
     elif "header" in parts:
         yield Sought(parts["header"], None, sort)
+    elif sort == "string":
+        yield Sought(parts["name"], owner or None, sort)
     elif "several" in parts:
-        yield from (_split(name, owner, sort) for name in re.findall(r"'(\w+)'", parts["several"]))
+        names = re.findall(r"'(\w+)'", parts["several"]) or re.findall(r"\w+", parts["several"])
+        yield from (_split(name, owner, sort) for name in names)
     else:
         yield _split(_demangled(parts["name"]), owner, sort)
 

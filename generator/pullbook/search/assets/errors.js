@@ -35,8 +35,10 @@ pullbook.errors ??= (() => {
   function inMessage({ name, owner = "", several }, sort) {
     const holder = owner.split("<locals>.").at(-1);
     if (sort === "flag") return flags(several);
+    if (sort === "string") return [[name, holder || null, sort]];
     if (several === undefined) return [split(demangled(name), holder, sort)];
-    return [...several.matchAll(/'(\w+)'/g)].map(([, each]) => split(each, holder, sort));
+    const names = several.match(/(?<=')\w+(?=')/g) ?? several.match(/\w+/g) ?? [];
+    return names.map((each) => split(each, holder, sort));
   }
 
   function typed(text) {

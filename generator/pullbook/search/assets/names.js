@@ -6,6 +6,7 @@ pullbook.names ??= (() => {
 
   const MOST_SOUGHT = 5; // of one text, since each may cost a shard
   const CONSTRUCTORS = ["__init__", "__new__"];
+  const PARAMETER_SORTS = ["parameter", "keyword", "missing"];
 
   const hash = (key) => [...key].reduce((total, letter) => (total * 31 + letter.codePointAt(0)) % 2 ** 32, 0);
   const ownersIn = (dotted) => (dotted ?? "").split(".").filter((word) => word && !CONSTRUCTORS.includes(word));
@@ -26,10 +27,13 @@ pullbook.names ??= (() => {
     const isOurs = owners[0] === name.owners[0];
     if (sort === "module" && !(name.isModule && isOurs)) return -1;
     // A dataclass's field is a name of its own, and a parameter of its class.
-    if (sort === "parameter" && owners.length && !shared) return -1;
-    if (sort === "parameter" && !owners.length && !name.isParameter) return -1;
-    if (sort === "name" && name.isParameter && !shared) return -1;
-    if (owners.length && !shared && !isOurs) return -1;
+    const wantsParameter = PARAMETER_SORTS.includes(sort);
+    if (wantsParameter && (owners.length ? !shared : !name.isParameter)) return -1;
+    if (!wantsParameter && sort !== "unknown" && name.isParameter && !shared) return -1;
+    // The only strings that the site knows are variables.
+    if (sort === "string" && (name.owners.length || !/^[A-Z]/.test(name.word))) return -1;
+    // The class that lacks an abstract method is usually the user's own.
+    if (owners.length && !shared && !isOurs && sort !== "abstract") return -1;
     // A plain word is more often a search for entries than for a parameter or an inner name.
     const isPlain = sort === "unknown" && !owners.length && /^[a-z]+$/.test(name.word);
     if (isPlain && (name.isParameter || !name.isPublic)) return -1;
