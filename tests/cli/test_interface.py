@@ -204,6 +204,27 @@ def code(tmp_path):
     return tmp_path / "code"
 
 
+def test_a_change_to_what_the_code_uses_comes_first_even_if_it_is_not_public(tmp_path):
+    repo = GitRepository(tmp_path / "shop.git")
+    cart = "def total({0}): ...\ndef tax({0}): ...\ndef tip({0}): ...\n"
+    files = {"shop/__init__.py": "from shop.cart import total", "shop/cart.py": cart.format("quiet=False")}
+    repo.commit("Start", files=files | {"shop/till.py": "from shop.cart import tip"})
+    repo.tag("v1.0")
+    repo.commit("Speak up (#1)", files={"shop/cart.py": cart.format("")})
+    repo.tag("v1.1")
+    (code := tmp_path / "buy.py").write_text("from shop.till import tip\ntip()\n")
+    site = site_of(repo, tmp_path)
+    found = changes(site, "--from", "1.0", "--code", code)
+    assert [(c["qualified"], c["public"], c["uses"]) for c in found] == [
+        ("shop.cart.tip(quiet)", False, []),
+        ("shop.total(quiet)", True, []),
+        ("shop.cart.tax(quiet)", False, []),
+    ]
+    first, rest = site.run("upgrade", "--from", "1.0", "--code", code).stdout.split("\nWhat breaks\n")
+    assert "shop.cart.tip() no longer takes quiet" in first
+    assert "1 more change is to names that nothing shows to be public" in rest
+
+
 def test_upgrade_points_at_the_lines_that_break(site, code):
     assert {change["uses"] for change in changes(site, "--from", "1.0")} == {None}
     found = {change["name"]: change for change in changes(site, "--from", "1.0", "--code", code)}

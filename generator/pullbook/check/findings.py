@@ -47,6 +47,7 @@ def with_findings(
         dependency, interface.clone, [f for f in code.patches if dependency.is_users(f.path)]
     )
     changes = _with_hits(report.changes, [*search.hits(), *patches.hits], interface, dependency)
+    changes = _used_first(changes, search.used, dependency)
     files = sum(not file.failure for file in (*dependency.users, *c_uses.units, *patches.tried))
     read = CodeRead(files, search.uses + sum(patches.tried.values()), is_mentioned or bool(patches.tried))
     unchecked = {
@@ -79,8 +80,21 @@ def _with_hits(
     findings: dict[InterfaceChange, list[Finding]] = {change: [] for change in listed}
     for hit in hits:
         findings.setdefault(records[hit.pair, hit.change], []).append(hit.finding)
-    every = (replace(change, findings=_one_a_line(found)) for change, found in findings.items())
-    return tuple(sorted(every, key=order))
+    return tuple(replace(change, findings=_one_a_line(found)) for change, found in findings.items())
+
+
+def _used_first(
+    changes: Iterable[InterfaceChange], used: Iterable[Symbol], dependency: DependencyNames
+) -> tuple[InterfaceChange, ...]:
+    """Mark the changes to what the code uses, by any of its names, and put them before the others."""
+    homes = {(dependency.old.home(key) or key).qualified for key in used}
+
+    def marked(change: InterfaceChange) -> InterfaceChange:
+        home = dependency.old.home(dependency.symbol(change.subject))
+        is_used = bool(change.findings) or (home.qualified if home else change.subject) in homes
+        return replace(change, is_used=is_used)
+
+    return tuple(sorted(map(marked, changes), key=order))
 
 
 def _as_listed(

@@ -37,6 +37,7 @@ class Search:
         self._setters: defaultdict[Symbol, set[tuple[CodeFile, bool]]] = defaultdict(set)  # True if on import
         self._failures = 0
         self.uses = 0  # counted by the line
+        self.used: set[Symbol] = set()
         self.hidden = HiddenUses(dependency)
         self.unchecked: list[Unchecked] = []
 
@@ -113,6 +114,7 @@ class Search:
         lines = set()
         for key, location in used:
             lines.add(location.start)
+            self.used.add(key)
             self.hidden.note(key, location)
         self.uses += len(lines)
 

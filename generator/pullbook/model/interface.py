@@ -87,6 +87,7 @@ class InterfaceChange:
     is_module: bool = False
     call: Excerpt | None = None  # on the new side, of a function of the user's
     findings: tuple[Finding, ...] = ()
+    is_used: bool = False  # the user's code uses the subject, even if in no way that this breaks
 
     @property
     def qualified(self) -> str:

@@ -53,6 +53,7 @@ class InterfaceView(NamedTuple):
     lead: str
     breaks: ChangeSection
     deprecations: ChangeSection
+    used: ChangeSection  # to names that only the user's code shows to matter, where no line breaks
     rest: ChangeSection  # to names that nothing shows to be public
     limits: str
 
@@ -78,6 +79,7 @@ class PackageView(NamedTuple):
 def interface_view(report: InterfaceReport, name_entry: NameEntry) -> InterfaceView:
     """Sort a report's changes into what breaks, what is deprecated, and the rest."""
     public = [change for change in report.changes if change.public]
+    others = [change for change in report.changes if not change.public and not change.findings]
     breaks = _section([change for change in public if change.type != "deprecated"], report, name_entry)
     return InterfaceView(
         lead=lead(report),
@@ -85,7 +87,8 @@ def interface_view(report: InterfaceReport, name_entry: NameEntry) -> InterfaceV
         deprecations=_section(
             [change for change in public if change.type == "deprecated"], report, name_entry
         ),
-        rest=_section([change for change in report.changes if not change.public], report, name_entry),
+        used=_section([change for change in others if change.is_used], report, name_entry),
+        rest=_section([change for change in others if not change.is_used], report, name_entry),
         limits=" ".join(limits(report)),
     )
 
@@ -276,8 +279,8 @@ def _section(
     for change in shown:
         made[change.entries, change.is_lost].append(change)
     groups, room = [], MOST_LINES
-    for (entries, is_lost), members in sorted(made.items(), key=lambda item: weight(item[1]), reverse=True):
-        if members := sorted(members, key=lambda change: weight([change]), reverse=True)[:room]:
+    for (entries, is_lost), members in sorted(made.items(), key=lambda item: _urgency(item[1]), reverse=True):
+        if members := sorted(members, key=lambda change: _urgency([change]), reverse=True)[:room]:
             room -= len(members)
             lines = tuple(lines_of(members, report.changes))
             cut = LINES_SHOWN if len(lines) > LINES_SHOWN + 1 else len(lines)
@@ -313,6 +316,10 @@ def made_by_whom(entries: Sequence[MadeBy], is_lost: bool, name_entry: NameEntry
     more = f"and {len(entries) - MOST_NAMED:,} earlier" if len(entries) > MOST_NAMED else ""
     names = joined("; ", *map(name_entry, entries[-MOST_NAMED:]), more)
     return joined(" ", "Added by", names, "(the target lacks it)") if is_lost and entries else names
+
+
+def _urgency(changes: Sequence[InterfaceChange]) -> tuple[object, ...]:
+    return any(change.is_used for change in changes), weight(changes)
 
 
 def weight(changes: Sequence[InterfaceChange]) -> tuple[bool, int, int]:

@@ -75,6 +75,8 @@ def upgrade_sections(
         yield _entries("In your watched paths", span.watched, span.old)
     if span.interface:
         view = interface_view(span.interface, name_entry)
+        if view.used.total:
+            yield _changes("Other changes to names that your code uses", 2, None, view.used)
         if is_whole or view.breaks.total or not span.interface.has_names:
             yield _changes("What breaks", 2, view.lead, view.breaks)
         if view.deprecations.total:

@@ -31,8 +31,9 @@ def rows_of(timelines: Timelines, steps: Sequence[InterfaceReport]) -> tuple[Tab
 
 
 def order(change: InterfaceChange) -> tuple[bool | str, ...]:
-    """A key that sorts public changes first, and then certain ones."""
+    """A key that sorts the changes to what the user uses first, then public ones, and then certain ones."""
     return (
+        not change.is_used,
         not change.public,
         not change.certain,
         change.qualified,
