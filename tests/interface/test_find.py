@@ -257,6 +257,13 @@ def test_an_error_gets_the_change_that_causes_it_and_a_name_gets_its_last(projec
     assert (name.changed_in, name.change.commits) == ("v2", (releases[2][1],))
 
 
+def test_a_changed_default_is_told_for_a_flag_and_not_for_its_error(project):
+    releases = releases_of(project, *(f"parser.add_argument('--fan', default={speed})" for speed in (1, 2)))
+    with project.interface() as interface:
+        assert interface.find("--fan", releases)[0].changed_in == "v1"
+        assert interface.find("error: unrecognized arguments: --fan", releases)[0].changed_in is None
+
+
 def test_an_override_of_either_of_two_classes_is_explained_only_if_its_name_says_which(project):
     texts = [method(oven) + method(pit, "Pit") for oven, pit in (("", ""), ("ctx", ""), ("ctx", "ctx"))]
     releases = releases_of(project, *texts)

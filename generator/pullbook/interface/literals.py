@@ -16,7 +16,7 @@ _JOINT = r"""(?:[\s\\+]*+[fr]?(?=['"]))"""
 _IN_PYTHON = re.compile(rf"#[^\n]*|{_DOCSTRING}|((?:(?:{_ONE.pattern}){_JOINT}?)++)", re.DOTALL)
 _IN_C = re.compile(rf"//[^\n]*|/\*.*?\*/|'\\?.'|((?:{_DOUBLE}(?:[\s\\]|PRI\w+)*+)++)", re.DOTALL)
 # `{size}`, `%(size)s` or `%-4zu`, and the `%` of `"%" PRIu64`
-_FORMAT = re.compile(r"\{[^{}]*\}|%(?:\(\w+\))?[-+#\d.*]*[hlzjt]*[a-zA-Z]?")
+_FORMAT = re.compile(r"(?:\{[^{}]*\}|%(?:\(\w+\))?[-+#\d.*]*[hlzjt]*[a-zA-Z]?)+")
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _ESCAPED = {"n": "\n", "t": " ", "\n": ""}
 

@@ -37,6 +37,7 @@ class Sought(NamedTuple):
 class Failure(NamedTuple):
     """What a text shows of its last error, beside the names in it."""
 
+    is_known: bool  # the text has an error of a known form
     message: str | None  # without the error's type; None if it is a name, or has one of the known forms
     files: tuple[str, ...]  # of a traceback's frames, the innermost last
     line: str  # the source in the innermost frame
@@ -142,6 +143,7 @@ def failure_in(text: str) -> Failure:
     message = error[start.end() :][:_LONGEST_MESSAGE] if start else error[-_LONGEST_MESSAGE:]
     counts = _COUNTS.search(error)
     return Failure(
+        any(pattern.search(text) for _, pattern in _PATTERNS),
         None if names_in(error) else message,
         tuple(frame[1].replace("\\", "/") for frame in frames),
         (frames[-1][2] or "") if frames else "",

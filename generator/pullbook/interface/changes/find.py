@@ -16,7 +16,7 @@ from pullbook.interface.python.listing import is_distinctive, is_private
 from pullbook.interface.snapshot import Snapshot
 from pullbook.model.interface import InterfaceChange
 from pullbook.model.symbols import Listed, Symbol, SymbolState
-from pullbook.rules import differences, rules
+from pullbook.rules import differences
 from pullbook.rules.binding import Signature
 from pullbook.rules.rule import Pair
 
@@ -26,17 +26,17 @@ USED = Listed(detail="used")
 
 _CONSTRUCTORS = ("__init__", "__new__")
 _BUILT_IN = ("NoneType", "bool", "bytes", "dict", "float", "function", "int", "list", "set", "str", "tuple")
-_CALL_ERRORS = ("keyword", "missing", "count")
-# The types of change that can cause each sort of error. Any type that is not named here changes what a name
-# is or gives, and so can cause an error about a name or a result.
+_CALL_ERRORS = (*PARAMETER_SORTS, "count")
+# The types of change that can cause each sort of error. Any other type, unless it is harmless, changes what a
+# name is or gives, and so can cause the other sorts.
 _CAUSES: dict[Sort, set[str]] = {
     "keyword": {"parameter_removed", "kwargs_removed"},
     "missing": {"parameter_required"},
     "count": {"parameter_required", "parameter_removed", "keyword_only", "args_removed"},
-    "parameter": {"parameter_required", "keyword_only", "position_changed", "default_changed"},
+    "parameter": {"parameter_required", "keyword_only", "position_changed"},
     "abstract": {"abstract_added"},
-    "flag": {"default_changed", "deprecated"},
 }
+_HARMLESS = {"default_changed", "deprecated"}
 
 
 class Turn(NamedTuple):
@@ -111,7 +111,7 @@ def candidates(
         latest = -candidate.held_in.bit_length()
         return (
             candidate.rank,
-            sought.sort != "unknown" and not candidate.turn,
+            failure.is_known and not candidate.turn,
             is_indirect,
             is_steady(candidate),
             -_likeness(candidate, sought),
@@ -124,20 +124,24 @@ def candidates(
         )
 
     found = sorted((each for each in found if each.rank < NAMESAKE or not is_steady(each)), key=order)
+    return _explaining(found, sought, failure, snapshots)
+
+
+def _explaining(
+    found: list[Candidate], sought: Sought, failure: Failure, snapshots: Sequence[Snapshot]
+) -> list[Candidate]:
+    """Leave out what only has a word in common with the error."""
     if sought.sort == "name" and sought.owner:
         # Another owner's plain word is the same only by chance, unless the project has lost it.
         is_telling, latest = is_distinctive(sought.name.lower()), len(snapshots) - 1
         return [each for each in found if each.rank < NAMESAKE or is_telling or not each.held_in >> latest]
-    if sought.sort in ("abstract", "result"):
-        return [each for each in found if each.turn]
-    if sought.sort in _CALL_ERRORS and sought.owner not in (None, *_CONSTRUCTORS):
-        owned = [each for each in found if each.rank < NAMESAKE and (each.turn or _is_direct(each, sought))]
-        return owned or _for_a_stranger(found, sought, failure, snapshots)
-    return found
-
-
-def _is_direct(candidate: Candidate, sought: Sought) -> bool:
-    return candidate.parameter is not None or sought.sort == "count"
+    if sought.sort not in (*_CALL_ERRORS, "abstract", "result"):
+        return found
+    found = [each for each in found if each.turn or each.parameter]
+    if sought.sort == "abstract" or sought.owner in (None, *_CONSTRUCTORS):
+        return found
+    owned = [each for each in found if each.rank < NAMESAKE]
+    return owned or _for_a_stranger(found, sought, failure, snapshots)
 
 
 def _for_a_stranger(
@@ -202,25 +206,30 @@ def _explained(candidate: Candidate, sought: Sought, failure: Failure, turns: Se
             if not is_own or not (extra := _extra_position(turn.pair, *failure.counts)):
                 continue
             fitted = candidate._replace(parameter=extra)
-        change = next((each for each in differences(turn.pair) if _causes(each, fitted, sought, new)), None)
+        changes = (each for each in differences(turn.pair) if _is_to(each, fitted, new))
+        change = next(
+            (each for each in changes if not failure.is_known or _causes(each, fitted, sought)), None
+        )
         comes_or_goes = is_own and _holds(old, fitted.parameter) != _holds(new, fitted.parameter)
         if change or (comes_or_goes and sought.sort in _CALL_ERRORS):
             return fitted._replace(turn=turn, change=change)
     return candidate
 
 
-def _causes(change: InterfaceChange, candidate: Candidate, sought: Sought, new: SymbolState) -> bool:
-    """Whether a change to a name that stays could be behind the error. Any could if there is no error."""
-    if change.subject != candidate.key.qualified or not _holds(new, candidate.parameter):
-        return False
-    if candidate.parameter and change.name != candidate.parameter:
-        return False
-    if sought.sort in ("name", "result"):
-        is_named = any(change.type in types for types in _CAUSES.values())
-        return not (is_named or rules()[change.type].is_removal) or candidate.key.sort == "c"
+def _is_to(change: InterfaceChange, candidate: Candidate, new: SymbolState) -> bool:
+    """Whether a change is to the candidate, and leaves it there."""
+    is_same = change.subject == candidate.key.qualified and candidate.parameter in (None, change.name)
+    return is_same and _holds(new, candidate.parameter)
+
+
+def _causes(change: InterfaceChange, candidate: Candidate, sought: Sought) -> bool:
     if sought.sort == "keyword" and not candidate.parameter:
         return change.type == "kwargs_removed"
-    return sought.sort == "unknown" or change.type in _CAUSES.get(sought.sort, ())
+    if sought.sort in _CAUSES:
+        return change.type in _CAUSES[sought.sort]
+    # A compiler's error names only the function, whatever is wrong with the call.
+    others = _CAUSES.values() if candidate.key.sort != "c" else ()
+    return change.type not in _HARMLESS.union(*others)
 
 
 def _extra_position(pair: Pair, takes: int, given: int) -> str | None:
@@ -246,7 +255,8 @@ def _guesses(sought: Sought, snapshots: Sequence[Snapshot]) -> Iterator[Candidat
         yield Candidate(OWNED, Symbol("flag", "", (name.replace("_", "-"),)), None)
         return
     if sought.sort == "string":
-        yield Candidate(EXACT, Symbol("variable", "", (name,)), None)
+        if name.isupper():  # as `os.environ` reports it
+            yield Candidate(EXACT, Symbol("variable", "", (name,)), None)
         return
     owner = [part for part in (sought.owner or "").split(".") if part and part not in _CONSTRUCTORS]
     is_parameter = sought.sort in PARAMETER_SORTS
