@@ -116,6 +116,12 @@ EXPLAINED = {
         traceback("make_pot(size=1)", UNEXPECTED("mine", "size")),
         ("the call make_pot(size=…)", "added"),
     ),
+    "another library's class is given a keyword": (
+        "clay.Mixer()",
+        "clay.Mixer(top_speed=1)",
+        UNEXPECTED("Mixer.__init__", "top_speed"),
+        ("the call Mixer(top_speed=…)", "added"),
+    ),
     "a callback gets another position": (
         BAKE.format("a, b"),
         BAKE.format("a, b, c"),
@@ -191,6 +197,11 @@ UNEXPLAINED = {
         BAKE.format(""),
         BAKE.format("size=1"),
         UNEXPECTED("mine", "size"),
+    ),
+    "another constructor is given the keyword": (
+        "",
+        "def make(init_pot):\n    super().__init__(size=1)\n    init_pot(size=1)",
+        UNEXPECTED("Mine.__init__", "size"),
     ),
     "the method is not abstract": (
         "",

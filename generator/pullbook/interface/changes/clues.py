@@ -112,7 +112,9 @@ def _strings(sought: Sought, path: str, text: str) -> Iterator[Clue]:
 def _calls(sought: Sought, failure: Failure, path: str, text: str) -> Iterator[Clue]:
     """The project's calls that pass what a function refused, and that may have reached that function."""
     is_keyword = sought.sort == "keyword"
-    refuser = (sought.owner or "").rpartition(".")[2] if is_keyword else sought.name
+    # A constructor is called by its class's name.
+    refuser = (sought.owner or "").removesuffix("__init__").rstrip(".") if is_keyword else sought.name
+    refuser = refuser.rpartition(".")[2]
     stems = ["_".join(pair) for pair in pairwise(refuser.strip("_").split("_"))] or [refuser]
     is_last_frame = any(file.endswith("/".join(path.split("/")[-2:])) for file in failure.files[-1:])
     may_pass = f"{sought.name}=" in text and (is_distinctive(sought.name) or any(s in text for s in stems))
