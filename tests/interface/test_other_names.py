@@ -264,7 +264,11 @@ def test_a_longer_flag_that_was_there_before_is_no_new_name(project):
 
 def test_a_second_project_in_the_repository_is_read(project):
     source = "backend/src/kilnling/__init__.py"
-    before = {"pyproject.toml": '[project]\nname = "kiln"\n', "backend/pyproject.toml": "", source: "SIZE = 1\n"}
+    before = {
+        "pyproject.toml": '[project]\nname = "kiln"\n',
+        "backend/pyproject.toml": "",
+        source: "SIZE = 1\n",
+    }
     before["misc/src/scraps/__init__.py"] = "HEAT = 1\n"
     assert list(project.changes(before, {source: "", "misc/src/scraps/__init__.py": ""})) == [
         "removed kilnling.SIZE"

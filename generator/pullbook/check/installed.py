@@ -64,7 +64,7 @@ class _Dependents:
         """An upgrade that has the findings in the user's code, with those in these packages too."""
         report, own = upgrade.report, self._dependency
         assert report and report.code
-        findings = {replace(change, findings=()): change.findings for change in report.changes}
+        changes = {_bare(change): change for change in report.changes}
         naming = {name: file for name, file in self._modules.items() if self._is_user(file)}
         wanted = {name for name, file in naming.items() if self._may_break(file, report.changes)}
         unread = {file for name in wanted if not (file := naming[name]).syntax.module.body and file.failure}
@@ -77,13 +77,13 @@ class _Dependents:
             theirs = with_findings(report, interface, dependency, code, progress)
             unchecked += theirs.unchecked
             for change, finding in self._weighed(theirs.report.changes if theirs.report else (), files):
-                findings[change] = (*findings.get(change, ()), finding)
-        changes = sorted((replace(change, findings=found) for change, found in findings.items()), key=order)
+                known = changes.get(change, change)
+                changes[change] = replace(known, findings=(*known.findings, finding))
         read = report.code._replace(
             packages=report.code.packages + len({self._owners[file] for file in naming.values()})
         )
         return upgrade._replace(
-            report=replace(report, changes=tuple(changes), code=read),
+            report=replace(report, changes=tuple(sorted(changes.values(), key=order)), code=read),
             unchecked=(*upgrade.unchecked, *self._environment.unchecked, *sorted(unchecked)),
         )
 
@@ -130,7 +130,7 @@ class _Dependents:
             doubt = self._doubt(file, finding, called) or self._mended(change)
             if not (doubt and finding.doubt):  # one that is doubtful twice over is seldom worth a look
                 weighed = Finding(finding.location, doubt or finding.doubt, self._owners[file].package)
-                yield replace(change, findings=()), weighed
+                yield _bare(change), weighed
 
     def _doubt(self, file: CodeFile, finding: Finding, called: set[str]) -> str | None:
         """Why a line that fails whenever it runs may not run for the user."""
@@ -150,3 +150,8 @@ class _Dependents:
         sets = re.compile(rf"""\.{re.escape(change.name)}(?:["']\])? *=(?!=)""")
         files = (file for file in self._dependency.users if change.type == "removed")
         return "your code also sets this name" if any(sets.search(file.text) for file in files) else None
+
+
+def _bare(change: InterfaceChange) -> InterfaceChange:
+    """A change without what any code does with it."""
+    return replace(change, findings=(), is_used=False)
