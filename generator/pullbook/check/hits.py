@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from pullbook.check.code.files import CodeFile
+from pullbook.check.code.files import CodeFile, Spot
+from pullbook.check.uses.reference import Failure
 from pullbook.model.interface import Finding, InterfaceChange
 from pullbook.rules.rule import Pair
 
@@ -14,6 +15,17 @@ class Probe(NamedTuple):
     files: frozenset[str]
     # Given those of the files that a commit edits, as they were before it and after it
     is_made: Callable[[Sequence[str], Sequence[str]], bool]
+
+
+class Breakage(NamedTuple):
+    """A change that only the user's code shows, and the node that it breaks unless that is guarded."""
+
+    spot: Spot
+    pair: Pair
+    change: InterfaceChange
+    failure: Failure | None  # None if it raises nothing
+    doubt: str | None
+    probe: Probe
 
 
 class Hit(NamedTuple):

@@ -11,6 +11,7 @@ from pullbook.interface.c.names import Headers
 from pullbook.interface.layout import Tree, parents
 from pullbook.interface.options.parsed import ParsedOptions
 from pullbook.interface.packaging.files import PACKAGING_FILES
+from pullbook.interface.python.facts import Module
 from pullbook.interface.python.resolver import Resolved
 from pullbook.interface.snapshot import Snapshot
 from pullbook.model.symbols import Listed, Symbol, SymbolState
@@ -109,6 +110,11 @@ class Revision:
         """A module's path from where imports start."""
         is_package = "/__init__." in self.layout.modules[module][0]
         return module.replace(".", "/") + ("/__init__.py" if is_package else ".py")
+
+    def facts_of(self, module: str) -> Module | None:
+        """What a module binds and imports, if it was read."""
+        source = self._snapshot.source(module)
+        return source.module if source else None
 
     def text_of(self, module: str) -> str | None:
         """A module's source, if it is Python that can be read."""

@@ -7,7 +7,8 @@ from pullbook.model.symbols import Parameter
 
 # To "make" is to call a class, be it through the code's own subclass and constructor.
 # To "pass" is to give a flag, or to set an environment variable.
-Action = Literal["read", "set", "call", "make", "subclass", "override", "pass"]
+# To "inspect" is to need a class itself: as a base, for `isinstance`, or for an attribute.
+Action = Literal["read", "inspect", "set", "call", "make", "subclass", "override", "pass"]
 
 
 class Arguments(NamedTuple):

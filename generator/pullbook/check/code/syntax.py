@@ -100,6 +100,14 @@ class Syntax:
         return dict(found)
 
     @cached_property
+    def binders(self) -> dict[str, list[ast.AST]]:
+        """The binders in any scope, by their names."""
+        found = defaultdict(list)
+        for binder in (binder for binders in self._binders.values() for binder in binders):
+            found[word_of(binder)].append(binder)
+        return dict(found)
+
+    @cached_property
     def _binders(self) -> dict[int, list[ast.AST]]:
         found = defaultdict(list)
         for node in self.nodes:

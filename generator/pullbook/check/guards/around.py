@@ -16,7 +16,11 @@ from pullbook.interface.python.syntax import Function, dotted
 _MOST_STEPS = 4  # from a function to its callers
 _EXITS = ("exit", "_exit", "quit", "abort", "fail")
 _ANNOTATIONS = {"annotation", "returns"}
-_BASE_ERRORS = {"IndexError": ["LookupError"], "ModuleNotFoundError": ["ImportError"]}
+_BASE_ERRORS = {
+    "IndexError": ["LookupError"],
+    "KeyError": ["LookupError"],
+    "ModuleNotFoundError": ["ImportError"],
+}
 
 
 class Guard(NamedTuple):

@@ -14,6 +14,7 @@ Failure = Literal[
     "TypeError",
     "ValueError",
     "IndexError",
+    "KeyError",
 ]
 
 
