@@ -55,3 +55,9 @@ def test_a_subclass_that_can_no_longer_be_defined_is_found(upgrade):
         "import kiln, dataclasses\n@dataclasses.dataclass\nclass Own(kiln.Plan):  # breaks\n    cone: int\n"
     )
     upgrade(source.format(""), source.format(" = 1"), code)
+
+
+def test_an_attribute_that_moved_to_a_base_class_and_gained_an_annotation_is_no_finding(upgrade):
+    oven = "class {}:\n    def __init__(self): self.door{} = None\n    def fit(self): self.door = Door()\n"
+    after = PARTS + oven.format("Base", ": Lid | None") + "class Oven(Base): ...\n"
+    upgrade(PARTS + oven.format("Oven", ""), after, "import kiln\nkiln.Oven().door.shut()\n")

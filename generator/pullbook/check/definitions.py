@@ -36,12 +36,15 @@ def path_at(syntax: Syntax, point: Point) -> tuple[str, ...] | None:
     return _path_of(syntax, binder) if binder else None
 
 
+def binders_of(syntax: Syntax, path: tuple[str, ...]) -> list[ast.AST]:
+    """The nodes that bind one of a module's names, or a member of one of its classes."""
+    return [node for node in syntax.binders.get(path[-1], ()) if _path_of(syntax, node) == path]
+
+
 def fingerprint(text: str, path: tuple[str, ...]) -> Fingerprint:
     """The fingerprint of what a definition in a module shows its users."""
     syntax = parsed(text)
-    named = (node for node in syntax.nodes if word_of(node) == path[-1])
-    binders = (node for node in named if not isinstance(getattr(node, "ctx", None), ast.Load))
-    found = (node for node in binders if _path_of(syntax, node) == path)
+    found = binders_of(syntax, path)
     statements = (node if isinstance(node, ast.stmt) else syntax.parents[node] for node in found)
     nodes = [part for statement in statements for part in _outward(statement)]
     annotations = [getattr(node, name, None) for node in nodes for name in _ANNOTATIONS]

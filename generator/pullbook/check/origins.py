@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from pullbook.check.code.files import Spot
-from pullbook.check.definitions import fingerprint
+from pullbook.check.definitions import Fingerprint, fingerprint
 from pullbook.check.ty.checker import Checker
 from pullbook.interface.python.syntax import Function
 from pullbook.model.symbols import Symbol
@@ -41,11 +41,16 @@ def origin_of(values: Sequence[Spot], methods: Sequence[str], old: Checker, new:
 def _compared(was: Symbol, now: Symbol, old: Checker, new: Checker) -> Origin:
     if (state := new.revision.state(now)).kind == "absent":
         return Origin(was, now, "gone with its owner" if state.under else "gone")
-    before = fingerprint(old.revision.text_of(was.scope) or "", was.path)
-    after = fingerprint(new.revision.text_of(now.scope) or "", now.path)
+    before, after = _fingerprint(was, old), _fingerprint(now, new)
     if before.code == after.code:
         return Origin(was, now, "none" if before.annotations == after.annotations else "annotation")
     return Origin(was, now, "code" if before.annotations == after.annotations else "both")
+
+
+def _fingerprint(key: Symbol, checker: Checker) -> Fingerprint:
+    """A member may have moved to a base class."""
+    home = (checker.revision.home(key) if len(key.path) > 1 else None) or key
+    return fingerprint(checker.revision.text_of(home.scope) or "", home.path or key.path)
 
 
 def _origins(spot: Spot, checker: Checker, steps: int = 0) -> Iterator[Symbol]:
