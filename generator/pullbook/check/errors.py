@@ -8,6 +8,7 @@ from pullbook.check.code.files import Spot
 from pullbook.check.code.syntax import Point, Syntax, word_of
 from pullbook.check.origins import Origin, origin_of
 from pullbook.check.ty.checker import NONE, UNKNOWN_TYPES, Checker, Standard, Target
+from pullbook.check.uses.nodes import is_used_as_class
 from pullbook.check.uses.reference import Failure
 from pullbook.model.symbols import Symbol
 
@@ -110,6 +111,9 @@ def _error(top: Spot, operation: _Operation, rule: str, old: Checker, new: Check
     # If something else is gone, the code has failed before it comes here.
     if not origin or origin.change in ("annotation", "gone", "gone with its owner"):
         return None
+    kinds = old.revision.state(origin.old).kind, new.revision.state(origin.new).kind
+    if kinds == ("class", "function") and any(map(is_used_as_class, values)):
+        return None  # which has a rule
     doubt = _DOUBTS.get(origin.change)
     if is_set:
         doubt = "it may now be read-only, or only expect another type"
@@ -146,7 +150,7 @@ def _operation(rule: str, node: ast.AST, parent: ast.AST) -> _Operation | None:
     """What fails, and the values that it fails on."""
     match rule, node, parent:
         case "invalid-assignment", ast.Tuple() | ast.List(), ast.Assign(value=value):
-            return _Operation(parent, (value,))
+            return _Operation(node, (value,))
         case "invalid-assignment", ast.Attribute(value), _:
             return _Operation(node, (node, value))
         case ("invalid-assignment", _, _) | (_, ast.Attribute(ctx=ast.Store()), _):

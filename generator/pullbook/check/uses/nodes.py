@@ -28,7 +28,8 @@ class Nodes:
     def at(self, spot: Spot) -> list[CodeReference]:
         """The references that one node makes."""
         owns = self._dependency.owns
-        return [each for each in self._found(spot) if owns(each.key.qualified, each.places[-1].file)]
+        found = (*self._found(spot), *self._as_class(spot))
+        return [each for each in found if owns(each.key.qualified, each.places[-1].file)]
 
     def _found(self, spot: Spot) -> Iterator[CodeReference]:
         match spot.node:
@@ -56,6 +57,16 @@ class Nodes:
                 yield from (found._replace(use=Use("set")) for found in self._module(spot, name))
             case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef() as definition:
                 yield from self._defined(spot, definition)
+
+    def _as_class(self, spot: Spot) -> Iterator[CodeReference]:
+        if not is_used_as_class(spot):
+            return
+        parent = spot.syntax.parents[spot.node]
+        failure: Failure = "AttributeError" if isinstance(parent, ast.Attribute) else "TypeError"
+        for found in _each(self._names.named(spot), spot, "inspect", failure):
+            text = self._dependency.new.text_of(found.key.scope) if failure == "AttributeError" else None
+            is_given = f"{found.key.name}.{word_of(parent)} =" in (text or "")
+            yield found._replace(doubt="the function is given that attribute") if is_given else found
 
     def _defined(self, spot: Spot, definition: Function | ast.ClassDef) -> Iterator[CodeReference]:
         for mark in definition.decorator_list:  # each is called with what it decorates
@@ -131,6 +142,23 @@ class Nodes:
                     if found and isinstance(found.target, Symbol):
                         use = Use("override", parameters=takes)
                         yield CodeReference(found.target, use, (spot.at(statement),), "TypeError")
+
+
+def is_used_as_class(spot: Spot) -> bool:
+    """Whether an imported name stands where no function could: as a base, in `isinstance`, or as an owner."""
+    if not isinstance(spot.node, ast.Name | ast.Attribute) or not spot.syntax.origin(spot.node):
+        return False
+    node = (
+        spot.syntax.parents[spot.node] if isinstance(spot.syntax.parents[spot.node], ast.Tuple) else spot.node
+    )
+    match spot.syntax.parents[node]:
+        case ast.Attribute(_, name, ast.Load()):
+            return not hasattr(_each, name)  # every function has `__name__` and the like
+        case ast.Call(ast.Name("isinstance" | "issubclass"), [_, classes]):
+            return classes is node
+        case ast.ClassDef(bases=bases):
+            return node in bases
+    return False
 
 
 def _each(found: Iterable[Named], spot: Spot, action: Action, failure: Failure) -> Iterator[CodeReference]:

@@ -116,3 +116,5 @@ class Module(NamedTuple):
     doubt: Doubt | None = None  # why it may have names that cannot be seen
     makes_modules: bool = False  # it writes to `sys.modules`, or the like
     options: Options = Options()
+    imports: tuple[str, ...] = ()  # the targets of those that run when it is loaded, with any leading dots
+    late_imports: tuple[str, ...] = ()  # in functions

@@ -60,6 +60,7 @@ class _Section(NamedTuple):
     replaces_itself: bool
     makes_names: bool
     makes_modules: bool
+    imports: list[tuple[str, bool]]  # each target, and whether it is in a function
 
 
 class ModuleReader:
@@ -140,7 +141,23 @@ def _section(source: str, continues_class: bool = False) -> _Section:
         replaces_itself=bool(_REPLACES_ITSELF.search(source)),
         makes_names=any(word in source for word in _NAME_MAKERS) and bool(_MAKES_NAMES.search(source)),
         makes_modules=bool(_MAKES_MODULES.search(source)),
+        imports=list(_imports(body)) if "import" in source else [],
     )
+
+
+def _imports(body: list[ast.stmt], is_late: bool = False) -> Iterator[tuple[str, bool]]:
+    for statement in body:
+        match statement:
+            case ast.Import(names):
+                yield from ((alias.name, is_late) for alias in names)
+            case ast.ImportFrom(module, names, level):
+                start = "." * level + (f"{module}." if module else "")
+                yield from ((start + alias.name, is_late) for alias in names)
+            case ast.If(test, _, otherwise) if dotted(test).endswith("TYPE_CHECKING"):
+                yield from _imports(otherwise, is_late)
+            case _:
+                for block in blocks(statement):
+                    yield from _imports(block, is_late or isinstance(statement, Function))
 
 
 def _at_top_level(body: list[ast.stmt]) -> Iterator[ast.stmt]:
@@ -163,6 +180,7 @@ def _module(sections: list[_Section]) -> Module:
     names.pop(ANY_NAME, None)
     _add_late_members(names)
     exports = [name for section in sections for name in section.exports]
+    imports = dict.fromkeys(each for section in sections for each in section.imports)
     doubt = None
     has_table = any(any(section.tables.values()) for section in sections)
     is_served = any(each.replaces_itself or (each.hands_itself_on and has_table) for each in sections)
@@ -179,6 +197,8 @@ def _module(sections: list[_Section]) -> Module:
         doubt=doubt,
         makes_modules=any(section.makes_modules for section in sections),
         options=joined(section.options for section in sections),
+        imports=tuple(target for target, is_late in imports if not is_late),
+        late_imports=tuple(target for target, is_late in imports if is_late),
     )
 
 
