@@ -43,6 +43,7 @@ def with_findings(
             if is_mentioned := search.uses > 0 or flags.is_launched():
                 search.read_flags(flags, report.changes)
                 search.read_options()
+                search.read_choices(flags)
     patches = PatchTrial(
         dependency, interface.clone, [f for f in code.patches if dependency.is_users(f.path)]
     )

@@ -14,11 +14,15 @@ from pullbook.check.definitions import code_probe
 from pullbook.check.dependency import DependencyNames
 from pullbook.check.errors import is_newly_mistyped, new_errors
 from pullbook.check.guards.around import Guards, Threat
-from pullbook.check.hits import Hit
+from pullbook.check.hits import Breakage, Hit
+from pullbook.check.submodules import Submodules
 from pullbook.check.ty.checker import UNKNOWN_TYPES, Checker
 from pullbook.check.uses.names import Names
 from pullbook.check.uses.nodes import Nodes
 from pullbook.check.uses.reference import CodeReference
+from pullbook.check.values.choices import Choices
+from pullbook.check.values.edits import Versions
+from pullbook.check.values.results import Results
 from pullbook.model.interface import Finding
 from pullbook.model.uses import Use
 from pullbook.rules import differences, rules
@@ -42,6 +46,9 @@ class Judge:
         self._before, self._after = Nodes(old, dependency), Nodes(new, dependency)
         names = Names(old, dependency)
         self._offers, self._refusals = Offers(names, dependency), Refusals(names, dependency, old, new)
+        self.versions = versions = Versions(dependency.old, dependency.new)
+        self._results, self._choices = Results(dependency, versions, old, new), Choices(dependency, versions)
+        self._submodules = Submodules(dependency)
         self.guards = Guards(old, dependency, code)
         self._differences = cache(differences)
         self._has_text = cache(lambda pattern: any(re.search(pattern, f.text) for f in dependency.users))
@@ -52,6 +59,11 @@ class Judge:
         for spot in map(top.at, top.syntax.nodes):
             references = self._before.at(spot)
             later = self._after.at(spot) if references else []
+            for found in self._breakages(spot, references, later):
+                findings = self._guarded([found.spot], Threat(found.failure, found.change.name), found.doubt)
+                judged.hits.extend(Hit(found.pair, found.change, *each, found.probe) for each in findings)
+                if found.failure in ("IndexError", "ValueError") and not references:
+                    settled.add(spot.node)
             for reference in references or self._of_unknown_owner(spot):
                 judged.references.append(reference)
                 if refused := list(self._refused(self._offers.of(reference))):
@@ -80,6 +92,16 @@ class Judge:
             for pair, change, probe, function, doubt in self._refusals.of(offer):
                 findings = self._guarded((function, offer.place, function), Threat(None, change.name), doubt)
                 yield from (Hit(pair, change, *found, probe) for found in findings)
+
+    def _breakages(
+        self, spot: Spot, references: Sequence[CodeReference], later: Sequence[CodeReference]
+    ) -> Iterator[Breakage]:
+        """What breaks at a node for a reason that no name's state shows."""
+        yield from self._results.at(spot)
+        for reference in references:
+            alike = (other.key for other in later if _is_alike(other, reference))
+            yield from self._choices.of(reference, next(alike, reference.key))
+            yield from self._submodules.of(reference)
 
     def _guarded(
         self, places: Sequence[Spot], threat: Threat, doubt: str | None

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from functools import cache
 
 from pullbook.check.c.uses import CUses
-from pullbook.check.code.files import CodeFile
+from pullbook.check.code.files import CodeFile, Spot
 from pullbook.check.code.folders import UserCode
 from pullbook.check.dependency import DependencyNames
 from pullbook.check.guards.around import Threat
@@ -17,12 +17,14 @@ from pullbook.check.ty.server import CheckerError
 from pullbook.check.unread import HiddenUses
 from pullbook.check.uses.flags import FlagUses
 from pullbook.check.uses.options import OptionUses
+from pullbook.check.values.flags import lost_choices
 from pullbook.model.interface import Finding, InterfaceChange, Location
 from pullbook.model.symbols import Symbol
 from pullbook.model.unchecked import Unchecked
 from pullbook.model.uses import Use
 from pullbook.progress import Progress
-from pullbook.rules import rules
+from pullbook.rules import choice_removed, rules
+from pullbook.rules.rule import Difference
 
 _MOST_FAILURES = 3  # of the type checker, after which it is not started again
 
@@ -70,11 +72,18 @@ class Search:
             if not (effect := rules()[change.type].effect(Use("pass"), change, pair)):
                 continue
             for file, location, spot, doubt in flags.of(key):
-                with self._asking_about(file):
-                    guard = spot and self._judge.guards.of(spot, Threat(None, key.name))
-                    if not (guard and guard.is_sure):
-                        finding = Finding(location, guard.reason if guard else doubt or effect.doubt)
-                        self._hits.append(Hit(pair, change, file, finding))
+                self._add_flag(Hit(pair, change, file, Finding(location, doubt or effect.doubt)), spot)
+
+    def read_choices(self, flags: FlagUses) -> None:
+        """Search every file for values that the dependency's flags no longer have."""
+        for file in self._dependency.users:
+            for line, key, value, probe in lost_choices(file, flags.keys, self._judge.versions):
+                pair = self._dependency.pair(key, key)
+                change = pair.change(choice_removed.RULE.type, Difference(value, doubt=choice_removed.DOUBT))
+                for other, location, spot, doubt in flags.of(key):
+                    if other is file and location.line == line:
+                        finding = Finding(location, doubt or change.doubt)
+                        self._add_flag(Hit(pair, change, file, finding, probe), spot)
 
     def read_options(self) -> None:
         """Search the Python files for the parsed options that the new version may lack."""
@@ -101,6 +110,13 @@ class Search:
                 yield hit._replace(finding=Finding(hit.finding.location, "your code also sets this name"))
             else:
                 yield hit
+
+    def _add_flag(self, hit: Hit, spot: Spot | None) -> None:
+        with self._asking_about(hit.file):
+            if not (guard := spot and self._judge.guards.of(spot, Threat(None, hit.pair.key.name))):
+                self._hits.append(hit)
+            elif not guard.is_sure:
+                self._hits.append(hit._replace(finding=Finding(hit.finding.location, guard.reason)))
 
     def _read(self, file: CodeFile) -> None:
         references, hits = self._judge.file(file)
