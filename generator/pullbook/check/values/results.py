@@ -181,5 +181,7 @@ def _is_resized(lengths: list[int], before: list[ast.AST], after: list[ast.AST])
 
 def _is_tested(spot: Spot, key: str) -> bool:
     """Whether a node's function asks `key in` anything."""
-    scope = next(iter(spot.syntax.scopes_of(spot.node)), spot.syntax.module)
-    return any(isinstance(node, ast.Compare) and spelled(node.left) == key for node in ast.walk(scope))
+    tests = (
+        node for node in spot.syntax.nodes if isinstance(node, ast.Compare) and spelled(node.left) == key
+    )
+    return spot.syntax.scopes_of(spot.node) in map(spot.syntax.scopes_of, tests)
