@@ -61,3 +61,10 @@ def test_an_attribute_that_moved_to_a_base_class_and_gained_an_annotation_is_no_
     oven = "class {}:\n    def __init__(self): self.door{} = None\n    def fit(self): self.door = Door()\n"
     after = PARTS + oven.format("Base", ": Lid | None") + "class Oven(Base): ...\n"
     upgrade(PARTS + oven.format("Oven", ""), after, "import kiln\nkiln.Oven().door.shut()\n")
+
+
+def test_a_value_that_is_now_declared_by_a_protocol_is_no_finding(upgrade):
+    parts = "from typing import Protocol\nclass Fits(Protocol): ...\ndef _fit() -> Fits: return Door()\n"
+    upgrade(
+        PARTS + "def make(): return Door()\n", PARTS + parts + "def make(): return _fit()\n", CODE.format("")
+    )

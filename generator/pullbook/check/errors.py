@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 from pullbook.check.code.files import Spot
 from pullbook.check.code.syntax import Point, Syntax, word_of
+from pullbook.check.definitions import binders_of, parsed
 from pullbook.check.origins import Origin, origin_of
 from pullbook.check.ty.checker import NONE, UNKNOWN_TYPES, Checker, Standard, Target
 from pullbook.check.uses.nodes import is_used_as_class
 from pullbook.check.uses.reference import Failure
+from pullbook.interface.python.syntax import dotted
 from pullbook.model.symbols import Symbol
 
 # The rules of ty that mean a failure at run time. The others are about annotations.
@@ -53,6 +55,7 @@ _METHODS = {
     "not-subscriptable": ("__getitem__",),
     "not-iterable": ("__iter__",),
 }
+_PROTOCOLS = ("Protocol", "typing.Protocol", "t.Protocol", "typing_extensions.Protocol")
 _DOUBTS = {
     "both": "its annotation changed too, and may be all that ty goes by",
     "none": "its own code gives what it did, so the cause lies deeper",
@@ -180,7 +183,14 @@ def _is_another_type(rule: str, spot: Spot, old: Checker, new: Checker) -> bool:
         return False
     if NONE in set(new.types(spot)) - after and rule != "missing-attribute":  # None may be all that fails
         return False
+    if any(isinstance(each, Symbol) and _is_protocol(each, new) for each in after):
+        return False  # the object is of some other class, which may have more
     return _names(after).isdisjoint(_names(before | old.supertypes(spot)))
+
+
+def _is_protocol(key: Symbol, checker: Checker) -> bool:
+    found = binders_of(parsed(checker.revision.text_of(key.scope) or ""), key.path) if key.path else []
+    return any(dotted(base) in _PROTOCOLS for each in found for base in getattr(each, "bases", ()))
 
 
 def _names(targets: set[Target]) -> set[object]:
