@@ -184,7 +184,9 @@ class Door(Part):
     def __init__(self, name, **attrs):
         super().__init__(name, **attrs)
 """
-    upgrade(source.format(", glaze=None"), source.format(""), "import kiln\nkiln.Door('a', glaze=1)  # may\n")
+    upgrade(
+        source.format(", glaze=None"), source.format(""), "import kiln\nkiln.Door('a', glaze=1)  # breaks\n"
+    )
 
 
 def test_a_keyword_that_was_popped_from_kwargs(upgrade):
@@ -192,7 +194,7 @@ def test_a_keyword_that_was_popped_from_kwargs(upgrade):
     upgrade(
         plan + "def fire(**kwargs):\n    slow = kwargs.pop('slow', False)\n    return Plan(**kwargs), slow\n",
         plan + "def fire(**kwargs):\n    return Plan(**kwargs)\n",
-        "import kiln\nkiln.fire(slow=True)  # may\n",
+        "import kiln\nkiln.fire(slow=True)  # breaks\n",
     )
 
 
