@@ -26,6 +26,7 @@ class Breakage(NamedTuple):
     failure: Failure | None  # None if it raises nothing
     doubt: str | None
     probe: Probe
+    given_at: Spot | None = None  # where the code gives the node to the dependency, and may guard it
 
 
 class Hit(NamedTuple):

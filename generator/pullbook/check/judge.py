@@ -2,11 +2,11 @@
 
 import ast
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from pullbook.check.callbacks.offers import Offer, Offers
+from pullbook.check.callbacks.offers import Offers
 from pullbook.check.callbacks.refusals import Refusals
 from pullbook.check.code.files import CodeFile, Spot
 from pullbook.check.code.folders import UserCode
@@ -17,7 +17,6 @@ from pullbook.check.guards.around import Guards, Threat
 from pullbook.check.hits import Breakage, Hit
 from pullbook.check.submodules import Submodules
 from pullbook.check.ty.checker import UNKNOWN_TYPES, Checker
-from pullbook.check.uses.names import Names
 from pullbook.check.uses.nodes import Nodes
 from pullbook.check.uses.reference import CodeReference
 from pullbook.check.values.choices import Choices
@@ -44,10 +43,9 @@ class Judge:
     def __init__(self, code: UserCode, dependency: DependencyNames, old: Checker, new: Checker) -> None:
         self._dependency, self._old, self._new = dependency, old, new
         self._before, self._after = Nodes(old, dependency), Nodes(new, dependency)
-        names = Names(old, dependency)
-        self._offers, self._refusals = Offers(names, dependency), Refusals(names, dependency, old, new)
         self.versions = versions = Versions(dependency.old, dependency.new)
         self._results, self._choices = Results(dependency, versions, old, new), Choices(dependency, versions)
+        self._offers, self._refusals = Offers(dependency, old), Refusals(dependency, versions, old, new)
         self._submodules = Submodules(dependency)
         self.guards = Guards(old, dependency, code)
         self._differences = cache(differences)
@@ -59,22 +57,23 @@ class Judge:
         for spot in map(top.at, top.syntax.nodes):
             references = self._before.at(spot)
             later = self._after.at(spot) if references else []
-            for found in self._breakages(spot, references, later):
-                findings = self._guarded([found.spot], Threat(found.failure, found.change.name), found.doubt)
+            breakages = list(self._breakages(spot, references, later))
+            for found in breakages:
+                places = [found.spot, found.given_at or found.spot, found.spot]
+                findings = self._guarded(places, Threat(found.failure, found.change.name), found.doubt)
                 judged.hits.extend(Hit(found.pair, found.change, *each, found.probe) for each in findings)
                 if found.failure in ("IndexError", "ValueError") and not references:
                     settled.add(spot.node)
+            refusing = {found.spot.node for found in breakages if found.change.call}
             for reference in references or self._of_unknown_owner(spot):
                 judged.references.append(reference)
-                if refused := list(self._refused(self._offers.of(reference))):
-                    judged.hits.extend(refused)  # which say more than that an override has the old parameters
+                if reference.places[0].node in refusing:
+                    # The project's call says more than that an override has the old parameters.
                     reference = reference._replace(use=reference.use._replace(parameters=None))
                 if pair := self._pair(reference, later):
                     judged.hits.extend(self.hits(reference, pair))
                     if references and _is_settled(reference, pair):
                         settled.add(spot.node)
-            if not references:
-                judged.hits.extend(self._refused(self._offers.by_name(spot)))
         for spot, rule, failure, origin, doubt in new_errors(top, self._old, self._new, settled):
             pair = self._dependency.pair(origin.old, origin.new)
             removals = self._differences(pair) if origin.change == "gone" else []
@@ -86,18 +85,13 @@ class Judge:
                 judged.hits.extend(Hit(pair, change, *found, probe) for found in findings)
         return judged
 
-    def _refused(self, offers: Iterable[Offer]) -> Iterator[Hit]:
-        """The findings are at the function that must change. A guard may also stand where it is given."""
-        for offer in offers:
-            for pair, change, probe, function, doubt in self._refusals.of(offer):
-                findings = self._guarded((function, offer.place, function), Threat(None, change.name), doubt)
-                yield from (Hit(pair, change, *found, probe) for found in findings)
-
     def _breakages(
         self, spot: Spot, references: Sequence[CodeReference], later: Sequence[CodeReference]
     ) -> Iterator[Breakage]:
         """What breaks at a node for a reason that no name's state shows."""
         yield from self._results.at(spot)
+        for offer in self._offers.at(spot, references):
+            yield from self._refusals.of(offer)
         for reference in references:
             alike = (other.key for other in later if _is_alike(other, reference))
             yield from self._choices.of(reference, next(alike, reference.key))

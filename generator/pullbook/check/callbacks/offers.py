@@ -1,7 +1,7 @@
 """The code's own functions and classes that it gives to the dependency, and where it puts each."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from pullbook.check.callbacks.slots import Slot
 from pullbook.check.code.files import Spot
 from pullbook.check.code.syntax import word_of
 from pullbook.check.dependency import DependencyNames
+from pullbook.check.ty.checker import Checker
 from pullbook.check.uses.names import Names
 from pullbook.check.uses.reference import CodeReference
 from pullbook.interface.python.definitions import signature_of
@@ -49,10 +50,17 @@ class Offer(NamedTuple):
 class Offers:
     """Reads the code under the old version."""
 
-    def __init__(self, names: Names, dependency: DependencyNames) -> None:
-        self._names, self._dependency = names, dependency
+    def __init__(self, dependency: DependencyNames, checker: Checker) -> None:
+        self._names, self._dependency = Names(checker, dependency), dependency
 
-    def of(self, reference: CodeReference) -> Iterator[Offer]:
+    def at(self, spot: Spot, references: Sequence[CodeReference]) -> Iterator[Offer]:
+        """What a node gives to the dependency, where it makes these references."""
+        for reference in references:
+            yield from self._of(reference)
+        if not references:
+            yield from self._by_name(spot)
+
+    def _of(self, reference: CodeReference) -> Iterator[Offer]:
         """What an override, an assignment or a call gives to the name that it reaches."""
         key, use, (spot, *_), _, doubt = reference
         found: Iterator[tuple[Slot, Callback]] = iter(())
@@ -68,7 +76,7 @@ class Offers:
         doubt = None if use.action == "override" else doubt
         return (Offer(slot, each._replace(doubt=each.doubt or doubt), spot) for slot, each in found)
 
-    def by_name(self, spot: Spot) -> Iterator[Offer]:
+    def _by_name(self, spot: Spot) -> Iterator[Offer]:
         """What is put in an attribute of who knows what, that is named like one of the dependency's."""
         value = spot.syntax.assigned(spot.node) if isinstance(spot.node, ast.Attribute) else None
         if value and dotted(getattr(spot.node, "value", None)) != "self":

@@ -4,8 +4,8 @@ import ast
 from collections.abc import Iterable, Iterator
 
 from pullbook.check.callbacks.slots import Slot, SlotCall
-from pullbook.check.callbacks.source import UpstreamNode, UpstreamSource
 from pullbook.check.code.syntax import word_of
+from pullbook.check.source import DependencySource, Place
 from pullbook.check.ty.checker import NONE, UNKNOWN_TYPES, Checker, Standard, Target
 from pullbook.interface.python.syntax import dotted
 from pullbook.model.symbols import Symbol
@@ -17,15 +17,15 @@ _VAGUE = (*UNKNOWN_TYPES, NONE, Standard("object"), Standard("type"), Standard("
 class Receivers:
     """Asks ty about the dependency's own code. May raise CheckerError."""
 
-    def __init__(self, source: UpstreamSource, checker: Checker) -> None:
+    def __init__(self, source: DependencySource, checker: Checker) -> None:
         self._source, self._checker, self._revision = source, checker, source.revision
 
-    def reaching(self, slot: Slot, receiver: UpstreamNode, calls: Iterable[SlotCall]) -> Iterator[SlotCall]:
+    def reaching(self, slot: Slot, receiver: Place, calls: Iterable[SlotCall]) -> Iterator[SlotCall]:
         """Those of some calls on one object that may reach a slot."""
         state = self._revision.state(slot.key)
         is_method = state.kind == "function" and bool(slot.key.owner.path)
         declared = Signature.of(state.parameters) if is_method and state.parameters is not None else None
-        method = receiver.method if receiver.is_self else None
+        method = receiver.home if receiver.is_self else None
         if method and not self._may_be(method.owner, slot):
             return
         fitting = [call for call in calls if not (declared and declared.refuses(call.given))]
@@ -35,7 +35,7 @@ class Receivers:
         is_in_own_object = is_method and not slot.reaches_subclasses
         if not fitting or (is_in_own_object and self._is_made_here(receiver)):
             return
-        types = self._checker.types_within(receiver.module, receiver.node)
+        types = self._checker.types_within(receiver.home.scope, receiver.node)
         known = [each for each in types if each not in _VAGUE and not self._is_protocol(each)]
         doubt = None
         if owner := next((each for each in known if self._may_be(each, slot)), None):
@@ -58,7 +58,7 @@ class Receivers:
             return True
         return home(declared) in (self._revision.lineage(owner) if owner.path else [home(owner)])
 
-    def _is_made_here(self, receiver: UpstreamNode) -> bool:
+    def _is_made_here(self, receiver: Place) -> bool:
         """Whether the module only ever gives it a new object of one of the project's classes."""
         syntax, node, name = receiver.syntax, receiver.node, dotted(receiver.node)
         values: list[ast.AST | None] = [node]
@@ -70,12 +70,15 @@ class Receivers:
             values = [syntax.assigned(each) for each in stores if dotted(each) == name]
             values += [each for each in inside if isinstance(each, ast.arg) and each.arg == name]
         real = [value for value in values if not isinstance(value, ast.Constant)]
-        made = (isinstance(each, ast.Call) and self._source.named(receiver.at(each.func)) for each in real)
+        made = (
+            isinstance(each, ast.Call) and self._source.definition_of(receiver.at(each.func)) for each in real
+        )
         return bool(real) and all(key and self._revision.state(key).kind == "class" for key in made)
 
     def _is_ever_made(self, key: Symbol) -> bool:
-        return self._source.has(rf"{key.name}\((?<!\w{key.name}\()(?<!class {key.name}\()")
+        return bool(self._source.matching(rf"\b(?<!class ){key.name}\(", f"{key.name}("))
 
     def _is_protocol(self, target: Target) -> bool:
-        found = self._source.definition(target) if isinstance(target, Symbol) else None
-        return any(dotted(base).endswith("Protocol") for base in getattr(found and found.node, "bases", ()))
+        places = self._source.places(target) if isinstance(target, Symbol) else []
+        bases = (base for place in places for base in getattr(place.node, "bases", ()))
+        return any(dotted(base).endswith("Protocol") for base in bases)

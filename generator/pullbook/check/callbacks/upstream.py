@@ -7,8 +7,8 @@ from itertools import takewhile
 
 from pullbook.check.callbacks.receivers import Receivers
 from pullbook.check.callbacks.slots import Slot, SlotCall, call_at
-from pullbook.check.callbacks.source import UpstreamNode, UpstreamSource
 from pullbook.check.code.syntax import word_of
+from pullbook.check.source import DependencySource, Place
 from pullbook.check.ty.checker import Checker
 from pullbook.interface.python.syntax import Function, dotted, parameters_of, strings_in
 from pullbook.model.symbols import Symbol
@@ -20,14 +20,10 @@ _OWN_CLASS = ("cls", "type(self)", "self.__class__")
 
 
 class UpstreamCalls:
-    """Follows a slot's value through variables, attributes and other functions. May raise CheckerError.
+    """Follows a slot's value through variables, attributes and other functions. May raise CheckerError."""
 
-    Wherever it is passed along, `owner` is the class of `self`, which may derive from the one at hand.
-    """
-
-    def __init__(self, checker: Checker) -> None:
-        self._revision, self._source = checker.revision, UpstreamSource(checker.revision)
-        self._receivers = Receivers(self._source, checker)
+    def __init__(self, source: DependencySource, checker: Checker) -> None:
+        self._revision, self._source, self._receivers = source.revision, source, Receivers(source, checker)
         self.of, self._of_member = cache(self._of), cache(self._all_of_member)
 
     def _of(self, slot: Slot, keywords: frozenset[str]) -> list[SlotCall]:
@@ -44,59 +40,68 @@ class UpstreamCalls:
         is_class = self._revision.state(key).kind == "class"
         if is_class and self._revision.state(key.member(name)).kind == "field":
             yield from self._of_member(Slot(key.member(name)), steps + 1)
-        elif function := self._source.definition(key.member("__init__") if is_class else key):
-            yield from self._of_variable(function, name, key if is_class else key.owner, steps)
+        else:
+            for function in self._source.places(key.member("__init__") if is_class else key):
+                yield from self._of_variable(function, name, steps)
 
-    def _of_variable(self, scope: UpstreamNode, name: str, owner: Symbol, steps: int) -> Iterator[SlotCall]:
-        nodes = list(ast.walk(scope.node))
-        hiding = (each for each in nodes[1:] if name in _parameter_names(each))
-        hidden = {inner for function in hiding for inner in ast.walk(function)}
-        mentions = [each for each in nodes if isinstance(each, ast.Name) and each.id == name]
-        values = (scope.syntax.assigned(each) for each in mentions if isinstance(each.ctx, ast.Store))
-        if any(isinstance(value, ast.Call) and _mentions(value, name) for value in values):
+    def _of_variable(self, scope: Place, name: str, steps: int) -> Iterator[SlotCall]:
+        syntax = scope.syntax
+        named = (each for each in syntax.mentions.get(name, ()) if isinstance(each, ast.Name))
+        mentions = [each for each in named if scope.node in syntax.scopes_of(each)]
+        if any(
+            isinstance(value, ast.Call) and _mentions(value, name) for value in map(syntax.assigned, mentions)
+        ):
             return  # the calls may be those of a wrapper
         for mention in mentions:
-            if isinstance(mention.ctx, ast.Load) and mention not in hidden:
-                yield from self._of_value(scope.at(mention), owner, steps)
+            inner = takewhile(lambda each: each is not scope.node, syntax.scopes_of(mention))
+            if isinstance(mention.ctx, ast.Load) and not any(
+                name in _parameter_names(each) for each in inner
+            ):
+                yield from self._of_value(scope.at(mention), steps)
 
     def _all_of_member(self, slot: Slot, steps: int) -> list[SlotCall]:
         """Its own class may hand a member on. Elsewhere only calls are read, since few names are unique."""
-        owner, name, found = slot.key.owner, slot.key.name, list[SlotCall]()
-        homes = {owner.scope, *(base.scope for base in self._revision.lineage(owner))}
+        source, owner, name, found = self._source, slot.key.owner, slot.key.name, list[SlotCall]()
+        for node in () if owner.path else source.syntax(owner.scope).mentions.get(name, ()):
+            if source.key_of(mention := source.place_of(owner.scope, node)) == slot.key:
+                found += self._of_value(mention, steps)
         called = rf"\.{name}[(,]" if slot.reaches_subclasses else rf"\.(?<!\bself\.){name}[(,]"
-        for top in self._source.modules_with(name, called, homes):
-            for mention in map(top.at, top.syntax.mentions.get(name, ())):
-                match mention.node:
-                    case ast.Name(ctx=ast.Load()) if owner == Symbol("python", top.module, ()):
-                        found += self._of_value(mention, owner, steps)
-                    case ast.Attribute(value, ctx=ast.Load()) if dotted(value) != "super":
-                        receiver = top.at(value)
-                        calls = self._of_value(mention, owner, steps if receiver.is_self else _MOST_STEPS)
-                        found += self._receivers.reaching(slot, receiver, calls)
+        modules = {*source.matching(called, name), *(base.scope for base in self._revision.lineage(owner))}
+        for mention in (each for module in sorted(modules) for each in source.reads(module, name)):
+            assert isinstance(mention.node, ast.Attribute)
+            if (receiver := mention.at(mention.node.value)).is_self:
+                calls = self._of_value(mention._replace(key=owner.member(mention.home.name)), steps)
+            else:
+                calls = self._of_value(mention, _MOST_STEPS)
+            if dotted(receiver.node) != "super":
+                found += self._receivers.reaching(slot, receiver, calls)
         return found
 
     def _of_object(self, slot: Slot, keywords: frozenset[str]) -> Iterator[SlotCall]:
-        home = self._revision.home(slot.key.owner)
-        for top in self._source.modules_with("=", rf"(?:{'|'.join(sorted(keywords))})="):
-            calls = (node for node in top.syntax.nodes if isinstance(node, ast.Call))
+        source, home = self._source, self._revision.home(slot.key.owner)
+        for module in source.matching(rf"(?:{'|'.join(sorted(keywords))})="):
+            calls = (node for node in source.syntax(module).nodes if isinstance(node, ast.Call))
             for call in (call for call in calls if any(item.arg in keywords for item in call.keywords)):
-                callee = top.at(call.func)
+                callee = source.place_of(module, call.func)
                 # What a class calls in its own methods is a part of it, and not another of its kind.
-                is_part = callee.method is not None and callee.method.owner == home and not callee.is_self
-                if not (is_part or word_of(call.func) in _RUN_BY_A_CALL or self._source.named(callee)):
-                    yield from self._receivers.reaching(slot, callee, self._called(top.at(call), call.func))
+                is_part = callee.home.owner == home
+                is_other = is_part or word_of(call.func) in _RUN_BY_A_CALL or source.definition_of(callee)
+                if callee.is_self or not is_other:
+                    yield from self._receivers.reaching(
+                        slot, callee, self._called(callee.at(call), call.func)
+                    )
 
     def _of_own_class(self, key: Symbol) -> Iterator[SlotCall]:
         """The calls by which a class makes another of its own kind."""
-        for base in filter(None, map(self._source.definition, self._revision.lineage(key))):
+        for base in (place for each in self._revision.lineage(key) for place in self._source.places(each)):
             for node in ast.walk(base.node):
                 if isinstance(node, ast.Call) and ast.unparse(node.func) in _OWN_CLASS:
-                    caller = base.at(node).method
-                    doubt = f"only `{caller.name if caller else key.name}` calls it so"
-                    calls = self._called(base.at(node), node.func)
-                    yield from (call._replace(doubt=doubt, caller=caller) for call in calls)
+                    place = self._source.place_of(base.home.scope, node)
+                    doubt = f"only `{place.home.name}` calls it so"
+                    calls = self._called(place, node.func)
+                    yield from (call._replace(doubt=doubt, caller=place.home) for call in calls)
 
-    def _of_value(self, value: UpstreamNode, owner: Symbol, steps: int) -> Iterator[SlotCall]:
+    def _of_value(self, value: Place, steps: int) -> Iterator[SlotCall]:
         """The calls that an expression's value comes to."""
         parent, part, node = next(value.syntax.ancestry(value.node))
         assert isinstance(node, ast.expr)
@@ -104,21 +109,19 @@ class UpstreamCalls:
             case ast.Call() if part == "func":
                 yield from self._called(value.at(parent), node)
             case ast.BoolOp() | ast.IfExp() if part != "test":
-                yield from self._of_value(value.at(parent), owner, steps)
+                yield from self._of_value(value.at(parent), steps)
             case ast.Assign([target]) | ast.AnnAssign(target) if part == "value" and steps < _MOST_STEPS:
                 scopes = value.syntax.scopes_of(node)
                 if isinstance(target, ast.Name) and scopes and not _mentions(node, target.id):
-                    yield from self._of_variable(value.at(scopes[0]), target.id, owner, steps + 1)
+                    yield from self._of_variable(value.at(scopes[0]), target.id, steps + 1)
                 elif isinstance(target, ast.Attribute) and value.at(target.value).is_self:
-                    yield from self._of_member(Slot(owner.member(target.attr)), steps + 1)
+                    yield from self._of_member(Slot(value.key.owner.member(target.attr)), steps + 1)
             case ast.Call():
-                yield from self._of_argument(value, parent, None, owner, steps)
+                yield from self._of_argument(value, parent, None, steps)
             case ast.keyword(str(name)) if isinstance(call := value.syntax.parents[parent], ast.Call):
-                yield from self._of_argument(value, call, name, owner, steps)
+                yield from self._of_argument(value, call, name, steps)
 
-    def _of_argument(
-        self, value: UpstreamNode, call: ast.Call, name: str | None, owner: Symbol, steps: int
-    ) -> Iterator[SlotCall]:
+    def _of_argument(self, value: Place, call: ast.Call, name: str | None, steps: int) -> Iterator[SlotCall]:
         """The calls of a value that is given to another function, by a `name` or by position."""
         before = list(takewhile(lambda argument: argument is not value.node, call.args))
         is_first = not (name or before)
@@ -126,29 +129,28 @@ class UpstreamCalls:
             doubt = "the project's call is a `partial`, which may never be run"
             for each in self._called(value.at(call), call.args[0]):
                 yield each._replace(given=each.given._replace(is_partial=True), doubt=doubt)
-        if not (callee := self._source.named(value.at(call.func))):
+        if not (callee := self._source.definition_of(value.at(call.func))):
             return
         takes = Signature.of(self._revision.state(callee).parameters or ())
-        if is_first and takes.any_keyword and _calls_its_argument(self._source.definition(callee)):
+        if is_first and takes.any_keyword and any(map(_calls_its_argument, self._source.places(callee))):
             for each in self._called(value.at(call), call.args[0]):
-                keywords = {
-                    key: doubt for key, doubt in each.given.keywords.items() if key not in takes.names
-                }
-                yield each._replace(given=each.given._replace(keywords=keywords, is_partial=True))
-            return
-        if steps >= _MOST_STEPS:
+                left = {key: doubt for key, doubt in each.given.keywords.items() if key not in takes.names}
+                yield each._replace(given=each.given._replace(keywords=left, is_partial=True))
             return
         if not name and not any(isinstance(each, ast.Starred) for each in before):
             name = next((parameter.name for parameter in takes.by_position[len(before) :]), None)
-        if name and dotted(call.func).partition(".")[0] not in ("self", "super"):
+        if not name or steps >= _MOST_STEPS:
+            return
+        if dotted(call.func).startswith("super."):  # whose `self` is still of the same class
+            for function in self._source.places(callee):
+                yield from self._of_variable(function._replace(key=value.key), name, steps + 1)
+        else:
             yield from self._of_parameter(callee, name, steps + 1)
-        elif name and (function := self._source.definition(callee)):
-            yield from self._of_variable(function, name, owner, steps + 1)
 
-    def _called(self, place: UpstreamNode, callee: ast.expr) -> Iterator[SlotCall]:
+    def _called(self, place: Place, callee: ast.expr) -> Iterator[SlotCall]:
         """A call, unless the project first asks whether the callee takes its arguments, or tries another."""
         assert isinstance(place.node, ast.Call)
-        call = call_at(self._revision.layout.modules[place.module][0], place.syntax, place.node, callee)
+        call = call_at(self._revision.layout.modules[place.home.scope][0], place.syntax, place.node, callee)
         for parent, part, _ in place.syntax.ancestry(place.node):
             match parent, part:
                 case ast.Try(handlers=handlers), "body" if any(map(_retries, handlers)):
@@ -156,14 +158,14 @@ class UpstreamCalls:
                 case ast.If(test) | ast.IfExp(test), "body" if call.given.keywords.keys() & strings_in(test):
                     return
         match place.syntax.parents[place.node]:
-            case ast.Assign([ast.Attribute(ast.Name("self"), name)]) if place.method:
-                call = call._replace(kept_as=place.method.owner.member(name))
+            case ast.Assign([ast.Attribute(ast.Name("self"), name)]):
+                call = call._replace(kept_as=place.home.owner.member(name))
         yield call
 
 
-def _calls_its_argument(found: UpstreamNode | None) -> bool:
+def _calls_its_argument(found: Place) -> bool:
     """Whether a function calls its first argument with the rest, as `build(spec, **kwargs)` does."""
-    match found and found.node:
+    match found.node:
         case ast.FunctionDef(args=ast.arguments(args=[first], kwarg=ast.arg(rest))) as function:
             nodes = list(ast.walk(function))
             stores = (

@@ -10,9 +10,9 @@ from pullbook.check.code.files import Spot
 from pullbook.check.code.syntax import word_of
 from pullbook.check.dependency import DependencyNames
 from pullbook.check.hits import Breakage, Probe
+from pullbook.check.source import DependencySource, Place
 from pullbook.check.uses.reference import CodeReference
 from pullbook.check.values.edits import Versions
-from pullbook.check.values.source import DependencySource, Place
 from pullbook.check.values.trails import Lead, Step, trail_in
 from pullbook.interface.python.syntax import Function, parameters_of, text_of
 from pullbook.model.symbols import Symbol

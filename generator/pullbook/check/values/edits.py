@@ -8,7 +8,7 @@ from functools import cached_property
 
 from pullbook.check.definitions import binders_of, parsed
 from pullbook.check.hits import Probe
-from pullbook.check.values.source import DependencySource, Place
+from pullbook.check.source import DependencySource, Place
 from pullbook.interface.python.syntax import text_of
 from pullbook.interface.revision import Revision
 

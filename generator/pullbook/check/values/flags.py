@@ -9,8 +9,8 @@ from pullbook.check.code.files import CodeFile
 from pullbook.check.code.syntax import Syntax, word_of
 from pullbook.check.definitions import parsed
 from pullbook.check.hits import Probe
+from pullbook.check.source import DependencySource, Place
 from pullbook.check.values.edits import Versions, spelled
-from pullbook.check.values.source import DependencySource, Place
 from pullbook.check.values.trails import Lead, Trail, trail_in
 from pullbook.model.symbols import Symbol
 

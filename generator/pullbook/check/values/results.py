@@ -12,12 +12,12 @@ from pullbook.check.code.files import Spot
 from pullbook.check.code.syntax import word_of
 from pullbook.check.dependency import DependencyNames
 from pullbook.check.hits import Breakage
+from pullbook.check.source import DependencySource, Place
 from pullbook.check.ty.checker import Checker
 from pullbook.check.uses.calls import Calls
 from pullbook.check.uses.names import Names
 from pullbook.check.uses.reference import Failure
 from pullbook.check.values.edits import Versions, spelled
-from pullbook.check.values.source import DependencySource, Place
 from pullbook.check.values.trails import Lead, Step, Trail, trail_in, trail_of
 from pullbook.interface.python.syntax import Function
 from pullbook.model.symbols import Symbol

@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 
 from pullbook.check.code.files import Spot
 from pullbook.check.code.syntax import Syntax, word_of
+from pullbook.check.source import DependencySource, Place
 from pullbook.check.values.edits import spelled
-from pullbook.check.values.source import DependencySource, Place
 from pullbook.interface.python.syntax import Function
 from pullbook.model.symbols import Symbol
 

@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from pullbook.check.code.syntax import Syntax, word_of
@@ -25,6 +26,11 @@ class Place(NamedTuple):
     def at(self, node: ast.AST) -> "Place":
         """Another node of the same definition."""
         return self._replace(node=node)
+
+    @property
+    def is_self(self) -> bool:
+        """Whether it is a method's own instance or class."""
+        return isinstance(self.node, ast.Name) and self.node.id in ("self", "cls") and len(self.home.path) > 1
 
 
 class DependencySource:
@@ -50,31 +56,45 @@ class DependencySource:
             return list(map(place.at, local))
         return self.places(key) if (key := self.key_of(place)) else []
 
+    def matching(self, pattern: str, word: str = "") -> list[str]:
+        """The modules whose text matches a pattern. A `word` that they must have makes that quicker."""
+        search = re.compile(pattern).search
+        texts = ((module, self.text(module)) for module in self.revision.layout.shipped)
+        return [module for module, source in texts if word in source and search(source)]
+
     def quoting(self, text: str) -> list[str]:
         """The modules that have a string in quotes."""
-        quoted = re.compile(rf"""["']{re.escape(text)}["']""")
-        texts = ((module, self.text(module)) for module in self.revision.layout.shipped)
-        return [module for module, source in texts if text in source and quoted.search(source)]
+        return self.matching(rf"""["']{re.escape(text)}["']""", text)
+
+    def place_of(self, module: str, node: ast.AST) -> Place:
+        """A node of a module, in the function or the method that holds it."""
+        scopes = (syntax := self.syntax(module)).scopes_of(node)[::-1]
+        classes = len(list(takewhile(lambda scope: isinstance(scope, ast.ClassDef), scopes)))
+        key = Symbol("python", module, tuple(map(word_of, scopes[: classes + 1])))
+        return Place(key, key, syntax, node)
 
     def reads(self, module: str, attribute: str) -> Iterator[Place]:
-        """Where a module reads an attribute by some name, of whatever object."""
+        """Where a module's functions read an attribute by some name, of whatever object."""
         syntax = self.syntax(module if f".{attribute}" in self.text(module) else "")
         for node in syntax.mentions.get(attribute, ()):
-            path = tuple(map(word_of, reversed(syntax.scopes_of(node))))[:2]
-            if path and isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load):
-                key = Symbol("python", module, path)
-                yield Place(key, key, syntax, node)
+            if syntax.scopes_of(node) and isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load):
+                yield self.place_of(module, node)
+
+    def definition_of(self, place: Place) -> Symbol | None:
+        """The function or the class that a dotted expression names."""
+        key = self.key_of(place)
+        return key if key and self.revision.state(key).kind in ("function", "class") else None
 
     def key_of(self, place: Place) -> Symbol | None:
         """The name that a dotted expression is, unless it starts from a local variable."""
         owners = [each for each in place.syntax.scopes_of(place.node) if isinstance(each, ast.ClassDef)]
         match place.node:
             case ast.Name("self" | "cls") if owners:
-                return place.key._replace(path=place.key.path[:-1])
+                return place.key.owner
             case ast.Call(ast.Name("super")) if owners and owners[0].bases:
                 return place.home._replace(path=tuple(dotted(owners[0].bases[0]).split(".")))
             case ast.Attribute(value, name) if owner := self.key_of(place.at(value)):
-                return owner._replace(path=(*owner.path, name))
+                return owner.member(name)
             case ast.Name(name) if not _local_binders(place):
                 key = place.home._replace(path=(name,))
                 if self.revision.home(key) or not (target := place.syntax.origin(place.node)):
