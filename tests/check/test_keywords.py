@@ -150,3 +150,20 @@ def labels(order, anything):
     kiln.label(7, "mug")
 """
     assert list(upgrade(before, after, code)) == ["overload_removed kiln.label(name)"]
+
+
+def test_a_handover_whose_error_is_suppressed_is_not_sure_to_fail(upgrade):
+    after = """
+from contextlib import suppress
+def _fire(clay, heat=1): ...
+def fire(clay, heat=1, **kwargs):
+    with suppress(TypeError):
+        _fire(clay, heat, **kwargs)
+"""
+    upgrade(PLAIN, after, CALLS.format("may"))
+
+
+def test_a_new_required_parameter_is_followed_to_an_end_that_takes_any_keyword(upgrade):
+    source = "def _fire({}**more): ...\ndef fire(*args, **kwargs):\n    _fire(*args, **kwargs)\n"
+    code = "import kiln\nkiln.fire(heat=1)  # breaks\nkiln.fire('red', heat=1)\n"
+    upgrade(source.format(""), source.format("clay, "), code)

@@ -113,8 +113,8 @@ class Calls:
         for place, base in enumerate(lineage, 1):
             if isinstance(base, Symbol):
                 state = self._checker.revision.state(base)
-                may_pass_on = not state.parameters or any(each.is_closed for each in state.parameters)
-                if lineage[place:] and (state.inherits_constructor or may_pass_on):
+                passes_on = any(each.is_closed or each.is_passed_on for each in state.parameters or ())
+                if lineage[place:] and (state.inherits_constructor or passes_on or not state.parameters):
                     doubt = doubt or "another base class may take the arguments"
                 yield CodeReference(
                     base, Use("call", given, members=frozenset(fields)), places, "TypeError", doubt

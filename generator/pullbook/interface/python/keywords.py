@@ -104,7 +104,8 @@ def _always_runs(call: ast.Call, body: list[ast.stmt]) -> bool:
         if call in nodes:
             if isinstance(statement, ast.With | ast.AsyncWith):
                 entries = (ast.Expr(item.context_expr) for item in statement.items)
-                return _always_runs(call, [*entries, *statement.body])
+                is_caught = any(dotted(item.context_expr).endswith("suppress") for item in statement.items)
+                return not is_caught and _always_runs(call, [*entries, *statement.body])
             around = (node for node in nodes if isinstance(node, _MAY_BE_SKIPPED))
             return isinstance(statement, _STRAIGHT) and not any(call in ast.walk(node) for node in around)
         if any(isinstance(node, ast.Return) for node in nodes) and not isinstance(statement, Function):

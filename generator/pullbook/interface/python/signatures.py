@@ -117,11 +117,12 @@ def _with_handover(
     given = {*by_position[: handover.positional], *handover.named}
     left = [p for p in callee.parameters if p.name not in given]
     still_open = {p.kind for p in left if p.kind in ("*", "**") and not p.is_closed}
-    if not (is_whole and callee.is_sure) or "**" in still_open:
-        return _with_keys(own, _names(left))
     known = {*handover.named, *(p.name for p in own)}
-    if handover.has_rest and not still_open and known.isdisjoint(by_position[handover.positional :]):
-        closed, more = {"*", "**"}, [p for p in left if p.kind not in ("*", "**")]
+    is_same_order = handover.has_rest and known.isdisjoint(by_position[handover.positional :])
+    if not (is_whole and callee.is_sure) or ("**" in still_open and not is_same_order):
+        return _with_keys(own, _names(left))
+    if is_same_order:
+        closed, more = {"*", "**"} - still_open, [p for p in left if p.kind not in ("*", "**")]
     else:
         closed, more = {"**"}, [Parameter(name, UNKNOWN, "keyword") for name in _names(left)]
     return (
