@@ -90,7 +90,7 @@ def test_an_override_breaks_if_it_needs_what_is_no_longer_passed(upgrade):
 def test_a_call_is_as_sure_as_what_it_is_made_on(upgrade, caller, mark):
     source = "class Oven:\n    def heat(self, clay, glaze=None): ...\n"
     code = f"import kiln\nclass Mine(kiln.Oven):\n    def heat(self, clay): ...  # {mark}\n"
-    upgrade(source, f"{source}{caller}\n", code)
+    upgrade(f"{source}def run(oven: Oven):\n    oven.heat(1)\n", f"{source}{caller}\n", code)
 
 
 def test_a_call_in_a_method_that_the_code_replaces_does_not_run(upgrade):
@@ -269,7 +269,142 @@ def test_a_class_that_makes_another_of_its_kind(upgrade):
     ],
 )
 def test_an_object_that_the_project_makes_is_not_the_codes(upgrade, shop, mark):
-    before = {"kiln/ovens.py": "class Oven:\n    def heat(self, clay, glaze=None): ...\n"}
     after = {"kiln/shop.py": f"from kiln.ovens import Oven\n{shop}\n"}
+    before = {
+        "kiln/ovens.py": "class Oven:\n    def heat(self, clay, glaze=None): ...\n",
+        "kiln/shop.py": after["kiln/shop.py"].replace(", glaze=2", ""),
+    }
     code = f"from kiln.ovens import Oven\nclass Mine(Oven):\n    def heat(self, clay): ...  # {mark}\n"
     upgrade(before, after, code)
+
+
+def test_a_call_where_there_was_none_may_never_be_reached(upgrade):
+    source = "class Oven:\n    def heat(self, clay, glaze=None): ...\n"
+    code = "import kiln\nclass Mine(kiln.Oven):\n    def heat(self, clay): ...  # may\n"
+    upgrade(source, f"{source}def run(oven: Oven):\n    oven.heat(1, glaze=2)\n", code)
+
+
+def test_an_override_may_come_from_a_mixin_or_an_assignment(upgrade):
+    code = """
+import kiln
+class First:
+    def heat(self, clay): ...  # breaks
+class Last:
+    def heat(self, clay): ...
+class Hidden:
+    def heat(self, clay): ...
+def plain(self, clay): ...  # breaks
+class A(First, kiln.Oven): ...
+class B(kiln.Oven, Last): ...
+class C(Hidden, kiln.Oven):
+    def heat(self, clay, glaze=None): ...
+class D(Hidden, kiln.Oven):
+    def fire(self, clay): ...
+class E(kiln.Oven):
+    heat = plain
+"""
+    upgrade(BEFORE, AFTER, code)
+
+
+@pytest.mark.parametrize(
+    ("member", "mark"),
+    [("heat(self, clay, **more)", "may"), ("fire(self, clay)", "may"), ("cool(self)", "breaks")],
+)
+def test_a_subclass_of_the_codes_own_class_may_mend_it(upgrade, member, mark):
+    code = f"""
+import kiln
+class Base(kiln.Oven):
+    def heat(self, clay): ...  # {mark}
+class Mine(Base):
+    size = 1
+
+    def {member}: ...
+def fire(clay): ...
+"""
+    upgrade(BEFORE, AFTER, code)
+
+
+@pytest.mark.parametrize("patch", ["kiln.Oven.fire = print", "setattr(kiln.Oven, 'fire', print)"])
+def test_the_method_that_makes_the_call_may_be_patched_too(upgrade, patch):
+    upgrade(BEFORE, AFTER, f"import kiln\nkiln.Oven.heat = lambda self, clay: 0  # may\n{patch}\n")
+
+
+def test_a_private_helper_of_a_replaced_method_runs_only_if_the_code_calls_it(upgrade):
+    source = OVEN.replace("def fire", "def _fire") + "    def fire(self): self._fire(1)\n"
+    code = (
+        "import kiln\nclass Mine(kiln.Oven):\n    def heat(self, clay): ...  # {}\n    def fire(self): {}\n"
+    )
+    files = {"own.py": code.format("", "..."), "copied.py": code.format("breaks", "self._fire(1)")}
+    upgrade(source.format("clay"), source.format("clay, glaze=2"), files)
+
+
+def test_a_name_that_python_mangles_overrides_nothing(upgrade):
+    code = "import kiln\nclass Mine(kiln.Oven):\n    def __heat(self, clay): ...\n"
+    upgrade(BEFORE.replace("heat", "__heat"), AFTER.replace("heat", "__heat"), code)
+
+
+def test_a_call_through_the_class_gives_the_instance_itself(upgrade):
+    after = BEFORE.replace("self.heat(clay)", "Oven.heat(self, clay)")
+    upgrade(BEFORE, after, "import kiln\nkiln.Oven.heat = lambda self, clay: 0\n")
+
+
+def test_a_call_on_import_comes_before_any_patch(upgrade):
+    source = "def bake(clay, glaze=None): ...\nbake({})\n"
+    upgrade(source.format("1"), source.format("1, 2"), "import kiln\nkiln.bake = lambda clay: 0\n")
+
+
+def test_a_fake_that_a_test_patches_in(upgrade):
+    code = """
+import kiln
+from unittest.mock import patch
+patch.object(kiln.Oven, "heat", lambda self, clay: 0)  # breaks
+patch("kiln.Oven.heat", lambda self, clay: 0)  # breaks
+patch("kiln.Oven.heat", lambda self, clay, glaze=None: 0)
+patch("kiln.Oven.heat")
+getattr(kiln.Oven, "heat", lambda self, clay: 0)
+"""
+    upgrade(BEFORE, AFTER, code)
+
+
+def test_other_ways_to_give_a_callback(upgrade):
+    source = "def fire(done):\n    done({})\n"
+    code = """
+import dataclasses, kiln, other
+@kiln.fire
+def handler(pot): ...  # breaks
+@kiln.fire
+@other.lenient
+def wrapped(pot): ...  # may
+class Counter:
+    def __call__(self, pot): ...  # breaks
+kiln.fire(Counter())
+class Base:
+    def __init__(self, pot): ...
+@dataclasses.dataclass
+class Record(Base):
+    pot: int
+    heat: int = 0
+kiln.fire(Record)
+try:
+    kiln.fire(lambda pot: 0)  # may
+except TypeError:
+    kiln.fire(lambda pot, heat: 0)
+"""
+    upgrade(source.format("1"), source.format("1, heat=2"), code)
+
+
+def test_the_project_may_leave_early_for_a_callback_that_lacks_the_keyword(upgrade):
+    after = (
+        "def fire(done):\n    if not takes(done, 'heat'):\n        return old(done)\n    done(1, heat=2)\n"
+    )
+    upgrade("def fire(done):\n    done(1)\n", after, "import kiln\nkiln.fire(lambda pot: 0)\n")
+
+
+def test_the_same_call_in_another_class_is_not_blamed(project):
+    first = project.commit({"kiln/__init__.py": BEFORE + BEFORE.replace("Oven", "Pot")})
+    project.commit({"kiln/__init__.py": BEFORE + AFTER.replace("Oven", "Pot")})
+    last = project.commit({"kiln/__init__.py": AFTER + AFTER.replace("Oven", "Pot")})
+    code = project.path.parent / "code"
+    write_marked(code, "import kiln\nclass Mine(kiln.Oven):\n    def heat(self, clay): ...\n")
+    changes = checked(project, first, last, code).report.changes
+    assert [change.commits for change in changes if change.findings] == [(last,)]

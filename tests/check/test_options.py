@@ -172,3 +172,26 @@ def test_other_objects_are_left_alone(upgrade):
             return server_args.port, server_args.host, server_args.slow_cool, oven.slow_cool
     """
     upgrade(parser(SLOW_COOL), parser(), code)
+
+
+@pytest.mark.parametrize(
+    "keeping",
+    [
+        "def main(parser):\n    plan = parser.parse_args()\n    plan.slow_cool = plan.anneal\n",
+        "DEFAULTS = {'slow_cool': None}\n",
+        "class Plan:\n    @property\n    def slow_cool(self): ...\n",
+    ],
+)
+def test_the_parsers_file_may_keep_the_old_name(upgrade, keeping):
+    upgrade(parser(SLOW_COOL), parser() + keeping, f"{READS}  # may")
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "if 'slow_cool' in args: args.slow_cool",
+        "vars(args).setdefault('slow_cool', 0)\nargs.slow_cool  # may",
+    ],
+)
+def test_a_namespace_is_also_asked_and_filled_like_a_dictionary(upgrade, use):
+    upgrade(parser(SLOW_COOL), parser(), f"from kiln import get_args\nargs = get_args()\n{use}")

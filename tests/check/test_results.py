@@ -239,3 +239,45 @@ def test_a_class_that_is_now_a_function_breaks_what_needs_a_class(project, upgra
 def test_a_function_that_may_still_serve_as_the_class_is_not_certain(harmless):
     after = MAKER + "Oven.CONE = 6\nfrom elsewhere import as_class\n@as_class\ndef Lid(): ...\n"
     harmless(OVEN + "class Lid: ...\n", after, "import kiln\nkiln.Oven.CONE\nisinstance(1, kiln.Lid)\n")
+
+
+def test_an_item_is_followed_through_the_built_in_functions(upgrade):
+    code = """
+        from kiln import split
+        a, b = next(iter(split()))  # breaks
+        for number, (a, b) in enumerate(split()): ...  # breaks
+        for number, pair in enumerate(split()): ...
+        for a, b, *rest in list(split()): ...
+        """
+    upgrade("def split(): yield 1, 2\n", "def split(): yield 1, 2, 3\n", code)
+
+
+def test_a_tuple_that_grew_to_the_length_of_another_branch_has_its_commit(project, upgrade):
+    source = "def split(more=False):\n    if more: return 1, 2, 3\n    return {}\n"
+    code = "import kiln\na, b = kiln.split()  # breaks\n"
+    [change] = upgrade(source.format("1, 2"), source.format("1, 2, 3"), code).values()
+    assert change.commits == (project.git("rev-parse", "HEAD"),)
+
+
+def test_a_named_tuple_may_keep_its_old_items_for_unpacking(harmless):
+    source = "from typing import NamedTuple\nclass Parts(NamedTuple):\n    a: int\n    b: int\n{}"
+    source += SPLIT.format("Parts(1, 2)")
+    more = "    c: int = 0\n    def __iter__(self): return iter((self.a, self.b))\n"
+    harmless(source.format(""), source.format(more), "import kiln\na, b = kiln.split()\n")
+
+
+def test_a_key_that_is_read_behind_its_own_get(upgrade):
+    code = "import kiln\nif kiln.split().get('cone'):  # may\n    kiln.split()['cone']  # may\n"
+    upgrade(SPLIT.format("{'heat': 1, 'cone': 2}"), SPLIT.format("{'heat': 1}"), code)
+
+
+def test_a_function_is_no_part_of_a_union_and_code_may_ask_if_it_is_a_class(upgrade):
+    code = """
+        import inspect, kiln
+        def use(lock: kiln.Lock | None): ...  # breaks
+        if inspect.isclass(kiln.Lock):
+            class Own(kiln.Lock): ...  # may
+        if isinstance(kiln.Lock, type):
+            isinstance(1, kiln.Lock)  # may
+        """
+    upgrade("class Lock: ...\n", "def Lock(): ...\n", code)

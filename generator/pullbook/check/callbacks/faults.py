@@ -38,20 +38,22 @@ class Taker(NamedTuple):
         return faults or {Fault(argument_dropped.RULE.type, each.parameter): each for each in dropped}
 
     def probe(self, fault: Fault, calls: Sequence[SlotCall]) -> Probe:
-        """Tells the commits that gave a fault to a call which is written like one of these."""
-        callees = {call.callee for call in calls}
-        words = {dotted(ast.parse(callee, mode="eval").body) for callee in callees}
+        """Tells the commits that gave a fault to a call which is written like one of these, in its class."""
+        callees = {(call.scopes[:1], call.callee) for call in calls}
+        words = {dotted(ast.parse(callee, mode="eval").body) for _, callee in callees}
         passings = re.compile(rf"""\b{fault.name}(?: *=|["'])""").findall
 
         def has_fault(text: str) -> bool:
             syntax = parsed(text)
-            return any(
-                fault in self.faults(call_at("", syntax, call, callee))
+            found = (
+                call_at("", syntax, call, callee)
                 for call in syntax.nodes
                 if isinstance(call, ast.Call)
                 for callee in (call.func, *call.args[:1])
-                if dotted(callee) in words and ast.unparse(callee) in callees
+                if dotted(callee) in words
             )
+            alike = (call for call in found if (call.scopes[:1], call.callee) in callees)
+            return any(fault in self.faults(call) for call in alike)
 
         def is_made(before: Sequence[str], after: Sequence[str]) -> bool:
             is_keyword = fault.type == argument_added.RULE.type and fault.name

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from pullbook.check.callbacks.slots import Slot
 from pullbook.check.code.files import Spot
-from pullbook.check.code.syntax import word_of
+from pullbook.check.code.syntax import start_of, word_of
 from pullbook.check.dependency import DependencyNames
 from pullbook.check.ty.checker import Checker
-from pullbook.check.uses.names import Names
+from pullbook.check.uses.names import Names, members_of
 from pullbook.check.uses.reference import CodeReference
 from pullbook.interface.python.definitions import signature_of
 from pullbook.interface.python.resolver import PLAIN_DECORATOR
-from pullbook.interface.python.syntax import Function, dotted, keyword
+from pullbook.interface.python.syntax import Function, dotted, keyword, text_of
 from pullbook.model.symbols import Parameter, Symbol
 from pullbook.rules.binding import Signature
 
@@ -66,12 +66,18 @@ class Offers:
         found: Iterator[tuple[Slot, Callback]] = iter(())
         if use.action == "override" and isinstance(spot.node, Function):
             found = ((Slot(key), each) for each in self._function(spot, is_bound=True))
-        elif use.action == "set":
+        elif use.action == "override" and isinstance(spot.node, ast.Assign):
+            found = ((Slot(key), each) for each in self._callbacks(spot.at(spot.node.value), is_bound=True))
+        elif use.action == "set" or (use.action == "read" and isinstance(spot.node, ast.Call)):
             found = self._patched(key, spot)
         elif use.action == "subclass":
-            found = ((Slot(key.member("__init__")), each) for each in self._class(spot))
+            found = self._derived(key, spot)
         elif use.action == "call" and isinstance(spot.node, ast.Call):
             found = self._passed(reference, spot, spot.node)
+        elif use.action == "call" and isinstance(decorated := spot.syntax.parents[spot.node], Function):
+            takes = Signature.of(self._dependency.old.state(key).parameters or ()).by_position[:1]
+            given = self._function(spot.at(decorated), is_bound=False, below=start_of(spot.node)[0])
+            found = ((Slot(key, parameter.name), each) for each in given for parameter in takes)
         # A class that has an override has it, whatever its other bases are.
         doubt = None if use.action == "override" else doubt
         return (Offer(slot, each._replace(doubt=each.doubt or doubt), spot) for slot, each in found)
@@ -92,16 +98,26 @@ class Offers:
             found.setdefault(key.name, []).append(key)
         return found
 
+    def _derived(self, key: Symbol, spot: Spot) -> Iterator[tuple[Slot, Callback]]:
+        """A subclass's constructor, and what its mixins override. Other bases are read for themselves."""
+        yield from ((Slot(key.member("__init__")), each) for each in self._class(spot))
+        for base in self._names.lineage(spot)[1:]:
+            if isinstance(base, Spot) and not any(isinstance(b, Symbol) for b in self._names.lineage(base)):
+                for name in sorted(members_of(base) - members_of(spot) - {"__init__"}):
+                    if method := self._method(spot, name):
+                        yield Slot(key.member(name)), method
+
     def _patched(self, key: Symbol, spot: Spot) -> Iterator[tuple[Slot, Callback]]:
         match spot.node:
-            case ast.Call(_, [owner, _, value]):  # `setattr`
+            case ast.Call(how, [owner, *_, value]) if word_of(how) in ("setattr", "patch", "object"):
                 pass
             case ast.Attribute(owner) if assigned := spot.syntax.assigned(spot.node):
                 value = assigned
             case _:
                 return
         # Python gives a function its instance only if it finds the function on the class.
-        is_class = any(self._names.is_class(each.target) for each in self._names.named(spot.at(owner)))
+        owners = [each.target for each in self._names.named(spot.at(owner))]
+        is_class = any(map(self._names.is_class, [key.owner] if text_of(owner) else owners))
         for each in self._callbacks(spot.at(value), is_bound=is_class):
             yield Slot(key, reaches_subclasses=is_class), each
 
@@ -162,7 +178,7 @@ class Offers:
         return not any(self._names.is_class(each.target) for each in owners)
 
     def _result(self, spot: Spot, call: ast.Call, is_bound: bool, steps: int) -> Iterator[Callback]:
-        """What the code's own function returns, or what a class of the dependency is given first."""
+        """What the code's own function or class gives, or what a class of the dependency is given first."""
         for target, doubt in self._names.named(spot.at(call.func)):
             if isinstance(target, Spot) and isinstance(target.node, Function):
                 returns = (each for each in ast.walk(target.node) if isinstance(each, ast.Return))
@@ -173,6 +189,8 @@ class Offers:
                     doubt = f"`{target.node.name}` may return another function"
                 found = (each for v in values for each in self._callbacks(target.at(v), is_bound, steps + 1))
                 yield from (each._replace(doubt=each.doubt or doubt) for each in found)
+            elif isinstance(target, Spot) and (method := self._method(target, "__call__")):
+                yield method._replace(doubt=method.doubt or doubt)
             elif isinstance(target, Symbol) and self._names.is_class(target):
                 doubt = f"it is inside a `{target.name}`, which may give it other arguments"
                 takes = Signature.of(self._dependency.old.state(target).parameters or ())
@@ -193,11 +211,14 @@ class Offers:
                 return None
             if written := [each for each in base.node.body if word_of(each) == name]:
                 return next(self._function(base.at(written[-1]), is_bound=True), None)
+            if name == "__init__" and base.node.decorator_list:  # which may write one, as `dataclass` does
+                return None
         return None
 
-    def _function(self, spot: Spot, is_bound: bool) -> Iterator[Callback]:
+    def _function(self, spot: Spot, is_bound: bool, below: int = 0) -> Iterator[Callback]:
+        """A function with its decorators, or with those `below` the line of one that is given it."""
         if isinstance(spot.node, Function):
-            marks = list(map(dotted, spot.node.decorator_list))
+            marks = [dotted(m) for m in spot.node.decorator_list if m.lineno > below]
             unknown = (
                 f"`{mark}` may change what it takes" for mark in marks if not PLAIN_DECORATOR.search(mark)
             )

@@ -1,18 +1,21 @@
 """The calls that only the new version makes in a way that the code's own function refuses."""
 
 import ast
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from pullbook.check.callbacks.faults import Taker
-from pullbook.check.callbacks.offers import Callback, Offer
+from pullbook.check.callbacks.offers import Offer
 from pullbook.check.callbacks.slots import Slot, SlotCall
 from pullbook.check.callbacks.upstream import UpstreamCalls
 from pullbook.check.code.files import Spot
+from pullbook.check.code.syntax import word_of
 from pullbook.check.dependency import DependencyNames
 from pullbook.check.hits import Breakage
 from pullbook.check.ty.checker import Checker
 from pullbook.check.uses.names import Names, members_of
+from pullbook.check.uses.reference import Failure
 from pullbook.check.values.edits import Versions
 from pullbook.interface.python.syntax import dotted
 from pullbook.model.interface import Excerpt
@@ -21,6 +24,9 @@ from pullbook.rules.binding import Signature
 from pullbook.rules.rule import printable
 
 _RARE = "only some of the project's calls fail"
+_NEW = "the old version did not call it, so your code may never come this way"
+_PATCH = r"""\.{0} = |setattr\(.*["']{0}["']"""
+_HEIR = r"class \w+\([^)]*\b{}\b[^)]*\):((?:.|\n(?!\S))*)"  # the body of `class Mine(Base):`
 
 
 class Refusals:
@@ -55,12 +61,14 @@ class Refusals:
     def _compared(self, offer: Offer, keywords: frozenset[str]) -> Iterator[Breakage]:
         slot, callback, place = offer
         taker = Taker(callback.takes, callback.is_wrapped)
-        calls = [call for call in self._new.of(slot, keywords) if not self._is_replaced(call, slot, callback)]
+        calls = [call for call in self._new.of(slot, keywords) if not self._is_replaced(call, offer)]
         if not (refused := [call for call in calls if taker.faults(call)]):
             return
         before = self._old.of(slot, keywords)
         known = {fault for call in before for fault in taker.faults(call)}
         is_rare = any(call not in refused and not call.doubt for call in calls)
+        unsure = _RARE if is_rare else None if before else _NEW
+        failure: Failure | None = "TypeError" if slot.parameter else None  # a patch's `try` is soon over
         pair, told = self._dependency.pair(slot.key, slot.key), set(known)
         for call in sorted(refused, key=lambda each: each.doubt is not None):
             faults = taker.faults(call)
@@ -70,22 +78,42 @@ class Refusals:
             for fault, found in [(fault, found) for fault, found in faults.items() if fault not in told]:
                 told.add(fault)
                 change = pair.change(fault.type, found._replace(key=slot.subject, is_quiet=True))
-                doubt = callback.doubt or call.doubt or found.doubt or (_RARE if is_rare else None)
+                doubt = callback.doubt or call.doubt or found.doubt or unsure or self._rival(call, offer)
                 probe = taker.probe(fault, [call, *before])
                 change = replace(change, call=excerpt, doubt=None)
-                yield Breakage(callback.function, pair, change, None, doubt, probe, place)
+                yield Breakage(callback.function, pair, change, failure, doubt, probe, place)
 
-    def _is_replaced(self, call: SlotCall, slot: Slot, callback: Callback) -> bool:
+    def _rival(self, call: SlotCall, offer: Offer) -> str | None:
+        """How other code may keep a call from the function: by a patch of the caller, or by a subclass."""
+        caller, texts = "".join(call.scopes[-1:]), [f.text for f in self._dependency.users if f.is_python]
+        if caller != offer.slot.key.name and re.search(_PATCH.format(caller), offer.place.file.text):
+            return f"your code may patch `{caller}`, which makes the call"
+        for name in (word_of(owner.node) for owner in self._owners(offer)):
+            bodies = (body for text in texts if name in text for body in re.findall(_HEIR.format(name), text))
+            if any(f"def {each}(" in body for body in bodies for each in (caller, offer.slot.key.name)):
+                return f"a subclass of `{name}` may be all that your code uses"
+        return None
+
+    def _owners(self, offer: Offer) -> list[Spot]:
+        """The code's class that has an override, be it its own or a mixin's."""
+        around = [] if offer.slot.parameter else self._names.class_around(offer.callback.function)
+        return [offer.place] if isinstance(offer.place.node, ast.ClassDef) else around
+
+    def _is_replaced(self, call: SlotCall, offer: Offer, is_direct: bool = True) -> bool:
         """Whether a call is in a method that the code's class never runs, since it has another."""
         if not call.caller:
             return False
-        name, home = call.caller.name, self._dependency.new.home
-        for owner in self._names.class_around(callback.function) if not slot.parameter else ():
+        slot, name, home = offer.slot, call.caller.name, self._dependency.new.home
+        for owner in self._owners(offer):
             own = [base for base in self._names.lineage(owner) if isinstance(base, Spot)]
             if any(name in members_of(base) for base in own):
                 nodes = (node for base in own for node in ast.walk(base.node))
                 reads = (node for node in nodes if isinstance(node, ast.Attribute) and node.attr == name)
                 return all(dotted(read.value) == "self" for read in reads)  # and so never `super()`
+            is_helper = is_direct and name.startswith("_") and not any(name in b.file.words for b in own)
+            outer = self._new.of(Slot(slot.key.owner.member(name)), frozenset()) if is_helper else []
+            if outer and all(self._is_replaced(each, offer, is_direct=False) for each in outer):
+                return True
         if slot.parameter or slot.reaches_subclasses:
             return False
         nearest = home(slot.key.owner.member(name))

@@ -3,7 +3,7 @@
 import ast
 from typing import NamedTuple
 
-from pullbook.check.code.syntax import Syntax
+from pullbook.check.code.syntax import Syntax, word_of
 from pullbook.check.uses.arguments import arguments_in
 from pullbook.interface.python.syntax import dotted
 from pullbook.model.interface import Excerpt
@@ -31,6 +31,7 @@ class SlotCall(NamedTuple):
     callee: str  # the expression that stands for the slot there
     given: Arguments
     written: tuple[str, ...]  # the arguments by position
+    scopes: tuple[str, ...]  # the classes and functions that hold it, the outermost first
     doubt: str | None = None  # why it may not reach the slot
     caller: Symbol | None = None  # the method that makes it on its own instance
     kept_as: Symbol | None = None  # the attribute that gets its result
@@ -50,4 +51,5 @@ def call_at(file: str, syntax: Syntax, call: ast.Call, callee: ast.expr) -> Slot
         ast.unparse(callee),
         given._replace(positional=given.positional[skipped:]),
         tuple(map(ast.unparse, call.args[skipped:])),
+        tuple(map(word_of, reversed(syntax.scopes_of(call)))),
     )

@@ -8,6 +8,7 @@ from itertools import takewhile
 from pullbook.check.callbacks.receivers import Receivers
 from pullbook.check.callbacks.slots import Slot, SlotCall, call_at
 from pullbook.check.code.syntax import word_of
+from pullbook.check.guards.around import tests_of
 from pullbook.check.source import DependencySource, Place
 from pullbook.check.ty.checker import Checker
 from pullbook.interface.python.syntax import Function, dotted, parameters_of, strings_in
@@ -63,7 +64,9 @@ class UpstreamCalls:
         """Its own class may hand a member on. Elsewhere only calls are read, since few names are unique."""
         source, owner, name, found = self._source, slot.key.owner, slot.key.name, list[SlotCall]()
         for node in () if owner.path else source.syntax(owner.scope).mentions.get(name, ()):
-            if source.key_of(mention := source.place_of(owner.scope, node)) == slot.key:
+            mention = source.place_of(owner.scope, node)
+            is_on_import = all(isinstance(each, ast.ClassDef) for each in mention.syntax.scopes_of(node))
+            if source.key_of(mention) == slot.key and not is_on_import:  # which comes before any patch
                 found += self._of_value(mention, steps)
         called = rf"\.{name}[(,]" if slot.reaches_subclasses else rf"\.(?<!\bself\.){name}[(,]"
         modules = {*source.matching(called, name), *(base.scope for base in self._revision.lineage(owner))}
@@ -73,7 +76,9 @@ class UpstreamCalls:
                 calls = self._of_value(mention._replace(key=owner.member(mention.home.name)), steps)
             else:
                 calls = self._of_value(mention, _MOST_STEPS)
-            if dotted(receiver.node) != "super":
+            is_class = not receiver.is_self and source.definition_of(receiver)
+            is_unbound = is_class and self._revision.state(slot.key).takes_self  # as in `Base.fire(self)`
+            if dotted(receiver.node) != "super" and not is_unbound:
                 found += self._receivers.reaching(slot, receiver, calls)
         return found
 
@@ -151,12 +156,11 @@ class UpstreamCalls:
         """A call, unless the project first asks whether the callee takes its arguments, or tries another."""
         assert isinstance(place.node, ast.Call)
         call = call_at(self._revision.layout.modules[place.home.scope][0], place.syntax, place.node, callee)
-        for parent, part, _ in place.syntax.ancestry(place.node):
-            match parent, part:
-                case ast.Try(handlers=handlers), "body" if any(map(_retries, handlers)):
-                    return
-                case ast.If(test) | ast.IfExp(test), "body" if call.given.keywords.keys() & strings_in(test):
-                    return
+        for parent, part, child in place.syntax.ancestry(place.node):
+            asked = {text for test, _ in tests_of(parent, part, child) for text in strings_in(test)}
+            is_retried = part == "body" and any(map(_retries, getattr(parent, "handlers", ())))
+            if is_retried or call.given.keywords.keys() & asked:
+                return
         match place.syntax.parents[place.node]:
             case ast.Assign([ast.Attribute(ast.Name("self"), name)]):
                 call = call._replace(kept_as=place.home.owner.member(name))

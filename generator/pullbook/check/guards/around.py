@@ -78,7 +78,7 @@ class Guards:
                 yield Guard("it is a fallback, which runs only after an error")
         if isinstance(node, ast.Try):
             yield from self._of_attempt(spot, node, part, child)
-        for test, needed in (each for whole in _tests(node, part, child) for each in _divided(*whole)):
+        for test, needed in (each for whole in tests_of(node, part, child) for each in _divided(*whole)):
             if kind := self._conditions.kind(spot.at(test), threat.name):
                 truth = None if needed is None else self._conditions.truth(spot.at(test))
                 if truth is None or truth != needed:
@@ -128,7 +128,7 @@ class Guards:
                         yield top.at(node)
 
 
-def _tests(parent: ast.AST, part: str, child: ast.AST) -> Iterator[tuple[ast.AST, bool | None]]:
+def tests_of(parent: ast.AST, part: str, child: ast.AST) -> Iterator[tuple[ast.AST, bool | None]]:
     """The conditions that decide whether a part of a node runs, each with the way that it must go."""
     match parent:
         case ast.If(test) | ast.IfExp(test) | ast.While(test) if part != "test":

@@ -104,8 +104,9 @@ class Conditions:
         """Whether it looks into the dependency, or into anything for the name that changed."""
         for node in ast.walk(test.node):
             match node:
-                case ast.Call(function, [subject, *_]):
-                    signs = word_of(function) in _PROBES, names_the_change
+                case ast.Call(function, [subject, *rest]):
+                    asks_if_class = word_of(function) == "isclass" or list(map(dotted, rest)) == ["type"]
+                    signs = asks_if_class or word_of(function) in _PROBES, names_the_change
                     if all(signs) or (any(signs) and self._is_theirs(test.at(subject))):
                         return True
                 case ast.Attribute(subject, name) if name.startswith("__") and name != "__name__":

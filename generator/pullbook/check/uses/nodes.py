@@ -137,7 +137,8 @@ class Nodes:
         for statement in definition.body:
             match statement:
                 case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.Assign([ast.Name(name)]):
-                    found = None if name == "__init__" else self._names.inherited(lineage[1:], name)
+                    is_own = name == "__init__" or (name.startswith("__") and not name.endswith("__"))
+                    found = None if is_own else self._names.inherited(lineage[1:], name)
                     takes = tuple(signature_of(statement)[1:]) if isinstance(statement, Function) else None
                     if found and isinstance(found.target, Symbol):
                         use = Use("override", parameters=takes)
@@ -158,6 +159,8 @@ def is_used_as_class(spot: Spot) -> bool:
             return classes is node
         case ast.ClassDef(bases=bases):
             return node in bases
+        case ast.BinOp(_, ast.BitOr()) | ast.ExceptHandler():
+            return True
     return False
 
 

@@ -26,7 +26,9 @@ _NAMESPACE_TYPES = {*UNKNOWN_TYPES, NONE, Standard("Namespace"), Standard("Value
 _FEWEST_OTHER_OPTIONS = 2  # of the dependency's, which show that an object is its namespace
 _DECLARES = re.compile(r"add_argument|add_option|set_defaults")
 # `name=1`, `name: int`, `"name": 1`, `a.name = 1` or `setattr(a, "name", 1)`, but not `name=args.name`
-_GIVES = r"""(?<!\.)\b{0}["'\]]* *[:=](?!=|[^=]*\.{0}\b)|\.{0} *=[^=]|setattr\(.*["']{0}\b"""
+_GIVES = r"""(?<!\.)\b{0}["'\]]* *[:=](?!=|[^=]*\.{0}\b)|\.{0} *=[^=]|set(?:attr|default)\(.*["']{0}\b"""
+# `cfg = parser.parse_args()` and then `cfg.name = 1`, or a table of defaults, or a property
+_KEEPS = r"""\b(\w+) = .*parse_args\((?s:.*)\b\1\.{0} = |["']{0}["']:|def {0}\("""
 
 
 class OptionUses:
@@ -68,6 +70,7 @@ class OptionUses:
             return
         giving = (*self._giving(name), *(file for file, _ in own))
         is_given = any(spot.file.is_test or not file.is_test for file in giving)
+        declaring = self._dependency.old.options.state(name).file
         is_theirs = self._is_namespace(spot.at(owner), name)
         if is_theirs is None and "_" in name and not is_given:
             doubt: str | None = "it may be another parser's option"
@@ -75,6 +78,8 @@ class OptionUses:
             return
         elif is_given:
             doubt = "your code also sets this name"
+        elif re.search(_KEEPS.format(name), self._dependency.new.text_at(declaring) or ""):
+            doubt = f"{declaring} may still set it"
         else:
             doubt = None if isinstance(given, ast.Constant) else "the name comes from a table"
         use = Use("set" if is_set else "read")
@@ -110,11 +115,15 @@ class OptionUses:
 
 
 def _is_asked_for(use: Spot, owner: ast.expr, name: ast.expr) -> bool:
-    """Whether the function tests for the attribute, by `hasattr` or by `getattr` with a default."""
+    """Whether the function tests for the attribute, by `hasattr`, `in` or `getattr` with a default."""
     scope = next(iter(use.syntax.scopes_of(use.node)), use.syntax.module)
     for node in ast.walk(scope):
         match node:
-            case ast.Call(ast.Name("hasattr"), [of, asked]) | ast.Call(ast.Name("getattr"), [of, asked, _]):
+            case (
+                ast.Call(ast.Name("hasattr"), [of, asked])
+                | ast.Call(ast.Name("getattr"), [of, asked, _])
+                | ast.Compare(asked, [ast.In() | ast.NotIn()], [of])
+            ):
                 if dotted(of) == dotted(owner) and ast.dump(asked) == ast.dump(name):
                     return True
     return False

@@ -11,6 +11,7 @@ from typing import Literal
 from pullbook.check.code.files import Spot
 from pullbook.check.code.syntax import word_of
 from pullbook.check.dependency import DependencyNames
+from pullbook.check.guards.around import tests_of
 from pullbook.check.hits import Breakage
 from pullbook.check.source import DependencySource, Place
 from pullbook.check.ty.checker import Checker
@@ -19,7 +20,7 @@ from pullbook.check.uses.names import Names
 from pullbook.check.uses.reference import Failure
 from pullbook.check.values.edits import Versions, spelled
 from pullbook.check.values.trails import Lead, Step, Trail, trail_in, trail_of
-from pullbook.interface.python.syntax import Function
+from pullbook.interface.python.syntax import Function, strings_in
 from pullbook.model.symbols import Symbol
 from pullbook.rules import key_removed, length_changed
 from pullbook.rules.rule import Difference, Pair
@@ -67,7 +68,7 @@ class Results:
                 found = Difference(" or ".join(map(str, was)), " or ".join(map(str, now)))
                 change = pair.change(length_changed.RULE.type, found)
                 doubt = self._doubt(spot, own, new) if all([*before, *after]) else _NOT_PLAIN
-                probe = self._versions.probe(_places([*old.ends, *new.ends]), partial(_is_resized, was))
+                probe = self._versions.probe(_places([*old.ends, *new.ends]), partial(_is_resized, fits))
                 yield Breakage(spot, pair, change, failure, doubt, probe)
 
     def _of_key(self, spot: Spot, value: ast.AST, key: str, how: _Access) -> Iterator[Breakage]:
@@ -169,19 +170,20 @@ def _length(node: ast.AST | None) -> int:
         case ast.Tuple(items, ast.Load()) | ast.List(items, ast.Load()):
             return 0 if any(isinstance(each, ast.Starred) for each in items) else len(items)
         case ast.ClassDef(bases=[base], body=body) if word_of(base) == "NamedTuple":
-            return sum(isinstance(each, ast.AnnAssign) for each in body)
+            return 0 if "__iter__" in map(word_of, body) else sum(isinstance(e, ast.AnnAssign) for e in body)
     return 0
 
 
-def _is_resized(lengths: list[int], before: list[ast.AST], after: list[ast.AST]) -> bool:
-    """Whether a commit gave a tuple of one of these lengths another."""
+def _is_resized(fits: range, before: list[ast.AST], after: list[ast.AST]) -> bool:
+    """Whether a commit gave a tuple of a length that fits another that does not."""
     earlier, later = (Counter(filter(None, map(_length, nodes))) for nodes in (before, after))
-    return bool((earlier - later).keys() & lengths and (later - earlier).keys() - lengths)
+    return any(each in fits for each in earlier - later) and any(each not in fits for each in later - earlier)
 
 
 def _is_tested(spot: Spot, key: str) -> bool:
-    """Whether a node's function asks `key in` anything."""
-    tests = (
-        node for node in spot.syntax.nodes if isinstance(node, ast.Compare) and spelled(node.left) == key
-    )
-    return spot.syntax.scopes_of(spot.node) in map(spot.syntax.scopes_of, tests)
+    """Whether a node's function asks `key in` anything, or the node is behind a test that has the key."""
+    syntax = spot.syntax
+    around = (test for step in syntax.ancestry(spot.node) for test, _ in tests_of(*step))
+    tests = (node for node in syntax.nodes if isinstance(node, ast.Compare) and spelled(node.left) == key)
+    is_behind = any(key in strings_in(test) for test in around)
+    return is_behind or syntax.scopes_of(spot.node) in map(syntax.scopes_of, tests)

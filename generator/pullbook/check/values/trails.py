@@ -88,6 +88,12 @@ def _sources(here: Spot | Place, steps: tuple[Step, ...], lookup: Lookup) -> Ite
             yield Lead(here.at(member), steps)
         case ast.Name() | ast.Attribute():
             yield from (each._replace(steps=(*each.steps, *steps)) for each in lookup(here))
+        case ast.Call(ast.Name("next"), [value]):
+            yield Lead(here.at(value), ("item", *steps))
+        case ast.Call(ast.Name("enumerate"), [value, *_]) if steps[:2] == ("item", 1):
+            yield Lead(here.at(value), ("item", *steps[2:]))
+        case ast.Call(ast.Name("iter" | "list" | "tqdm"), [value]) if steps[:1] == ("item",):
+            yield Lead(here.at(value), steps)
         case ast.Call() as call:
             yield from _called(here, call, steps, lookup)
         case ast.FunctionDef() | ast.AsyncFunctionDef() as function:
