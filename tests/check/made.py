@@ -19,7 +19,7 @@ class Parameter(NamedTuple):
 
 
 def made_case(random, module):
-    case = random.choice([_signature_case] * 3 + [_other_case])(random)
+    case = random.choice([_signature_case] * 5 + [_other_case, _callback_case] * 2 + [_tuple_case])(random)
     guard = random.choice([*["{}"] * 8, *GUARDS])
     opening, name = random.choice(IMPORTS)
     caller = f"result = None\n{opening}\n" + guard.format(case.caller, inner=indent(case.caller, "    "))
@@ -70,6 +70,12 @@ SHAPES = {
         "import asyncio\nasync def go():\n    return (await LIB.later()).go({})\nresult = asyncio.run(go())",
         "class Own(LIB.Oven):\n    def run(self):\n        return self.go({})\nresult = Own().run()",
     ],
+    "def _fire({parameters}):\n    return {body}\n"
+    "def fire(*args, **kwargs):\n    return _fire(*args, **kwargs)": ["result = LIB.fire({})"],
+    "class Base:\n    def __init__(self, {parameters}):\n        self.got = {body}\n"
+    "class Oven(Base):\n    def __init__(self, *args, **kw):\n        super().__init__(*args, **kw)": [
+        "result = LIB.Oven({}).got"
+    ],
     "class Oven:\n    def __call__(self, {parameters}):\n        return {body}": [
         "oven = LIB.Oven()\nresult = oven({})",
         "result = LIB.Oven()({})",
@@ -82,14 +88,65 @@ SHAPES = {
 }
 
 
-def _signature_case(random):
+def _signatures(random):
     old = _in_order([_parameter(random, name) for name in "abcd"[: random.randint(0, 4)]])
     new = old
     for _ in range(random.randint(1, 2)):
         new = _in_order(_changed(random, list(new)))
+    return old, new
+
+
+def _signature_case(random):
+    old, new = _signatures(random)
     shape, callers = random.choice(list(SHAPES.items()))
     sources = (shape.format(parameters=_written(each), body=_body(each)) for each in (old, new))
     return Case(*sources, random.choice(callers).format(_arguments(random, old)))
+
+
+# Each makes a call with some arguments, and has the ways to put a function with some parameters in its way.
+HOOKS = {
+    "class Oven:\n    def heat(self, *args, **kw): ...\n    def fire(self):\n        return self.heat({})": [
+        "class Own(LIB.Oven):\n    def heat(self, {}): return 1\nresult = Own().fire()",
+        "class Mix:\n    def heat(self, {}): return 1\nclass Own(Mix, LIB.Oven): ...\nresult = Own().fire()",
+        "class Mix:\n    def heat(self, {}): return 1\nclass Own(LIB.Oven, Mix): ...\nresult = Own().fire()",
+        "class Own(LIB.Oven):\n    def heat(self, {}): ...\n    def fire(self): ...\nresult = Own().fire()",
+        "def heat(self, {}): return 1\nLIB.Oven.heat = heat\nresult = LIB.Oven().fire()",
+    ],
+    "def fire(done):\n    return done({})": [
+        "result = LIB.fire(lambda {}: 1)",
+        "@LIB.fire\ndef result({}): return 1",
+        "class Own:\n    def __call__(self, {}): return 1\nresult = LIB.fire(Own())",
+        "class Own:\n    def __init__(self, {}): ...\nresult = bool(LIB.fire(done=Own))",
+    ],
+    "class Oven:\n    def __init__(self, done):\n        self._done = done\n"
+    "    def fire(self):\n        return self._done({})": [
+        "class Own:\n    def go(self, {}): return 1\nresult = LIB.Oven(Own().go).fire()",
+    ],
+}
+
+
+def _callback_case(random):
+    old, new = _signatures(random)
+    hook, callers = random.choice(list(HOOKS.items()))
+    sources = (hook.format(_arguments(random, each)) for each in (old, new))
+    return Case(*sources, random.choice(callers).format(_written(old)))
+
+
+# Each gives some items, and has the ways to unpack them into some targets.
+RESULTS = {
+    "def sides():\n    return {}": ["{} = LIB.sides()", "got = LIB.sides()\n{} = got"],
+    "def _sides():\n    got = {}\n    return got\ndef sides(): return _sides()": ["[{}] = LIB.sides()"],
+    "async def sides():\n    return {}": ["import asyncio\n{} = asyncio.run(LIB.sides())"],
+    "def sides():\n    yield {}": ["{} = next(LIB.sides())", "for _, ({}) in enumerate(LIB.sides()): ..."],
+}
+
+
+def _tuple_case(random):
+    lengths = random.randint(2, 4), random.randint(2, 4)
+    source, callers = random.choice(list(RESULTS.items()))
+    targets = ["result", *"_" * (lengths[0] - 1), *random.choice([[], ["*_"]])]
+    sources = (source.format(tuple(range(length))) for length in lengths)
+    return Case(*sources, random.choice(callers).format(", ".join(targets)))
 
 
 def _parameter(random, name):
@@ -146,7 +203,8 @@ def _arguments(random, parameters):
         if (is_optional or "*" in kind) and random.random() < 0.4:
             is_naming = True
         elif kind == "**":
-            arguments.append(f"{random.choice('gz')}={number}")
+            unused = sorted({"g", "z"} - {each.name for each in parameters})
+            arguments.append(f"{random.choice(unused)}={number}")
         elif kind == "keyword" or (kind == "named" and (is_naming or random.random() < 0.3)):
             is_naming = True
             arguments.append(random.choice([f"{name}={number}"] * 4 + [f"**{{{name!r}: {number}}}"]))
