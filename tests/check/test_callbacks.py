@@ -408,3 +408,17 @@ def test_the_same_call_in_another_class_is_not_blamed(project):
     write_marked(code, "import kiln\nclass Mine(kiln.Oven):\n    def heat(self, clay): ...\n")
     changes = checked(project, first, last, code).report.changes
     assert [change.commits for change in changes if change.findings] == [(last,)]
+
+
+@pytest.mark.parametrize(
+    ("more", "first_line", "mark"),
+    [
+        ("", "@other.adapted\nclass Mine(kiln.Oven):", "may"),
+        ("", "class Mine(kiln.Oven, metaclass=other.Adapting):", "may"),
+        ("    def __init_subclass__(cls): ...\n", "class Mine(kiln.Oven):", "may"),
+        ("", "@typing.final\nclass Mine(kiln.Oven):", "breaks"),
+    ],
+)
+def test_making_a_class_may_wrap_its_overrides(upgrade, more, first_line, mark):
+    code = f"import kiln, other, typing\n{first_line}\n    def heat(self, clay): ...  # {mark}\n"
+    upgrade(BEFORE + more, AFTER + more, code)

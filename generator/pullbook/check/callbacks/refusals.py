@@ -17,6 +17,7 @@ from pullbook.check.ty.checker import Checker
 from pullbook.check.uses.names import Names, members_of
 from pullbook.check.uses.reference import Failure
 from pullbook.check.values.edits import Versions
+from pullbook.interface.python.resolver import PLAIN_DECORATOR
 from pullbook.interface.python.syntax import dotted
 from pullbook.model.interface import Excerpt
 from pullbook.model.uses import Arguments
@@ -25,6 +26,7 @@ from pullbook.rules.rule import printable
 
 _RARE = "only some of the project's calls fail"
 _NEW = "the old version did not call it, so your code may never come this way"
+_HOOK = "__init_subclass__"
 _PATCH = r"""\.{0} = |setattr\(.*["']{0}["']"""
 _HEIR = r"class \w+\([^)]*\b{}\b[^)]*\):((?:.|\n(?!\S))*)"  # the body of `class Mine(Base):`
 
@@ -92,7 +94,24 @@ class Refusals:
             bodies = (body for text in texts if name in text for body in re.findall(_HEIR.format(name), text))
             if any(f"def {each}(" in body for body in bodies for each in (caller, offer.slot.key.name)):
                 return f"a subclass of `{name}` may be all that your code uses"
-        return None
+        return "a decorator or a base of its class may wrap it" if self._may_be_wrapped(offer) else None
+
+    def _may_be_wrapped(self, offer: Offer) -> bool:
+        """Whether making the code's class runs something that may replace its methods."""
+        new, theirs = self._dependency.new, offer.slot.key.owner
+        bases = (base for owner in self._owners(offer) for base in self._names.lineage(owner))
+        if not (own := [base for base in bases if isinstance(base, Spot)]):
+            return False
+        classes = [base.node for base in own if isinstance(base.node, ast.ClassDef)]
+        marks = [
+            mark for each in classes for mark in (*each.decorator_list, *(k.value for k in each.keywords))
+        ]
+        return bool(
+            any(not PLAIN_DECORATOR.search(dotted(mark)) for mark in marks)
+            or any(_HOOK in members_of(base) for base in own)
+            or new.state(theirs.member(_HOOK)).is_present
+            or new.state(theirs).wrappers
+        )
 
     def _owners(self, offer: Offer) -> list[Spot]:
         """The code's class that has an override, be it its own or a mixin's."""
