@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 
 from pullbook.check.code.files import CodeFile, Spot
@@ -10,10 +10,9 @@ from pullbook.check.code.imports import imports_in
 from pullbook.check.dependency import DependencyNames
 from pullbook.check.hits import Breakage, Probe
 from pullbook.check.uses.reference import CodeReference
+from pullbook.interface.imports import imported_by, loaded
 from pullbook.interface.layout import parents
 from pullbook.interface.python.modules import ModuleReader
-from pullbook.interface.python.resolver import Resolver
-from pullbook.interface.revision import Revision
 from pullbook.rules import submodule_unloaded
 from pullbook.rules.rule import Difference
 
@@ -24,7 +23,7 @@ class Submodules:
     """Works out which modules each version loads for a file's imports."""
 
     def __init__(self, dependency: DependencyNames) -> None:
-        self._dependency, self._loaded = dependency, cache(_loaded)
+        self._dependency, self._loaded = dependency, cache(loaded)
         self._imports_of = cache(self._imports)
 
     def of(self, reference: CodeReference) -> Iterator[Breakage]:
@@ -61,7 +60,7 @@ class Submodules:
     @cached_property
     def _ever_loaded(self) -> set[str]:
         imports = (self._imports_of(file) for file in self._dependency.users if file.is_python)
-        return _loaded(self._dependency.new, frozenset().union(*imports), with_functions=True)
+        return loaded(self._dependency.new, frozenset().union(*imports), with_functions=True)
 
     def _imports(self, file: CodeFile) -> frozenset[str]:
         names = (f"{module}.{name}" if module else name for module, name, _ in imports_in(file.text))
@@ -73,7 +72,7 @@ class Submodules:
         chain = [module]
         for link in chain:
             if link not in after:
-                chain += (e for e in before if e not in chain and link in _imported_by(old, e))
+                chain += (e for e in before if e not in chain and link in imported_by(old, e))
         words = {link.rpartition(".")[2] for link in chain if link not in after}
 
         def count(texts: Sequence[str]) -> int:
@@ -82,30 +81,3 @@ class Submodules:
 
         files = frozenset(old.layout.modules[link][0] for link in chain[1:])
         return Probe(files, lambda earlier, later: count(earlier) > count(later))
-
-
-def _loaded(revision: Revision, imports: Iterable[str], with_functions: bool = False) -> set[str]:
-    """The modules that some imports load. What a function imports counts only `with_functions`."""
-    found, pending = set(), list(_modules(revision, imports))
-    for module in pending:
-        if module not in found:
-            found.add(module)
-            pending += _imported_by(revision, module, with_functions)
-    return found
-
-
-def _imported_by(revision: Revision, module: str, with_functions: bool = False) -> set[str]:
-    facts, (file, _) = revision.facts_of(module), revision.layout.modules.get(module, ("", ""))
-    targets = (*facts.imports, *(facts.late_imports if with_functions else ())) if facts else ()
-    names = [Resolver.absolute(target, module, file) for target in targets]
-    return _modules(revision, names)
-
-
-def _modules(revision: Revision, names: Iterable[str]) -> set[str]:
-    """The modules that dotted names are, or are in. `import *` loads those that `__all__` lists."""
-    found = set()
-    for name in names:
-        package = name.removesuffix(".*")
-        facts = revision.facts_of(package) if package != name else None
-        found |= {name, *parents(name), *(f"{package}.{each}" for each in (facts and facts.exports) or ())}
-    return found & revision.layout.modules.keys()

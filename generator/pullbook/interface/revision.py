@@ -113,8 +113,7 @@ class Revision:
 
     def facts_of(self, module: str) -> Module | None:
         """What a module binds and imports, if it was read."""
-        source = self._snapshot.source(module)
-        return source.module if source else None
+        return self._snapshot.facts_of(module)
 
     def text_of(self, module: str) -> str | None:
         """A module's source, if it is Python that can be read."""

@@ -55,6 +55,10 @@ class Snapshot:
             self._sources[module] = self._source(module)
         return self._sources[module]
 
+    def facts_of(self, module: str) -> Module | None:
+        """What a module binds and imports, if it was read."""
+        return source.module if (source := self.source(module)) else None
+
     def note(self, module: str, name: str) -> None:
         """Note that an answer rests on what a module binds a name to."""
         self.consulted.add(f"{module}:{name}")
