@@ -248,3 +248,11 @@ def test_the_site_names_packages_only_if_asked(site, kiln, publish_code):
     assert "1 installed package that your code imports will break." in page
     assert "1 other version in your stack must move with it." in page
     assert [said in page for said in ("board 1.0 breaks", "board.py:1", "pins 3.1")] == [publish_code] * 3
+
+
+def test_patches_and_c_stay_out_of_a_site_that_the_code_holds(site, kiln):
+    for name in ("fix.patch", "main.c", "main.py", "notes.txt"):
+        site.write(f"docs/{name}", "")
+    site.configure({"history": [kiln], "stack": {"code": ["."]}})
+    site.run("build")
+    assert [file.name for file in (site.root / "site").glob("[fmn]*.*")] == ["notes.txt"]

@@ -59,7 +59,8 @@ def _code_in(folders: list[Path]) -> list[Path]:
         return []
     from pullbook.check.code.folders import UserCode  # its parsers are slow to load, and often not needed
 
-    return [file.path for file in UserCode(folders).files]
+    code = UserCode(folders)
+    return [file.path for file in (*code.files, *code.patches, *code.unsearched)]
 
 
 def _identities(paths: Iterable[Path]) -> set[_Identity]:
