@@ -45,7 +45,7 @@ _SENTENCES: dict[Cause, str] = {
     "module getattr": "the module's `__getattr__` may serve it",
     "star import": "`from {subject} import *` may bring it",
     "name remains": "{subject} still has the name {name}",
-    "generated": "{subject} names the module's file, so a build may write it",
+    "generated": "{subject} names its file, so a build may write it",
     "unread base": "its base {subject} could not be read",
     "outside base": "it may be inherited from {subject}",
     "class getattr": "`{subject}.__getattr__` may serve it",

@@ -113,7 +113,8 @@ def c_differences(pair: Pair) -> tuple[list[Parameter], list[Parameter]]:
     added = [p for p in new if p.name not in {p.name for p in old}]
     for was in list(gone):
         places = old.index(was), old.index(was) + len(new) - len(old)  # counted from either end
-        if renamed := next((now for now in added if now.type == was.type and new.index(now) in places), None):
+        alike = (now for now in added if now.type == was.type or len(old) == len(new))
+        if renamed := next((now for now in alike if new.index(now) in places), None):
             gone.remove(was)
             added.remove(renamed)
     return gone, added
