@@ -124,3 +124,29 @@ def test_an_error_leads_to_the_commit(project, error, qualified):
     with project.interface() as interface:
         found = interface.find(error, [("v1", old), ("v2", new)])[0]
     assert (found.qualified, found.releases, found.removed_by) == (qualified, ("v1",), (new,))
+
+
+@pytest.mark.parametrize("ending", [".in", ".cmakein", ".cmake.in", ".meson"])
+def test_a_header_that_became_a_template_keeps_its_names(project, ending):
+    before = {HEADER: "int kiln_fire(void);\nint kiln_gone(void);"}
+    changes = project.changes(before, {HEADER: None, HEADER + ending: "int kiln_fire(void);"})
+    assert [(c.qualified, bool(c.commits)) for c in changes.values()] == [("kiln.h:kiln_gone", True)]
+
+
+@pytest.mark.parametrize(
+    ("ignored", "is_certain"), [("/include/lid.h", False), ("lid.h", False), ("a.h", True)]
+)
+def test_a_header_that_a_build_may_write_is_only_probably_removed(project, ignored, is_certain):
+    before = {HEADER: "", "include/lid.h": "int lid_shut(void);"}
+    changes = project.changes(before, {"include/lid.h": None, ".gitignore": ignored})
+    assert {c.name: c.certain for c in changes.values()} == {"lid.h": is_certain, "lid_shut": is_certain}
+
+
+def test_a_parameter_with_a_new_name_and_a_new_type_is_still_taken(project):
+    assert public(project, "int fire(int a, sigset_t *mask);", "int fire(int a, void *any);") == {}
+
+
+def test_c_is_not_said_to_be_unread_where_headers_were_compared(project):
+    old, new = (project.commit({HEADER: "int fire(void);", "a.c": text, "a.go": text}) for text in "ab")
+    with project.interface() as interface:
+        assert interface.compare(old, new).other_languages == ("Go",)

@@ -48,6 +48,7 @@ def installed(files):
         },
         {"lib/Makefile": "HEADERS = own.h\nPUBLIC_HEADERS := \\\n open.h"},
         {"Makefile": "install:\n\tinstall -m 644 lib/open.h $(PREFIX)/include\n\tcp lib/own.h build"},
+        {"Makefile": "all:\n\t@ echo lib/own.h && \\\n\tinstall -D lib/open.h -t $(PREFIX)/include/; cd lib"},
         {"Makefile.am": "noinst_HEADERS = lib/open.h", "lib/Makefile.am": "include_HEADERS = open.h"},
         {"lib/meson.build": "h = files(\n'open.h',\n)\np = ['own.h']\ninstall_headers(h, subdir: 'a')"},
     ],

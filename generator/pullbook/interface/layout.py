@@ -99,10 +99,11 @@ def layout_of(tree: Tree, read: Read, source: Sequence[str]) -> Layout:
     )
 
 
-def other_languages(old: Tree, new: Tree) -> tuple[str, ...]:
-    """The languages, apart from Python, of the files that differ."""
+def other_languages(old: Tree, new: Tree, layout: Layout) -> tuple[str, ...]:
+    """The languages of the files that differ, apart from Python, and from C if headers were read."""
     paths = (path for path, _ in old.items() ^ new.items() if not is_left_out(path))
-    return tuple(sorted({name for path in paths if (name := _LANGUAGES.get(path.rpartition(".")[2]))}))
+    names = {name for path in paths if (name := _LANGUAGES.get(path.rpartition(".")[2]))}
+    return tuple(sorted(names - {"C"} if layout.headers else names))
 
 
 def module_name(path: str, roots: Iterable[str]) -> str | None:

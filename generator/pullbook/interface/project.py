@@ -69,7 +69,7 @@ class Interface:
         comparison = InterfaceReport(
             tuple(sorted(found, key=order)),
             tuple(sorted(before.unread | after.unread)),
-            other_languages(self._tree(old) or {}, self._tree(new) or {}),
+            other_languages(self._tree(old) or {}, self._tree(new) or {}, before.layout),
             has_names=bool(listing),
         )
         before.forget()

@@ -21,7 +21,7 @@ from pullbook.interface.python.listing import NOT_PUBLIC, python_names
 from pullbook.interface.python.resolver import Resolver, Source
 from pullbook.interface.python.states import PythonStates
 from pullbook.model.interface import Unread
-from pullbook.model.symbols import ABSENT, UNREAD, Listed, Symbol, SymbolState
+from pullbook.model.symbols import ABSENT, UNREAD, Doubt, Listed, Symbol, SymbolState
 
 Value = TypeVar("Value")
 
@@ -66,7 +66,10 @@ class Snapshot:
     def generated_by(self, module: str) -> str | None:
         """The file that says that a build may write a module, if one does."""
         self.consulted.add(GENERATED)
-        return naming_file(module, self.layout.roots, self.layout.generated)
+        places = (root + module.replace(".", "/") for root in self.layout.roots)
+        return naming_file(
+            [p + end for p in places for end in (".py", "/__init__.py")], self.layout.generated
+        )
 
     def once(self, question: Hashable, answer: Callable[[], Value]) -> Value:
         """An answer, which is worked out only the first time. What it rests on is noted each time."""
@@ -107,8 +110,11 @@ class Snapshot:
             case "python":
                 return self.resolver.state(key)
             case "c":
-                self.consulted |= self.headers.reached(key.scope).sought
-                return self.headers.state(key)
+                self.consulted |= (reached := self.headers.reached(key.scope)).sought | {GENERATED}
+                beside = () if reached.headers else self.layout.headers
+                places = {"".join(path.rpartition("/")[:2]) + key.scope for path in beside}
+                state, file = self.headers.state(key), naming_file(sorted(places), self.layout.generated)
+                return state._replace(doubt=Doubt("generated", file)) if file else state
             case "requirement":
                 return self._requirement(key.name)
         state = self.declared.state(key)

@@ -9,14 +9,15 @@ from typing import NamedTuple
 
 from pullbook.interface.left_out import is_beside_the_project
 
-HEADERS = (".h", ".h.in")
+TEMPLATES = (".in", ".cmake", ".cmakein", ".cmake.in", ".in.cmake", ".meson")  # after a header's name
+HEADERS = tuple(f".h{ending}" for ending in ("", *TEMPLATES))
 
 _BUILD_FILES = ("CMakeLists.txt", ".cmake", ".am", "meson.build", "Makefile")
 _NOT_INSTALLED = re.compile(r"(?:^|_)(?:noinst|check|EXTRA)_.*HEADERS$")
 # `INCEXPORTS := lib.h`, `PUBLIC_HEADERS += lib.h`, or a recipe's `install -m 644 lib.h $(PREFIX)/include`
 _MAKE_INSTALLS = re.compile(
     r"^(?=\w*(?:INC|HEADER|HDR))\w*(?:EXPORT|PUBLIC|INSTALL)\w*[ \t]*[:+?]?=(.*)"
-    r"|^\t@?(?:install|cp|\$.INSTALL\w*.) (.*) \S*(?:PREFIX|DESTDIR)\S*INC",
+    r"|(?:^\t@?|[;&])\s*(?:install|cp|\$.INSTALL\w*.) ([^;&\n]*) \S*(?:PREFIX|DESTDIR)\S*INC",
     re.M | re.I,
 )
 _INTERNAL = re.compile(r"/(?:internal|private|detail)/")
@@ -36,7 +37,7 @@ def installed_headers(tree: Mapping[str, str], read: Callable[[str], bytes | Non
     stay in the tree, when a build file changes to a form that is not understood: that proves no removal.
     """
     paths = [p for p in tree if p.endswith(HEADERS + _BUILD_FILES) and not is_beside_the_project(p)]
-    made_from = {path.removesuffix(".in"): path for path in sorted(paths) if path.endswith(HEADERS)}
+    made_from = {made_by(path): path for path in sorted(paths) if path.endswith(HEADERS)}
     headers = set(made_from)
     sources = {p: read(tree[p]) for p in sorted(paths) if not p.endswith(HEADERS)} if headers else {}
     builds = {path: _build(path, source) for path, source in sources.items() if source is not None}
@@ -67,6 +68,11 @@ def installed_headers(tree: Mapping[str, str], read: Callable[[str], bytes | Non
         if folder and folder[1].removesuffix("include/") not in listed and not _INTERNAL.search(path):
             found.add(path)
     return sorted(made_from[path] for path in found)
+
+
+def made_by(path: str) -> str:
+    """The header that a template such as `lib.h.in` makes. Any other path is kept."""
+    return f"{path.rpartition('.h')[0]}.h" if path.endswith(HEADERS) else path
 
 
 def _matches(folder: str, pattern: str, headers: set[str]) -> list[str]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
+from pullbook.interface.c.build_files import TEMPLATES, made_by
 from pullbook.interface.c.headers import Header, Struct
 from pullbook.model.symbols import ABSENT, UNKNOWN, UNREAD, Doubt, Listed, Parameter, Symbol, SymbolState
 
@@ -48,7 +49,9 @@ class Headers:
                 for include in header.includes if header else ():
                     names.add(header_name(include))
                     paths += [other for other in self._included(include, path) if other not in paths]
-            self._reached[scope] = Reached(headers, names | {f"{name}.in" for name in names})
+            self._reached[scope] = Reached(
+                headers, names | {name + end for name in names for end in TEMPLATES}
+            )
         return self._reached[scope]
 
     def state(self, key: Symbol) -> SymbolState:
@@ -99,7 +102,7 @@ class Headers:
         """A header that is not installed must lie beside the one that includes it, or in a folder above."""
         namesakes = self._by_name.get(header_name(include), ())
         near = (posixpath.normpath(f"{path}/{'../' * up}{include}") for up in range(1, path.count("/") + 2))
-        beside = [other for place in near for other in (place, f"{place}.in") if other in self._blobs]
+        beside = [place + end for place in near for end in ("", *TEMPLATES) if place + end in self._blobs]
         return beside[:1] or [other for other in namesakes if other in self._installed]
 
     @cached_property
@@ -114,7 +117,7 @@ class Headers:
 
 def header_name(path: str) -> str:
     """The name of a header's file, or of the file that a template such as `lib.h.in` makes."""
-    return path.rpartition("/")[2].removesuffix(".in")
+    return made_by(path).rpartition("/")[2]
 
 
 def symbols(path: str, header: Header) -> Iterator[Symbol]:
@@ -128,7 +131,8 @@ def symbols(path: str, header: Header) -> Iterator[Symbol]:
 
 
 def _declaration(name: str, headers: Mapping[str, Header]) -> SymbolState:
-    for path, header in headers.items():
+    # A function outranks another header's macro of its name, which only renames it.
+    for path, header in sorted(headers.items(), key=lambda item: name not in item[1].functions):
         if functions := header.functions.get(name):
             parameters = tuple(
                 Parameter(p.name or f"#{number}", UNKNOWN if p.optional else None, "positional", p.type)

@@ -1,4 +1,4 @@
-"""The modules that a build may write, so that their absence from a commit proves little."""
+"""The modules and headers that a build may write, so that their absence from a commit proves little."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -32,9 +32,8 @@ def generated_paths(tree: Mapping[str, str], read: Read) -> dict[str, str]:
     return found
 
 
-def naming_file(module: str, roots: Sequence[str], generated: Mapping[str, str]) -> str | None:
-    """The file that says that a build may write a module, if one does."""
-    paths = [f"{root}{module.replace('.', '/')}{end}" for root in roots for end in (".py", "/__init__.py")]
+def naming_file(paths: Sequence[str], generated: Mapping[str, str]) -> str | None:
+    """The file that says that a build may write one of some paths, if one does."""
     return next(
         (file for file, pattern in generated.items() if any(re.match(pattern, p) for p in paths)), None
     )
@@ -47,7 +46,9 @@ def _globs(name: str, text: str, is_top: bool) -> Iterator[str]:
     elif name == ".gitignore":
         for line in (line.strip().rstrip("/") for line in text.splitlines()):
             # A bare `build` or `lib` at the top is in most projects, and is not about a module.
-            is_specific = line.endswith(".py") or "/" in line.removeprefix("**/").lstrip("/") or not is_top
+            is_specific = (
+                line.endswith((".py", ".h")) or "/" in line.removeprefix("**/").lstrip("/") or not is_top
+            )
             if line and line[0] not in "#!" and is_specific:
                 yield line
 
