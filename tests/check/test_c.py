@@ -209,3 +209,55 @@ def test_a_branch_is_dropped_doubted_or_taken_by_its_test(upgrade):
 )
 def test_a_use_is_certain_only_if_nothing_can_save_it(upgrade, files):
     upgrade(files)
+
+
+@pytest.mark.parametrize(
+    ("name", "check", "test", "mark"),
+    [
+        ("configure.ac", "AC_TRY_LINK([], [int a = KILN_HOT;], [HAVE_HOT=yes])", "ifdef HAVE_HOT", ""),
+        ("configure.ac", "AC_CHECK_DECLS([KILN_HOT, KILN_LOW])", "if HAVE_DECL_KILN_HOT && defined(A)", ""),
+        ("kiln.m4", "AC_CHECK_HEADERS([kiln/vent.h])", "ifdef HAVE_KILN_VENT_H", ""),
+        (
+            "kiln.m4",
+            "AC_CHECK_MEMBERS([struct kiln_pot.glaze_depth])",
+            "if HAVE_STRUCT_KILN_POT_GLAZE_DEPTH",
+            "",
+        ),
+        ("CMakeLists.txt", 'check_symbol_exists(kiln_gone "kiln/oven.h" MY_HAVE_IT)', "if MY_HAVE_IT", ""),
+        ("configure.ac", "AC_CHECK_DECLS([KILN_HOT, KILN_LOW])", "if HAVE_DECL_KILN_LOW", "// may"),
+        ("configure.ac", "AC_CHECK_DECLS([KILN_HOT])", "if HAVE_DECL_KILN_HOT || A", "// may"),
+        ("configure.ac", "AC_CHECK_DECLS([KILN_HOT])", "if !HAVE_DECL_KILN_HOT", "// may"),
+        ("configure.ac", "dnl AC_CHECK_DECLS([KILN_HOT])", "if HAVE_DECL_KILN_HOT", "// may"),
+        (
+            "configure.ac",
+            "AC_CHECK_FUNC(kiln_open, [HAVE_A=1 AC_CHECK_FUNC(kiln_gone)])",
+            "if HAVE_A",
+            "// may",
+        ),
+    ],
+)
+def test_a_branch_is_dropped_if_the_build_checks_for_what_is_gone(upgrade, name, check, test, mark):
+    upgrade({name: check, "a.c": f"{OVEN}#{test}\nint a = KILN_HIGH; {mark}\n#endif"})
+
+
+def test_a_field_is_kept_if_its_typedef_now_stands_for_a_struct_that_has_it(project, tmp_path):
+    header = "struct @ { int size, @_id; };\ntypedef struct @ pot_t;\nstruct rack { struct @ a; };"
+    old, new = (project.commit({"include/kiln.h": header.replace("@", name)}) for name in ("pot", "jar"))
+    lines = [
+        "#include <kiln.h>",
+        "pot_t p; struct rack r;",
+        "int a = p.size + r.a.size;",
+        "int b = p.pot_id;",
+    ]
+    (tmp_path / "a.c").write_text("\n".join(lines))
+    assert lines_of(checked(project, old, new, tmp_path / "a.c")) == {("a.c", 4, True)}
+
+
+def test_a_macro_that_may_rename_a_function_does_not_hide_its_parameters(project, tmp_path):
+    files = {
+        "include/kiln.h": '#include "rename.h"\n#include "fire.h"',
+        "include/rename.h": "#if KILN_RENAME\n#define kiln_fire KILN_NAME(fire)\n#endif",
+    }
+    old, new = (project.commit(files | {"include/fire.h": f"int kiln_fire({p});"}) for p in ("void", "int a"))
+    (tmp_path / "a.c").write_text("#include <kiln.h>\nint a = kiln_fire();")
+    assert lines_of(checked(project, old, new, tmp_path / "a.c")) == {("a.c", 2, True)}

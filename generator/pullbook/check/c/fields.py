@@ -28,8 +28,8 @@ def is_field(source: CSource, place: int) -> bool:
     return (before := source.before(place)).endswith((".", "->")) or bool(_OFFSET.search(before))
 
 
-def owner_of(source: CSource, place: int, struct_of: Callable[[str], Struct | None]) -> str | None:
-    """The name of the type that a field is a member of, or None if that is not known."""
+def owner_of(source: CSource, place: int, struct_of: Callable[[str], Struct | None]) -> Struct | None:
+    """The struct that a field is a member of, or None if that is not known."""
     before, kind, fields = source.before(place), None, list[str]()
     if offset := _OFFSET.search(before):
         kind = offset[1]
@@ -45,7 +45,7 @@ def owner_of(source: CSource, place: int, struct_of: Callable[[str], Struct | No
     for field in fields:
         struct = struct_of(kind) if kind else None
         kind = struct.fields.get(field) if struct else None
-    return kind
+    return struct_of(kind) if kind else None
 
 
 @lru_cache(maxsize=1)

@@ -3,9 +3,10 @@
 import operator
 import re
 from collections import Counter
-from functools import cache
+from functools import cache, cached_property, partial
 from itertools import chain
 
+from pullbook.check.c.features import FEATURE, unset_features
 from pullbook.check.c.fields import is_field, owner_of
 from pullbook.check.c.source import Branch, CSource
 from pullbook.check.c.units import Unit, is_c, units_of
@@ -15,6 +16,7 @@ from pullbook.check.dependency import DependencyNames
 from pullbook.check.hits import Hit
 from pullbook.interface.c.headers import Struct
 from pullbook.interface.c.names import header_name
+from pullbook.interface.revision import Revision
 from pullbook.model.interface import Finding, InterfaceChange, Location
 from pullbook.model.symbols import Parameter, Symbol
 from pullbook.model.uses import Use
@@ -25,6 +27,7 @@ _STEM = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|$")  # `nccl` of `ncclSend`, a
 _IF_DEFINED = re.compile(r"#(?:el)?if(?:def|(ndef)| (!)?defined)[ (]*(\w+)\)?")
 # `#if LIB_VERSION_CODE >= LIB_VERSION(2, 19, 0)`
 _IF_VERSION = re.compile(r"#(?:el)?if [\w(), ]*VERSION[\w(), ]*?([<>]=?) ?(\w+)\(((?: ?\d{1,9},?)+)\)\)?")
+_IF_ALL = re.compile(r"#(?:el)?if(?:def)? [\w ()&]*")  # `#ifdef A`, `#if A && defined(B)`
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
@@ -35,7 +38,7 @@ class CUses:
         self.used: list[tuple[Symbol, Location]] = []
         self.hits: list[Hit] = []
         self.dependency, self.source, self.defining = dependency, cache(CSource), cache(self._defining)
-        keys = [key for key in dependency.old.listing if key.sort == "c"]
+        keys = self._keys = [key for key in dependency.old.listing if key.sort == "c"]
         self._files = [f for f in code.unsearched if keys and is_c(f) and dependency.is_users(f.path)]
         self.units = units_of(self._files, {key.scope for key in keys})
         self.names = {key.name for key in keys if len(key.path) == 1}
@@ -46,6 +49,15 @@ class CUses:
         self.stems = {stem for stem, count in counts.items() if count * 20 >= counts.total()}
         for file, unit in self.units.items():
             _FileSearch(self, self.source(file), unit).run()
+
+    @cached_property
+    def unset(self) -> set[str]:
+        """The macros that the code's build leaves unset with the new version."""
+        kept = {key.name for key in self.dependency.new.listing}
+        # A field that is one plain word may be any variable of a check.
+        lost = (key for key in self._keys if key.name not in kept and ("_" in key.name or not key.path[1:]))
+        gone = {key.name for key in lost if self.dependency.is_gone(key)}
+        return set(unset_features(self.units, gone))
 
     def _defining(self, key: Symbol) -> set[CodeFile]:
         """The code's files that define a name. Only a macro can stand in for a field."""
@@ -80,15 +92,18 @@ class _FileSearch:
         source, known, key, doubt = self._source, self._uses.fields.get(word), None, None
         if not is_field(source, place):
             key = self._key((word,)) if word in self._uses.names and not source.is_own_name(place) else None
-        elif (owner := owner_of(source, place, self._struct)) and (struct := self._struct(owner)):
-            key = self._key((*struct.name.split("."), word))
+        elif struct := owner_of(source, place, partial(self._struct, self._dependency.old)):
+            # A `typedef`, or a field on the way, may now stand for another struct.
+            later = owner_of(source, place, partial(self._struct, self._dependency.new)) or struct
+            is_kept = later.name != struct.name and word in later.fields
+            key = None if is_kept else self._key((*struct.name.split("."), word))
         elif "_" in word and known and not self._has_field(word):
             key, doubt = self._key(known.path), "the type of its owner is not known"
         if key:
             self._judge(place, word, key, doubt)
 
-    def _struct(self, name: str) -> Struct | None:
-        theirs = (self._dependency.old.headers.struct(scope, name) for scope in self._scopes)
+    def _struct(self, revision: Revision, name: str) -> Struct | None:
+        theirs = (revision.headers.struct(scope, name) for scope in self._scopes)
         own = (each.header.structs.get(name) for each in self._own)
         return next(filter(None, chain((found and found[1] for found in theirs), own)), None)
 
@@ -153,6 +168,8 @@ class _FileSearch:
 
     def _is_taken(self, branch: Branch) -> bool | None:
         """Whether the new version compiles a branch, or None if that is not known."""
+        if _IF_ALL.fullmatch(test := branch.test or "") and self._uses.unset & set(FEATURE.findall(test)):
+            return False
         needs = [None if holds is None else not holds for holds in map(self._holds, branch.failed)]
         needs.append(self._holds(branch.test) if branch.test else True)
         return False if False in needs else all(needs) or None
