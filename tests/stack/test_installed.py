@@ -93,6 +93,25 @@ def test_an_environment_beside_the_code_is_found_and_needs_no_list_of_files(site
     assert f"../{PACKAGES}/board/__init__.py:1" in run(site, "--exit-code", code="app/src", exit_code=3)
 
 
+@pytest.mark.parametrize(
+    ("folder", "needs", "is_listed"),
+    [("my board", ["octo-kiln"], True), ("my board", [], False), ("app/board", ["octo-kiln"], False)],
+)
+@pytest.mark.parametrize("is_legacy", [False, True])
+def test_an_editable_package_outside_the_code_is_not_checked(site, folder, needs, is_listed, is_legacy):
+    info, source = install(site, "boards", {}, needs), site.root / folder
+    if is_legacy:
+        source.mkdir()
+        info.rename(source / "boards.egg-info")
+        info.with_name("boards.egg-link").write_text(f"{source}\n.")
+    else:
+        (info / "direct_url.json").write_text(
+            json.dumps({"url": source.as_uri(), "dir_info": {"editable": True}})
+        )
+    said = run(site, "--exit-code", exit_code=int(is_listed))
+    assert ("boards is installed as editable" in said) == is_listed
+
+
 def test_only_a_module_that_is_loaded_breaks_for_certain(site):
     start = '''\
         """

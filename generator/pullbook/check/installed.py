@@ -51,6 +51,7 @@ class _Dependents:
         self._required = environment.requiring(names)
         others = (each for each in environment.distributions if each.name not in names)
         found = [each for each in others if each.needs(self._required, with_extras=True)]
+        self._editable = [each for each in found if each.name in self._required and _is_apart(each, code)]
         self._owners = {file: each for each in found for file in each.modules.values()}
         modules = {name: file for each in found for name, file in each.modules.items()}
         tops = {top for top in {name.partition(".")[0] for name in modules} if not code.copies_of(top)}
@@ -69,6 +70,9 @@ class _Dependents:
         wanted = {name for name, file in naming.items() if self._may_break(file, report.changes)}
         unread = {file for name in wanted if not (file := naming[name]).syntax.module.body and file.failure}
         unchecked = [Unchecked("code", file.name, _UNREAD) for file in unread & self._loaded]
+        for each in self._editable:
+            reason = f"{each.package.name} is installed as editable, so it may break unseen."
+            unchecked.append(Unchecked("code", each.place, f"{reason} Give its folder to `--code` too."))
         wanted |= {parent for name in wanted for parent in parents(name)}  # which make them packages for ty
         files = [f for name, f in self._modules.items() if name in wanted and f not in unread]
         if files:
@@ -150,6 +154,13 @@ class _Dependents:
         sets = re.compile(rf"""\.{re.escape(change.name)}(?:["']\])? *=(?!=)""")
         files = (file for file in self._dependency.users if change.type == "removed")
         return "your code also sets this name" if any(sets.search(file.text) for file in files) else None
+
+
+def _is_apart(distribution: Distribution, code: UserCode) -> bool:
+    """Whether a package runs from a folder of its own, and is not the project that the code belongs to."""
+    if not (source := distribution.source) or code.copies_of(distribution.name.replace("-", "_")):
+        return False
+    return not any(source.is_relative_to(top) or top.is_relative_to(source) for top in code.folders)
 
 
 def _bare(change: InterfaceChange) -> InterfaceChange:

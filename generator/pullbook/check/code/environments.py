@@ -1,5 +1,6 @@
 """The user's virtual environments. Their files are read, and nothing in them is run."""
 
+import json
 import os
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -8,6 +9,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import PathDistribution
 from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
@@ -33,6 +36,7 @@ class Distribution:
     requirements: tuple[Requirement, ...]
     path: Path  # of its metadata
     top: Path  # the folder of the user's code, which files are named from
+    source: Path | None  # the folder that it runs from, if it is installed as editable
 
     @property
     def name(self) -> str:
@@ -81,7 +85,8 @@ class Environment:
         self.distributions: list[Distribution] = []
         self.unchecked: list[Unchecked] = []
         self.folders = [path for pattern in _PACKAGE_FOLDERS for path in sorted(folder.glob(pattern))][-1:]
-        for path in sorted(path for each in self.folders for path in each.glob("*.*-info")):
+        patterns = ("*.*-info", "*.egg-link")
+        for path in sorted(path for each in self.folders for end in patterns for path in each.glob(end)):
             try:
                 self.distributions.append(self._distribution(path))
             except (OSError, ValueError):
@@ -104,12 +109,19 @@ class Environment:
         return found
 
     def _distribution(self, path: Path) -> Distribution:
-        found = PathDistribution(path)
+        found, source = PathDistribution(path), None
+        if path.suffix == ".egg-link":  # which `setup.py develop` writes
+            source = path.parent / path.read_text("utf-8").partition("\n")[0]
+            found = PathDistribution(min(source.glob("*.egg-info"), default=path))
+        match json.loads(found.read_text("direct_url.json") or "{}"):
+            case {"url": str(url), "dir_info": {"editable": True}}:
+                source = Path(url2pathname(urlsplit(url).path))
         metadata = found.metadata
         if "Name" not in metadata or "Version" not in metadata:
             raise ValueError(path)
         package = InstalledPackage(clean_line(metadata["Name"]), clean_line(metadata["Version"]))
-        return Distribution(package, tuple(map(_requirement, found.requires or ())), path, self._top)
+        requirements = tuple(map(_requirement, found.requires or ()))
+        return Distribution(package, requirements, path, self._top, source and Path(os.path.realpath(source)))
 
 
 def is_environment(folder: Path) -> bool:
