@@ -71,6 +71,20 @@ def test_each_hunk_has_its_own_verdict_and_commit_and_the_clone_is_untouched(pro
 
 
 @pytest.mark.parametrize(
+    ("later", "kind", "blamed"),
+    [(edited(15, to="0"), "patch_upstream", 0), (edited(12), "patch_conflicts", 2)],
+)
+def test_a_fix_that_was_taken_stays_upstream_unless_it_was_undone(project, tried, later, kind, blamed):
+    patch = patch_of(project, {OVEN: edited(15)})
+    is_undone = kind == "patch_conflicts"
+    made = [
+        project.commit({OVEN: text}) for text in (edited(15), TEXT if is_undone else later, later + "a\n")
+    ]
+    ((_, found, _, _, commits),) = hunks(tried(patch))
+    assert (found, commits[-1]) == (kind, made[blamed])
+
+
+@pytest.mark.parametrize(
     ("script", "is_certain"),
     [
         ("git -C kiln apply fix.patch", True),
@@ -144,6 +158,62 @@ def test_a_patch_of_the_installed_package_finds_its_source_folder(project, tmp_p
     (code / "fix.patch").write_text(patch_of(project, {f"src/{OVEN}": edited(15)}).replace("/src/", "/"))
     made = project.commit({f"src/{OVEN}": edited(15, to="0")})
     assert hunks(checked(project, pin, made, code)) == [(5, "patch_conflicts", f"src/{OVEN}", True, (made,))]
+
+
+@pytest.mark.parametrize("names", [("1.patch", "2.patch"), ("9.patch", "10.patch")])
+@pytest.mark.parametrize(
+    ("texts", "expected"),
+    [
+        ([edited(30)], []),
+        ([edited(15)], [(0, "patch_upstream", 0)]),
+        ([edited(30), edited(19, 30, to="0")], [(1, "patch_conflicts", 1)]),
+        ([edited(20, to="0")], [(1, "patch_conflicts", 0)]),
+        ([edited(15), edited(15, 19)], [(0, "patch_upstream", 0), (1, "patch_upstream", 1)]),
+    ],
+)
+def test_a_patch_is_tried_on_top_of_those_that_it_builds_on(project, pin, tmp_path, names, texts, expected):
+    (code := tmp_path / "code").mkdir()
+    for name, files in zip(names, ({OVEN: edited(15)}, {OVEN: edited(15, 19)}), strict=True):
+        project.commit(files)
+        (code / name).write_text(project.git("diff", "-U3" if name == names[0] else "-U4", "HEAD^") + "\n")
+    project.git("reset", "--hard", pin)
+    made = [project.commit({OVEN: text}) for text in texts]
+    upgrade = checked(project, pin, made[-1], code)
+    found = {(f.location.file, c.type, c.commits) for c in upgrade.report.changes for f in c.findings}
+    assert found == {(names[patch], kind, (made[commit],)) for patch, kind, commit in expected}
+    assert (upgrade.report.code.uses, upgrade.unchecked) == (2, ())
+
+
+def test_an_earlier_patch_that_is_upstream_is_not_applied_twice(project, tmp_path):
+    (code := tmp_path / "code").mkdir()
+    pin = project.commit({OVEN: TEXT + "\n\n".join(f"a = {number}" for number in range(9)) + "\n"})
+    text = (project.path / OVEN).read_text()
+    for name, added in (("1.patch", "b = 1"), ("2.patch", "b = 2")):
+        project.commit({OVEN: text.replace("a = 4\n\n", f"a = 4\n\n{added}\n\n")})
+        (code / name).write_text(project.git("diff", "HEAD^") + "\n \n")
+    upgrade = checked(project, pin, project.git("rev-parse", "HEAD"), code)
+    found = {(f.location.file, c.type) for c in upgrade.report.changes for f in c.findings}
+    assert found == {("1.patch", "patch_upstream"), ("2.patch", "patch_upstream")}
+
+
+def test_a_patch_may_edit_a_file_that_an_earlier_one_makes(project, pin, tmp_path):
+    (code := tmp_path / "code").mkdir()
+    project.commit({"kiln/lid.py": "a = 1\n"})
+    (code / "1.patch").write_text(project.git("diff", "HEAD^") + "\n")
+    (code / "2.patch").write_text(patch_of(project, {"kiln/lid.py": "a = 2\n", OVEN: edited(15)}))
+    project.git("reset", "--hard", pin)
+    made = project.commit({OVEN: edited(15, to="0")})
+    assert [each[1:] for each in hunks(checked(project, pin, made, code))] == [
+        ("patch_conflicts", OVEN, True, (made,))
+    ]
+
+
+def test_a_stale_patch_that_makes_the_file_hides_no_other(project, tried, tmp_path):
+    patch = patch_of(project, {OVEN: edited(15)})
+    (tmp_path / "code").mkdir()
+    (tmp_path / "code/a.patch").write_text(f"--- /dev/null\n+++ b/{OVEN}\n@@ -0,0 +1 @@\n+a = 1\n")
+    made = project.commit({OVEN: edited(15, to="0")})
+    assert hunks(tried(patch)) == [(5, "patch_conflicts", OVEN, True, (made,))]
 
 
 def test_a_refusal_that_no_hunk_explains_is_unchecked(project, tried):

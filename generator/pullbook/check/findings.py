@@ -44,9 +44,7 @@ def with_findings(
                 search.read_flags(flags, report.changes)
                 search.read_options()
                 search.read_choices(flags)
-    patches = PatchTrial(
-        dependency, interface.clone, [f for f in code.patches if dependency.is_users(f.path)]
-    )
+    patches = PatchTrial(dependency, interface, [f for f in code.patches if dependency.is_users(f.path)])
     changes = _with_hits(report.changes, [*search.hits(), *patches.hits], interface, dependency)
     changes = _used_first(changes, search.used, dependency)
     files = sum(not file.failure for file in (*dependency.users, *c_uses.units, *patches.tried))

@@ -34,6 +34,10 @@ class Hunk(NamedTuple):
             return False
         return f"\n{needed}" in f"\n{whole}"
 
+    def applied(self, text: str) -> str:
+        """A file with this change, if it has the lines for that."""
+        return text.replace(self.text("-"), self.text("+"), 1) if self.start else text or self.text("+")
+
     def patch(self, path: str) -> bytes:
         """A patch of this hunk alone."""
         return "\n".join([f"--- a/{path}", f"+++ b/{path}", *self.lines, ""]).encode(errors="surrogateescape")
@@ -56,9 +60,11 @@ class Placing(NamedTuple):
         return next(filter(revision.has_file, paths), paths[-1])
 
 
-def placing_of(hunks: Sequence[Hunk], revision: Revision) -> Placing | None:
-    """The first by which a commit has every file that a patch edits."""
+def placing_of(hunks: Sequence[Hunk], beside: Sequence[Hunk], revision: Revision) -> Placing | None:
+    """The first by which a commit has every file that a patch edits, unless a patch makes that."""
+    made = {hunk.names[-1] for hunk in (*hunks, *beside) if not hunk.start}
     edits = [hunk for hunk in hunks if hunk.start]
+    edits = [hunk for hunk in edits if hunk.names[-1] not in made] or edits
     depths = range(edits[0].names[0].count("/") + 1) if edits else ()
     placings = (Placing(depth, root) for depth in depths for root in ("", *revision.layout.roots))
     return next((p for p in placings if all(revision.has_file(p.path_of(h, revision)) for h in edits)), None)

@@ -19,7 +19,11 @@ class PatchTarget:
 
     def takes(self, patch: bytes, *options: str) -> bool:
         """Whether `git apply` accepts a patch. Raises `MissingObjectError` if that cannot be told."""
-        with self._scratch.start(["apply", "--cached", "--check", *options], PIPE, PIPE) as process:
+        return self.apply(patch, "--check", *options)
+
+    def apply(self, patch: bytes, *options: str) -> bool:
+        """Apply a patch if `git apply` accepts it, so that later ones meet its changes."""
+        with self._scratch.start(["apply", "--cached", *options], PIPE, PIPE) as process:
             complaint = process.communicate(patch)[1]
         if b"error: failed to read " in complaint:
             raise MissingObjectError(complaint)
