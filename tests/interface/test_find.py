@@ -2,9 +2,6 @@
 
 import pytest
 
-from pullbook.rules import rules
-from pullbook.rules.rule import Difference, Rule
-
 OVEN = "kiln/oven.py"
 
 
@@ -51,7 +48,79 @@ TOO_MANY = "TypeError: {}() takes 2 positional arguments but 3 were given".forma
 BAKE = "def bake(make_pot):\n    make_pot({})\n"
 CHOICES = "parser.add_argument('--fuel', choices={})"
 
+LIGHT = (
+    'def light(fuel):\n    if fuel not in {}:\n        raise ValueError(f"Unknown kind of fuel: {{fuel}}")'
+)
+UNPACK = traceback("a, b = oven.fire(\n    ^^^^", "ValueError: {} values to unpack ({})", "/app/a.py").format
+CLASS_OR_FUNCTION = "class Lid: ...", "def Lid(): ..."
+
+
+def needing(required, extra="spark"):
+    extras = f'[project.optional-dependencies]\ngpu = ["{extra}"]'
+    return {"pyproject.toml": f'[project]\nname = "kiln"\ndependencies = ["{required}"]\n{extras}'}
+
+
 EXPLAINED = {
+    "a typedef of another struct lacks a field": (
+        {"include/kiln.h": "struct pot { int size; };\ntypedef struct pot pot_t;"},
+        {"include/kiln.h": "struct pot { int size; };\nstruct jar { int a; };\ntypedef struct jar pot_t;"},
+        "a.c:1:2: error: 'pot_t' has no member named 'size'",
+        ("kiln.h:pot_t.size", "removed"),
+    ),
+    "a tuple grew": (
+        "def fire(): return 1, 2",
+        "def fire(): return 1, 2, 3",
+        UNPACK("too many", "expected 2"),
+        ("fire() of oven.py giving 2 values", "removed"),
+    ),
+    "a method's tuple was too short for newer code": (
+        "class Oven:\n    def fire(self): return (1,)",
+        "class Oven:\n    def fire(self):\n        both = 1, 2\n        return both",
+        UNPACK("not enough", "expected 2, got 1"),
+        ("fire() of oven.py giving 2 values", "added"),
+    ),
+    **{
+        f"a class became a function: {line}": (
+            *CLASS_OR_FUNCTION,
+            traceback(line, error, "/app/a.py"),
+            ("kiln.oven.Lid", "changed"),
+        )
+        for line, error in {
+            "isinstance(pots['a'], oven.Lid)\n    ^^^": "TypeError: isinstance() arg 2 must be a type",
+            "class Mine(Lid):": "TypeError: function() argument 'code' must be code, not str",
+            "Lid.of_size(1)": "AttributeError: 'function' object has no attribute 'of_size'",
+        }.items()
+    },
+    "a callback is called with less": (
+        BAKE.format("a, size=1"),
+        BAKE.format("a"),
+        traceback("make_pot(a)", "TypeError: mine() missing 1 required positional argument: 'size'"),
+        ("the call of make_pot() with 1 argument", "added"),
+    ),
+    "the project's message refuses a choice that it had": (
+        LIGHT.format(["gas", "coal"]),
+        LIGHT.format(["gas"]),
+        "ValueError: Unknown kind of fuel: coal",
+        ('"coal"', "removed"),
+    ),
+    "a new message names a value that was never a choice": (
+        "",
+        LIGHT.format(["gas"]),
+        "ValueError: Unknown kind of fuel: gas",
+        ('"Unknown kind of fuel: …"', "added"),
+    ),
+    "a requirement gained an upper bound": (
+        needing("clay>=1"),
+        needing("clay>=2, <3"),
+        "kiln 2.0 requires clay<3,>=2, but you have clay 3.1 which is incompatible.",
+        ("clay<3", "added"),
+    ),
+    "an extra needs more": (
+        needing("clay", "spark_plug>=1"),
+        needing("clay", "spark_plug>=2.9.0a0"),
+        'kiln[gpu] 2.0 depends on spark-plug>=2.9.0a0; extra == "gpu"',
+        ("spark-plug>=2.9.0a0", "added"),
+    ),
     "an override lacks a keyword": (
         method("heat") + "def cool(): ...",
         method("heat, ctx=None") + "def cool(ctx=None): ...",
@@ -185,6 +254,20 @@ EXPLAINED = {
 }
 
 UNEXPLAINED = {
+    "a tuple is only written out now": (
+        "def fire(): return both()",
+        "def fire(): return 1, 2",
+        UNPACK("too many", "expected 2"),
+    ),
+    "a function that is new has another length": (
+        "",
+        "def fire(): return 1, 2, 3",
+        UNPACK("too many", "expected 2"),
+    ),
+    "the line names another class": (
+        *CLASS_OR_FUNCTION,
+        traceback("isinstance(a, Pot)", "TypeError: isinstance() arg 2 must be a type"),
+    ),
     "another method has the keyword": (method(""), method("ctx=None"), UNEXPECTED("Mine.cool", "ctx")),
     "the method always had it": (method("ctx"), method("ctx, heat=1"), UNEXPECTED("Mine.fire", "ctx")),
     "the counts do not fit": (method("a, b"), method("a, b, c"), TOO_MANY("Mine.fire")),
@@ -244,15 +327,6 @@ def test_the_first_answer_explains_the_error(answers, case):
 @pytest.mark.parametrize("case", UNEXPLAINED)
 def test_there_is_no_answer_where_none_would_explain_the_error(answers, case):
     assert answers(*UNEXPLAINED[case]) == []
-
-
-def test_unpacking_is_explained_by_any_rule_that_is_not_about_the_call(answers, monkeypatch):
-    def detect(pair):
-        return [Difference()] if pair.old.kind != pair.new.kind else []
-
-    monkeypatch.setitem(rules(), "kind", Rule("kind", detect, lambda *_: None, lambda _: "", "alters"))
-    text = traceback("a, b = oven.fire(\n    ^^^^", "ValueError: too many values to unpack (expected 2)")
-    assert answers("def fire(): ...", "class fire: ...", text) == [("kiln.oven.fire", "changed")]
 
 
 def releases_of(project, *texts):

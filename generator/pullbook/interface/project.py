@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, lru_cache
 from itertools import accumulate, pairwise
 from typing import Self
@@ -11,9 +12,9 @@ from pullbook.cache.store import Cache
 from pullbook.history.git.clone import Clone, GitError
 from pullbook.history.git.objects import apart, file_changes, tree_of
 from pullbook.interface.blobs import Blobs, without_collection
-from pullbook.interface.changes.clues import Clue, Reader, message_reader, reader_of
+from pullbook.interface.changes.clues import Clue, Reader, message_reader, reader_of, string_reader
 from pullbook.interface.changes.commits import Side, Transition, Walk, turning_commit, with_commits
-from pullbook.interface.changes.errors import failure_in, names_in
+from pullbook.interface.changes.errors import Sought, failure_in, names_in
 from pullbook.interface.changes.find import OWNED, USED, Candidate, candidates, edges, top_names
 from pullbook.interface.changes.successors import Successors
 from pullbook.interface.changes.table import order, rows_of
@@ -157,11 +158,16 @@ class Interface:
         if failure.message:
             # Python code gives a message only in a traceback that passes through it.
             reader = message_reader(failure.message, is_traced or not failure.files, self._blobs)
-            histories += self._clue_history(reader, (), releases, places)
+            for message in self._clue_history(reader, (), releases, places):
+                # It may refuse a value, which the project has lost while it had the message.
+                read = failure.value and string_reader(Sought(failure.value, None, "string"), self._blobs)
+                values = self._clue_history(read, (), releases, places) if read else ()
+                lost = (each for each in values if each.removed_by and each.releases[-1] in message.releases)
+                histories += (*(replace(each, rank=message.rank) for each in lost), message)
         for sought in names_in(text):
             names = candidates(sought, failure, snapshots, places)
             is_own_method = "." in (sought.owner or "") and any(name.rank <= OWNED for name in names)
-            read = reader_of(sought, failure, is_traced, self._blobs)
+            read = reader_of(sought, failure, self._blobs, snapshots)
             if read and not (sought.sort == "keyword" and is_own_method):
                 # What every release has explains nothing, and what comes and goes with a name adds nothing.
                 dull = [(1 << len(releases)) - 1, *(name.held_in for name in names[:1])]

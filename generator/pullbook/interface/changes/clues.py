@@ -1,19 +1,20 @@
-"""What an error may mean that is no name: a message, a key, a choice, a call, or a submodule's import."""
+"""What an error may mean that is no name: a message, a string, a call, a result, an import or a bound."""
 
 import ast
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from functools import cache, partial
 from itertools import pairwise
 from typing import NamedTuple
 
 from pullbook.interface.blobs import Blobs
 from pullbook.interface.changes.errors import Failure, Sought
-from pullbook.interface.changes.find import CALLBACK, CALLED, EXACT, OWNED
-from pullbook.interface.layout import PYTHON, parents
+from pullbook.interface.changes.find import CALLBACK, CALLED, EXACT, OWNED, top_names
+from pullbook.interface.imports import loaded
+from pullbook.interface.layout import PYTHON
 from pullbook.interface.literals import HOLE, literals_in
 from pullbook.interface.python.listing import is_distinctive
-from pullbook.interface.python.syntax import Function, dotted, nodes_in, parameters_of
+from pullbook.interface.python.syntax import Function, dotted, nodes_in, parameters_of, statements_in
 from pullbook.interface.snapshot import Snapshot
 
 _WORD = re.compile(r"[A-Za-z_]{2,}")
@@ -21,7 +22,6 @@ _LOG_PREFIX = re.compile(r"(?:[:\]]|\b[A-Z]{4,})\s+")  # `init.c:7: `, `[0] ` or
 _QUOTED = re.compile(r"""^(['"])((?:(?!\1).)*)\1$""")  # as a KeyError shows its message
 _FEWEST_WORDS = 3  # of a message, for a few words are in any project
 _OWN_WORDS = 6  # with so many, a message is known even in the middle of a line
-_WHOLE_IMPORT = re.compile(rb"^import ([\w.]+)", re.MULTILINE)
 
 
 class Clue(NamedTuple):
@@ -36,15 +36,25 @@ class Clue(NamedTuple):
 Reader = Callable[[Snapshot], frozenset[Clue] | None]
 
 
-def reader_of(sought: Sought, failure: Failure, is_traced: bool, blobs: Blobs) -> Reader | None:
-    """How to look for what is behind a known error. It `is_traced` if its frames are in the project."""
+def reader_of(sought: Sought, failure: Failure, blobs: Blobs, snapshots: Sequence[Snapshot]) -> Reader | None:
+    """How to look for what is behind a known error."""
+    is_traced = failure.is_in(top_names(snapshots))
     if sought.sort == "string" and (sought.owner or is_traced or is_distinctive(sought.name.lower())):
-        return _in_files(blobs, partial(_strings, sought))
-    if sought.sort == "keyword" or (sought.sort == "count" and failure.counts and is_traced):
+        return string_reader(sought, blobs)
+    if sought.sort == "keyword" or (sought.sort in ("count", "missing") and is_traced):
         return _in_files(blobs, partial(_calls, sought, failure))
     if sought.sort == "name" and sought.owner:
-        return partial(_imported, sought.owner, sought.name, blobs)
+        return partial(_imported, sought.owner, sought.name)
+    if sought.sort == "name" and failure.bounds:
+        return partial(_bounded, sought.name, failure.bounds)
+    if sought.sort == "result" and failure.unpacked:
+        return _resized(sought.name, failure.unpacked, blobs, snapshots)
     return None
+
+
+def string_reader(sought: Sought, blobs: Blobs) -> Reader:
+    """How to look for a key or a choice."""
+    return _in_files(blobs, partial(_strings, sought))
 
 
 def message_reader(message: str, with_python: bool, blobs: Blobs) -> Reader:
@@ -110,7 +120,7 @@ def _strings(sought: Sought, path: str, text: str) -> Iterator[Clue]:
 
 
 def _calls(sought: Sought, failure: Failure, path: str, text: str) -> Iterator[Clue]:
-    """The project's calls that pass what a function refused, and that may have reached that function."""
+    """The project's calls that have the arguments which a function refused, and may have reached it."""
     is_keyword = sought.sort == "keyword"
     # A constructor is called by its class's name.
     refuser = (sought.owner or "").removesuffix("__init__").rstrip(".") if is_keyword else sought.name
@@ -122,14 +132,17 @@ def _calls(sought: Sought, failure: Failure, path: str, text: str) -> Iterator[C
         return
     nodes = nodes_in(text.encode())
     handed = {argument.arg for n in nodes if isinstance(n, Function) for argument, *_ in parameters_of(n)}
-    given = failure.counts[1] if failure.counts else 0  # with `self`, if a method refused them
+    if failure.counts:  # with `self`, if a method refused them
+        given = {failure.counts[1] - bool(sought.owner)}
+    else:
+        given = {_count(node) for node in nodes_in(failure.line.encode()) if isinstance(node, ast.Call)}
     for call in (node for node in nodes if isinstance(node, ast.Call)):
         if not (callee := dotted(call.func).rpartition(".")[2]):
             continue
         if is_keyword and any(keyword.arg == sought.name for keyword in call.keywords):
             told = f"the call {callee}({sought.name}=…)"
-        elif not is_keyword and len(call.args) == given - bool(sought.owner):
-            told = f"the call of {callee}() with {len(call.args)} arguments"
+        elif not is_keyword and (count := len(call.args) if failure.counts else _count(call)) in given:
+            told = f"the call of {callee}() with {count} argument{'' if count == 1 else 's'}"
         else:
             continue
         is_shown = is_last_frame and re.search(rf"\b{callee}\(", failure.line)
@@ -142,20 +155,45 @@ def _calls(sought: Sought, failure: Failure, path: str, text: str) -> Iterator[C
             yield Clue(CALLBACK, 0, told)
 
 
-def _imported(package: str, name: str, blobs: Blobs, snapshot: Snapshot) -> frozenset[Clue] | None:
+def _count(call: ast.Call) -> int:
+    return len(call.args) + len(call.keywords)
+
+
+def _imported(package: str, name: str, snapshot: Snapshot) -> frozenset[Clue] | None:
     """A submodule, if importing its package is enough to reach it."""
-    modules, inner = snapshot.layout.modules, f"{package}.{name}"
-    loaded = [*parents(package), package] if inner in modules else []
-    for module in loaded:
-        if not (source := snapshot.source(module)) or module not in modules:
-            continue
-        if not source.module:
-            return None
-        targets = [each.value or "" for each in source.module.names.values() if each.kind == "import"]
-        targets += map(bytes.decode, _WHOLE_IMPORT.findall(blobs.read(modules[module][1]) or b""))
-        if module == package and name in source.module.names:
-            targets.append(inner)
-        for target in (*targets, *source.module.stars):
-            whole = snapshot.resolver.absolute(target, module, source.path).rstrip(".")
-            loaded += [each for each in (*parents(whole), whole) if each in modules and each not in loaded]
-    return frozenset([Clue(EXACT, 0, f"{inner} after `import {package}`")] if inner in loaded else [])
+    inner = f"{package}.{name}"
+    modules = loaded(snapshot, [package]) if inner in snapshot.layout.modules else set()
+    if inner in modules or (modules and (facts := snapshot.facts_of(package)) and name in facts.names):
+        return frozenset([Clue(EXACT, 0, f"{inner} after `import {package}`")])
+    return frozenset() if all(map(snapshot.facts_of, modules)) else None
+
+
+def _resized(name: str, wanted: int, blobs: Blobs, snapshots: Sequence[Snapshot]) -> Reader:
+    """A function that returns as many values as were wanted, if in some release it returns another number."""
+
+    def giving(fits: bool, path: str, text: str) -> Iterator[Clue]:
+        for node in nodes_in(text.encode()) if f"def {name}(" in text else ():
+            lengths = set(_lengths(node)) if isinstance(node, Function) and node.name == name else ()
+            if lengths and (wanted in lengths) == fits:
+                yield Clue(OWNED, 0, f"{name}() of {path.rpartition('/')[2]} giving {wanted} values")
+
+    fitting, refused = (_in_files(blobs, partial(giving, fits)) for fits in (True, False))
+    failing = {clue for each in snapshots for clue in (refused(each) or set()) - (fitting(each) or set())}
+    return lambda snapshot: (found := fitting(snapshot)) and found & failing
+
+
+def _lengths(function: Function) -> Iterator[int]:
+    """The length of each tuple that a function returns, as it is written or through a variable."""
+    inner = list(statements_in(function.body))
+    given = {dotted(each.targets[0]): each.value for each in inner if isinstance(each, ast.Assign)}
+    for result in (each.value for each in inner if isinstance(each, ast.Return) and each.value):
+        value = given.get(result.id) if isinstance(result, ast.Name) else result
+        if isinstance(value, ast.Tuple) and not any(isinstance(item, ast.Starred) for item in value.elts):
+            yield len(value.elts)
+
+
+def _bounded(name: str, bounds: Set[str], snapshot: Snapshot) -> frozenset[Clue]:
+    """Those of some bounds that a requirement has, be it an extra's."""
+    lines = (*snapshot.layout.requirements.of(name), *snapshot.layout.requirements.in_extras(name))
+    own = {bound for line in lines for bound in line.specifier.replace(" ", "").split(",")}
+    return frozenset(Clue(EXACT, 0, name + bound) for bound in own & bounds)

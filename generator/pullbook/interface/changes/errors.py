@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Set
 from typing import Literal, NamedTuple
 
+from packaging.specifiers import Specifier
+
 Sort = Literal[
     "module",
     "name",
@@ -14,6 +16,7 @@ Sort = Literal[
     "count",  # a function that was given the wrong number of arguments
     "abstract",  # a method that a subclass lacks
     "result",  # a function whose result was unpacked
+    "class",  # a function that was used as a class
     "string",  # a key or a choice
     "unknown",
 ]
@@ -42,6 +45,9 @@ class Failure(NamedTuple):
     files: tuple[str, ...]  # of a traceback's frames, the innermost last
     line: str  # the source in the innermost frame
     counts: tuple[int, int] | None  # the most positional arguments that a function takes, and those given
+    unpacked: int | None  # how many values a line wants
+    bounds: frozenset[str]  # those of a requirement that leave a version out, such as `<3`
+    value: str | None  # the first that the message names
 
     def is_in(self, packages: Set[str]) -> bool:
         """Whether a traceback passes through one of these top-level packages."""
@@ -64,6 +70,10 @@ _RANK = re.compile(r"^(?:\[\w+\]: ?|\(\w+ pid=[^)\n]*\) )+", re.M)  # `[rank0]: 
 _FRAME = re.compile(r'File "([^"\n]+)", line \d+, in .*(?:\n {3,}(.*))?')
 _ERROR_TYPE = re.compile(r"(?<![\w.])[\w.]*(?:Error|Exception|Warning): ")
 _COUNTS = re.compile(r"takes (?:from \d{1,4} to )?(\d{1,4}) positional arguments? but (\d{1,4}) ")
+_UNPACKED = re.compile(r"values to unpack \(expected (\d{1,4})")
+_BOUND = re.compile(r"(?:[<>]=?|==)\d{1,9}(?:\.\d{1,9})*(?:(?:a|b|rc)\d{1,9})?", re.A)
+_HAD = re.compile(r"(?:you have \S+|different Python:) (\d{1,9}(?:\.\d{1,9})*)", re.A)
+_VALUE = re.compile(r"""['"`]([\w.+-]+)['"`]|: ([\w.+-]*\w)(?:[.,]|$)""")  # `fuel 'coal'` or `fuel: coal`
 _LONGEST_MESSAGE = 2000
 
 # A group `several` holds a list of flags or of names. Where two patterns match, the earlier one wins.
@@ -84,6 +94,11 @@ MESSAGES: tuple[tuple[Sort, str], ...] = (
         "result",
         r",[^=\n]{0,200}= (?:await )?(?:\w+(?:\(\))?\.)*(?P<name>\w+)\(.{0,500}(?:\n(?!.*File \").*+){0,30}?"
         r"\n.*ValueError: (?:too many|not enough) values to unpack",
+    ),
+    (  # any name in the line that failed
+        "class",
+        r"^(?P<several>.{1,200})\n(?:.*[~^]\r?\n)?.*Error: "
+        r"(?:is\w+\(\) arg [12] must be a|function\(\) argument \S+ must be code|'function' object has no)",
     ),
     ("string", r"KeyError: '(?P<name>[^'\s]{1,100})'"),
     ("string", rf"(?:argument {_CHOOSER}: )?invalid choice: {_STRING}"),
@@ -141,13 +156,16 @@ def failure_in(text: str) -> Failure:
     error = text[frames[-1].end() if frames else 0 :]
     start = _ERROR_TYPE.search(error)
     message = error[start.end() :][:_LONGEST_MESSAGE] if start else error[-_LONGEST_MESSAGE:]
-    counts = _COUNTS.search(error)
+    counts, unpacked, had, value = (each.search(message) for each in (_COUNTS, _UNPACKED, _HAD, _VALUE))
     return Failure(
         any(pattern.search(text) for _, pattern in _PATTERNS),
         None if names_in(error) else message,
         tuple(frame[1].replace("\\", "/") for frame in frames),
         (frames[-1][2] or "") if frames else "",
         (int(counts[1]), int(counts[2])) if counts else None,
+        int(unpacked[1]) if unpacked else None,
+        frozenset(bound for bound in _BOUND.findall(error) if not (had and had[1] in Specifier(bound))),
+        value and (value[1] or value[2]),
     )
 
 
@@ -161,7 +179,8 @@ def _in_message(match: re.Match[str], sort: Sort) -> Iterator[Sought]:
     elif sort == "string":
         yield Sought(parts["name"], owner or None, sort)
     elif "several" in parts:
-        names = re.findall(r"'(\w+)'", parts["several"]) or re.findall(r"\w+", parts["several"])
+        quoted = re.findall(r"'(\w+)'", parts["several"]) if sort != "class" else []
+        names = quoted or re.findall(r"\w+", parts["several"])
         yield from (_split(name, owner, sort) for name in names)
     else:
         yield _split(_demangled(parts["name"]), owner, sort)

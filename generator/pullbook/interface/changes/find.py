@@ -33,8 +33,9 @@ _CAUSES: dict[Sort, set[str]] = {
     "keyword": {"parameter_removed", "kwargs_removed"},
     "missing": {"parameter_required"},
     "count": {"parameter_required", "parameter_removed", "keyword_only", "args_removed"},
-    "parameter": {"parameter_required", "keyword_only", "position_changed"},
+    "parameter": {"parameter_required", "keyword_only", "position_changed", "overload_removed"},
     "abstract": {"abstract_added"},
+    "class": {"became_function"},
 }
 _HARMLESS = {"default_changed", "deprecated"}
 
@@ -83,7 +84,7 @@ def candidates(
     """What some release has that fits, the best first."""
     if sought.sort == "count" and sought.name in _CONSTRUCTORS and sought.owner:
         sought = sought._replace(name=sought.owner.rpartition(".")[2], owner=None)
-    if sought.sort == "name" and sought.owner in _BUILT_IN:
+    if sought.sort == "result" or (sought.sort == "name" and sought.owner in _BUILT_IN):
         return []
     ranks: dict[tuple[Symbol, str | None], int] = {}
     for rank, key, parameter, *_ in _guesses(sought, snapshots):
@@ -135,7 +136,7 @@ def _explaining(
         # Another owner's plain word is the same only by chance, unless the project has lost it.
         is_telling, latest = is_distinctive(sought.name.lower()), len(snapshots) - 1
         return [each for each in found if each.rank < NAMESAKE or is_telling or not each.held_in >> latest]
-    if sought.sort not in (*_CALL_ERRORS, "abstract", "result"):
+    if sought.sort not in (*_CALL_ERRORS, "abstract", "class"):
         return found
     found = [each for each in found if each.turn or each.parameter]
     if sought.sort == "abstract" or sought.owner in (None, *_CONSTRUCTORS):
@@ -303,7 +304,10 @@ def _everything_named(
         for version in snapshot.layout.headers.items():
             if version not in seen and (header := snapshot.header(version[1])):
                 seen.add(version)
-                yield from ((key, None) for key in symbols(version[0], header) if key.name == name)
+                named = [key for key in symbols(version[0], header) if key.name == name]
+                # The owner of a field may be a `typedef` of its struct.
+                typed = [key._replace(path=(each, name)) for key in named if key.path[1:] for each in owners]
+                yield from ((key, None) for key in (*named, *typed))
                 for function in chain.from_iterable(header.functions.values()):
                     if any(parameter.name == name for parameter in function.parameters):
                         yield Symbol("c", header_name(version[0]), (function.name,)), name
