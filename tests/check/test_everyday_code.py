@@ -269,7 +269,7 @@ def test_name_that_left_all_under_a_star_import(upgrade):
         """
     code = """
         from kiln import *
-        glaze()  # may
+        glaze()  # breaks
         """
     upgrade(old, new, code, "2.0")
 

@@ -7,9 +7,12 @@ from copy import copy
 from functools import lru_cache
 from typing import NamedTuple
 
+from pullbook.check.code.files import Spot
 from pullbook.check.code.syntax import Point, Syntax, word_of
 from pullbook.check.hits import Probe
+from pullbook.interface.python.modules import ModuleReader
 from pullbook.interface.python.syntax import Function
+from pullbook.interface.revision import Revision
 from pullbook.rules.rule import Pair
 
 _ANNOTATIONS = ("annotation", "returns")
@@ -61,6 +64,23 @@ def code_probe(pair: Pair) -> Probe:
 
     return Probe(
         frozenset((pair.old.file, pair.new.file)), lambda before, after: codes(before) != codes(after)
+    )
+
+
+def export_probe(name: Spot, revision: Revision) -> Probe:
+    """Tells the commits after which `import *` no longer brings a name."""
+    word = word_of(name.node)
+
+    def brings(text: str) -> bool:
+        if not (module := ModuleReader().read(text.encode())):
+            return False
+        return word in (module.names if module.exports is None else module.exports)
+
+    files = (
+        revision.layout.modules[star][0] for star in name.syntax.stars if star in revision.layout.modules
+    )
+    return Probe(
+        frozenset(files), lambda before, after: any(map(brings, before)) and not any(map(brings, after))
     )
 
 

@@ -87,23 +87,16 @@ def new_errors(top: Spot, old: Checker, new: Checker, settled: Collection[ast.AS
             yield error
 
 
-def is_newly_mistyped(argument: Spot, old: Checker, new: Checker) -> bool:
-    """Whether only the new version's parameter is annotated with a type that an argument does not have."""
-
-    def marks(checker: Checker, rules: Collection[str], node: ast.AST) -> bool:
-        errors = checker.errors(argument)
-        return any(rule in rules and argument.syntax.around(*ends) is node for rule, *ends in errors)
-
-    call = argument.syntax.parents[argument.node]
-    return marks(new, ["invalid-argument-type"], argument.node) and not marks(
-        old, ["no-matching-overload"], call
-    )
-
-
 def _error(top: Spot, operation: _Operation, rule: str, old: Checker, new: Checker) -> NewError | None:
     """An error with its origin, unless the code may well run as it did."""
     node, values = top.at(operation.node), list(map(top.at, operation.operands))
     place = node if isinstance(node.node, ast.expr | ast.ClassDef | ast.ImportFrom) else values[0]
+    if rule == "unresolved-reference":  # which `import *` no longer brings
+        doubt = "another `import *` may bring it" if len(top.syntax.stars) > 1 else None
+        keys = (each for each in old.definitions(node) if isinstance(each, Symbol) and len(each.path) == 1)
+        return next(
+            (NewError(node, rule, "NameError", Origin(key, key, "code"), doubt) for key in keys), None
+        )
     methods, is_set = _METHODS.get(rule, ()), isinstance(getattr(node.node, "ctx", None), ast.Store)
     named = values[0] if rule == "missing-module-member" else node
     origin = origin_of(values if methods else [named], methods, old, new)

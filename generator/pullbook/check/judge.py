@@ -1,7 +1,6 @@
 """One file's uses, set against the rules, the type checker's errors and their guards."""
 
 import ast
-import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
@@ -10,9 +9,10 @@ from pullbook.check.callbacks.offers import Offers
 from pullbook.check.callbacks.refusals import Refusals
 from pullbook.check.code.files import CodeFile, Spot
 from pullbook.check.code.folders import UserCode
-from pullbook.check.definitions import code_probe
+from pullbook.check.definitions import code_probe, export_probe
 from pullbook.check.dependency import DependencyNames
-from pullbook.check.errors import is_newly_mistyped, new_errors
+from pullbook.check.errors import new_errors
+from pullbook.check.evidence import Evidence
 from pullbook.check.guards.around import Guards, Threat
 from pullbook.check.hits import Breakage, Hit
 from pullbook.check.submodules import Submodules
@@ -27,7 +27,7 @@ from pullbook.model.uses import Use
 from pullbook.rules import differences, rules
 from pullbook.rules.binding import signatures_of
 from pullbook.rules.code_changed import RULE as CODE_CHANGED
-from pullbook.rules.rule import Difference, Effect, Pair
+from pullbook.rules.rule import Difference, Pair
 
 
 class Judged(NamedTuple):
@@ -49,7 +49,7 @@ class Judge:
         self._submodules = Submodules(dependency)
         self.guards = Guards(old, dependency, code)
         self._differences = cache(differences)
-        self._has_text = cache(lambda pattern: any(re.search(pattern, f.text) for f in dependency.users))
+        self._evidence = Evidence(dependency, versions, old, new)
 
     def file(self, file: CodeFile) -> Judged:
         """Find a file's references, and the lines that break."""
@@ -81,8 +81,12 @@ class Judge:
             change = next(iter(removals), None) or pair.change(CODE_CHANGED.type, error)
             if self._dependency.owns(origin.old.qualified, file):
                 findings = self._guarded([spot], Threat(failure, change.name), change.doubt)
-                probe = None if removals else code_probe(pair)
-                judged.hits.extend(Hit(pair, change, *found, probe) for found in findings)
+                probe = (
+                    export_probe(spot, self._dependency.old) if failure == "NameError" else code_probe(pair)
+                )
+                judged.hits.extend(
+                    Hit(pair, change, *found, None if removals else probe) for found in findings
+                )
         return judged
 
     def _breakages(
@@ -149,17 +153,12 @@ class Judge:
             return  # it was broken already
         for change in self._differences(pair):
             effect = rules()[change.type].effect(reference.use, change, pair)
-            if effect and self._holds(effect, reference.places[0]):
-                threat = Threat(reference.failure, change.name)
-                findings = self._guarded(reference.places, threat, effect.doubt or reference.doubt)
+            if effect and self._evidence.holds(effect, change, pair, reference):
+                doubt = effect.doubt or reference.doubt
+                if not doubt and pair.new.kind == "absent" and (heir := self._evidence.heir_with(reference)):
+                    doubt = f"the object may be a `{heir}`, which has it"
+                findings = self._guarded(reference.places, Threat(reference.failure, change.name), doubt)
                 yield from (Hit(pair, change, *found) for found in findings)
-
-    def _holds(self, effect: Effect, spot: Spot) -> bool:
-        """Whether the code meets what an effect depends on."""
-        if effect.if_mistyped is not None:
-            arguments = spot.node.args[effect.if_mistyped :] if isinstance(spot.node, ast.Call) else []
-            return bool(arguments) and is_newly_mistyped(spot.at(arguments[0]), self._old, self._new)
-        return not effect.if_mentioned or self._has_text(rf"\b{effect.if_mentioned}\b")
 
     def _of_unknown_owner(self, spot: Spot) -> Iterator[CodeReference]:
         """An attribute of who knows what, that is named like a member which the dependency lost."""
@@ -167,7 +166,8 @@ class Judge:
             case ast.Attribute(value, name, ast.Load()) if key := self._dependency.lost_members.get(name):
                 known = {*self._old.types(spot.at(value)), *self._old.definitions(spot)} - set(UNKNOWN_TYPES)
                 own = rf"def {name}\b|\b{name}(?: = |: \w)"
-                if not (known or self._dependency.is_foreign(spot) or self._has_text(own)):
+                is_anothers = known or self._dependency.is_foreign(spot) or self._evidence.code_has(own)
+                if not (is_anothers or self.versions.new.matching(rf"\.{name}\b", name)):
                     doubt = "the type of its owner is not known, and only the name is the same"
                     yield CodeReference(key, Use("read"), (spot,), "AttributeError", doubt)
 

@@ -100,7 +100,10 @@ class Search:
     def hits(self) -> Iterator[Hit]:
         """All that was found. A name that the code sets itself, on the way to its use, may not break."""
         may_load = cache(self._code.graph.may_load)
+        broken = {hit.finding.location.start for hit in self._hits if hit.finding.certain}
         for hit in self._hits:
+            if rules()[hit.change.type].is_harmless and hit.finding.location.start in broken:
+                continue  # it would say that the line still works
             setters = (
                 self._setters.get(hit.pair.key, ()) if hit.finding.certain and not hit.change.call else ()
             )

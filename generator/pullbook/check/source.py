@@ -30,7 +30,9 @@ class Place(NamedTuple):
     @property
     def is_self(self) -> bool:
         """Whether it is a method's own instance or class."""
-        return isinstance(self.node, ast.Name) and self.node.id in ("self", "cls") and len(self.home.path) > 1
+        if not isinstance(self.node, ast.Name) or self.node.id not in ("self", "cls"):
+            return False
+        return len(self.home.path) > 1 and all(isinstance(each, ast.arg) for each in _local_binders(self))
 
 
 class DependencySource:

@@ -22,6 +22,7 @@ Cause = Literal[
     "generated",
     "unread base",
     "outside base",
+    "outside mixin",
     "class getattr",
     "sets attributes",
     "decorator",
@@ -48,6 +49,7 @@ _SENTENCES: dict[Cause, str] = {
     "generated": "{subject} names its file, so a build may write it",
     "unread base": "its base {subject} could not be read",
     "outside base": "it may be inherited from {subject}",
+    "outside mixin": "it may be inherited from {subject}",  # which has no fields
     "class getattr": "`{subject}.__getattr__` may serve it",
     "sets attributes": "{subject} sets attributes by name",
     "decorator": "`{subject}` may add it to {name}",
@@ -130,6 +132,7 @@ class SymbolState(NamedTuple):
     doubt: Doubt | None = None
     under: str | None = None  # what it is absent together with, or is inherited from
     wrappers: tuple[str, ...] = ()  # decorators, metaclasses and bases that may change what it takes
+    unread_base: str | None = None  # of a dataclass: one from another project, which may have fields too
     inherits_constructor: bool = False
     is_refused: bool = False  # an attribute or a field of a dataclass that its constructor does not take
     is_written: bool = False  # a field that a written constructor takes, and so is compared as its parameter
@@ -147,7 +150,7 @@ class SymbolState(NamedTuple):
     @property
     def may_be_inherited(self) -> bool:
         """Whether its absence is in doubt only because of a base class from another project."""
-        return self.is_doubted_for("outside base")
+        return self.is_doubted_for("outside base", "outside mixin")
 
     @property
     def is_present(self) -> bool:

@@ -63,6 +63,8 @@ class Signature(NamedTuple):
 def signatures_of(pair: Pair) -> tuple[Signature, Signature]:
     """A Python function's old and new signatures, which are both empty if they are not compared."""
     old, new = pair.signatures if pair.key.sort == "python" else ((), ())
+    if pair.old.unread_base or pair.new.unread_base:  # whose fields come first, so that no position is known
+        old, new = (tuple(p._replace(kind="keyword") if p.field else p for p in side) for side in (old, new))
     return Signature.of(old), Signature.of(new)
 
 
@@ -89,11 +91,13 @@ def lost_position(use: Use, change: InterfaceChange, pair: Pair) -> Effect | Non
         return None if is_same else Effect(f"it now goes to `{now.name}`, which may mean the same")
     if new.refuses(given):
         return Effect(pair.decorator_doubt)
+    if now.name == f"*{was.name}s":
+        return None
     if "*" in (was.kind, now.kind):
         return Effect(f"it now goes to `{now.name}`, which may mean the same")
     if all(_leave_defaults(given, position, old, new)):
         return Effect(f"it now goes to `{now.name}`, but is the default of both")
-    return Effect(pair.decorator_doubt)
+    return Effect(pair.decorator_doubt, "old order", position)
 
 
 def written(parameter: Parameter) -> str:

@@ -36,7 +36,7 @@ def effect(use: Use, change: InterfaceChange, pair: Pair) -> Effect | None:
     is_open = given.has_more_positional or given.has_more_keywords or given.is_partial
     if is_open or signatures_of(pair)[1].is_given(change.name, given):
         return None
-    return Effect("the call still runs, with the new default")
+    return Effect("the call still runs, with the new default", "value new" if change.old == "None" else None)
 
 
 def _compared(old: str | None, new: str | None, parameter: str | None = None) -> Iterator[Difference]:
@@ -71,4 +71,5 @@ RULE = Rule(
     effect,
     lambda _: "The default of {qualified} goes from {old} to {new}",
     "changes the default of",
+    is_harmless=True,
 )

@@ -19,4 +19,6 @@ def effect(use: Use, change: InterfaceChange, pair: Pair) -> Effect | None:
     return Effect("it is deprecated, and still works") if use.action in ("read", "set", "override") else None
 
 
-RULE = Rule("deprecated", detect, effect, lambda _: "{qualified} is deprecated", "deprecates")
+RULE = Rule(
+    "deprecated", detect, effect, lambda _: "{qualified} is deprecated", "deprecates", is_harmless=True
+)

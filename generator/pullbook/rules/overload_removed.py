@@ -20,7 +20,7 @@ def effect(use: Use, change: InterfaceChange, pair: Pair) -> Effect | None:
     """Only the type of an argument shows which order a call is in."""
     position = _displaced(pair)[change.name]
     is_passed = use.arguments and len(use.arguments.positional) > position
-    return Effect(pair.decorator_doubt, if_mistyped=position) if is_passed else None
+    return Effect(pair.decorator_doubt, "type refused", position) if is_passed else None
 
 
 def _displaced(pair: Pair) -> dict[str, int]:

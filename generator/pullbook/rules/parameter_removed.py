@@ -43,13 +43,17 @@ def effect(use: Use, change: InterfaceChange, pair: Pair) -> Effect | None:
         return None
     old, new = signatures_of(pair)
     if name in given.keywords and name in old.by_name:
-        return Effect(given.keywords[name] or (pair.decorator_doubt if new.refuses(given) else change.doubt))
+        if new.refuses(given):
+            return Effect(given.keywords[name] or pair.decorator_doubt)
+        # A key that is no longer seen may only have gone where it cannot be followed.
+        was_key = old.by_name[name].kind == "key" or old.by_name[name].is_passed_on
+        return Effect(given.keywords[name] or change.doubt, "word gone" if was_key else None)
     if (
         given.has_more_keywords
         and not new.any_keyword
         and not (old.is_given(name, given) or name in given.absent)
     ):
-        return MAY_BE_PASSED._replace(if_mentioned=name)
+        return MAY_BE_PASSED._replace(needs="given somewhere")
     return None if old.positions.get(name) == new.positions.get(name) else lost_position(use, change, pair)
 
 

@@ -18,16 +18,21 @@ def detect(pair: Pair) -> Iterator[Difference]:
         or (listed.detail == "inherited" and new.under)
     ):
         return
-    # A library's base class does not bring a project's fields.
-    doubt = old.doubt or (None if old.kind == "field" and new.may_be_inherited else new.doubt)
+    doubt = old.doubt or (None if old.kind == "field" and new.is_doubted_for("outside mixin") else new.doubt)
     yield Difference(_described(key, old), doubt=doubt and str(doubt), under=new.under)
 
 
 def effect(use: Use, change: InterfaceChange, pair: Pair) -> Effect | None:
     """Only reading the name fails. A call reads it first."""
+    old, new = pair.old, pair.new
+    # What only replaced a base's member, or is now left to `__getattr__`, is still there.
+    if (old.is_doubted_for("override") and new.may_be_inherited) or (
+        old.kind == "instance" and new.is_doubted_for("class getattr")
+    ):
+        return None
     match use.action:
         case "read":
-            return Effect(change.doubt)
+            return Effect(change.doubt, "attribute unread" if old.kind == "instance" else None)
         case "set":
             return Effect("setting it raises no error, but may have no effect")
         case "override":

@@ -1,7 +1,7 @@
 """What a rule is, what it is given, and what it gives."""
 
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from pullbook.history.git.objects import shown
 from pullbook.model.interface import InterfaceChange
@@ -10,6 +10,16 @@ from pullbook.model.uses import Use
 from pullbook.text import clean_line
 
 _LONGEST_TEXT = 500
+
+# What must also be so for an effect to count. No pair of states shows it, so `check/evidence.py` looks.
+Need = Literal[
+    "given somewhere",  # the user's code has the name as a keyword or a key
+    "word gone",  # the new source has no parameter, keyword or string of that name
+    "attribute unread",  # the new class does not read the attribute itself
+    "value new",  # the old function's body did not have the new default already
+    "old order",  # nothing shows that the call was written for the new order of parameters
+    "type refused",  # only the new version refuses the argument's type
+]
 
 
 class Difference(NamedTuple):
@@ -28,8 +38,8 @@ class Effect(NamedTuple):
     """That a change touches a use."""
 
     doubt: str | None = None  # why the line may not break
-    if_mentioned: str | None = None  # it counts only if this word is somewhere in the user's code
-    if_mistyped: int | None = None  # it counts only if the new version refuses the type at this position
+    needs: Need | None = None
+    position: int = 0  # of the argument that it needs something of
 
 
 class Pair(NamedTuple):
@@ -62,6 +72,8 @@ class Pair(NamedTuple):
     @property
     def decorator_doubt(self) -> str | None:
         """Why the new parameters may not be all that it takes."""
+        if self.new.unread_base:
+            return f"its base {self.new.unread_base} may have fields of its own"
         added = [name for name in self.new.wrappers if name not in self.old.wrappers]
         return f"`{added[0]}` may change what it takes" if added else None
 
@@ -101,6 +113,7 @@ class Rule(NamedTuple):
     clause: Callable[[InterfaceChange], str]
     verb: str  # as in "Its code removes `name`."
     is_removal: bool = False  # what it names is in the old version and not in the new one
+    is_harmless: bool = False  # the code runs all the same
 
 
 def printable(text: str) -> str:

@@ -67,6 +67,8 @@ class Refusals:
         if not (refused := [call for call in calls if taker.faults(call)]):
             return
         before = self._old.of(slot, keywords)
+        if not before and callback.doubt:
+            return  # the old version's call may only be out of sight, and the function may take it
         known = {fault for call in before for fault in taker.faults(call)}
         is_rare = any(call not in refused and not call.doubt for call in calls)
         unsure = _RARE if is_rare else None if before else _NEW

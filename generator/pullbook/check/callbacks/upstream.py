@@ -102,6 +102,8 @@ class UpstreamCalls:
             for node in ast.walk(base.node):
                 if isinstance(node, ast.Call) and ast.unparse(node.func) in _OWN_CLASS:
                     place = self._source.place_of(base.home.scope, node)
+                    if not place.at(node.func).is_self and dotted(node.func) == "cls":
+                        continue
                     doubt = f"only `{place.home.name}` calls it so"
                     calls = self._called(place, node.func)
                     yield from (call._replace(doubt=doubt, caller=place.home) for call in calls)

@@ -5,7 +5,7 @@ No type tells one parser's namespace from another's. What else the file takes fr
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 
 from pullbook.check.code.files import CodeFile, Spot
@@ -129,14 +129,14 @@ def _is_asked_for(use: Spot, owner: ast.expr, name: ast.expr) -> bool:
     return False
 
 
-def _values(spot: Spot) -> list[ast.AST]:
+def _values(spot: Spot) -> Sequence[ast.AST]:
     """What the nearest scope that binds a name assigns to it. Anything else stands for itself."""
     syntax, node = spot.syntax, spot.node
     for scope in [*syntax.scopes_of(node), syntax.module] if isinstance(node, ast.Name) else ():
-        namesakes = (each for each in ast.walk(scope) if word_of(each) == word_of(node))
-        binders = (
-            b for b in namesakes if isinstance(b, ast.arg) or isinstance(getattr(b, "ctx", None), ast.Store)
+        namesakes = (
+            each for each in syntax.binders.get(word_of(node), ()) if isinstance(each, ast.Name | ast.arg)
         )
+        binders = (each for each in namesakes if any(outer is scope for outer, _, _ in syntax.ancestry(each)))
         if values := [syntax.assigned(binder) or binder for binder in binders]:
             return values
     return [node]

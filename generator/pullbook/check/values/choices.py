@@ -7,7 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from pullbook.check.code.files import Spot
-from pullbook.check.code.syntax import word_of
+from pullbook.check.code.syntax import Syntax, word_of
 from pullbook.check.dependency import DependencyNames
 from pullbook.check.hits import Breakage, Probe
 from pullbook.check.source import DependencySource, Place
@@ -71,6 +71,8 @@ class Choices:
             return None
         if text in after.rejected:
             return versions.probe(after.rejected[text], _refuses_more)
+        if any(_passes(versions.new.syntax(module), text) for module in modules):
+            return None  # as to a function that registers it
         return versions.string_probe(before.strings[text], text)
 
 
@@ -218,6 +220,11 @@ def _rejects(mention: Place) -> bool:
 
 def _raises(block: Sequence[ast.stmt]) -> bool:
     return bool(block) and isinstance(block[0], ast.Raise)
+
+
+def _passes(syntax: Syntax, text: str) -> bool:
+    calls = (node for node in syntax.nodes if isinstance(node, ast.Call))
+    return any(text in map(text_of, (*call.args, *(each.value for each in call.keywords))) for call in calls)
 
 
 def _refuses_more(before: list[ast.AST], after: list[ast.AST]) -> bool:

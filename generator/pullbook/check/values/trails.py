@@ -139,7 +139,8 @@ def _called(here: Spot | Place, call: ast.Call, steps: tuple[Step, ...], lookup:
         if isinstance(call.func, ast.Attribute) and call.func.attr in ("copy", "keys"):
             tables.append(call.func.value)
         yield from (Lead(here.at(each), steps, is_plain) for each in tables)
-        yield from (Lead(here.at(each), (), is_plain) for each in call.keywords if each.arg)
+        keywords = call.keywords if word_of(call.func).lower().endswith("dict") else []
+        yield from (Lead(here.at(each), (), is_plain) for each in keywords if each.arg)
     else:
         yield from (each._replace(steps=(*each.steps, *steps)) for each in callees)
 

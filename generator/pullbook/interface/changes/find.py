@@ -16,7 +16,7 @@ from pullbook.interface.python.listing import is_distinctive, is_private
 from pullbook.interface.snapshot import Snapshot
 from pullbook.model.interface import InterfaceChange
 from pullbook.model.symbols import Listed, Symbol, SymbolState
-from pullbook.rules import differences
+from pullbook.rules import differences, rules
 from pullbook.rules.binding import Signature
 from pullbook.rules.rule import Pair
 
@@ -37,7 +37,6 @@ _CAUSES: dict[Sort, set[str]] = {
     "abstract": {"abstract_added"},
     "class": {"became_function"},
 }
-_HARMLESS = {"default_changed", "deprecated"}
 
 
 class Turn(NamedTuple):
@@ -230,7 +229,7 @@ def _causes(change: InterfaceChange, candidate: Candidate, sought: Sought) -> bo
         return change.type in _CAUSES[sought.sort]
     # A compiler's error names only the function, whatever is wrong with the call.
     others = _CAUSES.values() if candidate.key.sort != "c" else ()
-    return change.type not in _HARMLESS.union(*others)
+    return not rules()[change.type].is_harmless and change.type not in set().union(*others)
 
 
 def _extra_position(pair: Pair, takes: int, given: int) -> str | None:

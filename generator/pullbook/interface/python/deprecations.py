@@ -20,6 +20,8 @@ _OF_A_PART = re.compile(
 )
 _END_OF_SUBJECT = re.compile(r"deprecat|\buse\b|\. ", re.IGNORECASE)
 _NOTE = re.compile(r"^\.\. deprecated::(.*(?:\n +.+)*)", re.MULTILINE)
+# A note about an argument, or one whose first sentence has a condition
+_NARROWED = re.compile(r"parameter|argument|\A(?:[^.]|\.\w)*\b(?:when|if|unless|without)\b")
 _LONGEST_WARNING = 200
 
 
@@ -40,7 +42,7 @@ def marked_deprecated(node: Function | ast.ClassDef) -> str | None:
             return _words(decorator)
     docstring = text_of(getattr(node.body[0], "value", None)) or ""
     note = ".. deprecated::" in docstring and _NOTE.search(inspect.cleandoc(docstring))
-    if note and not re.search(r"parameter|argument", note[1]):
+    if note and not _NARROWED.search(note[1]):
         return clean_line(f"deprecated {note[1]}"[:_LONGEST_WARNING])
     return None
 

@@ -32,3 +32,8 @@ def known_members(base: str) -> Collection[str] | None:
         return dir(tuple)
     library = import_module(module) if module in _STANDARD else None if module else builtins
     return dir(getattr(library, name)) if library and hasattr(library, name) else None
+
+
+def may_have_fields(base: str) -> bool:
+    """Whether a base class may be a dataclass or the like, and so give its subclasses fields."""
+    return not known_members(base) and not base.endswith(("Mixin", "BaseModel", "BaseSettings"))

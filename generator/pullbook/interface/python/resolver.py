@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol, TypeVar
 
 from pullbook.interface.python.definitions import ANY_NAME
 from pullbook.interface.python.facts import Definition, Module
-from pullbook.interface.python.outside import EMPTY_BASE, known_members
+from pullbook.interface.python.outside import EMPTY_BASE, known_members, may_have_fields
 from pullbook.model.symbols import ABSENT, UNKNOWN, UNREAD, Doubt, SymbolState
 from pullbook.support.linearise import linearised
 
@@ -87,6 +87,8 @@ class Resolver:
             return UNREAD._replace(file=source.path)
         self._note(module, name)
         own = source.module.names.get(name)
+        if own and own.kind == "served" and not own.value and self._source(f"{module}.{name}"):
+            own = None  # it is the submodule, which is imported on demand
         # Python asks `__getattr__` only for what `import *` did not bring.
         if own and not (own.kind == "served" and source.module.stars):
             return Resolved(module, (name,), source.path, own)
@@ -254,7 +256,7 @@ class Resolver:
             if base.startswith(".") or self._source(base.partition(".")[0]):
                 doubt = Doubt("unread base", base)
             else:
-                doubt = doubt or Doubt("outside base", base)
+                doubt = doubt or Doubt("outside base" if may_have_fields(base) else "outside mixin", base)
         return SymbolState("absent", doubt=doubt)
 
     def wrappers(self, found: Resolved, member: str = "__init__", steps: int = 0) -> list[str]:

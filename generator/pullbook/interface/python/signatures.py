@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pullbook.interface.python.facts import Handover
 from pullbook.interface.python.fields import made_constructor, style_of
-from pullbook.interface.python.outside import EMPTY_BASE, known_members
+from pullbook.interface.python.outside import EMPTY_BASE, may_have_fields
 from pullbook.interface.python.resolver import SPECIAL_METHODS, Resolved, Resolver, members_of
 from pullbook.model.symbols import ABSENT, UNKNOWN, Parameter
 
@@ -20,6 +20,7 @@ class Constructor(NamedTuple):
     parameters: tuple[Parameter, ...] | None
     is_inherited: bool
     wrappers: tuple[str, ...]
+    unread_base: str | None = None
     to_base: Handover | None = None  # the call of `super().__init__`, if that is sure to get all of its `**`
 
 
@@ -69,7 +70,7 @@ def constructor(resolver: Resolver, found: Resolved, steps: int = 0) -> Construc
         *(name for each in resolver.lineage(found) for name in resolver.wrappers(each)),
         *nearest.wrappers,
     ]
-    return Constructor(nearest.parameters, nearest.is_inherited, tuple(dict.fromkeys(wrappers)))
+    return nearest._replace(wrappers=tuple(dict.fromkeys(wrappers)))
 
 
 def _with_bases(chain: Iterator[Constructor]) -> Constructor:
@@ -162,14 +163,16 @@ def _constructors(resolver: Resolver, found: Resolved, steps: int) -> Iterator[C
             parameters = made_constructor(resolver, each, style)
             if parameters and is_inherited:
                 parameters = tuple(p._replace(field=p.field and "inherited") for p in parameters)
-            yield Constructor(parameters, is_inherited, _bases_with_fields(resolver, each))
+            outside = (base.outside for base in resolver.lineage(each) if base.outside)
+            unread = tuple(filter(may_have_fields, outside))
+            yield Constructor(parameters, is_inherited, unread, next(iter(unread), None))
         elif name := next((name for name in ("__init__", "__new__") if name in members), None):
             written = resolver.follow(each._replace(path=(*each.path, name), definition=members[name]))
             parameters = None if members[name].is_conditional else signature(resolver, written, True, steps)
             keywords = written.definition.keywords
             handovers = keywords.handovers if keywords and keywords.is_whole else ()
             to_base = next((handover for handover in handovers if handover.callee == _BASE), None)
-            yield Constructor(parameters, is_inherited, tuple(resolver.wrappers(written)), to_base)
+            yield Constructor(parameters, is_inherited, tuple(resolver.wrappers(written)), None, to_base)
         elif (each.outside or "").endswith(("BaseModel", "BaseSettings")):
             yield Constructor(made_constructor(resolver, found, "model"), False, ())
         elif resolver.wrappers(each) or (each.outside and not EMPTY_BASE.fullmatch(each.outside)):
@@ -177,9 +180,3 @@ def _constructors(resolver: Resolver, found: Resolved, steps: int) -> Iterator[C
             return
     is_stub = any(each.file.endswith(".pyi") for each in lineage)  # which may leave a constructor out
     yield Constructor(None if is_stub else (), False, ())
-
-
-def _bases_with_fields(resolver: Resolver, found: Resolved) -> tuple[str, ...]:
-    """The bases from outside that may be dataclasses too, and so put fields before a class's own."""
-    names = (each.outside for each in resolver.lineage(found) if each.outside)
-    return tuple(name for name in names if not known_members(name) and not name.endswith("Mixin"))

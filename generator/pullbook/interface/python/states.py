@@ -117,7 +117,9 @@ class PythonStates(Resolver):
         if definition.kind == "class":
             made = self._constructor(found)
             state = state._replace(inherits_constructor=made.is_inherited, abstract=self._abstract(found))
-            return state._replace(parameters=made.parameters, wrappers=made.wrappers)
+            return state._replace(
+                parameters=made.parameters, wrappers=made.wrappers, unread_base=made.unread_base
+            )
         if definition.kind == "function":
             is_class_method = "classmethod" in definition.decorators or found.path[-1] in _GIVEN_THE_CLASS
             takes_self = bool(owner.path) and not (is_class_method or "staticmethod" in definition.decorators)
