@@ -404,3 +404,33 @@ def test_a_name_that_left_all_is_blamed_on_that_commit(project, tmp_path):
     write_marked(tmp_path / "code", "from kiln import *\nA()")
     changes = checked(project, old, new, tmp_path / "code").report.changes
     assert [c.commits for c in changes if c.findings] == [(new,)]
+
+
+def test_a_bare_decorator_fits_a_new_first_parameter_for_its_function(upgrade):
+    code = "import kiln\n@kiln.fixture\ndef a(): ...\n@kiln.fixture('module')  # breaks\ndef b(): ...\n"
+    upgrade("def fixture(scope='test'): ...", "def fixture(function=None, *, scope='test'): ...", code)
+
+
+def test_a_new_name_that_leaves_the_old_one_as_a_keyword_means_the_same(upgrade):
+    before = "def skip(msg=''): ...\ndef wait(time=None): ..."
+    after = "def skip(reason='', *, msg=None): ...\ndef wait(until=None, *, time=None): ..."
+    upgrade(before, after, "import kiln\nkiln.skip('slow')\nkiln.wait(3)  # breaks")
+
+
+def test_a_call_on_an_unknown_object_lacks_nothing(upgrade):
+    source = """
+class Hybrid:
+    def __init__(self, getter):
+        self.getter = getter
+    def get(self, instance):
+        return self.getter(instance)
+"""
+    after = f"{source}def scan(other):\n    other.getter()\n"
+    upgrade(source, after, "import kiln\nkiln.Hybrid(lambda pot: 1)")
+
+
+def test_a_lost_member_is_found_if_only_the_new_version_tells_the_class(upgrade):
+    before = "class Engine:\n    def execute(self): ...\ndef connect(kind):\n    return globals()[kind]()"
+    after = "class Engine: ...\ndef connect(kind) -> Engine:\n    return globals()[kind]()"
+    code = "import kiln\nengine = kiln.connect('Engine')\nengine.execute()  # breaks\nengine.never()"
+    assert list(upgrade(before, after, code)) == ["removed kiln.Engine.execute"]

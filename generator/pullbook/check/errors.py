@@ -103,6 +103,8 @@ def _error(top: Spot, operation: _Operation, rule: str, old: Checker, new: Check
     missed = () if is_set else (*methods, word_of(named.node))
     if origin and origin.change == "gone" and origin.old.name in missed:
         return NewError(place, rule, _FAILURES[rule], origin, None)
+    if rule == "missing-attribute" and (key := _lost_member(values[0], word_of(node.node), old, new)):
+        return NewError(place, rule, _FAILURES[rule], Origin(key, key, "gone"), None)
     origin = origin_of(values, methods, old, new)
     # If something else is gone, the code has failed before it comes here.
     if not origin or origin.change in ("annotation", "gone", "gone with its owner"):
@@ -122,6 +124,14 @@ def _error(top: Spot, operation: _Operation, rule: str, old: Checker, new: Check
     if set(new.revision.state(origin.new).wrappers) - set(old.revision.state(origin.old).wrappers):
         doubt = doubt or "a new decorator may change what it does"
     return NewError(place, rule, _FAILURES[rule], origin, doubt)
+
+
+def _lost_member(owner: Spot, name: str, old: Checker, new: Checker) -> Symbol | None:
+    """A member that a class lost, where only the new version's annotations show an object to be of it."""
+    match [] if _known(owner, old) else new.types(owner):
+        case [Symbol() as kind] if old.revision.state(key := kind.member(name)).is_present:
+            return key if new.revision.state(key).kind == "absent" else None
+    return None
 
 
 def _failures(top: Spot, checker: Checker) -> Iterator[tuple[_Operation, str]]:

@@ -89,6 +89,9 @@ class Evidence:
     def _is_in_new_order(self, reference: CodeReference, pair: Pair, start: int) -> bool:
         """Whether an argument's name, or its type, shows that a call was written for the new version."""
         old, new = signatures_of(pair)
+        if not isinstance(reference.places[0].node, ast.Call):
+            # A bare decorator, which takes its function first if it is also meant to be called without one
+            return any(first.default == "None" for first in new.by_position[:1])
         arguments = list(_positional(reference))
         for position, argument in enumerate(arguments[start:], start):
             was, now = old.at(position), new.at(position)

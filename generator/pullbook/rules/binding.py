@@ -91,7 +91,12 @@ def lost_position(use: Use, change: InterfaceChange, pair: Pair) -> Effect | Non
         return None if is_same else Effect(f"it now goes to `{now.name}`, which may mean the same")
     if new.refuses(given):
         return Effect(pair.decorator_doubt)
-    if now.name == f"*{was.name}s":
+    # A new name that took over the default, and left the old one as a keyword beside it, means the same.
+    kept = new.by_name.get(was.name, was)
+    is_successor = (
+        now.name not in old.names and kept.kind == "keyword" and kept.default != was.default == now.default
+    )
+    if is_successor or now.name == f"*{was.name}s":
         return None
     if "*" in (was.kind, now.kind):
         return Effect(f"it now goes to `{now.name}`, which may mean the same")

@@ -47,6 +47,8 @@ class Receivers:
             doubt = "the project's call is made on an object whose type is not known"
             # With nothing else to go by, each keyword must be one that the project's own method spells out.
             fitting = [call for call in fitting if not declared or declared.names >= set(call.given.keywords)]
+            # That a call lacks an argument only shows that it is of something else.
+            fitting = [call._replace(given=call.given._replace(is_partial=True)) for call in fitting]
         yield from (call._replace(doubt=call.doubt or doubt) for call in fitting)
 
     def _may_be(self, declared: Target, slot: Slot) -> bool:
