@@ -434,3 +434,38 @@ def test_a_lost_member_is_found_if_only_the_new_version_tells_the_class(upgrade)
     after = "class Engine: ...\ndef connect(kind) -> Engine:\n    return globals()[kind]()"
     code = "import kiln\nengine = kiln.connect('Engine')\nengine.execute()  # breaks\nengine.never()"
     assert list(upgrade(before, after, code)) == ["removed kiln.Engine.execute"]
+
+
+def test_a_default_that_may_come_to_the_same_touches_no_call(found):
+    before, after = "def show(a=tuple(), b=size()): ...", "def show(a=(), b=4): ..."
+    result = found(before, after, "import kiln\nkiln.show()")
+    assert ([change.name for change in result.report.changes], reported(result)) == (["b"], [])
+
+
+def test_a_fallback_is_left_out_if_its_imports_cannot_fail(upgrade):
+    code = """
+try:
+    from kiln import new
+except ImportError:
+    from kiln import old
+try:
+    import other
+    from kiln import new
+except ImportError:
+    from kiln import old  # may
+"""
+    upgrade("def old(): ...", "def new(): ...", code)
+
+
+def test_an_attribute_that_a_subclass_sets_for_itself_is_left_out(upgrade):
+    before = "class Part:\n    def __init__(self):\n        self.owner = self.size = 1"
+    code = """
+import kiln
+class Mine(kiln.Part):
+    def __init__(self, owner):
+        self.owner = owner
+        self.size = 2  # may
+    def run(self):
+        return self.owner
+"""
+    upgrade(before, "class Part: ...", code)

@@ -11,7 +11,7 @@ from pullbook.check.dependency import DependencyNames
 from pullbook.check.ty.checker import Checker
 from pullbook.check.uses.reference import CodeReference
 from pullbook.check.values.edits import Versions, spelled
-from pullbook.interface.python.syntax import written
+from pullbook.interface.python.syntax import dotted, written
 from pullbook.model.interface import InterfaceChange
 from pullbook.model.symbols import Symbol
 from pullbook.rules.binding import signatures_of
@@ -39,6 +39,8 @@ class Evidence:
                 return not self._is_spelt(name)
             case "attribute unread":
                 return not self._reads_own(pair.key.owner, name)
+            case "set for them":
+                return not _is_kept_for_itself(reference.places[0])
             case "value new":
                 return all(written(each) != change.new for each in self._old_expressions(pair.key))
             case "old order":
@@ -104,6 +106,15 @@ class Evidence:
     def _is_refused_only_by_new(self, argument: Spot) -> bool:
         call = argument.at(argument.syntax.parents[argument.node])
         return _is_mistyped(argument, self._new) and not _is_mistyped(call, self._old, "no-matching-overload")
+
+
+def _is_kept_for_itself(spot: Spot) -> bool:
+    """Whether an attribute is set on `self`, in a file that reads it there too."""
+    name = dotted(spot.node)
+    reads = (
+        each for each in spot.syntax.mentions.get(word_of(spot.node), ()) if isinstance(each.ctx, ast.Load)
+    )
+    return name.startswith("self.") and name in map(dotted, reads)
 
 
 def _positional(reference: CodeReference) -> Iterator[Spot]:

@@ -11,6 +11,7 @@ from pullbook.rules.binding import signatures_of
 from pullbook.rules.rule import Difference, Effect, Pair, Rule
 
 _NOTHING = {"None", "False", "''", "[]", "{}", "()"}
+_EMPTY = {"tuple()": "()", "list()": "[]", "dict()": "{}"}
 
 
 class _Expression(str):
@@ -28,10 +29,9 @@ def detect(pair: Pair) -> Iterator[Difference]:
 
 
 def effect(use: Use, change: InterfaceChange, pair: Pair) -> Effect | None:
-    """A call meets it only if it is seen to leave the parameter out."""
+    """A call meets it only if the value surely differs, and the call is seen to leave the parameter out."""
     given = use.arguments
-    is_felt = change.certain or (change.public and change.new != "None")  # for which the body has a value
-    if not given or not change.is_parameter or not is_felt:
+    if not given or not change.is_parameter or not change.certain:
         return None
     is_open = given.has_more_positional or given.has_more_keywords or given.is_partial
     if is_open or signatures_of(pair)[1].is_given(change.name, given):
@@ -59,7 +59,7 @@ def _compared(old: str | None, new: str | None, parameter: str | None = None) ->
 
 def _value(text: str) -> object:
     with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-        value = ast.literal_eval(text)
+        value = ast.literal_eval(_EMPTY.get(text, text))
         return list(value) if isinstance(value, tuple) else value
     # `Mode.FAST` and `enums.Mode.FAST` are one value.
     return _Expression(text.rpartition(".")[2] if text.replace(".", "").isidentifier() else text)

@@ -34,7 +34,7 @@ def effect(use: Use, change: InterfaceChange, pair: Pair) -> Effect | None:
         case "read":
             return Effect(change.doubt, "attribute unread" if old.kind == "instance" else None)
         case "set":
-            return Effect("setting it raises no error, but may have no effect")
+            return Effect("setting it raises no error, but may have no effect", "set for them")
         case "override":
             return Effect("the override raises no error, but may not be called any more")
     return None

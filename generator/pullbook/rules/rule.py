@@ -16,6 +16,7 @@ Need = Literal[
     "given somewhere",  # the user's code has the name as a keyword or a key
     "word gone",  # the new source has no parameter, keyword or string of that name
     "attribute unread",  # the new class does not read the attribute itself
+    "set for them",  # the user's class does not set the attribute on `self` to read it itself
     "value new",  # the old function's body did not have the new default already
     "old order",  # nothing shows that the call was written for the new order of parameters
     "type refused",  # only the new version refuses the argument's type

@@ -87,10 +87,16 @@ class Guards:
     def _of_attempt(self, spot: Spot, attempt: ast.Try, part: str, child: ast.AST) -> Iterator[Guard]:
         if isinstance(child, ast.ExceptHandler):
             imports = [each for each in attempt.body if isinstance(each, ast.Import | ast.ImportFrom)]
-            states = map(self._dependency.new.state, self._conditions.imports(spot, imports))
+            states = list(map(self._dependency.new.state, self._conditions.imports(spot, imports)))
             is_reached = any(state.kind == "absent" and not state.doubt for state in states)
+            is_all_theirs = imports == attempt.body and len(states) == sum(
+                len(each.names) for each in imports
+            )
+            cannot_fail = is_all_theirs and all(
+                s.is_present and not (s.doubt or s.is_unknown) for s in states
+            )
             if not (is_reached and _catches(child, "ImportError")):
-                yield Guard("it is a fallback, which runs only after an error")
+                yield Guard("it is a fallback, which runs only after an error", is_sure=cannot_fail)
         elif part in ("body", "orelse") and _caught(attempt, "ModuleNotFoundError"):
             earlier = _before(attempt.body, child) if part == "body" else attempt.body
             if self._conditions.has_probe(spot, earlier):
