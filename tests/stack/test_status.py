@@ -223,9 +223,8 @@ def test_upgrade_and_show_start_from_a_pinned_commit(app, pinned):
 def test_a_pinned_commit_changes_no_entry(pinned):
     def said(site):
         stories = (site.run("show", number).stdout for number in (2, 3, 4, 5))
-        return site.entries(), [
-            re.sub(r" Your version, \w+, (has|does not have) it\.", "", s) for s in stories
-        ]
+        of_the_pin = r" Your version, \w+, (has|does not have) it\.|  On your pin .*\n"
+        return site.entries(), [re.sub(of_the_pin, "", story) for story in stories]
 
     assert said(pinned(f"{URL}@{{side}}")) == said(pinned())
 

@@ -12,9 +12,9 @@ from pullbook.check.code.folders import UserCode
 from pullbook.check.definitions import code_probe, export_probe
 from pullbook.check.dependency import DependencyNames
 from pullbook.check.errors import new_errors
-from pullbook.check.evidence import Evidence
 from pullbook.check.guards.around import Guards, Threat
 from pullbook.check.hits import Breakage, Hit
+from pullbook.check.needs import Needs
 from pullbook.check.submodules import Submodules
 from pullbook.check.ty.checker import UNKNOWN_TYPES, Checker
 from pullbook.check.uses.nodes import Nodes
@@ -49,7 +49,7 @@ class Judge:
         self._submodules = Submodules(dependency)
         self.guards = Guards(old, dependency, code)
         self._differences = cache(differences)
-        self._evidence = Evidence(dependency, versions, old, new)
+        self._needs = Needs(dependency, versions, old, new)
 
     def file(self, file: CodeFile) -> Judged:
         """Find a file's references, and the lines that break."""
@@ -153,9 +153,9 @@ class Judge:
             return  # it was broken already
         for change in self._differences(pair):
             effect = rules()[change.type].effect(reference.use, change, pair)
-            if effect and self._evidence.holds(effect, change, pair, reference):
+            if effect and self._needs.holds(effect, change, pair, reference):
                 doubt = effect.doubt or reference.doubt
-                if not doubt and pair.new.kind == "absent" and (heir := self._evidence.heir_with(reference)):
+                if not doubt and pair.new.kind == "absent" and (heir := self._needs.heir_with(reference)):
                     doubt = f"the object may be a `{heir}`, which has it"
                 findings = self._guarded(reference.places, Threat(reference.failure, change.name), doubt)
                 yield from (Hit(pair, change, *found) for found in findings)
@@ -166,7 +166,7 @@ class Judge:
             case ast.Attribute(value, name, ast.Load()) if key := self._dependency.lost_members.get(name):
                 known = {*self._old.types(spot.at(value)), *self._old.definitions(spot)} - set(UNKNOWN_TYPES)
                 own = rf"def {name}\b|\b{name}(?: = |: \w)"
-                is_anothers = known or self._dependency.is_foreign(spot) or self._evidence.code_has(own)
+                is_anothers = known or self._dependency.is_foreign(spot) or self._needs.code_has(own)
                 if not (is_anothers or self.versions.new.matching(rf"\.{name}\b", name)):
                     doubt = "the type of its owner is not known, and only the name is the same"
                     yield CodeReference(key, Use("read"), (spot,), "AttributeError", doubt)

@@ -11,7 +11,7 @@ from pullbook.text import clean_line
 
 _LONGEST_TEXT = 500
 
-# What must also be so for an effect to count. No pair of states shows it, so `check/evidence.py` looks.
+# What must also be so for an effect to count. No pair of states shows it, so `check/needs.py` looks.
 Need = Literal[
     "given somewhere",  # the user's code has the name as a keyword or a key
     "word gone",  # the new source has no parameter, keyword or string of that name

@@ -21,8 +21,8 @@ from pullbook.rules.rule import Effect, Pair
 _GIVEN = r"""(?m)(?:^|[(,.{{])\s*{0}\s*[=:]|["']{0}["']"""
 
 
-class Evidence:
-    """Every method may raise CheckerError."""
+class Needs:
+    """Looks for what an `Effect` needs. Every method may raise CheckerError."""
 
     def __init__(self, dependency: DependencyNames, versions: Versions, old: Checker, new: Checker) -> None:
         self._dependency, self._versions, self._old, self._new = dependency, versions, old, new
