@@ -407,14 +407,23 @@ def test_a_name_that_left_all_is_blamed_on_that_commit(project, tmp_path):
 
 
 def test_a_bare_decorator_fits_a_new_first_parameter_for_its_function(upgrade):
-    code = "import kiln\n@kiln.fixture\ndef a(): ...\n@kiln.fixture('module')  # breaks\ndef b(): ...\n"
+    code = "import kiln\n@kiln.fixture\ndef a(): ...\n@kiln.fixture('module')  # may\ndef b(): ...\n"
     upgrade("def fixture(scope='test'): ...", "def fixture(function=None, *, scope='test'): ...", code)
 
 
 def test_a_new_name_that_leaves_the_old_one_as_a_keyword_means_the_same(upgrade):
     before = "def skip(msg=''): ...\ndef wait(time=None): ..."
     after = "def skip(reason='', *, msg=None): ...\ndef wait(until=None, *, time=None): ..."
-    upgrade(before, after, "import kiln\nkiln.skip('slow')\nkiln.wait(3)  # breaks")
+    upgrade(before, after, "import kiln\nkiln.skip('slow')\nkiln.wait(3)  # may")
+
+
+def test_an_old_name_that_kwargs_still_takes_is_of_a_renamed_parameter(upgrade):
+    after = "def table(value_kind=None, **kwargs):\n    value_kind = kwargs.pop('kind', value_kind)"
+    upgrade("def table(kind=None): ...", after, "import kiln\nkiln.table(int)\nkiln.table(kind=int)")
+
+
+def test_one_empty_default_for_another_touches_no_call(upgrade):
+    upgrade("def send(body=''): ...", "def send(body=b''): ...", "import kiln\nkiln.send()")
 
 
 def test_a_call_on_an_unknown_object_lacks_nothing(upgrade):

@@ -91,13 +91,14 @@ def lost_position(use: Use, change: InterfaceChange, pair: Pair) -> Effect | Non
         return None if is_same else Effect(f"it now goes to `{now.name}`, which may mean the same")
     if new.refuses(given):
         return Effect(pair.decorator_doubt)
-    # A new name that took over the default, and left the old one as a keyword beside it, means the same.
-    kept = new.by_name.get(was.name, was)
-    is_successor = (
-        now.name not in old.names and kept.kind == "keyword" and kept.default != was.default == now.default
-    )
-    if is_successor or now.name == f"*{was.name}s":
+    if now.name == f"*{was.name}s":
         return None
+    # A renamed parameter often leaves its old name behind as a keyword, for a while.
+    kept = new.by_name.get(was.name)
+    if kept and kept.kind != "named" and now.name not in old.names:
+        is_same = kept.default != was.default == now.default
+        doubt = f"it now goes to `{now.name}`, which may mean the same"
+        return None if is_same else Effect(doubt, "old order", position)
     if "*" in (was.kind, now.kind):
         return Effect(f"it now goes to `{now.name}`, which may mean the same")
     if all(_leave_defaults(given, position, old, new)):

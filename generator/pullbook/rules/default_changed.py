@@ -10,7 +10,7 @@ from pullbook.model.uses import Use
 from pullbook.rules.binding import signatures_of
 from pullbook.rules.rule import Difference, Effect, Pair, Rule
 
-_NOTHING = {"None", "False", "''", "[]", "{}", "()"}
+_NOTHING = {"None", "False", "''", "b''", "[]", "{}", "()"}
 _EMPTY = {"tuple()": "()", "list()": "[]", "dict()": "{}"}
 
 
