@@ -478,3 +478,9 @@ class Mine(kiln.Part):
         return self.owner
 """
     upgrade(before, "class Part: ...", code)
+
+
+def test_a_lost_method_of_a_class_with_getattr_is_known_by_its_name(upgrade):
+    source = "class Base:\n    def __getattr__(self, name): ...\n"
+    code = "import kiln\ndef level(base):\n    return base.profiling_level()  # may"
+    upgrade(source + "    def profiling_level(self): ...", source, code)

@@ -53,7 +53,12 @@ class DependencyNames:
         kept = {key.name for key in self.new.listing}
         members = (key for key in self.old.listing if len(key.path) > 1 and not key.home)
         lost = (key for key in members if "_" in key.name.strip("_") and key.name not in kept)
-        sure = (key for key in sorted(lost) if not (self.old.state(key).doubt or self.new.state(key).doubt))
+        # An attribute of instances, or what a base class may have, would be a guess upon a guess.
+        sure = (
+            key
+            for key in sorted(lost)
+            if not (self.old.state(key).doubt or self.new.state(key).may_be_inherited)
+        )
         return {key.name: key for key in sure if not self.new.state(key).under}
 
     @property
