@@ -5,6 +5,7 @@ from textwrap import dedent
 
 import pytest
 
+from pullbook.check.code.environments import environments_for
 from tests.repositories import GitRepository
 from tests.support import Site
 
@@ -91,6 +92,16 @@ def test_an_environment_beside_the_code_is_found_and_needs_no_list_of_files(site
     (install(site, "board", {"board/__init__.py": BROKEN}) / "RECORD").write_bytes(record)
     site.write("app/src/main.py", "import board\n")
     assert f"../{PACKAGES}/board/__init__.py:1" in run(site, "--exit-code", code="app/src", exit_code=3)
+
+
+def test_beside_a_whole_project_only_a_usual_name_is_its_environment(tmp_path):
+    for name in ("app/pyproject.toml", "scripts/run.py", "other/pyvenv.cfg"):
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).touch()
+    assert environments_for(tmp_path / "scripts", []) == [tmp_path / "other"]
+    assert environments_for(tmp_path / "app", []) == []
+    (tmp_path / "other").rename(tmp_path / ".venv")
+    assert environments_for(tmp_path / "app", []) == [tmp_path / ".venv"]
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from pullbook.check.code.files import CodeFile
+from pullbook.interface.packaging.files import PACKAGING_FILES
 from pullbook.model.interface import InstalledPackage
 from pullbook.model.unchecked import Unchecked
 from pullbook.stack.dependency import Dependency
@@ -136,7 +137,10 @@ def environments_for(top: Path, inside: Sequence[Path]) -> list[Path]:
     for folder in top.parents[: 1 if (top / ".git").exists() else depth]:
         with suppress(OSError):
             found = found or sorted(filter(is_environment, folder.iterdir()))
-    return [folder for folder in found if folder.name in _USUAL_NAMES] or found
+    usual = [folder for folder in found if folder.name in _USUAL_NAMES]
+    # What lies beside a whole project under some other name is as likely another project's.
+    is_project = any((top / name).exists() for name in (".git", *PACKAGING_FILES))
+    return usual or (list(inside) if is_project else found)
 
 
 def _requirement(line: str) -> Requirement:
