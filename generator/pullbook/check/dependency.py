@@ -99,7 +99,7 @@ class DependencyNames:
 
     def member(self, owner: Symbol, name: str) -> Symbol:
         """What `owner.name` is. A function that is named like its own module hides that module."""
-        inner = owner._replace(path=(*owner.path, name))
+        inner = owner.member(name)
         return self.symbol(inner.qualified) if self.old.state(inner).kind == "module" else inner
 
     def is_gone(self, key: Symbol) -> bool:

@@ -103,7 +103,7 @@ def _as_listed(
     namesakes = [other for other in listed if other.name == change.name]
     if same := next((o for o in namesakes if (o.type, o.qualified) == (change.type, change.qualified)), None):
         return same
-    old, kind, field = dependency.old, change.type, key._replace(path=(*key.path, change.name))
+    old, kind, field = dependency.old, change.type, key.member(change.name)
     if kind == "parameter_removed" and old.state(field).kind == "field" and dependency.is_gone(field):
         kind, key = "removed", field
     elif kind == "removed" and len(key.path) < 2:

@@ -135,7 +135,7 @@ class Judge:
         node = spot.node.func if isinstance(spot.node, ast.Call) else spot.node
         if reference.use.action != "read" and not isinstance(spot.node, ast.Call):
             return bool(self._dependency.new.state(reference.key).under)
-        owner = reference.key._replace(path=reference.key.path[:-1])
+        owner = reference.key.owner
         if self._dependency.is_gone(owner) and owner != reference.key:
             return True
         is_named = isinstance(node, ast.Attribute)

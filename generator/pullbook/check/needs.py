@@ -79,8 +79,8 @@ class Needs:
     def _reads_own(self, owner: Symbol, name: str) -> bool:
         """Whether a class of the new version still reads an attribute of its own."""
         source = self._versions.new
-        reads = (read for base in source.revision.lineage(owner) for read in source.reads(base.scope, name))
         classes = source.revision.lineage(owner)
+        reads = (read for base in classes for read in source.reads(base.scope, name))
         return any(read.home.owner in classes and ast.unparse(read.node) == f"self.{name}" for read in reads)
 
     def _old_expressions(self, key: Symbol) -> Iterator[ast.expr]:

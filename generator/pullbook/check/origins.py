@@ -26,7 +26,7 @@ def origin_of(values: Sequence[Spot], methods: Sequence[str], old: Checker, new:
 
     def keys(checker: Checker) -> list[Symbol]:
         types = [each for value in values for each in checker.types(value) if isinstance(each, Symbol)]
-        members = (key._replace(path=(*key.path, method)) for key in types for method in methods)
+        members = (key.member(method) for key in types for method in methods)
         present = (key for key in members if checker.revision.state(key).is_present)
         sources = (key for value in values for key in _origins(value, checker))
         return [key for key in (*present, *sources, *types) if key.path]

@@ -95,7 +95,7 @@ def _holders(source: DependencySource, key: Symbol, name: str | None) -> list[Pl
     """The parameter or the field that takes an argument. With no name, it is the field or the enum itself."""
     if name is None:
         return source.places(key)
-    members = [key._replace(path=(*key.path, each)) for each in ("__init__", name)]
+    members = [key.member(each) for each in ("__init__", name)]
     for place in (*source.places(key), *source.places(members[0])):
         if isinstance(place.node, Function):
             return [place.at(each) for each, _, _ in parameters_of(place.node) if each.arg == name]

@@ -84,7 +84,7 @@ class Headers:
         return None
 
     def _field(self, key: Symbol, headers: Mapping[str, Header]) -> SymbolState:
-        owner = key._replace(path=key.path[:-1])
+        owner = key.owner
         if not (around := self.state(owner)).is_present:
             return SymbolState("absent", doubt=around.doubt, under=around.under or owner.qualified)
         found = self.struct(key.scope, owner.path[0])

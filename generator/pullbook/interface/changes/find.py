@@ -186,7 +186,7 @@ def _likeness(candidate: Candidate, sought: Sought) -> int:
 
 
 def _with_class(key: Symbol) -> tuple[Symbol, ...]:
-    return (key, key._replace(path=key.path[:-1])) if len(key.path) > 1 else (key,)
+    return (key, key.owner) if len(key.path) > 1 else (key,)
 
 
 def _turns(key: Symbol, states: Mapping[SymbolState, int], families: Sequence[range]) -> Iterator[Turn]:
@@ -323,11 +323,11 @@ def _named(
         found = names.get(bound.value or "", bound) if bound.kind == "attribute" else bound  # `open = Open`
         takes_it = found.parameters and any(parameter.name == name for parameter in found.parameters)
         if word == name or takes_it or found.members or word in owners:
-            key = scope._replace(path=(*scope.path, word))
+            key = scope.member(word)
             if word == name:
                 yield key, None
             if takes_it or word in owners:
                 yield scope if word in _CONSTRUCTORS else key, name
             if word in owners:
-                yield key._replace(path=(*key.path, name)), None
+                yield key.member(name), None
             yield from _named(name, owners, key, found.members or {})
