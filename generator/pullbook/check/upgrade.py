@@ -53,7 +53,7 @@ def check_upgrade(
                     upgrade = with_findings(report, interface, dependency, code, progress)
                     names = _package_names(workspace, repository, before, after) if code.environments else ()
                     upgrade = with_installed(upgrade, names, interface, dependency, code, progress)
-                unmet = refused(user_versions(workspace, code), before, after, interface, known)
+                unmet = refused(user_versions(workspace, code), before, after, interface, known.made_by)
                 upgrade = upgrade._replace(conflicts=(*unmet, *upgrade.conflicts))
     unchecked = (*_unread(repo, upgrade.report, code), *upgrade.unchecked)
     return upgrade._replace(report=upgrade.report and known.credited(upgrade.report), unchecked=unchecked)

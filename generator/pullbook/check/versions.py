@@ -1,7 +1,7 @@
 """What else must move with an upgrade: the user's Python, their other packages, and what holds it back."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -9,7 +9,7 @@ from packaging.version import Version
 
 from pullbook.interface.project import Interface
 from pullbook.interface.revision import Revision
-from pullbook.model.interface import Conflict, ProjectInterface
+from pullbook.model.interface import Conflict, MadeBy
 from pullbook.settings import Workspace
 from pullbook.stack.conflicts import conflicts, machines_of, may_apply, unmet
 from pullbook.stack.dependency import Dependency
@@ -48,7 +48,7 @@ def refused(
     old: Revision,
     new: Revision,
     interface: Interface,
-    known: ProjectInterface,
+    made_by: Callable[[tuple[str, ...]], tuple[MadeBy, ...]],
 ) -> Iterator[Conflict]:
     """The user's versions that the new commit does not accept, each with the entries behind that."""
     found = {
@@ -68,7 +68,7 @@ def refused(
         changed = [(commit, before) for commit, before, after in steps if after and before != after]
         # The commit that shut the user's version out, or else the last that changed what is needed
         made = [commit for commit, before in changed if not before] or [commit for commit, _ in changed]
-        yield conflict._replace(entries=known.made_by(tuple(made[-1:])))
+        yield conflict._replace(entries=made_by(tuple(made[-1:])))
 
 
 def held_back(environment: "Environment", names: Collection[str], target: Version) -> Iterator[Conflict]:

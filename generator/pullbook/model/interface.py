@@ -125,6 +125,7 @@ class CodeRead(NamedTuple):
     uses: int  # of the repository's names, flags and variables, whether they break or not
     is_mentioned: bool  # anything shows that the code uses or launches the repository
     packages: int = 0  # installed ones that import the repository
+    accepted: int = 0  # lines whose findings are left out, since they say `# pullbook: ignore`
 
 
 @dataclass(frozen=True, slots=True)
