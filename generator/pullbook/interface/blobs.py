@@ -70,7 +70,9 @@ class Blobs:
         if len(new) < _BATCH:
             return
         self._reader.__exit__()  # or each worker would hold its pipe open
-        readable = (item for item in new if item[1] in self._present)
+        if self._clone.supplier:  # which the workers cannot share
+            self._clone.supplier.bring_blobs([blob for _, blob in new])
+        readable = (item for item in new if self._has(item[1]))
         order = sorted(readable, key=lambda item: (new[item].rpartition("/")[2], item[0]))
         for number, results in enumerate(map_batches(self._read_batch, order, _BATCH), 1):
             self._known |= results
@@ -80,7 +82,7 @@ class Blobs:
         """Why what a blob says is None."""
         if self.read(blob) is not None:
             return "unparsed"
-        return "too large" if blob in self._present else "missing"
+        return "too large" if self._has(blob) else "missing"
 
     def close(self) -> None:
         """End git."""
@@ -91,10 +93,13 @@ class Blobs:
     def _present(self) -> set[str]:
         return every_object(self._clone)
 
+    def _has(self, blob: str) -> bool:
+        return self._clone.supplier is not None or blob in self._present
+
     def _read(self, blob: str) -> bytes | None:
-        is_hopeless = "_present" in vars(self) and blob not in self._present
+        is_hopeless = "_present" in vars(self) and not self._has(blob)
         data = None if is_hopeless else self._reader.read(blob)
-        if data is None and blob not in self._present:
+        if data is None and not self._has(blob):
             self._cache.lacks_objects = True
         return data
 

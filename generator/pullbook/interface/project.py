@@ -33,15 +33,25 @@ TaggedCommit = tuple[str, str]  # a tag, and its commit's full id
 
 
 class Interface:
-    """A clone's interface at any commit. Use it in a `with`."""
+    """A clone's interface at any commit. Use it in a `with`.
 
-    def __init__(self, clone: Clone, source: Sequence[str], cache: Cache, progress: Progress) -> None:
+    `built` gives, for a commit, another that has the files of its wheel, which are then read instead.
+    """
+
+    def __init__(
+        self,
+        clone: Clone,
+        source: Sequence[str],
+        cache: Cache,
+        progress: Progress,
+        built: Mapping[str, str] | None = None,
+    ) -> None:
         self._clone, self._source, self.cache, self._progress = clone, tuple(source), cache, progress
         self._blobs = Blobs(clone, cache, progress)
         self._timelines = Timelines()  # of the last table, which knows what differs between its releases
         self._snapshots: dict[str, Snapshot | None] = {}
         self._tracker: Tracker | None = None
-        self._tree = lru_cache(1000)(lambda commit: tree_of(clone, commit))
+        self._tree = lru_cache(1000)(lambda commit: tree_of(clone, (built or {}).get(commit, commit)))
         self._listing = lru_cache(4)(self._listing_of)
 
     @property

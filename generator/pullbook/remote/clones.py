@@ -1,55 +1,23 @@
 """Keep a bare clone that has a history's branches, tags and pin, with their files or without."""
 
-import os
 import re
-import shutil
-import stat
-import subprocess
-import tempfile
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from pullbook.history.git.runner import start_git
 from pullbook.progress import Progress
 from pullbook.remote import RemoteError
+from pullbook.remote.git import FETCH, LIST, PARTIAL, NotOfferedError, RemoteGit, move_packs, scratch_beside
 from pullbook.remote.hosts import Server
-from pullbook.remote.refs import BRANCHES, TAGS, Refs, choose_refs, pinned_commit
+from pullbook.remote.refs import BRANCHES, Refs, choose_refs, pinned_commit
 from pullbook.settings import HistorySource
 from pullbook.support.files import writing
 
-STALL_SECONDS = 120
-
-_LIST = ("ls-remote", "--symref", "origin", "HEAD", f"{BRANCHES}*", f"{TAGS}*")
-_FETCH = ("fetch", "--progress", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--stdin", "origin")
 _PIN = "refs/pullbook/pin"  # keeps a pinned commit that no branch or tag may reach
-_TREELESS = ("remote.origin.promisor=true", "remote.origin.partialCloneFilter=tree:0")
-_SETTINGS = (
-    "fetch.unpackLimit=1",  # a pack arrives whole or not at all, and can be moved to another clone
-    "http.lowSpeedLimit=1",
-    f"http.lowSpeedTime={STALL_SECONDS}",
-    # Tidying stays in the foreground, where the site's lock covers it.
-    "gc.autoDetach=false",
-    "maintenance.autoDetach=false",
-    "gc.writeCommitGraph=false",
-)
-# A ref's name may be any bytes, and is handed back to git.
-_TEXT = {"stderr": subprocess.STDOUT, "encoding": "utf-8", "errors": "surrogateescape"}
-_TOKEN_VARIABLE = "PULLBOOK_GIT_TOKEN"
-_TOKEN_HELPER = f'!f() {{ echo username=x-access-token; echo "password=${_TOKEN_VARIABLE}"; }}; f'
-# Set when Pullbook runs from a git hook, and they would point git at the user's repository.
-_LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY")
-
-# Receiving objects:  45% (450/1000)
-_COUNTER = re.compile(r"[0-9]+% \(([0-9]+)/([0-9]+)\)")
-# What `git cat-file --batch-check` says of an object that is not there
-_MISSING = re.compile(r"^([0-9a-f]+) missing$", re.MULTILINE)
-# How a server declines to send a commit, in the second version of git's protocol and in the first
-_NOT_OFFERED = re.compile(r"not our ref|unadvertised object")
-# The `user:secret@` of https://user:secret@example.com/app.git
-_CREDENTIALS = re.compile(r"(?<=://)[^/\s]+@")
+_ADVICE = "Check its `repo` and `git` settings, the network and the disk, and run again."
 
 
 class CloneUpdate(NamedTuple):
@@ -67,24 +35,10 @@ def clone_url(source: HistorySource, server: Server) -> str:
 
 def update_clone(clone: Path, source: HistorySource, server: Server, progress: Progress) -> CloneUpdate:
     """Fetch into `clone`, or clone afresh if it is missing or damaged."""
-    with writing(clone.parent):
-        clone.parent.mkdir(parents=True, exist_ok=True)
-        for abandoned in clone.parent.glob(f".{clone.name}.*"):
-            _remove(abandoned)
-        scratch = Path(tempfile.mkdtemp(prefix=f".{clone.name}.", dir=clone.parent))
-    try:
-        return _Cloner(source, server, scratch, progress).update(clone)
-    finally:
-        _remove(scratch)
-
-
-def _remove(scratch: Path) -> None:
-    """Git makes its packs read-only, and Windows deletes no such file."""
-    for file in (Path(folder, name) for folder, _, names in os.walk(scratch) for name in names):
-        with suppress(OSError):
-            if not file.is_symlink():
-                file.chmod(stat.S_IREAD | stat.S_IWRITE)
-    shutil.rmtree(scratch, ignore_errors=True)
+    with scratch_beside(clone) as scratch:
+        count, settings = partial(progress, f"Fetching {source.repo}"), () if source.contents else PARTIAL
+        git = RemoteGit(clone_url(source, server), server, scratch, count, _ADVICE, settings)
+        return _Cloner(source, git).update(clone)
 
 
 def _is_partial(clone: Path) -> bool:
@@ -93,26 +47,12 @@ def _is_partial(clone: Path) -> bool:
 
 
 class _Cloner:
-    def __init__(self, source: HistorySource, server: Server, scratch: Path, progress: Progress) -> None:
-        url = clone_url(source, server)
-        self._source = source
-        self._scratch = scratch
-        self._server = server
-        self._progress = progress
-        self._environment = {name: value for name, value in os.environ.items() if name not in _LOCATIONS}
-        self._environment |= {"GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
-        # The remote is described anew for each command, and never stored. Its URL may hold a password. And
-        # git fetches what a partial clone lacks whenever it is read, without end if a pack is damaged.
-        self._remote = [f"remote.origin.url={url}", *_SETTINGS, *(() if source.contents else _TREELESS)]
-        if server.token and url.startswith(f"{server.web}/"):
-            # Unlike a header, a helper is asked host by host, so a redirect cannot carry the token away.
-            # The empty one switches off the user's own, which would store it.
-            self._remote += [f"credential.{server.web}.helper={helper}" for helper in ("", _TOKEN_HELPER)]
-            self._environment[_TOKEN_VARIABLE] = server.token
+    def __init__(self, source: HistorySource, git: RemoteGit) -> None:
+        self._source, self._scratch, self._git, self._missing = source, git.scratch, git.run, git.missing
 
     def update(self, clone: Path) -> CloneUpdate:
         # This fails if the remote is at fault. So a fetch that fails after it is likely the clone's fault.
-        remote = Refs.parse(self._git(self._scratch / "fresh", *_LIST, online=True))
+        remote = Refs.parse(self._git(self._scratch / "fresh", *LIST, online=True))
         wanted, warnings = choose_refs(remote, self._source)
         former_pin = self._commit(clone, _PIN)
         lacked_files = self._source.contents and _is_partial(clone)
@@ -152,14 +92,10 @@ class _Cloner:
     def _take_packs(self, clone: Path, fresh: Path, held: Mapping[str, str], wanted: Refs) -> None:
         """Exchange the clone's packs for `fresh`'s. At each step it is readable, and partial until the last.
 
-        Git finds a pack by its index, so that comes last and goes first.
+        Git finds a pack by its index, so that goes first.
         """
-        packs = clone / "objects/pack"
-        new = sorted(fresh.glob("objects/pack/*"), key=lambda file: file.suffix == ".idx")
-        old = set(packs.iterdir()) - {packs / file.name for file in new}
-        for file in new:
-            if not (packs / file.name).exists():
-                file.rename(packs / file.name)
+        new = move_packs(fresh, clone)
+        old = [file for file in clone.glob("objects/pack/*") if file.name not in new]
         self._set_refs(clone, held, wanted)
         self._git(clone, "update-ref", "-d", _PIN)
         for file in sorted(old, key=lambda file: (file.suffix == ".promisor", file.suffix != ".idx")):
@@ -203,13 +139,10 @@ class _Cloner:
         held, commit = self._commit(clone, _PIN), None
         if name and re.fullmatch(r"[0-9a-fA-F]{4,}", name):
             wanted = self._commit(clone, name) or name.lower()
-            try:
+            with suppress(NotOfferedError):
                 if wanted != held and len(wanted) == id_length:  # a server takes no shorter id
                     self._fetch(clone, {wanted})
                 commit = self._commit(clone, wanted)
-            except RemoteError as error:
-                if not _NOT_OFFERED.search(str(error)):
-                    raise
         if commit != held:
             self._git(clone, "update-ref", *((_PIN, commit) if commit else ("-d", _PIN)))
         return commit
@@ -222,38 +155,7 @@ class _Cloner:
     def _fetch(self, repository: Path, objects: set[str]) -> None:
         if objects:
             options = () if self._source.contents else ("--filter=tree:0",)
-            self._git(repository, *_FETCH, *options, lines=sorted(objects), online=True)
-
-    def _missing(self, repository: Path, objects: Iterable[str]) -> set[str]:
-        return set(_MISSING.findall(self._git(repository, "cat-file", "--batch-check", lines=objects)))
-
-    def _git(self, repository: Path, *arguments: str, lines: Iterable[str] = (), online: bool = False) -> str:
-        """Run git with `lines` as its input, and return what it printed."""
-        command = (*(part for setting in self._remote if online for part in ("-c", setting)), *arguments)
-        printed = []
-        # The input is a file, so that no pipe can fill up.
-        with writing(self._scratch), tempfile.TemporaryFile(dir=self._scratch) as stdin:
-            stdin.write("".join(f"{line}\n" for line in lines).encode(errors="surrogateescape"))
-            stdin.seek(0)
-            with start_git(repository, command, self._environment, RemoteError, stdin=stdin, **_TEXT) as git:
-                for line in git.stdout or ():
-                    if counter := _COUNTER.search(line):
-                        self._progress(f"Fetching {self._source.repo}", int(counter[1]), int(counter[2]))
-                    else:
-                        printed.append(line)
-        if git.returncode:
-            raise self._failure(printed)
-        return "".join(printed)
-
-    def _failure(self, lines: list[str]) -> RemoteError:
-        complaints = [line for line in lines if line.startswith(("fatal:", "error:"))] or lines[-1:]
-        said = complaints[0].split(": ", 1)[-1].strip().rstrip(".") if complaints else "it was stopped"
-        said = self._server.redact(_CREDENTIALS.sub("", said))
-        if "could not read Username" in said or "Authentication failed" in said:
-            advice = f"Check its name; if it is private, {self._server.token_advice}."
-        else:
-            advice = "Check its `repo` and `git` settings, the network and the disk, and run again."
-        return RemoteError(f"git failed: {said}. {advice}")
+            self._git(repository, *FETCH, *options, lines=sorted(objects), online=True)
 
 
 def _ref_updates(held: Mapping[str, str], wanted: Mapping[str, str]) -> list[list[str]]:

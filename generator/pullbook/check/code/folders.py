@@ -46,6 +46,7 @@ class UserCode:
         self._walked: set[Path] = set()  # with links resolved
         self.unsearched: list[CodeFile] = []  # code in other languages
         self.patches: list[CodeFile] = []
+        self.paths: list[Path] = []  # of every file, code or not
         self.problems: list[Problem] = []  # by which no code was lost
         for folder in folders:
             if not folder.exists():
@@ -139,6 +140,7 @@ class UserCode:
         self.roots[root] = root
         self.folders.append(top)
         for path in self._walk(top, top, self._ignores_above(top)) if given == top else [given]:
+            self.paths.append(path)
             try:
                 self._read(path)
             except OSError as error:

@@ -4,11 +4,11 @@ import os
 import re
 import subprocess
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, NamedTuple, Protocol
 
 from pullbook.history.git.runner import start_git
 from pullbook.support.files import writing_temporary_files
@@ -48,11 +48,22 @@ class Commit(NamedTuple):
     message: str
 
 
+class Supplier(Protocol):
+    """Fills a clone as it is read. It brings what it is asked for, or raises."""
+
+    def bring_between(self, old: str, new: str) -> None:
+        """Bring the commits that only one side has, with their trees and their parents'."""
+
+    def bring_blobs(self, blobs: Collection[str]) -> None:
+        """Bring some files."""
+
+
 @dataclass(frozen=True, slots=True)
 class Clone:
     """A clone on disk, which is only ever read."""
 
     path: Path
+    supplier: Supplier | None = None  # a build has none, so it never fetches
 
     def is_shallow(self) -> bool:
         """Whether the clone lacks the start of its history."""

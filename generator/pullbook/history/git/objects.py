@@ -44,6 +44,8 @@ def tree_of(clone: Clone, commit: str) -> dict[str, str] | None:
 
 def apart(clone: Clone, left: str, right: str) -> list[tuple[str, list[str], bool]]:
     """The commits that only one side has, oldest first: each id, its parents, and whether it is right's."""
+    if clone.supplier:
+        clone.supplier.bring_between(left, right)
     arguments = ["rev-list", "--left-right", "--parents", "--topo-order", "--reverse", "--stdin"]
     rows = (row.decode() for row in clone.stream(arguments, f"{left}...{right}\n", b"\n") if row)
     return [(ids[0], ids[1:], row[0] == ">") for row in rows for ids in [row[1:].split()]]
@@ -113,6 +115,12 @@ class BlobReader:
         """A blob's bytes, by its id or as `commit:path`. None if it is missing or too large."""
         if "\n" in blob:  # it would be two requests
             return None
+        if (data := self._read(blob)) is None and self._clone.supplier:
+            self._clone.supplier.bring_blobs([blob])
+            return self._read(blob)
+        return data
+
+    def _read(self, blob: str) -> bytes | None:
         requests, answers = self._process.stdin, self._process.stdout
         assert requests is not None and answers is not None
         requests.write(f"{blob}\n".encode(errors="surrogateescape"))

@@ -93,6 +93,11 @@ def format_named(name: str) -> PinsFormat | None:
     return next((f for f in FORMATS if any(fnmatch(name.lower(), glob) for glob in f.names.split())), None)
 
 
+def is_lock(name: str) -> bool:
+    """Whether a file's name shows that a tool wrote it, with every package at one version."""
+    return bool((form := format_named(Path(name).name)) and "lock file" in form.title)
+
+
 def files_in(folder: Path) -> list[Path]:
     """The files at the top of a folder whose names show that they are files of pins."""
     named = ((path, format_named(path.name)) for path in sorted(folder.glob("*")))

@@ -14,7 +14,7 @@ from pullbook.stack.dependency import Dependency
 from pullbook.stack.markers import Machines
 from pullbook.text.encoding import decode
 
-_LARGEST_FILE = 50_000_000
+LARGEST_FILE = 50_000_000
 _CONFLICT = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
 
 
@@ -42,12 +42,12 @@ class PinsFile:
         self.tried.add(Path(os.path.realpath(self.path)))
         try:
             with self.path.open("rb") as stream:
-                data = stream.read(_LARGEST_FILE + 1)
+                data = stream.read(LARGEST_FILE + 1)
         except OSError as error:
             message = f"this file of pins cannot be read: {error.strerror}. Correct its path."
             raise UnreadPinsError(self.name, message) from error
-        if len(data) > _LARGEST_FILE:
-            message = f"this file of pins is over {_LARGEST_FILE:,} bytes. Follow the output of `pip freeze`."
+        if len(data) > LARGEST_FILE:
+            message = f"this file of pins is over {LARGEST_FILE:,} bytes. Follow the output of `pip freeze`."
             raise UnreadPinsError(self.name, message)
         file = replace(self, text=decode(data).replace("\r\n", "\n").replace("\r", "\n"), first_line=1)
         if conflict := _CONFLICT.search(file.text):

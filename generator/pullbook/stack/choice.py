@@ -1,0 +1,164 @@
+"""From all that a project's files say to the version of each package that it runs."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from packaging.version import InvalidVersion, Version
+
+from pullbook.stack.dependency import Dependency
+from pullbook.stack.formats import Dependencies
+from pullbook.stack.found import Trust
+from pullbook.stack.known import package_of
+from pullbook.stack.steps import as_version, in_effect
+
+NOT_PINNED = "no file pins one version. Add a lock file, or install into `.venv`."
+HOW_TO_CHOOSE = "with `--pins FILE`, or with `pins` under [tool.pullbook] in pyproject.toml"
+
+
+class Listing(NamedTuple):
+    """What one file, with those that it includes, says of one package."""
+
+    file: str
+    trust: Trust
+    lines: list[Dependency]
+
+    @property
+    def pins(self) -> dict[Hashable, Dependency]:
+        """Each version that it pins. There are several if a marker or a branch is left open."""
+        return {_version_of(line): line for line in reversed(self.lines) if line.is_exact}
+
+
+class PackagePins(NamedTuple):
+    """The versions of a package that a project runs, or else why they are not known."""
+
+    name: str
+    taken: Listing
+    listings: Sequence[Listing]  # of every file that has it, the most trusted first
+    obstacle: str | None = None
+
+    @property
+    def pins(self) -> list[Dependency]:
+        """The lines to start from."""
+        return [] if self.obstacle else list(self.taken.pins.values())[::-1]
+
+    @property
+    def rivals(self) -> list[Listing]:
+        """The files that pin other versions."""
+        return [each for each in self.listings if each.pins and self.taken.pins.keys().isdisjoint(each.pins)]
+
+    @property
+    def is_declared(self) -> bool:
+        """Whether a person listed it, so that it is not there merely for another package."""
+        return any(
+            each.trust not in (Trust.CHOSEN_LOCK, Trust.LOCK, Trust.INSTALLED) for each in self.listings
+        )
+
+
+def choose_pins(
+    files: Mapping[str, Trust], read: Mapping[str, Dependencies], installed: Sequence[Dependency] = ()
+) -> dict[str, PackagePins]:
+    """Each package that a file or the environment has, by its name."""
+    sources = [(file, files[file], said.found) for file, said in read.items()]
+    sources.append(("the environment", Trust.INSTALLED, tuple(installed)))
+    names = {line.package for _, _, lines in sources for line in lines}
+    listings: defaultdict[str, list[Listing]] = defaultdict(list)
+    for file, trust, lines in sorted(sources, key=lambda source: source[1]):
+        by_name: defaultdict[str, list[Dependency]] = defaultdict(list)
+        for line in filter(None, (_named(line, names) for line in lines)):
+            by_name[line.package].append(line)
+        for name, said in by_name.items():
+            if name != "python" and (held := [line for line in in_effect(said) if line.by != "absent"]):
+                listings[name].append(Listing(file, trust, held))
+    return {name: _chosen(name, listings[name]) for name in sorted(listings)}
+
+
+def bumps(before: PackagePins | None, after: PackagePins) -> Iterator[tuple[Dependency, Dependency]]:
+    """Each pin that has changed in any file, with what it was. A file that is new takes over from the old pin."""
+    if not before:
+        return
+    former = {listing.file: listing.pins for listing in before.listings}
+    seen = set()
+    for listing in after.listings:
+        is_heir = listing.file == after.taken.file or before.taken.file not in (
+            e.file for e in after.listings
+        )
+        was = former.get(listing.file) or (before.taken.pins if is_heir else {})
+        gone = [line for version, line in was.items() if version not in listing.pins] or list(was.values())
+        for version, line in listing.pins.items() if was else ():
+            old = next((each for each in gone if each.conditions == line.conditions), gone[0])
+            if version not in was and (pair := (_version_of(old), version)) not in seen:
+                seen.add(pair)
+                yield old, line
+
+
+def is_loosely_changed(before: PackagePins | None, after: PackagePins) -> bool:
+    """Whether what is said of a package has changed, and there is not one version on each side to compare."""
+
+    def said(package: PackagePins) -> set[tuple[str, str]]:
+        return {(line.by, line.value) for listing in package.listings for line in listing.lines}
+
+    return before is not None and said(before) != said(after) and not (before.taken.pins and after.taken.pins)
+
+
+def _chosen(name: str, listings: Sequence[Listing]) -> PackagePins:
+    """A pin that a more trusted file's range leaves out is not what the project runs."""
+
+    def is_allowed(listing: Listing) -> bool:
+        above = (each.lines for each in listings if each.trust < listing.trust and not each.pins)
+        pins = list(map(as_version, listing.pins.values()))
+        return not any(all(line.excludes(pin) for line in lines for pin in pins) for lines in above)
+
+    def decides(listing: Listing) -> bool:
+        """A branch or a folder is what is installed, though it names no version."""
+        return is_allowed(listing) if listing.pins else any(line.by != "range" for line in listing.lines)
+
+    deciding = list(filter(decides, listings)) or listings[:1]
+    installed = next((each for each in deciding if each.trust is Trust.INSTALLED), None)
+    first = next((each for each in deciding if each.pins and each.trust == deciding[0].trust), installed)
+    if not first:
+        return PackagePins(name, deciding[0], listings, _why_loose(deciding[0].lines))
+    equals = [each for each in deciding if each.trust == first.trust and each.pins]
+    versions = set(first.pins).intersection(*(each.pins for each in equals))
+    if installed and (not versions or versions & installed.pins.keys()):  # it settles what files leave open
+        first = next((each for each in equals if each.pins.keys() & installed.pins), installed)
+        versions = set(installed.pins)
+    if not versions:
+        other = next(each for each in equals if each.pins.keys() != first.pins.keys())
+        example = f"{_said_by(first)}, but {_said_by(other)}"
+        return PackagePins(
+            name, first, listings, f"your files disagree: {example}. Choose one {HOW_TO_CHOOSE}."
+        )
+    lines = [line for line in first.lines if line.is_exact and _version_of(line) in versions]
+    return PackagePins(name, first._replace(lines=lines), listings)
+
+
+def _why_loose(lines: Iterable[Dependency]) -> str:
+    for line in lines:
+        if line.by == "branch":
+            return f"{line.place} follows a branch, which moves. Pin a tag or a commit."
+        if line.by == "unknown":
+            return f"at {line.place}, it {line.value}. Pin a version, a tag or a commit."
+    return NOT_PINNED
+
+
+def _said_by(listing: Listing) -> str:
+    line = next(iter(listing.pins.values()))
+    return f"{line.place} has {line.value}"
+
+
+def _named(line: Dependency, names: Iterable[str]) -> Dependency | None:
+    """A bare git URL takes the name that another line has for it, give or take its hyphens."""
+    if line.name or not line.repository:
+        return line if line.name else None
+    guess = package_of(line.repository)
+    return replace(line, name=min((n for n in names if n.replace("-", "") == guess), default=guess))
+
+
+def _version_of(line: Dependency) -> Hashable:
+    """What is the same for `2.8`, `2.8.0+cu128` and the tag `v2.8`."""
+    try:
+        return line.value if line.by == "commit" else Version(Version(as_version(line).value).public)
+    except InvalidVersion:
+        return line.value
