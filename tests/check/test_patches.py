@@ -103,7 +103,7 @@ def test_a_patch_that_still_applies_is_counted_as_checked(project, tried):
     patch = patch_of(project, {OVEN: edited(15, 25)})
     project.commit({OVEN: f"import os\n{TEXT}"})
     upgrade = tried(patch)
-    assert (hunks(upgrade), upgrade.report.code) == ([], (2, 2, True, 0))
+    assert (hunks(upgrade), upgrade.report.code) == ([], (2, 2, True, 0, 0))
 
 
 @pytest.mark.parametrize(

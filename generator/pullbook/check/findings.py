@@ -1,23 +1,19 @@
 """The lines of the user's code that an upgrade breaks, each with its change and the commits behind that."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from pullbook.check.c.uses import CUses
+from pullbook.check.accepted import accepted_lines
 from pullbook.check.code.folders import UserCode
 from pullbook.check.dependency import DependencyNames
-from pullbook.check.hits import Hit, Probe
-from pullbook.check.patches.trial import PatchTrial
-from pullbook.check.search import Search
-from pullbook.check.ty.checker import Checker
-from pullbook.check.ty.stage import Stage, scratch_folder
-from pullbook.check.unread import unread_code
-from pullbook.check.uses.flags import FlagUses
+from pullbook.check.hits import Hit, Probe, one_a_line
+from pullbook.check.installed import with_installed
+from pullbook.check.listed import ListedChanges
+from pullbook.check.search import searched
 from pullbook.interface.changes.table import order
 from pullbook.interface.project import Interface
-from pullbook.model.interface import CodeRead, Finding, InterfaceChange, InterfaceReport, Upgrade
+from pullbook.model.interface import InterfaceChange, InterfaceReport, Upgrade
 from pullbook.model.symbols import Symbol
 from pullbook.progress import Progress
 from pullbook.rules.rule import Pair
@@ -25,61 +21,69 @@ from pullbook.rules.rule import Pair
 _Met = tuple[Pair, InterfaceChange]  # a change, as the code meets it
 
 
+def touching(
+    interface: Interface,
+    dependency: DependencyNames,
+    code: UserCode,
+    names: Collection[str],
+    progress: Progress,
+) -> Upgrade:
+    """Just the changes that have findings. The commits between the two ends are read only for those."""
+    return with_findings(None, interface, dependency, code, progress, names)
+
+
 def with_findings(
-    report: InterfaceReport,
+    report: InterfaceReport | None,
     interface: Interface,
     dependency: DependencyNames,
     code: UserCode,
     progress: Progress,
+    names: Collection[str] = (),
 ) -> Upgrade:
-    """The report with each change's findings, and with the unlisted changes that the code meets."""
-    with scratch_folder() as folder:
-        stage = Stage(folder, dependency, code.roots)
-        old, new = Checker(stage, "old", dependency.old), Checker(stage, "new", dependency.new)
-        with closing(old), closing(new):
-            search, flags = Search(code, dependency, old, new), FlagUses(dependency)
-            search.read_python(progress)
-            search.read_c(c_uses := CUses(code, dependency))
-            if is_mentioned := search.uses > 0 or flags.is_launched():
-                search.read_flags(flags, report.changes)
-                search.read_options()
-                search.read_choices(flags)
-    patches = PatchTrial(dependency, interface, [f for f in code.patches if dependency.is_users(f.path)])
-    changes = _with_hits(report.changes, [*search.hits(), *patches.hits], interface, dependency)
-    changes = _used_first(changes, search.used, dependency)
-    files = sum(not file.failure for file in (*dependency.users, *c_uses.units, *patches.tried))
-    read = CodeRead(files, search.uses + sum(patches.tried.values()), is_mentioned or bool(patches.tried))
-    unchecked = {
-        *search.unchecked,
-        *patches.unchecked,
-        *unread_code(code, dependency, c_uses.units),
-        *search.hidden.unchecked(),
-    }
-    return Upgrade(replace(report, changes=changes, code=read), unchecked=tuple(sorted(unchecked)))
+    """The report with each change's findings, and with the unlisted changes that the code meets.
+
+    The installed packages that require the dependency by one of `names` are searched too.
+    """
+    listed = ListedChanges(report, interface, dependency)
+    report = report or interface.outline(dependency.old.commit, dependency.new.commit)
+    found = searched(interface, dependency, code, progress)
+    lines = {line for file in {hit.file for hit in found.hits} for line in accepted_lines(file)}
+    accepted = lines.intersection(hit.finding.location.start for hit in found.hits)
+    kept = [listed.recorded(hit) for hit in found.hits if hit.finding.location.start not in accepted]
+    found = found._replace(hits=kept, read=found.read._replace(accepted=len(accepted)))
+    found = with_installed(found, names, listed, interface, dependency, code, progress)
+    changes = _used_first(
+        _with_hits(report.changes, found.hits, interface, dependency), found.used, dependency
+    )
+    return Upgrade(replace(report, changes=changes, code=found.read), found.conflicts, found.unchecked)
 
 
 def _with_hits(
     listed: Sequence[InterfaceChange], hits: Sequence[Hit], interface: Interface, dependency: DependencyNames
 ) -> tuple[InterfaceChange, ...]:
-    """Give each finding to the report's own record of its change, or else to a new one."""
+    """Give each finding to the record of its change. A record that the report lacks is given its commits."""
     records: dict[_Met, InterfaceChange] = {}
     probes: dict[_Met, Probe] = {}
     unlisted: defaultdict[Pair, list[InterfaceChange]] = defaultdict(list)
+    met: dict[InterfaceChange, list[Hit]] = {change: [] for change in listed}
     for (pair, change), probe in {(hit.pair, hit.change): hit.probe for hit in hits}.items():
         if probe:
             probes[pair, change] = probe
-        elif record := _as_listed(pair.key, change, listed, dependency):
-            records[pair, change] = record
+        elif change in met:
+            records[pair, change] = change
         else:
             unlisted[pair].append(change)
-    for pair, wholes in interface.explained(dependency.old.commit, dependency.new.commit, unlisted).items():
-        records |= {(pair, change): whole for change, whole in zip(unlisted[pair], wholes, strict=True)}
+    if unlisted:
+        wholes = interface.explained(dependency.old.commit, dependency.new.commit, unlisted)
+        for pair, changes in unlisted.items():
+            records |= {(pair, change): whole for change, whole in zip(changes, wholes[pair], strict=True)}
     for (pair, change), commits in _probed(probes, interface, dependency).items():
         records[pair, change] = replace(change, commits=commits)
-    findings: dict[InterfaceChange, list[Finding]] = {change: [] for change in listed}
     for hit in hits:
-        findings.setdefault(records[hit.pair, hit.change], []).append(hit.finding)
-    return tuple(replace(change, findings=_one_a_line(found)) for change, found in findings.items())
+        met.setdefault(records[hit.pair, hit.change], []).append(hit)
+    return tuple(
+        replace(change, findings=tuple(hit.finding for hit in one_a_line(own))) for change, own in met.items()
+    )
 
 
 def _used_first(
@@ -90,27 +94,11 @@ def _used_first(
 
     def marked(change: InterfaceChange) -> InterfaceChange:
         home = dependency.old.home(dependency.symbol(change.subject))
-        is_used = bool(change.findings) or (home.qualified if home else change.subject) in homes
+        is_met = any(not finding.package for finding in change.findings)
+        is_used = is_met or (home.qualified if home else change.subject) in homes
         return replace(change, is_used=is_used)
 
     return tuple(sorted(map(marked, changes), key=order))
-
-
-def _as_listed(
-    key: Symbol, change: InterfaceChange, listed: Sequence[InterfaceChange], dependency: DependencyNames
-) -> InterfaceChange | None:
-    """The report's record of a change, which the code may reach by another name or by inheritance."""
-    namesakes = [other for other in listed if other.name == change.name]
-    if same := next((o for o in namesakes if (o.type, o.qualified) == (change.type, change.qualified)), None):
-        return same
-    old, kind, field = dependency.old, change.type, key.member(change.name)
-    if kind == "parameter_removed" and old.state(field).kind == "field" and dependency.is_gone(field):
-        kind, key = "removed", field
-    elif kind == "removed" and len(key.path) < 2:
-        return None  # each name that a module loses is a change of its own
-    home = old.home(key)
-    alike = (other for other in namesakes if other.type == kind and home)
-    return next((other for other in alike if old.home(dependency.symbol(other.subject)) == home), None)
 
 
 def _probed(
@@ -127,11 +115,3 @@ def _probed(
             if texts and probe.is_made([text for text, _ in texts], [text for _, text in texts]):
                 commits[met] += (commit,)
     return commits
-
-
-def _one_a_line(findings: Iterable[Finding]) -> tuple[Finding, ...]:
-    """The most certain finding of each line, in order."""
-    best: dict[object, Finding] = {}
-    for finding in sorted(findings, key=lambda each: (each.location.start, each.doubt or "", each.location)):
-        best.setdefault(finding.location.start, finding)
-    return tuple(best.values())

@@ -1,6 +1,6 @@
 """A finding on its way to the report."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from pullbook.check.code.files import CodeFile, Spot
@@ -37,3 +37,16 @@ class Hit(NamedTuple):
     file: CodeFile
     finding: Finding
     probe: Probe | None = None  # None if the pair's name tells the commits
+
+
+def one_a_line(hits: Iterable[Hit]) -> list[Hit]:
+    """Of the hits of one change, the most certain on each line. They are in order, the user's own first."""
+
+    def place(hit: Hit) -> tuple[object, ...]:
+        finding = hit.finding
+        return bool(finding.package), finding.location.start, finding.doubt or "", finding.location
+
+    best: dict[object, Hit] = {}
+    for hit in sorted(hits, key=place):
+        best.setdefault(hit.finding.location.start, hit)
+    return list(best.values())

@@ -1,8 +1,8 @@
 """The lines that an upgrade breaks in the installed packages which require the dependency."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 
 from pullbook.check.code.environments import Distribution, Environment
@@ -11,12 +11,13 @@ from pullbook.check.code.folders import UserCode
 from pullbook.check.code.imports import imports_in
 from pullbook.check.code.loading import called_by, callers_needed, is_conditional, loaded_by
 from pullbook.check.dependency import DependencyNames
-from pullbook.check.findings import with_findings
+from pullbook.check.hits import Hit, one_a_line
+from pullbook.check.listed import ListedChanges
+from pullbook.check.search import Searched, searched
 from pullbook.check.versions import held_back
-from pullbook.interface.changes.table import order
 from pullbook.interface.layout import parents
 from pullbook.interface.project import Interface
-from pullbook.model.interface import Finding, InterfaceChange, Upgrade
+from pullbook.model.interface import Finding, InterfaceChange
 from pullbook.model.unchecked import Unchecked
 from pullbook.progress import Progress
 
@@ -25,19 +26,20 @@ _UNREAD = "it could not be read, so its package may break unseen. Install that a
 
 
 def with_installed(
-    upgrade: Upgrade,
+    found: Searched,
     names: Collection[str],
+    listed: ListedChanges,
     interface: Interface,
     dependency: DependencyNames,
     code: UserCode,
     progress: Progress,
-) -> Upgrade:
+) -> Searched:
     """Add what the upgrade does to the packages that require the dependency by one of `names`."""
     for environment in code.environments:
-        upgrade = _Dependents(environment, names, dependency, code).added_to(upgrade, interface, progress)
+        found = _Dependents(environment, names, dependency, code).added_to(found, listed, interface, progress)
         bounds = held_back(environment, names, dependency.version) if dependency.version else ()
-        upgrade = upgrade._replace(conflicts=(*upgrade.conflicts, *bounds))
-    return upgrade
+        found = found._replace(conflicts=(*found.conflicts, *bounds))
+    return found
 
 
 class _Dependents:
@@ -61,13 +63,13 @@ class _Dependents:
         self._imported = {self._owners[file] for file in self._loaded}
         self._mentioned = cache(self._words_of_imports)
 
-    def added_to(self, upgrade: Upgrade, interface: Interface, progress: Progress) -> Upgrade:
-        """An upgrade that has the findings in the user's code, with those in these packages too."""
-        report, own = upgrade.report, self._dependency
-        assert report and report.code
-        changes = {_bare(change): change for change in report.changes}
+    def added_to(
+        self, found: Searched, listed: ListedChanges, interface: Interface, progress: Progress
+    ) -> Searched:
+        """What was found in the user's code, with what is found in these packages."""
+        own, hits = self._dependency, [*found.hits]
         naming = {name: file for name, file in self._modules.items() if self._is_user(file)}
-        wanted = {name for name, file in naming.items() if self._may_break(file, report.changes)}
+        wanted = {name for name, file in naming.items() if self._may_break(file, listed)}
         unread = {file for name in wanted if not (file := naming[name]).syntax.module.body and file.failure}
         unchecked = [Unchecked("code", file.name, _UNREAD) for file in unread & self._loaded]
         for each in self._editable:
@@ -78,17 +80,14 @@ class _Dependents:
         if files:
             code = UserCode.of_files(files, self._environment.folders[0])
             dependency = DependencyNames(own.repo, own.old, own.new, own.version, code)
-            theirs = with_findings(report, interface, dependency, code, progress)
+            theirs = searched(interface, dependency, code, progress)
             unchecked += theirs.unchecked
-            for change, finding in self._weighed(theirs.report.changes if theirs.report else (), files):
-                known = changes.get(change, change)
-                changes[change] = replace(known, findings=(*known.findings, finding))
-        read = report.code._replace(
-            packages=report.code.packages + len({self._owners[file] for file in naming.values()})
-        )
-        return upgrade._replace(
-            report=replace(report, changes=tuple(sorted(changes.values(), key=order)), code=read),
-            unchecked=(*upgrade.unchecked, *self._environment.unchecked, *sorted(unchecked)),
+            hits += self._weighed(map(listed.recorded, theirs.hits), files)
+        packages = found.read.packages + len({self._owners[file] for file in naming.values()})
+        return found._replace(
+            hits=hits,
+            read=found.read._replace(packages=packages),
+            unchecked=(*found.unchecked, *self._environment.unchecked, *sorted(unchecked)),
         )
 
     def _is_user(self, file: CodeFile) -> bool:
@@ -103,14 +102,14 @@ class _Dependents:
         names = (f"{module}.{name}" if module else name for module, name, _ in imports_in(file.text))
         return [name for name in names if self._dependency.owns(name, file)]
 
-    def _may_break(self, file: CodeFile, changes: Sequence[InterfaceChange]) -> bool:
+    def _may_break(self, file: CodeFile, listed: ListedChanges) -> bool:
         """A module that may never be loaded is searched only if its words show a reason to."""
         if file in self._loaded:
             return True
         if file.path.stem != "__init__" and file.module_name not in self._mentioned(self._owners[file]):
             return False  # a script, which nothing imports
         words = file.words
-        if any({change.name, change.subject.rpartition(".")[2]} <= words for change in changes):
+        if any({change.name, change.subject.rpartition(".")[2]} <= words for change in listed.changes):
             return True
         return any(self._dependency.is_gone(self._dependency.symbol(name)) for name in self._imports(file))
 
@@ -122,19 +121,20 @@ class _Dependents:
             words.update(re.findall(r"\w+", lines))
         return words
 
-    def _weighed(
-        self, changes: Sequence[InterfaceChange], files: Sequence[CodeFile]
-    ) -> Iterator[tuple[InterfaceChange, Finding]]:
+    def _weighed(self, hits: Iterable[Hit], files: Sequence[CodeFile]) -> Iterator[Hit]:
         """The findings that are failures. What a package guards against, or is only warned of, is its own."""
-        by_name = {file.name: file for file in files}
-        failures = [(c, f) for c in changes for f in c.findings if f.doubt in (None, c.doubt)]
+        by_change: defaultdict[InterfaceChange, list[Hit]] = defaultdict(list)
+        for hit in hits:
+            by_change[hit.change].append(hit)
+        best = (hit for alike in by_change.values() for hit in one_a_line(alike))
+        failures = [hit for hit in best if hit.finding.doubt in (None, hit.change.doubt)]
         called = called_by(self._users, self._loaded.intersection(files)) if failures else set()
-        for change, finding in failures:
-            file = by_name[finding.location.file]
+        for hit in failures:
+            _, change, file, finding, _ = hit
             doubt = self._doubt(file, finding, called) or self._mended(change)
             if not (doubt and finding.doubt):  # one that is doubtful twice over is seldom worth a look
                 weighed = Finding(finding.location, doubt or finding.doubt, self._owners[file].package)
-                yield _bare(change), weighed
+                yield hit._replace(finding=weighed)
 
     def _doubt(self, file: CodeFile, finding: Finding, called: set[str]) -> str | None:
         """Why a line that fails whenever it runs may not run for the user."""
@@ -161,8 +161,3 @@ def _is_apart(distribution: Distribution, code: UserCode) -> bool:
     if not (source := distribution.source) or code.copies_of(distribution.name.replace("-", "_")):
         return False
     return not any(source.is_relative_to(top) or top.is_relative_to(source) for top in code.folders)
-
-
-def _bare(change: InterfaceChange) -> InterfaceChange:
-    """A change without what any code does with it."""
-    return replace(change, findings=(), is_used=False)

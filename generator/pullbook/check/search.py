@@ -1,9 +1,10 @@
 """Going through the user's files, one at a time, and keeping only what is found."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
 from functools import cache
+from typing import NamedTuple
 
 from pullbook.check.c.uses import CUses
 from pullbook.check.code.files import CodeFile, Spot
@@ -12,21 +13,61 @@ from pullbook.check.dependency import DependencyNames
 from pullbook.check.guards.around import Threat
 from pullbook.check.hits import Hit
 from pullbook.check.judge import Judge
+from pullbook.check.patches.trial import PatchTrial
 from pullbook.check.ty.checker import Checker
 from pullbook.check.ty.server import CheckerError
-from pullbook.check.unread import HiddenUses
+from pullbook.check.ty.stage import Stage, scratch_folder
+from pullbook.check.unread import HiddenUses, unread_code
 from pullbook.check.uses.flags import FlagUses
 from pullbook.check.uses.options import OptionUses
 from pullbook.check.values.flags import lost_choices
-from pullbook.model.interface import Finding, InterfaceChange, Location
+from pullbook.interface.project import Interface
+from pullbook.model.interface import CodeRead, Conflict, Finding, Location
 from pullbook.model.symbols import Symbol
 from pullbook.model.unchecked import Unchecked
 from pullbook.model.uses import Use
 from pullbook.progress import Progress
-from pullbook.rules import choice_removed, rules
+from pullbook.rules import choice_removed, differences, rules
 from pullbook.rules.rule import Difference
 
 _MOST_FAILURES = 3  # of the type checker, after which it is not started again
+
+
+class Searched(NamedTuple):
+    """What some code does with a dependency. No change has its commits yet."""
+
+    hits: list[Hit]
+    used: set[Symbol]
+    read: CodeRead
+    unchecked: tuple[Unchecked, ...]
+    conflicts: tuple[Conflict, ...] = ()
+
+
+def searched(
+    interface: Interface, dependency: DependencyNames, code: UserCode, progress: Progress
+) -> Searched:
+    """Search the Python, the C, the scripts and the patches."""
+    with scratch_folder() as folder:
+        stage = Stage(folder, dependency, code.roots)
+        old, new = Checker(stage, "old", dependency.old), Checker(stage, "new", dependency.new)
+        with closing(old), closing(new):
+            search, flags = Search(code, dependency, old, new), FlagUses(dependency)
+            search.read_python(progress)
+            search.read_c(c_uses := CUses(code, dependency))
+            if is_mentioned := search.uses > 0 or flags.is_launched():
+                search.read_flags(flags)
+                search.read_options()
+                search.read_choices(flags)
+    patches = PatchTrial(dependency, interface, [f for f in code.patches if dependency.is_users(f.path)])
+    files = sum(not file.failure for file in (*dependency.users, *c_uses.units, *patches.tried))
+    read = CodeRead(files, search.uses + sum(patches.tried.values()), is_mentioned or bool(patches.tried))
+    unchecked = {
+        *search.unchecked,
+        *patches.unchecked,
+        *unread_code(code, dependency, c_uses.units),
+        *search.hidden.unchecked(),
+    }
+    return Searched([*search.hits(), *patches.hits], search.used, read, tuple(sorted(unchecked)))
 
 
 class Search:
@@ -62,16 +103,14 @@ class Search:
         self._hits += uses.hits
         self._count(uses.used)
 
-    def read_flags(self, flags: FlagUses, changes: Sequence[InterfaceChange]) -> None:
+    def read_flags(self, flags: FlagUses) -> None:
         """Search every file for the dependency's flags and variables."""
         self._count(flags.used())
-        for change in changes:
-            if not (key := flags.keys.get(change.subject)):
-                continue
-            pair = self._dependency.pair(key, key)
+        pairs = (self._dependency.pair(key, key) for key in flags.mentioned)
+        for pair, change in ((each, found) for each in pairs for found in differences(each)):
             if not (effect := rules()[change.type].effect(Use("pass"), change, pair)):
                 continue
-            for file, location, spot, doubt in flags.of(key):
+            for file, location, spot, doubt in flags.of(pair.key):
                 self._add_flag(Hit(pair, change, file, Finding(location, doubt or effect.doubt)), spot)
 
     def read_choices(self, flags: FlagUses) -> None:

@@ -47,12 +47,10 @@ def check_upgrade(
                 if code:
                     from pullbook.check.dependency import DependencyNames
                     from pullbook.check.findings import with_findings
-                    from pullbook.check.installed import with_installed
 
                     dependency = DependencyNames(repo, before, after, _version(repository, new), code)
-                    upgrade = with_findings(report, interface, dependency, code, progress)
                     names = _package_names(workspace, repository, before, after) if code.environments else ()
-                    upgrade = with_installed(upgrade, names, interface, dependency, code, progress)
+                    upgrade = with_findings(report, interface, dependency, code, progress, names)
                 unmet = refused(user_versions(workspace, code), before, after, interface, known.made_by)
                 upgrade = upgrade._replace(conflicts=(*unmet, *upgrade.conflicts))
     unchecked = (*_unread(repo, upgrade.report, code), *upgrade.unchecked)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, lru_cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from typing import Self
 
 from pullbook.cache.store import Cache
@@ -73,18 +73,28 @@ class Interface:
             return known
         if not (snapshots := self._snapshots_of([old, new])):
             return None
-        before, after = snapshots
-        altered = self._altered(old, new, before, after)
-        listing = self._listing(old)
-        found = self._changes(old, new, {key: listing[key] for key in altered if key in listing})
-        comparison = InterfaceReport(
-            tuple(sorted(found, key=order)),
+        found = chain.from_iterable(self.explained(old, new, self.unexplained(old, new)).values())
+        comparison = replace(self.outline(old, new), changes=tuple(sorted(found, key=order)))
+        snapshots[0].forget()
+        return self.cache.put(("comparison", old, new), comparison)
+
+    @without_collection()
+    def outline(self, old: str, new: str) -> InterfaceReport:
+        """What `compare` says of two commits that have been opened, but for the changes."""
+        before, after = self._opened(old, new)
+        self._blobs.prepare([*before.wanted(), *after.wanted()])
+        return InterfaceReport(
+            (),
             tuple(sorted(before.unread | after.unread)),
             other_languages(self._tree(old) or {}, self._tree(new) or {}, before.layout),
-            has_names=bool(listing),
+            has_names=bool(self._listing(old)),
         )
-        before.forget()
-        return self.cache.put(("comparison", old, new), comparison)
+
+    @without_collection()
+    def unexplained(self, old: str, new: str) -> dict[Pair, list[InterfaceChange]]:
+        """The changes between two commits that have been opened. No commit between them is read."""
+        altered, listing = self._altered(old, new, *self._opened(old, new)), self._listing(old)
+        return self._differences(old, new, {key: listing[key] for key in altered if key in listing})
 
     def at(self, commit: str) -> Revision | None:
         """One commit, or None if the clone lacks its trees."""
@@ -99,8 +109,7 @@ class Interface:
         self, old: str, new: str, found: Mapping[Pair, Sequence[InterfaceChange]]
     ) -> dict[Pair, list[InterfaceChange]]:
         """Some changes between two commits that have been opened, with their commits and where names went."""
-        before, after = self._snapshots[old], self._snapshots[new]
-        assert before and after
+        before, after = self._opened(old, new)
         if not found:
             return {}
         steps: dict[Symbol, list[Transition]] = {}
@@ -296,11 +305,19 @@ class Interface:
             )
 
     def _changes(self, old: str, new: str, keys: Mapping[Symbol, Listed]) -> list[InterfaceChange]:
+        return [*chain.from_iterable(self.explained(old, new, self._differences(old, new, keys)).values())]
+
+    def _differences(
+        self, old: str, new: str, keys: Mapping[Symbol, Listed]
+    ) -> dict[Pair, list[InterfaceChange]]:
+        before, after = self._opened(old, new)
+        pairs = (Pair(key, listed, before.state(key), after.state(key)) for key, listed in keys.items())
+        return {pair: changes for pair in pairs if (changes := differences(pair))}
+
+    def _opened(self, old: str, new: str) -> tuple[Snapshot, Snapshot]:
         before, after = self._snapshots[old], self._snapshots[new]
         assert before and after
-        pairs = (Pair(key, listed, before.state(key), after.state(key)) for key, listed in keys.items())
-        found = {pair: changes for pair in pairs if (changes := differences(pair))}
-        return [change for changes in self.explained(old, new, found).values() for change in changes]
+        return before, after
 
     def _snapshots_of(self, commits: Sequence[str]) -> list[Snapshot] | None:
         """Each commit's snapshot, or None if any commit lacks its trees."""

@@ -135,11 +135,15 @@ def _packages_verdict(checked: int, broken: int, doubtful: int) -> str | None:
 
 
 def _verdict(code: CodeRead, repo: str, certain: int, possible: int, is_whole: bool) -> Iterator[str]:
+    none = "No other line" if code.accepted else "No line"
+    if code.accepted:
+        said = wording.count(code.accepted, "line that may break is", "lines that may break are")
+        yield f'{said} marked "pullbook: ignore".'
     if certain:
         more = f", and {possible:,} more may be affected" if possible else ""
         yield f"{wording.count(certain, 'line')} of your code will break{more}."
     elif possible and is_whole:
-        yield f"No line of your code was found to break for certain, but {possible:,} may be affected."
+        yield f"{none} of your code was found to break for certain, but {possible:,} may be affected."
     elif possible:
         yield f"{wording.count(possible, 'line')} of your code may be affected."
     if not is_whole:
@@ -150,7 +154,7 @@ def _verdict(code: CodeRead, repo: str, certain: int, possible: int, is_whole: b
         yield f"Your code does not use {repo}: nothing in it imports or launches that."
     elif not certain and not possible:
         unused = f"Your code mentions {repo}, but no use of its names, flags or variables was found."
-        yield "No line of your code was found to break." if code.uses else unused
+        yield f"{none} of your code was found to break." if code.uses else unused
     if code.uses and not certain:
         yield f"{wording.count(code.uses, 'use was', 'uses were')} checked."
     yield f"{wording.count(code.files, 'file was', 'files were')} searched."

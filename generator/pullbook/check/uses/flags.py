@@ -62,6 +62,7 @@ class FlagUses:
             flags = _FLAG.findall(file.text)
             for name in self.keys.keys() & {*file.words, *flags, *(flag.rstrip(".") for flag in flags)}:
                 self._files[name].append(file)
+        self.mentioned = [self.keys[name] for name in sorted(self._files)]
 
     def is_launched(self) -> bool:
         """Whether the code may start the dependency: it names it, or passes several flags that are its."""
