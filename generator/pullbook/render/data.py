@@ -76,12 +76,13 @@ def entry_json(entry: Entry) -> dict[str, Any]:
 def change_json(change: InterfaceChange, has_code: bool = False) -> dict[str, Any]:
     """Return a change to an interface as JSON values."""
     data = {key: getattr(change, key) for key in _CHANGE_KEYS}
-    uses = list(map(_finding_json, change.findings)) if has_code else None
+    uses = list(map(finding_json, change.findings)) if has_code else None
     entries, call = [entry._asdict() for entry in change.entries], change.call and change.call._asdict()
     return data | {"call": call, "entries": entries, "uses": uses}
 
 
-def _finding_json(finding: Finding) -> dict[str, Any]:
+def finding_json(finding: Finding) -> dict[str, Any]:
+    """Return a finding as JSON values."""
     package = finding.package and finding.package._asdict()
     return finding.location._asdict() | {
         "certain": finding.certain,
@@ -90,7 +91,8 @@ def _finding_json(finding: Finding) -> dict[str, Any]:
     }
 
 
-def _conflict_json(conflict: Conflict) -> dict[str, Any]:
+def conflict_json(conflict: Conflict) -> dict[str, Any]:
+    """Return a conflict as JSON values."""
     required_by = conflict.required_by and conflict.required_by._asdict()
     return conflict._asdict() | {
         "entries": [e._asdict() for e in conflict.entries],
@@ -134,7 +136,7 @@ def _upgrade_json(span: Comparison) -> dict[str, Any]:
         "interface": span.interface
         and [change_json(change, bool(code)) for change in span.interface.changes],
         "watched": [{"number": e.facts.number, "commit": e.facts.commit} for e in span.watched],
-        "conflicts": list(map(_conflict_json, span.conflicts)),
+        "conflicts": list(map(conflict_json, span.conflicts)),
         "caveats": [*caveats_of(span), *(limits(span.interface) if span.interface else ())],
         "uses_checked": code.uses if code else None,
     }
