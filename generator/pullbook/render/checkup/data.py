@@ -1,0 +1,60 @@
+"""A check as JSON. Every key is always present, and unknown is null."""
+
+import json
+from dataclasses import asdict, replace
+from typing import Any
+
+from pullbook.github import full_name
+from pullbook.model.checkup import Checkup, PackageResult, TouchedLine
+from pullbook.render.data import conflict_json, finding_json
+from pullbook.views.checkup import pin_of
+from pullbook.views.interface import sentence
+from pullbook.views.parts import as_text
+
+
+def checkup_json(checkup: Checkup) -> str:
+    """Write all that a check found, with the probable findings too."""
+    packages = [_package(package, checkup) for package in checkup.packages]
+    unchecked = list(map(asdict, checkup.unchecked))
+    return dumped({"packages": packages, "unchecked": unchecked, "notes": checkup.notes})
+
+
+def dumped(value: object) -> str:
+    """Write JSON that can drive neither a terminal nor a workflow's runner, which obeys `##[`."""
+    return json.dumps(value, indent=2).replace("##[", "##\\u005b")
+
+
+def _package(package: PackageResult, checkup: Checkup) -> dict[str, Any]:
+    # No findings and no problem is an all-clear, so whatever could hide a finding is a problem.
+    gaps = (*package.unchecked, *(checkup.unchecked if package.old != package.new else ()))
+    more = f" And {len(gaps) - 1:,} more, under `unchecked`." if gaps[1:] else ""
+    return {
+        "name": package.name,
+        "repo": package.repo and full_name(*package.repo),
+        "from": package.old,
+        "to": package.new,
+        "source": pin_of(package),
+        "problem": package.problem or (f"{gaps[0]}{more}" if gaps else None),
+        "uses_checked": package.read and package.read.uses,
+        "newest_safe": None,
+        "findings": list(map(_finding, package.lines)),
+        "without_repo": package.without_repo,
+        "accepted": package.read and package.read.accepted,
+        "conflicts": list(map(conflict_json, package.conflicts)),
+        "unchecked": list(map(asdict, package.unchecked)),
+    }
+
+
+def _finding(line: TouchedLine) -> dict[str, Any]:
+    change = line.change
+    return finding_json(line.finding) | {
+        "type": change.type,
+        "qualified": change.qualified,
+        "message": as_text(sentence(replace(change, doubt=None))),
+        "first_release": None,
+        "entries": [entry._asdict() for entry in change.entries],
+        "is_lost": change.is_lost,
+        "instead": change.moved_to,
+        "is_renamed": change.is_renamed,
+        "edit": None,
+    }
