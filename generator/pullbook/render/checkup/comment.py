@@ -82,7 +82,9 @@ def _leaves(part: Inline) -> Iterator[Inline]:
         case Code():
             yield Code(" ".join(clean_text(part.text).split("\n")))
         case str():
-            pieces = _LIVE.split(" ".join(clean_text(part).split("\n")))
+            text = " ".join(clean_text(part).split("\n"))
+            yield " " if text[:1].isspace() else ""  # `plain` escapes a block's mark only at the start
+            pieces = _LIVE.split(text.lstrip())
             yield from (Code(piece) if place % 2 else piece for place, piece in enumerate(pieces))
         case _:
             yield part

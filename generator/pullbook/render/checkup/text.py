@@ -56,7 +56,7 @@ def snippet(place: TouchedLine) -> tuple[str, str, str]:
     start = location.column - 1
     end = location.end_column - 1 if location.end_line == location.line else len(text)
     before, span, after = (
-        inert(clean_text(piece).replace("\n", " ").replace("\t", "    "))
+        clean_text(piece).replace("\n", " ").replace("\t", "    ").replace("##[", "##\\[")  # as `inert` will
         for piece in (text[:start].lstrip(), text[start:end], text[end:])
     )
     if len(before + span + after) > WIDEST_CODE:
@@ -111,4 +111,4 @@ def _list(heading: str, items: Sequence[Inline], paint: _Paint) -> Iterator[str]
 
 
 def _verdict(line: OutcomeLine, paint: _Paint) -> str:
-    return f"{paint(clean_line(line.subject), line.outcome)}: {one_line(line.said)}"
+    return f"{paint(clean_line(line.subject) + ':', line.outcome)} {one_line(line.said)}"
