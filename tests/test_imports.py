@@ -27,7 +27,7 @@ LAYERS = [
     {"views"},
     {"catalogs", "privacy", "remote", "render", "search"},
     {"pipeline"},
-    {"publish", "questions"},
+    {"publish", "questions", "checkup"},
     {"cli"},
     {"__main__", "__init__"},
 ]

@@ -95,7 +95,7 @@ def test_setup_is_never_run(tmp_path):
 )
 def test_a_file_that_cannot_be_read_is_reported_and_proves_nothing(files):
     assert requirements(*commit(files)) == ((), False, tuple(files), ())
-    assert package_names(*commit(files)) == ((), tuple(files))
+    assert package_names(*commit(files)) == ((), tuple(files), ())
 
 
 def test_names_come_from_every_package_that_is_shipped():

@@ -13,7 +13,7 @@ from pullbook.cli.common import tell_user
 from pullbook.problems import PullbookError
 
 COMMANDS = (
-    *("init", "follow", "add", "sync", "generate", "build", "serve"),
+    *("check", "init", "follow", "add", "sync", "generate", "build", "serve"),
     *("read", "status", "log", "show", "upgrade", "find"),
 )
 

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -26,6 +27,13 @@ config_option = click.option(
     default="mkdocs.yml",
     show_default=True,
     help="The site's settings.",
+)
+pins_option = click.option(
+    "--pins",
+    metavar="FILE",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    help="Take the versions from this file. Default: the files that are found.",
 )
 
 QUIET_SECONDS = 1.0
@@ -77,13 +85,13 @@ def report_skipped(problems: Iterable[Problem]) -> None:
 @contextmanager
 def progress() -> Iterator[Progress]:
     """Show long work until the block ends: a bar on a terminal, plain lines elsewhere, nothing at first."""
-    due = time.monotonic() + QUIET_SECONDS
+    due, owner = time.monotonic() + QUIET_SECONDS, os.getpid()
 
     def show(task: str, done: int, total: int | None) -> None:
         nonlocal due
         if (now := time.monotonic()) < due:
             return
-        if sys.stderr.isatty():
+        if sys.stderr.isatty() and os.getpid() == owner:  # workers cannot share a bar
             due = now + SECONDS_BETWEEN_FRAMES
             bar()(clean_line(task), done, total)
         else:

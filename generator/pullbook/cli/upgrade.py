@@ -16,6 +16,7 @@ from pullbook.cli.common import (
     say_json,
 )
 from pullbook.cli.log import path_option, warn_of_unknown_paths
+from pullbook.model.checkup import BREAKS
 from pullbook.problems import PullbookError, UsageError
 from pullbook.questions import PIN, Questions, Upgrades
 from pullbook.releases.refs import LATEST
@@ -25,7 +26,6 @@ from pullbook.render.terminal import upgrade_lines
 from pullbook.views import wording
 from pullbook.views.upgrade import unchecked_section, upgrade_sections
 
-BREAKS = 3
 PLACES_NAMED = 3
 
 

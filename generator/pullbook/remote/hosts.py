@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from urllib.parse import urlsplit
 
 from pullbook.github import GITHUB
@@ -33,6 +33,10 @@ class Server:
         if _is_cloud(self.host):
             return "set GH_TOKEN"
         return f"set GH_HOST={self.host} and GH_ENTERPRISE_TOKEN"
+
+    def without_token(self) -> "Server":
+        """The same host, for a request that must not be signed."""
+        return replace(self, token=None)
 
     def redact(self, text: str) -> str:
         """Hide the token in a text."""

@@ -193,11 +193,16 @@ class PartialClone:
         return RemoteError(f"the host of {self._origin.name} did not send all that was asked for. {_ADVICE}")
 
 
+def clone_place(cache: Path, name: str, source: str) -> Path:
+    """Where the cache keeps a clone. Both texts are outside ones, and their case does not count."""
+    plain = re.sub(r"[^a-z0-9_-]", "_", name.lower())[:40]
+    return cache / "clones" / f"{plain}-{digest(name.lower(), source.lower()).hex()[:16]}.git"
+
+
 @contextmanager
 def partial_clone(cache: Path, origin: Origin, offline: bool, progress: Progress) -> Iterator[PartialClone]:
     """Open a repository's clone, which no other process then uses. One that git cannot read is removed."""
-    name = re.sub(r"[^a-z0-9_-]", "_", bare_name(origin.name).lower())[:40]
-    path = cache / "clones" / f"{name}-{digest(origin.url.lower()).hex()[:16]}.git"
+    path = clone_place(cache, bare_name(origin.name), origin.url)
     settings = (
         *_SETTINGS,
         *(_NO_CREDENTIALS if origin.is_anonymous else ()),

@@ -24,7 +24,7 @@ from pullbook.support.files import locked, replacing
 from pullbook.text.encoding import open_text
 
 # The keys that lead to a list under `pullbook`, and the item to put at its end
-Addition = tuple[tuple[str, ...], str | Mapping[str, str]]
+Addition = tuple[tuple[str, ...], str | Mapping[str, object]]
 
 _PLUGIN = "pullbook"
 _STANDARD = "tag:yaml.org,2002:"

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from pullbook.github import GITHUB, RepoKey, full_name
@@ -75,7 +75,7 @@ class Follower:
             raise UsageError(
                 f"{source}: this clone has no `origin` that names a repository on GitHub. {advice}."
             )
-        if self._add_repository(name, self._written(path)):
+        if self.add_repository(name, self._written(path)):
             self._notice(source, f"this is taken for a clone of a project that you use. {other_use} instead.")
         return None
 
@@ -96,17 +96,18 @@ class Follower:
             advice = "Name a repository as owner/name or by its URL, or give a file of pins or a folder"
             raise UsageError(f"{shown}: no such file or folder, and no repository's name. {advice}.")
         is_ssh = bool(re.match(r"(?:git\+)?ssh://|[\w.-]+@", source))
-        self.needs_sync |= self._add_repository(name, f"ssh://git@{name}.git" if address and is_ssh else None)
+        self.needs_sync |= self.add_repository(name, f"ssh://git@{name}.git" if address and is_ssh else None)
         if re.match(r"(?:git\+)?https?://[^/]*@", source):
             self._notice(
                 shown, "the URL's credentials were not stored. `sync` takes a token from the environment."
             )
 
-    def _add_repository(self, name: str, git: str | None) -> bool:
+    def add_repository(self, name: str, git: str | None, more: Mapping[str, object] | None = None) -> bool:
+        """Add a history with any `more` settings, and say whether it is new."""
         *host, owner, bare = name.split("/")
         place = (host[0].lower() if host else GITHUB, f"{owner}/{bare}")
         repo, key = full_name(*place), RepoKey.of(*place)
-        item = {"repo": repo, "git": git} if git else {"repo": repo}
+        item = {"repo": repo, **({"git": git} if git else {}), **(more or {})}
         source = HistorySource.model_validate(item)
         if code := self._workspace.holding(self._paths["code"].values(), [source]).get(source):
             self.report.append(f"left   {repo} out, since it holds your own code, {code}")

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.metadata import PathDistribution
 from pathlib import Path
@@ -19,13 +19,16 @@ from pullbook.check.code.files import CodeFile
 from pullbook.interface.packaging.files import PACKAGING_FILES
 from pullbook.model.interface import InstalledPackage
 from pullbook.model.unchecked import Unchecked
-from pullbook.stack.dependency import Dependency
+from pullbook.stack.dependency import FROM_FOLDER, Dependency
+from pullbook.stack.formats.environments import as_installed
 from pullbook.text import clean_line
 
 _MARKS = ("pyvenv.cfg", "conda-meta")
 _USUAL_NAMES = (".venv", "venv")
 _PACKAGE_FOLDERS = ("lib/python*/site-packages", "Lib/site-packages")
 _PYTHON = re.compile(r"^version(?:_info)? *= *(\d+\.\d+(?:\.\d+)?)", re.MULTILINE)  # in pyvenv.cfg
+# kiln/core.py, kiln/__init__.py or kiln/fast.abi3.so, at the start of a row of RECORD
+_LISTED_MODULE = re.compile(r"^([\w/]+?)(?:/__init__)?\.(?:py|[\w.-]*(?:so|pyd)),", re.MULTILINE)
 _EXTRA = re.compile(r"\bextra ==")
 
 
@@ -38,6 +41,7 @@ class Distribution:
     path: Path  # of its metadata
     top: Path  # the folder of the user's code, which files are named from
     source: Path | None  # the folder that it runs from, if it is installed as editable
+    pin: Dependency
 
     @property
     def name(self) -> str:
@@ -53,6 +57,21 @@ class Distribution:
         """What it requires of some packages."""
         lines = (line for line in self.requirements if canonicalize_name(line.name) in names)
         return [line for line in lines if with_extras or not _EXTRA.search(str(line.marker))]
+
+    @property
+    def metadata(self) -> str:
+        """The text of its metadata."""
+        found = PathDistribution(self.path)
+        return found.read_text("METADATA") or found.read_text("PKG-INFO") or ""
+
+    @cached_property
+    def import_names(self) -> set[str]:
+        """The names of its modules. Unlike `modules`, this looks at none of them."""
+        metadata = PathDistribution(self.path)
+        listed = _LISTED_MODULE.findall(metadata.read_text("RECORD") or "")
+        return {path.replace("/", ".") for path in listed} or set(
+            (metadata.read_text("top_level.txt") or "").split()
+        )
 
     @property
     def entry_words(self) -> set[str]:
@@ -90,17 +109,32 @@ class Environment:
         for path in sorted(path for each in self.folders for end in patterns for path in each.glob(end)):
             try:
                 self.distributions.append(self._distribution(path))
-            except (OSError, ValueError):
+            except (OSError, ValueError, LookupError, AttributeError, TypeError):
                 reason = "its metadata could not be read, so it may break unseen. Install it again."
                 self.unchecked.append(Unchecked("code", _named(path, top), reason))
 
-    def versions(self) -> Iterator[Dependency]:
-        """The version of its Python and of each package."""
+    def python(self) -> Iterator[Dependency]:
+        """The version of its Python, if that is written down."""
         settings = CodeFile(path := self._folder / "pyvenv.cfg", _named(path, self._top), False)
         if python := _PYTHON.search(settings.text):
             yield Dependency(file=settings.name, line=None, name="python").at_version(python[1])
+
+    def versions(self) -> Iterator[Dependency]:
+        """The version of its Python and of each package."""
+        yield from self.python()
         for each in self.distributions:
             yield Dependency(file=each.place, line=None, name=each.name).at_version(each.package.version)
+
+    def state(self) -> list[tuple[str, int, int]]:
+        """A value that changes when a package is installed, or one of its Python files is edited."""
+        found = []
+        for folder, subfolders, names in (step for top in self.folders for step in os.walk(top)):
+            subfolders[:] = sorted(set(subfolders) - {"__pycache__"})
+            for name in sorted(names):
+                if name.endswith((".py", ".egg-link")) or folder.endswith("-info"):
+                    status = os.lstat(path := os.path.join(folder, name))
+                    found.append((path, status.st_size, status.st_mtime_ns))
+        return found
 
     def requiring(self, names: Collection[str]) -> set[str]:
         """Some packages, and those that require one of them through any chain."""
@@ -114,7 +148,7 @@ class Environment:
         if path.suffix == ".egg-link":  # which `setup.py develop` writes
             source = path.parent / path.read_text("utf-8").partition("\n")[0]
             found = PathDistribution(min(source.glob("*.egg-info"), default=path))
-        match json.loads(found.read_text("direct_url.json") or "{}"):
+        match origin := json.loads(found.read_text("direct_url.json") or "{}"):
             case {"url": str(url), "dir_info": {"editable": True}}:
                 source = Path(url2pathname(urlsplit(url).path))
         metadata = found.metadata
@@ -122,7 +156,12 @@ class Environment:
             raise ValueError(path)
         package = InstalledPackage(clean_line(metadata["Name"]), clean_line(metadata["Version"]))
         requirements = tuple(map(_requirement, found.requires or ()))
-        return Distribution(package, requirements, path, self._top, source and Path(os.path.realpath(source)))
+        blank = Dependency(file=_named(path, self._top), line=None, name=package.name)
+        pin = blank.unknown(FROM_FOLDER) if source else as_installed(blank, package.version, origin)
+        if (found.read_text("INSTALLER") or "").strip() == "conda":
+            pin = replace(pin, indexes=())
+        source = source and Path(os.path.realpath(source))
+        return Distribution(package, requirements, path, self._top, source, pin)
 
 
 def is_environment(folder: Path) -> bool:

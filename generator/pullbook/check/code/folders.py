@@ -10,6 +10,7 @@ from typing import Self
 
 from pathspec import GitIgnoreSpec
 
+from pullbook.cache.keys import digest, digest_bytes
 from pullbook.check.code.environments import Environment, environments_for, is_environment
 from pullbook.check.code.files import CodeFile
 from pullbook.check.code.imports import ImportGraph
@@ -82,6 +83,13 @@ class UserCode:
     def failures(self) -> dict[Path, str]:
         """The files and folders that were needed so far and could not be read, each with the cause."""
         return self._failures | {file.path: file.failure for file in self.files if file.failure}
+
+    def state(self) -> bytes:
+        """A digest that changes when anything that a check could read does."""
+        every = *self.files, *self.unsearched, *self.patches
+        files = [(str(file.path), digest_bytes(file.path.read_bytes())) for file in every]
+        environments = [(list(each.versions()), each.state()) for each in self.environments]
+        return digest(files, self.roots, self._checkouts, self._failures, environments)
 
     def name_of(self, path: Path) -> str:
         """A path from the folder that it was found in, as one clean line."""

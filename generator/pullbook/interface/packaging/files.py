@@ -38,6 +38,7 @@ class PackageNames(NamedTuple):
 
     names: tuple[str, ...]
     unread: tuple[str, ...]
+    folders: tuple[str, ...]  # of each name's packaging files
 
 
 def requirements(tree: Mapping[str, str], read: Read) -> Requirements:
@@ -92,11 +93,12 @@ def _extras(project: "_Folder") -> tuple[Requirement, ...]:
 def package_names(tree: Mapping[str, str], read: Read) -> PackageNames:
     """Read the name of each distribution in a repository, apart from tests, examples and vendored code."""
     projects = [_Folder(tree, read, folder) for folder in _folders(tree)]
-    given = [project.field("name")[0] for project in projects]
-    names = dict.fromkeys(str(canonicalize_name(name)) for name in given if name and isinstance(name, str))
-    return PackageNames(
-        tuple(names), tuple(sorted({path for project in projects for path in project.unread}))
-    )
+    folders: dict[str, str] = {}
+    for project in projects:
+        if (name := project.field("name")[0]) and isinstance(name, str):
+            folders.setdefault(canonicalize_name(name), project.folder)
+    unread = sorted({path for project in projects for path in project.unread})
+    return PackageNames(tuple(folders), tuple(unread), tuple(folders.values()))
 
 
 def listed_packages(tree: Mapping[str, str], read: Read) -> set[str]:

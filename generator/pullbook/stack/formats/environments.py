@@ -2,9 +2,11 @@
 
 import json
 import re
+from collections.abc import Mapping
+from typing import Any
 
 from pullbook.problems import Problem
-from pullbook.stack.dependency import FROM_FOLDER
+from pullbook.stack.dependency import FROM_FOLDER, Dependency
 from pullbook.stack.formats.file import PinsFile, Said
 from pullbook.stack.formats.requirements import at_location
 
@@ -25,13 +27,16 @@ def pip_inspect(file: PinsFile) -> Said:
     lines = file.lines_of(_NAME)
     for package in json.loads(file.text)["installed"]:
         name, version = str(package["metadata"]["name"]), package["metadata"]["version"]
-        blank = file.dependency(lines.get(name), name)
-        if not (origin := package.get("direct_url")):
-            yield blank.at_version(version)
-        elif vcs := origin.get("vcs_info"):
-            yield blank.from_git(origin["url"], vcs["commit_id"], version)
-        else:
-            yield at_location(origin["url"], blank, version)
+        yield as_installed(file.dependency(lines.get(name), name), version, package.get("direct_url"))
+
+
+def as_installed(blank: Dependency, version: str, origin: Mapping[str, Any] | None) -> Dependency:
+    """Pin an installed package. `origin` is what its direct_url.json has, if it came from no index."""
+    if not origin:
+        return blank.at_version(version)
+    if vcs := origin.get("vcs_info"):
+        return blank.from_git(origin["url"], vcs["commit_id"], version)
+    return at_location(origin["url"], blank, version)
 
 
 def json_list(file: PinsFile) -> Said:

@@ -1,0 +1,85 @@
+"""The repositories that may be a package's, from the surest source to the least."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Literal, NamedTuple
+
+from pullbook.checkup.plan import Wanted
+from pullbook.checkup.run import Run
+from pullbook.github import GITHUB, RepoKey, full_name
+from pullbook.remote import RefusedError, RemoteError
+from pullbook.remote.metadata import repositories_in
+from pullbook.remote.partial import Origin
+from pullbook.remote.published import Published
+from pullbook.settings import HistorySource
+from pullbook.settings.origins import git_folder, route_from
+from pullbook.stack.dependency import git_address
+from pullbook.stack.known import REPOSITORIES
+
+
+class Claim(NamedTuple):
+    """A repository that something names as a package's."""
+
+    key: RepoKey
+    origin: Origin
+    by: Literal["user", "table", "installed", "index"]
+    git: str | None = None  # as a history's setting has it, if it is not on its host
+
+    @property
+    def is_hearsay(self) -> bool:
+        """Whether it rests on metadata, which is only the uploader's word."""
+        return self.by in ("installed", "index")
+
+
+def claims(wanted: Wanted, published: Published, run: Run) -> Iterator[Claim]:
+    """The index is asked only when all that comes before it has been turned down."""
+    name = wanted.old.package
+    if written := run.project.settings.repos.get(name):
+        yield _from_setting(written, run)
+    elif key := wanted.pin.repository or wanted.old.repository:
+        yield _on_host(key, "user", run)
+    else:
+        seen = set()
+        for claim in _found(wanted, published, run):
+            if claim.key not in seen and run.hosts.is_named(claim.key.host):
+                seen.add(claim.key)
+                yield claim
+
+
+def _found(wanted: Wanted, published: Published, run: Run) -> Iterator[Claim]:
+    known = REPOSITORIES.get(wanted.old.package)
+    listed = [RepoKey(GITHUB, known)] if known else []
+    copy = run.project.installed.get(wanted.old.package)
+    for key in repositories_in(copy.metadata) if copy else ():
+        if not known or key != RepoKey.of(GITHUB, known):
+            yield _on_host(key, "installed", run)
+    yield from (_on_host(key, "table", run) for key in listed)
+    if wanted.old.version and not known:
+        with suppress(RefusedError):  # which is said when the wheels are asked for
+            yield from (_on_host(key, "index", run) for key in published.repositories(wanted.old.version))
+
+
+def _on_host(key: RepoKey, by: Literal["user", "table", "installed", "index"], run: Run) -> Claim:
+    server, is_hearsay = run.hosts.server(key.host), by in ("installed", "index")
+    server = server.without_token() if is_hearsay else server
+    return Claim(key, Origin(full_name(*key), f"{server.web}/{key.repo}.git", server, is_hearsay), by)
+
+
+def _from_setting(written: str, run: Run) -> Claim:
+    """It is `owner/name`, a URL, or the path of a clone."""
+    server = run.hosts.server(GITHUB).without_token()
+    if git_folder(folder := (run.project.folder / written).expanduser()):
+        address = git_address(route_from(".", folder).url or "")
+        key = RepoKey(address.host, address.path) if address else RepoKey("", folder.resolve().name)
+        return Claim(key, Origin(written, folder.resolve().as_uri(), server), "user", str(folder))
+    if address := git_address(written):
+        key = RepoKey(address.host, address.path)
+        if written.startswith(("http", "git+http")):
+            return _on_host(key, "user", run)
+        return Claim(key, Origin(full_name(*key), written, server), "user", written)
+    try:
+        source = HistorySource(repo=written)
+    except ValueError:
+        advice = "Write owner/name, a URL or the path of a clone"
+        raise RemoteError(f"its line in `repos` names no repository. {advice}.") from None
+    return _on_host(RepoKey(source.host, source.name), "user", run)

@@ -1,0 +1,135 @@
+"""The two sides of one upgrade: from the package's repository if it has one, and otherwise from its wheels."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager, suppress
+from typing import NamedTuple
+
+from packaging.version import Version
+
+from pullbook.cache.store import Cache
+from pullbook.checkup.origins import Claim, claims
+from pullbook.checkup.plan import Wanted
+from pullbook.checkup.run import Run
+from pullbook.checkup.tags import NO_REPOSITORY, End, NotThereError, PackageTags
+from pullbook.history.git.clone import Clone
+from pullbook.history.git.objects import tree_of
+from pullbook.interface.project import Interface
+from pullbook.model.unchecked import Unchecked
+from pullbook.remote import RefusedError, RemoteError
+from pullbook.remote.partial import PartialClone, clone_place, partial_clone
+from pullbook.remote.published import Published
+from pullbook.support.files import locked
+
+
+class Sides(NamedTuple):
+    """Two commits to compare."""
+
+    old: End
+    new: End
+    interface: Interface | None  # None if they are the same
+    claim: Claim | None = None  # None if they are wheels
+    without_repo: str | None = None  # why they are
+    unchecked: tuple[Unchecked, ...] = ()
+
+
+@contextmanager
+def open_sides(wanted: Wanted, imported: frozenset[str], run: Run) -> Iterator[Sides]:
+    """`imported` has the first word of all that the code imports. Raises `PullbookError`."""
+    with closing(run.published(wanted.old)) as published:
+        finder, reason = _Finder(wanted, imported, published, run), NO_REPOSITORY
+        for claim in claims(wanted, published, run):
+            with (
+                partial_clone(run.cache, claim.origin, run.offline, run.progress) as remote,
+                ExitStack() as stack,
+            ):
+                try:
+                    sides = finder.in_repository(claim, remote, stack)
+                except NotThereError as error:
+                    reason = str(error)
+                    continue
+                yield sides
+                return
+        with ExitStack() as stack:
+            yield finder.in_wheels(reason, stack)
+
+
+class _Finder:
+    def __init__(self, wanted: Wanted, imported: frozenset[str], published: Published, run: Run) -> None:
+        self._wanted, self._imported, self._published, self._run = wanted, imported, published, run
+        self._name = wanted.old.package
+        self._has_wheels = all(pin.version and not pin.repository for pin in (wanted.old, wanted.new) if pin)
+
+    def in_repository(self, claim: Claim, remote: PartialClone, stack: ExitStack) -> Sides:
+        wanted, tags = self._wanted, PackageTags(self._name, claim, remote)
+        old = tags.end_of(wanted.old)
+        folder = tags.folder_at(old)
+        if wanted.new:
+            new = tags.end_of(wanted.new)
+        elif claim.by == "index":  # a repository may have stopped tagging, or tag what was never published
+            new = tags.end_at(version) if (version := self._newer_in_index()) else old
+        else:
+            new = tags.latest_after(old)
+        if old.commit == new.commit:
+            return Sides(old, old, None, claim)
+        remote.bring_sides(new.commit)
+        if folder and folder != tags.folder_at(new):
+            raise NotThereError(f"it has moved within {claim.origin.name}")
+        built, unchecked = self._built(remote.clone, old, new)
+        interface = stack.enter_context(
+            self._interface(remote.clone, (f"/{folder}/",) if folder else (), built)
+        )
+        self._require_imports(interface, old, claim)
+        return Sides(old, new, interface, claim, unchecked=unchecked)
+
+    def in_wheels(self, reason: str, stack: ExitStack) -> Sides:
+        wanted, published = self._wanted, self._published
+        if not self._has_wheels:
+            raise RemoteError(f"{reason}. Correct its pin or its line in `repos`, or list it under `ignore`.")
+        path = clone_place(self._run.cache, self._name, "wheels")
+        try:
+            old = wanted.old.version or ""
+            if (new := wanted.new.version if wanted.new else self._newer_in_index()) in (None, old):
+                return Sides(End(old, "", None), End(old, "", None), None, without_repo=reason)
+            stack.enter_context(locked(path.with_suffix(".lock"), "check", wait=True))
+            Clone(path).ask("init", "--template=")
+            first = published.commit(old, path)
+            ends = End(old, first, Version(old)), End(new, published.commit(new, path, first), Version(new))
+        except RefusedError as error:
+            raise RemoteError(f"{reason}, and {error} Or give its repository under `repos`.") from None
+        return Sides(*ends, stack.enter_context(self._interface(Clone(path), (), {})), without_repo=reason)
+
+    def _newer_in_index(self) -> str | None:
+        latest = self._published.latest()
+        with suppress(ValueError):
+            return latest if Version(latest) > Version(self._wanted.old.version or "") else None
+        return latest
+
+    def _built(self, clone: Clone, old: End, new: End) -> tuple[dict[str, str], tuple[Unchecked, ...]]:
+        """Where a build writes the stubs, as PyTorch's does, the wheels have names that the source lacks."""
+        if not any(path.endswith(".pyi.in") for path in tree_of(clone, old.commit) or ()):
+            return {}, ()
+        pins = (self._wanted.old, self._wanted.new)
+        versions = [(pin and pin.version) or end.version for pin, end in zip(pins, (old, new), strict=True)]
+        with suppress(RefusedError):
+            if all(versions):
+                commits = (self._published.commit(str(version), clone.path) for version in versions)
+                return dict(zip((old.commit, new.commit), commits, strict=True)), ()
+        reason = "its stubs exist only in its wheels, which could not be had. Pin a published version."
+        return {}, (Unchecked("repository", self._name, reason),)
+
+    def _require_imports(self, interface: Interface, old: End, claim: Claim) -> None:
+        """A build may generate or rename packages. To miss what the code imports would be a false all-clear."""
+        revision = interface.at(old.commit)
+        if not revision or not (revision.top_names or revision.layout.headers):
+            raise NotThereError(f"no Python package or C header was found in {claim.origin.name}")
+        lacking = self._wanted.imports - revision.top_names
+        lacking |= self._imported & revision.other_packages if self._has_wheels else set()
+        if lacking and (self._has_wheels or not self._imported & revision.top_names):
+            raise NotThereError(f"{min(lacking)} was not found among the packages of {claim.origin.name}")
+
+    def _interface(self, clone: Clone, source: tuple[str, ...], built: Mapping[str, str]) -> Interface:
+        def report(task: str, done: int, total: int | None) -> None:
+            self._run.progress(f"{task} of {self._name}", done, total)
+
+        cache = Cache(self._run.cache, (clone.path.name, source, built))
+        return Interface(clone, source, cache, report, built)

@@ -1,0 +1,117 @@
+"""Check each of a project's upgrades, side by side, and go on when one fails."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from pullbook.check.code.files import CodeFile
+from pullbook.check.code.folders import UserCode
+from pullbook.checkup.plan import Wanted, blocked, make_plan
+from pullbook.checkup.run import Run
+from pullbook.checkup.sides import Sides, open_sides
+from pullbook.checkup.usage import Usage
+from pullbook.history.credits import RangeCredits
+from pullbook.history.git.clone import GitError
+from pullbook.interface.project import Interface
+from pullbook.model.checkup import Checkup, PackageResult, TouchedLine
+from pullbook.model.interface import InterfaceChange, Location, MadeBy
+from pullbook.problems import PullbookError
+from pullbook.support.workers import map_batches
+
+
+def check_project(run: Run, asked: Mapping[str, str | None], base: str | None) -> Checkup:
+    """Find the upgrades, and check each. `asked` has any packages to check alone, with any versions."""
+    usage = Usage(run.project)
+    plan = make_plan(run, usage, asked, base)
+    state = run.project.code.state() if plan.wanted else b""
+
+    def check(batch: Sequence[Wanted]) -> PackageResult:
+        return _result_of(batch[0], usage.top_names, state, run)
+
+    results: list[PackageResult] = []
+    try:
+        for result in map_batches(check, plan.wanted, 1):
+            results.append(result)
+    except PullbookError as error:  # a worker was killed
+        results += (blocked(wanted.old, str(error)) for wanted in plan.wanted[len(results) :])
+    packages = sorted([*results, *plan.blocked], key=lambda package: package.name)
+    return Checkup(tuple(packages), tuple(dict.fromkeys(plan.unchecked)), tuple(plan.notes))
+
+
+def _result_of(wanted: Wanted, imported: frozenset[str], state: bytes, run: Run) -> PackageResult:
+    name, pin = wanted.old.package, wanted.pin
+    run.progress(f"Checking {name}", 0, None)
+    try:
+        with open_sides(wanted, imported, run) as sides:
+            result = _compared(name, sides, state, run)
+    except (PullbookError, GitError, OSError, MemoryError) as error:
+        result = blocked(wanted.old, str(error) or "memory ran out. Check it alone, with `--package`.")
+        result = replace(result, new=wanted.new and wanted.new.value)
+    else:
+        result = replace(
+            result,
+            old=sides.old.name,
+            new=sides.new.name,
+            repo=sides.claim.key if sides.claim else None,
+            without_repo=sides.without_repo,
+            unchecked=(*run.project.gaps_after(pin), *sides.unchecked, *result.unchecked),
+        )
+    return replace(result, pin_file=pin.file, pin_line=pin.line)
+
+
+def _compared(name: str, sides: Sides, state: bytes, run: Run) -> PackageResult:
+    """What is found is kept until the code, the pins or either side changes."""
+    if not (interface := sides.interface):
+        return PackageResult(name=name)
+    key, inputs = ("result", run.project.folder, name, sides.old, sides.new), (state, run.project.versions)
+    if kept := interface.cache.get(key, PackageResult, inputs):
+        return kept
+    result = _searched(name, sides, interface, run)
+    # The type checker may have failed for lack of memory, and may do better on the next run.
+    is_settled = all(each.subject != "code" for each in result.unchecked)
+    return interface.cache.put(key, result, inputs) if is_settled else result
+
+
+def _searched(name: str, sides: Sides, interface: Interface, run: Run) -> PackageResult:
+    # These are slow to load, and a repeated check needs none of them.
+    from pullbook.check.dependency import DependencyNames
+    from pullbook.check.findings import touching
+    from pullbook.check.versions import refused
+
+    old, new = interface.at(sides.old.commit), interface.at(sides.new.commit)
+    assert old and new
+    code = UserCode([run.project.folder])  # its own, since a check notes on it which files failed
+    version = sides.new.version if sides.new.version and not sides.new.version.is_prerelease else None
+    dependency = DependencyNames(name, old, new, version, code)
+    report, conflicts, unchecked = touching(interface, dependency, code, [name], run.progress)
+    assert report
+    credits = RangeCredits(
+        interface.clone, sides.claim.key.repo if sides.claim else "", old.commit, new.commit
+    )
+
+    def made_by(commits: tuple[str, ...]) -> tuple[MadeBy, ...]:
+        return credits.made_by(commits) if sides.claim else ()
+
+    changes = [replace(change, entries=made_by(change.commits)) for change in report.changes]
+    return PackageResult(
+        name=name,
+        read=report.code,
+        lines=tuple(sorted(_lines(changes, code), key=lambda line: line.finding.location.start)),
+        conflicts=(*refused(run.project.versions, old, new, interface, made_by), *conflicts),
+        unchecked=unchecked,
+        titles=credits.titles,
+    )
+
+
+def _lines(changes: Sequence[InterfaceChange], code: UserCode) -> Iterator[TouchedLine]:
+    for change in changes:
+        bare = replace(change, findings=())
+        yield from (TouchedLine(each, bare, _text_at(each.location, code)) for each in change.findings)
+
+
+def _text_at(location: Location, code: UserCode) -> str:
+    known = (file for file in code.files if file.name == location.file)
+    path = code.folders[0] / location.file
+    file = next(known, None) or CodeFile(path, location.file, is_python=path.suffix == ".py")
+    lines = file.lines
+    number = file.cells.index((location.cell, location.line)) if location.cell else location.line - 1
+    return b"".join(lines[number : number + 1]).decode(errors="replace").rstrip()
