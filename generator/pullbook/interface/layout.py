@@ -38,7 +38,7 @@ _LANGUAGES = {
     "rs": "Rust",
     "ts": "TypeScript",
 }
-_SOURCE_FOLDERS = ("src", "lib", "python")
+SOURCE_FOLDERS = ("src", "lib", "python")
 _DOCUMENT = re.compile(r"(?:^|/)docs?/.*\.(?:rst|mdx?)$|^README\.\w+$")
 _NOT_REFERENCE = re.compile(r"change|release|history|news|migrat|upgrad|deprecat", re.IGNORECASE)
 # An example, or a script in the top folder that is not for the project's own upkeep
@@ -163,7 +163,7 @@ def _roots(tree: Tree, python: Sequence[str]) -> tuple[str, ...]:
             prefix += f"{part}/"
             if f"{prefix}__init__.py" in tree:
                 break
-            if part in _SOURCE_FOLDERS or any(prefix + name in tree for name in PACKAGING_FILES):
+            if part in SOURCE_FOLDERS or any(prefix + name in tree for name in PACKAGING_FILES):
                 roots.add(prefix)
     return tuple(sorted(roots, key=lambda root: (-len(root), root)))
 
