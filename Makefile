@@ -38,8 +38,8 @@ bench: $(INSTALLED)
 # Pins the newest versions that pyproject.toml allows.
 pins:
 	$(PYTHON) -m venv --clear .cache/pins
-	.cache/pins/bin/pip install --quiet --editable '.[dev]'
-	.cache/pins/bin/pip freeze --exclude-editable > requirements.txt
+	.cache/pins/bin/pip install --quiet --upgrade pip --editable '.[dev]'
+	.cache/pins/bin/pip freeze --all --exclude setuptools --exclude-editable > requirements.txt
 
 $(INSTALLED): pyproject.toml requirements.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Pullbook needs Python 3.11 or later. Name one: make PYTHON=python3.11")'

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support import Site
 
-pytest_plugins = ["tests.browsing"]
+pytest_plugins = ["tests.browsing", "tests.remote.index"]
 
 
 @pytest.fixture

@@ -74,6 +74,9 @@ class Dependency:
     version: str | None = None  # also where a commit outranks it
     conditions: tuple[str, ...] = ()  # a key for each undecided marker or branch around it, outermost first
     step: InstallStep | None = None
+    # The addresses of the indexes that it may come from, without credentials. "" is whatever pip is set up
+    # with. There are none if it comes from elsewhere, or if an address is not known.
+    indexes: tuple[str, ...] = ("",)
 
     @property
     def place(self) -> str:
