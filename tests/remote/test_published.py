@@ -7,6 +7,7 @@ import subprocess
 import time
 
 import pytest
+from packaging.tags import sys_tags
 
 from pullbook.cache.store import Cache
 from pullbook.github import RepoKey
@@ -66,6 +67,12 @@ def test_the_latest_version_is_final_not_yanked_and_has_a_wheel(index, kiln):
     index.publish("kiln", "1.11", KILN)
     assert kiln(offline=True).latest() == "1.10"
     assert kiln().latest() == "1.11"
+
+
+def test_the_wheel_for_this_machine_comes_first(index, kiln):
+    index.publish("kiln", "1.0", {"native.py": ""}, tag=str(next(sys_tags())))
+    index.publish("kiln", "1.0", {"foreign.py": ""}, tag="cp399-cp399-manylinux1_x86_64")
+    assert kiln().import_names("1.0") == {"native"}
 
 
 def test_a_wheel_for_another_python_serves(index, kiln):

@@ -176,6 +176,7 @@ def test_a_parent_needs_neither_its_tree_nor_its_own_parent(wheel, into):
         ("Project-URL: Homepage, https://gitlab.com/a/b/c/-/tree/main", ["gitlab.com/a/b/c"]),
         ("Project-URL: Homepage, https://example.com/en/latest\nHome-page: https://octo.github.io/a/b", []),
         ("Project-URL: Source, https://github.com/sponsors/octo\nHome-page: https://github.com/../..", []),
+        ("Home-page: https://github.com/a/b\n\nhttps://github.com/fork/kiln", ["github.com/a/b"]),
         ("Project-URL: Funding, https://github.com/octo/fund", []),
         (
             "\nLike https://github.com/octo/oven and https://github.com/octo/kiln-examples, "

@@ -45,6 +45,7 @@ def repositories_in(metadata: str) -> list[RepoKey]:
             is_likely = rank == 0 or (_FORGE.fullmatch(key.host) and (rank < 3 or is_alike))
             if is_likely and parts[0] not in _NO_OWNER and all(part.strip(".") for part in parts):
                 ranked.append((rank, repo != name, key))
+    ranked = [each for each in ranked if each[0] < 3] or ranked  # the description is a last resort
     return list(dict.fromkeys(key for *_, key in sorted(ranked, key=lambda each: each[:2])))[:3]
 
 

@@ -42,7 +42,7 @@ _SWITCHED_OFF = {
     **dict.fromkeys(("REQUIRE_VIRTUALENV", "REQUIRE_VENV", "REQUIRE_HASHES", "ONLY_DEPS"), "0"),
     **dict.fromkeys(("QUIET", "VERBOSE"), "0"),
     **dict.fromkeys(("REQUIREMENT", "REQUIREMENTS_FROM_SCRIPT", "EDITABLE", "CONSTRAINT"), " "),
-    **dict.fromkeys(("PLATFORM", "ABI", "USE_FEATURE", "USE_DEPRECATED"), " "),
+    **dict.fromkeys(("USE_FEATURE", "USE_DEPRECATED"), " "),
     **dict.fromkeys(("GROUP", "LOG"), ""),
 }
 _ADDRESS = re.compile(r"(?:https?|file)://[!-~]+", re.IGNORECASE)
