@@ -131,10 +131,18 @@ class Dependency:
             return self.at_version(version)
         return replace(self, by="unknown", value=reason, version=None)
 
+    def from_indexes(self, indexes: tuple[str, ...]) -> Self:
+        """Say which indexes it may come from."""
+        return replace(self, indexes=indexes)
+
+    def from_folder(self, version: str | None) -> Self:
+        """Take it from a folder."""
+        return self.from_indexes(()).unknown(FROM_FOLDER, version)
+
     def from_git(self, url: str, ref: str | None = None, version: str | None = None) -> Self:
         """Take it from a repository, at `ref` or else at the one in the URL."""
         address = git_address(url)
-        found = replace(self, repository=address.key if address else None, version=version)
+        found = replace(self, repository=address.key if address else None, version=version, indexes=())
         return found.at_ref(ref or (address.ref if address else None))
 
     def at_ref(self, ref: str | None) -> Self:

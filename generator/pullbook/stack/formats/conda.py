@@ -8,8 +8,9 @@ from typing import Any
 import yaml
 
 from pullbook.problems import Problem
-from pullbook.stack.dependency import FROM_FOLDER, FROM_VARIABLE, Dependency
+from pullbook.stack.dependency import FROM_VARIABLE, Dependency
 from pullbook.stack.formats.file import PinsFile, Said
+from pullbook.stack.formats.indexes import indexes_at, under_options
 from pullbook.stack.formats.requirements import at_location, parse_line
 
 # It keeps 1.10 as text.
@@ -28,6 +29,8 @@ _PROCESSORS = {"64": "x86_64 AMD64", "aarch64": "aarch64", "arm64": "arm64 ARM64
 
 def spec(text: str, blank: Dependency) -> Dependency | None:
     """Read a package as conda takes it. None if it is malformed."""
+    if not re.search(r"[=-]pypi_0$", text):  # the build of what pip put there
+        blank = blank.from_indexes(())
     if build := _BUILD.fullmatch(text):
         return replace(blank, name=build[1]).at_version(build[2])
     if not (found := _SPEC.fullmatch(text)):
@@ -36,7 +39,7 @@ def spec(text: str, blank: Dependency) -> Dependency | None:
     if "$" in rest:
         return blank.unknown(FROM_VARIABLE)
     if rest.endswith("=dev_0"):  # the build of what `pip install -e` put there
-        return blank.unknown(FROM_FOLDER, rest.split("=")[1])
+        return blank.from_folder(rest.split("=")[1])
     if exact := _EXACT.fullmatch(rest):
         return blank.at_version(exact[1])
     return blank.in_range(re.sub(r"^=(\d[\w.]*?)\.?\*?$", r"==\1.*", rest))
@@ -60,9 +63,9 @@ def environment(file: PinsFile) -> Said:
     yield from specs
     for python in (each for each in specs if isinstance(each, Dependency) and each.package == "python"):
         file = file.with_python(python.value) if python.is_exact else file.with_pythons(python.value)
-    for item in items:
-        for line in _listed(item, "pip") if isinstance(item, yaml.MappingNode) else ():
-            yield from parse_line(line.value, line.start_mark.line + 1, file)
+    lines = [line for item in items if isinstance(item, yaml.MappingNode) for line in _listed(item, "pip")]
+    said = (each for line in lines for each in parse_line(line.value, line.start_mark.line + 1, file))
+    yield from under_options(said, file.index_options)
 
 
 def export(file: PinsFile) -> Said:
@@ -84,6 +87,8 @@ def pixi_lock(file: PinsFile) -> Said:
             yield file.cut_short("it lacks a package that one of its environments needs")
             continue
         package = _pixi_package(location, packages[location], file.dependency(lines.get(location)))
+        if "pypi" in packages[location] and location.startswith("http"):  # others start with `direct+`
+            package = package.from_indexes(indexes_at(*document["environments"][name].get("indexes", ())))
         found.append((name, file.machines.apply(platform_marker(subdirs.get(platform, platform)), package)))
     in_default = {d.package for name, d in found if name == "default" and d.by != "absent"}
     for name, package in found:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from pullbook.problems import Problem
-from pullbook.stack.dependency import FROM_FOLDER, Dependency
+from pullbook.stack.dependency import Dependency
 from pullbook.stack.formats.file import PinsFile, Said
 from pullbook.stack.formats.requirements import at_location
 
@@ -45,8 +45,9 @@ def json_list(file: PinsFile) -> Said:
     for package in json.loads(file.text):
         name, version = package["name"], package["version"]
         blank = file.dependency(lines.get(name), name.strip())
+        blank = blank if package.get("channel", "pypi") == "pypi" else blank.from_indexes(())
         is_editable = "editable_project_location" in package or package.get("channel") == "<develop>"
-        yield blank.unknown(FROM_FOLDER, version) if is_editable else blank.at_version(version)
+        yield blank.from_folder(version) if is_editable else blank.at_version(version)
 
 
 def columns(file: PinsFile) -> Said:
@@ -62,6 +63,7 @@ def columns(file: PinsFile) -> Said:
                 file.dependency(number).place, "this line has no name and version. Make the list again."
             )
         elif "<develop>" in row[3] or (editable and line[editable.start() :][:1].strip()):
-            yield file.dependency(number, row[1]).unknown(FROM_FOLDER, row[2])
+            yield file.dependency(number, row[1]).from_folder(row[2])
         else:
-            yield file.dependency(number, row[1]).at_version(row[2])
+            is_conda = re.search(r"Name +Version|packages in", lines[start]) and "pypi" not in row[3]
+            yield file.dependency(number, row[1]).at_version(row[2]).from_indexes(() if is_conda else ("",))

@@ -4,13 +4,14 @@ import os
 import posixpath
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 from pullbook.problems import Problem
 from pullbook.stack.dependency import Dependency
+from pullbook.stack.formats.indexes import IndexOption
 from pullbook.stack.markers import Machines
 from pullbook.text.encoding import decode
 
@@ -36,6 +37,9 @@ class PinsFile:
     pythons: list[Dependency]  # every version of Python that was given, shared in the same way
     text: str = ""
     first_line: int = 1  # a here-document starts further down
+    indexes: tuple[str, ...] = ("",)  # of a package that names none
+    index_names: Mapping[str, str] = field(default_factory=dict)  # the address that each stands for
+    index_options: list[IndexOption] = field(default_factory=list)  # shared with the files that it includes
 
     def loaded(self) -> "PinsFile":
         """Read its text, or raise `UnreadPinsError`."""
@@ -90,7 +94,7 @@ class PinsFile:
 
     def dependency(self, line: int | None, name: str | None = None) -> Dependency:
         """Start a dependency that is written at a line."""
-        return Dependency(file=self.name, line=line, name=name)
+        return Dependency(file=self.name, line=line, name=name, indexes=self.indexes)
 
     def cut_short(self, sign: str) -> Problem:
         """Say that a part of the file is missing."""

@@ -15,6 +15,7 @@ from pullbook.stack.formats import conda, requirements
 from pullbook.stack.formats.clones import Clones
 from pullbook.stack.formats.disk import Copied, Written, files_at
 from pullbook.stack.formats.file import Parser, PinsFile, Said, UnreadPinsError
+from pullbook.stack.formats.indexes import IndexOption, options_in, under_options
 from pullbook.stack.shell.flow import ELSEWHERE, Invocation, ScriptFile, Word
 from pullbook.stack.shell.options import CommandLine, split_options
 
@@ -139,8 +140,19 @@ class Installation:
         files = arguments.values("-r", "--requirement", "--requirements")
         if action.text == "sync":
             files, packages = packages, []
-        said = [item for word in packages for item in self._package(word, invocation)]
-        said += (item for word in files for item in self._requirements(word, invocation))
+        options = options_in(invocation.shell.variables)
+        options += ((name, word.text) for name, word in arguments.options)
+        limits = arguments.values("-c", "--constraint", "--constraints")
+        limits += (
+            action._replace(text=path)
+            for path in invocation.shell.variables.get("PIP_CONSTRAINT", "").split()
+        )
+        # Any of the files may name an index, which then holds for the whole command.
+        said, overrides, constraints = (
+            [item for word in words for item in self._requirements(word, invocation, options)]
+            for words in (files, arguments.values("--override", "--overrides"), limits)
+        )
+        said[:0] = (item for word in packages for item in self._package(word, invocation))
         if invocation.words[0].text == "xargs":
             said.append(_blank(action).gap("what pip installs here is handed to it by xargs"))
         if action.text == "uninstall":
@@ -148,16 +160,10 @@ class Installation:
         if not is_sure:
             cause = "is named to a program that may not run pip"
             said = [d.unknown(cause) if isinstance(d, Dependency) and d.by != "gap" else d for d in said]
-        self._add(said, invocation, step)
-        for word in arguments.values("--override", "--overrides"):
-            self._add(self._requirements(word, invocation), invocation, self._step(step.into, is_forced=True))
-        limits = arguments.values("-c", "--constraint", "--constraints")
-        limits += (
-            action._replace(text=path)
-            for path in invocation.shell.variables.get("PIP_CONSTRAINT", "").split()
-        )
-        for word in limits:
-            self._add(self._requirements(word, invocation), invocation, None)
+        self._add(under_options(said, options), invocation, step)
+        if overrides:
+            self._add(under_options(overrides, options), invocation, self._step(step.into, is_forced=True))
+        self._add(under_options(constraints, options), invocation, None)
 
     def _conda(self, invocation: Invocation, arguments: CommandLine) -> None:
         action, *packages = arguments.plain or invocation.words
@@ -171,7 +177,7 @@ class Installation:
             is_removed = action.text in ("remove", "uninstall")
             self._add([d.absent(_REMOVED) for d in found] if is_removed else found, invocation, step)
             for word in arguments.values("--file"):
-                self._add(self._requirements(word, invocation, conda.export), invocation, step)
+                self._add(self._requirements(word, invocation, [], conda.export), invocation, step)
 
     def _step(self, into: str = "", is_forced: bool = False) -> InstallStep:
         return InstallStep(self.file.name, next(self._numbers), into, is_forced)
@@ -219,7 +225,13 @@ class Installation:
         else:
             yield found
 
-    def _requirements(self, word: Word, invocation: Invocation, parse: Parser = requirements.parse) -> Said:
+    def _requirements(
+        self,
+        word: Word,
+        invocation: Invocation,
+        options: list[IndexOption],
+        parse: Parser = requirements.parse_lines,
+    ) -> Said:
         path = invocation.shell.path(word.text)
         if word.text in ("-", "/dev/stdin"):
             self.write(path, invocation.stdin)
@@ -228,7 +240,7 @@ class Installation:
         else:
             files, cause = self._files_at(path), _why_not_found(word.text, path, self.disk)
         for file in files:
-            for item in parse(replace(file, machines=self.file.machines)):
+            for item in parse(replace(file, machines=self.file.machines, index_options=options)):
                 yield item.only_if(file.name) if len(files) > 1 and isinstance(item, Dependency) else item
         if not files:
             yield _blank(word).gap(f"the file of requirements that is named here was not read, as it {cause}")

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from itertools import chain, repeat
 from typing import Any
 
@@ -12,9 +13,10 @@ import tomli
 from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
-from pullbook.stack.dependency import FROM_FOLDER, Dependency
-from pullbook.stack.formats.file import PinsFile, Said
-from pullbook.stack.formats.projects import from_table, poetry_range
+from pullbook.stack.dependency import Dependency
+from pullbook.stack.formats.file import PinsFile, Said, UnreadPinsError
+from pullbook.stack.formats.indexes import indexes_at, of_tools
+from pullbook.stack.formats.projects import from_table, poetry_range, with_sources
 from pullbook.stack.formats.requirements import at_location, distribution
 
 Table = Mapping[str, Any]
@@ -35,6 +37,7 @@ def poetry(file: PinsFile) -> Said:
         elif source.get("type") in ("directory", "file", "url"):
             found = at_location(source["url"], blank, version)
         else:
+            blank = blank.from_indexes(indexes_at(source.get("url", "")))
             found = locked(blank, version, package.get("files", ()))
         marker = package.get("markers", "")
         if isinstance(marker, dict):  # one for each group, and a group without one always has the package
@@ -44,7 +47,10 @@ def poetry(file: PinsFile) -> Said:
 
 
 def pdm(file: PinsFile) -> Said:
-    """Read pdm.lock."""
+    """Read pdm.lock. Only the pyproject.toml beside it names the indexes."""
+    with suppress(UnreadPinsError, tomli.TOMLDecodeError):
+        tools = tomli.loads(file.beside("pyproject.toml").text).get("tool", {})
+        file = replace(file, indexes=of_tools(tools)[0])
     for blank, package in packages(file, tomli.loads(file.text), "package"):
         version = package.get("version")
         if url := package.get("git"):
@@ -65,18 +71,27 @@ def pylock(file: PinsFile) -> Said:
         if vcs := package.get("vcs"):
             found = blank.from_git(vcs.get("url", ""), vcs["commit-id"], version)
         elif "directory" in package:
-            found = blank.unknown(FROM_FOLDER, version)
+            found = blank.from_folder(version)
         elif version and "archive" not in package:
-            found = locked(blank, version, built_files(package))
+            found = locked(blank.from_indexes(_pylock_indexes(package)), version, built_files(package))
         else:
             found = at_location(_address(package.get("archive") or built_files(package)[0]), blank, version)
+            found = found if "archive" in package else found.from_indexes(_pylock_indexes(package))
         yield file.machines.apply(package.get("marker", ""), found)
+
+
+def _pylock_indexes(package: Table) -> tuple[str, ...]:
+    """pip writes no `index`, and the address of a file tells only the public one."""
+    if "index" in package:
+        return indexes_at(package["index"])
+    return ("",) if indexes_at(*map(_address, built_files(package))) == ("",) else ()
 
 
 def pipenv(file: PinsFile) -> Said:
     """Read Pipfile.lock."""
     document = json.loads(file.text)
-    requires = document.pop("_meta").get("requires", {})
+    meta = document.pop("_meta")
+    file, requires = with_sources(file, meta.get("sources", ())), meta.get("requires", {})
     file = file.with_python(requires.get("python_full_version") or requires.get("python_version", ""))
     lines = file.lines_of(r'"([\w.-]+)"\s*:\s*\{')
     for category in document.values():

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -14,6 +15,7 @@ from pullbook.problems import Problem
 from pullbook.stack.dependency import Dependency
 from pullbook.stack.formats import conda
 from pullbook.stack.formats.file import PinsFile, Said, UnreadPinsError
+from pullbook.stack.formats.indexes import indexes_at, of_tools, under_options
 from pullbook.stack.formats.requirements import at_location, parse_line
 
 _Table = Mapping[str, Any]
@@ -32,6 +34,8 @@ def pyproject(file: PinsFile) -> Said:
     groups = (for_poetry, *for_poetry.get("group", {}).values())
     tables = [group.get(key, {}) for group in groups for key in ("dependencies", "dev-dependencies")]
     file = file.with_pythons(project.get("requires-python") or poetry_range(tables[0].get("python", "")))
+    indexes, names = of_tools(tools)
+    file = replace(file, indexes=indexes, index_names=names)
     yield from _tables(file, tables)
     yield from _pixi(file, tools.get("pixi", {}))
     lines = chain(
@@ -44,7 +48,7 @@ def pyproject(file: PinsFile) -> Said:
     yield from _as_uv_installs(file, lines, for_uv)
     if files := tools.get("setuptools", {}).get("dynamic", {}).get("dependencies", {}).get("file"):
         for name in [files] if isinstance(files, str) else files:
-            yield from parse_line(f"-r {name}", None, file)
+            yield from under_options(parse_line(f"-r {name}", None, file), file.index_options)
 
 
 def _as_uv_installs(file: PinsFile, lines: Iterable[object], for_uv: _Table) -> Said:
@@ -63,13 +67,28 @@ def _as_uv_installs(file: PinsFile, lines: Iterable[object], for_uv: _Table) -> 
     sources = [d for d in _tables(file, [for_uv.get("sources", {})]) if d.package not in unwanted]
     sourced = {d.package for d in sources if d.by != "absent" and not d.conditions}
     yield from sources
-    yield from (d for d in required if d.package not in sourced)
-    yield from _strings(file, for_uv.get("constraint-dependencies", ()))
+    tied = _tied_to_indexes(file, for_uv.get("sources", {}))
+    limits = _strings(file, for_uv.get("constraint-dependencies", ()))
+    for d in (*(d for d in required if d.package not in sourced), *limits):
+        yield d.from_indexes(tied[d.package]) if isinstance(d, Dependency) and d.package in tied else d
+
+
+def _tied_to_indexes(file: PinsFile, sources: _Table) -> dict[str, tuple[str, ...]]:
+    """The packages that uv takes from indexes of their own, as with `app = { index = "ours" }`."""
+    tied: dict[str, tuple[str, ...]] = {}
+    for name, given in sources.items():
+        tables = (table for table in (given if isinstance(given, list) else [given]) if "index" in table)
+        blank = file.dependency(None, name)
+        choices = [d for table in tables for d in from_table(file, blank, {**table, "version": "*"})]
+        if used := [d.indexes or ("$",) for d in choices if d.by != "absent"]:
+            tied[blank.package] = indexes_at(*chain(*used))
+    return tied
 
 
 def pixi(file: PinsFile) -> Said:
     """Read pixi.toml."""
-    return _pixi(file, tomli.loads(file.text))
+    document = tomli.loads(file.text)
+    return _pixi(replace(file, indexes=of_tools({"pixi": document})[0]), document)
 
 
 def _pixi(file: PinsFile, document: _Table) -> Said:
@@ -77,7 +96,8 @@ def _pixi(file: PinsFile, document: _Table) -> Said:
     file = file.with_pythons(poetry_range(python)) if isinstance(python, str) else file
     for feature in (document, *document.get("feature", {}).values()):
         for platform, table in (("", feature), *feature.get("target", {}).items()):
-            for found in _tables(file, [table.get("dependencies", {}), table.get("pypi-dependencies", {})]):
+            from_conda = _tables(replace(file, indexes=()), [table.get("dependencies", {})])
+            for found in chain(from_conda, _tables(file, [table.get("pypi-dependencies", {})])):
                 yield file.machines.apply(conda.platform_marker(platform), found)
 
 
@@ -86,7 +106,14 @@ def pipfile(file: PinsFile) -> Said:
     document = tomli.loads(file.text)
     file = file.with_python(document.get("requires", {}).get("python_version", ""))
     others = ("source", "requires", "scripts", "pipenv")
+    file = with_sources(file, document.get("source", ()))
     return _tables(file, [table for key, table in document.items() if key not in others])
+
+
+def with_sources(file: PinsFile, sources: Sequence[_Table]) -> PinsFile:
+    """Pipenv takes a package from the first of its sources, unless the package names another."""
+    names = {source.get("name", ""): source["url"] for source in sources}
+    return replace(file, indexes=indexes_at(sources[0]["url"]), index_names=names) if sources else file
 
 
 def setup(file: PinsFile) -> Said:
@@ -146,6 +173,8 @@ def poetry_range(constraint: str) -> str:
 def from_table(file: PinsFile, blank: Dependency, table: _Table) -> Iterator[Dependency]:
     """Read `{version = "1.0"}` or `{git = "…", tag = "v1.0"}`, as any of the tools spells it."""
     location = table.get("url") or table.get("path") or table.get("file")
+    if index := str(table.get("index") or table.get("source", "")):
+        blank = blank.from_indexes(indexes_at({"pypi": "", "PyPI": "", **file.index_names}.get(index, index)))
     if url := table.get("git"):
         branch = f"heads/{table['branch']}" if "branch" in table else None
         found = blank.from_git(url, table.get("rev") or table.get("ref") or table.get("tag") or branch)

@@ -11,6 +11,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from pullbook.problems import Problem
 from pullbook.stack.dependency import FROM_ARCHIVE, FROM_FOLDER, FROM_VARIABLE, Dependency
 from pullbook.stack.formats.file import PinsFile, Said, UnreadPinsError
+from pullbook.stack.formats.indexes import under_options
 from pullbook.stack.markers import Machines
 
 _LOGICAL_LINE = re.compile(r"^[ \t]*#.*|(?:\\\n|.)+", re.MULTILINE)
@@ -19,6 +20,7 @@ _COMMENT = re.compile(r"(?:^|\s)#.*")
 _INCLUDE = re.compile(r"""(?:-[rc]|--requirement|--constraint)[\s=]*(["']?)(.+?)\1(?:\s+-.*)?""")
 _EDITABLE = re.compile(r"^(?:-e|--editable)[\s=]*")
 _OPTION = re.compile(r"--[a-z][a-z-]*(?:[\s=].*)?|-[if].*")
+_INDEX_OPTION = re.compile(r"""(?<!\S)(-i|--(?:extra-)?index-url|--no-index)[\s=]*["']?((?!-)[^\s"']+)?""")
 _TRAILING_OPTIONS = re.compile(r"\s(?:--|-C).*")
 # app[extra], and then the rest
 _NAMED = re.compile(r"([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*(.*)")
@@ -36,8 +38,13 @@ _PLATFORM_PART = re.compile(r"\+(?:cu|cpu|rocm).*[$*].*")
 _SNAPSHOT = re.compile(r"(.+)/archive/(.+?)\.(?:zip|tar\.gz)")
 
 
-def parse(file: PinsFile, seen: set[str] | None = None) -> Said:
-    """Read a requirements file and those that it includes, apart from any that were `seen`."""
+def parse(file: PinsFile) -> Said:
+    """Read a requirements file and those that it includes."""
+    return iter(under_options(parse_lines(file), file.index_options))
+
+
+def parse_lines(file: PinsFile, seen: set[str] | None = None) -> Said:
+    """Like `parse`, but leave out files that were `seen`, and only gather the options for indexes."""
     seen = {os.path.realpath(file.path)} if seen is None else seen
     for found in _LOGICAL_LINE.finditer(file.text):
         yield from parse_line(found[0].replace("\\\n", ""), file.line_at(found.start()), file, seen)
@@ -50,7 +57,9 @@ def parse_line(text: str, line: int | None, file: PinsFile, seen: set[str] | Non
     text, blank = _EDITABLE.sub("", _COMMENT.sub("", text).strip()), file.dependency(line)
     if include := _INCLUDE.fullmatch(text):
         yield from _included(include[2], blank.place, file, seen or set())
-    elif text and not _OPTION.fullmatch(text):
+    elif _OPTION.fullmatch(text):
+        file.index_options.extend(_INDEX_OPTION.findall(text))
+    elif text:
         found = requirement(_TRAILING_OPTIONS.sub("", text), blank, file.machines)
         yield found or Problem(blank.place, "this line is no requirement. Correct it.")
 
@@ -63,7 +72,7 @@ def _included(path: str, place: str, file: PinsFile, seen: set[str]) -> Said:
     elif (real := os.path.realpath(file.path.parent / path)) not in seen:
         seen.add(real)
         try:
-            yield from parse(file.beside(path), seen)
+            yield from parse_lines(file.beside(path), seen)
         except UnreadPinsError as error:
             yield error.problem
 
@@ -103,6 +112,7 @@ def distribution(url: str) -> tuple[str, str] | None:
 
 def at_location(url: str, blank: Dependency, version: str | None = None) -> Dependency:
     """Read where a package is installed from: a repository, an archive or a folder."""
+    blank = blank.from_indexes(())
     if not blank.name and (egg := _EGG.search(url)):
         blank = replace(blank, name=egg[1])
     if url.startswith(("git+", "git:")):

@@ -9,6 +9,7 @@ import tomli
 
 from pullbook.stack.dependency import Dependency
 from pullbook.stack.formats.file import PinsFile, Said
+from pullbook.stack.formats.indexes import indexes_at
 from pullbook.stack.formats.locks import Table, built_files, locked, packages
 from pullbook.stack.formats.requirements import at_location
 from pullbook.stack.markers import Machines
@@ -34,7 +35,9 @@ def _dependency(blank: Dependency, package: Table) -> Dependency:
     if url := source.get("git"):
         return blank.from_git(url, url.partition("#")[2], version)
     if "registry" in source:
-        return locked(blank, package["version"], built_files(package))
+        return locked(
+            blank.from_indexes(indexes_at(source["registry"])), package["version"], built_files(package)
+        )
     return at_location(source.get("url") or source.get("path") or ".", blank, version)
 
 
