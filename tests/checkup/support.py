@@ -56,7 +56,9 @@ class App:
         return install(self.root / ".venv/lib/python3.11/site-packages", name, version, files, metadata)
 
     def run(self, *arguments, exit_code):
-        result = CliRunner().invoke(main, ["check", str(self.root), *map(str, arguments)], catch_exceptions=False)
+        result = CliRunner().invoke(
+            main, ["check", str(self.root), *map(str, arguments)], catch_exceptions=False
+        )
         assert result.exit_code == exit_code, result.output
         return result
 

@@ -21,7 +21,13 @@ def test_it_names_the_line_the_change_and_the_pull_request(app, kiln, index):
     assert "`kiln.fire()` no longer takes `cone`." in text
     assert "https://github.com/octo/kiln/pull/7 Drop the cone" in text
     package = app.package()
-    assert (*step_of(package), package["source"]) == ("kiln", "octo/kiln", "v1.0", "v2.0", "requirements.txt:1")
+    assert (*step_of(package), package["source"]) == (
+        "kiln",
+        "octo/kiln",
+        "v1.0",
+        "v2.0",
+        "requirements.txt:1",
+    )
     assert package["findings"][0]["entries"] == [{"number": 7, "commit": kiln.drop}]
     assert (sorted(app.root.rglob("*")), index.requests) == (before, [])
 
@@ -93,7 +99,9 @@ def test_two_packages_of_one_repository_are_checked_each_in_its_own_folder(app, 
 
 def test_a_commit_inside_a_merge_is_credited_to_its_pull_request(app, github):
     kiln = Kiln(github)
-    kiln.git.merge_pull(9, "Rename fire", "wip", "more", files=[{"NOTES": ""}, {kiln.file: "def bake(): ...\n"}])
+    kiln.git.merge_pull(
+        9, "Rename fire", "wip", "more", files=[{"NOTES": ""}, {kiln.file: "def bake(): ...\n"}]
+    )
     kiln.git.tag("v3.0")
     app.write({"app.py": WORKS})
     assert "pull/9 Rename fire" in app.run(exit_code=3).stdout
@@ -115,7 +123,11 @@ def test_a_patch_is_tried_though_its_files_were_never_fetched(app, github):
     patch = "--- a/native/oven.txt\n+++ b/native/oven.txt\n@@ -1 +1 @@\n-hot\n+hotter\n"
     app.write({"app.py": WORKS, "oven.patch": patch})
     package = app.package()
-    assert (package["problem"], package["findings"][0]["file"], pulls_of(package)) == (None, "oven.patch", [[8]])
+    assert (package["problem"], package["findings"][0]["file"], pulls_of(package)) == (
+        None,
+        "oven.patch",
+        [[8]],
+    )
 
 
 @pytest.mark.parametrize(

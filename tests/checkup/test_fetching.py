@@ -19,14 +19,20 @@ def cached_clone():
 
 def test_only_what_the_question_needs_is_fetched(app, github):
     remote, file = github.git("octo/kiln"), "kiln/__init__.py"
-    ancient = remote.commit("Start", at="2020-01-01T00:00:00+00:00", files={file: "", "data/big.bin": "0" * 999})
+    ancient = remote.commit(
+        "Start", at="2020-01-01T00:00:00+00:00", files={file: "", "data/big.bin": "0" * 999}
+    )
     remote.commit("Fire", at="2025-01-01T00:00:00+00:00", files={file: OLD, "tests/test_a.py": "a = 1\n"})
     remote.tag("v1.0")
     drop = remote.commit("Drop the cone (#7)", files={file: f"{NEW}# soon\n", "NOTES": "one"})
     remote.commit("Tidy (#8)", files={file: NEW, "NOTES": "two"})
     remote.tag("v2.0")
     later = remote.commit("Go on", files={file: ""})
-    unneeded = {ancient, later, *remote.git("rev-parse", "main:data/big.bin", "main:tests/test_a.py", f"{drop}:NOTES").split()}
+    unneeded = {
+        ancient,
+        later,
+        *remote.git("rev-parse", "main:data/big.bin", "main:tests/test_a.py", f"{drop}:NOTES").split(),
+    }
     app.write({"pyproject.toml": REPOS})
     code = (app.root / "app.py").read_text()
     app.write({"app.py": WORKS})
@@ -66,7 +72,9 @@ FAULTS = {
     "slow": stall,
     "refuses": lambda _: Reply(403),
     "fails": lambda _: Reply(503),
-    "redirects": lambda _: Reply(302, headers=(("Location", "/octo/kiln.git/info/refs?service=git-upload-pack"),)),
+    "redirects": lambda _: Reply(
+        302, headers=(("Location", "/octo/kiln.git/info/refs?service=git-upload-pack"),)
+    ),
     "lies": garble,
     "hangs up": lambda _: HANG_UP,
     "cuts off": cut_off,
@@ -75,7 +83,9 @@ FAULTS = {
 
 @pytest.mark.parametrize("fault", FAULTS)
 @pytest.mark.parametrize("packs_served", [0, 3])
-def test_a_git_host_that_misbehaves_fails_the_check_and_harms_no_cache(app, kiln, github, monkeypatch, fault, packs_served):
+def test_a_git_host_that_misbehaves_fails_the_check_and_harms_no_cache(
+    app, kiln, github, monkeypatch, fault, packs_served
+):
     monkeypatch.setattr("pullbook.remote.git.STALL_SECONDS", 1 if fault == "slow" else 120)
     app.install("kiln", "1.0", {"kiln/__init__.py": OLD}, SOURCE)
     usual, packs = github.reply, []
@@ -112,7 +122,9 @@ def test_a_host_that_sends_another_pack_than_was_asked_for_is_not_believed(app, 
 def test_a_renamed_repository_is_followed(app, github):
     Kiln(github, "octo/oven")
     app.write({"pyproject.toml": REPOS})
-    github.intercept = lambda path: "kiln" in path and Reply(301, headers=(("Location", path.replace("kiln", "oven")),))
+    github.intercept = lambda path: (
+        "kiln" in path and Reply(301, headers=(("Location", path.replace("kiln", "oven")),))
+    )
     assert pulls_of(app.package()) == [[7]]
 
 

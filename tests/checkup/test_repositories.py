@@ -21,7 +21,9 @@ def test_the_start_of_a_commit_that_no_tag_has_is_found(app, kiln):
     assert (package["from"], pulls_of(package)) == (between, [[7]])
 
 
-@pytest.mark.parametrize(("ref", "cause"), [("main", "a branch, which moves"), ("v9", "no tag v9"), ("f" * 40, "no commit")])
+@pytest.mark.parametrize(
+    ("ref", "cause"), [("main", "a branch, which moves"), ("v9", "no tag v9"), ("f" * 40, "no commit")]
+)
 def test_a_git_url_that_names_no_commit_is_never_sent_to_an_index(app, kiln, index, ref, cause):
     app.write({"requirements.txt": f"kiln @ git+https://github.com/octo/kiln@{ref}\n"})
     assert (cause in app.package(exit_code=1)["problem"], index.requests) == (True, [])
@@ -82,7 +84,10 @@ def test_metadata_gets_no_token_and_leads_to_no_other_host(app, kiln, index, git
     github.repository("octo/kiln", private=True)
     publish(index, metadata=f"{SOURCE}Project-URL: Repository, {elsewhere.url}/octo/kiln\n")
     assert step_of(app.package()) == BY_WHEELS
-    assert ({request.headers["Authorization"] for request in github.requests}, elsewhere.requests) == ({None}, [])
+    assert ({request.headers["Authorization"] for request in github.requests}, elsewhere.requests) == (
+        {None},
+        [],
+    )
     app.write({"pyproject.toml": '[tool.pullbook]\nrepos = { kiln = "octo/kiln" }\n'})
     assert step_of(app.package()) == BY_REPOSITORY
 
@@ -101,11 +106,16 @@ def test_stubs_that_a_build_writes_are_read_from_the_wheels_and_pull_requests_fr
     remote.commit("Drop the cone (#7)", files={"torch/__init__.py": start + NEW})
     remote.tag("v2.0")
     stubs = "torch/_C/__init__.pyi"
-    app.install("torch", "1.0+cpu", {"torch/__init__.py": start + OLD, stubs: "def eig(a: int) -> int: ...\n"})
+    app.install(
+        "torch", "1.0+cpu", {"torch/__init__.py": start + OLD, stubs: "def eig(a: int) -> int: ...\n"}
+    )
     index.publish("torch", "2.0", {"torch/__init__.py": start + NEW, stubs: ""})
     app.write({"requirements.txt": None, "app.py": BREAKS.replace("kiln", "torch") + "torch.eig(1)\n"})
     package = app.package()
     assert [finding["line"] for finding in package["findings"]] == [3, 4]
     assert (pulls_of(package), package["problem"], len(index.downloads)) == ([[7], []], None, 1)
-    app.write({"requirements.txt": f"torch @ git+https://github.com/pytorch/pytorch@v1.0\n"})
-    assert "its stubs exist only in its wheels" in app.package("--pins", "requirements.txt")["problem"]
+    app.write({"requirements.txt": "torch @ git+https://github.com/pytorch/pytorch@v1.0\n"})
+    assert (
+        "its stubs exist only in its wheels"
+        in app.package("--pins", app.root / "requirements.txt")["problem"]
+    )

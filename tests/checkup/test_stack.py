@@ -12,7 +12,7 @@ from tests.repositories import git
 
 def uv_lock(*versions):
     """A lock with kiln at a version for each of the newest Pythons."""
-    source, markers = 'source = { registry = "https://pypi.invalid/simple" }', ["== '3.12.*'", "!= '3.12.*'"]
+    source, markers = 'source = { registry = "https://index.invalid/simple" }', ["== '3.12.*'", "!= '3.12.*'"]
     if not versions[1:]:
         edges = '{ name = "kiln" }'
     else:
@@ -20,7 +20,9 @@ def uv_lock(*versions):
             f'{{ name = "kiln", version = "{v}", {source}, marker = "python_full_version {m}" }}'
             for v, m in zip(versions, markers, strict=True)
         )
-    own = f'[[package]]\nname = "app"\nversion = "0"\nsource = {{ virtual = "." }}\ndependencies = [{edges}]\n'
+    own = (
+        f'[[package]]\nname = "app"\nversion = "0"\nsource = {{ virtual = "." }}\ndependencies = [{edges}]\n'
+    )
     rest = "".join(f'[[package]]\nname = "kiln"\nversion = "{version}"\n{source}\n' for version in versions)
     return f'version = 1\nrequires-python = ">=3.11"\n{own}{rest}'
 
@@ -63,9 +65,21 @@ def test_the_environment_outranks_all_but_a_lock_and_a_chosen_file(app):
     assert steps_of(plan_of(app, pins=[app.root / "requirements.txt"]))[0][1] == "1.0"
 
 
+def test_an_installed_package_is_still_asked_of_the_index_that_a_file_names(app):
+    app.write({"requirements.txt": "--index-url https://index.invalid/simple\nkiln\n"})
+    app.install("kiln", "1.2", {"kiln/__init__.py": OLD})
+    assert [wanted.old.indexes for wanted in plan_of(app).wanted] == [("https://index.invalid/simple",)]
+
+
 def test_dockerfiles_that_disagree_are_not_guessed_between(app):
     by_url = docker("git+https://github.com/octo/Kiln.git@v1.5")
-    app.write({"requirements.txt": "kiln\n", "docker/Dockerfile.a": docker("kiln==1.0"), "docker/Dockerfile.b": by_url})
+    app.write(
+        {
+            "requirements.txt": "kiln\n",
+            "docker/Dockerfile.a": docker("kiln==1.0"),
+            "docker/Dockerfile.b": by_url,
+        }
+    )
     problem = app.package(exit_code=1)["problem"]
     assert "docker/Dockerfile.a:2 has 1.0, but docker/Dockerfile.b:2 has v1.5. Choose one" in problem
     app.write({"pyproject.toml": '[tool.pullbook]\npins = ["docker/Dockerfile.b"]\n'})
@@ -143,7 +157,10 @@ def test_a_folder_of_data_hides_no_import_and_the_projects_own_package_is_none(a
         ({"requirements.txt": "kiln @ git+https://github.com/octo/kiln\n"}, "follows a branch, which moves"),
         ({"requirements.txt": "clay>=1\n"}, "it imports kiln, which no listed package is known to provide"),
         ({"requirements.txt": None, "uv.lock": "[[package"}, "uv.lock: this is not a valid uv lock file"),
-        ({"pyproject.toml": '[tool.pullbook]\npins = ["gone.txt"]\n'}, "gone.txt: this file of pins cannot be read"),
+        (
+            {"pyproject.toml": '[tool.pullbook]\npins = ["gone.txt"]\n'},
+            "gone.txt: this file of pins cannot be read",
+        ),
     ],
 )
 def test_with_nothing_to_start_from_there_is_no_all_clear(app, files, message):
@@ -166,7 +183,11 @@ def test_an_ignored_package_is_named_and_left(app):
     [
         ({}, {"requirements.txt": "kiln==2.0\n"}, "requirements.txt"),
         ({}, {"requirements.txt": None, "uv.lock": uv_lock("2.0")}, "uv.lock"),
-        ({"requirements.txt": "-r pins/a.cfg\n", "pins/a.cfg": "kiln==1.0\n"}, {"requirements.txt": "kiln==2.0\n"}, "requirements.txt"),
+        (
+            {"requirements.txt": "-r pins/a.cfg\n", "pins/a.cfg": "kiln==1.0\n"},
+            {"requirements.txt": "kiln==2.0\n"},
+            "requirements.txt",
+        ),
         (
             {"a/Dockerfile": docker("kiln==0.5"), "b/Dockerfile": docker("kiln==1.0")},
             {"b/Dockerfile": docker("kiln==2.0")},
@@ -207,7 +228,12 @@ def test_base_checks_a_bump_that_only_an_installed_package_meets(app):
 
 
 def test_base_sees_a_submodule_move(app, kiln):
-    app.commit({"requirements.txt": None, ".gitmodules": '[submodule "k"]\npath = k\nurl = https://github.com/octo/kiln\n'})
+    app.commit(
+        {
+            "requirements.txt": None,
+            ".gitmodules": '[submodule "k"]\npath = k\nurl = https://github.com/octo/kiln\n',
+        }
+    )
     for commit in (kiln.first, kiln.drop):
         git(app.root, "update-index", "--add", "--cacheinfo", f"160000,{commit},k")
         git(app.root, "commit", "--quiet", "--message=Move kiln")

@@ -69,7 +69,7 @@ class UserProject:
 def unread_files(
     read: Mapping[str, Dependencies], files: Mapping[str, Trust], taken: Collection[Trust]
 ) -> Iterator[Unchecked]:
-    """The faults in files of pins. Those of a deeper file count unless better files gave all that is needed."""
+    """The faults in files of pins. A deeper file's count unless better files gave all that is needed."""
     for file, said in read.items():
         if files[file] is not Trust.DEEPER or Trust.DEEPER in taken:
             yield from (Unchecked("pins", p.place, p.message) for p in said.problems if p.severity == "error")

@@ -1,4 +1,4 @@
-"""The two sides of one upgrade: from the package's repository if it has one, and otherwise from its wheels."""
+"""The two sides of one upgrade: from the package's repository, or else from its wheels."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -16,9 +16,9 @@ from pullbook.history.git.objects import tree_of
 from pullbook.interface.project import Interface
 from pullbook.model.unchecked import Unchecked
 from pullbook.remote import RefusedError, RemoteError
-from pullbook.remote.partial import PartialClone, clone_place, partial_clone
+from pullbook.remote.cached import cached_clone
+from pullbook.remote.partial import PartialClone, partial_clone
 from pullbook.remote.published import Published
-from pullbook.support.files import locked
 
 
 class Sides(NamedTuple):
@@ -78,19 +78,18 @@ class _Finder:
         interface = stack.enter_context(
             self._interface(remote.clone, (f"/{folder}/",) if folder else (), built)
         )
-        self._require_imports(interface, old, claim)
+        self._require_imports(interface, old, claim, is_alone=not folder)
         return Sides(old, new, interface, claim, unchecked=unchecked)
 
     def in_wheels(self, reason: str, stack: ExitStack) -> Sides:
         wanted, published = self._wanted, self._published
         if not self._has_wheels:
             raise RemoteError(f"{reason}. Correct its pin or its line in `repos`, or list it under `ignore`.")
-        path = clone_place(self._run.cache, self._name, "wheels")
         try:
             old = wanted.old.version or ""
             if (new := wanted.new.version if wanted.new else self._newer_in_index()) in (None, old):
                 return Sides(End(old, "", None), End(old, "", None), None, without_repo=reason)
-            stack.enter_context(locked(path.with_suffix(".lock"), "check", wait=True))
+            path = stack.enter_context(cached_clone(self._run.cache, self._name, "wheels"))
             Clone(path).ask("init", "--template=")
             first = published.commit(old, path)
             ends = End(old, first, Version(old)), End(new, published.commit(new, path, first), Version(new))
@@ -117,13 +116,13 @@ class _Finder:
         reason = "its stubs exist only in its wheels, which could not be had. Pin a published version."
         return {}, (Unchecked("repository", self._name, reason),)
 
-    def _require_imports(self, interface: Interface, old: End, claim: Claim) -> None:
-        """A build may generate or rename packages. To miss what the code imports would be a false all-clear."""
+    def _require_imports(self, interface: Interface, old: End, claim: Claim, is_alone: bool) -> None:
+        """A build may write or rename packages. To miss what the code imports would be a false all-clear."""
         revision = interface.at(old.commit)
         if not revision or not (revision.top_names or revision.layout.headers):
             raise NotThereError(f"no Python package or C header was found in {claim.origin.name}")
         lacking = self._wanted.imports - revision.top_names
-        lacking |= self._imported & revision.other_packages if self._has_wheels else set()
+        lacking |= self._imported & revision.other_packages if self._has_wheels and is_alone else set()
         if lacking and (self._has_wheels or not self._imported & revision.top_names):
             raise NotThereError(f"{min(lacking)} was not found among the packages of {claim.origin.name}")
 

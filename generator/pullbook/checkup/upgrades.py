@@ -45,7 +45,7 @@ def _result_of(wanted: Wanted, imported: frozenset[str], state: bytes, run: Run)
             result = _compared(name, sides, state, run)
     except (PullbookError, GitError, OSError, MemoryError) as error:
         result = blocked(wanted.old, str(error) or "memory ran out. Check it alone, with `--package`.")
-        result = replace(result, new=wanted.new and wanted.new.value)
+        result = replace(result, new=wanted.new.value if wanted.new else None)
     else:
         result = replace(
             result,

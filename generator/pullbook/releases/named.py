@@ -9,7 +9,7 @@ from pullbook.releases.tags import choose_releases, read_tags
 
 
 def repository_of_tags(key: RepoKey, tags: Sequence[TagRef]) -> Repository:
-    """Order some tags by their versions and dates. A pre-release stays, even if a release has overtaken it."""
+    """Order some tags by their versions and dates. A pre-release stays, even one that was overtaken."""
     dates = {tag.name: tag.committed for tag in tags}
     early = {name for name, tag in read_tags(dates, key.repo).items() if not tag.is_final}
     kept = early.union(choose_releases(dates, key.repo, None).releases)

@@ -9,12 +9,12 @@ from pathlib import Path
 from posixpath import splitext
 from typing import NamedTuple
 
-from pullbook.cache.keys import digest
 from pullbook.github import bare_name
-from pullbook.history.git.clone import Clone, GitError
+from pullbook.history.git.clone import Clone
 from pullbook.history.git.objects import apart, file_changes, tree_of
 from pullbook.progress import Progress
 from pullbook.remote import RefusedError, RemoteError
+from pullbook.remote.cached import cached_clone
 from pullbook.remote.git import (
     FETCH,
     LIST,
@@ -27,7 +27,7 @@ from pullbook.remote.git import (
 )
 from pullbook.remote.hosts import Server
 from pullbook.remote.refs import Refs
-from pullbook.support.files import locked, write_atomically, writing
+from pullbook.support.files import write_atomically, writing
 
 _DAY = 86_400
 _DAYS_BACK = (60, 240, 960)  # from the older side. A release's branch is cut some weeks before it.
@@ -193,26 +193,15 @@ class PartialClone:
         return RemoteError(f"the host of {self._origin.name} did not send all that was asked for. {_ADVICE}")
 
 
-def clone_place(cache: Path, name: str, source: str) -> Path:
-    """Where the cache keeps a clone. Both texts are outside ones, and their case does not count."""
-    plain = re.sub(r"[^a-z0-9_-]", "_", name.lower())[:40]
-    return cache / "clones" / f"{plain}-{digest(name.lower(), source.lower()).hex()[:16]}.git"
-
-
 @contextmanager
 def partial_clone(cache: Path, origin: Origin, offline: bool, progress: Progress) -> Iterator[PartialClone]:
-    """Open a repository's clone, which no other process then uses. One that git cannot read is removed."""
-    path = clone_place(cache, bare_name(origin.name), origin.url)
+    """Open a repository's clone in the cache."""
     settings = (
         *_SETTINGS,
         *(_NO_CREDENTIALS if origin.is_anonymous else ()),
         *([_FROM_FOLDER] if origin.url.startswith("file:") else ()),
     )
-    with locked(path.with_suffix(".lock"), "check", wait=True), scratch_beside(path) as scratch:
+    with cached_clone(cache, bare_name(origin.name), origin.url) as path, scratch_beside(path) as scratch:
         count = partial(progress, f"Fetching {origin.name}")
         git = RemoteGit(origin.url, origin.server, scratch, count, _ADVICE, settings)
-        try:
-            yield PartialClone(path, origin, git, offline)
-        except GitError:
-            path.rename(scratch / "damaged")
-            raise RemoteError(f"the cached clone of {origin.name} was damaged. Run again.") from None
+        yield PartialClone(path, origin, git, offline)

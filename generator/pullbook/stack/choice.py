@@ -75,7 +75,7 @@ def choose_pins(
 
 
 def bumps(before: PackagePins | None, after: PackagePins) -> Iterator[tuple[Dependency, Dependency]]:
-    """Each pin that has changed in any file, with what it was. A file that is new takes over from the old pin."""
+    """Each pin that has changed in any file, with what it was. A new file takes over from the old pin."""
     if not before:
         return
     former = {listing.file: listing.pins for listing in before.listings}
@@ -131,6 +131,9 @@ def _chosen(name: str, listings: Sequence[Listing]) -> PackagePins:
             name, first, listings, f"your files disagree: {example}. Choose one {HOW_TO_CHOOSE}."
         )
     lines = [line for line in first.lines if line.is_exact and _version_of(line) in versions]
+    if first is installed:  # which does not record its index
+        named = (line.indexes for each in listings for line in each.lines if line.indexes != ("",))
+        lines = [lines[0].from_indexes(next(named, lines[0].indexes))]
     return PackagePins(name, first._replace(lines=lines), listings)
 
 

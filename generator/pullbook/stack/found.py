@@ -82,7 +82,7 @@ def read_pins_at(
 
 @contextmanager
 def _checkout(top: Path, ref: str) -> Iterator[tuple[Path, dict[str, str], BlobReader]]:
-    """An empty folder that git takes for a worktree at a commit, with that commit's files and their reader."""
+    """An empty folder that git takes for a worktree at a commit, with its files and their reader."""
     clone = Clone(top)
     try:
         commit = clone.ask(

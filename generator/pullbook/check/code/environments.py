@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import PathDistribution
 from pathlib import Path
@@ -19,7 +19,7 @@ from pullbook.check.code.files import CodeFile
 from pullbook.interface.packaging.files import PACKAGING_FILES
 from pullbook.model.interface import InstalledPackage
 from pullbook.model.unchecked import Unchecked
-from pullbook.stack.dependency import FROM_FOLDER, Dependency
+from pullbook.stack.dependency import Dependency
 from pullbook.stack.formats.environments import as_installed
 from pullbook.text import clean_line
 
@@ -157,9 +157,9 @@ class Environment:
         package = InstalledPackage(clean_line(metadata["Name"]), clean_line(metadata["Version"]))
         requirements = tuple(map(_requirement, found.requires or ()))
         blank = Dependency(file=_named(path, self._top), line=None, name=package.name)
-        pin = blank.unknown(FROM_FOLDER) if source else as_installed(blank, package.version, origin)
+        pin = blank.from_folder(None) if source else as_installed(blank, package.version, origin)
         if (found.read_text("INSTALLER") or "").strip() == "conda":
-            pin = replace(pin, indexes=())
+            pin = pin.from_indexes(())
         source = source and Path(os.path.realpath(source))
         return Distribution(package, requirements, path, self._top, source, pin)
 

@@ -55,6 +55,8 @@ class PatchTrial:
             return
         placed, *others = ([(h, placing.path_of(h, old)) for h in each] for each in (hunks, earlier, beside))
         paths = {path for _, path in placed}
+        for side, path in product((old, new), paths):
+            side.text_at(path)  # a clone that is filled as it is read then has the file for git
         bases = dict.fromkeys(tuple(each for each in base if each[1] in paths) for base in ([], *others))
         whole = _text_of(file).encode(errors="surrogateescape")
         if (base := self._base_of(whole, placing, bases)) is None:
