@@ -94,7 +94,19 @@ def test_a_version_and_its_tag_agree(app):
 
 def test_a_deeper_pin_outside_the_projects_own_range_is_not_its_version(app):
     app.write({"requirements.txt": "kiln>=2\n", "old/Dockerfile": docker("kiln==1.0")})
-    assert "no file pins one version" in app.package(exit_code=1)["problem"]
+    assert "has 1.0, which requirements.txt:1 does not allow" in app.package(exit_code=1)["problem"]
+
+
+def test_no_stack_is_pieced_together_from_files_for_different_environments(app):
+    app.write({"requirements.txt": None, "app.py": "import kiln, clay, sand\n"})
+    app.write(
+        {"a/Dockerfile": docker("kiln==1.0 clay==1 sand==1"), "b/Dockerfile": docker("kiln==1.0 clay==2")}
+    )
+    plan = plan_of(app)
+    assert ([w.old.name for w in plan.wanted], [each.name for each in plan.blocked]) == (
+        ["kiln"],
+        ["clay", "sand"],
+    )
 
 
 def test_each_version_that_a_lock_leaves_open_is_checked_unless_one_is_installed(app):

@@ -111,7 +111,9 @@ class _Planner:
         project, usage = self._project, self._usage
         ignored = sorted(project.settings.ignore.intersection(steps))
         names = [name for name in steps if name not in ignored]
-        used = {name for name in names if usage.is_used(name) or self._has_repository(name, steps[name])}
+        used = set(filter(usage.imports_of, names))
+        pinned = (name for name in names if steps[name])
+        used |= {name for name in pinned if usage.is_run(name) or self._has_repository(name, steps[name])}
         others = [name for name in names if name not in used and steps[name]]
         if base:  # a bump may also break the installed packages that the code reaches it through
             used |= {name for name in others if self._is_required(name)}

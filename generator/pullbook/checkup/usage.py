@@ -48,9 +48,9 @@ class Usage:
         index = self._by_folded_module if ignoring_case else self._by_module
         return {name for module in index.keys() & modules for name in index[module]}
 
-    def is_used(self, package: str) -> bool:
-        """Whether the code seems to import a package, to set its variables or to launch it."""
-        return bool(self.imports_of(package) or self._words_of(package) & self._set_or_launched)
+    def is_run(self, package: str) -> bool:
+        """Whether the code seems to set a package's variables, to launch it or to include its headers."""
+        return not self._words_of(package).isdisjoint(self._set_or_launched)
 
     def unexplained(self, explained: Collection[str]) -> set[str]:
         """The imports that neither the code itself nor a listed package is known to provide."""

@@ -71,7 +71,8 @@ def choose_pins(
         for name, said in by_name.items():
             if name != "python" and (held := [line for line in in_effect(said) if line.by != "absent"]):
                 listings[name].append(Listing(file, trust, held))
-    return {name: _chosen(name, listings[name]) for name in sorted(listings)}
+    alternatives = {file for each in listings.values() for file in _at_odds(each)}
+    return {name: _chosen(name, listings[name], alternatives) for name in sorted(listings)}
 
 
 def bumps(before: PackagePins | None, after: PackagePins) -> Iterator[tuple[Dependency, Dependency]]:
@@ -102,7 +103,13 @@ def is_loosely_changed(before: PackagePins | None, after: PackagePins) -> bool:
     return before is not None and said(before) != said(after) and not (before.taken.pins and after.taken.pins)
 
 
-def _chosen(name: str, listings: Sequence[Listing]) -> PackagePins:
+def _at_odds(listings: Iterable[Listing]) -> list[str]:
+    """The deeper files that pin a package, if they disagree. They are then for different environments."""
+    deeper = [each for each in listings if each.trust is Trust.DEEPER and each.pins]
+    return [each.file for each in deeper] if len({frozenset(each.pins) for each in deeper}) > 1 else []
+
+
+def _chosen(name: str, listings: Sequence[Listing], alternatives: set[str]) -> PackagePins:
     """A pin that a more trusted file's range leaves out is not what the project runs."""
 
     def is_allowed(listing: Listing) -> bool:
@@ -118,7 +125,7 @@ def _chosen(name: str, listings: Sequence[Listing]) -> PackagePins:
     installed = next((each for each in deciding if each.trust is Trust.INSTALLED), None)
     first = next((each for each in deciding if each.pins and each.trust == deciding[0].trust), installed)
     if not first:
-        return PackagePins(name, deciding[0], listings, _why_loose(deciding[0].lines))
+        return PackagePins(name, deciding[0], listings, _why_loose(deciding[0], listings))
     equals = [each for each in deciding if each.trust == first.trust and each.pins]
     versions = set(first.pins).intersection(*(each.pins for each in equals))
     if installed and (not versions or versions & installed.pins.keys()):  # it settles what files leave open
@@ -130,6 +137,9 @@ def _chosen(name: str, listings: Sequence[Listing]) -> PackagePins:
         return PackagePins(
             name, first, listings, f"your files disagree: {example}. Choose one {HOW_TO_CHOOSE}."
         )
+    if {each.file for each in equals} < alternatives:
+        cause = "your files are for different environments, and only some of them pin it"
+        return PackagePins(name, first, listings, f"{cause}. Choose one {HOW_TO_CHOOSE}.")
     lines = [line for line in first.lines if line.is_exact and _version_of(line) in versions]
     if first is installed:  # which does not record its index
         named = (line.indexes for each in listings for line in each.lines if line.indexes != ("",))
@@ -137,12 +147,14 @@ def _chosen(name: str, listings: Sequence[Listing]) -> PackagePins:
     return PackagePins(name, first._replace(lines=lines), listings)
 
 
-def _why_loose(lines: Iterable[Dependency]) -> str:
-    for line in lines:
+def _why_loose(taken: Listing, listings: Iterable[Listing]) -> str:
+    for line in taken.lines:
         if line.by == "branch":
             return f"{line.place} follows a branch, which moves. Pin a tag or a commit."
         if line.by == "unknown":
             return f"at {line.place}, it {line.value}. Pin a version, a tag or a commit."
+    if other := next((each for each in listings if each.pins), None):
+        return f"{_said_by(other)}, which {taken.lines[0].place} does not allow. Choose one {HOW_TO_CHOOSE}."
     return NOT_PINNED
 
 
