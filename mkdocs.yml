@@ -22,6 +22,8 @@ theme:
 nav:
   - Changelog: index.md
   - Manual:
+      - check.md
+      - pull-requests.md
       - tutorial.md
       - start.md
       - saving.md
