@@ -109,19 +109,21 @@ def _error(top: Spot, operation: _Operation, rule: str, old: Checker, new: Check
     # If something else is gone, the code has failed before it comes here.
     if not origin or origin.change in ("annotation", "gone", "gone with its owner"):
         return None
-    kinds = old.revision.state(origin.old).kind, new.revision.state(origin.new).kind
-    if kinds == ("class", "function") and any(map(is_used_as_class, values)):
-        return None  # which has a rule
+    was, now = old.revision.state(origin.old), new.revision.state(origin.new)
+    is_class = (was.kind, now.kind) == ("class", "function") and any(map(is_used_as_class, values))
+    is_async = was.result and now.result and was.result.is_async != now.result.is_async
+    if is_class or (is_async and dotted(values[0].node).endswith(origin.old.name)):
+        return None  # each has a rule
     doubt = _DOUBTS.get(origin.change)
     if is_set:
         doubt = "it may now be read-only, or only expect another type"
-        may_refuse = origin.change != "none" and new.revision.state(origin.new).kind in ("property", "class")
+        may_refuse = origin.change != "none" and now.kind in ("property", "class")
         return NewError(place, rule, "AttributeError", origin, doubt) if may_refuse else None
     if rule in _OF_A_VALUE and not any(_is_another_type(rule, value, old, new) for value in values):
         return None
     if rule in _OF_A_LENGTH:
         doubt = doubt or "its length may depend on the arguments"
-    if set(new.revision.state(origin.new).wrappers) - set(old.revision.state(origin.old).wrappers):
+    if set(now.wrappers) - set(was.wrappers):
         doubt = doubt or "a new decorator may change what it does"
     return NewError(place, rule, _FAILURES[rule], origin, doubt)
 

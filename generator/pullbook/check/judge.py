@@ -157,7 +157,8 @@ class Judge:
                 doubt = effect.doubt or reference.doubt
                 if not doubt and pair.new.kind == "absent" and (heir := self._needs.heir_with(reference)):
                     doubt = f"the object may be a `{heir}`, which has it"
-                findings = self._guarded(reference.places, Threat(reference.failure, change.name), doubt)
+                failure = None if effect.is_silent else reference.failure
+                findings = self._guarded(reference.places, Threat(failure, change.name), doubt)
                 yield from (Hit(pair, change, *found) for found in findings)
 
     def _of_unknown_owner(self, spot: Spot) -> Iterator[CodeReference]:

@@ -89,6 +89,13 @@ class Parameter(NamedTuple):
     is_passed_on: bool = False  # it is that of another function, which gets this one's `**`
 
 
+class CallResult(NamedTuple):
+    """What calling a function gives."""
+
+    is_async: bool
+    type: str  # after any `await`, as it is annotated. "None" stands for any literal too.
+
+
 class Symbol(NamedTuple):
     """A name, as a user would write it."""
 
@@ -142,6 +149,7 @@ class SymbolState(NamedTuple):
     takes_self: bool = False  # a method that is given its instance when it is called through its class
     overloads: tuple[tuple[str, ...], ...] = ()  # for each that is declared, its parameters by position
     abstract: tuple[str, ...] = ()  # what a subclass must implement before Python makes an instance, sorted
+    result: CallResult | None = None  # None if `async` does not tell whether to await it
 
     def is_doubted_for(self, *causes: Cause) -> bool:
         """Whether it has a doubt with one of these causes."""

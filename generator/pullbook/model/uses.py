@@ -29,3 +29,4 @@ class Use(NamedTuple):
     arguments: Arguments | None = None  # of a call
     parameters: tuple[Parameter, ...] | None = None  # of an override
     members: frozenset[str] = frozenset()  # that the code's own subclass writes
+    is_async: bool | None = None  # whether a call is awaited or an override is `async`, if that is known

@@ -41,6 +41,7 @@ class Effect(NamedTuple):
     doubt: str | None = None  # why the line may not break
     needs: Need | None = None
     position: int = 0  # of the argument that it needs something of
+    is_silent: bool = False  # it raises nothing that a `try` could catch
 
 
 class Pair(NamedTuple):

@@ -7,6 +7,7 @@ from pullbook.check.code.files import Spot
 from pullbook.check.code.syntax import word_of
 from pullbook.check.ty.checker import STAND_IN, Standard
 from pullbook.check.uses.arguments import arguments_of, handed_on
+from pullbook.check.uses.awaiting import is_awaited
 from pullbook.check.uses.names import Lineage, Named, Names, members_of, other_bases
 from pullbook.check.uses.reference import CodeReference
 from pullbook.interface.python.syntax import Function, dotted
@@ -78,7 +79,9 @@ class Calls:
         else:
             if target.name == "__call__":
                 yield CodeReference(target, Use("read"), places, "TypeError", doubt)
-            yield CodeReference(target, Use("call", given), places, "TypeError", doubt)
+            is_own = len(places) == 1 and not given.is_partial
+            awaited = is_awaited(places[0].syntax, places[0].node) if is_own else None
+            yield CodeReference(target, Use("call", given, is_async=awaited), places, "TypeError", doubt)
 
     def _called_object(self, function: Spot) -> list[Named]:
         if not isinstance(function.node, ast.Name | ast.Attribute) or self._names.is_foreign(function):

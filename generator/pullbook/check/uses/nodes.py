@@ -141,7 +141,8 @@ class Nodes:
                     found = None if is_own else self._names.inherited(lineage[1:], name)
                     takes = tuple(signature_of(statement)[1:]) if isinstance(statement, Function) else None
                     if found and isinstance(found.target, Symbol):
-                        use = Use("override", parameters=takes)
+                        is_async = None if takes is None else isinstance(statement, ast.AsyncFunctionDef)
+                        use = Use("override", parameters=takes, is_async=is_async)
                         yield CodeReference(found.target, use, (spot.at(statement),), "TypeError")
 
 

@@ -20,7 +20,7 @@ from pullbook.interface.python.syntax import (
     text_of,
     written,
 )
-from pullbook.model.symbols import UNKNOWN, Parameter
+from pullbook.model.symbols import UNKNOWN, CallResult, Parameter
 
 # A name, and what it is bound to; None deletes it.
 Binding = tuple[str, Definition | None]
@@ -31,6 +31,7 @@ _INSTANCE = Definition("instance")
 _INCIDENTAL = Definition("incidental")
 _WEAK = ("instance", "hint", "incidental")
 _PROPERTY = re.compile(r"property$|\.(?:setter|getter|deleter)$", re.IGNORECASE)
+_ASYNCHRONOUS = re.compile(r"\b(?:Awaitable|Coroutine|Future|Async(?:Iter|Gen)\w+)\b")
 _FIELD_MAKERS = {"field", "Field", "ib", "attrib"}
 
 
@@ -119,6 +120,8 @@ def _rebound(name: str, old: Definition, new: Definition) -> Definition:
 
 def _either(first: Definition, other: Definition | None) -> Definition:
     """The first of two definitions that a name may have, without what they disagree on."""
+    if other and first.result != other.result:
+        first = first._replace(result=None)
     if other and first.kind == other.kind == "function" and first.parameters != other.parameters:
         return first._replace(parameters=None)
     if other and _is_alias(first) and _is_alias(other) and first.value != other.value:
@@ -290,8 +293,21 @@ def _function(node: Function, in_class: bool) -> Definition:
         sets=tuple(_set_by(decorator)) if decorator else None,
         keywords=keywords if keywords and keywords.handovers else None,
         others_keywords=None if in_class else keywords_for_others(node),
+        result=_result(node),
     )
     return _decorated(found, decorators)
+
+
+def _result(node: Function) -> CallResult | None:
+    is_async = isinstance(node, ast.AsyncFunctionDef)
+    kind = written(node.returns).replace("'", "") if node.returns else None
+    if _ASYNCHRONOUS.search(kind or "") or (is_async and ast.Yield in map(type, ast.walk(node))):
+        return None
+    if not kind and not is_async:
+        values = (each.value for each in statements_in(node.body) if isinstance(each, ast.Return))
+        is_plain = all(isinstance(each, ast.Constant | ast.Dict | ast.Tuple | None) for each in values)
+        kind = "None" if is_plain and not isinstance(node.body[-1], ast.Raise) else UNKNOWN
+    return CallResult(is_async, kind or "None")
 
 
 def _set_by(decorator: Function) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
-from pullbook.model.symbols import Doubt, Parameter
+from pullbook.model.symbols import CallResult, Doubt, Parameter
 
 
 class FieldSettings(NamedTuple):
@@ -61,6 +61,7 @@ class Definition(NamedTuple):
     overloads: tuple[tuple[Parameter, ...], ...] = ()
     metaclass: str | None = None
     settings: FieldSettings | None = None  # of a class, or of an attribute that a call makes a field
+    result: CallResult | None = None
 
 
 class Flag(NamedTuple):

@@ -8,13 +8,14 @@ from pullbook.interface.python.fields import fields_of, style_of
 from pullbook.interface.python.outside import known_members
 from pullbook.interface.python.resolver import (
     MODULE,
+    PLAIN_DECORATOR,
     ModuleSources,
     Resolved,
     Resolver,
     members_of,
 )
 from pullbook.interface.python.signatures import Constructor, constructor, overloads, signature
-from pullbook.model.symbols import Doubt, Parameter, Symbol, SymbolState
+from pullbook.model.symbols import UNKNOWN, Doubt, Parameter, Symbol, SymbolState
 
 _ABSTRACT = re.compile(r"(?:^|\.)abstract(?:method|property|classmethod|staticmethod)$")
 _GIVEN_THE_CLASS = ("__new__", "__init_subclass__", "__class_getitem__")
@@ -123,7 +124,11 @@ class PythonStates(Resolver):
         if definition.kind == "function":
             is_class_method = "classmethod" in definition.decorators or found.path[-1] in _GIVEN_THE_CLASS
             takes_self = bool(owner.path) and not (is_class_method or "staticmethod" in definition.decorators)
+            marks, result = definition.decorators, definition.result
+            is_stub = found.file.endswith(".pyi") or any(map(_ABSTRACT.search, marks))
+            is_bare = not is_stub and all(map(PLAIN_DECORATOR.search, marks))
             return state._replace(
+                result=result if is_bare or not result else result._replace(type=UNKNOWN),
                 parameters=signature(self, found, is_bound=takes_self or is_class_method),
                 doubt=Doubt("override") if definition.is_override else None,
                 wrappers=tuple(self.wrappers(found)),
