@@ -86,11 +86,13 @@ class Results:
                 yield Breakage(spot, pair, change, None if how in _SILENT else "KeyError", doubt, probe)
 
     def _may_be_added(self, key: str, pair: Pair, trail: Trail) -> bool:
-        """Whether code that can reach a table still has a key. Any code can reach one that is kept."""
+        """Whether a key may be computed, or is in code that can reach its table. Any can reach a kept one."""
         if pair.new.kind != "function":
             return bool(self._versions.new.quoting(key))
         functions = (each.node for each in _places(trail.leads) if isinstance(each.node, Function))
-        return any(key in map(spelled, ast.walk(function)) for function in functions)
+        unwritten = _places(end for end in trail.ends if not end.string)
+        is_known = all(ast.unparse(each.node) in ("{}", "dict()", "None") for each in unwritten)
+        return not is_known or any(key in map(spelled, ast.walk(function)) for function in functions)
 
     def _compared(self, value: Spot, steps: tuple[Step, ...]) -> Iterator[tuple[Pair, Trail, Trail, Trail]]:
         """Each name that a value comes from, with its old trail, its new one, and that in the code."""
