@@ -48,18 +48,17 @@ class DependencyNames:
         return Pair(old, Listed(self._evidence.get(old), "used"), self.old.state(old), self.new.state(new))
 
     @cached_property
-    def lost_members(self) -> dict[str, Symbol]:
+    def lost_members(self) -> dict[str, list[Symbol]]:
         """The members of classes whose names are of several words, and are nowhere in the new commit."""
         kept = {key.name for key in self.new.listing}
         members = (key for key in self.old.listing if len(key.path) > 1 and not key.home)
         lost = (key for key in members if "_" in key.name.strip("_") and key.name not in kept)
         # An attribute of instances, or what a base class may have, would be a guess upon a guess.
-        sure = (
-            key
-            for key in sorted(lost)
-            if not (self.old.state(key).doubt or self.new.state(key).may_be_inherited)
-        )
-        return {key.name: key for key in sure if not self.new.state(key).under}
+        found: dict[str, list[Symbol]] = {}
+        for key in sorted(lost):
+            if not (self.old.state(key).doubt or (new := self.new.state(key)).may_be_inherited or new.under):
+                found.setdefault(key.name, []).append(key)
+        return found
 
     @property
     def copies(self) -> list[tuple[str, CodeFile]]:

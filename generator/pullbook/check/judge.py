@@ -9,6 +9,7 @@ from pullbook.check.callbacks.offers import Offers
 from pullbook.check.callbacks.refusals import Refusals
 from pullbook.check.code.files import CodeFile, Spot
 from pullbook.check.code.folders import UserCode
+from pullbook.check.code.syntax import word_of
 from pullbook.check.definitions import code_probe, export_probe
 from pullbook.check.dependency import DependencyNames
 from pullbook.check.errors import new_errors
@@ -164,13 +165,14 @@ class Judge:
     def _of_unknown_owner(self, spot: Spot) -> Iterator[CodeReference]:
         """An attribute of who knows what, that is named like a member which the dependency lost."""
         match spot.node:
-            case ast.Attribute(value, name, ast.Load()) if key := self._dependency.lost_members.get(name):
+            case ast.Attribute(value, name, ast.Load()) if keys := self._dependency.lost_members.get(name):
                 known = {*self._old.types(spot.at(value)), *self._old.definitions(spot)} - set(UNKNOWN_TYPES)
                 own = rf"def {name}\b|\b{name}(?: = |: \w)"
                 is_anothers = known or self._dependency.is_foreign(spot) or self._needs.code_has(own)
                 if not (is_anothers or self.versions.new.matching(rf"\.{name}\b", name)):
                     doubt = "the type of its owner is not known, and only the name is the same"
-                    yield CodeReference(key, Use("read"), (spot,), "AttributeError", doubt)
+                    for key in [k for k in keys if k.owner.name.lower() == word_of(value).lower()] or keys:
+                        yield CodeReference(key, Use("read"), (spot,), "AttributeError", doubt)
 
 
 def _is_alike(one: CodeReference, other: CodeReference) -> bool:

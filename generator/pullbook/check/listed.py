@@ -46,5 +46,5 @@ class ListedChanges:
             alike, key = [other for other in namesakes if other.type == "removed"], field
         elif change.type == "removed" and len(key.path) < 2:
             return None  # each name that a module loses is a change of its own
-        home, symbol = old.home(key), self._dependency.symbol
-        return next((other for other in alike if home and old.home(symbol(other.subject)) == home), None)
+        named = {self._dependency.symbol(other.subject): other for other in alike}
+        return named[nearest] if (nearest := old.nearest(key, named)) else None

@@ -1,7 +1,7 @@
 """One commit of a project, as a check of the user's code needs it."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 from importlib.util import decode_source
@@ -60,6 +60,12 @@ class Revision:
         """Where a Python name is defined, which all the names of one thing have in common."""
         found = self._snapshot.resolver.locate(key.qualified)
         return Symbol("python", found.module, found.path) if isinstance(found, Resolved) else None
+
+    def nearest(self, key: Symbol, others: Iterable[Symbol]) -> Symbol | None:
+        """Of some names of one thing, that which is spelt like `key`, or else like the definition."""
+        home = self.home(key)
+        same = (other for other in others if home and self.home(other) == home)
+        return max(same, key=lambda it: (it.path == key.path, home and it.path == home.path), default=None)
 
     def lineage(self, key: Symbol) -> list[Symbol]:
         """The homes of a class and its bases in the project, in the order in which Python searches them."""
