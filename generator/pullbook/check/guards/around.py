@@ -104,7 +104,9 @@ class Guards:
 
     def _of_callers(self, function: Spot, threat: Threat, steps: int) -> Iterator[Guard]:
         name = word_of(function.node)
-        if not name or name.endswith("__") or steps >= _MOST_STEPS:
+        marks = (mark for mark in getattr(function.node, "decorator_list", ()) if "." in dotted(mark))
+        is_registered = not all(map(function.syntax.origin, marks))  # with an object, as by `@app.route`
+        if not name or name.endswith("__") or is_registered or steps >= _MOST_STEPS:
             return
         mentions = map(function.at, function.syntax.mentions.get(name, ()))
         run = (

@@ -34,6 +34,7 @@ _COMPARISONS: dict[type[ast.cmpop], Callable[[Any, Any], bool]] = {
     ast.Eq: operator.eq,
     ast.NotEq: operator.ne,
 }
+_COMPARED = ast.Compare | ast.List | ast.Tuple | ast.Set  # as `Kind.V2` is, and a test such as `IS_V2` is not
 _MOST_STEPS = 4  # from a test to what its names were made from
 
 _Value = bool | str | Version | None  # None if it is not known
@@ -96,7 +97,8 @@ class Conditions:
             return True
         if origin:  # of a third project, which may have a test of this one
             is_its_own = word.strip("_").lower() in ("version", "version_info")
-            return not (is_its_own or _ANY_VERSION.match(origin) or self._binders(spot))
+            is_member = "ver" not in word.lower() and isinstance(spot.syntax.parents[node], _COMPARED)
+            return not (is_its_own or is_member or _ANY_VERSION.match(origin) or self._binders(spot))
         is_compared = isinstance(spot.syntax.parents[node], ast.Compare | ast.Call)
         return is_compared and any(isinstance(binder.node, ast.arg) for binder in self._binders(spot))
 
