@@ -4,7 +4,7 @@ import pickle
 
 import pytest
 
-from pullbook.interface.packaging.files import package_names, requirements
+from pullbook.interface.packaging.files import package_names, requirements, setup_lines
 from pullbook.model.requirements import is_raised
 
 NEEDS = {
@@ -127,3 +127,19 @@ def test_names_come_from_every_package_that_is_shipped():
 def test_a_requirement_is_raised_when_its_floor_rises_somewhere(old, new, raised):
     sides = [requirements(*commit({"setup.py": f"setup(install_requires={side})"})) for side in (old, new)]
     assert is_raised(*(side.of("a") for side in sides)) is raised
+
+
+def extras(lines):
+    text = f"{CFG} leaf @ file:///tea%20pot\n[options.extras_require]\n{lines}"
+    return [line for line, _ in setup_lines("setup.cfg", *commit({"setup.cfg": text}))][1:]
+
+
+def test_a_value_of_setup_cfg_may_take_in_others():
+    lines = "all =\n  %(white)s\n  sugar\nwhite = %(base)s\nbase =\n  milk>=1\n"
+    assert extras(lines) == ["milk>=1", "sugar", "milk>=1", "milk>=1"]
+
+
+@pytest.mark.parametrize("value", ["%(none)s", "%(all)s", "%(all)s %(all)s"])
+def test_a_reference_that_has_no_end_stays_as_it_is_written(value):
+    (line,) = extras(f"all = {value}\n")
+    assert line.startswith(value)

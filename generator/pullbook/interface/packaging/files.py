@@ -268,6 +268,12 @@ def _poetry_specifier(constraint: str) -> str:
 def _setup_cfg(text: str) -> dict[str, Any]:
     parser = configparser.ConfigParser(interpolation=None, strict=False)
     parser.read_string(text)
+    room = 200_000  # configparser's own `%(name)s` has no limit, and refuses any other `%`
+    for part in (parser[name] for name in ("options", "options.extras_require") if name in parser):
+        for key in part:
+            while room > 0 and (found := re.search(r"%\(([^()]+)\)s", part[key])) and found[1] in part:
+                part[key] = part[key].replace(found[0], part[found[1]], 1)
+                room -= len(part[key])
     keys = ("metadata", "name"), ("options", "python_requires"), ("options", "install_requires")
     fields: dict[str, Any] = {key: parser[part][key] for part, key in keys if parser.has_option(part, key)}
     if (needs := fields.get("install_requires", "")).startswith("file:"):
