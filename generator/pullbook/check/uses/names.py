@@ -37,7 +37,8 @@ class Names:
     def members(self, owner: Spot, name: str, attribute: Spot | None = None) -> list[Named]:
         """The dependency's names that `owner.name` may be. That `attribute` is given if it is written out."""
         is_imported = self._dependency.owns(owner.syntax.origin(owner.node), owner.file)
-        if self.is_foreign(owner) or not (is_imported or self.checker.revision.may_define(name)):
+        sides = self._dependency.old, self.checker.revision  # the new one must say where it lacks a name too
+        if self.is_foreign(owner) or not (is_imported or any(side.may_define(name) for side in sides)):
             return []
         known = [each for each in self.checker.types(owner) if each not in _STAND_INS]
         types = known or self._imported(owner)
