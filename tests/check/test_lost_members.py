@@ -1,5 +1,7 @@
 """Members that are gone, where the way to them is not plain."""
 
+import pytest
+
 UPDATER = "class Updater:\n    def stop(self): ...\n"
 
 
@@ -22,3 +24,10 @@ def test_a_member_is_lost_though_its_class_moved_to_another_module(upgrade):
         """
     changes = upgrade(before, after, code)
     assert set(changes) == {"removed kiln.Updater.dispatcher", "removed kiln.Updater.idle"}
+
+
+@pytest.mark.parametrize(("base", "mark"), [("TypedDict", "  # may"), ("NamedTuple", "")])
+def test_a_key_of_a_typed_dictionary_does_not_keep_a_member_of_that_name(upgrade, base, mark):
+    before = "class Guild:\n    @property\n    def icon_url(self): ...\n"
+    after = f"from typing import {base}\nclass Guild: ...\nclass Footer({base}):\n    icon_url: str\n"
+    upgrade(before, after, f"import kiln\ndef show(guild):\n    return guild.icon_url{mark}\n")

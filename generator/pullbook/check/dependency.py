@@ -50,7 +50,7 @@ class DependencyNames:
     @cached_property
     def lost_members(self) -> dict[str, list[Symbol]]:
         """The members of classes whose names are of several words, and are nowhere in the new commit."""
-        kept = {key.name for key in self.new.listing}
+        kept = {key.name for key in self.new.listing if key in self.old.listing or not self.new.is_key(key)}
         members = (key for key in self.old.listing if len(key.path) > 1 and not key.home)
         lost = (key for key in members if "_" in key.name.strip("_") and key.name not in kept)
         # An attribute of instances, or what a base class may have, would be a guess upon a guess.

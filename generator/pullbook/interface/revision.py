@@ -12,6 +12,7 @@ from pullbook.interface.layout import Tree, parents
 from pullbook.interface.options.parsed import ParsedOptions
 from pullbook.interface.packaging.files import PACKAGING_FILES
 from pullbook.interface.python.facts import Module
+from pullbook.interface.python.fields import style_of
 from pullbook.interface.python.resolver import Resolved
 from pullbook.interface.snapshot import Snapshot
 from pullbook.model.symbols import Listed, Symbol, SymbolState
@@ -66,6 +67,11 @@ class Revision:
         home = self.home(key)
         same = (other for other in others if home and self.home(other) == home)
         return max(same, key=lambda it: (it.path == key.path, home and it.path == home.path), default=None)
+
+    def is_key(self, key: Symbol) -> bool:
+        """Whether a name is a key of a `TypedDict`, and so is no attribute of anything."""
+        owner = self._snapshot.resolver.locate(key.owner.qualified) if len(key.path) > 1 else None
+        return isinstance(owner, Resolved) and style_of(self._snapshot.resolver, owner) == "dictionary"
 
     def lineage(self, key: Symbol) -> list[Symbol]:
         """The homes of a class and its bases in the project, in the order in which Python searches them."""
