@@ -1,5 +1,7 @@
 """A line is listed under the name that it uses, and not under another that changed in the same way."""
 
+from tests.check.support import checked, write_marked
+
 BOTS = """
 class Bot:
     def send_video(self, video{}): ...
@@ -30,3 +32,21 @@ def test_a_member_of_an_unknown_object_is_not_given_to_one_class_by_chance(upgra
         "removed kiln.Guild.splash_url": [4, 5],
         "removed kiln.Invite.splash_url": [5],
     }
+
+
+def test_an_unlisted_change_of_a_class_that_moved_has_its_exported_name_and_its_commit(project, tmp_path):
+    source = "class Bot:\n    @logged\n    {} send(self): ...\n"
+    old = project.commit({"kiln/__init__.py": "from .bot import Bot", "kiln/bot.py": source.format("def")})
+    project.commit(
+        {
+            "kiln/__init__.py": "from ._bot import Bot",
+            "kiln/bot.py": None,
+            "kiln/_bot.py": source.format("def"),
+        }
+    )
+    new = project.commit({"kiln/_bot.py": source.format("async def")})
+    write_marked(tmp_path / "code", "import kiln\nkiln.Bot().send()\n")
+    changes = checked(project, old, new, tmp_path / "code").report.changes
+    assert [(each.qualified, each.commits) for each in changes if each.findings] == [
+        ("kiln.Bot.send", (new,))
+    ]

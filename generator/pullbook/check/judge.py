@@ -23,6 +23,7 @@ from pullbook.check.uses.reference import CodeReference
 from pullbook.check.values.choices import Choices
 from pullbook.check.values.edits import Versions
 from pullbook.check.values.results import Results
+from pullbook.interface.layout import parents
 from pullbook.model.interface import Finding
 from pullbook.model.uses import Use
 from pullbook.rules import differences, rules
@@ -122,7 +123,7 @@ class Judge:
             return self._dependency.pair(key, key)
         # The class has moved, or the member now comes from another.
         home = new.home(alike[0])
-        for name in (key, alike[0]) if home else ():
+        for name in (key, alike[0], *(key._replace(scope=s) for s in parents(key.scope))) if home else ():
             if old.home(name) == old.home(key) and new.home(name) == home:
                 return self._dependency.pair(name, name)
         is_successor = home or key.path == alike[0].path or not new.state(key).under
