@@ -31,3 +31,13 @@ def test_a_key_of_a_typed_dictionary_does_not_keep_a_member_of_that_name(upgrade
     before = "class Guild:\n    @property\n    def icon_url(self): ...\n"
     after = f"from typing import {base}\nclass Guild: ...\nclass Footer({base}):\n    icon_url: str\n"
     upgrade(before, after, f"import kiln\ndef show(guild):\n    return guild.icon_url{mark}\n")
+
+
+def test_an_object_that_may_be_none_is_still_of_an_unknown_type(upgrade):
+    code = """
+        import kiln
+        def show(context):
+            guild = context.guild if input() else None
+            return guild.icon_url()  # may
+        """
+    upgrade("class Guild:\n    def icon_url(self): ...\n", "class Guild: ...\n", code)

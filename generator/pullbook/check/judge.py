@@ -17,7 +17,7 @@ from pullbook.check.guards.around import Guards, Threat
 from pullbook.check.hits import Breakage, Hit
 from pullbook.check.needs import Needs
 from pullbook.check.submodules import Submodules
-from pullbook.check.ty.checker import UNKNOWN_TYPES, Checker
+from pullbook.check.ty.checker import NONE, UNKNOWN_TYPES, Checker
 from pullbook.check.uses.nodes import Nodes
 from pullbook.check.uses.reference import CodeReference
 from pullbook.check.values.choices import Choices
@@ -169,7 +169,7 @@ class Judge:
             case ast.Attribute(value, name, ast.Load()) if keys := self._dependency.lost_members.get(name):
                 known = {*self._old.types(spot.at(value)), *self._old.definitions(spot)} - set(UNKNOWN_TYPES)
                 own = rf"def {name}\b|\b{name}(?: = |: \w)"
-                is_anothers = known or self._dependency.is_foreign(spot) or self._needs.code_has(own)
+                is_anothers = known - {NONE} or self._dependency.is_foreign(spot) or self._needs.code_has(own)
                 if not (is_anothers or self.versions.new.matching(rf"\.{name}\b", name)):
                     doubt = "the type of its owner is not known, and only the name is the same"
                     for key in [k for k in keys if k.owner.name.lower() == word_of(value).lower()] or keys:
