@@ -198,7 +198,8 @@ def _verdict(package: PackageResult, is_whole: bool) -> OutcomeLine:
     if not is_whole or not package.read:
         clauses.append("incomplete, so lines may break unseen")
     if not package.repo:
-        why = f", since {package.without_repo}" if package.without_repo else ""
+        # The reason matters only where a pull request would have been named.
+        why = f", since {package.without_repo}" if package.without_repo and package.lines else ""
         clauses.append(f"only wheels were compared{why}")
     return OutcomeLine(outcome, _subject(package), with_code(f"{'; '.join(clauses)}."))
 
