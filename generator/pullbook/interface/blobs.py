@@ -19,7 +19,7 @@ from pullbook.support.workers import map_batches
 
 SourceKind = Literal["python", "header", "compiled", "document", "example"]
 
-LARGEST_FILE = 1_000_000  # bytes
+LARGEST_FILE = 2_000_000  # bytes; the stub of PyTorch's functions has 1.1 MB
 
 _BATCH = 400
 # Each value is kept in a tuple, so that a file that is not understood is not taken for one not yet read.
