@@ -124,6 +124,7 @@ def test_a_name_lives_on(project, source):
         ("__import__('os', globals(), locals())", True),
         ("set_up_logging(__name__, LEVEL)", True),
         ("if TYPE_CHECKING:\n    from .flame import fire", True),
+        ("if TYPE_CHECKING:\n    from .flame import *", True),
         ("from .oven import *", True),
         ("__getattr__ = attach(__name__, {'flame': ['bake']})", True),
         ("def __getattr__(name):\n    if name == 'bake':\n        return 1\n    raise AttributeError", True),
@@ -132,6 +133,13 @@ def test_a_name_lives_on(project, source):
 )
 def test_a_removal_is_certain_only_if_nothing_can_serve_the_name(project, source, is_certain):
     assert project.edit(FIRE, source)["removed kiln.oven.fire"].certain == is_certain
+
+
+def test_a_module_that_makes_its_names_has_those_that_it_shows_type_checkers(project):
+    source = "if TYPE_CHECKING:\n    from ._C import *\nfor name in dir(_C):\n    globals()[name] = get(name)"
+    old = project.commit({"kiln/__init__.py": source, "kiln/_C.pyi": f"{FIRE}\ndef bake(): ..."})
+    changes = project.compare(old, project.commit({"kiln/_C.pyi": "def bake(): ..."})).changes
+    assert [(c.type, c.qualified, c.certain) for c in changes] == [("removed", "kiln.fire", False)]
 
 
 def test_members_live_on_in_base_classes_and_other_methods(project):

@@ -142,7 +142,7 @@ def _branches(statement: ast.If, in_class: bool) -> Iterator[Binding]:
         yield from other
     elif test.endswith("TYPE_CHECKING") and not test.startswith("not "):
         for name, found in taken:
-            if found and name != ANY_NAME:
+            if found and (name != ANY_NAME or found.kind == "import"):
                 yield name, Definition("hint", found.value if found.kind == "import" else None)
         yield from other
     else:

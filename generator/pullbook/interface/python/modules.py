@@ -175,7 +175,10 @@ def _exports(value: ast.expr) -> list[str | None]:
 
 def _module(sections: list[_Section]) -> Module:
     found = [binding for section in sections for binding in section.bindings]
-    stars = tuple((star.value or "")[:-1] for name, star in found if name == ANY_NAME and star)
+    makes_names = any(section.makes_names for section in sections)
+    # An `import *` for type checkers says which names the module makes, as `torch` does from its stubs.
+    starred = (star for name, star in found if name == ANY_NAME and star)
+    stars = tuple((star.value or "")[:-1] for star in starred if makes_names or star.kind != "hint")
     names = settled(found)
     names.pop(ANY_NAME, None)
     _add_late_members(names)
@@ -186,7 +189,7 @@ def _module(sections: list[_Section]) -> Module:
     is_served = any(each.replaces_itself or (each.hands_itself_on and has_table) for each in sections)
     if "__getattr__" in names or is_served:
         doubt = _add_served(names, sections)
-    if any(section.makes_names for section in sections):
+    if makes_names:
         doubt = Doubt("makes names")
     return Module(
         {name: found for name, found in names.items() if found.kind != "hint"},
