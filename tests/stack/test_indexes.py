@@ -62,6 +62,14 @@ RUN pip install f==1
     assert indexes("Dockerfile", text) == expected
 
 
+def test_pip_config_sets_the_index_of_later_commands(indexes):
+    text = f"""FROM base
+RUN pip config set global.index-url {SECRET}
+RUN pip install a==1 && pip config unset global.index-url && pip install b==1
+"""
+    assert indexes("Dockerfile", text) == {"a": (OURS,), "b": ("",)}
+
+
 def test_what_comes_from_elsewhere_has_no_index(indexes):
     lines = "a @ git+https://example.com/o/a@v1\nb @ ./b\nhttps://example.com/c-1.0-py3-none-any.whl"
     assert indexes("requirements.txt", f"-i {OURS}\n{lines}") == {"a": (), "b": (), "c": ()}

@@ -51,6 +51,7 @@ class Installation:
         self.disk: list[Copied | Written] = []
         self.environments: list[str] = []  # the folders of those that the script makes
         self._downloads: list[str] = []
+        self._pip_settings: dict[str, str] = {}  # from `pip config`, each under its variable's name
         self._numbers = count()
 
     def copy(self) -> "Installation":
@@ -134,13 +135,15 @@ class Installation:
 
     def _pip(self, invocation: Invocation, arguments: CommandLine, is_sure: bool) -> None:
         action, *packages = arguments.plain or invocation.words
+        if action.text == "config":
+            self._configure([word.text for word in packages])
         if action.text not in ("install", "wheel", "uninstall", "sync") or arguments.has("--dry-run"):
             return
         step = self._step(self._environment(invocation, arguments, action.text), arguments.has(*_FORCING))
         files = arguments.values("-r", "--requirement", "--requirements")
         if action.text == "sync":
             files, packages = packages, []
-        options = options_in(invocation.shell.variables)
+        options = options_in(self._pip_settings | invocation.shell.variables)
         options += ((name, word.text) for name, word in arguments.options)
         limits = arguments.values("-c", "--constraint", "--constraints")
         limits += (
@@ -164,6 +167,11 @@ class Installation:
         if overrides:
             self._add(under_options(overrides, options), invocation, self._step(step.into, is_forced=True))
         self._add(under_options(constraints, options), invocation, None)
+
+    def _configure(self, words: Sequence[str]) -> None:
+        if len(words) > 1 and words[0] in ("set", "unset"):
+            variable = "PIP_" + words[1].partition(".")[2].upper().replace("-", "_")
+            self._pip_settings = self._pip_settings | {variable: " ".join(words[2:])}  # stages share the old
 
     def _conda(self, invocation: Invocation, arguments: CommandLine) -> None:
         action, *packages = arguments.plain or invocation.words
