@@ -68,6 +68,7 @@ def test_requirements_extras_and_commands_are_read(wheel, revision):
         "gas>=3; extra == 'hot'",
         'coal; (os_name == "nt" or os_name == "posix") and extra == "hot"',
         'peat; extra == "old" or extra == "cold"',
+        'coke; (os_name == "nt") and (extra == "old")',
     ]
     metadata = "Requires-Python: >=3.9\n" + "".join(f"Requires-Dist: {line}\n" for line in lines)
     points = "[console_scripts]\nkiln-fire = kiln:fire\n\n[other.plugins]\nplug = kiln:fire\n"
@@ -81,6 +82,7 @@ def test_requirements_extras_and_commands_are_read(wheel, revision):
         ("gas", ">=3", None, "hot"),
         ("coal", "", 'os_name == "nt" or os_name == "posix"', "hot"),
         ("peat", "", None, "old"),
+        ("coke", "", 'os_name == "nt"', "old"),
         ("peat", "", None, "cold"),
     ]
     assert seen.programs == {"kiln-fire"}

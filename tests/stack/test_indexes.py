@@ -37,6 +37,8 @@ def indexes(tmp_path):
         ("-i https://${USER}:${TOKEN}@ours.example/simple", (OURS,)),
         ("-i https://${HOST}/simple", ()),
         ("--extra-index-url ${INDEX}", ()),
+        (f"-i {OURS}?user=ada@more.example", (OURS,)),
+        ("-i https://ada:hunter2/x@ours.example/simple", ()),
         ("--no-index -f wheels", ()),
     ],
 )

@@ -20,8 +20,10 @@ _FORGE = re.compile(r"git(?:hub|lab|ea|ee)?\.(?!io$).*|bitbucket\.org|codeberg\.
 _NO_OWNER = {"sponsors", "orgs", "users", "user-attachments", "apps", "topics", "marketplace", "features"}
 _SOURCE_LABELS = {"source", "sources", "sourcecode", "repository", "repo", "code", "github", "gitlab", "git"}
 _FUNDING = re.compile(r"fund|sponsor|donat")
-# The `extra == "gpu"` of a marker, which tools put first or last
-_EXTRA = re.compile(r"""(?:\band\s+)?\bextra\s*==\s*["']([^"']*)["'](?:\s+and\b)?""")
+_EXTRA = re.compile(r"""\bextra ?== ?["']([^"']*)["']""")
+_EXTRAS = rf"{_EXTRA.pattern}(?: or {_EXTRA.pattern})*"
+# The extras of a marker, which tools put first or last: ` and (extra == "gpu" or extra == "all")`
+_EXTRAS_CLAUSE = re.compile(rf"^(?:{_EXTRAS}|\({_EXTRAS}\))(?: and |$)| and (?:{_EXTRAS}|\({_EXTRAS}\))$")
 _COMMAND = re.compile(r"^([\w.-]+) *= *([\w.]+) *: *([\w.]+)", re.MULTILINE | re.ASCII)
 
 
@@ -55,10 +57,7 @@ def as_pyproject(metadata: str, entry_points: str, packages: Iterable[str]) -> s
     needs = defaultdict(list)
     for line in fields.get_all("Requires-Dist", []):
         requirement, _, marker = " ".join(str(line).split()).partition(";")
-        rest = _EXTRA.sub(lambda found: "and" if found[0][:3] == found[0][-3:] == "and" else "", marker)
-        extras = _EXTRA.findall(marker)
-        rest = rest.strip() if len(extras) < 2 else ""
-        rest = re.sub(r"^\(([^()]*)\)$", r"\1", rest)
+        extras, rest = _EXTRA.findall(marker), _EXTRAS_CLAUSE.sub("", marker.strip())
         for extra in extras or [""]:
             needs[extra].append(f"{requirement.strip()}; {rest}" if rest else requirement.strip())
     sections = re.findall(r"^\[(?:console|gui)_scripts\]((?:\n(?!\[).*)*)", entry_points, re.MULTILINE)

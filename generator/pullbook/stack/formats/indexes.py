@@ -10,6 +10,7 @@ from pullbook.stack.dependency import Dependency
 
 IndexOption = tuple[str, str]  # as pip's or uv's command line spells it, with its value
 
+_LONGEST_ADDRESS = 4_000
 _MAIN = ("-i", "--index-url", "--default-index")
 _EXTRA = ("--extra-index-url", "--index")
 _VARIABLES = {
@@ -17,7 +18,7 @@ _VARIABLES = {
     **dict.fromkeys(("PIP_EXTRA_INDEX_URL", "UV_EXTRA_INDEX_URL", "UV_INDEX"), _EXTRA[0]),
 }
 # uv allows a `name=` before it. The credentials and the query are left out.
-_ADDRESS = re.compile(r"(?:[\w.-]+=)?((?:https?|file)://)(?:\S*@)?([^\s$`{}?#@]+?)/*(?:[?#]\S*)?", re.I)
+_ADDRESS = re.compile(r"(?:[\w.-]+=)?((?:https?|file)://)(?:[^\s/?#]*@)?([^\s$`{}?#@]+?)/*(?:[?#]\S*)?", re.I)
 # The public index, and the host of its files
 _PUBLIC = re.compile(r"https?://(?:(?:www\.)?pypi(?:\.python)?|files\.pythonhosted)\.org(?:/.*)?", re.I)
 
@@ -26,7 +27,7 @@ def indexes_at(*addresses: str) -> tuple[str, ...]:
     """Some addresses as `Dependency.indexes` has them. If any is not known, there are none."""
     indexes = []
     for address in addresses:
-        found = _ADDRESS.fullmatch(address)
+        found = _ADDRESS.fullmatch(address) if len(address) <= _LONGEST_ADDRESS else None
         if address and not (found and address.isascii() and address.isprintable()):
             return ()
         index = found[1] + found[2] if found else ""
