@@ -5,7 +5,8 @@ import sys
 
 import pytest
 
-from pullbook.check.ty import checker, server
+from pullbook.check import search
+from pullbook.check.ty import server
 from pullbook.model.interface import Location
 from tests.check.support import checked, lines_of, write_marked
 
@@ -113,7 +114,7 @@ def test_no_setting_or_environment_of_the_users_reaches_ty(check, tmp_path, monk
 
 
 def test_ty_is_started_again_when_it_has_read_much_and_loses_nothing(check, tmp_path, monkeypatch):
-    monkeypatch.setattr(checker, "_MOST_OPEN", 1)
+    monkeypatch.setattr(search, "_MOST_OPEN", 1)
     expected = write_marked(
         tmp_path / "code", dict.fromkeys(["a.py", "b.py"], "import kiln\nkiln.Left.cool_down  # breaks")
     )

@@ -8,6 +8,7 @@ from packaging.version import Version
 
 from pullbook.check.code.files import CodeFile, Spot
 from pullbook.check.code.folders import UserCode, is_within
+from pullbook.check.code.reach import Reach
 from pullbook.interface.layout import python_key
 from pullbook.interface.revision import Revision
 from pullbook.model.symbols import UNREAD, Listed, Sort, Symbol
@@ -20,7 +21,7 @@ class DependencyNames:
     def __init__(
         self, repo: str, old: Revision, new: Revision, version: Version | None, code: UserCode
     ) -> None:
-        self.repo, self.old, self.new = repo, old, new
+        self.repo, self.old, self.new, self._code = repo, old, new, code
         self.version = version  # of the new end, if that is a final release
         self._evidence = {key._replace(home=None): listed.evidence for key, listed in old.listing.items()}
         self._copies: list[tuple[str, Path, CodeFile]] = []
@@ -46,6 +47,11 @@ class DependencyNames:
     def pair(self, old: Symbol, new: Symbol) -> Pair:
         """A name that the code uses, set beside what it meets in the new commit."""
         return Pair(old, Listed(self._evidence.get(old), "used"), self.old.state(old), self.new.state(new))
+
+    @cached_property
+    def reach(self) -> Reach:
+        """Which of the code's Python may lead to it."""
+        return Reach(self._code, self.users, self.old.top_names)
 
     @cached_property
     def lost_members(self) -> dict[str, list[Symbol]]:

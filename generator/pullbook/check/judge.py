@@ -45,7 +45,7 @@ class Judge:
     def __init__(self, code: UserCode, dependency: DependencyNames, old: Checker, new: Checker) -> None:
         self._dependency, self._old, self._new = dependency, old, new
         self._before, self._after = Nodes(old, dependency), Nodes(new, dependency)
-        self.versions = versions = Versions(dependency.old, dependency.new)
+        self.versions = versions = Versions(old.source, new.source)
         self._results, self._choices = Results(dependency, versions, old, new), Choices(dependency, versions)
         self._offers, self._refusals = Offers(dependency, old), Refusals(dependency, versions, old, new)
         self._submodules = Submodules(dependency)
@@ -53,11 +53,19 @@ class Judge:
         self._differences = cache(differences)
         self._needs = Needs(dependency, versions, old, new)
 
+    def may_find(self, file: CodeFile) -> bool:
+        """Whether a file leads to the dependency, or has an attribute whose name alone may count."""
+        if file in self._dependency.reach.files:
+            return True
+        return not file.words.isdisjoint(self._dependency.lost_members) or self._offers.may_be_in(file.text)
+
     def file(self, file: CodeFile) -> Judged:
         """Find a file's references, and the lines that break."""
         top, judged, settled = Spot.top_of(file), Judged([], []), set[ast.AST]()
-        for spot in map(top.at, top.syntax.nodes):
-            references = self._before.at(spot)
+        leading = self._dependency.reach.nodes(top)
+        nodes = (node for node in top.syntax.nodes if node in leading or isinstance(node, ast.Attribute))
+        for spot in map(top.at, nodes):
+            references = self._before.at(spot) if spot.node in leading else []
             later = self._after.at(spot) if references else []
             breakages = list(self._breakages(spot, references, later))
             for found in breakages:
@@ -76,7 +84,8 @@ class Judge:
                     judged.hits.extend(self.hits(reference, pair))
                     if references and _is_settled(reference, pair):
                         settled.add(spot.node)
-        for spot, rule, failure, origin, doubt in new_errors(top, self._old, self._new, settled):
+        errors = new_errors(top, self._old, self._new, settled) if leading else ()
+        for spot, rule, failure, origin, doubt in errors:
             pair = self._dependency.pair(origin.old, origin.new)
             removals = self._differences(pair) if origin.change == "gone" else []
             error = Difference(new=rule, doubt=doubt, is_quiet=True)  # it says nothing of other users

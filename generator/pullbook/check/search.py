@@ -1,9 +1,10 @@
 """Going through the user's files, one at a time, and keeping only what is found."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import cache
+from itertools import accumulate, groupby
 from typing import NamedTuple
 
 from pullbook.check.c.uses import CUses
@@ -31,6 +32,7 @@ from pullbook.rules import choice_removed, differences, rules
 from pullbook.rules.rule import Difference
 
 _MOST_FAILURES = 3  # of the type checker, after which it is not started again
+_MOST_OPEN = 3_000_000  # bytes of the user's code. ty forgets nothing, so it is then started again.
 
 
 class Searched(NamedTuple):
@@ -88,8 +90,8 @@ class Search:
         """Search the Python files that name the dependency, and those that may import one of them."""
         python, names = [f for f in self._dependency.users if f.is_python], self._dependency.old.top_names
         reached = self._code.graph.reaching(f for f in python if any(name in f.text for name in names))
-        files = [file for file in python if file in reached]
-        for done, file in enumerate(files):
+        files = [file for file in python if file in reached and self._judge.may_find(file)]
+        for done, file in enumerate(self._in_batches(files)):
             if self._failures >= _MOST_FAILURES:
                 reason = f"ty kept failing, so {len(files) - done:,} more of its files were not searched."
                 self.unchecked.append(Unchecked("code", "your code", reason))
@@ -97,6 +99,14 @@ class Search:
             with self._asking_about(file):
                 self._read(file)
             progress(f"Checking your code against {self._dependency.repo}", done + 1, len(files))
+
+    def _in_batches(self, files: Sequence[CodeFile]) -> Iterator[CodeFile]:
+        sizes = accumulate(len(file.text) for file in files)
+        for _, group in groupby(zip(sizes, files, strict=True), key=lambda item: item[0] // _MOST_OPEN):
+            batch = [file for _, file in group]
+            for checker in self._checkers:
+                checker.expect(batch)
+            yield from batch
 
     def read_c(self, uses: CUses) -> None:
         """Keep what was found in the files that get the dependency's headers."""

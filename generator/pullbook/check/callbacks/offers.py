@@ -1,6 +1,7 @@
 """The code's own functions and classes that it gives to the dependency, and where it puts each."""
 
 import ast
+import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -19,6 +20,9 @@ from pullbook.model.symbols import Parameter, Symbol
 from pullbook.rules.binding import Signature
 
 _MOST_STEPS = 3  # through the functions that return a function, and the objects that wrap one
+_SETS = re.compile(
+    r"\.(?<![^.\w]self\.)\s*(\w+)\s*(?::[^=\n]+)?=(?!=)"
+)  # `oven.hook =`, but not `self.hook =`
 
 
 class Callback(NamedTuple):
@@ -60,6 +64,10 @@ class Offers:
         if not references:
             yield from self._by_name(spot)
 
+    def may_be_in(self, text: str) -> bool:
+        """Whether a file may give something by an attribute's name alone."""
+        return not self._fields.keys().isdisjoint(_SETS.findall(text))
+
     def _of(self, reference: CodeReference) -> Iterator[Offer]:
         """What an override, an assignment or a call gives to the name that it reaches."""
         key, use, (spot, *_), _, doubt = reference
@@ -85,7 +93,7 @@ class Offers:
     def _by_name(self, spot: Spot) -> Iterator[Offer]:
         """What is put in an attribute of who knows what, that is named like one of the dependency's."""
         value = spot.syntax.assigned(spot.node) if isinstance(spot.node, ast.Attribute) else None
-        if value and dotted(getattr(spot.node, "value", None)) != "self":
+        if value and value is not spot.node and dotted(getattr(spot.node, "value", None)) != "self":
             doubt = "the type of what it is assigned to is not known, and only the field's name is the same"
             for key in self._fields.get(word_of(spot.node), ()):
                 wrapped = (each for each in self._callbacks(spot.at(value)) if each.is_wrapped)

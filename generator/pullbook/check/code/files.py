@@ -1,4 +1,4 @@
-"""One file of the user's code. Only the latest few are held in memory, so the code can be of any size."""
+"""One file of the user's code. Only the latest are held in memory, so the code can be of any size."""
 
 import ast
 import re
@@ -35,7 +35,7 @@ class CodeFile:
     @property
     def words(self) -> set[str]:
         """Every word of the text."""
-        return set(re.findall(r"\w+", self.text))
+        return set(_words_of(self))
 
     @property
     def syntax(self) -> Syntax:
@@ -103,7 +103,7 @@ class Spot(NamedTuple):
         return self.file.location(start, end)
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=1024)
 def _text_of(file: CodeFile) -> str:
     try:
         text = file.path.read_text("utf-8-sig", "replace")
@@ -119,7 +119,12 @@ def _text_of(file: CodeFile) -> str:
     return text
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=1024)
+def _words_of(file: CodeFile) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", file.text))
+
+
+@lru_cache(maxsize=256)
 def _syntax_of(file: CodeFile) -> Syntax:
     try:
         if file.path.suffix != ".ipynb":

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from pullbook.check.code.files import CodeFile
 
 # `from a.b import (c, d)`, `import a.b as c`
-_IMPORT = re.compile(r"(?:\bfrom +(\S+) +)?\bimport\b *(\((?:#.*|[^)#])*|(?:.*\\\n)*.*)")
+_FROM = re.compile(r"\bfrom +(\S+) +\Z")
+_IMPORT = re.compile(r"import(?<!\wimport)\b *(\((?:#.*|[^)#])*|(?:.*\\\n)*.*)")
 _NAME = re.compile(r"#.*|([\w.]+|\*)(?:\s+as\s+(\w+))?")
 _BY_NAME = re.compile(r"import_module|__import__|pytest_plugins")
 
@@ -62,5 +63,7 @@ class ImportGraph:
 
 def imports_in(text: str) -> Iterator[tuple[str, str, str]]:
     """What looks like an import: any module that it is from, the name, and any name that it is given."""
-    for module, names in _IMPORT.findall(text):
-        yield from ((module, name, alias) for name, alias in _NAME.findall(names) if name)
+    for found in _IMPORT.finditer(text):
+        source = _FROM.search(text, text.rfind("\n", 0, found.start()) + 1, found.start())
+        module = source[1] if source else ""
+        yield from ((module, name, alias) for name, alias in _NAME.findall(found[1]) if name)

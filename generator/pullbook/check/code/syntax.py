@@ -3,11 +3,15 @@
 import ast
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 from pullbook.interface.python.syntax import Function, dotted, in_our_syntax, parse
 
 Point = tuple[int, int]  # a line from 1, and a column in bytes from 0
+
+_NAMED = {ast.Name, ast.Attribute}
+_DEFINING = {ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.arg, ast.alias}
+_NO_NODES = {"ctx", "id", "attr", "arg", "kind", "type_comment"}  # the parts that are not walked
 
 
 class Syntax:
@@ -25,9 +29,10 @@ class Syntax:
         self.parents: dict[ast.AST, ast.AST] = {}
         self._parts: dict[ast.AST, str] = {}
         for node in self.nodes:
-            for part, value in ast.iter_fields(node):
-                for child in value if isinstance(value, list) else [value]:
-                    if isinstance(child, ast.AST) and part != "ctx":
+            for part in _parts_of(node._fields):
+                value = getattr(node, part, None)
+                for child in value if type(value) is list else (value,):
+                    if isinstance(child, ast.AST):
                         self.parents[child], self._parts[child] = node, part
                         self.nodes.append(child)
 
@@ -61,8 +66,9 @@ class Syntax:
 
     def around(self, start: Point, end: Point) -> ast.AST:
         """The innermost node that covers a range."""
-        placed = (node for node in reversed(self.nodes) if hasattr(node, "lineno"))
-        return next((node for node in placed if start_of(node) <= start and end <= end_of(node)), self.module)
+        line = start[0]
+        near = (node for first, last, node in self._lines_of if first <= line <= last)
+        return next((node for node in near if start_of(node) <= start and end <= end_of(node)), self.module)
 
     def origin(self, node: ast.AST) -> str:
         """A dotted expression with the target of its import, as `numpy.sum` for `np.sum`. Otherwise empty."""
@@ -75,7 +81,7 @@ class Syntax:
         """The names and the attributes, by their last word."""
         found = defaultdict(list)
         for node in self.nodes:
-            if isinstance(node, ast.Name | ast.Attribute):
+            if isinstance(node, (ast.Name, ast.Attribute)):
                 found[word_of(node)].append(node)
         return dict(found)
 
@@ -111,10 +117,19 @@ class Syntax:
     def _binders(self) -> dict[int, list[ast.AST]]:
         found = defaultdict(list)
         for node in self.nodes:
-            is_target = isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Store)
-            if is_target or isinstance(node, Function | ast.ClassDef | ast.arg | ast.alias):
+            if type(node) in _DEFINING or (type(node) in _NAMED and type(vars(node)["ctx"]) is ast.Store):
                 found[start_of(node)[0]].append(node)
         return found
+
+    @cached_property
+    def _lines_of(self) -> list[tuple[int, int, ast.AST]]:
+        placed = (node for node in reversed(self.nodes) if hasattr(node, "lineno"))
+        return [(start_of(node)[0], end_of(node)[0], node) for node in placed]
+
+
+@cache
+def _parts_of(fields: tuple[str, ...]) -> list[str]:
+    return [part for part in fields if part not in _NO_NODES]
 
 
 def word_of(node: ast.AST) -> str:

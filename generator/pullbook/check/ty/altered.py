@@ -32,14 +32,12 @@ class AlteredFile:
         self._insertions: defaultdict[int, list[tuple[int, bytes]]] = defaultdict(list)
         for (line, column), text in sorted([*_insertions(syntax), *_imports(syntax, is_neighbour)]):
             self._insertions[line].append((column, text))
-
-    def text(self, syntax: Syntax) -> str:
-        """The altered text."""
         lines = [bytearray(line) for line in syntax.lines]
         for line, insertions in self._insertions.items():
             for column, text in reversed(insertions):
                 lines[line - 1][column:column] = text
-        return _DIRECTIVE.sub(lambda found: found[0][:-1] + b"_", b"\n".join(lines)).decode(errors="replace")
+        whole = _DIRECTIVE.sub(lambda found: found[0][:-1] + b"_", b"\n".join(lines))
+        self.text = whole.decode(errors="replace")
 
     def position(self, point: Point) -> dict[str, int]:
         """Where ty has the character at a point."""

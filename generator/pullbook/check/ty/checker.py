@@ -2,8 +2,9 @@
 
 import ast
 import re
-from collections.abc import Iterator
-from functools import cache, lru_cache, partial
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
@@ -12,14 +13,13 @@ from urllib.request import url2pathname
 from pullbook.check.code.files import CodeFile, Spot
 from pullbook.check.code.syntax import Point, end_of
 from pullbook.check.definitions import parsed, path_at
+from pullbook.check.source import DependencySource
 from pullbook.check.ty.altered import AlteredFile
 from pullbook.check.ty.server import CheckerError, TyServer
 from pullbook.check.ty.stage import Stage
 from pullbook.interface.layout import module_name
 from pullbook.interface.revision import Revision
 from pullbook.model.symbols import Symbol
-
-_MOST_OPEN = 3_000_000  # bytes of the user's code. ty forgets nothing, so it is then started again.
 
 
 class Standard(NamedTuple):
@@ -32,7 +32,8 @@ class Standard(NamedTuple):
 Target = Symbol | Spot | Standard
 
 STAND_IN = Standard("")  # for another project's class, or a member of one
-UNKNOWN_TYPES = (Standard("Unknown"), Standard("Any"), Standard("Never"), STAND_IN)
+_UNKNOWN = Standard("Unknown")
+UNKNOWN_TYPES = (_UNKNOWN, Standard("Any"), Standard("Never"), STAND_IN)
 NONE = Standard("NoneType")
 
 
@@ -40,17 +41,20 @@ class Checker:
     """Starts ty when it is first asked. Every method may raise CheckerError."""
 
     def __init__(self, stage: Stage, side: str, revision: Revision) -> None:
-        self._stage, self.revision = stage, revision
+        self._stage, self.revision, self.source = stage, revision, DependencySource(revision)
         self._folder, self._settings = stage.folder / side, stage.folder / f"{side}.toml"
         self._server: TyServer | None = None
         self._documents: dict[CodeFile, AlteredFile] = {}
-        self._modules: set[Path] = set()  # the dependency's that are open
-        self._open_bytes = 0
+        self._expected: list[CodeFile] = []
         self._answers: dict[tuple[str, ast.AST], list[Target]] = {}
         self._outside = cache(self._outside_target)
 
     def definitions(self, spot: Spot) -> list[Target]:
         """What binds a name or an attribute, past any imports. For one that is called, what runs too."""
+        match spot.node:
+            case ast.Attribute(owner, name) if self._answers.get(("typeDefinition", owner)) == [_UNKNOWN]:
+                if not any(isinstance(each, ast.Attribute) for each in spot.syntax.binders.get(name, ())):
+                    return []  # which saves asking
         return self._targets("definition", spot)
 
     def types(self, spot: Spot) -> list[Target]:
@@ -61,9 +65,6 @@ class Checker:
     def types_within(self, module: str, node: ast.AST) -> list[Target]:
         """Like `types`, for an expression in one of the dependency's own modules."""
         path, (line, column) = self._folder / self.revision.place_of(module), end_of(node)
-        if path not in self._modules:
-            self._show(path.as_uri(), path.read_text("utf-8"))
-            self._modules.add(path)
         position = {"line": line - 1, "character": max(column - 1, 0)}
         request = {"textDocument": {"uri": path.as_uri()}, "position": position}
         places = self._started().ask("textDocument/typeDefinition", request) or []
@@ -87,7 +88,7 @@ class Checker:
 
     def errors(self, top: Spot) -> Iterator[tuple[str, Point, Point]]:
         """The name of each rule that a file breaks, with where it does."""
-        document = self._open(top)
+        document = self._open(top.file)
         report = self._started().ask("textDocument/diagnostic", {"textDocument": self._named(top.file)})
         for item in report["items"]:
             if item.get("code") == "panic":
@@ -96,17 +97,20 @@ class Checker:
                 start, end = (document.point(item["range"][side]) for side in ("start", "end"))
                 yield item["code"], start, end
 
+    def expect(self, files: Iterable[CodeFile]) -> None:
+        """Start afresh, for some files. They are opened together, since each opening makes ty infer anew."""
+        self.close()
+        self._expected = list(files)
+
     def next_file(self) -> None:
         """Free what was kept for the last file."""
         self._answers.clear()
-        if self._open_bytes > _MOST_OPEN:
-            self.close()
 
     def close(self) -> None:
         """End ty, until it is asked again."""
         if self._server:
             self._server.close()
-        self._server, self._documents, self._modules, self._open_bytes = None, {}, set(), 0
+        self._server, self._documents = None, {}
 
     def _targets(self, method: str, spot: Spot) -> list[Target]:
         if (method, spot.node) not in self._answers:
@@ -116,28 +120,29 @@ class Checker:
 
     def _ask(self, method: str, spot: Spot) -> list[dict[str, Any]]:
         line, column = end_of(spot.node)
-        position = self._open(spot).position((line, max(column - 1, 0)))
+        position = self._open(spot.file).position((line, max(column - 1, 0)))
         request = {"textDocument": self._named(spot.file), "position": position}
         return self._started().ask(f"textDocument/{method}", request) or []
 
     def _started(self) -> TyServer:
-        self._server = self._server or TyServer(self._stage.code, self._settings)
+        if not self._server:
+            self._server = TyServer(self._stage.code, self._settings)
+            for file in self._expected:
+                with suppress(RecursionError):  # which is told when that file is searched
+                    self._open(file)
         return self._server
 
-    def _open(self, spot: Spot) -> AlteredFile:
-        if spot.file not in self._documents:
-            document = AlteredFile(spot.syntax, partial(self._stage.is_neighbour, spot.file))
-            self._show(self._named(spot.file)["uri"], document.text(spot.syntax))
-            self._documents[spot.file] = document
-        return self._documents[spot.file]
-
-    def _show(self, uri: str, text: str) -> None:
-        opened = {"uri": uri, "languageId": "python", "version": 1, "text": text}
-        self._started().tell("textDocument/didOpen", {"textDocument": opened})
-        self._open_bytes += len(text)
+    def _open(self, file: CodeFile) -> AlteredFile:
+        server = self._started()
+        if file not in self._documents:
+            document = self._stage.altered(file)
+            opened = {**self._named(file), "languageId": "python", "version": 1, "text": document.text}
+            server.tell("textDocument/didOpen", {"textDocument": opened})
+            self._documents[file] = document
+        return self._documents[file]
 
     def _named(self, file: CodeFile) -> dict[str, Any]:
-        return {"uri": self._stage.place_of(file).as_uri()}
+        return {"uri": _uri_of(self._stage.place_of(file))}
 
     def _target(self, uri: str, found: dict[str, dict[str, int]], method: str) -> Target:
         path, start = _path_of(uri), found["start"]
@@ -152,7 +157,7 @@ class Checker:
         binder = top.syntax.binder_at(
             self._documents[file].point(start) if file in self._documents else point
         )
-        return top.at(binder) if binder else UNKNOWN_TYPES[0]
+        return top.at(binder) if binder else _UNKNOWN
 
     def _outside_target(self, path: Path, point: Point | None) -> Target:
         if path.is_relative_to(self._stage.packages):
@@ -163,8 +168,13 @@ class Checker:
         module = module_name(path.relative_to(self._folder).as_posix(), [""]) or ""
         if not point:
             return Symbol("python", module, ())
-        names = path_at(parsed(path.read_text("utf-8")), point)
-        return Symbol("python", module, names) if names else UNKNOWN_TYPES[0]
+        # The copy has each binder where the source has it, and any lazy imports after its end.
+        is_written = point[0] <= self.source.text(module).count("\n")
+        names = path_at(self.source.syntax(module) if is_written else parsed(path.read_text("utf-8")), point)
+        return Symbol("python", module, names) if names else _UNKNOWN
+
+
+_uri_of = lru_cache(maxsize=4096)(Path.as_uri)
 
 
 @lru_cache(maxsize=4096)

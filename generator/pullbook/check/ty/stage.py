@@ -6,13 +6,13 @@ import signal
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from pullbook.check.code.files import CodeFile
 from pullbook.check.dependency import DependencyNames
-from pullbook.check.ty.altered import without_decorators
+from pullbook.check.ty.altered import AlteredFile, without_decorators
 from pullbook.check.ty.stand_ins import StandIns
 
 _SETTINGS = """\
@@ -37,6 +37,9 @@ class Stage:
     def __init__(self, folder: Path, dependency: DependencyNames, roots: Iterable[Path]) -> None:
         self.folder, self.code, self.packages = folder, folder / "code", folder / "environment" / _PACKAGES
         self.place_of = cache(self._place_of)
+        self.altered = lru_cache(1000)(
+            lambda file: AlteredFile(file.syntax, partial(self._is_neighbour, file))
+        )
         self._stand_ins = StandIns(dependency.near_names)
         for place in (self.code, self.packages, folder / "old", folder / "new"):
             place.mkdir(parents=True)
@@ -57,7 +60,7 @@ class Stage:
         name = file.path.name if file.path.suffix == ".py" else f"{file.path.name}.script.py"
         return self._mirrored(file.path.parent) / name
 
-    def is_neighbour(self, file: CodeFile, module: str) -> bool:
+    def _is_neighbour(self, file: CodeFile, module: str) -> bool:
         """Whether a file gets a module from its own folder where ty would look elsewhere first."""
 
         def has(folder: Path) -> bool:
@@ -99,5 +102,6 @@ def scratch_folder() -> Iterator[Path]:
 
 
 def _write(place: Path, text: str) -> None:
-    place.parent.mkdir(parents=True, exist_ok=True)
+    if not place.parent.exists():
+        place.parent.mkdir(parents=True)
     place.write_bytes(text.encode(errors="replace"))

@@ -140,6 +140,8 @@ class Calls:
         node = function.node
         if not isinstance(node, Function) or not node.args.kwarg or len(places) > _MOST_HANDOVERS:
             return
+        if not (bases or self._names.leads(function.file)):
+            return
         if isinstance(function.syntax.parents[node], ast.ClassDef):
             given = given._replace(positional=(None, *given.positional))
         for inner in ast.walk(node):

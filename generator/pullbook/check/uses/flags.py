@@ -15,7 +15,7 @@ from pullbook.interface.python.syntax import dotted
 from pullbook.model.interface import Location
 from pullbook.model.symbols import Symbol
 
-_FLAG = re.compile(r"(?<![\w-])--\w[\w.-]*")
+_FLAG = re.compile(r"--(?<![\w-]--)\w[\w.-]*")
 # A `#` starts a comment at the start of a word, outside quotes.
 _QUOTED_OR_COMMENT = re.compile(r"""("(?:\\.|[^"\\\n])*"|'[^'\n]*')|(?<!\S)#.*""")
 _PRINTS = re.compile(r"\s*(?:echo|printf)\b[^|>;&]*$")

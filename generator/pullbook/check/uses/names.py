@@ -32,7 +32,7 @@ class Names:
 
     def __init__(self, checker: Checker, dependency: DependencyNames) -> None:
         self.checker, self._dependency, self._state = checker, dependency, checker.revision.state
-        self.is_foreign = dependency.is_foreign
+        self.is_foreign, self.leads = dependency.is_foreign, dependency.reach.leads
 
     def members(self, owner: Spot, name: str, attribute: Spot | None = None) -> list[Named]:
         """The dependency's names that `owner.name` may be. That `attribute` is given if it is written out."""

@@ -10,7 +10,6 @@ from pullbook.check.definitions import binders_of, parsed
 from pullbook.check.hits import Probe
 from pullbook.check.source import DependencySource, Place
 from pullbook.interface.python.syntax import text_of
-from pullbook.interface.revision import Revision
 
 _SPELLED = re.compile(r"""["']([\w.:+/ -]+)(?=["'])|\b(\w+)=""")  # `"cone"`, `cone=`
 
@@ -18,8 +17,8 @@ _SPELLED = re.compile(r"""["']([\w.:+/ -]+)(?=["'])|\b(\w+)=""")  # `"cone"`, `c
 class Versions:
     """The source of both ends of an upgrade."""
 
-    def __init__(self, old: Revision, new: Revision) -> None:
-        self.old, self.new = DependencySource(old), DependencySource(new)
+    def __init__(self, old: DependencySource, new: DependencySource) -> None:
+        self.old, self.new = old, new
 
     @cached_property
     def edited(self) -> set[str]:

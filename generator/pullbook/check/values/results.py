@@ -127,7 +127,7 @@ class Results:
     def _own_trail(self, names: Names, value: Spot, steps: tuple[Step, ...]) -> Trail:
         def lookup(spot: Spot | Place) -> list[Lead]:
             assert isinstance(spot, Spot)
-            return _leads(names, spot)
+            return _leads(names, spot) if names.leads(spot.file) else []
 
         return trail_of([Lead(value, steps)], lookup)
 
