@@ -8,7 +8,7 @@ from packaging.version import Version
 
 from pullbook.check.code.files import CodeFile, Spot
 from pullbook.check.code.folders import UserCode, is_within
-from pullbook.check.code.reach import Reach
+from pullbook.check.code.reach import CodeReach
 from pullbook.interface.layout import python_key
 from pullbook.interface.revision import Revision
 from pullbook.model.symbols import UNREAD, Listed, Sort, Symbol
@@ -49,9 +49,9 @@ class DependencyNames:
         return Pair(old, Listed(self._evidence.get(old), "used"), self.old.state(old), self.new.state(new))
 
     @cached_property
-    def reach(self) -> Reach:
+    def reach(self) -> CodeReach:
         """Which of the code's Python may lead to it."""
-        return Reach(self._code, self.users, self.old.top_names)
+        return CodeReach(self._code, self.users, self.old.top_names)
 
     @cached_property
     def lost_members(self) -> dict[str, list[Symbol]]:

@@ -25,7 +25,7 @@ _WORD = re.compile(r"\w+")
 _Place = tuple[str, ...]  # a module's path, without a suffix
 
 
-class Reach:
+class CodeReach:
     """`files` has those that name the dependency or import what leads to it, with their names that lead."""
 
     def __init__(self, code: UserCode, users: Iterable[CodeFile], top_names: set[str]) -> None:
