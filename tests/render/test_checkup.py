@@ -127,7 +127,11 @@ def test_the_text_shows_each_fault_once_and_ends_with_the_worst_verdict():
         ),
         (
             kiln(repo=None, without_repo="it names no repository"),
-            "no break found; 9 uses checked; only wheels were compared, since it names no repository.",
+            "no break found; 9 uses checked; only wheels were compared.",
+        ),
+        (
+            kiln(touched(), repo=None, without_repo="it names no repository"),
+            "1 line breaks; only wheels were compared, since it names no repository.",
         ),
     ],
 )

@@ -168,7 +168,7 @@ class Judge:
                 doubt = effect.doubt or reference.doubt
                 if not doubt and pair.new.kind == "absent" and (heir := self._needs.heir_with(reference)):
                     doubt = f"the object may be a `{heir}`, which has it"
-                failure = None if effect.is_silent else reference.failure
+                failure = None if effect.is_silent else effect.error or reference.failure
                 findings = self._guarded(reference.places, Threat(failure, change.name), doubt)
                 yield from (Hit(pair, change, *found) for found in findings)
 

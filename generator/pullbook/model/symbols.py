@@ -150,6 +150,7 @@ class SymbolState(NamedTuple):
     overloads: tuple[tuple[str, ...], ...] = ()  # for each that is declared, its parameters by position
     abstract: tuple[str, ...] = ()  # what a subclass must implement before Python makes an instance, sorted
     result: CallResult | None = None  # None if `async` does not tell whether to await it
+    refusal: str | None = None  # the error of a function that only raises one to say that it is gone
 
     def is_doubted_for(self, *causes: Cause) -> bool:
         """Whether it has a doubt with one of these causes."""

@@ -42,6 +42,7 @@ class Effect(NamedTuple):
     needs: Need | None = None
     position: int = 0  # of the argument that it needs something of
     is_silent: bool = False  # it raises nothing that a `try` could catch
+    error: str | None = None  # what it raises, if that is not Python's own error for such a use
 
 
 class Pair(NamedTuple):

@@ -10,7 +10,6 @@ from pullbook.check.code.syntax import Syntax, module_of, word_of
 from pullbook.check.dependency import DependencyNames
 from pullbook.check.guards.conditions import Conditions
 from pullbook.check.ty.checker import Checker
-from pullbook.check.uses.reference import Failure
 from pullbook.interface.python.syntax import Function, dotted
 
 _MOST_STEPS = 4  # from a function to its callers
@@ -33,7 +32,7 @@ class Guard(NamedTuple):
 class Threat(NamedTuple):
     """How a line would fail."""
 
-    failure: Failure | None  # None if nothing can catch it
+    failure: str | None  # None if nothing can catch it
     name: str  # of what changed
 
 
@@ -189,7 +188,7 @@ def _leaves(block: Sequence[ast.stmt]) -> bool:
     return bool(block) and isinstance(block[-1], ast.Return | ast.Continue | ast.Break)
 
 
-def _caught(statement: ast.AST, failure: Failure) -> str | None:
+def _caught(statement: ast.AST, failure: str) -> str | None:
     """The exception by which a statement catches a failure and carries on."""
     if isinstance(statement, ast.With):
         calls = (item.context_expr for item in statement.items)
@@ -201,13 +200,13 @@ def _caught(statement: ast.AST, failure: Failure) -> str | None:
     return None
 
 
-def _catches(handler: ast.ExceptHandler, failure: Failure) -> str | None:
+def _catches(handler: ast.ExceptHandler, failure: str) -> str | None:
     if isinstance(handler.type, ast.Name) and handler.type.id.isupper():  # a constant may list any
         return handler.type.id
     return _among(handler.type, failure) if handler.type else "every error"
 
 
-def _among(exceptions: ast.AST, failure: Failure) -> str | None:
+def _among(exceptions: ast.AST, failure: str) -> str | None:
     wider = [failure, *_BASE_ERRORS.get(failure, ()), "Exception", "BaseException"]
     return next((name for name in map(dotted, ast.walk(exceptions)) if name in wider), None)
 

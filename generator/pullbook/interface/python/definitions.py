@@ -32,6 +32,7 @@ _INCIDENTAL = Definition("incidental")
 _WEAK = ("instance", "hint", "incidental")
 _PROPERTY = re.compile(r"property$|\.(?:setter|getter|deleter)$", re.IGNORECASE)
 _ASYNCHRONOUS = re.compile(r"\b(?:Awaitable|Coroutine|Future|Async(?:Iter|Gen)\w+)\b")
+_GONE = re.compile(r"\b(?:removed|no longer)\b", re.IGNORECASE)
 _FIELD_MAKERS = {"field", "Field", "ib", "attrib"}
 
 
@@ -122,6 +123,8 @@ def _either(first: Definition, other: Definition | None) -> Definition:
     """The first of two definitions that a name may have, without what they disagree on."""
     if other and first.result != other.result:
         first = first._replace(result=None)
+    if other and first.refusal != other.refusal:
+        first = first._replace(refusal=None)
     if other and first.kind == other.kind == "function" and first.parameters != other.parameters:
         return first._replace(parameters=None)
     if other and _is_alias(first) and _is_alias(other) and first.value != other.value:
@@ -294,8 +297,17 @@ def _function(node: Function, in_class: bool) -> Definition:
         keywords=keywords if keywords and keywords.handovers else None,
         others_keywords=None if in_class else keywords_for_others(node),
         result=_result(node),
+        refusal=_refusal(node),
     )
     return _decorated(found, decorators)
+
+
+def _refusal(node: Function) -> str | None:
+    """The error of a function that does nothing but say that it is gone."""
+    match node.body[1:] if ast.get_docstring(node) else node.body:
+        case [ast.Raise(ast.Call() as error)] if _GONE.search(" ".join(strings_in(error))):
+            return dotted(error.func)
+    return None
 
 
 def _result(node: Function) -> CallResult | None:

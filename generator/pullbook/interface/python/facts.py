@@ -62,6 +62,7 @@ class Definition(NamedTuple):
     metaclass: str | None = None
     settings: FieldSettings | None = None  # of a class, or of an attribute that a call makes a field
     result: CallResult | None = None
+    refusal: str | None = None
 
 
 class Flag(NamedTuple):

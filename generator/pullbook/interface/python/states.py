@@ -129,6 +129,7 @@ class PythonStates(Resolver):
             is_bare = not is_stub and all(map(PLAIN_DECORATOR.search, marks))
             return state._replace(
                 result=result if is_bare or not result else result._replace(type=UNKNOWN),
+                refusal=None if any(map(_ABSTRACT.search, marks)) else definition.refusal,
                 parameters=signature(self, found, is_bound=takes_self or is_class_method),
                 doubt=Doubt("override") if definition.is_override else None,
                 wrappers=tuple(self.wrappers(found)),
