@@ -11,12 +11,24 @@ def test_a_call_breaks_and_an_import_does_not(upgrade):
         from kiln import fire
         fire(1)  # breaks
         try:
-            fire(2)
+            fire(2)  # may
         except RuntimeError:
             pass
     """
     (change,) = upgrade(WORKS, GONE, {"app.py": code}).values()
     assert (change.type, change.new, len(change.commits)) == ("only_raises", "RuntimeError", 1)
+
+
+def test_a_method_that_only_calls_such_a_function_breaks_too(upgrade):
+    method = "class Kiln:\n    def fire(self):\n        from ._gone import fire\n        return fire(self)\n"
+    after = {
+        "kiln/__init__.py": method,
+        "kiln/_gone.py": GONE.replace("'Do not use.'", "a = 1 if pot else 2"),
+    }
+    code = {"app.py": "import kiln\nkiln.Kiln().fire()  # breaks\n"}
+    assert list(upgrade("class Kiln:\n    def fire(self): ...\n", after, code)) == [
+        "only_raises kiln.Kiln.fire"
+    ]
 
 
 @pytest.mark.parametrize(

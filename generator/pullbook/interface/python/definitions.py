@@ -123,8 +123,8 @@ def _either(first: Definition, other: Definition | None) -> Definition:
     """The first of two definitions that a name may have, without what they disagree on."""
     if other and first.result != other.result:
         first = first._replace(result=None)
-    if other and first.refusal != other.refusal:
-        first = first._replace(refusal=None)
+    if other and (first.refusal, first.delegate) != (other.refusal, other.delegate):
+        first = first._replace(refusal=None, delegate=None)
     if other and first.kind == other.kind == "function" and first.parameters != other.parameters:
         return first._replace(parameters=None)
     if other and _is_alias(first) and _is_alias(other) and first.value != other.value:
@@ -298,15 +298,26 @@ def _function(node: Function, in_class: bool) -> Definition:
         others_keywords=None if in_class else keywords_for_others(node),
         result=_result(node),
         refusal=_refusal(node),
+        delegate=_delegate(node),
     )
     return _decorated(found, decorators)
 
 
 def _refusal(node: Function) -> str | None:
     """The error of a function that does nothing but say that it is gone."""
+    match node.body:
+        case [*before, ast.Raise(ast.Call() as error)] if _GONE.search(" ".join(strings_in(error))):
+            values = (each.value if isinstance(each, ast.Assign | ast.Expr) else each for each in before)
+            is_idle = all(isinstance(each, ast.Constant | ast.IfExp | ast.JoinedStr) for each in values)
+            return dotted(error.func) if is_idle else None
+    return None
+
+
+def _delegate(node: Function) -> str | None:
+    """The function that another does nothing but import and call."""
     match node.body[1:] if ast.get_docstring(node) else node.body:
-        case [ast.Raise(ast.Call() as error)] if _GONE.search(" ".join(strings_in(error))):
-            return dotted(error.func)
+        case [ast.ImportFrom() as statement, ast.Return(ast.Call(ast.Name(name)))]:
+            return found.value if (found := dict(_imported(statement)).get(name)) else None
     return None
 
 

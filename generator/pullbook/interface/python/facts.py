@@ -62,7 +62,8 @@ class Definition(NamedTuple):
     metaclass: str | None = None
     settings: FieldSettings | None = None  # of a class, or of an attribute that a call makes a field
     result: CallResult | None = None
-    refusal: str | None = None
+    refusal: str | None = None  # as a state has it
+    delegate: str | None = None  # the import that a function only calls
 
 
 class Flag(NamedTuple):

@@ -129,7 +129,7 @@ class PythonStates(Resolver):
             is_bare = not is_stub and all(map(PLAIN_DECORATOR.search, marks))
             return state._replace(
                 result=result if is_bare or not result else result._replace(type=UNKNOWN),
-                refusal=None if any(map(_ABSTRACT.search, marks)) else definition.refusal,
+                refusal=None if any(map(_ABSTRACT.search, marks)) else self._refusal(found),
                 parameters=signature(self, found, is_bound=takes_self or is_class_method),
                 doubt=Doubt("override") if definition.is_override else None,
                 wrappers=tuple(self.wrappers(found)),
@@ -149,6 +149,13 @@ class PythonStates(Resolver):
             elif not parameter.field and parameter.kind in ("named", "keyword"):
                 state = state._replace(is_written=True)
         return state if found.path else state._replace(kind="module")
+
+    def _refusal(self, found: Resolved) -> str | None:
+        if target := found.definition.delegate:
+            inner = self.locate(self.absolute(target, found.module, found.file))
+            if isinstance(inner, Resolved) and not inner.definition.decorators:
+                return inner.definition.refusal
+        return found.definition.refusal
 
     def _abstract(self, found: Resolved) -> tuple[str, ...]:
         """The abstract members that nothing implements, so that Python refuses to make an instance."""
