@@ -33,12 +33,6 @@ class DependencyNames:
                 else:
                     self._copies.append((package, folder, copy))
         self.users = [file for file in code.files if self.is_users(file.path)]
-        # What an import that leads to the dependency, or to the code itself, may start with
-        self.near_names = {
-            "",
-            *old.top_names,
-            *(part for f in self.users for part in f.path.with_suffix("").parts),
-        }
 
     def offered(self, sort: Sort) -> set[Symbol]:
         """The old commit's public names of one sort."""
@@ -95,7 +89,7 @@ class DependencyNames:
         if not isinstance(node, ast.Name):
             return False
         targets = spot.syntax.bound.get(node.id) or spot.syntax.stars
-        return self.near_names.isdisjoint(target.partition(".")[0] for target in targets)
+        return not any(self.reach.is_near(spot.file, target.partition(".")[0]) for target in targets)
 
     def symbol(self, name: str) -> Symbol:
         """A dotted name, divided after its longest module."""

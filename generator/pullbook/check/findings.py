@@ -11,6 +11,7 @@ from pullbook.check.hits import Hit, Probe, one_a_line
 from pullbook.check.installed import with_installed
 from pullbook.check.listed import ListedChanges
 from pullbook.check.search import searched
+from pullbook.interface.blobs import without_collection
 from pullbook.interface.changes.table import order
 from pullbook.interface.project import Interface
 from pullbook.model.interface import InterfaceChange, InterfaceReport, Upgrade
@@ -32,6 +33,7 @@ def touching(
     return with_findings(None, interface, dependency, code, progress, names)
 
 
+@without_collection()
 def with_findings(
     report: InterfaceReport | None,
     interface: Interface,

@@ -77,7 +77,7 @@ class DependencySource:
 
     def reads(self, module: str, attribute: str) -> Iterator[Place]:
         """Where a module's functions read an attribute by some name, of whatever object."""
-        syntax = self.syntax(module if f".{attribute}" in self.text(module) else "")
+        syntax = self.syntax(module if re.search(rf"\.{attribute}\b", self.text(module)) else "")
         for node in syntax.mentions.get(attribute, ()):
             if syntax.scopes_of(node) and isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load):
                 yield self.place_of(module, node)

@@ -208,6 +208,7 @@ class Interface:
         tracker.add(self._listing(old))
         return tracker.go_to(after)
 
+    @without_collection()
     def _listing_of(self, commit: str) -> dict[Symbol, Listed]:
         if commit in self._timelines.commits:
             return self._timelines.listing(self._timelines.commits.index(commit))

@@ -8,6 +8,8 @@ import ast
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
+from pathlib import Path
 
 from pullbook.check.code.files import CodeFile, Spot
 from pullbook.check.code.folders import UserCode
@@ -30,6 +32,7 @@ class CodeReach:
 
     def __init__(self, code: UserCode, users: Iterable[CodeFile], top_names: set[str]) -> None:
         self._code, self._tops = code, top_names
+        self._roots, self.is_near = cache(self._roots_of), cache(self._is_near)
         self.files: dict[CodeFile, set[str]] = {}
         # The names that lead, for each module. Those of a package are its inner modules too.
         self._exports: defaultdict[_Place, set[str]] = defaultdict(set)
@@ -59,6 +62,15 @@ class CodeReach:
                 found.add(node)
         return found
 
+    def _is_near(self, file: CodeFile, top: str) -> bool:
+        """Whether an import that starts with a word may be of the dependency, or of the code itself."""
+        places = (root / top for root in self._roots(file.path.parent))
+        return not top or top in self._tops or any(map(self._code.has_module, places))
+
+    def _roots_of(self, folder: Path) -> set[Path]:
+        """Where ty looks for what a folder's files import. At last it tries the folders around packages."""
+        return {*self._code.roots, folder, *(each for each in folder.parents if not self._code.file_at(each))}
+
     def _direct(self, file: CodeFile) -> set[str]:
         """The names that a file imports from the dependency, or that are given a string which names it."""
         strings = _BY_STRING.findall(file.text)
@@ -73,14 +85,11 @@ class CodeReach:
         found += [("", name, how) for how, name in _BY_STRING.findall(file.text) if _IMPORTS.match(how)]
         if file.path.stem == "__init__":  # importing from an inner module binds that too
             found += [(".", module.split(".")[1], "") for module, _, _ in found if re.match(r"\.\w", module)]
-        folder = file.path.parent
-        outside = (each for each in folder.parents if not self._code.file_at(each))  # ty tries those last
-        roots = {each.parts for each in (*self._code.roots, folder, *outside)}
         for module, name, alias in found:
             word, level = alias or name.partition(".")[0], len(module) - len(module.lstrip("."))
             *path, last = *filter(None, module.split(".")), *(name.split(".") if alias else [word])
-            for root in [file.path.parts[:-level]] if level else roots:
-                yield (*root, *path), last, word
+            for root in file.path.parents[level - 1 : level] if level else self._roots(file.path.parent):
+                yield (*root.parts, *path), last, word
 
     def _is_exported(self, place: _Place, name: str) -> bool:
         names = self._exports.get(place)

@@ -21,6 +21,15 @@ _DIRECTIVE = re.compile(rb"ty: *ignore|no_type_check|/// script")
 # A decorator that makes something other than a function like the one that it is given
 _RESHAPING = r"[\w.]*(?:property|method|setter|deleter|overload|contextmanager|dataclass|define|ordering)"
 _DECORATOR = re.compile(rf"^([ \t]*@)(?!{_RESHAPING})(?=\w)", re.MULTILINE)
+_PLAIN = {
+    ast.Name,
+    ast.Attribute,
+    ast.Constant,
+    ast.keyword,
+    ast.Assign,
+    ast.Subscript,
+    ast.Expr,
+}  # most nodes
 _SAME = "reveal_type"  # which ty knows without an import, and which returns its argument
 _UNSURE = b" (input() and (", b") or input()) "
 
@@ -64,11 +73,13 @@ def _insertions(syntax: Syntax) -> Iterator[tuple[Point, bytes]]:
     strings = (node for node in syntax.nodes if isinstance(node, ast.JoinedStr))
     in_strings = {inner for string in strings for inner in ast.walk(string)}
     for node in syntax.nodes:
-        if isinstance(node, ast.Call | ast.Subscript):
+        if isinstance(node, (ast.Call, ast.Subscript)):
             line, column = end_of(node)
             if node not in in_strings or syntax.lines[line - 1][column - 1 : column] in (b")", b"]"):
                 yield (line, column - 1), b" "
-        for inner, (before, after) in () if node in in_strings else _wrapped(node):
+        for inner, (before, after) in (
+            _wrapped(node) if type(node) not in _PLAIN and node not in in_strings else ()
+        ):
             yield from ((start_of(inner), before), (end_of(inner), after))
 
 

@@ -126,6 +126,7 @@ class Checker:
 
     def _started(self) -> TyServer:
         if not self._server:
+            self._stage.fill()
             self._server = TyServer(self._stage.code, self._settings)
             for file in self._expected:
                 with suppress(RecursionError):  # which is told when that file is searched

@@ -40,10 +40,15 @@ class Stage:
         self.altered = lru_cache(1000)(
             lambda file: AlteredFile(file.syntax, partial(self._is_neighbour, file))
         )
-        self._stand_ins = StandIns(dependency.near_names)
+        self.files = {self.place_of(file): file for file in dependency.users if file.is_python}
+        own = (part for file in dependency.users for part in file.path.with_suffix("").parts)
+        self._stand_ins = StandIns({"", *dependency.old.top_names, *own})
+        self.fill = cache(partial(self._fill, dependency, roots))  # once, when ty is first needed
+
+    def _fill(self, dependency: DependencyNames, roots: Iterable[Path]) -> None:
+        folder = self.folder
         for place in (self.code, self.packages, folder / "old", folder / "new"):
             place.mkdir(parents=True)
-        self.files = {self.place_of(file): file for file in dependency.users if file.is_python}
         for place, file in self.files.items():
             self._copy(place, file.text)
         self._roots = [place for place in map(self._mirrored, roots) if place.is_dir()]

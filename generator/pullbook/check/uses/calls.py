@@ -68,6 +68,8 @@ class Calls:
 
     def _callee(self, places: tuple[Spot, ...], callee: Named, given: Arguments) -> Iterator[CodeReference]:
         target, doubt = callee
+        if isinstance(target, Spot) and not self._names.leads(target.file):
+            return
         if self._names.is_class(target):
             lineage = self._lineage(target)
             if not given.is_partial:
@@ -139,8 +141,6 @@ class Calls:
         """The calls in the code's own function that hand its arguments on. `super()` leads to `bases`."""
         node = function.node
         if not isinstance(node, Function) or not node.args.kwarg or len(places) > _MOST_HANDOVERS:
-            return
-        if not (bases or self._names.leads(function.file)):
             return
         if isinstance(function.syntax.parents[node], ast.ClassDef):
             given = given._replace(positional=(None, *given.positional))

@@ -49,7 +49,7 @@ class Names:
         is_super = dotted(owner.node) == "super"
         if is_super or _is_receiver(owner):
             own = own or self.class_around(owner)
-        lineages = [self.lineage(each) for each in own]
+        lineages = [self.lineage(each) for each in own if self.leads(each.file)]
         found = self.checker.definitions(attribute) if attribute else []
         if found := [each for each in found if each not in UNKNOWN_TYPES]:
             is_theirs = all(isinstance(each, Symbol) and len(each.path) > 1 for each in found)

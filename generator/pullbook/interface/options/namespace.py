@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from pullbook.interface.options.flags import glob_of, rounds_of
 from pullbook.interface.python.facts import Stored
@@ -33,9 +33,9 @@ def assigned_options(source: str, statements: list[ast.stmt]) -> Iterator[Stored
     if not _ASSIGNS.search(source):
         return
     nodes = [node for statement in statements for node in ast.walk(statement)]
-    bodies = [statements, *(node.body for node in nodes if isinstance(node, Function))]
+    names = _stored(nodes)
+    bodies = [statements, *(node.body for node in nodes if isinstance(node, Function))] if names else []
     always = {name for body in bodies for statement in body for name in _always_assigned(statement)}
-    names = _assigned(statements)
     for node in nodes:
         match node:
             case ast.Call(ast.Name("setattr"), [owner, name, _]) if NAMESPACE.search(dotted(owner)):
@@ -55,5 +55,9 @@ def _always_assigned(statement: ast.stmt) -> set[str]:
 
 
 def _assigned(block: Sequence[ast.stmt]) -> set[str]:
-    nodes = (node for statement in block for node in ast.walk(statement) if isinstance(node, ast.Attribute))
-    return {n.attr for n in nodes if isinstance(n.ctx, ast.Store) and NAMESPACE.search(dotted(n.value))}
+    return _stored(node for statement in block for node in ast.walk(statement))
+
+
+def _stored(nodes: Iterable[ast.AST]) -> set[str]:
+    found = (node for node in nodes if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store))
+    return {node.attr for node in found if NAMESPACE.search(dotted(node.value))}
