@@ -26,6 +26,10 @@ WAYS = {
     },
     "a string": {"app.py": f"import importlib\nm = importlib.import_module('maker')\nm.make(){USE}"},
     "a kept string": {"app.py": f"import importlib\nN = 'kiln'\nimportlib.import_module(N).Oven(){USE}"},
+    "a decorated class": {
+        "b.py": "import kiln\ndef mark(c: type) -> type: ...\n@mark\nclass B(kiln.Oven): ...\n",
+        "app.py": f"from b import B\nB(){USE}",
+    },
     "a mixin that hands on": {
         "b.py": "class B:\n    def __init__(self, **rest):\n        super().__init__(**rest)  # breaks\n",
         "app.py": "import kiln\nfrom b import B\nclass C(B, kiln.Oven): ...\nC(fuel=1)  # breaks\n",

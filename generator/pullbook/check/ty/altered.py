@@ -95,8 +95,8 @@ def _wrapped(node: ast.AST) -> Iterator[tuple[ast.expr, tuple[bytes, bytes]]]:
             yield node, (b" (input() and ", b") ")
         case ast.Call(ast.Attribute(_, "importorskip"), [ast.Constant(str(name)), *_]):
             yield node, (b" (", f", __import__('importlib').import_module({name!r}))[1] ".encode())
-        case ast.FunctionDef(decorator_list=marks) | ast.AsyncFunctionDef(decorator_list=marks):
-            plain = (mark for mark in marks if not re.match(_RESHAPING, dotted(mark)))
+        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+            plain = (mark for mark in node.decorator_list if not re.match(_RESHAPING, dotted(mark)))
             yield from ((mark, (b"(", f", {_SAME})[1]".encode())) for mark in plain)
     yield from ((test, _UNSURE) for test in tests if "isinstance" not in map(dotted, ast.walk(test)))
 
