@@ -41,6 +41,7 @@ class Bench:
     large_clone: Path | None
     large_package: str
     page: Path | None
+    code: Path | None
     program: Path | None
     pairs: int
     scale: float

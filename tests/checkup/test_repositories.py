@@ -42,6 +42,12 @@ def test_a_local_clone_is_only_read(app, kiln, tmp_path):
     assert {path: path.stat().st_mtime_ns for path in clone.rglob("*")} == before
 
 
+def test_a_git_url_may_name_a_folder(app, github):
+    url = Kiln(github, "Octo/Kiln").git.path.as_uri()
+    app.write({"requirements.txt": f"kiln @ git+{url}@v1.0\n"})
+    assert "= #7 Drop the cone" in app.run(exit_code=3).stdout
+
+
 def test_the_table_names_it(app, github, index):
     Kiln(github, "NVIDIA/TransformerEngine", "other", "transformer_engine")
     app.write({"requirements.txt": "transformer_engine[pytorch]==1.0\n"})

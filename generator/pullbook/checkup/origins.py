@@ -1,5 +1,6 @@
 """The repositories that may be a package's, from the surest source to the least."""
 
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Literal, NamedTuple
@@ -11,10 +12,12 @@ from pullbook.remote import RefusedError, RemoteError
 from pullbook.remote.metadata import repositories_in
 from pullbook.remote.partial import Origin
 from pullbook.remote.published import Published
-from pullbook.settings import HistorySource
-from pullbook.settings.origins import git_folder, route_from
+from pullbook.settings.origins import git_folder, local_folders, route_from
 from pullbook.stack.dependency import git_address
+from pullbook.stack.follow import REPOSITORY
 from pullbook.stack.known import REPOSITORIES
+
+Witness = Literal["user", "table", "installed", "index"]
 
 
 class Claim(NamedTuple):
@@ -22,7 +25,7 @@ class Claim(NamedTuple):
 
     key: RepoKey
     origin: Origin
-    by: Literal["user", "table", "installed", "index"]
+    by: Witness
     git: str | None = None  # as a history's setting has it, if it is not on its host
 
     @property
@@ -33,11 +36,11 @@ class Claim(NamedTuple):
 
 def claims(wanted: Wanted, published: Published, run: Run) -> Iterator[Claim]:
     """The index is asked only when all that comes before it has been turned down."""
-    name = wanted.old.package
-    if written := run.project.settings.repos.get(name):
-        yield _from_setting(written, run)
-    elif key := wanted.pin.repository or wanted.old.repository:
-        yield _on_host(key, "user", run)
+    pin = wanted.pin if wanted.pin.repository else wanted.old
+    if written := run.project.settings.repos.get(pin.package) or pin.folder_url:
+        yield _as_written(written, run)
+    elif pin.repository:
+        yield _on_host(pin.repository, "user", run)
     else:
         seen = set()
         for claim in _found(wanted, published, run):
@@ -59,27 +62,25 @@ def _found(wanted: Wanted, published: Published, run: Run) -> Iterator[Claim]:
             yield from (_on_host(key, "index", run) for key in published.repositories(wanted.old.version))
 
 
-def _on_host(key: RepoKey, by: Literal["user", "table", "installed", "index"], run: Run) -> Claim:
+def _on_host(key: RepoKey, by: Witness, run: Run) -> Claim:
     server, is_hearsay = run.hosts.server(key.host), by in ("installed", "index")
     server = server.without_token() if is_hearsay else server
     return Claim(key, Origin(full_name(*key), f"{server.web}/{key.repo}.git", server, is_hearsay), by)
 
 
-def _from_setting(written: str, run: Run) -> Claim:
+def _as_written(written: str, run: Run) -> Claim:
     """It is `owner/name`, a URL, or the path of a clone."""
-    server = run.hosts.server(GITHUB).without_token()
-    if git_folder(folder := (run.project.folder / written).expanduser()):
+    server, top = run.hosts.server(GITHUB).without_token(), run.project.folder
+    for folder in filter(git_folder, local_folders(written, top) or [top / os.path.expanduser(written)]):
         address = git_address(route_from(".", folder).url or "")
-        key = RepoKey(address.host, address.path) if address else RepoKey("", folder.resolve().name)
-        return Claim(key, Origin(written, folder.resolve().as_uri(), server), "user", str(folder))
-    if address := git_address(written):
+        key = RepoKey(address.host, address.path) if address else RepoKey("", folder.resolve().stem)
+        return Claim(key, Origin(written, folder.resolve().as_uri(), server), "user", str(folder.resolve()))
+    if (address := git_address(written)) and address.host:
         key = RepoKey(address.host, address.path)
         if written.startswith(("http", "git+http")):
             return _on_host(key, "user", run)
         return Claim(key, Origin(full_name(*key), written, server), "user", written)
-    try:
-        source = HistorySource(repo=written)
-    except ValueError:
-        advice = "Write owner/name, a URL or the path of a clone"
-        raise RemoteError(f"its line in `repos` names no repository. {advice}.") from None
-    return _on_host(RepoKey(source.host, source.name), "user", run)
+    if found := REPOSITORY.fullmatch(written):
+        return _on_host(RepoKey(found["host"] or GITHUB, found["repo"]), "user", run)
+    advice = "In `repos`, write owner/name, a URL or the path of a clone"
+    raise RemoteError(f"no repository is at the place that is given for it. {advice}.")

@@ -31,7 +31,7 @@ def bare_name(repo: str) -> str:
 
 def full_name(host: str, repo: str) -> str:
     """Name a repository for people: `octo/app`, with its host unless that is github.com."""
-    return repo if host == GITHUB else f"{host}/{repo}"
+    return repo if host in (GITHUB, "") else f"{host}/{repo}"
 
 
 def plain_host(host: str) -> str:

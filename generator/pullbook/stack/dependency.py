@@ -69,6 +69,7 @@ class Dependency:
     line: int | None
     name: str | None = None  # as the file spells it
     repository: RepoKey | None = None  # the one that its git URL names
+    folder_url: str | None = None  # that URL, if it starts with `file:`
     by: PinnedBy = "range"
     value: str = ""  # an empty range is any version, and an empty branch is the default one
     version: str | None = None  # also where a commit outranks it
@@ -143,6 +144,8 @@ class Dependency:
         """Take it from a repository, at `ref` or else at the one in the URL."""
         address = git_address(url)
         found = replace(self, repository=address.key if address else None, version=version, indexes=())
+        if address and re.match(r"(?:git\+)?file:", url):
+            found = replace(found, folder_url=f"file:///{address.path}")
         return found.at_ref(ref or (address.ref if address else None))
 
     def at_ref(self, ref: str | None) -> Self:

@@ -15,7 +15,7 @@ from pullbook.stack.dependency import git_address
 from pullbook.stack.formats import format_named, read_dependencies
 
 # octo/app, or git.example.com/octo/app
-_REPOSITORY = re.compile(rf"(?:(?P<host>(?=[^/]*[.:]){HOST})/)?(?P<repo>{REPO})")
+REPOSITORY = re.compile(rf"(?:(?P<host>(?=[^/]*[.:]){HOST})/)?(?P<repo>{REPO})")
 _FILE_OF_PINS = re.compile(r".*\.(?:lock|toml|txt|in|ya?ml)|.*/(?:Dockerfile|\.gitmodules)")
 
 
@@ -70,7 +70,7 @@ class Follower:
             return self._follow_code(path)
         other_use = f"If it is your own code, run `pullbook follow --code {source}`"
         address = git_address(route_from(".", path).url or "")
-        if not (address and _REPOSITORY.fullmatch(name := f"{address.host}/{address.path}")):
+        if not (address and REPOSITORY.fullmatch(name := f"{address.host}/{address.path}")):
             advice = f"{other_use}. Otherwise list it under `history`, with its `repo` and `git`"
             raise UsageError(
                 f"{source}: this clone has no `origin` that names a repository on GitHub. {advice}."
@@ -92,7 +92,7 @@ class Follower:
             name, shown = source.rstrip("/").removesuffix(".git"), source.rpartition("@")[2]
         if parse_reference(shown):
             raise UsageError(f"{shown}: this is a pull request. Follow it with `pullbook add`.")
-        if not _REPOSITORY.fullmatch(name) or (not address and _FILE_OF_PINS.fullmatch(name)):
+        if not REPOSITORY.fullmatch(name) or (not address and _FILE_OF_PINS.fullmatch(name)):
             advice = "Name a repository as owner/name or by its URL, or give a file of pins or a folder"
             raise UsageError(f"{shown}: no such file or folder, and no repository's name. {advice}.")
         is_ssh = bool(re.match(r"(?:git\+)?ssh://|[\w.-]+@", source))

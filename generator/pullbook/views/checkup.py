@@ -264,8 +264,9 @@ def _entry(package: PackageResult, made_by: MadeBy) -> Inline:
     """Name an entry by a link to it, and its title. A commit between two wheels is nobody's."""
     if not package.repo:
         return ""
+    url = web_url(*package.repo, *made_by) if package.repo.host else None  # a clone may be on no host
     title = with_code(clip(package.titles.get(made_by, ""), 120))
-    return joined(" ", linked(_label(made_by), web_url(*package.repo, *made_by)), title)
+    return joined(" ", linked(_label(made_by), url), title)
 
 
 def _label(made_by: MadeBy) -> str:
