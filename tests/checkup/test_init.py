@@ -26,7 +26,7 @@ def test_the_site_follows_the_stack_and_finds_what_check_does(app, kiln, index, 
     app.write({"requirements.txt": "kiln==1.0\nclay==1.0\nsand\n", "b.py": "import clay, sand\n"})
     monkeypatch.chdir(tmp_path)
     said = run("init", "upstream", "--for", "app").stdout
-    assert "left   clay out: its metadata names no repository" in said
+    assert "left   clay out: no repository on GitHub is known" in said
     assert "left   sand out: no file pins one version" in said
     settings = settings_of(site := tmp_path / "upstream")
     assert settings["history"] == [{"repo": "octo/kiln"}]

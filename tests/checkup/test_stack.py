@@ -33,7 +33,7 @@ def docker(*installs):
 
 def plan_of(app, base=None, pins=(), folder=""):
     project = UserProject(app.root / folder, pins)
-    return make_plan(Run(project, False, lambda *_: None, print), Usage(project), {}, base)
+    return make_plan(Run(project, False, lambda *_: None, print), Usage(project.code), {}, base)
 
 
 def steps_of(plan):
@@ -146,7 +146,7 @@ def test_an_import_that_no_name_explains_is_looked_for_in_the_wheels(app, index)
     app.write({"requirements.txt": "oven-tools==1.0\nunused==1.0\n", "more.py": "import apex\n"})
     plan = plan_of(app)
     assert steps_of(plan) == [("oven-tools", "1.0", None, "requirements.txt")]
-    assert "no listed package is known to provide them: apex." in plan.notes[0]
+    assert "also imports apex, which no listed package" in plan.notes[0]
 
 
 def test_an_installed_package_is_known_by_its_files(app, index):

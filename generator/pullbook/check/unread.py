@@ -21,10 +21,7 @@ def unread_code(
     code: UserCode, dependency: DependencyNames, searched: Container[CodeFile]
 ) -> Iterator[Unchecked]:
     """The files that could not be read, and those that may use the dependency in a way that is not."""
-    for path, cause in code.failures.items():
-        if dependency.is_users(path):
-            advice = "Mend it, or list it in .gitignore."
-            yield Unchecked("code", code.name_of(path), f"it could not be read: {cause}. {advice}")
+    yield from code.unreadable(dependency.is_users)
     c_names = dependency.offered("c")
     c_functions = {key.name for key in c_names if dependency.old.state(key).kind == "function"}
     headers = {key.scope for key in c_names}

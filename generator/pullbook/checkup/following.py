@@ -31,11 +31,11 @@ class Following(NamedTuple):
 def following(run: Run, workspace: Workspace) -> Following:
     """Find the stack as `check` does."""
     project = run.project
-    plan = make_plan(run, Usage(project), {}, None)
+    plan = make_plan(run, Usage(project.code), {}, None)
     problems = [Problem(each.place, each.reason, "warning") for each in plan.unchecked]
     left = [f"left   {each.name} out: {each.problem}" for each in plan.blocked]
     found: list[tuple[Wanted, Claim]] = []
-    for name, wanted in {each.old.package: each for each in plan.wanted}.items():
+    for name, wanted in sorted({each.old.package: each for each in plan.wanted[::-1]}.items()):
         try:
             found.append((wanted, _believed(wanted, run)))
         except NotThereError as error:

@@ -31,8 +31,8 @@ class UserProject:
         self.chosen = [Path(os.path.relpath(path, self.folder)).as_posix() for path in places]
         self.chosen = self.chosen or list(self.settings.pins)
         own = (path for path in self.code.paths if not self.code.is_checkout(path))
-        inside = (path.relative_to(self.folder).as_posix() for path in own)
-        self.files = files_of_pins(self.folder, inside, self.chosen)
+        self._inside = {path.relative_to(self.folder).as_posix() for path in own}
+        self.files = files_of_pins(self.folder, self._inside, self.chosen)
         self.read = read_pins(self.folder, self.files)
 
     @cached_property
@@ -56,6 +56,10 @@ class UserProject:
             package.taken for package in self.packages.values() if package.pins or not package.taken.pins
         )
         return [*dict.fromkeys(pythons), *(line for listing in agreed for line in listing.lines)]
+
+    def is_ignored(self, file: str) -> bool:
+        """Whether git leaves out a file of pins that lies in the folder."""
+        return file not in self._inside and self.files[file] is Trust.LOCK
 
     def gaps_after(self, pin: Dependency) -> Iterator[Unchecked]:
         """The lines of a pin's script that may install another version in its place."""

@@ -17,7 +17,7 @@ from pullbook.interface.project import Interface
 from pullbook.model.unchecked import Unchecked
 from pullbook.remote import RefusedError, RemoteError
 from pullbook.remote.cached import cached_clone
-from pullbook.remote.partial import PartialClone, partial_clone
+from pullbook.remote.partial import partial_clone
 from pullbook.remote.published import Published
 
 
@@ -35,15 +35,15 @@ class Sides(NamedTuple):
 @contextmanager
 def open_sides(wanted: Wanted, imported: frozenset[str], run: Run) -> Iterator[Sides]:
     """`imported` has the first word of all that the code imports. Raises `PullbookError`."""
-    with closing(run.published(wanted.old)) as published:
-        finder, reason = _Finder(wanted, imported, published, run), NO_REPOSITORY
-        for claim in claims(wanted, published, run):
-            with (
-                partial_clone(run.cache, claim.origin, run.offline, run.progress) as remote,
-                ExitStack() as stack,
-            ):
+    with ExitStack() as downloads:
+        old = new = downloads.enter_context(closing(run.published(wanted.old)))
+        if wanted.new and wanted.new.indexes != wanted.old.indexes:
+            new = downloads.enter_context(closing(run.published(wanted.new)))
+        finder, reason = _Finder(wanted, imported, (old, new), run), NO_REPOSITORY
+        for claim in claims(wanted, old, run):
+            with ExitStack() as stack:
                 try:
-                    sides = finder.in_repository(claim, remote, stack)
+                    sides = finder.in_repository(claim, stack)
                 except NotThereError as error:
                     reason = str(error)
                     continue
@@ -54,51 +54,70 @@ def open_sides(wanted: Wanted, imported: frozenset[str], run: Run) -> Iterator[S
 
 
 class _Finder:
-    def __init__(self, wanted: Wanted, imported: frozenset[str], published: Published, run: Run) -> None:
+    """What it opens stays open as long as the stack that it is given."""
+
+    def __init__(
+        self, wanted: Wanted, imported: frozenset[str], published: tuple[Published, Published], run: Run
+    ) -> None:
         self._wanted, self._imported, self._published, self._run = wanted, imported, published, run
         self._name = wanted.old.package
         self._has_wheels = all(pin.version and not pin.repository for pin in (wanted.old, wanted.new) if pin)
 
-    def in_repository(self, claim: Claim, remote: PartialClone, stack: ExitStack) -> Sides:
-        wanted, tags = self._wanted, PackageTags(self._name, claim, remote)
+    def in_repository(self, claim: Claim, stack: ExitStack) -> Sides:
+        wanted, run = self._wanted, self._run
+        remote = stack.enter_context(partial_clone(run.cache, claim.origin, run.offline, run.progress))
+        tags = PackageTags(self._name, claim, remote)
         old = tags.end_of(wanted.old)
         folder = tags.folder_at(old)
-        if wanted.new:
-            new = tags.end_of(wanted.new)
-        elif claim.by == "index":  # a repository may have stopped tagging, or tag what was never published
-            new = tags.end_at(version) if (version := self._newer_in_index()) else old
-        else:
-            new = tags.latest_after(old)
+        new = tags.end_of(wanted.new) if wanted.new else self._latest(old, tags, claim)
         if old.commit == new.commit:
+            if wanted.new and wanted.new.repository != wanted.old.repository:
+                raise RemoteError(
+                    "it now comes from another repository, at the same tag. Compare them by hand."
+                )
             return Sides(old, old, None, claim)
         remote.bring_sides(new.commit)
         if folder and folder != tags.folder_at(new):
             raise NotThereError(f"it has moved within {claim.origin.name}")
         built, unchecked = self._built(remote.clone, old, new)
-        interface = stack.enter_context(
-            self._interface(remote.clone, (f"/{folder}/",) if folder else (), built)
-        )
+        source = (f"/{folder}/",) if folder else ()
+        interface = stack.enter_context(self._interface(remote.clone, source, built))
         self._require_imports(interface, old, claim, is_alone=not folder)
         return Sides(old, new, interface, claim, unchecked=unchecked)
 
     def in_wheels(self, reason: str, stack: ExitStack) -> Sides:
-        wanted, published = self._wanted, self._published
+        wanted, (former, later) = self._wanted, self._published
         if not self._has_wheels:
             raise RemoteError(f"{reason}. Correct its pin or its line in `repos`, or list it under `ignore`.")
         try:
             old = wanted.old.version or ""
-            if (new := wanted.new.version if wanted.new else self._newer_in_index()) in (None, old):
+            new = wanted.new.version if wanted.new else self._newer_in_index()
+            if not new or new == old:
                 return Sides(End(old, "", None), End(old, "", None), None, without_repo=reason)
             path = stack.enter_context(cached_clone(self._run.cache, self._name, "wheels"))
             Clone(path).ask("init", "--template=")
-            first = published.commit(old, path)
-            ends = End(old, first, Version(old)), End(new, published.commit(new, path, first), Version(new))
+            first = former.commit(old, path)
+            ends = End(old, first, Version(old)), End(new, later.commit(new, path, first), Version(new))
         except RefusedError as error:
             raise RemoteError(f"{reason}, and {error} Or give its repository under `repos`.") from None
-        return Sides(*ends, stack.enter_context(self._interface(Clone(path), (), {})), without_repo=reason)
+        interface = stack.enter_context(self._interface(Clone(path), (), {}))
+        for end in ends if wanted.imports else ():
+            if not (revision := interface.at(end.commit)) or not revision.top_names:
+                advice = "Check the package that has its code, and list this one under `ignore`"
+                raise RemoteError(f"its wheel of {end.name} has no Python of its own. {advice}.")
+        return Sides(*ends, interface, without_repo=reason)
+
+    def _latest(self, old: End, tags: PackageTags, claim: Claim) -> End:
+        """A project may stop tagging, or publish no wheel, so one witness alone never says "nothing newer"."""
+        if claim.by != "index" and ((new := tags.latest_after(old)) != old or claim.by == "user"):
+            return new
+        with suppress(RefusedError):
+            if self._has_wheels and (version := self._newer_in_index()):
+                return tags.end_at(version)
+        return tags.latest_after(old)
 
     def _newer_in_index(self) -> str | None:
-        latest = self._published.latest()
+        latest = self._published[1].latest()
         with suppress(ValueError):
             return latest if Version(latest) > Version(self._wanted.old.version or "") else None
         return latest
@@ -107,12 +126,13 @@ class _Finder:
         """Where a build writes the stubs, as PyTorch's does, the wheels have names that the source lacks."""
         if not any(path.endswith(".pyi.in") for path in tree_of(clone, old.commit) or ()):
             return {}, ()
-        pins = (self._wanted.old, self._wanted.new)
-        versions = [(pin and pin.version) or end.version for pin, end in zip(pins, (old, new), strict=True)]
+        sides = list(zip((old, new), (self._wanted.old, self._wanted.new), self._published, strict=True))
+        versions = {end: (pin and pin.version) or end.version for end, pin, _ in sides}
         with suppress(RefusedError):
-            if all(versions):
-                commits = (self._published.commit(str(version), clone.path) for version in versions)
-                return dict(zip((old.commit, new.commit), commits, strict=True)), ()
+            if all(versions.values()):
+                return {
+                    end.commit: wheels.commit(str(versions[end]), clone.path) for end, _, wheels in sides
+                }, ()
         reason = "its stubs exist only in its wheels, which could not be had. Pin a published version."
         return {}, (Unchecked("repository", self._name, reason),)
 

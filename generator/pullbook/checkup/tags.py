@@ -9,7 +9,7 @@ from packaging.version import Version
 
 from pullbook.checkup.origins import Claim
 from pullbook.history.git.graph import utc
-from pullbook.history.git.objects import BlobReader, tree_of
+from pullbook.history.git.objects import BlobReader, apart, tree_of
 from pullbook.interface.blobs import LARGEST_FILE
 from pullbook.model import Repository
 from pullbook.problems import PullbookError, UsageError
@@ -23,7 +23,7 @@ from pullbook.remote.partial import PartialClone
 from pullbook.remote.refs import BRANCHES, TAGS
 from pullbook.stack.dependency import Dependency
 
-NO_REPOSITORY = "its metadata names no repository on GitHub"
+NO_REPOSITORY = "no repository on GitHub is known for it"
 
 
 class NotThereError(PullbookError):
@@ -87,8 +87,15 @@ class PackageTags:
         if old.name in self._tags and self._tags[old.name].family == release.family:
             is_newer = self._tags[release.tag].rank > self._tags[old.name].rank
         else:
+            # A later commit is still behind if it is on an old release's branch, which has fewer of its own.
             times = self._remote.times([old.commit, release.commit])
-            is_newer = times[release.commit] > times[old.commit]
+            is_newer = times[release.commit] > times[old.commit] or (
+                sum(
+                    1 if is_gained else -1
+                    for *_, is_gained in apart(self._remote.clone, old.commit, release.commit)
+                )
+                > 0
+            )
         return self._end(release.tag) if is_newer else old
 
     def folder_at(self, end: End) -> str:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from pullbook.check.code.files import CodeFile
 from pullbook.check.code.folders import UserCode
-from pullbook.checkup.plan import Wanted, blocked, make_plan
+from pullbook.checkup.plan import Wanted, make_plan
 from pullbook.checkup.run import Run
 from pullbook.checkup.sides import Sides, open_sides
 from pullbook.checkup.usage import Usage
@@ -20,7 +20,7 @@ from pullbook.support.workers import map_batches
 
 def check_project(run: Run, asked: Mapping[str, str | None], base: str | None) -> Checkup:
     """Find the upgrades, and check each. `asked` has any packages to check alone, with any versions."""
-    usage = Usage(run.project)
+    usage = Usage(run.project.code)
     plan = make_plan(run, usage, asked, base)
     state = run.project.code.state() if plan.wanted else b""
 
@@ -32,30 +32,37 @@ def check_project(run: Run, asked: Mapping[str, str | None], base: str | None) -
         for result in map_batches(check, plan.wanted, 1):
             results.append(result)
     except PullbookError as error:  # a worker was killed
-        results += (blocked(wanted.old, str(error)) for wanted in plan.wanted[len(results) :])
+        results += (_failed(wanted, str(error)) for wanted in plan.wanted[len(results) :])
     packages = sorted([*results, *plan.blocked], key=lambda package: package.name)
     return Checkup(tuple(packages), tuple(dict.fromkeys(plan.unchecked)), tuple(plan.notes))
 
 
 def _result_of(wanted: Wanted, imported: frozenset[str], state: bytes, run: Run) -> PackageResult:
-    name, pin = wanted.old.package, wanted.pin
+    name, pin = wanted.pin.package, wanted.pin
     run.progress(f"Checking {name}", 0, None)
     try:
         with open_sides(wanted, imported, run) as sides:
             result = _compared(name, sides, state, run)
     except (PullbookError, GitError, OSError, MemoryError) as error:
-        result = blocked(wanted.old, str(error) or "memory ran out. Check it alone, with `--package`.")
-        result = replace(result, new=wanted.new.value if wanted.new else None)
-    else:
-        result = replace(
-            result,
-            old=sides.old.name,
-            new=sides.new.name,
-            repo=sides.claim.key if sides.claim else None,
-            without_repo=sides.without_repo,
-            unchecked=(*run.project.gaps_after(pin), *sides.unchecked, *result.unchecked),
-        )
-    return replace(result, pin_file=pin.file, pin_line=pin.line)
+        return _failed(wanted, str(error) or "memory ran out. Check it alone, with `--package`.")
+    return replace(
+        result,
+        pin_file=pin.file,
+        pin_line=pin.line,
+        old=sides.old.name,
+        new=sides.new.name,
+        repo=sides.claim.key if sides.claim else None,
+        without_repo=sides.without_repo,
+        lines=tuple(line for line in result.lines if wanted.holds_for(line.finding.location.file)),
+        unchecked=(*run.project.gaps_after(pin), *sides.unchecked, *result.unchecked),
+    )
+
+
+def _failed(wanted: Wanted, problem: str) -> PackageResult:
+    pin, old, new = wanted.pin, wanted.old.value, wanted.new.value if wanted.new else None
+    return PackageResult(
+        name=pin.package, pin_file=pin.file, pin_line=pin.line, old=old, new=new, problem=problem
+    )
 
 
 def _compared(name: str, sides: Sides, state: bytes, run: Run) -> PackageResult:

@@ -23,7 +23,7 @@ from pullbook.releases.refs import LATEST
 from pullbook.render.changelog_file import LONGEST_COMMENT, upgrade_notes
 from pullbook.render.data import upgrades_json
 from pullbook.render.terminal import upgrade_lines
-from pullbook.views import wording
+from pullbook.text.english import some
 from pullbook.views.upgrade import unchecked_section, upgrade_sections
 
 PLACES_NAMED = 3
@@ -92,9 +92,7 @@ def upgrade(
         click.get_current_context().exit(BREAKS)
     if exit_code and unchecked:
         places = list(dict.fromkeys(each.place for each in unchecked))
-        if len(places) > PLACES_NAMED:
-            places[PLACES_NAMED:] = [f"{len(places) - PLACES_NAMED:,} more"]
-        raise PullbookError(f"Something was not checked: {wording.series(places)}. The report says why.")
+        raise PullbookError(f"Something was not checked: {some(places, PLACES_NAMED)}. The report says why.")
 
 
 def _print(upgrades: Upgrades, form: str, is_filtered: bool) -> None:

@@ -1,19 +1,19 @@
 """From all that a project's files say to the version of each package that it runs."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from packaging.version import InvalidVersion, Version
 
-from pullbook.stack.dependency import Dependency
-from pullbook.stack.formats import Dependencies
+from pullbook.stack.dependency import DEFAULT_INDEXES, FROM_FOLDER, Dependency
+from pullbook.stack.formats import Dependencies, is_lock
 from pullbook.stack.found import Trust
 from pullbook.stack.known import package_of
 from pullbook.stack.steps import as_version, in_effect
 
-NOT_PINNED = "no file pins one version. Add a lock file, or install into `.venv`."
+_NOT_PINNED = "no file pins one version. Add a lock file, or install into `.venv`."
 HOW_TO_CHOOSE = "with `--pins FILE`, or with `pins` under [tool.pullbook] in pyproject.toml"
 
 
@@ -27,7 +27,12 @@ class Listing(NamedTuple):
     @property
     def pins(self) -> dict[Hashable, Dependency]:
         """Each version that it pins. There are several if a marker or a branch is left open."""
-        return {_version_of(line): line for line in reversed(self.lines) if line.is_exact}
+        return {version_of(line): line for line in reversed(self.lines) if line.is_exact}
+
+    @property
+    def first_pin(self) -> Dependency:
+        """The first line that pins a version."""
+        return next(line for line in self.lines if line.is_exact)
 
 
 class PackagePins(NamedTuple):
@@ -51,9 +56,13 @@ class PackagePins(NamedTuple):
     @property
     def is_declared(self) -> bool:
         """Whether a person listed it, so that it is not there merely for another package."""
-        return any(
-            each.trust not in (Trust.CHOSEN_LOCK, Trust.LOCK, Trust.INSTALLED) for each in self.listings
-        )
+        return any(each.trust is not Trust.INSTALLED and not is_lock(each.file) for each in self.listings)
+
+    @property
+    def is_own(self) -> bool:
+        """Whether a lock takes it from a folder, as it does the members of a workspace."""
+        lines = (line for each in self.listings if is_lock(each.file) for line in each.lines)
+        return any((line.by, line.value) == ("unknown", FROM_FOLDER) for line in lines)
 
 
 def choose_pins(
@@ -72,35 +81,23 @@ def choose_pins(
             if name != "python" and (held := [line for line in in_effect(said) if line.by != "absent"]):
                 listings[name].append(Listing(file, trust, held))
     alternatives = {file for each in listings.values() for file in _at_odds(each)}
-    return {name: _chosen(name, listings[name], alternatives) for name in sorted(listings)}
+    return {name: _chosen(name, _with_indexes(listings[name]), alternatives) for name in sorted(listings)}
 
 
-def bumps(before: PackagePins | None, after: PackagePins) -> Iterator[tuple[Dependency, Dependency]]:
-    """Each pin that has changed in any file, with what it was. A new file takes over from the old pin."""
-    if not before:
-        return
-    former = {listing.file: listing.pins for listing in before.listings}
-    seen = set()
-    for listing in after.listings:
-        is_heir = listing.file == after.taken.file or before.taken.file not in (
-            e.file for e in after.listings
-        )
-        was = former.get(listing.file) or (before.taken.pins if is_heir else {})
-        gone = [line for version, line in was.items() if version not in listing.pins] or list(was.values())
-        for version, line in listing.pins.items() if was else ():
-            old = next((each for each in gone if each.conditions == line.conditions), gone[0])
-            if version not in was and (pair := (_version_of(old), version)) not in seen:
-                seen.add(pair)
-                yield old, line
+def _with_indexes(listings: Sequence[Listing]) -> list[Listing]:
+    """Only a lock is sure to record the index. Any other line may rest on a file that names a private one."""
+    lines = (line for listing in listings for line in listing.lines)
+    others = [line.indexes for line in lines if line.indexes != DEFAULT_INDEXES]
 
+    def of(listing: Listing) -> Listing:
+        # What is installed may also have come from a file that takes it from no index.
+        named = [indexes for indexes in others if indexes or listing.trust is Trust.INSTALLED]
+        if not named or is_lock(listing.file):
+            return listing
+        lines = [d.from_indexes(named[0]) if d.indexes == DEFAULT_INDEXES else d for d in listing.lines]
+        return listing._replace(lines=lines)
 
-def is_loosely_changed(before: PackagePins | None, after: PackagePins) -> bool:
-    """Whether what is said of a package has changed, and there is not one version on each side to compare."""
-
-    def said(package: PackagePins) -> set[tuple[str, str]]:
-        return {(line.by, line.value) for listing in package.listings for line in listing.lines}
-
-    return before is not None and said(before) != said(after) and not (before.taken.pins and after.taken.pins)
+    return list(map(of, listings))
 
 
 def _at_odds(listings: Iterable[Listing]) -> list[str]:
@@ -140,10 +137,7 @@ def _chosen(name: str, listings: Sequence[Listing], alternatives: set[str]) -> P
     if {each.file for each in equals} < alternatives:
         cause = "your files are for different environments, and only some of them pin it"
         return PackagePins(name, first, listings, f"{cause}. Choose one {HOW_TO_CHOOSE}.")
-    lines = [line for line in first.lines if line.is_exact and _version_of(line) in versions]
-    if first is installed:  # which does not record its index
-        named = (line.indexes for each in listings for line in each.lines if line.indexes != ("",))
-        lines = [lines[0].from_indexes(next(named, lines[0].indexes))]
+    lines = [line for line in first.lines if line.is_exact and version_of(line) in versions]
     return PackagePins(name, first._replace(lines=lines), listings)
 
 
@@ -155,12 +149,11 @@ def _why_loose(taken: Listing, listings: Iterable[Listing]) -> str:
             return f"at {line.place}, it {line.value}. Pin a version, a tag or a commit."
     if other := next((each for each in listings if each.pins), None):
         return f"{_said_by(other)}, which {taken.lines[0].place} does not allow. Choose one {HOW_TO_CHOOSE}."
-    return NOT_PINNED
+    return _NOT_PINNED
 
 
 def _said_by(listing: Listing) -> str:
-    line = next(iter(listing.pins.values()))
-    return f"{line.place} has {line.value}"
+    return f"{listing.first_pin.place} has {listing.first_pin.value}"
 
 
 def _named(line: Dependency, names: Iterable[str]) -> Dependency | None:
@@ -171,7 +164,7 @@ def _named(line: Dependency, names: Iterable[str]) -> Dependency | None:
     return replace(line, name=min((n for n in names if n.replace("-", "") == guess), default=guess))
 
 
-def _version_of(line: Dependency) -> Hashable:
+def version_of(line: Dependency) -> Hashable:
     """What is the same for `2.8`, `2.8.0+cu128` and the tag `v2.8`."""
     try:
         return line.value if line.by == "commit" else Version(Version(as_version(line).value).public)

@@ -18,6 +18,7 @@ from pullbook.text import clean_line
 # their value.
 PinnedBy = Literal["commit", "version", "ref", "branch", "range", "unknown", "absent", "gap"]
 
+DEFAULT_INDEXES = ("",)
 FROM_FOLDER = "is installed from a folder, which records no commit"
 FROM_ARCHIVE = "is installed from an archive that names no version"
 FROM_VARIABLE = "depends on a variable whose value the file does not settle"
@@ -77,7 +78,7 @@ class Dependency:
     step: InstallStep | None = None
     # The addresses of the indexes that it may come from, without credentials. "" is whatever pip is set up
     # with. There are none if it comes from elsewhere, or if an address is not known.
-    indexes: tuple[str, ...] = ("",)
+    indexes: tuple[str, ...] = DEFAULT_INDEXES
 
     @property
     def place(self) -> str:

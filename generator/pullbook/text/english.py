@@ -18,3 +18,8 @@ def count(number: int, noun: str, plural: str | None = None) -> str:
 def series(words: Sequence[str]) -> str:
     """Join words as in "a, b and c"."""
     return " and ".join(filter(None, (", ".join(words[:-1]), words[-1])))
+
+
+def some(words: Sequence[str], most: int = 12) -> str:
+    """Like `series`, but the words after the first few are only counted."""
+    return series([*words[:most], f"{len(words) - most:,} more"] if len(words) > most else words)

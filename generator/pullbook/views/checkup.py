@@ -13,11 +13,11 @@ from pullbook.model.checkup import Checkup, PackageResult, TouchedLine
 from pullbook.model.interface import Finding, InterfaceChange, Location, MadeBy
 from pullbook.model.unchecked import Unchecked
 from pullbook.rules import rules
+from pullbook.text.english import some
 from pullbook.views.interface import conflict_sentence, made_by_whom, remarks, sentence, what_changed
 from pullbook.views.parts import Code, Inline, joined, linked, with_code
 from pullbook.views.wording import clip, count, series
 
-MOST_PLACES = 12  # that one item names
 _COMMIT = re.compile(r"[0-9a-f]{40,64}")
 
 Outcome = Literal["breaks", "incomplete", "doubtful", "clear"]
@@ -57,7 +57,7 @@ class FindingGroup(NamedTuple):
     def other_places(self) -> str:
         """The places after the first, in brief."""
         others = [str(place.finding.location) for place in self.places[1:]]
-        return f"Also at {_some(others)}." if others else ""
+        return f"Also at {some(others)}." if others else ""
 
 
 class CheckupView(NamedTuple):
@@ -107,7 +107,7 @@ def by_reason(unchecked: Iterable[Unchecked]) -> Iterator[Inline]:
     places: dict[str, dict[str, None]] = defaultdict(dict)
     for each in unchecked:
         places[each.reason][each.place] = None
-    return (joined(": ", _some(list(names)), with_code(reason)) for reason, names in places.items())
+    return (joined(": ", some(list(names)), with_code(reason)) for reason, names in places.items())
 
 
 def in_repository(package: PackageResult, finding: Finding, folder: str) -> tuple[str | None, Location | int]:
@@ -121,11 +121,6 @@ def in_repository(package: PackageResult, finding: Finding, folder: str) -> tupl
     if pin and not pin.startswith(("/", "../")):
         return pin, package.pin_line or 0
     return None if finding.package else posixpath.join(folder, finding.location.file), 0
-
-
-def _some(names: Sequence[str]) -> str:
-    rest = len(names) - MOST_PLACES
-    return series([*names[:MOST_PLACES], f"{rest:,} more"] if rest > 0 else names)
 
 
 def _short(version: str | None) -> str | None:
@@ -160,7 +155,7 @@ def _tally(packages: Iterable[PackageResult]) -> tuple[list[str], int]:
     broken = [str(package) for package in sorted({package for package, _ in certain if package})]
     clauses = [count(own, "line breaks", "lines break")] if own else []
     if broken:
-        clauses.append(f"the installed {_some(broken)} {'break' if broken[1:] else 'breaks'}")
+        clauses.append(f"the installed {some(broken)} {'break' if broken[1:] else 'breaks'}")
     return clauses, len(probable)
 
 
@@ -193,7 +188,8 @@ def _results(packages: Sequence[PackageResult], is_whole: bool) -> tuple[Outcome
 
 def _verdict(package: PackageResult, is_whole: bool) -> OutcomeLine:
     if package.old == package.new:
-        return OutcomeLine("clear", _subject(package), "nothing newer to check.")
+        said = "nothing newer to check." if package.repo else "no newer wheel to check."
+        return OutcomeLine("clear", _subject(package), said)
     outcome, clauses = _results([package], is_whole)
     if not is_whole or not package.read:
         clauses.append("incomplete, so lines may break unseen")

@@ -3,7 +3,7 @@
 import os
 import re
 import stat
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -14,6 +14,7 @@ from pullbook.cache.keys import digest, digest_bytes
 from pullbook.check.code.environments import Environment, environments_for, is_environment
 from pullbook.check.code.files import CodeFile
 from pullbook.check.code.imports import ImportGraph
+from pullbook.model.unchecked import Unchecked
 from pullbook.problems import Problem, UsageError
 from pullbook.text import clean_line
 
@@ -83,6 +84,13 @@ class UserCode:
     def failures(self) -> dict[Path, str]:
         """The files and folders that were needed so far and could not be read, each with the cause."""
         return self._failures | {file.path: file.failure for file in self.files if file.failure}
+
+    def unreadable(self, counts: Callable[[Path], bool] | None = None) -> Iterator[Unchecked]:
+        """The failures at the paths that count. By default, those are outside other repositories."""
+        for path, cause in self.failures.items():
+            if counts(path) if counts else not self.is_checkout(path):
+                advice = "Mend it, or list it in .gitignore."
+                yield Unchecked("code", self.name_of(path), f"it could not be read: {cause}. {advice}")
 
     def state(self) -> bytes:
         """A digest that changes when anything that a check could read does."""

@@ -142,7 +142,8 @@ def _read(file: PinsFile) -> list[Dependency | Problem]:
     form = format_named(file.path.name)
     if form is None or form is _REQUIREMENTS:
         told = (f for f in (_LISTINGS if form else FORMATS) if re.search(f.content, file.text, re.MULTILINE))
-        form = next(told, form)
+        is_in_folder = file.path.parent.name == "requirements" and file.path.suffix in (".in", ".txt")
+        form = next(told, _REQUIREMENTS if is_in_folder else form)
     if not form:
         advice = "Name a lock file, a requirements file, a Dockerfile or the output of `pip freeze`."
         return [Problem(file.name, f"this is no file of pins that Pullbook knows. {advice}")]

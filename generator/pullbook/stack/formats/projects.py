@@ -34,7 +34,7 @@ def pyproject(file: PinsFile) -> Said:
     groups = (for_poetry, *for_poetry.get("group", {}).values())
     tables = [group.get(key, {}) for group in groups for key in ("dependencies", "dev-dependencies")]
     file = file.with_pythons(project.get("requires-python") or poetry_range(tables[0].get("python", "")))
-    indexes, names = of_tools(tools)
+    indexes, names = of_tools(tools | {"uv": for_uv | _uv_settings(file)})
     file = replace(file, indexes=indexes, index_names=names)
     yield from _tables(file, tables)
     yield from _pixi(file, tools.get("pixi", {}))
@@ -49,6 +49,11 @@ def pyproject(file: PinsFile) -> Said:
     if files := tools.get("setuptools", {}).get("dynamic", {}).get("dependencies", {}).get("file"):
         for name in [files] if isinstance(files, str) else files:
             yield from under_options(parse_line(f"-r {name}", None, file), file.index_options)
+
+
+def _uv_settings(file: PinsFile) -> dict[str, Any]:
+    """uv.toml outranks the table in pyproject.toml."""
+    return tomli.loads(file.beside("uv.toml").text) if os.path.isfile(file.path.with_name("uv.toml")) else {}
 
 
 def _as_uv_installs(file: PinsFile, lines: Iterable[object], for_uv: _Table) -> Said:
