@@ -31,6 +31,19 @@ from pullbook.rules.binding import signatures_of
 from pullbook.rules.code_changed import RULE as CODE_CHANGED
 from pullbook.rules.rule import Difference, Pair
 
+# Common nodes. No step looks for them, but only for what they hold or what holds them.
+_INERT = (
+    ast.Constant,
+    ast.keyword,
+    ast.Assign,
+    ast.Expr,
+    ast.If,
+    ast.Compare,
+    ast.operator,
+    ast.cmpop,
+    ast.arg,
+)
+
 
 class Judged(NamedTuple):
     """What one file does with the dependency."""
@@ -64,7 +77,7 @@ class Judge:
         top, judged, settled = Spot.top_of(file), Judged([], []), set[ast.AST]()
         leading = self._dependency.reach.nodes(top)
         nodes = (node for node in top.syntax.nodes if node in leading or isinstance(node, ast.Attribute))
-        for spot in map(top.at, nodes):
+        for spot in (top.at(node) for node in nodes if not isinstance(node, _INERT)):
             references = self._before.at(spot) if spot.node in leading else []
             later = self._after.at(spot) if references else []
             breakages = list(self._breakages(spot, references, later))

@@ -95,9 +95,9 @@ class Offers:
         value = spot.syntax.assigned(spot.node) if isinstance(spot.node, ast.Attribute) else None
         if value and value is not spot.node and dotted(getattr(spot.node, "value", None)) != "self":
             doubt = "the type of what it is assigned to is not known, and only the field's name is the same"
-            for key in self._fields.get(word_of(spot.node), ()):
-                wrapped = (each for each in self._callbacks(spot.at(value)) if each.is_wrapped)
-                yield from (Offer(Slot(key), each._replace(doubt=doubt), spot) for each in wrapped)
+            keys = self._fields.get(word_of(spot.node), ())
+            wrapped = [each for each in self._callbacks(spot.at(value)) if each.is_wrapped] if keys else []
+            yield from (Offer(Slot(key), e._replace(doubt=doubt), spot) for key in keys for e in wrapped)
 
     @cached_property
     def _fields(self) -> dict[str, list[Symbol]]:

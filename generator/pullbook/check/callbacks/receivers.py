@@ -67,7 +67,8 @@ class Receivers:
         if not isinstance(node, ast.Call):
             # A variable belongs to its function, and an attribute to its class.
             scopes = syntax.scopes_of(node)[slice(1) if isinstance(node, ast.Name) else slice(-1, None)]
-            inside = [each for scope in scopes for each in ast.walk(scope) if word_of(each) == word_of(node)]
+            binders = syntax.binders.get(word_of(node), ())
+            inside = [each for each in binders if any(up in scopes for up, _, _ in syntax.ancestry(each))]
             stores = (each for each in inside if isinstance(getattr(each, "ctx", None), ast.Store))
             values = [syntax.assigned(each) for each in stores if dotted(each) == name]
             values += [each for each in inside if isinstance(each, ast.arg) and each.arg == name]

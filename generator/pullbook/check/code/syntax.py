@@ -86,6 +86,15 @@ class Syntax:
         return dict(found)
 
     @cached_property
+    def results(self) -> dict[ast.AST, list[ast.Return | ast.Yield | ast.YieldFrom]]:
+        """Each function's own `return`s and `yield`s."""
+        found: dict[ast.AST, list[ast.Return | ast.Yield | ast.YieldFrom]] = defaultdict(list)
+        for node in self.nodes:
+            if isinstance(node, (ast.Return, ast.Yield, ast.YieldFrom)):
+                found[(*self.scopes_of(node), self.module)[0]].append(node)
+        return dict(found)
+
+    @cached_property
     def stars(self) -> list[str]:
         """The module of each `from x import *`."""
         imports = (node for node in self.nodes if isinstance(node, ast.ImportFrom))

@@ -152,8 +152,7 @@ def _runs(callees: Sequence[Lead], kind: type[Function]) -> bool:
 def _given(here: Spot | Place, function: Function, steps: tuple[Step, ...]) -> Iterator[Lead]:
     """What a function returns or yields, if the steps are those that get it."""
     marks = {word_of(getattr(mark, "func", mark)) for mark in function.decorator_list}
-    inner = (each for each in ast.walk(function) if isinstance(each, ast.Return | ast.Yield | ast.YieldFrom))
-    results = [each for each in inner if here.syntax.scopes_of(each)[0] is function]
+    results = here.syntax.results.get(function, [])
     yields = [each for each in results if not isinstance(each, ast.Return)]
     needed: list[Step] = [] if marks & {"property", "cached_property"} else ["call"]
     if yields or isinstance(function, ast.AsyncFunctionDef):
