@@ -4,6 +4,10 @@ import json
 
 from click.testing import CliRunner
 
+from pullbook.checkup.plan import make_plan
+from pullbook.checkup.project import UserProject
+from pullbook.checkup.run import Run
+from pullbook.checkup.usage import Usage
 from pullbook.cli import main
 from tests.remote.index import install
 from tests.repositories import git
@@ -76,3 +80,34 @@ def step_of(package):
 
 def pulls_of(package):
     return [[entry["number"] for entry in finding["entries"]] for finding in package["findings"]]
+
+
+def uv_lock(*versions):
+    """A lock with kiln at a version for each of the newest Pythons."""
+    source, markers = 'source = { registry = "https://index.invalid/simple" }', ["== '3.12.*'", "!= '3.12.*'"]
+    if not versions[1:]:
+        edges = '{ name = "kiln" }'
+    else:
+        edges = ", ".join(
+            f'{{ name = "kiln", version = "{v}", {source}, marker = "python_full_version {m}" }}'
+            for v, m in zip(versions, markers, strict=True)
+        )
+    own = (
+        f'[[package]]\nname = "app"\nversion = "0"\nsource = {{ virtual = "." }}\ndependencies = [{edges}]\n'
+    )
+    rest = "".join(f'[[package]]\nname = "kiln"\nversion = "{version}"\n{source}\n' for version in versions)
+    return f'version = 1\nrequires-python = ">=3.11"\n{own}{rest}'
+
+
+def docker(*installs):
+    return "FROM python:3.11\n" + "".join(f"RUN pip install {each}\n" for each in installs)
+
+
+def plan_of(app, base=None, pins=(), folder=""):
+    project = UserProject(app.root / folder, pins)
+    return make_plan(Run(project, False, lambda *_: None, print), Usage(project.code), {}, base)
+
+
+def steps_of(plan):
+    assert (plan.blocked, plan.unchecked) == ([], [])
+    return [(w.old.package, w.old.value, w.new and w.new.value, w.pin.file) for w in plan.wanted]

@@ -125,3 +125,38 @@ def test_stubs_that_a_build_writes_are_read_from_the_wheels_and_pull_requests_fr
         "its stubs exist only in its wheels"
         in app.package("--pins", app.root / "requirements.txt")["problem"]
     )
+
+
+def test_tags_that_have_stopped_do_not_hide_a_release_and_nor_does_a_missing_wheel(app, kiln, index):
+    index.publish("kiln", "1.0", {"kiln/__init__.py": OLD}, SOURCE)
+    assert step_of(app.package()) == BY_REPOSITORY
+    index.publish("kiln", "2.0", {"kiln/__init__.py": NEW}, SOURCE)
+    kiln.git.git("tag", "--delete", "v2.0")
+    app.install("kiln", "1.0", {"kiln/__init__.py": OLD}, SOURCE)
+    assert step_of(app.package()) == BY_WHEELS
+
+
+def test_a_late_commit_on_an_old_branch_is_still_behind_and_one_after_the_release_is_not(app, kiln):
+    kiln.git.branch("stable", kiln.first)
+    for branch, exit_code in (("stable", 3), ("main", 0)):
+        commit = kiln.git.commit("Mend", branch, files={"MENDED": branch})
+        app.write({"requirements.txt": f"kiln @ git+https://github.com/octo/kiln@{commit}\n"})
+        assert app.package(exit_code=exit_code)["to"] == ("v2.0" if exit_code else commit)
+
+
+def test_a_version_with_no_wheel_and_a_computed_name_still_has_its_repository(app, github, index):
+    Kiln(github, files={"pyproject.toml": None, "setup.py": "setup(name=about['title'])\n"})
+    index.publish("kiln", "2.0", {"kiln/__init__.py": NEW}, SOURCE)
+    assert step_of(app.package()) == BY_REPOSITORY
+
+
+def test_a_compiled_package_is_known_by_its_stub_and_without_one_is_not_cleared(app, index):
+    front = {"kiln/__init__.py": "from .kiln import *\n", "kiln/kiln.abi3.so": ""}
+    for version, stub in (
+        ("1.0", {"kiln/__init__.pyi": OLD}),
+        ("2.0", {"kiln/__init__.pyi": NEW}),
+        ("3.0", {}),
+    ):
+        index.publish("kiln", version, front | stub)
+    assert app.package("--package", "kiln==2.0")["problem"] is None
+    assert "kiln/kiln of kiln is compiled, and has no stub" in app.package(exit_code=1)["problem"]

@@ -1,44 +1,11 @@
 """Which packages are checked, and from which version."""
 
+from contextlib import closing
+
 import pytest
 
-from pullbook.checkup.plan import make_plan
-from pullbook.checkup.project import UserProject
-from pullbook.checkup.run import Run
-from pullbook.checkup.usage import Usage
-from tests.checkup.support import OLD, WORKS, publish
-from tests.repositories import git
-
-
-def uv_lock(*versions):
-    """A lock with kiln at a version for each of the newest Pythons."""
-    source, markers = 'source = { registry = "https://index.invalid/simple" }', ["== '3.12.*'", "!= '3.12.*'"]
-    if not versions[1:]:
-        edges = '{ name = "kiln" }'
-    else:
-        edges = ", ".join(
-            f'{{ name = "kiln", version = "{v}", {source}, marker = "python_full_version {m}" }}'
-            for v, m in zip(versions, markers, strict=True)
-        )
-    own = (
-        f'[[package]]\nname = "app"\nversion = "0"\nsource = {{ virtual = "." }}\ndependencies = [{edges}]\n'
-    )
-    rest = "".join(f'[[package]]\nname = "kiln"\nversion = "{version}"\n{source}\n' for version in versions)
-    return f'version = 1\nrequires-python = ">=3.11"\n{own}{rest}'
-
-
-def docker(*installs):
-    return "FROM python:3.11\n" + "".join(f"RUN pip install {each}\n" for each in installs)
-
-
-def plan_of(app, base=None, pins=(), folder=""):
-    project = UserProject(app.root / folder, pins)
-    return make_plan(Run(project, False, lambda *_: None, print), Usage(project.code), {}, base)
-
-
-def steps_of(plan):
-    assert (plan.blocked, plan.unchecked) == ([], [])
-    return [(w.old.package, w.old.value, w.new and w.new.value, w.pin.file) for w in plan.wanted]
+from tests.checkup.support import BREAKS, NEW, OLD, WORKS, docker, plan_of, publish, steps_of, uv_lock
+from tests.remote.index import FakeIndex
 
 
 @pytest.mark.parametrize(
@@ -191,63 +158,98 @@ def test_an_ignored_package_is_named_and_left(app):
 
 
 @pytest.mark.parametrize(
-    ("before", "after", "file"),
+    "files",
     [
-        ({}, {"requirements.txt": "kiln==2.0\n"}, "requirements.txt"),
-        ({}, {"requirements.txt": None, "uv.lock": uv_lock("2.0")}, "uv.lock"),
-        (
-            {"requirements.txt": "-r pins/a.cfg\n", "pins/a.cfg": "kiln==1.0\n"},
-            {"requirements.txt": "kiln==2.0\n"},
-            "requirements.txt",
-        ),
-        (
-            {"a/Dockerfile": docker("kiln==0.5"), "b/Dockerfile": docker("kiln==1.0")},
-            {"b/Dockerfile": docker("kiln==2.0")},
-            "b/Dockerfile",
-        ),
-    ],
-)
-def test_base_gives_the_pins_that_changed(app, before, after, file):
-    app.commit(before)
-    app.write(after)
-    app.install("kiln", "0.1", {"kiln/__init__.py": OLD})
-    assert steps_of(plan_of(app, "HEAD")) == [("kiln", "1.0", "2.0", file)]
-
-
-def test_base_passes_over_what_is_the_same_new_or_unused(app, index):
-    app.commit({"requirements.txt": "kiln==1.0\nunused==1.0\n", "b.py": "import clay\n"})
-    app.write({"requirements.txt": "unused==2.0\nclay==1.0\nkiln==1.0.0\n"})
-    text = app.run("--base", "HEAD", exit_code=0).stdout
-    assert ("not seen to be used by your code: unused." in text, index.requests) == (True, [])
-    app.commit()
-    assert "No pin differs from HEAD." in app.run("--base", "HEAD", exit_code=0).stdout
-    assert "no such commit" in app.run("--base", "--output=x", exit_code=2).stderr
-
-
-@pytest.mark.parametrize(("before", "after"), [("==1.0", ">=2"), ("<2", "<3"), ("<2", "==2.0")])
-def test_base_cannot_clear_a_change_to_or_from_a_range(app, before, after):
-    app.commit({"requirements.txt": f"kiln{before}\n"})
-    app.write({"requirements.txt": f"kiln{after}\n"})
-    assert "one version" in app.package("--base", "HEAD", exit_code=1)["problem"]
-
-
-def test_base_checks_a_bump_that_only_an_installed_package_meets(app):
-    app.commit({"app.py": "import boardkit\n", ".gitignore": ".venv\n"})
-    app.write({"requirements.txt": "kiln==2.0\n"})
-    app.install("kiln", "2.0", {"kiln/__init__.py": OLD})
-    app.install("boardkit", "1.0", {"boardkit/__init__.py": WORKS}, "Requires-Dist: kiln\n")
-    assert steps_of(plan_of(app, "HEAD")) == [("kiln", "1.0", "2.0", "requirements.txt")]
-
-
-def test_base_sees_a_submodule_move(app, kiln):
-    app.commit(
+        {"app.py": "import os , \\\n    kiln\n"},
+        {"app.py": "from kiln \\\n  import fire\n"},
+        {"app.py": "from me.clients import kiln\n", "me/clients/kiln.py": WORKS},
+        {"app.py": None, "a/pyproject.toml": "", "a/main.py": WORKS, "b/pyproject.toml": "", "b/kiln.py": ""},
         {
             "requirements.txt": None,
-            ".gitmodules": '[submodule "k"]\npath = k\nurl = https://github.com/octo/kiln\n',
+            "requirements/main.in": "kiln\n",
+            "requirements/py311/main.txt": "kiln==1.0\n",
+        },
+        {
+            "requirements.txt": None,
+            "requirements-dev.lock": "kiln==1.0\n",
+            "environment-prod.yml": "debug: true\n",
+        },
+    ],
+)
+def test_an_import_and_its_pin_are_found_however_they_are_laid_out(app, files):
+    app.write(files)
+    assert [step[:2] for step in steps_of(plan_of(app))] == [("kiln", "1.0")]
+
+
+def test_each_name_of_an_import_may_be_another_package(app):
+    app.write(
+        {
+            "requirements.txt": "cloud-a==1\ncloud-b==1\n",
+            "app.py": "from cloud import (  # (c)\n  a as x, b)\n",
         }
     )
-    for commit in (kiln.first, kiln.drop):
-        git(app.root, "update-index", "--add", "--cacheinfo", f"160000,{commit},k")
-        git(app.root, "commit", "--quiet", "--message=Move kiln")
-    package = app.package("--base", "HEAD~1")
-    assert (package["from"], package["to"]) == ("v1.0", "v2.0")
+    assert [step[0] for step in steps_of(plan_of(app))] == ["cloud-a", "cloud-b"]
+
+
+def test_a_module_of_the_same_name_inside_a_package_explains_no_import(app, index):
+    publish(index, "GitPython", "git")
+    app.write(
+        {
+            "requirements.txt": "GitPython==1.0\n",
+            "app.py": None,
+            "me/__init__.py": "",
+            "me/git.py": "import git\n",
+        }
+    )
+    assert [step[0] for step in steps_of(plan_of(app))] == ["gitpython"]
+
+
+def test_the_package_that_has_the_code_is_checked_and_not_the_one_that_has_the_name(app, index):
+    publish(index, "kiln-base")
+    for version in ("1.0", "2.0"):
+        index.publish("kiln", version, {})
+    assert "has no Python of its own" in app.package(exit_code=1)["problem"]
+    app.write({"requirements.txt": "kiln==1.0\nkiln-base==1.0\n"})
+    assert app.package()["name"] == "kiln-base"
+
+
+def test_a_folder_with_a_pin_of_its_own_is_checked_from_that(app, index):
+    publish(index)
+    app.write(
+        {"requirements.txt": "kiln==2.0\n", "svc/requirements.txt": "kiln==1.0\n", "svc/main.py": BREAKS}
+    )
+    top, nested = app.report(exit_code=3)["packages"]
+    assert (top["findings"], [finding["file"] for finding in nested["findings"]]) == ([], ["svc/main.py"])
+
+
+def test_a_workspaces_own_packages_are_no_upgrade(app):
+    own = '[[package]]\nname = "shared"\nversion = "0.1"\nsource = { editable = "libs/shared" }\n'
+    app.write(
+        {"uv.lock": uv_lock("1.0").replace("[{", '[{ name = "shared" }, {') + own, "b.py": "import shared\n"}
+    )
+    assert [step[0] for step in steps_of(plan_of(app))] == ["kiln"]
+
+
+def test_a_file_that_cannot_be_read_may_import_anything_but_a_link_into_an_environment_is_no_code(app):
+    (app.root / "skills").symlink_to(".venv/lib/skills")
+    app.write({"app.py": "import os\n"})
+    app.run(exit_code=0)
+    (app.root / "more.py").write_bytes(BREAKS.encode("utf-16"))
+    assert "more.py: it could not be read" in app.run(exit_code=1).stdout
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"requirements.txt": "--index-url URL\n-c constraints.txt\nkiln\n", "constraints.txt": "kiln==1.0\n"},
+        {"requirements.in": "--index-url URL\nkiln\n"},
+        {"Dockerfile": docker("--index-url URL kiln")},
+        {"pyproject.toml": '[project]\ndependencies = ["kiln"]\n', "uv.toml": 'index-url = "URL"\n'},
+    ],
+)
+def test_an_index_that_any_file_names_is_the_only_one_to_hear_of_a_package(app, index, files):
+    with closing(FakeIndex()) as private:
+        index.publish("kiln", "2.0", {"kiln/__init__.py": OLD})
+        private.publish("kiln", "1.0", {"kiln/__init__.py": NEW})
+        app.write({path: text.replace("URL", private.url) for path, text in files.items()})
+        assert (app.package(exit_code=0)["to"], index.requests) == ("1.0", [])

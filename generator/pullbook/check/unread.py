@@ -66,6 +66,10 @@ class HiddenUses:
             (_, place, name), *more = sorted(uses)
             what = f"this use of {name}, and {len(more):,} more," if more else f"this use of {name}"
             cause = f"{source} of {self._dependency.repo} was not read whole"
+            if source.endswith(".pyx"):  # which also stands for a wheel's compiled module
+                cause = (
+                    f"{source.removesuffix('.pyx')} of {self._dependency.repo} is compiled, and has no stub"
+                )
             yield Unchecked("use", place, f"{what} may break unseen, since {cause}. Check by hand.")
 
 

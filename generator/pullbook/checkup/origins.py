@@ -58,8 +58,16 @@ def _found(wanted: Wanted, published: Published, run: Run) -> Iterator[Claim]:
             yield _on_host(key, "installed", run)
     yield from (_on_host(key, "table", run) for key in listed)
     if wanted.old.version and not known:
-        with suppress(RefusedError):  # which is said when the wheels are asked for
-            yield from (_on_host(key, "index", run) for key in published.repositories(wanted.old.version))
+        yield from (_on_host(key, "index", run) for key in _in_index(wanted.old.version, published))
+
+
+def _in_index(version: str, published: Published) -> list[RepoKey]:
+    """An old version may have no wheel. If there is none at all, that is said when one is asked for."""
+    with suppress(RefusedError):
+        return published.repositories(version)
+    with suppress(RefusedError):
+        return published.repositories(published.latest())
+    return []
 
 
 def _on_host(key: RepoKey, by: Witness, run: Run) -> Claim:

@@ -72,9 +72,7 @@ class _Finder:
         new = tags.end_of(wanted.new) if wanted.new else self._latest(old, tags, claim)
         if old.commit == new.commit:
             if wanted.new and wanted.new.repository != wanted.old.repository:
-                raise RemoteError(
-                    "it now comes from another repository, at the same tag. Compare them by hand."
-                )
+                raise RemoteError("it has the same tag in another repository. Compare the two by hand.")
             return Sides(old, old, None, claim)
         remote.bring_sides(new.commit)
         if folder and folder != tags.folder_at(new):
@@ -108,7 +106,7 @@ class _Finder:
         return Sides(*ends, interface, without_repo=reason)
 
     def _latest(self, old: End, tags: PackageTags, claim: Claim) -> End:
-        """A project may stop tagging, or publish no wheel, so one witness alone never says "nothing newer"."""
+        """A project may stop tagging, or publish no wheel, so both must say that nothing is newer."""
         if claim.by != "index" and ((new := tags.latest_after(old)) != old or claim.by == "user"):
             return new
         with suppress(RefusedError):

@@ -22,6 +22,7 @@ from pullbook.remote import RefusedError
 from pullbook.remote.partial import PartialClone
 from pullbook.remote.refs import BRANCHES, TAGS
 from pullbook.stack.dependency import Dependency
+from pullbook.stack.known import package_of
 
 NO_REPOSITORY = "no repository on GitHub is known for it"
 
@@ -87,15 +88,7 @@ class PackageTags:
         if old.name in self._tags and self._tags[old.name].family == release.family:
             is_newer = self._tags[release.tag].rank > self._tags[old.name].rank
         else:
-            # A later commit is still behind if it is on an old release's branch, which has fewer of its own.
-            times = self._remote.times([old.commit, release.commit])
-            is_newer = times[release.commit] > times[old.commit] or (
-                sum(
-                    1 if is_gained else -1
-                    for *_, is_gained in apart(self._remote.clone, old.commit, release.commit)
-                )
-                > 0
-            )
+            is_newer = self._is_behind(old.commit, release.commit)
         return self._end(release.tag) if is_newer else old
 
     def folder_at(self, end: End) -> str:
@@ -108,7 +101,9 @@ class PackageTags:
         with BlobReader(self._remote.clone, LARGEST_FILE) as blobs:
             found = package_names(tree_of(self._remote.clone, end.commit) or {}, blobs.read)
         if self._package not in found.names:
-            if self._claim.is_hearsay:
+            # A setup.py may compute the name, which the repository's own then stands for.
+            is_namesake = "" not in found.folders and package_of(self._claim.key) == self._package
+            if self._claim.is_hearsay and not is_namesake:
                 raise NotThereError(f"{self._name}, which its metadata names, does not name it")
             return ""
         folder = found.folders[found.names.index(self._package)]
@@ -116,6 +111,14 @@ class PackageTags:
         if folder and found.names[1:] and is_shared and self._claim.is_hearsay:
             raise NotThereError(f"it is one of several packages in {self._name}, and has no tags of its own")
         return folder if found.names[1:] else ""
+
+    def _is_behind(self, commit: str, release: str) -> bool:
+        """A later commit still is, if it lies on an old release's branch, and so lacks more than it adds."""
+        times = self._remote.times([commit, release])
+        if times[release] > times[commit]:
+            return True
+        is_gained = [row[2] for row in apart(self._remote.clone, commit, release)]
+        return is_gained.count(True) > is_gained.count(False)
 
     def _is_own(self, tag: str) -> bool:
         """Whether a tag may be the package's, as `core_v1.0` may be kiln-core's and not kiln-extra's."""

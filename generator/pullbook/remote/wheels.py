@@ -71,6 +71,10 @@ class Wheel:
             if module and module not in self.modules and "__pycache__" not in path:
                 self._sources[path] = None  # a module that exists, and is not read
                 self.modules.add(module)
+                # maturin puts it behind an `import *`, so only the package's stub shows its names.
+                package = found[1].rpartition("/")[0]
+                if f"{package}/__init__.pyi" in members and self._is_front(f"{package}/__init__.py", module):
+                    del self._sources[f"{package}/__init__.py"]
 
     @classmethod
     def from_archive(cls, file: Path, name: str) -> Self:
@@ -109,6 +113,11 @@ class Wheel:
                     _check_path(path)
                     members[path] = _on_disk(root, path)
         return cls(members, name)
+
+    def _is_front(self, path: str, module: str) -> bool:
+        star = rf"(?m)^from \.{module.rpartition('.')[2]} import \*"
+        with _reading():
+            return bool((member := self._sources.get(path)) and re.search(star.encode(), member.read()))
 
     @property
     def import_names(self) -> frozenset[str]:

@@ -29,6 +29,7 @@ def read_pins_at(
             checkout.folder / folder.relative_to(top),
             "/".join([*folder.relative_to(top).parts, ""]),
         )
+        place.mkdir(parents=True, exist_ok=True)
         inside = [path.removeprefix(start) for path in checkout.tree if path.startswith(start)]
         checkout.copy([path for path in checkout.tree if is_pins(path) or path.endswith(_BESIDE_PINS)])
         checkout.copy([*(os.path.normpath(start + name) for name in chosen), *_named_from(top, read_now)])

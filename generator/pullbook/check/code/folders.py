@@ -169,8 +169,10 @@ class UserCode:
         )
         is_patch = path.suffix in (".patch", ".diff")
         is_code = is_python or is_patch or not is_searched or _SCRIPT.fullmatch(path.name)
+        if not is_code and (path.suffix or _leads_to_packages(path)):
+            return
         # A broken link fails here. One with no suffix may have led to a folder of code.
-        if (path.suffix and not is_code) or not stat.S_ISREG((status := path.stat()).st_mode):
+        if not stat.S_ISREG((status := path.stat()).st_mode):
             return
         if not is_code:
             with path.open("rb") as stream:
@@ -240,6 +242,11 @@ class UserCode:
 def is_within(name: str, package: str) -> bool:
     """Whether a dotted name is a package, or lies inside it."""
     return f"{name}.".startswith(f"{package}.")
+
+
+def _leads_to_packages(path: Path) -> bool:
+    """Whether it is a link into what is installed, and so is broken in a fresh checkout."""
+    return path.is_symlink() and not {*_NOT_THE_USERS, ".venv", "venv"}.isdisjoint(path.readlink().parts)
 
 
 def _is_ignored(path: Path, ending: str, ignores: _Ignores) -> bool:
