@@ -58,11 +58,13 @@ class DependencySource:
             return list(map(place.at, local))
         return self.places(key) if (key := self.key_of(place)) else []
 
-    def matching(self, pattern: str, word: str = "") -> list[str]:
-        """The modules whose text matches a pattern. A `word` that they must have makes that quicker."""
+    def matching(self, pattern: str, *words: str) -> list[str]:
+        """The modules whose text matches a pattern. They must have one of the words, a quicker test."""
         search = re.compile(pattern).search
         texts = ((module, self.text(module)) for module in self.revision.layout.shipped)
-        return [module for module, source in texts if word in source and search(source)]
+        return [
+            module for module, source in texts if any(word in source for word in words) and search(source)
+        ]
 
     def quoting(self, text: str) -> list[str]:
         """The modules that have a string in quotes."""

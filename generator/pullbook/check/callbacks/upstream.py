@@ -84,7 +84,7 @@ class UpstreamCalls:
 
     def _of_object(self, slot: Slot, keywords: frozenset[str]) -> Iterator[SlotCall]:
         source, home = self._source, self._revision.home(slot.key.owner)
-        for module in source.matching(rf"\b(?:{'|'.join(sorted(keywords))})="):
+        for module in source.matching(rf"\b(?:{'|'.join(sorted(keywords))})=", *(f"{k}=" for k in keywords)):
             calls = (node for node in source.syntax(module).nodes if isinstance(node, ast.Call))
             for call in (call for call in calls if any(item.arg in keywords for item in call.keywords)):
                 callee = source.place_of(module, call.func)
