@@ -82,7 +82,8 @@ def _as_written(written: str, run: Run) -> Claim:
     for folder in filter(git_folder, local_folders(written, top) or [top / os.path.expanduser(written)]):
         address = git_address(route_from(".", folder).url or "")
         key = RepoKey(address.host, address.path) if address else RepoKey("", folder.resolve().stem)
-        return Claim(key, Origin(written, folder.resolve().as_uri(), server), "user", str(folder.resolve()))
+        origin = Origin(written, folder.resolve().as_uri(), server, local=git_folder(folder))
+        return Claim(key, origin, "user", str(folder.resolve()))
     if (address := git_address(written)) and address.host:
         key = RepoKey(address.host, address.path)
         if written.startswith(("http", "git+http")):

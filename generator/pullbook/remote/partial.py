@@ -1,5 +1,6 @@
 """A clone that starts empty, and is given only the commits, trees and files that are read from it."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
@@ -46,6 +47,7 @@ class Origin(NamedTuple):
     url: str
     server: Server
     is_anonymous: bool = False  # it is sent no credentials, not even those that git has stored
+    local: Path | None = None  # git's folder, if it is a clone on this machine
 
 
 class PartialClone:
@@ -81,6 +83,8 @@ class PartialClone:
         refs = Refs.parse(listing)
         if not self._plain.path.exists():
             self._empty(refs).rename(self._plain.path)
+        if (local := self._origin.local) and not (local / "shallow").exists():  # nothing need be copied then
+            write_atomically(self._plain.path / "objects/info/alternates", os.fsencode(local / "objects"))
         return refs
 
     def times(self, commits: Collection[str]) -> dict[str, int]:
@@ -199,7 +203,7 @@ def partial_clone(cache: Path, origin: Origin, offline: bool, progress: Progress
     settings = (
         *_SETTINGS,
         *(_NO_CREDENTIALS if origin.is_anonymous else ()),
-        *([_FROM_FOLDER] if origin.url.startswith("file:") else ()),
+        *([_FROM_FOLDER] if origin.local else ()),
     )
     with cached_clone(cache, bare_name(origin.name), origin.url) as path, scratch_beside(path) as scratch:
         count = partial(progress, f"Fetching {origin.name}")
