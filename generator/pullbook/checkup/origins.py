@@ -71,6 +71,8 @@ def _in_index(version: str, published: Published) -> list[RepoKey]:
 
 
 def _on_host(key: RepoKey, by: Witness, run: Run) -> Claim:
+    spelt = (RepoKey(GITHUB, repo) for repo in REPOSITORIES.values() if RepoKey.of(GITHUB, repo) == key)
+    key = next(spelt, key)
     server, is_hearsay = run.hosts.server(key.host), by in ("installed", "index")
     server = server.without_token() if is_hearsay else server
     return Claim(key, Origin(full_name(*key), f"{server.web}/{key.repo}.git", server, is_hearsay), by)

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -109,7 +109,15 @@ class FlagUses:
                 yield passage.file, passage.location(name), passage.spot, doubt
         else:
             doubt = "your code reads this variable too" if any(_is_read(p, name) for p in found()) else None
+            doubt = doubt or (None if self._is_own(name) else "it may be another program's variable")
             yield from ((p.file, p.location(name), p.spot, doubt) for p in found() if _is_set(p, name))
+
+    def _is_own(self, variable: str) -> bool:
+        """Whether it starts like the project's name, or as most of its variables do."""
+        starts = Counter(name.lstrip("_").partition("_")[0] for name in self._variables | {variable})
+        start, names = variable.lstrip("_").partition("_")[0], self._dependency.old.top_names
+        is_named = any(name.upper().startswith(start) or start.startswith(name.upper()) for name in names)
+        return is_named or starts[start] == max(starts.values())
 
     def _has_copy(self, file: CodeFile, key: Symbol) -> bool:
         folders = (package.replace(".", "/") for package in self._dependency.copied_for(file))
