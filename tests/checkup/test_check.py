@@ -83,6 +83,18 @@ def test_one_failure_does_not_stop_the_others(app, kiln):
     assert (checked["problem"], pulls_of(checked)) == (None, [[7]])
 
 
+def test_a_fault_in_pullbook_is_no_all_clear(app, kiln, monkeypatch):
+    monkeypatch.setattr("pullbook.check.findings.searched", lambda *_: 1 / 0)
+    assert "Pullbook failed on it, with ZeroDivisionError" in app.package(exit_code=1)["problem"]
+
+
+def test_it_says_when_other_packages_were_not_searched(app, kiln):
+    app.write({"requirements.txt": "kiln==1.0\nboardkit==1.0\n"})
+    assert "Only your own code was searched" in app.run(exit_code=3).stdout
+    app.install("boardkit", "1.0", {"boardkit/__init__.py": ""})
+    assert app.report(exit_code=3)["notes"] == []
+
+
 def test_two_packages_of_one_repository_are_checked_each_in_its_own_folder(app, github):
     remote, names = github.git("octo/kiln"), ("kiln", "glaze")
     files = {f"libs/{n}/pyproject.toml": f'[project]\nname = "{n}"\n' for n in names}

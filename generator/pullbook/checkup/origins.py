@@ -10,7 +10,7 @@ from pullbook.checkup.run import Run
 from pullbook.github import GITHUB, RepoKey, full_name
 from pullbook.remote import RefusedError, RemoteError
 from pullbook.remote.metadata import repositories_in
-from pullbook.remote.partial import Origin
+from pullbook.remote.partial import GitOrigin
 from pullbook.remote.published import Published
 from pullbook.settings.origins import git_folder, local_folders, route_from
 from pullbook.stack.dependency import git_address
@@ -24,7 +24,7 @@ class Claim(NamedTuple):
     """A repository that something names as a package's."""
 
     key: RepoKey
-    origin: Origin
+    origin: GitOrigin
     by: Witness
     git: str | None = None  # as a history's setting has it, if it is not on its host
 
@@ -75,7 +75,7 @@ def _on_host(key: RepoKey, by: Witness, run: Run) -> Claim:
     key = next(spelt, key)
     server, is_hearsay = run.hosts.server(key.host), by in ("installed", "index")
     server = server.without_token() if is_hearsay else server
-    return Claim(key, Origin(full_name(*key), f"{server.web}/{key.repo}.git", server, is_hearsay), by)
+    return Claim(key, GitOrigin(full_name(*key), f"{server.web}/{key.repo}.git", server, is_hearsay), by)
 
 
 def _as_written(written: str, run: Run) -> Claim:
@@ -84,13 +84,13 @@ def _as_written(written: str, run: Run) -> Claim:
     for folder in filter(git_folder, local_folders(written, top) or [top / os.path.expanduser(written)]):
         address = git_address(route_from(".", folder).url or "")
         key = RepoKey(address.host, address.path) if address else RepoKey("", folder.resolve().stem)
-        origin = Origin(written, folder.resolve().as_uri(), server, local=git_folder(folder))
+        origin = GitOrigin(written, folder.resolve().as_uri(), server, local=git_folder(folder))
         return Claim(key, origin, "user", str(folder.resolve()))
     if (address := git_address(written)) and address.host:
         key = RepoKey(address.host, address.path)
         if written.startswith(("http", "git+http")):
             return _on_host(key, "user", run)
-        return Claim(key, Origin(full_name(*key), written, server), "user", written)
+        return Claim(key, GitOrigin(full_name(*key), written, server), "user", written)
     if found := REPOSITORY.fullmatch(written):
         return _on_host(RepoKey(found["host"] or GITHUB, found["repo"]), "user", run)
     advice = "In `repos`, write owner/name, a URL or the path of a clone"

@@ -23,9 +23,6 @@ from pullbook.text.english import some
 
 _LOOSE = "its range or branch changed, so there is not one version on each side. Commit a lock file."
 _DROPPED = "your code imports it, and no file lists it any more. Check what took its place by hand."
-_NO_ENVIRONMENT = (
-    "Only your own code was searched. Install into `.venv` to also check whether your other packages break."
-)
 
 _Step = tuple[Dependency, Dependency | None]  # from a pin, to another or else to the latest release
 
@@ -95,9 +92,6 @@ class _Planner:
             plan.unchecked.append(Unchecked("pins", "your project", f"nothing lists its packages. {advice}"))
         plan.unchecked += project.code.unreadable()  # which may import anything
         plan.notes += () if self._base else _choices(packages)
-        plan.notes += (
-            [_NO_ENVIRONMENT] if plan.wanted and len(self._packages) > 1 and not project.installed else []
-        )
         return plan
 
     def _find_bumps(self, base: str) -> None:

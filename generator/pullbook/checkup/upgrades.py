@@ -17,6 +17,10 @@ from pullbook.model.interface import InterfaceChange, Location, MadeBy
 from pullbook.problems import PullbookError
 from pullbook.support.workers import map_batches
 
+_NO_ENVIRONMENT = (
+    "Only your own code was searched. Install into `.venv` to also check whether your other packages break."
+)
+
 
 def check_project(run: Run, asked: Mapping[str, str | None], base: str | None) -> Checkup:
     """Find the upgrades, and check each. `asked` has any packages to check alone, with any versions."""
@@ -33,6 +37,8 @@ def check_project(run: Run, asked: Mapping[str, str | None], base: str | None) -
             results.append(result)
     except PullbookError as error:  # a worker was killed
         results += (_failed(wanted, str(error)) for wanted in plan.wanted[len(results) :])
+    if any(each.read for each in results) and len(run.project.packages) > 1 and not run.project.installed:
+        plan.notes.append(_NO_ENVIRONMENT)
     packages = sorted([*results, *plan.blocked], key=lambda package: package.name)
     return Checkup(tuple(packages), tuple(dict.fromkeys(plan.unchecked)), tuple(plan.notes))
 
@@ -45,6 +51,8 @@ def _result_of(wanted: Wanted, imported: frozenset[str], state: bytes, run: Run)
             result = _compared(name, sides, state, run)
     except (PullbookError, GitError, OSError, MemoryError) as error:
         return _failed(wanted, str(error) or "memory ran out. Check it alone, with `--package`.")
+    except Exception as error:  # a fault that one package brings out must not cost the others' answers
+        return _failed(wanted, f"Pullbook failed on it, with {error!r}. Please report that.")
     return replace(
         result,
         pin_file=pin.file,

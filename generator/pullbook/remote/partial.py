@@ -40,7 +40,7 @@ _REFUSED = "refused"  # in place of a listing
 _PARENT = re.compile(r"^parent (\w+)$", re.MULTILINE)
 
 
-class Origin(NamedTuple):
+class GitOrigin(NamedTuple):
     """Where a repository is fetched from."""
 
     name: str  # as messages give it
@@ -53,7 +53,7 @@ class Origin(NamedTuple):
 class PartialClone:
     """Each fetch goes into an empty repository, and only a whole one is moved into the clone."""
 
-    def __init__(self, path: Path, origin: Origin, git: RemoteGit, offline: bool) -> None:
+    def __init__(self, path: Path, origin: GitOrigin, git: RemoteGit, offline: bool) -> None:
         self.clone = Clone(path, self)
         self._plain, self._origin, self._git, self._offline = Clone(path), origin, git, offline
         self._listing = path.with_suffix(".refs")
@@ -198,7 +198,9 @@ class PartialClone:
 
 
 @contextmanager
-def partial_clone(cache: Path, origin: Origin, offline: bool, progress: Progress) -> Iterator[PartialClone]:
+def partial_clone(
+    cache: Path, origin: GitOrigin, offline: bool, progress: Progress
+) -> Iterator[PartialClone]:
     """Open a repository's clone in the cache."""
     settings = (
         *_SETTINGS,

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 
-from pullbook.stack.choice import Listing, PackagePins, version_of
+from pullbook.stack.choice import FileListing, PackagePins, version_of
 from pullbook.stack.dependency import Dependency
 from pullbook.stack.steps import as_version
 
@@ -26,7 +26,7 @@ def is_loosely_changed(before: PackagePins, after: PackagePins) -> bool:
     return False
 
 
-def _files(before: PackagePins, after: PackagePins) -> Iterator[tuple[_Lines, _Lines, Listing]]:
+def _files(before: PackagePins, after: PackagePins) -> Iterator[tuple[_Lines, _Lines, FileListing]]:
     """What each file said and says. A file that newly has the package takes over from any that had it."""
     former = {listing.file: listing.lines for listing in before.listings}
     kept = {listing.file for listing in after.listings}

@@ -17,7 +17,7 @@ _NOT_PINNED = "no file pins one version. Add a lock file, or install into `.venv
 HOW_TO_CHOOSE = "with `--pins FILE`, or with `pins` under [tool.pullbook] in pyproject.toml"
 
 
-class Listing(NamedTuple):
+class FileListing(NamedTuple):
     """What one file, with those that it includes, says of one package."""
 
     file: str
@@ -39,8 +39,8 @@ class PackagePins(NamedTuple):
     """The versions of a package that a project runs, or else why they are not known."""
 
     name: str
-    taken: Listing
-    listings: Sequence[Listing]  # of every file that has it, the most trusted first
+    taken: FileListing
+    listings: Sequence[FileListing]  # of every file that has it, the most trusted first
     obstacle: str | None = None
 
     @property
@@ -49,7 +49,7 @@ class PackagePins(NamedTuple):
         return [] if self.obstacle else list(self.taken.pins.values())[::-1]
 
     @property
-    def rivals(self) -> list[Listing]:
+    def rivals(self) -> list[FileListing]:
         """The files that pin other versions."""
         return [each for each in self.listings if each.pins and self.taken.pins.keys().isdisjoint(each.pins)]
 
@@ -72,24 +72,24 @@ def choose_pins(
     sources = [(file, files[file], said.found) for file, said in read.items()]
     sources.append(("the environment", Trust.INSTALLED, tuple(installed)))
     names = {line.package for _, _, lines in sources for line in lines}
-    listings: defaultdict[str, list[Listing]] = defaultdict(list)
+    listings: defaultdict[str, list[FileListing]] = defaultdict(list)
     for file, trust, lines in sorted(sources, key=lambda source: source[1]):
         by_name: defaultdict[str, list[Dependency]] = defaultdict(list)
         for line in filter(None, (_named(line, names) for line in lines)):
             by_name[line.package].append(line)
         for name, said in by_name.items():
             if name != "python" and (held := [line for line in in_effect(said) if line.by != "absent"]):
-                listings[name].append(Listing(file, trust, held))
+                listings[name].append(FileListing(file, trust, held))
     alternatives = {file for each in listings.values() for file in _at_odds(each)}
     return {name: _chosen(name, _with_indexes(listings[name]), alternatives) for name in sorted(listings)}
 
 
-def _with_indexes(listings: Sequence[Listing]) -> list[Listing]:
+def _with_indexes(listings: Sequence[FileListing]) -> list[FileListing]:
     """Only a lock is sure to record the index. Any other line may rest on a file that names a private one."""
     lines = (line for listing in listings for line in listing.lines)
     others = [line.indexes for line in lines if line.indexes != DEFAULT_INDEXES]
 
-    def of(listing: Listing) -> Listing:
+    def of(listing: FileListing) -> FileListing:
         # What is installed may also have come from a file that takes it from no index.
         named = [indexes for indexes in others if indexes or listing.trust is Trust.INSTALLED]
         if not named or is_lock(listing.file):
@@ -100,21 +100,21 @@ def _with_indexes(listings: Sequence[Listing]) -> list[Listing]:
     return list(map(of, listings))
 
 
-def _at_odds(listings: Iterable[Listing]) -> list[str]:
+def _at_odds(listings: Iterable[FileListing]) -> list[str]:
     """The deeper files that pin a package, if they disagree. They are then for different environments."""
     deeper = [each for each in listings if each.trust is Trust.DEEPER and each.pins]
     return [each.file for each in deeper] if len({frozenset(each.pins) for each in deeper}) > 1 else []
 
 
-def _chosen(name: str, listings: Sequence[Listing], alternatives: set[str]) -> PackagePins:
+def _chosen(name: str, listings: Sequence[FileListing], alternatives: set[str]) -> PackagePins:
     """A pin that a more trusted file's range leaves out is not what the project runs."""
 
-    def is_allowed(listing: Listing) -> bool:
+    def is_allowed(listing: FileListing) -> bool:
         above = (each.lines for each in listings if each.trust < listing.trust and not each.pins)
         pins = list(map(as_version, listing.pins.values()))
         return not any(all(line.excludes(pin) for line in lines for pin in pins) for lines in above)
 
-    def decides(listing: Listing) -> bool:
+    def decides(listing: FileListing) -> bool:
         """A branch or a folder is what is installed, though it names no version."""
         return is_allowed(listing) if listing.pins else any(line.by != "range" for line in listing.lines)
 
@@ -141,7 +141,7 @@ def _chosen(name: str, listings: Sequence[Listing], alternatives: set[str]) -> P
     return PackagePins(name, first._replace(lines=lines), listings)
 
 
-def _why_loose(taken: Listing, listings: Iterable[Listing]) -> str:
+def _why_loose(taken: FileListing, listings: Iterable[FileListing]) -> str:
     for line in taken.lines:
         if line.by == "branch":
             return f"{line.place} follows a branch, which moves. Pin a tag or a commit."
@@ -152,7 +152,7 @@ def _why_loose(taken: Listing, listings: Iterable[Listing]) -> str:
     return _NOT_PINNED
 
 
-def _said_by(listing: Listing) -> str:
+def _said_by(listing: FileListing) -> str:
     return f"{listing.first_pin.place} has {listing.first_pin.value}"
 
 

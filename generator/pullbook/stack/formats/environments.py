@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from pullbook.problems import Problem
-from pullbook.stack.dependency import Dependency
+from pullbook.stack.dependency import DEFAULT_INDEXES, Dependency
 from pullbook.stack.formats.file import PinsFile, Said
 from pullbook.stack.formats.requirements import at_location
 
@@ -66,4 +66,8 @@ def columns(file: PinsFile) -> Said:
             yield file.dependency(number, row[1]).from_folder(row[2])
         else:
             is_conda = re.search(r"Name +Version|packages in", lines[start]) and "pypi" not in row[3]
-            yield file.dependency(number, row[1]).at_version(row[2]).from_indexes(() if is_conda else ("",))
+            yield (
+                file.dependency(number, row[1])
+                .at_version(row[2])
+                .from_indexes(() if is_conda else DEFAULT_INDEXES)
+            )

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 from pullbook.problems import Problem
-from pullbook.stack.dependency import Dependency
+from pullbook.stack.dependency import DEFAULT_INDEXES, Dependency
 from pullbook.stack.formats.indexes import IndexOption
 from pullbook.stack.markers import Machines
 from pullbook.text.encoding import decode
@@ -37,7 +37,7 @@ class PinsFile:
     pythons: list[Dependency]  # every version of Python that was given, shared in the same way
     text: str = ""
     first_line: int = 1  # a here-document starts further down
-    indexes: tuple[str, ...] = ("",)  # of a package that names none
+    indexes: tuple[str, ...] = DEFAULT_INDEXES  # of a package that names none
     index_names: Mapping[str, str] = field(default_factory=dict)  # the address that each stands for
     index_options: list[IndexOption] = field(default_factory=list)  # shared with the files that it includes
 

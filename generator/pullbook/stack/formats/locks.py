@@ -13,7 +13,7 @@ import tomli
 from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
-from pullbook.stack.dependency import Dependency
+from pullbook.stack.dependency import DEFAULT_INDEXES, Dependency
 from pullbook.stack.formats.file import PinsFile, Said, UnreadPinsError
 from pullbook.stack.formats.indexes import indexes_at, of_tools
 from pullbook.stack.formats.projects import from_table, poetry_range, with_sources
@@ -84,7 +84,7 @@ def _pylock_indexes(package: Table) -> tuple[str, ...]:
     """pip writes no `index`, and the address of a file tells only the public one."""
     if "index" in package:
         return indexes_at(package["index"])
-    return ("",) if indexes_at(*map(_address, built_files(package))) == ("",) else ()
+    return DEFAULT_INDEXES if indexes_at(*map(_address, built_files(package))) == DEFAULT_INDEXES else ()
 
 
 def pipenv(file: PinsFile) -> Said:
