@@ -164,3 +164,11 @@ def test_base_blames_no_folder_whose_own_pin_stays(app, index):
     app.commit({"requirements.txt": None, "app.py": None, **services})
     app.write({"a/requirements.txt": "kiln==2.0\n"})
     assert [finding["file"] for finding in app.package("--base", "HEAD")["findings"]] == ["a/m.py"]
+
+
+def test_base_compares_two_commits_of_a_repository_that_has_no_tags(app, kiln):
+    kiln.git.git("tag", "--delete", "v1.0", "v2.0")
+    app.commit({"requirements.txt": f"kiln @ git+https://github.com/octo/kiln@{kiln.first}\n"})
+    assert "no release to move to" in app.package(exit_code=1)["problem"]
+    app.write({"requirements.txt": f"kiln @ git+https://github.com/octo/kiln@{kiln.drop}\n"})
+    assert app.package("--base", "HEAD")["findings"][0]["entries"][0]["number"] == 7

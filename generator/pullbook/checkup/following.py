@@ -79,9 +79,6 @@ def _settings(wanted: Wanted, claim: Claim, files: list[str], run: Run) -> Itera
     package = run.project.packages[wanted.old.package]
     if not claim.is_hearsay and not wanted.old.repository:  # its repository need not name it
         yield "packages", [package.name]
-    if (
-        package.taken.file not in files
-        or package.pins[1:]
-        or any(each.file in files for each in package.rivals)
-    ):
+    has_rivals = package.pins[1:] or any(each.file in files for each in package.rivals)
+    if has_rivals or package.taken.file not in files:
         yield "pin", wanted.old.value

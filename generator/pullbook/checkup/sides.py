@@ -128,9 +128,8 @@ class _Finder:
         versions = {end: (pin and pin.version) or end.version for end, pin, _ in sides}
         with suppress(RefusedError):
             if all(versions.values()):
-                return {
-                    end.commit: wheels.commit(str(versions[end]), clone.path) for end, _, wheels in sides
-                }, ()
+                built = {end.commit: each.commit(str(versions[end]), clone.path) for end, _, each in sides}
+                return built, ()
         reason = "its stubs exist only in its wheels, which could not be had. Pin a published version."
         return {}, (Unchecked("repository", self._name, reason),)
 

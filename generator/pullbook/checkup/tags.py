@@ -57,21 +57,15 @@ class PackageTags:
             if not (commit := self._remote.commit_named(pin.value)):
                 raise NotThereError(f"{self._name} has no commit {pin.value}")
             tags = (tag for tag, release in by_tag(self._repository).items() if release.commit == commit)
-            return (
-                self._end(tag)
-                if (tag := min(filter(self._is_own, tags), default=None))
-                else End(commit, commit, None)
-            )
+            tag = min(filter(self._is_own, tags), default=None)
+            return self._end(tag) if tag else End(commit, commit, None)
         if pin.value in self._commits and (pin.by == "ref" or not pin.value[0].isdigit()):
             return self._end(pin.value)
-        if pin.by == "ref":
-            is_branch = BRANCHES + pin.value in self._remote.refs.ids
-            raise NotThereError(
-                f"{pin.value} is a branch, which moves"
-                if is_branch
-                else f"{self._name} has no tag {pin.value}"
-            )
-        return self.end_at(pin.value)
+        if pin.by != "ref":
+            return self.end_at(pin.value)
+        if BRANCHES + pin.value in self._remote.refs.ids:
+            raise NotThereError(f"{pin.value} is a branch, which moves")
+        raise NotThereError(f"{self._name} has no tag {pin.value}")
 
     def end_at(self, version: str) -> End:
         """The tag of a version. Where each package has its own family of tags, the name settles which."""

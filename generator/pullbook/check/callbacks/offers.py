@@ -20,9 +20,8 @@ from pullbook.model.symbols import Parameter, Symbol
 from pullbook.rules.binding import Signature
 
 _MOST_STEPS = 3  # through the functions that return a function, and the objects that wrap one
-_SETS = re.compile(
-    r"\.(?<![^.\w]self\.)\s*(\w+)\s*(?::[^=\n]+)?=(?!=)"
-)  # `oven.hook =`, but not `self.hook =`
+# `oven.hook =`, but not `self.hook =`
+_SETS = re.compile(r"\.(?<![^.\w]self\.)\s*(\w+)\s*(?::[^=\n]+)?=(?!=)")
 
 
 class Callback(NamedTuple):

@@ -21,15 +21,8 @@ _DIRECTIVE = re.compile(rb"ty: *ignore|no_type_check|/// script")
 # A decorator that makes something other than a function like the one that it is given
 _RESHAPING = r"[\w.]*(?:property|method|setter|deleter|overload|contextmanager|dataclass|define|ordering)"
 _DECORATOR = re.compile(rf"^([ \t]*@)(?!{_RESHAPING})(?=\w)", re.MULTILINE)
-_PLAIN = {
-    ast.Name,
-    ast.Attribute,
-    ast.Constant,
-    ast.keyword,
-    ast.Assign,
-    ast.Subscript,
-    ast.Expr,
-}  # most nodes
+# Most nodes are one of these, which nothing is wrapped around.
+_PLAIN = {ast.Name, ast.Attribute, ast.Constant, ast.keyword, ast.Assign, ast.Subscript, ast.Expr}
 _SAME = "reveal_type"  # which ty knows without an import, and which returns its argument
 _UNSURE = b" (input() and (", b") or input()) "
 
