@@ -172,3 +172,18 @@ def test_base_compares_two_commits_of_a_repository_that_has_no_tags(app, kiln):
     assert "no release to move to" in app.package(exit_code=1)["problem"]
     app.write({"requirements.txt": f"kiln @ git+https://github.com/octo/kiln@{kiln.drop}\n"})
     assert app.package("--base", "HEAD")["findings"][0]["entries"][0]["number"] == 7
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "broken"),
+    [
+        ("svc/requirements-z.txt", "kiln=={}\n", ["svc/m.py"]),
+        ("svc/Dockerfile", docker("kiln=={}"), ["app.py", "svc/m.py"]),
+    ],
+)
+def test_base_checks_a_folder_against_any_of_its_own_pins(app, index, file, text, broken):
+    publish(index)
+    others = dict.fromkeys(("svc/constraints.txt", "svc/requirements.txt"), "kiln==1.0\n")
+    app.commit({**others, file: text.format("1.0"), "svc/m.py": BREAKS})
+    app.write({file: text.format("2.0")})
+    assert [finding["file"] for finding in app.package("--base", "HEAD")["findings"]] == broken

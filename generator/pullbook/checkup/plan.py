@@ -5,6 +5,7 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import NamedTuple
 
 from pullbook.checkup.project import unread_files
@@ -77,7 +78,7 @@ class _Planner:
         for name, package in self._packages.items():
             if not self._base or (self._asked.get(name) and name not in self._steps):
                 pins = {pin.value: pin for pin in package.pins}
-                for pin in self._nested(package).values() if pins else ():
+                for pin in chain(*self._nested(package).values()) if pins else ():
                     pins.setdefault(pin.value, pin)
                 self._steps[name] = [(pin, None) for pin in pins.values()]
                 self._obstacles |= {name: package.obstacle} if package.obstacle else {}
@@ -167,28 +168,30 @@ class _Planner:
             return True
         return self._providers.is_run(name) or (bool(self._base) and self._providers.is_required(name))
 
-    def _nested(self, package: PackagePins) -> dict[str, Dependency]:
-        """Each deeper folder that pins a package and has code that imports it, with that pin."""
-        deeper = (each for each in package.listings[::-1] if each.trust is Trust.DEEPER and each.pins)
-        if not (pins := {f"{posixpath.dirname(each.file)}/": each.first_pin for each in deeper}):
-            return {}
-        imports = self._providers.imports_of(package.name)
+    def _nested(self, package: PackagePins) -> dict[str, list[Dependency]]:
+        """Each deeper folder that pins a package and has code that imports it, with all of its pins."""
+        pins: defaultdict[str, list[Dependency]] = defaultdict(list)
+        for listing in (each for each in package.listings if each.trust is Trust.DEEPER and each.pins):
+            pins[f"{posixpath.dirname(listing.file)}/"] += listing.pins.values()
+        imports = self._providers.imports_of(package.name) if pins else ()
         files = {file.name for name in imports for file in self._usage.importers[name]}
-        return {folder: pin for folder, pin in pins.items() if any(f.startswith(folder) for f in files)}
+        return {folder: own for folder, own in pins.items() if any(f.startswith(folder) for f in files)}
+
+    def _folders(self, package: PackagePins, pin: Dependency) -> dict[str, bool]:
+        """The top is left to its own pin, unless this is a Dockerfile's, whose image may run any code."""
+        folders = self._nested(package)
+        if any(pin in own for own in folders.values()) and package.pins and not pin.step:
+            folders |= {} if package.taken.trust is Trust.DEEPER else {"": package.pins}
+        return {folder: pin.value in (each.value for each in own) for folder, own in folders.items()}
 
     def _add(self, name: str) -> None:
         if obstacle := self._obstacles.get(name):
             self._plan.block(name, obstacle)
         tops, version = frozenset(tops_of(self._providers.imports_of(name))), self._asked.get(name)
         for old, new in self._steps[name]:
-            package, pin = self._packages[name], new or old
-            nested = self._nested(package)
-            folders = {folder: other.value == pin.value for folder, other in nested.items()}
-            if any(folders.values()) and package.pins and package.taken.trust is not Trust.DEEPER:
-                folders[""] = any(each.value == pin.value for each in package.pins)
-            self._plan.wanted.append(
-                Wanted(old, pin.at_version(version) if version else new, pin, tops, folders)
-            )
+            pin = new or old
+            target = pin.at_version(version) if version else new
+            self._plan.wanted.append(Wanted(old, target, pin, tops, self._folders(self._packages[name], pin)))
 
 
 def _choices(packages: Iterable[PackagePins]) -> Iterator[str]:
