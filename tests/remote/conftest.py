@@ -1,4 +1,5 @@
 import os
+import subprocess
 
 import pytest
 
@@ -41,3 +42,10 @@ def slept(monkeypatch):
     seconds = []
     monkeypatch.setattr("pullbook.remote.api.sleep", seconds.append)
     return seconds
+
+
+@pytest.fixture
+def into(tmp_path):
+    """An empty repository, to put wheels into."""
+    subprocess.run(["git", "init", "--quiet", "--bare", tmp_path / "into"], check=True)
+    return tmp_path / "into"

@@ -3,7 +3,6 @@
 import base64
 import itertools
 import os
-import subprocess
 import time
 
 import pytest
@@ -24,12 +23,6 @@ KILN = {"kiln/__init__.py": "def fire(): ...\n"}
 SOURCE = "Project-URL: Source, https://github.com/octo/kiln\n"
 REPOSITORY = [RepoKey("github.com", "octo/kiln")]
 HTML = (("Content-Type", "text/html"),)
-
-
-@pytest.fixture
-def into(tmp_path):
-    subprocess.run(["git", "init", "--quiet", "--bare", tmp_path / "into"], check=True)
-    return tmp_path / "into"
 
 
 @pytest.fixture

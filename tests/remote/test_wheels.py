@@ -1,6 +1,5 @@
 """A wheel's files, as a commit that the interface reader sees."""
 
-import subprocess
 import warnings
 from zipfile import ZIP_BZIP2, ZipFile, ZipInfo
 
@@ -18,12 +17,6 @@ from pullbook.remote.wheels import Wheel
 from tests.remote.index import install, wheel_files, zipped
 
 FIRE = "def fire(): ...\n"
-
-
-@pytest.fixture
-def into(tmp_path):
-    subprocess.run(["git", "init", "--quiet", "--bare", tmp_path / "into"], check=True)
-    return tmp_path / "into"
 
 
 @pytest.fixture

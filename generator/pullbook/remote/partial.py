@@ -97,9 +97,11 @@ class PartialClone:
         tips = set(self.refs.targets.values())
         known = [start] if len(start) == self.refs.id_length else [t for t in tips if t.startswith(start)]
         with suppress(NotOfferedError):
-            if known or not self._plain.commit_named(start):
+            if known:
+                self.times(known)
+            elif not self._plain.commit_named(start):
                 # A server takes no shorter id, so only every commit shows which one is meant.
-                self.times(known) if known else self._fetch(tips, "--filter=tree:0")
+                self._fetch(tips, "--filter=tree:0")
         return self._plain.commit_named(start)
 
     def bring_sides(self, *commits: str) -> None:

@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 from pullbook.github import web_url
 from pullbook.model.checkup import Checkup, PackageResult, TouchedLine
 from pullbook.model.interface import Finding, InterfaceChange, Location, MadeBy
+from pullbook.model.pin import place_in
 from pullbook.model.unchecked import Unchecked
 from pullbook.rules import rules
 from pullbook.text.english import some
@@ -99,7 +100,7 @@ def checkup_view(checkup: Checkup, with_probable: bool) -> CheckupView:
 
 def pin_of(package: PackageResult) -> str | None:
     """The file and line of a package's pin, as far as they are known."""
-    return package.pin_file and ":".join(map(str, filter(None, (package.pin_file, package.pin_line))))
+    return package.pin_file and place_in(package.pin_file, package.pin_line)
 
 
 def by_reason(unchecked: Iterable[Unchecked]) -> Iterator[Inline]:

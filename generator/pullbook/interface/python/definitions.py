@@ -8,6 +8,7 @@ from pullbook.interface.python.decorators import keeping_decorator
 from pullbook.interface.python.deprecations import marked_deprecated, warning_in
 from pullbook.interface.python.facts import Definition, FieldSettings
 from pullbook.interface.python.keywords import keywords_for_others, keywords_of
+from pullbook.interface.python.outcomes import refusal_of, result_of
 from pullbook.interface.python.syntax import (
     Function,
     blocks,
@@ -20,7 +21,7 @@ from pullbook.interface.python.syntax import (
     text_of,
     written,
 )
-from pullbook.model.symbols import UNKNOWN, CallResult, Parameter
+from pullbook.model.symbols import UNKNOWN, Parameter
 
 # A name, and what it is bound to; None deletes it.
 Binding = tuple[str, Definition | None]
@@ -31,8 +32,6 @@ _INSTANCE = Definition("instance")
 _INCIDENTAL = Definition("incidental")
 _WEAK = ("instance", "hint", "incidental")
 _PROPERTY = re.compile(r"property$|\.(?:setter|getter|deleter)$", re.IGNORECASE)
-_ASYNCHRONOUS = re.compile(r"\b(?:Awaitable|Coroutine|Future|Async(?:Iter|Gen)\w+)\b")
-_GONE = re.compile(r"\b(?:removed|no longer)\b", re.IGNORECASE)
 _FIELD_MAKERS = {"field", "Field", "ib", "attrib"}
 
 
@@ -296,21 +295,11 @@ def _function(node: Function, in_class: bool) -> Definition:
         sets=tuple(_set_by(decorator)) if decorator else None,
         keywords=keywords if keywords and keywords.handovers else None,
         others_keywords=None if in_class else keywords_for_others(node),
-        result=_result(node),
-        refusal=_refusal(node),
+        result=result_of(node),
+        refusal=refusal_of(node),
         delegate=_delegate(node),
     )
     return _decorated(found, decorators)
-
-
-def _refusal(node: Function) -> str | None:
-    """The error of a function that does nothing but say that it is gone."""
-    match node.body:
-        case [*before, ast.Raise(ast.Call() as error)] if _GONE.search(" ".join(strings_in(error))):
-            values = (each.value if isinstance(each, ast.Assign | ast.Expr) else each for each in before)
-            is_idle = all(isinstance(each, ast.Constant | ast.IfExp | ast.JoinedStr) for each in values)
-            return dotted(error.func) if is_idle else None
-    return None
 
 
 def _delegate(node: Function) -> str | None:
@@ -319,18 +308,6 @@ def _delegate(node: Function) -> str | None:
         case [ast.ImportFrom() as statement, ast.Return(ast.Call(ast.Name(name)))]:
             return found.value if (found := dict(_imported(statement)).get(name)) else None
     return None
-
-
-def _result(node: Function) -> CallResult | None:
-    is_async = isinstance(node, ast.AsyncFunctionDef)
-    kind = written(node.returns).replace("'", "") if node.returns else None
-    if _ASYNCHRONOUS.search(kind or "") or (is_async and ast.Yield in map(type, ast.walk(node))):
-        return None
-    if not kind and not is_async:
-        values = (each.value for each in statements_in(node.body) if isinstance(each, ast.Return))
-        is_plain = all(isinstance(each, ast.Constant | ast.Dict | ast.Tuple | None) for each in values)
-        kind = "None" if is_plain and not isinstance(node.body[-1], ast.Raise) else UNKNOWN
-    return CallResult(is_async, kind or "None")
 
 
 def _set_by(decorator: Function) -> Iterator[str]:
