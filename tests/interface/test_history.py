@@ -6,6 +6,8 @@ from itertools import permutations
 
 import pytest
 
+from pullbook.model.advice import NO_ADVICE
+
 FIRE = "def fire(): ...\n"
 FLAG = "parser.add_argument('--fan')\n"
 
@@ -116,7 +118,7 @@ def releases(project):
 
 def test_the_table_agrees_with_a_comparison_of_every_pair(project, releases):
     def bare(changes):
-        return [replace(c, commits=(), is_lost=False, moved_to=None, is_renamed=False) for c in changes]
+        return [replace(c, commits=(), is_lost=False, advice=NO_ADVICE) for c in changes]
 
     with project.interface() as interface:
         table = interface.table(releases)

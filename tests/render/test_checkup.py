@@ -13,6 +13,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from pullbook.github import RepoKey
+from pullbook.model.advice import Advice, NewName
 from pullbook.model.checkup import Checkup, PackageResult, TouchedLine
 from pullbook.model.interface import (
     CodeRead,
@@ -77,7 +78,7 @@ def sarif_run(*packages, **details):
 
 def test_the_text_shows_each_fault_once_and_ends_with_the_worst_verdict():
     calls = [touched(of=change(name), line=line) for line in (3, 8) for name in ("cone", "glaze", "ramp")]
-    gone = change("cool", "removed", subject="kiln.cool", moved_to="kiln.air.cool")
+    gone = change("cool", "removed", subject="kiln.cool", advice=Advice(NewName("kiln.air.cool")))
     packages = (
         PackageResult(name="clay", problem="not pinned to one version. Pin it."),
         kiln(*calls, touched("«cool»()", gone, line=9), touched(line=20, doubt="why"), conflicts=(CONFLICT,)),
@@ -183,7 +184,9 @@ def test_the_marks_stand_under_the_span(line, code, marks):
 
 def test_faults_share_a_sentence_only_where_it_stays_true():
     required = (touched(of=change(name, "parameter_required")) for name in "ab")
-    text = shown(kiln(*required, touched(of=change("c")), touched(of=change("d", moved_to="e"))))
+    text = shown(
+        kiln(*required, touched(of=change("c")), touched(of=change("d", advice=Advice(NewName("e")))))
+    )
     assert [line[7:] for line in text.split("\n")[3:6]] == [
         "`kiln.fire()` now requires `a` and `b`.",
         "`kiln.fire()` no longer takes `c`.",
@@ -226,7 +229,10 @@ def test_colour_changes_no_word():
 
 
 def test_json_has_every_key_and_every_finding():
-    package = kiln(touched(of=change(moved_to="heat"), doubt="why"), repo=RepoKey("git.example.com", "o/k"))
+    package = kiln(
+        touched(of=change(advice=Advice(NewName("heat"))), doubt="why"),
+        repo=RepoKey("git.example.com", "o/k"),
+    )
     found, failed = json.loads(shown(package, PackageResult(name="x", problem="no."), form="json"))[
         "packages"
     ]

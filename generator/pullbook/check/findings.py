@@ -7,6 +7,7 @@ from dataclasses import replace
 from pullbook.check.accepted import accepted_lines
 from pullbook.check.code.folders import UserCode
 from pullbook.check.dependency import DependencyNames
+from pullbook.check.edits import with_edits
 from pullbook.check.hits import Hit, Probe, one_a_line
 from pullbook.check.installed import with_installed
 from pullbook.check.listed import ListedChanges
@@ -54,15 +55,23 @@ def with_findings(
     kept = [listed.recorded(hit) for hit in found.hits if hit.finding.location.start not in accepted]
     found = found._replace(hits=kept, read=found.read._replace(accepted=len(accepted)))
     found = with_installed(found, names, listed, interface, dependency, code, progress)
+    met = with_edits(
+        _by_record(report.changes, found.hits, interface, dependency), dependency, code, progress
+    )
     changes = _used_first(
-        _with_hits(report.changes, found.hits, interface, dependency), found.used, dependency
+        (
+            replace(change, findings=tuple(hit.finding for hit in one_a_line(own)))
+            for change, own in met.items()
+        ),
+        found.used,
+        dependency,
     )
     return Upgrade(replace(report, changes=changes, code=found.read), found.conflicts, found.unchecked)
 
 
-def _with_hits(
+def _by_record(
     listed: Sequence[InterfaceChange], hits: Sequence[Hit], interface: Interface, dependency: DependencyNames
-) -> tuple[InterfaceChange, ...]:
+) -> dict[InterfaceChange, list[Hit]]:
     """Give each finding to the record of its change. A record that the report lacks is given its commits."""
     records: dict[_Met, InterfaceChange] = {}
     probes: dict[_Met, Probe] = {}
@@ -79,13 +88,12 @@ def _with_hits(
         wholes = interface.explained(dependency.old.commit, dependency.new.commit, unlisted)
         for pair, changes in unlisted.items():
             records |= {(pair, change): whole for change, whole in zip(changes, wholes[pair], strict=True)}
-    for (pair, change), commits in _probed(probes, interface, dependency).items():
-        records[pair, change] = replace(change, commits=commits)
+    made = _probed(probes, interface, dependency)
+    probed = [(pair, replace(change, commits=commits)) for (pair, change), commits in made.items()]
+    records |= zip(made, interface.advised(dependency.old.commit, dependency.new.commit, probed), strict=True)
     for hit in hits:
         met.setdefault(records[hit.pair, hit.change], []).append(hit)
-    return tuple(
-        replace(change, findings=tuple(hit.finding for hit in one_a_line(own))) for change, own in met.items()
-    )
+    return met
 
 
 def _used_first(

@@ -11,18 +11,20 @@ from typing import Self
 from pullbook.cache.store import Cache
 from pullbook.history.git.clone import Clone, GitError
 from pullbook.history.git.objects import apart, file_changes, tree_of
+from pullbook.interface.advice.between import Between, Traced
+from pullbook.interface.advice.gather import advice_for
 from pullbook.interface.blobs import Blobs, without_collection
 from pullbook.interface.changes.clues import Clue, Reader, message_reader, reader_of, string_reader
 from pullbook.interface.changes.commits import Side, Transition, Walk, turning_commit, with_commits
 from pullbook.interface.changes.errors import Sought, failure_in, names_in
 from pullbook.interface.changes.find import OWNED, USED, Candidate, candidates, edges, top_names
-from pullbook.interface.changes.successors import Successors
 from pullbook.interface.changes.table import order, rows_of
 from pullbook.interface.changes.timelines import Timelines
 from pullbook.interface.changes.tracker import Tracker
 from pullbook.interface.layout import Layout, layout_of, other_languages
 from pullbook.interface.revision import Revision, source_text
 from pullbook.interface.snapshot import Snapshot
+from pullbook.model.advice import NO_ADVICE
 from pullbook.model.interface import ChangeTable, InterfaceChange, InterfaceReport, NameHistory
 from pullbook.model.symbols import Listed, Symbol
 from pullbook.progress import Progress
@@ -108,26 +110,30 @@ class Interface:
     def explained(
         self, old: str, new: str, found: Mapping[Pair, Sequence[InterfaceChange]]
     ) -> dict[Pair, list[InterfaceChange]]:
-        """Some changes between two commits that have been opened, with their commits and where names went."""
-        before, after = self._opened(old, new)
+        """Some changes between two commits that have been opened, with their commits and their advice."""
         if not found:
             return {}
-        steps: dict[Symbol, list[Transition]] = {}
-        with suppress(GitError):  # a partial clone may have the trees of the two sides alone
-            walk = Walk(self._clone, self._blobs, Side(old, before), Side(new, after))
-            steps = walk.steps(list({pair.key: None for pair in found}), self._tree(old) or {})
-        if not steps:
+        between = self._between(old, new)
+        if not (steps := between.follow(list({pair.key: None for pair in found}))):
             self.cache.lacks_objects = True
-        listing = self._listing(new)
-        successors = Successors(before, after, listing, listing.keys() - self._listing(old).keys())
+        traced = [
+            Traced(pair, with_commits(change, pair.key, pair.listed, pair.old, own), own)
+            for pair, changes in found.items()
+            for own in [steps.get(pair.key, [])]
+            for change in changes
+        ]
+        whole: dict[Pair, list[InterfaceChange]] = {pair: [] for pair in found}
+        for each, advice in zip(traced, advice_for(traced, between), strict=True):
+            whole[each.pair].append(replace(each.change, advice=advice))
+        return whole
 
-        def whole(pair: Pair, change: InterfaceChange) -> InterfaceChange:
-            own = steps.get(pair.key, [])
-            return successors.traced(
-                with_commits(change, pair.key, pair.listed, pair.old, own), pair.key, own
-            )
-
-        return {pair: [whole(pair, change) for change in changes] for pair, changes in found.items()}
+    def advised(
+        self, old: str, new: str, changes: Sequence[tuple[Pair, InterfaceChange]]
+    ) -> list[InterfaceChange]:
+        """Give their advice to some changes that have their commits, and that no name's state shows."""
+        traced = [Traced(pair, change, ()) for pair, change in changes]
+        found = advice_for(traced, self._between(old, new)) if traced else []
+        return [replace(each.change, advice=advice) for each, advice in zip(traced, found, strict=True)]
 
     def edits(self, old: str, new: str, paths: Collection[str]) -> Iterator[tuple[str, dict[str, list[str]]]]:
         """Each commit that only `new` has, with the texts before and after of those paths that it edits."""
@@ -198,6 +204,17 @@ class Interface:
         histories += self._matches(list(best.values())[:most], releases, places)
         return tuple(sorted(histories, key=lambda history: history.rank))[:most]
 
+    def _between(self, old: str, new: str) -> Between:
+        sides = [Side(*side) for side in zip((old, new), self._opened(old, new), strict=True)]
+
+        def follow(keys: Sequence[Symbol]) -> dict[Symbol, list[Transition]]:
+            with suppress(GitError):  # a partial clone may have the trees of the two sides alone
+                return Walk(self._clone, self._blobs, *sides).steps(keys, self._tree(old) or {})
+            return {}
+
+        listings = self._listing(old), self._listing(new)
+        return Between(self._clone, self._blobs, sides[0], sides[1], listings, follow)
+
     def _altered(self, old: str, new: str, before: Snapshot, after: Snapshot) -> Iterable[Symbol]:
         """Some names, among which are all that the old commit offers and the new one has otherwise."""
         if old in self._timelines.commits and new in self._timelines.commits:
@@ -249,8 +266,7 @@ class Interface:
             _tags(masks[best], releases),
             made(first[1], first[0], is_held=True) if first else (),
             made(*last, is_held=False) if last else (),
-            None,
-            False,
+            NO_ADVICE,
             best.rank,
             _tags(unknown_in, releases),
         )
@@ -297,8 +313,7 @@ class Interface:
                 _tags(candidate.held_in, releases),
                 added.commits if added and added.is_lost else (),
                 removed.commits if removed and not removed.is_lost else (),
-                removed.moved_to if removed else None,
-                removed is not None and removed.is_renamed,
+                told.advice if (told := change or removed) else NO_ADVICE,
                 candidate.rank,
                 _tags(candidate.unknown_in, releases),
                 change,

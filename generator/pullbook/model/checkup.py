@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from pullbook.github import RepoKey
 from pullbook.model.interface import CodeRead, Conflict, Finding, InterfaceChange, MadeBy
+from pullbook.model.steps import Steps
 from pullbook.model.unchecked import Unchecked
 
 BREAKS, INCOMPLETE = 3, 1  # exit codes
@@ -33,6 +34,7 @@ class PackageResult:
     problem: str | None = None  # the cause, and then the next step
     read: CodeRead | None = None
     lines: tuple[TouchedLine, ...] = ()  # in the order of their locations
+    steps: Steps | None = None
     conflicts: tuple[Conflict, ...] = ()
     unchecked: tuple[Unchecked, ...] = ()
     titles: Mapping[MadeBy, str] = field(default_factory=dict)  # of the entries that the above name

@@ -4,6 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
+from pullbook.model.advice import NO_ADVICE, Advice
+from pullbook.model.edits import Edit
+from pullbook.model.steps import Steps
 from pullbook.model.unchecked import Unchecked
 
 
@@ -58,6 +61,8 @@ class Finding:
     location: Location
     doubt: str | None = None  # why the line may not break
     package: InstalledPackage | None = None  # None in the user's own code
+    first_release: str | None = None  # the lowest after the old version that has this finding
+    edit: Edit | None = None
 
     @property
     def certain(self) -> bool:
@@ -78,8 +83,7 @@ class InterfaceChange:
     evidence: str | None  # why it is public, such as "documented"
     doubt: str | None  # why it is only probable
     under: str | None = None  # the `qualified` of the wider removal that it is part of
-    moved_to: str | None = None
-    is_renamed: bool = False  # `moved_to` has another name, and so is only probably the same thing
+    advice: Advice = NO_ADVICE
     commits: tuple[str, ...] = ()  # all that made it, oldest first
     is_lost: bool = False  # `commits` made the old side, and the new side lacks them
     entries: tuple[MadeBy, ...] = ()  # those that `commits` belong to
@@ -93,6 +97,16 @@ class InterfaceChange:
     def qualified(self) -> str:
         """The whole name of what changed, with any parameter in brackets."""
         return f"{self.subject}({self.name})" if self.is_parameter else self.subject
+
+    @property
+    def moved_to(self) -> str | None:
+        """Where it went, or what it is now called."""
+        return self.advice.new_name and self.advice.new_name.qualified
+
+    @property
+    def is_renamed(self) -> bool:
+        """Whether `moved_to` has another name."""
+        return bool(self.advice.new_name and self.advice.new_name.is_renamed)
 
     @property
     def is_break(self) -> bool:
@@ -137,6 +151,7 @@ class InterfaceReport:
     other_languages: tuple[str, ...]  # of the changed files whose names are not read, such as "C++"
     code: CodeRead | None = None  # None if no code was given, and so no change has findings
     has_names: bool = True  # False if the old side has nothing that can be read, as in another language
+    steps: Steps | None = None  # None if no code was given
 
     @property
     def lacks_files(self) -> bool:
@@ -199,12 +214,21 @@ class NameHistory:
     releases: tuple[str, ...]  # every tag that has it
     added_by: tuple[str, ...]  # commits; none if the first release has it
     removed_by: tuple[str, ...]  # commits; none if the last release has it
-    moved_to: str | None
-    is_renamed: bool
+    advice: Advice  # of `change` if there is one, and else of its removal
     rank: int  # 0 for exactly what was asked, and higher for looser matches
     unknown_in: tuple[str, ...] = ()  # the tags in which the answer lies in source that was not read
     change: InterfaceChange | None = None  # the last of those that could cause what was asked about
     changed_in: str | None = None  # the first tag that has that change
+
+    @property
+    def moved_to(self) -> str | None:
+        """Where it went, or what it is now called."""
+        return self.advice.new_name and self.advice.new_name.qualified
+
+    @property
+    def is_renamed(self) -> bool:
+        """Whether `moved_to` has another name."""
+        return bool(self.advice.new_name and self.advice.new_name.is_renamed)
 
 
 class FoundName(NamedTuple):

@@ -81,13 +81,7 @@ def _with_commits(row: TableRow, made: Sequence[tuple[int, InterfaceChange]]) ->
             if passed:
                 commits = tuple(dict.fromkeys(commit for step in passed for commit in step.commits))
                 last = passed[-1]
-                change = replace(
-                    change,
-                    commits=commits,
-                    is_lost=last.is_lost,
-                    moved_to=last.moved_to,
-                    is_renamed=last.is_renamed,
-                )
+                change = replace(change, commits=commits, is_lost=last.is_lost, advice=last.advice)
             parts[change] |= new_in
         yield from (TableRow(change, old_in, new_in) for change, new_in in parts.items())
 

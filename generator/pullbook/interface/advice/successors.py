@@ -3,18 +3,25 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from difflib import SequenceMatcher
 
+from pullbook.interface.advice.between import Between, Traced
 from pullbook.interface.changes.commits import Transition
 from pullbook.interface.snapshot import Snapshot
-from pullbook.model.interface import InterfaceChange
+from pullbook.model.advice import NewName
 from pullbook.model.symbols import Listed, Symbol, SymbolState
 from pullbook.rules.rule import printable
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+")
 _ALIKE = 0.85  # the share of their letters that makes two names alike
 _MOST_CANDIDATES = 200
+
+
+def new_names(changes: Sequence[Traced], between: Between) -> list[NewName | None]:
+    """Where each change's name went, in the same order."""
+    before, after = between.listings
+    successors = Successors(between.old.snapshot, between.new.snapshot, after, after.keys() - before.keys())
+    return list(map(successors.of, changes))
 
 
 class Successors:
@@ -33,25 +40,26 @@ class Successors:
             self._by_path[key.sort, *(key.path or ["", key.name])].append(key)
             self._by_owner[_owner(key)].append(key)
 
-    def traced(self, change: InterfaceChange, key: Symbol, steps: Sequence[Transition]) -> InterfaceChange:
-        """The change, with the name to use instead if one is found."""
-        made = [step for step in steps if step.commit in change.commits]
+    def of(self, traced: Traced) -> NewName | None:
+        """The name to use instead, if one is found."""
+        key, change, made = traced.pair.key, traced.change, traced.made
         if change.type == "parameter_removed" and not change.new:
             renamed = _renamed_parameter(change.name, *made[-1].states) if made else None
             if renamed and renamed in (p.name for p in self._new.state(key).parameters or ()):
-                return replace(change, moved_to=printable(f"{key.qualified}({renamed})"), is_renamed=True)
+                return NewName(printable(f"{key.qualified}({renamed})"), is_renamed=True)
         elif change.type == "option_removed":
             if other := self._old.declared.options.successor(key.name, self._new.declared.options):
-                return replace(change, moved_to=printable(other.qualified), is_renamed=True)
+                return NewName(printable(other.qualified), is_renamed=True)
         elif change.type in ("removed", "flag_removed", "env_removed"):
             if moved := self._moved(key, made):
-                return replace(change, moved_to=printable(moved.qualified))
+                return NewName(printable(moved.qualified), moved.scope if moved.sort == "python" else None)
             longer = self._new.state(key).short_for
             if longer and not self._old.state(key._replace(path=(longer,))).is_present:
-                return replace(change, moved_to=printable(longer), is_renamed=True)
+                return NewName(printable(longer), is_renamed=True)
             if made and change.certain and not change.under and (other := self._renamed(key, made[-1])):
-                return replace(change, moved_to=printable(other.qualified), is_renamed=True)
-        return change
+                module = other.scope if other.sort == "python" else None
+                return NewName(printable(other.qualified), module, is_renamed=True)
+        return None
 
     def _moved(self, key: Symbol, made: Sequence[Transition]) -> Symbol | None:
         if key.home and len(key.path) == 1 and self._new.state(key.home).is_present:

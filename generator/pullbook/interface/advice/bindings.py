@@ -1,0 +1,59 @@
+"""A name's definition, as one commit's source has it."""
+
+import ast
+from contextlib import suppress
+from functools import lru_cache
+from typing import NamedTuple
+
+from pullbook.interface.blobs import Blobs
+from pullbook.interface.python.resolver import Resolved
+from pullbook.interface.python.syntax import Function, blocks, dotted, parse
+from pullbook.interface.revision import source_text
+from pullbook.interface.snapshot import Snapshot
+from pullbook.model.symbols import Symbol
+
+
+class Binding(NamedTuple):
+    """The statement that last binds a name, or a whole module."""
+
+    home: Symbol
+    file: str
+    module: ast.Module
+    node: ast.stmt | ast.Module
+
+
+def binding_of(key: Symbol, snapshot: Snapshot, blobs: Blobs) -> Binding | None:
+    """The definition that a Python name leads to, through any imports and base classes."""
+    found = snapshot.resolver.locate(key.qualified) if key.sort == "python" else None
+    if not isinstance(found, Resolved) or found.module not in snapshot.layout.modules:
+        return None
+    file, blob = snapshot.layout.modules[found.module]
+    module = module_in(blobs.read(blob))
+    node: ast.stmt | ast.Module | None = module
+    for name in found.path:
+        node = binder_of(name, node.body) if isinstance(node, ast.Module | ast.ClassDef) else None
+    return Binding(Symbol("python", found.module, found.path), file, module, node) if node else None
+
+
+@lru_cache(maxsize=64)
+def module_in(source: bytes | None) -> ast.Module:
+    """A file's syntax, which is empty if it does not parse. It is shared, and so must not be altered."""
+    with suppress(SyntaxError, ValueError, RecursionError):
+        return ast.Module(parse(source_text(source) or ""), [])
+    return ast.Module([], [])
+
+
+def binder_of(name: str, body: list[ast.stmt]) -> ast.stmt | None:
+    """The last statement of a scope that defines or assigns a name."""
+    found: ast.stmt | None
+    for statement in reversed(body):
+        if isinstance(statement, Function | ast.ClassDef):
+            found = statement if statement.name == name else None
+        elif isinstance(statement, ast.Assign | ast.AnnAssign):
+            targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
+            found = statement if name in map(dotted, targets) else None
+        else:
+            found = binder_of(name, [inner for block in blocks(statement) for inner in block])
+        if found:
+            return found
+    return None
