@@ -42,10 +42,10 @@ class Transition(NamedTuple):
 
     commit: str
     is_gained: bool
-    is_merge: bool
     requests: frozenset[str]  # the merges of the pull requests that brought it to its side
     states: tuple[SymbolState, SymbolState]
     snapshots: tuple[Snapshot, Snapshot]
+    parents: Sequence[str]
 
 
 @dataclass(slots=True)
@@ -77,7 +77,7 @@ def with_commits(
         # commits, and what the old side lost matters only if nothing undid it.
         return (
             not landing.issuperset(step.requests),
-            step.is_merge,
+            len(step.parents) > 1,
             not shows(*step.states),
             not step.is_gained,
         )
@@ -145,7 +145,7 @@ class Walk:
                 states = self._state(key, snapshots[0]), self._state(key, snapshots[1])
                 if states[0] != states[1]:
                     found[key].append(
-                        Transition(commit, is_gained, len(parents) > 1, requests[commit], states, snapshots)
+                        Transition(commit, is_gained, requests[commit], states, snapshots, parents)
                     )
         return found
 
