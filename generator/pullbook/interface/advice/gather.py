@@ -3,10 +3,15 @@
 from collections.abc import Sequence
 
 from pullbook.interface.advice.between import Between, Traced
+from pullbook.interface.advice.notices import notice_for
+from pullbook.interface.advice.signatures import signatures_for
 from pullbook.interface.advice.successors import new_names
 from pullbook.model.advice import Advice
 
 
 def advice_for(changes: Sequence[Traced], between: Between) -> list[Advice]:
     """The advice for each change, in the same order."""
-    return [Advice(name) for name in new_names(changes, between)]
+    return [
+        Advice(name, notice_for(each, between), signatures_for(each, name, between))
+        for each, name in zip(changes, new_names(changes, between), strict=True)
+    ]

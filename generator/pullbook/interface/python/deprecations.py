@@ -21,7 +21,7 @@ _OF_A_PART = re.compile(
 _END_OF_SUBJECT = re.compile(r"deprecat|\buse\b|\. ", re.IGNORECASE)
 _NOTE = re.compile(r"^\.\. deprecated::(.*(?:\n +.+)*)", re.MULTILINE)
 # A note about an argument, or one whose first sentence has a condition
-_NARROWED = re.compile(r"parameter|argument|\A(?:[^.]|\.\w)*\b(?:when|if|unless|without)\b")
+NARROWED = re.compile(r"parameter|argument|\A(?:[^.]|\.\w)*\b(?:when|if|unless|without)\b")
 _LONGEST_WARNING = 200
 
 
@@ -42,13 +42,13 @@ def marked_deprecated(node: Function | ast.ClassDef) -> str | None:
             return _words(decorator)
     docstring = text_of(getattr(node.body[0], "value", None)) or ""
     note = ".. deprecated::" in docstring and _NOTE.search(inspect.cleandoc(docstring))
-    if note and not _NARROWED.search(note[1]):
+    if note and not NARROWED.search(note[1]):
         return clean_line(f"deprecated {note[1]}"[:_LONGEST_WARNING])
     return None
 
 
 def _gives_warning(call: ast.Call) -> bool:
-    name, arguments = dotted(call.func).rpartition(".")[2].lower(), _arguments(call)
+    name, arguments = dotted(call.func).rpartition(".")[2].lower(), arguments_of(call)
     if "deprecat" in name:
         # A helper that is handed values may warn only of some, and so may one that finds them itself.
         values = (dotted(argument).rpartition(".")[2] for argument in arguments)
@@ -69,12 +69,16 @@ def _only_deprecates(helper: ast.expr) -> bool:
 def _is_of_the_whole(call: ast.expr) -> bool:
     """Whether it is not about a part, as "The `size` argument is deprecated" and `args=["size"]` are."""
     keywords = " ".join(item.arg or "" for item in getattr(call, "keywords", ())).replace("_", " ")
-    subject = _END_OF_SUBJECT.split(_words(call))[0]
-    return not _OF_A_PART.search(f"{subject} {keywords}")
+    return not (is_of_a_part(_words(call)) or _OF_A_PART.search(keywords))
+
+
+def is_of_a_part(message: str) -> bool:
+    """Whether what a message deprecates is an argument, a setting or the like."""
+    return _OF_A_PART.search(_END_OF_SUBJECT.split(message)[0]) is not None
 
 
 def _words(call: ast.expr) -> str:
-    longest = " ".join(max(map(_message, _arguments(call)), key=len, default="").split())
+    longest = " ".join(max(map(_message, arguments_of(call)), key=len, default="").split())
     return clean_line(longest[:_LONGEST_WARNING]) if " " in longest else "deprecated"
 
 
@@ -89,5 +93,6 @@ def _message(argument: ast.expr) -> str:
     return text_of(argument) or UNKNOWN
 
 
-def _arguments(call: ast.expr) -> list[ast.expr]:
+def arguments_of(call: ast.expr) -> list[ast.expr]:
+    """All that a call passes, by position or by name."""
     return [*call.args, *(item.value for item in call.keywords)] if isinstance(call, ast.Call) else []
