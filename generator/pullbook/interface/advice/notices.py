@@ -4,20 +4,28 @@ import ast
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import accumulate
 
 from pullbook.history.git.objects import shown
 from pullbook.interface.advice.between import Between, Traced
 from pullbook.interface.advice.bindings import binder_of, binding_of, module_in
-from pullbook.interface.advice.remarks import Remark, Remarks, Values, blocks_of, folded
+from pullbook.interface.advice.docstrings import notes_on_part, notes_on_whole
+from pullbook.interface.advice.remarks import Remark, Remarks, Values, folded
+from pullbook.interface.advice.wording import (
+    LONGEST_NOTICE,
+    advises,
+    directs,
+    is_about,
+    subject_of,
+    tidied,
+    up_to_advice,
+)
 from pullbook.interface.blobs import Blobs
 from pullbook.interface.changes.commits import Side
-from pullbook.interface.python.deprecations import NARROWED, is_of_a_part
+from pullbook.interface.python.deprecations import is_of_a_part
 from pullbook.interface.python.resolver import Resolved
 from pullbook.interface.python.syntax import Function, dotted, keyword, statements_in, strings_in, text_of
 from pullbook.model.advice import Notice
 from pullbook.model.symbols import Symbol
-from pullbook.text import clean_line
 
 _GONE = r"deprecat|\b(?:removed|renamed|moved|replace[ds]|no longer|obsolete|superseded)\b"
 _BY_POSITION = r"\bposition|\bkeyword[- ](?:only|arg)"
@@ -29,26 +37,12 @@ _TOPICS = {
     "default_changed": r"\bdefault.*\b(?:chang|will|now)|\b(?:chang|will|now).*\bdefault",
     "parameter_required": r"\b(?:now|will be(?:come)?) (?:required|mandatory)",
 }
-# The words that lead to a replacement, and the rest of their clause
-_REPLACEMENT = re.compile(
-    r"\b(?:(?<!the )use(?! of)|using(?=.*instead)|prefer|in favou?r of|(?:replaced?|superseded) (?:\S+ )?(?:by|with)"
-    r"|renamed(?: \S+)? to|moved (?:in)?to|(?:switch|migrate) to|is now|import(?= .*\bfrom)|import(?= ['`])"
-    r"|(?:call|pass|set|access)(?=.*instead))\b(?! \W*…).*?(?=instead of|rather than|[.;] |$)",
-    re.IGNORECASE,
-)
-_EXPLAINS = re.compile(
-    r"\b(?:instead|replaces|renamed|no effect|ignored|unused|not used|no longer (?:needed|used)|always)\b",
-    re.I,
-)
-_DIRECTIVE = re.compile(r"\.\. (?:version-?)?(deprecated|changed|removed):: *(v?\d\S*)?")
-_OPENS_DEPRECATED = re.compile(r"\W*(?:warning\W+)?(?:this \w+ (?:is|has been) )?deprecated\b", re.IGNORECASE)
-_MARKUP = re.compile(r"(?::\w+)+:`[~.!]*([^`<]+?)(?: *<[^`]*>)?`|``([^`]+)``")  # :func:`~a.b`, ``a``
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.) ")
+# A file without one of these is not parsed.
 _TELLTALE = re.compile(
     rb"eprecat|DEPRECAT|version-?(?:changed|removed)|enamed|no longer|removed|moved to|Warning"
 )
+_FLAG = re.compile(r"(?<![\w-])--\w[\w-]*")
 _CONSTRUCTORS = ("__init__", "__new__", "__post_init__")
-_LONGEST = 300
 
 
 def notice_for(traced: Traced, between: Between) -> Notice | None:
@@ -67,9 +61,9 @@ def notice_for(traced: Traced, between: Between) -> Notice | None:
     useful = [
         each
         for each in (*found, *earlier)
-        if each.text not in stale and (topic != _GONE or _directs(each.text) or _EXPLAINS.search(each.text))
+        if each.text not in stale and (topic != _GONE or advises(each.text))
     ]
-    return min(useful, key=lambda each: (not _directs(each.text), "…" in each.text), default=None)
+    return min(useful, key=lambda each: (not directs(each.text), "…" in each.text), default=None)
 
 
 def notices_about(
@@ -83,11 +77,16 @@ def notices_about(
         else:
             found = source.of_part(key, parameter) if parameter else source.of_name(key)
         return [
-            Notice(text, remark.kind, shown(file), remark.line, side.commit)
+            Notice(
+                up_to_advice(text) if remark.kind == "docstring" else text,
+                remark.kind,
+                shown(file),
+                remark.line,
+                side.commit,
+            )
             for file, remark in found
-            # A warning that comes with every use need not say that the thing is going.
-            if re.search(topic, text := _tidied(remark.text), re.IGNORECASE)
-            or (topic == _GONE and remark.kind == "warning" and not remark.guards and "instead" in text)
+            if re.search(topic, text := tidied(remark.text), re.IGNORECASE)
+            or (topic == _GONE and remark.is_deprecation)
         ]
     return []
 
@@ -106,14 +105,14 @@ class _Source:
                     each
                     for body in _bodies(node)
                     for each in remarks.among(body, values)
-                    if not each.guards and (not is_of_a_part(each.text) or _is_about(each.text, key.name))
+                    if not each.guards and (not is_of_a_part(each.text) or is_about(each.text, key.name))
                 ]
                 for decorator in getattr(node, "decorator_list", ()):
                     if not re.search(
                         r"arg|param|keyword", " ".join([dotted(decorator), *_keywords(decorator)])
                     ):
                         said += (e for e in remarks.of_call(decorator, values) if not is_of_a_part(e.text))
-                yield from ((file, each) for each in (*said, *_notes_on_whole(_docstring(node))))
+                yield from ((file, each) for each in (*said, *notes_on_whole(_docstring(node))))
         if key.path:
             yield from self.of_part(key.owner, key.name, is_member=True)
 
@@ -121,19 +120,19 @@ class _Source:
         """What a function, a class or a module says of one of its parameters or members."""
         constructor = () if is_member else self._definition(owner.member("__init__"), name)
         for _, file, node, remarks, values in (*self._definition(owner, name), *constructor):
-            said = list(_notes_on_part(_docstring(node), name))
+            said = list(notes_on_part(_docstring(node), name))
             body = node.body if isinstance(node, ast.ClassDef | ast.Module) else []
             if (field := binder_of(name, body)) in body[:-1] and isinstance(
                 field, ast.Assign | ast.AnnAssign
             ):
-                said += _notes_on_whole(body[body.index(field) + 1])
+                said += notes_on_whole(body[body.index(field) + 1])
             if is_member and isinstance(getter := binder_of("__getattr__", body), Function):
                 asked = {each.arg: ast.Constant(name) for each in getter.args.args[-1:]}
                 for each in remarks.among(getter.body, {**values, **asked}):
                     if any(_selects(guard, name, values) for guard in each.guards):
                         said.append(each)
             for decorator in getattr(node, "decorator_list", ()):
-                said += (e for e in remarks.of_call(decorator, values) if _is_about(e.text, name))
+                said += (e for e in remarks.of_call(decorator, values) if is_about(e.text, name))
             spelling = f"self.{name}" if is_member else name
             for statements in () if isinstance(node, ast.Module) else _bodies(node):
                 said += (e for e in remarks.among(statements, values) if _is_for_giving(e, spelling))
@@ -146,19 +145,15 @@ class _Source:
         blob = next((blob for path, blob in self._snapshot.layout.modules.values() if path == file), None)
         data = (blob and self._blobs.read(blob)) or b""
         places = (found.start() for found in re.finditer(re.escape(name.encode()), data))
-        if any(_TELLTALE.search(data, max(place - _LONGEST, 0), place + _LONGEST) for place in places):
+        if any(
+            _TELLTALE.search(data, max(place - LONGEST_NOTICE, 0), place + LONGEST_NOTICE) for place in places
+        ):
             body = module_in(data).body
+            said = [each for each in Remarks(lambda _: None).among(body, {}) if is_about(each.text, name)]
             for call in (getattr(each, "value", None) for each in statements_in(body)):
-                is_own = isinstance(call, ast.Call) and name in map(text_of, call.args)
-                text = isinstance(call, ast.Call) and is_own and text_of(keyword(call, "help"))
-                if (
-                    call
-                    and text
-                    and not re.search(r"(?<![\w-])--\w", _REPLACEMENT.sub("", text).replace(name, ""))
-                ):
-                    yield file, Remark(text, "docstring", call.lineno)
-            said = Remarks(lambda _: None).among(body, {})
-            yield from ((file, each) for each in said if _is_about(each.text, name))
+                if isinstance(call, ast.Call) and name in map(text_of, call.args):
+                    said.append(Remark(text_of(keyword(call, "help")) or "", "docstring", call.lineno))
+            yield from ((file, it) for it in said if {*_FLAG.findall(subject_of(it.text))} <= {name})
 
     def _definition(self, key: Symbol, word: str) -> Iterator[tuple[Symbol, str, ast.AST, Remarks, Values]]:
         """A name's definition, unless its file can have nothing to say of a word."""
@@ -182,7 +177,12 @@ class _Source:
             for each in assigned
             if each.value
         }
-        yield binding.home, binding.file, binding.node, Remarks(helper), values
+        node = binding.node
+        if any(dotted(it).endswith((".setter", ".deleter")) for it in getattr(node, "decorator_list", ())):
+            owner = binding_of(binding.home.owner, self._snapshot, self._blobs)
+            members = getattr(owner and owner.node, "body", ())  # a property's getter comes first
+            node = next((each for each in members if getattr(each, "name", None) == key.name), node)
+        yield binding.home, binding.file, node, Remarks(helper), values
 
 
 def _bodies(node: ast.AST) -> list[list[ast.stmt]]:
@@ -198,34 +198,6 @@ def _docstring(node: ast.AST) -> ast.stmt | None:
 
 def _keywords(call: ast.expr) -> list[str]:
     return [each.arg or "" for each in getattr(call, "keywords", ())]
-
-
-def _notes_on_whole(docstring: ast.stmt | None) -> Iterator[Remark]:
-    for block, is_outermost in blocks_of(docstring):
-        is_note = _OPENS_DEPRECATED.match(block.text) and not block.text.startswith(("deprecated", ":"))
-        if is_outermost and is_note and not NARROWED.search(_REPLACEMENT.sub("", _tidied(block.text))):
-            yield block
-
-
-def _notes_on_part(docstring: ast.stmt | None, name: str) -> Iterator[Remark]:
-    """A part's own entry, from where it says that it is deprecated, and the notes on versions that name it."""
-    entry = re.compile(rf"(?::param (?:\S+ )?|[-* ]*){re.escape(name)}\**(?: \(.*?\))? ?:")
-    for block, _ in blocks_of(
-        docstring if name in (text_of(getattr(docstring, "value", None)) or "") else None
-    ):
-        if head := entry.match(block.text):
-            sentences = _SENTENCE_END.split(
-                " ".join(block.text[head.end() :].replace(".. ", ". ..\0").split())
-            )
-            rest = " ".join(sentences).replace("..\0", ".. ")
-            if opening := re.search(
-                r"(?:^|(?<=[.(\[] )|(?<=[(\[]))(?:\.\. |This \w+ is |\W{0,2})deprecated\b", rest, re.I
-            ):
-                yield block._replace(text=rest[opening.start() :])
-        elif head := _DIRECTIVE.match(block.text):
-            for paragraph in re.split(r"\n\s*\n|\n\s*[-*] ", block.text[head.end() :]):
-                if _is_about(_tidied(paragraph), name):
-                    yield block._replace(text=f"{head[0]} {paragraph}")
 
 
 def _selects(guard: ast.expr, name: str, values: Values) -> bool:
@@ -244,32 +216,8 @@ def _is_for_giving(remark: Remark, spelling: str) -> bool:
     own = [test for test in tests if re.search(rf"(?<!\w){re.escape(spelling)}\b", test)]
     if any(re.search(rf"isinstance\((?:self\.)?{name}\b|\b{name} (?:==|<|>|in) ", test) for test in own):
         return False
-    if _is_about(remark.text, name, is_expected=bool(own)):
+    if is_about(re.split(r"[.;] ", remark.text)[0], name, is_expected=bool(own)):
         return bool(own) or spelling == name
     is_only_test = re.fullmatch(rf"(?:self\.)?{name}(?: is not \S+)?|'{name}' in \w+", " ".join(tests))
-    names_another = re.search(r"[`'\"_]", _REPLACEMENT.sub("", remark.text))
+    names_another = re.search(r"[`'\"_]", subject_of(remark.text))
     return bool(own and is_only_test and not names_another)
-
-
-def _is_about(text: str, name: str, is_expected: bool = False) -> bool:
-    """Whether a text has a name, other than as the replacement. A plain word must be spelt as code."""
-    word = rf"(?<![\w-]){re.escape(name)}(?![\w-])"
-    if name.isalpha() and name.islower() and not is_expected:
-        word = rf"[`'\"*]{word}[`'\"*=(]|{word}(?:=| (?:arg|param|keyword))"
-    return re.search(word, _REPLACEMENT.sub("", " ".join(text.split()))) is not None
-
-
-def _directs(text: str) -> bool:
-    return _REPLACEMENT.search(text) is not None
-
-
-def _tidied(text: str) -> str:
-    """One line without markup. A long one keeps its first sentence, and then those that say what to use."""
-    text = _DIRECTIVE.sub(lambda it: f"{it[1].title()} in {it[2]}:" if it[2] else f"{it[1].title()}:", text)
-    text = clean_line(" ".join(_MARKUP.sub(lambda it: f"`{it[1] or it[2]}`", text).split()))
-    if len(text) <= _LONGEST:
-        return text
-    first, *others = _SENTENCE_END.split(text)
-    sentences = [first, *([each for each in others if _directs(each)] or others)]
-    fitting = [each for each in accumulate(sentences, "{} {}".format) if len(each) <= _LONGEST]
-    return fitting[-1] if fitting else f"{first[:_LONGEST].rpartition(' ')[0]} …"

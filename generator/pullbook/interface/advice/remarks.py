@@ -1,9 +1,8 @@
-"""What some source says to its users: its warnings, its errors, and the blocks of its docstrings."""
+"""What some source says to its users: its warnings and its errors."""
 
 import ast
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from pullbook.interface.python.deprecations import arguments_of
@@ -77,21 +76,6 @@ class Remarks(NamedTuple):
             ]
             if len(said) == 1:
                 yield Remark(said[0].text, "warning", call.lineno, (), is_deprecation)
-
-
-def blocks_of(docstring: ast.AST | None) -> Iterator[tuple[Remark, bool]]:
-    """Each line of a docstring with those that hang from it, and whether it hangs from none itself."""
-    lines = (text_of(getattr(docstring, "value", None)) or "").split("\n")
-    margin, start = getattr(docstring, "col_offset", 0), getattr(docstring, "lineno", 0)
-    depths = [margin, *(len(line) - len(line.lstrip()) if line.strip() else _LONGEST for line in lines[1:])]
-    for number, (line, depth) in enumerate(zip(lines, depths, strict=True)):
-        if line.strip():
-            is_prose = depth <= margin and not line.lstrip().startswith((".. ", ":", "!!!"))
-            last = number + 1
-            while last < len(lines) and (lines[last].strip() if is_prose else depths[last] > depth):
-                last += 1
-            own = takewhile(lambda each: not each.lstrip().startswith(">>>"), lines[number:last])
-            yield Remark("\n".join(own).strip(), "docstring", start + number), depth <= margin
 
 
 def folded(node: ast.expr, values: Values) -> ast.expr:
