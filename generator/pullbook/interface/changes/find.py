@@ -97,7 +97,7 @@ def candidates(
         own = sorted((turn for each in _with_class(key) for turn in turns[each]), key=lambda t: -t.place)
         candidate = _explained(Candidate(rank, key, parameter), sought, failure, own)
         masks = states[key].items()
-        if held_in := sum(mask for state, mask in masks if _holds(state, candidate.parameter)):
+        if held_in := sum(mask for state, mask in masks if holds(state, candidate.parameter)):
             unknown_in = sum(mask for state, mask in masks if state.is_unknown)
             found.append(candidate._replace(held_in=held_in & ~unknown_in, unknown_in=unknown_in))
 
@@ -176,7 +176,7 @@ def top_names(snapshots: Sequence[Snapshot]) -> set[str]:
 
 
 def _passes_on(state: SymbolState, keyword: str) -> bool:
-    return not _holds(state, keyword) and Signature.of(state.parameters or ()).any_keyword is not None
+    return not holds(state, keyword) and Signature.of(state.parameters or ()).any_keyword is not None
 
 
 def _likeness(candidate: Candidate, sought: Sought) -> int:
@@ -210,7 +210,7 @@ def _explained(candidate: Candidate, sought: Sought, failure: Failure, turns: Se
         change = next(
             (each for each in changes if not failure.is_known or _causes(each, fitted, sought)), None
         )
-        comes_or_goes = is_own and _holds(old, fitted.parameter) != _holds(new, fitted.parameter)
+        comes_or_goes = is_own and holds(old, fitted.parameter) != holds(new, fitted.parameter)
         if change or (comes_or_goes and sought.sort in _CALL_ERRORS):
             return fitted._replace(turn=turn, change=change)
     return candidate
@@ -219,7 +219,7 @@ def _explained(candidate: Candidate, sought: Sought, failure: Failure, turns: Se
 def _is_to(change: InterfaceChange, candidate: Candidate, new: SymbolState) -> bool:
     """Whether a change is to the candidate, and leaves it there."""
     is_same = change.subject == candidate.key.qualified and candidate.parameter in (None, change.name)
-    return is_same and _holds(new, candidate.parameter)
+    return is_same and holds(new, candidate.parameter)
 
 
 def _causes(change: InterfaceChange, candidate: Candidate, sought: Sought) -> bool:
@@ -244,7 +244,8 @@ def _extra_position(pair: Pair, takes: int, given: int) -> str | None:
     return None
 
 
-def _holds(state: SymbolState, parameter: str | None) -> bool:
+def holds(state: SymbolState, parameter: str | None) -> bool:
+    """Whether a name is there, with a parameter if one is given."""
     return state.is_present and (not parameter or any(p.name == parameter for p in state.parameters or ()))
 
 
