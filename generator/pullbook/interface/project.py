@@ -1,10 +1,9 @@
 """The questions that can be asked of a project's interface."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import accumulate, chain, pairwise
 from typing import Self
 
@@ -14,24 +13,19 @@ from pullbook.history.git.objects import apart, file_changes, tree_of
 from pullbook.interface.advice.between import Between, Traced
 from pullbook.interface.advice.gather import advice_for
 from pullbook.interface.blobs import Blobs, without_collection
-from pullbook.interface.changes.clues import Clue, Reader, message_reader, reader_of, string_reader
-from pullbook.interface.changes.commits import Side, Transition, Walk, turning_commit, with_commits
-from pullbook.interface.changes.errors import Sought, failure_in, names_in
-from pullbook.interface.changes.find import OWNED, USED, Candidate, candidates, edges, top_names
+from pullbook.interface.changes.commits import Side, Transition, Walk, with_commits
+from pullbook.interface.changes.histories import ReleaseSearch, TaggedCommit
 from pullbook.interface.changes.table import order, rows_of
 from pullbook.interface.changes.timelines import Timelines
 from pullbook.interface.changes.tracker import Tracker
 from pullbook.interface.layout import Layout, layout_of, other_languages
 from pullbook.interface.revision import Revision, source_text
 from pullbook.interface.snapshot import Snapshot
-from pullbook.model.advice import NO_ADVICE
 from pullbook.model.interface import ChangeTable, InterfaceChange, InterfaceReport, NameHistory
 from pullbook.model.symbols import Listed, Symbol
 from pullbook.progress import Progress
-from pullbook.rules import differences, rules
-from pullbook.rules.rule import Pair, printable
-
-TaggedCommit = tuple[str, str]  # a tag, and its commit's full id
+from pullbook.rules import differences
+from pullbook.rules.rule import Pair
 
 
 class Interface:
@@ -177,32 +171,10 @@ class Interface:
         releases = [release for family in families for release in family]
         if not (snapshots := self._snapshots_of([commit for _, commit in releases])):
             return None if releases else ()
-        places = [range(*ends) for ends in pairwise([0, *accumulate(map(len, families))])]
-        failure, found, histories = failure_in(text), list[Candidate](), list[NameHistory]()
-        is_traced = failure.is_in(top_names(snapshots))
-        if failure.message:
-            # Python code gives a message only in a traceback that passes through it.
-            reader = message_reader(failure.message, is_traced or not failure.files, self._blobs)
-            for message in self._clue_history(reader, (), releases, places):
-                # It may refuse a value, which the project has lost while it had the message.
-                read = failure.value and string_reader(Sought(failure.value, None, "string"), self._blobs)
-                values = self._clue_history(read, (), releases, places) if read else ()
-                lost = (each for each in values if each.removed_by and each.releases[-1] in message.releases)
-                histories += (*(replace(each, rank=message.rank) for each in lost), message)
-        for sought in names_in(text):
-            names = candidates(sought, failure, snapshots, places)
-            is_own_method = "." in (sought.owner or "") and any(name.rank <= OWNED for name in names)
-            read = reader_of(sought, failure, self._blobs, snapshots)
-            if read and not (sought.sort == "keyword" and is_own_method):
-                # What every release has explains nothing, and what comes and goes with a name adds nothing.
-                dull = [(1 << len(releases)) - 1, *(name.held_in for name in names[:1])]
-                histories += self._clue_history(read, dull, releases, places)
-            found += names
-        best: dict[str, Candidate] = {}
-        for candidate in sorted(found, key=lambda candidate: candidate.rank):
-            best.setdefault(candidate.qualified, candidate)
-        histories += self._matches(list(best.values())[:most], releases, places)
-        return tuple(sorted(histories, key=lambda history: history.rank))[:most]
+        search = ReleaseSearch(
+            self._clone, self._blobs, self._progress, families, self._snapshot, self._changes
+        )
+        return search.find(text, snapshots, most)
 
     def _between(self, old: str, new: str) -> Between:
         sides = [Side(*side) for side in zip((old, new), self._opened(old, new), strict=True)]
@@ -232,94 +204,6 @@ class Interface:
         snapshot = self._snapshots[commit]
         return snapshot.listing() if snapshot else {}
 
-    def _clue_history(
-        self, read: Reader, dull: Collection[int], releases: Sequence[TaggedCommit], families: Sequence[range]
-    ) -> Iterator[NameHistory]:
-        """The history of the likeliest clue, if one stands out. `dull` has masks that rule one out."""
-
-        @cache
-        def at(commit: str) -> frozenset[Clue] | None:
-            snapshots = self._snapshots_of([commit])
-            return read(snapshots[0]) if snapshots else None
-
-        def made(old: int, new: int, is_held: bool) -> tuple[str, ...]:
-            def holds(commit: str) -> bool | None:
-                return None if (found := at(commit)) is None else (best in found) == is_held
-
-            return tuple(
-                filter(None, [turning_commit(self._clone, releases[old][1], releases[new][1], holds)])
-            )
-
-        masks: defaultdict[Clue, int] = defaultdict(int)
-        for place, (_, commit) in enumerate(releases):
-            for clue in at(commit) or ():
-                masks[clue] |= 1 << place
-            self._progress("Searching the source", place + 1, len(releases))
-        unknown_in = sum(1 << place for place, (_, commit) in enumerate(releases) if at(commit) is None)
-        telling = sorted(clue for clue, mask in masks.items() if mask | unknown_in not in dull)
-        if not telling or any(other[:2] == telling[0][:2] for other in telling[1:]):
-            return
-        best = telling[0]
-        first, last = edges(masks[best], unknown_in, families)
-        yield NameHistory(
-            printable(best.text),
-            _tags(masks[best], releases),
-            made(first[1], first[0], is_held=True) if first else (),
-            made(*last, is_held=False) if last else (),
-            NO_ADVICE,
-            best.rank,
-            _tags(unknown_in, releases),
-        )
-
-    def _matches(
-        self, found: Sequence[Candidate], releases: Sequence[TaggedCommit], families: Sequence[range]
-    ) -> Iterator[NameHistory]:
-        """A name's first release is compared with the one before it, and its last with the one after."""
-        spans: defaultdict[tuple[int, int], dict[Symbol, Listed]] = defaultdict(dict)
-        for candidate in found:
-            for span in filter(None, edges(candidate.held_in, candidate.unknown_in, families)):
-                spans[span][candidate.key] = USED
-            if candidate.turn and candidate.change:
-                spans[candidate.turn.place - 1, candidate.turn.place][candidate.turn.pair.key] = USED
-        changes = {
-            span: self._changes(releases[span[0]][1], releases[span[1]][1], keys)
-            for span, keys in spans.items()
-        }
-        removals = {
-            (*span, change.qualified): change
-            for span, made in changes.items()
-            for change in made
-            if rules()[change.type].is_removal
-        }
-        for candidate in found:
-            added, removed = (
-                removals.get((*span, candidate.qualified)) or removals.get((*span, candidate.key.qualified))
-                if span
-                else None
-                for span in edges(candidate.held_in, candidate.unknown_in, families)
-            )
-            change = changed_in = None
-            if candidate.turn and (seen := candidate.change):
-                place = candidate.turn.place
-                same = (
-                    c
-                    for c in changes[place - 1, place]
-                    if (c.type, c.qualified) == (seen.type, seen.qualified)
-                )
-                change = next((each for each in same if not each.is_lost), None)
-                changed_in = releases[place][0] if change else None
-            yield NameHistory(
-                printable(candidate.qualified),
-                _tags(candidate.held_in, releases),
-                added.commits if added and added.is_lost else (),
-                removed.commits if removed and not removed.is_lost else (),
-                told.advice if (told := change or removed) else NO_ADVICE,
-                candidate.rank,
-                _tags(candidate.unknown_in, releases),
-                change,
-                changed_in,
-            )
-
     def _changes(self, old: str, new: str, keys: Mapping[Symbol, Listed]) -> list[InterfaceChange]:
         return [*chain.from_iterable(self.explained(old, new, self._differences(old, new, keys)).values())]
 
@@ -334,6 +218,9 @@ class Interface:
         before, after = self._snapshots[old], self._snapshots[new]
         assert before and after
         return before, after
+
+    def _snapshot(self, commit: str) -> Snapshot | None:
+        return next(iter(self._snapshots_of([commit]) or ()), None)
 
     def _snapshots_of(self, commits: Sequence[str]) -> list[Snapshot] | None:
         """Each commit's snapshot, or None if any commit lacks its trees."""
@@ -350,7 +237,3 @@ class Interface:
             self.cache.lacks_objects = True
             return None
         return self.cache.put(("layout", commit), layout_of(tree, self._blobs.read, self._source))
-
-
-def _tags(mask: int, releases: Sequence[TaggedCommit]) -> tuple[str, ...]:
-    return tuple(tag for place, (tag, _) in enumerate(releases) if mask >> place & 1)
