@@ -1,6 +1,7 @@
 """A name's definition, as one commit's source has it."""
 
 import ast
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
@@ -45,15 +46,28 @@ def module_in(source: bytes | None) -> ast.Module:
 
 def binder_of(name: str, body: list[ast.stmt]) -> ast.stmt | None:
     """The last statement of a scope that defines or assigns a name."""
-    found: ast.stmt | None
+    return next(binders_of(name, body), None)
+
+
+def binders_of(name: str, body: list[ast.stmt]) -> Iterator[ast.stmt]:
+    """The statements of a scope that define or assign a name, the last first."""
     for statement in reversed(body):
         if isinstance(statement, Function | ast.ClassDef):
-            found = statement if statement.name == name else None
+            if statement.name == name:
+                yield statement
         elif isinstance(statement, ast.Assign | ast.AnnAssign):
-            targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
-            found = statement if name in map(dotted, targets) else None
+            if name in map(dotted, targets_of(statement)):
+                yield statement
         else:
-            found = binder_of(name, [inner for block in blocks(statement) for inner in block])
-        if found:
-            return found
-    return None
+            yield from binders_of(name, [inner for block in blocks(statement) for inner in block])
+
+
+def targets_of(statement: ast.Assign | ast.AnnAssign) -> list[ast.expr]:
+    """What an assignment assigns to."""
+    return statement.targets if isinstance(statement, ast.Assign) else [statement.target]
+
+
+def defined_as(key: Symbol, snapshot: Snapshot) -> Symbol | None:
+    """The name that a Python name has where it is defined."""
+    found = snapshot.resolver.locate(key.qualified)
+    return Symbol("python", found.module, found.path) if isinstance(found, Resolved) else None

@@ -1,155 +1,223 @@
-"""Where a removed name went."""
+"""Follow a name that is gone, commit by commit, to what is written in its place."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from difflib import SequenceMatcher
+from collections.abc import Sequence
+from functools import cache, cached_property
 
 from pullbook.interface.advice.between import Between, Traced
+from pullbook.interface.advice.guesses import Guesses
+from pullbook.interface.advice.new_flags import new_flag, new_option
+from pullbook.interface.advice.new_keywords import is_documented_alike, new_keyword
+from pullbook.interface.advice.shims import Lead, stands_for
+from pullbook.interface.advice.spellings import Spellings
+from pullbook.interface.advice.twins import DEFINED, Crossing
 from pullbook.interface.changes.commits import Transition
+from pullbook.interface.layout import python_key
+from pullbook.interface.python.listing import is_private
 from pullbook.interface.snapshot import Snapshot
-from pullbook.model.advice import NewName
-from pullbook.model.symbols import Listed, Symbol, SymbolState
+from pullbook.model.advice import NewName, Proof
+from pullbook.model.symbols import Symbol, SymbolState
 from pullbook.rules.rule import printable
 
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+")
-_ALIKE = 0.85  # the share of their letters that makes two names alike
-_MOST_CANDIDATES = 200
+_REMOVALS = ("removed", "flag_removed", "env_removed")
+_MOST_LEADS = 8
+_WEAKEST_FIRST: tuple[Proof | None, ...] = (None, "announced", "same code", "forwarded", "alias")
+# As in "It was renamed to `kiln.fire`."
+_ANNOUNCED = re.compile(r"\b(?:renamed|moved) to [`'\"]*([\w.]*\w)(?:\(\))?[`'\"]*(?:[.,;]| in |$)")
 
 
 def new_names(changes: Sequence[Traced], between: Between) -> list[NewName | None]:
     """Where each change's name went, in the same order."""
-    before, after = between.listings
-    successors = Successors(between.old.snapshot, between.new.snapshot, after, after.keys() - before.keys())
-    return list(map(successors.of, changes))
+    search = _Search(between, {_plain(each.pair.key): each.steps for each in changes if each.steps})
+    while True:
+        found = list(map(search.of, changes))
+        if not search.wanted:
+            return found
+        search.follow_wanted()
 
 
-class Successors:
-    """Matches what the old side lost with what the new side gained."""
+class _Search:
+    """A way that passes a name whose history is not yet known puts that name in `wanted`, and ends there."""
 
-    def __init__(
-        self, old: Snapshot, new: Snapshot, listing: Mapping[Symbol, Listed], added: Iterable[Symbol]
-    ) -> None:
-        self._old, self._new = old, new
-        self._module_of = {file: module for module, (file, _) in old.layout.modules.items()}
-        self._by_path: defaultdict[tuple[str, ...], list[Symbol]] = defaultdict(list)
-        self._by_owner: defaultdict[tuple[str, ...], list[Symbol]] = defaultdict(list)
-        # The public and the short come first.
-        defined = (key for key in added if listing[key].detail != "inherited")
-        for key in sorted(defined, key=lambda key: (not listing[key].evidence, len(key.qualified), key[:3])):
-            self._by_path[key.sort, *(key.path or ["", key.name])].append(key)
-            self._by_owner[_owner(key)].append(key)
+    def __init__(self, between: Between, steps: dict[Symbol, Sequence[Transition]]) -> None:
+        self._between, self._steps = between, steps
+        self._old, self._new, self._blobs = between.old.snapshot, between.new.snapshot, between.blobs
+        self.wanted: dict[Symbol, None] = {}
+        self._guesses = cache(lambda: Guesses(between))
+        self._old_spellings, self._spellings = map(Spellings, (self._old, self._new), between.listings)
+        self._crossing = cache(lambda *sides: Crossing(sides[0], sides[1], self._blobs, self._homes_of))
+        self._lead, self._keyword = cache(self._lead_at), cache(new_keyword)
+
+    def follow_wanted(self) -> None:
+        """Learn the history of all the wanted names, in one pass over the commits."""
+        steps = self._between.follow(list(self.wanted))
+        self._steps |= {key: steps.get(key, []) for key in self.wanted}
+        self.wanted = {}
 
     def of(self, traced: Traced) -> NewName | None:
         """The name to use instead, if one is found."""
-        key, change, made = traced.pair.key, traced.change, traced.made
+        key, change = _plain(traced.pair.key), traced.change
         if change.type == "parameter_removed" and not change.new:
-            renamed = _renamed_parameter(change.name, *made[-1].states) if made else None
-            if renamed and renamed in (p.name for p in self._new.state(key).parameters or ()):
-                return NewName(printable(f"{key.qualified}({renamed})"), is_renamed=True)
-        elif change.type == "option_removed":
-            if other := self._old.declared.options.successor(key.name, self._new.declared.options):
-                return NewName(printable(other.qualified), is_renamed=True)
-        elif change.type in ("removed", "flag_removed", "env_removed"):
-            if moved := self._moved(key, made):
-                return NewName(printable(moved.qualified), moved.scope if moved.sort == "python" else None)
-            longer = self._new.state(key).short_for
-            if longer and not self._old.state(key._replace(path=(longer,))).is_present:
-                return NewName(printable(longer), is_renamed=True)
-            if made and change.certain and not change.under and (other := self._renamed(key, made[-1])):
-                module = other.scope if other.sort == "python" else None
-                return NewName(printable(other.qualified), module, is_renamed=True)
-        return None
+            return self._parameter(traced) if change.subject == key.qualified else None
+        if change.type == "option_removed":
+            way = list(filter(None, [new_option(key, self._old, self._new, self._blobs)]))
+        elif change.type in _REMOVALS:
+            way = (self._way(key) if key.sort != "c" else []) or self._guessed(traced)
+        else:
+            way = self._way(key) if change.type in ("deprecated", "only_raises") else []
+        if not way:
+            return None
+        last = way[-1]
+        end = last.key if last.is_outside else self._spellings.best(last.key, key)
+        # What a public name was made of is not offered in its place.
+        if end.qualified == key.qualified or (
+            key.sort == "python" and is_private(end.name) > is_private(key.name)
+        ):
+            return None
+        through = dict.fromkeys(lead.key.qualified for lead in way[:-1] if lead.key.path != key.path)
+        return NewName(
+            printable(end.qualified),
+            printable(end.scope) if end.sort == "python" else None,
+            end.name != key.name,
+            min((lead.proof for lead in way), key=_WEAKEST_FIRST.index),
+            tuple(map(printable, through)),
+            last.is_outside,
+        )
 
-    def _moved(self, key: Symbol, made: Sequence[Transition]) -> Symbol | None:
+    def _way(self, start: Symbol) -> list[Lead]:
+        """The leads from a name to one that the new side has, or none if they end anywhere else."""
+        way, key = list[Lead](), start
+        while len(way) < _MOST_LEADS:
+            state = self._new.state(key)
+            if state.is_present and not (state.deprecated or state.refusal):
+                return way
+            lead = self._next(key, state)
+            if not lead or lead.key in (start, *(each.key for each in way)):
+                return way if state.is_present and not state.refusal else []
+            way.append(lead)
+            if lead.is_outside:
+                return way
+            key = lead.key
+        return []
+
+    def _next(self, key: Symbol, state: SymbolState) -> Lead | None:
+        if state.is_present and not state.refusal:
+            return stands_for(key, self._new, self._blobs)
+        if key not in self._steps:
+            self.wanted[key] = None
+            return None
+        ends = [step for step in self._steps[key] if _works(step.states[0]) and not _works(step.states[1])]
+        step = max(reversed(ends), key=lambda step: (step.is_gained, not step.is_merge), default=None)
+        lead = self._lead(key, *(step.snapshots if step else (self._old, self._new)))
+        return lead or (stands_for(key, self._old, self._blobs) if key.sort == "python" else None)
+
+    def _lead_at(self, key: Symbol, before: Snapshot, after: Snapshot) -> Lead | None:
+        """What the commit that took a name away shows of it."""
+        crossing = self._crossing(before, after)
+        if key.sort != "python":
+            return new_flag(key, crossing) if key.sort == "flag" else _new_variable(key, crossing)
+        is_member = len(key.path) > 1
+        if is_member and not after.state(key.owner).is_present:
+            if not (owner := self._lead(key.owner, before, after)):
+                return None
+            moved = owner._replace(key=owner.key.member(key.name))
+            # Another project's class may not have it.
+            return None if owner.is_outside else moved
+        lead = stands_for(key, before, self._blobs) or crossing.twin(key, key.owner if is_member else None)
+        if lead and lead.proof:
+            return lead
+        # Another name for the old definition may now lead to the moved one.
+        for other in self._old_spellings.of(key) if lead and not is_member else ():
+            sides = [stands_for(other, side, self._blobs) for side in (before, after)]
+            if lead and sides == [Lead(key, "alias"), Lead(lead.key, "alias")]:
+                return lead._replace(proof="alias")
+        return _announced(key, before, after) or lead
+
+    def _guessed(self, traced: Traced) -> list[Lead]:
+        key, change, step = traced.pair.key, traced.change, next(reversed(traced.made), None)
         if key.home and len(key.path) == 1 and self._new.state(key.home).is_present:
-            return key.home
-        was = self._old.state(key)
-        if key.sort == "python" and key.path:  # an export can go, and leave the definition
-            defined = Symbol("python", self._module_of.get(was.file, ""), key.path)
-            if self._new.state(defined).is_present:
-                return defined
-        for other in self._by_path.get((key.sort, *(key.path or ["", key.name])), ())[:_MOST_CANDIDATES]:
-            now = self._new.state(other)
-            is_same = was.kind == now.kind and _is_same(key, other, was, now, made)
-            # A header may have had a name before, from the one that it includes.
-            if key.sort == "c" or (is_same and not self._old.state(other._replace(home=None)).is_present):
-                return other
+            return [Lead(key.home)]
+        other = self._guesses().moved(key, step)
+        if not other and (longer := self._new.state(key).short_for):
+            flag = key._replace(path=(longer,))
+            other = None if self._old.state(flag).is_present else flag
+        if not other and step and change.certain and not change.under:
+            other = self._guesses().renamed(key, step)
+        return [Lead(_plain(other))] if other else []
+
+    def _parameter(self, traced: Traced) -> NewName | None:
+        key, names, proofs = _plain(traced.pair.key), [traced.change.name], list[Proof | None]()
+        while not _takes(traced.pair.new, names[-1]):
+            ends = [
+                s for s in traced.steps if [_takes(each, names[-1]) for each in s.states] == [True, False]
+            ]
+            step = max(reversed(ends), key=lambda step: (step.is_gained, not step.is_merge), default=None)
+            crossing = self._crossing(*(step.snapshots if step else (self._old, self._new)))
+            found = self._keyword(key, names[-1], crossing)
+            if not found or found[0] in names:
+                break
+            names.append(found[0])
+            proofs.append(found[1])
+        else:
+            if proof := min(proofs, key=_WEAKEST_FIRST.index, default=None):
+                through = tuple(printable(f"{key.qualified}({name})") for name in names[1:-1])
+                return NewName(printable(f"{key.qualified}({names[-1]})"), None, True, proof, through)
+        whole = self._crossing(self._old, self._new)
+        found = self._keyword(key, names[0], whole) or (names[-1], None)
+        if found[0] == names[0] or not _takes(traced.pair.new, found[0]):
+            return None
+        proof = found[1] or ("announced" if is_documented_alike(key, names[0], found[0], whole) else None)
+        return NewName(printable(f"{key.qualified}({found[0]})"), None, True, proof)
+
+    def _homes_of(self, name: str) -> list[str]:
+        return self._homes.get(name, [])
+
+    @cached_property
+    def _homes(self) -> dict[str, list[str]]:
+        """For each name, without its outer underscores, the modules that define it only on the new side."""
+        found = defaultdict(list)
+        for module in self._new.layout.shipped:
+            if self._new.layout.modules[module] != self._old.layout.modules.get(module):
+                before, after = (getattr(s.facts_of(module), "names", {}) for s in (self._old, self._new))
+                for name, definition in after.items():
+                    if definition.kind in DEFINED and not (name in before and before[name].kind in DEFINED):
+                        found[name.strip("_")].append(module)
+        return found
+
+
+def _new_variable(key: Symbol, crossing: Crossing) -> Lead | None:
+    before, after = crossing.before, crossing.after
+    file = before.state(key).file
+    module = next((name for name, (path, _) in before.layout.modules.items() if path == file), "")
+    had, has = (facts.options.variables if (facts := s.facts_of(module)) else () for s in (before, after))
+    same = [new for new in has if new not in had and crossing.is_renamed(key.name, {key.name: new}, module)]
+    return Lead(key._replace(path=(same[0],)), "same code") if len(same) == 1 else None
+
+
+def _announced(key: Symbol, before: Snapshot, after: Snapshot) -> Lead | None:
+    """What an error in a function's place says that it became. That is proof if it takes the same."""
+    if not (said := _ANNOUNCED.search(after.state(key).refusal or "")):
         return None
-
-    def _renamed(self, key: Symbol, step: Transition) -> Symbol | None:
-        was = step.states[0]
-        scored = []
-        for other in self._by_owner.get(_owner(key), ())[:_MOST_CANDIDATES]:
-            is_alike = _are_alike(key.name, other.name)
-            if (
-                key.sort == "c" and was.kind != "function"
-            ):  # most of a header's names share most of their words
-                is_alike = _likeness(key.name, other.name) >= _ALIKE
-            if (is_alike or len(_names(was)) > 2) and _appears(other, step):
-                now = step.snapshots[1].state(other)
-                if now.kind == was.kind and (is_alike or _overlap(was, now) >= _ALIKE):
-                    scored.append((_likeness(key.name, other.name) + _overlap(was, now), other))
-        return max(scored, key=lambda item: item[0])[1] if scored else None
+    was = before.state(key)
+    for other in filter(None, (key.owner.member(said[1]), python_key(said[1], [after.layout]))):
+        if (now := after.state(other)).is_present:
+            is_same = (was.parameters, was.result, len(key.path)) == (
+                now.parameters,
+                now.result,
+                len(other.path),
+            )
+            return Lead(other, "announced" if is_same else None)
+    return None
 
 
-def _owner(key: Symbol) -> tuple[str, ...]:
-    return (key.sort, key.scope, *key.path[:-1]) if key.path else ("module", key.scope.rpartition(".")[0])
+def _plain(key: Symbol) -> Symbol:
+    return key._replace(home=None)
 
 
-def _appears(key: Symbol, step: Transition) -> bool:
-    return step.snapshots[0].state(key).kind == "absent" and step.snapshots[1].state(key).is_present
+def _works(state: SymbolState) -> bool:
+    return state.is_present and not state.refusal
 
 
-def _is_same(
-    key: Symbol, other: Symbol, was: SymbolState, now: SymbolState, made: Sequence[Transition]
-) -> bool:
-    """Two things of one name are the same if one commit swapped them, or if they take much the same."""
-    if any(_appears(other, step) for step in made):
-        return True
-    return _overlap(was, now) > 0.5 or len(_words(key.name)) > 2
-
-
-def _overlap(old: SymbolState, new: SymbolState) -> float:
-    """The share of their parameters that two functions have in common. One or two prove little."""
-    before, after = set(_names(old)), set(_names(new))
-    return len(before & after) / max(len(before | after), 3)
-
-
-def _renamed_parameter(name: str, old: SymbolState, new: SymbolState) -> str | None:
-    before, after = _names(old), _names(new)
-    added = [
-        p.name for p in new.parameters or () if p.name not in before and p.kind not in ("*", "**", "key")
-    ]
-    if name not in before or not added:
-        return None
-    closest = max(added, key=lambda other: _likeness(name, other))
-    if _are_alike(name, closest):
-        return closest
-    is_swapped = len(before) == len(after) and len(added) == 1 and before.index(name) == after.index(added[0])
-    return added[0] if is_swapped else None
-
-
-def _names(state: SymbolState) -> list[str]:
-    return [p.name for p in state.parameters or () if p.kind not in ("**", "key")]
-
-
-def _are_alike(old: str, new: str) -> bool:
-    """Whether two names differ in a few letters, in one word of several, or by words at one end."""
-    short, long = sorted((_words(old), _words(new)), key=len)
-    if len(short) == len(long) > 2 and sum(a != b for a, b in zip(short, long, strict=True)) == 1:
-        return True
-    is_part = len(short) > 1 and short in (long[: len(short)], long[-len(short) :])
-    return is_part or sorted(short) == sorted(long) or _likeness(old, new) >= _ALIKE
-
-
-def _likeness(old: str, new: str) -> float:
-    """From 0 to 1. A long start that two names share, as flags do, counts for little."""
-    before, after = _words(old), _words(new)
-    while len(before) > 2 and len(after) > 2 and before[0] == after[0]:
-        del before[0], after[0]
-    return SequenceMatcher(None, "".join(before), "".join(after)).ratio()
-
-
-def _words(name: str) -> list[str]:
-    return [word.lower() for word in _WORD.findall(name)]
+def _takes(state: SymbolState, name: str) -> bool:
+    return any(each.name == name and each.kind not in ("*", "**") for each in state.parameters or ())
