@@ -87,8 +87,15 @@ def guessed_parameter(name: str, old: SymbolState, new: SymbolState) -> str | No
     closest = max(added, key=lambda other: _likeness(name, other))
     if _are_alike(name, closest):
         return closest
-    is_swapped = len(before) == len(after) and len(added) == 1 and before.index(name) == after.index(added[0])
-    return added[0] if is_swapped else None
+    position = before.index(name)
+    if position >= len(after) or after[position] not in added:
+        return None
+    was, now = (
+        next(p for p in s.parameters or () if p.name == n) for s, n in ((old, name), (new, after[position]))
+    )
+    is_swapped = len(before) == len(after) and len(added) == 1
+    is_akin = not set(_words(name)).isdisjoint(_words(now.name))
+    return now.name if was.default == now.default and (is_swapped or is_akin) else None
 
 
 def _names(state: SymbolState) -> list[str]:

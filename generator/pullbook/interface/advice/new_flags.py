@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pullbook.interface.advice.bindings import module_in
 from pullbook.interface.advice.sameness import shape
-from pullbook.interface.advice.shims import Lead
+from pullbook.interface.advice.shims import Hop
 from pullbook.interface.advice.twins import Crossing
 from pullbook.interface.blobs import Blobs
 from pullbook.interface.python.syntax import dotted, keyword, text_of
@@ -25,7 +25,7 @@ class _Declaration(NamedTuple):
     settings: Hashable  # all else that bears on the value
 
 
-def new_flag(key: Symbol, crossing: Crossing) -> Lead | None:
+def new_flag(key: Symbol, crossing: Crossing) -> Hop | None:
     """Another flag that stores the same value in the same place."""
     file = crossing.before.state(key).file
     before = _declared(file, crossing.before, crossing.blobs)
@@ -40,10 +40,10 @@ def new_flag(key: Symbol, crossing: Crossing) -> Lead | None:
     had = any(flag in each.flags for each in before)
     # One that was there already, and is declared apart, may be another command's.
     proof: Proof | None = "alias" if flag in own[0].flags else None if had else "same code"
-    return Lead(key._replace(path=(flag,)), proof)
+    return Hop(key._replace(path=(flag,)), proof)
 
 
-def new_option(key: Symbol, old: Snapshot, new: Snapshot, blobs: Blobs) -> Lead | None:
+def new_option(key: Symbol, old: Snapshot, new: Snapshot, blobs: Blobs) -> Hop | None:
     """Where the new side stores the flag that the old side stores under a name."""
     if not (other := old.declared.options.successor(key.name, new.declared.options)):
         return None
@@ -52,7 +52,7 @@ def new_option(key: Symbol, old: Snapshot, new: Snapshot, blobs: Blobs) -> Lead 
         for option, side in ((key, old), (other, new))
     )
     is_same = len(before) == 1 and before == after
-    return Lead(other, "same code" if is_same and not old.state(other).is_present else None)
+    return Hop(other, "same code" if is_same and not old.state(other).is_present else None)
 
 
 def _declared(file: str, snapshot: Snapshot, blobs: Blobs) -> tuple[_Declaration, ...]:

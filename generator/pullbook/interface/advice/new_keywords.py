@@ -15,6 +15,9 @@ from pullbook.model.advice import Proof
 from pullbook.model.symbols import Symbol
 
 _RENAMING_DECORATOR = re.compile(r"deprecat|renam|alias", re.IGNORECASE)
+_UNSET = re.compile(
+    r"None|\.\.\.|Ellipsis|unset|default|missing|sentinel|deprecat|empty|no_?value", re.IGNORECASE
+)
 _MOST_CALLS = 2  # from a function to the one that has the shim
 
 
@@ -51,8 +54,12 @@ def shimmed_keyword(key: Symbol, name: str, snapshot: Snapshot, blobs: Blobs, ca
     value = _Value(name, None if name in kinds else rest)
     uses = list(value.uses(function.body))
     if len(uses) == 1 and (other := value.given_to(uses[0])):
+        # With no warning it may be a fallback, as in `if end is None: end = start`.
+        branches = (
+            each for each in ast.walk(function) if isinstance(each, ast.If) and value.asked(each.test)
+        )
         is_said = any(is_warning(each) and name in ast.unparse(each) for each in ast.walk(function))
-        is_said |= any(value.is_tested(each) and any(map(is_warning, each.body)) for each in _ifs(function))
+        is_said |= any(is_warning(each) for branch in branches for each in branch.body)
         return other if is_said and (other in kinds or value.rest) and other != name else None
     handovers = [call for call in ast.walk(function) if isinstance(call, ast.Call) and value.is_in(call)]
     mentions = sum(map(value.is_it, ast.walk(function)))
@@ -108,48 +115,47 @@ class _Value:
         wanted = (None, self.rest) if self.rest else (self.name, self.name)
         return any((item.arg, written(item.value)) == wanted for item in call.keywords)
 
-    def is_tested(self, branch: ast.If | ast.IfExp) -> bool:
-        """Whether a branch asks only if it was given."""
-        match branch.test:
-            case ast.Compare(left, [ast.IsNot() | ast.Is()], _):
-                return self.is_it(left)
+    def asked(self, test: ast.expr) -> bool | None:
+        """True for a test that holds if it was given, False for the opposite, and None for any other."""
+        match test:
+            case ast.UnaryOp(ast.Not(), inner):
+                return None if (answer := self.asked(inner)) is None else not answer
             case ast.Compare(left, [ast.In()], [ast.Name(owner)]):
-                return (owner, text_of(left)) == (self.rest, self.name)
-        return False
+                return (owner, text_of(left)) == (self.rest, self.name) or None
+            case ast.Compare(left, [operator], [right]) if self.is_it(left) and _UNSET.search(written(right)):
+                return isinstance(operator, ast.IsNot | ast.NotEq)
+            case ast.Call(ast.Name("isinstance"), [left, right]) if _UNSET.search(written(right)):
+                return False if self.is_it(left) else None
+        return self.is_it(test) or None
 
     def uses(self, body: list[ast.stmt], is_given: bool = False) -> Iterator[ast.stmt]:
         """The statements that use it or run only if it is given, but for warnings and refusals."""
         for statement in working(body):
             if isinstance(statement, ast.If):
-                is_tested = self.is_tested(statement)
-                is_refusal = isinstance(statement.body[-1], ast.Raise)
-                if not (is_tested or is_refusal) and any(map(self.is_it, ast.walk(statement.test))):
+                asked, is_refusal = self.asked(statement.test), isinstance(statement.body[-1], ast.Raise)
+                is_read = asked is None and any(map(self.is_it, ast.walk(statement.test)))
+                if is_read and not is_refusal and working(statement.body + statement.orelse):
                     yield statement
-                is_missing = is_tested and isinstance(getattr(statement.test, "ops", [None])[0], ast.Is)
-                yield from self.uses(statement.body, is_given or (is_tested and not is_missing))
-                yield from self.uses(statement.orelse, is_given or is_missing)
-            elif isinstance(statement, ast.Raise):
-                continue
-            elif is_given or any(map(self.is_it, ast.walk(statement))):
+                yield from self.uses(statement.body, is_given or asked is True)
+                yield from self.uses(statement.orelse, is_given or asked is False)
+            elif not isinstance(statement, ast.Raise) and (
+                is_given or any(map(self.is_it, ast.walk(statement)))
+            ):
                 yield statement
 
     def given_to(self, statement: ast.stmt) -> str | None:
         """The keyword that a statement only assigns it to."""
         if not isinstance(statement, ast.Assign) or len(statement.targets) != 1:
             return None
-        target, value = statement.targets[0], statement.value
-        options = (
-            [value.body, value.orelse] if isinstance(value, ast.IfExp) and self.is_tested(value) else [value]
-        )
+        target, options = statement.targets[0], [statement.value]
+        if isinstance(statement.value, ast.IfExp | ast.BoolOp):  # `new = old or new`
+            options = [each for each in ast.iter_child_nodes(statement.value) if isinstance(each, ast.expr)]
+            options = options[isinstance(statement.value, ast.IfExp) :]
         if [self.is_it(each) for each in options if written(each) != written(target)] != [True]:
             return None
         if isinstance(target, ast.Subscript) and dotted(target) == self.rest:
             return text_of(target.slice)
         return target.id if isinstance(target, ast.Name) else None
-
-
-def _ifs(function: Function) -> Iterator[ast.If]:
-    return (node for node in ast.walk(function) if isinstance(node, ast.If))
 
 
 def _by_decorator(function: Function, name: str) -> str | None:

@@ -25,7 +25,7 @@ from pullbook.model.symbols import Symbol, SymbolState
 _HARMLESS_DECORATOR = re.compile(r"deprecat|(?:property|staticmethod|classmethod|wraps|final)$", re.I)
 
 
-class Lead(NamedTuple):
+class Hop(NamedTuple):
     """The next name on the way from an old one to what is written today."""
 
     key: Symbol
@@ -33,7 +33,7 @@ class Lead(NamedTuple):
     is_outside: bool = False
 
 
-def stands_for(key: Symbol, snapshot: Snapshot, blobs: Blobs) -> Lead | None:
+def stands_for(key: Symbol, snapshot: Snapshot, blobs: Blobs) -> Hop | None:
     """What one commit's source makes a Python name stand for. A member stands only for another member."""
     found = snapshot.resolver.locate(key.qualified)
     if not isinstance(found, Resolved):
@@ -42,18 +42,18 @@ def stands_for(key: Symbol, snapshot: Snapshot, blobs: Blobs) -> Lead | None:
     is_sure = not state.is_doubted_for("conditional")
     if len(key.path) > 1 and found.path[-1:] != key.path[-1:]:
         sibling = key.owner.member(home.name)
-        return Lead(sibling, "alias") if is_sure and defined_as(sibling, snapshot) == home else None
+        return Hop(sibling, "alias") if is_sure and defined_as(sibling, snapshot) == home else None
     if len(key.path) < 2 and home != key:
         # A table of names may serve them, or only say what to use.
         is_advice = state.kind == "served" and key.name != home.name and not state.deprecated
-        return Lead(home, "alias" if is_sure and not is_advice else None)
+        return Hop(home, "alias" if is_sure and not is_advice else None)
     if found.definition.kind == "served":
         return _served(key, snapshot, blobs)
     if found.outside:
         return _named(found.outside, "alias" if is_sure else None, snapshot) if len(key.path) == 1 else None
     if found.definition.kind == "instance" or not (is_sure and (binding := binding_of(key, snapshot, blobs))):
         return None
-    return _Shim(key, state, binding, snapshot).lead()
+    return _Shim(key, state, binding, snapshot).hop()
 
 
 class _Shim:
@@ -62,7 +62,7 @@ class _Shim:
     def __init__(self, key: Symbol, state: SymbolState, binding: Binding, snapshot: Snapshot) -> None:
         self._key, self._state, self._binding, self._snapshot = key, state, binding, snapshot
 
-    def lead(self) -> Lead | None:
+    def hop(self) -> Hop | None:
         node, is_member = self._binding.node, len(self._key.path) > 1
         if not all(_HARMLESS_DECORATOR.search(dotted(each)) for each in getattr(node, "decorator_list", ())):
             return self._property() if self._state.kind == "property" else None
@@ -81,25 +81,25 @@ class _Shim:
                 return _meant(value, "alias", self._binding, self._snapshot) if is_once else None
         return None
 
-    def _function(self, function: Function) -> Lead | None:
+    def _function(self, function: Function) -> Hop | None:
         if not (call := _only_call(function)):
             return None
         owner, _, name = written(call.func).rpartition(".")
         if is_bound := len(self._key.path) > 1:
             is_own = owner in ("self", "cls")
-            lead = Lead(self._key.owner.member(name), "forwarded") if is_own else None
+            hop = Hop(self._key.owner.member(name), "forwarded") if is_own else None
         else:
-            lead = _meant(call.func, "forwarded", self._binding, self._snapshot)
-        if not lead or not _hands_on(function, call, is_bound):
+            hop = _meant(call.func, "forwarded", self._binding, self._snapshot)
+        if not hop or not _hands_on(function, call, is_bound):
             return None
-        target = self._snapshot.state(lead.key)
+        target = self._snapshot.state(hop.key)
         if not isinstance(function.body[-1], ast.Return):  # what the other gives is dropped
             gives = target.result and (target.result.is_async, target.result.type)
             if gives != (isinstance(function, ast.AsyncFunctionDef), "None"):
                 return None
-        return lead if self._takes_the_same(target) else None
+        return hop if self._takes_the_same(target) else None
 
-    def _subclass(self, node: ast.ClassDef) -> Lead | None:
+    def _subclass(self, node: ast.ClassDef) -> Hop | None:
         """A subclass is a type of its own, unless it is deprecated in words that name its base."""
         if len(node.bases) != 1 or node.keywords:
             return None
@@ -111,11 +111,11 @@ class _Shim:
                 return None
             if not _hands_on(member, call, is_bound=member.name == "__init__"):
                 return None
-        lead, words = _meant(node.bases[0], "forwarded", self._binding, self._snapshot), strings_in(node)
-        is_said = lead and lead.key.name in re.findall(r"\w+", " ".join(words)) and self._is_deprecated()
-        return lead if lead and is_said and self._takes_the_same(self._snapshot.state(lead.key)) else None
+        hop, words = _meant(node.bases[0], "forwarded", self._binding, self._snapshot), strings_in(node)
+        is_said = hop and hop.key.name in re.findall(r"\w+", " ".join(words)) and self._is_deprecated()
+        return hop if hop and is_said and self._takes_the_same(self._snapshot.state(hop.key)) else None
 
-    def _property(self) -> Lead | None:
+    def _property(self) -> Hop | None:
         """Its getter gives another attribute, and any setter sets just that."""
         scope: ast.AST = self._binding.module
         for name in self._binding.home.path[:-1]:
@@ -129,7 +129,7 @@ class _Shim:
                     names.add(name)
                 case _:
                     return None
-        return Lead(self._key.owner.member(names.pop()), "forwarded") if len(names) == 1 else None
+        return Hop(self._key.owner.member(names.pop()), "forwarded") if len(names) == 1 else None
 
     def _is_deprecated(self) -> bool:
         return bool(self._state.deprecated) or "deprecat" in ast.unparse(self._binding.node).lower()
@@ -172,7 +172,7 @@ def _hands_on(function: Function, call: ast.Call, is_bound: bool) -> bool:
     return [*map(written, call.args), *named] == [*own[: len(call.args)], *sorted(own[len(call.args) :])]
 
 
-def _served(key: Symbol, snapshot: Snapshot, blobs: Blobs) -> Lead | None:
+def _served(key: Symbol, snapshot: Snapshot, blobs: Blobs) -> Hop | None:
     """What the branch for a name in a module's `__getattr__` returns."""
     getter = binding_of(key.owner.member("__getattr__"), snapshot, blobs)
     for branch in statements_in(getattr(getter.node, "body", [])) if getter else ():
@@ -188,7 +188,7 @@ def _served(key: Symbol, snapshot: Snapshot, blobs: Blobs) -> Lead | None:
     return None
 
 
-def _meant(name: ast.expr, proof: Proof, place: Binding, snapshot: Snapshot) -> Lead | None:
+def _meant(name: ast.expr, proof: Proof, place: Binding, snapshot: Snapshot) -> Hop | None:
     """What a dotted name means inside a definition, which may have imports of its own."""
     first, dot, rest = written(name).partition(".")
     if written(name) != dotted(name):
@@ -210,11 +210,11 @@ def _meant(name: ast.expr, proof: Proof, place: Binding, snapshot: Snapshot) -> 
     return _named((outside or f"{place.home.scope}.{first}") + dot + rest, proof, snapshot)
 
 
-def _named(qualified: str, proof: Proof | None, snapshot: Snapshot) -> Lead | None:
+def _named(qualified: str, proof: Proof | None, snapshot: Snapshot) -> Hop | None:
     if key := python_key(qualified, [snapshot.layout]):
         home = defined_as(key, snapshot)
         # A method that is taken from an instance, or from a class, is not the function that defines it.
-        return Lead(home, proof) if home and len(home.path) < 2 else None
+        return Hop(home, proof) if home and len(home.path) < 2 else None
     module, _, name = qualified.rpartition(".")
     is_importable = module.islower() and not qualified.startswith(".")
-    return Lead(Symbol("python", module, (name,)), proof, is_outside=True) if is_importable else None
+    return Hop(Symbol("python", module, (name,)), proof, is_outside=True) if is_importable else None

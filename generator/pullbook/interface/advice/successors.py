@@ -9,9 +9,9 @@ from pullbook.interface.advice.between import Between, Traced
 from pullbook.interface.advice.guesses import Guesses
 from pullbook.interface.advice.new_flags import new_flag, new_option
 from pullbook.interface.advice.new_keywords import is_documented_alike, new_keyword
-from pullbook.interface.advice.shims import Lead, stands_for
+from pullbook.interface.advice.shims import Hop, stands_for
 from pullbook.interface.advice.spellings import Spellings
-from pullbook.interface.advice.twins import DEFINED, Crossing
+from pullbook.interface.advice.twins import Crossing, definitions_in
 from pullbook.interface.changes.commits import Transition
 from pullbook.interface.layout import python_key
 from pullbook.interface.python.listing import is_private
@@ -21,7 +21,7 @@ from pullbook.model.symbols import Symbol, SymbolState
 from pullbook.rules.rule import printable
 
 _REMOVALS = ("removed", "flag_removed", "env_removed")
-_MOST_LEADS = 8
+_MOST_HOPS = 8
 _WEAKEST_FIRST: tuple[Proof | None, ...] = (None, "announced", "same code", "forwarded", "alias")
 # As in "It was renamed to `kiln.fire`."
 _ANNOUNCED = re.compile(r"\b(?:renamed|moved) to [`'\"]*([\w.]*\w)(?:\(\))?[`'\"]*(?:[.,;]| in |$)")
@@ -47,7 +47,7 @@ class _Search:
         self._guesses = cache(lambda: Guesses(between))
         self._old_spellings, self._spellings = map(Spellings, (self._old, self._new), between.listings)
         self._crossing = cache(lambda *sides: Crossing(sides[0], sides[1], self._blobs, self._homes_of))
-        self._lead, self._keyword = cache(self._lead_at), cache(new_keyword)
+        self._hop, self._keyword = cache(self._hop_at), cache(new_keyword)
 
     def follow_wanted(self) -> None:
         """Learn the history of all the wanted names, in one pass over the commits."""
@@ -75,33 +75,33 @@ class _Search:
             key.sort == "python" and is_private(end.name) > is_private(key.name)
         ):
             return None
-        through = dict.fromkeys(lead.key.qualified for lead in way[:-1] if lead.key.path != key.path)
+        through = dict.fromkeys(hop.key.qualified for hop in way[:-1] if hop.key.path != key.path)
         return NewName(
             printable(end.qualified),
             printable(end.scope) if end.sort == "python" else None,
             end.name != key.name,
-            min((lead.proof for lead in way), key=_WEAKEST_FIRST.index),
+            min((hop.proof for hop in way), key=_WEAKEST_FIRST.index),
             tuple(map(printable, through)),
             last.is_outside,
         )
 
-    def _way(self, start: Symbol) -> list[Lead]:
-        """The leads from a name to one that the new side has, or none if they end anywhere else."""
-        way, key = list[Lead](), start
-        while len(way) < _MOST_LEADS:
+    def _way(self, start: Symbol) -> list[Hop]:
+        """The hops from a name to one that the new side has, or none if they end anywhere else."""
+        way, key = list[Hop](), start
+        while len(way) < _MOST_HOPS:
             state = self._new.state(key)
             if state.is_present and not (state.deprecated or state.refusal):
                 return way
-            lead = self._next(key, state)
-            if not lead or lead.key in (start, *(each.key for each in way)):
+            hop = self._next(key, state)
+            if not hop or hop.key in (start, *(each.key for each in way)):
                 return way if state.is_present and not state.refusal else []
-            way.append(lead)
-            if lead.is_outside:
+            way.append(hop)
+            if hop.is_outside:
                 return way
-            key = lead.key
+            key = hop.key
         return []
 
-    def _next(self, key: Symbol, state: SymbolState) -> Lead | None:
+    def _next(self, key: Symbol, state: SymbolState) -> Hop | None:
         if state.is_present and not state.refusal:
             return stands_for(key, self._new, self._blobs)
         if key not in self._steps:
@@ -109,42 +109,56 @@ class _Search:
             return None
         ends = [step for step in self._steps[key] if _works(step.states[0]) and not _works(step.states[1])]
         step = max(reversed(ends), key=lambda step: (step.is_gained, not step.is_merge), default=None)
-        lead = self._lead(key, *(step.snapshots if step else (self._old, self._new)))
-        return lead or (stands_for(key, self._old, self._blobs) if key.sort == "python" else None)
+        hop = self._hop(key, *(step.snapshots if step else (self._old, self._new)))
+        return hop or (stands_for(key, self._old, self._blobs) if key.sort == "python" else None)
 
-    def _lead_at(self, key: Symbol, before: Snapshot, after: Snapshot) -> Lead | None:
+    def _hop_at(self, key: Symbol, before: Snapshot, after: Snapshot) -> Hop | None:
         """What the commit that took a name away shows of it."""
         crossing = self._crossing(before, after)
         if key.sort != "python":
             return new_flag(key, crossing) if key.sort == "flag" else _new_variable(key, crossing)
         is_member = len(key.path) > 1
         if is_member and not after.state(key.owner).is_present:
-            if not (owner := self._lead(key.owner, before, after)):
+            if not (owner := self._hop(key.owner, before, after)):
                 return None
             moved = owner._replace(key=owner.key.member(key.name))
             # Another project's class may not have it.
             return None if owner.is_outside else moved
-        lead = stands_for(key, before, self._blobs) or crossing.twin(key, key.owner if is_member else None)
-        if lead and lead.proof:
-            return lead
+        hop = stands_for(key, before, self._blobs) or crossing.twin(key, key.owner if is_member else None)
+        if hop and hop.proof:
+            return hop
+        if not key.path:
+            return self._gathered(key, before, after) or hop
         # Another name for the old definition may now lead to the moved one.
-        for other in self._old_spellings.of(key) if lead and not is_member else ():
+        for other in self._old_spellings.of(key) if hop and not is_member else ():
             sides = [stands_for(other, side, self._blobs) for side in (before, after)]
-            if lead and sides == [Lead(key, "alias"), Lead(lead.key, "alias")]:
-                return lead._replace(proof="alias")
-        return _announced(key, before, after) or lead
+            if hop and sides == [Hop(key, "alias"), Hop(hop.key, "alias")]:
+                return hop._replace(proof="alias")
+        return _announced(key, before, after) or hop
 
-    def _guessed(self, traced: Traced) -> list[Lead]:
+    def _gathered(self, key: Symbol, before: Snapshot, after: Snapshot) -> Hop | None:
+        """The one module in which all that a module defined is now found."""
+        names = [name for name in definitions_in(before, key.scope) if not is_private(name)]
+        first = self._hop(key.member(names[0]), before, after) if names else None
+        if not first or first.key.name != names[0] or not first.proof or first.is_outside:
+            return None
+        for name in names:
+            hop = self._hop(key.member(name), before, after)
+            if not (hop and hop.proof and hop.key == first.key.owner.member(name)):
+                return None
+        return first._replace(key=first.key.owner)
+
+    def _guessed(self, traced: Traced) -> list[Hop]:
         key, change, step = traced.pair.key, traced.change, next(reversed(traced.made), None)
         if key.home and len(key.path) == 1 and self._new.state(key.home).is_present:
-            return [Lead(key.home)]
+            return [Hop(key.home)]
         other = self._guesses().moved(key, step)
         if not other and (longer := self._new.state(key).short_for):
             flag = key._replace(path=(longer,))
             other = None if self._old.state(flag).is_present else flag
         if not other and step and change.certain and not change.under:
             other = self._guesses().renamed(key, step)
-        return [Lead(_plain(other))] if other else []
+        return [Hop(_plain(other))] if other else []
 
     def _parameter(self, traced: Traced) -> NewName | None:
         key, names, proofs = _plain(traced.pair.key), [traced.change.name], list[Proof | None]()
@@ -179,23 +193,23 @@ class _Search:
         found = defaultdict(list)
         for module in self._new.layout.shipped:
             if self._new.layout.modules[module] != self._old.layout.modules.get(module):
-                before, after = (getattr(s.facts_of(module), "names", {}) for s in (self._old, self._new))
-                for name, definition in after.items():
-                    if definition.kind in DEFINED and not (name in before and before[name].kind in DEFINED):
-                        found[name.strip("_")].append(module)
+                for name in (
+                    definitions_in(self._new, module).keys() - definitions_in(self._old, module).keys()
+                ):
+                    found[name.strip("_")].append(module)
         return found
 
 
-def _new_variable(key: Symbol, crossing: Crossing) -> Lead | None:
+def _new_variable(key: Symbol, crossing: Crossing) -> Hop | None:
     before, after = crossing.before, crossing.after
     file = before.state(key).file
     module = next((name for name, (path, _) in before.layout.modules.items() if path == file), "")
     had, has = (facts.options.variables if (facts := s.facts_of(module)) else () for s in (before, after))
     same = [new for new in has if new not in had and crossing.is_renamed(key.name, {key.name: new}, module)]
-    return Lead(key._replace(path=(same[0],)), "same code") if len(same) == 1 else None
+    return Hop(key._replace(path=(same[0],)), "same code") if len(same) == 1 else None
 
 
-def _announced(key: Symbol, before: Snapshot, after: Snapshot) -> Lead | None:
+def _announced(key: Symbol, before: Snapshot, after: Snapshot) -> Hop | None:
     """What an error in a function's place says that it became. That is proof if it takes the same."""
     if not (said := _ANNOUNCED.search(after.state(key).refusal or "")):
         return None
@@ -207,7 +221,7 @@ def _announced(key: Symbol, before: Snapshot, after: Snapshot) -> Lead | None:
                 now.result,
                 len(other.path),
             )
-            return Lead(other, "announced" if is_same else None)
+            return Hop(other, "announced" if is_same else None)
     return None
 
 

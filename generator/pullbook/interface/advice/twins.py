@@ -7,7 +7,7 @@ from functools import cached_property
 
 from pullbook.interface.advice.bindings import binding_of, defined_as
 from pullbook.interface.advice.sameness import is_renamed_throughout, shape, working
-from pullbook.interface.advice.shims import Lead
+from pullbook.interface.advice.shims import Hop
 from pullbook.interface.blobs import Blobs
 from pullbook.interface.left_out import is_left_out
 from pullbook.interface.python.facts import Definition
@@ -19,7 +19,7 @@ from pullbook.model.symbols import Symbol
 _FEW_MODULES = 12  # each of a commit's files may have to be fetched
 _MOST_CANDIDATES = 20
 _MOST = 0.75  # the share of its parts that a class or a module keeps as they were, if it only moved
-DEFINED = ("class", "function", "property", "attribute", "instance")
+_DEFINED = ("class", "function", "property", "attribute", "instance")
 
 
 class Crossing:
@@ -29,26 +29,26 @@ class Crossing:
         self, before: Snapshot, after: Snapshot, blobs: Blobs, homes: Callable[[str], Collection[str]]
     ) -> None:
         self.before, self.after, self.blobs, self._homes = before, after, blobs, homes
-        self._modules: dict[str, Lead | None] = {}
+        self._modules: dict[str, Hop | None] = {}
 
-    def twin(self, key: Symbol, owner: Symbol | None = None) -> Lead | None:
+    def twin(self, key: Symbol, owner: Symbol | None = None) -> Hop | None:
         """The one definition with the same code. A member is sought in `owner`, which its class now is."""
         found = self.before.resolver.locate(key.qualified)
-        if not isinstance(found, Resolved) or found.definition.kind not in DEFINED:
+        if not isinstance(found, Resolved) or found.definition.kind not in _DEFINED:
             return None if key.path else self._module(key.scope)
         if not owner and (module := self._module(key.scope)) and module.proof:
             moved = module.key.member(key.name)
             if self.after.state(moved).kind == found.definition.kind:
-                return Lead(moved, module.proof)
+                return Hop(moved, module.proof)
         gained = self._members(key.owner, owner) if owner else self._gained(key)
         fitting = [other for other, definition in gained if _fits(key, found.definition, other, definition)]
         namesakes = [other for other in fitting if _bare(other) == _bare(key)]
         for others in (namesakes, [other for other in fitting if other not in namesakes]):
             twins = [other for other in others[:_MOST_CANDIDATES] if self._is_twin(key, other, found.module)]
             if twins:
-                return Lead(twins[0], "same code") if len(twins) == 1 else None
+                return Hop(twins[0], "same code") if len(twins) == 1 else None
         swapped = [other for other in namesakes if not self.before.state(other).is_present]
-        return Lead(swapped[0]) if len(swapped) == 1 else None
+        return Hop(swapped[0]) if len(swapped) == 1 else None
 
     def is_renamed(self, old: str, renames: Mapping[str, str], module: str) -> bool:
         """Whether the commit did no more to a word than to rename it, in a module and in its other files."""
@@ -72,8 +72,8 @@ class Crossing:
         near = next((each for each in (self._changed, self._added) if len(each) <= _FEW_MODULES), [])
         homes = self._homes(_bare(key))
         for module in sorted({key.scope, *near, *homes}):
-            had = _definitions(self.before, module)
-            for name, definition in _definitions(self.after, module).items():
+            had = definitions_in(self.before, module)
+            for name, definition in definitions_in(self.after, module).items():
                 # A move may take two commits: one copies, and one deletes.
                 if name not in had or (name == key.name and module in homes):
                     yield Symbol("python", module, (name,)), definition
@@ -98,19 +98,19 @@ class Crossing:
             return True
         return self.is_renamed(key.name, renames, module)
 
-    def _module(self, name: str) -> Lead | None:
+    def _module(self, name: str) -> Hop | None:
         if name not in self._modules:
             self._modules[name] = None if name in self.after.layout.modules else self._moved_module(name)
         return self._modules[name]
 
-    def _moved_module(self, name: str) -> Lead | None:
-        key, had = Symbol("python", name, ()), _definitions(self.before, name).keys()
+    def _moved_module(self, name: str) -> Hop | None:
+        key, had = Symbol("python", name, ()), definitions_in(self.before, name).keys()
         homes = Counter(module for each in had for module in self._homes(each.strip("_")))
         others = [
             Symbol("python", module, ())
             for module in self._added
             if len(self._added) <= _FEW_MODULES or module in homes or module.endswith(f".{key.name}")
-            if len(had & _definitions(self.after, module).keys()) > len(had) / 2
+            if len(had & definitions_in(self.after, module).keys()) > len(had) / 2
         ]
         if len(others) > 1:
             others = [other for other in others if other.name == key.name]
@@ -119,12 +119,13 @@ class Crossing:
         was, now = binding_of(key, self.before, self.blobs), binding_of(others[0], self.after, self.blobs)
         is_whole = all(defined_as(others[0].member(each), self.after) for each in had if each[0] != "_")
         is_same = was and now and is_whole and _is_mostly_kept(was.node, now.node)
-        return Lead(others[0], "same code" if is_same else None)
+        return Hop(others[0], "same code" if is_same else None)
 
 
-def _definitions(snapshot: Snapshot, module: str) -> dict[str, Definition]:
+def definitions_in(snapshot: Snapshot, module: str) -> dict[str, Definition]:
+    """What a module defines itself."""
     names = facts.names if (facts := snapshot.facts_of(module)) else {}
-    return {name: found for name, found in names.items() if found.kind in DEFINED}
+    return {name: found for name, found in names.items() if found.kind in _DEFINED}
 
 
 def _bare(key: Symbol) -> str:
