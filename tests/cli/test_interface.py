@@ -148,7 +148,7 @@ def test_find_explains_a_version_that_is_too_old_or_too_new(site, text, qualifie
 def test_find_says_where_a_name_went_or_that_there_is_none(site):
     text = site.run("find", "ImportError: cannot import name 'total' from 'shop'").stdout
     assert "v1.0 to v1.2" in text
-    assert "Removed by    #7 Sort the modules\n  Moved to      shop.sums.total" in text
+    assert "Removed by    #7 Sort the modules\n  It moved to shop.sums.total" in text
     nothing = site.run("find", "--no-such-flag", "--format", "json")
     assert (nothing.stdout.strip(), "was found in octo/shop" in nothing.stderr) == ("[]", True)
 

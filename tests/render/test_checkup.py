@@ -13,7 +13,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from pullbook.github import RepoKey
-from pullbook.model.advice import Advice, NewName
+from pullbook.model.advice import Advice, MendedCaller, NewName, Notice, Signatures
 from pullbook.model.checkup import Checkup, PackageResult, TouchedLine
 from pullbook.model.interface import (
     CodeRead,
@@ -24,6 +24,7 @@ from pullbook.model.interface import (
     Location,
     MadeBy,
 )
+from pullbook.model.steps import ReleaseCost, Steps
 from pullbook.model.unchecked import Unchecked
 from pullbook.render.checkup import FORMS, report
 
@@ -90,6 +91,7 @@ def test_the_text_shows_each_fault_once_and_ends_with_the_worst_verdict():
         "   3 | pot = fire(cone=6)",
         "     |       ^^^^^^^^^^^^",
         "     = `kiln.fire()` no longer takes `cone`, `glaze` or `ramp`.",
+        "     = Nothing was found upstream on what to write instead.",
         "     = https://github.com/octo/kiln/pull/12 Drop cones",
         "     = Also at app.py:8.",
         "",
@@ -216,7 +218,7 @@ def test_installed_packages_and_probable_lines_stand_apart():
 def test_a_change_that_breaks_many_lines_stays_short():
     text = shown(kiln(*(touched(line=line) for line in range(1, 501))))
     assert "app.py:13 and 487 more." in text
-    assert len(text.split("\n")) == 10
+    assert len(text.split("\n")) == 11
 
 
 def test_two_wheels_have_no_commit_to_name():
@@ -236,12 +238,14 @@ def test_json_has_every_key_and_every_finding():
     found, failed = json.loads(shown(package, PackageResult(name="x", problem="no."), form="json"))[
         "packages"
     ]
+    name = {"qualified": "heat", "module": None, "is_renamed": False, "proof": None, "through": []}
+    advice = {"new_name": name | {"is_outside": False}, "notice": None, "signatures": None, "caller": None}
     assert found.pop("findings") == [
         {"file": "app.py", "cell": None, "line": 3, "column": 7, "end_line": 3, "end_column": 19}
         | {"certain": False, "doubt": "why", "package": None, "type": "parameter_removed"}
         | {"qualified": "kiln.fire(cone)", "message": "kiln.fire() no longer takes cone. It moved to heat."}
         | {"first_release": None, "entries": [{"number": 12, "commit": "a" * 40}], "is_lost": False}
-        | {"instead": "heat", "is_renamed": False, "edit": None}
+        | {"instead": "It moved to heat.", "edit": None, "advice": advice}
     ]
     lists = {"conflicts": [], "unchecked": []}
     assert found == lists | {
@@ -253,6 +257,7 @@ def test_json_has_every_key_and_every_finding():
         "problem": None,
         "uses_checked": 9,
         "newest_safe": None,
+        "steps": None,
         "without_repo": None,
         "accepted": 0,
     }
@@ -341,10 +346,16 @@ def test_a_comment_fits_and_counts_what_was_cut():
 
 def everywhere(text):
     """A check in which every text from outside is this one."""
-    line = touched(f"{text} «f» {text}", change(text, subject=text), file=text)
+    notice, caller = (
+        Notice(text, "warning", text, 1, "a" * 40),
+        MendedCaller(text, 1, "a" * 40, (f" {text}",)),
+    )
+    advice = Advice(NewName(text, through=(text,)), notice, Signatures(text, text), caller)
+    line = touched(f"{text} «f» {text}", change(text, subject=text, advice=advice), file=text)
     lines = line, line._replace(finding=Finding(line.finding.location._replace(line=4, end_line=4)))
     gap = Unchecked("code", text, text)
     package = kiln(*lines, name=text, new=text, pin_file=text, titles={PULL: text}, unchecked=(gap,))
+    package = replace(package, steps=Steps((ReleaseCost(text, 1, 0),), text))
     return Checkup((package, PackageResult(name=text, problem=text)), notes=(text,))
 
 

@@ -2,12 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 
 from pullbook.model import Catalog, Entry, Repository
 from pullbook.releases.order import first_of
 from pullbook.views import wording
+from pullbook.views.advice import Hint
 from pullbook.views.comparison import by_kind
 from pullbook.views.interface import ChangeGroup
 from pullbook.views.parts import Code, Inline, Joined, WebLink, with_code
@@ -64,9 +65,19 @@ def _framed(section: UpgradeSection, items: Sequence[str]) -> str:
 def _lines_of(item: ChangeGroup | EntryItem) -> str:
     if isinstance(item, EntryItem):
         return f"{_item(*item)}\n"
-    return "".join(
-        [f"- {plain(item.heading)}\n", *(f"    - {plain(line)}\n" for line in (*item.lines, *item.folded))]
-    )
+    inner = (*(Hint(line.said) for line in (*item.lines, *item.folded)), *item.advice)
+    return f"- {plain(item.heading)}\n{inner_items(inner)}"
+
+
+def inner_items(hints: Iterable[Hint]) -> str:
+    """Write a list inside an item of another."""
+    return "".join(f"    - {plain(said)}\n{fenced(diff, 6)}" for said, diff in hints)
+
+
+def fenced(diff: Sequence[str], depth: int) -> str:
+    """Write any lines of a diff as a block of code in a list's item. No line of it can close the fence."""
+    fence = "`" * max([3, *(len(run) + 1 for line in diff for run in re.findall("`+", line))])
+    return "".join(f"{' ' * depth}{line}\n" for line in (f"{fence}diff", *diff, fence)) if diff else ""
 
 
 def plain(part: Inline) -> str:

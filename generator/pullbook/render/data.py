@@ -10,7 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from pullbook.model import Entry, Key, Link, Project, Record, Verdict
+from pullbook.model.advice import Advice
+from pullbook.model.edits import Edit
 from pullbook.model.interface import Conflict, Finding, FoundName, InterfaceChange
+from pullbook.model.steps import Steps
 from pullbook.model.unchecked import Unchecked
 from pullbook.releases.compare import Comparison
 from pullbook.support.workers import map_batches
@@ -31,7 +34,7 @@ _CHANGE_KEYS = (
 )  # fmt: skip
 _UPGRADE_KEYS = (
     "repo", "from", "to", "from_commit", "to_commit", "gained", "lost", "interface", "watched", "conflicts",
-    "caveats", "uses_checked",
+    "caveats", "uses_checked", "newest_safe", "steps",
 )  # fmt: skip
 _NOT_IN_CSV = ("body", "note", "links", "interface")
 _FORMULA_STARTS = ("=", "+", "-", "@")
@@ -78,7 +81,18 @@ def change_json(change: InterfaceChange, has_code: bool = False) -> dict[str, An
     data = {key: getattr(change, key) for key in _CHANGE_KEYS}
     uses = list(map(finding_json, change.findings)) if has_code else None
     entries, call = [entry._asdict() for entry in change.entries], change.call and change.call._asdict()
-    return data | {"call": call, "entries": entries, "uses": uses}
+    return data | {"advice": advice_json(change.advice), "call": call, "entries": entries, "uses": uses}
+
+
+def advice_json(advice: Advice) -> dict[str, Any]:
+    """Return the evidence of what to write as JSON values."""
+    return {name: part and part._asdict() for name, part in advice._asdict().items()}
+
+
+def steps_json(steps: Steps | None) -> dict[str, Any]:
+    """Return the keys that say how far an upgrade can go."""
+    costs = [cost._asdict() for cost in steps.costs] if steps else None
+    return {"newest_safe": steps and steps.newest_safe, "steps": costs}
 
 
 def finding_json(finding: Finding) -> dict[str, Any]:
@@ -88,7 +102,14 @@ def finding_json(finding: Finding) -> dict[str, Any]:
         "certain": finding.certain,
         "doubt": finding.doubt,
         "package": package,
+        "first_release": finding.first_release,
+        "edit": finding.edit and _edit_json(finding.edit),
     }
+
+
+def _edit_json(edit: Edit) -> dict[str, Any]:
+    replacements = [replacement._asdict() for replacement in edit.replacements]
+    return {"replacements": replacements, "works_with_old": edit.works_with_old}
 
 
 def conflict_json(conflict: Conflict) -> dict[str, Any]:
@@ -113,6 +134,7 @@ def found_json(name: FoundName) -> dict[str, Any]:
         "changed_in": name.history.changed_in,
         "moved_to": name.history.moved_to,
         "is_renamed": name.history.is_renamed,
+        "advice": advice_json(name.history.advice),
         "on_branch": name.on_branch,
     }
 
@@ -139,6 +161,7 @@ def _upgrade_json(span: Comparison) -> dict[str, Any]:
         "conflicts": list(map(conflict_json, span.conflicts)),
         "caveats": [*caveats_of(span), *(limits(span.interface) if span.interface else ())],
         "uses_checked": code.uses if code else None,
+        **steps_json(span.interface.steps if span.interface else None),
     }
 
 

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 from pullbook.assemble.answer import EntryAnswer
 from pullbook.assemble.timeline import ChangeMention, Part, Step
 from pullbook.model import Record
-from pullbook.render.changelog_file import plain
-from pullbook.render.terminal import Fact, columns, fact_lines
+from pullbook.render.changelog_file import inner_items, plain
+from pullbook.render.terminal import Fact, advice_lines, columns, fact_lines
 from pullbook.views import wording
+from pullbook.views.changes import ChangeLine
 from pullbook.views.parts import Inline, as_text, joined, linked, with_code
 
 
@@ -34,6 +35,9 @@ class ReportLayout:
 
     def item(self, text: Inline, detail: str | None = None) -> str:
         return f"  {as_text(text)}" + (f"\n    {detail}" if detail else "")
+
+    def change(self, line: ChangeLine) -> str:
+        return "\n".join([self.item(line.said), *advice_lines(line.advice, 4)])
 
     def step(self, step: Step) -> str:
         indent = "  " * step.depth
@@ -73,6 +77,9 @@ class MarkdownLayout(ReportLayout):
 
     def item(self, text: Inline, detail: str | None = None) -> str:
         return f"- {plain(joined(': ', text, detail))}"
+
+    def change(self, line: ChangeLine) -> str:
+        return f"{self.item(line.said)}\n{inner_items(line.advice)}".rstrip()
 
     def step(self, step: Step) -> str:
         sentence = joined(": ", step.at and wording.day(step.at), _sentence(step.parts))

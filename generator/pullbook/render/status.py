@@ -5,10 +5,13 @@ from dataclasses import asdict
 
 from pullbook.github import full_name
 from pullbook.model import Record
+from pullbook.model.steps import Steps
 from pullbook.model.unchecked import Unchecked
 from pullbook.releases.caveats import how_it_was_read
+from pullbook.render.data import steps_json
 from pullbook.render.layouts import ReportLayout
 from pullbook.views import wording
+from pullbook.views.findings import how_far
 from pullbook.views.parts import Inline, joined, linked
 from pullbook.views.stack import RepositoryStatus, StackView
 
@@ -21,6 +24,8 @@ def status_lines(view: StackView, unchecked: Sequence[Unchecked], layout: Report
     if view.repositories:
         yield from layout.table([_COLUMNS, *(_cells(status, unchecked) for status in view.repositories)])
     yield from (f"\n{layout.inline(remark)}" for remark in _remarks(view, unchecked))
+    steps = [layout.item(s.repository.repo, _how_far(s.steps, s.ref)) for s in view.repositories if s.steps]
+    yield from layout.section("How far your code can go", steps)
     followed = [layout.item(_named(each.entry.facts), each.answer) for each in view.followed]
     yield from layout.section("Followed pull requests", followed)
 
@@ -37,6 +42,7 @@ def status_json(view: StackView, unchecked: Sequence[Unchecked]) -> dict[str, ob
             "behind": status.behind,
             "changes": status.changes,
             "breaks": status.breaks,
+            **steps_json(status.steps),
             "problem": status.pin.obstacle if status.pin else None,
         }
         for status in view.repositories
@@ -51,6 +57,12 @@ def status_json(view: StackView, unchecked: Sequence[Unchecked]) -> dict[str, ob
         for status in view.followed
     ]
     return {"repositories": repositories, "followed": followed, "unchecked": list(map(asdict, unchecked))}
+
+
+def _how_far(steps: Steps, pin: str | None) -> str:
+    if not steps.newest_safe:
+        return f"{how_far(steps, pin) or 'The newest safe release is not known.'} pullbook upgrade says why."
+    return how_far(steps, pin) or f"No line was found to break in {steps.newest_safe}."
 
 
 def _named(facts: Record) -> Inline:

@@ -8,7 +8,8 @@ from pullbook.model import Catalog, Entry, Link
 from pullbook.render.layouts import ReportLayout
 from pullbook.render.terminal import Fact, fact_rows
 from pullbook.views import wording
-from pullbook.views.interface import lines_of, outermost
+from pullbook.views.changes import lines_of
+from pullbook.views.interface import outermost
 from pullbook.views.parts import joined, linked
 
 FILES_NAMED = 5
@@ -42,7 +43,7 @@ def story_lines(
     yield from layout.section("Note", layout.note(entry.note or ""))
     yield from layout.section("Timeline", [*map(layout.step, steps)])
     yield from layout.section("Depends on", [*map(needed, dependencies_of(entry, answer.successor, catalog))])
-    yield from layout.section("Changes to the public interface", [*map(layout.item, changes)])
+    yield from layout.section("Changes to the public interface", [*map(layout.change, changes)])
     yield from layout.section("Related", related)
 
 

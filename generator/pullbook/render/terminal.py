@@ -6,7 +6,9 @@ from pullbook.model import Catalog, Entry, Record
 from pullbook.model.interface import FoundName
 from pullbook.releases.order import spans_of
 from pullbook.views import wording
-from pullbook.views.interface import on_github, sentence
+from pullbook.views.advice import Hint, all_hints, hints
+from pullbook.views.changes import sentence
+from pullbook.views.interface import on_github
 from pullbook.views.parts import as_text
 from pullbook.views.upgrade import EntryItem, UpgradeSection
 
@@ -55,8 +57,16 @@ def upgrade_lines(sections: Iterable[UpgradeSection]) -> Iterator[str]:
                 yield f"  {wording.reference(entry.facts, entry.facts.repo):8} {title}"
             else:
                 yield f"  {as_text(item.heading)}"
-                yield from (f"      {as_text(line)}" for line in (*item.lines, *item.folded))
+                yield from (f"      {as_text(line.said)}" for line in (*item.lines, *item.folded))
+                yield from advice_lines(item.advice, 4)
         yield f"  And {not_listed:,} more.\n" if not_listed else ""
+
+
+def advice_lines(advice: Iterable[Hint], depth: int) -> Iterator[str]:
+    """Yield each piece of advice, with its code under it."""
+    for said, diff in advice:
+        yield " " * depth + as_text(said)
+        yield from (" " * (depth + 2) + line for line in diff)
 
 
 def found_lines(found: Sequence[FoundName], catalog: Catalog) -> Iterator[str]:
@@ -77,9 +87,10 @@ def found_lines(found: Sequence[FoundName], catalog: Catalog) -> Iterator[str]:
                 *(("Changed by", as_text(name_entry(entry))) for entry in name.changed_by),
                 ("Change", f"In {since}: {as_text(sentence(history.change))}" if history.change else None),
                 *(("Removed by", as_text(name_entry(entry))) for entry in name.removed_by),
-                ("Probably now" if history.is_renamed else "Moved to", history.moved_to),
             ]
         )
+        # A change's own sentence has the new name.
+        yield from advice_lines((hints if history.change else all_hints)(history.advice), 2)
         yield ""
 
 

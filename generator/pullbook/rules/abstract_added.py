@@ -30,4 +30,5 @@ RULE = Rule(
     effect,
     lambda _: "{qualified} is now abstract, so a subclass must have it",
     "makes abstract",
+    remedy=lambda _: "Write {name} in your subclass",
 )

@@ -28,4 +28,11 @@ def clause(change: InterfaceChange) -> str:
     return "{function} is now called with the keyword {name}, which your function does not take"
 
 
-RULE = Rule("argument_added", lambda _: (), lambda *_: None, clause, "passes")
+RULE = Rule(
+    "argument_added",
+    lambda _: (),
+    lambda *_: None,
+    clause,
+    "passes",
+    remedy=lambda _: "Give your function a parameter for {name}",
+)

@@ -24,4 +24,5 @@ RULE = Rule(
     lambda *_: None,
     lambda _: "{function} is now called without {name}, which your function requires",
     "stops passing",
+    remedy=lambda _: "Give {name} a default in your function",
 )

@@ -72,4 +72,7 @@ RULE = Rule(
     lambda _: "The default of {qualified} goes from {old} to {new}",
     "changes the default of",
     is_harmless=True,
+    remedy=lambda change: (
+        "To keep the old value, set it to {old}" if change.old not in (None, UNKNOWN) else None
+    ),
 )

@@ -21,4 +21,5 @@ RULE = Rule(
     lost_position,
     lambda _: "{function} now takes {name} only by name",
     "needs a keyword for",
+    remedy=lambda _: "Pass {name} by name",
 )

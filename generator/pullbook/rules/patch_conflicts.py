@@ -11,4 +11,5 @@ RULE = Rule(
     lambda *_: None,
     lambda _: "Your patch conflicts with {qualified}",
     "changes",
+    remedy=lambda _: "Make that part of the patch again, on the new version",
 )

@@ -9,6 +9,7 @@ RULE = Rule(
     "patch_upstream",
     lambda _: (),
     lambda *_: None,
-    lambda _: "This part of your patch of {qualified} is upstream now, so drop it",
+    lambda _: "This part of your patch of {qualified} is upstream now",
     "changes",
+    remedy=lambda _: "Drop that part",
 )

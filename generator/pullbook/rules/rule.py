@@ -117,6 +117,7 @@ class Rule(NamedTuple):
     verb: str  # as in "Its code removes `name`."
     is_removal: bool = False  # what it names is in the old version and not in the new one
     is_harmless: bool = False  # the code runs all the same
+    remedy: Callable[[InterfaceChange], str | None] = lambda _: None  # a clause too, if one always holds
 
 
 def printable(text: str) -> str:

@@ -11,4 +11,5 @@ RULE = Rule(
     lambda *_: None,
     lambda _: "{qualified} is no longer imported for you",
     "stops importing",
+    remedy=lambda _: "Import {qualified} yourself",
 )

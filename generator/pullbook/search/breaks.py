@@ -7,6 +7,7 @@ from functools import cache
 from pullbook.model.interface import ChangeTable, ProjectInterface, TableRow
 from pullbook.search.fragments import Credit, Pool, line_of
 from pullbook.views import interface as words
+from pullbook.views.changes import remarks, what_changed
 
 Spans = tuple[int, int]  # from any release in one mask to any in the other
 
@@ -106,13 +107,13 @@ class _Packer:
             self._mask(row.new_in),
             self._heading(change.commits, change.is_lost),
             -size if is_raised else size,
-            self._line(*words.what_changed(change)),
+            self._line(*what_changed(change)),
             *self._line(change.file),
         ]
-        remarks = self._line(words.remarks(change))
+        after = self._line(remarks(change))
         has_parts = change.qualified in self._inside
         parts = has_parts and self._place_of_parts(change.qualified, change.file, change.is_module)
-        return packed + ([remarks, parts] if parts else [remarks] if remarks else [])
+        return packed + ([after, parts] if parts else [after] if after else [])
 
     def _add_parts(self, name: str, file: str, is_module: bool) -> int:
         """Keep a tally of the names that go with a module, and the other files that a change reaches.

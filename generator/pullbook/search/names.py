@@ -13,6 +13,7 @@ from pullbook.releases.order import families_of, spans_of
 from pullbook.rules import rules
 from pullbook.search.fragments import Credit, Line, Pool, line_of
 from pullbook.views import interface as words
+from pullbook.views.changes import sentence
 
 NAMES_IN_SHARD = 64
 NAMES_OF_WORD = 8  # the others that end in one word are found by their owner, as in `Linear.forward`
@@ -55,7 +56,7 @@ def names_of(
         return name
 
     def note(change: InterfaceChange, where: str, place: int) -> None:
-        line = line_of(f"{where}: ", words.sentence(change), " " if change.commits else "")
+        line = line_of(f"{where}: ", sentence(change), " " if change.commits else "")
         line += credit(known.made_by(change.commits), change.is_lost) if change.commits else ()
         name_of(change, change.is_parameter).changes[line] = place
         name_of(change, is_parameter=False).changes[line] = place

@@ -15,7 +15,10 @@ from pullbook.model.pin import place_in
 from pullbook.model.unchecked import Unchecked
 from pullbook.rules import rules
 from pullbook.text.english import some
-from pullbook.views.interface import conflict_sentence, made_by_whom, remarks, sentence, what_changed
+from pullbook.views.advice import Hint
+from pullbook.views.changes import remarks, sentence, what_changed
+from pullbook.views.findings import first_in, how_far, what_to_write
+from pullbook.views.interface import conflict_sentence, made_by_whom
 from pullbook.views.parts import Code, Inline, joined, linked, with_code
 from pullbook.views.wording import clip, count, series
 
@@ -41,6 +44,7 @@ class FindingGroup(NamedTuple):
     heading: str  # as in "kiln 2.0 breaks your code"
     changes: tuple[InterfaceChange, ...]
     said: tuple[Inline, ...]  # what changed, and then any doubt
+    advice: tuple[Hint, ...]
     made_by: Mapping[str, Inline]  # each entry by its label, such as "#12"
     places: tuple[TouchedLine, ...]
 
@@ -50,9 +54,10 @@ class FindingGroup(NamedTuple):
         return self.places[0].finding.certain
 
     def message(self, finding: Finding) -> Inline:
-        """All that there is to say at one place. It names the place if the pin has to stand in for that."""
+        """What there is to say at one place, in one line. It names the place if the pin stands in for it."""
         where = (finding.package or finding.location.cell) and f"At {finding.location}:"
-        return joined(" ", where or None, *self.said, joined("; ", *self.made_by.values()))
+        advice = (hint.said for hint in self.advice if not hint.diff)
+        return joined(" ", where or None, *self.said, *advice, joined("; ", *self.made_by.values()))
 
     @property
     def other_places(self) -> str:
@@ -67,6 +72,7 @@ class CheckupView(NamedTuple):
     summary: OutcomeLine
     verdicts: tuple[OutcomeLine, ...]  # the worst first
     groups: tuple[FindingGroup, ...]  # the certain first, and of those the user's own
+    steps: tuple[Inline, ...]  # how far each package that breaks something can go
     conflicts: tuple[Inline, ...]
     unchecked: tuple[Inline, ...]  # without the packages' own problems, which are verdicts
     notes: tuple[Inline, ...]
@@ -92,6 +98,7 @@ def checkup_view(checkup: Checkup, with_probable: bool) -> CheckupView:
         _summary(checkup, with_probable),
         tuple(sorted([*verdicts, *_problems(packages)], key=lambda line: OUTCOMES.index(line.outcome))),
         tuple(sorted(groups, key=lambda group: (not group.certain, bool(group.places[0].finding.package)))),
+        tuple(f"{p.name}: {said}" for p in packages if p.steps and (said := how_far(p.steps, p.old))),
         tuple(conflicts),
         tuple(by_reason([*checkup.unchecked, *(each for p in packages for each in p.unchecked)])),
         tuple(map(with_code, checkup.notes)),
@@ -218,19 +225,27 @@ def _summary(checkup: Checkup, with_probable: bool) -> OutcomeLine:
 
 
 def _groups(package: PackageResult) -> Iterator[FindingGroup]:
-    at: dict[Finding, list[TouchedLine]] = defaultdict(list)
+    at: dict[object, list[TouchedLine]] = defaultdict(list)
     # A line that imports a name from a removed module is listed under the name alone.
     inner = {(change.under, found.location.start, found.certain) for found, change, _ in package.lines}
     for line in package.lines:
         if (line.change.qualified, line.finding.location.start, line.finding.certain) not in inner:
-            at[line.finding].append(line)
+            at[line.finding.location, line.finding.doubt, line.finding.package].append(line)
     alike = defaultdict(list)
-    for finding, lines in at.items():
-        alike[tuple(line.change for line in lines), finding.doubt, finding.package].append(lines[0])
-    for (changes, doubt, installed), places in alike.items():
+    for lines in at.values():
+        alike[tuple(line.change for line in lines), lines[0].finding.doubt, lines[0].finding.package].append(
+            lines
+        )
+    for (changes, doubt, installed), faults in alike.items():
+        # A place counts as mended only if all its faults are.
+        places = [max(lines, key=lambda line: not line.finding.edit) for lines in faults]
+        first = first_in([line.finding for lines in faults for line in lines])
         victim = f"the installed {installed}" if installed else "your code"
         heading = f"{_target(package)} {'may break' if doubt else 'breaks'} {victim}"
-        said = *_sentences(changes), *([with_code(f"This is not certain: {doubt}.")] if doubt else [])
+        *said, last = _sentences(changes)
+        said += filter(
+            None, (joined(" ", last, first), doubt and with_code(f"This is not certain: {doubt}."))
+        )
         made_by = {
             _label(entry): made_by_whom([entry], change.is_lost, partial(_entry, package))
             for change in changes
@@ -238,7 +253,8 @@ def _groups(package: PackageResult) -> Iterator[FindingGroup]:
             if package.repo
         }
         places.sort(key=lambda place: bool(place.finding.location.cell))  # a file's line is easier to open
-        yield FindingGroup(package, heading, changes, said, made_by, tuple(places))
+        advice = what_to_write(changes, [place.finding for place in places])
+        yield FindingGroup(package, heading, changes, tuple(said), tuple(advice), made_by, tuple(places))
 
 
 def _sentences(changes: Iterable[InterfaceChange]) -> Iterator[Inline]:

@@ -11,7 +11,8 @@ from pullbook.model import Entry, Key, Link, Record
 from pullbook.releases.compare import InPin, in_pin
 from pullbook.views import wording
 from pullbook.views.addresses import SEARCH, entry_page, project_file
-from pullbook.views.interface import lines_of, outermost
+from pullbook.views.changes import ChangeLine, lines_of
+from pullbook.views.interface import outermost
 from pullbook.views.outline import Outline, is_routine
 from pullbook.views.parts import (
     Code,
@@ -138,14 +139,14 @@ class EntryView(PageView):
         yield "Sources", _listed([Code(source) for source in entry.sources])
 
     @property
-    def interface(self) -> tuple[list[Inline], list[Inline]]:
+    def interface(self) -> tuple[list[ChangeLine], list[ChangeLine]]:
         """Sentences on the changes that it made: those to public names, and the others, which are folded."""
         every = self.entry.interface or ()
         changes = outermost(every)
         lines = list(lines_of(changes[:MOST_FILES], every))
         shown = min(sum(change.public for change in changes), MOST_LISTED)
-        public = lines[:shown] or ["It changes only names that nothing shows to be public."]
-        return public, [*lines[shown:], *_left_to_json(len(changes))]
+        public = lines[:shown] or [ChangeLine("It changes only names that nothing shows to be public.")]
+        return public, [*lines[shown:], *map(ChangeLine, _left_to_json(len(changes)))]
 
     @property
     def files(self) -> tuple[Inline, ...]:

@@ -1,9 +1,8 @@
 """What an upgrade does to a project's interface, ranked and grouped so that a person can take it in."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from string import Formatter
 from typing import NamedTuple
 
 from pullbook.github import web_url
@@ -16,15 +15,16 @@ from pullbook.model.interface import (
     InterfaceReport,
     MadeBy,
 )
-from pullbook.rules import rules
 from pullbook.views import wording
 from pullbook.views.addresses import entry_page
+from pullbook.views.advice import Hint
+from pullbook.views.changes import ChangeLine, lines_of, sentence
+from pullbook.views.findings import first_in, what_to_write
 from pullbook.views.parts import Code, Inline, PageLink, WebLink, joined, with_code
 
 LINES_SHOWN = 6  # of one entry's changes; the others are folded
 MOST_LINES = 300  # in one section, so that no page grows without bound
 MOST_NAMED = 3  # of files or entries, in one sentence
-LONGEST_VALUE = 80
 NO_COMMIT = "No commit was found for these"
 HIDDEN = "A hidden entry"
 
@@ -35,8 +35,9 @@ class ChangeGroup(NamedTuple):
     """The changes to an interface that the same entries made."""
 
     heading: Inline  # the entries that made these changes
-    lines: tuple[Inline, ...]
-    folded: tuple[Inline, ...] = ()
+    lines: tuple[ChangeLine, ...]
+    folded: tuple[ChangeLine, ...] = ()
+    advice: tuple[Hint, ...] = ()  # for all the lines
 
 
 class ChangeSection(NamedTuple):
@@ -215,37 +216,6 @@ def outermost(changes: Sequence[InterfaceChange]) -> list[InterfaceChange]:
     return [change for change in changes if change.under not in names]
 
 
-def lines_of(changes: Sequence[InterfaceChange], every: Sequence[InterfaceChange]) -> Iterator[Inline]:
-    """Yield a sentence for each change, which counts those of `every` change that are inside it."""
-    inside = Counter(change.under for change in every if change.type == "removed")
-    return (sentence(change, inside[change.qualified] if change.is_module else 0) for change in changes)
-
-
-def sentence(change: InterfaceChange, inside: int = 0) -> Inline:
-    """Say what changed, where it went, and any reason to doubt it."""
-    within = f", with {wording.count(inside, 'name')} in it" if inside else ""
-    return joined(" ", joined("", *what_changed(change), within, "."), remarks(change))
-
-
-def remarks(change: InterfaceChange) -> Inline:
-    """Say where a name went, and any reason to doubt its change."""
-    went = "It was probably renamed to " if change.is_renamed else "It moved to "
-    return joined(
-        " ",
-        change.moved_to and joined("", went, Code(change.moved_to), "."),
-        change.call
-        and joined(
-            "",
-            "The call is at ",
-            Code(f"{change.call.file}:{change.call.line}"),
-            ": ",
-            Code(change.call.text),
-            ".",
-        ),
-        change.doubt and with_code(f"This is not certain: {change.doubt}."),
-    )
-
-
 def presence(having: str, lacking: str) -> str:
     """Say which releases are known to have a name, and which to lack it."""
     return " ".join(filter(None, (having and f"In {having}.", lacking and f"Not in {lacking}.")))
@@ -308,9 +278,10 @@ def _uses(
         ]
         if shown := uses[: max(MOST_LINES - total, 0)]:
             makers = made_by_whom(change.entries, change.is_lost, name_entry)
-            heading = joined(" ", sentence(replace(change, doubt=None)), makers)
+            heading = joined(" ", sentence(replace(change, doubt=None)), first_in(uses), makers)
             lines = (joined(": ", Code(str(u.location)), u.doubt and with_code(u.doubt)) for u in shown)
-            groups.append(ChangeGroup(heading, tuple(lines)))
+            advice = tuple(what_to_write([change], uses))
+            groups.append(ChangeGroup(heading, tuple(map(ChangeLine, lines)), advice=advice))
         total += len(uses)
     return ChangeSection(total, tuple(groups), total - sum(len(group.lines) for group in groups))
 
@@ -331,20 +302,3 @@ def weight(changes: Sequence[InterfaceChange]) -> tuple[bool, int, int]:
     certain = [change for change in changes if change.certain]
     is_raised = any(change.type == "requirement_raised" for change in certain)
     return is_raised, sum(5 if change.is_module else 1 for change in certain), len(changes)
-
-
-def what_changed(change: InterfaceChange) -> Iterator[Inline]:
-    """Yield the parts of the clause in which a change's rule tells it."""
-    values = {
-        "qualified": Code(change.qualified),
-        "function": Code(f"{change.subject}()"),
-        "name": Code(change.name),
-        "old": _value(change.old),
-        "new": _value(change.new),
-    }
-    for words, field, *_ in Formatter().parse(rules()[change.type].clause(change)):
-        yield from (words, values[field]) if field else (words,)
-
-
-def _value(text: str | None) -> Inline:
-    return Code(wording.clip(text, LONGEST_VALUE)) if text else "none"

@@ -9,6 +9,7 @@ from pullbook.assemble.gather import HISTORY
 from pullbook.github import RepoKey
 from pullbook.model import Catalog, Entry, Pin, Repository
 from pullbook.model.interface import InterfaceReport
+from pullbook.model.steps import Steps
 from pullbook.releases.compare import compare, marks
 from pullbook.releases.order import by_tag, families_of, latest
 from pullbook.settings import SYNCED
@@ -36,6 +37,7 @@ class RepositoryStatus:
     upgrades: tuple[str, ...] | None = None  # the final releases above the pin, lowest first
     changes: int | None = None  # what the latest release has and the pin lacks
     breaks: int | None = None  # certain breaks of public names on the way; None if they were not read
+    steps: Steps | None = None  # None if the user's code was not checked
 
     @property
     def ref(self) -> str | None:
@@ -108,13 +110,19 @@ def _repository(
     if not (newest and pin and pin.ref and pin.commit):
         return RepositoryStatus(repository=repository, pin=pin, latest=newest.tag if newest else None)
     upgrades = _upgrades(repository, entries, pin.ref, newest.tag)
-    changes, breaks = 0, 0 if repository.unread is not None else None
+    changes, breaks, report = 0, 0 if repository.unread is not None else None, None
     if upgrades:
         changes = len(compare(repository, entries, pin.ref, newest.tag).gained)
         report = compare_interface(repository, pin.ref, newest.tag)
         breaks = sum(c.certain for c in public_breaks(report)) if report and report.has_names else None
     return RepositoryStatus(
-        repository=repository, pin=pin, latest=newest.tag, upgrades=upgrades, changes=changes, breaks=breaks
+        repository=repository,
+        pin=pin,
+        latest=newest.tag,
+        upgrades=upgrades,
+        changes=changes,
+        breaks=breaks,
+        steps=report.steps if report else None,
     )
 
 

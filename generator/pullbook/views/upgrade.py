@@ -8,6 +8,7 @@ from pullbook.model.unchecked import Unchecked
 from pullbook.releases.caveats import share_in
 from pullbook.releases.compare import Comparison
 from pullbook.views.comparison import NONE_DETECTED, by_kind, outcome, remarks
+from pullbook.views.findings import how_far
 from pullbook.views.interface import (
     ChangeGroup,
     ChangeSection,
@@ -55,14 +56,16 @@ def upgrade_sections(
     They say that nothing breaks only if the check that they are part of `is_whole`.
     """
     title = f"{span.repository.repo}: {span.old or 'the start'} to {span.target}"
-    said = (remark for remark in remarks(span, is_filtered) if is_whole or remark != NONE_DETECTED)
-    yield UpgradeSection(title, 1, " ".join([outcome(span), *said]))
+    notes = (remark for remark in remarks(span, is_filtered) if is_whole or remark != NONE_DETECTED)
+    yield UpgradeSection(title, 1, " ".join([outcome(span), *notes]))
     name_entry = on_github(catalog, span.repository)
     if uses := span.interface and uses_view(span.interface, span.repository.repo, name_entry, is_whole):
         yield _changes("What breaks your code", 2, uses.lead, uses.certain)
         yield from (
             _changes(f"{each.package} breaks", 3, None, each.certain) for each in uses.broken_packages
         )
+    if span.interface and span.interface.steps and (said := how_far(span.interface.steps, span.old)):
+        yield UpgradeSection("How far you can go", 2, said)
     if span.conflicts:
         items = [ChangeGroup(conflict_sentence(conflict, name_entry), ()) for conflict in span.conflicts]
         yield UpgradeSection("What else must move", 2, items=items)

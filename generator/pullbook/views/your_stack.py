@@ -9,6 +9,7 @@ from pullbook.model import Catalog, Pin
 from pullbook.model.interface import Upgrade
 from pullbook.model.unchecked import Subject, Unchecked
 from pullbook.views import addresses, wording
+from pullbook.views.changes import ChangeLine
 from pullbook.views.interface import (
     ChangeGroup,
     ChangeSection,
@@ -102,7 +103,7 @@ def _item(
     name_entry = on_site(catalog, repository)
     if conflicts := upgrade.conflicts:
         heading = f"{wording.count(len(conflicts), 'other version')} in your stack must move with it."
-        lines = tuple(conflict_sentence(conflict, name_entry) for conflict in conflicts if publish_code)
+        lines = tuple(ChangeLine(conflict_sentence(each, name_entry)) for each in conflicts if publish_code)
         group = ChangeGroup(heading, lines[:LINES_SHOWN], lines[LINES_SHOWN:])
         item = item._replace(must_move=ChangeSection(len(conflicts), (group,), 0))
     if not report or (report.lacks_files and not report.breaks_code):

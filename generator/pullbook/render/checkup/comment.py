@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby
 
-from pullbook.render.changelog_file import LONGEST_COMMENT, plain
+from pullbook.render.changelog_file import LONGEST_COMMENT, fenced, plain
 from pullbook.render.checkup.text import inert, snippet
 from pullbook.text import clean_text
+from pullbook.views.advice import Hint
 from pullbook.views.checkup import CheckupView, FindingGroup, OutcomeLine
 from pullbook.views.parts import Code, Inline, Joined, as_text, joined
 from pullbook.views.wording import count
 
-LONGEST_LIST = LONGEST_COMMENT // 8  # so that the four lists leave half of the room to the findings
+LONGEST_LIST = LONGEST_COMMENT // 10  # so that the five lists leave half of the room to the findings
 _FRAME = 300  # characters kept for the findings' heading, and to say what was cut
 
 # A word in which GitHub would find a person, an issue, an address or an emoji, unless it is code.
@@ -23,6 +24,7 @@ def comment(view: CheckupView) -> str:
     summary = _markdown(_verdict(view.summary))
     top = ["## Pullbook", summary, _list("", [_verdict(line) for line in view.verdicts])]
     bottom = [
+        _list("How far you can go", view.steps),
         _list("What else must move", view.conflicts),
         _list("What was not checked", view.unchecked),
         _list("Notes", view.notes),
@@ -55,8 +57,10 @@ def _group(group: FindingGroup) -> str:
     code, margin, marks = snippet(first)
     # Both lines start with a margin, so nothing in them can close the fence.
     block = f"```text\n{inert(code)}\n{margin}{marks}\n```\n\n" if first.text.strip() else ""
-    said = filter(None, (*group.said, *group.made_by.values(), group.other_places))
-    return f"### {heading}\n\n{block}" + "\n".join(f"- {_markdown(part)}" for part in said)
+    rest = filter(None, (*group.made_by.values(), group.other_places))
+    told = *map(Hint, group.said), *group.advice, *map(Hint, rest)
+    items = "".join(f"- {_markdown(said)}\n{fenced(list(map(inert, diff)), 2)}" for said, diff in told)
+    return f"### {heading}\n\n{block}{items.rstrip()}"
 
 
 def _markdown(part: Inline) -> str:

@@ -6,9 +6,13 @@ from typing import Any
 
 from pullbook.github import full_name
 from pullbook.model.checkup import Checkup, PackageResult, TouchedLine
-from pullbook.render.data import conflict_json, finding_json
+from pullbook.model.interface import InterfaceChange
+from pullbook.render.data import advice_json, conflict_json, finding_json, steps_json
+from pullbook.render.terminal import advice_lines
+from pullbook.views.advice import all_hints
+from pullbook.views.changes import sentence
 from pullbook.views.checkup import pin_of
-from pullbook.views.interface import sentence
+from pullbook.views.findings import remedies
 from pullbook.views.parts import as_text
 
 
@@ -36,7 +40,7 @@ def _package(package: PackageResult, checkup: Checkup) -> dict[str, Any]:
         "source": pin_of(package),
         "problem": package.problem or (f"{gaps[0]}{more}" if gaps else None),
         "uses_checked": package.read and package.read.uses,
-        "newest_safe": None,
+        **steps_json(package.steps),
         "findings": list(map(_finding, package.lines)),
         "without_repo": package.without_repo,
         "accepted": package.read and package.read.accepted,
@@ -51,10 +55,12 @@ def _finding(line: TouchedLine) -> dict[str, Any]:
         "type": change.type,
         "qualified": change.qualified,
         "message": as_text(sentence(replace(change, doubt=None))),
-        "first_release": None,
         "entries": [entry._asdict() for entry in change.entries],
         "is_lost": change.is_lost,
-        "instead": change.moved_to,
-        "is_renamed": change.is_renamed,
-        "edit": None,
+        "instead": _instead(change),
+        "advice": advice_json(change.advice),
     }
+
+
+def _instead(change: InterfaceChange) -> str | None:
+    return "\n".join(advice_lines((*remedies(change), *all_hints(change.advice)), 0)) or None

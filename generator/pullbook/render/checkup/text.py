@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pullbook.model.checkup import TouchedLine
 from pullbook.text import clean_line, clean_text
 from pullbook.text.english import series
+from pullbook.views.advice import Hint
 from pullbook.views.checkup import OUTCOMES, CheckupView, FindingGroup, OutcomeLine
 from pullbook.views.parts import Code, Inline, Joined, WebLink, as_text
 
@@ -15,6 +16,7 @@ LEAD_IN = 30  # of those, before the span, if the line is cut
 MOST_ITEMS = 20  # in one list
 
 _COLOURS = {"breaks": "1;31", "incomplete": "1;33", "doubtful": "1;33", "clear": "1;32", "heading": "1"}
+_COLOURS |= {"-": "31", "+": "32"}  # of the lines of a diff
 # GitHub's runner obeys "::error::" at the start of a line, even after spaces, and "##[error]" anywhere.
 _COMMAND = re.compile(r"^\s*:(?=:)|##(?=\[)")
 
@@ -31,6 +33,7 @@ def screen(view: CheckupView, colour: bool) -> str:
     verdicts = sorted(view.verdicts, key=lambda line: -OUTCOMES.index(line.outcome))
     blocks = [
         *(_group(group, named, paint) for group in view.groups),
+        _list("How far you can go", view.steps, paint),
         _list("What else must move", view.conflicts, paint),
         _list("What was not checked", view.unchecked, paint),
         map(one_line, view.notes),
@@ -98,8 +101,10 @@ def _group(group: FindingGroup, named: set[Inline], paint: _Paint) -> Iterator[s
     again = [label for label, entry in group.made_by.items() if entry in named]
     new = [entry for entry in group.made_by.values() if entry not in named]
     named.update(new)
-    said = (*group.said, *new, f"See {series(again)} above." if again else "", group.other_places)
-    yield from (f"     = {one_line(part)}" for part in said if part)
+    rest = *new, f"See {series(again)} above." if again else "", group.other_places
+    for said, diff in (*map(Hint, group.said), *group.advice, *map(Hint, filter(None, rest))):
+        yield f"     = {one_line(said)}"
+        yield from (f"       {paint(line, line[0]) if line[0] in _COLOURS else line}" for line in diff)
 
 
 def _list(heading: str, items: Sequence[Inline], paint: _Paint) -> Iterator[str]:

@@ -1,0 +1,73 @@
+"""One change to an interface, in words."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from string import Formatter
+from typing import NamedTuple
+
+from pullbook.model.interface import InterfaceChange
+from pullbook.rules import rules
+from pullbook.views import wording
+from pullbook.views.advice import Hint, hints, where_it_went
+from pullbook.views.parts import Code, Inline, joined, with_code
+
+LONGEST_VALUE = 80
+
+
+class ChangeLine(NamedTuple):
+    """An item in a list of changes."""
+
+    said: Inline
+    advice: tuple[Hint, ...] = ()
+
+
+def lines_of(changes: Sequence[InterfaceChange], every: Sequence[InterfaceChange]) -> Iterator[ChangeLine]:
+    """Yield a line for each change, which counts those of `every` change that are inside it.
+
+    Advice that the next change has too, as with two parameters of one function, is left to that one.
+    """
+    inside = Counter(change.under for change in every if change.type == "removed")
+    advice = [tuple(hints(change.advice)) for change in changes]
+    for change, (own, following) in zip(changes, pairwise([*advice, ()]), strict=True):
+        said = sentence(change, inside[change.qualified] if change.is_module else 0)
+        yield ChangeLine(said, tuple(hint for hint in own if hint not in following))
+
+
+def sentence(change: InterfaceChange, inside: int = 0) -> Inline:
+    """Say what changed, where it went, and any reason to doubt it."""
+    within = f", with {wording.count(inside, 'name')} in it" if inside else ""
+    return joined(" ", joined("", *what_changed(change), within, "."), remarks(change))
+
+
+def remarks(change: InterfaceChange) -> Inline:
+    """Say where a name went, and any reason to doubt its change."""
+    name, call = change.advice.new_name, change.call
+    return joined(
+        " ",
+        name and where_it_went(name),
+        call and joined("", "The call is at ", Code(f"{call.file}:{call.line}"), ": ", Code(call.text), "."),
+        change.doubt and with_code(f"This is not certain: {change.doubt}."),
+    )
+
+
+def what_changed(change: InterfaceChange) -> Iterator[Inline]:
+    """Yield the parts of the clause in which a change's rule tells it."""
+    return filled(rules()[change.type].clause(change), change)
+
+
+def filled(clause: str, change: InterfaceChange) -> Iterator[Inline]:
+    """Yield the parts of one of a rule's clauses, with the change's names and values in it."""
+    values = {
+        "qualified": Code(change.qualified),
+        "function": Code(f"{change.subject}()"),
+        "name": Code(change.name),
+        "old": _value(change.old),
+        "new": _value(change.new),
+    }
+    for words, field, *_ in Formatter().parse(clause):
+        yield from (words, values[field]) if field else (words,)
+
+
+def _value(text: str | None) -> Inline:
+    return Code(wording.clip(text, LONGEST_VALUE)) if text else "none"
