@@ -47,6 +47,11 @@ class Transition(NamedTuple):
     snapshots: tuple[Snapshot, Snapshot]
     parents: Sequence[str]
 
+    @property
+    def is_merge(self) -> bool:
+        """Whether it has several parents."""
+        return len(self.parents) > 1
+
 
 @dataclass(slots=True)
 class _Files:
@@ -77,7 +82,7 @@ def with_commits(
         # commits, and what the old side lost matters only if nothing undid it.
         return (
             not landing.issuperset(step.requests),
-            len(step.parents) > 1,
+            step.is_merge,
             not shows(*step.states),
             not step.is_gained,
         )
