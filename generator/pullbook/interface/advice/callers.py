@@ -10,7 +10,7 @@ from itertools import islice, product
 from pullbook.history.git.clone import GitError
 from pullbook.history.git.objects import file_changes, shown
 from pullbook.interface.advice.between import Between, Traced
-from pullbook.interface.advice.bindings import module_in
+from pullbook.interface.advice.bindings import defined_as
 from pullbook.interface.advice.referents import Referents
 from pullbook.interface.advice.rewrites import FileEdit, Passage, counterpart, diff_of, rewritten
 from pullbook.interface.python.resolver import Resolved
@@ -93,8 +93,7 @@ class _Search:
     def __init__(self, traced: Traced, new_name: NewName | None, before: Snapshot, between: Between) -> None:
         self._pair, self._change, self._before, self._between = traced.pair, traced.change, before, between
         self._key = key = traced.pair.key
-        found = before.resolver.locate(key.qualified) if key.sort == "python" else None
-        self._home = (found.module, found.path) if isinstance(found, Resolved) else None
+        self._home = defined_as(key, before)
         self._new_word = re.split(r"[.(]", new_name.qualified.rstrip(")"))[-1] if new_name else None
 
     def best(self, commit: str, edits: Sequence[FileEdit]) -> MendedCaller | None:
@@ -117,8 +116,9 @@ class _Search:
             return name in edit.lost_words
         if not edit.path.endswith(".py") or not self._home:
             return False
-        if self._change.is_parameter:
-            return re.search(rb"\b%s\(" % re.escape(name.encode()), edit.sources[0]) is not None
+        if self._change.is_parameter:  # the file that defines it must have it once more
+            uses = edit.sources[0].count(f"{name}(".encode())
+            return uses > (edit.path == self._pair.old.file and self._pair.old.kind != "class")
         # A move changes only the first line of an import that has several.
         words = {name, self._key.owner.name} if len(self._key.path) == 1 else {name}
         return bool(edit.gained_lines and words & edit.lost_words) and name.encode() in edit.sources[0]
@@ -139,10 +139,10 @@ class _Search:
 
     def _in_python(self, edit: FileEdit) -> Iterator[_Rewrite]:
         lost, gained = edit.statements
-        if not (uses := [each for each in lost if self._key.name in each.tokens]):
+        if not (uses := [each for each in lost if any(self._key.name in line for line in each.lines)]):
             return
         roots = self._between.old.snapshot.layout.roots + self._between.new.snapshot.layout.roots
-        referents, later = (Referents(edit.path, module_in(it), self._before, roots) for it in edit.sources)
+        referents, later = (Referents(edit.path, each, self._before, roots) for each in edit.syntax)
         for old in uses:
             if self._is_definition(old, referents):
                 continue
@@ -157,7 +157,7 @@ class _Search:
 
     def _is_definition(self, old: Passage, referents: Referents) -> bool:
         path = (*old.scope, old.node.name) if isinstance(old.node, Function | ast.ClassDef) else old.scope
-        home = self._home and self._home[1]
+        home = self._home and self._home.path
         return bool(home and path[: len(home)] == home and self._is_it(".".join(home), (), referents))
 
     def _is_it(self, written: str, scope: tuple[str, ...], referents: Referents) -> bool:

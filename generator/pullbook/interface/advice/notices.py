@@ -4,14 +4,14 @@ import ast
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 
 from pullbook.history.git.objects import shown
 from pullbook.interface.advice.between import Between, Traced
-from pullbook.interface.advice.bindings import binder_of, binding_of, module_in
+from pullbook.interface.advice.bindings import binder_of, binders_of, binding_of, module_in, targets_of
 from pullbook.interface.advice.docstrings import notes_on_part, notes_on_whole
 from pullbook.interface.advice.remarks import Remark, Remarks, Values, folded
 from pullbook.interface.advice.wording import (
-    LONGEST_NOTICE,
     advises,
     directs,
     is_about,
@@ -37,11 +37,11 @@ _TOPICS = {
     "default_changed": r"\bdefault.*\b(?:chang|will|now)|\b(?:chang|will|now).*\bdefault",
     "parameter_required": r"\b(?:now|will be(?:come)?) (?:required|mandatory)",
 }
-# A file without one of these is not parsed.
 _TELLTALE = re.compile(
     rb"eprecat|DEPRECAT|version-?(?:changed|removed)|enamed|no longer|removed|moved to|Warning"
 )
 _FLAG = re.compile(r"(?<![\w-])--\w[\w-]*")
+_NEAR, _FAR = 600, 8000  # bytes
 _CONSTRUCTORS = ("__init__", "__new__", "__post_init__")
 
 
@@ -144,10 +144,7 @@ class _Source:
         name = f"--{key.name.replace('_', '-')}" if key.sort == "option" else key.name
         blob = next((blob for path, blob in self._snapshot.layout.modules.values() if path == file), None)
         data = (blob and self._blobs.read(blob)) or b""
-        places = (found.start() for found in re.finditer(re.escape(name.encode()), data))
-        if any(
-            _TELLTALE.search(data, max(place - LONGEST_NOTICE, 0), place + LONGEST_NOTICE) for place in places
-        ):
+        if _may_tell(data, name, _NEAR):
             body = module_in(data).body
             said = [each for each in Remarks(lambda _: None).among(body, {}) if is_about(each.text, name)]
             for call in (getattr(each, "value", None) for each in statements_in(body)):
@@ -161,7 +158,9 @@ class _Source:
         if not isinstance(found, Resolved) or found.module not in self._snapshot.layout.modules:
             return
         data = self._blobs.read(self._snapshot.layout.modules[found.module][1]) or b""
-        may_tell = (not found.path or word.encode() in data) and _TELLTALE.search(data)
+        # A definition's notice may be at the end of a long docstring, and a table far from its message.
+        is_near = word != key.name and b"__getattr__" not in data
+        may_tell = _may_tell(data, word if found.path or word != key.name else "", _NEAR if is_near else _FAR)
         if not (binding := may_tell and binding_of(key, self._snapshot, self._blobs)):
             return
 
@@ -172,17 +171,22 @@ class _Source:
             return other.node if other and isinstance(other.node, Function) else None
 
         assigned = (each for each in binding.module.body if isinstance(each, ast.Assign | ast.AnnAssign))
-        values = {
-            dotted(each.targets[0] if isinstance(each, ast.Assign) else each.target): each.value
-            for each in assigned
-            if each.value
-        }
+        values = {dotted(targets_of(each)[0]): each.value for each in assigned if each.value}
         node = binding.node
         if any(dotted(it).endswith((".setter", ".deleter")) for it in getattr(node, "decorator_list", ())):
             owner = binding_of(binding.home.owner, self._snapshot, self._blobs)
-            members = getattr(owner and owner.node, "body", ())  # a property's getter comes first
-            node = next((each for each in members if getattr(each, "name", None) == key.name), node)
+            *_, node = node, *binders_of(key.name, getattr(owner and owner.node, "body", []))  # the getter
         yield binding.home, binding.file, node, Remarks(helper), values
+
+
+def _may_tell(source: bytes, word: str, reach: int) -> bool:
+    """Whether a file has a telltale near a word. Most have not, and so need not be parsed."""
+    return any(word.encode() in source[max(place - reach, 0) : place + reach] for place in _telltales(source))
+
+
+@lru_cache(maxsize=256)
+def _telltales(source: bytes) -> list[int]:
+    return [found.start() for found in _TELLTALE.finditer(source)]
 
 
 def _bodies(node: ast.AST) -> list[list[ast.stmt]]:

@@ -3,17 +3,19 @@
 import ast
 from collections import defaultdict
 
+from pullbook.interface.advice.bindings import defined_as
 from pullbook.interface.layout import module_name
-from pullbook.interface.python.resolver import Resolved, Resolver
+from pullbook.interface.python.resolver import Resolver
 from pullbook.interface.python.syntax import Function, dotted, parameters_of, statements_in
 from pullbook.interface.snapshot import Snapshot
+from pullbook.model.symbols import Symbol
 
 
 class Referents:
     """Follows a file's imports, its `self`, and its variables that only ever hold one class."""
 
     def __init__(self, path: str, syntax: ast.Module, snapshot: Snapshot, roots: tuple[str, ...]) -> None:
-        self._path, self._resolver = path, snapshot.resolver
+        self._path, self._snapshot = path, snapshot
         self._module = module_name(path, sorted(roots, key=len, reverse=True)) or ""
         self._imports: defaultdict[str, set[str]] = defaultdict(set)
         self._holds: defaultdict[str, set[str]] = defaultdict(set)
@@ -60,10 +62,9 @@ class Referents:
         """Whether the file assigns a name, or has it as a parameter."""
         return name in self._holds
 
-    def home(self, whole_name: str) -> tuple[str, tuple[str, ...]] | None:
-        """The module and the path of the definition that a dotted name leads to."""
-        found = self._resolver.locate(whole_name)
-        return (found.module, found.path) if isinstance(found, Resolved) else None
+    def home(self, whole_name: str) -> Symbol | None:
+        """Where the thing that a dotted name leads to is defined."""
+        return defined_as(Symbol("python", whole_name, ()), self._snapshot)
 
     def _absolute(self, written: str) -> str:
         first, dot, rest = written.partition(".")

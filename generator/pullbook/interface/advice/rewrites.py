@@ -16,6 +16,9 @@ from pullbook.model.symbols import UNKNOWN
 from pullbook.text import clean_line
 
 _TOKEN = re.compile(r"--[\w-]+|\w+|\S")
+# A whole function, unless it is a constructor, which shows what its class's attributes hold
+_FUNCTION = re.compile(rb"^( *)def (?!__init__).*\n(?:(?:\1[ )].*)?\n)*+", re.MULTILINE)
+_DEFINED = re.compile(r"\b(?:def|class) \w+|\bself\.\w+ = ")
 _ALIKE = 0.5  # the share of their tokens that a statement keeps when it is rewritten
 _MOST_LINES = 12
 _LONGEST_LINE = 200
@@ -54,14 +57,26 @@ class FileEdit:
 
     @cached_property
     def lost_words(self) -> set[str]:
-        """The tokens of the lines that it lost, which rule most files out without parsing them."""
-        return set(_TOKEN.findall(" ".join(self.lost_lines)))
+        """What the lines that it lost use, which rules most files out without parsing them."""
+        return set(_TOKEN.findall(_DEFINED.sub("", "\n".join(self.lost_lines))))
+
+    @cached_property
+    def syntax(self) -> list[ast.Module]:
+        """Each side's, in which the functions that did not change are emptied, since parsing is slow."""
+        shared = set.intersection(*({it[0] for it in _FUNCTION.finditer(data)} for data in self.sources))
+
+        def emptied(function: re.Match[bytes]) -> bytes:
+            text = function[0]
+            return function[1] + b"def _(): ..." + b"\n" * text.count(b"\n") if text in shared else text
+
+        short = [module_in(_FUNCTION.sub(emptied, data)) for data in self.sources]
+        return short if all(each.body for each in short) else list(map(module_in, self.sources))
 
     @cached_property
     def statements(self) -> tuple[list[Passage], list[Passage]]:
         """The statements that only the old side has, and those that only the new side has."""
-        sides = zip(self.sources, self._lines, strict=True)
-        return _differing(*(list(_statements(module_in(data).body, lines, ())) for data, lines in sides))
+        sides = zip(self.syntax, self._lines, strict=True)
+        return _differing(*(list(_statements(syntax.body, lines, ())) for syntax, lines in sides))
 
     @cached_property
     def lines(self) -> tuple[list[Passage], list[Passage]]:

@@ -5,7 +5,7 @@ from itertools import accumulate
 
 from pullbook.text import clean_line
 
-LONGEST_NOTICE = 300
+_LONGEST = 300
 DIRECTIVE = re.compile(
     r"\.\. (?:version-?)?(deprecated|changed|removed):: *(v?\d\S*)?"
 )  # .. deprecated:: 2.1
@@ -62,9 +62,9 @@ def tidied(text: str) -> str:
     """One line without markup. A long one keeps its first sentence, and then those that say what to use."""
     text = DIRECTIVE.sub(lambda it: f"{it[1].title()} in {it[2]}:" if it[2] else f"{it[1].title()}:", text)
     text = clean_line(" ".join(_MARKUP.sub(lambda it: f"`{it[1] or it[2]}`", text).split()))
-    if len(text) <= LONGEST_NOTICE:
+    if len(text) <= _LONGEST:
         return text
     first, *others = _SENTENCE_END.split(text)
     sentences = [first, *([*filter(directs, others)] or others)]
-    fitting = [each for each in accumulate(sentences, "{} {}".format) if len(each) <= LONGEST_NOTICE]
-    return fitting[-1] if fitting else f"{first[:LONGEST_NOTICE].rpartition(' ')[0]} …"
+    fitting = [each for each in accumulate(sentences, "{} {}".format) if len(each) <= _LONGEST]
+    return fitting[-1] if fitting else f"{first[:_LONGEST].rpartition(' ')[0]} …"
