@@ -45,6 +45,7 @@ def test_a_moved_function_has_signatures_only_if_it_takes_something_else(project
         (VENT, "print(oven.vent())", "print(oven.air())", True),
         (VENT, "print(jar.vent())", "print(jar.air())", False),
         (VENT, "print(pot, cup, oven.vent())", "print(pot, cup)", False),
+        (VENT, "print(pot, oven.vent)", "print(pot, oven.door is None)", False),
         (VENT, "print(pot, oven.vent)", "print(pot, cup)", False),
     ],
 )

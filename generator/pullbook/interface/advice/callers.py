@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from itertools import islice, product
@@ -61,11 +61,17 @@ def callers_for(
         edits = (FileEdit(path, was, now) for path, was, now in texts if was and now)
         return [edit for edit in edits if edit.lost_lines or edit.gained_lines]
 
+    @cache
+    def referents_in(edit: FileEdit, before: Snapshot) -> list[Referents]:
+        roots = between.old.snapshot.layout.roots + between.new.snapshot.layout.roots
+        return [Referents(edit.path, side, before, roots) for side in edit.syntax]
+
     def caller(traced: Traced, name: NewName | None, commits: dict[str, Snapshot]) -> MendedCaller | None:
-        searches = (
-            _Search(traced, name, snapshot, between).best(c, edits_of(c)) for c, snapshot in commits.items()
-        )
-        return next(filter(None, searches), None)
+        for commit, before in commits.items():
+            search = _Search(traced, name, before, between.new.snapshot, referents_in)
+            if found := search.best(commit, edits_of(commit)):
+                return found
+        return None
 
     return list(map(caller, changes, new_names, places))
 
@@ -90,8 +96,16 @@ def _rank(path: str) -> int:
 class _Search:
     """Looks through one commit for the uses of one thing that show its change."""
 
-    def __init__(self, traced: Traced, new_name: NewName | None, before: Snapshot, between: Between) -> None:
-        self._pair, self._change, self._before, self._between = traced.pair, traced.change, before, between
+    def __init__(
+        self,
+        traced: Traced,
+        new_name: NewName | None,
+        before: Snapshot,
+        new: Snapshot,
+        referents_in: Callable[[FileEdit, Snapshot], list[Referents]],
+    ) -> None:
+        self._pair, self._change, self._before, self._new = traced.pair, traced.change, before, new
+        self._referents_in = referents_in
         self._key = key = traced.pair.key
         self._home = defined_as(key, before)
         self._new_word = re.split(r"[.(]", new_name.qualified.rstrip(")"))[-1] if new_name else None
@@ -141,8 +155,7 @@ class _Search:
         lost, gained = edit.statements
         if not (uses := [each for each in lost if any(self._key.name in line for line in each.lines)]):
             return
-        roots = self._between.old.snapshot.layout.roots + self._between.new.snapshot.layout.roots
-        referents, later = (Referents(edit.path, each, self._before, roots) for each in edit.syntax)
+        referents, later = self._referents_in(edit, self._before)
         for old in uses:
             if self._is_definition(old, referents):
                 continue
@@ -167,7 +180,7 @@ class _Search:
         return referents.home(whole) == self._home and not is_left
 
     def _still_has(self, whole: str) -> bool:
-        return isinstance(self._between.new.snapshot.resolver.locate(whole), Resolved)
+        return isinstance(self._new.resolver.locate(whole), Resolved)
 
     def _imports(self, old: Passage, gained: Sequence[Passage], referents: Referents) -> Iterator[_Rewrite]:
         """The imports that now bring from elsewhere, or by its new name, what an import brought."""
@@ -181,14 +194,14 @@ class _Search:
                         yield old, new
 
     def _shows_name(self, old: Passage, new: Passage, referents: Referents, later: Referents) -> bool:
-        """Whether a use gave its place to something that a user could write: no local or private name."""
+        """Whether a use gave its place to another name, which is neither local nor private."""
         for use in old.nodes():
             is_read = isinstance(use, ast.Name | ast.Attribute) and isinstance(use.ctx, ast.Load)
             if is_read and isinstance(use, ast.expr) and dotted(use).split(".")[-1] == self._key.name:
-                word = dotted(now := counterpart(use, old.node, new.node))
+                word = dotted(counterpart(use, old.node, new.node))
                 is_hidden = "._" in f".{word}" and not self._key.name.startswith("_")
                 is_local = word.isidentifier() and later.is_variable(word)
-                is_plain = now and word != dotted(use) and not (is_hidden or is_local)
+                is_plain = word not in ("", dotted(use)) and not (is_hidden or is_local)
                 if is_plain and self._is_it(dotted(use), old.scope, referents):
                     return True
         return False

@@ -4,10 +4,10 @@ import ast
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
 from itertools import groupby
-from typing import NamedTuple
 
 from pullbook.interface.advice.bindings import module_in
 from pullbook.interface.python.syntax import Function, blocks, dotted
@@ -19,13 +19,14 @@ _TOKEN = re.compile(r"--[\w-]+|\w+|\S")
 # A whole function, unless it is a constructor, which shows what its class's attributes hold
 _FUNCTION = re.compile(rb"^( *)def (?!__init__).*\n(?:(?:\1[ )].*)?\n)*+", re.MULTILINE)
 _DEFINED = re.compile(r"\b(?:def|class) \w+|\bself\.\w+ = ")
-_ALIKE = 0.5  # the share of their tokens that a statement keeps when it is rewritten
+_ALIKE = 0.3  # the share of their tokens that a statement and its rewriting have in common
 _MOST_LINES = 12
 _LONGEST_LINE = 200
 _MOST_RIVALS = 40
 
 
-class Passage(NamedTuple):
+@dataclass(frozen=True)
+class Passage:
     """A simple statement, the head of a compound one, or a line of any file."""
 
     line: int
@@ -33,7 +34,7 @@ class Passage(NamedTuple):
     scope: tuple[str, ...]  # the definitions around a statement, or the lines around a line
     node: ast.stmt | None = None
 
-    @property
+    @cached_property
     def tokens(self) -> list[str]:
         """Its words and signs, without comments that have a line of their own."""
         return _TOKEN.findall(" ".join(line for line in self.lines if not line.lstrip().startswith("#")))
@@ -53,7 +54,9 @@ class FileEdit:
         self.path, self.sources = path, (before, after)
         self._lines = [(source_text(each) or "").split("\n") for each in self.sources]
         was, now = map(Counter, self._lines)
-        self.lost_lines, self.gained_lines = list(was - now), list(now - was)
+        recounted = {line for line, _ in was.items() ^ now.items()}
+        self.lost_lines = {line for line in recounted if was[line] > now[line]}
+        self.gained_lines = recounted - self.lost_lines
 
     @cached_property
     def lost_words(self) -> set[str]:
@@ -89,7 +92,7 @@ class FileEdit:
                 )
                 if line in own
             ]
-            for lines, own in zip(self._lines, map(set, (self.lost_lines, self.gained_lines)), strict=True)
+            for lines, own in zip(self._lines, (self.lost_lines, self.gained_lines), strict=True)
         )
         return was, now
 
@@ -98,13 +101,13 @@ def rewritten(old: Passage, lost: Sequence[Passage], gained: Sequence[Passage]) 
     """What a statement became: the one in its scope that is most like it, and like no other more."""
 
     def nearest(to: Passage, others: Sequence[Passage]) -> Passage | None:
-        rivals = [each for each in others if each.scope == to.scope][:_MOST_RIVALS]
-        scored = [(SequenceMatcher(None, to.tokens, each.tokens).ratio(), each) for each in rivals]
+        own, rivals = set(to.tokens), [each for each in others if each.scope == to.scope][:_MOST_RIVALS]
+        scored = [(len(own.intersection(it.tokens)) / len(own.union(it.tokens, " ")), it) for it in rivals]
         likeness, best = max(scored, key=lambda item: item[0], default=(0, None))
         return best if likeness >= _ALIKE else None
 
     new = nearest(old, gained)
-    return new if new and nearest(new, lost) == old else None
+    return new if new and nearest(new, lost) is old else None
 
 
 def counterpart(part: ast.expr, old: ast.AST | None, new: ast.AST | None) -> ast.AST | None:
