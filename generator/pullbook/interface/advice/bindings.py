@@ -67,6 +67,11 @@ def targets_of(statement: ast.Assign | ast.AnnAssign) -> list[ast.expr]:
     return statement.targets if isinstance(statement, ast.Assign) else [statement.target]
 
 
+def source_of(module: str, snapshot: Snapshot, blobs: Blobs) -> bytes | None:
+    """A module's file, if the commit has it."""
+    return blobs.read(file[1]) if (file := snapshot.layout.modules.get(module)) else None
+
+
 def defined_as(key: Symbol, snapshot: Snapshot) -> Symbol | None:
     """The name that a Python name has where it is defined."""
     found = snapshot.resolver.locate(key.qualified)

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from difflib import SequenceMatcher
 
 from pullbook.interface.advice.between import Between
@@ -76,26 +77,10 @@ def _overlap(old: SymbolState, new: SymbolState) -> float:
     return len(before & after) / max(len(before | after), 3)
 
 
-def guessed_parameter(name: str, old: SymbolState, new: SymbolState) -> str | None:
-    """A new parameter with a name much like the lost one's, or in its position."""
-    before, after = _names(old), _names(new)
-    added = [
-        p.name for p in new.parameters or () if p.name not in before and p.kind not in ("*", "**", "key")
-    ]
-    if name not in before or not added:
-        return None
-    closest = max(added, key=lambda other: _likeness(name, other))
-    if _are_alike(name, closest):
-        return closest
-    position = before.index(name)
-    if position >= len(after) or after[position] not in added:
-        return None
-    was, now = (
-        next(p for p in s.parameters or () if p.name == n) for s, n in ((old, name), (new, after[position]))
-    )
-    is_swapped = len(before) == len(after) and len(added) == 1
-    is_akin = not set(_words(name)).isdisjoint(_words(now.name))
-    return now.name if was.default == now.default and (is_swapped or is_akin) else None
+def alike_parameter(name: str, gained: Sequence[str]) -> str | None:
+    """The new parameter whose name is much like a lost one's."""
+    closest = max(gained, key=lambda other: _likeness(name, other), default=None)
+    return closest if closest and _are_alike(name, closest) else None
 
 
 def _names(state: SymbolState) -> list[str]:
@@ -103,9 +88,9 @@ def _names(state: SymbolState) -> list[str]:
 
 
 def _are_alike(old: str, new: str) -> bool:
-    """Whether two names differ in a few letters, in one word of several, or by words at one end."""
+    """Whether two names differ in a few letters, in the first word of several, or by words at one end."""
     short, long = sorted((_words(old), _words(new)), key=len)
-    if len(short) == len(long) > 2 and sum(a != b for a, b in zip(short, long, strict=True)) == 1:
+    if len(short) > 2 and short[1:] == long[1:]:
         return True
     is_part = len(short) > 1 and short in (long[: len(short)], long[-len(short) :])
     return is_part or sorted(short) == sorted(long) or _likeness(old, new) >= _ALIKE

@@ -3,9 +3,10 @@
 import ast
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from pullbook.interface.advice.bindings import Binding, binding_of
-from pullbook.interface.advice.guesses import guessed_parameter
+from pullbook.interface.advice.bindings import Binding, binding_of, defined_as, source_of
+from pullbook.interface.advice.guesses import alike_parameter
 from pullbook.interface.advice.sameness import is_warning, working
 from pullbook.interface.advice.twins import Crossing
 from pullbook.interface.blobs import Blobs
@@ -15,34 +16,64 @@ from pullbook.model.advice import Proof
 from pullbook.model.symbols import Symbol
 
 _RENAMING_DECORATOR = re.compile(r"deprecat|renam|alias", re.IGNORECASE)
-_UNSET = re.compile(
-    r"None|\.\.\.|Ellipsis|unset|default|missing|sentinel|deprecat|empty|no_?value", re.IGNORECASE
-)
+_UNSET = re.compile(r"None|\.\.\.|unset|default|missing|sentinel|deprecat|empty|no_?value", re.IGNORECASE)
+_SIGN_OF_SHIM = re.compile(rb"warn|deprecat|renam|alias", re.IGNORECASE)
+_NEAR = 300  # bytes from a keyword to that sign
 _MOST_CALLS = 2  # from a function to the one that has the shim
+
+
+class _Written(NamedTuple):
+    """A parameter as its function writes it."""
+
+    position: int
+    default: str | None
+    type_words: set[str]
+    description: list[str]
 
 
 def new_keyword(key: Symbol, name: str, crossing: Crossing) -> tuple[str, Proof | None] | None:
     """What took a keyword's place in the commit that took it away."""
-    old, new = crossing.before.state(key), crossing.after.state(key)
-    was, now = ({each.name: each for each in state.parameters or ()} for state in (old, new))
-    if name in was and was[name].field:
-        if (field := crossing.twin(key.member(name), key)) and field.key.name in now:
-            return field.key.name, field.proof
-    elif other := shimmed_keyword(key, name, crossing.before, crossing.blobs) or shimmed_keyword(
-        key, name, crossing.after, crossing.blobs
-    ):
-        return other, "forwarded"
+    sides, blobs = (crossing.before, crossing.after), crossing.blobs
+    was, now = (
+        {p.name: p for p in s.state(key).parameters or () if p.kind not in ("*", "**")} for s in sides
+    )
+    if name not in was:
+        return None
+    if was[name].field and (field := crossing.twin(key.member(name), key)) and field.key.name in now:
+        return field.key.name, field.proof
+    for side in sides:
+        may_have = was[name].is_passed_on or _warns_near(name, key, side, blobs)
+        if may_have and (other := _shimmed(key, name, side, blobs)):
+            return other, "forwarded"
     lost, gained = [each for each in was if each not in now], [each for each in now if each not in was]
-    renames = dict(zip(lost, gained, strict=True)) if len(lost) == len(gained) else {}
-    guess = guessed_parameter(name, old, new)
-    if name in was and (other := renames.get(name) or guess) and was[name].default == now[other].default:
-        binding = _function_of(key, crossing.before, crossing.blobs)
-        if binding and crossing.is_renamed(name, renames | {name: other}, binding.home.scope):
-            return other, "same code"
-    return (guess, None) if guess else None
+    placed = dict(zip(was, now, strict=False))
+    renames = {old: placed[old] for old in lost if placed.get(old) in gained}
+    alike = alike_parameter(name, gained)
+    if not (other := alike or renames.get(name)) or not (home := _function_key(key, sides[0])):
+        return (alike, None) if alike else None
+    if was[name].default == now[other].default and crossing.is_renamed(
+        name, renames | {name: other}, home.scope
+    ):
+        return other, "same code"
+    old, new = _written(key, name, sides[0], blobs), _written(key, other, sides[1], blobs)
+    if old and new and old.position == new.position:
+        is_wider = old.type_words and old.type_words <= new.type_words and "bool" not in old.type_words
+        if is_wider and old.default == new.default and old.description == new.description != []:
+            return other, "announced"
+        is_alike = old.type_words == new.type_words and (old.type_words or old.default == new.default)
+        alike = other if is_alike and len(lost) == len(gained) == 1 else alike
+    return (alike, None) if alike else None
 
 
-def shimmed_keyword(key: Symbol, name: str, snapshot: Snapshot, blobs: Blobs, calls: int = 0) -> str | None:
+def _warns_near(name: str, key: Symbol, snapshot: Snapshot, blobs: Blobs) -> bool:
+    """Whether a function's file is worth parsing for a shim."""
+    home = _function_key(key, snapshot)
+    source = (home and source_of(home.scope, snapshot, blobs)) or b""
+    places = (found.start() for found in re.finditer(re.escape(name.encode()), source))
+    return any(_SIGN_OF_SHIM.search(source, max(at - _NEAR, 0), at + _NEAR) for at in places)
+
+
+def _shimmed(key: Symbol, name: str, snapshot: Snapshot, blobs: Blobs, calls: int = 0) -> str | None:
     """The keyword that gets an old one's value as it is, if nothing else is done with that value."""
     binding = _function_of(key, snapshot, blobs)
     if not binding or not isinstance(function := binding.node, Function):
@@ -55,9 +86,7 @@ def shimmed_keyword(key: Symbol, name: str, snapshot: Snapshot, blobs: Blobs, ca
     uses = list(value.uses(function.body))
     if len(uses) == 1 and (other := value.given_to(uses[0])):
         # With no warning it may be a fallback, as in `if end is None: end = start`.
-        branches = (
-            each for each in ast.walk(function) if isinstance(each, ast.If) and value.asked(each.test)
-        )
+        branches = (n for n in ast.walk(function) if isinstance(n, ast.If) and value.asked(n.test))
         is_said = any(is_warning(each) and name in ast.unparse(each) for each in ast.walk(function))
         is_said |= any(is_warning(each) for branch in branches for each in branch.body)
         return other if is_said and (other in kinds or value.rest) and other != name else None
@@ -65,33 +94,27 @@ def shimmed_keyword(key: Symbol, name: str, snapshot: Snapshot, blobs: Blobs, ca
     mentions = sum(map(value.is_it, ast.walk(function)))
     if len(handovers) != 1 or mentions != (name in kinds) or calls == _MOST_CALLS:
         return None
-    other = shimmed_keyword(_callee(handovers[0], binding), name, snapshot, blobs, calls + 1)
+    other = _shimmed(_callee(handovers[0], binding), name, snapshot, blobs, calls + 1)
     return other if other and _Value(other, None if other in kinds else rest).is_in(handovers[0]) else None
 
 
-def is_documented_alike(key: Symbol, old: str, new: str, crossing: Crossing) -> bool:
-    """Whether two parameters have one position, default and description, and the new takes the old's type."""
-    facts, types = [], []
-    for name, snapshot in ((old, crossing.before), (new, crossing.after)):
-        nodes = [
-            found.node
-            for found in (
-                binding_of(key, snapshot, crossing.blobs),
-                _function_of(key, snapshot, crossing.blobs),
+def _written(key: Symbol, name: str, snapshot: Snapshot, blobs: Blobs) -> _Written | None:
+    binding = _function_of(key, snapshot, blobs)
+    if not binding or not isinstance(function := binding.node, Function):
+        return None
+    nodes = function, getattr(binding_of(key, snapshot, blobs), "node", function)
+    text = "\n".join(
+        ast.get_docstring(node) or "" for node in nodes if isinstance(node, Function | ast.ClassDef)
+    )
+    # `name (type): words` or `:param name: words`, with any lines that are indented further
+    said = re.search(rf"^( *)(?::param )?{name}(?: \(.*?\))?: (.{{20,}}(?:\n\1 +.+)*)", text, re.MULTILINE)
+    for position, (each, _, default) in enumerate(parameters_of(function)):
+        if each.arg == name:
+            types = set(re.findall(r"\w+", written(each.annotation) if each.annotation else ""))
+            return _Written(
+                position, written(default) if default else None, types, said[2].split() if said else []
             )
-            if found and isinstance(found.node, Function | ast.ClassDef)
-        ]
-        text = "\n".join(ast.get_docstring(node) or "" for node in nodes)
-        # `name (type): words` or `:param name: words`, with any lines that are indented further
-        said = re.search(
-            rf"^( *)(?::param )?{name}(?: \(.*?\))?: (.{{20,}}(?:\n\1 +.+)*)", text, re.MULTILINE
-        )
-        own = parameters_of(nodes[-1]) if nodes and isinstance(nodes[-1], Function) else ()
-        for position, (each, kind, default) in enumerate(own):
-            if said and each.arg == name and each.annotation and kind == "named":
-                facts.append((position, default and written(default), said[2].split()))
-                types.append(set(re.findall(r"\w+", written(each.annotation))))
-    return len(facts) == 2 and facts[0] == facts[1] and types[0] <= types[1] and "bool" not in types[0]
+    return None
 
 
 class _Value:
@@ -178,9 +201,12 @@ def _by_decorator(function: Function, name: str) -> str | None:
     return None
 
 
+def _function_key(key: Symbol, snapshot: Snapshot) -> Symbol | None:
+    return defined_as(key.member("__init__") if snapshot.state(key).kind == "class" else key, snapshot)
+
+
 def _function_of(key: Symbol, snapshot: Snapshot, blobs: Blobs) -> Binding | None:
-    is_class = snapshot.state(key).kind == "class"
-    return binding_of(key.member("__init__") if is_class else key, snapshot, blobs)
+    return binding_of(home, snapshot, blobs) if (home := _function_key(key, snapshot)) else None
 
 
 def _callee(call: ast.Call, place: Binding) -> Symbol:

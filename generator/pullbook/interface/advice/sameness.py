@@ -3,7 +3,7 @@
 import ast
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 
 from pullbook.interface.advice.bindings import module_in, targets_of
 from pullbook.interface.python.syntax import Function, blocks, dotted, parameters_of
@@ -51,20 +51,33 @@ def shape(node: object, renames: Mapping[str, str], *, any_report: bool = False)
 
 
 def is_renamed_throughout(
-    old: str, renames: Mapping[str, str], files: Iterable[tuple[bytes | None, bytes | None]]
+    old: str, renames: Mapping[str, str], files: Iterable[Sequence[bytes | None]]
 ) -> bool:
-    """Whether some files, before and after a commit, read a name and do just the same with its new one."""
+    """Whether some files, before and after a commit, read a name and do just the same with its new one.
+
+    The first is the one that defines it.
+    """
     words, is_read = {old, renames[old]}, False
-    sides: tuple[Counter[Hashable], ...] = Counter(), Counter()
-    for versions in files:
+    for number, (before, after) in enumerate(files):
+        if not number and not _has_renamed_line(old, renames, before or b"", after or b""):
+            return False
+        uses = list(_uses(words, before))
+        is_read |= any(_reads(old, use) for use in uses)
         # What is assigned from it carries its meaning on, as in `self._limit = limit`.
-        uses = list(_uses(words, versions[0]))
         assignments = [use for use in uses if isinstance(use, ast.Assign | ast.AnnAssign)]
         carriers = {dotted(target).rpartition(".")[2] for each in assignments for target in targets_of(each)}
-        is_read |= any(_reads(old, use) for use in uses)
-        for side, source in zip(sides, versions, strict=True):
-            side.update(shape(use, renames) for use in _uses(words | carriers - {""}, source))
-    return is_read and sides[0] == sides[1]
+        watched = words | carriers - {""}
+        was, now = (Counter(shape(use, renames) for use in _uses(watched, side)) for side in (before, after))
+        if was != now:
+            return False
+    return is_read
+
+
+def _has_renamed_line(old: str, renames: Mapping[str, str], before: bytes, after: bytes) -> bool:
+    """A test that needs no parsing, and that nearly every other pair of names fails."""
+    lines = (line.strip().decode(errors="replace") for line in before.splitlines() if old.encode() in line)
+    renamed = (str(shape(line, renames)).encode() for line in lines)
+    return any(line in after and line not in before for line in renamed)
 
 
 def _reads(name: str, use: ast.AST) -> bool:
@@ -90,7 +103,8 @@ def _uses(words: set[str], source: bytes | None) -> Iterator[ast.AST]:
             yield from (value for each, _, value in parameters_of(statement) if value and each.arg in words)
         elif not isinstance(statement, ast.ClassDef):
             own = (part for part in ast.iter_child_nodes(statement) if not isinstance(part, ast.stmt))
-            if any(pattern.search(ast.unparse(part).encode()) for part in own):
+            fields = (value for part in own for node in ast.walk(part) for _, value in ast.iter_fields(node))
+            if any(isinstance(value, str) and value in words for value in fields):
                 yield statement
                 continue
         pending += working(inner for block in blocks(statement) for inner in block)

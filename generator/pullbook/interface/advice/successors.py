@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from pullbook.interface.advice.between import Between, Traced
 from pullbook.interface.advice.guesses import Guesses
 from pullbook.interface.advice.new_flags import new_flag, new_option
-from pullbook.interface.advice.new_keywords import is_documented_alike, new_keyword
+from pullbook.interface.advice.new_keywords import new_keyword
 from pullbook.interface.advice.shims import Hop, stands_for
 from pullbook.interface.advice.spellings import Spellings
 from pullbook.interface.advice.twins import Crossing, definitions_in
@@ -110,7 +110,7 @@ class _Search:
         ends = [step for step in self._steps[key] if _works(step.states[0]) and not _works(step.states[1])]
         step = max(reversed(ends), key=lambda step: (step.is_gained, not step.is_merge), default=None)
         hop = self._hop(key, *(step.snapshots if step else (self._old, self._new)))
-        return hop or (stands_for(key, self._old, self._blobs) if key.sort == "python" else None)
+        return hop or (stands_for(key, self._old, self._blobs) if self._old.state(key).deprecated else None)
 
     def _hop_at(self, key: Symbol, before: Snapshot, after: Snapshot) -> Hop | None:
         """What the commit that took a name away shows of it."""
@@ -181,8 +181,7 @@ class _Search:
         found = self._keyword(key, names[0], whole) or (names[-1], None)
         if found[0] == names[0] or not _takes(traced.pair.new, found[0]):
             return None
-        proof = found[1] or ("announced" if is_documented_alike(key, names[0], found[0], whole) else None)
-        return NewName(printable(f"{key.qualified}({found[0]})"), None, True, proof)
+        return NewName(printable(f"{key.qualified}({found[0]})"), None, True, found[1])
 
     def _homes_of(self, name: str) -> list[str]:
         return self._homes.get(name, [])
@@ -193,9 +192,8 @@ class _Search:
         found = defaultdict(list)
         for module in self._new.layout.shipped:
             if self._new.layout.modules[module] != self._old.layout.modules.get(module):
-                for name in (
-                    definitions_in(self._new, module).keys() - definitions_in(self._old, module).keys()
-                ):
+                had, has = (definitions_in(side, module).keys() for side in (self._old, self._new))
+                for name in has - had:
                     found[name.strip("_")].append(module)
         return found
 

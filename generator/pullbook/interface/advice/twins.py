@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cached_property
 
-from pullbook.interface.advice.bindings import binding_of, defined_as
+from pullbook.interface.advice.bindings import binding_of, defined_as, source_of
 from pullbook.interface.advice.sameness import is_renamed_throughout, shape, working
 from pullbook.interface.advice.shims import Hop
 from pullbook.interface.blobs import Blobs
@@ -46,14 +46,19 @@ class Crossing:
         for others in (namesakes, [other for other in fitting if other not in namesakes]):
             twins = [other for other in others[:_MOST_CANDIDATES] if self._is_twin(key, other, found.module)]
             if twins:
-                return Hop(twins[0], "same code") if len(twins) == 1 else None
+                is_split = (
+                    sum(f"_{key.name}_" in f"_{other.name}_" for other in others) > 1
+                    and others is not namesakes
+                )
+                return Hop(twins[0], "same code") if len(twins) == 1 and not is_split else None
         swapped = [other for other in namesakes if not self.before.state(other).is_present]
         return Hop(swapped[0]) if len(swapped) == 1 else None
 
     def is_renamed(self, old: str, renames: Mapping[str, str], module: str) -> bool:
         """Whether the commit did no more to a word than to rename it, in a module and in its other files."""
-        names = {module, *(self._changed if len(self._changed) <= _FEW_MODULES else ())}
-        files = ((self._source(self.before, name), self._source(self.after, name)) for name in sorted(names))
+        others = [name for name in self._changed if name != module and len(self._changed) <= _FEW_MODULES]
+        sides = self.before, self.after
+        files = ([source_of(name, side, self.blobs) for side in sides] for name in (module, *others))
         return is_renamed_throughout(old, renames, files)
 
     @cached_property
@@ -64,9 +69,6 @@ class Crossing:
     @cached_property
     def _added(self) -> list[str]:
         return [name for name in self._changed if name not in self.before.layout.modules]
-
-    def _source(self, snapshot: Snapshot, module: str) -> bytes | None:
-        return self.blobs.read(file[1]) if (file := snapshot.layout.modules.get(module)) else None
 
     def _gained(self, key: Symbol) -> Iterator[tuple[Symbol, Definition]]:
         near = next((each for each in (self._changed, self._added) if len(each) <= _FEW_MODULES), [])
