@@ -24,6 +24,7 @@ class Getter(NamedTuple):
     names: dict[str, Definition]  # those that it spells out
     deprecated: str | None  # the warning that comes with every name
     serves_any: bool
+    constants: tuple[tuple[str, Definition], ...] = ()  # that hold a name, as in `if name == _OLD`
 
 
 def hands_module_on(statement: ast.stmt) -> bool:
@@ -54,6 +55,7 @@ def getter_of(function: ast.FunctionDef) -> Getter:
     """Read a module's `__getattr__`."""
     asked = first_parameter(function) or ""
     served = {name: Definition("served") for name in strings_in(function) if name.isidentifier()}
+    constants = []
     for branch in statements_in(function.body):
         if isinstance(branch, ast.If) and _tests_for(asked, branch.test):
             if isinstance(branch.body[-1], ast.Raise) and not _is_negative(branch.test):
@@ -62,7 +64,12 @@ def getter_of(function: ast.FunctionDef) -> Getter:
                 continue
             found = Definition("served", deprecated=warning_in(branch.body), is_exported=True)
             served |= dict.fromkeys(strings_in(branch.test), found)
-    return Getter(served, _warning_for_all(function.body), _serves_any(asked, function.body))
+            match branch.test:
+                case ast.Compare(_, [ast.Eq()], [ast.Name(constant)]):
+                    constants.append((constant, found))
+    return Getter(
+        served, _warning_for_all(function.body), _serves_any(asked, function.body), tuple(constants)
+    )
 
 
 def _warning_for_all(body: list[ast.stmt]) -> str | None:

@@ -224,6 +224,9 @@ def _add_served(names: dict[str, Definition], sections: list[_Section]) -> Doubt
         name: Definition("served", f"{module}.{name}" if module else None, deprecated=getter.deprecated)
         for name, module in (exported | tables).items()
     }
+    for constant, found in getter.constants:
+        if text := re.fullmatch(r"'(\w+)'", names.get(constant, found).value or ""):
+            served[text[1]] = found
     for name, found in (served | getter.names).items():
         if name not in names:
             names[name] = found
