@@ -2,6 +2,7 @@
 
 import ast
 import re
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 
@@ -11,6 +12,7 @@ from pullbook.interface.python.syntax import Function, blocks, dotted, parameter
 _WARNS = re.compile(r"(?:warn|deprecat)[^.]*$", re.IGNORECASE)
 _REPORTS = re.compile(r"print|print_rank_\w+|(?:\w+\.)*_?log\w*\.(?:debug|info)", re.IGNORECASE)
 _IDLE_FIELDS = {"annotation", "returns", "type_comment", "type_params", "ctx", "kind"}
+_COMMENT = re.compile(rb"#[^'\"]*$")
 _WORD = re.compile(r"\w+")
 
 
@@ -59,7 +61,7 @@ def is_renamed_throughout(
     """
     words, is_read = {old, renames[old]}, False
     for number, (before, after) in enumerate(files):
-        if not number and not _has_renamed_line(old, renames, before or b"", after or b""):
+        if not number and not _has_renamed_lines(old, renames, before or b"", after or b""):
             return False
         uses = list(_uses(words, before))
         is_read |= any(_reads(old, use) for use in uses)
@@ -73,11 +75,24 @@ def is_renamed_throughout(
     return is_read
 
 
-def _has_renamed_line(old: str, renames: Mapping[str, str], before: bytes, after: bytes) -> bool:
-    """A test that needs no parsing, and that nearly every other pair of names fails."""
-    lines = (line.strip().decode(errors="replace") for line in before.splitlines() if old.encode() in line)
-    renamed = (str(shape(line, renames)).encode() for line in lines)
-    return any(line in after and line not in before for line in renamed)
+def _has_renamed_lines(old: str, renames: Mapping[str, str], before: bytes, after: bytes) -> bool:
+    """Whether half the lost lines with a word are there with its new name. Most pairs end here, unparsed."""
+    lines = {line.strip() for line in _lines_with({old}, before).values()}
+    lost = [line.decode(errors="replace") for line in lines if line + b"\n" not in after]
+    found = sum(str(shape(line, renames)).encode() in after for line in lost)
+    return found >= len(lost) / 2 > 0
+
+
+def _lines_with(words: set[str], source: bytes) -> dict[int, bytes]:
+    """The lines that have one of the words, by number, unless it is in a comment."""
+    pattern = re.compile(rf"\b(?:{'|'.join(map(re.escape, sorted(words)))})\b".encode())
+    found, number, done = {}, 1, 0
+    for match in pattern.finditer(source) if any(word.encode() in source for word in words) else ():
+        start = source.rfind(b"\n", 0, match.start()) + 1
+        number, done = number + source.count(b"\n", done, start), start
+        if not _COMMENT.search(source[start : match.start()]):
+            found[number] = source[start : source.find(b"\n", start) % (len(source) + 1)]
+    return found
 
 
 def _reads(name: str, use: ast.AST) -> bool:
@@ -92,19 +107,21 @@ def _reads(name: str, use: ast.AST) -> bool:
 
 def _uses(words: set[str], source: bytes | None) -> Iterator[ast.AST]:
     """Each statement that has one of the words, with all that it governs. A parameter gives its default."""
-    pattern = re.compile(rf"\b(?:{'|'.join(map(re.escape, words))})\b".encode())
-    lines = [number for number, line in enumerate((source or b"").splitlines(), 1) if pattern.search(line)]
-    pending = working(module_in(source).body) if lines else []
+    lines = list(_lines_with(words, source or b""))
+
+    def has_word(first: int, last: int | None) -> bool:
+        return bisect_left(lines, first) < bisect_right(lines, last or first)
+
+    pending = list(module_in(source).body) if lines else []
     while pending:
         statement = pending.pop()
-        if not any(statement.lineno <= line <= (statement.end_lineno or 0) for line in lines):
+        if not has_word(statement.lineno, statement.end_lineno) or is_idle(statement):
             continue
+        inner = [each for block in blocks(statement) for each in block]
+        head_end = max(inner[0].lineno - 1, statement.lineno) if inner else statement.end_lineno
         if isinstance(statement, Function):
             yield from (value for each, _, value in parameters_of(statement) if value and each.arg in words)
-        elif not isinstance(statement, ast.ClassDef):
-            own = (part for part in ast.iter_child_nodes(statement) if not isinstance(part, ast.stmt))
-            fields = (value for part in own for node in ast.walk(part) for _, value in ast.iter_fields(node))
-            if any(isinstance(value, str) and value in words for value in fields):
-                yield statement
-                continue
-        pending += working(inner for block in blocks(statement) for inner in block)
+        elif not isinstance(statement, ast.ClassDef) and has_word(statement.lineno, head_end):
+            yield statement
+            continue
+        pending += inner

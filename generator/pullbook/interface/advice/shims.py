@@ -193,6 +193,14 @@ def _meant(name: ast.expr, proof: Proof, place: Binding, snapshot: Snapshot) -> 
     first, dot, rest = written(name).partition(".")
     if written(name) != dotted(name):
         return None
+
+    def inside(imported: str) -> Hop | None:
+        hop = _named(imported + dot + rest, proof, snapshot)
+        # In another project, `a.b` of `a.b.c` may be an object, from which nothing can be imported.
+        return (
+            None if hop and hop.is_outside and rest and hop.key.scope not in _imported(place.module) else hop
+        )
+
     if isinstance(place.node, Function) and first in (each.arg for each, *_ in parameters_of(place.node)):
         return None
     for statement in statements_in(getattr(place.node, "body", [])):
@@ -201,13 +209,16 @@ def _meant(name: ast.expr, proof: Proof, place: Binding, snapshot: Snapshot) -> 
                 target = alias.name if alias.asname else first
                 if isinstance(statement, ast.ImportFrom):
                     target = "." * statement.level + ".".join(filter(None, [statement.module, alias.name]))
-                target = Resolver.absolute(target, place.home.scope, place.file)
-                return _named(target + dot + rest, proof, snapshot)
+                return inside(Resolver.absolute(target, place.home.scope, place.file))
     found = snapshot.resolver.bound(place.home.scope, first)
     if not isinstance(found, Resolved):
         return None
-    outside = snapshot.resolver.follow(found).outside
-    return _named((outside or f"{place.home.scope}.{first}") + dot + rest, proof, snapshot)
+    return inside(snapshot.resolver.follow(found).outside or f"{place.home.scope}.{first}")
+
+
+def _imported(module: ast.Module) -> set[str]:
+    imports = (each for each in statements_in(module.body) if isinstance(each, ast.Import))
+    return {"os.path", *(alias.name for each in imports for alias in each.names)}
 
 
 def _named(qualified: str, proof: Proof | None, snapshot: Snapshot) -> Hop | None:

@@ -3,9 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache, cached_property
 
 from pullbook.interface.advice.between import Between, Traced
+from pullbook.interface.advice.bindings import binding_of, defined_as
 from pullbook.interface.advice.guesses import Guesses
 from pullbook.interface.advice.new_flags import new_flag, new_option
 from pullbook.interface.advice.new_keywords import new_keyword
@@ -15,6 +17,7 @@ from pullbook.interface.advice.twins import Crossing, definitions_in
 from pullbook.interface.changes.commits import Transition
 from pullbook.interface.layout import python_key
 from pullbook.interface.python.listing import is_private
+from pullbook.interface.python.syntax import strings_in
 from pullbook.interface.snapshot import Snapshot
 from pullbook.model.advice import NewName, Proof
 from pullbook.model.symbols import Symbol, SymbolState
@@ -57,6 +60,11 @@ class _Search:
 
     def of(self, traced: Traced) -> NewName | None:
         """The name to use instead, if one is found."""
+        with suppress(RecursionError):  # code may be nested too deeply to compare
+            return self._new_name(traced)
+        return None
+
+    def _new_name(self, traced: Traced) -> NewName | None:
         key, change = _plain(traced.pair.key), traced.change
         if change.type == "parameter_removed" and not change.new:
             return self._parameter(traced) if change.subject == key.qualified else None
@@ -66,7 +74,7 @@ class _Search:
             way = (self._way(key) if key.sort != "c" else []) or self._guessed(traced)
         else:
             way = self._way(key) if change.type in ("deprecated", "only_raises") else []
-        if not way:
+        if not way or (change.type == "deprecated" and self._new.state(way[-1].key).deprecated):
             return None
         last = way[-1]
         end = last.key if last.is_outside else self._spellings.best(last.key, key)
@@ -74,6 +82,8 @@ class _Search:
         if end.qualified == key.qualified or (
             key.sort == "python" and is_private(end.name) > is_private(key.name)
         ):
+            return None
+        if not key.path and not last.is_outside and key.sort == "python" and not self._has_most(end, key):
             return None
         through = dict.fromkeys(hop.key.qualified for hop in way[:-1] if hop.key.path != key.path)
         return NewName(
@@ -84,6 +94,11 @@ class _Search:
             tuple(map(printable, through)),
             last.is_outside,
         )
+
+    def _has_most(self, new: Symbol, old: Symbol) -> bool:
+        """Whether a module is still home to most of an old one's names, which may have left on the way."""
+        homes = [defined_as(new.member(name), self._new) for name in definitions_in(self._old, old.scope)]
+        return 2 * sum(f"{home.scope}.".startswith(f"{new.scope}.") for home in homes if home) >= len(homes)
 
     def _way(self, start: Symbol) -> list[Hop]:
         """The hops from a name to one that the new side has, or none if they end anywhere else."""
@@ -134,7 +149,7 @@ class _Search:
             sides = [stands_for(other, side, self._blobs) for side in (before, after)]
             if hop and sides == [Hop(key, "alias"), Hop(hop.key, "alias")]:
                 return hop._replace(proof="alias")
-        return _announced(key, before, after) or hop
+        return _announced(key, crossing) or hop
 
     def _gathered(self, key: Symbol, before: Snapshot, after: Snapshot) -> Hop | None:
         """The one module in which all that a module defined is now found."""
@@ -207,11 +222,12 @@ def _new_variable(key: Symbol, crossing: Crossing) -> Hop | None:
     return Hop(key._replace(path=(same[0],)), "same code") if len(same) == 1 else None
 
 
-def _announced(key: Symbol, before: Snapshot, after: Snapshot) -> Hop | None:
+def _announced(key: Symbol, crossing: Crossing) -> Hop | None:
     """What an error in a function's place says that it became. That is proof if it takes the same."""
-    if not (said := _ANNOUNCED.search(after.state(key).refusal or "")):
+    after, was = crossing.after, crossing.before.state(key)
+    stub = binding_of(key, after, crossing.blobs) if after.state(key).refusal else None
+    if not (said := stub and _ANNOUNCED.search(" ".join(strings_in(stub.node)))):
         return None
-    was = before.state(key)
     for other in filter(None, (key.owner.member(said[1]), python_key(said[1], [after.layout]))):
         if (now := after.state(other)).is_present:
             is_same = (was.parameters, was.result, len(key.path)) == (

@@ -29,6 +29,7 @@ class Crossing:
         self, before: Snapshot, after: Snapshot, blobs: Blobs, homes: Callable[[str], Collection[str]]
     ) -> None:
         self.before, self.after, self.blobs, self._homes = before, after, blobs, homes
+        self._renamed: dict[object, bool] = {}
         self._modules: dict[str, Hop | None] = {}
 
     def twin(self, key: Symbol, owner: Symbol | None = None) -> Hop | None:
@@ -56,10 +57,13 @@ class Crossing:
 
     def is_renamed(self, old: str, renames: Mapping[str, str], module: str) -> bool:
         """Whether the commit did no more to a word than to rename it, in a module and in its other files."""
-        others = [name for name in self._changed if name != module and len(self._changed) <= _FEW_MODULES]
-        sides = self.before, self.after
-        files = ([source_of(name, side, self.blobs) for side in sides] for name in (module, *others))
-        return is_renamed_throughout(old, renames, files)
+        question = old, module, *renames.items()
+        if question not in self._renamed:
+            others = [name for name in self._changed if name != module and len(self._changed) <= _FEW_MODULES]
+            sides = self.before, self.after
+            files = ([source_of(name, side, self.blobs) for side in sides] for name in (module, *others))
+            self._renamed[question] = is_renamed_throughout(old, renames, files)
+        return self._renamed[question]
 
     @cached_property
     def _changed(self) -> list[str]:
