@@ -2,8 +2,9 @@
 
 import ast
 import re
+from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 
 from pullbook.interface.advice.bindings import module_in, targets_of
 from pullbook.interface.python.syntax import Function, blocks, dotted, parameters_of
@@ -11,6 +12,7 @@ from pullbook.interface.python.syntax import Function, blocks, dotted, parameter
 _WARNS = re.compile(r"(?:warn|deprecat)[^.]*$", re.IGNORECASE)
 _REPORTS = re.compile(r"print|print_rank_\w+|(?:\w+\.)*_?log\w*\.(?:debug|info)", re.IGNORECASE)
 _IDLE_FIELDS = {"annotation", "returns", "type_comment", "type_params", "ctx", "kind"}
+_COMMENT = re.compile(rb"#[^'\"]*$")
 _WORD = re.compile(r"\w+")
 
 
@@ -51,20 +53,46 @@ def shape(node: object, renames: Mapping[str, str], *, any_report: bool = False)
 
 
 def is_renamed_throughout(
-    old: str, renames: Mapping[str, str], files: Iterable[tuple[bytes | None, bytes | None]]
+    old: str, renames: Mapping[str, str], files: Iterable[Sequence[bytes | None]]
 ) -> bool:
-    """Whether some files, before and after a commit, read a name and do just the same with its new one."""
+    """Whether some files, before and after a commit, read a name and do just the same with its new one.
+
+    The first is the one that defines it.
+    """
     words, is_read = {old, renames[old]}, False
-    sides: tuple[Counter[Hashable], ...] = Counter(), Counter()
-    for versions in files:
+    for number, (before, after) in enumerate(files):
+        if not number and not _has_renamed_lines(old, renames, before or b"", after or b""):
+            return False
+        uses = list(_uses(words, before))
+        is_read |= any(_reads(old, use) for use in uses)
         # What is assigned from it carries its meaning on, as in `self._limit = limit`.
-        uses = list(_uses(words, versions[0]))
         assignments = [use for use in uses if isinstance(use, ast.Assign | ast.AnnAssign)]
         carriers = {dotted(target).rpartition(".")[2] for each in assignments for target in targets_of(each)}
-        is_read |= any(_reads(old, use) for use in uses)
-        for side, source in zip(sides, versions, strict=True):
-            side.update(shape(use, renames) for use in _uses(words | carriers - {""}, source))
-    return is_read and sides[0] == sides[1]
+        watched = words | carriers - {""}
+        was, now = (Counter(shape(use, renames) for use in _uses(watched, side)) for side in (before, after))
+        if was != now:
+            return False
+    return is_read
+
+
+def _has_renamed_lines(old: str, renames: Mapping[str, str], before: bytes, after: bytes) -> bool:
+    """Whether half the lost lines with a word are there with its new name. Most pairs end here, unparsed."""
+    lines = {line.strip() for line in _lines_with({old}, before).values()}
+    lost = [line.decode(errors="replace") for line in lines if line + b"\n" not in after]
+    found = sum(str(shape(line, renames)).encode() in after for line in lost)
+    return found >= len(lost) / 2 > 0
+
+
+def _lines_with(words: set[str], source: bytes) -> dict[int, bytes]:
+    """The lines that have one of the words, by number, unless it is in a comment."""
+    pattern = re.compile(rf"\b(?:{'|'.join(map(re.escape, sorted(words)))})\b".encode())
+    found, number, done = {}, 1, 0
+    for match in pattern.finditer(source) if any(word.encode() in source for word in words) else ():
+        start = source.rfind(b"\n", 0, match.start()) + 1
+        number, done = number + source.count(b"\n", done, start), start
+        if not _COMMENT.search(source[start : match.start()]):
+            found[number] = source[start : source.find(b"\n", start) % (len(source) + 1)]
+    return found
 
 
 def _reads(name: str, use: ast.AST) -> bool:
@@ -79,18 +107,21 @@ def _reads(name: str, use: ast.AST) -> bool:
 
 def _uses(words: set[str], source: bytes | None) -> Iterator[ast.AST]:
     """Each statement that has one of the words, with all that it governs. A parameter gives its default."""
-    pattern = re.compile(rf"\b(?:{'|'.join(map(re.escape, words))})\b".encode())
-    lines = [number for number, line in enumerate((source or b"").splitlines(), 1) if pattern.search(line)]
-    pending = working(module_in(source).body) if lines else []
+    lines = list(_lines_with(words, source or b""))
+
+    def has_word(first: int, last: int | None) -> bool:
+        return bisect_left(lines, first) < bisect_right(lines, last or first)
+
+    pending = list(module_in(source).body) if lines else []
     while pending:
         statement = pending.pop()
-        if not any(statement.lineno <= line <= (statement.end_lineno or 0) for line in lines):
+        if not has_word(statement.lineno, statement.end_lineno) or is_idle(statement):
             continue
+        inner = [each for block in blocks(statement) for each in block]
+        head_end = max(inner[0].lineno - 1, statement.lineno) if inner else statement.end_lineno
         if isinstance(statement, Function):
             yield from (value for each, _, value in parameters_of(statement) if value and each.arg in words)
-        elif not isinstance(statement, ast.ClassDef):
-            own = (part for part in ast.iter_child_nodes(statement) if not isinstance(part, ast.stmt))
-            if any(pattern.search(ast.unparse(part).encode()) for part in own):
-                yield statement
-                continue
-        pending += working(inner for block in blocks(statement) for inner in block)
+        elif not isinstance(statement, ast.ClassDef) and has_word(statement.lineno, head_end):
+            yield statement
+            continue
+        pending += inner
