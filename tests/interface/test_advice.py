@@ -1,6 +1,11 @@
 """The signatures and the mended caller of a change, and the advice in the table and in a search."""
 
+from dataclasses import replace
+
 import pytest
+
+from pullbook.model.symbols import Listed, Symbol
+from pullbook.rules.rule import Difference, Pair
 
 OVEN, USER = "kiln/oven.py", "kiln/shop.py"
 IMPORT = "from kiln.oven import Oven, fire\n"
@@ -126,3 +131,16 @@ def test_a_search_gives_the_advice_of_the_removal(project):
     releases = [(f"v{number}", project.commit({OVEN: source})) for number, source in enumerate(sources)]
     with project.interface() as interface:
         assert interface.find("bake", releases)[0].advice.notice.text == "bake is deprecated. Use fire."
+
+
+def test_a_new_argument_to_an_override_has_signatures_and_a_caller(project):
+    user = IMPORT + "class Gas(Oven):\n    def open(self, door{}):\n        pass\n"
+    old = project.commit({OVEN: OLD, USER: user.format("")})
+    new = project.commit({OVEN: NEW.replace("fan", "fan=0"), USER: user.format(", fan=0")})
+    key = Symbol("python", "kiln.oven", ("Oven", "open"))
+    with project.interface() as interface:
+        pair = Pair(key, Listed(), interface.at(old).state(key), interface.at(new).state(key))
+        change = replace(pair.change("argument_added", Difference(parameter="fan")), commits=(new,))
+        advice = interface.advised(old, new, [(pair, change)])[0].advice
+    assert advice.signatures == ("open(door)", "open(door, fan=0)")
+    assert advice.caller.diff == ("-def open(self, door):", "+def open(self, door, fan=0):")
