@@ -17,3 +17,4 @@ class Steps(NamedTuple):
     costs: tuple[ReleaseCost, ...] = ()  # lowest first
     # The highest at which no line certainly breaks, or the old version if there is none. None if unknown.
     newest_safe: str | None = None
+    is_whole: bool = True  # False if the releases between could not be read, so that only the target is here
