@@ -51,6 +51,9 @@ class Commit(NamedTuple):
 class Supplier(Protocol):
     """Fills a clone as it is read. It brings what it is asked for, or raises."""
 
+    def bring_sides(self, *commits: str) -> None:
+        """Bring some commits with their trees, so that their files can be read."""
+
     def bring_between(self, old: str, new: str) -> None:
         """Bring the commits that only one side has, with their trees and their parents'."""
 
