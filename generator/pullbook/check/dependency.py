@@ -1,6 +1,7 @@
 """A dependency at the two ends of an upgrade, as the user's code sees it."""
 
 import ast
+from copy import copy
 from functools import cached_property
 from pathlib import Path
 
@@ -27,12 +28,19 @@ class DependencyNames:
         self._copies: list[tuple[str, Path, CodeFile]] = []
         self._checkouts: list[Path] = []
         for package in self.old.packages:
-            for folder, copy in code.copies_of(package).items():
+            for folder, own in code.copies_of(package).items():
                 if code.is_checkout(folder):  # a submodule is the dependency itself
                     self._checkouts.append(folder)
                 else:
-                    self._copies.append((package, folder, copy))
+                    self._copies.append((package, folder, own))
         self.users = [file for file in code.files if self.is_users(file.path)]
+
+    def towards(self, new: Revision, version: Version | None) -> "DependencyNames":
+        """The same with another new end. What is known of the old end and of the code is shared."""
+        other = copy(self)
+        other.new, other.version = new, version
+        vars(other).pop("lost_members", None)
+        return other
 
     def offered(self, sort: Sort) -> set[Symbol]:
         """The old commit's public names of one sort."""
@@ -63,7 +71,7 @@ class DependencyNames:
     @property
     def copies(self) -> list[tuple[str, CodeFile]]:
         """Each package that the code has its own copy of, with that copy."""
-        return [(package, copy) for package, _, copy in self._copies]
+        return [(package, own) for package, _, own in self._copies]
 
     def is_users(self, path: Path) -> bool:
         """Whether a path is the user's, and not in a checkout of the dependency."""

@@ -1,7 +1,7 @@
 """The lines of the user's code that an upgrade breaks, each with its change and the commits behind that."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from pullbook.check.accepted import accepted_lines
@@ -11,7 +11,9 @@ from pullbook.check.edits import with_edits
 from pullbook.check.hits import Hit, Probe, one_a_line
 from pullbook.check.installed import with_installed
 from pullbook.check.listed import ListedChanges
-from pullbook.check.search import searched
+from pullbook.check.search import Searched, searched
+from pullbook.check.steps.costs import Climb
+from pullbook.check.steps.route import UpgradeRoute
 from pullbook.interface.blobs import without_collection
 from pullbook.interface.changes.table import order
 from pullbook.interface.project import Interface
@@ -29,9 +31,11 @@ def touching(
     code: UserCode,
     names: Collection[str],
     progress: Progress,
+    route: UpgradeRoute | None = None,
+    holds_for: Callable[[str], bool] | None = None,
 ) -> Upgrade:
     """Just the changes that have findings. The commits between the two ends are read only for those."""
-    return with_findings(None, interface, dependency, code, progress, names)
+    return with_findings(None, interface, dependency, code, progress, names, route, holds_for)
 
 
 @without_collection()
@@ -42,19 +46,29 @@ def with_findings(
     code: UserCode,
     progress: Progress,
     names: Collection[str] = (),
+    route: UpgradeRoute | None = None,
+    holds_for: Callable[[str], bool] | None = None,
 ) -> Upgrade:
     """The report with each change's findings, and with the unlisted changes that the code meets.
 
-    The installed packages that require the dependency by one of `names` are searched too.
+    The installed packages that require the dependency by one of `names` are searched too. With a `route`,
+    the report has its steps. `holds_for` says by a file's name whether it runs with this version at all.
     """
+
+    def search(
+        towards: DependencyNames, only: Collection[str] | None, listed: ListedChanges | None = None
+    ) -> Searched:
+        found = _unaccepted(searched(interface, towards, code, progress, only))
+        if listed:
+            found = found._replace(hits=list(map(listed.recorded, found.hits)))
+        if only is None:
+            listed = listed or ListedChanges(None, interface, towards)
+            found = with_installed(found, names, listed, interface, towards, code, progress)
+        return found._replace(hits=[hit for hit in found.hits if not holds_for or holds_for(hit.file.name)])
+
     listed = ListedChanges(report, interface, dependency)
     report = report or interface.outline(dependency.old.commit, dependency.new.commit)
-    found = searched(interface, dependency, code, progress)
-    lines = {line for file in {hit.file for hit in found.hits} for line in accepted_lines(file)}
-    accepted = lines.intersection(hit.finding.location.start for hit in found.hits)
-    kept = [listed.recorded(hit) for hit in found.hits if hit.finding.location.start not in accepted]
-    found = found._replace(hits=kept, read=found.read._replace(accepted=len(accepted)))
-    found = with_installed(found, names, listed, interface, dependency, code, progress)
+    found = search(dependency, None, listed)
     met = with_edits(
         _by_record(report.changes, found.hits, interface, dependency), dependency, code, progress
     )
@@ -66,7 +80,17 @@ def with_findings(
         found.used,
         dependency,
     )
-    return Upgrade(replace(report, changes=changes, code=found.read), found.conflicts, found.unchecked)
+    report = replace(report, changes=changes, code=found.read)
+    if route:
+        report = Climb(interface, dependency, code, found).with_steps(report, route, search)
+    return Upgrade(report, found.conflicts, found.unchecked)
+
+
+def _unaccepted(found: Searched) -> Searched:
+    lines = {line for file in {hit.file for hit in found.hits} for line in accepted_lines(file)}
+    accepted = lines.intersection(hit.finding.location.start for hit in found.hits)
+    kept = [hit for hit in found.hits if hit.finding.location.start not in accepted]
+    return found._replace(hits=kept, read=found.read._replace(accepted=len(accepted)))
 
 
 def _by_record(

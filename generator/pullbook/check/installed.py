@@ -67,7 +67,7 @@ class _Dependents:
         self, found: Searched, listed: ListedChanges, interface: Interface, progress: Progress
     ) -> Searched:
         """What was found in the user's code, with what is found in these packages."""
-        own, hits = self._dependency, [*found.hits]
+        own, hits, sightings = self._dependency, [*found.hits], [*found.sightings]
         naming = {name: file for name, file in self._modules.items() if self._is_user(file)}
         wanted = {name for name, file in naming.items() if self._may_break(file, listed)}
         unread = {file for name in wanted if not (file := naming[name]).syntax.module.body and file.failure}
@@ -83,9 +83,11 @@ class _Dependents:
             theirs = searched(interface, dependency, code, progress)
             unchecked += theirs.unchecked
             hits += self._weighed(map(listed.recorded, theirs.hits), files)
+            sightings += (each._replace(reader=None) for each in theirs.sightings)
         packages = found.read.packages + len({self._owners[file] for file in naming.values()})
         return found._replace(
             hits=hits,
+            sightings=sightings,
             read=found.read._replace(packages=packages),
             unchecked=(*found.unchecked, *self._environment.unchecked, *sorted(unchecked)),
         )

@@ -1,7 +1,7 @@
 """Going through the user's files, one at a time, and keeping only what is found."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from functools import cache
 from itertools import accumulate, groupby
@@ -35,6 +35,16 @@ _MOST_FAILURES = 3  # of the type checker, after which it is not started again
 _MOST_OPEN = 3_000_000  # bytes of the user's code. ty forgets nothing, so it is then started again.
 
 
+class Sighting(NamedTuple):
+    """A reference without its syntax, which would keep its file in memory."""
+
+    key: Symbol
+    use: Use
+    failure: str
+    places: tuple[tuple[CodeFile, Location], ...]
+    reader: str | None  # the file whose search alone finds it, if there is one
+
+
 class Searched(NamedTuple):
     """What some code does with a dependency. No change has its commits yet."""
 
@@ -43,18 +53,27 @@ class Searched(NamedTuple):
     read: CodeRead
     unchecked: tuple[Unchecked, ...]
     conflicts: tuple[Conflict, ...] = ()
+    sightings: Sequence[Sighting] = ()
+    readers: Mapping[Location, str] = {}  # of the hits in Python, as a sighting's
 
 
 def searched(
-    interface: Interface, dependency: DependencyNames, code: UserCode, progress: Progress
+    interface: Interface,
+    dependency: DependencyNames,
+    code: UserCode,
+    progress: Progress,
+    only: Collection[str] | None = None,
 ) -> Searched:
-    """Search the Python, the C, the scripts and the patches."""
+    """Search the Python, the C, the scripts and the patches, or `only` some Python files by their names."""
     with scratch_folder() as folder:
         stage = Stage(folder, dependency, code.roots)
         old, new = Checker(stage, "old", dependency.old), Checker(stage, "new", dependency.new)
         with closing(old), closing(new):
-            search, flags = Search(code, dependency, old, new), FlagUses(dependency)
-            search.read_python(progress)
+            search = Search(code, dependency, old, new)
+            search.read_python(progress, only)
+            if only is not None:
+                return search.result(CodeRead(len(only), search.uses, search.uses > 0))
+            flags = FlagUses(dependency)
             search.read_c(c_uses := CUses(code, dependency))
             if is_mentioned := search.uses > 0 or flags.is_launched():
                 search.read_flags(flags)
@@ -63,13 +82,9 @@ def searched(
     patches = PatchTrial(dependency, interface, [f for f in code.patches if dependency.is_users(f.path)])
     files = sum(not file.failure for file in (*dependency.users, *c_uses.units, *patches.tried))
     read = CodeRead(files, search.uses + sum(patches.tried.values()), is_mentioned or bool(patches.tried))
-    unchecked = {
-        *search.unchecked,
-        *patches.unchecked,
-        *unread_code(code, dependency, c_uses.units),
-        *search.hidden.unchecked(),
-    }
-    return Searched([*search.hits(), *patches.hits], search.used, read, tuple(sorted(unchecked)))
+    return search.result(
+        read, patches.hits, [*patches.unchecked, *unread_code(code, dependency, c_uses.units)]
+    )
 
 
 class Search:
@@ -80,17 +95,20 @@ class Search:
         self._judge = Judge(code, dependency, old, new)
         self._hits: list[Hit] = []
         self._setters: defaultdict[Symbol, set[tuple[CodeFile, bool]]] = defaultdict(set)  # True if on import
+        self._sightings: list[Sighting] = []
+        self._readers: dict[Location, str] = {}
         self._failures = 0
         self.uses = 0  # counted by the line
         self.used: set[Symbol] = set()
         self.hidden = HiddenUses(dependency)
         self.unchecked: list[Unchecked] = []
 
-    def read_python(self, progress: Progress) -> None:
+    def read_python(self, progress: Progress, only: Collection[str] | None = None) -> None:
         """Search the Python files that name the dependency, and those that may import one of them."""
         python, names = [f for f in self._dependency.users if f.is_python], self._dependency.old.top_names
         reached = self._code.graph.reaching(f for f in python if any(name in f.text for name in names))
-        files = [file for file in python if file in reached and self._judge.may_find(file)]
+        asked = (file for file in python if only is None or file.name in only)
+        files = [file for file in asked if file in reached and self._judge.may_find(file)]
         for done, file in enumerate(self._in_batches(files)):
             if self._failures >= _MOST_FAILURES:
                 reason = f"ty kept failing, so {len(files) - done:,} more of its files were not searched."
@@ -146,6 +164,11 @@ class Search:
                         reference, self._dependency.pair(reference.key, reference.key)
                     )
 
+    def result(self, read: CodeRead, hits: Iterable[Hit] = (), gaps: Iterable[Unchecked] = ()) -> Searched:
+        """All that was found, with what was found in other ways."""
+        unchecked = tuple(sorted({*self.unchecked, *self.hidden.unchecked(), *gaps}))
+        return Searched([*self.hits(), *hits], self.used, read, unchecked, (), self._sightings, self._readers)
+
     def hits(self) -> Iterator[Hit]:
         """All that was found. A name that the code sets itself, on the way to its use, may not break."""
         may_load = cache(self._code.graph.may_load)
@@ -174,9 +197,12 @@ class Search:
         references, hits = self._judge.file(file)
         self._hits += dict.fromkeys(hits)
         self._count((reference.key, reference.places[0].location) for reference in references)
-        for key, use, (spot, *_), *_ in references:
+        self._readers |= {hit.finding.location: file.name for hit in hits}
+        for key, use, spots, failure, _ in references:
+            places = tuple((spot.file, spot.location) for spot in spots)
+            self._sightings.append(Sighting(key, use, failure, places, file.name))
             if use.action == "set":
-                self._setters[key].add((file, not spot.syntax.scopes_of(spot.node)))
+                self._setters[key].add((file, not spots[0].syntax.scopes_of(spots[0].node)))
 
     def _count(self, used: Iterable[tuple[Symbol, Location]]) -> None:
         lines = set()

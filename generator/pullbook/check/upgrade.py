@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from packaging.utils import canonicalize_name
-from packaging.version import Version
 
+from pullbook.check.steps.route import route_of, version_of
 from pullbook.history.git.clone import Clone
 from pullbook.interface import open_interface
 from pullbook.model import Catalog, Repository
@@ -13,7 +13,6 @@ from pullbook.model.interface import InterfaceReport, Upgrade
 from pullbook.model.unchecked import Unchecked
 from pullbook.progress import Progress
 from pullbook.releases.order import by_tag
-from pullbook.releases.tags import parse_tag
 from pullbook.settings import Workspace
 
 if TYPE_CHECKING:
@@ -48,9 +47,11 @@ def check_upgrade(
                     from pullbook.check.dependency import DependencyNames
                     from pullbook.check.findings import with_findings
 
-                    dependency = DependencyNames(repo, before, after, _version(repository, new), code)
+                    version = version_of(repository, by_tag(repository).get(new))
+                    dependency = DependencyNames(repo, before, after, version, code)
                     names = _package_names(workspace, repository, before, after) if code.environments else ()
-                    upgrade = with_findings(report, interface, dependency, code, progress, names)
+                    route = route_of(repository, interface.clone, (old, commits[0]), (new, commits[1]))
+                    upgrade = with_findings(report, interface, dependency, code, progress, names, route)
                 unmet = refused(user_versions(workspace, code), before, after, interface, known.made_by)
                 upgrade = upgrade._replace(conflicts=(*unmet, *upgrade.conflicts))
     unchecked = (*_unread(repo, upgrade.report, code), *upgrade.unchecked)
@@ -65,12 +66,6 @@ def _package_names(workspace: Workspace, repository: Repository, *ends: "Revisio
     declared = RepositoryNames(Clone(workspace.clone_of(source)), source.repo)
     names = source.packages or [name for end in ends for name in declared.at(end.commit) or end.packages]
     return set(map(canonicalize_name, names))
-
-
-def _version(repository: Repository, name: str) -> Version | None:
-    """The version that code would find installed, if a name is that of a final release."""
-    tag = parse_tag(name, repository.repo) if name in by_tag(repository) else None
-    return tag.version if tag and tag.is_final else None
 
 
 def _unread(repo: str, report: InterfaceReport | None, code: "UserCode | None") -> Iterator[Unchecked]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from packaging.version import Version
 
 from pullbook.cache.store import Cache
+from pullbook.check.steps.route import UpgradeRoute
 from pullbook.checkup.origins import Claim, claims
 from pullbook.checkup.plan import Wanted
 from pullbook.checkup.run import Run
@@ -27,6 +28,7 @@ class Sides(NamedTuple):
     old: End
     new: End
     interface: Interface | None  # None if they are the same
+    route: UpgradeRoute
     claim: Claim | None = None  # None if they are wheels
     without_repo: str | None = None  # why they are
     unchecked: tuple[Unchecked, ...] = ()
@@ -73,7 +75,7 @@ class _Finder:
         if old.commit == new.commit:
             if wanted.new and wanted.new.repository != wanted.old.repository:
                 raise RemoteError("it has the same tag in another repository. Compare the two by hand.")
-            return Sides(old, old, None, claim)
+            return Sides(old, old, None, tags.route(old, old), claim)
         remote.bring_sides(new.commit)
         if folder and folder != tags.folder_at(new):
             raise NotThereError(f"it has moved within {claim.origin.name}")
@@ -81,7 +83,10 @@ class _Finder:
         source = (f"/{folder}/",) if folder else ()
         interface = stack.enter_context(self._interface(remote.clone, source, built))
         self._require_imports(interface, old, claim, is_alone=not folder)
-        return Sides(old, new, interface, claim, unchecked=unchecked)
+        route = tags.route(old, new)
+        if built and route.between:  # each would need its wheel
+            route = route._replace(between=None)
+        return Sides(old, new, interface, route, claim, unchecked=unchecked)
 
     def in_wheels(self, reason: str, stack: ExitStack) -> Sides:
         wanted, (former, later) = self._wanted, self._published
@@ -91,7 +96,9 @@ class _Finder:
             old = wanted.old.version or ""
             new = wanted.new.version if wanted.new else self._newer_in_index()
             if not new or new == old:
-                return Sides(End(old, "", None), End(old, "", None), None, without_repo=reason)
+                return Sides(
+                    End(old, "", None), End(old, "", None), None, UpgradeRoute(old), without_repo=reason
+                )
             path = stack.enter_context(cached_clone(self._run.cache, self._name, "wheels"))
             Clone(path).ask("init", "--template=")
             first = former.commit(old, path)
@@ -103,7 +110,13 @@ class _Finder:
             if not (revision := interface.at(end.commit)) or not revision.top_names:
                 advice = "Check the package that has its code, and list this one under `ignore`"
                 raise RemoteError(f"its wheel of {end.name} has no Python of its own. {advice}.")
-        return Sides(*ends, interface, without_repo=reason)
+        is_final = not Version(new).is_prerelease
+        route = (
+            UpgradeRoute(old, None, new if is_final else None)
+            if Version(new) > Version(old)
+            else UpgradeRoute()
+        )
+        return Sides(*ends, interface, route, without_repo=reason)
 
     def _latest(self, old: End, tags: PackageTags, claim: Claim) -> End:
         """A project may stop tagging, or publish no wheel, so both must say that nothing is newer."""

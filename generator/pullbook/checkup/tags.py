@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from packaging.version import Version
 
+from pullbook.check.steps.route import UpgradeRoute, is_behind, route_of
 from pullbook.checkup.origins import Claim
 from pullbook.history.git.graph import utc
-from pullbook.history.git.objects import BlobReader, apart, tree_of
+from pullbook.history.git.objects import BlobReader, tree_of
 from pullbook.interface.blobs import LARGEST_FILE
 from pullbook.model import Repository
 from pullbook.problems import PullbookError, UsageError
@@ -85,6 +86,10 @@ class PackageTags:
             is_newer = self._is_behind(old.commit, release.commit)
         return self._end(release.tag) if is_newer else old
 
+    def route(self, old: End, new: End) -> UpgradeRoute:
+        """The releases on the way."""
+        return route_of(self._repository, self._remote.clone, old[:2], new[:2])
+
     def folder_at(self, end: End) -> str:
         """Where the package is in the repository. This is the test of a repository that metadata named."""
         from pullbook.interface.packaging.files import package_names  # slow to load, and often not needed
@@ -109,10 +114,7 @@ class PackageTags:
     def _is_behind(self, commit: str, release: str) -> bool:
         """A later commit still is, if it lies on an old release's branch, and so lacks more than it adds."""
         times = self._remote.times([commit, release])
-        if times[release] > times[commit]:
-            return True
-        is_gained = [row[2] for row in apart(self._remote.clone, commit, release)]
-        return is_gained.count(True) > is_gained.count(False)
+        return times[release] > times[commit] or is_behind(self._remote.clone, commit, release)
 
     def _is_own(self, tag: str) -> bool:
         """Whether a tag may be the package's, as `core_v1.0` may be kiln-core's and not kiln-extra's."""

@@ -14,6 +14,7 @@ from pullbook.history.git.clone import GitError
 from pullbook.interface.project import Interface
 from pullbook.model.checkup import Checkup, PackageResult, TouchedLine
 from pullbook.model.interface import InterfaceChange, Location, MadeBy
+from pullbook.model.steps import Steps
 from pullbook.problems import PullbookError
 from pullbook.support.workers import map_batches
 
@@ -48,11 +49,12 @@ def _result_of(wanted: Wanted, imported: frozenset[str], state: bytes, run: Run)
     run.progress(f"Checking {name}", 0, None)
     try:
         with open_sides(wanted, imported, run) as sides:
-            result = _compared(name, sides, state, run)
+            result = _compared(wanted, sides, state, run)
     except (PullbookError, GitError, OSError, MemoryError) as error:
         return _failed(wanted, str(error) or "memory ran out. Check it alone, with `--package`.")
     except Exception as error:  # a fault that one package brings out must not cost the others' answers
         return _failed(wanted, f"Pullbook failed on it, with {error!r}. Please report that.")
+    gaps = (*run.project.gaps_after(pin), *sides.unchecked)
     return replace(
         result,
         pin_file=pin.file,
@@ -61,8 +63,8 @@ def _result_of(wanted: Wanted, imported: frozenset[str], state: bytes, run: Run)
         new=sides.new.name,
         repo=sides.claim.key if sides.claim else None,
         without_repo=sides.without_repo,
-        lines=tuple(line for line in result.lines if wanted.holds_for(line.finding.location.file)),
-        unchecked=(*run.project.gaps_after(pin), *sides.unchecked, *result.unchecked),
+        steps=result.steps._replace(newest_safe=None) if gaps and result.steps else result.steps,
+        unchecked=(*gaps, *result.unchecked),
     )
 
 
@@ -73,31 +75,37 @@ def _failed(wanted: Wanted, problem: str) -> PackageResult:
     )
 
 
-def _compared(name: str, sides: Sides, state: bytes, run: Run) -> PackageResult:
-    """What is found is kept until the code, the pins or either side changes."""
+def _compared(wanted: Wanted, sides: Sides, state: bytes, run: Run) -> PackageResult:
+    """What is found is kept until the code, the pins, either side or a release between changes."""
+    name = wanted.pin.package
     if not (interface := sides.interface):
-        return PackageResult(name=name)
-    key, inputs = ("result", run.project.folder, name, sides.old, sides.new), (state, run.project.versions)
+        return PackageResult(name=name, steps=Steps((), sides.route.start))
+    key = "result", run.project.folder, name, sides.old, sides.new
+    inputs = state, run.project.versions, sides.route, wanted.folders
     if kept := interface.cache.get(key, PackageResult, inputs):
         return kept
-    result = _searched(name, sides, interface, run)
+    result = _searched(wanted, sides, interface, run)
     # The type checker may have failed for lack of memory, and may do better on the next run.
     is_settled = all(each.subject != "code" for each in result.unchecked)
+    if sides.route.between and result.steps and not result.steps.is_whole:  # and so may a fetch
+        is_settled = False
     return interface.cache.put(key, result, inputs) if is_settled else result
 
 
-def _searched(name: str, sides: Sides, interface: Interface, run: Run) -> PackageResult:
+def _searched(wanted: Wanted, sides: Sides, interface: Interface, run: Run) -> PackageResult:
     # These are slow to load, and a repeated check needs none of them.
     from pullbook.check.dependency import DependencyNames
     from pullbook.check.findings import touching
     from pullbook.check.versions import refused
 
-    old, new = interface.at(sides.old.commit), interface.at(sides.new.commit)
+    name, old, new = wanted.pin.package, interface.at(sides.old.commit), interface.at(sides.new.commit)
     assert old and new
     code = UserCode([run.project.folder])  # its own, since a check notes on it which files failed
     version = sides.new.version if sides.new.version and not sides.new.version.is_prerelease else None
     dependency = DependencyNames(name, old, new, version, code)
-    report, conflicts, unchecked = touching(interface, dependency, code, [name], run.progress)
+    report, conflicts, unchecked = touching(
+        interface, dependency, code, [name], run.progress, sides.route, wanted.holds_for
+    )
     assert report
     credits = RangeCredits(
         interface.clone, sides.claim.key.repo if sides.claim else "", old.commit, new.commit
@@ -111,6 +119,7 @@ def _searched(name: str, sides: Sides, interface: Interface, run: Run) -> Packag
         name=name,
         read=report.code,
         lines=tuple(sorted(_lines(changes, code), key=lambda line: line.finding.location.start)),
+        steps=report.steps,
         conflicts=(*refused(run.project.versions, old, new, interface, made_by), *conflicts),
         unchecked=unchecked,
         titles=credits.titles,

@@ -110,6 +110,7 @@ class PartialClone:
         self._bring_trees(commits)
         for commit in commits:
             for path, blob in (tree_of(self._plain, commit) or {}).items():
+                self._batch_of.pop(blob, None)  # as a version of its path, each would be fetched apart
                 self._note(blob, (path.partition("/")[0] if "/" in path else "", splitext(path)[1]))
 
     def bring_between(self, old: str, new: str) -> None:
