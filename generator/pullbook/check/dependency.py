@@ -33,6 +33,8 @@ class DependencyNames:
                     self._checkouts.append(folder)
                 else:
                     self._copies.append((package, folder, own))
+        # For each file that was searched, the places among its nodes of those that use the old end's names
+        self.referring: dict[CodeFile, set[int]] = {}
         self.users = [file for file in code.files if self.is_users(file.path)]
 
     def towards(self, new: Revision, version: Version | None) -> "DependencyNames":

@@ -76,9 +76,13 @@ class Judge:
         """Find a file's references, and the lines that break."""
         top, judged, settled = Spot.top_of(file), Judged([], []), set[ast.AST]()
         leading = self._dependency.reach.nodes(top)
-        nodes = (node for node in top.syntax.nodes if node in leading or isinstance(node, ast.Attribute))
-        for spot in (top.at(node) for node in nodes if not isinstance(node, _INERT)):
-            references = self._before.at(spot) if spot.node in leading else []
+        known, referring = self._dependency.referring.get(file), set[int]()
+        for place, node in enumerate(top.syntax.nodes):
+            if isinstance(node, _INERT) or not (node in leading or isinstance(node, ast.Attribute)):
+                continue
+            spot, may_refer = top.at(node), node in leading if known is None else place in known
+            if references := self._before.at(spot) if may_refer else []:
+                referring.add(place)
             later = self._after.at(spot) if references else []
             breakages = list(self._breakages(spot, references, later))
             for found in breakages:
@@ -97,6 +101,7 @@ class Judge:
                     judged.hits.extend(self.hits(reference, pair))
                     if references and _is_settled(reference, pair):
                         settled.add(spot.node)
+        self._dependency.referring[file] = referring
         errors = new_errors(top, self._old, self._new, settled) if leading else ()
         for spot, rule, failure, origin, doubt in errors:
             pair = self._dependency.pair(origin.old, origin.new)

@@ -10,7 +10,7 @@ from pullbook.check.hits import Hit
 from pullbook.check.search import Searched
 from pullbook.check.steps.forecast import Forecast, topic_of
 from pullbook.check.steps.route import Stop, UpgradeRoute
-from pullbook.check.steps.survey import Mark, Survey
+from pullbook.check.steps.survey import FindingKey, Survey
 from pullbook.check.ty.checker import Checker
 from pullbook.check.ty.server import CheckerError
 from pullbook.check.ty.stage import Stage, scratch_folder
@@ -21,6 +21,7 @@ from pullbook.model.interface import Finding, InterfaceChange, InterfaceReport
 from pullbook.model.steps import ReleaseCost, Steps
 from pullbook.problems import PullbookError
 
+_MISHAPS = PullbookError, GitError, MissingObjectError, CheckerError, OSError, MemoryError, RecursionError
 # Searches some of the code's files, or all of it, against another new version
 Searcher = Callable[[DependencyNames, Collection[str] | None], Searched]
 
@@ -36,7 +37,7 @@ class Climb:
     def with_steps(self, report: InterfaceReport, route: UpgradeRoute, search: Searcher) -> InterfaceReport:
         """If the releases between cannot be read, only the target is vouched for."""
         if route.between is not None:
-            with suppress(PullbookError, GitError, MissingObjectError, CheckerError, RecursionError):
+            with suppress(*_MISHAPS):
                 return self._along(report, route, route.between, search)
         costs = (_cost(route.end, self._found.hits),) if route.end else ()
         is_safe = not report.breaks_code and self._is_complete(self._dependency, self._found)
@@ -53,15 +54,15 @@ class Climb:
         costs, newest = tuple(map(_cost, tags, hits)), route.start
         if (step := max((n for n, cost in enumerate(costs) if not cost.certain), default=None)) is not None:
             newest = tags[step] if self._is_complete(steps[step], whole[step]) else None
-        first: dict[tuple[Mark, bool], str] = {}
+        first: dict[tuple[FindingKey, bool], str] = {}
         for tag, found in zip(tags, hits, strict=True):
             for hit in found:
                 for is_certain in {False, hit.finding.certain}:
                     first.setdefault(((hit.finding.location, topic_of(hit.change)), is_certain), tag)
 
         def dated(finding: Finding, change: InterfaceChange) -> Finding:
-            mark = finding.location, topic_of(change)
-            return replace(finding, first_release=first.get((mark, finding.certain)))
+            which = finding.location, topic_of(change)
+            return replace(finding, first_release=first.get((which, finding.certain)))
 
         changes = (replace(c, findings=tuple(dated(each, c) for each in c.findings)) for c in report.changes)
         return replace(report, changes=tuple(changes), steps=Steps(costs, newest))

@@ -11,7 +11,7 @@ from pullbook.check.steps.forecast import Forecast, Hazard, Topic, topic_of
 from pullbook.model.interface import Location
 from pullbook.model.symbols import Symbol
 
-Mark = tuple[Location, Topic]  # what is the same for a finding in every release
+FindingKey = tuple[Location, Topic]  # what is the same for a finding in every release
 _Files = Collection[str] | None  # None is all of the code, with the installed packages
 
 
@@ -37,8 +37,8 @@ class Survey:
         self._hazards = forecast.hazards(target)
         self._setters = {(each.key, each.reader) for each in target.sightings if each.use.action == "set"}
         self._verdicts: dict[Hazard, list[Hit]] = {}
-        self._strays: dict[Mark, _Stray] = {}
-        self._searches: list[tuple[int, _Files, dict[Mark, list[Hit]]]] = []
+        self._strays: dict[FindingKey, _Stray] = {}
+        self._searches: list[tuple[int, _Files, dict[FindingKey, list[Hit]]]] = []
         self.whole: dict[int, Searched] = {}  # the steps at which everything was searched
         self._learn(len(self._hazards) - 1, None, target)
 
@@ -50,11 +50,11 @@ class Survey:
 
     def _unsure_stray(self) -> tuple[int, _Files] | None:
         steps = range(len(self._hazards))
-        unsure = {mark: [step for step in steps if self._of(mark, step) is None] for mark in self._strays}
+        unsure = {which: [step for step in steps if self._of(which, step) is None] for which in self._strays}
         if not (among := next(filter(None, unsure.values()), None)):
             return None
         step = among[len(among) // 2]
-        strays = [self._strays[mark] for mark in unsure if step in unsure[mark]]
+        strays = [self._strays[which] for which in unsure if step in unsure[which]]
         return step, self._files([(stray.hit.pair.key, stray.reader) for stray in strays])
 
     def _unconfirmed(self, releases: int) -> tuple[int, _Files] | None:
@@ -74,33 +74,33 @@ class Survey:
         return None if None in readers else set(filter(None, readers))
 
     def _learn(self, step: int, files: _Files, found: Searched) -> None:
-        marked: defaultdict[Mark, list[Hit]] = defaultdict(list)
+        keyed: defaultdict[FindingKey, list[Hit]] = defaultdict(list)
         for hit in found.hits:
-            marked[hit.finding.location, topic_of(hit.change)].append(hit)
-        self._searches.append((step, files, marked))
+            keyed[hit.finding.location, topic_of(hit.change)].append(hit)
+        self._searches.append((step, files, keyed))
         if files is None:
             self.whole[step] = found
         explained = set[Hit]()
         for hazard in (each for each in self._hazards[step] if files is None or each.reader in files):
-            hits = [hit for at in hazard.locations for hit in marked.get((at, hazard.topic), ())]
+            hits = [hit for at in hazard.locations for hit in keyed.get((at, hazard.topic), ())]
             self._verdicts.setdefault(hazard, named := [hit for hit in hits if not hit.probe])
             explained.update(named)
-        for mark, hits in marked.items():
+        for which, hits in keyed.items():
             for hit in (hit for hit in hits if hit not in explained):
-                self._strays.setdefault(mark, _Stray(hit, step, found.readers.get(mark[0])))
+                self._strays.setdefault(which, _Stray(hit, step, found.readers.get(which[0])))
 
     def _hits(self, step: int) -> Iterator[Hit]:
         if step in self.whole:
             yield from self.whole[step].hits
         else:
             yield from (hit for hazard in self._hazards[step] for hit in self._verdicts.get(hazard, ()))
-            yield from (hit for mark in self._strays for hit in self._of(mark, step) or ())
+            yield from (hit for which in self._strays for hit in self._of(which, step) or ())
 
-    def _of(self, mark: Mark, step: int) -> list[Hit] | None:
+    def _of(self, which: FindingKey, step: int) -> list[Hit] | None:
         """A stray's hits at a step: as searched, or as forecast, or as on both sides. None if unknown."""
-        hit, found_at, reader = self._strays[mark]
+        hit, found_at, reader = self._strays[which]
         covering = (each for each in self._searches if each[1] is None or reader in each[1])
-        seen = {-1: list[Hit]()} | {place: marked.get(mark, []) for place, _, marked in covering}
+        seen = {-1: list[Hit]()} | {place: keyed.get(which, []) for place, _, keyed in covering}
         if step in seen:
             return seen[step]
         if (has := self._has(step, hit, found_at)) is not None:
