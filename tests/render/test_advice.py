@@ -120,3 +120,8 @@ def test_the_steps_say_which_release_costs_how_many_lines(costs, newest_safe, sa
     steps = Steps(tuple(ReleaseCost(f"v{n}", *cost) for n, cost in enumerate(costs, 2)), newest_safe)
     assert how_far(steps, "v1") == said
     assert ("How far you can go\n  kiln: " in shown(kiln(touched(), steps=steps))) == bool(said)
+
+
+def test_releases_that_were_not_read_have_no_cost():
+    steps = Steps((ReleaseCost("v2", 1, 0),), is_whole=False)
+    assert how_far(steps, "v1").endswith("since the releases on the way were not read.")

@@ -60,9 +60,9 @@ def status_json(view: StackView, unchecked: Sequence[Unchecked]) -> dict[str, ob
 
 
 def _how_far(steps: Steps, pin: str | None) -> str:
-    if not steps.newest_safe:
-        return f"{how_far(steps, pin) or 'The newest safe release is not known.'} pullbook upgrade says why."
-    return how_far(steps, pin) or f"No line was found to break in {steps.newest_safe}."
+    unknown = "The newest safe release is not known, since the check is incomplete. Run pullbook upgrade."
+    clear = f"No line was found to break in {steps.newest_safe}." if steps.newest_safe else unknown
+    return how_far(steps, pin) or clear
 
 
 def _named(facts: Record) -> Inline:

@@ -47,6 +47,8 @@ def how_far(steps: Steps, old: str | None) -> str | None:
     """Name the newest safe release, and say what each release costs. None if the target costs nothing."""
     if not steps.costs or not steps.costs[-1].certain:
         return None
+    if not steps.is_whole:
+        return "The newest safe release is not known, since the releases on the way were not read."
     runs = [list(run) for _, run in groupby(steps.costs, lambda cost: cost.certain)]
     costs = f"Lines that break: {'; '.join(map(_run, runs))}."
     if not steps.newest_safe:
