@@ -2,6 +2,11 @@
 
 import pytest
 
+from pullbook.interface.changes.find import USED
+from pullbook.interface.options.parsed import option_key
+from pullbook.rules import differences
+from pullbook.rules.rule import Pair
+
 WARN = "warnings.warn('It is deprecated', DeprecationWarning)"
 BODY = "(heat, hours=8):\n    done = heat * hours\n    return done + 1\n"
 FIRE, BAKE = f"def fire{BODY}", f"def bake{BODY}"
@@ -56,6 +61,7 @@ def shim(result, parameters="heat, hours=8"):
         ("@contextmanager\n" + shim("bake(heat, hours)"), None),
         (f"def fire(heat, hours=8):\n    {WARN}\n    bake(heat, hours)\n", None),
         ("if gas:\n    fire = bake", None),
+        ("if gas:\n    fire = burn\nelse:\n    fire = bake", None),
     ],
 )
 def test_a_shim_that_came_and_went_is_proof_only_if_it_hands_everything_on(new_names, old, proof):
@@ -272,3 +278,36 @@ def test_another_projects_name_must_be_one_that_can_be_imported(new_names, calle
 def test_code_that_is_nested_too_deeply_to_compare_has_no_proof(new_names):
     source = "def {}(heat):\n    return heat" + " + 1" * 900
     assert not proved(new_names(source.format("fire"), source.format("bake"))["kiln.oven.fire"])
+
+
+@pytest.mark.parametrize(
+    "old",
+    [
+        "from ._pick import burn as fire\n__all__ = ['fire']",
+        "from ._pick import burn\n" + shim("burn(heat, hours)"),
+    ],
+)
+def test_a_name_that_is_picked_at_run_time_is_no_proof(new_names, old):
+    pick = "try:\n    from .gas import burn\nexcept ImportError:\n    from .wood import burn"
+    fuels = dict.fromkeys(["kiln/gas.py", "kiln/wood.py"], f"def burn{BODY}")
+    found = new_names(fuels | {"kiln/_pick.py": pick, "kiln/oven.py": old}, "")
+    assert not proved(found["kiln.oven.fire"])
+
+
+def test_a_static_method_may_forward_through_its_class(new_names):
+    oven = "class Oven:\n    @staticmethod\n    def bake(heat): ...\n"
+    found = new_names(oven + "    @staticmethod\n    def fire(heat): return Oven.bake(heat)", oven)
+    assert proved(found["kiln.oven.Oven.fire"]) == ("kiln.oven.Oven.bake", "forwarded")
+
+
+@pytest.mark.parametrize(("settings", "proof"), [("", "same code"), (", type=float", None)])
+def test_an_option_is_renamed_if_its_flag_stores_the_same(project, settings, proof):
+    flag = "parser.add_argument('--heat'{})"
+    ends = [
+        project.commit({"kiln/oven.py": flag.format(more)}) for more in ("", f", dest='warmth'{settings}")
+    ]
+    with project.interface() as interface:
+        key = option_key("heat")
+        pair = Pair(key, USED, *(interface.at(commit).state(key) for commit in ends))
+        [change] = interface.explained(*ends, {pair: differences(pair)})[pair]
+    assert (change.moved_to, change.advice.new_name.proof) == ("args.warmth", proof)

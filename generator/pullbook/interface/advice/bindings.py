@@ -7,11 +7,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from pullbook.interface.blobs import Blobs
-from pullbook.interface.python.resolver import Resolved
-from pullbook.interface.python.syntax import Function, blocks, dotted, parse
+from pullbook.interface.python.resolver import Resolved, Resolver
+from pullbook.interface.python.syntax import Function, blocks, dotted, parse, statements_in
 from pullbook.interface.revision import source_text
 from pullbook.interface.snapshot import Snapshot
 from pullbook.model.symbols import Symbol
+
+_MOST_IMPORTS = 10  # which may go round in a circle
 
 
 class Binding(NamedTuple):
@@ -65,6 +67,27 @@ def binders_of(name: str, body: list[ast.stmt]) -> Iterator[ast.stmt]:
 def targets_of(statement: ast.Assign | ast.AnnAssign) -> list[ast.expr]:
     """What an assignment assigns to."""
     return statement.targets if isinstance(statement, ast.Assign) else [statement.target]
+
+
+def is_chosen(module: str, name: str, snapshot: Snapshot, blobs: Blobs) -> bool:
+    """Whether an import or an alias on the way to a definition is one of several, or may not be made."""
+    for _step in range(_MOST_IMPORTS):
+        found = snapshot.resolver.bound(module, name)
+        if not isinstance(found, Resolved) or found.definition.kind not in ("import", "attribute"):
+            return False
+        body = module_in(source_of(found.module, snapshot, blobs)).body
+        if found.definition.is_conditional or len([*binders_of(name, body), *_importers_of(name, body)]) > 1:
+            return True
+        if found.definition.kind == "attribute" or not found.definition.value:
+            return False
+        module, _, name = Resolver.absolute(found.definition.value, found.module, found.file).rpartition(".")
+    return False
+
+
+def _importers_of(name: str, body: list[ast.stmt]) -> Iterator[ast.alias]:
+    for statement in statements_in([each for each in body if not isinstance(each, Function)]):
+        if isinstance(statement, ast.Import | ast.ImportFrom):
+            yield from (alias for alias in statement.names if name == (alias.asname or alias.name))
 
 
 def source_of(module: str, snapshot: Snapshot, blobs: Blobs) -> bytes | None:

@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from pullbook.interface.advice.bindings import module_in
+from pullbook.interface.advice.hops import Hop
 from pullbook.interface.advice.sameness import shape
-from pullbook.interface.advice.shims import Hop
 from pullbook.interface.advice.twins import Crossing
 from pullbook.interface.blobs import Blobs
 from pullbook.interface.python.syntax import dotted, keyword, text_of

@@ -2,12 +2,11 @@
 
 import ast
 import re
-from typing import NamedTuple
 
-from pullbook.interface.advice.bindings import Binding, binders_of, binding_of, defined_as
+from pullbook.interface.advice.bindings import Binding, binders_of, binding_of, defined_as, is_chosen
+from pullbook.interface.advice.hops import Hop, hop_to, hop_to_written
 from pullbook.interface.advice.sameness import working
 from pullbook.interface.blobs import Blobs
-from pullbook.interface.layout import python_key
 from pullbook.interface.python.resolver import Resolved, Resolver
 from pullbook.interface.python.syntax import (
     Function,
@@ -19,18 +18,9 @@ from pullbook.interface.python.syntax import (
     written,
 )
 from pullbook.interface.snapshot import Snapshot
-from pullbook.model.advice import Proof
 from pullbook.model.symbols import Symbol, SymbolState
 
 _HARMLESS_DECORATOR = re.compile(r"deprecat|(?:property|staticmethod|classmethod|wraps|final)$", re.I)
-
-
-class Hop(NamedTuple):
-    """The next name on the way from an old one to what is written today."""
-
-    key: Symbol
-    proof: Proof | None = None
-    is_outside: bool = False
 
 
 def stands_for(key: Symbol, snapshot: Snapshot, blobs: Blobs) -> Hop | None:
@@ -40,6 +30,7 @@ def stands_for(key: Symbol, snapshot: Snapshot, blobs: Blobs) -> Hop | None:
         return None
     state, home = snapshot.state(key), Symbol("python", found.module, found.path)
     is_sure = not state.is_doubted_for("conditional")
+    is_sure &= len(key.path) != 1 or not is_chosen(key.scope, key.name, snapshot, blobs)
     if len(key.path) > 1 and found.path[-1:] != key.path[-1:]:
         sibling = key.owner.member(home.name)
         return Hop(sibling, "alias") if is_sure and defined_as(sibling, snapshot) == home else None
@@ -50,20 +41,26 @@ def stands_for(key: Symbol, snapshot: Snapshot, blobs: Blobs) -> Hop | None:
     if found.definition.kind == "served":
         return _served(key, snapshot, blobs)
     if found.outside:
-        return _named(found.outside, "alias" if is_sure else None, snapshot) if len(key.path) == 1 else None
+        return hop_to(found.outside, "alias" if is_sure else None, snapshot) if len(key.path) == 1 else None
     if found.definition.kind == "instance" or not (is_sure and (binding := binding_of(key, snapshot, blobs))):
         return None
-    return _Shim(key, state, binding, snapshot).hop()
+    return _Shim(key, state, binding, snapshot, blobs).hop()
 
 
 class _Shim:
     """A definition that may do nothing of its own."""
 
-    def __init__(self, key: Symbol, state: SymbolState, binding: Binding, snapshot: Snapshot) -> None:
-        self._key, self._state, self._binding, self._snapshot = key, state, binding, snapshot
+    def __init__(
+        self, key: Symbol, state: SymbolState, binding: Binding, snapshot: Snapshot, blobs: Blobs
+    ) -> None:
+        self._key, self._state, self._binding = key, state, binding
+        self._snapshot, self._blobs = snapshot, blobs
 
     def hop(self) -> Hop | None:
         node, is_member = self._binding.node, len(self._key.path) > 1
+        others = [] if is_member else binders_of(self._key.name, self._binding.module.body)
+        if sum("overload" not in map(dotted, getattr(each, "decorator_list", ())) for each in others) > 1:
+            return None
         if not all(_HARMLESS_DECORATOR.search(dotted(each)) for each in getattr(node, "decorator_list", ())):
             return self._property() if self._state.kind == "property" else None
         match node:
@@ -71,14 +68,13 @@ class _Shim:
                 facts = self._snapshot.facts_of(self._key.scope)
                 if facts and len(facts.stars) == 1 and not working(node.body):
                     module = Resolver.absolute(facts.stars[0], self._key.scope, self._binding.file)
-                    return _named(module.rstrip("."), "alias", self._snapshot)
+                    return hop_to(module.rstrip("."), "alias", self._snapshot)
             case ast.ClassDef() if not is_member:
                 return self._subclass(node)
             case ast.FunctionDef() | ast.AsyncFunctionDef():
                 return self._property() if self._state.kind == "property" else self._function(node)
             case ast.Assign(value=value) | ast.AnnAssign(value=value) if value and not is_member:
-                is_once = len(list(binders_of(self._key.name, self._binding.module.body))) == 1
-                return _meant(value, "alias", self._binding, self._snapshot) if is_once else None
+                return hop_to_written(value, "alias", self._binding, self._snapshot, self._blobs)
         return None
 
     def _function(self, function: Function) -> Hop | None:
@@ -86,10 +82,12 @@ class _Shim:
             return None
         owner, _, name = written(call.func).rpartition(".")
         if is_bound := len(self._key.path) > 1:
-            is_own = owner in ("self", "cls")
+            is_static = "staticmethod" in map(dotted, function.decorator_list)
+            is_own = owner == self._binding.home.owner.name if is_static else owner in ("self", "cls")
+            is_bound = not is_static
             hop = Hop(self._key.owner.member(name), "forwarded") if is_own else None
         else:
-            hop = _meant(call.func, "forwarded", self._binding, self._snapshot)
+            hop = hop_to_written(call.func, "forwarded", self._binding, self._snapshot, self._blobs)
         if not hop or not _hands_on(function, call, is_bound):
             return None
         target = self._snapshot.state(hop.key)
@@ -111,7 +109,10 @@ class _Shim:
                 return None
             if not _hands_on(member, call, is_bound=member.name == "__init__"):
                 return None
-        hop, words = _meant(node.bases[0], "forwarded", self._binding, self._snapshot), strings_in(node)
+        hop, words = (
+            hop_to_written(node.bases[0], "forwarded", self._binding, self._snapshot, self._blobs),
+            strings_in(node),
+        )
         is_said = hop and hop.key.name in re.findall(r"\w+", " ".join(words)) and self._is_deprecated()
         return hop if hop and is_said and self._takes_the_same(self._snapshot.state(hop.key)) else None
 
@@ -182,50 +183,5 @@ def _served(key: Symbol, snapshot: Snapshot, blobs: Blobs) -> Hop | None:
                 match working(body):
                     case [ast.Return(ast.expr() as value)]:
                         if key.name == text_of(getattr(constant, "value", asked)):
-                            return _meant(value, "alias", getter._replace(node=branch), snapshot) or _meant(
-                                value, "alias", getter, snapshot
-                            )
+                            return hop_to_written(value, "alias", getter, snapshot, blobs)
     return None
-
-
-def _meant(name: ast.expr, proof: Proof, place: Binding, snapshot: Snapshot) -> Hop | None:
-    """What a dotted name means inside a definition, which may have imports of its own."""
-    first, dot, rest = written(name).partition(".")
-    if written(name) != dotted(name):
-        return None
-
-    def inside(imported: str) -> Hop | None:
-        hop = _named(imported + dot + rest, proof, snapshot)
-        # In another project, `a.b` of `a.b.c` may be an object, from which nothing can be imported.
-        return (
-            None if hop and hop.is_outside and rest and hop.key.scope not in _imported(place.module) else hop
-        )
-
-    if isinstance(place.node, Function) and first in (each.arg for each, *_ in parameters_of(place.node)):
-        return None
-    for statement in statements_in(getattr(place.node, "body", [])):
-        for alias in statement.names if isinstance(statement, ast.Import | ast.ImportFrom) else ():
-            if first == (alias.asname or alias.name.partition(".")[0]):
-                target = alias.name if alias.asname else first
-                if isinstance(statement, ast.ImportFrom):
-                    target = "." * statement.level + ".".join(filter(None, [statement.module, alias.name]))
-                return inside(Resolver.absolute(target, place.home.scope, place.file))
-    found = snapshot.resolver.bound(place.home.scope, first)
-    if not isinstance(found, Resolved):
-        return None
-    return inside(snapshot.resolver.follow(found).outside or f"{place.home.scope}.{first}")
-
-
-def _imported(module: ast.Module) -> set[str]:
-    imports = (each for each in statements_in(module.body) if isinstance(each, ast.Import))
-    return {"os.path", *(alias.name for each in imports for alias in each.names)}
-
-
-def _named(qualified: str, proof: Proof | None, snapshot: Snapshot) -> Hop | None:
-    if key := python_key(qualified, [snapshot.layout]):
-        home = defined_as(key, snapshot)
-        # A method that is taken from an instance, or from a class, is not the function that defines it.
-        return Hop(home, proof) if home and len(home.path) < 2 else None
-    module, _, name = qualified.rpartition(".")
-    is_importable = module.islower() and not qualified.startswith(".")
-    return Hop(Symbol("python", module, (name,)), proof, is_outside=True) if is_importable else None

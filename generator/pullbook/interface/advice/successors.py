@@ -9,9 +9,10 @@ from functools import cache, cached_property
 from pullbook.interface.advice.between import Between, Traced
 from pullbook.interface.advice.bindings import binding_of, defined_as
 from pullbook.interface.advice.guesses import Guesses
+from pullbook.interface.advice.hops import Hop
 from pullbook.interface.advice.new_flags import new_flag, new_option
 from pullbook.interface.advice.new_keywords import new_keyword
-from pullbook.interface.advice.shims import Hop, stands_for
+from pullbook.interface.advice.shims import stands_for
 from pullbook.interface.advice.spellings import Spellings
 from pullbook.interface.advice.twins import Crossing, definitions_in
 from pullbook.interface.changes.commits import Transition
@@ -83,14 +84,16 @@ class _Search:
             key.sort == "python" and is_private(end.name) > is_private(key.name)
         ):
             return None
-        if not key.path and not last.is_outside and key.sort == "python" and not self._has_most(end, key):
+        proof = min((hop.proof for hop in way), key=_WEAKEST_FIRST.index)
+        is_own_module = key.sort == "python" and not key.path and not last.is_outside
+        if is_own_module and proof != "alias" and not self._has_most(end, key):
             return None
         through = dict.fromkeys(hop.key.qualified for hop in way[:-1] if hop.key.path != key.path)
         return NewName(
             printable(end.qualified),
             printable(end.scope) if end.sort == "python" else None,
             end.name != key.name,
-            min((hop.proof for hop in way), key=_WEAKEST_FIRST.index),
+            proof,
             tuple(map(printable, through)),
             last.is_outside,
         )

@@ -6,12 +6,12 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cached_property
 
 from pullbook.interface.advice.bindings import binding_of, defined_as, source_of
+from pullbook.interface.advice.hops import Hop
 from pullbook.interface.advice.sameness import is_renamed_throughout, shape, working
-from pullbook.interface.advice.shims import Hop
 from pullbook.interface.blobs import Blobs
 from pullbook.interface.left_out import is_left_out
 from pullbook.interface.python.facts import Definition
-from pullbook.interface.python.resolver import Resolved
+from pullbook.interface.python.resolver import Resolved, members_of
 from pullbook.interface.python.syntax import Function
 from pullbook.interface.snapshot import Snapshot
 from pullbook.model.symbols import Symbol
@@ -85,11 +85,10 @@ class Crossing:
                     yield Symbol("python", module, (name,)), definition
 
     def _members(self, old: Symbol, new: Symbol) -> Iterator[tuple[Symbol, Definition]]:
-        found = self.after.resolver.locate(new.qualified)
-        for each in self.after.resolver.lineage(found) if isinstance(found, Resolved) else ():
-            for name, definition in (each.definition.members or {}).items():
-                if not self.before.state(old.member(name)).is_present:
-                    yield new.member(name), definition
+        had = _members_of(old, self.before)
+        return (
+            (new.member(name), each) for name, each in _members_of(new, self.after).items() if name not in had
+        )
 
     def _is_twin(self, key: Symbol, other: Symbol, module: str) -> bool:
         renames, is_namesake = {key.name: other.name}, _bare(key) == _bare(other)
@@ -132,6 +131,12 @@ def definitions_in(snapshot: Snapshot, module: str) -> dict[str, Definition]:
     """What a module defines itself."""
     names = facts.names if (facts := snapshot.facts_of(module)) else {}
     return {name: found for name, found in names.items() if found.kind in _DEFINED}
+
+
+def _members_of(key: Symbol, snapshot: Snapshot) -> dict[str, Definition]:
+    found = snapshot.resolver.locate(key.qualified)
+    lineage = snapshot.resolver.lineage(found) if isinstance(found, Resolved) else []
+    return {name: each for owner in reversed(lineage) for name, each in members_of(owner).items()}
 
 
 def _bare(key: Symbol) -> str:
