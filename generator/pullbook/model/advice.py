@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 # "alias"      the old name was bound to the very same object
 # "forwarded"  all that the old name did, but for a warning, was to hand its arguments or its value on
 # "same code"  one commit took the old definition away, and gave its code the new name
-# "announced"  the project says that it was renamed or moved, and its code shows nothing else
+# "announced"  the project says that it was renamed, or documents both alike, and both take the same
 Proof = Literal["alias", "forwarded", "same code", "announced"]
 
 

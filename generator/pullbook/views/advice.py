@@ -10,8 +10,8 @@ from pullbook.views.parts import Code, Inline, joined, with_code
 _PROOFS: Mapping[Proof, str] = {
     "alias": "the old name was the very same thing",
     "forwarded": "the old name only forwarded to it",
-    "same code": "it has the old name's code",
-    "announced": "upstream says that only the name changed",
+    "same code": "its code went there",
+    "announced": "upstream describes it as the same thing",
 }
 _NOTICES = {"warning": "Upstream warned", "docstring": "Upstream wrote", "error": "Upstream's error says"}
 
