@@ -72,22 +72,24 @@ class NewError(NamedTuple):
     doubt: str | None
 
 
-class _Operation(NamedTuple):
+class Operation(NamedTuple):
+    """What fails, and the values that it fails on."""
+
     node: ast.AST
     operands: tuple[ast.AST, ...]
 
 
 def new_errors(top: Spot, old: Checker, new: Checker, settled: Collection[ast.AST]) -> Iterator[NewError]:
     """A file's new errors, but for those that come from annotations, or that the rules have `settled`."""
-    found = {operation: rule for operation, rule in _failures(top, new) if operation.node not in settled}
-    before = dict(_failures(top, old)) if found else {}
+    found = {operation: rule for operation, rule in failures(top, new) if operation.node not in settled}
+    before = dict(failures(top, old)) if found else {}
     for operation, rule in found.items():
         was_optional = before.get(operation) == "missing-union-attribute" and rule == "missing-attribute"
         if (operation not in before or was_optional) and (error := _error(top, operation, rule, old, new)):
             yield error
 
 
-def _error(top: Spot, operation: _Operation, rule: str, old: Checker, new: Checker) -> NewError | None:
+def _error(top: Spot, operation: Operation, rule: str, old: Checker, new: Checker) -> NewError | None:
     """An error with its origin, unless the code may well run as it did."""
     node, values = top.at(operation.node), list(map(top.at, operation.operands))
     place = node if isinstance(node.node, ast.expr | ast.ClassDef | ast.ImportFrom) else values[0]
@@ -136,7 +138,8 @@ def _lost_member(owner: Spot, name: str, old: Checker, new: Checker) -> Symbol |
     return None
 
 
-def _failures(top: Spot, checker: Checker) -> Iterator[tuple[_Operation, str]]:
+def failures(top: Spot, checker: Checker) -> Iterator[tuple[Operation, str]]:
+    """What ty expects to fail in a file when it runs, each with ty's name for the rule."""
     for rule, start, end in checker.errors(top):
         node = _marked(top.syntax, rule, start, end) if rule in _FAILURES else None
         if node and (operation := _operation(rule, node, top.syntax.parents.get(node, node))):
@@ -154,31 +157,30 @@ def _marked(syntax: Syntax, rule: str, start: Point, end: Point) -> ast.AST:
     return node
 
 
-def _operation(rule: str, node: ast.AST, parent: ast.AST) -> _Operation | None:
-    """What fails, and the values that it fails on."""
+def _operation(rule: str, node: ast.AST, parent: ast.AST) -> Operation | None:
     match rule, node, parent:
         case "invalid-assignment", ast.Tuple() | ast.List(), ast.Assign(value=value):
-            return _Operation(node, (value,))
+            return Operation(node, (value,))
         case "invalid-assignment", ast.Attribute(value), _:
-            return _Operation(node, (node, value))
+            return Operation(node, (node, value))
         case ("invalid-assignment", _, _) | (_, ast.Attribute(ctx=ast.Store()), _):
             return None  # which Python allows, whatever was declared
         case "missing-module-member", ast.alias(), _:
-            return _Operation(parent, (node,))
+            return Operation(parent, (node,))
         case _, ast.Attribute(value), _ if rule in _OF_AN_ATTRIBUTE:
-            return _Operation(node, (value,))
+            return Operation(node, (value,))
         case "not-subscriptable" | "index-out-of-bounds", ast.Subscript(value), _:
-            return _Operation(node, (value,))
+            return Operation(node, (value,))
         case "unresolved-reference", _, _:
-            return _Operation(node, (node,))
+            return Operation(node, (node,))
         case "unsupported-operator", _, _:
             operands = (each for each in ast.iter_child_nodes(node) if isinstance(each, ast.expr))
-            return _Operation(node, tuple(operands))
+            return Operation(node, tuple(operands))
         case _, ast.ClassDef(bases=bases), _:
-            return _Operation(node, tuple(bases))
+            return Operation(node, tuple(bases))
         case _, ast.Call(function), _ if rule in (*_OF_AN_ARGUMENT, "missing-argument", "not-callable"):
-            return _Operation(node, (function,))
-    return _Operation(parent, (node,))
+            return Operation(node, (function,))
+    return Operation(parent, (node,))
 
 
 def _is_another_type(rule: str, spot: Spot, old: Checker, new: Checker) -> bool:

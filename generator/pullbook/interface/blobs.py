@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from functools import cached_property, lru_cache
 from typing import Any, Literal, NamedTuple
 
+from pullbook.cache.keys import digest_bytes
 from pullbook.cache.store import Cache
 from pullbook.history.git.clone import Clone
 from pullbook.history.git.objects import BlobReader, every_object
@@ -47,6 +48,7 @@ class Blobs:
         self._clone, self._cache, self._progress = clone, cache, progress
         self._by_content = Cache(cache.root)  # what a blob says rests on no clone
         self._known: dict[tuple[SourceKind, str], Any] = {}
+        self._made: dict[str, bytes] = {}
         self._reader = BlobReader(clone, LARGEST_FILE)
         self._readers: dict[SourceKind, Callable[[bytes], Any]] = {
             "python": ModuleReader().read,
@@ -63,6 +65,11 @@ class Blobs:
         if not self._recall(key := (kind, blob)) and (data := self._read(blob)) is not None:
             self._known[key] = self._parse(kind, blob, data)
         return self._known.get(key)
+
+    def add(self, data: bytes) -> str:
+        """Give an id to a file that no commit has. It is kept for this run alone."""
+        self._made[blob := digest_bytes(data).hex()] = data
+        return blob
 
     def prepare(self, wanted: Iterable[tuple[SourceKind, str, str]]) -> None:
         """Read many blobs on every core. Each has its path, so that a file's versions stay together."""
@@ -97,6 +104,8 @@ class Blobs:
         return self._clone.supplier is not None or blob in self._present
 
     def _read(self, blob: str) -> bytes | None:
+        if blob in self._made:
+            return self._made[blob]
         is_hopeless = "_present" in vars(self) and not self._has(blob)
         data = None if is_hopeless else self._reader.read(blob)
         if data is None and not self._has(blob):

@@ -132,6 +132,18 @@ class Revision:
         path, blob = self.layout.modules.get(module, ("", ""))
         return source_text(self._blobs.read(blob)) if path.endswith((".py", ".pyi")) else None
 
+    def with_modules(self, files: Mapping[str, tuple[str, str]]) -> "Revision":
+        """The commit as it would be if it also shipped some modules, each with a path and a text."""
+        made = {module: (path, self._blobs.add(text.encode())) for module, (path, text) in files.items()}
+        modules = self.layout.modules | made
+        layout = self.layout._replace(
+            modules=modules,
+            shipped=tuple(dict.fromkeys((*self.layout.shipped, *made))),
+            namespaces=frozenset(parent for name in modules for parent in parents(name)) - modules.keys(),
+        )
+        tree = {**self._tree, **dict(made.values())}
+        return Revision(self.commit, Snapshot(layout, self._blobs), tree, self._blobs, self._listing)
+
     def has_file(self, path: str) -> bool:
         """Whether it has a file, of any sort."""
         return path in self._tree

@@ -6,6 +6,8 @@ from pullbook.model.interface import InterfaceChange
 from pullbook.model.uses import Use
 from pullbook.rules.rule import Difference, Effect, Pair, Rule
 
+STILL_WORKS = "it is deprecated, and still works"
+
 
 def detect(pair: Pair) -> Iterator[Difference]:
     """A thing with several names is reported once, unless it is this name that is deprecated."""
@@ -16,7 +18,7 @@ def detect(pair: Pair) -> Iterator[Difference]:
 
 def effect(use: Use, change: InterfaceChange, pair: Pair) -> Effect | None:
     """It is told where the name is written."""
-    return Effect("it is deprecated, and still works") if use.action in ("read", "set", "override") else None
+    return Effect(STILL_WORKS) if use.action in ("read", "set", "override") else None
 
 
 RULE = Rule(
