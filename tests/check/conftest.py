@@ -1,7 +1,10 @@
 import pytest
 
+from tests.check.editing import edited
 from tests.check.support import checked, lines_of, write_marked
 from tests.interface.conftest import Project
+
+__all__ = ["edited"]
 
 
 @pytest.fixture

@@ -13,6 +13,8 @@ from pullbook.checkup.project import UserProject
 from pullbook.checkup.run import Run
 from pullbook.checkup.upgrades import check_project
 from pullbook.cli.common import format_option, pins_option, progress, report_skipped, tell_user
+from pullbook.cli.fixing import edit_options, make_edits, print_edits, refuse_both
+from pullbook.model.checkup import Checkup
 from pullbook.problems import UsageError
 from pullbook.render.checkup import FORMS, Form, report
 from pullbook.stack.found import top_of_clone
@@ -31,6 +33,7 @@ from pullbook.stack.found import top_of_clone
 @pins_option
 @click.option("--probable", is_flag=True, help="Also list the lines that may break.")
 @click.option("--offline", is_flag=True, help="Use what is cached, and fetch nothing.")
+@edit_options
 @format_option(*FORMS)
 def check(
     folder: Path,
@@ -39,25 +42,42 @@ def check(
     pins: tuple[Path, ...],
     probable: bool,
     offline: bool,
+    diff: bool,
+    fix: bool,
     form: Form,
 ) -> None:
     """Say what upgrading a project's packages breaks.
 
-    It needs no site. DIR defaults to the current folder, and is only read. Each pinned package that its
-    code uses is checked, from its pin to the latest release.
+    It needs no site. DIR defaults to the current folder, and only --fix changes it. Each pinned package
+    that its code uses is checked, from its pin to the latest release.
 
     The exit code is 3 if a line certainly breaks, or else 1 if anything was not checked.
     """
     asked = dict(map(_name_and_version, packages))
     if base == "":
         raise UsageError("--base is empty. Name a commit, or leave the option out.")
-    project = UserProject(folder, pins)
-    with progress() as watcher:
-        checkup = check_project(Run(project, offline, watcher, partial(tell_user, "notice")), asked, base)
+    refuse_both(diff, fix)
+
+    def checked() -> tuple[UserProject, Checkup]:
+        project = UserProject(folder, pins)
+        with progress() as watcher:
+            run = Run(project, offline, watcher, partial(tell_user, "notice"))
+            return project, check_project(run, asked, base)
+
+    project, checkup = checked()
+    findings = {package.name: [line.finding for line in package.lines] for package in checkup.packages}
+    if fix and make_edits(findings):
+        project, checkup = checked()
     report_skipped(project.code.problems)
-    inside = project.folder.relative_to(top_of_clone(project.folder) or project.folder)
-    colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-    click.echo(report(checkup, form, with_probable=probable, folder="/".join(inside.parts), colour=colour))
+    if diff:
+        is_whole = not checkup.unchecked and all(package.is_whole for package in checkup.packages)
+        print_edits(findings, project.code.folders, is_whole)
+    else:
+        inside = project.folder.relative_to(top_of_clone(project.folder) or project.folder)
+        colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+        click.echo(
+            report(checkup, form, with_probable=probable, folder="/".join(inside.parts), colour=colour)
+        )
     click.get_current_context().exit(checkup.exit_code)
 
 

@@ -15,8 +15,10 @@ from pullbook.cli.common import (
     say,
     say_json,
 )
+from pullbook.cli.fixing import edit_options, make_edits, print_edits, refuse_both
 from pullbook.cli.log import path_option, warn_of_unknown_paths
 from pullbook.model.checkup import BREAKS
+from pullbook.model.interface import Finding
 from pullbook.problems import PullbookError, UsageError
 from pullbook.questions import PIN, Questions, Upgrades
 from pullbook.releases.refs import LATEST
@@ -51,6 +53,7 @@ PLACES_NAMED = 3
     is_flag=True,
     help=f"Exit {BREAKS} if a line of your code certainly breaks, or else 1 if anything was not checked.",
 )
+@edit_options
 @format_option("text", "markdown", "json")
 @config_option
 def upgrade(
@@ -60,6 +63,8 @@ def upgrade(
     paths: tuple[str, ...],
     folders: tuple[Path, ...],
     exit_code: bool,
+    diff: bool,
+    fix: bool,
     form: str,
     config_file: Path,
 ) -> None:
@@ -71,20 +76,31 @@ def upgrade(
 
     A REF is a tag, a version such as `2.11`, a commit id, a branch, `latest` or `pin`.
     """
+    refuse_both(diff, fix)
     filters = Filters(repos=(repo,) if repo else (), paths=paths)
     workspace = open_workspace(config_file)
-    with progress() as watcher:
-        questions = Questions(workspace, watcher)
+    code = user_code(workspace, folders)
+    if not code and (option := "--exit-code" if exit_code else "--diff" if diff else "--fix" if fix else ""):
+        raise UsageError(f"{option} needs your code. Give --code, or set `code` under `stack`.")
+
+    def compared() -> Upgrades:
+        with progress() as watcher:
+            return Questions(workspace, watcher).upgrades(
+                filters, old or PIN, new or LATEST, form == "json", code
+            )
+
+    upgrades = compared()
+    if fix and make_edits(_findings(upgrades)):
         code = user_code(workspace, folders)
-        if exit_code and not code:
-            raise UsageError("--exit-code needs your code. Give --code, or set `code` under `stack`.")
-        upgrades = questions.upgrades(filters, old or PIN, new or LATEST, form == "json", code)
+        upgrades = compared()
     catalog, spans, unchecked = upgrades
     if not spans and not exit_code:
         raise UsageError("\n".join(map(str, unchecked)))
     report_skipped([*catalog.problems, *(code.problems if code else ())])
     warn_of_unknown_paths(catalog, filters)
-    if form == "json":
+    if diff and code:
+        print_edits(_findings(upgrades), code.folders, is_whole=not unchecked)
+    elif form == "json":
         say_json(upgrades_json(spans, unchecked))
     else:
         _print(upgrades, form, filters.picks_among_changes)
@@ -93,6 +109,14 @@ def upgrade(
     if exit_code and unchecked:
         places = list(dict.fromkeys(each.place for each in unchecked))
         raise PullbookError(f"Something was not checked: {some(places, PLACES_NAMED)}. The report says why.")
+
+
+def _findings(upgrades: Upgrades) -> dict[str, list[Finding]]:
+    return {
+        span.repository.repo: [finding for change in span.interface.changes for finding in change.findings]
+        for span in upgrades.spans
+        if span.interface
+    }
 
 
 def _print(upgrades: Upgrades, form: str, is_filtered: bool) -> None:

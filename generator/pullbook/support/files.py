@@ -58,6 +58,19 @@ def write_atomically(path: Path, data: bytes) -> None:
         temporary.write_bytes(data)
 
 
+def rewrite(path: Path, data: bytes) -> None:
+    """Like `write_atomically`, for a file of the user's. Its mode and owner stay, and a link is followed."""
+    with replacing(real := path.resolve()) as temporary:
+        if not os.access(real, os.W_OK):  # which replacing it would not heed
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+        status = real.stat()
+        temporary.touch(0o600)
+        temporary.write_bytes(data)
+        with suppress(OSError, AttributeError):  # only root may give a file away, and Windows has no owners
+            os.chown(temporary, status.st_uid, status.st_gid)
+        temporary.chmod(status.st_mode)
+
+
 def keep_out_of_git(folder: Path) -> None:
     """Make a folder that git ignores, whatever the repository's own .gitignore says."""
     file = folder / ".gitignore"

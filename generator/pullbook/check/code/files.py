@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from importlib.util import decode_source
+from io import BytesIO, TextIOWrapper
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,6 +27,11 @@ class CodeFile:
     is_python: bool
     failure: str | None = None  # why it could not be read
     cells: list[tuple[int, int]] = field(default_factory=list)  # a notebook's cell and line, for each line
+    edited: bytes | None = None  # what is read in place of the file's own bytes
+
+    def read(self) -> bytes:
+        """The file's bytes. It may raise OSError."""
+        return self.path.read_bytes() if self.edited is None else self.edited
 
     @property
     def text(self) -> str:
@@ -106,7 +112,7 @@ class Spot(NamedTuple):
 @lru_cache(maxsize=1024)
 def _text_of(file: CodeFile) -> str:
     try:
-        text = file.path.read_text("utf-8-sig", "replace")
+        text = TextIOWrapper(BytesIO(file.read()), "utf-8-sig", "replace").read()
     except OSError as error:
         file.failure = error.strerror or str(error)
         return ""
@@ -128,7 +134,7 @@ def _words_of(file: CodeFile) -> frozenset[str]:
 def _syntax_of(file: CodeFile) -> Syntax:
     try:
         if file.path.suffix != ".ipynb":
-            return Syntax(decode_source(file.path.read_bytes()))
+            return Syntax(decode_source(file.read()))
         if (text := file.text) == "" or file.cells:
             return Syntax(text)
         file.failure = "it is not a notebook"

@@ -4,6 +4,7 @@ import os
 import re
 import stat
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from copy import copy
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -63,6 +64,13 @@ class UserCode:
         code.roots, code.folders, code.graph = {root: root}, [root], ImportGraph([])
         code._files = {file.path: file for file in files}
         code._packages = {parent for path in code._files for parent in path.parents}
+        return code
+
+    def with_files(self, files: Iterable[CodeFile]) -> Self:
+        """The same code, with some files in place of those that have their paths."""
+        code = copy(self)
+        code._files = self._files | {file.path: file for file in files}
+        vars(code).pop("graph", None)
         return code
 
     @cached_property

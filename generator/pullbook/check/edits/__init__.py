@@ -1,14 +1,141 @@
-"""The edits that mend findings."""
+"""The edits that mend findings: each is proposed from the unedited code, and is then tried out."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from pullbook.cache.keys import digest_bytes
+from pullbook.check.accepted import accepted_lines
+from pullbook.check.code.files import CodeFile
 from pullbook.check.code.folders import UserCode
+from pullbook.check.code.rewriting import lines_in, overlap
 from pullbook.check.dependency import DependencyNames
+from pullbook.check.edits.moves import MovedNames
+from pullbook.check.edits.options import of_flag, of_option
+from pullbook.check.edits.proposals import Proposal, all_work, is_placed, proven_name
+from pullbook.check.edits.proposer import Proposer, is_redefined, spot_of
+from pullbook.check.edits.trial import Mark, Unedited, bench, edited_copy, tried
 from pullbook.check.hits import Hit
+from pullbook.check.ty.server import CheckerError
+from pullbook.model.edits import Edit
 from pullbook.model.interface import InterfaceChange
 from pullbook.progress import Progress
+from pullbook.rules import argument_added, deprecated, keyword_only, position_changed
+
+_NEED_NO_PROOF = {rule.RULE.type for rule in (argument_added, keyword_only, position_changed)}
+
+_Line = tuple[InterfaceChange, CodeFile, int]  # a report has one finding for each
 
 
 def with_edits(
     hits: dict[InterfaceChange, list[Hit]], dependency: DependencyNames, code: UserCode, progress: Progress
 ) -> dict[InterfaceChange, list[Hit]]:
     """Give an edit to each finding that has a safe one. The keys are the records, with their advice."""
-    return hits
+    own = [
+        [hit._replace(change=change) for hit in hits[change] if not hit.finding.package] for change in hits
+    ]
+    if not (candidates := [hit for alike in own for hit in _candidates(alike)]):
+        return hits
+    progress(f"Trying edits for {dependency.repo}", 0, None)
+    proposals: defaultdict[CodeFile, list[Proposal]] = defaultdict(list)
+    if python := [hit for hit in candidates if hit.pair.key.sort == "python"]:
+        reported = [hit for alike in own for hit in alike if hit.pair.key.sort == "python"]
+        with suppress(CheckerError, RecursionError):  # what cannot be tried is not edited
+            proposals |= _of_python(python, reported, dependency, code)
+    for file, alike in _by_file(hit for hit in candidates if hit.pair.key.sort != "python").items():
+        proposals[file] = _sound(file, [*proposals[file], *_of_options(alike, dependency)])
+    edits = {line: edit for file, each in proposals.items() for line, edit in _edits(file, each)}
+
+    def mended(change: InterfaceChange, hit: Hit) -> Hit:
+        edit = edits.get((change, hit.file, hit.finding.location.line))
+        return hit._replace(finding=replace(hit.finding, edit=edit))
+
+    return {change: [mended(change, hit) for hit in alike] for change, alike in hits.items()}
+
+
+def _candidates(hits: Sequence[Hit]) -> list[Hit]:
+    """Those of one change that may have an edit. Nothing here asks ty."""
+    if not hits or not (proven_name(hits[0]) or hits[0].change.type in _NEED_NO_PROOF):
+        return []
+    change, sort = hits[0].change, hits[0].pair.key.sort
+    if sort not in ("python", "option", "flag") or (sort != "flag" and any(map(is_redefined, hits))):
+        return []
+    doubts = None, change.doubt, deprecated.STILL_WORKS
+    return [hit for hit in hits if hit.finding.doubt in doubts and not hit.finding.location.cell]
+
+
+def _of_python(
+    candidates: Sequence[Hit], reported: Sequence[Hit], dependency: DependencyNames, code: UserCode
+) -> dict[CodeFile, list[Proposal]]:
+    moves, hits, wanted = (
+        MovedNames(candidates, dependency, code.graph),
+        _by_file(reported),
+        _by_file(candidates),
+    )
+    importing = code.graph.reaching(moves.files)
+    files = [f for f in dependency.users if f in wanted or (f in importing and dependency.reach.leads(f))]
+    marks = {file: set(map(Mark.of, own)) for file, own in hits.items()}
+    proposals, unedited = {}, {}
+    aliased = DependencyNames(dependency.repo, dependency.old, moves.revision, dependency.version, code)
+    with bench(aliased, code, files) as check:
+        seen = {file: check.hits(file) for file in files}
+        for hit in (
+            hit for own in seen.values() for hit in own if Mark.of(hit) not in marks.get(hit.file, ())
+        ):
+            moves.note_hidden(hit)
+        proposer = Proposer(check, dependency, code)
+        for file, own in wanted.items():
+            found = {Mark.of(hit): hit for hit in seen[file] if hit.file is file}
+            # A report leaves out what is harmless on a line that breaks.
+            every = [*hits[file], *(hit for mark, hit in found.items() if mark not in marks[file])]
+            proposals[file] = _sound(file, proposer.of_file(list(filter(moves.may_edit, own)), every))
+            unedited[file] = Unedited(marks[file], set(found), check.known_errors(file))
+    return tried(proposals, unedited, dependency, code)
+
+
+def _of_options(hits: Iterable[Hit], dependency: DependencyNames) -> Iterator[Proposal | None]:
+    for hit in hits:
+        if hit.pair.key.sort == "flag":
+            yield of_flag(hit, dependency)
+        elif (spot := spot_of(hit)) and is_placed(spot):
+            yield of_option(hit, spot, dependency)
+
+
+def _sound(file: CodeFile, proposals: Iterable[Proposal | None]) -> list[Proposal]:
+    """Those that can be made together, touch no accepted line, and leave a file that parses."""
+    kept: list[Proposal] = []
+    accepted = {line for _, _, line in accepted_lines(file)}
+    for proposal in filter(None, proposals):
+        with suppress(UnicodeError, OSError):
+            # What was parsed is not the file's own text if that has another Python's syntax.
+            real = dict(enumerate((line.rstrip("\r\n") for line in lines_in(file.read())), 1))
+            lines = {n for each in proposal.replacements for n in range(each.line, each.end_line + 1)}
+            if lines & accepted or any(real.get(n) != file.lines[n - 1].decode() for n in lines):
+                continue
+            if not overlap(each for other in (*kept, proposal) for each in other.replacements):
+                copy = edited_copy(file, [*kept, proposal])
+                kept += [proposal] if not file.is_python or copy.syntax.module.body else []
+    return kept
+
+
+def _edits(file: CodeFile, proposals: Iterable[Proposal]) -> Iterator[tuple[_Line, Edit]]:
+    """Each line's edit. Proposals that mend the same change on one line become one."""
+    groups: dict[frozenset[_Line], list[Proposal]] = {}
+    for proposal in proposals:
+        lines = frozenset((hit.change, file, hit.finding.location.line) for hit in proposal.hits)
+        joined = [other for other in groups if other & lines]
+        members = [proposal, *(each for other in joined for each in groups.pop(other))]
+        groups[lines.union(*joined)] = members
+    for lines, members in groups.items():
+        replacements = tuple(sorted({each for member in members for each in member.replacements}))
+        works_with_old = all_work([member.works_with_old for member in members])
+        edit = Edit(str(file.path), digest_bytes(file.read()), replacements, works_with_old)
+        yield from ((line, edit) for line in lines)
+
+
+def _by_file(hits: Iterable[Hit]) -> Mapping[CodeFile, list[Hit]]:
+    found = defaultdict(list)
+    for hit in hits:
+        found[hit.file].append(hit)
+    return found
