@@ -3,6 +3,7 @@
 - ty says nothing of code that it takes to be unreachable, such as that under `if DEBUG` or a test of Python's
   version, so each condition is hidden from it.
 - It forgets what a function returns if a decorator has no annotations, so such decorators are set aside.
+  They stay if they plainly make something else, whose attributes the file reads.
 - It is asked for a type by a position. A call's only own position is its closing bracket, so that is set
   apart from the last argument.
 - It looks beside a script last, and Python first, so an import of a neighbour is made relative.
@@ -14,7 +15,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 from pullbook.check.code.syntax import Point, Syntax, end_of, start_of
-from pullbook.interface.python.syntax import dotted
+from pullbook.interface.python.syntax import Function, dotted
 
 # What would silence ty, or give it settings of the user's
 _DIRECTIVE = re.compile(rb"ty: *ignore|no_type_check|/// script")
@@ -70,10 +71,17 @@ def _insertions(syntax: Syntax) -> Iterator[tuple[Point, bytes]]:
             line, column = end_of(node)
             if node not in in_strings or syntax.lines[line - 1][column - 1 : column] in (b")", b"]"):
                 yield (line, column - 1), b" "
-        for inner, (before, after) in (
-            _wrapped(node) if type(node) not in _PLAIN and node not in in_strings else ()
-        ):
+        is_kept = type(node) in _PLAIN or node in in_strings or _is_made_an_object(node, syntax)
+        for inner, (before, after) in () if is_kept else _wrapped(node):
             yield from ((start_of(inner), before), (end_of(inner), after))
+
+
+def _is_made_an_object(node: ast.AST, syntax: Syntax) -> bool:
+    """Whether a function's name is read for an attribute that no function has, as in `cli.command()`."""
+    if not isinstance(node, Function) or not node.decorator_list:
+        return False
+    outers = (syntax.parents[each] for each in syntax.mentions.get(node.name, ()) if type(each) is ast.Name)
+    return any(isinstance(each, ast.Attribute) and not hasattr(dotted, each.attr) for each in outers)
 
 
 def _wrapped(node: ast.AST) -> Iterator[tuple[ast.expr, tuple[bytes, bytes]]]:
