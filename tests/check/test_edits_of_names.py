@@ -161,6 +161,18 @@ def test_a_method_is_renamed(edited):
     edited(OVEN, OVEN.replace("load", "fill"), diff, FILL)
 
 
+def test_a_name_that_the_old_version_has_for_something_else_may_not_work_there(edited):
+    diff = "  import kiln\n- kiln.Oven().load(1)\n+ kiln.Oven().fill(1)\n"
+    (finding,) = edited(f"{OVEN}    fill = None\n", OVEN.replace("load", "fill"), diff, FILL)
+    assert finding.edit.works_with_old is None
+
+
+def test_a_method_is_renamed_on_what_a_decorator_makes_of_a_function(edited):
+    old = OVEN + "def oven(function) -> Oven:\n    return Oven()\n"
+    diff = "  import kiln\n  @kiln.oven\n  def mine(): ...\n- mine.load(1)\n+ mine.fill(1)\n"
+    edited(old, old.replace("load", "fill"), diff, FILL)
+
+
 @pytest.mark.parametrize("own", ["load", "fill"])
 def test_a_method_stays_if_the_code_has_its_own_by_either_name(edited, own):
     code = f"""

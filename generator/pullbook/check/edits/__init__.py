@@ -39,13 +39,14 @@ def with_edits(
         return hits
     progress(f"Trying edits for {dependency.repo}", 0, None)
     proposals: defaultdict[CodeFile, list[Proposal]] = defaultdict(list)
+    digests = {file: _digest(file) for file in _by_file(candidates)}  # now, so that any later change shows
     if python := [hit for hit in candidates if hit.pair.key.sort == "python"]:
         reported = [hit for alike in own for hit in alike if hit.pair.key.sort == "python"]
-        with suppress(CheckerError, RecursionError):  # what cannot be tried is not edited
+        with suppress(CheckerError, RecursionError, OSError):  # what cannot be tried is not edited
             proposals |= _of_python(python, reported, dependency, code)
     for file, alike in _by_file(hit for hit in candidates if hit.pair.key.sort != "python").items():
         proposals[file] = _sound(file, [*proposals[file], *_of_options(alike, dependency)])
-    edits = {line: edit for file, each in proposals.items() for line, edit in _edits(file, each)}
+    edits = dict(each for file in proposals for each in _edits(file, digests[file], proposals[file]))
 
     def mended(change: InterfaceChange, hit: Hit) -> Hit:
         edit = edits.get((change, hit.file, hit.finding.location.line))
@@ -119,7 +120,7 @@ def _sound(file: CodeFile, proposals: Iterable[Proposal | None]) -> list[Proposa
     return kept
 
 
-def _edits(file: CodeFile, proposals: Iterable[Proposal]) -> Iterator[tuple[_Line, Edit]]:
+def _edits(file: CodeFile, digest: bytes, proposals: Iterable[Proposal]) -> Iterator[tuple[_Line, Edit]]:
     """Each line's edit. Proposals that mend the same change on one line become one."""
     groups: dict[frozenset[_Line], list[Proposal]] = {}
     for proposal in proposals:
@@ -130,8 +131,14 @@ def _edits(file: CodeFile, proposals: Iterable[Proposal]) -> Iterator[tuple[_Lin
     for lines, members in groups.items():
         replacements = tuple(sorted({each for member in members for each in member.replacements}))
         works_with_old = all_work([member.works_with_old for member in members])
-        edit = Edit(str(file.path), digest_bytes(file.read()), replacements, works_with_old)
+        edit = Edit(str(file.path), digest, replacements, works_with_old)
         yield from ((line, edit) for line in lines)
+
+
+def _digest(file: CodeFile) -> bytes:
+    with suppress(OSError):
+        return digest_bytes(file.read())
+    return b""
 
 
 def _by_file(hits: Iterable[Hit]) -> Mapping[CodeFile, list[Hit]]:

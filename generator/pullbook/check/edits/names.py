@@ -81,8 +81,12 @@ def _target(name: str, hit: Hit, dependency: DependencyNames) -> NewName | None:
 
 
 def _is_in_old(target: NewName, dependency: DependencyNames) -> bool | None:
-    state = dependency.old.state(dependency.symbol(target.qualified.removesuffix(".*")))
-    return None if target.is_outside or state.is_unknown else state.is_present
+    """The old version may have the name for something else."""
+    key = dependency.symbol(target.qualified.removesuffix(".*"))
+    old, new = dependency.old.state(key), dependency.new.state(key)
+    if target.is_outside or old.is_unknown:
+        return None
+    return old.is_present and ((old.kind, old.parameters) == (new.kind, new.parameters) or None)
 
 
 def _import(spot: Spot, hit: Hit, dependency: DependencyNames) -> list[Replacement]:
