@@ -72,7 +72,7 @@ def test_diff_writes_nothing_and_prints_a_patch_that_applies(app, command):
 
 def test_what_has_no_edit_is_told_and_fails_the_gate(app):
     app.write({"other.py": "import kiln\nkiln.fire('jug', 9, *[])\n"})
-    assert "leaves 1 certain finding and" in app.run("--diff", exit_code=3).stderr
+    assert "leaves 1 finding, 1 of them certain" in app.run("--diff", exit_code=3).stderr
     report = app.run("--fix", exit_code=3).stdout
     assert "other.py" in report
     assert "app.py" not in report

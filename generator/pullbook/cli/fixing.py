@@ -62,8 +62,9 @@ def print_edits(findings: Findings, folders: Sequence[Path], is_whole: bool) -> 
     mended = _tell(findings, rewrites, "the patch mends")
     left = [finding for own in findings.values() for finding in own if finding not in mended]
     if left:
-        certain = sum(finding.certain for finding in left)
-        numbers = f"{count(certain, 'certain finding')} and {count(len(left) - certain, 'probable one')}"
+        numbers = (
+            f"{count(len(left), 'finding')}, {sum(finding.certain for finding in left):,} of them certain"
+        )
         tell_user("notice", f"That leaves {numbers}. Run without --diff to see what to write.")
     if not is_whole:
         tell_user("warning", "Something was not checked. Run without --diff to see what.")
