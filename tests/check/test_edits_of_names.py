@@ -239,7 +239,7 @@ def test_a_method_stays_where_its_new_name_would_hide_another_break(edited):
 
 def test_a_class_stays_if_another_file_needs_what_it_lost(edited):
     files = {
-        "making.py": "from kiln import Oven\ndef make():\n    return Oven()\n",
+        "making.py": "from kiln import Oven as Hot\ndef make():\n    return Hot()\n",
         "using.py": "from making import make\nmake().load(1)\n",
         "apart.py": "- from kiln import Oven\n+ from kiln.heat import Oven\n  Oven()\n",
     }

@@ -28,9 +28,18 @@ _Place = tuple[str, ...]  # a module's path, without a suffix
 
 
 class CodeReach:
-    """`files` has those that name the dependency or import what leads to it, with their names that lead."""
+    """`files` has those that name the dependency or import what leads to it, with their names that lead.
 
-    def __init__(self, code: UserCode, users: Iterable[CodeFile], top_names: set[str]) -> None:
+    Any `words` of some files lead too, so that one name can be followed alone.
+    """
+
+    def __init__(
+        self,
+        code: UserCode,
+        users: Iterable[CodeFile],
+        top_names: set[str],
+        words: Iterable[tuple[CodeFile, str]] = (),
+    ) -> None:
         self._code, self._tops = code, top_names
         self._roots, self.is_near = cache(self._roots_of), cache(self._is_near)
         self.files: dict[CodeFile, set[str]] = {}
@@ -40,6 +49,8 @@ class CodeReach:
         for file in python:
             if any(top in file.text for top in self._tops):
                 self._spread(file, self._direct(file))
+        for file, word in words:
+            self._spread(file, {word, *self.files.get(file, ())})
         imports = {file: list(self._imports(file)) for file in python} if any(self.files.values()) else {}
         known = None
         while known != (known := sum(map(len, self.files.values()))):

@@ -9,7 +9,9 @@ from pullbook.cache.keys import digest_bytes
 from pullbook.check.accepted import accepted_lines
 from pullbook.check.code.files import CodeFile
 from pullbook.check.code.folders import UserCode
+from pullbook.check.code.reach import CodeReach
 from pullbook.check.code.rewriting import lines_in, overlap
+from pullbook.check.code.syntax import word_of
 from pullbook.check.dependency import DependencyNames
 from pullbook.check.edits.moves import MovedNames
 from pullbook.check.edits.options import of_flag, of_option
@@ -74,8 +76,8 @@ def _of_python(
         _by_file(reported),
         _by_file(candidates),
     )
-    importing = code.graph.reaching(moves.files)
-    files = [f for f in dependency.users if f in wanted or (f in importing and dependency.reach.leads(f))]
+    reach = CodeReach(code, dependency.users, set(), _words_of(moves.hits))
+    files = [file for file in dependency.users if file in wanted or reach.leads(file)]
     marks = {file: set(map(Mark.of, own)) for file, own in hits.items()}
     proposals, unedited = {}, {}
     aliased = DependencyNames(dependency.repo, dependency.old, moves.revision, dependency.version, code)
@@ -93,6 +95,13 @@ def _of_python(
             proposals[file] = _sound(file, proposer.of_file(list(filter(moves.may_edit, own)), every))
             unedited[file] = Unedited(marks[file], set(found), check.known_errors(file))
     return tried(proposals, unedited, dependency, code)
+
+
+def _words_of(hits: Iterable[Hit]) -> Iterator[tuple[CodeFile, str]]:
+    """The words by which the code may know some names: their own, and any that their imports give."""
+    for hit in hits:
+        aliases = getattr(spot.node, "names", ()) if (spot := spot_of(hit)) else ()
+        yield from ((hit.file, word) for word in (hit.change.name, *map(word_of, aliases)))
 
 
 def _of_options(hits: Iterable[Hit], dependency: DependencyNames) -> Iterator[Proposal | None]:

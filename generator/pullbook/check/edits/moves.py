@@ -19,11 +19,11 @@ class MovedNames:
     def __init__(self, hits: Iterable[Hit], dependency: DependencyNames, graph: ImportGraph) -> None:
         self._dependency, self._graph = dependency, graph
         self._targets: dict[Symbol, Symbol] = {}
-        self.files: set[CodeFile] = set()  # that have one
+        self.hits: list[Hit] = []  # that have one
         for hit in hits:
             if (name := proven_name(hit)) and not name.is_outside and not hit.change.is_parameter:
                 self._targets[hit.pair.key] = dependency.symbol(name.qualified)
-                self.files.add(hit.file)
+                self.hits.append(hit)
         self.revision = aliased(dependency, self._targets)
         self._hidden: list[tuple[CodeFile, set[Symbol]]] = []
 
