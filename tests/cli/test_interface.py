@@ -148,7 +148,7 @@ def test_find_explains_a_version_that_is_too_old_or_too_new(site, text, qualifie
 def test_find_says_where_a_name_went_or_that_there_is_none(site):
     text = site.run("find", "ImportError: cannot import name 'total' from 'shop'").stdout
     assert "v1.0 to v1.2" in text
-    assert "Removed by    #7 Sort the modules\n  It moved to shop.sums.total" in text
+    assert "Removed by    #7 Sort the modules\n  Write shop.sums.total instead: its code went there." in text
     nothing = site.run("find", "--no-such-flag", "--format", "json")
     assert (nothing.stdout.strip(), "was found in octo/shop" in nothing.stderr) == ("[]", True)
 
@@ -193,7 +193,7 @@ def test_a_releases_page_opens_with_what_breaks_and_folds_the_rest(visit, site, 
 def test_unreleased_says_what_will_break(visit, site):
     page = visit(site.root / "site", "changelog/octo-shop/unreleased-octo.shop.html")
     expect(page.get_by_text("This compares main with v1.2.")).to_be_visible()
-    expect(page.locator(".pb-interface").first).to_contain_text("It moved to shop.sums.total.")
+    expect(page.locator(".pb-interface").first).to_contain_text("Write shop.sums.total instead")
 
 
 @pytest.fixture
@@ -229,20 +229,27 @@ def test_upgrade_points_at_the_lines_that_break(site, code):
     assert {change["uses"] for change in changes(site, "--from", "1.0")} == {None}
     found = {change["name"]: change for change in changes(site, "--from", "1.0", "--code", code)}
     location = {"file": "buy.py", "cell": None, "line": 1, "column": 1, "end_line": 1, "end_column": 29}
-    assert found["_cache"]["uses"] == [location | {"certain": True, "doubt": None, "package": None}]
+    details = {"certain": True, "doubt": None, "package": None, "first_release": "v1.1", "edit": None}
+    assert found["_cache"]["uses"] == [location | details]
     assert [entry["number"] for entry in found["_cache"]["entries"]] == [1]
     assert found["refund"]["uses"] == []
     text = site.run("upgrade", "--from", "1.0", "--code", code).stdout
     assert text.split("\nWhat breaks your code\n")[1].split("\n\nWhat breaks\n")[0].splitlines() == [
         "  2 lines of your code will break, and 1 more may be affected. 2 files were searched.",
-        "  shop.old.pay is removed. #4 Slim down",
+        "  shop.old.pay is removed. First in v1.1. #4 Slim down",
         "      buy.py:2",
-        "  shop.cart._cache is removed. #1 Remove _cache",
+        "    Nothing was found upstream on what to write instead.",
+        "  shop.cart._cache is removed. First in v1.1. #1 Remove _cache",
         "      buy.py:1",
+        "    Nothing was found upstream on what to write instead.",
+        "",
+        "How far you can go",
+        "  No later release is safe. Lines that break: 2 from v1.1 to v1.2.",
         "",
         "What may affect your code",
-        "  The module shop.old is removed. #4 Slim down",
+        "  The module shop.old is removed. First in v1.1. #4 Slim down",
         "      safe.py:2: the code catches ImportError",
+        "    Nothing was found upstream on what to write instead.",
     ]
     notes = site.run("upgrade", "--from", "1.0", "--code", code, "--format", "markdown").stdout
     assert notes.split("\n## ")[1].startswith("What breaks your code\n")

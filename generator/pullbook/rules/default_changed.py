@@ -73,6 +73,6 @@ RULE = Rule(
     "changes the default of",
     is_harmless=True,
     remedy=lambda change: (
-        "To keep the old value, set it to {old}" if change.old not in (None, UNKNOWN) else None
+        "Set {name} to {old} to keep what you had" if change.old not in (None, UNKNOWN) else None
     ),
 )

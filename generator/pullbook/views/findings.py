@@ -33,7 +33,8 @@ def what_to_write(changes: Sequence[InterfaceChange], findings: Sequence[Finding
 
 def _advice_on(changes: Sequence[InterfaceChange]) -> list[Hint]:
     """Each piece of advice once, or else that there is none. Changes to one function share much."""
-    told = {hint: None for change in changes for hint in (*remedies(change), *hints(change.advice))}
+    told = {hint: None for change in changes for hint in remedies(change)}
+    told |= {hint: None for change in changes for hint in hints(change.advice)}
     return list(told) if told or any(change.advice != NO_ADVICE for change in changes) else [NO_EVIDENCE]
 
 
