@@ -23,6 +23,7 @@ nav:
   - Changelog: index.md
   - Manual:
       - check.md
+      - fixing.md
       - pull-requests.md
       - tutorial.md
       - start.md

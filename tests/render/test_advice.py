@@ -61,7 +61,7 @@ def test_faults_that_begin_in_different_releases_are_one_item_that_names_neither
 def test_a_line_that_is_edited_needs_no_more_evidence(works_with_old, said):
     assert told(touched(of=RENAMED, edit=edit(works_with_old))) == [
         "= `kiln.fire()` no longer takes `cone`. "
-        "Write `kiln.fire(heat)` instead: the old name only forwarded to it.",
+        "Write `heat=` instead: the old name only forwarded to it.",
         f"= `--fix` mends this.{said}",
     ]
 
@@ -88,13 +88,13 @@ def test_json_has_the_edit_but_not_where_the_code_is_kept():
     finding = json.loads(written)["packages"][0]["findings"][0]
     replacement = {"line": 3, "column": 12, "end_line": 3, "end_column": 16, "text": "heat"}
     assert finding["edit"] == {"replacements": [replacement], "works_with_old": True}
-    assert finding["instead"].startswith("Write kiln.fire(heat) instead")
+    assert finding["instead"].startswith("Write heat= instead")
     assert "/home" not in written
 
 
-def test_a_list_gives_shared_advice_once_after_the_last_change_that_has_it():
+def test_a_list_gives_shared_advice_once():
     changes = [change("cone", advice=ADVICE), change("ramp", advice=ADVICE), change("glaze")]
-    assert [len(line.advice) for line in lines_of(changes, changes)] == [0, 3, 0]
+    assert [len(line.advice) for line in lines_of(changes, changes)] == [3, 0, 0]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """What to write after a change, with the evidence for it."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
@@ -30,9 +31,9 @@ def where_it_went(name: NewName) -> Inline:
     """Say what the new name is, and whether it is known to mean the same."""
     place = joined(
         " ",
-        Code(name.qualified),
+        _as_written(name.qualified),
         "(from another package)" if name.is_outside else None,
-        joined("", "(by way of ", joined(", ", *map(Code, name.through)), ")") if name.through else None,
+        joined("", "(by way of ", joined(", ", *map(_as_written, name.through)), ")") if name.through else None,
     )
     if name.proof:
         return joined("", "Write ", place, f" instead: {_PROOFS[name.proof]}.")
@@ -58,6 +59,12 @@ def hints(advice: Advice) -> Iterator[Hint]:
     if caller := advice.caller:
         place = joined("", Code(f"{caller.file}:{caller.line}"), f" in {caller.commit[:7]}")
         yield Hint(joined("", "Upstream changed its own use, at ", place, ":"), _shown(caller.diff))
+
+
+def _as_written(qualified: str) -> Code:
+    """`f(size)` would read as an argument by position."""
+    keyword = re.fullmatch(r".*\((\w+)\)", qualified)
+    return Code(f"{keyword[1]}=" if keyword else qualified)
 
 
 def _shown(diff: Iterable[str]) -> tuple[str, ...]:

@@ -25,13 +25,13 @@ class ChangeLine(NamedTuple):
 def lines_of(changes: Sequence[InterfaceChange], every: Sequence[InterfaceChange]) -> Iterator[ChangeLine]:
     """Yield a line for each change, which counts those of `every` change that are inside it.
 
-    Advice that the next change has too, as with two parameters of one function, is left to that one.
+    Advice is not repeated from the line above, as it would be for two parameters of one function.
     """
     inside = Counter(change.under for change in every if change.type == "removed")
     advice = [tuple(hints(change.advice)) for change in changes]
-    for change, (own, following) in zip(changes, pairwise([*advice, ()]), strict=True):
+    for change, (above, own) in zip(changes, pairwise([(), *advice]), strict=True):
         said = sentence(change, inside[change.qualified] if change.is_module else 0)
-        yield ChangeLine(said, tuple(hint for hint in own if hint not in following))
+        yield ChangeLine(said, tuple(hint for hint in own if hint not in above))
 
 
 def sentence(change: InterfaceChange, inside: int = 0) -> Inline:
