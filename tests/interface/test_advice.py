@@ -61,6 +61,43 @@ def test_a_caller_is_a_use_of_the_thing_that_shows_its_change(project, change, b
     assert changes[change].advice.caller == (mended if is_shown else None)
 
 
+@pytest.mark.parametrize("binding", ["for gas in pots: pass", "gas, _ = pots"])
+def test_a_variable_in_place_of_a_name_shows_nothing(project, binding):
+    user = IMPORT + "def work(pots, oven: Oven):\n    {}\n    print(pots, {})\n"
+    old, new = user.format("pass", "oven.vent"), user.format(binding, "gas")
+    assert project.changes({OVEN: OLD, USER: old}, {OVEN: NEW, USER: new})[VENT].advice.caller is None
+
+
+@pytest.mark.parametrize(
+    ("name", "ovens", "users"),
+    [
+        (
+            "fire",
+            ["def fire(pot): ...", "def bake(pot): ...", "def roast(pot): ..."],
+            [f"from kiln import oven\nprint(oven.{it}(1))" for it in ("fire", "bake", "roast")],
+        ),
+        (
+            "cone",
+            [f"def fire(pot, {it}=6): ..." for it in ("cone", "heat", "glow")],
+            [f"from kiln import oven\noven.fire(1, {it}=4)" for it in ("cone", "heat", "glow")],
+        ),
+        (
+            "fire",
+            ["def fire(pot): ...", "", ""],
+            [f"from kiln.{it} import fire" for it in ("oven", "gas", "wood")],
+        ),
+    ],
+)
+def test_a_mend_that_no_longer_works_is_not_shown(project, name, ovens, users):
+    others = [{}, {"kiln/gas.py": ovens[0]}, {"kiln/gas.py": "", "kiln/wood.py": ovens[0]}]
+    old, *later = (
+        project.commit({OVEN: oven, USER: user} | ({} if oven else other))
+        for oven, user, other in zip(ovens, users, others, strict=True)
+    )
+    changes = (next(it for it in project.compare(old, new).changes if it.name == name) for new in later)
+    assert [bool(change.advice.caller) for change in changes] == [True, False]
+
+
 def test_an_override_is_a_caller_and_the_definition_is_not(project):
     assert project.edit(OLD, NEW)[FAN].advice.caller is None
     user = IMPORT + "class Gas(Oven):\n    def open(self, door{}):\n        pass\n"

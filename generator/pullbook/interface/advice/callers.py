@@ -35,6 +35,7 @@ _MOST_PARSED = 5  # of those, for one change
 _FEW_LINES = 6  # a diff that changes more is mostly about other things
 
 _Rewrite = tuple[Passage, Passage]
+_Around = tuple[Snapshot, Snapshot]  # before a commit, and after it
 
 
 def callers_for(
@@ -62,13 +63,13 @@ def callers_for(
         return [edit for edit in edits if edit.lost_lines or edit.gained_lines]
 
     @cache
-    def referents_in(edit: FileEdit, before: Snapshot) -> list[Referents]:
+    def referents_in(edit: FileEdit, around: _Around) -> list[Referents]:
         roots = between.old.snapshot.layout.roots + between.new.snapshot.layout.roots
-        return [Referents(edit.path, side, before, roots) for side in edit.syntax]
+        return [Referents(edit.path, *side, roots) for side in zip(edit.syntax, around, strict=True)]
 
-    def caller(traced: Traced, name: NewName | None, commits: dict[str, Snapshot]) -> MendedCaller | None:
-        for commit, before in commits.items():
-            search = _Search(traced, name, before, between.new.snapshot, referents_in)
+    def caller(traced: Traced, name: NewName | None, commits: dict[str, _Around]) -> MendedCaller | None:
+        for commit, around in commits.items():
+            search = _Search(traced, name, around, between.new.snapshot, referents_in)
             if found := search.best(commit, edits_of(commit)):
                 return found
         return None
@@ -76,17 +77,18 @@ def callers_for(
     return list(map(caller, changes, new_names, places))
 
 
-def _commits_to_search(traced: Traced, between: Between) -> dict[str, Snapshot]:
-    """Those that made a change, and then those that may have announced it, each with what came before it."""
+def _commits_to_search(traced: Traced, between: Between) -> dict[str, _Around]:
+    """Those that made a change, and then those that may have announced it."""
     key, change = traced.pair.key, traced.change
     is_inside_a_loss = change.type == "removed" and change.under and len(key.path) > 1
     if change.type not in _TYPES or change.is_lost or is_inside_a_loss or key.sort == "c":
         return {}
-    before = {step.commit: step.snapshots[0] for step in traced.steps if step.is_gained}
-    earlier = [*before][: [*before].index(change.commits[-1])] if change.commits and before else []
+    around = {step.commit: step.snapshots for step in traced.steps if step.is_gained}
+    earlier = [*around][: [*around].index(change.commits[-1])] if change.commits and around else []
     is_announced = change.type not in _PARAMETER_COMES
     commits = [*reversed(change.commits), *(reversed(earlier) if is_announced else ())]
-    return {commit: before.get(commit, between.old.snapshot) for commit in commits[:_MOST_COMMITS]}
+    ends = between.old.snapshot, between.new.snapshot
+    return {commit: around.get(commit, ends) for commit in commits[:_MOST_COMMITS]}
 
 
 def _rank(path: str) -> int:
@@ -100,14 +102,14 @@ class _Search:
         self,
         traced: Traced,
         new_name: NewName | None,
-        before: Snapshot,
+        around: _Around,
         new: Snapshot,
-        referents_in: Callable[[FileEdit, Snapshot], list[Referents]],
+        referents_in: Callable[[FileEdit, _Around], list[Referents]],
     ) -> None:
-        self._pair, self._change, self._before, self._new = traced.pair, traced.change, before, new
+        self._pair, self._change, self._around, self._new = traced.pair, traced.change, around, new
         self._referents_in = referents_in
         self._key = key = traced.pair.key
-        self._home = defined_as(key, before)
+        self._home = defined_as(key, around[0])
         self._new_word = re.split(r"[.(]", new_name.qualified.rstrip(")"))[-1] if new_name else None
 
     def best(self, commit: str, edits: Sequence[FileEdit]) -> MendedCaller | None:
@@ -115,7 +117,7 @@ class _Search:
         found = []
         for edit in islice(filter(self._may_show, edits), _MOST_PARSED):
             for old, new in self._in_text(edit) if self._key.sort != "python" else self._in_python(edit):
-                if diff := diff_of(old, new, self._key.name):
+                if (diff := diff_of(old, new, self._key.name)) and not self._is_outdated(edit, old, new):
                     is_import = isinstance(old.node, ast.Import | ast.ImportFrom)
                     added = [line for line in diff if line[0] == "+"]
                     lacks_name = not (self._new_word and self._new_word in "".join(added))
@@ -123,6 +125,26 @@ class _Search:
                     rank = (lacks_name, is_busy, _rank(edit.path), is_import, len("".join(diff)))
                     found.append((rank, MendedCaller(shown(edit.path), new.line, commit, diff)))
         return min(found)[1] if found else None
+
+    def _is_outdated(self, edit: FileEdit, old: Passage, new: Passage) -> bool:
+        """Whether a mend brought in a name or a keyword that the project has since dropped in its turn."""
+        if not new.node:
+            return False
+        later = self._referents_in(edit, self._around)[1]
+        words = {*map(dotted, new.nodes())} - {"", *map(dotted, old.nodes())}
+        # The new name itself may have moved on since, and is still what to write.
+        names = {later.whole_name(it, new.scope) for it in words if it.split(".")[-1] != self._new_word}
+        names |= {target for _, target in {*later.imported(new.node)} - {*later.imported(old.node)}}
+        if any(_has(self._around[1], name) and not _has(self._new, name) for name in names if name):
+            return True
+        was, now = ({it.arg for call in self._calls(each) for it in call.keywords} for each in (old, new))
+        takes = Signature.of(self._pair.new.parameters or ())
+        is_refused = bool(now - was - {None, *takes.by_name}) and not takes.any_keyword
+        return self._change.is_parameter and is_refused
+
+    def _calls(self, passage: Passage) -> list[ast.Call]:
+        calls = (it for it in passage.nodes() if isinstance(it, ast.Call))
+        return [it for it in calls if dotted(it.func).split(".")[-1] == self._key.name]
 
     def _may_show(self, edit: FileEdit) -> bool:
         name = self._key.name
@@ -155,7 +177,7 @@ class _Search:
         lost, gained = edit.statements
         if not (uses := [each for each in lost if any(self._key.name in line for line in each.lines)]):
             return
-        referents, later = self._referents_in(edit, self._before)
+        referents, later = self._referents_in(edit, self._around)
         for old in uses:
             if self._is_definition(old, referents):
                 continue
@@ -176,16 +198,13 @@ class _Search:
     def _is_it(self, written: str, scope: tuple[str, ...], referents: Referents) -> bool:
         whole = referents.whole_name(written, scope)
         # If only an export went, the thing's other names are as good as ever.
-        is_left = self._change.type == "removed" and whole != self._key.qualified and self._still_has(whole)
+        is_left = self._change.type == "removed" and whole != self._key.qualified and _has(self._new, whole)
         return referents.home(whole) == self._home and not is_left
-
-    def _still_has(self, whole: str) -> bool:
-        return isinstance(self._new.resolver.locate(whole), Resolved)
 
     def _imports(self, old: Passage, gained: Sequence[Passage], referents: Referents) -> Iterator[_Rewrite]:
         """The imports that now bring from elsewhere, or by its new name, what an import brought."""
         for name, target in referents.imported(old.node):
-            if f"{target}.".startswith(f"{self._key.qualified}.") and not self._still_has(target):
+            if f"{target}.".startswith(f"{self._key.qualified}.") and not _has(self._new, target):
                 words = {target.rpartition(".")[2], self._new_word}
                 for new in gained:
                     targets = [each for _, each in referents.imported(new.node)]
@@ -215,15 +234,7 @@ class _Search:
                 return has == [kind in _PARAMETER_GOES, kind in _PARAMETER_COMES] and any(has)
         if kind.startswith("argument_"):  # the project's own call is what changed, and mends nothing
             return False
-        calls = [
-            [
-                it
-                for it in each.nodes()
-                if isinstance(it, ast.Call) and dotted(it.func).split(".")[-1] == self._key.name
-            ]
-            for each in (old, new)
-        ]
-        for before, after in zip(*calls, strict=False):
+        for before, after in zip(self._calls(old), self._calls(new), strict=False):
             if self._is_it(dotted(before.func), old.scope, referents) and ast.dump(before) != ast.dump(after):
                 was, now = _given(before, name, self._pair.old), _given(after, name, self._pair.new)
                 if kind in _PARAMETER_GOES:
@@ -240,6 +251,10 @@ class _Search:
                     is_whole and not was and now and (kind != "default_changed" or now[1] == self._change.old)
                 )
         return False
+
+
+def _has(snapshot: Snapshot, whole_name: str) -> bool:
+    return isinstance(snapshot.resolver.locate(whole_name), Resolved)
 
 
 def _given(call: ast.Call, name: str, state: SymbolState) -> tuple[int | None, str] | None:

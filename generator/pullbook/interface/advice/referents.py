@@ -28,6 +28,9 @@ class Referents:
                 case ast.ClassDef(name, bases, _, body):
                     self._bases[name] = list(map(dotted, bases))
                     bodies.append(body)
+                case ast.For(names) | ast.AsyncFor(names) | ast.Assign([ast.Tuple() as names]):
+                    for each in getattr(names, "elts", [names]):
+                        self._holds[dotted(each)].add("")
                 case ast.Assign([variable], value) if not isinstance(value, ast.Constant):
                     self._holds[dotted(variable)].add(dotted(value) if isinstance(value, ast.Call) else "")
                 case ast.With(items) | ast.AsyncWith(items):
