@@ -100,7 +100,7 @@ class Questions:
         if code and old == PIN:
             unchecked += unpinned_imports(self.workspace, catalog, sources, code, self.progress)
         for place, span in enumerate(spans):
-            spans[place], gaps = self.checked(span, catalog, filters.paths, code)
+            spans[place], gaps = self.checked(span, catalog, filters.paths, code, is_old_given=old != PIN)
             unchecked += gaps
         return Upgrades(catalog, spans, tuple(dict.fromkeys(unchecked)))
 
@@ -140,7 +140,12 @@ class Questions:
         ]
 
     def checked(
-        self, span: Comparison, catalog: Catalog, paths: tuple[str, ...] = (), code: "UserCode | None" = None
+        self,
+        span: Comparison,
+        catalog: Catalog,
+        paths: tuple[str, ...] = (),
+        code: "UserCode | None" = None,
+        is_old_given: bool = False,
     ) -> tuple[Comparison, tuple[Unchecked, ...]]:
         """Add what a check of the upgrade finds, and which gains touch watched paths.
 
@@ -151,7 +156,7 @@ class Questions:
         if not span.old:
             return span, ()
         report, conflicts, unchecked = check_upgrade(
-            self.workspace, catalog, span.repository, span.old, span.target, code, self.progress
+            self.workspace, catalog, span.repository, span.old, span.target, code, self.progress, is_old_given
         )
         if report and any(paths):
             kept = (

@@ -89,3 +89,9 @@ def test_a_folder_with_its_own_pin_has_its_own_steps(app, github):
     app.write({"app.py": WORKS, "old/app.py": BREAKS, "old/requirements.txt": "kiln==2.0\n"})
     packages = check_project(Run(UserProject(app.root, ()), False, silent, print), {}, None).packages
     assert {each.old: each.steps.newest_safe for each in packages} == {"v1.0": "v4.0", "v2.0": "v2.0"}
+
+
+def test_no_release_is_called_safe_if_a_file_of_pins_was_not_read(app, github):
+    release(github, app, OLD, OLD, NEW, NEW)
+    app.write({"uv.lock": "[[["})
+    assert checked(app).steps == STEPS._replace(newest_safe=None)

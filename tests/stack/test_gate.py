@@ -104,6 +104,20 @@ def test_a_file_of_pins_that_was_not_read_fails_and_status_says_so(calm, tmp_pat
     site.run("upgrade", "--from", "1.0", "--exit-code")
 
 
+@pytest.mark.parametrize(("more", "safe"), [("", "v2.0"), ("-r gone.txt\n", None)])
+def test_no_release_is_called_safe_from_a_pin_that_may_be_another(calm, tmp_path, more, safe):
+    site = site_of(tmp_path, calm, pins=f"calm==1.0\n{more}")
+    pinned, given, status = (
+        json.loads(site.run(*words, "--format", "json").stdout)
+        for words in (["upgrade"], ["upgrade", "--from", "1.0"], ["status"])
+    )
+    assert [each[0]["newest_safe"] for each in (pinned, status["repositories"], given)] == [
+        safe,
+        safe,
+        "v2.0",
+    ]
+
+
 @pytest.mark.parametrize(
     ("script", "is_open"),
     [

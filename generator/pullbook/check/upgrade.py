@@ -1,10 +1,12 @@
 """The check of one upgrade. The terminal, the gate and the site all show what it gives."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from packaging.utils import canonicalize_name
 
+from pullbook.check.stack import unread_pins
 from pullbook.check.steps.route import route_of, version_of
 from pullbook.history.git.clone import Clone
 from pullbook.interface import open_interface
@@ -28,8 +30,12 @@ def check_upgrade(
     new: str,
     code: "UserCode | None",
     progress: Progress,
+    is_old_given: bool = False,
 ) -> Upgrade:
-    """Compare two of a repository's releases, branches or asked commits, and check the code and the pins."""
+    """Compare two of a repository's releases, branches or asked commits, and check the code and the pins.
+
+    Unless the user gave it, `old` is a pin, and nothing is called safe if that may be another.
+    """
     repo, known = repository.repo, catalog.interfaces.get(repository.key)
     if not known:
         return Upgrade(None, unchecked=tuple(_unread(repo, None, code)))
@@ -54,6 +60,10 @@ def check_upgrade(
                     upgrade = with_findings(report, interface, dependency, code, progress, names, route)
                 unmet = refused(user_versions(workspace, code), before, after, interface, known.made_by)
                 upgrade = upgrade._replace(conflicts=(*unmet, *upgrade.conflicts))
+    if (report := upgrade.report) and report.steps and not is_old_given:
+        gaps = unread_pins(workspace, catalog, [workspace.source_of(repository.key)])
+        if any(each.subject == "pins" for each in gaps):
+            upgrade = upgrade._replace(report=replace(report, steps=report.steps._replace(newest_safe=None)))
     unchecked = (*_unread(repo, upgrade.report, code), *upgrade.unchecked)
     return upgrade._replace(report=upgrade.report and known.credited(upgrade.report), unchecked=unchecked)
 

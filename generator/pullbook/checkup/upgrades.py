@@ -30,7 +30,14 @@ def check_project(run: Run, asked: Mapping[str, str | None], base: str | None) -
     state = run.project.code.state() if plan.wanted else b""
 
     def check(batch: Sequence[Wanted]) -> PackageResult:
-        return _result_of(batch[0], usage.top_names, state, run)
+        result = _result_of(batch[0], usage.top_names, state, run)
+        # The steps have weighed what was not read of the code, but not a pin that may be another.
+        gaps = (
+            each for each in (*plan.unchecked, *result.unchecked) if each.subject in ("pins", "repository")
+        )
+        if result.steps and any(gaps):
+            return replace(result, steps=result.steps._replace(newest_safe=None))
+        return result
 
     results: list[PackageResult] = []
     try:
@@ -54,7 +61,6 @@ def _result_of(wanted: Wanted, imported: frozenset[str], state: bytes, run: Run)
         return _failed(wanted, str(error) or "memory ran out. Check it alone, with `--package`.")
     except Exception as error:  # a fault that one package brings out must not cost the others' answers
         return _failed(wanted, f"Pullbook failed on it, with {error!r}. Please report that.")
-    gaps = (*run.project.gaps_after(pin), *sides.unchecked)
     return replace(
         result,
         pin_file=pin.file,
@@ -63,8 +69,7 @@ def _result_of(wanted: Wanted, imported: frozenset[str], state: bytes, run: Run)
         new=sides.new.name,
         repo=sides.claim.key if sides.claim else None,
         without_repo=sides.without_repo,
-        steps=result.steps._replace(newest_safe=None) if gaps and result.steps else result.steps,
-        unchecked=(*gaps, *result.unchecked),
+        unchecked=(*run.project.gaps_after(pin), *sides.unchecked, *result.unchecked),
     )
 
 
