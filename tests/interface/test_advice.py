@@ -43,6 +43,8 @@ def test_a_moved_function_has_signatures_only_if_it_takes_something_else(project
         (CONE, "fire(pot, cone=4)", "fire(pot)", True),
         (CONE, "fire(pot)", "fire(cup)", False),
         (CONE, "fire(pot, 4)", "fire(cup, 4)", False),
+        (CONE, "fire(pot, 4)", "fire(pot, 5)", False),
+        (CONE, "fire(pot, 4)", "fire(pot)", True),
         (CONE, "gun.fire(pot, cone=4)", "gun.fire(pot, heat=4)", False),
         (CONE, "fire(pot, cone=4)", "pass", False),
         (FAN, "oven.open(1)", "oven.open(1, 2)", True),
@@ -95,6 +97,30 @@ def test_a_mend_that_no_longer_works_is_not_shown(project, name, ovens, users):
         for oven, user, other in zip(ovens, users, others, strict=True)
     )
     changes = (next(it for it in project.compare(old, new).changes if it.name == name) for new in later)
+    assert [bool(change.advice.caller) for change in changes] == [True, False]
+
+
+def test_a_commit_that_brought_a_parameter_back_is_no_mend(project):
+    forms = [
+        ("pot, cone", "1, 4"),
+        ("fuel, pot, heat", "0, 1, 4"),
+        ("pot, cone", "1, 4"),
+        ("pot, heat", "1, 4"),
+    ]
+    old, *_, new = (
+        project.commit({OVEN: f"def fire({takes}): ...", USER: f"from kiln.oven import fire\nfire({given})"})
+        for takes, given in forms
+    )
+    assert next(it for it in project.compare(old, new).changes if it.name == "cone").advice.caller is None
+
+
+def test_an_argument_in_a_place_that_it_has_since_left_is_no_mend(project):
+    forms = [("pot", "1"), ("pot, cone", "1, 4"), ("pot, fuel, cone", "1, 0, 4")]
+    old, *later = (
+        project.commit({OVEN: f"def fire({takes}): ...", USER: f"from kiln.oven import fire\nfire({given})"})
+        for takes, given in forms
+    )
+    changes = (next(it for it in project.compare(old, new).changes if it.name == "cone") for new in later)
     assert [bool(change.advice.caller) for change in changes] == [True, False]
 
 

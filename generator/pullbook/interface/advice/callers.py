@@ -236,10 +236,16 @@ class _Search:
             return False
         for before, after in zip(self._calls(old), self._calls(new), strict=False):
             if self._is_it(dotted(before.func), old.scope, referents) and ast.dump(before) != ast.dump(after):
-                was, now = _given(before, name, self._pair.old), _given(after, name, self._pair.new)
+                # The positions are those of that commit, which need not be those of either end.
+                was = _given(before, name, self._around[0].state(self._key))
+                now = _given(after, name, self._around[1].state(self._key))
+                if now != _given(after, name, self._pair.new):  # it has moved again since
+                    return False
                 if kind in _PARAMETER_GOES:
+                    is_shorter = len(after.args) < len(before.args)  # or else a value only changed its text
                     is_dropped = was and (
-                        was[0] is None or was[1] not in map(ast.unparse, after.args[was[0] :][:1])
+                        was[0] is None
+                        or (is_shorter and was[1] not in map(ast.unparse, after.args[was[0] :][:1]))
                     )
                     return bool(is_dropped and not now)
                 if kind in _PARAMETER_MOVES:
