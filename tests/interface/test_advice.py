@@ -28,6 +28,11 @@ def test_long_signatures_keep_what_differs_and_what_places_it(project):
     assert change.advice.signatures == ("fire(…, p19, p20, p21, …)", "fire(…, p19, p21, …)")
 
 
+def test_a_signature_has_no_parameter_that_is_only_read_from_its_keywords(project):
+    changes = project.edit("def fire(a, b=1): ...", "def fire(a, **more):\n    more.pop('b', 1)")
+    assert changes["keyword_only kiln.oven.fire(b)"].advice.signatures == ("fire(a, b=1)", "fire(a, **more)")
+
+
 def test_a_moved_function_has_signatures_only_if_it_takes_something_else(project):
     source = "def fire_the_pots(a, b, c{}): ...\ndef dry_the_pots(a): ..."
     changes = project.changes({OVEN: source.format("")}, {OVEN: "", "kiln/heat.py": source.format(", d")})

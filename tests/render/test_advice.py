@@ -60,8 +60,7 @@ def test_faults_that_begin_in_different_releases_are_one_item_that_names_neither
 )
 def test_a_line_that_is_edited_needs_no_more_evidence(works_with_old, said):
     assert told(touched(of=RENAMED, edit=edit(works_with_old))) == [
-        "= `kiln.fire()` no longer takes `cone`. "
-        "Write `heat=` instead: the old name only forwarded to it.",
+        "= `kiln.fire()` no longer takes `cone`. Write `heat=` instead: the old name only forwarded to it.",
         f"= `--fix` mends this.{said}",
     ]
 

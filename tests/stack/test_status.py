@@ -60,6 +60,7 @@ def test_a_version_is_set_against_the_latest_release(app, pinned):
     assert status(pinned("octo.core==1.0.0+cu128"))["repositories"] == [
         {"repo": "octo/app", "pin": "v1.0", "commit": app.ids["v1.0"], "source": "a-requirements.txt:2"}
         | {"latest": "v2.0", "behind": 2, "changes": 4, "breaks": 1, "problem": None}
+        | {"newest_safe": None, "steps": None}
     ]
 
 

@@ -33,7 +33,9 @@ def where_it_went(name: NewName) -> Inline:
         " ",
         _as_written(name.qualified),
         "(from another package)" if name.is_outside else None,
-        joined("", "(by way of ", joined(", ", *map(_as_written, name.through)), ")") if name.through else None,
+        joined("", "(by way of ", joined(", ", *map(_as_written, name.through)), ")")
+        if name.through
+        else None,
     )
     if name.proof:
         return joined("", "Write ", place, f" instead: {_PROOFS[name.proof]}.")

@@ -13,7 +13,7 @@ from pullbook.rules.rule import printable
 
 _LONGEST_WHOLE = 80  # characters
 _LONGEST_DEFAULT = 30
-_MOST_DIFFERENCES = 6
+_MOST_DIFFERENCES = 4
 
 
 def signatures_for(traced: Traced, new_name: NewName | None, between: Between) -> Signatures | None:
@@ -23,8 +23,8 @@ def signatures_for(traced: Traced, new_name: NewName | None, between: Between) -
     if change.type == "removed" and new_name and not new_name.is_outside:
         successor = python_key(new_name.qualified, [between.new.snapshot.layout]) or key
         new = between.new.snapshot.state(successor)
-    elif not change.is_parameter or change.subject != key.qualified:
-        return None
+    elif not change.is_parameter or change.subject != key.qualified or change.type == "default_changed":
+        return None  # that of a default would only repeat the change
     if old.parameters is None or new.parameters is None:
         return None
     before, after = (_spelt(side, change.name) for side in (old.parameters, new.parameters))
@@ -37,18 +37,18 @@ def signatures_for(traced: Traced, new_name: NewName | None, between: Between) -
 
 
 def _spelt(parameters: Sequence[Parameter], changed: str) -> list[str]:
-    """The parameters with any `/` and `*`. Of those that only reach a `**`, just the changed one is shown."""
-    own = [p for p in parameters if p.name == changed or not (p.kind == "key" or p.is_passed_on)]
+    """The parameters that are written, with any `/` and `*`. Those that only reach a `**` are not."""
+    own = [p for p in parameters if not (p.kind == "key" or p.is_passed_on)]
     words, previous = [], ""
     for parameter in sorted(own, key=lambda p: p.kind == "**"):
-        kind = "keyword" if parameter.kind == "key" else parameter.kind
+        kind = parameter.kind
         if previous == "positional" != kind:
             words.append("/")
         if kind == "keyword" and previous not in ("keyword", "*"):
             words.append("*")
         is_long = len(parameter.default or "") > _LONGEST_DEFAULT and parameter.name != changed
         default = UNKNOWN if is_long else parameter.default
-        words.append(written(parameter._replace(default=default, kind=kind)))
+        words.append(written(parameter._replace(default=default)))
         previous = kind
     return [*words, "/"] if previous == "positional" and not own[-1].type else words
 
