@@ -156,3 +156,45 @@ def test_findings_that_can_have_no_edit_start_no_other_type_checker(edited, monk
     monkeypatch.setattr(TyServer, "_start", lambda *given: started.append(start(*given)))
     edited(fire("pot, cone=6"), fire("pot"), "import kiln\nkiln.fire(1, cone=9)\n")
     assert len(started) == 2
+
+
+def test_a_value_that_a_shim_may_take_for_not_given_keeps_its_keyword(edited):
+    diff = """
+          import kiln, os
+        - kiln.fire(1, cone=0)
+        + kiln.fire(1, heat=0)
+          kiln.fire(1, cone=None)
+          kiln.fire(1, cone=os.getenv("CONE"))
+    """
+    edited(fire("pot, heat=6, cone=None"), fire("pot, heat=6"), diff, HEAT)
+
+
+@pytest.mark.parametrize(("own", "named"), [("cone", "cone="), ("**more", "cone="), ("size", "")])
+def test_an_argument_is_named_only_if_each_override_takes_that_name(edited, own, named):
+    oven = "class Oven:\n    def fire(self, {}cone): ...\n"
+    files = {
+        "own.py": f"import kiln\nclass Own(kiln.Oven):\n    def fire(self, {own}): ...\n",
+        "app.py": f"  import kiln\n  def run(it: kiln.Oven):\n-     it.fire(9)\n+     it.fire({named}9)\n",
+    }
+    edited(oven.format(""), oven.format("*, "), files)
+
+
+def test_a_call_that_an_f_string_prints_stays(edited):
+    diff = """
+          import kiln
+          print(f"{kiln.fire(1, 2) = }")
+        - print(f"pot={kiln.fire(1, 2)}")
+        + print(f"pot={kiln.fire(1, cone=2)}")
+    """
+    edited(fire("pot, cone=6"), fire("pot, *, cone=6"), diff)
+
+
+def test_an_override_stays_if_it_hands_on_a_generator_with_no_brackets_of_its_own(edited):
+    oven = "class Oven:\n    def load(self, pots{0}): ...\n    def fire(self):\n        self.load([]{0})\n"
+    code = """
+        import kiln
+        class Own(kiln.Oven):
+            def load(self, pots):
+                return dict(super().load(pot for pot in pots))
+    """
+    edited(oven.format(""), oven.format(", shelf=1"), code)

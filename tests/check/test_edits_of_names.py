@@ -287,3 +287,44 @@ def test_a_flag_and_its_parsed_option_are_renamed(edited):
     }
     names = {"--top-heat": "--peak-heat", "args.top_heat": "args.peak_heat"}
     edited(PARSER, PARSER.replace('top-heat"', 'peak-heat"'), files, names)
+
+
+def test_an_error_is_renamed_where_it_is_caught_but_not_in_a_fallback(edited):
+    error = "class Cracked(Exception): ...\n"
+    diff = """
+          import kiln
+          try:
+              print(1)
+        - except (KeyError, kiln.Crack):
+        + except (KeyError, kiln.Cracked):
+              raise kiln.Crack
+          if hasattr(kiln, "Crack"):
+              try:
+                  print(2)
+              except kiln.Crack:
+                  pass
+    """
+    edited(error + "Crack = Cracked\n", error, diff, {"kiln.Crack": "kiln.Cracked"})
+
+
+@pytest.mark.parametrize(
+    ("use", "name"),
+    [("Urn()", "Pot"), ("isinstance(1, (int, Urn))", "Jar"), ("try: ...\n  except Urn: ...", "Jar")],
+)
+def test_a_subclass_does_not_become_its_base_if_the_code_tells_them_apart(edited, use, name):
+    pot = "class Pot(Exception): ...\n"
+    diff = f"- from kiln import Jar as Urn\n+ from kiln import {name} as Urn\n  {use}\n"
+    edited(pot + "class Jar(Pot): ...\n", pot, diff, {"kiln.Jar": "kiln.Pot"})
+
+
+def test_a_method_stays_on_a_parameter_that_may_be_given_an_object_of_the_codes_own(edited):
+    oven = "class Oven:\n    def bake(self): ...\n"
+    diff = """
+          import kiln
+          def run(oven: kiln.Oven):
+              oven.fire()
+        - kiln.Oven().fire()
+        + kiln.Oven().bake()
+    """
+    files = {"app.py": diff, "fakes.py": "class Fake:\n    def fire(self): ...\n"}
+    edited(oven + "    fire = bake\n", oven, files, {"kiln.Oven.fire": "kiln.Oven.bake"})

@@ -8,6 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from pullbook.check.code.rewriting import overlap
+from pullbook.check.ty.server import CheckerError
 from pullbook.cli import check, fixing, main
 from pullbook.model.edits import Edit, Replacement
 from pullbook.model.interface import Finding, Location
@@ -92,6 +93,26 @@ def test_the_edits_of_two_packages_combine(app):
     app.write({"app.py": code.format(""), "requirements.txt": "kiln==1.0\nforge==1.0\n"})
     app.run("--fix", exit_code=0)
     assert (app.root / "app.py").read_text() == code.format("cone=")
+
+
+def test_two_packages_never_give_their_imports_one_word(app, index):
+    app.write({"requirements.txt": "kiln==3.0\nforge==3.0\n"})
+    for name, old in (("kiln", "fire"), ("forge", "melt")):
+        for version, alias in (("3.0", f"{old} = heat\n"), ("4.0", "")):
+            index.publish(name, version, {f"{name}/__init__.py": f"def heat(): ...\n{alias}"}, "")
+    app.write({"app.py": "from kiln import fire\nfrom forge import melt\nfire(), melt()\n"})
+    assert "new name to something else. Run again." in app.run("--fix", exit_code=3).stderr
+    app.run("--fix", exit_code=0)
+    assert (
+        files_of(app)["app.py"] == b"from kiln import heat as fire\nfrom forge import heat\nfire(), heat()\n"
+    )
+
+
+def test_edits_that_ty_could_not_try_are_told_of_and_tried_again(app):
+    with patch("pullbook.check.edits.bench", side_effect=CheckerError("ty stopped")):
+        assert "edits for kiln could not be tried: ty stopped." in app.run("--fix", exit_code=3).stdout
+    app.run("--fix", exit_code=0)
+    assert files_of(app)["app.py"] == MENDED
 
 
 def test_a_link_is_written_through(app):

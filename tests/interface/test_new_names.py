@@ -146,6 +146,64 @@ def test_code_that_anything_could_have_is_no_proof(new_names, code):
     assert not proved(new_names(code.format("FIRE"), code.format("BAKE"))["kiln.oven.FIRE"])
 
 
+@pytest.mark.parametrize(
+    ("source", "old", "new"),
+    [
+        ("SCALE = {}\ndef fire(heat):\n    return heat * SCALE", "1", "2"),
+        ("SCALE = {}\ndef _up(x): return x * SCALE\ndef fire(heat):\n    return -_up(heat)", "1", "2"),
+        ("import {} as np\ndef fire(heat):\n    return np.sum(heat)", "numpy", "jax.numpy"),
+        ("def fire(heat):\n    from math import {} as whole\n    return whole(heat)", "floor", "ceil"),
+        ("{}\ndef fire(heat):\n    return open(heat)", "", "from gzip import open"),
+        ("class _Base:\n    top = {}\nclass fire(_Base):\n    low = 1\n    fan = 2", "1", "2"),
+    ],
+)
+@pytest.mark.parametrize("is_same", [True, False])
+def test_the_same_text_is_proof_only_if_what_it_reads_is_the_same(new_names, source, old, new, is_same):
+    moved = {"kiln/oven.py": "", "kiln/stove.py": source.format(old if is_same else new)}
+    name = new_names(source.format(old), moved)["kiln.oven.fire"]
+    assert (name.qualified, name.proof) == ("kiln.stove.fire", "same code" if is_same else None)
+
+
+def test_a_shim_with_a_default_of_its_own_does_not_stand_for_another_projects_name(new_names):
+    assert new_names("import clay\n" + shim("clay.burn(heat, hours)"), "")["kiln.oven.fire"] is None
+
+
+@pytest.mark.parametrize(("method", "is_proved"), [("__instancecheck__", True), ("__call__", False)])
+def test_a_subclass_may_have_a_metaclass_that_only_tests_types(new_names, method, is_proved):
+    old = f"import clay\nclass _Meta(type):\n    def {method}(cls, it): ...\n"
+    old += "class Jar(clay.Pot, metaclass=_Meta):\n    'Deprecated: use clay.Pot.'"
+    assert bool(proved(new_names(old, "")["kiln.oven.Jar"])) == is_proved
+
+
+@pytest.mark.parametrize(
+    ("first", "test", "is_proved"),
+    [("pass", "temp is not None", True), ("pass", "temp", False), ("heat *= 60", "temp is not None", False)],
+)
+def test_a_keyword_is_not_forwarded_if_some_value_would_fare_otherwise(new_names, first, test, is_proved):
+    old = f"def fire(heat=6, temp=None):\n    {first}\n    if {test}:\n        {WARN}\n        heat = temp"
+    assert bool(proved(new_names(old, "def fire(heat=6): ...")["kiln.oven.fire(temp)"])) == is_proved
+
+
+@pytest.mark.parametrize(
+    ("default", "more", "is_proved"), [(1, "", True), (2, "", False), (1, " and is in kelvin", False)]
+)
+def test_a_docstring_may_announce_that_a_keyword_is_only_renamed(new_names, default, more, is_proved):
+    new = f"def fire(*, heat={default}):\n    'In 2.0, ``temp`` is renamed to ``heat``{more}.'"
+    name = new_names("def fire(temp=1): ...", new)["kiln.oven.fire(temp)"]
+    assert proved(name) == (("kiln.oven.fire(heat)", "announced") if is_proved else None)
+
+
+@pytest.mark.parametrize(
+    ("last", "is_proved"),
+    [("choices=['a', 'b', 'c']", True), ("", True), ("choices=FEW", False), ("type=int", False)],
+)
+def test_a_renamed_flag_must_still_take_each_value(new_names, last, is_proved):
+    flag = "FEW = ['a']\nparser.add_argument('--{}', dest='heat', {})"
+    versions = (flag.format(name, "choices=('a', 'b')") for name in ("heat", "warmth"))
+    name = new_names(*versions, flag.format("warmth", last))["--heat"]
+    assert (name.qualified, bool(name.proof)) == ("--warmth", is_proved)
+
+
 def test_members_follow_their_class_and_then_their_own_renames(new_names):
     moved = {"kiln/oven.py": "", "kiln/stove.py": OVEN.format("Stove", "fire")}
     found = new_names(OVEN.format("Oven", "fire"), moved, {"kiln/stove.py": OVEN.format("Stove", "bake")})

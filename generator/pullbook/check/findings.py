@@ -69,7 +69,7 @@ def with_findings(
     listed = ListedChanges(report, interface, dependency)
     report = report or interface.outline(dependency.old.commit, dependency.new.commit)
     found = search(dependency, None, listed)
-    met = with_edits(
+    met, untried = with_edits(
         _by_record(report.changes, found.hits, interface, dependency), dependency, code, progress
     )
     changes = _used_first(
@@ -83,7 +83,7 @@ def with_findings(
     report = replace(report, changes=changes, code=found.read)
     if route:
         report = Climb(interface, dependency, code, found).with_steps(report, route, search)
-    return Upgrade(report, found.conflicts, found.unchecked)
+    return Upgrade(report, found.conflicts, (*found.unchecked, *untried))
 
 
 def _unaccepted(found: Searched) -> Searched:

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import click
 
 from pullbook.cache.keys import digest_bytes
-from pullbook.check.code.rewriting import overlap, rewritten
+from pullbook.check.code.rewriting import clash, overlap, rewritten
 from pullbook.cli.common import say, tell_user
 from pullbook.model.edits import Replacement
 from pullbook.model.interface import Finding
@@ -103,6 +103,9 @@ def _rewrites(findings: Findings) -> Iterator[_Rewrite]:
         for finding, edit in own:
             if overlap([*replacements, *edit.replacements]):
                 tell_user("warning", f"{finding.location}: an edit was skipped, since it overlaps another.")
+            elif clash(data, replacements, edit.replacements):
+                cause = "another gave its import's new name to something else"
+                tell_user("warning", f"{finding.location}: an edit was skipped, since {cause}. Run again.")
             else:
                 replacements.update(edit.replacements)
                 mended.append(finding)

@@ -7,6 +7,7 @@ from io import BytesIO
 from itertools import pairwise
 from tokenize import detect_encoding
 
+from pullbook.check.code.imports import imports_in
 from pullbook.model.edits import Replacement
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")  # Python ends a line at nothing else
@@ -34,6 +35,14 @@ def rewritten(data: bytes, replacements: Iterable[Replacement]) -> bytes:
 def overlap(replacements: Iterable[Replacement]) -> bool:
     """Whether two replacements want the same text. Those that are equal count as one."""
     return any(later[:2] < earlier[2:4] for earlier, later in pairwise(sorted(set(replacements))))
+
+
+def clash(data: bytes, some: Iterable[Replacement], others: Iterable[Replacement]) -> bool:
+    """Whether two sets of replacements would each import a different thing by one word."""
+    texts = ("".join(lines_in(rewritten(data, each))) for each in ((), some, others))
+    had, first, second = ({(alias or name, f"{m}.{name}") for m, name, alias in imports_in(t)} for t in texts)
+    origins = dict(first - had)
+    return any(origins.get(word, origin) != origin for word, origin in second - had)
 
 
 def original_line(line: int, replacements: Iterable[Replacement]) -> int:

@@ -16,12 +16,13 @@ from pullbook.check.dependency import DependencyNames
 from pullbook.check.edits.moves import MovedNames
 from pullbook.check.edits.options import of_flag, of_option
 from pullbook.check.edits.proposals import Proposal, all_work, is_placed, proven_name
-from pullbook.check.edits.proposer import Proposer, is_redefined, spot_of
+from pullbook.check.edits.proposer import Proposer, attempt_catching, is_redefined, spot_of
 from pullbook.check.edits.trial import Mark, Unedited, bench, edited_copy, tried
 from pullbook.check.hits import Hit
 from pullbook.check.ty.server import CheckerError
 from pullbook.model.edits import Edit
 from pullbook.model.interface import InterfaceChange
+from pullbook.model.unchecked import Unchecked
 from pullbook.progress import Progress
 from pullbook.rules import argument_added, deprecated, keyword_only, position_changed
 
@@ -32,20 +33,30 @@ _Line = tuple[InterfaceChange, CodeFile, int]  # a report has one finding for ea
 
 def with_edits(
     hits: dict[InterfaceChange, list[Hit]], dependency: DependencyNames, code: UserCode, progress: Progress
-) -> dict[InterfaceChange, list[Hit]]:
-    """Give an edit to each finding that has a safe one. The keys are the records, with their advice."""
+) -> tuple[dict[InterfaceChange, list[Hit]], list[Unchecked]]:
+    """Give an edit to each finding that has a safe one, or say why none could be tried.
+
+    The keys are the records, with their advice.
+    """
     own = [
         [hit._replace(change=change) for hit in hits[change] if not hit.finding.package] for change in hits
     ]
     if not (candidates := [hit for alike in own for hit in _candidates(alike)]):
-        return hits
+        return hits, []
     progress(f"Trying edits for {dependency.repo}", 0, None)
     proposals: defaultdict[CodeFile, list[Proposal]] = defaultdict(list)
+    gaps = []
     digests = {file: _digest(file) for file in _by_file(candidates)}  # now, so that any later change shows
     if python := [hit for hit in candidates if hit.pair.key.sort == "python"]:
         reported = [hit for alike in own for hit in alike if hit.pair.key.sort == "python"]
-        with suppress(CheckerError, RecursionError, OSError):  # what cannot be tried is not edited
+        try:
             proposals |= _of_python(python, reported, dependency, code)
+        except (CheckerError, RecursionError, OSError) as error:
+            cause = error.strerror if isinstance(error, OSError) else error  # without any scratch path
+            reason = (
+                f"its edits for {dependency.repo} could not be tried: {cause}. Try again, or edit by hand."
+            )
+            gaps.append(Unchecked("code", "your code", reason))
     for file, alike in _by_file(hit for hit in candidates if hit.pair.key.sort != "python").items():
         proposals[file] = _sound(file, [*proposals[file], *_of_options(alike, dependency)])
     edits = dict(each for file in proposals for each in _edits(file, digests[file], proposals[file]))
@@ -54,7 +65,7 @@ def with_edits(
         edit = edits.get((change, hit.file, hit.finding.location.line))
         return hit._replace(finding=replace(hit.finding, edit=edit))
 
-    return {change: [mended(change, hit) for hit in alike] for change, alike in hits.items()}
+    return {change: [mended(change, hit) for hit in alike] for change, alike in hits.items()}, gaps
 
 
 def _candidates(hits: Sequence[Hit]) -> list[Hit]:
@@ -64,8 +75,13 @@ def _candidates(hits: Sequence[Hit]) -> list[Hit]:
     change, sort = hits[0].change, hits[0].pair.key.sort
     if sort not in ("python", "option", "flag") or (sort != "flag" and any(map(is_redefined, hits))):
         return []
-    doubts = None, change.doubt, deprecated.STILL_WORKS
-    return [hit for hit in hits if hit.finding.doubt in doubts and not hit.finding.location.cell]
+
+    def may_be_sure(hit: Hit) -> bool:
+        if hit.finding.doubt in (None, change.doubt, deprecated.STILL_WORKS):
+            return True
+        return sort == "python" and bool((spot := spot_of(hit)) and attempt_catching(spot))
+
+    return [hit for hit in hits if may_be_sure(hit) and not hit.finding.location.cell]
 
 
 def _of_python(

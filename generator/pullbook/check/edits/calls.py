@@ -5,19 +5,24 @@ import re
 from collections.abc import Mapping, Sequence
 
 from pullbook.check.code.files import Spot
+from pullbook.check.code.folders import UserCode
 from pullbook.check.code.syntax import Point, end_of, start_of
 from pullbook.check.edits.proposals import Proposal, after, proven_name, put
+from pullbook.check.edits.rivals import own_methods
 from pullbook.check.hits import Hit
+from pullbook.interface.python.definitions import signature_of
+from pullbook.model.symbols import Parameter
 from pullbook.model.uses import Arguments
 from pullbook.rules.binding import Signature, is_renamed, signatures_of
 from pullbook.rules.rule import Pair
 
 # From the end of one part of a call to the next argument, with any brackets of its own
 _TO_ARGUMENT = rb"(?:[\s)\\]|#.*)*+[,(](?:[\s\\]|#.*)*+"
+_EVIDENT = ast.Constant | ast.JoinedStr | ast.List | ast.Tuple | ast.Set | ast.Dict | ast.Lambda | ast.BinOp
 
 
 def of_call(
-    spot: Spot, given: Arguments, pair: Pair, hits: Sequence[Hit], usable: Sequence[Hit]
+    spot: Spot, given: Arguments, pair: Pair, hits: Sequence[Hit], usable: Sequence[Hit], code: UserCode
 ) -> Proposal | None:
     """Give each argument to the parameter that means what its old one did. None is dropped or moved."""
     call = spot.node
@@ -36,6 +41,15 @@ def of_call(
     kept = {name: doubt for name, doubt in given.keywords.items() if name not in keywords}
     if not words or len(new.by_name.keys() & words.values() - kept.keys()) < len(words):
         return None
+    values = dict(zip(reversed(named), reversed(call.args), strict=False))
+    values |= {name: item.value for name, item in keywords.items()}
+    if any(
+        _may_mean_unset(values[n], old.by_name.get(n), new.by_name[words[n]]) for n in words if n in renames
+    ):
+        return None
+    rivals = (Signature.of(tuple(signature_of(each))) for each in own_methods(spot.at(call.func), code))
+    if any(not own.by_name.keys() >= set(words.values()) and not own.any_keyword for own in rivals):
+        return None
     replacements = []
     for name, item in keywords.items():
         line, column = start = start_of(item)
@@ -50,6 +64,13 @@ def of_call(
     works_with_old = not old.refuses(edited) and (old.by_name.keys() >= set(words.values()) or None)
     mended = [hit for hit in hits if hit.change.name in (*words, *words.values())]
     return Proposal(mended, replacements, works_with_old)
+
+
+def _may_mean_unset(value: ast.expr, was: Parameter | None, now: Parameter) -> bool:
+    """A shim takes its own default for "not given", while the new keyword takes that as a value."""
+    if not was or was.default not in ("None", "False") or now.default in (None, was.default):
+        return False
+    return not isinstance(value, _EVIDENT) or ast.unparse(value) == was.default
 
 
 def _displaced(given: Arguments, old: Signature, new: Signature, renames: Mapping[str, str]) -> list[str]:

@@ -8,6 +8,7 @@ from pullbook.check.code.imports import ImportGraph
 from pullbook.check.dependency import DependencyNames
 from pullbook.check.edits.aliased import aliased
 from pullbook.check.edits.proposals import proven_name
+from pullbook.check.edits.rivals import is_tested_for
 from pullbook.check.hits import Hit
 from pullbook.model.symbols import Symbol
 from pullbook.rules import rules
@@ -46,6 +47,11 @@ class MovedNames:
             return True
         state = self._dependency.new.state(target)
         if not state.is_present or state.deprecated or not self.revision.state(key).is_present:
+            return False
+        # What is of a class is not always of the subclass that stood in for it.
+        old = self._dependency.old
+        is_widened = old.home(target) in old.lineage(key)[1:]
+        if is_widened and is_tested_for(key.name, self._graph.reaching([hit.file])):
             return False
         hiding = {file for file, moved in self._hidden if key in moved}
         return not hiding or hiding.isdisjoint(self._graph.reaching([hit.file]))

@@ -50,6 +50,8 @@ def of_override(spot: Spot, hits: Sequence[Hit], usable: Sequence[Hit]) -> Propo
     for call in calls:
         if not isinstance(call, ast.Call) or word_of(call.func) != function.name:
             return None  # the base's method is kept, to be called who knows how
+        if any(end_of(each) == end_of(call) for each in call.args):
+            return None  # a generator that shares the call's brackets
         handed = [f"{name}={name}" for name in names]
         if parts := [*call.args, *call.keywords]:
             replacements.append(_appended(spot.at(max(parts, key=end_of)), handed))

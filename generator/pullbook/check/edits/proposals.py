@@ -8,6 +8,7 @@ from typing import NamedTuple
 from pullbook.check.code.files import Spot
 from pullbook.check.code.syntax import Point, end_of, start_of, word_of
 from pullbook.check.hits import Hit
+from pullbook.interface.python.syntax import text_of
 from pullbook.model.advice import NewName
 from pullbook.model.edits import Replacement
 from pullbook.model.interface import Location
@@ -73,9 +74,13 @@ def around(spot: Spot, first: ast.AST, last: ast.AST) -> tuple[str, str]:
 
 
 def is_placed(spot: Spot) -> bool:
-    """Whether a node is where it says. Python 3.11 does not always know that inside an f-string."""
-    if not any(isinstance(outer, ast.JoinedStr) for outer, _, _ in spot.syntax.ancestry(spot.node)):
+    """Whether a node can be edited. In an f-string, Python 3.11 may misplace it, and `{x=}` prints it."""
+    strings = [outer for outer, _, _ in spot.syntax.ancestry(spot.node) if isinstance(outer, ast.JoinedStr)]
+    if not strings:
         return True
+    labels = (_bare(text_of(part) or "") for string in strings for part in string.values)
+    if any(label.endswith("=") and _bare(ast.unparse(spot.node)) in label for label in labels):
+        return False
     (line, column), (end_line, end_column) = start_of(spot.node), end_of(spot.node)
     written = spot.syntax.lines[line - 1][column:end_column].decode(errors="replace")
     return line == end_line and _bare(written) == _bare(ast.unparse(spot.node))

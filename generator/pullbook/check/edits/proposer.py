@@ -13,6 +13,7 @@ from pullbook.check.edits.imports import FromImports
 from pullbook.check.edits.names import of_dotted, of_from_import
 from pullbook.check.edits.overrides import of_override
 from pullbook.check.edits.proposals import Proposal, is_placed
+from pullbook.check.edits.rivals import own_methods
 from pullbook.check.edits.trial import Bench
 from pullbook.check.guards.around import Threat
 from pullbook.check.hits import Hit
@@ -45,6 +46,12 @@ def is_redefined(hit: Hit) -> bool:
     return not is_read and not hit.change.is_parameter
 
 
+def attempt_catching(spot: Spot) -> Spot | None:
+    """The `try` of which a node names an error to catch."""
+    handlers = (outer for outer, part, _ in spot.syntax.ancestry(spot.node) if part == "type")
+    return next((spot.at(spot.syntax.parents[each]) for each in handlers), None)
+
+
 class Proposer:
     """Reads the unedited code under the old version. Every method may raise CheckerError."""
 
@@ -67,11 +74,12 @@ class Proposer:
                     yield of_from_import(spot, here, usable, imports, self._dependency)
                 case ast.Import() | ast.Attribute(), _:
                     for hit in (hit for hit in usable if not hit.change.is_parameter):
-                        dotted[hit.change].append((hit, spot))
+                        if len(hit.pair.key.path) < 2 or not any(own_methods(spot, self._code)):
+                            dotted[hit.change].append((hit, spot))
                 case ast.Call(), [call] if usable and call.use.arguments and len(call.places) == 1:
                     pairs = (hit.pair for hit in usable if hit.change.is_parameter)
                     pair = next(pairs, self._dependency.pair(call.key, call.key))
-                    yield of_call(spot, call.use.arguments, pair, here, usable)
+                    yield of_call(spot, call.use.arguments, pair, here, usable, self._code)
                 case ast.FunctionDef() | ast.AsyncFunctionDef(), _:
                     added = [hit for hit in usable if hit.change.type == argument_added.RULE.type]
                     if added and any(each.use.action == "override" for each in references):
@@ -88,5 +96,8 @@ class Proposer:
         """A finding tells only its first doubt, which may stand before a guard or an unsure owner."""
         if hit.finding.certain:
             return True
-        guards = (self._guards.of(spot, Threat(each.failure, hit.change.name)) for each in references)
+        attempt = attempt_catching(spot)  # which is no fallback, but may itself be guarded
+        guards = (
+            self._guards.of(attempt or spot, Threat(each.failure, hit.change.name)) for each in references
+        )
         return bool(references) and not any(each.doubt for each in references) and not any(guards)

@@ -10,7 +10,15 @@ from pullbook.interface.advice.guesses import alike_parameter
 from pullbook.interface.advice.sameness import is_warning, working
 from pullbook.interface.advice.twins import Crossing
 from pullbook.interface.blobs import Blobs
-from pullbook.interface.python.syntax import Function, dotted, parameters_of, strings_in, text_of, written
+from pullbook.interface.python.syntax import (
+    Function,
+    dotted,
+    parameters_of,
+    statements_in,
+    strings_in,
+    text_of,
+    written,
+)
 from pullbook.interface.snapshot import Snapshot
 from pullbook.model.advice import Proof
 from pullbook.model.symbols import Symbol
@@ -29,6 +37,7 @@ class _Written(NamedTuple):
     default: str | None
     type_words: set[str]
     description: list[str]
+    docstring: str  # of its function, and of any class that this constructs
 
 
 def new_keyword(key: Symbol, name: str, crossing: Crossing) -> tuple[str, Proof | None] | None:
@@ -56,6 +65,10 @@ def new_keyword(key: Symbol, name: str, crossing: Crossing) -> tuple[str, Proof 
     ):
         return other, "same code"
     old, new = _written(key, name, sides[0], blobs), _written(key, other, sides[1], blobs)
+    # With any more words, as in "and has new semantics", it may not mean the same.
+    renamed = rf"\b{name}`* (?:\w+ )?(?:is|was|has been) renamed (?:to )?`*{other}`*\.$"
+    if old and new and old.default == new.default and re.search(renamed, new.docstring, re.MULTILINE):
+        return other, "announced"
     if old and new and old.position == new.position:
         is_wider = old.type_words and old.type_words <= new.type_words and "bool" not in old.type_words
         if is_wider and old.default == new.default and old.description == new.description != []:
@@ -89,13 +102,28 @@ def _shimmed(key: Symbol, name: str, snapshot: Snapshot, blobs: Blobs, calls: in
         branches = (n for n in ast.walk(function) if isinstance(n, ast.If) and value.asked(n.test))
         is_said = any(is_warning(each) and name in ast.unparse(each) for each in ast.walk(function))
         is_said |= any(is_warning(each) for branch in branches for each in branch.body)
-        return other if is_said and (other in kinds or value.rest) and other != name else None
+        is_plain = is_said and other != name and not _is_unlike(value, other, uses[0], function)
+        return other if is_plain and (other in kinds or value.rest) else None
     handovers = [call for call in ast.walk(function) if isinstance(call, ast.Call) and value.is_in(call)]
     mentions = sum(map(value.is_it, ast.walk(function)))
     if len(handovers) != 1 or mentions != (name in kinds) or calls == _MOST_CALLS:
         return None
     other = _shimmed(_callee(handovers[0], binding), name, snapshot, blobs, calls + 1)
     return other if other and _Value(other, None if other in kinds else rest).is_in(handovers[0]) else None
+
+
+def _is_unlike(value: "_Value", other: str, handover: ast.stmt, function: Function) -> bool:
+    """Whether the new keyword is worked on before it gets the value, or a false value is not handed on."""
+    earlier = (each for each in statements_in(function.body) if each.lineno < handover.lineno)
+    worked = (
+        e.value if type(e) is ast.Assign else e for e in earlier if type(e) in (ast.Assign, ast.AugAssign)
+    )
+    if any(dotted(node) == other for each in worked for node in ast.walk(each)):
+        return True
+    default = next((default for each, _, default in parameters_of(function) if each.arg == other), None)
+    tests = [node.test for node in ast.walk(function) if isinstance(node, ast.If | ast.IfExp)]
+    tests += (node.values[0] for node in ast.walk(handover) if isinstance(node, ast.BoolOp))
+    return isinstance(default, ast.Constant) and bool(default.value) and any(map(value.is_it, tests))
 
 
 def _written(key: Symbol, name: str, snapshot: Snapshot, blobs: Blobs) -> _Written | None:
@@ -111,9 +139,8 @@ def _written(key: Symbol, name: str, snapshot: Snapshot, blobs: Blobs) -> _Writt
     for position, (each, _, default) in enumerate(parameters_of(function)):
         if each.arg == name:
             types = set(re.findall(r"\w+", written(each.annotation) if each.annotation else ""))
-            return _Written(
-                position, written(default) if default else None, types, said[2].split() if said else []
-            )
+            words = said[2].split() if said else []
+            return _Written(position, written(default) if default else None, types, words, text)
     return None
 
 

@@ -52,6 +52,19 @@ def shape(node: object, renames: Mapping[str, str], *, any_report: bool = False)
     return kind, *(shape(part, renames, any_report=any_report) for part in parts)
 
 
+def names_read(definition: ast.AST) -> dict[str, ast.expr]:
+    """The dotted names that a definition's working code takes from outside it, by how they are written."""
+    nodes = [definition]
+    for node in nodes:
+        parts = (value for field, value in ast.iter_fields(node) if field not in _IDLE_FIELDS)
+        inner = (each for part in parts for each in (part if isinstance(part, list) else [part]))
+        nodes += (each for each in inner if isinstance(each, ast.AST) and not is_idle(each))
+    own = {node.arg for node in nodes if isinstance(node, ast.arg)}
+    own |= {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    names = (node for node in reversed(nodes) if isinstance(node, ast.Name | ast.Attribute))
+    return {dotted(node): node for node in names if dotted(node).partition(".")[0] not in own}
+
+
 def is_renamed_throughout(
     old: str, renames: Mapping[str, str], files: Iterable[Sequence[bytes | None]]
 ) -> bool:

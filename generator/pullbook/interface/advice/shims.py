@@ -21,6 +21,7 @@ from pullbook.interface.snapshot import Snapshot
 from pullbook.model.symbols import Symbol, SymbolState
 
 _HARMLESS_DECORATOR = re.compile(r"deprecat|(?:property|staticmethod|classmethod|wraps|final)$", re.I)
+_TYPE_TESTS = ("__instancecheck__", "__subclasscheck__")
 
 
 def stands_for(key: Symbol, snapshot: Snapshot, blobs: Blobs) -> Hop | None:
@@ -99,7 +100,7 @@ class _Shim:
 
     def _subclass(self, node: ast.ClassDef) -> Hop | None:
         """A subclass is a type of its own, unless it is deprecated in words that name its base."""
-        if len(node.bases) != 1 or node.keywords:
+        if len(node.bases) != 1 or not all(map(self._only_tests_types, node.keywords)):
             return None
         for member in working(node.body):
             if not (isinstance(member, Function) and member.name in ("__init__", "__new__")):
@@ -115,6 +116,13 @@ class _Shim:
         )
         is_said = hop and hop.key.name in re.findall(r"\w+", " ".join(words)) and self._is_deprecated()
         return hop if hop and is_said and self._takes_the_same(self._snapshot.state(hop.key)) else None
+
+    def _only_tests_types(self, setting: ast.keyword) -> bool:
+        """Whether it is a metaclass that only answers `isinstance` and `issubclass`."""
+        match next(binders_of(dotted(setting.value), self._binding.module.body), None):
+            case ast.ClassDef(bases=[ast.Name("type")], body=body):
+                return all(getattr(each, "name", "") in _TYPE_TESTS for each in working(body))
+        return False
 
     def _property(self) -> Hop | None:
         """Its getter gives another attribute, and any setter sets just that."""
@@ -138,7 +146,8 @@ class _Shim:
     def _takes_the_same(self, target: SymbolState) -> bool:
         """Whether each argument, given or left out, would reach the other just as it does through this."""
         if target.parameters is None:
-            return self._is_deprecated()
+            named = (own for own in self._state.parameters or () if own.kind not in ("*", "**"))
+            return self._is_deprecated() and all(own.default is None or own.is_passed_on for own in named)
         theirs = {each.name: each for each in target.parameters}
         ordered = [each for each in target.parameters if each.kind in ("positional", "named")]
         for position, own in enumerate(self._state.parameters or ()):

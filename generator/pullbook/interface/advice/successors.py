@@ -10,7 +10,7 @@ from pullbook.interface.advice.between import Between, Traced
 from pullbook.interface.advice.bindings import binding_of, defined_as
 from pullbook.interface.advice.guesses import Guesses
 from pullbook.interface.advice.hops import Hop
-from pullbook.interface.advice.new_flags import new_flag, new_option
+from pullbook.interface.advice.new_flags import new_flag, new_option, takes_as_much
 from pullbook.interface.advice.new_keywords import new_keyword
 from pullbook.interface.advice.shims import stands_for
 from pullbook.interface.advice.spellings import Spellings
@@ -85,6 +85,8 @@ class _Search:
         ):
             return None
         proof = min((hop.proof for hop in way), key=_WEAKEST_FIRST.index)
+        if key.sort == "flag" and not takes_as_much(key, end, self._old, self._new, self._blobs):
+            proof = None
         is_own_module = key.sort == "python" and not key.path and not last.is_outside
         if is_own_module and proof != "alias" and not self._has_most(end, key):
             return None

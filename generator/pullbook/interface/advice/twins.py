@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cached_property
 
-from pullbook.interface.advice.bindings import binding_of, defined_as, source_of
-from pullbook.interface.advice.hops import Hop
-from pullbook.interface.advice.sameness import is_renamed_throughout, shape, working
+from pullbook.interface.advice.bindings import Binding, binding_of, defined_as, source_of
+from pullbook.interface.advice.hops import Hop, hop_to_written
+from pullbook.interface.advice.sameness import is_renamed_throughout, names_read, shape, working
 from pullbook.interface.blobs import Blobs
 from pullbook.interface.left_out import is_left_out
 from pullbook.interface.python.facts import Definition
@@ -91,17 +91,34 @@ class Crossing:
         )
 
     def _is_twin(self, key: Symbol, other: Symbol, module: str) -> bool:
-        renames, is_namesake = {key.name: other.name}, _bare(key) == _bare(other)
         was, now = binding_of(key, self.before, self.blobs), binding_of(other, self.after, self.blobs)
         if not (was and now):  # an attribute of an instance
-            return len(key.path) > 1 and self.is_renamed(key.name, renames, module)
-        shapes = [shape(each.node, renames, any_report=is_namesake) for each in (was, now)]
-        if shapes[0] != shapes[1]:
-            is_class = isinstance(was.node, ast.ClassDef) and is_namesake
-            return is_class and _is_mostly_kept(was.node, now.node)
+            return len(key.path) > 1 and self.is_renamed(key.name, {key.name: other.name}, module)
+        if not self._is_same_code(was, now, set()):
+            return False
         if _is_telling(was.node) or (key.name == other.name and not self.before.state(other).is_present):
             return True
-        return self.is_renamed(key.name, renames, module)
+        return self.is_renamed(key.name, {key.name: other.name}, module)
+
+    def _is_same_code(self, was: Binding, now: Binding, seen: set[Symbol]) -> bool:
+        """Whether two definitions say the same, and each name that both read leads to the same."""
+        renames, is_namesake = {was.home.name: now.home.name}, _bare(was.home) == _bare(now.home)
+        shapes = {shape(each.node, renames, any_report=is_namesake) for each in (was, now)}
+        is_class = isinstance(was.node, ast.ClassDef) and is_namesake
+        if len(shapes) > 1 and not (is_class and _is_mostly_kept(was.node, now.node)):
+            return False
+        seen.add(was.home)
+        before, after = names_read(was.node), names_read(now.node)
+        for name in sorted(before.keys() & after.keys()):
+            old = hop_to_written(before[name], "alias", was, self.before, self.blobs)
+            new = hop_to_written(after[name], "alias", now, self.after, self.blobs)
+            if old == new or (old and (old.key in seen or not old.key.path)):
+                continue
+            had = old and binding_of(old.key, self.before, self.blobs)
+            has = new and binding_of(new.key, self.after, self.blobs)
+            if not (had and has and self._is_same_code(had, has, seen)):
+                return False
+        return True
 
     def _module(self, name: str) -> Hop | None:
         if name not in self._modules:
