@@ -85,6 +85,7 @@ def test_an_error_may_announce_the_new_name(new_names, parameters, proof):
     ("body", "is_proved"),
     [
         ("'Deprecated: use clay.Pot.'", True),
+        ("'Deprecated: use Pot.'\n    def __init__(self, size=1): super().__init__(size)", True),
         ("pass", False),
         ("'Deprecated: use clay.Pot.'\n    glaze = 1", False),
     ],

@@ -26,6 +26,8 @@ from pullbook.model.symbols import Symbol
 _RENAMING_DECORATOR = re.compile(r"deprecat|renam|alias", re.IGNORECASE)
 _UNSET = re.compile(r"None|\.\.\.|unset|default|missing|sentinel|deprecat|empty|no_?value", re.IGNORECASE)
 _SIGN_OF_SHIM = re.compile(rb"warn|deprecat|renam|alias", re.IGNORECASE)
+# As in "`temp` is renamed to `heat`." With any more words it may not mean the same.
+_RENAMED = re.compile(r"`(\w+)`+ (?:\w+ )?(?:is|was|has been) renamed (?:to )?`+(\w+)`+\.$", re.MULTILINE)
 _NEAR = 300  # bytes from a keyword to that sign
 _MOST_CALLS = 2  # from a function to the one that has the shim
 
@@ -65,9 +67,7 @@ def new_keyword(key: Symbol, name: str, crossing: Crossing) -> tuple[str, Proof 
     ):
         return other, "same code"
     old, new = _written(key, name, sides[0], blobs), _written(key, other, sides[1], blobs)
-    # With any more words, as in "and has new semantics", it may not mean the same.
-    renamed = rf"\b{name}`* (?:\w+ )?(?:is|was|has been) renamed (?:to )?`*{other}`*\.$"
-    if old and new and old.default == new.default and re.search(renamed, new.docstring, re.MULTILINE):
+    if old and new and old.default == new.default and (name, other) in _RENAMED.findall(new.docstring):
         return other, "announced"
     if old and new and old.position == new.position:
         is_wider = old.type_words and old.type_words <= new.type_words and "bool" not in old.type_words
@@ -115,11 +115,10 @@ def _shimmed(key: Symbol, name: str, snapshot: Snapshot, blobs: Blobs, calls: in
 def _is_unlike(value: "_Value", other: str, handover: ast.stmt, function: Function) -> bool:
     """Whether the new keyword is worked on before it gets the value, or a false value is not handed on."""
     earlier = (each for each in statements_in(function.body) if each.lineno < handover.lineno)
-    worked = (
-        e.value if type(e) is ast.Assign else e for e in earlier if type(e) in (ast.Assign, ast.AugAssign)
-    )
-    if any(dotted(node) == other for each in worked for node in ast.walk(each)):
-        return True
+    for each in earlier:
+        read = ast.walk(each.value if isinstance(each, ast.Assign) else each)
+        if isinstance(each, ast.Assign | ast.AugAssign) and other in map(dotted, read):
+            return True
     default = next((default for each, _, default in parameters_of(function) if each.arg == other), None)
     tests = [node.test for node in ast.walk(function) if isinstance(node, ast.If | ast.IfExp)]
     tests += (node.values[0] for node in ast.walk(handover) if isinstance(node, ast.BoolOp))

@@ -146,8 +146,10 @@ class _Shim:
     def _takes_the_same(self, target: SymbolState) -> bool:
         """Whether each argument, given or left out, would reach the other just as it does through this."""
         if target.parameters is None:
-            named = (own for own in self._state.parameters or () if own.kind not in ("*", "**"))
-            return self._is_deprecated() and all(own.default is None or own.is_passed_on for own in named)
+            # A constructor repeats its base's defaults, but a function's may be its own.
+            node = self._binding.node
+            has_default = isinstance(node, Function) and any(default for *_, default in parameters_of(node))
+            return self._is_deprecated() and not has_default
         theirs = {each.name: each for each in target.parameters}
         ordered = [each for each in target.parameters if each.kind in ("positional", "named")]
         for position, own in enumerate(self._state.parameters or ()):
