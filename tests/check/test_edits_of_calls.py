@@ -198,3 +198,14 @@ def test_an_override_stays_if_it_hands_on_a_generator_with_no_brackets_of_its_ow
                 return dict(super().load(pot for pot in pots))
     """
     edited(oven.format(""), oven.format(", shelf=1"), code)
+
+
+@pytest.mark.parametrize(("key", "word"), [("ramp", "heat"), ("heat", "cone")])
+def test_a_keyword_stays_beside_unread_ones_that_may_have_its_new_name(edited, key, word):
+    diff = f"""
+          import kiln, json
+          more = json.loads('{{"{key}": 1}}')
+        - kiln.fire(1, cone=2, **more)
+        + kiln.fire(1, {word}=2, **more)
+    """
+    edited(fire("pot, heat=None, cone=None, ramp=0"), fire("pot, heat=None, ramp=0"), diff, HEAT)

@@ -328,3 +328,9 @@ def test_a_method_stays_on_a_parameter_that_may_be_given_an_object_of_the_codes_
     """
     files = {"app.py": diff, "fakes.py": "class Fake:\n    def fire(self): ...\n"}
     edited(oven + "    fire = bake\n", oven, files, {"kiln.Oven.fire": "kiln.Oven.bake"})
+
+
+@pytest.mark.parametrize("setting", ["mock.patch('kiln.fire', create=True)", "kiln.__dict__['fire'] = print"])
+def test_a_name_stays_if_another_file_sets_it_through_a_string(edited, setting):
+    files = {"app.py": "import kiln\nkiln.fire(1)\n", "own.py": f"import kiln, mock\n{setting}\n"}
+    edited(*RENAME, files, RENAMED)

@@ -175,3 +175,18 @@ def test_upgrade_makes_the_same_edits_and_needs_code(app, github, tmp_path):
     assert upgrade("--diff", "--code", str(app.root)).stdout.startswith("--- a/app.py\n+++ b/app.py\n")
     assert upgrade("--fix", "--exit-code", "--code", str(app.root)).exit_code == 0
     assert (app.root / "app.py").read_bytes() == MENDED
+
+
+def test_no_lower_release_is_called_safe_for_an_edit_that_needs_the_new_version(app, github):
+    git = github.git("octo/kiln")
+    project = {"pyproject.toml": '[project]\nname = "kiln"\n'}
+    fire, cool = "def fire(pot, {0}=6):\n    return pot, {0}\n", "def cool(): ...\n"
+    texts = {"1.0": fire.format("cone") + cool, "1.1": cool + fire.format("cone"), "2.0": fire.format("heat")}
+    for version, text in texts.items():
+        git.commit(f"Make {version}", files=project | {"kiln/__init__.py": text})
+        git.tag(f"v{version}")
+    app.write({"pyproject.toml": '[tool.pullbook]\nrepos = { kiln = "octo/kiln" }\n'})
+    app.write({"app.py": "import kiln\nkiln.fire('jug', cone=9)\nkiln.cool()\n"})
+    assert app.package()["newest_safe"] == "v1.1"
+    left = app.package("--fix")
+    assert ([finding["line"] for finding in left["findings"]], left["newest_safe"]) == ([3], None)

@@ -122,3 +122,9 @@ def test_a_flag_s_help_is_its_notice_and_not_its_replacement_s(project):
 def test_a_long_notice_keeps_what_to_use_and_is_clean(project):
     before = f"def bake():\n    warn('bake is\\x1b[31m deprecated.\\n{' It is old.' * 40} Use fire.')"
     assert notice(project, before, "", "removed kiln.oven.bake") == "bake is deprecated. Use fire."
+
+
+def test_a_parameter_may_be_no_plain_word(project):
+    before = "def fire(**more):\n    if more:\n        raise TypeError('Use heat.')\n    print(more)  # deprecated\n"
+    changes = project.edit(before + "    fire(**more, x=len('**more'))  # **more", "def fire(): ...")
+    assert changes["kwargs_removed kiln.oven.fire(**more)"].advice.notice is None

@@ -3,6 +3,7 @@
 import os
 import sys
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -13,8 +14,9 @@ from pullbook.checkup.project import UserProject
 from pullbook.checkup.run import Run
 from pullbook.checkup.upgrades import check_project
 from pullbook.cli.common import format_option, pins_option, progress, report_skipped, tell_user
-from pullbook.cli.fixing import edit_options, make_edits, print_edits, refuse_both
+from pullbook.cli.fixing import edit_options, make_edits, print_edits, refuse_both, steps_after
 from pullbook.model.checkup import Checkup
+from pullbook.model.interface import Finding
 from pullbook.problems import UsageError
 from pullbook.render.checkup import FORMS, Form, report
 from pullbook.stack.found import top_of_clone
@@ -65,9 +67,15 @@ def check(
             return project, check_project(run, asked, base)
 
     project, checkup = checked()
-    findings = {package.name: [line.finding for line in package.lines] for package in checkup.packages}
+    findings: dict[str, list[Finding]] = {}
+    for package in checkup.packages:  # one that has several pins has a result for each
+        findings.setdefault(package.name, []).extend(line.finding for line in package.lines)
     if fix and make_edits(findings):
         project, checkup = checked()
+        left = (
+            replace(p, steps=steps_after(p.steps, p.new, findings.get(p.name, ()))) for p in checkup.packages
+        )
+        checkup = replace(checkup, packages=tuple(left))
     report_skipped(project.code.problems)
     if diff:
         is_whole = not checkup.unchecked and all(package.is_whole for package in checkup.packages)

@@ -17,6 +17,7 @@ from pullbook.check.code.rewriting import clash, overlap, rewritten
 from pullbook.cli.common import say, tell_user
 from pullbook.model.edits import Replacement
 from pullbook.model.interface import Finding
+from pullbook.model.steps import Steps
 from pullbook.problems import PullbookError, UsageError
 from pullbook.support.files import rewrite
 from pullbook.text.english import count, some
@@ -81,6 +82,13 @@ def make_edits(findings: Findings) -> bool:
             tell_user("warning", str(error))
     _tell(findings, written, "mended")
     return bool(written)
+
+
+def steps_after(steps: Steps | None, target: str | None, before: Sequence[Finding]) -> Steps | None:
+    """The steps of edited code, given its findings before. An edit may need more than a lower release has."""
+    if steps and any(finding.edit and not finding.edit.works_with_old for finding in before):
+        return Steps((), target if steps.newest_safe == target else None)
+    return steps
 
 
 def _rewrites(findings: Findings) -> Iterator[_Rewrite]:

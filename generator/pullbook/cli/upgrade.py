@@ -1,5 +1,6 @@
 """`pullbook upgrade`"""
 
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -15,12 +16,13 @@ from pullbook.cli.common import (
     say,
     say_json,
 )
-from pullbook.cli.fixing import edit_options, make_edits, print_edits, refuse_both
+from pullbook.cli.fixing import Findings, edit_options, make_edits, print_edits, refuse_both, steps_after
 from pullbook.cli.log import path_option, warn_of_unknown_paths
 from pullbook.model.checkup import BREAKS
 from pullbook.model.interface import Finding
 from pullbook.problems import PullbookError, UsageError
 from pullbook.questions import PIN, Questions, Upgrades
+from pullbook.releases.compare import Comparison
 from pullbook.releases.refs import LATEST
 from pullbook.render.changelog_file import LONGEST_COMMENT, upgrade_notes
 from pullbook.render.data import upgrades_json
@@ -90,16 +92,18 @@ def upgrade(
             )
 
     upgrades = compared()
-    if fix and make_edits(_findings(upgrades)):
+    findings = _findings(upgrades)
+    if fix and make_edits(findings):
         code = user_code(workspace, folders)
         upgrades = compared()
+        upgrades = upgrades._replace(spans=[_after_edits(span, findings) for span in upgrades.spans])
     catalog, spans, unchecked = upgrades
     if not spans and not exit_code:
         raise UsageError("\n".join(map(str, unchecked)))
     report_skipped([*catalog.problems, *(code.problems if code else ())])
     warn_of_unknown_paths(catalog, filters)
     if diff and code:
-        print_edits(_findings(upgrades), code.folders, is_whole=not unchecked)
+        print_edits(findings, code.folders, is_whole=not unchecked)
     elif form == "json":
         say_json(upgrades_json(spans, unchecked))
     else:
@@ -117,6 +121,13 @@ def _findings(upgrades: Upgrades) -> dict[str, list[Finding]]:
         for span in upgrades.spans
         if span.interface
     }
+
+
+def _after_edits(span: Comparison, before: Findings) -> Comparison:
+    if not (report := span.interface):
+        return span
+    steps = steps_after(report.steps, span.target, before.get(span.repository.repo, ()))
+    return span._replace(interface=replace(report, steps=steps))
 
 
 def _print(upgrades: Upgrades, form: str, is_filtered: bool) -> None:

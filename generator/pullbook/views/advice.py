@@ -29,13 +29,12 @@ NO_EVIDENCE = Hint("Nothing was found upstream on what to write instead.")
 
 def where_it_went(name: NewName) -> Inline:
     """Say what the new name is, and whether it is known to mean the same."""
+    through = joined(", ", *map(_as_written, name.through))
     place = joined(
         " ",
         _as_written(name.qualified),
         "(from another package)" if name.is_outside else None,
-        joined("", "(by way of ", joined(", ", *map(_as_written, name.through)), ")")
-        if name.through
-        else None,
+        through and joined("", "(by way of ", through, ")"),
     )
     if name.proof:
         return joined("", "Write ", place, f" instead: {_PROOFS[name.proof]}.")

@@ -17,6 +17,7 @@ from pullbook.check.edits.moves import MovedNames
 from pullbook.check.edits.options import of_flag, of_option
 from pullbook.check.edits.proposals import Proposal, all_work, is_placed, proven_name
 from pullbook.check.edits.proposer import Proposer, attempt_catching, is_redefined, spot_of
+from pullbook.check.edits.rivals import is_set_by_string
 from pullbook.check.edits.trial import Mark, Unedited, bench, edited_copy, tried
 from pullbook.check.hits import Hit
 from pullbook.check.ty.server import CheckerError
@@ -41,7 +42,7 @@ def with_edits(
     own = [
         [hit._replace(change=change) for hit in hits[change] if not hit.finding.package] for change in hits
     ]
-    if not (candidates := [hit for alike in own for hit in _candidates(alike)]):
+    if not (candidates := [hit for alike in own for hit in _candidates(alike, dependency)]):
         return hits, []
     progress(f"Trying edits for {dependency.repo}", 0, None)
     proposals: defaultdict[CodeFile, list[Proposal]] = defaultdict(list)
@@ -68,12 +69,14 @@ def with_edits(
     return {change: [mended(change, hit) for hit in alike] for change, alike in hits.items()}, gaps
 
 
-def _candidates(hits: Sequence[Hit]) -> list[Hit]:
+def _candidates(hits: Sequence[Hit], dependency: DependencyNames) -> list[Hit]:
     """Those of one change that may have an edit. Nothing here asks ty."""
     if not hits or not (proven_name(hits[0]) or hits[0].change.type in _NEED_NO_PROOF):
         return []
     change, sort = hits[0].change, hits[0].pair.key.sort
     if sort not in ("python", "option", "flag") or (sort != "flag" and any(map(is_redefined, hits))):
+        return []
+    if sort != "flag" and not change.is_parameter and is_set_by_string(change.name, dependency.users):
         return []
 
     def may_be_sure(hit: Hit) -> bool:

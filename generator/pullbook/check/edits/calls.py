@@ -41,6 +41,9 @@ def of_call(
     kept = {name: doubt for name, doubt in given.keywords.items() if name not in keywords}
     if not words or len(new.by_name.keys() & words.values() - kept.keys()) < len(words):
         return None
+    new_words = {words[name] for name in words if name in renames}
+    if given.has_more_keywords and any(new_words & file.words for file in code.files):
+        return None  # the `**` may have one of them too
     values = dict(zip(reversed(named), reversed(call.args), strict=False))
     values |= {name: item.value for name, item in keywords.items()}
     if any(

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 
 from pullbook.check.code.files import Spot
 from pullbook.check.code.folders import UserCode
-from pullbook.check.code.syntax import word_of
 from pullbook.check.dependency import DependencyNames
 from pullbook.check.edits.calls import of_call
 from pullbook.check.edits.imports import FromImports
@@ -38,11 +37,8 @@ def spot_of(hit: Hit) -> Spot | None:
 def is_redefined(hit: Hit) -> bool:
     """Whether the code may set or override a lost name there, which a use of the new one would pass by."""
     node = spot.node if (spot := spot_of(hit)) else None
-    if isinstance(node, ast.Call):  # a lost field is a keyword there, and any other name is a string
-        return word_of(node.func) in ("setattr", "patch", "object")
-    is_read = isinstance(node, ast.Import | ast.ImportFrom) or isinstance(
-        getattr(node, "ctx", None), ast.Load
-    )
+    is_loaded = isinstance(getattr(node, "ctx", None), ast.Load)
+    is_read = is_loaded or isinstance(node, ast.Import | ast.ImportFrom | ast.Call)
     return not is_read and not hit.change.is_parameter
 
 

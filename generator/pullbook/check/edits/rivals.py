@@ -6,7 +6,9 @@ from collections.abc import Iterable, Iterator
 from pullbook.check.code.files import CodeFile, Spot
 from pullbook.check.code.folders import UserCode
 from pullbook.check.code.syntax import word_of
-from pullbook.interface.python.syntax import Function
+from pullbook.interface.python.syntax import Function, text_of
+
+_SETTERS = ("setattr", "setitem", "patch", "object")
 
 
 def own_methods(use: Spot, code: UserCode) -> Iterator[Function]:
@@ -35,5 +37,16 @@ def is_tested_for(word: str, files: Iterable[CodeFile]) -> bool:
             outer, part, _ = next(s for s in syntax.ancestry(node) if not isinstance(s[0], ast.Tuple))
             asks = word_of(getattr(outer, "func", outer)) in ("isinstance", "issubclass")
             if asks or part in ("type", "cls"):
+                return True
+    return False
+
+
+def is_set_by_string(word: str, files: Iterable[CodeFile]) -> bool:
+    """Whether some files may set a name through a string, as `patch("a.b")` and `vars(a)["b"]` do."""
+    for syntax in (file.syntax for file in files if file.is_python and word in file.words):
+        strings = (node for node in syntax.nodes if (text_of(node) or "").rpartition(".")[2] == word)
+        for outer in (syntax.parents[each] for each in strings):
+            is_stored = isinstance(outer, ast.Subscript) and isinstance(outer.ctx, ast.Store)
+            if is_stored or word_of(getattr(outer, "func", outer)) in _SETTERS:
                 return True
     return False

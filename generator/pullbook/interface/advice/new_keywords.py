@@ -134,7 +134,8 @@ def _written(key: Symbol, name: str, snapshot: Snapshot, blobs: Blobs) -> _Writt
         ast.get_docstring(node) or "" for node in nodes if isinstance(node, Function | ast.ClassDef)
     )
     # `name (type): words` or `:param name: words`, with any lines that are indented further
-    said = re.search(rf"^( *)(?::param )?{name}(?: \(.*?\))?: (.{{20,}}(?:\n\1 +.+)*)", text, re.MULTILINE)
+    entry = rf"^( *)(?::param )?{re.escape(name)}(?: \(.*?\))?: (.{{20,}}(?:\n\1 +.+)*)"
+    said = re.search(entry, text, re.MULTILINE)
     for position, (each, _, default) in enumerate(parameters_of(function)):
         if each.arg == name:
             types = set(re.findall(r"\w+", written(each.annotation) if each.annotation else ""))

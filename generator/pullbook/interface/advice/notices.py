@@ -216,12 +216,13 @@ def _selects(guard: ast.expr, name: str, values: Values) -> bool:
 def _is_for_giving(remark: Remark, spelling: str) -> bool:
     """Whether a message is about giving an argument at all, and not about some of its values."""
     name = spelling.rpartition(".")[2]
+    word = re.escape(name)  # it may be `**kwargs`
     tests = [ast.unparse(guard) for guard in remark.guards if not isinstance(guard, ast.Constant)]
     own = [test for test in tests if re.search(rf"(?<!\w){re.escape(spelling)}\b", test)]
-    if any(re.search(rf"isinstance\((?:self\.)?{name}\b|\b{name} (?:==|<|>|in) ", test) for test in own):
+    if any(re.search(rf"isinstance\((?:self\.)?{word}\b|\b{word} (?:==|<|>|in) ", test) for test in own):
         return False
     if is_about(re.split(r"[.;] ", remark.text)[0], name, is_expected=bool(own)):
         return bool(own) or spelling == name
-    is_only_test = re.fullmatch(rf"(?:self\.)?{name}(?: is not \S+)?|'{name}' in \w+", " ".join(tests))
+    is_only_test = re.fullmatch(rf"(?:self\.)?{word}(?: is not \S+)?|'{word}' in \w+", " ".join(tests))
     names_another = re.search(r"[`'\"_]", subject_of(remark.text))
     return bool(own and is_only_test and not names_another)
