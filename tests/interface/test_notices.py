@@ -125,6 +125,6 @@ def test_a_long_notice_keeps_what_to_use_and_is_clean(project):
 
 
 def test_a_parameter_may_be_no_plain_word(project):
-    before = "def fire(**more):\n    if more:\n        raise TypeError('Use heat.')\n    print(more)  # deprecated\n"
-    changes = project.edit(before + "    fire(**more, x=len('**more'))  # **more", "def fire(): ...")
-    assert changes["kwargs_removed kiln.oven.fire(**more)"].advice.notice is None
+    source = "def fire({}*args):\n    if any([*args]):\n        raise TypeError('It is deprecated.')\n"
+    after = source.format("pot, cone, ")
+    assert notice(project, source.format("pot, "), after, "position_changed kiln.oven.fire(*args)") is None

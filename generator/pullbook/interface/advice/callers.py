@@ -49,8 +49,9 @@ def callers_for(
     def caller(traced: Traced, name: NewName | None, commits: dict[str, Around]) -> MendedCaller | None:
         for commit, around in commits.items():
             search = MendSearch(traced, name, around, between.new.snapshot, referents_in)
-            if found := search.best(commit, edits_of(commit)):
-                return found
+            with suppress(RecursionError):  # code may be nested too deeply to compare
+                if found := search.best(commit, edits_of(commit)):
+                    return found
         return None
 
     return list(map(caller, changes, new_names, places))

@@ -216,7 +216,7 @@ def _selects(guard: ast.expr, name: str, values: Values) -> bool:
 def _is_for_giving(remark: Remark, spelling: str) -> bool:
     """Whether a message is about giving an argument at all, and not about some of its values."""
     name = spelling.rpartition(".")[2]
-    word = re.escape(name)  # it may be `**kwargs`
+    word = re.escape(name)  # it may be `*args`
     tests = [ast.unparse(guard) for guard in remark.guards if not isinstance(guard, ast.Constant)]
     own = [test for test in tests if re.search(rf"(?<!\w){re.escape(spelling)}\b", test)]
     if any(re.search(rf"isinstance\((?:self\.)?{word}\b|\b{word} (?:==|<|>|in) ", test) for test in own):
