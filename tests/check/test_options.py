@@ -61,7 +61,7 @@ def test_a_flag_that_is_stored_elsewhere_gives_the_new_name_and_its_commit(proje
         error = "AttributeError: 'Namespace' object has no attribute 'slow_cool'"
         best, *_ = interface.find(error, [("v1", old), ("v2", new)])
     assert (best.qualified, best.releases, best.removed_by) == ("args.slow_cool", ("v1",), (made,))
-    assert best.moved_to == "args.anneal"
+    assert best.advice.new_name.qualified == "args.anneal"
 
 
 @pytest.mark.parametrize(

@@ -180,7 +180,7 @@ def test_find_says_where_a_name_went_and_finds_nothing_for_an_unknown_one(projec
     old = project.commit({"kiln/oven.py": FIRE})
     releases = [("v1", old), ("v2", project.commit({"kiln/oven.py": "", "kiln/flame.py": FIRE}))]
     with project.interface() as interface:
-        assert interface.find("kiln.oven.fire", releases)[0].moved_to == "kiln.flame.fire"
+        assert interface.find("kiln.oven.fire", releases)[0].advice.new_name.qualified == "kiln.flame.fire"
         assert interface.find("bake", releases) == ()
 
 

@@ -220,16 +220,6 @@ class NameHistory:
     change: InterfaceChange | None = None  # the last of those that could cause what was asked about
     changed_in: str | None = None  # the first tag that has that change
 
-    @property
-    def moved_to(self) -> str | None:
-        """Where it went, or what it is now called."""
-        return self.advice.new_name and self.advice.new_name.qualified
-
-    @property
-    def is_renamed(self) -> bool:
-        """Whether `moved_to` has another name."""
-        return bool(self.advice.new_name and self.advice.new_name.is_renamed)
-
 
 class FoundName(NamedTuple):
     """A name's history in one repository, with the entries behind it."""

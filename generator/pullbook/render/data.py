@@ -123,6 +123,7 @@ def conflict_json(conflict: Conflict) -> dict[str, Any]:
 
 def found_json(name: FoundName) -> dict[str, Any]:
     """Return a name's history as JSON values."""
+    new_name = name.history.advice.new_name
     return {
         "repo": name.repo,
         "qualified": name.history.qualified,
@@ -132,8 +133,8 @@ def found_json(name: FoundName) -> dict[str, Any]:
         "removed_by": [entry._asdict() for entry in name.removed_by] or None,
         "changed_by": [entry._asdict() for entry in name.changed_by] or None,
         "changed_in": name.history.changed_in,
-        "moved_to": name.history.moved_to,
-        "is_renamed": name.history.is_renamed,
+        "moved_to": new_name and new_name.qualified,
+        "is_renamed": bool(new_name and new_name.is_renamed),
         "advice": advice_json(name.history.advice),
         "on_branch": name.on_branch,
     }
