@@ -41,3 +41,25 @@ def test_an_object_that_may_be_none_is_still_of_an_unknown_type(upgrade):
             return guild.icon_url()  # may
         """
     upgrade("class Guild:\n    def icon_url(self): ...\n", "class Guild: ...\n", code)
+
+
+META = "class _Meta(type):\n    @property\n    def TOP(cls): ...\n    def named(cls, name): ...\n"
+
+
+@pytest.mark.parametrize(
+    "oven",
+    [
+        "class Oven(metaclass=_Meta): ...",
+        "import six\n@six.add_metaclass(_Meta)\nclass Oven: ...",
+        "class _Finer(_Meta): ...\nclass Oven(metaclass=_Finer): ...",
+    ],
+)
+def test_a_class_loses_what_its_metaclass_gave_it(upgrade, oven):
+    after = "class Oven:\n    @classmethod\n    def named(cls, name): ...\n"
+    changes = upgrade(META + oven, after, "import kiln\nkiln.Oven.TOP  # breaks\nkiln.Oven.named('a')\n")
+    assert set(changes) == {"removed kiln.Oven.TOP"}
+
+
+def test_a_member_that_moves_to_a_metaclass_is_still_there(upgrade):
+    before = "class Oven:\n    TOP = 1\n"
+    assert not upgrade(before, f"{META}class Oven(metaclass=_Meta): ...", "import kiln\nkiln.Oven.TOP\n")

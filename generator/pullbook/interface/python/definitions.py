@@ -81,12 +81,13 @@ def with_members(found: Definition, more: Iterable[Binding]) -> Definition:
 
 
 def _class(node: ast.ClassDef) -> Definition:
-    metaclass = keyword(node, "metaclass")
     calls = [call for call in node.decorator_list if isinstance(call, ast.Call)]
+    by_six = [call for call in calls if call.args and dotted(call).split(".")[-1] == "add_metaclass"]
+    metaclass = by_six[0].args[0] if by_six else keyword(node, "metaclass")
     found = Definition(
         "class",
         deprecated=marked_deprecated(node),
-        decorators=tuple(map(dotted, node.decorator_list)),
+        decorators=tuple(dotted(each) for each in node.decorator_list if each not in by_six),
         metaclass=(dotted(metaclass) or UNKNOWN) if metaclass else None,
         bases=tuple(map(_base, node.bases)),
         settings=_settings([*node.keywords, *(item for call in calls for item in call.keywords)]),

@@ -188,6 +188,10 @@ def _add(
             if home and _of_member(member, evidence):
                 listing[Symbol("python", key.scope, (*key.path, name), inner)] = Listed(evidence, "inherited")
         seen.update(members)
+    for name, lent in resolver.lent(found).items() if found.definition.metaclass else ():
+        if name not in seen and not is_private(name):
+            inner = Symbol("python", key.scope, (*key.path, name))
+            listing[inner] = Listed(_of_member(lent.definition, evidence))
 
 
 def _of_member(member: Definition, evidence: str | None) -> str | None:

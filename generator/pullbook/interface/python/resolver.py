@@ -251,6 +251,8 @@ class Resolver:
                 return found._replace(path=(*found.path, name), definition=member)
             if found.outside and name in (known_members(found.outside) or ()):
                 return UNREAD
+        if lent := self.lent(owner, steps).get(name):
+            return lent
         doubt = next(self._hidden_members(lineage, name, steps), None)
         for base in (each.outside for each in lineage if each.outside and not known_members(each.outside)):
             if base.startswith(".") or self._source(base.partition(".")[0]):
@@ -258,6 +260,24 @@ class Resolver:
             else:
                 doubt = doubt or Doubt("outside base" if may_have_fields(base) else "outside mixin", base)
         return SymbolState("absent", doubt=doubt)
+
+    def metaclasses(self, found: Resolved, steps: int = 0) -> list[Resolved]:
+        """The metaclasses of a class and its bases, each with its own lineage."""
+        heirs = ((each.definition.metaclass, each) for each in self.lineage(found, steps))
+        named = (self.base(name, heir, steps + 1) for name, heir in heirs if name)
+        return [each for metaclass in named for each in self.lineage(metaclass, steps + 1)]
+
+    def lent(self, found: Resolved, steps: int = 0) -> dict[str, Resolved]:
+        """What a class has from its metaclass. A method of that is given the class."""
+        return {
+            name: meta._replace(
+                path=(*meta.path, name),
+                definition=member._replace(decorators=(*member.decorators, "classmethod")),
+            )
+            for meta in reversed(self.metaclasses(found, steps))
+            for name, member in members_of(meta).items()
+            if name.isidentifier() and not name.endswith("__")
+        }
 
     def wrappers(self, found: Resolved, member: str = "__init__", steps: int = 0) -> list[str]:
         """The decorators, and any metaclass, that may change a function, or give a class a member."""

@@ -174,9 +174,7 @@ class PythonStates(Resolver):
         return tuple(sorted(abstract))
 
     def _enforces_abstract(self, found: Resolved) -> bool:
-        lineage = self.lineage(found)
-        metaclasses = [self.base(name, each) for each in lineage if (name := each.definition.metaclass)]
-        classes = [*lineage, *(each for metaclass in metaclasses for each in self.lineage(metaclass))]
+        classes = [*self.lineage(found), *self.metaclasses(found)]
         return any(_ENFORCES.search(each.outside or "") for each in classes)
 
     def _constructor(self, found: Resolved) -> Constructor:
