@@ -165,6 +165,19 @@ def test_the_same_text_is_proof_only_if_what_it_reads_is_the_same(new_names, sou
     assert (name.qualified, name.proof) == ("kiln.stove.fire", "same code" if is_same else None)
 
 
+@pytest.mark.parametrize(
+    ("source", "proof"),
+    [
+        ("def fire(heat):\n    return f'{__name__}.{heat}'", None),
+        ("HERE = dirname(__file__)\ndef fire(heat):\n    return open(HERE + heat)", None),
+        ("log = logging.getLogger(__name__)\ndef fire(heat):\n    return log.error(heat)", "same code"),
+    ],
+)
+def test_code_that_asks_where_it_is_means_something_else_once_it_moves(new_names, source, proof):
+    name = new_names(source, {"kiln/oven.py": "", "kiln/stove.py": source})["kiln.oven.fire"]
+    assert (name.qualified, name.proof) == ("kiln.stove.fire", proof)
+
+
 def test_a_shim_with_a_default_of_its_own_does_not_stand_for_another_projects_name(new_names):
     assert new_names("import clay\n" + shim("clay.burn(heat, hours)"), "")["kiln.oven.fire"] is None
 

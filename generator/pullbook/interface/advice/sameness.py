@@ -12,6 +12,8 @@ from pullbook.interface.python.syntax import Function, blocks, dotted, parameter
 _WARNS = re.compile(r"(?:warn|deprecat)[^.]*$", re.IGNORECASE)
 _REPORTS = re.compile(r"print|print_rank_\w+|(?:\w+\.)*_?log\w*\.(?:debug|info)", re.IGNORECASE)
 _IDLE_FIELDS = {"annotation", "returns", "type_comment", "type_params", "ctx", "kind"}
+_OWN_PLACE = {"__name__", "__file__", "__package__", "__spec__"}
+_GETS_LOGGER = re.compile(r"logger$", re.IGNORECASE)
 _COMMENT = re.compile(rb"#[^'\"]*$")
 _WORD = re.compile(r"\w+")
 
@@ -63,6 +65,14 @@ def names_read(definition: ast.AST) -> dict[str, ast.expr]:
     own |= {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
     names = (node for node in reversed(nodes) if isinstance(node, ast.Name | ast.Attribute))
     return {dotted(node): node for node in names if dotted(node).partition(".")[0] not in own}
+
+
+def reads_its_place(definition: ast.AST) -> bool:
+    """Whether it asks which module it is in, for more than a logger's name."""
+    calls = (node for node in ast.walk(definition) if isinstance(node, ast.Call))
+    idle = {each for call in calls if _GETS_LOGGER.search(dotted(call.func)) for each in call.args}
+    names = (node for node in ast.walk(definition) if isinstance(node, ast.Name))
+    return any(node.id in _OWN_PLACE and node not in idle for node in names)
 
 
 def is_renamed_throughout(

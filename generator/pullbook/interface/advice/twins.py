@@ -7,7 +7,13 @@ from functools import cached_property
 
 from pullbook.interface.advice.bindings import Binding, binding_of, defined_as, source_of
 from pullbook.interface.advice.hops import Hop, hop_to_written
-from pullbook.interface.advice.sameness import is_renamed_throughout, names_read, shape, working
+from pullbook.interface.advice.sameness import (
+    is_renamed_throughout,
+    names_read,
+    reads_its_place,
+    shape,
+    working,
+)
 from pullbook.interface.blobs import Blobs
 from pullbook.interface.left_out import is_left_out
 from pullbook.interface.python.facts import Definition
@@ -106,6 +112,8 @@ class Crossing:
         shapes = {shape(each.node, renames, any_report=is_namesake) for each in (was, now)}
         is_class = isinstance(was.node, ast.ClassDef) and is_namesake
         if len(shapes) > 1 and not (is_class and _is_mostly_kept(was.node, now.node)):
+            return False
+        if was.home.scope != now.home.scope and reads_its_place(now.node):
             return False
         seen.add(was.home)
         before, after = names_read(was.node), names_read(now.node)
