@@ -244,6 +244,13 @@ def test_a_finding_that_only_a_branch_has_is_of_no_release(releases):
     assert [finding.first_release for change in report.changes for finding in change.findings] == [None]
 
 
+def test_two_tags_of_one_release_are_one_step(tmp_path):
+    remote = GitRepository(tmp_path / "kiln")
+    for tags in (["v1.0"], ["v1.1", "v1.1.0"], ["v2.0"]):
+        remote.commit(tags[0]), *map(remote.tag, tags)
+    assert [stop.tag for stop in route(remote.path, "v1.0", "v2.0").between] == ["v1.1.0"]
+
+
 def test_the_way_has_the_final_releases_of_one_family_in_the_order_of_versions(tmp_path):
     remote = GitRepository(tmp_path / "kiln")
     names = {}

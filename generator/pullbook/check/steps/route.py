@@ -50,7 +50,8 @@ def _between(repository: Repository, clone: Clone, old: _End, new: _End) -> list
     family = family_beside(repository, new[0] if new[0] in tags else old[0])
     first, last = (r if (r := tags.get(name)) and r.family == family else None for name, _ in (old, new))
     members = families_of(repository).get(family, ())
-    way = [r for r in members if r.is_final and not r.is_repeat]
+    # v2.1 and v2.1.0 may be two tags of one release.
+    way = list({(r.height, r.commit): r for r in members if r.is_final and not r.is_repeat}.values())
     times = {} if first and last else clone.times([old[1], new[1], *(r.commit for r in members)])
     if first and last:
         is_upward = first.height <= last.height
