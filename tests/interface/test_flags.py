@@ -96,3 +96,11 @@ def test_each_parser_decides_whether_a_prefix_does(project, elsewhere, source, i
     before = {"kiln/other.py": elsewhere, "kiln/oven.py": f"{source}('--soak')"}
     changes = project.changes(before, {"kiln/oven.py": f"{source}('--soak-hours')"})
     assert changes["flag_removed --soak"].certain is is_certain
+
+
+@pytest.mark.parametrize(
+    "prefix", ["go(auto_envvar_prefix='KILN')", "settings.setdefault('auto_envvar_prefix', 'KILN')"]
+)
+def test_click_may_read_a_variable_for_each_flag(project, prefix):
+    before = "os.environ.get('KILN_SOAK_TIME'), os.environ.get('KILN_MODE')"
+    assert set(project.edit(before, f"click.Option(['--soak-time'])\n{prefix}")) == {"env_removed KILN_MODE"}

@@ -50,6 +50,7 @@ _SETS_VARIABLE = re.compile(r"(?:^|[._])(?:un)?set_?env\w*$")
 # getenv("NAME"), libGetEnv("NAME"), getenv<bool>("NAME")
 _C_READ = re.compile(rb'[gG]et_?[eE]nv\w*(?:<[\w: ]+>)?\(\s*"([A-Z][A-Z0-9_]{2,})"')
 _C_QUOTED = re.compile(rb'"([A-Z][A-Z0-9_]{3,})"')
+_AUTOMATIC_PREFIX = re.compile(r"""auto_envvar_prefix["'\]]*\s*[=:,]\s*["'](\w+)["']""")
 _SIGNATURE_PARSERS = {"typer", "fire", "cyclopts", "defopt", "argh"}
 _IMPORTED = re.compile(r"^[ \t]*(?:import|from) +(\w+)", re.MULTILINE)
 _FEWEST_FIXED_LETTERS = 4
@@ -71,6 +72,7 @@ def python_options(source: str, statements: list[ast.stmt]) -> Options:
                 found["patterns"].append("-*")
             for name in _variables_read(node):
                 _note_variable(name, found)
+        found["prefixes"] = _AUTOMATIC_PREFIX.findall(source)
     found["stored"] += assigned_options(source, statements)
     if any(library in source for library in _SIGNATURE_PARSERS):
         found["signature_parsers"] = sorted(_SIGNATURE_PARSERS.intersection(_IMPORTED.findall(source)))

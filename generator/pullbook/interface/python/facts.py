@@ -100,6 +100,7 @@ class Options(NamedTuple):
     stored: tuple[Stored, ...] = ()
     variables: tuple[str, ...] = ()
     constants: tuple[str, ...] = ()  # names that hold the name of a variable that is read
+    prefixes: tuple[str, ...] = ()  # after which click reads a variable for each flag
     patterns: tuple[str, ...] = ()  # globs, for flags and variables whose names are built at run time
     quoted: tuple[str, ...] = ()  # other strings that look like a flag or a variable
     parsers: tuple[bool, ...] = ()  # for each that it makes, whether a prefix does for a flag
