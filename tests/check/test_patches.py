@@ -247,7 +247,7 @@ def test_a_conflict_fails_the_gate_with_its_pull_request(site):
     hunk = "@@ -14,3 +14,3 @@\n step_14 = 14\n-step_15 = 15\n+step_15 = 0\n step_16 = 16\n"
     site.write("app/fix.patch", f"--- a/{OVEN}\n+++ b/{OVEN}\n{hunk}")
     said = site.run("upgrade", "--code", str(site.root / "app"), "--exit-code", exit_code=3).stdout
-    assert f"Your patch conflicts with {OVEN}. #2 Mend a step" in said
+    assert f"Your patch conflicts with {OVEN}. First in v2.0. #2 Mend a step" in said
     assert "fix.patch:3" in said
 
 

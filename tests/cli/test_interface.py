@@ -187,7 +187,10 @@ def test_a_releases_page_opens_with_what_breaks_and_folds_the_rest(visit, site, 
     expect(page.get_by_text("shop.cart.helper")).to_be_visible()
     assert axe(page) == []
     page.get_by_role("link", name="#2", exact=True).click()
-    expect(page.locator(".pb-interface li")).to_have_text(["shop.Cart.add() no longer takes quiet."])
+    advice = "What to write The signature changed: - add(item, quiet=False)+ add(item)"
+    expect(page.locator(".pb-interface li")).to_have_text(
+        [f"shop.Cart.add() no longer takes quiet. {advice}"]
+    )
 
 
 def test_unreleased_says_what_will_break(visit, site):

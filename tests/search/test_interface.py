@@ -168,7 +168,8 @@ ANSWERS = {
     ],
     "ImportError: cannot import name 'grind' from 'mill' (/a/b.py)": [
         "In v1.0 to v1.2. Not in v2.0.",
-        "v2.0: mill.grind is removed. It moved to mill.stones.grind. #5 Sort the modules",
+        "v2.0: mill.grind is removed. Write mill.stones.grind instead: its code went there."
+        " #5 Sort the modules",
     ],
     "TypeError: Wheel.turn() got an unexpected keyword argument 'quiet'": ["In v1.0. ", "#1 Tidy <b>up</b>"],
     "TypeError: Mine.turn() got an unexpected keyword argument 'quiet'": ["In v1.0. ", "#1 Tidy <b>up</b>"],

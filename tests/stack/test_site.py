@@ -66,7 +66,7 @@ def test_by_default_only_counts_are_published(built):
 
 def test_publish_code_names_the_line_and_the_pull_request(app, tmp_path):
     [said] = texts(make(tmp_path, app, "octo==1.0", publish_code=True).root / FRONT, ".pb-pin-broken")
-    assert "octo.run is removed. #3 Drop both hidden_model.py:3" in said
+    assert "octo.run is removed. First in v2.0. #3 Drop both hidden_model.py:3" in said
     assert "Pinned in docs/hidden-base.txt:1" in said
 
 
