@@ -51,6 +51,7 @@ META = "class _Meta(type):\n    @property\n    def TOP(cls): ...\n    def named(
     [
         "class Oven(metaclass=_Meta): ...",
         "import six\n@six.add_metaclass(_Meta)\nclass Oven: ...",
+        "class Oven(metaclass=_Meta):\n    def __getattr__(self, key): ...",
         "class _Finer(_Meta): ...\nclass Oven(metaclass=_Finer): ...",
     ],
 )
@@ -60,6 +61,22 @@ def test_a_class_loses_what_its_metaclass_gave_it(upgrade, oven):
     assert set(changes) == {"removed kiln.Oven.TOP"}
 
 
-def test_a_member_that_moves_to_a_metaclass_is_still_there(upgrade):
-    before = "class Oven:\n    TOP = 1\n"
-    assert not upgrade(before, f"{META}class Oven(metaclass=_Meta): ...", "import kiln\nkiln.Oven.TOP\n")
+def test_a_member_that_moves_to_a_metaclass_is_lost_to_instances(upgrade):
+    after = f"{META}class Oven(metaclass=_Meta): ..."
+    upgrade("class Oven:\n    TOP = 1\n", after, "import kiln\nkiln.Oven().TOP  # may\n")
+
+
+def test_a_static_method_of_a_metaclass_is_not_given_the_class(upgrade):
+    static = "    @staticmethod\n    def named(name): ...\n"
+    before = f"class _Meta(type):\n{static}class Oven(metaclass=_Meta): ..."
+    assert not upgrade(before, f"class Oven:\n{static}", "import kiln\nkiln.Oven.named('a')\n")
+
+
+def test_what_an_instance_serves_does_not_come_from_the_metaclass(upgrade):
+    before = f"{META}class Oven(metaclass=_Meta):\n    def __getattr__(self, key): return print"
+    assert not upgrade(before, before.replace(", name", ""), "import kiln\nkiln.Oven().named('a')\n")
+
+
+def test_a_lost_method_is_not_compared_with_a_namesake_of_the_metaclass(upgrade):
+    oven = f"{META}class Oven(metaclass=_Meta):\n    def __getattr__(self, key): return print\n"
+    upgrade(f"{oven}    def named(self, a, b): ...", oven, "import kiln\nkiln.Oven().named(1, 2)  # may\n")

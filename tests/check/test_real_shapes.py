@@ -1,5 +1,7 @@
 """Shapes of real code on which a finding would be false, or not worth a look."""
 
+import pytest
+
 from tests.check.support import checked, write_marked
 
 
@@ -415,6 +417,32 @@ def test_a_new_name_that_leaves_the_old_one_as_a_keyword_means_the_same(upgrade)
     before = "def skip(msg=''): ...\ndef wait(time=None): ..."
     after = "def skip(reason='', *, msg=None): ...\ndef wait(until=None, *, time=None): ..."
     upgrade(before, after, "import kiln\nkiln.skip('slow')\nkiln.wait(3)  # may")
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "mark"),
+    [
+        ("pot, cone=6", "vessel, cone=6, pot=None", ""),
+        ("pot", "vessel, pot=None", "  # may"),
+        ("pot=None, cone=6", "shelf=0, pot=None, cone=6", "  # breaks"),
+        ("pot, cone=6", "cone, pot=None", "  # breaks"),
+    ],
+)
+def test_an_old_name_may_be_left_behind_at_a_later_position(upgrade, before, after, mark):
+    upgrade(f"def fire({before}): ...", f"def fire({after}): ...", f"import kiln\nkiln.fire(1){mark}")
+
+
+@pytest.mark.parametrize("first", ["@staticmethod\n    def fire(", "def fire(self, "])
+def test_a_method_of_a_shared_instance_is_a_function(upgrade, first):
+    source = f"class Oven:\n    {first}%s): ...\n_oven = Oven()\nfire = _oven.fire\n"
+    code = """
+        import kiln
+        from kiln import fire
+        kiln.fire(1)
+        kiln.fire(1, True, 6)  # breaks
+        fire(1, slow=True)  # breaks
+        """
+    upgrade(source % "pot, slow=True, cone=None", source % "pot, cone=None, ramp=None", code)
 
 
 def test_an_old_name_that_kwargs_still_takes_is_of_a_renamed_parameter(upgrade):

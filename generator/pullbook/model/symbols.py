@@ -146,6 +146,7 @@ class SymbolState(NamedTuple):
     lines: tuple[Requirement, ...] = ()
     short_for: str | None = None  # the longer flag that a parser may take an absent one for
     is_unseen: bool = False  # it is imported from a file of the project that was not read
+    is_lent: bool = False  # a class has it from its metaclass, so that its instances lack it
     takes_self: bool = False  # a method that is given its instance when it is called through its class
     overloads: tuple[tuple[str, ...], ...] = ()  # for each that is declared, its parameters by position
     abstract: tuple[str, ...] = ()  # what a subclass must implement before Python makes an instance, sorted

@@ -95,15 +95,24 @@ def lost_position(use: Use, change: InterfaceChange, pair: Pair) -> Effect | Non
         return None
     # A renamed parameter often leaves its old name behind as a keyword, for a while.
     kept = new.by_name.get(was.name)
-    if kept and kept.kind != "named" and now.name not in old.names:
-        is_same = kept.default != was.default == now.default
+    if kept and now.name not in old.names:
         doubt = f"it now goes to `{now.name}`, which may mean the same"
-        return None if is_same else Effect(doubt, "old order", position)
+        is_behind = kept.kind != "named" or _is_overtaken(position, old, new)
+        if is_behind and kept.default != was.default == now.default:
+            return None
+        if is_behind or (was.default is None and kept.default is not None):
+            return Effect(doubt, "old order", position)
     if "*" in (was.kind, now.kind):
         return Effect(f"it now goes to `{now.name}`, which may mean the same")
     if all(_leave_defaults(given, position, old, new)):
         return Effect(f"it now goes to `{now.name}`, but is the default of both")
     return Effect(pair.decorator_doubt, "old order", position)
+
+
+def _is_overtaken(position: int, old: Signature, new: Signature) -> bool:
+    """Whether a parameter is now behind one that it was before. A new one that is put in only shifts it."""
+    own, *later = (new.positions.get(parameter.name) for parameter in old.by_position[position:])
+    return own is not None and any(other is not None and other < own for other in later)
 
 
 def written(parameter: Parameter) -> str:

@@ -12,6 +12,8 @@ from pullbook.rules.rule import Difference, Effect, Pair, Rule
 def detect(pair: Pair) -> Iterator[Difference]:
     """An inherited member that its base class lost too is reported there."""
     key, listed, old, new = pair
+    if pair.is_left_to_metaclass:
+        yield Difference(_described(key, old), doubt="the class still has it, though its instances do not")
     if (
         key.sort not in ("python", "c")
         or new.kind != "absent"

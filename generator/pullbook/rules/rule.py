@@ -59,8 +59,15 @@ class Pair(NamedTuple):
         return self.listed.detail == "used"
 
     @property
+    def is_left_to_metaclass(self) -> bool:
+        """Whether a class has lost a member of its own, and its metaclass has one of that name."""
+        return self.new.is_lent and not self.old.is_lent
+
+    @property
     def has_details(self) -> bool:
         """Whether both commits have the name, and its details are not compared under a better-known one."""
+        if self.is_left_to_metaclass:
+            return False
         is_replaced = self.listed.detail == "inherited" and self.new.parameters is not None
         return self.new.is_present and (not self.key.home or (is_replaced and not self.new.under))
 

@@ -44,7 +44,8 @@ class Names:
         types = known or self._imported(owner)
         doubt = _may_differ(owner) if len(types) > 1 else None
         if theirs := [each for each in types if isinstance(each, Symbol)]:
-            return [Named(self._dependency.member(each, name), doubt) for each in theirs]
+            keys = (self._dependency.member(each, name) for each in theirs)
+            return [Named(key, doubt) for key in keys if self._is_offered_by(owner, key)]
         own = [each for each in types if isinstance(each, Spot) and isinstance(each.node, ast.ClassDef)]
         is_super = dotted(owner.node) == "super"
         if is_super or _is_receiver(owner):
@@ -113,6 +114,11 @@ class Names:
         if isinstance(target, Spot):
             return isinstance(target.node, ast.ClassDef)
         return self._state(target).kind == "class"
+
+    def _is_offered_by(self, owner: Spot, member: Symbol) -> bool:
+        """What a metaclass lends is there for the class, and not for its instances."""
+        is_lent = self._dependency.old.state(member).is_lent
+        return not is_lent or any(self.is_class(each.target) for each in self.named(owner))
 
     def _imported(self, spot: Spot) -> list[Symbol]:
         """What the file imports by a name. ty loses that to a stand-in, such as `Oven = object`."""

@@ -53,6 +53,7 @@ class Definition(NamedTuple):
     members: Mapping[str, "Definition"] | None = None
     is_conditional: bool = False
     is_override: bool = False
+    is_lent: bool = False  # to a class by its metaclass
     is_exported: bool = False  # by `import x as x`, or by a `__getattr__` that tests for the name
     # For a decorator that keeps the signature of what it is given, the attributes that it sets on that.
     sets: tuple[str, ...] | None = None
@@ -105,7 +106,7 @@ class Options(NamedTuple):
     quoted: tuple[str, ...] = ()  # other strings that look like a flag or a variable
     parsers: tuple[bool, ...] = ()  # for each that it makes, whether a prefix does for a flag
     typer_flags: tuple[Flag, ...] = ()  # which hold only if the project uses Typer
-    command_parameters: tuple[str, ...] = ()  # of which Typer may make flags
+    command_parameters: tuple[str, ...] = ()  # of which Typer may make flags, and click variables
     signature_parsers: tuple[str, ...] = ()  # imported libraries that make a flag of each parameter
 
 

@@ -23,6 +23,7 @@ SPECIAL_METHODS = frozenset(
 )
 _FALLBACKS = {"__iter__": ("__getitem__",), "__contains__": ("__iter__", "__getitem__")}
 _SETS_ANY = (ANY_NAME, "__getattr__", "__new__")
+_MADE = re.compile(r"([\w.]+)\([^()]*\)")
 PLAIN_DECORATOR = re.compile(
     r"(?:^|\.)(?:(?:static|class|abstract)method|final|override|overload|total_ordering|runtime_checkable"
     r"|ABCMeta|dataclass(?:_transform)?|define|frozen|mutable|attr\.s|attrs|(?:lru_)?cache|wraps"
@@ -142,7 +143,7 @@ class Resolver:
             if kind == "served" and not isinstance(target, Resolved):
                 target = self.locate(f"{found.module}.{value.lstrip('.')}", steps + 1)
         elif kind == "attribute" and value.replace(".", "").isidentifier():
-            target = self.evaluate(value, found, steps + 1)
+            target = self._of_instance(value, found, steps + 1) or self.evaluate(value, found, steps + 1)
             if isinstance(target, Resolved) and not target.path:  # a second name for a module
                 return target
             if not isinstance(target, Resolved) or target.definition.kind not in ("class", "function"):
@@ -154,6 +155,18 @@ class Resolver:
             decorators = (*found.definition.decorators, *kept)
             target = target._replace(definition=target.definition._replace(decorators=decorators))
         return target if isinstance(target, Resolved) else found
+
+    def _of_instance(self, expression: str, place: Resolved, steps: int) -> Resolved | None:
+        """The method that `shared.method` is, after `shared = Class()`."""
+        owner, _, name = expression.rpartition(".")
+        shared = self.evaluate(owner, place, steps) if owner else None
+        if not isinstance(shared, Resolved) or not (made := _MADE.fullmatch(shared.definition.value or "")):
+            return None
+        kind = self.evaluate(made[1], shared, steps)
+        method = self.member(kind, name, steps) if isinstance(kind, Resolved) else None
+        if not isinstance(method, Resolved) or method.definition.kind != "function":
+            return None
+        return method._replace(definition=_bound(method.definition))
 
     def locate(self, dotted: str, steps: int = 0) -> Resolved | SymbolState:
         """What an absolute name leads to. As in an import, each part but the last is first a module."""
@@ -268,12 +281,9 @@ class Resolver:
         return [each for metaclass in named for each in self.lineage(metaclass, steps + 1)]
 
     def lent(self, found: Resolved, steps: int = 0) -> dict[str, Resolved]:
-        """What a class has from its metaclass. A method of that is given the class."""
+        """What a class has from its metaclass."""
         return {
-            name: meta._replace(
-                path=(*meta.path, name),
-                definition=member._replace(decorators=(*member.decorators, "classmethod")),
-            )
+            name: meta._replace(path=(*meta.path, name), definition=_bound(member)._replace(is_lent=True))
             for meta in reversed(self.metaclasses(found, steps))
             for name, member in members_of(meta).items()
             if name.isidentifier() and not name.endswith("__")
@@ -316,6 +326,12 @@ def is_starred(name: str, module: Module) -> bool:
 def members_of(found: Resolved) -> Mapping[str, Definition]:
     """What a class's own body binds."""
     return found.definition.members or {}
+
+
+def _bound(method: Definition) -> Definition:
+    """A method that has been given its first argument, if it takes one, as a class method has."""
+    is_static = "staticmethod" in method.decorators
+    return method if is_static else method._replace(decorators=(*method.decorators, "classmethod"))
 
 
 def _outside_class(name: str) -> Resolved:

@@ -67,6 +67,8 @@ class PythonStates(Resolver):
         state = self._described(found, owner)
         if self._is_from_unread_file(found):
             state = state._replace(is_unseen=True)
+        if bound.definition.is_lent:
+            state = state._replace(is_lent=True)
         if is_conditional:
             state = state._replace(doubt=Doubt("conditional"))
         if bound.definition.kind == "served" and bound.definition.deprecated:
