@@ -102,5 +102,8 @@ def test_each_parser_decides_whether_a_prefix_does(project, elsewhere, source, i
     "prefix", ["go(auto_envvar_prefix='KILN')", "settings.setdefault('auto_envvar_prefix', 'KILN')"]
 )
 def test_click_may_read_a_variable_for_each_flag(project, prefix):
-    before = "os.environ.get('KILN_SOAK_TIME'), os.environ.get('KILN_MODE')"
-    assert set(project.edit(before, f"click.Option(['--soak-time'])\n{prefix}")) == {"env_removed KILN_MODE"}
+    names = {"KILN_SOAK_TIME": False, "KILN_FIRE_SOAK_TIME": False, "KILN_FOLDER": False, "KILN_MODE": True}
+    command = "@cli.command()\n@click.option('--soak-time')\n@click.option('--out', 'folder')\n"
+    after = f"{command}def fire(**options): ...\n{prefix}"
+    changes = project.edit("\n".join(f"os.environ.get({name!r})" for name in names), after)
+    assert {change.name: change.certain for change in changes.values()} == names

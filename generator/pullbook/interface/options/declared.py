@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property, lru_cache
-from itertools import chain, islice, product
+from itertools import chain, islice
 from typing import NamedTuple
 
 from pullbook.interface.options.parsed import ParsedOptions, option_key
@@ -40,7 +40,6 @@ class Declared:
         self._makers: set[str] = set()  # the files whose computed flags were read from fields
         self._hints: dict[str, Doubt] = {}  # a name that may yet be read, and why
         self._patterns: dict[str, str] = {}  # a glob of variables whose names are built, and its file
-        self._automatic: dict[str, str] = {}  # each variable that click reads for a flag, and its file
         self._lenient: dict[str, SymbolState] = {}  # flags in which an underscore does for a dash
         self._abbreviable: dict[str, set[str]] = {}  # each file's flags, for which a prefix may do
         self._stored_fields: list[tuple[str, Stored]] = []  # each with its file
@@ -81,8 +80,6 @@ class Declared:
             return same
         if is_flag and (file := self._may_make(name)):
             return SymbolState("unknown", file)
-        if key.sort == "variable" and (file := self._automatic.get(name)):
-            return SymbolState("variable", file)
         doubt = self._hints.get(name) or (self._hints.get(_plain(name)) if is_flag else None)
         for glob, file in self._patterns.items():
             if not is_flag and fnmatchcase(name, glob):
@@ -130,8 +127,8 @@ class Declared:
             self._parameters |= dict.fromkeys(map(_plain, options.command_parameters), path)
         for name in options.variables:
             self.states.setdefault(Symbol("variable", "", (name,)), SymbolState("variable", path))
-        for prefix, flag in product(options.prefixes, options.flags):
-            self._automatic[f"{prefix}_{flag.name.lstrip('-')}".replace("-", "_").upper()] = path
+        for prefix in options.prefixes:
+            self._add_prefix(path, prefix)
         for name in options.quoted:
             self._hints.setdefault(name, Doubt("mentioned", path))
         for glob in options.patterns:
@@ -139,6 +136,13 @@ class Declared:
                 self._patterns.setdefault(glob, path)
             elif path not in self._makers:
                 self.computed.setdefault(glob, path)
+
+    def _add_prefix(self, path: str, prefix: str) -> None:
+        """Click may read a variable for each option, with the names of any subcommands in the middle."""
+        for _, module in self._modules.values():
+            flags = (flag.name.lstrip("-").replace("-", "_") for flag in module.options.flags)
+            for word in (*flags, *module.options.command_parameters):
+                self._patterns.setdefault(f"{prefix}*_{word}".upper(), path)
 
     def _add_parameters(self, sources: ModuleSources, place: Resolved) -> None:
         """Any function that a module defines or imports may be a command, and so may a member of one."""

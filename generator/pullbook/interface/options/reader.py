@@ -124,6 +124,10 @@ def _read_call(call: ast.Call, nodes: list[ast.AST], found: dict[str, list[Any]]
     flags, globs = declared_flags(call, nodes)
     found["flags"] += flags
     found["patterns"] += globs
+    if flags:  # as in `click.option("--out", "folder")`
+        found["command_parameters"] += (
+            text for text in map(text_of, call.args) if text and text.isidentifier()
+        )
     found["stored"] += declared_options(call, nodes)
     if call.args and _MAKES_FLAGS.search(callee):
         first = call.args[0]
