@@ -170,11 +170,14 @@ def test_the_same_text_is_proof_only_if_what_it_reads_is_the_same(new_names, sou
     [
         ("def fire(heat):\n    return f'{__name__}.{heat}'", None),
         ("HERE = dirname(__file__)\ndef fire(heat):\n    return open(HERE + heat)", None),
+        ("def fire(heat):\n    return make_logger(__file__)", None),
+        (f"{FIRE}if __name__ == '__main__':\n    fire(1)", "same code"),
         ("log = logging.getLogger(__name__)\ndef fire(heat):\n    return log.error(heat)", "same code"),
     ],
 )
-def test_code_that_asks_where_it_is_means_something_else_once_it_moves(new_names, source, proof):
-    name = new_names(source, {"kiln/oven.py": "", "kiln/stove.py": source})["kiln.oven.fire"]
+@pytest.mark.parametrize("left", ["", None])
+def test_code_that_asks_where_it_is_means_something_else_once_it_moves(new_names, source, proof, left):
+    name = new_names(source, {"kiln/oven.py": left, "kiln/stove.py": source})["kiln.oven.fire"]
     assert (name.qualified, name.proof) == ("kiln.stove.fire", proof)
 
 

@@ -68,11 +68,15 @@ def names_read(definition: ast.AST) -> dict[str, ast.expr]:
 
 
 def reads_its_place(definition: ast.AST) -> bool:
-    """Whether it asks which module it is in, for more than a logger's name."""
-    calls = (node for node in ast.walk(definition) if isinstance(node, ast.Call))
-    idle = {each for call in calls if _GETS_LOGGER.search(dotted(call.func)) for each in call.args}
-    names = (node for node in ast.walk(definition) if isinstance(node, ast.Name))
-    return any(node.id in _OWN_PLACE and node not in idle for node in names)
+    """Whether it asks which module it is in, other than to name a logger or to run as a script."""
+    nodes, idle = list(ast.walk(definition)), set[ast.AST]()
+    for node in nodes:
+        match node:
+            case ast.Compare(name, _, [ast.Constant("__main__")]):
+                idle.add(name)
+            case ast.Call(callee, [ast.Name("__name__") as name]) if _GETS_LOGGER.search(dotted(callee)):
+                idle.add(name)
+    return any(isinstance(node, ast.Name) and node.id in _OWN_PLACE and node not in idle for node in nodes)
 
 
 def is_renamed_throughout(

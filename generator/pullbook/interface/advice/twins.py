@@ -148,8 +148,9 @@ class Crossing:
             return None
         was, now = binding_of(key, self.before, self.blobs), binding_of(others[0], self.after, self.blobs)
         is_whole = all(defined_as(others[0].member(each), self.after) for each in had if each[0] != "_")
-        is_same = was and now and is_whole and _is_mostly_kept(was.node, now.node)
-        return Hop(others[0], "same code" if is_same else None)
+        if was and now and is_whole and _is_mostly_kept(was.node, now.node) and not reads_its_place(now.node):
+            return Hop(others[0], "same code")
+        return Hop(others[0])
 
 
 def definitions_in(snapshot: Snapshot, module: str) -> dict[str, Definition]:
