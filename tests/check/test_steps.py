@@ -83,7 +83,8 @@ def cost_of(tag, upgrade):
 
 
 def has(report, change, finding):
-    alike = (each for each in report.changes if (each.type, each.name) == (change.type, change.name))
+    named = (each for each in report.changes if each.name == change.name)
+    alike = (each for each in named if finding.certain or each.type == change.type)
     found = (other for each in alike for other in each.findings if other.location == finding.location)
     return any(other.certain >= finding.certain for other in found)
 
@@ -242,6 +243,15 @@ def test_a_finding_that_only_a_branch_has_is_of_no_release(releases):
     report = releases.climb("main")
     assert report.steps == Steps((("v2.0", 0, 0),), "v2.0")
     assert [finding.first_release for change in report.changes for finding in change.findings] == [None]
+
+
+def test_a_break_dates_from_its_start_though_its_cause_changes(releases):
+    versions = (
+        f"def fire({each}): ...\n" for each in ("pot, slow, cone=6", "pot, cone=6", "pot, cone, slow=0")
+    )
+    releases.make("import kiln\nkiln.fire(1, True, 9)\n", *versions)
+    [moved] = (change for change in releases.climb().changes if change.type == "position_changed")
+    assert [finding.first_release for finding in moved.findings] == ["v2.0"]
 
 
 def test_two_tags_of_one_release_are_one_step(tmp_path):

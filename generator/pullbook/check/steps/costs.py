@@ -54,15 +54,14 @@ class Climb:
         costs, newest = tuple(map(_cost, tags, hits)), route.start
         if (step := max((n for n, cost in enumerate(costs) if not cost.certain), default=None)) is not None:
             newest = tags[step] if self._is_complete(steps[step], whole[step]) else None
-        first: dict[tuple[FindingKey, bool], str] = {}
+        first: dict[FindingKey, str] = {}
         for tag, found in zip(tags, hits, strict=True):
             for hit in found:
                 for is_certain in {False, hit.finding.certain}:
-                    first.setdefault(((hit.finding.location, topic_of(hit.change)), is_certain), tag)
+                    first.setdefault(_trouble(hit.finding, hit.change, is_certain), tag)
 
         def dated(finding: Finding, change: InterfaceChange) -> Finding:
-            which = finding.location, topic_of(change)
-            return replace(finding, first_release=first.get((which, finding.certain)))
+            return replace(finding, first_release=first.get(_trouble(finding, change, finding.certain)))
 
         changes = (replace(c, findings=tuple(dated(each, c) for each in c.findings)) for c in report.changes)
         return replace(report, changes=tuple(changes), steps=Steps(costs, newest))
@@ -94,6 +93,11 @@ class Climb:
     def _is_complete(self, dependency: DependencyNames, found: Searched) -> bool:
         outline = self._interface.outline(dependency.old.commit, dependency.new.commit)
         return outline.has_names and not outline.lacks_files and not found.unchecked
+
+
+def _trouble(finding: Finding, change: InterfaceChange, is_certain: bool) -> FindingKey:
+    """A certain break is one throughout, as when a parameter goes and then returns at another position."""
+    return finding.location, ("breaks", change.name) if is_certain else topic_of(change)
 
 
 def _cost(release: str, hits: Sequence[Hit]) -> ReleaseCost:
