@@ -181,8 +181,9 @@ class Offers:
         """Whether an expression is a method that has its instance or its class."""
         if not isinstance(function.syntax.parents[function.node], ast.ClassDef):
             return False
-        owners = self._names.named(spot.at(spot.node.value)) if isinstance(spot.node, ast.Attribute) else []
-        return not any(self._names.is_class(each.target) for each in owners)
+        return not (
+            isinstance(spot.node, ast.Attribute) and self._names.may_be_class(spot.at(spot.node.value))
+        )
 
     def _result(self, spot: Spot, call: ast.Call, is_bound: bool, steps: int) -> Iterator[Callback]:
         """What the code's own function or class gives, or what a class of the dependency is given first."""

@@ -99,8 +99,7 @@ class Calls:
         if not isinstance(function.node, ast.Attribute):
             return False
         takes_self = isinstance(target, Symbol) and self._checker.revision.state(target).takes_self
-        owners = self._names.named(function.at(function.node.value)) if takes_self else []
-        return any(self._names.is_class(owner.target) for owner in owners)
+        return takes_self and self._names.may_be_class(function.at(function.node.value))
 
     def _lineage(self, target: Symbol | Spot) -> Lineage:
         is_own_class = isinstance(target, Spot) and isinstance(target.node, ast.ClassDef)

@@ -115,10 +115,13 @@ class Names:
             return isinstance(target.node, ast.ClassDef)
         return self._state(target).kind == "class"
 
+    def may_be_class(self, spot: Spot) -> bool:
+        """Whether an expression may be a class itself, and not an instance."""
+        return any(self.is_class(each.target) for each in self.named(spot))
+
     def _is_offered_by(self, owner: Spot, member: Symbol) -> bool:
         """What a metaclass lends is there for the class, and not for its instances."""
-        is_lent = self._dependency.old.state(member).is_lent
-        return not is_lent or any(self.is_class(each.target) for each in self.named(owner))
+        return not self._dependency.old.state(member).is_lent or self.may_be_class(owner)
 
     def _imported(self, spot: Spot) -> list[Symbol]:
         """What the file imports by a name. ty loses that to a stand-in, such as `Oven = object`."""
