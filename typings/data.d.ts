@@ -112,29 +112,6 @@ interface Comparison {
   caveat: string | false;
 }
 
-interface BreakSection {
-  total: number;
-  certain: number;
-  groups: { heading: Fragment[]; lines: Fragment[][] }[];
-  notListed: number;
-}
-
-/** It has only a `lead` if the code was not compared. */
-interface Breaks {
-  lead: string;
-  breaks?: BreakSection;
-  deprecations?: BreakSection;
-  restTotal?: number;
-  rest?(): Promise<BreakSection>;
-  limits?: string;
-  linesShown?: number;
-}
-
-interface BreakFilter {
-  isInPath?(path: string): boolean;
-  isMentioned?(sentence: string): boolean;
-}
-
 // Queries and their answers
 
 /** A bit for each document. */

@@ -295,40 +295,4 @@ interface Pullbook {
       onFailure: (error: unknown) => undefined,
     ): { bar: HTMLElement; chips: HTMLElement; show(filters: Filter[], answer: Answer): void };
   };
-
-  upgrade: {
-    webAddress(repository: RepositoryName, row: Row): string;
-    shownKinds(difference: Difference, options?: { alwaysBreaking?: boolean }): [string, number[]][];
-    markdown(
-      repository: Repository,
-      from: string,
-      to: string,
-      comparison: Comparison,
-      breaks: Breaks,
-      filtered: string[],
-    ): Promise<string>;
-  };
-
-  breaks: {
-    compare(repository: Repository, from: Ref, to: Ref, lost: number[], only?: BreakFilter): Promise<Breaks>;
-    nodes(breaks: Breaks): Promise<HTMLElement>;
-    markdown(breaks: Breaks): (string | Nothing)[];
-  };
-
-  upgradeFilter: {
-    of(
-      parameters: URLSearchParams,
-      repository: Repository,
-      whole: Comparison,
-      again: () => void,
-    ): Promise<{
-      passes(entry: number): boolean;
-      ofChanges: BreakFilter;
-      clauses: Clause[];
-      said: string;
-      isUnsure: boolean;
-      nodes: Content;
-      caveats: string[];
-    } | null>;
-  };
 }

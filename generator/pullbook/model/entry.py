@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from pullbook.github import RepoKey
 from pullbook.model.interface import InterfaceChange, MadeBy, ProjectInterface
+from pullbook.model.own_code import OwnCode
 from pullbook.model.pin import Pin
 from pullbook.model.record import Key, Kind, Record
+from pullbook.model.release_notes import NotedLine, ReleaseNotes
 from pullbook.model.repository import Presence, Repository, Tags
 from pullbook.problems import Problem
 
@@ -53,6 +55,7 @@ class Entry(Presence):
     reverted: bool | None = None
     own_merge: OwnMerge | None = None
     interface: tuple[InterfaceChange, ...] | None = None  # the changes that it made; None if not read
+    noted: tuple[NotedLine, ...] = ()  # what the maintainers' notes say of it
 
     @property
     def first_release(self) -> str | None:
@@ -91,10 +94,12 @@ class Catalog:
     problems: tuple[Problem, ...] = ()
     hidden: frozenset[Key] = frozenset()  # by a note, so that no break is put under their numbers
     interfaces: Mapping[RepoKey, ProjectInterface] = field(default_factory=dict)
+    release_notes: Mapping[RepoKey, Mapping[str, ReleaseNotes]] = field(default_factory=dict)  # by tag
     pins: Mapping[RepoKey, Pin] = field(default_factory=dict)  # also those that have an obstacle
     unread: Mapping[RepoKey, Problem] = field(default_factory=dict)  # each history that could not be read
     # The upgrades from each pin that its repository's table lacks, such as a commit. Read only for a site.
     from_pins: Mapping[RepoKey, ProjectInterface] = field(default_factory=dict)
+    own_code: OwnCode = field(default_factory=OwnCode)  # read only for a site
     made_from: bytes | None = field(default=None, compare=False)  # a digest of all its inputs, if known
 
     def repository_of(self, entry: Entry) -> Repository | None:

@@ -63,6 +63,7 @@ class Finding:
     package: InstalledPackage | None = None  # None in the user's own code
     first_release: str | None = None  # the lowest after the old version that has this finding
     edit: Edit | None = None
+    text: str = field(default="", compare=False)  # the line on which it starts
 
     @property
     def certain(self) -> bool:

@@ -1,7 +1,7 @@
 """Lay the index out as files. assets/store.js reads them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,7 +11,6 @@ from pullbook.github import RepoKey
 from pullbook.model import Catalog, Entry
 from pullbook.progress import Progress
 from pullbook.releases.compare import in_pin
-from pullbook.search.breaks import break_tables
 from pullbook.search.dictionary import MOST_DOCUMENTS, Dictionary, dictionary
 from pullbook.search.documents import (
     COLUMNS,
@@ -25,14 +24,11 @@ from pullbook.search.documents import (
 from pullbook.search.fragments import crediting
 from pullbook.search.names import Name, error_patterns, name_shards, names_of
 from pullbook.search.paths import path_shards
-from pullbook.search.payload import column, edges, script, stamp, to_json
-from pullbook.search.upgrades import refs_of, release_table
+from pullbook.search.payload import FOLDER, File, column, edges, script, stamp, stamped, to_json
+from pullbook.search.repositories import UPGRADE_SCRIPTS, ByRepository, projects_of, repository_files
 
-File = tuple[str, bytes]
 _Tables = tuple[list[File], dict[str, Any]]
-ByRepository = Mapping[RepoKey, Mapping[int, Entry]]  # each repository's entries, by their numbers
 
-FOLDER = "index"
 RECENT = 128  # up to this many of the newest entries are kept apart, so that one more leaves the rest alone
 LARGE_SITE = 30_000  # past this many entries, whole excerpts would take more room than the rest of the index
 
@@ -55,7 +51,7 @@ _SEARCH = (*_LISTS, *_FILTERS, *_MATCHING, "engine", "notices", "errors", "names
 _PARTS = {
     "suggestions": (*_SEARCH, "suggestions"),
     "search": (*_SEARCH, "menus", "filters", "search-page"),
-    "upgrade": (*_SEARCH, "menus", "upgrade", "breaks", "upgrade-filter", "upgrade-page"),
+    "upgrade": (*_SEARCH, "menus", *UPGRADE_SCRIPTS),
 }
 
 
@@ -146,7 +142,7 @@ def _tables(catalog: Catalog, entries: Sequence[Entry], url_of: Callable[[str], 
 
     def files() -> Iterator[File]:
         listed["columns"] = yield from _columns(catalog, entries)
-        listed["repositories"] = yield from _repositories(catalog, by_repository, url_of)
+        listed["repositories"] = yield from repository_files(catalog, by_repository, url_of)
         listed["paths"] = yield from _paths(entries, by_repository)
         listed["names"] = yield from _names(catalog, url_of)
 
@@ -161,31 +157,7 @@ def _columns(catalog: Catalog, entries: Sequence[Entry]) -> Generator[File, None
         columns[PINNED] = lambda entry: (value,) if (value := in_pin(entry, catalog)) else ()
     for name, values_of in columns.items():
         table = column(map(values_of, entries))
-        listed[name] = {"file": (yield from _stamped(name, table)), "varies": len(table["groups"]) > 1}
-    return listed
-
-
-def _repositories(
-    catalog: Catalog, by_repository: ByRepository, url_of: Callable[[str], str]
-) -> Generator[File, None, list[object]]:
-    """The files of each repository that has releases."""
-    listed: list[object] = []
-    for repository in filter(lambda repository: repository.releases, catalog.repositories):
-        entries, pin = by_repository.get(repository.key, {}), catalog.pins.get(repository.key)
-        refs = list(refs_of(repository, pin))
-        tables: dict[str, tuple[str, object]] = {
-            "refs": ("refs", refs),
-            "file": ("releases", release_table(repository, refs, entries)),
-        }
-        for suffix, interfaces in (("", catalog.interfaces), ("FromPin", catalog.from_pins)):
-            if (known := interfaces.get(repository.key)) and known.table:
-                opening, rest = break_tables(known, known.table, crediting(catalog, repository, url_of))
-                tables |= {f"breaks{suffix}": ("breaks", opening), f"rest{suffix}": ("rest", rest)}
-        files = {"pin": pin.ref} if pin and pin.ref else {}
-        for key, (name, value) in tables.items():
-            files[key] = yield from _stamped(f"{name}-{len(listed)}", value)
-        about = {"host": repository.host, "repo": repository.repo, "projects": _projects_of(entries)}
-        listed.append({**about, "asOf": repository.as_of[:10], **files})
+        listed[name] = {"file": (yield from stamped(name, table)), "varies": len(table["groups"]) > 1}
     return listed
 
 
@@ -195,17 +167,13 @@ def _paths(entries: Sequence[Entry], by_repository: ByRepository) -> Generator[F
     for key, own in by_repository.items():
         shards = []
         for paths, numbers in path_shards(own):
-            names = yield from _stamped("paths/names", paths)
-            shards.append((paths[0], names, (yield from _stamped("paths/entries", numbers))))
+            names = yield from stamped("paths/names", paths)
+            shards.append((paths[0], names, (yield from stamped("paths/entries", numbers))))
         name = next(iter(own.values())).facts.repo or ""  # with its case
-        listed.append({"host": key.host, "repo": name, "projects": _projects_of(own), "shards": shards})
+        listed.append({"host": key.host, "repo": name, "projects": projects_of(own), "shards": shards})
     known = edges(number for number, entry in enumerate(entries) if entry.facts.files is not None)
-    file = yield from _stamped("paths", {"repositories": listed, "known": known})
+    file = yield from stamped("paths", {"repositories": listed, "known": known})
     return {"file": file, "any": bool(known)}
-
-
-def _projects_of(entries: Mapping[int, Entry]) -> list[str]:
-    return sorted({entry.project.slug for entry in entries.values()})
 
 
 def _names(catalog: Catalog, url_of: Callable[[str], str]) -> Generator[File, None, dict[str, object] | None]:
@@ -219,10 +187,3 @@ def _names(catalog: Catalog, url_of: Callable[[str], str]) -> Generator[File, No
     for place, data in enumerate(shards):
         yield f"{FOLDER}/{folder}/{place}.js", script(data)
     return {"folder": folder, "shards": len(shards), "patterns": error_patterns()}
-
-
-def _stamped(name: str, value: object) -> Generator[File, None, str]:
-    data = to_json(value)
-    file = f"{name}-{stamp(data)}.js"
-    yield f"{FOLDER}/{file}", script(data)
-    return file

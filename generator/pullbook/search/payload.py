@@ -1,7 +1,7 @@
 """Data as scripts, since a page opened from `file://` may load a script but may not fetch."""
 
 import json
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Generator, Hashable, Iterable, Sequence
 from hashlib import blake2b
 from itertools import compress, count
 from operator import ne
@@ -11,6 +11,9 @@ Value = TypeVar("Value", bound=Hashable)
 
 _SHORTEST_RUN = 4  # on average, for runs to take less room than a code for each value
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
+
+File = tuple[str, bytes]  # a path under assets/, and its content
+FOLDER = "index"
 
 
 def to_json(value: object) -> bytes:
@@ -49,3 +52,11 @@ def column(values: Iterable[Hashable]) -> dict[str, Sequence[object]]:
     if len(starts) * _SHORTEST_RUN > len(codes):
         return {"groups": groups, "codes": codes}
     return {"groups": groups, "codes": [codes[start] for start in starts], "starts": starts}
+
+
+def stamped(name: str, value: object) -> Generator[File, None, str]:
+    """Yield a file of the index whose name changes with its content, and return that name."""
+    data = to_json(value)
+    file = f"{name}-{stamp(data)}.js"
+    yield f"{FOLDER}/{file}", script(data)
+    return file

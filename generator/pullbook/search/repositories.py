@@ -1,0 +1,43 @@
+"""The index's files of each repository, from which the upgrade view is made."""
+
+from collections.abc import Callable, Generator, Mapping
+
+from pullbook.github import RepoKey
+from pullbook.model import Catalog, Entry
+from pullbook.search.breaks import break_tables
+from pullbook.search.fragments import crediting
+from pullbook.search.payload import File, stamped
+from pullbook.search.upgrades import refs_of, release_table
+
+ByRepository = Mapping[RepoKey, Mapping[int, Entry]]  # each repository's entries, by their numbers
+
+UPGRADE_SCRIPTS = ("upgrade", "breaks", "upgrade-filter", "upgrade-page")
+
+
+def repository_files(
+    catalog: Catalog, by_repository: ByRepository, url_of: Callable[[str], str]
+) -> Generator[File, None, list[object]]:
+    """The files of each repository that has releases."""
+    listed: list[object] = []
+    for repository in filter(lambda repository: repository.releases, catalog.repositories):
+        entries, pin = by_repository.get(repository.key, {}), catalog.pins.get(repository.key)
+        refs = list(refs_of(repository, pin))
+        tables: dict[str, tuple[str, object]] = {
+            "refs": ("refs", refs),
+            "file": ("releases", release_table(repository, refs, entries)),
+        }
+        for suffix, interfaces in (("", catalog.interfaces), ("FromPin", catalog.from_pins)):
+            if (known := interfaces.get(repository.key)) and known.table:
+                opening, rest = break_tables(known, known.table, crediting(catalog, repository, url_of))
+                tables |= {f"breaks{suffix}": ("breaks", opening), f"rest{suffix}": ("rest", rest)}
+        files = {"pin": pin.ref} if pin and pin.ref else {}
+        for key, (name, value) in tables.items():
+            files[key] = yield from stamped(f"{name}-{len(listed)}", value)
+        about = {"host": repository.host, "repo": repository.repo, "projects": projects_of(entries)}
+        listed.append({**about, "asOf": repository.as_of[:10], **files})
+    return listed
+
+
+def projects_of(entries: Mapping[int, Entry]) -> list[str]:
+    """The slugs of the projects that some entries belong to."""
+    return sorted({entry.project.slug for entry in entries.values()})
