@@ -1,7 +1,8 @@
 """One change to an interface, in words."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from string import Formatter
 from typing import NamedTuple
@@ -20,6 +21,7 @@ class ChangeLine(NamedTuple):
 
     said: Inline
     advice: tuple[Hint, ...] = ()
+    code: str = ""  # the user's own line, if the item is a place in their code
 
 
 def lines_of(changes: Sequence[InterfaceChange], every: Sequence[InterfaceChange]) -> Iterator[ChangeLine]:
@@ -38,6 +40,22 @@ def sentence(change: InterfaceChange, inside: int = 0) -> Inline:
     """Say what changed, where it went, and any reason to doubt it."""
     within = f", with {wording.count(inside, 'name')} in it" if inside else ""
     return joined(" ", joined("", *what_changed(change), within, "."), remarks(change))
+
+
+def sentences(changes: Iterable[InterfaceChange]) -> Iterator[Inline]:
+    """Say what changed, without doubts. Those that differ in a last name are one: "f() takes no a or b"."""
+    alike: dict[object, list[InterfaceChange]] = defaultdict(list)
+    for change in (replace(change, doubt=None) for change in changes):
+        *start, last = what_changed(change)
+        can_share = change.is_parameter and last == Code(change.name) and not remarks(change)
+        alike[tuple(start) if can_share else change].append(change)
+    for first, *others in alike.values():
+        if not others:
+            yield sentence(first)
+            continue
+        *names, last = (Code(change.name) for change in (first, *others))
+        word = " or " if rules()[first.type].verb == "removes" else " and "
+        yield joined("", *list(what_changed(first))[:-1], joined(word, joined(", ", *names), last), ".")
 
 
 def remarks(change: InterfaceChange) -> Inline:

@@ -10,6 +10,7 @@ from pullbook.model import Catalog, Key, Repository
 from pullbook.model.interface import (
     CodeRead,
     Conflict,
+    Finding,
     InstalledPackage,
     InterfaceChange,
     InterfaceReport,
@@ -18,7 +19,7 @@ from pullbook.model.interface import (
 from pullbook.views import wording
 from pullbook.views.addresses import entry_page
 from pullbook.views.advice import Hint
-from pullbook.views.changes import ChangeLine, lines_of, sentence
+from pullbook.views.changes import ChangeLine, lines_of, sentences
 from pullbook.views.findings import first_in, what_to_write
 from pullbook.views.parts import Code, Inline, PageLink, WebLink, joined, with_code
 
@@ -48,6 +49,15 @@ class ChangeSection(NamedTuple):
     not_listed: int
 
 
+class UseGroup(NamedTuple):
+    """The places in some code that have the same faults."""
+
+    said: Inline  # what changed
+    origin: Inline  # the first release that has the faults, and the entries that made them
+    lines: tuple[ChangeLine, ...]
+    advice: tuple[Hint, ...]
+
+
 class InterfaceView(NamedTuple):
     """What an upgrade does to an interface."""
 
@@ -63,7 +73,7 @@ class UsesView(NamedTuple):
     """The lines of the user's code that an upgrade breaks, or may break."""
 
     lead: str
-    certain: ChangeSection  # a group for each change, with a line for each use
+    certain: ChangeSection  # a group for each fault, with a line for each place
     possible: ChangeSection
     broken_packages: tuple["PackageView", ...]
     doubtful_packages: tuple["PackageView", ...]
@@ -263,34 +273,61 @@ def _section(
     return ChangeSection(len(shown), tuple(groups), len(shown) - (MOST_LINES - room))
 
 
+def use_groups(
+    report: InterfaceReport, name_entry: NameEntry, is_certain: bool, package: InstalledPackage | None = None
+) -> Iterator[UseGroup]:
+    """Group the places by their faults. All that the same entries did to one call is one fault."""
+    # A line that imports a name from a removed module is listed under the name alone.
+    inner = {
+        (change.under, found.location.start, found.certain, found.package)
+        for change in report.changes
+        for found in change.findings
+    }
+    at: dict[object, dict[InterfaceChange, Finding]] = defaultdict(dict)
+    for change in filter(lambda change: change.findings, report.changes):
+        bare = replace(change, findings=())
+        for found in change.findings:
+            is_wanted = (found.certain, found.package) == (is_certain, package)
+            if is_wanted and (change.qualified, found.location.start, is_certain, package) not in inner:
+                at[found.location, found.doubt, found.first_release, change.entries][bare] = found
+    alike: dict[tuple[InterfaceChange, ...], list[Finding]] = defaultdict(list)
+    for faults in at.values():
+        # A place counts as mended only if all its faults are.
+        alike[tuple(faults)].append(max(faults.values(), key=lambda found: not found.edit))
+    for changes, places in alike.items():
+        first = first_in(places)
+        yield UseGroup(
+            joined(" ", *sentences(changes)),
+            joined(" ", first, made_by_whom(changes[0].entries, changes[0].is_lost, name_entry)),
+            tuple(_place(found, is_dated=not first) for found in places),
+            tuple(what_to_write(changes, places)),
+        )
+
+
+def _place(found: Finding, is_dated: bool) -> ChangeLine:
+    since = f"(first in {found.first_release})" if is_dated and found.first_release else None
+    place = joined(" ", Code(str(found.location)), since)
+    return ChangeLine(joined(": ", place, found.doubt and with_code(found.doubt)), code=found.text.strip())
+
+
 def _uses(
     report: InterfaceReport, name_entry: NameEntry, is_certain: bool, package: InstalledPackage | None = None
 ) -> ChangeSection:
-    # A line that imports a name from a removed module is listed under the name alone.
-    inner = {(change.under, found.location.start) for change in report.changes for found in change.findings}
     groups, total = [], 0
-    for change in report.changes:
-        uses = [
-            found
-            for found in change.findings
-            if (found.certain, found.package) == (is_certain, package)
-            and (change.qualified, found.location.start) not in inner
-        ]
-        if shown := uses[: max(MOST_LINES - total, 0)]:
-            makers = made_by_whom(change.entries, change.is_lost, name_entry)
-            heading = joined(" ", sentence(replace(change, doubt=None)), first_in(uses), makers)
-            lines = (joined(": ", Code(str(u.location)), u.doubt and with_code(u.doubt)) for u in shown)
-            advice = tuple(what_to_write([change], uses))
-            groups.append(ChangeGroup(heading, tuple(map(ChangeLine, lines)), advice=advice))
-        total += len(uses)
-    return ChangeSection(total, tuple(groups), total - sum(len(group.lines) for group in groups))
+    for said, origin, lines, advice in use_groups(report, name_entry, is_certain, package):
+        if shown := lines[: max(MOST_LINES - total, 0)]:
+            groups.append(ChangeGroup(joined(" ", said, origin), shown, advice=advice))
+        total += len(lines)
+    return ChangeSection(total, tuple(groups), max(total - MOST_LINES, 0))
 
 
 def made_by_whom(entries: Sequence[MadeBy], is_lost: bool, name_entry: NameEntry) -> Inline:
     """Name the entries that made some changes."""
     more = f"and {len(entries) - MOST_NAMED:,} earlier" if len(entries) > MOST_NAMED else ""
     names = joined("; ", *map(name_entry, entries[-MOST_NAMED:]), more)
-    return joined(" ", "Added by", names, "(the target lacks it)") if is_lost and entries else names
+    if is_lost and entries:
+        return joined("", "Added by ", names, ", which is not in the version that you move to")
+    return names
 
 
 def _urgency(changes: Sequence[InterfaceChange]) -> tuple[object, ...]:
