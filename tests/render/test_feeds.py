@@ -117,3 +117,11 @@ def test_a_revert_is_not_dated_by_the_day_that_it_was_opened(site):
     assert "reverted by" in page.lower()
     assert "Apr" not in page
     assert "2026-04" not in page
+
+
+def test_a_feed_shows_code_without_its_backticks(site):
+    site.seed(pull(1, "Mend `read_all`", body="It no longer drops the last `chunk` of a short file."))
+    site.run("generate")
+    [item] = items(site)
+    assert item.title == "Mend read_all"
+    assert item.summary.endswith("It no longer drops the last chunk of a short file.")

@@ -8,6 +8,7 @@ from pullbook.settings import Workspace
 from pullbook.text.slugs import fingerprint
 from pullbook.views import addresses, wording
 from pullbook.views.feeds import FeedView
+from pullbook.views.parts import without_backticks
 
 
 def atom(view: FeedView, summaries: Mapping[Key, str | None], workspace: Workspace) -> bytes:
@@ -28,13 +29,13 @@ def atom(view: FeedView, summaries: Mapping[Key, str | None], workspace: Workspa
     SubElement(feed, "link", href=url(f"{view.path.rpartition('/')[0]}/index.md".lstrip("/")) or "./")
     for at, event, headline, entry in view.items:
         item = SubElement(feed, "entry")
-        _add(item, id=_entry_id(entry.key) + event, title=headline, updated=_timestamp(at))
+        _add(item, id=_entry_id(entry.key) + event, title=without_backticks(headline), updated=_timestamp(at))
         SubElement(item, "link", href=url(addresses.entry_page(entry)))
         if author := entry.facts.byline:
             _add(SubElement(item, "author"), name=author)
         SubElement(item, "category", term=entry.verdict.kind)
         about = f"{wording.kind_label(entry)} in {entry.project.name}, {wording.reference(entry.facts)}."
-        _add(item, summary=" ".join(filter(None, (about, summaries[entry.key]))))
+        _add(item, summary=without_backticks(f"{about} {summaries[entry.key] or ''}".strip()))
     indent(feed)
     data: bytes = tostring(feed, encoding="utf-8", xml_declaration=True)
     return data + b"\n"
