@@ -3,15 +3,17 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from pullbook.model import Record
-from pullbook.render.description.adapt import adapt
+from pullbook.github import RepoKey
+from pullbook.model import Record, Repository
+from pullbook.model.release_notes import ReleaseNotes
+from pullbook.render.description.adapt import WrittenAt, adapt
 from pullbook.render.description.boilerplate import split_boilerplate
 from pullbook.render.description.sanitise import safe_html
 from pullbook.render.description.summary import plain_text, summarise
 from pullbook.render.escape import Markdown, html_block
 from pullbook.text.contacts import public_description
 
-__all__ = ["Description", "describe", "note_block", "plain_text"]
+__all__ = ["Description", "describe", "note_block", "plain_text", "release_notes_html"]
 
 LONGEST_MARKDOWN = 65_536  # GitHub's own limit for a description
 LARGEST_HTML = 80_000  # bytes: a description, its boilerplate and a note together stay within a 300 KB page
@@ -36,25 +38,33 @@ def describe(facts: Record, recurring: Collection[str]) -> Description:
     if not facts.body:
         return Description()
     parts = split_boilerplate(public_description(facts.body), recurring)
-    own, rest = _html(parts.own, facts), _html(parts.boilerplate, facts)
-    introduction = own if parts.introduction == parts.own else _html(parts.introduction, facts)
+    at = WrittenAt(facts.host, facts.repo, facts.own_numbers_repo, facts.url)
+    own, rest = _html(parts.own, at), _html(parts.boilerplate, at)
+    introduction = own if parts.introduction == parts.own else _html(parts.introduction, at)
     folded = f'<details class="pb-fold">\n<summary>Template text and checklists</summary>\n{rest}\n</details>'
     return Description(_prose(own), html_block(folded) if rest else None, summarise(introduction, facts))
 
 
 def note_block(note: str | None, facts: Record) -> Markdown | None:
     """Render the text of a note as one block of sanitised HTML."""
-    return _prose(_html(note or "", facts, is_note=True))
+    return _prose(_html(note or "", WrittenAt(facts.host, facts.repo, facts.repo, None, is_note=True)))
+
+
+def release_notes_html(notes: ReleaseNotes, repository: Repository | RepoKey) -> str:
+    """Render a release's notes as sanitised HTML. Its links are absolute, and its headings `h3` or `h4`."""
+    at = WrittenAt(repository.host, repository.repo, repository.repo, notes.url)
+    # Files and git's messages wrap their lines. In a release on GitHub, a new line is meant.
+    return _html(public_description(notes.text), at, is_wrapped=notes.source != "GitHub release")
 
 
 def _prose(markup: str) -> Markdown | None:
     return html_block(f'<div class="pb-prose">\n{markup}\n</div>') if markup else None
 
 
-def _html(markdown: str, facts: Record, is_note: bool = False) -> str:
+def _html(markdown: str, at: WrittenAt, is_wrapped: bool = False) -> str:
     if not markdown:
         return ""
     kept = markdown[:LONGEST_MARKDOWN]
-    while len((markup := adapt(safe_html(kept), facts, is_note)).encode()) > LARGEST_HTML:
+    while len((markup := adapt(safe_html(kept, is_wrapped), at)).encode()) > LARGEST_HTML:
         kept = kept[: len(kept) // 2]
     return markup if len(kept) == len(markdown) else markup + _CUT_SHORT

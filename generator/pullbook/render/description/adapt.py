@@ -1,13 +1,13 @@
-"""Fit sanitised HTML to an entry's page: GitHub's autolinks, images as links, and smaller headings."""
+"""Fit sanitised HTML to a page: GitHub's autolinks, images as links, and smaller headings."""
 
 import html
 import re
 from functools import partial
+from typing import NamedTuple
 from urllib.parse import urljoin
 
 from pullbook.github import issue_url
 from pullbook.github.references import ISSUE_ADDRESS, NUMBER, REPO
-from pullbook.model import Record
 
 # The sanitiser always writes attributes in double quotes, and text with `<` escaped.
 # This finds the tags that need a look, and simple code whole. The others can pass for text.
@@ -30,21 +30,29 @@ _AUTOLINK = re.compile(
 _BARE_REFERENCE = re.compile(rf'<a href="(?P<url>https://{ISSUE_ADDRESS})">(?P=url)</a>')
 
 
-def adapt(markup: str, facts: Record, is_note: bool) -> str:
+class WrittenAt(NamedTuple):
+    """Where some prose was written, which gives its links their meaning."""
+
+    host: str
+    repo: str | None
+    home: str | None  # the repository that a bare "#7" means
+    base: str | None  # the address that a relative link starts from
+    is_note: bool = False  # the user's own, which may link to a page of the site
+
+
+def adapt(markup: str, at: WrittenAt) -> str:
     """Link references and mentions, turn images into links, and shrink headings."""
     parts = _TAG.split(markup)
-    base = None if is_note else facts.url
-    home = facts.repo if is_note else facts.own_numbers_repo
-    link = partial(_autolink, host=facts.host, home=home)
+    link = partial(_autolink, host=at.host, home=at.home)
     inside = dict.fromkeys(_VERBATIM, 0)
     for position, part in enumerate(parts):
         if position % 2:
             is_whole_code = part.startswith("<code>") and part.endswith("</code>")
-            parts[position] = part if is_whole_code else _tag(part, inside, base, is_note)
+            parts[position] = part if is_whole_code else _tag(part, inside, at.base, at.is_note)
         elif _may_autolink(part) and not any(inside.values()):
             lines = part.split("\n")
             parts[position] = "\n".join([_AUTOLINK.sub(link, s) if _may_autolink(s) else s for s in lines])
-    return _BARE_REFERENCE.sub(lambda found: _shortened(found, facts), "".join(parts))
+    return _BARE_REFERENCE.sub(lambda found: _shortened(found, at), "".join(parts))
 
 
 def _may_autolink(text: str) -> bool:
@@ -94,8 +102,8 @@ def _autolink(found: re.Match[str], host: str, home: str | None) -> str:
     return f'<a href="{issue_url(host, repo, found["number"])}">{found[0]}</a>' if repo else found[0]
 
 
-def _shortened(found: re.Match[str], facts: Record) -> str:
-    if found["host"] != facts.host:
+def _shortened(found: re.Match[str], at: WrittenAt) -> str:
+    if found["host"] != at.host:
         return found[0]
-    repo = "" if found["repo"].lower() == (facts.repo or "").lower() else found["repo"]
+    repo = "" if found["repo"].lower() == (at.repo or "").lower() else found["repo"]
     return f'<a href="{found["url"]}">{repo}#{found["number"]}</a>'

@@ -42,9 +42,9 @@ _FOOTNOTE = re.compile(
 _FOOTNOTE_MARK = re.compile(r'<sup class="footnote-reference"><a href="#([^"]*)">\d+</a></sup>')
 
 
-def github_html(markdown: str) -> str:
-    """Render Markdown with GitHub's extensions, passing raw HTML through."""
-    markup = PARSER.html(_spelt_out(markdown).removesuffix("\n") + "\n")
+def github_html(markdown: str, is_wrapped: bool = False) -> str:
+    """Render Markdown with GitHub's extensions, passing raw HTML through. Wrapped lines are joined."""
+    markup = PARSER.html(_spelt_out(markdown, is_wrapped).removesuffix("\n") + "\n")
     for checkbox, character in _CHECKBOXES.items():
         markup = markup.replace(checkbox, character)
     if "<table>" in markup:
@@ -54,7 +54,7 @@ def github_html(markdown: str) -> str:
     return _with_admonitions(markup) if 'class="markdown-alert-' in markup else markup
 
 
-def _spelt_out(markdown: str) -> str:
+def _spelt_out(markdown: str, is_wrapped: bool) -> str:
     """The source with line breaks, bare addresses and emoji in forms that CommonMark knows."""
     has_shorthand = "://" in markdown or "www." in markdown or _EMOJI_NAME.search(markdown) is not None
     if not has_shorthand and not _ADJACENT_LINES.search(markdown):
@@ -62,19 +62,21 @@ def _spelt_out(markdown: str) -> str:
     source = markdown.encode()
     parts: list[bytes] = []
     done = 0
-    for start, end, replacement in _edits(markdown, source, has_shorthand):
+    for start, end, replacement in _edits(markdown, source, has_shorthand, is_wrapped):
         if start >= done:
             parts += (source[done:start], replacement)
             done = end
     return b"".join([*parts, source[done:]]).decode()
 
 
-def _edits(markdown: str, source: bytes, has_shorthand: bool) -> Iterator[tuple[int, int, bytes]]:
+def _edits(
+    markdown: str, source: bytes, has_shorthand: bool, is_wrapped: bool
+) -> Iterator[tuple[int, int, bytes]]:
     has_www = "www." in markdown
     done = cell_end = 0  # nothing before `done` is a shorthand
     for name, _, start, end in parsed_parts(markdown, _SHORTHAND_PARTS if has_shorthand else ("SoftBreak",)):
         if name == "SoftBreak":
-            yield start, start, b"  "
+            yield start, start, b"" if is_wrapped else b"  "
         elif name == "TableCell":
             cell_end = end
         elif name in _LITERAL:

@@ -62,9 +62,9 @@ _CLEANER = nh3.Cleaner(
 
 
 @lru_cache(maxsize=64)  # what a template leaves behind is the same in many descriptions
-def safe_html(markdown: str) -> str:
+def safe_html(markdown: str, is_wrapped: bool = False) -> str:
     """Render Markdown, and keep only the tags and attributes that show text."""
-    markup = _TAG_START.sub(_known_or_text, github_html(markdown))
+    markup = _TAG_START.sub(_known_or_text, github_html(markdown, is_wrapped))
     if markup.count("<") - sum(map(markup.count, ("</", "<p>", "<li>", "<br />"))) > DEEPEST:
         markup = _flattened(markup)
     return _CLEANER.clean(markup).strip()
