@@ -44,7 +44,7 @@ def change(name="cone", kind="parameter_removed", **details):
 def touched(text="pot = «fire(cone=6)»", of=None, *, file="app.py", line=3, cell=None, lines=1, **details):
     """A finding on the span between « and »."""
     location = Location(file, cell, line, text.index("«") + 1, line + lines - 1, text.index("»"))
-    return TouchedLine(Finding(location, **details), of or change(), re.sub("[«»]", "", text))
+    return TouchedLine(Finding(location, text=re.sub("[«»]", "", text), **details), of or change())
 
 
 def kiln(*lines, **details):

@@ -7,7 +7,7 @@ from pullbook.check.accepted import accepted_lines
 from pullbook.check.code.folders import UserCode
 from pullbook.check.dependency import DependencyNames
 from pullbook.check.edits import with_edits
-from pullbook.check.hits import one_a_line
+from pullbook.check.hits import Hit, one_a_line
 from pullbook.check.installed import with_installed
 from pullbook.check.listed import ListedChanges
 from pullbook.check.records import by_record, used_first
@@ -16,7 +16,7 @@ from pullbook.check.steps.costs import Climb
 from pullbook.check.steps.route import UpgradeRoute
 from pullbook.interface.blobs import without_collection
 from pullbook.interface.project import Interface
-from pullbook.model.interface import InterfaceReport, Upgrade
+from pullbook.model.interface import Finding, InterfaceReport, Upgrade
 from pullbook.progress import Progress
 
 
@@ -66,11 +66,15 @@ def with_findings(
     found = search(dependency, None, listed)
     met = by_record(report.changes, found.hits, interface, dependency)
     met, untried = with_edits(met, dependency, code, progress)
-    changes = (replace(c, findings=tuple(hit.finding for hit in one_a_line(own))) for c, own in met.items())
+    changes = (replace(c, findings=tuple(map(_with_text, one_a_line(own)))) for c, own in met.items())
     report = replace(report, changes=used_first(changes, found.used, dependency), code=found.read)
     if route:
         report = Climb(interface, dependency, code, found).with_steps(report, route, search)
     return Upgrade(report, found.conflicts, (*found.unchecked, *untried))
+
+
+def _with_text(hit: Hit) -> Finding:
+    return replace(hit.finding, text=hit.file.line_at(hit.finding.location))
 
 
 def _unaccepted(found: Searched) -> Searched:

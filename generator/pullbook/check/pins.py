@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from dataclasses import replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from pullbook.cache.keys import digest
 from pullbook.check.stack import unpinned_imports, unread_pins, user_code
-from pullbook.check.upgrade import check_upgrade
+from pullbook.check.targets import Targets
 from pullbook.github import RepoKey
 from pullbook.interface import open_interface
 from pullbook.model import Catalog
@@ -23,18 +24,21 @@ from pullbook.progress import Progress
 from pullbook.releases.order import latest
 from pullbook.settings import Workspace
 
+if TYPE_CHECKING:
+    from pullbook.check.code.folders import UserCode
+
 
 class PinnedUpgrades(NamedTuple):
     """What the upgrades from each pin do."""
 
-    to_latest: dict[RepoKey, Upgrade]
+    by_target: dict[RepoKey, dict[str, Upgrade]]  # as `OwnCode.upgrades`
     from_pins: dict[RepoKey, ProjectInterface]  # for each pin that its repository's own table lacks
     problems: list[Problem]
     unchecked: list[Unchecked]  # beside what each upgrade says
 
 
 def check_pins(workspace: Workspace, catalog: Catalog, progress: Progress) -> PinnedUpgrades:
-    """Check each pin against the latest release, and compare a pinned commit with every release."""
+    """Check each pin against every later release, and compare a pinned commit with every release."""
     sources = workspace.settings.history
     found = PinnedUpgrades({}, {}, [], list(unread_pins(workspace, catalog, sources)))
     pinned = [
@@ -48,10 +52,10 @@ def check_pins(workspace: Workspace, catalog: Catalog, progress: Progress) -> Pi
     ]
     if code := user_code(workspace) if pinned else None:
         found.unchecked.extend(unpinned_imports(workspace, catalog, sources, code, progress))
+    targets = Targets(workspace, catalog, code, _state(workspace, code) if pinned else b"", progress)
     for repository, ref, commit, known, newest in pinned:
         if commit != newest.commit:
-            upgrade = check_upgrade(workspace, catalog, repository, ref, newest.tag, code, progress)
-            found.to_latest[repository.key] = upgrade
+            found.by_target[repository.key] = targets.upgrades(repository, ref, newest.tag)
         if known.table and ref not in known.table.releases:
             with open_interface(workspace, workspace.source_of(repository.key), progress) as interface:
                 compared = {
@@ -61,6 +65,13 @@ def check_pins(workspace: Workspace, catalog: Catalog, progress: Progress) -> Pi
             found.from_pins[repository.key] = replace(known, reports=reports, table=_table(ref, reports))
     found.problems.extend(code.problems if code else ())
     return found
+
+
+def _state(workspace: Workspace, code: "UserCode | None") -> bytes:
+    """A digest of all that an upgrade reads of the user's stack."""
+    from pullbook.check.versions import user_versions  # it loads parsers, which are slow to load
+
+    return digest(code and code.state(), user_versions(workspace, code))
 
 
 def _table(pin: str, reports: dict[tuple[str, str], InterfaceReport]) -> ChangeTable:

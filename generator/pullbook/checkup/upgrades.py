@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from pullbook.check.code.files import CodeFile
 from pullbook.check.code.folders import UserCode
 from pullbook.checkup.plan import Wanted, make_plan
 from pullbook.checkup.run import Run
@@ -13,8 +12,9 @@ from pullbook.history.credits import RangeCredits
 from pullbook.history.git.clone import GitError
 from pullbook.interface.project import Interface
 from pullbook.model.checkup import Checkup, PackageResult, TouchedLine
-from pullbook.model.interface import InterfaceChange, Location, MadeBy
+from pullbook.model.interface import InterfaceChange, MadeBy
 from pullbook.model.steps import Steps
+from pullbook.model.unchecked import is_settled
 from pullbook.problems import PullbookError
 from pullbook.support.workers import map_batches
 
@@ -90,11 +90,10 @@ def _compared(wanted: Wanted, sides: Sides, state: bytes, run: Run) -> PackageRe
     if kept := interface.cache.get(key, PackageResult, inputs):
         return kept
     result = _searched(wanted, sides, interface, run)
-    # The type checker may have failed for lack of memory, and may do better on the next run.
-    is_settled = all(each.subject != "code" for each in result.unchecked)
-    if sides.route.between and result.steps and not result.steps.is_whole:  # and so may a fetch
-        is_settled = False
-    return interface.cache.put(key, result, inputs) if is_settled else result
+    lacks_fetch = sides.route.between and result.steps and not result.steps.is_whole  # it may work next time
+    if lacks_fetch or not is_settled(result.unchecked):
+        return result
+    return interface.cache.put(key, result, inputs)
 
 
 def _searched(wanted: Wanted, sides: Sides, interface: Interface, run: Run) -> PackageResult:
@@ -123,7 +122,7 @@ def _searched(wanted: Wanted, sides: Sides, interface: Interface, run: Run) -> P
     return PackageResult(
         name=name,
         read=report.code,
-        lines=tuple(sorted(_lines(changes, code), key=lambda line: line.finding.location.start)),
+        lines=tuple(sorted(_lines(changes), key=lambda line: line.finding.location.start)),
         steps=report.steps,
         conflicts=(*refused(run.project.versions, old, new, interface, made_by), *conflicts),
         unchecked=unchecked,
@@ -131,16 +130,7 @@ def _searched(wanted: Wanted, sides: Sides, interface: Interface, run: Run) -> P
     )
 
 
-def _lines(changes: Sequence[InterfaceChange], code: UserCode) -> Iterator[TouchedLine]:
+def _lines(changes: Sequence[InterfaceChange]) -> Iterator[TouchedLine]:
     for change in changes:
         bare = replace(change, findings=())
-        yield from (TouchedLine(each, bare, _text_at(each.location, code)) for each in change.findings)
-
-
-def _text_at(location: Location, code: UserCode) -> str:
-    known = (file for file in code.files if file.name == location.file)
-    path = code.folders[0] / location.file
-    file = next(known, None) or CodeFile(path, location.file, is_python=path.suffix == ".py")
-    lines = file.lines
-    number = file.cells.index((location.cell, location.line)) if location.cell else location.line - 1
-    return b"".join(lines[number : number + 1]).decode(errors="replace").rstrip()
+        yield from (TouchedLine(each, bare) for each in change.findings)

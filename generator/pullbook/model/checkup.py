@@ -17,7 +17,6 @@ class TouchedLine(NamedTuple):
 
     finding: Finding
     change: InterfaceChange  # without its findings
-    text: str  # of the line on which the finding starts
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

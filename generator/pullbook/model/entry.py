@@ -99,6 +99,7 @@ class Catalog:
     unread: Mapping[RepoKey, Problem] = field(default_factory=dict)  # each history that could not be read
     # The upgrades from each pin that its repository's table lacks, such as a commit. Read only for a site.
     from_pins: Mapping[RepoKey, ProjectInterface] = field(default_factory=dict)
+    watched: Mapping[RepoKey, tuple[str, ...]] = field(default_factory=dict)  # globs; set only for a site
     own_code: OwnCode = field(default_factory=OwnCode)  # read only for a site
     made_from: bytes | None = field(default=None, compare=False)  # a digest of all its inputs, if known
 

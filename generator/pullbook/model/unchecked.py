@@ -1,5 +1,6 @@
 """What stands between a check and an all-clear."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -17,3 +18,8 @@ class Unchecked:
 
     def __str__(self) -> str:
         return f"{self.place}: {self.reason}"
+
+
+def is_settled(unchecked: Iterable[Unchecked]) -> bool:
+    """Whether a result may be kept. The type checker may have lacked memory, and do better next time."""
+    return all(each.subject != "code" for each in unchecked)

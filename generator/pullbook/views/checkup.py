@@ -227,7 +227,7 @@ def _summary(checkup: Checkup, with_probable: bool) -> OutcomeLine:
 def _groups(package: PackageResult) -> Iterator[FindingGroup]:
     at: dict[object, list[TouchedLine]] = defaultdict(list)
     # A line that imports a name from a removed module is listed under the name alone.
-    inner = {(change.under, found.location.start, found.certain) for found, change, _ in package.lines}
+    inner = {(change.under, found.location.start, found.certain) for found, change in package.lines}
     for line in package.lines:
         if (line.change.qualified, line.finding.location.start, line.finding.certain) not in inner:
             at[line.finding.location, line.finding.doubt, line.finding.package].append(line)

@@ -74,6 +74,12 @@ class CodeFile:
         (cell, line), (_, end_line) = self.cells[start[0] - 1], self.cells[end[0] - 1]
         return Location(self.name, cell, line, column, end_line, end_column)
 
+    def line_at(self, location: Location) -> str:
+        """The line on which one of its locations starts."""
+        lines = self.lines  # which finds a notebook's cells
+        number = self.cells.index((location.cell, location.line)) if location.cell else location.line - 1
+        return b"".join(lines[number : number + 1]).decode(errors="replace").rstrip()
+
 
 class Spot(NamedTuple):
     """A node of the user's code."""

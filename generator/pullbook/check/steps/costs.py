@@ -1,4 +1,4 @@
-"""Each release's cost, the newest that is safe, and the first that has each finding."""
+"""The steps of one upgrade, from as few searches of the releases on the way as will tell them."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import closing, suppress
@@ -8,17 +8,18 @@ from pullbook.check.code.folders import UserCode
 from pullbook.check.dependency import DependencyNames
 from pullbook.check.hits import Hit
 from pullbook.check.search import Searched
-from pullbook.check.steps.forecast import Forecast, topic_of
+from pullbook.check.steps.forecast import Forecast
 from pullbook.check.steps.route import Stop, UpgradeRoute
-from pullbook.check.steps.survey import FindingKey, Survey
+from pullbook.check.steps.survey import Survey
+from pullbook.check.steps.tally import Troubles, cost_of, tallied
 from pullbook.check.ty.checker import Checker
 from pullbook.check.ty.server import CheckerError
 from pullbook.check.ty.stage import Stage, scratch_folder
 from pullbook.history.git.clone import GitError
 from pullbook.history.git.objects import MissingObjectError
 from pullbook.interface.project import Interface
-from pullbook.model.interface import Finding, InterfaceChange, InterfaceReport
-from pullbook.model.steps import ReleaseCost, Steps
+from pullbook.model.interface import InterfaceReport
+from pullbook.model.steps import Steps
 from pullbook.problems import PullbookError
 
 _MISHAPS = PullbookError, GitError, MissingObjectError, CheckerError, OSError, MemoryError, RecursionError
@@ -39,7 +40,7 @@ class Climb:
         if route.between is not None:
             with suppress(*_MISHAPS):
                 return self._along(report, route, route.between, search)
-        costs = (_cost(route.end, self._found.hits),) if route.end else ()
+        costs = (cost_of(route.end, _troubles(self._found.hits)),) if route.end else ()
         is_safe = not report.breaks_code and self._is_complete(self._dependency, self._found)
         return replace(report, steps=Steps(costs, route.end if is_safe else None, is_whole=False))
 
@@ -51,20 +52,14 @@ class Climb:
         hits, whole = [self._found.hits][: len(tags)], {0: self._found}
         if between:
             hits, whole = self._surveyed(steps, len(tags), search)
-        costs, newest = tuple(map(_cost, tags, hits)), route.start
-        if (step := max((n for n, cost in enumerate(costs) if not cost.certain), default=None)) is not None:
-            newest = tags[step] if self._is_complete(steps[step], whole[step]) else None
-        first: dict[FindingKey, str] = {}
-        for tag, found in zip(tags, hits, strict=True):
-            for hit in found:
-                for is_certain in {False, hit.finding.certain}:
-                    first.setdefault(_trouble(hit.finding, hit.change, is_certain), tag)
-
-        def dated(finding: Finding, change: InterfaceChange) -> Finding:
-            return replace(finding, first_release=first.get(_trouble(finding, change, finding.certain)))
-
-        changes = (replace(c, findings=tuple(dated(each, c) for each in c.findings)) for c in report.changes)
-        return replace(report, changes=tuple(changes), steps=Steps(costs, newest))
+        places = {tag: step for step, tag in enumerate(tags)}
+        troubles = dict(zip(tags, map(_troubles, hits), strict=True))
+        return tallied(
+            report,
+            troubles,
+            route.start,
+            lambda tag: self._is_complete(steps[places[tag]], whole[places[tag]]),
+        )
 
     def _opened(self, stops: Sequence[Stop]) -> Iterable[DependencyNames]:
         if stops and (supplier := self._interface.clone.supplier):
@@ -95,12 +90,5 @@ class Climb:
         return outline.has_names and not outline.lacks_files and not found.unchecked
 
 
-def _trouble(finding: Finding, change: InterfaceChange, is_certain: bool) -> FindingKey:
-    """A certain break is one throughout, as when a parameter goes and then returns at another position."""
-    return finding.location, ("breaks", change.name) if is_certain else topic_of(change)
-
-
-def _cost(release: str, hits: Sequence[Hit]) -> ReleaseCost:
-    lines = {hit.finding.location.start for hit in hits}
-    certain = {hit.finding.location.start for hit in hits if hit.finding.certain}
-    return ReleaseCost(release, len(certain), len(lines - certain))
+def _troubles(hits: Sequence[Hit]) -> Troubles:
+    return [(hit.finding, hit.change) for hit in hits]

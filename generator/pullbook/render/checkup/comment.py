@@ -56,7 +56,7 @@ def _group(group: FindingGroup) -> str:
     heading = _markdown(joined(": ", Code(str(first.finding.location)), group.heading))
     code, margin, marks = snippet(first)
     # Both lines start with a margin, so nothing in them can close the fence.
-    block = f"```text\n{inert(code)}\n{margin}{marks}\n```\n\n" if first.text.strip() else ""
+    block = f"```text\n{inert(code)}\n{margin}{marks}\n```\n\n" if first.finding.text.strip() else ""
     rest = filter(None, (*group.made_by.values(), group.other_places))
     told = *map(Hint, group.said), *group.advice, *map(Hint, rest)
     items = "".join(f"- {_markdown(said)}\n{fenced(list(map(inert, diff)), 2)}" for said, diff in told)

@@ -47,10 +47,11 @@ def _results(view: CheckupView, folder: str) -> Iterator[dict[str, Any]]:
     seen = Counter[str]()
     for group in view.groups:
         faults = sorted((change.type, change.qualified) for change in group.changes)
-        for finding, _, text in group.places:
+        for finding, _ in group.places:
             file, where = in_repository(group.package, finding, folder)
             # It has no line number and no version, so it outlasts edits elsewhere and later releases.
-            identity = ascii((group.package.name, folder, finding.location.file, faults, text.split()))
+            words = finding.text.split()
+            identity = ascii((group.package.name, folder, finding.location.file, faults, words))
             seen[identity] += 1
             uri = quote(file or finding.location.file, errors="replace")
             place = {"artifactLocation": {"uri": uri, "uriBaseId": "%SRCROOT%"}} | _region(where)

@@ -55,7 +55,7 @@ def inert(line: str) -> str:
 
 def snippet(place: TouchedLine) -> tuple[str, str, str]:
     """A line of code after its number, and for the line below it the margin and the marks under the span."""
-    location, text = place.finding.location, place.text.rstrip()
+    location, text = place.finding.location, place.finding.text
     start = location.column - 1
     end = location.end_column - 1 if location.end_line == location.line else len(text)
     before, span, after = (
@@ -95,7 +95,7 @@ def _group(group: FindingGroup, named: set[Inline], paint: _Paint) -> Iterator[s
     style, first = "breaks" if group.certain else "doubtful", group.places[0]
     place = clean_line(f"{first.finding.location}:{first.finding.location.column}:")
     yield f"{paint(place, 'heading')} {paint(clean_line(group.heading), style)}"
-    if first.text.strip():
+    if first.finding.text.strip():
         code, margin, marks = snippet(first)
         yield from (code, margin + paint(marks, style))
     again = [label for label, entry in group.made_by.items() if entry in named]
