@@ -9,6 +9,7 @@ from pullbook.github import GITHUB, RepoKey
 from pullbook.github.references import Mention, parse_mention
 from pullbook.model import Catalog, Entry, Key, Record, Repository
 from pullbook.problems import PullbookError, UsageError
+from pullbook.releases.compare import in_pin
 from pullbook.support.globs import path_matches
 
 _COMMIT = re.compile(r"[0-9a-f]{7,64}")
@@ -147,6 +148,13 @@ def repositories_for(catalog: Catalog, filters: Filters) -> list[Repository]:
 def touches(entry: Entry, globs: tuple[str, ...]) -> bool:
     """Whether an entry is known to change a path that matches."""
     return any(path_matches(path, globs) for path in entry.facts.files or ())
+
+
+def pin_rank(entry: Entry, catalog: Catalog) -> int:
+    """0 for a fix that the pin lacks, 1 for anything else that it lacks, and 2 for what it has."""
+    if in_pin(entry, catalog) == "yes":
+        return 2
+    return 0 if entry.is_change and entry.verdict.kind in ("fix", "security") else 1
 
 
 def _passes(wanted: tuple[str, ...], *spellings: str | None) -> bool:

@@ -102,7 +102,8 @@ class Judge:
                     if references and _is_settled(reference, pair):
                         settled.add(spot.node)
         self._dependency.referring[file] = referring
-        errors = new_errors(top, self._old, self._new, settled) if leading else ()
+        may_differ = leading and self._old is not self._new
+        errors = new_errors(top, self._old, self._new, settled) if may_differ else ()
         for spot, rule, failure, origin, doubt in errors:
             pair = self._dependency.pair(origin.old, origin.new)
             removals = self._differences(pair) if origin.change == "gone" else []
