@@ -277,6 +277,7 @@ def test_the_site_names_packages_only_if_asked(site, kiln, publish_code):
     page = site.read("docs/changelog/index.md")
     assert "1 installed package that your code imports will break." in page
     assert "1 other version in your stack must move with it." in page
+    page += "".join(file.read_text("utf-8") for file in site.root.glob("docs/changelog/*/release-*.md"))
     assert [said in page for said in ("board 1.0 breaks", "board.py:1", "pins 3.1")] == [publish_code] * 3
 
 

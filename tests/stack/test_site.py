@@ -58,15 +58,18 @@ def built(app, tmp_path_factory):
 
 def test_by_default_only_counts_are_published(built):
     [said] = texts(built.root / FRONT, ".pb-pin-broken")
-    assert "The latest is v2.0, which is ahead by 1 release, 1 change." in said
-    assert "1 line of your code will break" in said
+    assert "The latest is ahead by 1 release, 1 change." in said
+    assert "Latest v2.0 1 line of your code will break" in said
     assert leaks(built) == []
     assert broken_links(built.root / "site") == []
 
 
 def test_publish_code_names_the_line_and_the_pull_request(app, tmp_path):
-    [said] = texts(make(tmp_path, app, "octo==1.0", publish_code=True).root / FRONT, ".pb-pin-broken")
+    site = make(tmp_path, app, "octo==1.0", publish_code=True)
+    [release] = site.root.glob("site/changelog/*/release-*v2.0*")
+    [said] = texts(release / "index.html" if release.is_dir() else release, ".pb-page")
     assert "octo.run is removed. First in v2.0. #3 Drop both hidden_model.py:3" in said
+    [said] = texts(site.root / FRONT, ".pb-pin-broken")
     assert "Pinned in docs/hidden-base.txt:1" in said
 
 
@@ -135,7 +138,7 @@ def test_a_rebuild_after_a_pin_changes_equals_a_cold_build(app, tmp_path):
 def test_the_front_page_leads_to_the_upgrade_from_a_commit(visit, axe, built, app):
     page = visit(built.root / "site", "changelog/index.html")
     assert axe(page) == []
-    page.get_by_role("link", name="Plan the upgrade to v2.0").click()
+    page.locator(".pb-pin-broken").get_by_role("link", name="v2.0").click()
     expect(page.locator(".pb-outcome")).to_have_text(
         f"From {app.between[:12]} to v2.0 you gain 1 pull request, and lose nothing."
     )

@@ -28,6 +28,7 @@ _CLASSES: Mapping[str, str] = {
     "kind": "pb-kind pb-kind--{}",
     "component": "pb-chip",
     "release": "pb-chip pb-chip--release",
+    "mine": "pb-chip pb-chip--mine",
 }
 
 
@@ -55,6 +56,9 @@ class _HtmlWriter(MarkdownWriter):
     def mention(self, host: str, repo: str, number: str, tag: str) -> str:
         path = self._page.mentioned.get(Key.of(host, repo, int(number)))
         return _link_tag(self._urls, self._here, path) if path else tag
+
+    def citation(self, path: str, tag: str) -> str:
+        return _link_tag(self._urls, self._here, path)
 
     def note_link(self, tag: str) -> str:
         target, mark, fragment = tag.split('"')[1].partition("#")

@@ -39,6 +39,11 @@ def mention(key: Key, tag: str) -> str:
     return _slot("mention", key.host, key.repo, str(key.number), tag)
 
 
+def citation(path: str, tag: str) -> str:
+    """Draft the tag of a link to a pull request whose entry is known to be at `path`."""
+    return _slot("citation", path, tag)
+
+
 def note_link(tag: str) -> str:
     """Draft the tag of a note's link to a page, by that page's Markdown path."""
     return _slot("note_link", tag)
@@ -79,6 +84,10 @@ class MarkdownWriter:
         """Leave a mention leading to its host."""
         return tag
 
+    def citation(self, path: str, tag: str) -> str:
+        """Leave a citation leading to its host."""
+        return tag
+
     def note_link(self, tag: str) -> str:
         """Leave a note's link as it was written."""
         return tag
@@ -97,7 +106,7 @@ class MarkdownWriter:
 
 
 # Only a slot's last field may hold outside text, and so a tab.
-_LAST_FIELD = {"link": 4, "mention": 3, "note_link": 0, "start": 1, "end": 0, "searched": 0}
+_LAST_FIELD = {"link": 4, "mention": 3, "citation": 1, "note_link": 0, "start": 1, "end": 0, "searched": 0}
 
 
 def _slot(*fields: str) -> str:

@@ -10,11 +10,12 @@ import jinja2
 from pullbook.github.references import ISSUE, ISSUE_ADDRESS
 from pullbook.model import Entry, Key
 from pullbook.render import drafts
-from pullbook.render.description import describe, note_block
+from pullbook.render.description import describe, note_block, release_notes_block
 from pullbook.render.drafts import MarkdownWriter
 from pullbook.render.escape import Markdown, front_matter
 from pullbook.views import wording
 from pullbook.views.entry import EntryView
+from pullbook.views.notes import NotesView
 from pullbook.views.parts import DOT, DraftRow, PageLink, PageView, Row
 
 _BLANK_LINES = re.compile(r"\n\n\n+")
@@ -87,6 +88,16 @@ def _with_links(markup: str | None, mentions: list[Key], is_note: bool = False) 
     return _LINK_TAG.sub(slot, markup or "")
 
 
+def _release_notes(view: NotesView) -> Markdown:
+    pages = dict(view.pages)
+
+    def slot(tag: re.Match[str]) -> str:
+        page = pages.get(Key.of(tag[1], tag[2], int(tag[3])))
+        return drafts.citation(page, tag[0]) if page else tag[0]
+
+    return Markdown(_MENTION.sub(slot, release_notes_block(view.notes, view.repository) or ""))
+
+
 def _draft_row(row: Row) -> str:
     # A macro is called without the setting up that rendering a template takes.
     text: str = _template("row.md").module.row(row)  # type: ignore[attr-defined]
@@ -108,6 +119,7 @@ def _environment() -> jinja2.Environment:
         auto_reload=False,
     )
     environment.filters.update(day=wording.day, counted=wording.count, start=drafts.start, end=drafts.end)
+    environment.filters.update(clipped=wording.clip, prose=_release_notes)
     environment.globals = {"PageLink": PageLink, "markdown": Markdown}
     return environment
 

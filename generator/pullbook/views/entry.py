@@ -13,6 +13,7 @@ from pullbook.views import wording
 from pullbook.views.addresses import SEARCH, entry_page, project_file
 from pullbook.views.changes import ChangeLine, lines_of
 from pullbook.views.interface import outermost
+from pullbook.views.notes import NotesView, quoted_lines
 from pullbook.views.outline import Outline, is_routine
 from pullbook.views.parts import (
     Code,
@@ -25,6 +26,7 @@ from pullbook.views.parts import (
     linked,
     with_code,
 )
+from pullbook.views.your_code import TO_MINE, EntryEffectView, entry_effect
 
 MOST_LISTED = 60  # of links, checks or sources, so that no page grows without bound
 MOST_FILES = 200
@@ -70,6 +72,8 @@ class EntryView(PageView):
     side_branch: str | None
     pinned: InPin | None
     recurring: tuple[str, ...]  # the lines of its description that are a template's
+    quoted: tuple[NotesView, ...]  # the lines of the maintainers' notes that cite it
+    effect: EntryEffectView | None  # on the user's code
 
     @property
     def heading(self) -> Inline:
@@ -108,6 +112,11 @@ class EntryView(PageView):
         )
 
     @property
+    def mine(self) -> PageLink | None:
+        """The badge of an entry that changes code that the user uses."""
+        return TO_MINE if self.effect and self.effect.touches else None
+
+    @property
     def badges(self) -> Inline:
         """Links to the entries of the same state, kind and components. The answer links to its release."""
         components = (PageLink(c, SEARCH, (("component", c),), "component") for c in self.entry.components)
@@ -117,7 +126,7 @@ class EntryView(PageView):
                 _IN_PIN[self.pinned].capitalize(), SEARCH, (("pinned", self.pinned),), "release"
             )
         waiting = None if self.entry.releases else self.release
-        return joined(" ", _state(self.entry), _kind(self.entry), waiting, pinned, *components)
+        return joined(" ", _state(self.entry), _kind(self.entry), waiting, pinned, self.mine, *components)
 
     @property
     def details(self) -> Iterator[tuple[str, Inline | None]]:
@@ -174,7 +183,7 @@ class EntryView(PageView):
         )
         return Row(
             PageLink(with_code(wording.clip(self.title, LONGEST_ROW_TITLE)), self.path),
-            joined(" ", state, details),
+            joined(" ", state, self.mine, details),
             with_code(summary) if summary and not is_routine(entry) else None,
         )
 
@@ -206,6 +215,8 @@ def entry_view(entry: Entry, outline: Outline) -> EntryView:
         side_branch=f"on {entry.branches[0]}" if is_aside else None,
         pinned=in_pin(entry, outline.catalog),
         recurring=outline.recurring.get(entry.key, ()),
+        quoted=tuple(quoted_lines(entry, outline)),
+        effect=entry_effect(entry, outline),
     )
 
 

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from pullbook.model import Entry
 from pullbook.views import wording
-from pullbook.views.addresses import FEED, FOLLOWED_FEED, WATCHED_FEED, project_file
+from pullbook.views.addresses import FEED, FOLLOWED_FEED, MINE_FEED, WATCHED_FEED, project_file
 from pullbook.views.outline import Outline
 
 MOST_ITEMS = 100
@@ -33,7 +33,7 @@ class FeedView(NamedTuple):
 
 
 def feed_views(outline: Outline, site_name: str) -> Iterator[FeedView]:
-    """Yield the site's feed, those of followed pull requests and watched paths, and each project's."""
+    """Yield the site's feed, those that the user's settings and seeds ask for, and each project's."""
 
     def feed(path: str, title: str, items: Iterable[FeedItem]) -> FeedView:
         latest = tuple(islice(items, MOST_ITEMS))
@@ -46,6 +46,9 @@ def feed_views(outline: Outline, site_name: str) -> Iterator[FeedView]:
     if outline.watch:
         watched = _landings(filter(outline.is_watched, outline.entries))
         yield feed(WATCHED_FEED, f"{site_name}: your watched paths", watched)
+    if outline.catalog.own_code.touches:
+        mine = _landings(filter(outline.is_mine, outline.entries))
+        yield feed(MINE_FEED, f"{site_name}: changes to the code that you use", mine)
     for project, entries in outline.by_project.items():
         yield feed(project_file(project, FEED), f"{site_name}: {project.name}", _landings(entries))
 

@@ -12,8 +12,10 @@ from pullbook.views.addresses import nth_page
 from pullbook.views.chart import Chart
 from pullbook.views.entry import entry_view
 from pullbook.views.interface import InterfaceView
+from pullbook.views.notes import NotesView
 from pullbook.views.outline import Outline, is_routine
 from pullbook.views.parts import DraftRow, Inline, PageLink, PageView, Row, joined
+from pullbook.views.your_code import ReleaseCostView
 
 ROWS_A_PAGE = 100
 BYTES_A_PAGE = 100_000  # of Markdown, which leaves room within 250 KB for the theme and for HTML's overhead
@@ -64,6 +66,8 @@ class ListView(PageView):
     legend: tuple[PageLink, ...] = ()  # for each of the chart's kinds, the list of what it counts
     extent: str | None = None  # which part of a list in order of time this page holds
     counts: tuple[HeadingCount, ...] = ()
+    notes: NotesView | None = None
+    cost: ReleaseCostView | None = None
     interface: InterfaceView | None = None
     groups: tuple[RowGroup, ...] = ()
     pager: Inline | None = None

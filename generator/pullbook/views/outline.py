@@ -3,6 +3,7 @@
 import datetime
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cache, cached_property
 
 from pullbook.assemble.answer import Answers
@@ -10,6 +11,7 @@ from pullbook.assemble.recurring import recurring_lines
 from pullbook.assemble.select import touches
 from pullbook.github import RepoKey, bare_name
 from pullbook.model import Catalog, Entry, Key, Project, Repository
+from pullbook.model.interface import InterfaceChange, InterfaceReport
 from pullbook.views import addresses, wording
 from pullbook.views.parts import PageLink
 
@@ -38,6 +40,15 @@ def is_routine(entry: Entry) -> bool:
         (kind == "maintenance" and not entry.verdict.is_guess)
         or (entry.by_bot and kind not in ("breaking", "security"))
     )
+
+
+def _with_findings_of(later: InterfaceChange, first: InterfaceChange) -> InterfaceChange:
+    """A place is listed once, and as certain if it is so in any release. A sole maker goes unnamed."""
+    findings = {(found.package, found.location): found for found in first.findings}
+    for found in later.findings:
+        if found.certain > findings.setdefault(place := (found.package, found.location), found).certain:
+            findings[place] = found
+    return replace(first, findings=tuple(findings.values()), entries=first.entries[1:] and first.entries)
 
 
 class Outline:
@@ -86,6 +97,10 @@ class Outline:
     def is_watched(self, entry: Entry) -> bool:
         """Tell whether an entry is known to change a path under its history's `watch`."""
         return bool(globs := self.watch.get(entry.key.repository, ())) and touches(entry, globs)
+
+    def is_mine(self, entry: Entry) -> bool:
+        """Tell whether an entry landed, stayed, and changes code that the user uses."""
+        return entry.status == "merged" and bool(self.catalog.own_code.touches_of(entry.key))
 
     def landed_in(self, repository: Repository) -> list[Entry]:
         """Return the entries that a repository's history has."""
@@ -137,6 +152,21 @@ class Outline:
     def recurring(self) -> Mapping[Key, tuple[str, ...]]:
         """The lines of each description that are a template's."""
         return recurring_lines(self.entries)
+
+    @cached_property
+    def findings_by_entry(self) -> Mapping[Key, InterfaceReport]:
+        """Each entry's changes that have findings in any later release. It is empty unless published."""
+        own_code, reports = self.catalog.own_code, dict[Key, InterfaceReport]()
+        for (host, repo), upgrades in own_code.upgrades.items() if own_code.is_published else ():
+            made = defaultdict[Key, dict[tuple[str, str], InterfaceChange]](dict)
+            for report in filter(None, (upgrade.report for upgrade in upgrades.values())):
+                # The entries of a lost change made the old side: it is their absence that breaks.
+                for change in (c for c in report.changes if c.findings and not c.is_lost):
+                    for key in (Key.of(host, repo, *made_by) for made_by in change.entries):
+                        name = change.type, change.qualified
+                        made[key][name] = _with_findings_of(change, made[key].get(name, change))
+                        reports[key] = replace(report, changes=tuple(made[key].values()))
+        return reports
 
     @property
     def can_compare_releases(self) -> bool:

@@ -17,7 +17,8 @@ from pullbook.views.outline import Outline, changes_among, is_routine, monday_of
 from pullbook.views.parts import Inline, PageLink, PageView, Row, dotted, joined
 from pullbook.views.project import project_views, tally
 from pullbook.views.release import release_views
-from pullbook.views.your_stack import StackItem
+from pullbook.views.your_code import TO_MINE
+from pullbook.views.your_stack import StackItem, YourStack
 
 FOLLOWED_SHOWN = 10
 LATEST_SHOWN = 15
@@ -25,6 +26,7 @@ LATEST_CONSIDERED = 50
 CHARTS_SHOWN = 24
 PROJECTS_NAMED = 6
 RELEASES_NAMED = 3  # on a project's card, one for each repository
+MINE = "Changes to the code that you use"
 
 _TO_FRONT = PageLink("Changelog", addresses.FRONT)
 
@@ -50,7 +52,7 @@ class FrontView(PageView):
     latest: RowGroup | None
 
 
-def list_views(lists: Lists, stack: tuple[StackItem, ...]) -> Iterator[PageView]:
+def list_views(lists: Lists, stack: YourStack) -> Iterator[PageView]:
     """Yield the view of every page that is not an entry's."""
     outline = lists.outline
     position = {project: number for number, project in enumerate(outline.by_project)}
@@ -58,7 +60,7 @@ def list_views(lists: Lists, stack: tuple[StackItem, ...]) -> Iterator[PageView]
     def by_project(entry: Entry) -> tuple[int, bool]:
         return position[entry.project], entry.status != "merged"
 
-    yield _front(sorted(outline.followed[:FOLLOWED_SHOWN], key=by_project), stack, lists)
+    yield _front(sorted(outline.followed[:FOLLOWED_SHOWN], key=by_project), stack.items, lists)
     for path, title in ((addresses.SEARCH, "Search"), (addresses.UPGRADE, "Plan an upgrade")):
         yield PageView(template=path, path=path, title=title, date=outline.newest_time)
     if len(outline.followed) > FOLLOWED_SHOWN:
@@ -70,7 +72,7 @@ def list_views(lists: Lists, stack: tuple[StackItem, ...]) -> Iterator[PageView]
     yield from _weeks(position, lists)
     for project in outline.by_project:
         yield from project_views(project, lists)
-        yield from release_views(project, lists)
+        yield from release_views(project, lists, stack.is_whole)
 
 
 def _front(followed: Sequence[Entry], stack: tuple[StackItem, ...], lists: Lists) -> FrontView:
@@ -120,6 +122,9 @@ def _shortcuts(outline: Outline) -> Iterator[PageLink]:
     yield PageLink("Atom feed", addresses.FEED)
     if outline.watch:
         yield PageLink("Feed of watched paths", addresses.WATCHED_FEED)
+    if outline.catalog.own_code.touches:
+        yield PageLink(MINE, addresses.SEARCH, TO_MINE.query)
+        yield PageLink("Feed of those", addresses.MINE_FEED)
 
 
 def _newest(outline: Outline) -> list[Entry]:
@@ -160,7 +165,20 @@ def _weeks(position: dict[Project, int], lists: Lists) -> Iterator[PageView]:
     def is_watched(entry: Entry) -> bool:
         return entry.status == "merged" and outline.is_watched(entry)
 
+    def order(entry: Entry) -> tuple[object, ...]:
+        if outline.is_mine(entry):
+            return (0, entry.verdict.kind != "fix", kind_order(entry))
+        return (
+            1,
+            not is_watched(entry),
+            entry.status != "merged",
+            position[entry.project],
+            kind_order(entry),
+        )
+
     def heading(entry: Entry) -> str:
+        if outline.is_mine(entry):
+            return MINE
         if is_watched(entry):
             return f"Your watched paths in {entry.project.name}"
         return wording.APART_HEADINGS.get(entry.status, entry.project.name)
@@ -181,11 +199,7 @@ def _weeks(position: dict[Project, int], lists: Lists) -> Iterator[PageView]:
                 joined(" ", "Released:", *releases[week]) if week in releases else None,
             ),
         )
-        ordered = sorted(
-            entries,
-            key=lambda e: (not is_watched(e), e.status != "merged", position[e.project], kind_order(e)),
-        )
-        pages = lists.pages(first, ordered, heading)
+        pages = lists.pages(first, sorted(entries, key=order), heading)
         yield from pages
         counts = (count.link() for count in pages[0].counts[:PROJECTS_NAMED])
         items.append((week[:4], Row(PageLink(first.title, first.path), dotted(days, total, *counts))))

@@ -10,7 +10,7 @@ _CODE_SPAN = re.compile(r"(?<!`)(`{1,3})(?!`)(.{1,500}?)(?<!`)\1(?!`)")
 
 DOT = " · "
 
-Role = Literal["plain", "state", "kind", "component", "release"]
+Role = Literal["plain", "state", "kind", "component", "release", "mine"]
 Query = tuple[tuple[str, str], ...]
 
 

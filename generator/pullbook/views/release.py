@@ -26,16 +26,18 @@ from pullbook.views.lists import (
     kind_heading,
     kind_order,
 )
+from pullbook.views.notes import notes_view
 from pullbook.views.outline import Outline
 from pullbook.views.parts import DraftRow, Inline, PageLink, PageView, Row, dotted, joined, without
 from pullbook.views.wording import KIND_HEADINGS
+from pullbook.views.your_code import release_cost
 
 LOSSES_SHOWN = 20
 
 _PRESSING = tuple(map(str.lower, (KIND_HEADINGS["breaking"], PROBABLY_BREAKING, KIND_HEADINGS["security"])))
 
 
-def release_views(project: Project, lists: Lists) -> Iterator[PageView]:
+def release_views(project: Project, lists: Lists, is_whole: bool) -> Iterator[PageView]:
     """Yield the pages of each of a project's releases, and then the list of them."""
     outline = lists.outline
     repositories = _released(project, outline)
@@ -46,7 +48,9 @@ def release_views(project: Project, lists: Lists) -> Iterator[PageView]:
         for tag in (None, *(release.tag for release in reversed(by_version(repository)))):
             span = spans[tag]._replace(interface=_report(spans[tag], outline))
             own = _with_own_rows(span, lists)
-            pages = _pages(span, _first_page(span, project, to_list[repository.key], own), own)
+            first = _first_page(span, project, to_list[repository.key], own)
+            cost = release_cost(repository, tag, outline.catalog, is_whole) if tag else None
+            pages = _pages(span, replace(first, cost=cost), own)
             items.append((repository.repo, _row(span, pages[0].counts, outline)))
             yield from pages
     if items:
@@ -170,6 +174,7 @@ def _first_page(span: Comparison, project: Project, to_list: PageLink, lists: Li
         ),
         opening=(_overview(span, lists.outline),),
         caveat=" ".join(how_it_was_read(span.repository)),
+        notes=notes_view(span.repository, span.new, lists.outline),
         interface=_breaks(span, lists.outline),
         closing=(_losses(span, lists),) if span.lost else (),
     )

@@ -8,12 +8,13 @@ from pullbook.model import Record, Repository
 from pullbook.model.release_notes import ReleaseNotes
 from pullbook.render.description.adapt import WrittenAt, adapt
 from pullbook.render.description.boilerplate import split_boilerplate
+from pullbook.render.description.fold import folded
 from pullbook.render.description.sanitise import safe_html
 from pullbook.render.description.summary import plain_text, summarise
 from pullbook.render.escape import Markdown, html_block
 from pullbook.text.contacts import public_description
 
-__all__ = ["Description", "describe", "note_block", "plain_text", "release_notes_html"]
+__all__ = ["Description", "describe", "note_block", "plain_text", "release_notes_block", "release_notes_html"]
 
 LONGEST_MARKDOWN = 65_536  # GitHub's own limit for a description
 LARGEST_HTML = 80_000  # bytes: a description, its boilerplate and a note together stay within a 300 KB page
@@ -41,8 +42,8 @@ def describe(facts: Record, recurring: Collection[str]) -> Description:
     at = WrittenAt(facts.host, facts.repo, facts.own_numbers_repo, facts.url)
     own, rest = _html(parts.own, at), _html(parts.boilerplate, at)
     introduction = own if parts.introduction == parts.own else _html(parts.introduction, at)
-    folded = f'<details class="pb-fold">\n<summary>Template text and checklists</summary>\n{rest}\n</details>'
-    return Description(_prose(own), html_block(folded) if rest else None, summarise(introduction, facts))
+    fold = f'<details class="pb-fold">\n<summary>Template text and checklists</summary>\n{rest}\n</details>'
+    return Description(_prose(own), html_block(fold) if rest else None, summarise(introduction, facts))
 
 
 def note_block(note: str | None, facts: Record) -> Markdown | None:
@@ -55,6 +56,11 @@ def release_notes_html(notes: ReleaseNotes, repository: Repository | RepoKey) ->
     at = WrittenAt(repository.host, repository.repo, repository.repo, notes.url)
     # Files and git's messages wrap their lines. In a release on GitHub, a new line is meant.
     return _html(public_description(notes.text), at, is_wrapped=notes.source != "GitHub release")
+
+
+def release_notes_block(notes: ReleaseNotes, repository: RepoKey) -> Markdown | None:
+    """Render a release's notes as one block of a page, with the later part of long ones folded."""
+    return _prose(folded(release_notes_html(notes, repository), "The rest of the notes"))
 
 
 def _prose(markup: str) -> Markdown | None:

@@ -1,0 +1,66 @@
+"""What the maintainers wrote, as a release's page and an entry's show it."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pullbook.github import RepoKey
+from pullbook.github.references import NUMBER, PULL_OR_ISSUE, REPO
+from pullbook.model import Entry, Key, Repository
+from pullbook.model.release_notes import ReleaseNotes
+from pullbook.views.outline import Outline
+from pullbook.views.parts import Code, Inline, dotted, joined, linked, with_code
+
+MOST_QUOTED = 10  # lines on one entry's page
+
+# #7, GH-7, octo/app#7 or octo/app/pull/7. Rendering decides which of these are links.
+_NUMBERED = re.compile(rf"(?:({REPO})(?:#|{PULL_OR_ISSUE})|#|GH-)({NUMBER})")
+_SOURCES = {
+    "GitHub release": "their release on GitHub",
+    "tag message": "the tag's message",
+    "release commit": "the message of the release's commit",
+}
+
+
+class NotesView(NamedTuple):
+    """A release's notes, or one line of them."""
+
+    credit: Inline
+    notes: ReleaseNotes
+    repository: RepoKey
+    pages: tuple[tuple[Key, str], ...]  # of the entries that the text may cite
+
+
+def notes_view(repository: Repository, tag: str | None, outline: Outline) -> NotesView | None:
+    """Return a release's notes, if it has any."""
+    if not (notes := outline.catalog.release_notes.get(repository.key, {}).get(tag or "")):
+        return None
+    credit = joined("", f"Written by the maintainers of {repository.repo}, in ", _source(notes), ".")
+    return NotesView(credit, notes, repository.key, _cited(notes.text, repository, outline))
+
+
+def quoted_lines(entry: Entry, outline: Outline) -> Iterator[NotesView]:
+    """Yield the lines of the notes that cite an entry."""
+    if not (repository := outline.catalog.repository_of(entry)):
+        return
+    for line in entry.noted[:MOST_QUOTED]:
+        notes = outline.catalog.release_notes[repository.key][line.release]
+        has_page = repository in outline.repositories() and any(
+            release.tag == line.release for release in repository.releases
+        )
+        credit = dotted(
+            outline.named_release(repository, line.release) if has_page else line.release,
+            line.heading and joined("", "under “", with_code(line.heading), "”"),
+            joined(" ", "in", _source(notes)),
+        )
+        others = tuple(cited for cited in _cited(line.text, repository, outline) if cited[0] != entry.key)
+        yield NotesView(credit, notes._replace(text=line.text), repository.key, others)
+
+
+def _source(notes: ReleaseNotes) -> Inline:
+    return linked(_SOURCES.get(notes.source) or Code(notes.source), notes.url)
+
+
+def _cited(text: str, repository: Repository, outline: Outline) -> tuple[tuple[Key, str], ...]:
+    keys = {Key.of(repository.host, repo or repository.repo, int(n)) for repo, n in _NUMBERED.findall(text)}
+    return tuple((key, page) for key in sorted(keys) if (page := outline.page_of(key)))
