@@ -28,6 +28,7 @@ from pullbook.support.globs import path_matches
 
 if TYPE_CHECKING:
     from pullbook.check.code.folders import UserCode
+    from pullbook.check.mine import TouchTrace
 
 PIN = "pin"
 ANY = "any"
@@ -164,6 +165,24 @@ class Questions:
             )
             report = replace(report, changes=tuple(kept))
         return span._replace(interface=report, conflicts=conflicts), unchecked
+
+    def traces(
+        self, catalog: Catalog, filters: Filters, spans: Sequence[Comparison], code: "UserCode"
+    ) -> dict[str, "TouchTrace"]:
+        """The entries that change what the code reaches, in each repository that is asked about, by name."""
+        from pullbook.check.mine import trace_touches  # its parsers are slow to load, and often not needed
+
+        asked = [(s.repository, s.old) for s in spans] or [
+            (r, None) for r in repositories_for(catalog, filters)
+        ]
+        traces = {
+            repository.repo: trace_touches(self.workspace, catalog, repository, code, self.progress, start)
+            for repository, start in asked
+        }
+        if not any(trace.is_traced for trace in traces.values()):
+            gaps = (f"not traced: {gap}" for trace in traces.values() for gap in trace.unchecked)
+            raise PullbookError("\n".join(gaps))
+        return traces
 
     def names(self, text: str, repos: tuple[str, ...]) -> tuple[Catalog, list[FoundName]]:
         """Find the names and texts that a word or an error may mean, the best first."""

@@ -13,6 +13,8 @@ from pullbook.releases.compare import in_pin
 from pullbook.support.globs import path_matches
 
 _COMMIT = re.compile(r"[0-9a-f]{7,64}")
+# Not at `Na` of `isNaN`, `Er` of `HTTPError` or `16` of `bf16`, nor in a script that has no spaces
+_INSIDE_A_WORD = re.compile(r"(?<=[A-Za-zÀ-ԯ])[a-zß-ԯ]|(?<=[A-Z])[A-Z](?![a-rt-z]|s[a-z])|(?<=\d)\d")
 _SHORTEST_NAME = 3  # of a part of a repository's name
 
 
@@ -164,4 +166,21 @@ def _passes(wanted: tuple[str, ...], *spellings: str | None) -> bool:
 
 def _has_text(facts: Record, wanted: str) -> bool:
     texts = (facts.title, facts.body, *(facts.commit_messages or ()))
-    return any(wanted.casefold() in text.casefold() for text in texts if text)
+    return any(_starts_a_word(wanted, text) for text in texts if text)
+
+
+def _starts_a_word(wanted: str, text: str) -> bool:
+    """Whether a text has another, in any case, from the start of a word or of a part of an identifier."""
+    folded, place = text.casefold(), -1
+    if (wanted := wanted.casefold()) not in folded:
+        return False
+    # Folding lengthens a few letters, as it does ß.
+    cased = (
+        text
+        if len(text) == len(folded)
+        else "".join(c if len(c.casefold()) == 1 else c.casefold() for c in text)
+    )
+    while (place := folded.find(wanted, place + 1)) >= 0:
+        if not _INSIDE_A_WORD.match(cased, place):
+            return True
+    return False

@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from pullbook.assemble.select import Filters
+from pullbook.check.stack import user_code
 from pullbook.cli.common import (
     config_option,
     format_option,
@@ -18,6 +19,7 @@ from pullbook.cli.common import (
     say_json,
     tell_user,
 )
+from pullbook.cli.mine import print_touching, tell_of_gaps
 from pullbook.github import RepoKey
 from pullbook.model import KINDS, STATES, Catalog, Entry
 from pullbook.problems import UsageError
@@ -57,10 +59,11 @@ path_option = click.option(
     "texts",
     multiple=True,
     metavar="TEXT",
-    help="Only entries with this text in their title, description or commit messages.",
+    help="Only entries whose title, description or commit messages have this text, from a word's start.",
 )
 @path_option
 @click.option("--watched", is_flag=True, help="Only changes to the paths under a history's `watch`.")
+@click.option("--mine", is_flag=True, help="Only changes to the definitions that `stack.code` reaches.")
 @click.option("--since", type=_DAY, metavar="DAY", help="Only from this day on, as 2026-03-02.")
 @click.option("--until", type=_DAY, metavar="DAY", help="Only up to and including this day.")
 @click.option("--from", "old", metavar="REF", help="Only what this release, branch or commit lacks.")
@@ -69,6 +72,7 @@ path_option = click.option(
 @config_option
 def log(
     watched: bool,
+    mine: bool,
     since: datetime.datetime | None,
     until: datetime.datetime | None,
     old: str | None,
@@ -84,37 +88,45 @@ def log(
 
     `--from A --to B` lists what B has and A lacks, which is what an upgrade gains. It warns about anything
     that A has and B lacks.
+
+    `--mine` says which definitions each entry changes, and lists the fixes that your pin lacks first.
     """
     workspace = open_workspace(config_file)
     filters = Filters(
         **wanted, since=_day(since), until=_day(until), watched=_watched(workspace) if watched else None
     )
+    code = user_code(workspace) if mine else None
+    if mine and not code:
+        raise UsageError("--mine needs your code. List its folders under `code`, in `stack`.")
     with progress() as watcher:
         questions = Questions(workspace, watcher)
         if old or new:
             catalog, spans = questions.spans(filters, old, new, links=form == "json")
-            if form == "markdown" and not filters.picks_among_changes:
+            if form == "markdown" and not filters.picks_among_changes and not mine:
                 reports = (questions.checked(span, catalog)[0].interface for span in spans)
                 spans = [span._replace(interface=report) for span, report in zip(spans, reports, strict=True)]
         else:
             catalog, spans = questions.entries(filters, links=form == "json"), []
-    report_skipped(catalog.problems)
+        traces = questions.traces(catalog, filters, spans, code) if code else {}
+    report_skipped([*catalog.problems, *(code.problems if code else ())])
     warn_of_unknown_paths(catalog, filters)
-    if not spans:
-        _print(_matching(catalog, filters), form, catalog)
-        return
+    entries = [entry for span in spans for entry in span.gained] if spans else _matching(catalog, filters)
+    touches = {key: own for trace in traces.values() for key, own in trace.touches.items()}
     for span in spans:
-        _warn_of_losses(span)
+        _warn_of_losses(span._replace(lost=[e for e in span.lost if not mine or e.key in touches]))
         if caveat := wording.left_out(span.repository, span.old, span.new):
             tell_user("warning", f"{caveat} Set an earlier `since` in its history.")
-    if form == "markdown":
+    if mine:
+        tell_of_gaps(traces, entries, catalog)
+        print_touching([entry for entry in entries if entry.key in touches], touches, form, catalog)
+    elif spans and form == "markdown":
         say(
             upgrade_notes(
                 [list(upgrade_sections(span, catalog, filters.picks_among_changes)) for span in spans]
             )
         )
     else:
-        _print([entry for span in spans for entry in span.gained], form, catalog)
+        _print(entries, form, catalog)
 
 
 def warn_of_unknown_paths(catalog: Catalog, filters: Filters) -> None:

@@ -18,6 +18,7 @@ Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 _LONGEST_VALUE = 200
 _STRING_PREFIX = re.compile(rb"[A-Za-z]*")
+_OLD_INTEGER = re.compile(rb"0([0-7]+)[lL]?|(\w+)[lL]")  # 0644, 10L
 _REPLACEMENTS = {"print_statement": b"pass", "exec_statement": b"exec('')"}
 
 
@@ -142,8 +143,14 @@ def _replacement(node: "Node") -> bytes | None:
     if node.type == "type_alias_statement":
         alias = re.match(rb"type\s+([^\s\[=]+)", node.text or b"")
         return alias[1] + b" = ..." if alias else None
+    if node.type == "expression_list" and node.parent and node.parent.type == "raise_statement":
+        return b"(%s)" % (node.text or b"")
+    if node.type == "integer" and (old := _OLD_INTEGER.fullmatch(node.text or b"")):
+        return b"0o" + old[1] if old[1] else old[2]
     if node.type == "string":
         prefix = _STRING_PREFIX.match(node.text or b"")
+        if prefix and prefix[0].lower() == b"ur":
+            return (node.text or b"")[1:]
         is_template = prefix and set(prefix[0].lower()) & set(b"ft")
         return _plain_template(node) if is_template and not _parses(node.text or b"") else None
     return _REPLACEMENTS.get(node.type)
