@@ -11,12 +11,14 @@ from pullbook.cache.keys import digest
 from pullbook.cache.store import Cache
 from pullbook.github import RepoKey
 from pullbook.history import clone_state, read_history
+from pullbook.history.git.clone import Clone, GitError
 from pullbook.history.visibility import listed_as_private
 from pullbook.model import Catalog, Entry, History, Pin, Reading
 from pullbook.problems import Problem
 from pullbook.progress import Progress
 from pullbook.read.folder import read_seeds, seeds_state
 from pullbook.read.limits import OUT_OF_MEMORY
+from pullbook.release_notes.published import read_published
 from pullbook.settings import HistorySource, Workspace
 
 if TYPE_CHECKING:
@@ -70,8 +72,13 @@ class _Loader:
 
     def __post_init__(self) -> None:
         self._cache = Cache(self.workspace.cache)
-        self._history = cache(lambda source: self._pinned(source, self._read(source)))
-        self._state_of = cache(lambda source: clone_state(self.workspace.clone_of(source)))
+        self._history = cache(
+            lambda source: self._pinned(source, self._with_notes(source, self._read(source)))
+        )
+        self._published = cache(lambda source: read_published(self.workspace.published_of(source)))
+        self._state_of = cache(
+            lambda source: digest(clone_state(self.workspace.clone_of(source)), self._published(source))
+        )
 
     def catalog(self, sources: Sequence[HistorySource]) -> Catalog:
         request = "catalog", [s.key for s in sources], self.links, self.for_site, bool(self.asked)
@@ -137,6 +144,19 @@ class _Loader:
 
         interface = read_interface(self.workspace, source, history.repository, self.progress, self.for_site)
         return replace(history, interface=interface)
+
+    def _with_notes(self, source: HistorySource, history: History) -> History:
+        if not history.repository:
+            return history
+        from pullbook.release_notes.reader import read_release_notes
+
+        clone = Clone(self.workspace.clone_of(source))
+        try:
+            notes = read_release_notes(clone, history.repository, self._published(source), self._cache)
+        except GitError as error:
+            problem = Problem(f"release notes of {source.repo}", str(error))
+            return replace(history, problems=(*history.problems, problem))
+        return replace(history, release_notes=notes)
 
     def _pinned(self, source: HistorySource, history: History) -> tuple[History, Pin | None]:
         if not self._listed or not history.repository:

@@ -11,10 +11,24 @@ from pullbook.assemble.interface import Credits
 from pullbook.assemble.kinds.decide import classify
 from pullbook.assemble.links import link_entries
 from pullbook.assemble.merge import correct, merge, with_own_merge
+from pullbook.assemble.noted import Citation, citations
 from pullbook.assemble.projects import ProjectFinder, entry_name
 from pullbook.github import RepoKey
-from pullbook.model import Catalog, Entry, History, Key, Note, Presence, Project, Reading, Record, Verdict
+from pullbook.model import (
+    Catalog,
+    Entry,
+    History,
+    Key,
+    Note,
+    Presence,
+    Project,
+    Reading,
+    Record,
+    Repository,
+    Verdict,
+)
 from pullbook.model.interface import InterfaceChange
+from pullbook.model.release_notes import ReleaseNotes
 from pullbook.problems import Problem
 from pullbook.settings import SYNCED, Settings
 from pullbook.support.workers import map_quick
@@ -31,6 +45,7 @@ class _Candidate(NamedTuple):
     note: Note
     sources: Sources
     interface: tuple[InterfaceChange, ...] | None = None
+    cited: Sequence[Citation] = ()
 
 
 def assemble(
@@ -59,6 +74,9 @@ def assemble(
 
     credited = dict(_credits(histories, candidates, private))
     shown = [_with_interface(candidate, credited.get(candidate.key.repository)) for candidate in shown]
+    notes = {h.repository.key: h.release_notes for h in histories if h.repository and h.release_notes}
+    notes = {key: by_tag for key, by_tag in notes.items() if key not in private}
+    shown = _with_citations(shown, repositories, notes)
     by_project = _by_project(shown, settings)
     components = _components(shown)
     entries = [
@@ -90,6 +108,7 @@ def assemble(
         problems=tuple(dict.fromkeys(problems)),
         hidden=frozenset(candidate.key for candidate in candidates if candidate.note.hide),
         interfaces={key: credit.interface for key, credit in credited.items()},
+        release_notes=notes,
     )
 
 
@@ -121,6 +140,19 @@ def _credits(
 def _with_interface(candidate: _Candidate, credited: Credits | None) -> _Candidate:
     landing = candidate.sources.landing if candidate.facts.state == "merged" else None
     return candidate._replace(interface=credited.changes_by(landing)) if credited and landing else candidate
+
+
+def _with_citations(
+    candidates: Sequence[_Candidate],
+    repositories: Sequence[Repository],
+    notes: Mapping[RepoKey, Mapping[str, ReleaseNotes]],
+) -> list[_Candidate]:
+    cited: dict[Key, list[Citation]] = {}
+    for repository in (repository for repository in repositories if repository.key in notes):
+        own = (candidate for candidate in candidates if candidate.key.repository == repository.key)
+        landings = {candidate.key: landing for candidate in own if (landing := candidate.sources.landing)}
+        cited |= citations(repository, notes[repository.key], landings)
+    return [c._replace(cited=cited[c.key]) if c.key in cited else c for c in candidates]
 
 
 def _privacy_scope(key: Key) -> tuple[object, ...]:
@@ -155,7 +187,7 @@ def _entries(
     settings: Settings,
 ) -> Iterator[Entry]:
     verdicts = map_quick(lambda candidate: _verdict(candidate, settings), candidates)
-    for (key, facts, note, sources, interface), verdict in zip(candidates, verdicts, strict=True):
+    for (key, facts, note, sources, interface, cited), verdict in zip(candidates, verdicts, strict=True):
         landing = sources.landing if facts.state == "merged" else None  # a note can deny that it landed
         entry = Entry(
             key=key,
@@ -167,6 +199,7 @@ def _entries(
             followed=any(map(_was_saved_by_hand, sources.paths, sources.records)),
             note=note.body,
             interface=interface,
+            noted=tuple(citation.line for citation in cited),
             sources=_sources(sources),
             releases=landing.releases if landing else None,
             reverted=landing.reverted if landing else None,
@@ -178,7 +211,8 @@ def _entries(
 def _verdict(candidate: _Candidate, settings: Settings) -> Verdict:
     if candidate.note.kind:
         return Verdict(candidate.note.kind, "A note says so.")
-    return classify(candidate.facts, settings.kinds, candidate.interface)
+    news = [citation.line for citation in candidate.cited if citation.is_news]
+    return classify(candidate.facts, settings.kinds, candidate.interface, news)
 
 
 def _was_saved_by_hand(source: str, record: Record) -> bool:

@@ -8,9 +8,9 @@ from pathlib import Path
 
 # The libraries that can change a kept value: those that read the inputs, and those that write the pages.
 _LIBRARIES = (
-    "beautifulsoup4", "chardet", "jinja2", "markdownify", "markupsafe", "msgspec", "nh3", "packaging",
-    "pathspec", "pydantic", "pygments", "pymdown-extensions", "pyromark", "pyyaml", "selectolax", "soupsieve",
-    "tomli", "tree-sitter", "tree-sitter-bash", "tree-sitter-c", "tree-sitter-python", "ty",
+    "beautifulsoup4", "chardet", "docutils", "jinja2", "markdownify", "markupsafe", "msgspec", "nh3",
+    "packaging", "pathspec", "pydantic", "pygments", "pymdown-extensions", "pyromark", "pyyaml", "selectolax",
+    "soupsieve", "tomli", "tree-sitter", "tree-sitter-bash", "tree-sitter-c", "tree-sitter-python", "ty",
 )  # fmt: skip
 _NOT_SOURCE = (".css", ".js")  # these are only copied
 

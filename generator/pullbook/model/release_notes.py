@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+CUT_SHORT = "\n\n*This is cut short here. The source has the rest.*"  # ends notes that were too long
+
 
 class ReleaseNotes(NamedTuple):
     """The notes of one release."""

@@ -1,12 +1,14 @@
 """A repository, its releases, and what its history says about each change."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from pullbook.github import RepoKey
 from pullbook.model.interface import ProjectInterface
 from pullbook.model.link import Link
 from pullbook.model.record import Key, Record
+from pullbook.model.release_notes import ReleaseNotes
 from pullbook.problems import Problem
 
 
@@ -145,4 +147,5 @@ class History:
     # Entries only if saved or noted: what landed before `since`, and pull requests that are only copies.
     spare: tuple[Landing, ...] = ()
     interface: ProjectInterface | None = None
+    release_notes: Mapping[str, ReleaseNotes] = field(default_factory=dict)  # by tag
     not_synced: str | None = None  # the repository's name, if `sync` has yet to clone it

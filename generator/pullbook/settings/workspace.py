@@ -123,6 +123,13 @@ class Workspace:
             return self.path_of(source.git)
         return self.cache / "clones" / source.host.replace(":", "_") / f"{source.name.lower()}.git"
 
+    def published_of(self, source: HistorySource) -> Path:
+        """Where `sync` keeps a history's releases from GitHub.
+
+        The Pages workflow keeps what bears a public repository's name among the clones, and deletes the rest.
+        """
+        return self.cache / "clones" / source.host.replace(":", "_") / source.name.lower() / "releases.json"
+
     def folders_of(self, source: HistorySource) -> list[Path]:
         """Every folder on this machine that may hold a history: its clone, and what a `file://` URL names."""
         folders = [self.clone_of(source), *local_folders(source.git or "", self.root)]

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pullbook.assemble.kinds.breaks import declared_break
 from pullbook.assemble.kinds.code import breaking_by_code, in_light_of_code
 from pullbook.assemble.kinds.files import Roles, count_roles, kind_by_default, kind_shown, rules_out
+from pullbook.assemble.kinds.headings import noted_kinds
 from pullbook.assemble.kinds.names import KIND_OF_EMOJI, PRECEDENCE, kind_labelled, kind_named
 from pullbook.assemble.kinds.template import ticked_kinds
 from pullbook.assemble.kinds.titles import Title, parse_title
@@ -13,6 +14,7 @@ from pullbook.assemble.kinds.word_rules import WORD_RULES
 from pullbook.assemble.kinds.words import read_words
 from pullbook.model import Kind, Record, Verdict
 from pullbook.model.interface import InterfaceChange
+from pullbook.model.release_notes import NotedLine
 from pullbook.settings import KindRule
 
 # The kinds that one source names, each with a sentence that says so.
@@ -20,13 +22,16 @@ Declared = Mapping[Kind, str]
 
 
 def classify(
-    facts: Record, rules: Sequence[KindRule], interface: Sequence[InterfaceChange] | None
+    facts: Record,
+    rules: Sequence[KindRule],
+    interface: Sequence[InterfaceChange] | None,
+    noted: Sequence[NotedLine] = (),
 ) -> Verdict:
     """Decide a kind from the site's rules, its code, what people declared, its files and its title."""
     if verdict := _by_own_rules(facts, rules) or breaking_by_code(interface or ()):
         return verdict
     title = parse_title(facts.title or "")
-    sources = [declared for declared in _declarations(facts, title) if declared]
+    sources = [declared for declared in (noted_kinds(noted), *_declarations(facts, title)) if declared]
     if not sources:
         verdict = _inferred(title, count_roles(facts.files or ()))
         return verdict if interface is None else in_light_of_code(verdict, facts, interface)

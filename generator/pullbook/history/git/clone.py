@@ -84,6 +84,12 @@ class Clone:
             for ref, target in targets.items()
         }
 
+    def tags_behind(self, commit: str) -> set[str]:
+        """The tags that a commit descends from."""
+        return set(
+            self.ask("for-each-ref", "--format=%(refname:strip=2)", "--merged", commit, "refs/tags").split()
+        )
+
     def times(self, ids: Iterable[str]) -> dict[str, int]:
         """The time of each of these ids that is a commit's. A tag can also point at a tree or a blob."""
         arguments = ("rev-list", "--no-walk", "--timestamp", "--ignore-missing", "--stdin")

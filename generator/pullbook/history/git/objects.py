@@ -152,6 +152,12 @@ class TreeReader:
         self.blob_at = lru_cache(maxsize=4096)(self._blob_at)
         self.blobs_named = lru_cache(maxsize=4096)(self._blobs_named)
 
+    def listing(self, tree: str) -> tuple[dict[str, str], dict[str, str]]:
+        """The id of each folder and of each file, by name. Raises `MissingObjectError`."""
+        folders, others = self._entries(tree)
+        files = {_path(name): blob.hex() for name, (mode, blob) in others.items() if mode.startswith(b"100")}
+        return {_path(name): inner for name, inner in folders.items()}, files
+
     def submodule_at(self, tree: str, path: str) -> str | None:
         """The commit of the submodule at a path, if there is one. Raises `MissingObjectError`."""
         entry = self._entry_at(tree, path)

@@ -1,0 +1,1 @@
+"""What a project's maintainers wrote about each release."""
