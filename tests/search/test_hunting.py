@@ -238,6 +238,7 @@ def test_three_actions_in_the_upgrade_view_say_what_touched_graphs(visit, folder
 
     choose(page, "You run", "v2.10")
     choose(page, "You want", "main")
+    page.get_by_role("button", name="Filter").click()
     page.get_by_label("Only with these words").press_sequentially("graphs")
 
     expect(page.locator(RESULT)).to_have_text([REPLAY, LEAK, GUIDE])

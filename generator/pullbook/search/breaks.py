@@ -7,7 +7,7 @@ from functools import cache
 from pullbook.model.interface import ChangeTable, ProjectInterface, TableRow
 from pullbook.search.fragments import Credit, Pool, line_of
 from pullbook.views import interface as words
-from pullbook.views.changes import remarks, what_changed
+from pullbook.views.changes import enclosing, remarks, what_changed
 
 Spans = tuple[int, int]  # from any release in one mask to any in the other
 
@@ -17,13 +17,14 @@ def break_tables(
 ) -> tuple[dict[str, object], dict[str, object]]:
     """Return what the upgrade view opens with, and what it loads when the fold is opened."""
     public = [row for row in table.rows if row.change.public]
-    breaks = list(_outermost([row for row in public if row.change.type != "deprecated"]))
+    breaking = [row for row in public if row.change.type != "deprecated"]
+    breaks = list(_outermost(breaking))
     deprecations = list(_outermost([row for row in public if row.change.type == "deprecated"]))
-    rest = list(_outermost([row for row in table.rows if not row.change.public]))
-    inside: defaultdict[str | None, list[TableRow]] = defaultdict(list)
+    rest = list(_outermost([row for row in table.rows if not row.change.public], breaking))
+    inside: defaultdict[str, list[TableRow]] = defaultdict(list)
     for row in table.rows:
-        if row.change.under:
-            inside[row.change.under].append(row)
+        for name in enclosing(row.change):
+            inside[name].append(row)
 
     shown, folded = (_Packer(known, credit, inside) for _ in range(2))
     opening = {
@@ -40,17 +41,14 @@ def break_tables(
     return opening | shown.shared(), {"rest": folded.rows(rest)} | folded.shared()
 
 
-def _outermost(rows: Sequence[TableRow]) -> Iterator[TableRow]:
+def _outermost(rows: Sequence[TableRow], listed: Sequence[TableRow] = ()) -> Iterator[TableRow]:
     """Keep of each row the upgrades in which it is not part of a wider change, as `words.outermost` does."""
-    named: defaultdict[str | None, list[TableRow]] = defaultdict(list)
-    for row in rows:
+    named: defaultdict[str, list[TableRow]] = defaultdict(list)
+    for row in (*rows, *listed):
         named[row.change.qualified].append(row)
     for row in rows:
-        if row.change.under not in named:
-            yield row
-            continue
         left = [(row.old_in, row.new_in)]
-        for wider in named[row.change.under]:
+        for wider in (each for name in enclosing(row.change) for each in named.get(name, ())):
             if wider.old_in & row.old_in and wider.new_in & row.new_in:
                 left = [part for upgrades in left for part in _without(upgrades, wider)]
         yield from (TableRow(row.change, *upgrades) for upgrades in left)
@@ -66,9 +64,7 @@ def _without(upgrades: Spans, row: TableRow) -> Iterable[Spans]:
 class _Packer:
     """Writes rows as numbers, which are places in the lists that one file's rows share."""
 
-    def __init__(
-        self, known: ProjectInterface, credit: Credit, inside: dict[str | None, list[TableRow]]
-    ) -> None:
+    def __init__(self, known: ProjectInterface, credit: Credit, inside: dict[str, list[TableRow]]) -> None:
         self._known, self._credit, self._inside = known, credit, inside
         self._pool = Pool()
         self._masks: dict[int, int] = {}

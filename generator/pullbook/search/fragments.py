@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from pullbook.model import Catalog, Repository
 from pullbook.model.interface import MadeBy
-from pullbook.views.interface import made_by_whom, on_github, on_site
+from pullbook.views.interface import made_by_whom, on_both
 from pullbook.views.parts import Code, Inline, Joined, PageLink, WebLink, as_text
 
 # Text, (code,), or a link: (label, its address on GitHub) and, if it has one, its page on the site.
@@ -29,23 +29,34 @@ class Pool:
         return list(self._places)
 
 
+class Linker:
+    """Writes the sentences that name a repository's entries, with both addresses of each link."""
+
+    def __init__(self, catalog: Catalog, repository: Repository, url_of: Callable[[str], str]) -> None:
+        self.name_entry, self._url_of = on_both(catalog, repository), url_of
+
+    def line(self, sentence: Inline) -> Line:
+        """Flatten a sentence whose entries were named by `name_entry`."""
+        return _merged(
+            (*_fragment(leaf.label), self._url_of(leaf.path))
+            if isinstance(leaf, PageLink)
+            else _fragment(leaf)
+            for leaf in _leaves(sentence)
+        )
+
+    def credit(self, entries: tuple[MadeBy, ...], is_lost: bool) -> Line:
+        """The heading for some entries."""
+        return self.line(made_by_whom(entries, is_lost, self.name_entry))
+
+
 def line_of(*parts: Inline) -> Line:
-    """Flatten a sentence that has no links."""
+    """Flatten a sentence that has no links to the site's pages."""
     return _merged(_fragment(leaf) for part in parts for leaf in _leaves(part))
 
 
 def crediting(catalog: Catalog, repository: Repository, url_of: Callable[[str], str]) -> Credit:
-    """Return a function that gives the heading for some entries, with both addresses of each link."""
-    namers = on_site(catalog, repository), on_github(catalog, repository)
-
-    def credit(entries: tuple[MadeBy, ...], is_lost: bool) -> Line:
-        here, there = (_leaves(made_by_whom(entries, is_lost, namer)) for namer in namers)
-        return _merged(
-            (*_fragment(web), url_of(page.path)) if isinstance(page, PageLink) else _fragment(web)
-            for page, web in zip(here, there, strict=True)
-        )
-
-    return credit
+    """Return a function that gives the heading for some entries."""
+    return Linker(catalog, repository, url_of).credit
 
 
 def _leaves(part: Inline) -> Iterator[Inline]:

@@ -5,13 +5,17 @@ from collections.abc import Callable, Generator, Mapping
 from pullbook.github import RepoKey
 from pullbook.model import Catalog, Entry
 from pullbook.search.breaks import break_tables
-from pullbook.search.fragments import crediting
+from pullbook.search.fragments import Linker
+from pullbook.search.own_code import own_files
 from pullbook.search.payload import File, stamped
 from pullbook.search.upgrades import refs_of, release_table
 
 ByRepository = Mapping[RepoKey, Mapping[int, Entry]]  # each repository's entries, by their numbers
 
-UPGRADE_SCRIPTS = ("upgrade", "breaks", "upgrade-filter", "upgrade-page")
+UPGRADE_SCRIPTS = (
+    *("upgrade", "breaks", "upgrade-filter", "upgrade-entries", "upgrade-own", "upgrade-steps"),
+    *("upgrade-chooser", "upgrade-page"),
+)
 
 
 def repository_files(
@@ -21,16 +25,18 @@ def repository_files(
     listed: list[object] = []
     for repository in filter(lambda repository: repository.releases, catalog.repositories):
         entries, pin = by_repository.get(repository.key, {}), catalog.pins.get(repository.key)
-        refs = list(refs_of(repository, pin))
+        refs, linker = list(refs_of(repository, pin)), Linker(catalog, repository, url_of)
         tables: dict[str, tuple[str, object]] = {
             "refs": ("refs", refs),
             "file": ("releases", release_table(repository, refs, entries)),
         }
         for suffix, interfaces in (("", catalog.interfaces), ("FromPin", catalog.from_pins)):
             if (known := interfaces.get(repository.key)) and known.table:
-                opening, rest = break_tables(known, known.table, crediting(catalog, repository, url_of))
+                opening, rest = break_tables(known, known.table, linker.credit)
                 tables |= {f"breaks{suffix}": ("breaks", opening), f"rest{suffix}": ("rest", rest)}
-        files = {"pin": pin.ref} if pin and pin.ref else {}
+        files = yield from own_files(catalog, repository, entries, linker)
+        if pin and pin.ref:
+            files["pin"] = pin.ref
         for key, (name, value) in tables.items():
             files[key] = yield from stamped(f"{name}-{len(listed)}", value)
         about = {"host": repository.host, "repo": repository.repo, "projects": projects_of(entries)}

@@ -24,12 +24,25 @@ class ChangeLine(NamedTuple):
     code: str = ""  # the user's own line, if the item is a place in their code
 
 
+def enclosing(change: InterfaceChange) -> Iterator[str]:
+    """Yield the names of the wider changes that this one may be part of, the widest first.
+
+    `under` is only the widest, which a list may lack: a package with no `__init__.py` is no change.
+    """
+    if not (name := change.under):
+        return
+    yield name
+    if change.subject.startswith(f"{name}."):
+        for part in change.subject.removeprefix(f"{name}.").split(".")[:-1]:
+            yield (name := f"{name}.{part}")
+
+
 def lines_of(changes: Sequence[InterfaceChange], every: Sequence[InterfaceChange]) -> Iterator[ChangeLine]:
     """Yield a line for each change, which counts those of `every` change that are inside it.
 
     Advice is not repeated from the line above, as it would be for two parameters of one function.
     """
-    inside = Counter(change.under for change in every if change.type == "removed")
+    inside = Counter(name for change in every if change.type == "removed" for name in enclosing(change))
     advice = [tuple(hints(change.advice)) for change in changes]
     for change, (above, own) in zip(changes, pairwise([(), *advice]), strict=True):
         said = sentence(change, inside[change.qualified] if change.is_module else 0)

@@ -19,7 +19,7 @@ from pullbook.model.interface import (
 from pullbook.views import wording
 from pullbook.views.addresses import entry_page
 from pullbook.views.advice import Hint
-from pullbook.views.changes import ChangeLine, lines_of, sentences
+from pullbook.views.changes import ChangeLine, enclosing, lines_of, sentences
 from pullbook.views.findings import first_in, what_to_write
 from pullbook.views.parts import Code, Inline, PageLink, WebLink, joined, with_code
 
@@ -91,15 +91,16 @@ def interface_view(report: InterfaceReport, name_entry: NameEntry) -> InterfaceV
     """Sort a report's changes into what breaks, what is deprecated, and the rest."""
     public = [change for change in report.changes if change.public]
     others = [change for change in report.changes if not change.public and not change.findings]
-    breaks = _section([change for change in public if change.type != "deprecated"], report, name_entry)
+    breaks = [change for change in public if change.type != "deprecated"]
+    rest = outermost([change for change in others if not change.is_used], breaks)
     return InterfaceView(
         lead=lead(report),
-        breaks=breaks,
+        breaks=_section(breaks, report, name_entry),
         deprecations=_section(
             [change for change in public if change.type == "deprecated"], report, name_entry
         ),
         used=_section([change for change in others if change.is_used], report, name_entry),
-        rest=_section([change for change in others if not change.is_used], report, name_entry),
+        rest=_section(rest, report, name_entry),
         limits=" ".join(limits(report)),
     )
 
@@ -220,10 +221,12 @@ def general_limits(reports: Sequence[InterfaceReport]) -> Iterator[str]:
         yield f"{wording.count(len(unread), 'file')} could not be read in some of this project's releases."
 
 
-def outermost(changes: Sequence[InterfaceChange]) -> list[InterfaceChange]:
-    """Leave out each change that is part of another of these, as a function is of its removed module."""
-    names = {change.qualified for change in changes}
-    return [change for change in changes if change.under not in names]
+def outermost(
+    changes: Sequence[InterfaceChange], listed: Sequence[InterfaceChange] = ()
+) -> list[InterfaceChange]:
+    """Leave out each change that is part of another, or of one `listed`, as a function is of its module."""
+    names = {change.qualified for change in (*changes, *listed)}
+    return [change for change in changes if names.isdisjoint(enclosing(change))]
 
 
 def presence(having: str, lacking: str) -> str:
@@ -233,24 +236,31 @@ def presence(having: str, lacking: str) -> str:
 
 def on_site(catalog: Catalog, repository: Repository) -> NameEntry:
     """Name an entry by a link to its page, and its title."""
-    return _namer(catalog, repository, to_pages=True)
+    return _namer(catalog, repository, lambda link, page: PageLink(link.label, page))
 
 
 def on_github(catalog: Catalog, repository: Repository) -> NameEntry:
     """Name an entry by a link to its pull request, and its title."""
-    return _namer(catalog, repository, to_pages=False)
+    return _namer(catalog, repository, lambda link, _: link)
 
 
-def _namer(catalog: Catalog, repository: Repository, to_pages: bool) -> NameEntry:
+def on_both(catalog: Catalog, repository: Repository) -> NameEntry:
+    """Name an entry by a link to its page, whose label is the link to its pull request, and its title."""
+    return _namer(catalog, repository, PageLink)
+
+
+def _namer(
+    catalog: Catalog, repository: Repository, with_page: Callable[[WebLink, str], Inline]
+) -> NameEntry:
     def name(made_by: MadeBy) -> Inline:
         if Key.of(repository.host, repository.repo, *made_by) in catalog.hidden:
             return HIDDEN
         label = f"#{made_by.number}" if made_by.number else made_by.commit[:7]
-        link: Inline = WebLink(label, web_url(repository.host, repository.repo, *made_by) or "")
+        link = WebLink(label, web_url(repository.host, repository.repo, *made_by) or "")
         if not (entry := catalog.entry_of(repository, made_by)):
             return link
         title = with_code(wording.clip(wording.title(entry.facts), 120))
-        return joined(" ", PageLink(label, entry_page(entry)) if to_pages else link, title)
+        return joined(" ", with_page(link, entry_page(entry)), title)
 
     return name
 
@@ -279,9 +289,10 @@ def use_groups(
     """Group the places by their faults. All that the same entries did to one call is one fault."""
     # A line that imports a name from a removed module is listed under the name alone.
     inner = {
-        (change.under, found.location.start, found.certain, found.package)
+        (name, found.location.start, found.certain, found.package)
         for change in report.changes
         for found in change.findings
+        for name in enclosing(change)
     }
     at: dict[object, dict[InterfaceChange, Finding]] = defaultdict(dict)
     for change in filter(lambda change: change.findings, report.changes):

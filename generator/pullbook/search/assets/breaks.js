@@ -1,11 +1,10 @@
 // What an upgrade between two releases breaks, arranged as views/interface.py does.
 // search/breaks.py writes the tables.
 pullbook.breaks ??= (() => {
-  const { element, fill, upgradePage } = pullbook.site;
+  const { element, upgradePage } = pullbook.site;
   const { fragments, store } = pullbook;
-  const { remember, remembered } = pullbook.view;
   const { codeSpans, counted, digits, paragraph, reference, titleText } = pullbook.results;
-  const { webAddress } = pullbook.upgrade;
+  const { fold, lazyFold, webAddress } = pullbook.upgrade;
 
   const MOST_NAMED = 3;
   const REST = "to names that nothing shows to be public";
@@ -161,8 +160,6 @@ pullbook.breaks ??= (() => {
     };
   }
 
-  const fold = (words, ...content) =>
-    element("details", { class: "pb-fold" }, element("summary", {}, words), content);
   const list = (lines) =>
     element(
       "ul",
@@ -187,44 +184,17 @@ pullbook.breaks ??= (() => {
     return [groups.map(group), notListed > 0 && paragraph(fragments.nodes(unlisted(notListed)))];
   }
 
-  function restFold({ restTotal, rest }) {
-    const content = element("div", {}, "Loading…");
-    const details = fold(`${counted(restTotal, "change")} ${REST}`, content);
-    let shown;
-    function failed(error) {
-      shown = null;
-      return pullbook.view.failure(error);
-    }
-    const show = async () => fill(content, await rest().then(sectionNodes, failed));
-    details.ontoggle = () => {
-      if (details.open) shown ??= show();
-      return shown;
-    };
-    return details;
-  }
-
-  /** The section that the upgrade view opens with. Its folds are as the reader left them. */
-  async function nodes(found) {
-    const { breaks, deprecations, linesShown } = found;
+  function nodes({ lead, breaks, deprecations, linesShown, restTotal, rest, limits }) {
     const details = breaks && [
       sectionNodes(breaks, linesShown),
       deprecations.total > 0 && [
         element("h3", {}, "Newly deprecated"),
         sectionNodes(deprecations, linesShown),
       ],
-      found.restTotal > 0 && restFold(found),
-      element("p", { class: "pb-meta" }, found.limits),
+      restTotal > 0 && lazyFold(`${counted(restTotal, "change")} ${REST}`, () => rest().then(sectionNodes)),
+      element("p", { class: "pb-meta" }, limits),
     ];
-    const opening = [element("h2", {}, "What breaks"), paragraph(found.lead)];
-    const made = element("section", { id: "pb-breaks", class: "pb-interface" }, opening, details);
-    const folds = [...made.querySelectorAll("details")];
-    for (const place of remembered().folds ?? []) if (folds[place]) folds[place].open = true;
-    await Promise.all(folds.map((each) => each.ontoggle?.(null)));
-    const opened = () => [...folds.keys()].filter((place) => folds[place].open);
-    made.addEventListener("toggle", () => made.isConnected && remember({ folds: opened() }), {
-      capture: true,
-    });
-    return made;
+    return [paragraph(lead), details];
   }
 
   function sectionMarkdown({ groups, notListed }) {
@@ -243,8 +213,17 @@ pullbook.breaks ??= (() => {
       restTotal && `${counted(restTotal, "more change is", "more changes are")} ${REST}.`,
       fragments.escaped(limits),
     ];
-    return ["## What breaks", fragments.escaped(lead), details].flat(Infinity);
+    return [fragments.escaped(lead), details];
   }
 
-  return { compare, nodes, markdown };
+  const part = (found) => ({
+    id: "breaks",
+    heading: "What breaks",
+    count: found.breaks?.total,
+    style: "pb-interface",
+    content: nodes(found),
+    markdown: () => markdown(found),
+  });
+
+  return { compare, part };
 })();

@@ -30,7 +30,9 @@ pullbook.upgradeFilter ??= (() => {
     if (!typed && !globs.length) return null;
     const parsed = query.parse(typed);
     const own = ["repo", facets.addressOf(repository)];
-    parsed.filters.push(own, ...globs.map((glob) => ["path", glob]));
+    // Values of one filter are alternatives, so a typed repository must stand alone.
+    const repos = parsed.filters.filter(([name]) => name === "repo");
+    parsed.filters.push(...(repos.length ? [] : [own]), ...globs.map((glob) => ["path", glob]));
     const [manifest, found] = await Promise.all([store.manifest(), engine.search(parsed)]);
     const matches = found.apartFrom();
     const within = sets.of(manifest.size, [...whole.gain.numbers, ...whole.loss.numbers]);
@@ -46,12 +48,15 @@ pullbook.upgradeFilter ??= (() => {
       filterNotices.nodes(parsed, found, addressOf, within),
       notices.about(parsed, found, 0, again),
     ]);
+    const isElsewhere =
+      repos.length > 0 &&
+      !(await facets.released(manifest, repos)).some(({ file }) => file === repository.file);
     const allGlobs = parsed.filters.filter(isPath).map(([, glob]) => glob);
     return {
       passes: (number) => sets.has(matches, number),
       ofChanges: {
         isInPath: allGlobs.length ? paths.matcher(allGlobs) : undefined,
-        isMentioned: mentioning(parsed.clauses),
+        isMentioned: isElsewhere ? () => false : mentioning(parsed.clauses),
       },
       clauses: found.clauses,
       said: [typed && `match “${typed}”`, globs.length && `touch ${globs.join(" or ")}`]

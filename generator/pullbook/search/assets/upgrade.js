@@ -1,46 +1,78 @@
-// A comparison of two releases as Markdown, and which of its kinds are shown.
+// The parts of the upgrade view put together: on the page, in its list of sections, and as Markdown.
 pullbook.upgrade ??= (() => {
-  const { KIND_HEADINGS, dayName, reference, titleText, codeSpans } = pullbook.results;
+  const { element } = pullbook.site;
+  const { dayName, digits } = pullbook.results;
   const { escaped } = pullbook.fragments;
-  const { amount } = pullbook.releases;
-
-  const shownKinds = ({ byKind }, { alwaysBreaking = false } = {}) =>
-    [...byKind].filter(([kind, numbers]) => numbers.length || (alwaysBreaking && kind === "breaking"));
 
   const webAddress = ({ host, repo }, row) =>
     `https://${host}/${repo}/${row.number ? `pull/${row.number}` : `commit/${row.commit}`}`;
 
-  function markdownItem(row, repository, remark) {
-    const title = pullbook.fragments.markdown(codeSpans(titleText(row)));
-    const asides = [row.probable && "probably breaking", remark && escaped(remark)].filter(Boolean);
-    return `- ${title} ([${reference(row)}](${webAddress(repository, row)}))${asides.map((aside) => ` (${aside})`).join("")}`;
-  }
+  const count = (number) => number > 0 && element("span", { class: "pb-count" }, digits(number));
 
-  async function markdownSections(changes, repository, options) {
-    const section = async ([kind, numbers]) => {
-      const rows = await pullbook.store.rows(numbers);
-      const items = rows.map((row, place) => markdownItem(row, repository, changes.remark(numbers[place])));
-      return [`### ${KIND_HEADINGS[kind]}`, items.join("\n") || "None detected."];
+  const fold = (words, ...content) =>
+    element("details", { class: "pb-fold" }, element("summary", {}, words), content);
+
+  /** A fold whose content is loaded when it is first opened. */
+  function lazyFold(words, load) {
+    const content = element("div", {}, "Loading…");
+    const details = fold(words, content);
+    let shown;
+    function failed(error) {
+      shown = null;
+      return pullbook.view.failure(error);
+    }
+    details.ontoggle = () => {
+      if (details.open)
+        shown ??= load()
+          .catch(failed)
+          .then((loaded) => pullbook.site.fill(content, loaded));
+      return shown;
     };
-    return (await Promise.all(shownKinds(changes, options).map(section))).flat();
+    return details;
   }
 
-  /** `filtered` are the sentences that say how the lists were narrowed. */
-  async function markdown(repository, from, to, { gain, loss, caveat, unread }, broken, filtered) {
+  /** Each part as a section, with its folds as the reader left them. */
+  async function sections(parts) {
+    const { remember, remembered } = pullbook.view;
+    async function section({ id, heading, content, style }) {
+      const made = element("section", { id: `pb-${id}`, class: style }, element("h2", {}, heading), content);
+      const [folds, key] = [[...made.querySelectorAll("details")], `folds ${id}`];
+      for (const place of remembered()[key] ?? []) if (folds[place]) folds[place].open = true;
+      await Promise.all(folds.map((each) => each.ontoggle?.(null)));
+      const opened = () => [...folds.keys()].filter((place) => folds[place].open);
+      made.addEventListener("toggle", () => made.isConnected && remember({ [key]: opened() }), {
+        capture: true,
+      });
+      return made;
+    }
+    return Promise.all(parts.map(section));
+  }
+
+  function contents(parts) {
+    const link = ({ id, heading, count: size, isAlarm }) =>
+      element(
+        "a",
+        { class: `pb-contents__link${isAlarm ? " pb-alarm" : ""}`, href: `#pb-${id}` },
+        heading,
+        " ",
+        count(size),
+      );
+    return element("nav", { class: "pb-contents", "aria-label": "Sections" }, parts.map(link));
+  }
+
+  async function markdown({ repository, from, to, changes, filter }, parts) {
+    const section = async (part) => [`## ${escaped(part.title ?? part.heading)}`, await part.markdown()];
     const blocks = [
-      `# ${escaped(`${repository.repo}: ${from} to ${to}`)}`,
+      `# ${escaped(`${repository.repo}: ${from.name} to ${to.name}`)}`,
       `History as of ${dayName(repository.asOf)}.`,
-      filtered.map(escaped),
-      caveat,
-      unread,
-      pullbook.breaks.markdown(broken),
-      `## You gain ${amount(gain) || (filtered.length ? "nothing that is known to match" : "nothing")}`,
-      amount(gain) &&
-        (await markdownSections(gain, repository, { alwaysBreaking: !caveat && !filtered.length })),
-      amount(loss) && [`## You lose ${amount(loss)}`, ...(await markdownSections(loss, repository))],
+      filter && [`This lists only the changes that ${filter.said}.`, ...filter.caveats].map(escaped),
+      changes.caveat,
+      changes.unread,
+      await Promise.all(parts.map(section)),
+      !changes.gain.numbers.length && `## You gain nothing${filter ? " that is known to match" : ""}`,
     ];
-    return `${blocks.flat().filter(Boolean).join("\n\n")}\n`;
+    return `${blocks.flat(Infinity).filter(Boolean).join("\n\n")}\n`;
   }
 
-  return { webAddress, shownKinds, markdown };
+  return { webAddress, count, fold, lazyFold, sections, contents, markdown };
 })();

@@ -1,0 +1,71 @@
+"""The index's files about the user's stack: what each upgrade from the pin does, and the entries to mark."""
+
+from collections.abc import Generator, Mapping
+
+from pullbook.assemble.select import pin_rank, touches
+from pullbook.model import Catalog, Entry, Repository
+from pullbook.search.fragments import Linker, line_of
+from pullbook.search.payload import File, stamped
+from pullbook.views import own_upgrade as words
+from pullbook.views.interface import UseGroup
+from pullbook.views.own_upgrade import OwnSection
+from pullbook.views.parts import Code, joined
+
+
+def own_files(
+    catalog: Catalog, repository: Repository, entries: Mapping[int, Entry], linker: Linker
+) -> Generator[File, None, dict[str, object]]:
+    """Yield a repository's files, and return what the manifest says of them."""
+    listed: dict[str, object] = {}
+    if (pin := catalog.pins.get(repository.key)) and pin.ref:
+        listed["own"] = yield from _upgrades(catalog, repository, pin.ref, linker)
+    if globs := catalog.watched.get(repository.key):
+        *others, last = map(Code, globs)
+        watched = {
+            "paths": line_of(joined(" or ", joined(", ", *others), last)),
+            "entries": [number for number, entry in entries.items() if touches(entry, globs)],
+            "unread": [number for number, entry in entries.items() if entry.facts.files is None],
+        }
+        listed |= {"watched": globs, "inWatched": (yield from stamped("watched", watched))}
+    if touched := catalog.own_code.touches.get(repository.key):
+        numbers = [number for number, entry in entries.items() if entry.key in touched]
+        numbers.sort(key=lambda number: (pin_rank(entries[number], catalog), -number))
+        said = [(number, line_of(words.touched(touched[entries[number].key]))) for number in numbers]
+        listed["touches"] = yield from stamped("touches", {"lead": words.TOUCHING, "entries": said})
+    return listed
+
+
+def _upgrades(
+    catalog: Catalog, repository: Repository, pin: str, linker: Linker
+) -> Generator[File, None, str]:
+    """A file for each target, which is loaded when it is chosen, and one that lists them."""
+    upgrades, steps = catalog.own_code.upgrades.get(repository.key, {}), []
+    for step in words.step_views(upgrades, catalog.own_code.is_published):
+        sections = words.own_sections(upgrades[step.tag], step.tag, repository, catalog, linker.name_entry)
+        file = yield from stamped("target", [_section(section, linker) for section in sections])
+        steps.append(step._asdict() | {"file": file})
+    own = {
+        "steps": steps,
+        "caption": words.steps_caption(pin, upgrades),
+        "pinLabel": words.short_name(pin),
+        "heading": words.HEADING,
+        "elsewhere": list(map(line_of, words.not_checked_here(pin, upgrades))),
+    }
+    return (yield from stamped("own", own))
+
+
+def _section(section: OwnSection, linker: Linker) -> dict[str, object]:
+    def group(group: UseGroup) -> dict[str, object]:
+        return {
+            "said": linker.line(group.said),
+            "origin": linker.line(group.origin),
+            "lines": [(linker.line(line.said), line.code) for line in group.lines],
+            "advice": [(linker.line(said), diff) for said, diff in group.advice],
+        }
+
+    blocks = [
+        {"heading": heading, "lead": linker.line(lead), "groups": list(map(group, groups))}
+        for heading, lead, groups in section.blocks
+    ]
+    about = {"id": section.id, "heading": section.heading, "count": section.size, "isAlarm": section.is_alarm}
+    return about | {"blocks": blocks}

@@ -1,0 +1,192 @@
+"""What the upgrade view says of the user's code. Unless that is published, it gives only counts."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from pullbook.model import Catalog, Repository
+from pullbook.model.interface import InterfaceReport, Upgrade
+from pullbook.model.own_code import Touch
+from pullbook.text.english import some
+from pullbook.views.findings import how_far
+from pullbook.views.interface import NameEntry, UseGroup, conflict_sentence, use_groups
+from pullbook.views.parts import Code, Inline, joined, with_code
+from pullbook.views.wording import count
+from pullbook.views.your_code import ONLY_COUNTS, cost_sentences, has_more_to_show
+
+HEADING = "What breaks your code"
+TOUCHING = (
+    "These change a definition that your code uses, or one that such a definition calls, "
+    "so they may change how it behaves. The fixes that your pin lacks are first."
+)
+MOST_NAMED = 3
+
+_COMMIT = re.compile(r"[0-9a-f]{7,}")
+_BEFORE_VERSION = re.compile(r"^\D+(?=\d)")  # the "core_v" of "core_v0.15.0"
+
+
+class OwnBlock(NamedTuple):
+    """Some findings, or a sentence, in a section."""
+
+    heading: str | None = None
+    lead: Inline = ""
+    groups: tuple[UseGroup, ...] = ()
+
+
+class OwnSection(NamedTuple):
+    """One section about the user's own stack."""
+
+    id: str
+    heading: str
+    blocks: tuple[OwnBlock, ...]
+    size: int = 0
+    is_alarm: bool = False
+
+
+class StepView(NamedTuple):
+    """One release in the picture of those after the pin."""
+
+    tag: str
+    label: str
+    lines: int  # that certainly break
+    begun: int  # of those, the ones that the release before does not break
+    figure: str
+    mark: str
+    tone: str
+    said: str
+
+
+def own_sections(
+    upgrade: Upgrade, tag: str, repository: Repository, catalog: Catalog, name_entry: NameEntry
+) -> Iterator[OwnSection]:
+    """Yield the sections for the upgrade from the pin to a release, in the terminal's order."""
+    report, is_published = upgrade.report, catalog.own_code.is_published
+    verdict, *counts = cost_sentences(upgrade, repository, catalog, _is_whole(upgrade, tag))
+    if report and not report.code:
+        counts.append(with_code("To check it, list its folder under `stack.code`."))
+    if not is_published and (has_more_to_show(upgrade) or upgrade.unchecked):
+        counts.append(ONLY_COUNTS)
+    certain, possible = (list(_findings(report, name_entry, sure)) for sure in (True, False))
+    blocks = [OwnBlock(lead=joined(" ", verdict, *counts)), *(certain if is_published else ())]
+    if report and report.steps and (far := how_far(report.steps, catalog.pins[repository.key].ref)):
+        blocks.append(OwnBlock("How far you can go", far))
+    broken = len(_lines(report, is_certain=True))
+    yield OwnSection("own", HEADING, tuple(blocks), broken, is_alarm=bool(broken))
+    if not is_published:
+        return
+    if conflicts := [conflict_sentence(conflict, name_entry) for conflict in upgrade.conflicts]:
+        yield _listing("conflicts", "What else must move", conflicts)._replace(is_alarm=True)
+    if possible:
+        doubtful = len(_lines(report, is_certain=False) - _lines(report, is_certain=True))
+        yield OwnSection("doubts", "What may affect your code", tuple(possible), doubtful)
+    if gaps := [joined(": ", Code(gap.place), with_code(gap.reason)) for gap in upgrade.unchecked]:
+        yield _listing("unchecked", "What was not checked", gaps)
+
+
+def not_checked_here(pin: str, upgrades: Mapping[str, Upgrade]) -> tuple[Inline, Inline]:
+    """What stands before and after the command for an upgrade that the site did not check."""
+    before = (
+        "Your code was not checked for this upgrade. "
+        f"This site checks only those from your pin, {pin}, to each later release. To check this one, run "
+    )
+    has_code = any(upgrade.report and upgrade.report.code for upgrade in upgrades.values())
+    return before, "." if has_code else with_code(
+        ". Add `--code` and its folder, unless `stack.code` has that."
+    )
+
+
+def step_views(upgrades: Mapping[str, Upgrade], is_published: bool) -> Iterator[StepView]:
+    """Yield what each release costs, lowest first."""
+    before: set[object] = set()
+    safest = _newest_safe(upgrades)
+    for tag, upgrade in upgrades.items():
+        lines = _lines(upgrade.report, is_certain=True)
+        begun, doubtful = len(lines - before), len(_lines(upgrade.report, is_certain=False) - lines)
+        is_whole = _is_whole(upgrade, tag)
+        causes = _causes(upgrade.report, before) if is_published else None
+        clauses = (
+            count(len(lines), "line breaks", "lines break") if lines else is_whole and "no break was found",
+            begun and f"{begun:,} first here{f' ({causes})' if causes else ''}",
+            doubtful and f"{count(doubtful, 'more line' if lines else 'line')} may break",
+            not is_whole and "the check is incomplete",
+            tag == safest and "this is the newest safe release",
+        )
+        mark = "safe" if tag == safest else f"{begun:,} new" if begun else ""
+        yield StepView(
+            *(tag, short_name(tag), len(lines), begun),
+            figure=f"{len(lines):,}" if lines or is_whole else "?",
+            mark=mark,
+            tone="broken" if lines else "clear" if is_whole else "unknown",
+            said=f"{tag}: {'; '.join(clause for clause in clauses if clause)}.",
+        )
+        before = lines
+
+
+def steps_caption(pin: str, upgrades: Mapping[str, Upgrade]) -> str | None:
+    """Explain the picture. There is none unless some code was checked."""
+    if not any(upgrade.report and upgrade.report.code for upgrade in upgrades.values()):
+        return None
+    safest = _newest_safe(upgrades)
+    verdict = (
+        "No later release is safe" if safest == pin else f"The newest safe one is {safest or 'not known'}"
+    )
+    return f"How many of your lines break in each release. {verdict}."
+
+
+def touched(touches: Sequence[Touch]) -> Inline:
+    """Say which of the definitions that the code reaches an entry changes."""
+    named = (
+        joined(", ", Code(name), through and joined(" ", "which", Code(through), "calls"))
+        for name, through in touches[:MOST_NAMED]
+    )
+    more = f"and {len(touches) - MOST_NAMED:,} more" if touches[MOST_NAMED:] else None
+    return joined("", "Changes ", joined("; ", *named, more), ".")
+
+
+def short_name(ref: str) -> str:
+    """A tag's version alone, or the start of a commit's id."""
+    return ref[:7] if _COMMIT.fullmatch(ref) else _BEFORE_VERSION.sub("", ref)
+
+
+def _newest_safe(upgrades: Mapping[str, Upgrade]) -> str | None:
+    report = [*upgrades.values()][-1].report if upgrades else None
+    return report.steps.newest_safe if report and report.steps else None
+
+
+def _is_whole(upgrade: Upgrade, tag: str) -> bool:
+    """A release that breaks nothing is still not called safe if the pin is in doubt."""
+    if not (report := upgrade.report) or upgrade.unchecked:
+        return False
+    return report.breaks_code or not report.steps or report.steps.newest_safe == tag
+
+
+def _lines(report: InterfaceReport | None, is_certain: bool) -> set[object]:
+    findings = (found for change in report.changes for found in change.findings) if report else ()
+    return {found.location.start for found in findings if found.certain == is_certain}
+
+
+def _causes(report: InterfaceReport | None, before: set[object]) -> str:
+    """Name what breaks the lines that did not break `before`."""
+    names = {
+        change.subject: None
+        for change in (report.changes if report else ())
+        if any(found.certain and found.location.start not in before for found in change.findings)
+    }
+    return some(list(names), MOST_NAMED) if names else ""
+
+
+def _findings(report: InterfaceReport | None, name_entry: NameEntry, is_certain: bool) -> Iterator[OwnBlock]:
+    if not report:
+        return
+    packages = {found.package for change in report.changes for found in change.findings if found.package}
+    for package in (None, *sorted(packages)):
+        if groups := tuple(use_groups(report, name_entry, is_certain, package)):
+            heading = (
+                f"The installed {package} {'breaks' if is_certain else 'may break'}" if package else None
+            )
+            yield OwnBlock(heading, groups=groups)
+
+
+def _listing(id: str, heading: str, sentences: list[Inline]) -> OwnSection:
+    groups = tuple(UseGroup(said, "", (), ()) for said in sentences)
+    return OwnSection(id, heading, (OwnBlock(groups=groups),), len(groups))
