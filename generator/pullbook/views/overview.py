@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
+from pullbook.assemble.select import pin_rank
 from pullbook.github import bare_name
 from pullbook.model import Entry, Project
 from pullbook.releases.order import latest
@@ -167,7 +168,7 @@ def _weeks(position: dict[Project, int], lists: Lists) -> Iterator[PageView]:
 
     def order(entry: Entry) -> tuple[object, ...]:
         if outline.is_mine(entry):
-            return (0, entry.verdict.kind != "fix", kind_order(entry))
+            return (0, pin_rank(entry, outline.catalog), kind_order(entry))
         return (
             1,
             not is_watched(entry),
