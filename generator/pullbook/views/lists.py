@@ -15,7 +15,7 @@ from pullbook.views.interface import InterfaceView
 from pullbook.views.notes import NotesView
 from pullbook.views.outline import Outline, is_routine
 from pullbook.views.parts import DraftRow, Inline, PageLink, PageView, Row, joined
-from pullbook.views.your_code import ReleaseCostView
+from pullbook.views.your_code import ReleaseCostView, Titled
 
 ROWS_A_PAGE = 100
 BYTES_A_PAGE = 100_000  # of Markdown, which leaves room within 250 KB for the theme and for HTML's overhead
@@ -69,6 +69,7 @@ class ListView(PageView):
     notes: NotesView | None = None
     cost: ReleaseCostView | None = None
     interface: InterfaceView | None = None
+    by_mention: Titled = ()  # the breaks of `interface`, if the notes leave some out
     groups: tuple[RowGroup, ...] = ()
     pager: Inline | None = None
     closing: tuple[RowGroup, ...] = ()

@@ -2,12 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from pullbook.github import RepoKey
 from pullbook.github.references import NUMBER, PULL_OR_ISSUE, REPO
 from pullbook.model import Entry, Key, Repository
+from pullbook.model.interface import InterfaceChange, InterfaceReport
 from pullbook.model.release_notes import ReleaseNotes
+from pullbook.release_notes.mentions import is_mentioned
+from pullbook.views.changes import enclosing
+from pullbook.views.interface import ChangeSection, NameEntry, interface_view, public_breaks
 from pullbook.views.outline import Outline
 from pullbook.views.parts import Code, Inline, dotted, joined, linked, with_code
 
@@ -55,6 +60,27 @@ def quoted_lines(entry: Entry, outline: Outline) -> Iterator[NotesView]:
         )
         others = tuple(cited for cited in _cited(line.text, repository, outline) if cited[0] != entry.key)
         yield NotesView(credit, notes._replace(text=line.text), repository.key, others)
+
+
+def breaks_by_mention(
+    report: InterfaceReport, notes: ReleaseNotes, name_entry: NameEntry
+) -> Iterator[tuple[str, ChangeSection]]:
+    """Set apart the breaks that the notes do not mention, if there are any.
+
+    To mention a name is to mention its removed module.
+    """
+    breaks = public_breaks(report)
+    inside: dict[str, list[InterfaceChange]] = {change.qualified: [] for change in breaks}
+    for change in report.changes:
+        for name in inside.keys() & enclosing(change):
+            inside[name].append(change)
+    divided: dict[bool, list[InterfaceChange]] = {False: [], True: []}
+    for whole in ([change, *inside[change.qualified]] for change in breaks):
+        divided[any(is_mentioned(part, notes) for part in whole)] += whole
+    for is_told, changes in divided.items() if divided[False] else ():
+        if changes:
+            title = "The other breaks" if is_told else "Not mentioned in this release's notes"
+            yield title, interface_view(replace(report, changes=tuple(changes)), name_entry).breaks
 
 
 def _source(notes: ReleaseNotes) -> Inline:

@@ -26,7 +26,7 @@ from pullbook.views.lists import (
     kind_heading,
     kind_order,
 )
-from pullbook.views.notes import notes_view
+from pullbook.views.notes import breaks_by_mention, notes_view
 from pullbook.views.outline import Outline
 from pullbook.views.parts import DraftRow, Inline, PageLink, PageView, Row, dotted, joined, without
 from pullbook.views.wording import KIND_HEADINGS
@@ -163,6 +163,8 @@ def _in_context(
 
 def _first_page(span: Comparison, project: Project, to_list: PageLink, lists: Lists) -> ListView:
     name = lists.outline.repository_name(span.repository) or bare_name(span.repository.repo)
+    notes, report = notes_view(span.repository, span.new, lists.outline), span.interface
+    name_entry = on_site(lists.outline.catalog, span.repository)
     return ListView(
         path=lists.outline.release_link(span.repository, span.new).path,
         title=wording.release_name(name, span.new) if span.new else f"{name}: unreleased",
@@ -174,7 +176,8 @@ def _first_page(span: Comparison, project: Project, to_list: PageLink, lists: Li
         ),
         opening=(_overview(span, lists.outline),),
         caveat=" ".join(how_it_was_read(span.repository)),
-        notes=notes_view(span.repository, span.new, lists.outline),
+        notes=notes,
+        by_mention=tuple(breaks_by_mention(report, notes.notes, name_entry)) if notes and report else (),
         interface=_breaks(span, lists.outline),
         closing=(_losses(span, lists),) if span.lost else (),
     )
