@@ -27,6 +27,19 @@ def test_a_short_end_is_not_folded():
     assert "<details" not in release_notes_block(ReleaseNotes(f"- {WORDS}\n" * 20, "NEWS", None), APP)
 
 
-@pytest.mark.parametrize(("source", "has_break"), [("GitHub release", True), ("CHANGES.md", False)])
-def test_a_new_line_is_kept_only_in_a_release_on_github(source, has_break):
-    assert ("<br>" in release_notes_html(ReleaseNotes("one\ntwo", source, None), APP)) == has_break
+@pytest.mark.parametrize(
+    ("source", "line", "has_break"),
+    [
+        ("tag message", f"{WORDS}, and {WORDS}", False),
+        ("tag message", f"{WORDS}, and {WORDS}.", True),
+        ("tag message", "Fixes", True),
+        ("GitHub release", f"{WORDS}, and {WORDS}", True),
+    ],
+)
+def test_only_a_wrapped_line_is_joined_to_the_next(source, line, has_break):
+    assert ("<br>" in release_notes_html(ReleaseNotes(f"{line}\nMore", source, None), APP)) == has_break
+
+
+@pytest.mark.parametrize("text", ["# One\n### Two", "### One\n#### Two"])
+def test_headings_fit_under_the_page_s_own(text):
+    assert release_notes_html(ReleaseNotes(text, "NEWS", None), APP) == "<h3>One</h3>\n<h4>Two</h4>"

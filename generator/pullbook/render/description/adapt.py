@@ -44,11 +44,12 @@ def adapt(markup: str, at: WrittenAt) -> str:
     """Link references and mentions, turn images into links, and shrink headings."""
     parts = _TAG.split(markup)
     link = partial(_autolink, host=at.host, home=at.home)
+    headings = _HEADINGS if "<h1>" in markup or "<h2>" in markup else _HEADINGS | {"h3": "h3"}
     inside = dict.fromkeys(_VERBATIM, 0)
     for position, part in enumerate(parts):
         if position % 2:
             is_whole_code = part.startswith("<code>") and part.endswith("</code>")
-            parts[position] = part if is_whole_code else _tag(part, inside, at.base, at.is_note)
+            parts[position] = part if is_whole_code else _tag(part, inside, headings, at)
         elif _may_autolink(part) and not any(inside.values()):
             lines = part.split("\n")
             parts[position] = "\n".join([_AUTOLINK.sub(link, s) if _may_autolink(s) else s for s in lines])
@@ -59,19 +60,19 @@ def _may_autolink(text: str) -> bool:
     return "#" in text or "@" in text or "GH-" in text
 
 
-def _tag(tag: str, inside: dict[str, int], base: str | None, is_note: bool) -> str:
+def _tag(tag: str, inside: dict[str, int], headings: dict[str, str], at: WrittenAt) -> str:
     name = found[1] if (found := _TAG_NAME.match(tag)) else ""
-    if name in _HEADINGS:
-        return tag.replace(name, _HEADINGS[name], 1)
+    if name in headings:
+        return tag.replace(name, headings[name], 1)
     if name == "img":
-        return _image(dict(_ATTRIBUTE.findall(tag)), base, in_link=bool(inside["a"]))
+        return _image(dict(_ATTRIBUTE.findall(tag)), at.base, in_link=bool(inside["a"]))
     if name in inside:
         inside[name] += -1 if tag.startswith("</") else 1
     if tag.startswith("<a "):
         attributes = dict(_ATTRIBUTE.findall(tag))
         address = attributes.get("href", "")
-        is_kept = is_note and (_PAGE.fullmatch(address) or address.lower().startswith("mailto:"))
-        attributes["href"] = address if is_kept else _absolute(address, base)
+        is_kept = at.is_note and (_PAGE.fullmatch(address) or address.lower().startswith("mailto:"))
+        attributes["href"] = address if is_kept else _absolute(address, at.base)
         return "<a" + "".join(f' {key}="{value}"' for key, value in attributes.items() if value) + ">"
     return tag
 

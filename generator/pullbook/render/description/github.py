@@ -24,6 +24,8 @@ _PUNCTUATION = re.compile(rb"[^A-Za-z0-9\x80-\xff]")
 _LITERAL = ("CodeBlock", "Image", "Link")
 _SHORTHAND_PARTS = frozenset({"SoftBreak", "TableCell", "Text", *_LITERAL})
 _ADJACENT_LINES = re.compile(r"\n(?<=[^\n]\n)[^\n]")  # with none, no paragraph has a line break
+_FULL_LINE = 50
+_RUNS_ON = re.compile(rb"[^\n]{%d}(?<![.:!?])\Z" % _FULL_LINE)  # a long line that ends in mid-sentence
 
 _CHECKBOXES = {
     '<input disabled="" type="checkbox" checked=""/>\n': "☑ ",
@@ -76,7 +78,8 @@ def _edits(
     done = cell_end = 0  # nothing before `done` is a shorthand
     for name, _, start, end in parsed_parts(markdown, _SHORTHAND_PARTS if has_shorthand else ("SoftBreak",)):
         if name == "SoftBreak":
-            yield start, start, b"" if is_wrapped else b"  "
+            if not (is_wrapped and _RUNS_ON.search(source, max(start - _FULL_LINE, 0), start)):
+                yield start, start, b"  "
         elif name == "TableCell":
             cell_end = end
         elif name in _LITERAL:
