@@ -10,7 +10,6 @@ from pullbook.cache.store import Cache
 from pullbook.catalogs import load_catalog
 from pullbook.check.pins import check_pins
 from pullbook.model import Catalog, Key
-from pullbook.model.own_code import OwnCode
 from pullbook.output.folder import OwnedFolder, other_owned_folders
 from pullbook.output.ledger import Ledger, view_digest
 from pullbook.privacy import IfUnchecked, Withheld, withhold
@@ -59,22 +58,20 @@ def generate(
     catalog, withheld = _publishable(workspace, progress, if_unchecked)
     upgrades = check_pins(workspace, catalog, progress)
     problems = (*catalog.problems, *withheld.problems, *upgrades.problems, *_former_outputs(workspace))
-    own_code = OwnCode(workspace.settings.stack.publish_code, upgrades.by_target)
     catalog = replace(
         catalog,
         from_pins=upgrades.from_pins,
         watched=workspace.watched,
-        own_code=own_code,
+        own_code=upgrades.own_code,
         problems=problems,
-        made_from=digest(catalog.made_from, own_code) if upgrades.by_target else catalog.made_from,
+        made_from=digest(catalog.made_from, upgrades.own_code),
     )
     outline = Outline(catalog, workspace.watched)
     folder = OwnedFolder(workspace.output)
     ledger = Ledger(Cache(workspace.cache), folder, progress)
     pages, rows = _write_entries(outline, ledger)
     summaries = {page.entry.key: page.summary for page in pages.values() if page.entry}
-    to_latest = {key: [*by_tag.values()][-1] for key, by_tag in own_code.upgrades.items()}
-    stack = your_stack(catalog, to_latest, upgrades.unchecked, workspace.settings.stack.publish_code)
+    stack = your_stack(catalog, None, upgrades.unchecked, False)
     lists = [*list_views(Lists(outline, rows, summaries), stack), *copy_views(outline)]
     pages |= _write_lists(lists, ledger, digest(catalog.made_from, problems, stack))
     feeds = feed_views(outline, workspace.site_name)

@@ -16,8 +16,8 @@ from pullbook.model.interface import (
     InterfaceReport,
     ProjectInterface,
     TableRow,
-    Upgrade,
 )
+from pullbook.model.own_code import OwnCode
 from pullbook.model.unchecked import Unchecked
 from pullbook.problems import Problem
 from pullbook.progress import Progress
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 class PinnedUpgrades(NamedTuple):
     """What the upgrades from each pin do."""
 
-    by_target: dict[RepoKey, dict[str, Upgrade]]  # as `OwnCode.upgrades`
+    own_code: OwnCode
     from_pins: dict[RepoKey, ProjectInterface]  # for each pin that its repository's own table lacks
     problems: list[Problem]
     unchecked: list[Unchecked]  # beside what each upgrade says
@@ -39,8 +39,8 @@ class PinnedUpgrades(NamedTuple):
 
 def check_pins(workspace: Workspace, catalog: Catalog, progress: Progress) -> PinnedUpgrades:
     """Check each pin against every later release, and compare a pinned commit with every release."""
-    sources = workspace.settings.history
-    found = PinnedUpgrades({}, {}, [], list(unread_pins(workspace, catalog, sources)))
+    sources, is_published = workspace.settings.history, workspace.settings.stack.publish_code
+    unchecked = list(unread_pins(workspace, catalog, sources))
     pinned = [
         (repository, pin.ref, pin.commit, known, newest)
         for repository in catalog.repositories
@@ -50,21 +50,40 @@ def check_pins(workspace: Workspace, catalog: Catalog, progress: Progress) -> Pi
         and (known := catalog.interfaces.get(repository.key))
         and (newest := latest(repository, pin.ref))
     ]
-    if code := user_code(workspace) if pinned else None:
-        found.unchecked.extend(unpinned_imports(workspace, catalog, sources, code, progress))
+    code = user_code(workspace) if pinned or is_published else None
+    if code and pinned:
+        unchecked += unpinned_imports(workspace, catalog, sources, code, progress)
     targets = Targets(workspace, catalog, code, _state(workspace, code) if pinned else b"", progress)
+    upgrades, from_pins = {}, {}
     for repository, ref, commit, known, newest in pinned:
         if commit != newest.commit:
-            found.by_target[repository.key] = targets.upgrades(repository, ref, newest.tag)
+            upgrades[repository.key] = targets.upgrades(repository, ref, newest.tag)
         if known.table and ref not in known.table.releases:
             with open_interface(workspace, workspace.source_of(repository.key), progress) as interface:
                 compared = {
                     tag: interface.compare(commit, repository.commit_of(tag)) for tag in known.table.releases
                 }
             reports = {(ref, tag): report for tag, report in compared.items() if report}
-            found.from_pins[repository.key] = replace(known, reports=reports, table=_table(ref, reports))
-    found.problems.extend(code.problems if code else ())
-    return found
+            from_pins[repository.key] = replace(known, reports=reports, table=_table(ref, reports))
+    own_code = OwnCode(is_published, upgrades)
+    if code and is_published:
+        own_code = _with_touches(own_code, workspace, catalog, progress)
+    return PinnedUpgrades(own_code, from_pins, code.problems if code else [], unchecked)
+
+
+def _with_touches(own_code: OwnCode, workspace: Workspace, catalog: Catalog, progress: Progress) -> OwnCode:
+    from pullbook.check.mine import trace_touches  # its parsers are slow to load, and often not needed
+
+    traces = {
+        repository.key: trace_touches(workspace, catalog, repository, code, progress)
+        for repository in catalog.repositories
+        if (code := user_code(workspace))  # its own, since a search notes which files failed
+    }
+    return replace(
+        own_code,
+        touches={key: trace.touches for key, trace in traces.items() if trace.is_traced},
+        untraced={key: trace.unchecked for key, trace in traces.items() if trace.unchecked},
+    )
 
 
 def _state(workspace: Workspace, code: "UserCode | None") -> bytes:

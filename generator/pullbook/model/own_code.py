@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pullbook.github import RepoKey
 from pullbook.model.interface import Upgrade
 from pullbook.model.record import Key
+from pullbook.model.unchecked import Unchecked
 
 
 class Touch(NamedTuple):
@@ -27,6 +28,7 @@ class OwnCode:
     # Each repository whose entries were traced, with those that change what the code reaches. It is
     # empty unless published. An entry's touches are never empty, and the direct ones are first.
     touches: Mapping[RepoKey, Mapping[Key, tuple[Touch, ...]]] = field(default_factory=dict)
+    untraced: Mapping[RepoKey, tuple[Unchecked, ...]] = field(default_factory=dict)  # what `touches` may miss
 
     def touches_of(self, key: Key) -> tuple[Touch, ...]:
         """What an entry changed of the definitions that the code reaches."""
