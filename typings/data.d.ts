@@ -17,7 +17,9 @@ interface Manifest {
   columns: Record<string, { file: string; varies: boolean }>;
   repositories: ListedRepository[];
   paths: { file: string; any: boolean };
-  names: { folder: string; shards: number; patterns: ErrorPattern[] } | null;
+  names: { folder: string; shards: number; repos: string[]; patterns: ErrorPattern[] } | null;
+  notes: { first: number; file: string } | null;
+  mine: { traced: RepositoryName[]; ranked: string } | null;
 }
 
 interface Segment {
@@ -143,6 +145,10 @@ interface Clause extends Reference {
   type?: string;
   is?: string;
   qualifier?: string | false;
+  isDashed?: boolean;
+  option?: string;
+  framing?: string;
+  isOptional?: boolean;
   patterns?: (Pattern | { phrase: string })[];
 }
 
@@ -156,6 +162,8 @@ interface Query {
   text: string;
   filters: Filter[];
   clauses: Clause[];
+  noise: string[];
+  isLog: boolean;
 }
 
 interface Sieve {
@@ -167,7 +175,7 @@ interface Sieve {
 interface Matches {
   clauses: MatchedClause[];
   set: Documents;
-  doubts: { text: string; unread: number; tooLong: number }[];
+  doubts: { text: string; unread: number; tooLong: number; hasPages: boolean }[];
   sieves: Sieve[];
   isLong: boolean;
   skipped: number;
@@ -184,8 +192,9 @@ interface Miss {
 interface Answer extends Omit<Matches, "set"> {
   size: number;
   entries: number;
+  releases: number;
   pages: number;
-  unambiguous: boolean;
+  sought?: number;
   isDoubtful: boolean;
   operands: Sieve[];
   numbers(start: number, end: number): number[];
@@ -214,6 +223,11 @@ interface NameAnswer {
   presence: string;
   earlier: number;
   changes: Fragment[][];
+}
+
+interface NameAnswers {
+  names: NameAnswer[];
+  caveats: Fragment[][];
 }
 
 // Controls

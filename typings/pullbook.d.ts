@@ -68,6 +68,7 @@ interface Pullbook {
     file: Pullbook["site"]["load"];
     manifest(): Promise<Manifest>;
     column(name: string): Promise<{ groups: string[][]; codes: ArrayLike<number> }>;
+    releaseNotes(): Promise<Map<number, { repository: string; tag: string; day: string }>>;
     segmentOf(manifest: Manifest, document: number): Segment;
     rows(documents: number[]): Promise<Row[]>;
   };
@@ -147,6 +148,7 @@ interface Pullbook {
     releases(repository: Repository): Ref[];
     latest(repository: Repository, beside?: string): Ref | undefined;
     meanings(text: string, repository: Repository, beside?: string): Ref[];
+    meant: Pullbook["refs"]["meanings"];
     ends(repository: Repository, from: string | Nothing, to: string | Nothing): { from: Ref[]; to: Ref[] };
     nearTo(text: string, repositories: Repository[]): Ref[];
   };
@@ -168,13 +170,26 @@ interface Pullbook {
     nearTo(glob: string, repositories: RepositoryPaths[]): Promise<string[]>;
   };
 
+  order: {
+    SORTS: string[];
+    of(
+      manifest: Manifest,
+      query: Query,
+      matches: Documents,
+      scored: [score: number, set: Documents][],
+      hasWords: boolean,
+    ): Promise<Answer["numbers"]>;
+  };
+
   facets: {
     NAMES: string[];
     canonical(manifest: Manifest, name: string, value: string): string;
     anyOf(manifest: Manifest, filters: string[][]): Promise<Documents>;
+    isDate(text: string): boolean;
     isWithin(day: string, bounds: Filter[]): boolean;
     addressOf(repository: RepositoryName): string;
     entriesOf(manifest: Manifest, repository: RepositoryName): Promise<Documents>;
+    narrowed<Listed extends RepositoryName>(manifest: Manifest, all: Listed[], filters: Filter[]): Listed[];
     released(manifest: Manifest, filters: Filter[]): Promise<Repository[]>;
     scopeOf(value: string, repositories: Repository[]): { among: Repository[]; text: string };
     releasesMeant(value: string, repositories: Repository[]): { repository: Repository; ref: Ref }[];
@@ -200,6 +215,13 @@ interface Pullbook {
     read(token: string): Reference | null;
     entriesIn(manifest: Manifest, name: string): Promise<Documents>;
   };
+
+  logs: {
+    cleaned(line: string): { text: string; noise: string[]; frame: number[] };
+    framing(token: string): string | null;
+  };
+
+  dashes: { settled(manifest: Manifest, clauses: Clause[]): Promise<Clause[]> };
 
   query: {
     parse(typed: string): Query;
@@ -245,7 +267,7 @@ interface Pullbook {
   misses: {
     explain(
       manifest: Manifest,
-      typed: string,
+      query: Query,
       matches: Matches,
       passing: Documents,
       count: number,
@@ -258,6 +280,7 @@ interface Pullbook {
     about(query: Query, answer: Answer, count: number, again?: () => void): Promise<Notices>;
     tryWords(search: SearchToTry, shown: Content): Content;
     onPage(notices: Notices): Content;
+    closeList(close: Notices["close"]): Content;
   };
 
   errors: {
@@ -265,8 +288,8 @@ interface Pullbook {
   };
 
   names: {
-    find(text: string): Promise<NameAnswer[]>;
-    nodes(found: NameAnswer[], most: number): Content;
+    find(query: Query): Promise<NameAnswers>;
+    nodes(found: NameAnswers, most: number): Content;
   };
 
   menus: {
@@ -293,6 +316,9 @@ interface Pullbook {
       manifest: Manifest,
       onChange: (filters: Filter[], edit?: Step) => void,
       onFailure: (error: unknown) => undefined,
-    ): { bar: HTMLElement; chips: HTMLElement; show(filters: Filter[], answer: Answer): void };
+    ): Record<"bar" | "chips" | "sorter", HTMLElement> & {
+      show(filters: Filter[], answer: Answer): void;
+      clear(): void;
+    };
   };
 }

@@ -220,8 +220,8 @@ def test_a_pasted_log_line_gets_the_closest_entries_and_what_they_lack(box):
     assert box.finds(LOG_LINE) == set()
 
     expect(box.offered.first).to_contain_text(ASSERT)
-    expect(box.offered.first).to_contain_text("Lacks “AssertionError”, “zebras” and “got”.")
-    expect(box.area).to_contain_text("Closest matches, by 10 of the 14 words")
+    expect(box.offered.first).to_contain_text("Lacks “zebras” and “got”.")
+    expect(box.area).to_contain_text("Closest matches, by 10 of the 12 words")
 
 
 def test_references_are_read_as_people_paste_them(box):

@@ -83,7 +83,9 @@ def write_pages(
         "Publishing pages", files, files.__getitem__, inputs, make, search.Document | None, basis
     )
     documents = (document for _, document in written.values() if document)
-    index = search.index_files(changelog.outline.catalog, documents, manual, to.progress, cache, urls.of)
+    releases = search.noted_releases(changelog.outline, changelog.pages, urls.of)
+    catalog = changelog.outline.catalog
+    index = search.index_files(catalog, documents, manual, to.progress, cache, urls.of, releases)
     to.folder.write_all((urls.of(f"{ASSETS}/{path}"), data) for path, data in index)
 
 

@@ -1,4 +1,4 @@
-"""What the index needs of one entry or manual page, wherever in the index it ends up."""
+"""What the index needs of one entry, release or manual page, wherever in the index it ends up."""
 
 from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
@@ -10,7 +10,9 @@ from pullbook.github import RepoKey, bare_name
 from pullbook.model import Entry
 from pullbook.releases.compare import InPin
 from pullbook.search.payload import stamp, to_json
+from pullbook.search.release_notes import NotedRelease, citing_text
 from pullbook.search.words import fold, lower, terms
+from pullbook.views.wording import clip
 
 # A document's terms, one to a line, with BAND_END between the stretches of the alphabet.
 Bands = str
@@ -24,7 +26,8 @@ IN_TITLE = "!"  # ends a title's term, and sorts before any letter: "cache!"
 FIELD = ":"  # starts a term that is not a word: ":kind:fix"
 COMMIT_DIGITS = 16  # enough to tell commits apart; a longer id is compared this far
 ENTRY_TEXT = 20_000  # excerpts come from this much of a text, and phrases are checked against it
-MANUAL_TEXT = 20_000
+MANUAL_TEXT = 20_000  # and the same for a release's notes
+_OPENING = 200  # characters of a release's notes, which stand for a summary
 
 
 class ManualPage(NamedTuple):
@@ -64,7 +67,7 @@ FACETS: Mapping[str, Callable[[Entry], tuple[str, ...]]] = {
     "release": lambda entry: _known(_release_of(entry)),
     "followed": lambda entry: ("1",) if entry.followed else (),
 }
-PINNED = "pinned"  # the one filter that an entry alone cannot answer
+PINNED, MINE = "pinned", "mine"  # the filters that an entry alone cannot answer
 # Days are filtered by range, so they have a column but no terms.
 COLUMNS = {**FACETS, "release": _release_in_repository, "day": lambda entry: _known(_day_of(entry))}
 
@@ -72,6 +75,7 @@ COLUMNS = {**FACETS, "release": _release_in_repository, "day": lambda entry: _kn
 def document(entry: Entry, url: str, summary: str | None, text: str, pinned: InPin | None) -> Document:
     """Index an entry, given its page's `url` from the root, and its note and description as plain `text`."""
     facts = entry.facts
+    text = f"{text} {citing_text(entry)}" if entry.noted else text
     found = _words(f"{facts.title or ''} {facts.number or ''}", f"{_details(entry)} {text}")
     found += _fields(entry)
     found += [f"{FIELD}{PINNED}:{pinned}"] if pinned else []
@@ -101,6 +105,17 @@ def document(entry: Entry, url: str, summary: str | None, text: str, pinned: InP
 def manual_document(page: ManualPage) -> Document:
     """Index a page of the manual."""
     return _document(_words(page.title, page.text), (page.url, page.title), _one_line(page.text, MANUAL_TEXT))
+
+
+def release_document(release: NotedRelease) -> Document:
+    """Index a release's notes, with the terms of the filters that apply to a release."""
+    text = _one_line(whole := release.text, MANUAL_TEXT)
+    found = _words(release.tag, f"{release.project.name} {release.repository.repo} {whole}")
+    found += [_field("project", release.project.slug), _field("release", release.tag)]
+    found += _repo_fields(release.repository)
+    # As an entry's row, with nothing from `home` to `author`.
+    row = (release.url, release.title, *[None] * 9, release.day, None, release.tag, clip(text, _OPENING))
+    return _document(found, row, text)
 
 
 def _document(found: list[str], row: Sequence[object], text: str) -> Document:

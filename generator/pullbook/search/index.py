@@ -6,6 +6,7 @@ from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from pullbook.assemble.select import pin_rank
 from pullbook.cache.store import Cache
 from pullbook.github import RepoKey
 from pullbook.model import Catalog, Entry
@@ -16,15 +17,18 @@ from pullbook.search.documents import (
     COLUMNS,
     ENTRY_TEXT,
     MANUAL_TEXT,
+    MINE,
     PINNED,
     Document,
     ManualPage,
     manual_document,
+    release_document,
 )
 from pullbook.search.fragments import crediting
 from pullbook.search.names import Name, error_patterns, name_shards, names_of
 from pullbook.search.paths import path_shards
 from pullbook.search.payload import FOLDER, File, column, edges, script, stamp, stamped, to_json
+from pullbook.search.release_notes import NotedRelease
 from pullbook.search.repositories import UPGRADE_SCRIPTS, ByRepository, projects_of, repository_files
 
 _Tables = tuple[list[File], dict[str, Any]]
@@ -43,10 +47,11 @@ _FILTERS = (
     "refs",
     "releases",
     "paths",
+    "order",
     "facets",
     "filter-notices",
 )
-_MATCHING = ("references", "query", "levels", "compounds", "phrases", "matching", "misses")
+_MATCHING = ("references", "logs", "query", "levels", "dashes", "compounds", "phrases", "matching", "misses")
 _SEARCH = (*_LISTS, *_FILTERS, *_MATCHING, "engine", "notices", "errors", "names")
 _PARTS = {
     "suggestions": (*_SEARCH, "suggestions"),
@@ -74,6 +79,7 @@ def index_files(
     progress: Progress,
     cache: Cache,
     url_of: Callable[[str], str],
+    releases: Sequence[NotedRelease] = (),
 ) -> Iterator[File]:
     """Yield each file's path under assets/, and its bytes. `documents` follow `catalog.entries`.
 
@@ -90,18 +96,27 @@ def index_files(
         progress("Indexing", total - end, total)
         newest_first = islice(remaining, end - first)
         segments.append((yield from _segment(newest_first, first, layout, cache.within(place))))
-    if manual:
-        pages = map(manual_document, manual)
+    if manual or releases:
+        # They share a segment, since each one more would cost every search a shard for each word.
+        noted = cache.cached(
+            "search notes", list[Document], releases, lambda: [*map(release_document, releases)]
+        )
+        pages = [*reversed(noted), *map(manual_document, manual)]
         segments.append((yield from _segment(pages, total, _MANUAL_ROWS, cache.within("manual"))))
     progress("Indexing", total, total)
     inputs = catalog.made_from, [list(known.reports) for known in catalog.from_pins.values()], url_of("a.md")
     store = cache if catalog.made_from else Cache(None)
     files, tables = store.cached("search tables", _Tables, inputs, lambda: _tables(catalog, entries, url_of))
     yield from files
+    notes = None
+    if releases:
+        rows = [(f"{each.repository.host}/{each.repository.repo}", each.tag, each.day) for each in releases]
+        notes = {"first": total + len(manual), "file": (yield from stamped("notes", rows))}
     manifest = {
         "entries": total,
-        "size": total + len(manual),
+        "size": total + len(manual) + len(releases),
         "segments": segments,
+        "notes": notes,
         "projects": [{"slug": project.slug, "name": project.name} for project in catalog.projects],
         **tables,
     }
@@ -145,6 +160,7 @@ def _tables(catalog: Catalog, entries: Sequence[Entry], url_of: Callable[[str], 
         listed["repositories"] = yield from repository_files(catalog, by_repository, url_of)
         listed["paths"] = yield from _paths(entries, by_repository)
         listed["names"] = yield from _names(catalog, url_of)
+        listed[MINE] = yield from _own_code(catalog, entries)
 
     return list(files()), listed
 
@@ -155,10 +171,22 @@ def _columns(catalog: Catalog, entries: Sequence[Entry]) -> Generator[File, None
     columns = dict(COLUMNS)
     if catalog.pins:
         columns[PINNED] = lambda entry: (value,) if (value := in_pin(entry, catalog)) else ()
+    if catalog.own_code.touches:
+        columns[MINE] = lambda entry: ("1",) if catalog.own_code.touches_of(entry.key) else ()
     for name, values_of in columns.items():
         table = column(map(values_of, entries))
         listed[name] = {"file": (yield from stamped(name, table)), "varies": len(table["groups"]) > 1}
     return listed
+
+
+def _own_code(catalog: Catalog, entries: Sequence[Entry]) -> Generator[File, None, dict[str, object] | None]:
+    """The traced repositories, and the entries that change what the user's code reaches, by rank."""
+    if not (traced := [each for each in catalog.repositories if each.key in catalog.own_code.touches]):
+        return None
+    numbers = [number for number, entry in enumerate(entries) if catalog.own_code.touches_of(entry.key)]
+    numbers.sort(key=lambda number: (pin_rank(entries[number], catalog), -number))
+    listed = [{"host": each.host, "repo": each.repo} for each in traced]
+    return {"traced": listed, "ranked": (yield from stamped("ranked", numbers))}
 
 
 def _paths(entries: Sequence[Entry], by_repository: ByRepository) -> Generator[File, None, dict[str, object]]:
@@ -186,4 +214,5 @@ def _names(catalog: Catalog, url_of: Callable[[str], str]) -> Generator[File, No
     folder = f"names-{stamp(b''.join(shards))}"
     for place, data in enumerate(shards):
         yield f"{FOLDER}/{folder}/{place}.js", script(data)
-    return {"folder": folder, "shards": len(shards), "patterns": error_patterns()}
+    repos = sorted({name.repo for name in names})
+    return {"folder": folder, "shards": len(shards), "repos": repos, "patterns": error_patterns()}

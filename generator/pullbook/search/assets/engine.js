@@ -1,6 +1,6 @@
 // Answer a query: which documents match, in what order, and how many there are for each filter's values.
 pullbook.engine ??= (() => {
-  const { facets, lookup, matching, misses, sets, store } = pullbook;
+  const { dashes, facets, lookup, matching, misses, order, sets, store } = pullbook;
   const { either, both, without } = sets;
   const { isCondition } = pullbook.query;
   const { fieldValue } = pullbook.words;
@@ -29,20 +29,6 @@ pullbook.engine ??= (() => {
     return [...scored].sort(([a], [b]) => b - a);
   }
 
-  /** The best `count`, as [score, number]. Among equals: entries from the newest, then the manual's pages. */
-  function best(scored, entries, count) {
-    const found = [];
-    for (const [score, set] of scored) {
-      for (const part of [both, without]) {
-        for (const number of sets.members(part(set, entries))) {
-          if (found.length >= count) return found;
-          found.push([score, number]);
-        }
-      }
-    }
-    return found;
-  }
-
   /** Each of a column's values, with how many entries would match if it were the one chosen. */
   async function tally(column, entries) {
     const { groups, codes } = await store.column(column);
@@ -57,16 +43,16 @@ pullbook.engine ??= (() => {
     return counts;
   }
 
-  /** `query` is from `query.parse`. */
+  /** `query` is from `query.parse`. Its clauses are changed to say which of its dashes are options. */
   async function search(query) {
     const manifest = await store.manifest();
     const sieving = facets.sieves(manifest, query.filters);
     const passing = sieving.then((sieves) => sifted(sets.below(manifest.size, manifest.size), sieves));
-    const [inUse, passed, matched] = await Promise.all([
-      sieving,
-      passing,
-      matching.matchAll(manifest, query.clauses, passing),
-    ]);
+    async function matchAll() {
+      query.clauses = await dashes.settled(manifest, query.clauses);
+      return matching.matchAll(manifest, query.clauses, passing);
+    }
+    const [inUse, passed, matched] = await Promise.all([sieving, passing, matchAll()]);
     const entries = sets.below(manifest.size, manifest.entries);
     const everyLevels = matched.clauses.filter((clause) => !isCondition(clause)).map(({ levels }) => levels);
     // With no words every entry matches, but no page of the manual; with only punctuation, nothing does.
@@ -74,19 +60,21 @@ pullbook.engine ??= (() => {
     const unfiltered = everyLevels.length ? matched.set : both(matched.set, wordless);
     const matches = sifted(unfiltered, inUse);
     const scored = byScore(matches, everyLevels);
-    const [size, pages] = [matches, without(matches, entries)].map(sets.count);
-    const references = best(scored, entries, 2).filter(([score]) => score >= WEIGHTS[LEVELS.exact]);
+    const beforeNotes = sets.below(manifest.size, manifest.notes?.first ?? manifest.size);
+    const [size, rest, releases] = [matches, without(matches, entries), without(matches, beforeNotes)].map(sets.count);
+    const references = scored.filter(([score]) => score >= WEIGHTS[LEVELS.exact]).map(([, set]) => set);
+    const exact = references.reduce(either, sets.empty(manifest.size));
+    const [sought] = sets.members(size === 1 && !matched.skipped ? matches : exact);
     const others = (column) => inUse.filter((sieve) => sieve.column !== column);
     const apartFrom = (column) => sifted(both(unfiltered, entries), others(column));
     return {
       size,
-      entries: size - pages,
-      pages,
-      unambiguous: (size === 1 && !matched.skipped) || references.length === 1,
-      numbers: (start, end) =>
-        best(scored, entries, end)
-          .slice(start)
-          .map(([, number]) => number),
+      entries: size - rest,
+      releases,
+      pages: rest - releases,
+      // The one document that was asked for, if there is one.
+      sought: sets.count(exact) > 1 ? undefined : sought,
+      numbers: await order.of(manifest, query, matches, scored, everyLevels.length > 0),
       // The clauses as they were matched, which know what to highlight.
       clauses: matched.clauses,
       countIn: (set) => sets.count(both(matches, set)),
@@ -94,7 +82,7 @@ pullbook.engine ??= (() => {
       isDoubtful: matched.doubts.some(({ unread, tooLong }) => unread || tooLong),
       isLong: matched.isLong,
       skipped: matched.skipped,
-      explain: (count) => misses.explain(manifest, query.typed, matched, passed, count),
+      explain: (count) => misses.explain(manifest, query, matched, passed, count),
       withoutFilters: () => sets.count(unfiltered),
       sieves: inUse,
       // Those of filters beside an operator, each with the entries that the plain filters leave to it.

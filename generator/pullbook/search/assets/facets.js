@@ -1,6 +1,6 @@
 // The table of filters, and the documents that each lets through.
 pullbook.facets ??= (() => {
-  const { lookup, paths, refs, releases, sets, store } = pullbook;
+  const { lookup, order, paths, refs, releases, sets, store } = pullbook;
   const { fieldValue } = pullbook.words;
   const { LEVELS } = lookup;
 
@@ -16,14 +16,16 @@ pullbook.facets ??= (() => {
     release: "release",
     followed: "followed",
     pinned: "pinned",
+    mine: "mine",
     since: "day",
     until: "day",
     from: "range",
     to: "range",
     path: "path",
+    sort: "sort", // it lets everything through, but is typed and kept in the address as a filter is
   };
   // 2026, 2026-03, 2026-03-02
-  const DATE = /^\d{4}(-\d\d){0,2}$/;
+  const DATE = /^\d{4}(-(0[1-9]|1[0-2])(-(0[1-9]|[12]\d|3[01]))?)?$/;
 
   /**
    * One spelling for each value, so that `project=RDMA Tools` and `project=rdma-tools` are the same filter.
@@ -31,7 +33,7 @@ pullbook.facets ??= (() => {
   function canonical(manifest, name, value) {
     const wanted = fieldValue(value);
     if (name === "author") return wanted.replace(/^@/, "");
-    if (name === "followed") return ["yes", "true"].includes(wanted) ? "1" : wanted;
+    if (name === "followed" || name === "mine") return ["yes", "true"].includes(wanted) ? "1" : wanted;
     if (name !== "project" || manifest.projects.some(({ slug }) => slug === wanted)) return wanted;
     return manifest.projects.find((project) => fieldValue(project.name) === wanted)?.slug ?? wanted;
   }
@@ -45,10 +47,12 @@ pullbook.facets ??= (() => {
     return found[LEVELS.exact];
   }
 
+  const isDate = (text) => DATE.test(text);
+
   /** Whether a day passes every `since` and `until`. `until=2026-03` runs to the end of March. */
   function isWithin(day, bounds) {
     const passes = ([name, bound]) => (name === "since" ? day >= bound : day.slice(0, bound.length) <= bound);
-    return bounds.every((filter) => DATE.test(filter[1]) && passes(filter));
+    return bounds.every((filter) => isDate(filter[1]) && passes(filter));
   }
 
   const addressOf = ({ host, repo }) => `${host}/${repo}`;
@@ -95,7 +99,7 @@ pullbook.facets ??= (() => {
   function releasesMeant(value, repositories) {
     const { among, text } = scopeOf(value, repositories);
     const meant = (repository) => {
-      const [ref, rival] = refs.meanings(text, repository);
+      const [ref, rival] = refs.meant(text, repository);
       return ref?.sort === "release" && !rival ? [{ repository, ref, isExact: isSpelled(ref, text) }] : [];
     };
     return exactFirst(among.flatMap(meant));
@@ -127,12 +131,30 @@ pullbook.facets ??= (() => {
     return { passes: each.reduce(sets.either), unknown: own.filter((_, place) => !sets.count(each[place])) };
   }
 
+  /** The numbers of the releases with notes that pass a test. */
+  const releasesWhere = async (test) =>
+    [...(await store.releaseNotes())].filter(([, release]) => test(release)).map(([number]) => number);
+
   async function byDay(manifest, own) {
-    const { groups, codes } = await store.column("day");
+    const [{ groups, codes }, noted] = await Promise.all([
+      store.column("day"),
+      releasesWhere(({ day }) => isWithin(day, own)),
+    ]);
     const kept = groups.map(([day]) => day !== undefined && isWithin(day, own));
-    const passes = sets.empty(manifest.size);
+    const passes = sets.of(manifest.size, noted);
     for (let number = 0; number < codes.length; number++) if (kept[codes[number]]) sets.add(passes, number);
-    return { passes, unknown: [] };
+    return { passes, unknown: own.filter(([, value]) => !isDate(value)) };
+  }
+
+  async function byOwnCode(manifest, own) {
+    const unknown = own.filter((filter) => !manifest.mine || canonical(manifest, ...filter) !== "1");
+    const numbers = unknown.length < own.length ? await store.file(manifest.mine.ranked) : [];
+    return { passes: sets.of(manifest.size, numbers), unknown };
+  }
+
+  function bySort({ size }, own) {
+    const unknown = own.filter(([, value]) => !order.SORTS.includes(fieldValue(value)));
+    return { passes: sets.below(size, size), unknown };
   }
 
   async function byRelease(manifest, own, filters) {
@@ -151,16 +173,30 @@ pullbook.facets ??= (() => {
     return { passes: each.reduce(sets.either), unknown, repositories };
   }
 
+  /** Whether a span gains a release, as in release_notes/gathered.py. A branch other than the first gains none. */
+  function isGained(release, { repository, from, to, table }) {
+    if (addressOf(repository).toLowerCase() !== release.repository) return false;
+    const ref = repository.refs.find(({ name }) => name === release.tag);
+    const family = to.family ?? from?.family ?? refs.latest(repository)?.family;
+    // A patch of an older line that came out after the target may hold what the target lacks.
+    const isBelow = ref.place <= to.place && (ref.day <= to.day || ref.line === to.line);
+    const isReached = to.day ? isBelow : to === refs.meanings("HEAD", repository)[0];
+    if (ref.family !== family || !isReached) return false;
+    if (!from || from.family === family) return ref.place > (from?.place ?? -1);
+    return releases.compare(table, from, ref).gain.numbers.length > 0;
+  }
+
   async function byRange(manifest, own, filters) {
     const repositories = await released(manifest, filters);
     const { from, to } = Object.fromEntries(own);
     const withTable = async (span) => ({ ...span, table: await store.file(span.repository.file) });
     const spans = await Promise.all(spansMeant(from, to, repositories).map(withTable));
     const gains = spans.flatMap((span) => releases.compare(span.table, span.from, span.to).gain.numbers);
+    const noted = await releasesWhere((release) => spans.some((span) => isGained(release, span)));
     const isUnknown = ([name, value]) =>
       !spansMeant(name === "from" && value, name === "to" && value, repositories).length;
     const unknown = spans.length || !repositories.length ? [] : own.filter(isUnknown);
-    return { passes: sets.of(manifest.size, gains), unknown, repositories, spans };
+    return { passes: sets.of(manifest.size, gains.concat(noted)), unknown, repositories, spans };
   }
 
   async function byPath(manifest, own, filters) {
@@ -178,7 +214,7 @@ pullbook.facets ??= (() => {
     return { passes: found, unknown: own.filter(([, glob]) => idle.includes(glob)), repositories, unjudged };
   }
 
-  const SIEVES = { day: byDay, release: byRelease, range: byRange, path: byPath };
+  const SIEVES = { day: byDay, release: byRelease, range: byRange, path: byPath, mine: byOwnCode, sort: bySort };
 
   /** A sieve for each column in use. Values of one filter are alternatives. */
   function sieves(manifest, filters) {
@@ -200,9 +236,11 @@ pullbook.facets ??= (() => {
     NAMES: Object.keys(COLUMN_OF),
     canonical,
     anyOf,
+    isDate,
     isWithin,
     addressOf,
     entriesOf,
+    narrowed,
     released,
     scopeOf,
     releasesMeant,

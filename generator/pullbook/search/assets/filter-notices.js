@@ -1,8 +1,8 @@
 // What a reader must be told of their filters: a value that the site lacks, and what could not be judged.
 pullbook.filterNotices ??= (() => {
   const { element, upgradePage } = pullbook.site;
-  const { facets, nearest, paths, refs, releases, sets, store } = pullbook;
-  const { counted } = pullbook.results;
+  const { facets, nearest, order, paths, refs, releases, sets, store } = pullbook;
+  const { code, counted } = pullbook.results;
 
   const FEW = 10; // a filter with no more values than this names them all, if none is near
   const NAMED = 3;
@@ -44,7 +44,7 @@ pullbook.filterNotices ??= (() => {
   function unknownRelease([, typed], { repositories }, addressWith) {
     const { among, text } = facets.scopeOf(typed, repositories);
     const rivals = among
-      .flatMap((each) => refs.meanings(text, each))
+      .flatMap((each) => refs.meant(text, each))
       .filter(({ sort }) => sort === "release");
     const whose = among.length === 1 ? `${among[0].repo} has no` : "No history here has a";
     const said = rivals.length > 1 ? `“${text}” names several releases.` : `${whose} release “${text}”.`;
@@ -63,7 +63,44 @@ pullbook.filterNotices ??= (() => {
     return [`No file that was read matches “${typed}”.`, nearest.question(near, addressWith)];
   }
 
-  const UNKNOWN = { release: unknownRelease, range: unknownRelease, path: unknownPath };
+  function unknownDay([, typed], _, addressWith) {
+    // 2026-3-2, 2026/03 and 20260302. Where the year comes last, the day and the month may be either way round.
+    const [, ...parts] = /^(\d{4})(?:\D?(\d\d?)(?:\D?(\d\d?))?)?(?:\D|$)/.exec(typed) ?? [];
+    const near = parts.flatMap((part) => part?.padStart(2, "0") ?? []).join("-");
+    const said = `“${typed}” is not a date. Dates are written 2026-03-02, 2026-03 or 2026.`;
+    return [said, nearest.question([near].filter(facets.isDate), addressWith)];
+  }
+
+  function unknownSort([, typed], _, addressWith) {
+    const links = order.SORTS.map((value) => element("a", { href: addressWith(value) }, value));
+    return [`Results cannot be sorted by “${typed}”. The order can be `, nearest.series(links, "or"), "."];
+  }
+
+  async function unknownMine(filter, _, addressWith) {
+    if ((await store.manifest()).mine)
+      return [`${spelled(filter)} means nothing here.`, nearest.question(["mine:1"], () => addressWith("1"))];
+    const setting = code("stack.publish_code");
+    return ["This site does not say which entries change code that you use. That needs ", setting, " in mkdocs.yml."];
+  }
+
+  const UNKNOWN = {
+    release: unknownRelease,
+    range: unknownRelease,
+    path: unknownPath,
+    day: unknownDay,
+    sort: unknownSort,
+    mine: unknownMine,
+  };
+
+  /** An entry that was not traced may change the user's code as well. `among` pass all the other filters. */
+  async function untraced(among) {
+    const manifest = await store.manifest();
+    if (!manifest.mine) return null;
+    const { traced } = manifest.mine;
+    const judged = await facets.anyOf(manifest, traced.map((each) => ["repo", facets.addressOf(each)]));
+    const names = nearest.series(traced.map(({ repo }) => repo), "and");
+    return sets.count(sets.without(among, judged)) > 0 && ["Your code was traced only into ", names, "."];
+  }
 
   /** `among` are the entries that pass everything but the paths. */
   async function unreadFiles({ unjudged, repositories, among: isOperand }, among) {
@@ -141,6 +178,7 @@ pullbook.filterNotices ??= (() => {
       return Promise.all([
         ...sieve.unknown.filter(wasTyped).map(unknown),
         ...(sieve.spans && !sieve.among ? ranges(sieve, among) : []),
+        sieve.column === "mine" && untraced(among),
         sieve.unjudged && unreadFiles(sieve, among),
       ]);
     }

@@ -1,17 +1,22 @@
 // The search page's filters. Each loads its counts only when they are on show.
 pullbook.filters ??= (() => {
   const { element } = pullbook.site;
-  const { facets, menus, refs } = pullbook;
+  const { facets, menus, order, refs } = pullbook;
   const { canonical, isWithin } = facets;
   const { refill, menu, checklist, toggleButton } = menus;
   const { KINDS, STATES, capitalised, kindLabel, releaseName } = pullbook.results;
 
   const DAY = 86_400_000;
-  const PINNED = new Map([
-    ["yes", "In your version"],
-    ["partly", "Partly in your version"],
-    ["no", "Not in your version"],
-  ]);
+  // The filters whose values are no words, each with its buttons.
+  const SWITCHES = {
+    followed: new Map([["1", "Followed"]]),
+    mine: new Map([["1", "Changes code you use"]]),
+    pinned: new Map([
+      ["yes", "In your version"],
+      ["partly", "Partly in your version"],
+      ["no", "Not in your version"],
+    ]),
+  };
 
   const leadsSomewhere = ({ count, chosen }) => count || chosen;
   const byCount = (a, b) => b.count - a.count || a.label.localeCompare(b.label);
@@ -28,6 +33,18 @@ pullbook.filters ??= (() => {
       return { label, bounds: ["since", "until"].map((name) => [name, label]) };
     };
     return [...[7, 30, 90].map(past), ...[0, 1, 2].map(year)];
+  }
+
+  /** The day at which `since` starts, or `until` ends: 2026-02-28 for `until:2026-02`. The narrowest counts. */
+  function boundOf(name, filters) {
+    const dayOf = ([, date]) => {
+      const [year, month, day] = date.split("-").map(Number);
+      const last = new Date(Date.UTC(year, month ?? 12, 0)).getUTCDate();
+      const rest = name === "since" ? [month ?? 1, day ?? 1] : [month ?? 12, day ?? last];
+      return [date.slice(0, 4), ...rest.map((part) => String(part).padStart(2, "0"))].join("-");
+    };
+    const days = filters.filter((filter) => filter[0] === name && facets.isDate(filter[1])).map(dayOf);
+    return days.sort().at(name === "since" ? -1 : 0) ?? "";
   }
 
   /** A value in words. */
@@ -58,6 +75,8 @@ pullbook.filters ??= (() => {
       filter[0] === name && spellings(name, key).includes(keyOf(...filter));
     const without = (test) => inUse.filter((filter) => !test(filter));
     const named = (name) => (filter) => filter[0] === name;
+    const isSort = (filter) => filter[0] === "sort" && order.SORTS.includes(keyOf(...filter));
+    const clear = () => change(inUse.filter(isSort));
     const uses = (...names) => inUse.some(([name]) => names.includes(name));
 
     /** Run `draw` with a column's counts, unless a newer answer has come by then. */
@@ -190,7 +209,7 @@ pullbook.filters ??= (() => {
       const fields = ["since", "until"].map(dateField);
       const draw = () => {
         for (const field of fields) {
-          const day = inUse.find(([name, value]) => name === field.name && value.length === 10)?.[1] ?? "";
+          const day = boundOf(field.name, inUse);
           // A field that is being typed in is left alone, unless Back has changed its filter.
           if (field !== document.activeElement || day !== field.dataset.day)
             field.value = field.dataset.day = day;
@@ -262,10 +281,7 @@ pullbook.filters ??= (() => {
       const chip = (filter) => {
         const [name, value] = filter;
         const words =
-          name === "followed" && keyOf(...filter) === "1"
-            ? "Followed"
-            : (name === "pinned" && PINNED.get(keyOf(...filter))) ||
-              `${capitalised(name)}: ${labelOf(manifest, name, value)}`;
+          SWITCHES[name]?.get(keyOf(...filter)) ?? `${capitalised(name)}: ${labelOf(manifest, name, value)}`;
         const onclick = () => change(without(is(name, keyOf(...filter))));
         return element(
           "button",
@@ -273,9 +289,34 @@ pullbook.filters ??= (() => {
           words,
         );
       };
-      const clear = element("button", { class: "pb-link", onclick: () => change([]) }, "Clear filters");
-      return { node, update: () => refill(node, inUse.map(chip), inUse.length > 1 && clear) };
+      const button = element("button", { class: "pb-link", onclick: clear }, "Clear filters");
+      const update = () => refill(node, without(isSort).map(chip), without(isSort).length > 1 && button);
+      return { node, update };
     }
+
+    function sortMenu() {
+      const list = element("div", { class: "pb-menu__list" });
+      const made = menu("Order", () => {}, list);
+      const optionOf = (key) => ({
+        key: key ?? "best",
+        label: key ? `${capitalised(key)} first` : "Best match first",
+        chosen: key === inUse.filter(isSort).map((filter) => keyOf(...filter)).at(-1),
+        toggle() {
+          made.close();
+          change([...without(named("sort")), ...(key ? [["sort", key]] : [])]);
+        },
+      });
+      function update() {
+        const options = [undefined, ...order.SORTS].map(optionOf);
+        made.button.firstChild.textContent = options.find(({ chosen }) => chosen).label;
+        refill(list, options.map((option) => toggleButton(option, "pb-menu__option")));
+      }
+      made.node.classList.add("pb-sort");
+      return { node: made.node, update };
+    }
+
+    const switchRow = (name) =>
+      buttonRow(name, asListed([...SWITCHES[name].keys()]), ({ key }) => SWITCHES[name].get(key));
 
     const builders = {
       project: () => listMenu("project", asListed(manifest.projects.map(({ slug }) => slug))),
@@ -288,27 +329,30 @@ pullbook.filters ??= (() => {
       label: () => listMenu("label", byCount),
       author: () => listMenu("author", byCount),
       day: dateMenu,
-      followed: () => buttonRow("followed", byCount, () => "Followed"),
-      pinned: () => buttonRow("pinned", asListed([...PINNED.keys()]), ({ key }) => PINNED.get(key)),
+      followed: () => switchRow("followed"),
+      mine: () => switchRow("mine"),
+      pinned: () => switchRow("pinned"),
       kind: () => buttonRow("kind", asListed(KINDS), ({ key }) => kindLabel(key)),
     };
     const hasReleases = manifest.repositories.length > 0;
-    const isOffered = { from: hasReleases, to: hasReleases, path: manifest.paths.any };
+    const isOffered = { from: hasReleases, to: hasReleases, path: manifest.paths.any, mine: Boolean(manifest.mine) };
     const offered = Object.keys(builders).filter((name) => isOffered[name] ?? manifest.columns[name]?.varies);
     const controls = offered.map((column) => builders[column]());
-    const chosen = chips();
+    const [chosen, sorter] = [chips(), sortMenu()];
 
     function show(filters, answer) {
       [inUse, found] = [filters, answer];
-      for (const control of [...controls, chosen]) control.update();
+      for (const control of [...controls, chosen, sorter]) control.update();
     }
 
+    const nodesOf = (test) => controls.filter((_, place) => test(offered[place])).map(({ node }) => node);
     const bar = element(
       "div",
       { class: "pb-filters", role: "group", "aria-label": "Filters" },
-      controls.map(({ node }) => node),
+      element("div", { class: "pb-filters__row" }, nodesOf((name) => name !== "kind")),
+      nodesOf((name) => name === "kind"),
     );
-    return { bar, chips: chosen.node, show };
+    return { bar, chips: chosen.node, sorter: sorter.node, show, clear };
   }
 
   return { create };

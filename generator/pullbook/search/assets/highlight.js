@@ -5,6 +5,8 @@ pullbook.highlight ??= (() => {
 
   const EXCERPT = 190;
   const LEAD_IN = 24;
+  const NEAR = 60; // a phone shows little more of an excerpt
+  const MOST_WEIGHED = 200;
   const ASCII = /^[\0-\x7f]*$/;
   // One visible character: a letter with its accents, or half-width kana with its voicing mark.
   const CHARACTER = /.[\p{M}\uff9e\uff9f]*/gsu;
@@ -70,11 +72,19 @@ pullbook.highlight ??= (() => {
 
   /** The clauses that look for words, and have no match in any of these texts. */
   const unseen = (clauses, ...texts) =>
-    clauses.filter((clause) => clause.patterns?.length && !spans(texts.join(" "), [clause]).length);
+    clauses.filter(
+      (clause) => clause.patterns?.length && !clause.isOptional && !spans(texts.join(" "), [clause]).length,
+    );
 
-  /** The stretch of a row's text around its first match, if it has one. */
+  /** The first stretch of a row's text that has the most different matches, if it has any. */
   function excerpt({ text, cut }, clauses) {
-    const [first] = spans(text, clauses);
+    const all = spans(text, clauses).slice(0, MOST_WEIGHED);
+    const variety = ([from]) => {
+      const near = all.filter(([start, end]) => start >= from && end <= from + NEAR);
+      return new Set(near.map((span) => text.slice(...span).toLowerCase())).size;
+    };
+    const varieties = all.map(variety);
+    const first = all[varieties.indexOf(Math.max(...varieties))];
     if (!first) return null;
     const space = text.indexOf(" ", first[0] - LEAD_IN);
     const start = first[0] <= LEAD_IN ? 0 : space >= 0 && space < first[0] ? space + 1 : first[0];

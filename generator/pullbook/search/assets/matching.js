@@ -78,12 +78,15 @@ pullbook.matching ??= (() => {
     ]);
     const doubtful = both(without(levels.all(apart), levels.all(asOne)), search.scope);
     const passing = both(doubtful, await search.passing);
-    const order = [both(passing, levels.atLeast(apart, LEVELS.title)), passing, doubtful];
+    const entries = sets.below(search.manifest.size, search.manifest.entries);
+    // Entries go first, since a release or a manual page takes a whole file of the allowance.
+    const order = [both(passing, levels.atLeast(apart, LEVELS.title)), both(passing, entries), passing, doubtful];
     const { having, unread, tooLong } = await search.read(letters, order);
     search.doubts.push({
       text: clause.text,
       unread: sets.count(both(unread, passing)),
       tooLong: sets.count(both(tooLong, passing)),
+      hasPages: sets.overlap(either(unread, tooLong), without(passing, entries)),
     });
     const found = levels.united([levels.inside(apart, having), asOne]);
     return { levels: found, loose: either(levels.all(apart), levels.all(asOne)) };
@@ -135,19 +138,22 @@ pullbook.matching ??= (() => {
   /** The clause, with its `levels` and the `set` of all documents that satisfy it. */
   async function match(search, clause) {
     const found = await findings(search, clause);
-    return { ...clause, ...found, set: levels.all(found.levels) };
+    const set = levels.all(found.levels);
+    if (!clause.isOptional) return { ...clause, ...found, set };
+    const everything = sets.below(search.manifest.size, search.manifest.size);
+    return { ...clause, levels: [everything, ...found.levels.slice(1)], set: everything, loose: set };
   }
 
+  const wordOf = (clause) => (clause.subwords ? [clause.isOptional, ...clause.subwords].join("") : clause);
   /** The clauses, with each word only once. */
-  const distinct = (clauses) => [
-    ...new Map(clauses.map((clause) => [clause.subwords?.join("") ?? clause, clause])).values(),
-  ];
+  const distinct = (clauses) => [...new Map(clauses.map((clause) => [wordOf(clause), clause])).values()];
 
   /** The words of a long text that say most: those of its last error, and the longest. */
   function telling(clauses, count) {
     const message = clauses.findLastIndex(({ text }) => ERROR_NAME.test(text));
     const worth = (clause) =>
-      (clauses.indexOf(clause) >= message ? 100 : 0) + (/\p{L}/u.test(clause.text) ? clause.text.length : 0);
+      (clauses.indexOf(clause) >= message && !clause.isOptional ? 100 : 0) +
+      (/\p{L}/u.test(clause.text) ? clause.text.length : 0);
     const chosen = clauses.filter(({ subwords }) => subwords).sort((a, b) => worth(b) - worth(a));
     return new Set(chosen.slice(0, count));
   }
@@ -171,8 +177,10 @@ pullbook.matching ??= (() => {
     };
     const most = manifest.entries > store.LARGE_SITE ? WORDS_ON_LARGE_SITE : WORDS;
     const isLong = typed.flatMap(({ subwords }) => subwords ?? []).length > most.typed;
+    const spelled = distinct(typed).map(compounds.asSpelled);
+    const first = isLong ? telling(spelled, most.first) : new Set();
     const clauses = isLong
-      ? distinct(typed).map(compounds.asSpelled)
+      ? spelled.filter((clause) => !clause.isOptional || first.has(clause))
       : await compounds.resolved(manifest, typed);
     const matched = new Map();
 
@@ -183,8 +191,7 @@ pullbook.matching ??= (() => {
       }
     }
 
-    const first = isLong ? telling(clauses, most.first) : new Set(clauses);
-    const later = clauses.filter((clause) => clause.subwords && !first.has(clause));
+    const later = clauses.filter((clause) => isLong && clause.subwords && !first.has(clause));
     await matchEach(clauses.filter((clause) => !hasPhrase(clause) && !later.includes(clause)));
     if (sets.count(search.scope) && (!most.asksForRest || phrases.isMoreAllowed())) await matchEach(later);
     // Each phrase is sought only among the documents that everything before it leaves.

@@ -7,6 +7,7 @@ pullbook.misses ??= (() => {
   const FEW_RESULTS = 3; // so few may be only the entries whose authors made the same slip
   const IN_TITLE = 0.5; // what a word adds for being in a title, beyond its own weight
   const NUMBER = 0.1; // a log's times and sizes say little
+  const FRAMING = 0.5; // and what stands around its message says less than the message
   const SHORTLIST = 30;
   const LONG_TEXT = 5000; // a text of this many characters has its score halved
 
@@ -19,7 +20,7 @@ pullbook.misses ??= (() => {
     const rare = clauses
       .filter(({ set }) => sets.count(set) <= FEW_RESULTS)
       .flatMap((clause) => clause.any?.flat() ?? clause)
-      .filter(({ subwords }) => subwords);
+      .filter(({ subwords, option }) => subwords && !option);
     const found = await Promise.all(
       rare.flatMap(({ subwords }) => subwords.map((word) => better(word, isEmpty))),
     );
@@ -38,7 +39,8 @@ pullbook.misses ??= (() => {
     for (const clause of clauses) {
       const having = clause.loose ?? clause.set;
       const rarity = Math.log(1 + manifest.size / (sets.count(having) || 1));
-      const weight = rarity * (clause.subwords && !/\p{L}/u.test(clause.text) ? NUMBER : 1);
+      const isNumber = clause.subwords && !/\p{L}/u.test(clause.text);
+      const weight = rarity * (isNumber ? NUMBER : clause.isOptional ? FRAMING : 1);
       add(having, weight);
       add(levels.atLeast(clause.levels, LEVELS.title), weight * IN_TITLE);
     }
@@ -93,24 +95,27 @@ pullbook.misses ??= (() => {
    *   partial    up to `count` of the closest documents, each with its `row`, the `clauses` that it has, those
    *              that it `lacks`, and the phrases whose words it has only `apart`
    */
-  async function explain(manifest, typed, matched, passing, count) {
+  async function explain(manifest, { typed, isLog }, matched, passing, count) {
     const size = sets.count(matched.set);
     const wanted = matched.clauses.filter((clause) => !query.isCondition(clause));
     const allowed = matched.clauses
       .filter(query.isCondition)
       .map(({ set }) => set)
       .reduce(sets.both, passing);
-    const unknown = size ? [] : wanted.filter(({ set, loose }) => !sets.count(loose ?? set));
+    const needed = size ? [] : wanted.filter(({ isOptional }) => !isOptional);
+    const unknown = needed.filter(({ set, loose }) => !sets.count(loose ?? set));
     const lost = unknown.find(({ within, number }) => within && number);
     const [spelling, rows] = await Promise.all([
-      size <= FEW_RESULTS && !matched.skipped ? respelled(manifest, typed, wanted, !size) : null,
+      size <= FEW_RESULTS && !matched.skipped && !isLog ? respelled(manifest, typed, wanted, !size) : null,
       lost ? possible(manifest, lost, allowed) : [],
     ]);
     // Where only a condition stands in the way, entries that lack a word are no closer.
     const hasWords = wanted.length > 0 && sets.count(wanted.map(({ set }) => set).reduce(sets.both)) > 0;
     const isRuledOut = !size && !matched.skipped && hasWords;
-    const partial =
-      size || !count || isRuledOut || rows.length ? [] : await closest(manifest, wanted, allowed, count);
+    // A log's few results may be long texts that have its words by chance.
+    const isAnswered = size > (isLog ? FEW_RESULTS : 0) || isRuledOut || rows.length > 0;
+    const others = size ? sets.without(allowed, matched.set) : allowed;
+    const partial = isAnswered || !count ? [] : await closest(manifest, wanted, others, count);
     return { unknown, spelling, possible: rows, partial, isRuledOut };
   }
 

@@ -1,12 +1,16 @@
 // What became of a name that some release lacks or changes. search/names.py writes the shards.
 pullbook.names ??= (() => {
   const { element } = pullbook.site;
-  const { errors, fragments, store } = pullbook;
+  const { errors, facets, fragments, store } = pullbook;
   const { counted } = pullbook.results;
 
   const MOST_SOUGHT = 5; // of one text, since each may cost a shard
   const CONSTRUCTORS = ["__init__", "__new__"];
   const PARAMETER_SORTS = ["parameter", "keyword", "missing"];
+  const PLACES = ["project", "repo"];
+  const PRIVATE = /^_(?!_\w+__$)\w/; // _types, but not __call__
+  const FIND = ["pullbook find"];
+  const PRIVATE_TOO = ["A private module may have this name too. Only ", FIND, " looks there."];
 
   const hash = (key) => [...key].reduce((total, letter) => (total * 31 + letter.codePointAt(0)) % 2 ** 32, 0);
   const ownersIn = (dotted) => (dotted ?? "").split(".").filter((word) => word && !CONSTRUCTORS.includes(word));
@@ -40,24 +44,43 @@ pullbook.names ??= (() => {
     return shared === owners.length && shared === name.owners.length ? shared + 1 : shared;
   }
 
-  async function bestFits([word, owner, sort], { folder, shards }) {
+  /** Whether a name is the one that was written, and does not merely end as that does. */
+  function isWritten(name, owners) {
+    const ours = name.owners.slice(-owners.length);
+    return !owners.length || String(ours) === String(owners);
+  }
+
+  /** The `fits` for one thing that was asked about, and a `caveat` if they may not be that thing. */
+  async function bestFits([word, owner, sort], { folder, shards }, repos) {
     const owners = ownersIn(owner);
     const spellings = sort === "flag" ? [word, word.replaceAll("_", "-")] : [word];
     const keys = [...spellings, ...owners.slice(-1).map((last) => `${last}.${word}`)];
     const loaded = await Promise.all(keys.map((key) => store.file(`${folder}/${hash(key) % shards}.js`, unpack)));
-    const named = loaded.flat().filter((name) => spellings.includes(name.word));
+    const named = loaded.flat().filter((name) => spellings.includes(name.word) && repos.includes(name.repo));
     const best = Math.max(0, ...named.map((name) => fit(name, owners, sort)));
-    return named.filter((name) => fit(name, owners, sort) === best);
+    const fits = named.filter((name) => fit(name, owners, sort) === best);
+    const written = fits.filter((name) => isWritten(name, owners));
+    if (written.length) return { fits: written, caveat: !owners.length && !written[0].isPublic && PRIVATE_TOO };
+    const asked = PARAMETER_SORTS.includes(sort) && owner ? `${owner}(${word})` : [...owners, word].join(".");
+    if ([...owners, word].some((part) => PRIVATE.test(part)))
+      return { fits: [], caveat: [[asked], " is private, so this site does not list it. Only ", FIND, " has its answer."] };
+    const caveat = ["This site has no answer for ", [asked], " itself, but ", FIND, " may. What follows is for a name like it."];
+    return { fits, caveat: fits.length > 0 && caveat };
   }
 
-  /** The names that the text may mean, the best first. */
-  async function find(text) {
-    const { names } = await store.manifest();
-    if (!names) return [];
-    const sought = errors.namesIn(text, names.patterns).slice(0, MOST_SOUGHT);
-    const found = await Promise.all(sought.map((each) => bestFits(each, names)));
+  /** The `names` that a query may mean, the best first, and the `caveats` to read before them. */
+  async function find({ text, filters, clauses }) {
+    const manifest = await store.manifest();
+    const left = (among) => facets.narrowed(manifest, manifest.repositories, among).map(({ repo }) => repo);
+    const unwanted = clauses.flatMap(({ not }) => (not?.length === 1 && not[0].filters) || []);
+    const barred = unwanted.filter(([name]) => PLACES.includes(name)).flatMap((filter) => left([filter]));
+    const repos = left(filters).filter((repo) => manifest.names?.repos.includes(repo) && !barred.includes(repo));
+    const words = text.replace(new RegExp(String.raw`(?<!\S)(?:-|NOT )(?:${PLACES.join("|")}):(?:"[^"]*"|\S+)`, "g"), "");
+    const sought = repos.length ? errors.namesIn(words, manifest.names.patterns).slice(0, MOST_SOUGHT) : [];
+    const found = await Promise.all(sought.map((each) => bestFits(each, manifest.names, repos)));
     // Each thing that was asked about gets its best answer in before any gets a second.
-    return [...new Set([...found.flatMap((fits) => fits.slice(0, 1)), ...found.flat()])];
+    const names = [...found.flatMap(({ fits }) => fits.slice(0, 1)), ...found.flatMap(({ fits }) => fits)];
+    return { names: [...new Set(names)], caveats: [...new Set(found.map(({ caveat }) => caveat).filter(Boolean))] };
   }
 
   function answer({ repo, qualified, presence, earlier, changes }) {
@@ -70,11 +93,16 @@ pullbook.names ??= (() => {
     );
   }
 
-  /** The first few answers, or nothing if there are none. */
-  function nodes(found, most) {
-    const others = found.length > most && ["Other names fit too. Add the module or class, or run ", ["pullbook find"], "."];
-    const content = [found.slice(0, most).map(answer), others && element("p", { class: "pb-meta" }, fragments.nodes(others))];
-    return found.length > 0 && element("section", { class: "pb-names", "aria-label": "Names that differ between releases" }, content);
+  /** The first few answers, or nothing if there is nothing to say. */
+  function nodes({ names, caveats }, most) {
+    const others = names.length > most && ["Other names fit too. Add the module or class, or run ", FIND, "."];
+    const content = [
+      caveats.map((caveat) => element("p", { class: "pb-names__caveat" }, fragments.nodes(caveat))),
+      names.slice(0, most).map(answer),
+      others && element("p", { class: "pb-meta" }, fragments.nodes(others)),
+    ];
+    const label = "Names that differ between releases";
+    return names.length + caveats.length > 0 && element("section", { class: "pb-names", "aria-label": label }, content);
   }
 
   return { find, nodes };

@@ -5,6 +5,7 @@ pullbook.notices ??= (() => {
   const { code, counted, digits, item, paragraph } = pullbook.results;
 
   const MOST_NAMED = 6;
+  const LONGEST = 30; // of a log's noise, in characters
 
   const quoted = (text) => `“${text}”`;
   const entries = (count) => counted(count, "entry", "entries");
@@ -21,11 +22,12 @@ pullbook.notices ??= (() => {
   /** A sentence on how a clause was read, where that may not be what the reader expects. */
   function reading(clause, found) {
     const { text } = clause;
-    if (clause.not && clause.excludes) return ["Entries that match ", code(text), " are left out."];
+    const hint = clause.isDashed && [" To look for ", code(`-${text}`), ", put it in quotes."];
+    if (clause.not && clause.excludes) return ["Entries that match ", code(text), " are left out.", hint];
     if (clause.not)
-      return ["Nothing is left out for ", code(text), ", since no entry here was found to match it."];
+      return ["Nothing is left out for ", code(text), ", since no entry here was found to match it.", hint];
     if (clause.any) return [`An entry needs only one of ${listed(clause.options, "and")}.`];
-    const apart = clause.wasSplit && found.countIn(clause.onlyApart);
+    const apart = clause.wasSplit && !clause.isOptional && found.countIn(clause.onlyApart);
     if (!apart) return null;
     const have = apart === 1 ? "result has" : "results have";
     return [
@@ -34,7 +36,9 @@ pullbook.notices ??= (() => {
   }
 
   /** @param {Clause} clause */
-  function syntax({ qualifier, type, is }) {
+  function syntax({ qualifier, type, is, option }) {
+    if (option)
+      return [code(`-${option}`), " was searched as an option. To leave it out, write ", code(`NOT ${option}`), "."];
     if (qualifier) return [code(qualifier), " is not a filter here, so it was searched as words."];
     if (type === "issue") return ["This site lists pull requests and commits, and no issues."];
     return (
@@ -56,8 +60,8 @@ pullbook.notices ??= (() => {
     return again && element("button", { class: "pb-link", onclick: more }, "Check more");
   }
 
-  function* doubt({ text, unread, tooLong }, again) {
-    const have = (count) => `${entries(count)} with the words of ${quoted(text)}`;
+  function* doubt({ text, unread, tooLong, hasPages }, again) {
+    const have = (count) => `${hasPages ? counted(count, "page") : entries(count)} with the words of ${quoted(text)}`;
     const button = checkMore(again);
     if (unread)
       yield [`${have(unread)} ${unread === 1 ? "has" : "have"} not been checked for the phrase. `, button];
@@ -71,8 +75,11 @@ pullbook.notices ??= (() => {
     const all = query.flattened(parsed.clauses);
     yield* found.clauses.map((clause) => reading(clause, found));
     yield* all.map(syntax);
+    const around = [...parsed.noise, ...all.filter((each) => each.isOptional).map((each) => each.framing)];
+    const shown = [...new Set(around.map((text) => (text.length > LONGEST ? `${text.slice(0, LONGEST)}…` : text)))];
+    if (shown.length) yield [`This was read as a log, so a result need not have ${listed(shown, "or")}.`];
     if (found.skipped && found.size) {
-      const sought = listed(textsOf(found.clauses.filter(({ subwords }) => subwords)), "and");
+      const sought = listed(textsOf(found.clauses.filter((each) => each.subwords && !each.isOptional)), "and");
       const rest = counted(found.skipped, "other word");
       yield [`These results have ${sought}. They have not been checked for ${rest}. `, checkMore(again)];
     }
@@ -99,7 +106,7 @@ pullbook.notices ??= (() => {
     const lacked = words.flatMap(({ options, text }) => options ?? text);
     if (lacked.length) yield [`No entry has ${listed(lacked, "or")}.`];
     if (isRuledOut) yield ["Some entries have these words, but the rest of the search rules them out."];
-    if (unknown.length || !partial.length) return;
+    if (unknown.length || !partial.length || found.size) return;
     const [only, second] = found.clauses.filter((clause) => !query.isCondition(clause));
     yield [
       only.phrase && !second
@@ -142,7 +149,7 @@ pullbook.notices ??= (() => {
     const compared = found.clauses.filter(({ subwords }) => subwords).length;
     const basis = found.skipped ? `, by ${compared} of the ${digits(compared + found.skipped)} words` : "";
     const rows = partial.map((each) => ({ ...each.row, caveat: shortfall(each), clauses: each.clauses }));
-    return { heading: `Closest matches${basis}`, rows };
+    return { heading: `${found.size ? "Other close" : "Closest"} matches${basis}`, rows };
   }
 
   /**
@@ -163,17 +170,21 @@ pullbook.notices ??= (() => {
   /** The words of a search to try, with `shown` for its label. */
   const tryWords = ({ lead }, shown) => [`${lead} `, shown, lead.startsWith("Did") ? "?" : "."];
 
-  /** All of it as the search page shows it. Another search keeps the filters that are in the address. */
-  function onPage({ sentences, tries, close }) {
+  /** The sentences and searches as a page shows them. Another search keeps the filters that are in the address. */
+  function onPage({ sentences, tries }) {
     const offer = (other) => {
       const address = new URL(location.href);
       address.searchParams.set("q", other.text);
       return paragraph(tryWords(other, element("a", { href: address }, other.label)));
     };
-    const items = close.rows.map((row) => item(row, row.clauses));
-    const list = [element("h2", {}, close.heading), element("ol", { class: "pb-results pb-close" }, items)];
-    return [sentences, tries.map(offer), items.length > 0 && list];
+    return [sentences, tries.map(offer)];
   }
 
-  return { about, tryWords, onPage };
+  /** The entries that come close, which stand after any results. */
+  function closeList({ heading, rows }) {
+    const items = rows.map((row) => item(row, row.clauses));
+    return items.length > 0 && [element("h2", {}, heading), element("ol", { class: "pb-results pb-close" }, items)];
+  }
+
+  return { about, tryWords, onPage, closeList };
 })();

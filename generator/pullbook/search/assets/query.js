@@ -1,6 +1,6 @@
 // Read what was typed: filters, operators, references, phrases and words.
 pullbook.query ??= (() => {
-  const { facets, references } = pullbook;
+  const { facets, logs, references } = pullbook;
   const { fold, lower, clip, split, pairs, parts } = pullbook.words;
 
   // What GitHub's `is:` means, in this site's states.
@@ -43,11 +43,14 @@ pullbook.query ??= (() => {
    *   not             a list of clauses that it must not satisfy
    *   any             lists of clauses, of which it must satisfy one
    * A matched clause's `patterns` say what to highlight. `qualifier` is an unknown `name:`, read as words.
+   * A `not` that `isDashed` may yet prove to be an `option`. The words of a log's `framing` only rank.
    * @returns {Clause[]}
    */
   function clausesOf(token) {
     const [, quoted] = PHRASE.exec(token) ?? [];
     if (quoted) return phraseClauses(quoted);
+    const framing = logs.framing(token);
+    if (framing) return clausesOf(framing).map((clause) => ({ ...clause, framing: token }));
     const condition = conditionOf(token);
     if (condition) return [{ text: token, ...condition }];
     const folded = fold(token);
@@ -135,9 +138,9 @@ pullbook.query ??= (() => {
   /** Take one operand off the tokens: its `text`, its `clauses`, and its `filters` if it is a plain filter. */
   function takeOperand(tokens) {
     const { text, index } = tokens.shift();
-    const negated = ({ text, clauses }) => ({
+    const negated = ({ text, clauses }, isDashed = false) => ({
       text: `-${text}`,
-      clauses: clauses.length ? [{ text, not: clauses }] : [],
+      clauses: clauses.length ? [{ text, not: clauses, isDashed }] : [],
     });
     if (text === "NOT" && tokens.length) return negated(takeOperand(tokens));
     if (text === "(" || text === "-(") {
@@ -149,7 +152,7 @@ pullbook.query ??= (() => {
     const clauses = clausesOf(bare).filter(({ filters }) => filters?.length !== 0);
     return bare === text
       ? { text, index, clauses, filters: filtersOf(text) }
-      : negated({ text: bare, clauses });
+      : negated({ text: bare, clauses }, clauses.every(({ subwords }) => subwords));
   }
 
   /** Take operands up to the token `end`, in groups of which one member must match. `OR` joins its two neighbours. */
@@ -184,17 +187,25 @@ pullbook.query ??= (() => {
   function parse(typed) {
     const line = typed.trim().replace(/\s+/g, " ");
     const tab = !references.LINK.test(line) && references.inTabTitle(line);
-    if (tab) return { typed, text: line, filters: [], clauses: [referenceClause(tab)] };
+    if (tab) return { typed, text: line, filters: [], clauses: [referenceClause(tab)], noise: [], isLog: false };
     const [filters, clauses, kept] = [[], [], line.split("")];
-    for (const group of takeGroups(tokensOf(line))) {
+    const { text, noise, frame } = logs.cleaned(line);
+    const traceback = line.slice(frame[0], frame[1]);
+    for (const group of takeGroups(tokensOf(text))) {
       const [first, second] = group;
-      if (second || !first.filters) clauses.push(...groupClauses(group));
+      const isInFrame = first.index >= frame[0] && first.index < frame[1];
+      if (isInFrame) clauses.push(...groupClauses(group).map((clause) => ({ ...clause, framing: traceback })));
+      else if (second || !first.filters) clauses.push(...groupClauses(group));
       else {
         filters.push(...first.filters);
         kept.fill("", first.index, first.index + first.text.length + 1);
       }
     }
-    return { typed, text: kept.join("").trim(), filters, clauses };
+    // Framing alone, such as `KeyError:`, is all that there is to look for.
+    const hasMessage = clauses.some((clause) => !clause.framing && !isCondition(clause));
+    for (const clause of clauses) clause.isOptional = hasMessage && Boolean(clause.framing);
+    const isLog = noise.length > 0 || clauses.some(({ isOptional }) => isOptional);
+    return { typed, text: kept.join("").trim(), filters, clauses, noise, isLog };
   }
 
   /** Whether a clause only narrows the results, and so has no part in their order. */

@@ -116,10 +116,16 @@ pullbook.refs ??= (() => {
       .slice(0, 1);
   }
 
+  /** The same, but a number alone may be a version too, as 60 is v60.0. */
+  function meant(text, repository, beside) {
+    const found = meanings(text, repository, beside);
+    return found.length || !/^\d+$/.test(text) ? found : meanings(`v${text}`, repository, beside);
+  }
+
   /** What the two ends of a span may mean. One end settles the other's family of tags. */
   function ends(repository, from, to) {
-    const old = from ? meanings(from, repository, to) : [];
-    return { from: old, to: to ? meanings(to, repository, old.length === 1 ? old[0].name : undefined) : [] };
+    const old = from ? meant(from, repository, to) : [];
+    return { from: old, to: to ? meant(to, repository, old.length === 1 ? old[0].name : undefined) : [] };
   }
 
   /**
@@ -138,5 +144,5 @@ pullbook.refs ??= (() => {
     return alike.length ? alike : repositories.slice(0, 3).flatMap(neighbours);
   }
 
-  return { load, releases, latest, meanings, ends, nearTo };
+  return { load, releases, latest, meanings, meant, ends, nearTo };
 })();

@@ -56,7 +56,8 @@ pullbook.results ??= (() => {
 
   /** The line of facts under a title. `omit` names those that the list around it already gives. */
   function facts(row, clauses, omit = []) {
-    if (!row.state) return element("span", { class: "pb-meta pb-result__facts" }, "Manual");
+    if (!row.state)
+      return element("span", { class: "pb-meta pb-result__facts" }, row.release ? "Release notes" : "Manual");
     const all = {
       state: element("span", { class: `pb-badge pb-badge--${row.state}` }, stateName(row.state)),
       kind: kindLabel(row.kind, kindName(row)),
@@ -115,10 +116,14 @@ pullbook.results ??= (() => {
     );
   }
 
-  /** "3 entries and 1 manual page" */
-  function total({ entries, pages }) {
-    const parts = [entries && counted(entries, "entry", "entries"), pages && counted(pages, "manual page")];
-    return parts.filter(Boolean).join(" and ") || "No results";
+  /** "3 entries, 2 releases and 1 manual page" */
+  function total({ entries, releases, pages }) {
+    const parts = [
+      entries && counted(entries, "entry", "entries"),
+      releases && counted(releases, "release"),
+      pages && counted(pages, "manual page"),
+    ].filter(Boolean);
+    return [parts.slice(0, -1).join(", "), parts.at(-1)].filter(Boolean).join(" and ") || "No results";
   }
 
   return {

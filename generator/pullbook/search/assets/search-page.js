@@ -1,6 +1,6 @@
 // The search page. Its address holds all of its state, so a link or Back brings the same view.
 pullbook.views.search = (root) => {
-  const { element, fill, searchPage, textBox } = pullbook.site;
+  const { element, fill, page, searchPage, textBox } = pullbook.site;
   const { latest, followAddress, setAddress, remember, remembered, failure } = pullbook.view;
   const { engine, facets, filterNotices, menus, names, notices, query, results, store } = pullbook;
   const { code, paragraph } = results;
@@ -27,7 +27,8 @@ pullbook.views.search = (root) => {
   const ending = element("div", { class: "pb-ending" });
   const answers = element("div", { "aria-live": "polite" });
   const notes = element("div", { class: "pb-notices", "aria-live": "polite" });
-  fill(root, form, answers, summary, notes, list, ending);
+  const close = element("div", { class: "pb-nearby" });
+  fill(root, form, answers, summary, notes, list, close, ending);
 
   const links = () => [...list.querySelectorAll("a")];
   const itemsOf = (rows, { clauses }) => rows.map((row) => results.item(row, clauses));
@@ -79,7 +80,7 @@ pullbook.views.search = (root) => {
     parsed.filters.unshift(...addressFilters());
     try {
       const manifest = await store.manifest();
-      const [found, named] = await Promise.all([engine.search(parsed), names.find(parsed.text)]);
+      const [found, named] = await Promise.all([engine.search(parsed), names.find(parsed)]);
       if (!filters) addFilters(manifest);
       // Each row may be a file of its own, so an empty page shows a few while the rest load.
       const early = !list.firstChild && found.size > FIRST ? GLIMPSE : 0;
@@ -94,7 +95,8 @@ pullbook.views.search = (root) => {
       ]);
       if (!isCurrent()) return;
       fill(notes, ofFilters, notices.onPage(said));
-      const none = facets.isUnsure(found) ? filterNotices.UNSURE : named.length && "No entry has these words";
+      fill(close, notices.closeList(said.close));
+      const none = facets.isUnsure(found) ? filterNotices.UNSURE : named.names.length && "No entry has these words";
       fill(status, (!found.size && none) || results.total(found));
       if (!early) fill(list);
       list.append(...itemsOf(rows, found));
@@ -109,7 +111,7 @@ pullbook.views.search = (root) => {
   function addFilters(manifest) {
     filters = pullbook.filters.create(manifest, choose, fail);
     form.after(filters.bar);
-    summary.append(filters.chips);
+    status.after(filters.chips, filters.sorter);
   }
 
   function moreButton(found) {
@@ -130,18 +132,14 @@ pullbook.views.search = (root) => {
   function advice(found, parsed, named) {
     const hidden = found.withoutFilters();
     if (hidden) {
-      const dated = parsed.filters.some(([name]) => name === "since" || name === "until");
-      const clear = element("button", { class: "pb-link", onclick: () => choose([]) }, "clear the filters");
-      return [
-        paragraph(
-          `Nothing ${facets.isUnsure(found) ? "is known to pass" : "passes"} these filters. Remove one, or `,
-          clear,
-          ` to see ${results.counted(hidden, "result")}.`,
-        ),
-        dated && paragraph("Dates are written 2026-03-02, 2026-03 or 2026."),
-      ];
+      const clear = element("button", { class: "pb-link", onclick: filters.clear }, "clear the filters");
+      return paragraph(
+        `Nothing ${facets.isUnsure(found) ? "is known to pass" : "passes"} these filters. Remove one, or `,
+        clear,
+        ` to see ${results.counted(hidden, "result")}.`,
+      );
     }
-    if (named.length) return null;
+    if (named.names.length + named.caveats.length) return null;
     if (!parsed.text) return paragraph("This changelog has no entries yet.");
     if (parsed.clauses.some(({ isReference }) => isReference)) return null;
     return paragraph(
@@ -157,8 +155,10 @@ pullbook.views.search = (root) => {
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
     const found = await updating;
-    if (found?.unambiguous) links()[0].click();
-    else (links()[0] ?? notes.querySelector("a"))?.focus();
+    const [row] = found?.sought === undefined ? [] : await store.rows([found.sought]);
+    const link = row && links().find(({ href }) => href === page(row.url));
+    if (link) link.click();
+    else (links()[0] ?? notes.querySelector("a") ?? close.querySelector("a"))?.focus();
   });
 
   menus.arrowKeys(root, () => [
@@ -166,6 +166,7 @@ pullbook.views.search = (root) => {
     ...answers.querySelectorAll("a"),
     ...notes.querySelectorAll("a, button"),
     ...links(),
+    ...close.querySelectorAll("a"),
     ...ending.querySelectorAll("button"),
   ]);
   root.addEventListener("keydown", ({ key, target, isComposing }) => {

@@ -1,7 +1,7 @@
 // The index's files, each loaded once and only when asked for. search/index.py writes them.
 pullbook.store ??= (() => {
-  // The facts in a row. A manual page has only the first two. `home` is the project, and the repository if its
-  // name differs. `fork` is the repository, if that is a fork.
+  // The facts in a row. A manual page has only the first two, and a release has no `state`.
+  // `home` is the project, and the repository if its name differs. `fork` is the repository, if that is a fork.
   const ROW = `url title home number commit fork state kind probable guessed author day dayLabel
     release summary`.split(/\s+/);
 
@@ -19,6 +19,13 @@ pullbook.store ??= (() => {
       for (const [run, start] of starts.entries()) all.fill(codes[run], start, starts[run + 1]);
       return { groups, codes: all };
     });
+  }
+
+  /** Each release that has notes, by the number of its document. */
+  async function releaseNotes() {
+    const { notes } = await manifest();
+    const release = ([repository, tag, day], place) => [notes.first + place, { repository, tag, day }];
+    return notes ? file(notes.file, (listed) => new Map(listed.map(release))) : new Map();
   }
 
   const segmentOf = ({ segments }, number) =>
@@ -39,5 +46,5 @@ pullbook.store ??= (() => {
     return Promise.all(numbers.map(row));
   }
 
-  return { LARGE_SITE, file, manifest, column, segmentOf, rows };
+  return { LARGE_SITE, file, manifest, column, releaseNotes, segmentOf, rows };
 })();

@@ -25,7 +25,7 @@ pullbook.views.suggestions = (() => {
       return { message, options: [pageOption("", "Browse and filter everything")] };
     }
     const parsed = query.parse(typed);
-    const [found, named] = await Promise.all([engine.search(parsed), names.find(parsed.text)]);
+    const [found, named] = await Promise.all([engine.search(parsed), names.find(parsed)]);
     const [rows, { tries, close, ...said }, ofFilters] = await Promise.all([
       store.rows(found.numbers(0, SHOWN)),
       notices.about(parsed, found, CLOSE),
@@ -33,13 +33,14 @@ pullbook.views.suggestions = (() => {
     ]);
     const sentences = [...ofFilters, ...said.sentences];
     const rest = pageOption(typed, found.size > SHOWN ? `See all ${results.digits(found.size)} results` : "Open the search page");
+    const near = close.rows.map((row) => option(row, row.clauses));
     if (rows.length) {
-      const options = [...rows.map((row) => option(row, found.clauses)), ...tries.map(tryOption), rest];
+      const options = [...rows.map((row) => option(row, found.clauses)), ...tries.map(tryOption), ...near, rest];
       return { message: results.total(found), sentences, options, named };
     }
-    const options = [...tries.map(tryOption), ...close.rows.map((row) => option(row, row.clauses)), rest];
+    const options = [...tries.map(tryOption), ...near, rest];
     const none = facets.isUnsure(found) ? `${filterNotices.UNSURE}.` : "No results.";
-    const nothing = named.length ? "No entry has these words." : sentences.length ? none : ADVICE;
+    const nothing = named.names.length ? "No entry has these words." : sentences.length ? none : ADVICE;
     // Enter must not open an entry that is no match, before the reader has seen that it is none.
     const chosen = tries.length || !close.rows.length ? 0 : -1;
     return { message: close.rows.length ? `${none} ${close.heading}:` : nothing, sentences, options, named, chosen };
@@ -71,12 +72,12 @@ pullbook.views.suggestions = (() => {
 
     const update = latest(async (isCurrent) => {
       const failed = (error) => ({ message: failure(error), options: [pageOption(input.value, "Open the search page")] });
-      const { message, sentences, options, named = [], chosen = 0 } = await answer(input.value).catch(failed);
+      const { message, sentences, options, named, chosen = 0 } = await answer(input.value).catch(failed);
       if (!isCurrent()) return;
       for (const [at, each] of options.entries()) {
         Object.assign(each, { id: `pb-find-${at}`, role: "option", tabIndex: -1 });
       }
-      fill(answers, names.nodes(named, NAMES));
+      fill(answers, named && names.nodes(named, NAMES));
       fill(notes, sentences);
       fill(status, message);
       fill(list, options);
