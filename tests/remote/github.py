@@ -58,6 +58,7 @@ class FakeGitHub:
         if name not in self._ids:
             self._ids[name] = len(self._repositories)
             self._repositories.append({"full_name": name, "private": False, "fork": False, "pulls": {}})
+            self._repositories[-1]["releases"] = []  # the newest first
         repository = self._repositories[self._ids[name]]
         repository.update(fields)
         return repository
@@ -98,7 +99,7 @@ class FakeGitHub:
         if self.refuses_tokens and headers["Authorization"]:
             return Reply(403, {"message": "Your IP address is not permitted"})
         route = re.fullmatch(
-            r"/api/v3/(?:repos/([^/]+/[^/]+)|repositories/(\d+))(/pulls(?:/(\d+))?)?", url.path
+            r"/api/v3/(?:repos/([^/]+/[^/]+)|repositories/(\d+))(/releases|/pulls(?:/(\d+))?)?", url.path
         )
         if not route or (route[1] and route[1].lower() not in self._ids):
             return NOT_FOUND
@@ -109,7 +110,11 @@ class FakeGitHub:
         if route[1] and route[1].lower() != repository["full_name"]:
             return Reply(301, {"message": "Moved Permanently"}, (("location", f"{home}?{url.query}"),))
         if not route[3]:
-            return Reply(200, {key: value for key, value in repository.items() if key != "pulls"})
+            return Reply(
+                200, {key: value for key, value in repository.items() if key not in ("pulls", "releases")}
+            )
+        if route[3] == "/releases":
+            return self._serve_releases(repository["releases"], home, parse_qs(url.query))
         if route[4]:
             return self._serve_one(repository, int(route[4]), headers)
         return self._serve_page(repository, home, parse_qs(url.query))
@@ -133,6 +138,14 @@ class FakeGitHub:
         link = f'<{home}?state=all&sort=updated&direction=desc&per_page={size}&page={page + 1}>; rel="next"'
         more = (("Link", link),) if page * size < len(pulls) else ()
         return Reply(200, [{k: v for k, v in item.items() if k != "merged_by"} for item in items], more)
+
+    def _serve_releases(self, releases, home, query):
+        page, size = int(query.get("page", [1])[0]), min(int(query.get("per_page", [30])[0]), self.page_size)
+        if (page - 1) * size >= 1000:
+            return Reply(422, {"message": "Only the first 1000 results are available."})
+        link = f'<{home}?per_page={size}&page={page + 1}>; rel="next"'
+        more = (("Link", link),) if page * size < len(releases) else ()
+        return Reply(200, releases[(page - 1) * size :][:size], more)
 
     def _serve_git(self, name, url, headers, body):
         login = "Basic " + base64.b64encode(f"x-access-token:{self.token}".encode()).decode()

@@ -59,7 +59,9 @@ def show(
     report_skipped(catalog.problems)
     _note_if_copy(change, entry)
     if form == "json":
-        say_json(entry_json(entry) | {"applies_to_pin": applies})
+        say_json(
+            entry_json(entry) | {"applies_to_pin": applies, "noted": [line._asdict() for line in entry.noted]}
+        )
     else:
         say("\n".join(story_lines(entry, catalog, LAYOUTS[form], applies)))
     if not place and not exit_code:

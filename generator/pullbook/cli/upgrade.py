@@ -105,7 +105,7 @@ def upgrade(
     if diff and code:
         print_edits(findings, code.folders, is_whole=not unchecked)
     elif form == "json":
-        say_json(upgrades_json(spans, unchecked))
+        say_json(upgrades_json(spans, unchecked, catalog))
     else:
         _print(upgrades, form, filters.picks_among_changes)
     if exit_code and any(span.interface and span.interface.breaks_code for span in spans):

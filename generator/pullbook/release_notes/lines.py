@@ -7,15 +7,17 @@ from typing import Any, Literal, NamedTuple
 
 import pyromark
 
-from pullbook.github import GITHUB, RepoKey, plain_host, site_host
+from pullbook.github import RepoKey, plain_host, site_host
 from pullbook.github.references import ISSUE_ADDRESS, NUMBER, REPO
 from pullbook.release_notes.convert import OPTIONS
+from pullbook.text import clean_text
 
 # #7, GH-7 and octo/app#7, but not app#7 or page.html#7
 SHORT_REFERENCE = re.compile(
     rf"(?<![\w/.&-])(?:(?P<repo>{REPO})#|#|(?:GH|gh)-|PR#)(?P<number>{NUMBER})(?![\w-])"
 )
 _ADDRESS = re.compile(rf"https?://{ISSUE_ADDRESS}(?!\w)")
+_TAGS = re.compile(r"<[^<>]*>")
 _INLINE = ("Emphasis", "Strong", "Strikethrough", "Image", "TableCell")
 _LONGEST_LABEL = 40
 
@@ -49,7 +51,7 @@ class NotesLine:
             for host, repo, number in _ADDRESS.findall(run.url or run.text) if not run.is_code else ():
                 yield RepoKey.of(site_host(plain_host(host)), repo), int(number)
             for repo, number in SHORT_REFERENCE.findall(run.text) if not run.is_code and not run.url else ():
-                yield RepoKey.of(repository.host or GITHUB, repo) if repo else repository, int(number)
+                yield RepoKey.of(repository.host, repo) if repo else repository, int(number)
 
 
 def lines_of_notes(text: str) -> list[NotesLine]:
@@ -68,12 +70,16 @@ def lines_of_notes(text: str) -> list[NotesLine]:
 
 
 def _blocks(text: str) -> Iterator[NotesLine]:
-    source, depth, url = text.encode(), 0, None
+    source, depth, url, hidden_until = text.encode(), 0, None, 0
     line, first, last = NotesLine("text", 0), len(source), 0
     events: Any = pyromark.events_with_range(text, options=OPTIONS)
     for event, span in events:
         edge, value = next(iter(event.items())) if isinstance(event, dict) else (event, " ")
         name, about = next(iter(value.items())) if isinstance(value, dict) else (value, None)
+        if name == "HtmlBlock" and edge == "Start" and source.startswith(b"<!--", span["start"]):
+            hidden_until = span["end"]
+        if span["start"] < hidden_until:
+            continue
         if edge not in ("Start", "End"):
             _add(line, edge, value, url)
         elif name == "Link":
@@ -98,7 +104,8 @@ def _opened(name: str | None, about: Any, depth: int) -> NotesLine:
 
 
 def _add(line: NotesLine, event: str, text: str, url: str | None) -> None:
-    text = re.sub(r"<[^<>]*>", "", text).replace("\n", " ") if event.endswith("Html") else text
+    text = clean_text(_TAGS.sub("", text) if event.endswith("Html") else text)  # &#27; is an escape by now
+    text = text if line.kind == "code" else text.replace("\n", " ")
     run = Stretch(text, event == "Code" or line.kind == "code", url)
     if line.runs and line.runs[-1][1:] == run[1:]:
         run = run._replace(text=line.runs.pop().text + text)

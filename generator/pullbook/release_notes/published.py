@@ -17,5 +17,5 @@ def read_published(file: Path) -> dict[str, str]:
 
 
 def write_published(file: Path, bodies: Mapping[str, str]) -> None:
-    """Store each tag's text."""
-    write_atomically(file, msgspec.json.format(msgspec.json.encode(bodies, order="sorted")) + b"\n")
+    """Store each tag's text, the newest first."""
+    write_atomically(file, msgspec.json.format(msgspec.json.encode(bodies)) + b"\n")

@@ -8,11 +8,17 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from pullbook.history.git.clone import Clone, GitError
+from pullbook.history.git.objects import BlobReader
 from pullbook.progress import Progress
+from pullbook.release_notes.changelogs import LARGEST_FILE
+from pullbook.release_notes.files import FileFinder
+from pullbook.release_notes.naming import package_names
+from pullbook.releases.tags import parse_tag
 from pullbook.remote import RemoteError
 from pullbook.remote.git import FETCH, LIST, PARTIAL, NotOfferedError, RemoteGit, move_packs, scratch_beside
 from pullbook.remote.hosts import Server
-from pullbook.remote.refs import BRANCHES, Refs, choose_refs, pinned_commit
+from pullbook.remote.refs import BRANCHES, TAGS, Refs, choose_refs, pinned_commit
 from pullbook.settings import HistorySource
 from pullbook.support.files import writing
 
@@ -66,7 +72,28 @@ class _Cloner:
                 f"its pin {self._source.pin!r} is no release, branch or commit that could be fetched. "
                 "Correct the pin. A commit that no listed branch or tag has needs its full id."
             )
+        if _is_partial(clone):
+            warnings += self._bring_changelogs(clone, wanted)
         return CloneUpdate(changed or pin != former_pin, lacked_files, warnings)
+
+    def _bring_changelogs(self, clone: Path, wanted: Refs) -> list[str]:
+        """Give a clone of commits alone its changelog files, one level of folders at a time."""
+        tags = {name: tag for name in wanted.names(TAGS) if (tag := parse_tag(name, self._source.name))}
+        refs = [*(TAGS + name for name in tags), *(BRANCHES + name for name in wanted.names(BRANCHES))]
+        asked: set[str] = set()
+        try:
+            while True:
+                with BlobReader(Clone(clone), LARGEST_FILE) as reader:
+                    finder = FileFinder(reader, self._source.name, package_names(tags.values()))
+                    blobs = {file.blob for ref in refs for file in finder.files_of(wanted.targets[ref])}
+                if not (lacking := (finder.missing or self._missing(clone, blobs)) - asked):
+                    return []
+                asked |= lacking
+                # Told of the commits that are here, a server would take their files to be here too.
+                fetch = ("-c", "fetch.negotiationAlgorithm=noop", *FETCH, "--filter=tree:0")
+                self._git(clone, *fetch, lines=sorted(lacking), online=True)
+        except (RemoteError, GitError) as error:
+            return [f"its changelog files were not fetched: {error}"]
 
     def _make_current(self, clone: Path, wanted: Refs, lacks_files: bool) -> bool:
         """Give the clone the wanted refs, and return whether it changed."""

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import starmap, zip_longest
@@ -29,6 +29,7 @@ from pullbook.remote.anonymous import ask_visibility, commits_at, web_address
 from pullbook.remote.api import Api, Pulls
 from pullbook.remote.clones import CloneUpdate, clone_url, update_clone
 from pullbook.remote.hosts import Hosts
+from pullbook.remote.releases import update_releases
 from pullbook.remote.store import Store
 from pullbook.remote.updates import Listing, Refresher
 from pullbook.settings import HistorySource, Workspace
@@ -70,6 +71,7 @@ def sync_site(
         jobs = [*starmap(run.update_listing, run.listings.items()), run.refresh(saved)]
         # Run a step of each job in turn. They share a rate limit, and none may use it up before the rest.
         list(zip_longest(*jobs))
+        run.update_releases()  # last, so that pull requests have first call on the limit
         run.settle_stores(saved)
         run.forget_unwanted(saved)
         run.update_private_list(committed)
@@ -242,6 +244,33 @@ class _Run:
             yield from listing.update(self._pulls_of(source.host), self._progress)
             self.outcome.listed.append(source.repo)
         self.outcome.changed |= {Key.of(source.host, source.name, number) for number in listing.changed}
+
+    def update_releases(self) -> None:
+        """A failure is only a warning, since a history works without the API."""
+        for source in self._workspace.settings.history:
+            try:
+                if self._is_on_its_host(source):
+                    file = self._workspace.published_of(source)
+                    update_releases(self._pulls_of(source.host).api, source.name, file)
+            except UsageError:
+                raise
+            except PullbookError as error:
+                if not any(problem.message == str(error) for problem in self.outcome.problems):
+                    message = f"its releases' notes were not fetched, so any earlier ones stay: {error}"
+                    self._note(source.repo, message, "warning")
+
+    def _is_on_its_host(self, source: HistorySource) -> bool:
+        """A clone from elsewhere may only share its name with a repository there."""
+        if source.api or not source.git:
+            return source.api or source.repo in self.outcome.clones
+        url, own = (
+            self._workspace.route_of(source).url,
+            f"{self._hosts.server(source.host).web}/{source.name}",
+        )
+        with suppress(RemoteError):
+            address = web_address(url or "", self._workspace.clone_of(source), self._hosts)
+            return address.lower().removesuffix(".git") == own.lower()
+        return False
 
     def forget_unwanted(self, saved: Sequence[Reference]) -> None:
         """Otherwise a synced record would keep an entry on the site after its seed was removed."""

@@ -11,7 +11,8 @@ from pullbook.views import wording
 from pullbook.views.advice import Hint
 from pullbook.views.comparison import by_kind
 from pullbook.views.interface import ChangeGroup
-from pullbook.views.parts import Code, Inline, Joined, WebLink, with_code
+from pullbook.views.parts import Code, Inline, Joined, WebLink, as_text, with_code
+from pullbook.views.quoted_notes import QuotedLine
 from pullbook.views.upgrade import EntryItem, UpgradeSection
 
 LONGEST_COMMENT = 65_535  # GitHub takes one more character, which is the final line end
@@ -58,15 +59,25 @@ def _framed(section: UpgradeSection, items: Sequence[str]) -> str:
     heading = section.heading and f"{'#' * section.level} {plain(section.heading)}"
     more = section.not_listed + len(section.items) - len(items)
     listed = "".join(items) + (f"- And {more:,} more.\n" if more else "")
-    blocks = (heading, section.lead and plain(with_code(section.lead)), listed.rstrip())
+    blocks = (heading, section.lead and plain(with_code(section.lead)), listed.strip())
     return "".join(f"{block}\n\n" for block in blocks if block)
 
 
-def _lines_of(item: ChangeGroup | EntryItem) -> str:
+def _lines_of(item: ChangeGroup | EntryItem | QuotedLine) -> str:
+    if isinstance(item, QuotedLine):
+        return ("\n" if item.follows_gap else "") + _quoted(item)
     if isinstance(item, EntryItem):
         return f"{_item(*item)}\n"
     inner = (*(Hint(line.said) for line in (*item.lines, *item.folded)), *item.advice)
     return f"- {plain(item.heading)}\n{inner_items(inner)}"
+
+
+def _quoted(line: QuotedLine) -> str:
+    if line.kind == "code":
+        return fenced(as_text(line.said).split("\n"), 2 * line.depth, "")
+    opening = {"release": "### ", "heading": "#### ", "item": "  " * (line.depth - 1) + "- "}
+    text = re.sub(r"^(?=[~=])", r"\\", plain(line.said))
+    return f"{opening.get(line.kind, '  ' * line.depth)}{text}\n"
 
 
 def inner_items(hints: Iterable[Hint]) -> str:
@@ -74,10 +85,10 @@ def inner_items(hints: Iterable[Hint]) -> str:
     return "".join(f"    - {plain(said)}\n{fenced(diff, 6)}" for said, diff in hints)
 
 
-def fenced(diff: Sequence[str], depth: int) -> str:
+def fenced(diff: Sequence[str], depth: int, language: str = "diff") -> str:
     """Write any lines of a diff as a block of code in a list's item. No line of it can close the fence."""
     fence = "`" * max([3, *(len(run) + 1 for line in diff for run in re.findall("`+", line))])
-    return "".join(f"{' ' * depth}{line}\n" for line in (f"{fence}diff", *diff, fence)) if diff else ""
+    return "".join(f"{' ' * depth}{line}\n" for line in (fence + language, *diff, fence)) if diff else ""
 
 
 def plain(part: Inline) -> str:

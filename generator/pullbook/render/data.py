@@ -9,12 +9,13 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
-from pullbook.model import Entry, Key, Link, Project, Record, Verdict
+from pullbook.model import Catalog, Entry, Key, Link, Project, Record, Verdict
 from pullbook.model.advice import Advice
 from pullbook.model.edits import Edit
 from pullbook.model.interface import Conflict, Finding, FoundName, InterfaceChange
 from pullbook.model.steps import Steps
 from pullbook.model.unchecked import Unchecked
+from pullbook.release_notes.gathered import gather_notes
 from pullbook.releases.compare import Comparison
 from pullbook.support.workers import map_batches
 from pullbook.text.contacts import public_description
@@ -34,7 +35,7 @@ _CHANGE_KEYS = (
 )  # fmt: skip
 _UPGRADE_KEYS = (
     "repo", "from", "to", "from_commit", "to_commit", "gained", "lost", "interface", "watched", "conflicts",
-    "caveats", "uses_checked", "newest_safe", "steps",
+    "caveats", "uses_checked", "newest_safe", "steps", "notes", "without_notes", "unmentioned",
 )  # fmt: skip
 _NOT_IN_CSV = ("body", "note", "links", "interface")
 _FORMULA_STARTS = ("=", "+", "-", "@")
@@ -140,13 +141,16 @@ def found_json(name: FoundName) -> dict[str, Any]:
     }
 
 
-def upgrades_json(spans: Sequence[Comparison], unchecked: Sequence[Unchecked]) -> list[dict[str, Any]]:
+def upgrades_json(
+    spans: Sequence[Comparison], unchecked: Sequence[Unchecked], catalog: Catalog
+) -> list[dict[str, Any]]:
     """Return upgrades as JSON values. Each has all that was not checked; with none, a blank one does."""
-    upgrades = list(map(_upgrade_json, spans)) or [dict.fromkeys(_UPGRADE_KEYS)]
+    upgrades = [_upgrade_json(span, catalog) for span in spans] or [dict.fromkeys(_UPGRADE_KEYS)]
     return [upgrade | {"unchecked": list(map(asdict, unchecked))} for upgrade in upgrades]
 
 
-def _upgrade_json(span: Comparison) -> dict[str, Any]:
+def _upgrade_json(span: Comparison, catalog: Catalog) -> dict[str, Any]:
+    notes, without, unmentioned = gather_notes(span, catalog)
     code = span.interface.code if span.interface else None
     return {
         "repo": span.repository.repo,
@@ -163,6 +167,11 @@ def _upgrade_json(span: Comparison) -> dict[str, Any]:
         "caveats": [*caveats_of(span), *(limits(span.interface) if span.interface else ())],
         "uses_checked": code.uses if code else None,
         **steps_json(span.interface.steps if span.interface else None),
+        "notes": [{"release": tag, **each._asdict()} for tag, each in notes.items()],
+        "without_notes": without,
+        "unmentioned": list(dict.fromkeys(c.qualified for c in unmentioned))
+        if notes and span.interface
+        else None,
     }
 
 

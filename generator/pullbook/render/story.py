@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from pullbook.assemble.answer import Answers, dependencies_of
 from pullbook.assemble.timeline import timeline_of, untold_links
 from pullbook.model import Catalog, Entry, Link
+from pullbook.release_notes.lines import lines_of_notes
 from pullbook.render.layouts import ReportLayout
 from pullbook.render.terminal import Fact, fact_rows
 from pullbook.views import wording
 from pullbook.views.changes import lines_of
 from pullbook.views.interface import outermost
-from pullbook.views.parts import joined, linked
+from pullbook.views.parts import Inline, joined, linked
+from pullbook.views.quoted_notes import said_in
 
 FILES_NAMED = 5
 _APPLIES: dict[bool | None, str] = {
@@ -41,10 +43,17 @@ def story_lines(
     yield ""
     yield from layout.facts([("On your pin", _APPLIES.get(applies_to_pin)), *_details(entry)])
     yield from layout.section("Note", layout.note(entry.note or ""))
+    yield from layout.section("In the release notes", [*map(layout.item, _noted(entry))])
     yield from layout.section("Timeline", [*map(layout.step, steps)])
     yield from layout.section("Depends on", [*map(needed, dependencies_of(entry, answer.successor, catalog))])
     yield from layout.section("Changes to the public interface", [*map(layout.change, changes)])
     yield from layout.section("Related", related)
+
+
+def _noted(entry: Entry) -> Iterator[Inline]:
+    for release, heading, text in entry.noted:
+        lines = [*lines_of_notes(heading or ""), *lines_of_notes(text)]
+        yield joined(": ", release, *(said_in(line, entry.key.repository) for line in lines))
 
 
 def _details(entry: Entry) -> list[Fact]:

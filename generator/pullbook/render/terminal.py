@@ -1,6 +1,8 @@
 """Records, entries and upgrades as plain text."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from textwrap import wrap
 
 from pullbook.model import Catalog, Entry, Record
 from pullbook.model.interface import FoundName
@@ -10,10 +12,12 @@ from pullbook.views.advice import Hint, all_hints, hints
 from pullbook.views.changes import sentence
 from pullbook.views.interface import on_github
 from pullbook.views.parts import as_text
+from pullbook.views.quoted_notes import QuotedLine
 from pullbook.views.upgrade import EntryItem, UpgradeSection
 
 Fact = tuple[str, str | None]  # a name and its value, if it has one
 
+_WRAP = partial(wrap, width=110, break_long_words=False, break_on_hyphens=False)
 _UNREAD = "since the source that would define it could not be read"
 
 
@@ -55,11 +59,25 @@ def upgrade_lines(sections: Iterable[UpgradeSection]) -> Iterator[str]:
                 entry, asides = item.entry, (item.entry.verdict.probable and "probably breaking", item.remark)
                 title = " ".join([wording.title(entry.facts), *(f"({aside})" for aside in asides if aside)])
                 yield f"  {wording.reference(entry.facts, entry.facts.repo):8} {title}"
+            elif isinstance(item, QuotedLine):
+                yield from _quoted_lines(item)
             else:
                 yield f"  {as_text(item.heading)}"
                 yield from (f"      {as_text(line.said)}" for line in (*item.lines, *item.folded))
                 yield from advice_lines(item.advice, 4)
         yield f"  And {not_listed:,} more.\n" if not_listed else ""
+
+
+def _quoted_lines(line: QuotedLine) -> Iterator[str]:
+    """All are indented, so that none can pass for one of Pullbook's own headings."""
+    text, margin = as_text(line.said), "    " + "  " * line.depth
+    if line.kind in ("release", "heading"):
+        yield from ("", f"  {text}") if line.kind == "release" else (margin + text,)
+    elif line.kind == "code":
+        yield from (f"{margin}    {each}".rstrip() for each in text.split("\n"))
+    else:
+        first = f"{margin[:-2]}  - " if line.kind == "item" else f"{margin}  "
+        yield from _WRAP(text, initial_indent=first, subsequent_indent=" " * len(first))
 
 
 def advice_lines(advice: Iterable[Hint], depth: int) -> Iterator[str]:

@@ -1,26 +1,35 @@
 """The sections that the terminal and Markdown give of an upgrade, the most pressing first."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from pullbook.model import Catalog, Entry
+from pullbook.model import Catalog, Entry, Repository
 from pullbook.model.unchecked import Unchecked
+from pullbook.release_notes.gathered import GatheredNotes, gather_notes
 from pullbook.releases.caveats import share_in
 from pullbook.releases.compare import Comparison
+from pullbook.text.english import some
 from pullbook.views.comparison import NONE_DETECTED, by_kind, outcome, remarks
 from pullbook.views.findings import how_far
 from pullbook.views.interface import (
     ChangeGroup,
     ChangeSection,
+    NameEntry,
     conflict_sentence,
     interface_view,
+    made_by_whom,
     on_github,
+    outermost,
     rest_sentence,
     uses_view,
 )
-from pullbook.views.parts import Code, joined, with_code
+from pullbook.views.parts import Code, Inline, joined, with_code
+from pullbook.views.quoted_notes import QuotedLine, quoted_notes
 
 MOST_UNCHECKED = 50  # so that they leave room for the rest
+MOST_UNMENTIONED = 50
+MOST_NAMED = 5
 
 
 class EntryItem(NamedTuple):
@@ -36,7 +45,7 @@ class UpgradeSection(NamedTuple):
     heading: str | None
     level: int
     lead: str | None = None
-    items: Sequence[ChangeGroup | EntryItem] = ()
+    items: Sequence[ChangeGroup | EntryItem | QuotedLine] = ()
     not_listed: int = 0
     is_cut_first: bool = False  # where there is no room for all
 
@@ -85,11 +94,39 @@ def upgrade_sections(
         if view.deprecations.total:
             yield _changes("Newly deprecated", 3, None, view.deprecations)
         yield UpgradeSection(None, 2, " ".join(filter(None, (rest_sentence(view), view.limits))))
+    yield from _notes(gather_notes(span, catalog), span.repository, name_entry)
     watched = {entry.key for entry in span.watched}
     for heading, entries in by_kind([entry for entry in span.gained if entry.key not in watched]):
         yield _entries(heading, entries, span.old)._replace(is_cut_first=True)
     if span.lost:
         yield _entries("What you would lose", span.lost, span.target)
+
+
+def _notes(
+    gathered: GatheredNotes, repository: Repository, name_entry: NameEntry
+) -> Iterator[UpgradeSection]:
+    notes, without, unmentioned = gathered
+    if unmentioned:
+        made = defaultdict(list)
+        for change in outermost(unmentioned):
+            made[change.entries].append(change.qualified)
+        items = [
+            ChangeGroup(joined(": ", made_by_whom(entries, False, name_entry), _names(names)), ())
+            for entries, names in made.items()
+        ]
+        lead = "The notes below have neither these names, nor what holds them, nor their pull requests."
+        shown = items[:MOST_UNMENTIONED]
+        yield UpgradeSection("Breaks that the notes do not mention", 2, lead, shown, len(items) - len(shown))
+    if notes:
+        lines = [line for tag, each in notes.items() for line in quoted_notes(tag, each, repository.key)]
+        lacking = f"No notes were found for {some(without, MOST_NAMED)}." if without else None
+        yield UpgradeSection("The maintainers' notes", 2, lacking, lines, is_cut_first=True)
+
+
+def _names(names: Sequence[str]) -> Inline:
+    names = list(dict.fromkeys(names))
+    more = f"and {len(names) - MOST_NAMED:,} more" if len(names) > MOST_NAMED else None
+    return joined(", ", *map(Code, names[:MOST_NAMED]), more)
 
 
 def _changes(heading: str, level: int, lead: str | None, section: ChangeSection) -> UpgradeSection:
