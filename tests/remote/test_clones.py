@@ -61,7 +61,7 @@ def test_a_history_can_be_cloned_without_its_files_and_then_read_offline(site, g
     remote.branch("main", remote.git("commit-tree", tree, "-p", "main", "-m", "Add a mailmap (#2)"))
     assert "octo/app: history updated" in site.run("sync").stdout
     stored = git(clone_of(site), "cat-file", "--batch-all-objects", "--batch-check=%(objecttype)")
-    assert set(stored.split()) == {"commit", "tag"}
+    assert set(stored.split()) == {"commit", "tag", "tree"}  # the top folders, to look for a changelog
     assert "remote" not in (clone_of(site) / "config").read_text()  # or reading it could start a fetch
     github.requests.clear()
     assert (releases(site), github.requests) == ({1: ("v1.0",), 2: ()}, [])

@@ -90,6 +90,7 @@ class Changelogs:
             if naming.is_of_family(section.title, release, by_default)
             and (descends or not section.is_unreleased)
         ]
+        sections = [section for section in sections if any(chunk.text.strip() for chunk in section.chunks)]
         own = [section for section in sections if naming.is_version(section.title.version, release)]
         # "1.2" may only stand over 1.2.1 and 1.2.0.
         own.sort(

@@ -8,7 +8,7 @@ from typing import Any
 import pyromark
 
 from pullbook.cache.keys import digest
-from pullbook.release_notes.roles import NotesPlace, escaped, role_text
+from pullbook.release_notes.roles import NotesPlace, backslashed, escaped, role_text
 from pullbook.release_notes.sections import Chunk, Markup
 from pullbook.release_notes.titles import is_dateline
 
@@ -25,7 +25,7 @@ _MYST_ROLE = re.compile(rb"\{([\w:-]{1,40})\}$")
 _TRAILER = re.compile(r"\s*(?:[-=*_ ]{3,}|<a (?:name|id)=[^<>]*> ?</a>|\([\w.-]+\)=)?\s*")
 _CODE_SPAN = re.compile(r"(`[^`\n]+`|https?://\S+)")
 # In plain text a star is a bullet, or a wildcard. A tag is a placeholder, and __init__ is a name.
-_NOT_MARKUP = re.compile(r"<(?=[A-Za-z/!?])(?!https?:|$)|(?<=\w)\*(?!\*)(?=.*\*)|(?<!\w)_(?=_\w+__)")
+_NOT_MARKUP = re.compile(r"<(?=[A-Za-z/!?])(?!https?:|$)|(?<=\w)\*(?!\*)(?=.*\*)|(?<!\w)__(?=\w+__)")
 
 
 def link_targets(text: str, markup: Markup) -> dict[str, str]:
@@ -89,7 +89,7 @@ def _from_plain(text: str) -> str:
     paragraphs = re.split(r"\n\s*\n", dedent(text.expandtabs()))
     is_list = re.compile(r" {4,}[-*+] ").match
     parts = _CODE_SPAN.split("\n\n".join(dedent(each) if is_list(each) else each for each in paragraphs))
-    return "".join(part if odd % 2 else _NOT_MARKUP.sub(r"\\\g<0>", part) for odd, part in enumerate(parts))
+    return "".join(part if odd % 2 else _NOT_MARKUP.sub(backslashed, part) for odd, part in enumerate(parts))
 
 
 def _from_markdown(text: str, targets: Mapping[str, str], place: NotesPlace) -> str:

@@ -11,9 +11,9 @@ from pullbook.release_notes.titles import VersionTitle, read_title
 
 _NOTES = r"change[-_]?(?:s|logs?)|history|news|rel(?:ease)?[-_ ]?notes|releases?|whats[-_]?new"
 _NOTES_FOLDER = re.compile(rf"{_NOTES}|versionhistory|upgrading")
-# CHANGELOG, or a part that was moved out of it: CHANGES-old, OLD_NEWS, NEWS.pre-2.0, changelog_v1
+# CHANGELOG, or a part that was moved out of it: CHANGES-old, 2023-news, NEWS.pre-2.0, changelog_v1
 _PART = r"(?:old(?:er)?|archived?|legacy|pre)"
-_CHANGELOG = re.compile(rf"(?:{_PART}[-_.]?)?(?:{_NOTES})(?:[-_.]{_PART})?(?:[-_.]?v?[\d.x-]+)?")
+_CHANGELOG = re.compile(rf"(?:{_PART}[-_.]?|20\d\d-)?(?:{_NOTES})(?:[-_.]{_PART})?(?:[-_.]?v?[\d.x-]+)?")
 _ENDING = re.compile(r"\.(?:md|markdown|mdx|rst|rest|txt)$")
 _OTHER_ENDING = re.compile(r"\.[a-z]{2,}$")
 _DOCS = re.compile(r"docs?|documentation")

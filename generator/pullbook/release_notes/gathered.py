@@ -31,12 +31,11 @@ def gather_notes(span: Comparison, catalog: Catalog) -> GatheredNotes:
         firsts = (next((r.tag for r in by_date if e and r.tag in marks(e)), None) for e in entries)
         return is_complete or (bool(entries) and all(first in notes for first in firsts))
 
-    unmentioned = [
-        change
-        for change in (span.interface.changes if span.interface and notes else ())
-        if change.is_break and not change.is_lost and is_covered(change)
-        if not any(is_mentioned(change, each) for each in notes.values())
-    ]
+    changes = span.interface.changes if span.interface and notes else ()
+    breaks = [change for change in changes if change.is_break and not change.is_lost]
+    # To mention one name of a removed module is to mention its removal.
+    told = {c.under or c.qualified for c in breaks if any(is_mentioned(c, each) for each in notes.values())}
+    unmentioned = [c for c in breaks if not {c.under, c.qualified} & told and is_covered(c)]
     return GatheredNotes(notes, without, unmentioned)
 
 

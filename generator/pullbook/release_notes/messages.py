@@ -25,8 +25,18 @@ _CHORE = re.compile(
     r"|bump|tag|releas).{0,60}",
     re.IGNORECASE,
 )
+_ABOUT_BUMP = re.compile(
+    r"\A.*\(#\d+\)\n|\bbump|\b(?:the|dev)\s+version\b|\bversion\s+(?:number|string)", re.IGNORECASE
+)
+_LONGEST_BUMP = 10  # lines
 _FEWEST_WORDS = 3
 _COMMITS_BACK = 4  # a tag may be on a merge of the release's commit, or on a last correction
+
+
+def _is_only_a_bump(message: str) -> bool:
+    """A few lines on a pull request, or on the new number, are about the commit and not the release."""
+    is_short = (public_message(message) or "").count("\n") < _LONGEST_BUMP
+    return bool(_SQUASHED.match(message) or (is_short and _ABOUT_BUMP.search(message)))
 
 
 class Messages:
@@ -51,7 +61,7 @@ class Messages:
         commits = [release.commit]
         for commit in commits:
             header, message = self._object(commit)
-            is_notes = self._is_name(message.partition("\n")[0], release) and not _SQUASHED.match(message)
+            is_notes = self._is_name(message.partition("\n")[0], release) and not _is_only_a_bump(message)
             if is_notes and (text := self._said(message, release)):
                 yield ReleaseNotes(text, "release commit", web_url(host, repo, None, commit))
             parents = re.findall(r"^parent (\w+)", header, re.MULTILINE)

@@ -27,6 +27,7 @@ _POINTER = re.compile(
     r"(?=.*(?:https?://|\b(?:see|refer|read|check)\b))",
     re.IGNORECASE,
 )
+_ITEM = re.compile(r" *[-*+] ")
 _LONGEST_POINTER = 16  # words
 
 
@@ -66,8 +67,10 @@ def _on_github(body: str, repository: Repository, release: Release, naming: Nami
 def _says_something(text: str, naming: Naming) -> bool:
     for line in text.split("\n"):
         words = words_of(_ADDRESS.sub("", line))
-        is_pointer = len(words) <= _LONGEST_POINTER and _POINTER.match(line) and line[:2] not in ("- ", "* ")
-        if not is_pointer and not line.startswith("##") and set(words) - COMMON_WORDS - naming.own_words:
+        if len(words) <= _LONGEST_POINTER and _POINTER.match(line) and not _ITEM.match(line):
+            continue
+        own = set(words) if _ITEM.match(line) else set(words) - COMMON_WORDS - naming.own_words
+        if own and not line.startswith("##"):
             return True
     return False
 

@@ -14,7 +14,7 @@ _PROSE = ("abbr", "doc", "emphasis", "guilabel", "ref", "strong", "sub", "sup", 
 _TITLED = re.compile(r"(.+?)\s*<([^<>]+)>")  # the pool <httpx.Pool>
 _NUMBERED = re.compile(rf"(?:({REPO})#|#)?({NUMBER})")
 # What would be read as markup: a tag, emphasis, or a link
-_MARKUP = re.compile(r"<(?=[A-Za-z/!?])(?!https?:)|[*`]|(?<![\w\\])_(?=\w*_\b)|\](?=\()")
+_MARKUP = re.compile(r"<(?=[A-Za-z/!?])(?!https?:)|[*`]|(?<!\w)_+(?=\w*_\b)|\](?=\()")
 
 
 class NotesPlace(NamedTuple):
@@ -44,7 +44,12 @@ class NotesPlace(NamedTuple):
 
 def escaped(text: str) -> str:
     """Plain text as Markdown, with as few escapes as that takes."""
-    return _MARKUP.sub(r"\\\g<0>", text)
+    return _MARKUP.sub(backslashed, text)
+
+
+def backslashed(found: re.Match[str]) -> str:
+    """Each character of a match, escaped."""
+    return "".join(f"\\{character}" for character in found[0])
 
 
 def code(text: str) -> str:

@@ -72,8 +72,9 @@ def sections_of(
     titles = _releases(headings, is_known)
     taken = {number for heading in headings for number in range(heading.start, heading.end)}
     bare = _releases([h for h in _bare_headings(lines, markup) if h.start not in taken], is_known)
-    if len(bare) > len(titles):
-        headings, titles = sorted([*headings, *bare]), titles | bare
+    if len(bare) <= len(titles):  # a file may have changed its style, so the plainest count even then
+        bare = {h: title for h, title in bare.items() if markup != "rst" and _stands_alone(h, title, lines)}
+    headings, titles = sorted([*headings, *bare]), titles | bare
     last = max(titles, default=None)
     sections = []
     for place, heading in enumerate(headings):
@@ -95,13 +96,29 @@ def _releases(
     styles = Counter((heading.level, title.before) for heading, title in titles.items())
     known = sum(is_known(title.before) for title in titles.values())
     usual = {style for style, count in styles.most_common(1) if count > max(known, 1)}
-    levels = {heading.level for heading, title in titles.items() if title.is_set_off} - {_BARE}
-    return {
-        heading: title
-        for heading, title in titles.items()
-        if (is_known(title.before) or (heading.level, title.before) in usual)
-        and (title.is_set_off or heading.level in levels or (heading.level != _BARE and not levels))
+    titles = {
+        h: title for h, title in titles.items() if is_known(title.before) or (h.level, title.before) in usual
     }
+    levels = sorted(h.level for h, title in titles.items() if title.is_set_off and h.level != _BARE)
+    usual_level = max(levels, key=Counter(levels).__getitem__, default=None)
+    releases: dict[FileHeading, VersionTitle] = {}
+    for heading, title in titles.items():
+        is_placed = heading.level != _BARE and usual_level in (heading.level, None)
+        above, outer = next(reversed(releases.items()), (heading, None))
+        if outer and above.level < heading.level and repr(outer.version) == repr(title.version):
+            continue  # "Changes in 2.3", under "2.3"
+        is_later = heading.level != _BARE and _is_patch_of(title, outer)
+        if title.is_set_off or is_placed or is_later:
+            releases[heading] = title
+    return releases
+
+
+def _is_patch_of(title: VersionTitle, outer: VersionTitle | None) -> bool:
+    """The page of 3.2 may end with "3.2.1 fixes a crash"."""
+    if not (title.version and outer and outer.version):
+        return False
+    inner, line = title.version.version, outer.version.version
+    return inner > line and inner.release[:2] == line.release[:2]
 
 
 def _ends(release: FileHeading, other: FileHeading, last: FileHeading) -> bool:
@@ -168,3 +185,8 @@ def _bare_headings(lines: Sequence[str], markup: Markup) -> Iterator[FileHeading
             is_phrase = _BULLET.match(line) or title.after
             if len(title.after) <= 6 and (follows_gap or not is_phrase):
                 yield FileHeading(number, number + 1, _BARE, line.strip())
+
+
+def _stands_alone(heading: FileHeading, title: VersionTitle, lines: Sequence[str]) -> bool:
+    is_phrase = title.after or _BULLET.match(heading.text) or heading.text.endswith(".")
+    return not is_phrase and not (heading.start and lines[heading.start - 1].strip())

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from pullbook.releases.tags import Tag, parse_tag
 
 # The words of a title that say nothing of whose release it is
-_COMMON = """announcing bugfix change changelog changes for history in is log maintenance major minor new news
-    note notes noteworthy of on overview patch rel release released releases s stable summary the v ver
-    version what whats whatsnew with"""
+_COMMON = """announcing bug bugfix change changed changelog changes fix for history in is log maintenance
+    major minor new news note notes noteworthy of on overview patch rel release released releases s stable
+    summary the v ver version what whats whatsnew with"""
 COMMON_WORDS = frozenset(_COMMON.split())
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
@@ -20,6 +20,9 @@ _DATE = re.compile(
     rf"(?:\d{{4}}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.](?:19|20)\d\d"
     rf"|(?:{_DAY}[ -](?:of )?)?{_MONTH}(?: {_DAY})?[, -]+\d{{4}})\b"
 )
+_DOTTED_DATE = re.compile(
+    r"^(?:19|20)\d\d\.\d\d\.\d\d(?=\W+(?:v|version |release )?\d+\.\d)"
+)  # then a version
 _NUMBERS = r"\d{1,9}(?:\.\d{1,9}){1,4}"
 # 1.2, 1.2.0-rc1, "2.0 beta 1", and the 15 of "v15" or "version 15"
 _VERSION = re.compile(
@@ -41,7 +44,7 @@ LONGEST_TITLE = 200
 class VersionTitle(NamedTuple):
     """A title that holds a version."""
 
-    version: Tag | None  # None if it names no one release, as "1.2.x" and "Changes since 1.1" do not
+    version: Tag | None  # None if it names no one release, as "1.2.x" and "1.1 and 1.2" do not
     before: frozenset[str]  # the words ahead of the version that are not common ones, such as a package's
     after: tuple[str, ...]  # likewise, and without dates
     is_set_off: bool  # the version is not the start of a phrase, as it is in "3.8 support"
@@ -59,14 +62,15 @@ def seen(title: str) -> str:
 
 @lru_cache(maxsize=4096)  # each copy of a changelog has most of the last one's headings
 def read_title(title: str) -> VersionTitle | None:
-    """Read a title. None if it holds no version."""
-    text = _OLDER_END.sub("", _DATE.sub(",", seen(title).lower()))
+    """Read a title. None if it holds no version, or only the one before, as "Changes since 1.1" does."""
+    text = _OLDER_END.sub("", _DATE.sub(",", _DOTTED_DATE.sub("", seen(title).lower())))
     if len(text) > LONGEST_TITLE or not (found := _VERSION.search(text)):
         return None
     before, rest = words_of(text[: found.start()]), text[found.end() :]
     version = parse_tag("v" + re.sub(r"[ (]|-notes$", "", found[0]), "")
-    is_range = _SECOND_VERSION.match(rest) or found[0].endswith(".x")
-    if is_range or {"since", "from", "after", "before"}.intersection(before):
+    if {"since", "from", "after", "before"}.intersection(before):
+        return None
+    if _SECOND_VERSION.match(rest) or found[0].endswith(".x"):
         version = None
     after = tuple(word for word in words_of(rest) if word not in COMMON_WORDS)
     is_set_off = not after or not re.match(r" [^\W\d]", rest)
