@@ -36,6 +36,7 @@ nav:
       - pins.md
       - checking.md
       - interface.md
+      - release-notes.md
       - sync.md
       - asking.md
       - search.md

@@ -106,7 +106,7 @@ class HistorySource(_Block):
     since: datetime.date | None = None
     """Leave out what landed before this day."""
     contents: bool = True
-    """Read the files that commits change. With `false`, only messages are read."""
+    """Read the files that commits change. With `false`, only messages and changelogs are read."""
     source: Texts = ()
     """Globs for the files that make up its interface. By default they are detected."""
     watch: Texts = ()
