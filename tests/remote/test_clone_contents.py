@@ -62,7 +62,8 @@ def test_a_sync_with_nothing_new_only_lists_the_refs(site, github, remote, conte
     before = files(clone_of(site))
     github.requests.clear()
     assert "is up to date" in site.run("sync").stdout
-    assert (len(github.requests), files(clone_of(site))) == (3, before)  # one asks whether it is public
+    # One asks whether it is public, and one for its releases.
+    assert (len(github.requests), files(clone_of(site))) == (4, before)
 
 
 def test_contents_can_be_switched_on_and_off_and_on(site, remote):

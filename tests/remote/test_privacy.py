@@ -140,7 +140,9 @@ def test_no_credential_goes_with_the_question(site, github, local, token, monkey
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(site.write("home/.gitconfig", helper)))
     set_origin(local, f"{github.url}/octo/app.git".replace("//", f"//x-access-token:{token}@"))
     site.run("sync")
-    assert [request.headers["Authorization"] for request in github.requests] == [None]
+    question, releases = github.requests
+    assert question.headers["Authorization"] is None
+    assert releases.path.startswith("/api/v3/repos/octo/app/releases?")
     assert not is_published(site)
 
 
