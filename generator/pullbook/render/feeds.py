@@ -27,7 +27,7 @@ def atom(view: FeedView, summaries: Mapping[Key, str | None], workspace: Workspa
     _add(SubElement(feed, "author"), name=workspace.site_name)
     SubElement(feed, "link", rel="self", href=base + view.path)
     SubElement(feed, "link", href=url(f"{view.path.rpartition('/')[0]}/index.md".lstrip("/")) or "./")
-    for at, event, headline, entry in view.items:
+    for at, event, headline, entry, remark in view.items:
         item = SubElement(feed, "entry")
         _add(item, id=_entry_id(entry.key) + event, title=without_backticks(headline), updated=_timestamp(at))
         SubElement(item, "link", href=url(addresses.entry_page(entry)))
@@ -35,7 +35,7 @@ def atom(view: FeedView, summaries: Mapping[Key, str | None], workspace: Workspa
             _add(SubElement(item, "author"), name=author)
         SubElement(item, "category", term=entry.verdict.kind)
         about = f"{wording.kind_label(entry)} in {entry.project.name}, {wording.reference(entry.facts)}."
-        _add(item, summary=without_backticks(f"{about} {summaries[entry.key] or ''}".strip()))
+        _add(item, summary=without_backticks(" ".join(filter(None, (about, summaries[entry.key], remark)))))
     indent(feed)
     data: bytes = tostring(feed, encoding="utf-8", xml_declaration=True)
     return data + b"\n"

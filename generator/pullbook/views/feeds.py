@@ -10,6 +10,8 @@ from pullbook.model import Entry
 from pullbook.views import wording
 from pullbook.views.addresses import FEED, FOLLOWED_FEED, MINE_FEED, WATCHED_FEED, project_file
 from pullbook.views.outline import Outline
+from pullbook.views.own_upgrade import touched
+from pullbook.views.parts import as_text
 
 MOST_ITEMS = 100
 
@@ -21,6 +23,7 @@ class FeedItem(NamedTuple):
     event: str  # the end of its id; empty for a landing
     headline: str
     entry: Entry
+    remark: str = ""  # why it is in this feed
 
 
 class FeedView(NamedTuple):
@@ -48,6 +51,8 @@ def feed_views(outline: Outline, site_name: str) -> Iterator[FeedView]:
         yield feed(WATCHED_FEED, f"{site_name}: your watched paths", watched)
     if outline.catalog.own_code.touches:
         mine = _landings(filter(outline.is_mine, outline.entries))
+        touches_of = outline.catalog.own_code.touches_of
+        mine = (item._replace(remark=as_text(touched(touches_of(item.entry.key)))) for item in mine)
         yield feed(MINE_FEED, f"{site_name}: changes to the code that you use", mine)
     for project, entries in outline.by_project.items():
         yield feed(project_file(project, FEED), f"{site_name}: {project.name}", _landings(entries))

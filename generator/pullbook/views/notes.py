@@ -48,15 +48,14 @@ def quoted_lines(entry: Entry, outline: Outline) -> Iterator[NotesView]:
     """Yield the lines of the notes that cite an entry."""
     if not (repository := outline.catalog.repository_of(entry)):
         return
-    for line in entry.noted[:MOST_QUOTED]:
+    for number, line in enumerate(entry.noted[:MOST_QUOTED], 1):
         notes = outline.catalog.release_notes[repository.key][line.release]
-        has_page = repository in outline.repositories() and any(
-            release.tag == line.release for release in repository.releases
-        )
+        has_page = entry.releases is not None and any(r.tag == line.release for r in repository.releases)
         credit = dotted(
             outline.named_release(repository, line.release) if has_page else line.release,
             line.heading and joined("", "under “", with_code(line.heading), "”"),
             joined(" ", "in", _source(notes)),
+            f"{len(entry.noted):,} lines cite it in all" if number == MOST_QUOTED else None,
         )
         others = tuple(cited for cited in _cited(line.text, repository, outline) if cited[0] != entry.key)
         yield NotesView(credit, notes._replace(text=line.text), repository.key, others)

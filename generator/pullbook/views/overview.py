@@ -27,7 +27,6 @@ LATEST_CONSIDERED = 50
 CHARTS_SHOWN = 24
 PROJECTS_NAMED = 6
 RELEASES_NAMED = 3  # on a project's card, one for each repository
-MINE = "Changes to the code that you use"
 
 _TO_FRONT = PageLink("Changelog", addresses.FRONT)
 
@@ -124,8 +123,8 @@ def _shortcuts(outline: Outline) -> Iterator[PageLink]:
     if outline.watch:
         yield PageLink("Feed of watched paths", addresses.WATCHED_FEED)
     if outline.catalog.own_code.touches:
-        yield PageLink(MINE, addresses.SEARCH, TO_MINE.query)
-        yield PageLink("Feed of those", addresses.MINE_FEED)
+        yield TO_MINE._replace(role="plain")
+        yield PageLink("Feed of that code", addresses.MINE_FEED)
 
 
 def _newest(outline: Outline) -> list[Entry]:
@@ -179,7 +178,7 @@ def _weeks(position: dict[Project, int], lists: Lists) -> Iterator[PageView]:
 
     def heading(entry: Entry) -> str:
         if outline.is_mine(entry):
-            return MINE
+            return "Changes to the code that you use"
         if is_watched(entry):
             return f"Your watched paths in {entry.project.name}"
         return wording.APART_HEADINGS.get(entry.status, entry.project.name)

@@ -55,7 +55,7 @@ class EntryEffectView(NamedTuple):
     verdict: Inline  # empty if it breaks no line
     is_broken: bool
     lines: Titled
-    touches: tuple[Inline, ...]
+    touches: tuple[ChangeLine, ...]
 
 
 def from_pin(label: str, repository: Repository, tag: str) -> PageLink:
@@ -126,8 +126,9 @@ def entry_effect(entry: Entry, outline: Outline) -> EntryEffectView | None:
     ]
     if len(touches) > MOST_TOUCHES:
         named.append(f"And {len(touches) - MOST_TOUCHES:,} more.")
+    changed = tuple(map(ChangeLine, named))
     if not report:
-        return EntryEffectView("", False, (), tuple(named))
+        return EntryEffectView("", False, (), changed)
     findings = [found for change in report.changes for found in change.findings]
     packages = len({found.package for found in findings if found.package})
     verdict = joined(
@@ -135,9 +136,7 @@ def entry_effect(entry: Entry, outline: Outline) -> EntryEffectView | None:
         (own := _amount(findings)) and f"In your code, {own}.",
         f"It bears on {wording.count(packages, 'installed package')}." if packages else None,
     )
-    return EntryEffectView(
-        verdict, report.breaks_code, _lines(report, on_site(catalog, repository)), tuple(named)
-    )
+    return EntryEffectView(verdict, report.breaks_code, _lines(report, on_site(catalog, repository)), changed)
 
 
 def _verdict(report: InterfaceReport | None, repository: Repository, catalog: Catalog, is_whole: bool) -> str:
