@@ -15,7 +15,8 @@ from pullbook.interface.python.syntax import Function, blocks, dotted, in_our_sy
 
 Names = tuple[str, ...]  # those that lead from a file to a definition
 
-IMPORTED = "<imported>"  # after a name, it stands for the file's import of that name
+# After a name, these stand for a file's import of it, and for what sets or declares it on an instance.
+IMPORTED, ASSIGNED = "<imported>", "<assigned>"
 
 _STATEMENT = re.compile(r"\n\n(?=(?:#.*\n)*+(?!else\b|elif\b|except\b|finally\b)[\w@])")
 _METHOD = re.compile(r"\n\n(?=    (?:def |async def |@))")
@@ -26,8 +27,8 @@ _NOT_CODE = {"annotation", "returns", "type_comment", "kind", "ctx", "simple"}
 class Print(NamedTuple):
     """It leaves out layout, comments, docstrings, annotations, and the definition's own name."""
 
-    kind: Literal["function", "class", "value", "attribute", "import"]  # an attribute is an instance's
-    code: int
+    kind: Literal["function", "class", "value", "import", "attribute", "field"]
+    code: int = 0  # an import and a field with no value have none
 
 
 Prints = dict[Names, Print]
@@ -38,9 +39,11 @@ def joined(rows: Iterable[_Row]) -> Prints:
     """One print for each name, which several statements may bind."""
     found: Prints = {}
     for names, row in rows:
-        if (known := found.get(names)) and row.kind != "import":
-            row = Print(row.kind if known.kind == "attribute" else known.kind, hash((known.code, row.code)))
-        found[names] = row
+        known = found.get(names)
+        if not known or not known.code:
+            found[names] = row
+        elif row.code:
+            found[names] = Print(known.kind, hash((known.code, row.code)))
     return found
 
 
@@ -48,16 +51,24 @@ def python_prints(text: str) -> Prints | None:
     """What a file defines, or None if it does not parse."""
     with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
         with suppress(SyntaxError):
-            return joined(row for section in _STATEMENT.split(text) for row in _section(section))
+            return joined(row for section in _cut(text, _STATEMENT) for row in _section(section))
         with suppress(SyntaxError):
             return joined(_rows(parse(text)))
         return joined(_rows(parse(in_our_syntax(text))))
     return None
 
 
+def _cut(text: str, start: re.Pattern[str]) -> list[str]:
+    pieces: list[str] = []
+    for piece in start.split(text):
+        is_in_docstring = pieces and pieces[-1].count('"""') % 2
+        pieces.append(f"{pieces.pop()}\n\n{piece}" if is_in_docstring else piece)
+    return pieces
+
+
 def _section(text: str) -> list[_Row]:
     if found := _CLASS.match(text):
-        head, *methods = _METHOD.split(text)
+        head, *methods = _cut(text, _METHOD)
         with suppress(SyntaxError):
             pieces = [_piece(f"{head}\n    pass"), *(_piece(f"class {found[1]}:\n{m}") for m in methods)]
             if all(count == 1 for count, _ in pieces[:-1]):  # or the class ended before a cut
@@ -81,7 +92,9 @@ def _rows(body: list[ast.stmt], owner: Names = (), tests: object = ()) -> Iterat
             case ast.FunctionDef() | ast.AsyncFunctionDef():
                 yield from _function(statement, owner, tests)
             case ast.Import(aliases) | ast.ImportFrom(_, aliases):
-                yield from (((*owner, a.asname or a.name, IMPORTED), Print("import", 0)) for a in aliases)
+                yield from (((*owner, a.asname or a.name, IMPORTED), Print("import")) for a in aliases)
+            case ast.AnnAssign(ast.Name(name), _, None):
+                yield (*owner, name, ASSIGNED), Print("field")
             case _:
                 for target in _targets(statement):
                     value = Print("value", hash((tests, _code(statement))))
@@ -100,7 +113,7 @@ def _function(function: Function, owner: Names, tests: object) -> Iterator[_Row]
     for statement in statements_in(function.body) if owner else ():
         for target in _targets(statement):
             if isinstance(target, ast.Attribute) and dotted(target.value) == "self":
-                yield (*owner, target.attr), Print("attribute", hash(_code(statement)))
+                yield (*owner, target.attr, ASSIGNED), Print("attribute", hash(_code(statement)))
 
 
 def _targets(statement: ast.stmt) -> Iterator[ast.expr]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 from pullbook.check.mine.followed import Followed
-from pullbook.check.mine.prints import IMPORTED, Prints, python_prints
+from pullbook.check.mine.prints import ASSIGNED, IMPORTED, Prints, python_prints
 from pullbook.check.search import Sighting
 from pullbook.check.source import Place
 from pullbook.check.ty.checker import Checker
@@ -45,7 +45,8 @@ class PythonReach:
     def _parts(self, key: Symbol, use: Use) -> Iterator[Symbol]:
         """A name, and for a class all that runs though the code does not name it."""
         state = self._revision.state(key)
-        if state.is_unknown or (state.is_present and not state.file.endswith(".py")):
+        is_hidden = state.is_unknown and self._kind(key.owner) in (None, "class")
+        if is_hidden or (state.is_present and not state.file.endswith(".py")):
             self.unread.add(key.qualified)
         if not self._revision.home(key):
             return
@@ -55,12 +56,13 @@ class PythonReach:
         yield from (lineage := self._revision.lineage(key))
         yield from map(key.member, _CONSTRUCTORS)
         for owner in lineage:
-            for (*outer, name), (kind, _) in self._prints(owner.scope).items():
+            for names, (kind, _) in self._prints(owner.scope).items():
+                *outer, name = names[:-1] if kind == "field" else names
                 if tuple(outer) != owner.path or name in use.members:
                     continue
                 is_implicit = name in _CALLED or (name.endswith("__") and name != "__repr__")
                 is_run = use.action == "subclass" or (use.action == "make" and is_implicit)
-                if kind == "value" or (kind == "function" and is_run):
+                if kind in ("value", "field") or (kind == "function" and is_run):
                     yield key.member(name)
 
     def _callees(self, place: Place) -> Iterator[Symbol]:
@@ -97,6 +99,7 @@ class PythonReach:
     def _written(self, key: Symbol, through: str | None) -> Iterator[Followed]:
         """Where a name is defined, and for a member each class that could come to override it."""
         touch = Touch(self._name(key), through)
+        is_assigned = not self._kind(key)  # or to assign it only uses a property, or overrides a default
         for revision in (self._revision, *self._later):
             home = revision.home(key)
             members = [owner.member(key.name) for owner in revision.lineage(key.owner)]
@@ -104,6 +107,8 @@ class PythonReach:
             for place in filter(None, (*nearer, home)):
                 if file := revision.layout.modules.get(place.scope):
                     yield Followed(file[0], place.path, touch)
+                    if is_assigned:
+                        yield Followed(file[0], (*place.path, ASSIGNED), touch)
 
     def _name(self, key: Symbol) -> str:
         """A name as it is defined. A constructor that only other versions have is named by its class."""
