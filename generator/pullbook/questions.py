@@ -168,19 +168,16 @@ class Questions:
 
     def traces(
         self, catalog: Catalog, filters: Filters, spans: Sequence[Comparison], code: "UserCode"
-    ) -> dict[str, "TouchTrace"]:
-        """The entries that change what the code reaches, in each repository that is asked about, by name."""
+    ) -> list["TouchTrace"]:
+        """The entries that change what the code reaches, in each repository that is asked about."""
         from pullbook.check.mine import trace_touches  # its parsers are slow to load, and often not needed
 
         asked = [(s.repository, s.old) for s in spans] or [
             (r, None) for r in repositories_for(catalog, filters)
         ]
-        traces = {
-            repository.repo: trace_touches(self.workspace, catalog, repository, code, self.progress, start)
-            for repository, start in asked
-        }
-        if not any(trace.is_traced for trace in traces.values()):
-            gaps = (f"not traced: {gap}" for trace in traces.values() for gap in trace.unchecked)
+        traces = [trace_touches(self.workspace, catalog, r, code, self.progress, start) for r, start in asked]
+        if not any(trace.is_traced for trace in traces):
+            gaps = (f"not traced: {gap}" for trace in traces for gap in trace.unchecked)
             raise PullbookError("\n".join(gaps))
         return traces
 

@@ -240,6 +240,30 @@ def test_what_cannot_be_traced_is_named(tmp_path):
         "1 entry not traced",
     ):
         assert gap in said
+    assert "#3" not in site.run("log", "--mine", "--to", "v1.0").stderr
+
+
+def test_setting_a_property_changes_only_the_setter_and_an_attribute_is_what_sets_it(tmp_path):
+    text = dedent("""\
+        class Base:
+            @property
+            def heat(self): ...
+
+        class Oven(Base):
+            def warm(self):
+                self.heat = 10
+                self.door = 20
+                self.light = 30
+        """)
+    repo = GitRepository(tmp_path / "kiln.git")
+    repo.commit("Start (#9)", files={"kiln/__init__.py": text})
+    repo.tag("v1.0")
+    edits = [("10", "11"), ("20", "21"), ("30", "31"), ("(Base):", "(Base):\n    door: int")]
+    for number, edit in enumerate(edits, 1):
+        repo.commit(f"Edit (#{number})", files={"kiln/__init__.py": (text := text.replace(*edit))})
+    code = {"app.py": "from kiln import Oven\nprint(Oven().heat, Oven().door)\n"}
+    site = site_of(tmp_path, repo, code, pin="v1.0")
+    assert touches(site, "--from", "pin") == {2: [("kiln.Oven.door", None)]}
 
 
 def test_c_functions_are_traced_to_their_bodies_and_what_those_call(tmp_path):

@@ -107,11 +107,11 @@ def log(
                 spans = [span._replace(interface=report) for span, report in zip(spans, reports, strict=True)]
         else:
             catalog, spans = questions.entries(filters, links=form == "json"), []
-        traces = questions.traces(catalog, filters, spans, code) if code else {}
+        traces = questions.traces(catalog, filters, spans, code) if code else []
     report_skipped([*catalog.problems, *(code.problems if code else ())])
     warn_of_unknown_paths(catalog, filters)
     entries = [entry for span in spans for entry in span.gained] if spans else _matching(catalog, filters)
-    touches = {key: own for trace in traces.values() for key, own in trace.touches.items()}
+    touches = {key: own for trace in traces for key, own in trace.touches.items()}
     for span in spans:
         _warn_of_losses(span._replace(lost=[e for e in span.lost if not mine or e.key in touches]))
         if caveat := wording.left_out(span.repository, span.old, span.new):

@@ -28,20 +28,21 @@ _UNPINNED = ("Fixes", "Other changes")
 _Touches = Mapping[Key, Sequence[Touch]]
 
 
-def tell_of_gaps(traces: Mapping[str, "TouchTrace"], entries: Sequence[Entry], catalog: Catalog) -> None:
-    """Say what was not traced, of the repositories by their names and of the entries that were asked for."""
+def tell_of_gaps(traces: Sequence["TouchTrace"], entries: Sequence[Entry], catalog: Catalog) -> None:
+    """Say what was not traced, of the repositories and the entries that were asked for."""
+    keys = {entry.key for entry in entries}
     pinned = {r.repo for r in catalog.repositories if (pin := catalog.pins.get(r.key)) and pin.ref}
-    for repo, trace in traces.items():
-        if trace.is_traced and repo not in pinned:
-            tell_user("notice", f"{repo} has no pin, so your code was read against {trace.at}.")
+    for trace in traces:
+        if trace.is_traced and trace.repo not in pinned:
+            tell_user("notice", f"{trace.repo} has no pin, so your code was read against {trace.at}.")
         if trace.is_traced and not trace.is_used:
-            tell_user("notice", f"no use of a definition of {repo} was found in your code.")
-    for gap in dict.fromkeys(gap for trace in traces.values() for gap in trace.unchecked):
+            tell_user("notice", f"no use of a definition of {trace.repo} was found in your code.")
+    for gap in dict.fromkeys(gap for trace in traces for gap in trace.unchecked_for(keys)):
         tell_user("warning", f"not traced: {gap}")
     if outside := sum(entry.releases is None for entry in entries):
         tell_user("notice", f"{count(outside, 'entry', 'entries')} not traced, since no history has them.")
-    is_listed = any(entry.key in trace.touches for trace in traces.values() for entry in entries)
-    if entries and not is_listed and any(trace.is_used for trace in traces.values()):
+    is_listed = any(key in keys for trace in traces for key in trace.touches)
+    if entries and not is_listed and any(trace.is_used for trace in traces):
         tell_user("notice", "no entry that was traced changes what your code reaches.")
 
 

@@ -1,6 +1,6 @@
 """The entries that change the definitions which the user's code reaches. Its parsers are slow to load."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Mapping, Sequence
 from contextlib import closing
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from pullbook.check.c.uses import CUses
 from pullbook.check.code.folders import UserCode
 from pullbook.check.dependency import DependencyNames
 from pullbook.check.mine.c import CReach
-from pullbook.check.mine.commits import DefinitionHistory, steps_of
+from pullbook.check.mine.commits import DefinitionHistory, commits_of, steps_of
 from pullbook.check.mine.followed import Followed
 from pullbook.check.mine.python import PythonReach
 from pullbook.check.search import Search
@@ -27,7 +27,7 @@ from pullbook.model.interface import CodeRead
 from pullbook.model.own_code import Touch
 from pullbook.model.unchecked import Unchecked
 from pullbook.progress import Progress
-from pullbook.releases.order import latest
+from pullbook.releases.order import by_tag, family_beside, latest
 from pullbook.settings import Workspace
 from pullbook.text.english import some
 
@@ -38,8 +38,10 @@ _NOT_READ = "its files were not read. Run `pullbook sync`, with `contents` left 
 class TouchTrace(NamedTuple):
     """What was found in one repository. If it could not be traced at all, `unchecked` says why."""
 
+    repo: str
     touches: Mapping[Key, tuple[Touch, ...]]
-    unchecked: tuple[Unchecked, ...]
+    gaps: tuple[Unchecked, ...]  # those that bear on every entry
+    unread: tuple[Key, ...] = ()  # the entries that may have more touches
     at: str | None = None  # the version at which the code was read
     is_used: bool = False  # whether the code reaches any definition
 
@@ -47,6 +49,18 @@ class TouchTrace(NamedTuple):
     def is_traced(self) -> bool:
         """Whether an entry's having no touches means anything."""
         return self.at is not None
+
+    @property
+    def unchecked(self) -> tuple[Unchecked, ...]:
+        """All that was not traced."""
+        return self.unchecked_for(set(self.unread))
+
+    def unchecked_for(self, keys: Container[Key]) -> tuple[Unchecked, ...]:
+        """What was not traced, as far as it bears on some entries."""
+        if not (names := [f"#{k.number}" if k.number else k.stand_in[:7] for k in self.unread if k in keys]):
+            return self.gaps
+        reason = f"a file of {some(names, _NAMED)} is missing from the clone, or does not parse."
+        return *self.gaps, Unchecked("repository", self.repo, f"{reason} Check by hand.")
 
 
 class _Reached(NamedTuple):
@@ -75,7 +89,9 @@ def trace_touches(
     entries = [
         e for e in catalog.entries.values() if e.key.repository == repository.key and e.releases is not None
     ]
-    inputs = code.state(), at, commits, [(e.key, e.facts.commit, e.events) for e in entries]
+    family = family_beside(repository, at)
+    landed = commits_of(entries, {tag for tag, r in by_tag(repository).items() if r.family != family})
+    inputs = code.state(), at, commits, landed, [entry.key for entry in entries if entry.key not in landed]
     with open_interface(workspace, workspace.source_of(repository.key), progress) as interface:
         if kept := interface.cache.get("touches", TouchTrace, inputs):
             return kept
@@ -87,11 +103,11 @@ def trace_touches(
         dependency = DependencyNames(repository.repo, own, own, None, code)
         try:
             reached = _reached(dependency, list(filter(None, later)), code, progress)
-            touches, unread = _touches(interface, entries, reached.followed, progress)
+            touches, unread = _touches(interface, entries, landed, reached.followed, progress)
         except (CheckerError, GitError) as error:
             return _untraced(repository, f"{str(error).removesuffix('.')}.")
-        unchecked = sorted({*reached.unchecked, *_unread_entries(repository, unread)})
-        traced = TouchTrace(touches, tuple(unchecked), at, bool(reached.followed))
+        gaps = tuple(sorted(set(reached.unchecked)))
+        traced = TouchTrace(repository.repo, touches, gaps, unread, at, bool(reached.followed))
         interface.cache.lacks_objects |= bool(unread)
         return traced if reached.has_failed else interface.cache.put("touches", traced, inputs)
 
@@ -119,17 +135,21 @@ def _reached(
 
 @without_collection()
 def _touches(
-    interface: Interface, entries: Sequence[Entry], followed: Collection[Followed], progress: Progress
-) -> tuple[dict[Key, tuple[Touch, ...]], list[Entry]]:
+    interface: Interface,
+    entries: Sequence[Entry],
+    landed: Mapping[Key, list[str]],
+    followed: Collection[Followed],
+    progress: Progress,
+) -> tuple[dict[Key, tuple[Touch, ...]], tuple[Key, ...]]:
     """The touches, and the entries that may have more."""
     if not followed:
-        return {}, []
-    steps = steps_of(interface.clone, [entry for entry in entries if entry.facts.files is not None])
+        return {}, ()
+    steps = steps_of(interface.clone, entries, landed)
     with BlobReader(interface.clone, LARGEST_FILE) as reader:
         history = DefinitionHistory(interface.clone, reader, steps)
         found = history.touches(followed, progress)
     touches = {entry.key: _once_each(found[entry.key]) for entry in entries if entry.key in found}
-    return touches, [entry for entry in entries if entry.key in history.unread or entry.key not in steps]
+    return touches, tuple(entry.key for entry in entries if entry.key in history.unread)
 
 
 def _once_each(touches: Collection[Touch]) -> tuple[Touch, ...]:
@@ -140,13 +160,5 @@ def _once_each(touches: Collection[Touch]) -> tuple[Touch, ...]:
     return tuple(first.values())
 
 
-def _unread_entries(repository: Repository, entries: Sequence[Entry]) -> Iterator[Unchecked]:
-    if names := [f"#{entry.key.number}" if entry.key.number else entry.key.stand_in[:7] for entry in entries]:
-        reason = (
-            f"a file of {some(names, _NAMED)} is missing from the clone, or does not parse. Check by hand."
-        )
-        yield Unchecked("repository", repository.repo, reason)
-
-
 def _untraced(repository: Repository, reason: str) -> TouchTrace:
-    return TouchTrace({}, (Unchecked("repository", repository.repo, reason),))
+    return TouchTrace(repository.repo, {}, (Unchecked("repository", repository.repo, reason),))

@@ -1,7 +1,7 @@
 """Which entries change some definitions. Only the commits that touch their files are read."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain
 
@@ -19,26 +19,39 @@ from pullbook.model.own_code import Touch
 from pullbook.progress import Progress
 
 
-def steps_of(clone: Clone, entries: Sequence[Entry]) -> dict[Key, list[Step]]:
-    """What each entry did as a whole where it landed, and where it was picked."""
-    request = "".join(f"{commit}\n" for entry in entries for commit in (*_landed(entry), *entry.commit_ids))
-    listing = clone.stream(
-        ["rev-list", "--no-walk", "--parents", "--ignore-missing", "--stdin"], request, b"\n"
-    )
-    parents = {ids[0]: ids[1:] for row in listing if (ids := row.decode().split())}
+def commits_of(entries: Sequence[Entry], far: Container[str]) -> dict[Key, list[str]]:
+    """The commit that landed each entry whose files are known, and any that picked just that entry.
+
+    Picks into the `far` releases are left out, since they may differ and the user never gets them.
+    """
+    picks = Counter(c for entry in entries for c in {e.commit for e in entry.events if e.what == "picked"})
+
+    def commits(entry: Entry) -> Iterator[str | None]:
+        yield entry.facts.commit
+        for what, _, commit, where, _ in entry.events:
+            if what == "landed" or (what == "picked" and picks[commit] == 1 and where not in far):
+                yield commit
+
+    return {e.key: sorted(set(filter(None, commits(e)))) for e in entries if e.facts.files is not None}
+
+
+def steps_of(
+    clone: Clone, entries: Sequence[Entry], landed: Mapping[Key, list[str]]
+) -> dict[Key, list[Step]]:
+    """Each entry's commits with their first parents. A merge gives what its commits did as a whole."""
+    request = "".join(f"{commit}\n" for e in entries for commit in (*landed.get(e.key, ()), *e.commit_ids))
+    arguments = ["rev-list", "--no-walk", "--parents", "--ignore-missing", "--stdin"]
+    parents = {
+        ids[0]: ids[1:] for row in clone.stream(arguments, request, b"\n") if (ids := row.decode().split())
+    }
 
     def steps(entry: Entry) -> list[Step]:
-        commits = [commit for commit in _landed(entry) if commit in parents]
+        commits = [commit for commit in landed.get(entry.key, ()) if commit in parents]
         if any(len(parents[commit]) > 2 for commit in commits):  # one merge brought several entries
             commits = [commit for commit in entry.commit_ids if len(parents.get(commit, ())) == 1]
         return [(commit, next(iter(parents[commit]), None)) for commit in commits]
 
     return {entry.key: steps(entry) for entry in entries}
-
-
-def _landed(entry: Entry) -> list[str]:
-    own = (event.commit for event in entry.events if event.what in ("landed", "picked"))
-    return list(dict.fromkeys(filter(None, (entry.facts.commit, *own))))
 
 
 class DefinitionHistory:

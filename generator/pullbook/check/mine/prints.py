@@ -52,9 +52,7 @@ def python_prints(text: str) -> Prints | None:
     with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
         with suppress(SyntaxError):
             return joined(row for section in _cut(text, _STATEMENT) for row in _section(section))
-        with suppress(SyntaxError):
-            return joined(_rows(parse(text)))
-        return joined(_rows(parse(in_our_syntax(text))))
+        return joined(_piece(text)[1])
     return None
 
 
@@ -78,7 +76,10 @@ def _section(text: str) -> list[_Row]:
 
 @lru_cache(maxsize=4096)
 def _piece(text: str) -> tuple[int, list[_Row]]:
-    body = parse(text)
+    try:
+        body = parse(text)
+    except SyntaxError:
+        body = parse(in_our_syntax(text))
     return len(body), list(_rows(body))
 
 
