@@ -220,6 +220,13 @@ def test_files_that_were_not_read_give_no_empty_answer(kiln, tmp_path):
     assert "not traced: octo/kiln: its files were not read" in site.run("log", "--mine", exit_code=1).stderr
 
 
+@pytest.mark.parametrize("option", ["--filter=blob:none", "--filter=tree:0"])
+def test_a_clone_that_lacks_files_gives_no_empty_answer(kiln, tmp_path, option):
+    clone = kiln.clone(tmp_path / "partial.git", "--bare", option)
+    site = site_of(tmp_path, kiln, {"app.py": APP}, pin="v1.0", git=str(clone))
+    assert "not traced: octo/kiln" in site.run("log", "--mine", exit_code=1).stderr
+
+
 def test_what_cannot_be_traced_is_named(tmp_path):
     repo = GitRepository(tmp_path / "kiln.git")
     old = "def fire(mode=0644):\n    say(ur'hot', 10L)\n    raise Error, 'hot', trace\n"
@@ -234,7 +241,7 @@ def test_what_cannot_be_traced_is_named(tmp_path):
     said = site.run("log", "--mine").stderr
     assert list(touches(site)) == [2, 1]
     for gap in (
-        "a file of #3 is missing",
+        "a file of #3 was not read",
         "behind kiln.fast.spin",
         "not traced: bad.py",
         "1 entry not traced",
@@ -258,12 +265,18 @@ def test_setting_a_property_changes_only_the_setter_and_an_attribute_is_what_set
     repo = GitRepository(tmp_path / "kiln.git")
     repo.commit("Start (#9)", files={"kiln/__init__.py": text})
     repo.tag("v1.0")
-    edits = [("10", "11"), ("20", "21"), ("30", "31"), ("(Base):", "(Base):\n    door: int")]
+    edits = [
+        ("10", "11"),
+        ("20", "21"),
+        ("30", "31"),
+        ("(Base):", "(Base):\n    door: int"),
+        ("...", "return 4"),
+    ]
     for number, edit in enumerate(edits, 1):
         repo.commit(f"Edit (#{number})", files={"kiln/__init__.py": (text := text.replace(*edit))})
     code = {"app.py": "from kiln import Oven\nprint(Oven().heat, Oven().door)\n"}
     site = site_of(tmp_path, repo, code, pin="v1.0")
-    assert touches(site, "--from", "pin") == {2: [("kiln.Oven.door", None)]}
+    assert touches(site, "--from", "pin") == {2: [("kiln.Oven.door", None)], 5: [("kiln.Base.heat", None)]}
 
 
 def test_c_functions_are_traced_to_their_bodies_and_what_those_call(tmp_path):

@@ -59,7 +59,7 @@ class TouchTrace(NamedTuple):
         """What was not traced, as far as it bears on some entries."""
         if not (names := [f"#{k.number}" if k.number else k.stand_in[:7] for k in self.unread if k in keys]):
             return self.gaps
-        reason = f"a file of {some(names, _NAMED)} is missing from the clone, or does not parse."
+        reason = f"a file of {some(names, _NAMED)} was not read, or does not parse."
         return *self.gaps, Unchecked("repository", self.repo, f"{reason} Check by hand.")
 
 

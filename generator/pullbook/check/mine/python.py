@@ -31,7 +31,9 @@ class PythonReach:
         """Where each definition that is reached is written. May raise CheckerError."""
         used: dict[Symbol, bool] = {}  # each with whether its code runs
         for key, use, *_ in sightings:
-            for part in self._parts(key, use) if key.sort == "python" and key.path else ():
+            for part in (
+                map(self._declared, self._parts(key, use)) if key.sort == "python" and key.path else ()
+            ):
                 used[part] = used.get(part, False) or use.action not in ("override", "set")
                 if part == key and key.scope in self._revision.layout.modules:
                     file, touch = self._revision.layout.modules[key.scope][0], Touch(self._name(key))
@@ -74,7 +76,7 @@ class PythonReach:
             parts = [part for _, part, _ in place.syntax.ancestry(node)]
             if "annotation" in parts or "returns" in parts:
                 continue
-            key = self._source.key_of(place.at(node))
+            key = (named := self._source.key_of(place.at(node))) and self._declared(named)
             kind = self._kind(key) if key else None
             if key and kind in ("function", "constant"):
                 yield key
@@ -109,6 +111,11 @@ class PythonReach:
                     yield Followed(file[0], place.path, touch)
                     if is_assigned:
                         yield Followed(file[0], (*place.path, ASSIGNED), touch)
+
+    def _declared(self, key: Symbol) -> Symbol:
+        """The member of a base class that an attribute is, though a subclass assigns to it."""
+        owners = () if self._kind(key) else self._revision.lineage(key.owner)
+        return next(filter(self._kind, (owner.member(key.name) for owner in owners)), key)
 
     def _name(self, key: Symbol) -> str:
         """A name as it is defined. A constructor that only other versions have is named by its class."""
