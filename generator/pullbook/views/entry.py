@@ -36,7 +36,7 @@ LONGEST_ROW_TITLE = 256  # GitHub's limit; a commit's subject has none
 _IN_PIN = {"yes": "in your version", "partly": "partly in your version", "no": "not in your version"}
 
 
-class StepView(NamedTuple):
+class TimelineLine(NamedTuple):
     """One line of a timeline."""
 
     depth: int
@@ -64,7 +64,7 @@ class EntryView(PageView):
     landing: Inline  # whether it landed
     answer: Inline  # which release has it
     caveat: str | None
-    steps: tuple[StepView, ...]
+    steps: tuple[TimelineLine, ...]
     dependencies: tuple[RelatedView, ...]
     related: tuple[RelatedView, ...]  # the links that the steps do not tell
     release: PageLink | None
@@ -220,12 +220,12 @@ def entry_view(entry: Entry, outline: Outline) -> EntryView:
     )
 
 
-def _steps(steps: Sequence[Step], outline: Outline) -> Iterator[StepView]:
+def _steps(steps: Sequence[Step], outline: Outline) -> Iterator[TimelineLine]:
     depth = -1
     for step in steps:
         depth = min(step.depth, depth + 1)  # a deeper indent would be read as code
         sentence = _sentence(step.parts, outline)
-        yield StepView(depth, step.at, sentence, with_code(step.evidence or ""), step.probable)
+        yield TimelineLine(depth, step.at, sentence, with_code(step.evidence or ""), step.probable)
 
 
 def _sentence(parts: Iterable[Part], outline: Outline) -> Inline:

@@ -117,3 +117,5 @@ def _touching(status: RepositoryStatus, tag: str, catalog: Catalog) -> Iterator[
             entry.key in touches for entry in compare(repository, entries, status.ref, tag).gained
         ):
             yield f"{wording.count(count, 'change touches', 'changes touch')} code that you use."
+    if catalog.own_code.untraced.get(repository.key):
+        yield "Not every change to code that you use could be traced."
