@@ -219,3 +219,16 @@ def test_a_rebuild_after_the_code_changes_equals_a_cold_build(app, tmp_path, pub
         shutil.rmtree(site.root / folder)
     site.run("build")
     assert tree(site.root / "site") == warm
+
+
+def test_code_that_was_not_read_gives_no_all_clear(app, tmp_path):
+    site = make(tmp_path, app, publish_code=True)
+    site.write("mine/unparsed.py", "import octo\ndef (")
+    site.run("generate")
+    card, release = (
+        site.read(f"docs/changelog/{name}.md") for name in ("index", "app/release-octo.app--v1.1")
+    )
+    assert "Not known" in card
+    assert "Not every change to code that you use could be traced." in card
+    assert "The check is incomplete" in release
+    assert "No line" not in card + release
