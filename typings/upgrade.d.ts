@@ -33,7 +33,7 @@ interface UpgradeFilter {
   caveats: string[];
 }
 
-/** What search/own_code.py and search/release_notes.py add. All but `watched` are files of the index. */
+/** What search/own_code.py and search/gathered_notes.py add. All but `watched` are files of the index. */
 interface ListedRepository {
   own?: string;
   watched?: string[];
@@ -105,6 +105,8 @@ interface Pullbook {
   };
 
   upgradeOwn: { parts(upgrade: ShownUpgrade): Promise<UpgradePart[]> };
+
+  upgradeNotes: { part(upgrade: ShownUpgrade): Promise<UpgradePart | null> };
 
   upgradeSteps: {
     picture(upgrade: ShownUpgrade, choose: (ends: Record<string, string>) => void): Promise<Content>;

@@ -145,7 +145,7 @@ def test_each_section_has_a_link_near_the_top(visit, site):
     links, headings = page.locator(".pb-contents a"), page.locator("#pullbook-upgrade h2")
 
     for link, heading in zip(links.all(), headings.all(), strict=True):
-        expect(link).to_contain_text(heading.inner_text())
+        expect(link).to_have_attribute("title", heading.inner_text())
         link.click()
         expect(heading).to_be_in_viewport()
 
@@ -216,6 +216,18 @@ def test_watched_paths_have_a_section_and_are_chosen_by_name(visit, site):
     expect(page.locator("#pb-own")).to_contain_text("Simplify firing")
 
 
+def test_changes_to_the_code_in_use_name_the_definition_and_put_fixes_first(visit, site):
+    page = view(visit, site)
+    titles = ["Fix the cooling time", "Stop glazing", "Simplify firing"]
+
+    expect(page.locator(f"#pb-touching {RESULT}")).to_have_text(titles)
+    expect(page.locator("#pb-touching .pb-result__why").first).to_have_text("Changes kiln.oven.cool.")
+    choose(page, "You run", "v1.1")
+    choose(page, "You want", "v1.0")
+
+    expect(page.locator("#pb-touching h3")).to_have_text(["Lost 1"])
+
+
 def test_the_copy_has_the_new_parts(visit, site):
     text = copied(view(visit, site, permissions=CLIPBOARD))
 
@@ -226,6 +238,7 @@ def test_the_copy_has_the_new_parts(visit, site):
         "      ```diff",
         "### How far you can go",
         "## What else must move",
+        "## Changes to the code that you use",
         "## In your watched paths",
         "## What breaks\n",
     ]

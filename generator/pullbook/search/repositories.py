@@ -6,6 +6,7 @@ from pullbook.github import RepoKey
 from pullbook.model import Catalog, Entry
 from pullbook.search.breaks import break_tables
 from pullbook.search.fragments import Linker
+from pullbook.search.gathered_notes import notes_files
 from pullbook.search.own_code import own_files
 from pullbook.search.payload import File, stamped
 from pullbook.search.upgrades import refs_of, release_table
@@ -14,7 +15,7 @@ ByRepository = Mapping[RepoKey, Mapping[int, Entry]]  # each repository's entrie
 
 UPGRADE_SCRIPTS = (
     *("upgrade", "breaks", "upgrade-filter", "upgrade-entries", "upgrade-own", "upgrade-steps"),
-    *("upgrade-chooser", "upgrade-page"),
+    *("upgrade-notes", "upgrade-chooser", "upgrade-page"),
 )
 
 
@@ -35,6 +36,8 @@ def repository_files(
                 opening, rest = break_tables(known, known.table, linker.credit)
                 tables |= {f"breaks{suffix}": ("breaks", opening), f"rest{suffix}": ("rest", rest)}
         files = yield from own_files(catalog, repository, entries, linker)
+        places = {ref[0]: place for place, ref in enumerate(refs)}
+        files |= yield from notes_files(catalog, repository, places, linker)
         if pin and pin.ref:
             files["pin"] = pin.ref
         for key, (name, value) in tables.items():

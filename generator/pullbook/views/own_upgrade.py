@@ -136,11 +136,11 @@ def steps_caption(pin: str, upgrades: Mapping[str, Upgrade]) -> str | None:
 def touched(touches: Sequence[Touch]) -> Inline:
     """Say which of the definitions that the code reaches an entry changes."""
     named = (
-        joined(", ", Code(name), through and joined(" ", "which", Code(through), "calls"))
+        joined(" ", Code(name), through and joined("", "(through ", Code(through), ")"))
         for name, through in touches[:MOST_NAMED]
     )
     more = f"and {len(touches) - MOST_NAMED:,} more" if touches[MOST_NAMED:] else None
-    return joined("", "Changes ", joined("; ", *named, more), ".")
+    return joined("", "Changes ", joined(" ", joined(", ", *named), more), ".")
 
 
 def short_name(ref: str) -> str:

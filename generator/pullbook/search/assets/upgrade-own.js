@@ -4,12 +4,20 @@ pullbook.upgradeOwn ??= (() => {
   const { fragments, store } = pullbook;
   const { paragraph } = pullbook.results;
 
-  function diffNode(lines) {
+  const FEW = 3; // findings, whose diffs are then all open
+
+  function hintNode([words, diff], isOpen) {
+    if (!diff.length) return element("span", { class: "pb-hint" }, fragments.nodes(words));
     const line = (text) => element({ "-": "del", "+": "ins" }[text[0]] ?? "span", {}, `${text}\n`);
-    return lines.length > 0 && element("code", { class: "pb-diff" }, lines.map(line));
+    const fold = pullbook.upgrade.fold(
+      fragments.nodes(words),
+      element("code", { class: "pb-diff" }, diff.map(line)),
+    );
+    fold.toggleAttribute("open", isOpen);
+    return fold;
   }
 
-  function groupNode({ said, origin, lines, advice }) {
+  function groupNode({ said, origin, lines, advice }, _, all) {
     const line = ([place, code]) =>
       element(
         "li",
@@ -17,10 +25,7 @@ pullbook.upgradeOwn ??= (() => {
         element("span", {}, fragments.nodes(place)),
         code && element("code", { class: "pb-finding__code" }, code),
       );
-    const hint = ([words, diff]) => [
-      element("span", { class: "pb-hint" }, fragments.nodes(words)),
-      diffNode(diff),
-    ];
+    const hint = (each) => hintNode(each, all.length <= FEW);
     return element(
       "div",
       { class: "pb-finding" },

@@ -85,6 +85,7 @@ pullbook.views.upgrade = (root) => {
       pullbook.upgradeOwn.parts(upgrade),
       upgradeEntries.touching(upgrade),
       upgradeEntries.watched(upgrade),
+      pullbook.upgradeNotes.part(upgrade),
     ]);
     async function general() {
       const broken = await breaks.compare(repository, from, to, whole.loss.numbers, filter?.ofChanges);

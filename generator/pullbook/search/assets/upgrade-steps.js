@@ -38,7 +38,7 @@ pullbook.upgradeSteps ??= (() => {
           role: "group",
           "aria-label": "Releases after your pin",
         },
-        element("span", { class: "pb-step pb-step--pin" }, cell("", [], own.pinLabel, "your pin")),
+        element("span", { class: "pb-step pb-step--pin" }, cell("", [], own.pinLabel, "pin")),
         own.steps.map(button),
       ),
       element("figcaption", {}, own.caption),

@@ -4,6 +4,20 @@ pullbook.upgrade ??= (() => {
   const { dayName, digits } = pullbook.results;
   const { escaped } = pullbook.fragments;
 
+  // Headings would fill a phone's screen, so the list of sections has shorter names.
+  const LABELS = {
+    own: "Your code",
+    conflicts: "Must move",
+    doubts: "May break",
+    unchecked: "Not checked",
+    touching: "Code you use",
+    watched: "Watched",
+    notes: "Notes",
+    breaks: "Public breaks",
+    gain: "Gains",
+    loss: "Losses",
+  };
+
   const webAddress = ({ host, repo }, row) =>
     `https://${host}/${repo}/${row.number ? `pull/${row.number}` : `commit/${row.commit}`}`;
 
@@ -52,8 +66,8 @@ pullbook.upgrade ??= (() => {
     const link = ({ id, heading, count: size, isAlarm }) =>
       element(
         "a",
-        { class: `pb-contents__link${isAlarm ? " pb-alarm" : ""}`, href: `#pb-${id}` },
-        heading,
+        { class: `pb-contents__link${isAlarm ? " pb-alarm" : ""}`, href: `#pb-${id}`, title: heading },
+        LABELS[id],
         " ",
         count(size),
       );
