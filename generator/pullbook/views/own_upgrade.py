@@ -12,7 +12,7 @@ from pullbook.views.findings import how_far
 from pullbook.views.interface import NameEntry, UseGroup, conflict_sentence, use_groups
 from pullbook.views.parts import Code, Inline, joined, with_code
 from pullbook.views.wording import count
-from pullbook.views.your_code import ONLY_COUNTS, cost_sentences, has_more_to_show
+from pullbook.views.your_code import ONLY_COUNTS, cost_sentences
 
 HEADING = "What breaks your code"
 TOUCHING = (
@@ -64,7 +64,7 @@ def own_sections(
     verdict, *counts = cost_sentences(upgrade, repository, catalog, _is_whole(upgrade, tag))
     if report and not report.code:
         counts.append(with_code("To check it, list its folder under `stack.code`."))
-    if not is_published and (has_more_to_show(upgrade) or upgrade.unchecked):
+    if not is_published and (_has_code(upgrade) or upgrade.conflicts or upgrade.unchecked):
         counts.append(ONLY_COUNTS)
     certain, possible = (list(_findings(report, name_entry, sure)) for sure in (True, False))
     blocks = [OwnBlock(lead=joined(" ", verdict, *counts)), *(certain if is_published else ())]
@@ -89,7 +89,7 @@ def not_checked_here(pin: str, upgrades: Mapping[str, Upgrade]) -> tuple[Inline,
         "Your code was not checked for this upgrade. "
         f"This site checks only those from your pin, {pin}, to each later release. To check this one, run "
     )
-    has_code = any(upgrade.report and upgrade.report.code for upgrade in upgrades.values())
+    has_code = any(map(_has_code, upgrades.values()))
     return before, "." if has_code else with_code(
         ". Add `--code` and its folder, unless `stack.code` has that."
     )
@@ -124,7 +124,7 @@ def step_views(upgrades: Mapping[str, Upgrade], is_published: bool) -> Iterator[
 
 def steps_caption(pin: str, upgrades: Mapping[str, Upgrade]) -> str | None:
     """Explain the picture. There is none unless some code was checked."""
-    if not any(upgrade.report and upgrade.report.code for upgrade in upgrades.values()):
+    if not any(map(_has_code, upgrades.values())):
         return None
     safest = _newest_safe(upgrades)
     verdict = (
@@ -148,6 +148,10 @@ def short_name(ref: str) -> str:
     return ref[:7] if _COMMIT.fullmatch(ref) else _BEFORE_VERSION.sub("", ref)
 
 
+def _has_code(upgrade: Upgrade) -> bool:
+    return bool(upgrade.report and upgrade.report.code)
+
+
 def _newest_safe(upgrades: Mapping[str, Upgrade]) -> str | None:
     report = [*upgrades.values()][-1].report if upgrades else None
     return report.steps.newest_safe if report and report.steps else None
@@ -157,7 +161,7 @@ def _is_whole(upgrade: Upgrade, tag: str) -> bool:
     """A release that breaks nothing is still not called safe if the pin is in doubt."""
     if not (report := upgrade.report) or upgrade.unchecked:
         return False
-    return report.breaks_code or not report.steps or report.steps.newest_safe == tag
+    return report.breaks_code or not report.code or bool(report.steps and report.steps.newest_safe == tag)
 
 
 def _lines(report: InterfaceReport | None, is_certain: bool) -> set[object]:
