@@ -82,6 +82,13 @@ interface Pullbook {
     webAddress(repository: RepositoryName, row: Row): string;
     count(count: number): Content;
     fold(words: Content, ...content: Content[]): HTMLElement;
+    fewOf<Item>(
+      items: Item[],
+      most: number,
+      nodesOf: (some: Item[]) => Content,
+      one: string,
+      many?: string,
+    ): Content;
     lazyFold(words: Content, load: () => Promise<Content>): HTMLElement;
     sections(parts: UpgradePart[]): Promise<HTMLElement[]>;
     contents(parts: UpgradePart[]): HTMLElement;

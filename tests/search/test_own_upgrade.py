@@ -57,13 +57,13 @@ def kiln(tmp_path_factory):
     change("Stop glazing (#6)", "def glaze(): ...\ndef stack(): ...\n", "")
     repo.commit("Drop old Pythons (#7)", files={"pyproject.toml": PROJECT.format("3.12")})
     repo.tag("v2.0")
-    repo.commit("Add a timer (#8)")
+    repo.tip = repo.commit("Add a timer (#8)")
     return repo
 
 
-def build(kiln, folder, code=CODE, **stack):
+def build(kiln, folder, code=CODE, pin="v1.0", **stack):
     watch = ["kernels", "shelves/*.txt"]
-    history = [{"repo": "octo/kiln", "git": str(kiln.path), "pin": "v1.0", "watch": watch}]
+    history = [{"repo": "octo/kiln", "git": str(kiln.path), "pin": pin, "watch": watch}]
     site = Site(folder)
     site.configure({"history": history, "stack": {"code": ["app"], **stack}}, **starter_look())
     site.write("app/secret_train.py", code)
@@ -173,6 +173,13 @@ def test_an_upgrade_that_was_not_checked_says_so_and_gives_the_command(visit, si
     expect(page.locator("#pb-own")).to_contain_text("Your code was not checked for this upgrade.")
     expect(page.locator("#pb-own code")).to_have_text(f"pullbook upgrade octo/kiln --from {old} --to {new}")
     expect(page.locator(".pb-steps").get_by_role("button", pressed=True)).to_have_count(0)
+
+
+def test_a_pin_past_the_latest_release_has_no_picture(visit, kiln, tmp_path):
+    page = view(visit, build(kiln, tmp_path, pin=kiln.tip))
+
+    expect(page.locator(".pb-outcome")).to_contain_text("to v2.0 you gain nothing")
+    expect(page.locator(".pb-steps")).to_have_count(0)
 
 
 def test_no_line_is_left_out_and_nothing_is_safe_beside_an_unread_file(visit, troubled):

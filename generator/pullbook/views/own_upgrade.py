@@ -123,8 +123,11 @@ def step_views(upgrades: Mapping[str, Upgrade], is_published: bool) -> Iterator[
 
 
 def steps_caption(pin: str, upgrades: Mapping[str, Upgrade]) -> str | None:
-    """Explain the picture. There is none unless some code was checked."""
-    if not any(map(_has_code, upgrades.values())):
+    """Explain the picture. There is none without code, or if the pin is past the latest release."""
+    has_steps = any(
+        each.report and each.report.steps and each.report.steps.costs for each in upgrades.values()
+    )
+    if not any(map(_has_code, upgrades.values())) or not (has_steps or len(upgrades) > 1):
         return None
     safest = _newest_safe(upgrades)
     verdict = (
@@ -161,7 +164,7 @@ def _is_whole(upgrade: Upgrade, tag: str) -> bool:
     """A release that breaks nothing is still not called safe if the pin is in doubt."""
     if not (report := upgrade.report) or upgrade.unchecked:
         return False
-    return report.breaks_code or not report.code or bool(report.steps and report.steps.newest_safe == tag)
+    return report.breaks_code or not report.steps or report.steps.newest_safe == tag
 
 
 def _lines(report: InterfaceReport | None, is_certain: bool) -> set[object]:

@@ -4,9 +4,10 @@ pullbook.breaks ??= (() => {
   const { element, upgradePage } = pullbook.site;
   const { fragments, store } = pullbook;
   const { codeSpans, counted, digits, paragraph, reference, titleText } = pullbook.results;
-  const { fold, lazyFold, webAddress } = pullbook.upgrade;
+  const { fewOf, fold, lazyFold, webAddress } = pullbook.upgrade;
 
   const MOST_NAMED = 3;
+  const GROUPS_SHOWN = 10; // so that the gains are not far below
   const REST = "to names that nothing shows to be public";
   const sum = (numbers) => numbers.reduce((total, each) => total + each, 0);
 
@@ -173,15 +174,17 @@ pullbook.breaks ??= (() => {
   ];
 
   function sectionNodes({ groups, notListed }, shown = Infinity) {
-    const group = ({ heading, lines }) => {
-      const folded = lines.length > shown + 1 ? lines.slice(shown) : [];
-      return [
-        paragraph(element("span", { class: "pb-made-by" }, fragments.nodes(heading))),
-        list(lines.slice(0, lines.length - folded.length)),
-        folded.length > 0 && fold(counted(folded.length, "more change"), list(folded)),
-      ];
-    };
-    return [groups.map(group), notListed > 0 && paragraph(fragments.nodes(unlisted(notListed)))];
+    const group = ({ heading, lines }) => [
+      paragraph(element("span", { class: "pb-made-by" }, fragments.nodes(heading))),
+      fewOf(lines, shown, list, "more change"),
+    ];
+    const lighter = shown < Infinity && groups.length > GROUPS_SHOWN + 1 ? groups.slice(GROUPS_SHOWN) : [];
+    const size = sum(lighter.map(({ lines }) => lines.length));
+    return [
+      groups.slice(0, groups.length - lighter.length).map(group),
+      size > 0 && fold(`${counted(size, "more change")}, by other entries`, lighter.map(group)),
+      notListed > 0 && paragraph(fragments.nodes(unlisted(notListed))),
+    ];
   }
 
   function nodes({ lead, breaks, deprecations, linesShown, restTotal, rest, limits }) {

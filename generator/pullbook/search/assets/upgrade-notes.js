@@ -3,8 +3,8 @@
 pullbook.upgradeNotes ??= (() => {
   const { element } = pullbook.site;
   const { fragments, releases, store } = pullbook;
-  const { counted, dayName, paragraph } = pullbook.results;
-  const { count, fold, lazyFold } = pullbook.upgrade;
+  const { dayName, paragraph } = pullbook.results;
+  const { count, fewOf, lazyFold } = pullbook.upgrade;
 
   const FEW = 5; // of releases, entries or names; the others are folded or counted
   const UNMENTIONED = "Breaks that the notes do not mention";
@@ -59,16 +59,6 @@ pullbook.upgradeNotes ??= (() => {
     return [...named, more, credit.length ? ", by " : "", ...credit];
   }
 
-  /** The first few items, and a fold with the others. */
-  function fewOf(items, nodesOf, one, many) {
-    const cut = items.length > FEW + 1 ? FEW : items.length;
-    const rest = items.slice(cut);
-    return [
-      nodesOf(items.slice(0, cut)),
-      rest.length > 0 && fold(counted(rest.length, one, many), nodesOf(rest)),
-    ];
-  }
-
   /** Nothing, unless a release that the upgrade gains has notes. */
   async function part(upgrade) {
     if (!upgrade.repository.notes) return null;
@@ -109,7 +99,7 @@ pullbook.upgradeNotes ??= (() => {
       count: noted.length,
       style: "pb-interface",
       content: [
-        fewOf(noted, folds, "earlier release"),
+        fewOf(noted, FEW, folds, "earlier release"),
         lacking && paragraph(lacking),
         size > 0 &&
           element(
@@ -117,7 +107,7 @@ pullbook.upgradeNotes ??= (() => {
             { id: "pb-unmentioned" },
             element("h3", {}, UNMENTIONED, " ", count(size)),
             paragraph(HOW),
-            fewOf(missed, list, "more entry", "more entries"),
+            fewOf(missed, FEW, list, "more entry", "more entries"),
           ),
       ],
       markdown: async () => [

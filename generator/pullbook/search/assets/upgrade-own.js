@@ -2,22 +2,20 @@
 pullbook.upgradeOwn ??= (() => {
   const { element } = pullbook.site;
   const { fragments, store } = pullbook;
+  const { fewOf, fold } = pullbook.upgrade;
   const { paragraph } = pullbook.results;
 
-  const FEW = 3; // findings, whose diffs are then all open
+  const FEW = 3; // of findings, whose diffs are then open; and of the doubtful lines before a fold
 
   function hintNode([words, diff], isOpen) {
     if (!diff.length) return element("span", { class: "pb-hint" }, fragments.nodes(words));
     const line = (text) => element({ "-": "del", "+": "ins" }[text[0]] ?? "span", {}, `${text}\n`);
-    const fold = pullbook.upgrade.fold(
-      fragments.nodes(words),
-      element("code", { class: "pb-diff" }, diff.map(line)),
-    );
-    fold.toggleAttribute("open", isOpen);
-    return fold;
+    const made = fold(fragments.nodes(words), element("code", { class: "pb-diff" }, diff.map(line)));
+    made.toggleAttribute("open", isOpen);
+    return made;
   }
 
-  function groupNode({ said, origin, lines, advice }, _, all) {
+  function groupNode({ said, origin, lines, advice }, isOneOfFew, isAlarm) {
     const line = ([place, code]) =>
       element(
         "li",
@@ -25,13 +23,14 @@ pullbook.upgradeOwn ??= (() => {
         element("span", {}, fragments.nodes(place)),
         code && element("code", { class: "pb-finding__code" }, code),
       );
-    const hint = (each) => hintNode(each, all.length <= FEW);
+    const list = (some) => element("ul", {}, some.map(line));
+    const hint = (each) => hintNode(each, isOneOfFew);
     return element(
       "div",
       { class: "pb-finding" },
       element("p", { class: "pb-finding__what" }, fragments.nodes(said)),
       origin.length > 0 && element("p", { class: "pb-finding__origin" }, fragments.nodes(origin)),
-      lines.length > 0 && element("ul", {}, lines.map(line)),
+      lines.length > 0 && fewOf(lines, isAlarm ? Infinity : FEW, list, "more line"),
       advice.length > 0 && element("div", { class: "pb-finding__advice" }, advice.map(hint)),
     );
   }
@@ -56,7 +55,7 @@ pullbook.upgradeOwn ??= (() => {
     const node = ({ heading, lead, groups }) => [
       heading && element("h3", {}, heading),
       lead.length > 0 && paragraph(fragments.nodes(lead)),
-      groups.map(groupNode),
+      groups.map((group) => groupNode(group, groups.length <= FEW, isAlarm)),
     ];
     const text = ({ heading, lead, groups }) => [
       heading && `### ${fragments.escaped(heading)}`,

@@ -1,7 +1,7 @@
 // The parts of the upgrade view put together: on the page, in its list of sections, and as Markdown.
 pullbook.upgrade ??= (() => {
   const { element } = pullbook.site;
-  const { dayName, digits } = pullbook.results;
+  const { counted, dayName, digits } = pullbook.results;
   const { escaped } = pullbook.fragments;
 
   // Headings would fill a phone's screen, so the list of sections has shorter names.
@@ -25,6 +25,13 @@ pullbook.upgrade ??= (() => {
 
   const fold = (words, ...content) =>
     element("details", { class: "pb-fold" }, element("summary", {}, words), content);
+
+  /** The first `most` items, and a fold with the others, unless that would be just one. */
+  function fewOf(items, most, nodesOf, one, many) {
+    const rest = items.length > most + 1 ? items.slice(most) : [];
+    const folded = rest.length > 0 && fold(counted(rest.length, one, many), nodesOf(rest));
+    return [nodesOf(items.slice(0, items.length - rest.length)), folded];
+  }
 
   /** A fold whose content is loaded when it is first opened. */
   function lazyFold(words, load) {
@@ -88,5 +95,5 @@ pullbook.upgrade ??= (() => {
     return `${blocks.flat(Infinity).filter(Boolean).join("\n\n")}\n`;
   }
 
-  return { webAddress, count, fold, lazyFold, sections, contents, markdown };
+  return { webAddress, count, fold, fewOf, lazyFold, sections, contents, markdown };
 })();
