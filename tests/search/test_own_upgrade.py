@@ -190,6 +190,7 @@ def test_no_line_is_left_out_and_nothing_is_safe_beside_an_unread_file(visit, tr
 
     expect(page.locator("#pb-own")).to_contain_text("The check is incomplete")
     expect(page.locator("#pb-unchecked")).to_contain_text("fast.pyx")
+    expect(page.locator("#pb-touching details")).to_contain_text(re.compile("may be incomplete.*fast.pyx"))
     expect(page.locator("figcaption")).to_contain_text("The newest safe one is not known")
 
 

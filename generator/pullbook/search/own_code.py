@@ -16,7 +16,7 @@ def own_files(
     catalog: Catalog, repository: Repository, entries: Mapping[int, Entry], linker: Linker
 ) -> Generator[File, None, dict[str, object]]:
     """Yield a repository's files, and return what the manifest says of them."""
-    listed: dict[str, object] = {}
+    own, listed = catalog.own_code, dict[str, object]()
     if (pin := catalog.pins.get(repository.key)) and pin.ref:
         listed["own"] = yield from _upgrades(catalog, repository, pin.ref, linker)
     if globs := catalog.watched.get(repository.key):
@@ -27,11 +27,13 @@ def own_files(
             "unread": [number for number, entry in entries.items() if entry.facts.files is None],
         }
         listed |= {"watched": globs, "inWatched": (yield from stamped("watched", watched))}
-    if touched := catalog.own_code.touches.get(repository.key):
+    touched, gaps = own.touches.get(repository.key, {}), own.untraced.get(repository.key, ())
+    if own.is_published and (touched or gaps):
         numbers = [number for number, entry in entries.items() if entry.key in touched]
         numbers.sort(key=lambda number: (pin_rank(entries[number], catalog), -number))
         said = [(number, line_of(words.touched(touched[entries[number].key]))) for number in numbers]
-        listed["touches"] = yield from stamped("touches", {"lead": words.TOUCHING, "entries": said})
+        lines = [line_of(words.gap_sentence(gap)) for gap in gaps]
+        listed["touches"] = yield from stamped("touches", [words.TOUCHING, said, lines])
     return listed
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pullbook.model import Catalog, Repository
 from pullbook.model.interface import InterfaceReport, Upgrade
 from pullbook.model.own_code import Touch
+from pullbook.model.unchecked import Unchecked
 from pullbook.text.english import some
 from pullbook.views.findings import how_far
 from pullbook.views.interface import NameEntry, UseGroup, conflict_sentence, use_groups
@@ -79,7 +80,7 @@ def own_sections(
     if possible:
         doubtful = len(_lines(report, is_certain=False) - _lines(report, is_certain=True))
         yield OwnSection("doubts", "What may affect your code", tuple(possible), doubtful)
-    if gaps := [joined(": ", Code(gap.place), with_code(gap.reason)) for gap in upgrade.unchecked]:
+    if gaps := list(map(gap_sentence, upgrade.unchecked)):
         yield _listing("unchecked", "What was not checked", gaps)
 
 
@@ -134,6 +135,11 @@ def steps_caption(pin: str, upgrades: Mapping[str, Upgrade]) -> str | None:
         "No later release is safe" if safest == pin else f"The newest safe one is {safest or 'not known'}"
     )
     return f"How many of your lines break in each release. {verdict}."
+
+
+def gap_sentence(gap: Unchecked) -> Inline:
+    """Say what was not checked, and why."""
+    return joined(": ", Code(gap.place), with_code(gap.reason))
 
 
 def touched(touches: Sequence[Touch]) -> Inline:

@@ -6,7 +6,7 @@ pullbook.upgradeEntries ??= (() => {
   const { escaped } = fragments;
   const { amount } = pullbook.releases;
   const { KIND_HEADINGS, codeSpans, counted, paragraph, reference, titleText } = results;
-  const { count, webAddress } = pullbook.upgrade;
+  const { count, fold, webAddress } = pullbook.upgrade;
 
   const FIRST = 30; // of each kind
   const FIRST_PICKED = 10; // of a list that repeats some of those
@@ -139,7 +139,7 @@ pullbook.upgradeEntries ??= (() => {
   /** The entries of both sides that change what the user's code reaches, in the order of their rank. */
   async function touching(upgrade) {
     if (!upgrade.repository.touches) return null;
-    const { lead, entries } = await store.file(upgrade.repository.touches);
+    const [explained, entries, gaps] = await store.file(upgrade.repository.touches);
     const said = new Map(entries);
     const sides = ["gain", "loss"].flatMap((name) => {
       const own = new Set(upgrade.changes[name].numbers);
@@ -147,7 +147,14 @@ pullbook.upgradeEntries ??= (() => {
       const options = { ...optionsFor(upgrade, name), isMixed: true, why: (number) => said.get(number) };
       return numbers.length ? [{ name, heading: name === "gain" ? "Gained" : "Lost", numbers, options }] : [];
     });
-    if (!sides.length) return null;
+    if (!sides.length && !gaps.length) return null;
+    const lead = sides.length ? explained : "None was found in what could be traced.";
+    const missing = "This list may be incomplete";
+    const gapList = element(
+      "ul",
+      {},
+      gaps.map((gap) => element("li", {}, fragments.nodes(gap))),
+    );
     const node = async ({ name, heading, numbers, options }) => [
       element("h3", {}, heading, " ", count(numbers.length)),
       await listOf(`touching ${name}`, numbers, options),
@@ -160,8 +167,16 @@ pullbook.upgradeEntries ??= (() => {
       id: "touching",
       heading: "Changes to the code that you use",
       count: sides.flatMap(({ numbers }) => numbers).length,
-      content: [paragraph(lead), await Promise.all(sides.map(node))],
-      markdown: async () => [escaped(lead), await Promise.all(sides.map(text))],
+      content: [
+        paragraph(lead),
+        gaps.length > 0 && fold(missing, gapList),
+        await Promise.all(sides.map(node)),
+      ],
+      markdown: async () => [
+        escaped(lead),
+        gaps.map((gap) => `${missing}. ${fragments.markdown(gap)}`),
+        await Promise.all(sides.map(text)),
+      ],
     };
   }
 

@@ -38,19 +38,21 @@ pullbook.upgradeNotes ??= (() => {
     const isNoted = (edges) => noted.includes(byAge.find((ref) => isIn(edges, ref)));
     const isCovered = ([, entries]) =>
       noted.length === gained.length || (entries.length && entries.every(isNoted));
-    const rows = table.rows.filter(
-      ([oldIn, newIn, , , mentions, maker]) =>
-        has(oldIn, old) &&
-        has(newIn, wanted) &&
-        !noted.some((ref) => isIn(mentions, ref)) &&
-        isCovered(table.makers[maker]),
+    const breaks = table.rows
+      .filter(([oldIn, newIn]) => has(oldIn, old) && has(newIn, wanted))
+      .map(([, , name, wider, mentions, maker]) => ({ name, wider, mentions, maker: table.makers[maker] }));
+    // To mention one name of a removed module is to mention its removal.
+    const isMentioned = ({ mentions }) => noted.some((ref) => isIn(mentions, ref));
+    const told = new Set(breaks.filter(isMentioned).map(({ name, wider }) => wider[0] ?? name));
+    const left = breaks.filter(
+      ({ name, wider, maker }) => !told.has(name) && !told.has(wider[0]) && isCovered(maker),
     );
-    const all = new Set(rows.map(([, , name]) => name));
-    const outermost = rows.filter(([, , , wider]) => !wider.some((name) => all.has(name)));
-    return [...Map.groupBy(outermost, (row) => row.at(-1))].map(([maker, own]) => {
-      const [[credit], names] = [table.makers[maker], [...new Set(own.map(([, , name]) => name))]];
-      return { credit, names };
-    });
+    const all = new Set(left.map(({ name }) => name));
+    const outermost = left.filter(({ wider }) => !wider.some((name) => all.has(name)));
+    return [...Map.groupBy(outermost, ({ maker }) => maker)].map(([[credit], own]) => ({
+      credit,
+      names: [...new Set(own.map(({ name }) => name))],
+    }));
   }
 
   function breakLine({ credit, names }) {
