@@ -54,7 +54,7 @@ def kiln(tmp_path_factory):
     change("Simplify firing (#4)", ", fuel=None, fan=None, door=None", "")
     repo.commit("Add shelves (#5)", files={"shelves/a.txt": "a"})
     repo.tag("v1.2")
-    change("Stop glazing (#6)", "def glaze(): ...\ndef stack(): ...\n", "")
+    change("feat: stop glazing (#6)", "def glaze(): ...\ndef stack(): ...\n", "")
     repo.commit("Drop old Pythons (#7)", files={"pyproject.toml": PROJECT.format("3.12")})
     repo.tag("v2.0")
     repo.tip = repo.commit("Add a timer (#8)")
@@ -226,7 +226,7 @@ def test_watched_paths_have_a_section_and_are_chosen_by_name(visit, site):
 
 def test_changes_to_the_code_in_use_name_the_definition_and_put_fixes_first(visit, site):
     page = view(visit, site)
-    titles = ["Fix the cooling time", "Stop glazing", "Simplify firing"]
+    titles = ["Fix the cooling time", "Simplify firing", "feat: stop glazing"]  # a fix, a guess, and neither
 
     expect(page.locator(f"#pb-touching {RESULT}")).to_have_text(titles)
     expect(page.locator("#pb-touching .pb-result__why").first).to_have_text("Changes kiln.oven.cool.")

@@ -30,7 +30,7 @@ def own_files(
     touched, gaps = own.touches.get(repository.key, {}), own.untraced.get(repository.key, ())
     if own.is_published and (touched or gaps):
         numbers = [number for number, entry in entries.items() if entry.key in touched]
-        numbers.sort(key=lambda number: (pin_rank(entries[number], catalog), -number))
+        numbers.sort(key=lambda n: (pin_rank(entries[n], catalog), entries[n].verdict.is_guess, -n))
         said = [(number, line_of(words.touched(touched[entries[number].key]))) for number in numbers]
         lines = [line_of(words.gap_sentence(gap)) for gap in gaps]
         listed["touches"] = yield from stamped("touches", [words.TOUCHING, said, lines])
