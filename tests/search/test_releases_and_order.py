@@ -163,6 +163,19 @@ def test_a_phone_has_room_for_results_and_reaches_every_filter(visit, site, axe)
     assert axe(page) == []
 
 
+def test_mine_keeps_what_changes_the_users_code_with_lacking_fixes_first(visit, site):
+    page = visit(site, SEARCH)
+
+    page.get_by_role("button", name="Changes code you use").click()
+
+    expect(page).to_have_url(re.compile(r"\?mine=1$"))
+    expect(page.locator(RESULT).first).to_have_text(COOL)
+    expect(page.locator(RESULT).nth(1)).to_have_text(FIRE)
+    expect(page.locator(RESULT).filter(has_text=SHELF)).to_have_count(0)
+    expect(page.locator(".pb-notice")).to_have_text("Your code was traced only into octo/kiln.")
+    finds(page, "from:60 sort:newest", [FIRE, COOL])
+
+
 def test_without_publish_code_mine_names_the_setting_and_the_index_has_nothing(visit, histories, tmp_path):
     folder = build(tmp_path, histories)
     page = visit(folder, f"{SEARCH}?q=mine:1")

@@ -8,6 +8,7 @@ from pullbook.model import Entry, Project
 from pullbook.model.release_notes import ReleaseNotes
 from pullbook.releases.order import by_tag
 from pullbook.render.description import plain_text, release_notes_html
+from pullbook.views.notes import MOST_QUOTED
 from pullbook.views.outline import Outline
 from pullbook.views.wording import release_name
 
@@ -51,8 +52,8 @@ def noted_releases(
 
 
 def citing_text(entry: Entry) -> str:
-    """The words of the lines that cite an entry, each line once."""
+    """The words of the citing lines that an entry's page quotes, and so that its version covers."""
     at = entry.key.repository
-    lines = dict.fromkeys(line.text for line in entry.noted)
+    lines = dict.fromkeys(line.text for line in entry.noted[:MOST_QUOTED])
     texts = (plain_text(release_notes_html(ReleaseNotes(line, "", None), at)) for line in lines)
     return " ".join(texts)

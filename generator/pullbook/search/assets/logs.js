@@ -20,8 +20,8 @@ pullbook.logs ??= (() => {
   // A level or an address alone, as in `NCCL DEBUG`, may be just what the reader wants.
   const NOISE_IN_LOG = anyOf([String.raw`(?<!\S)(?:NCCL |UCX )?${LEVEL}(?!\S)`, /\b0x[\da-f]{8,}\b/], "g");
   // Its outer frames, and then the function and the code of its innermost.
-  const TRACEBACK =
-    /((?:Traceback \(most recent call last\):|(?=File ")).*File "[^"]+", line \d+(?:, in)?)(.*?)(?= [\w.]+(?:Error|Exception)(?::|$))/;
+  const TRACEBACK = /(.*File "[^"]+", line \d+(?:, in)?)(.*?)(?= [\w.]+(?:Error|Exception)(?::|$))/y;
+  const TRACEBACK_START = /Traceback \(most recent call last\):|File "|$/;
   // What an entry may quote, but seldom does: the type of an error, its level, and its place in the source.
   const FRAMING = anyOf([
     /^[\w.]*(?:Error|Exception|Warning):$|^(?:error|warning):$/,
@@ -40,6 +40,7 @@ pullbook.logs ??= (() => {
       frame.push(start, start + whole.length);
       return " ".repeat(outer.length) + inner.replace(/\W/g, " ");
     }
+    TRACEBACK.lastIndex = line.search(TRACEBACK_START); // to try from every frame would be slow
     const stamped = line.replace(NOISE, blank).replace(TRACEBACK, innermost);
     const text = stamped !== line ? stamped.replace(NOISE_IN_LOG, blank) : line;
     return /\p{L}/u.test(text) ? { text, noise: [...noise, line.slice(frame[0], frame[1] ?? 0)].filter(Boolean), frame } : { text: line, noise: [], frame: [] };
