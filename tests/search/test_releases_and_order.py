@@ -110,7 +110,8 @@ def test_releases_obey_the_filters_that_apply_to_them_and_no_other_lets_them_thr
 def test_the_upgrade_view_lists_no_release_among_its_entries(visit, site):
     page = visit(site, "changelog/upgrade.html?repo=octo/kiln&from=60&to=62&q=porcelain")
 
-    expect(page.locator(RESULT)).to_have_text([COOL])
+    # Once among the changes to the user's code, and once among the gains.
+    expect(page.locator(RESULT)).to_have_text([COOL, COOL])
 
 
 def test_results_are_sorted_by_a_control_a_word_or_the_address(visit, site):
