@@ -15,6 +15,7 @@ NOTES = """## 1.2
 ### Fixed
 
 - A crash that #3 brought, as @ada saw. &#27;<details>
+- Look\\!#30
 
 ## 1.1
 
@@ -118,6 +119,7 @@ def test_the_terminal_opens_with_the_user_s_code_and_has_no_escape(site):
 def test_a_comment_notifies_nobody_and_links_to_the_right_repository(site):
     text = upgrade(site, "v1.1", "v1.2", "--format", "markdown")
     assert "\n- A crash that [#3](https://github.com/octo/app/issues/3) brought, as `@ada` saw.\n" in text
+    assert "\n- Look! [#30](" in text  # and so is no image
 
 
 def test_long_notes_are_cut_before_what_breaks(tmp_path):

@@ -39,6 +39,7 @@ def read(path, text):
         ("Changes since 1.1", None),
         ("3.9.1 and 3.9.2", None),
         ("1.2.x", None),
+        ("٣.٤", None),
         ("Unreleased", None),
     ],
 )

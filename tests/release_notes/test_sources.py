@@ -95,3 +95,10 @@ def test_a_site_has_no_notes_of_a_private_repository(site):
     assert not any(b"secret" in f.read_bytes() for f in (site.root / "site").rglob("*.html"))
     withheld = list(catalog_of(site).release_notes)
     assert catalog_of(site, for_site=True, withheld=withheld).release_notes == {}
+
+
+def test_a_tag_that_only_counts_builds_is_not_taken_for_a_version(site):
+    release(followed(site), "build-1", {LOG: "## 1.0\n\n- Of version one"})
+    site.configure({"history": [{"repo": "octo/app", "git": "app.git", "tags": "^build-"}]})
+    assert [each.tag for each in catalog_of(site).repositories[0].releases] == ["build-1"]
+    assert texts_of(site) == {}

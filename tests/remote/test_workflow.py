@@ -39,7 +39,8 @@ def test_the_cache_keeps_public_repositories_and_nothing_of_private_ones(site, g
     repos = {"octo/app": False, "octo/.github": False, "acme/vault": True, "acme/.vault": True}
     for repo, private in repos.items():
         github.git(repo).commit("Add a cache (#1)")
-        github.repository(repo, private=private)
+        notes = {"tag_name": "v1", "body": "Secret notes." if private else "Open notes.", "draft": False}
+        github.repository(repo, private=private, releases=[notes])
         github.pull(1, repo, body="A secret." if private else "No news.")
         follow(site, 1, repo=repo)
     site.configure({"history": [{"repo": repo, "api": True} for repo in repos], "publish_private": True})
@@ -52,6 +53,7 @@ def test_the_cache_keeps_public_repositories_and_nothing_of_private_ones(site, g
     kept = cached(site, github, steps)
     assert set(kept) == public | {"seeds/synced/.private"}  # which has only names that the seeds have
     assert sum(b"No news." in content for content in kept.values()) == 2
+    assert [sum(each in content for content in kept.values()) for each in (b"Open n", b"Secret n")] == [2, 0]
 
 
 def test_the_cache_keeps_no_private_copy_of_a_public_repository(site, github, token, steps):

@@ -13,6 +13,7 @@ from pullbook.release_notes.sections import Chunk, Markup
 from pullbook.release_notes.titles import is_dateline
 
 OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_STRIKETHROUGH
+_LONGEST_RST_LINE = 4000  # docutils takes time with the square of it
 _TOP_LEVEL = 3  # under a page's title and the release's own heading
 
 # [1.2]: https://example.com, and reStructuredText's `.. _uvloop: https://example.com`
@@ -78,6 +79,8 @@ class Converter:
 def _from_rst(text: str, targets: Mapping[str, str], place: NotesPlace) -> str:
     from pullbook.release_notes.rst import rst_to_markdown
 
+    if max(map(len, text.split("\n"))) > _LONGEST_RST_LINE:
+        return escaped(text)
     try:
         return rst_to_markdown(text, targets, place)
     except Exception:  # docutils fails in many ways on odd input, and the words are worth having anyway

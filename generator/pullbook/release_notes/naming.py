@@ -9,7 +9,7 @@ from packaging.version import Version
 from pullbook.github import bare_name
 from pullbook.model import Release, Repository
 from pullbook.release_notes.titles import COMMON_WORDS, VersionTitle, words_of
-from pullbook.releases.tags import Tag, tags_of
+from pullbook.releases.tags import Tag, parse_tag, tags_of
 
 
 def package_names(tags: Iterable[Tag]) -> frozenset[str]:
@@ -59,6 +59,8 @@ class Naming:
         tag = self.tags[release.tag]
         if not named or (named.version, named.variant) != (tag.version, tag.variant):
             return False
+        if named.version.release != tag.version.release and not parse_tag(tag.name, self._repository.repo):
+            return False  # build-1 names no version, and is not 1.0
         serials = {other.serial for other in self._of_version[tag.version] if other.family == tag.family}
         return named.serial == tag.serial or (not named.serial and len(serials) == 1)
 

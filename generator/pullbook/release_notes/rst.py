@@ -48,7 +48,6 @@ def _settings() -> Any:
     settings = frontend.get_default_settings(Parser)
     settings.file_insertion_enabled = settings.raw_enabled = False
     settings.report_level = settings.halt_level = 5  # a fault costs only its own markup
-    settings.line_length_limit = 1 << 30
     return settings
 
 

@@ -27,7 +27,8 @@ _NUMBERS = r"\d{1,9}(?:\.\d{1,9}){1,4}"
 # 1.2, 1.2.0-rc1, "2.0 beta 1", and the 15 of "v15" or "version 15"
 _VERSION = re.compile(
     rf"(?<![\d.])(?:{_NUMBERS}(?:[\w.+-]{{0,30}}\w)?|(?:(?<=\bv)|(?<=version )|(?<=release ))\d{{1,4}}\b)"
-    r"(?:[ (-]{1,3}(?:alpha|beta|rc) ?\d{0,3}\b)?"
+    r"(?:[ (-]{1,3}(?:alpha|beta|rc) ?\d{0,3}\b)?",
+    re.ASCII,
 )
 # The older end of "from 1.1 to 1.2", "between 1.1 and 1.2" or "1.1 -> 1.2"
 _OLDER_END = re.compile(

@@ -152,7 +152,8 @@ class Api:
             return HostError(f"{cause}. To give a valid one, {server.token_advice}.")
         if response.status_code == httpx.codes.NOT_FOUND:
             advice = "check that the token may read it" if server.token else server.token_advice
-            return RefusedError(f"not found. Check the name and number; if it is private, {advice}.")
+            given = "name" if response.url.path.endswith("/releases") else "name and number"
+            return RefusedError(f"not found. Check the {given}; if it is private, {advice}.")
         said = server.redact(_message(response))[:200].rstrip(".")
         needed = response.headers.get("x-accepted-github-permissions")
         advice = f"Give the token the permission {needed}." if needed else "Check that you may read it."

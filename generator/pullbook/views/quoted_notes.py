@@ -11,7 +11,7 @@ from pullbook.release_notes.lines import SHORT_REFERENCE, NotesLine, Stretch, li
 from pullbook.views.parts import Code, Inline, WebLink, joined, linked
 
 # In a comment, @ada would notify Ada, and #7 would mean a pull request of the reader's own repository.
-_ACTIVE = re.compile(rf"(?<![A-Za-z0-9/])(?P<mention>@[A-Za-z0-9][\w/-]*)|{SHORT_REFERENCE.pattern}")
+_ACTIVE = re.compile(rf"(?<![A-Za-z0-9/])(?P<mention>@[A-Za-z0-9][\w/@-]*)|{SHORT_REFERENCE.pattern}(?!@)")
 _DEEPEST = 6
 
 
@@ -43,7 +43,15 @@ def said_in(line: NotesLine, repository: RepoKey) -> Inline:
         return Code("".join(run.text for run in line.runs).strip("\n"))
     runs = [*line.runs[:-1], line.runs[-1]._replace(text=line.runs[-1].text.rstrip())]
     runs[0] = runs[0]._replace(text=runs[0].text.lstrip())
-    return joined("", *(part for run in runs if run.text for part in _parts(run, repository)))
+    parts = [part for run in runs if run.text for part in _parts(run, repository) if part]
+    return joined("", *map(_set_apart, parts, [*parts[1:], ""]))
+
+
+def _set_apart(part: Inline, following: Inline) -> Inline:
+    """Side by side, "!" and a link would make an image, and two spans of code would end each other."""
+    makes_image = isinstance(part, str) and part.endswith("!") and isinstance(following, WebLink)
+    is_code = isinstance(part, Code) and isinstance(following, Code)
+    return joined("", part, " ") if makes_image or is_code else part
 
 
 def _parts(run: Stretch, repository: RepoKey) -> Iterator[Inline]:
