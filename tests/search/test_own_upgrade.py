@@ -230,6 +230,8 @@ def test_changes_to_the_code_in_use_name_the_definition_and_put_fixes_first(visi
 
     expect(page.locator(f"#pb-touching {RESULT}")).to_have_text(titles)
     expect(page.locator("#pb-touching .pb-result__why").first).to_have_text("Changes kiln.oven.cool.")
+    page.get_by_label("Only with these words").fill("mine:1")
+    expect(page.locator(f"#pb-gain {RESULT}")).to_have_count(len(titles))
     choose(page, "You run", "v1.1")
     choose(page, "You want", "v1.0")
 
