@@ -140,7 +140,7 @@ def test_long_notes_and_earlier_breaks_are_folded(visit, published):
     expect(page.locator(".pb-quoted li")).to_have_count(80)
     expect(page.locator(".pb-cost-broken")).to_contain_text("New in this release: 1 line breaks.")
     expect(page.locator(".pb-line:visible")).to_have_text(["octo.walk(speed=hidden_two)"])
-    page.get_by_text("The lines that earlier releases affect too").click()
+    page.get_by_text("The findings that start in earlier releases").click()
     expect(page.get_by_text("octo.run(hidden_one)")).to_be_visible()
 
 

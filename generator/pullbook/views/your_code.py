@@ -165,13 +165,13 @@ def _what_is_new(report: InterfaceReport, tag: str) -> str | None:
 
 
 def _amount(findings: Sequence[Finding], earlier: Sequence[Finding] = ()) -> str | None:
-    """Count the user's own lines, as in "2 lines break, and 1 more may", but none that were so `earlier`."""
+    """Count the user's own lines, as in "2 lines break, and 1 more may", but none that broke `earlier`."""
 
     def lines(some: Sequence[Finding], is_certain: bool) -> set[tuple[str, int, int]]:
         return {f.location.start for f in some if not f.package and (f.certain or not is_certain)}
 
     certain = lines(findings, True) - lines(earlier, True)
-    possible = len(lines(findings, False) - lines(earlier, False) - certain)
+    possible = len(lines(findings, False) - lines(earlier, True) - certain)
     if not certain:
         return f"{wording.count(possible, 'line')} may break" if possible else None
     more = f", and {possible:,} more may" if possible else ""
