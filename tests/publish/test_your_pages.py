@@ -171,7 +171,7 @@ def test_changes_to_used_code_lead_the_digest_and_have_a_feed(visit, published):
     feed = page.get_by_role("link", name="Feed of that code").get_attribute("href")
     items = feedparser.parse(published.read(f"site/changelog/{feed}")).entries
     titles = {item.title: item.summary for item in items}
-    assert titles["Fix the pace of rest"].endswith("Changes octo._breathe, which octo.rest calls.")
+    assert titles["Fix the pace of rest"].endswith("Changes octo._breathe (through octo.rest).")
     assert "Tidy up" not in titles
     page.get_by_role("link", name="Latest week").click()
     expect(page.locator(".pb-page h2").first).to_have_text("Changes to the code that you use")
