@@ -148,7 +148,6 @@ interface Pullbook {
     releases(repository: Repository): Ref[];
     latest(repository: Repository, beside?: string): Ref | undefined;
     meanings(text: string, repository: Repository, beside?: string): Ref[];
-    meant: Pullbook["refs"]["meanings"];
     ends(repository: Repository, from: string | Nothing, to: string | Nothing): { from: Ref[]; to: Ref[] };
     nearTo(text: string, repositories: Repository[]): Ref[];
   };

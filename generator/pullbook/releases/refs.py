@@ -33,7 +33,8 @@ def tag_for(text: str, repository: Repository, beside: str | None = None) -> str
         return release.tag if (release := latest(repository, beside)) else None
     if same := [name for name in tags if name.lower() == text.lower()]:
         return same[0]
-    if not (typed := parse_tag(text, repository.repo)):
+    # A number alone is no tag's name, but people type 60 for v60.0.
+    if not (typed := parse_tag(text, repository.repo) or parse_tag(f"v{text}", repository.repo)):
         return None
     # A wheel's 2.8.0+cu128 is built from the tag of 2.8.0.
     found = [

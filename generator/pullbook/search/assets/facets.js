@@ -99,7 +99,7 @@ pullbook.facets ??= (() => {
   function releasesMeant(value, repositories) {
     const { among, text } = scopeOf(value, repositories);
     const meant = (repository) => {
-      const [ref, rival] = refs.meant(text, repository);
+      const [ref, rival] = refs.meanings(text, repository);
       return ref?.sort === "release" && !rival ? [{ repository, ref, isExact: isSpelled(ref, text) }] : [];
     };
     return exactFirst(among.flatMap(meant));

@@ -44,7 +44,7 @@ pullbook.filterNotices ??= (() => {
   function unknownRelease([, typed], { repositories }, addressWith) {
     const { among, text } = facets.scopeOf(typed, repositories);
     const rivals = among
-      .flatMap((each) => refs.meant(text, each))
+      .flatMap((each) => refs.meanings(text, each))
       .filter(({ sort }) => sort === "release");
     const whose = among.length === 1 ? `${among[0].repo} has no` : "No history here has a";
     const said = rivals.length > 1 ? `“${text}” names several releases.` : `${whose} release “${text}”.`;

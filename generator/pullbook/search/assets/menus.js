@@ -210,7 +210,7 @@ pullbook.menus ??= (() => {
       .join(" · ");
   /** For a list's `show`: the keys of what a text means in these repositories. */
   const refsMeant = (repositories) => (text) =>
-    repositories.flatMap((each) => pullbook.refs.meant(text, each).map((ref) => refKey(each, ref)));
+    repositories.flatMap((each) => pullbook.refs.meanings(text, each).map((ref) => refKey(each, ref)));
 
   /**
    * A field for globs, which a comma and a space keep apart. `onEdit` gets them, and the edit that they are

@@ -82,7 +82,7 @@ pullbook.refs ??= (() => {
   function tagsFor(text, repository, beside) {
     const tags = repository.refs.filter(({ day }) => day).sort((a, b) => a.age - b.age);
     const same = tags.find(({ name }) => name.toLowerCase() === text.toLowerCase());
-    const typed = parse(text, repository.repo);
+    const typed = parse(text, repository.repo) ?? parse(`v${text}`, repository.repo);
     if (same || !typed) return same ? [same] : [];
     const agrees = (tag) => (part) => !typed[part] || typed[part] === tag[part];
     let found = tags.filter((tag) => ["version", "serial", "variant", "family"].every(agrees(tag)));
@@ -116,16 +116,10 @@ pullbook.refs ??= (() => {
       .slice(0, 1);
   }
 
-  /** The same, but a number alone may be a version too, as 60 is v60.0. */
-  function meant(text, repository, beside) {
-    const found = meanings(text, repository, beside);
-    return found.length || !/^\d+$/.test(text) ? found : meanings(`v${text}`, repository, beside);
-  }
-
   /** What the two ends of a span may mean. One end settles the other's family of tags. */
   function ends(repository, from, to) {
-    const old = from ? meant(from, repository, to) : [];
-    return { from: old, to: to ? meant(to, repository, old.length === 1 ? old[0].name : undefined) : [] };
+    const old = from ? meanings(from, repository, to) : [];
+    return { from: old, to: to ? meanings(to, repository, old.length === 1 ? old[0].name : undefined) : [] };
   }
 
   /**
@@ -144,5 +138,5 @@ pullbook.refs ??= (() => {
     return alike.length ? alike : repositories.slice(0, 3).flatMap(neighbours);
   }
 
-  return { load, releases, latest, meanings, meant, ends, nearTo };
+  return { load, releases, latest, meanings, ends, nearTo };
 })();
