@@ -232,3 +232,14 @@ def test_a_ring_of_successors_ends():
         record(number=n, title=f"Try {n}", state="closed", body=f"Superseded by #{n % 2 + 1}") for n in (1, 2)
     )
     assert answer(catalog_of(*ring)).startswith("Closed. GitHub does not show it as merged")
+
+
+def test_tags_without_a_version_are_named_only_where_no_release_has_the_change(repo):
+    repo.commit("Add a cache (#1)")
+    repo.tag("v1.1.0")
+    repo.commit("Add a timer (#2)")
+    repo.tag("nightly")
+    catalog = pinned(catalog_with(repo), "v1.0.0")
+    released, waiting = (Answers(catalog).of(entry_of(catalog, number)).caveat or "" for number in (1, 2))
+    assert "tag" not in released
+    assert "1 newer tag has no version number, and only tags with one count as releases." in waiting

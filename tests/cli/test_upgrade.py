@@ -106,7 +106,7 @@ def test_markdown_reads_as_plain_text_and_stays_text(site):
     text = site.run("upgrade", "--from", "1.2", "--format", "markdown").stdout
     assert "- [io] Add a &lt;b>log&lt;/b> for \\*all\\* ([#2](https://github.com/octo/app/pull/2)" in text
     assert "[io] Add a &lt;b&gt;log&lt;/b&gt; for *all* (" in pyromark.html(text)
-    assert "v1.2 has 1 of its 2 commits" in text
+    assert "v1.2 has part of this change (1 of 2 commits)" in text
     assert "You gain 3 pull requests, and lose 1 pull request." in text
 
 
@@ -139,7 +139,7 @@ def test_a_move_within_one_family_names_its_tags(tmp_path):
         ("5", "3.0", 0, "v3.0 has octo/app#5."),
         ("5", "any", 0, "v3.0 has octo/app#5."),
         ("5", "latest", 0, "v3.0 has octo/app#5."),
-        ("5", "v1.1", 3, "v1.1 has 1 of its 2 commits"),
+        ("5", "v1.1", 3, "v1.1 has part of this change (1 of 2 commits)"),
         ("6", "two", 3, "two does not have octo/app#6."),
         ("7", "any", 3, "No final release has octo/app#7. It is in v4.0rc1."),
         ("8", "any", 0, "v3.0 has the work of octo/app#8."),
@@ -156,7 +156,7 @@ def test_a_script_can_tell_not_yet_from_a_typo(site, change, place, code, answer
 
 def test_any_commit_leads_to_its_entry(site, app):
     assert site.run("show", app.ids["fix"][:8]).stdout.startswith("octo/app#5 ")
-    assert "v1.1, v2.1 and v1.2 have 1 of its 2 commits." in site.run("show", "5").stdout
+    assert "v1.1, v2.1 and v1.2 have part of this change (1 of 2 commits)." in site.run("show", "5").stdout
     assert site.run("show", app.ids["two"][:8]).stdout.startswith(f"octo/app@{app.ids['one'][:7]} ")
     assert "In no final release; first in v4.0rc1." in site.run("show", "7").stdout
 
@@ -224,4 +224,6 @@ def test_the_upgrade_view_takes_versions_and_says_how_much_a_release_has(visit, 
     expect(page.locator(".pb-outcome")).to_have_text(
         "From v1.1 to v3.0 you gain 3 pull requests, and lose nothing."
     )
-    expect(page.locator(".pb-result", has_text="Pool work")).to_contain_text("v1.1 has 1 of its 2 commits")
+    expect(page.locator(".pb-result", has_text="Pool work")).to_contain_text(
+        "v1.1 has part of this change (1 of 2 commits)"
+    )

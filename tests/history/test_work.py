@@ -86,7 +86,7 @@ def test_a_release_page_gives_the_count_of_a_partial_loss(repo):
     site = site_of(repo)
     site.run("generate")
     page = site.read("docs/changelog/octo-app/release-octo.app--v2.0.md")
-    assert "v2.0 has 15 of its 20 lines" in page
+    assert "v2.0 has most of this change (15 of 20 lines)" in page
 
 
 def test_lines_that_the_old_release_had_rewritten_are_not_lost(repo):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pullbook.assemble.timeline import ChangeMention, Part, ReleaseMention, mention
 from pullbook.model import Catalog, Entry, Event, Key, Link, Release, Repository
-from pullbook.releases.caveats import amount, how_it_was_read
+from pullbook.releases.caveats import amount, how_it_was_read, uncounted_tags
 from pullbook.releases.compare import in_pin, marks
 from pullbook.releases.order import by_tag, families_of, first_of, release_tags
 from pullbook.text.english import day
@@ -69,7 +69,10 @@ class Answers:
             sentences.append(pinned)
         release = tuple(part for sentence in sentences for part in (" ", *sentence, "."))[1:]
         lacks = lacks or in_pin(entry, self._catalog) in ("no", "partly")
-        caveat = " ".join(how_it_was_read(repository)) if repository and lacks else None
+        caveat = None
+        if repository and lacks:
+            tags = None if entry.releases else uncounted_tags(repository)
+            caveat = " ".join(filter(None, (*how_it_was_read(repository), tags)))
         if not repository and entry.facts.state not in ("merged", None) and not successor:
             caveat = "Its repository's history was not read."
         return EntryAnswer(

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from pullbook.github import web_url
 from pullbook.model import Catalog, Entry, Event, Key, Link, LinkType, Repository
-from pullbook.releases.caveats import amount
+from pullbook.releases.caveats import part_of
 from pullbook.releases.order import first_in_each_line, release_tags, spans_of
 from pullbook.text.english import day, series
 
@@ -217,12 +217,18 @@ class _Timeline:
         return self._step(None, f"is in no release{yet}, as of {day(repository.as_of)}")
 
     def _shares(self) -> Iterator[Step]:
-        for share in self._entry.shares[:_MOST_OF_A_KIND] if not self._depth else ():
-            places = list(share.where)
+        if self._depth or not (repository := self._repository):
+            return
+        # What a pre-release or a tag of another family has of it answers no question of the reader's.
+        aside = {r.tag for r in repository.releases if r.family != repository.usual_family}
+        aside |= {r.tag for r in repository.prereleases}
+        for share in self._entry.shares[:_MOST_OF_A_KIND]:
+            if not (places := [name for name in share.where if name not in aside]):
+                continue
             if len(places) > _MOST_OF_A_KIND:
                 places[_MOST_OF_A_KIND - 1 :] = [f"{len(places) - _MOST_OF_A_KIND + 1} more"]
             who = f"{series(places)} {'have' if len(places) > 1 else 'has'}"
-            yield Step(None, (f"{who} {amount(share)}.",))
+            yield Step(None, (f"{who} {part_of(share)}.",))
 
     def _links(self, links: Sequence[Link]) -> Iterator[list[Step]]:
         if self._depth:

@@ -7,7 +7,7 @@ from pullbook.github import full_name
 from pullbook.model import Record
 from pullbook.model.steps import Steps
 from pullbook.model.unchecked import Unchecked
-from pullbook.releases.caveats import how_it_was_read
+from pullbook.releases.caveats import how_it_was_read, uncounted_tags
 from pullbook.render.data import steps_json
 from pullbook.render.layouts import ReportLayout
 from pullbook.views import wording
@@ -93,6 +93,8 @@ def _remarks(view: StackView, unchecked: Sequence[Unchecked]) -> Iterator[str]:
     for status in view.repositories:
         if status.pin and status.pin.obstacle:
             yield f"{status.pin.source}: {status.pin.obstacle}"
-        elif status.pin and (caveats := " ".join(how_it_was_read(status.repository))):
-            yield f"{status.repository.repo}: {caveats}"
+        elif status.pin:
+            caveats = *how_it_was_read(status.repository), uncounted_tags(status.repository)
+            if said := " ".join(filter(None, caveats)):
+                yield f"{status.repository.repo}: {said}"
     yield from (f"Not checked: {each}" for each in unchecked)

@@ -1,0 +1,72 @@
+"""A site checks the code against every release after the pin."""
+
+import pytest
+
+from pullbook.catalogs import load_catalog
+from pullbook.check.pins import check_pins
+from pullbook.cli.common import open_workspace
+from pullbook.model.steps import ReleaseCost
+from tests.repositories import GitRepository
+from tests.support import Site
+
+
+@pytest.fixture
+def site(tmp_path):
+    """`run` goes in v1.2 and is back in v1.3. `walk` goes in v2.0."""
+    repo = GitRepository(tmp_path / "app.git")
+    offers = {"v1.0": "run walk", "v1.1": "run walk hop", "v1.2": "walk", "v1.3": "run walk", "v2.0": "run"}
+    for number, (tag, names) in enumerate(offers.items(), 1):
+        source = "".join(f"def {name}(): ...\n" for name in names.split())
+        files = {"pyproject.toml": '[project]\nname = "octo"\n', "octo/__init__.py": source}
+        repo.commit(f"Work (#{number})", files=files)
+        repo.tag(tag)
+    history = [{"repo": "octo/app", "git": str(repo.path), "pin": "v1.0"}]
+    site = Site(tmp_path / "site", history=history, stack={"code": ["code"]})
+    site.write("code/train.py", "import octo\n\nocto.run()\nocto.walk()  # slowly\n")
+    return site
+
+
+def upgrades(site):
+    """The upgrades by their tags, and whether any was searched."""
+    workspace, tasks = open_workspace(site.root / "mkdocs.yml"), []
+    catalog = load_catalog(workspace, lambda *_: None, for_site=True)
+    [found] = check_pins(workspace, catalog, lambda task, *_: tasks.append(task)).by_target.values()
+    return found, any(task.startswith("Checking the upgrades") for task in tasks)
+
+
+def lines(upgrade):
+    changes = upgrade.report.changes
+    return [(f.text, f.first_release, c.entries[0].number) for c in changes for f in c.findings]
+
+
+def test_each_release_has_its_own_findings_and_steps(site):
+    found, _ = upgrades(site)
+    assert {tag: lines(upgrade) for tag, upgrade in found.items()} == {
+        "v1.1": [],
+        "v1.2": [("octo.run()", "v1.2", 3)],
+        "v1.3": [],
+        "v2.0": [("octo.walk()  # slowly", "v2.0", 5)],
+    }
+    assert [upgrade.report.steps.newest_safe for upgrade in found.values()] == [
+        "v1.1",
+        "v1.1",
+        "v1.3",
+        "v1.3",
+    ]
+    assert found["v1.2"].report.steps.costs == (ReleaseCost("v1.1", 0, 0), ReleaseCost("v1.2", 1, 0))
+
+
+def test_the_searches_are_kept_until_the_code_changes(site):
+    first, _ = upgrades(site)
+    again, has_searched = upgrades(site)
+    assert (repr(again), has_searched) == (repr(first), False)
+    site.write("code/train.py", "import octo\n\nocto.run()\n")
+    changed, has_searched = upgrades(site)
+    assert has_searched
+    assert changed["v2.0"].report.steps.newest_safe == "v2.0"
+
+
+def test_nothing_is_safe_beside_a_file_that_was_not_read(site):
+    site.write("code/fast.pyx", "import octo\nocto.run()\n")
+    found, _ = upgrades(site)
+    assert {upgrade.report.steps.newest_safe for upgrade in found.values()} == {None}
