@@ -28,7 +28,6 @@ from pullbook.views.lists import Lists
 from pullbook.views.outline import Outline
 from pullbook.views.overview import list_views
 from pullbook.views.parts import DraftRow, PageView
-from pullbook.views.your_stack import your_stack
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,14 +65,13 @@ def generate(
         problems=problems,
         made_from=digest(catalog.made_from, upgrades.own_code),
     )
-    outline = Outline(catalog, workspace.watched)
+    outline = Outline(catalog)
     folder = OwnedFolder(workspace.output)
     ledger = Ledger(Cache(workspace.cache), folder, progress)
     pages, rows = _write_entries(outline, ledger)
     summaries = {page.entry.key: page.summary for page in pages.values() if page.entry}
-    stack = your_stack(catalog, None, upgrades.unchecked, False)
-    lists = [*list_views(Lists(outline, rows, summaries), stack), *copy_views(outline)]
-    pages |= _write_lists(lists, ledger, digest(catalog.made_from, problems, stack))
+    lists = [*list_views(Lists(outline, rows, summaries)), *copy_views(outline)]
+    pages |= _write_lists(lists, ledger, digest(catalog.made_from, problems))
     feeds = feed_views(outline, workspace.site_name)
     folder.write_all((feed.path, atom(feed, summaries, workspace)) for feed in feeds)
     folder.write_all([(SCHEMA, schema_json())])

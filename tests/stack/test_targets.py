@@ -70,3 +70,5 @@ def test_nothing_is_safe_beside_a_file_that_was_not_read(site):
     site.write("code/fast.pyx", "import octo\nocto.run()\n")
     found, _ = upgrades(site)
     assert {upgrade.report.steps.newest_safe for upgrade in found.values()} == {None}
+    again, has_searched = upgrades(site)
+    assert (again, has_searched) == (found, False)

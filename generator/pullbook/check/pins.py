@@ -18,7 +18,6 @@ from pullbook.model.interface import (
     TableRow,
 )
 from pullbook.model.own_code import OwnCode
-from pullbook.model.unchecked import Unchecked
 from pullbook.problems import Problem
 from pullbook.progress import Progress
 from pullbook.releases.order import latest
@@ -34,7 +33,6 @@ class PinnedUpgrades(NamedTuple):
     own_code: OwnCode
     from_pins: dict[RepoKey, ProjectInterface]  # for each pin that its repository's own table lacks
     problems: list[Problem]
-    unchecked: list[Unchecked]  # beside what each upgrade says
 
 
 def check_pins(workspace: Workspace, catalog: Catalog, progress: Progress) -> PinnedUpgrades:
@@ -65,10 +63,10 @@ def check_pins(workspace: Workspace, catalog: Catalog, progress: Progress) -> Pi
                 }
             reports = {(ref, tag): report for tag, report in compared.items() if report}
             from_pins[repository.key] = replace(known, reports=reports, table=_table(ref, reports))
-    own_code = OwnCode(is_published, upgrades)
+    own_code = OwnCode(is_published, tuple(unchecked), upgrades)
     if code and is_published:
         own_code = _with_touches(own_code, workspace, catalog, progress)
-    return PinnedUpgrades(own_code, from_pins, code.problems if code else [], unchecked)
+    return PinnedUpgrades(own_code, from_pins, code.problems if code else [])
 
 
 def _with_touches(own_code: OwnCode, workspace: Workspace, catalog: Catalog, progress: Progress) -> OwnCode:

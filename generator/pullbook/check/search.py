@@ -112,7 +112,7 @@ class Search:
         for done, file in enumerate(self._in_batches(files)):
             if self._failures >= _MOST_FAILURES:
                 reason = f"ty kept failing, so {len(files) - done:,} more of its files were not searched."
-                self.unchecked.append(Unchecked("code", "your code", reason))
+                self.unchecked.append(Unchecked("code", "your code", reason, is_mishap=True))
                 return
             with self._asking_about(file):
                 self._read(file)
@@ -220,7 +220,8 @@ class Search:
             file.failure = "it is nested too deeply"
         except CheckerError as error:
             self._failures += 1
-            self.unchecked.append(Unchecked("code", file.name, f"{error}. Try again, or check it by hand."))
+            reason = f"{error}. Try again, or check it by hand."
+            self.unchecked.append(Unchecked("code", file.name, reason, is_mishap=True))
             for checker in self._checkers:
                 checker.close()
         for checker in self._checkers:

@@ -22,6 +22,7 @@ class OwnCode:
     """Unless it `is_published`, a page may give only how many lines each upgrade breaks."""
 
     is_published: bool = False
+    unchecked: tuple[Unchecked, ...] = ()  # of the stack, beside what each upgrade says
     # From each pin to every later final release, by tag and lowest first. Only the last has all the
     # changes; the others have those with findings.
     upgrades: Mapping[RepoKey, Mapping[str, Upgrade]] = field(default_factory=dict)
@@ -29,6 +30,15 @@ class OwnCode:
     # empty unless published. An entry's touches are never empty, and the direct ones are first.
     touches: Mapping[RepoKey, Mapping[Key, tuple[Touch, ...]]] = field(default_factory=dict)
     untraced: Mapping[RepoKey, tuple[Unchecked, ...]] = field(default_factory=dict)  # what `touches` may miss
+
+    @property
+    def common_gaps(self) -> tuple[Unchecked, ...]:
+        """What keeps every upgrade from an all-clear. An unread repository says nothing of another."""
+        return tuple(gap for gap in self.unchecked if gap.subject != "repository")
+
+    def is_whole(self, upgrade: Upgrade) -> bool:
+        """Whether an upgrade's findings are all that there are."""
+        return bool(upgrade.report) and not upgrade.unchecked and not self.common_gaps
 
     def touches_of(self, key: Key) -> tuple[Touch, ...]:
         """What an entry changed of the definitions that the code reaches."""

@@ -15,11 +15,12 @@ class Unchecked:
     subject: Subject
     place: str
     reason: str
+    is_mishap: bool = False  # ty or git failed, or memory ran out, so the next run may do better
 
     def __str__(self) -> str:
         return f"{self.place}: {self.reason}"
 
 
 def is_settled(unchecked: Iterable[Unchecked]) -> bool:
-    """Whether a result may be kept. The type checker may have lacked memory, and do better next time."""
-    return all(each.subject != "code" for each in unchecked)
+    """Whether the same inputs would give the same again, so that a result may be kept."""
+    return not any(each.is_mishap for each in unchecked)

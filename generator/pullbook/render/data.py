@@ -141,12 +141,17 @@ def found_json(name: FoundName) -> dict[str, Any]:
     }
 
 
+def unchecked_json(gap: Unchecked) -> dict[str, str]:
+    """Something that could not be checked."""
+    return {"subject": gap.subject, "place": gap.place, "reason": gap.reason}
+
+
 def upgrades_json(
     spans: Sequence[Comparison], unchecked: Sequence[Unchecked], catalog: Catalog
 ) -> list[dict[str, Any]]:
     """Return upgrades as JSON values. Each has all that was not checked; with none, a blank one does."""
     upgrades = [_upgrade_json(span, catalog) for span in spans] or [dict.fromkeys(_UPGRADE_KEYS)]
-    return [upgrade | {"unchecked": list(map(asdict, unchecked))} for upgrade in upgrades]
+    return [upgrade | {"unchecked": list(map(unchecked_json, unchecked))} for upgrade in upgrades]
 
 
 def _upgrade_json(span: Comparison, catalog: Catalog) -> dict[str, Any]:

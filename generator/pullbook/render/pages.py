@@ -15,8 +15,8 @@ from pullbook.render.drafts import MarkdownWriter
 from pullbook.render.escape import Markdown, front_matter
 from pullbook.views import wording
 from pullbook.views.entry import EntryView
-from pullbook.views.notes import NotesView
 from pullbook.views.parts import DOT, DraftRow, PageLink, PageView, Row
+from pullbook.views.release_notes import NotesView
 
 _BLANK_LINES = re.compile(r"\n\n\n+")
 # The sanitiser writes every link's tag this way.

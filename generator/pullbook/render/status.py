@@ -1,14 +1,13 @@
 """What `pullbook status` prints, as text, Markdown and JSON."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
 
 from pullbook.github import full_name
 from pullbook.model import Record
 from pullbook.model.steps import Steps
 from pullbook.model.unchecked import Unchecked
 from pullbook.releases.caveats import how_it_was_read, uncounted_tags
-from pullbook.render.data import steps_json
+from pullbook.render.data import steps_json, unchecked_json
 from pullbook.render.layouts import ReportLayout
 from pullbook.views import wording
 from pullbook.views.findings import how_far
@@ -56,7 +55,11 @@ def status_json(view: StackView, unchecked: Sequence[Unchecked]) -> dict[str, ob
         }
         for status in view.followed
     ]
-    return {"repositories": repositories, "followed": followed, "unchecked": list(map(asdict, unchecked))}
+    return {
+        "repositories": repositories,
+        "followed": followed,
+        "unchecked": list(map(unchecked_json, unchecked)),
+    }
 
 
 def _how_far(steps: Steps, pin: str | None) -> str:

@@ -6,10 +6,10 @@ from pullbook.assemble.select import pin_rank, touches
 from pullbook.model import Catalog, Entry, Repository
 from pullbook.search.fragments import Linker, line_of
 from pullbook.search.payload import File, stamped
-from pullbook.views import own_upgrade as words
+from pullbook.views import your_upgrade as words
 from pullbook.views.interface import UseGroup
-from pullbook.views.own_upgrade import OwnSection
 from pullbook.views.parts import Code, joined
+from pullbook.views.your_upgrade import OwnSection
 
 
 def own_files(
@@ -42,8 +42,8 @@ def _upgrades(
 ) -> Generator[File, None, str]:
     """A file for each target, which is loaded when it is chosen, and one that lists them."""
     upgrades, steps = catalog.own_code.upgrades.get(repository.key, {}), []
-    for step in words.step_views(upgrades, catalog.own_code.is_published):
-        sections = words.own_sections(upgrades[step.tag], step.tag, repository, catalog, linker.name_entry)
+    for step in words.step_views(upgrades, catalog.own_code):
+        sections = words.own_sections(upgrades[step.tag], repository, catalog, linker.name_entry)
         file = yield from stamped("target", [_section(section, linker) for section in sections])
         steps.append(step._asdict() | {"file": file})
     own = {

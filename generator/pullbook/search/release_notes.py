@@ -8,8 +8,8 @@ from pullbook.model import Entry, Project
 from pullbook.model.release_notes import ReleaseNotes
 from pullbook.releases.order import by_tag
 from pullbook.render.description import plain_text, release_notes_html
-from pullbook.views.notes import MOST_QUOTED
 from pullbook.views.outline import Outline
+from pullbook.views.release_notes import MOST_QUOTED
 from pullbook.views.wording import release_name
 
 

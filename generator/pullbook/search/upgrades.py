@@ -7,7 +7,7 @@ from packaging.utils import canonicalize_version
 
 from pullbook.model import Entry, Repository
 from pullbook.model.pin import Pin
-from pullbook.releases.caveats import amount, how_it_was_read
+from pullbook.releases.caveats import how_it_was_read, part_of
 from pullbook.releases.compare import marks
 from pullbook.releases.order import by_version
 from pullbook.releases.tags import tags_of
@@ -63,7 +63,7 @@ def release_table(
         "combinations": list(combinations),
         "caveats": list(how_it_was_read(repository)),
         "shares": {
-            number: [[amount(share), runs(share.where)] for share in entry.shares]
+            number: [[part_of(share), runs(share.where)] for share in entry.shares]
             for number, entry in entries.items()
             if entry.shares
         },

@@ -4,7 +4,6 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Literal, NamedTuple
 
@@ -13,13 +12,12 @@ from pullbook.model.checkup import Checkup, PackageResult, TouchedLine
 from pullbook.model.interface import Finding, InterfaceChange, Location, MadeBy
 from pullbook.model.pin import place_in
 from pullbook.model.unchecked import Unchecked
-from pullbook.rules import rules
 from pullbook.text.english import some
 from pullbook.views.advice import Hint
-from pullbook.views.changes import remarks, sentence, what_changed
+from pullbook.views.changes import enclosing, sentences
 from pullbook.views.findings import first_in, how_far, what_to_write
 from pullbook.views.interface import conflict_sentence, made_by_whom
-from pullbook.views.parts import Code, Inline, joined, linked, with_code
+from pullbook.views.parts import Inline, joined, linked, with_code
 from pullbook.views.wording import clip, count, series
 
 _COMMIT = re.compile(r"[0-9a-f]{40,64}")
@@ -227,7 +225,11 @@ def _summary(checkup: Checkup, with_probable: bool) -> OutcomeLine:
 def _groups(package: PackageResult) -> Iterator[FindingGroup]:
     at: dict[object, list[TouchedLine]] = defaultdict(list)
     # A line that imports a name from a removed module is listed under the name alone.
-    inner = {(change.under, found.location.start, found.certain) for found, change in package.lines}
+    inner = {
+        (wider, found.location.start, found.certain)
+        for found, change in package.lines
+        for wider in enclosing(change)
+    }
     for line in package.lines:
         if (line.change.qualified, line.finding.location.start, line.finding.certain) not in inner:
             at[line.finding.location, line.finding.doubt, line.finding.package].append(line)
@@ -242,7 +244,7 @@ def _groups(package: PackageResult) -> Iterator[FindingGroup]:
         first = first_in([line.finding for lines in faults for line in lines])
         victim = f"the installed {installed}" if installed else "your code"
         heading = f"{_target(package)} {'may break' if doubt else 'breaks'} {victim}"
-        *said, last = _sentences(changes)
+        *said, last = sentences(changes)
         said += filter(
             None, (joined(" ", last, first), doubt and with_code(f"This is not certain: {doubt}."))
         )
@@ -255,22 +257,6 @@ def _groups(package: PackageResult) -> Iterator[FindingGroup]:
         places.sort(key=lambda place: bool(place.finding.location.cell))  # a file's line is easier to open
         advice = what_to_write(changes, [place.finding for place in places])
         yield FindingGroup(package, heading, changes, tuple(said), tuple(advice), made_by, tuple(places))
-
-
-def _sentences(changes: Iterable[InterfaceChange]) -> Iterator[Inline]:
-    """Sentences that differ only in a last name become one: "f() no longer takes a, b or c"."""
-    alike: dict[object, list[InterfaceChange]] = defaultdict(list)
-    for change in (replace(change, doubt=None) for change in changes):
-        *start, last = what_changed(change)
-        can_share = change.is_parameter and last == Code(change.name) and not remarks(change)
-        alike[tuple(start) if can_share else change].append(change)
-    for first, *others in alike.values():
-        if not others:
-            yield sentence(first)
-            continue
-        *names, last = (Code(change.name) for change in (first, *others))
-        word = " or " if rules()[first.type].verb == "removes" else " and "
-        yield joined("", *list(what_changed(first))[:-1], joined(word, joined(", ", *names), last), ".")
 
 
 def _entry(package: PackageResult, made_by: MadeBy) -> Inline:

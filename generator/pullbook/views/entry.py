@@ -13,7 +13,6 @@ from pullbook.views import wording
 from pullbook.views.addresses import SEARCH, entry_page, project_file
 from pullbook.views.changes import ChangeLine, lines_of
 from pullbook.views.interface import outermost
-from pullbook.views.notes import NotesView, quoted_lines
 from pullbook.views.outline import Outline, is_routine
 from pullbook.views.parts import (
     Code,
@@ -26,6 +25,7 @@ from pullbook.views.parts import (
     linked,
     with_code,
 )
+from pullbook.views.release_notes import NotesView, quoted_lines
 from pullbook.views.your_code import TO_MINE, EntryEffectView, entry_effect
 
 MOST_LISTED = 60  # of links, checks or sources, so that no page grows without bound

@@ -10,8 +10,8 @@ from pullbook.model import Entry
 from pullbook.views import wording
 from pullbook.views.addresses import FEED, FOLLOWED_FEED, MINE_FEED, WATCHED_FEED, project_file
 from pullbook.views.outline import Outline
-from pullbook.views.own_upgrade import touched
 from pullbook.views.parts import as_text
+from pullbook.views.your_upgrade import touched
 
 MOST_ITEMS = 100
 

@@ -12,9 +12,9 @@ from pullbook.views.addresses import nth_page
 from pullbook.views.chart import Chart
 from pullbook.views.entry import entry_view
 from pullbook.views.interface import InterfaceView
-from pullbook.views.notes import NotesView
 from pullbook.views.outline import Outline, is_routine
 from pullbook.views.parts import DraftRow, Inline, PageLink, PageView, Row, joined
+from pullbook.views.release_notes import NotesView
 from pullbook.views.your_code import ReleaseCostView, Titled
 
 ROWS_A_PAGE = 100

@@ -54,12 +54,12 @@ def _with_findings_of(later: InterfaceChange, first: InterfaceChange) -> Interfa
 class Outline:
     """Every list here is newest first."""
 
-    def __init__(self, catalog: Catalog, watch: Mapping[RepoKey, tuple[str, ...]]) -> None:
+    def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
         self.answers = Answers(catalog)
         self.entries = list(catalog.entries.values())
         self.followed = [entry for entry in self.entries if entry.followed]
-        self.watch = watch  # the globs of each repository that has some
+        self.watch = catalog.watched
         self.by_project: dict[Project, list[Entry]] = {project: [] for project in catalog.projects}
         self.by_week: dict[str, list[Entry]] = {}
         by_repository: defaultdict[RepoKey, list[Entry]] = defaultdict(list)

@@ -19,7 +19,7 @@ from pullbook.views.parts import Inline, PageLink, PageView, Row, dotted, joined
 from pullbook.views.project import project_views, tally
 from pullbook.views.release import release_views
 from pullbook.views.your_code import TO_MINE
-from pullbook.views.your_stack import StackItem, YourStack
+from pullbook.views.your_stack import StackItem, your_stack
 
 FOLLOWED_SHOWN = 10
 LATEST_SHOWN = 15
@@ -52,7 +52,7 @@ class FrontView(PageView):
     latest: RowGroup | None
 
 
-def list_views(lists: Lists, stack: YourStack) -> Iterator[PageView]:
+def list_views(lists: Lists) -> Iterator[PageView]:
     """Yield the view of every page that is not an entry's."""
     outline = lists.outline
     position = {project: number for number, project in enumerate(outline.by_project)}
@@ -60,7 +60,7 @@ def list_views(lists: Lists, stack: YourStack) -> Iterator[PageView]:
     def by_project(entry: Entry) -> tuple[int, bool]:
         return position[entry.project], entry.status != "merged"
 
-    yield _front(sorted(outline.followed[:FOLLOWED_SHOWN], key=by_project), stack.items, lists)
+    yield _front(sorted(outline.followed[:FOLLOWED_SHOWN], key=by_project), lists)
     for path, title in ((addresses.SEARCH, "Search"), (addresses.UPGRADE, "Plan an upgrade")):
         yield PageView(template=path, path=path, title=title, date=outline.newest_time)
     if len(outline.followed) > FOLLOWED_SHOWN:
@@ -72,10 +72,10 @@ def list_views(lists: Lists, stack: YourStack) -> Iterator[PageView]:
     yield from _weeks(position, lists)
     for project in outline.by_project:
         yield from project_views(project, lists)
-        yield from release_views(project, lists, stack.is_whole)
+        yield from release_views(project, lists)
 
 
-def _front(followed: Sequence[Entry], stack: tuple[StackItem, ...], lists: Lists) -> FrontView:
+def _front(followed: Sequence[Entry], lists: Lists) -> FrontView:
     outline = lists.outline
     newest = _newest(outline)
     is_all_followed = {entry.key for entry in newest} <= {entry.key for entry in followed}
@@ -89,7 +89,7 @@ def _front(followed: Sequence[Entry], stack: tuple[StackItem, ...], lists: Lists
             tally(outline.entries, _to_state), _freshness([r.as_of for r in outline.repositories()])
         ),
         shortcuts=tuple(_shortcuts(outline)),
-        stack=stack,
+        stack=your_stack(outline.catalog),
         cards=tuple(
             _card(project, n < CHARTS_SHOWN, outline) for n, project in enumerate(outline.by_project)
         ),

@@ -26,9 +26,9 @@ from pullbook.views.lists import (
     kind_heading,
     kind_order,
 )
-from pullbook.views.notes import breaks_by_mention, notes_view
 from pullbook.views.outline import Outline
 from pullbook.views.parts import DraftRow, Inline, PageLink, PageView, Row, dotted, joined, without
+from pullbook.views.release_notes import breaks_by_mention, notes_view
 from pullbook.views.wording import KIND_HEADINGS
 from pullbook.views.your_code import release_cost
 
@@ -37,7 +37,7 @@ LOSSES_SHOWN = 20
 _PRESSING = tuple(map(str.lower, (KIND_HEADINGS["breaking"], PROBABLY_BREAKING, KIND_HEADINGS["security"])))
 
 
-def release_views(project: Project, lists: Lists, is_whole: bool) -> Iterator[PageView]:
+def release_views(project: Project, lists: Lists) -> Iterator[PageView]:
     """Yield the pages of each of a project's releases, and then the list of them."""
     outline = lists.outline
     repositories = _released(project, outline)
@@ -49,7 +49,7 @@ def release_views(project: Project, lists: Lists, is_whole: bool) -> Iterator[Pa
             span = spans[tag]._replace(interface=_report(spans[tag], outline))
             own = _with_own_rows(span, lists)
             first = _first_page(span, project, to_list[repository.key], own)
-            cost = release_cost(repository, tag, outline.catalog, is_whole) if tag else None
+            cost = release_cost(repository, tag, outline.catalog) if tag else None
             pages = _pages(span, replace(first, cost=cost), own)
             items.append((repository.repo, _row(span, pages[0].counts, outline)))
             yield from pages

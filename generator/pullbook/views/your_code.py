@@ -64,13 +64,11 @@ def from_pin(label: str, repository: Repository, tag: str) -> PageLink:
     return PageLink(label, UPGRADE, query)
 
 
-def cost_sentences(
-    upgrade: Upgrade, repository: Repository, catalog: Catalog, is_whole: bool
-) -> list[Inline]:
+def cost_sentences(upgrade: Upgrade, repository: Repository, catalog: Catalog) -> list[Inline]:
     """Say what an upgrade breaks, what else must move and what was not checked, in counts alone."""
     others = wording.count(len(upgrade.conflicts), "other version")
     said = (
-        _verdict(upgrade.report, repository, catalog, is_whole and not upgrade.unchecked),
+        _verdict(upgrade.report, repository, catalog, catalog.own_code.is_whole(upgrade)),
         upgrade.conflicts and f"{others} in your stack must move with it.",
         upgrade.unchecked and not_checked(upgrade.unchecked),
     )
@@ -89,14 +87,12 @@ def has_more_to_show(upgrade: Upgrade) -> bool:
     return bool(upgrade.conflicts or (upgrade.report and any(c.findings for c in upgrade.report.changes)))
 
 
-def release_cost(
-    repository: Repository, tag: str, catalog: Catalog, is_whole: bool
-) -> ReleaseCostView | None:
+def release_cost(repository: Repository, tag: str, catalog: Catalog) -> ReleaseCostView | None:
     """Describe the upgrade from the pin to a release, if the code was checked against that."""
     upgrade = catalog.own_code.upgrades.get(repository.key, {}).get(tag)
     if not upgrade or not (report := upgrade.report) or not report.code:
         return None
-    verdict, *rest = cost_sentences(upgrade, repository, catalog, is_whole)
+    verdict, *rest = cost_sentences(upgrade, repository, catalog)
     view = ReleaseCostView(
         pin=catalog.pins[repository.key].ref or "",
         is_broken=report.breaks_code,

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from pullbook.model import Catalog, Pin, Repository
 from pullbook.model.interface import Upgrade
-from pullbook.model.unchecked import Unchecked
 from pullbook.releases.compare import compare
 from pullbook.views import addresses, wording
 from pullbook.views.parts import Code, Inline, PageLink, dotted, joined, with_code
@@ -37,32 +36,22 @@ class StackItem(NamedTuple):
         return any(version.is_broken for version in self.versions)
 
 
-class YourStack(NamedTuple):
-    """The front page's cards."""
-
-    items: tuple[StackItem, ...]
-    is_whole: bool  # nothing beside an upgrade's own gaps stands in the way of an all-clear
-
-
-def your_stack(
-    catalog: Catalog, _to_latest: object, unchecked: Sequence[Unchecked], _publish: bool
-) -> YourStack:
+def your_stack(catalog: Catalog) -> tuple[StackItem, ...]:
     """Describe each pin. Those whose latest release breaks the code are first."""
+    unchecked = catalog.own_code.unchecked
     rest = (StackItem("Not checked", obstacle=not_checked(unchecked)),) if unchecked else ()
-    # Another repository that was not read takes nothing from what is known of this one.
-    is_whole = all(each.subject == "repository" for each in unchecked)
     if not catalog.pins:
-        return YourStack(rest, is_whole)
+        return rest
     statuses = stack_view(catalog, lambda repository, _, tag: _upgrade(catalog, repository, tag).report)
-    items = (_item(status, status.pin, catalog, is_whole) for status in statuses.repositories if status.pin)
-    return YourStack((*sorted(items, key=lambda i: (not i.is_broken, not i.must_move)), *rest), is_whole)
+    items = (_item(status, status.pin, catalog) for status in statuses.repositories if status.pin)
+    return (*sorted(items, key=lambda item: (not item.is_broken, not item.must_move)), *rest)
 
 
 def _upgrade(catalog: Catalog, repository: Repository, tag: str | None) -> Upgrade:
     return catalog.own_code.upgrades.get(repository.key, {}).get(tag or "", Upgrade(None))
 
 
-def _item(status: RepositoryStatus, pin: Pin, catalog: Catalog, is_whole: bool) -> StackItem:
+def _item(status: RepositoryStatus, pin: Pin, catalog: Catalog) -> StackItem:
     publish_code = catalog.own_code.is_published
     repo = status.repository.repo
     source = joined(" ", "Pinned in", Code(pin.source)) if publish_code else None
@@ -72,7 +61,7 @@ def _item(status: RepositoryStatus, pin: Pin, catalog: Catalog, is_whole: bool) 
         return StackItem(repo, obstacle=with_code(f"Your version is not known: {why}"), details=source)
     lacking = PageLink("What your version lacks", addresses.SEARCH, (("repo", repo), ("pinned", "no")))
     own = CardVersion("Your version", pin.ref, [_waiting(status)])
-    later = tuple(_targets(status, catalog, is_whole))
+    later = tuple(_targets(status, catalog))
     upgrade = _upgrade(catalog, status.repository, status.latest)
     withheld = ONLY_COUNTS if later and not publish_code and has_more_to_show(upgrade) else None
     details = dotted(lacking, source, withheld)
@@ -85,14 +74,14 @@ def _waiting(status: RepositoryStatus) -> str:
     return f"The latest is ahead by {status.distance}." if status.behind else "No later release waits."
 
 
-def _targets(status: RepositoryStatus, catalog: Catalog, is_whole: bool) -> Iterator[CardVersion]:
+def _targets(status: RepositoryStatus, catalog: Catalog) -> Iterator[CardVersion]:
     repository = status.repository
     if not status.behind or not status.latest:
         return
 
     def target(label: str, tag: str) -> CardVersion:
         upgrade = _upgrade(catalog, repository, tag)
-        remarks = [*cost_sentences(upgrade, repository, catalog, is_whole), *_touching(status, tag, catalog)]
+        remarks = [*cost_sentences(upgrade, repository, catalog), *_touching(status, tag, catalog)]
         is_broken = bool(upgrade.report and upgrade.report.breaks_code)
         return CardVersion(label, from_pin(tag, repository, tag), remarks, is_broken)
 

@@ -15,6 +15,7 @@ from pullbook.check.code.syntax import Point, Syntax, end_of, start_of
 from pullbook.interface.python.syntax import Function
 from pullbook.model.interface import Location
 
+TOO_MUCH = "it is nested too deeply, or memory ran out"
 _TEST = re.compile(r"(?:^|/)(?:(?:\w+_|unit)?tests?/|(?:test_[^/]*|[^/]*_test|conftest)\.py$)")
 
 
@@ -147,5 +148,5 @@ def _syntax_of(file: CodeFile) -> Syntax:
     except (OSError, SyntaxError, ValueError, LookupError):
         file.failure = "it does not parse as Python"
     except (RecursionError, MemoryError):
-        file.failure = "it is nested too deeply, or memory ran out"
+        file.failure = TOO_MUCH
     return Syntax("")

@@ -13,7 +13,7 @@ from pathspec import GitIgnoreSpec
 
 from pullbook.cache.keys import digest, digest_bytes
 from pullbook.check.code.environments import Environment, environments_for, is_environment
-from pullbook.check.code.files import CodeFile
+from pullbook.check.code.files import TOO_MUCH, CodeFile
 from pullbook.check.code.imports import ImportGraph
 from pullbook.model.unchecked import Unchecked
 from pullbook.problems import Problem, UsageError
@@ -98,12 +98,13 @@ class UserCode:
         for path, cause in self.failures.items():
             if counts(path) if counts else not self.is_checkout(path):
                 advice = "Mend it, or list it in .gitignore."
-                yield Unchecked("code", self.name_of(path), f"it could not be read: {cause}. {advice}")
+                reason = f"it could not be read: {cause}. {advice}"
+                yield Unchecked("code", self.name_of(path), reason, is_mishap=cause == TOO_MUCH)
 
     def state(self) -> bytes:
         """A digest that changes when anything that a check could read does."""
         every = *self.files, *self.unsearched, *self.patches
-        files = [(str(file.path), digest_bytes(file.path.read_bytes())) for file in every]
+        files = [(str(file.path), _digest_of(file)) for file in every]
         environments = [(list(each.versions()), each.state()) for each in self.environments]
         return digest(files, self.roots, self._checkouts, self._failures, environments)
 
@@ -260,3 +261,11 @@ def _leads_to_packages(path: Path) -> bool:
 def _is_ignored(path: Path, ending: str, ignores: _Ignores) -> bool:
     verdicts = (spec.check_file(path.relative_to(base).as_posix() + ending) for base, spec in ignores[::-1])
     return next((verdict.include for verdict in verdicts if verdict.include is not None), False)
+
+
+def _digest_of(file: CodeFile) -> bytes | None:
+    """None for a file that cannot be read. A search that needs it says so."""
+    try:
+        return digest_bytes(file.path.read_bytes())
+    except OSError:
+        return None

@@ -57,7 +57,7 @@ def with_edits(
             reason = (
                 f"its edits for {dependency.repo} could not be tried: {cause}. Try again, or edit by hand."
             )
-            gaps.append(Unchecked("code", "your code", reason))
+            gaps.append(Unchecked("code", "your code", reason, is_mishap=True))
     for file, alike in _by_file(hit for hit in candidates if hit.pair.key.sort != "python").items():
         proposals[file] = _sound(file, [*proposals[file], *_of_options(alike, dependency)])
     edits = dict(each for file in proposals for each in _edits(file, digests[file], proposals[file]))

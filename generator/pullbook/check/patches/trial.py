@@ -44,7 +44,7 @@ class PatchTrial:
                 self._try(file)
             except (GitError, MissingObjectError):
                 reason = f"the clone of {dependency.repo} lacks a file that it patches. Run `pullbook sync`."
-                self.unchecked.append(Unchecked("code", file.name, reason))
+                self.unchecked.append(Unchecked("code", file.name, reason, is_mishap=True))
 
     def _try(self, file: CodeFile) -> None:
         old, new, hunks = self._dependency.old, self._dependency.new, self._hunks[file]

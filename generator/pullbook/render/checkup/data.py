@@ -1,13 +1,13 @@
 """A check as JSON. Every key is always present, and unknown is null."""
 
 import json
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 from pullbook.github import full_name
 from pullbook.model.checkup import Checkup, PackageResult, TouchedLine
 from pullbook.model.interface import InterfaceChange
-from pullbook.render.data import advice_json, conflict_json, finding_json, steps_json
+from pullbook.render.data import advice_json, conflict_json, finding_json, steps_json, unchecked_json
 from pullbook.render.terminal import advice_lines
 from pullbook.views.advice import all_hints
 from pullbook.views.changes import sentence
@@ -19,7 +19,7 @@ from pullbook.views.parts import as_text
 def checkup_json(checkup: Checkup) -> str:
     """Write all that a check found, with the probable findings too."""
     packages = [_package(package, checkup) for package in checkup.packages]
-    unchecked = list(map(asdict, checkup.unchecked))
+    unchecked = list(map(unchecked_json, checkup.unchecked))
     return dumped({"packages": packages, "unchecked": unchecked, "notes": checkup.notes})
 
 
@@ -45,7 +45,7 @@ def _package(package: PackageResult, checkup: Checkup) -> dict[str, Any]:
         "without_repo": package.without_repo,
         "accepted": package.read and package.read.accepted,
         "conflicts": list(map(conflict_json, package.conflicts)),
-        "unchecked": list(map(asdict, package.unchecked)),
+        "unchecked": list(map(unchecked_json, package.unchecked)),
     }
 
 

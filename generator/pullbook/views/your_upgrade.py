@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pullbook.model import Catalog, Repository
 from pullbook.model.interface import InterfaceReport, Upgrade
-from pullbook.model.own_code import Touch
+from pullbook.model.own_code import OwnCode, Touch
 from pullbook.model.unchecked import Unchecked
 from pullbook.text.english import some
 from pullbook.views.findings import how_far
@@ -58,11 +58,11 @@ class StepView(NamedTuple):
 
 
 def own_sections(
-    upgrade: Upgrade, tag: str, repository: Repository, catalog: Catalog, name_entry: NameEntry
+    upgrade: Upgrade, repository: Repository, catalog: Catalog, name_entry: NameEntry
 ) -> Iterator[OwnSection]:
     """Yield the sections for the upgrade from the pin to a release, in the terminal's order."""
     report, is_published = upgrade.report, catalog.own_code.is_published
-    verdict, *counts = cost_sentences(upgrade, repository, catalog, _is_whole(upgrade, tag))
+    verdict, *counts = cost_sentences(upgrade, repository, catalog)
     if report and not report.code:
         counts.append(with_code("To check it, list its folder under `stack.code`."))
     if not is_published and (_has_code(upgrade) or upgrade.conflicts or upgrade.unchecked):
@@ -80,7 +80,7 @@ def own_sections(
     if possible:
         doubtful = len(_lines(report, is_certain=False) - _lines(report, is_certain=True))
         yield OwnSection("doubts", "What may affect your code", tuple(possible), doubtful)
-    if gaps := list(map(gap_sentence, upgrade.unchecked)):
+    if gaps := list(map(gap_sentence, (*upgrade.unchecked, *catalog.own_code.common_gaps))):
         yield _listing("unchecked", "What was not checked", gaps)
 
 
@@ -96,15 +96,15 @@ def not_checked_here(pin: str, upgrades: Mapping[str, Upgrade]) -> tuple[Inline,
     )
 
 
-def step_views(upgrades: Mapping[str, Upgrade], is_published: bool) -> Iterator[StepView]:
+def step_views(upgrades: Mapping[str, Upgrade], own_code: OwnCode) -> Iterator[StepView]:
     """Yield what each release costs, lowest first."""
     before: set[object] = set()
     safest = _newest_safe(upgrades)
     for tag, upgrade in upgrades.items():
         lines = _lines(upgrade.report, is_certain=True)
         begun, doubtful = len(lines - before), len(_lines(upgrade.report, is_certain=False) - lines)
-        is_whole = _is_whole(upgrade, tag)
-        causes = _causes(upgrade.report, before) if is_published else None
+        is_whole = own_code.is_whole(upgrade)
+        causes = _causes(upgrade.report, before) if own_code.is_published else None
         clauses = (
             count(len(lines), "line breaks", "lines break") if lines else is_whole and "no break was found",
             begun and f"{begun:,} first here{f' ({causes})' if causes else ''}",
@@ -164,13 +164,6 @@ def _has_code(upgrade: Upgrade) -> bool:
 def _newest_safe(upgrades: Mapping[str, Upgrade]) -> str | None:
     report = [*upgrades.values()][-1].report if upgrades else None
     return report.steps.newest_safe if report and report.steps else None
-
-
-def _is_whole(upgrade: Upgrade, tag: str) -> bool:
-    """A release that breaks nothing is still not called safe if the pin is in doubt."""
-    if not (report := upgrade.report) or upgrade.unchecked:
-        return False
-    return report.breaks_code or not report.steps or report.steps.newest_safe == tag
 
 
 def _lines(report: InterfaceReport | None, is_certain: bool) -> set[object]:
