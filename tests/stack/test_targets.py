@@ -30,7 +30,7 @@ def upgrades(site):
     """The upgrades by their tags, and whether any was searched."""
     workspace, tasks = open_workspace(site.root / "mkdocs.yml"), []
     catalog = load_catalog(workspace, lambda *_: None, for_site=True)
-    [found] = check_pins(workspace, catalog, lambda task, *_: tasks.append(task)).by_target.values()
+    [found] = check_pins(workspace, catalog, lambda task, *_: tasks.append(task)).own_code.upgrades.values()
     return found, any(task.startswith("Checking the upgrades") for task in tasks)
 
 
