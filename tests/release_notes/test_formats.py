@@ -2,7 +2,6 @@
 
 import pytest
 
-from pullbook.release_notes.changelogs import text_of
 from pullbook.release_notes.convert import Converter, link_targets
 from pullbook.release_notes.roles import NotesPlace
 from pullbook.release_notes.sections import markup_of, sections_of
@@ -155,9 +154,3 @@ def test_docutils_is_not_given_the_same_text_twice(monkeypatch):
     (first := Converter({})).markdown(chunks, "rst", {}, place)
     monkeypatch.delattr("pullbook.release_notes.convert._from_rst")
     assert Converter(first.parsed).markdown(chunks, "rst", {}, place) == "`a`"
-
-
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
-def test_any_encoding_and_line_end_is_read(encoding):
-    data = "## 1.1\r\n\r\n- Thanks to José for the café's fix\r\n".encode(encoding)
-    assert read("CHANGES.md", text_of(data)) == {"1.1": "- Thanks to José for the café's fix"}

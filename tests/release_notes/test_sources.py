@@ -1,5 +1,7 @@
 """Which file, copy or message a release's notes come from."""
 
+import pytest
+
 from pullbook.model.release_notes import CUT_SHORT
 from tests.release_notes.support import catalog_of, followed, notes_of, release, texts_of
 
@@ -102,3 +104,10 @@ def test_a_tag_that_only_counts_builds_is_not_taken_for_a_version(site):
     site.configure({"history": [{"repo": "octo/app", "git": "app.git", "tags": "^build-"}]})
     assert [each.tag for each in catalog_of(site).repositories[0].releases] == ["build-1"]
     assert texts_of(site) == {}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_any_encoding_and_line_end_is_read(site, encoding):
+    data = "## 1.1\r\n\r\n- Thanks to José for the café's fix\r\n".encode(encoding)
+    release(followed(site), "v1.1", {LOG: data})
+    assert texts_of(site) == {"v1.1": "- Thanks to José for the café's fix"}

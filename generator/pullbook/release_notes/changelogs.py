@@ -16,6 +16,7 @@ from pullbook.release_notes.roles import NotesPlace
 from pullbook.release_notes.sections import Chunk, Markup, VersionSection, markup_of, sections_of, whole
 from pullbook.release_notes.titles import seen
 from pullbook.text import clean_text
+from pullbook.text.encoding import decode
 
 LARGEST_FILE = 4 << 20
 
@@ -24,18 +25,6 @@ class _Changelog(NamedTuple):
     markup: Markup
     sections: list[VersionSection]
     targets: dict[str, str]
-
-
-def text_of(data: bytes) -> str:
-    """A file or a message as clean text, whatever its encoding."""
-    if b"\0" not in data:
-        try:
-            return clean_text(data.decode())
-        except UnicodeDecodeError:
-            pass
-    from pullbook.text.encoding import decode
-
-    return clean_text(decode(data))
 
 
 class Changelogs:
@@ -111,7 +100,7 @@ class Changelogs:
         return ReleaseNotes(text, file.path, f"{place.url}#{anchor}" if is_rendered else place.url)
 
     def _parse(self, file: ChangelogFile) -> _Changelog:
-        text = text_of(self._reader.read(file.blob) or b"")
+        text = clean_text(decode(self._reader.read(file.blob) or b""))
         markup = markup_of(file.path, text)
         sections = sections_of(text, markup, self._naming.is_known)
         if not sections and file.title and self._naming.is_known(file.title.before):

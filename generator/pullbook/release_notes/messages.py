@@ -8,13 +8,14 @@ from pullbook.github import web_url
 from pullbook.history.git.objects import BlobReader
 from pullbook.model import Release, Repository
 from pullbook.model.release_notes import ReleaseNotes
-from pullbook.release_notes.changelogs import text_of
 from pullbook.release_notes.convert import Converter
 from pullbook.release_notes.naming import Naming
 from pullbook.release_notes.roles import NotesPlace
 from pullbook.release_notes.sections import markup_of, sections_of, whole
 from pullbook.release_notes.titles import COMMON_WORDS, read_title, words_of
+from pullbook.text import clean_text
 from pullbook.text.contacts import public_message
+from pullbook.text.encoding import decode
 
 _SIGNATURE = re.compile(r"^-----BEGIN [A-Z ]+-----$.*", re.MULTILINE | re.DOTALL)
 _ADDED_BY_GIT = re.compile(r"^(?:\(cherry picked from commit \w+\)|git-svn-id: .*)$", re.MULTILINE)
@@ -69,7 +70,7 @@ class Messages:
 
     def _object(self, name: str) -> tuple[str, str]:
         header, _, message = (self._reader.read(name) or b"").partition(b"\n\n")
-        return header.decode(errors="replace"), _SIGNATURE.sub("", text_of(message)).strip()
+        return header.decode(errors="replace"), _SIGNATURE.sub("", clean_text(decode(message))).strip()
 
     def _is_name(self, subject: str, release: Release) -> bool:
         title, naming = read_title(subject), self._naming
