@@ -111,3 +111,10 @@ def test_any_encoding_and_line_end_is_read(site, encoding):
     data = "## 1.1\r\n\r\n- Thanks to José for the café's fix\r\n".encode(encoding)
     release(followed(site), "v1.1", {LOG: data})
     assert texts_of(site) == {"v1.1": "- Thanks to José for the café's fix"}
+
+
+@pytest.mark.parametrize("path", ["docs/versionhistory.rst", "docs/release_history.rst", "libapp/Changes"])
+def test_a_changelog_is_found_under_a_longer_name(site, path):
+    text = "Version history\n===\n\n**UNRELEASED**\n\n- Soon\n\n**1.1**\n\n- New\n\n**1.0**\n\n- Old"
+    release(followed(site), "v1.1", {path: text, "lib/Changes": "1.1\n\n- A library's"})
+    assert texts_of(site) == {"v1.1": "- New"}

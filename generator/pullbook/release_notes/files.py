@@ -9,8 +9,8 @@ from pullbook.github import bare_name
 from pullbook.history.git.objects import BlobReader, MissingObjectError, TreeReader, shown
 from pullbook.release_notes.titles import VersionTitle, read_title
 
-_NOTES = r"change[-_]?(?:s|logs?)|history|news|rel(?:ease)?[-_ ]?notes|releases?|whats[-_]?new"
-_NOTES_FOLDER = re.compile(rf"{_NOTES}|versionhistory|upgrading")
+_NOTES = r"change[-_]?(?:s|logs?)|(?:version|release)?-?history|news|rel(?:ease)?[-_ ]?notes|releases?|whats-?new"
+_NOTES_FOLDER = re.compile(rf"{_NOTES}|upgrading")
 # CHANGELOG, or a part that was moved out of it: CHANGES-old, 2023-news, NEWS.pre-2.0, changelog_v1
 _PART = r"(?:old(?:er)?|archived?|legacy|pre)"
 _CHANGELOG = re.compile(rf"(?:{_PART}[-_.]?|20\d\d-)?(?:{_NOTES})(?:[-_.]{_PART})?(?:[-_.]?v?[\d.x-]+)?")
@@ -23,6 +23,7 @@ _IN_DOCS = re.compile(
     r"|manual|meta|misc|notes|other|overview|project|reference|source|sphinx|src|user(?:[-_]?guide)?"
 )
 _OF_PACKAGES = re.compile(r"bindings|contrib|crates|libs?|modules|packages|plugins|python|sdks?|src")
+_AFFIX = re.compile(r"^(?:lib|python-|py-?)(?=.)|-(?:py|python)$")  # libexpat keeps its files in expat/
 _DEEPEST = 4
 
 
@@ -81,5 +82,5 @@ class FileFinder:
             or _DOCS.fullmatch(folder)
             or (in_docs and _IN_DOCS.fullmatch(folder))
             or (is_top and self._packages and _OF_PACKAGES.fullmatch(folder))
-            or (folder == self._name and not in_docs)
+            or (not in_docs and _AFFIX.sub("", folder) == _AFFIX.sub("", self._name))
         )
