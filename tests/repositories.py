@@ -99,7 +99,8 @@ class GitRepository:
 
     def _stored(self, *command, content):
         if (command, content) not in self._objects:
-            self._objects[command, content] = self.git(*command, stdin=content.encode())
+            data = content if isinstance(content, bytes) else content.encode()
+            self._objects[command, content] = self.git(*command, stdin=data)
         return self._objects[command, content]
 
     def branch(self, name, start=None):
