@@ -359,3 +359,12 @@ def test_grep_matches_from_the_start_of_a_word_or_of_a_part_of_an_identifier(tmp
     assert found("nan") == [3, 4, 5]
     assert (found("add is"), found("_nan"), found("ance")) == ([4, 5], [4], [])
     assert [found(text) for text in ("error", "-fpic", "正", "GRÖSSE", "rror")] == [[6], [6], [6], [6], []]
+
+
+def test_a_base_s_type_arguments_are_annotations(tmp_path):
+    repo = GitRepository(tmp_path / "kiln.git")
+    for number, base in enumerate(["list[int]", "list[str]", "set[str]"], 1):
+        repo.commit(f"Edit (#{number})", files={"kiln/__init__.py": f"class Oven({base}): ...\n"})
+        repo.tag(f"v1.{number}")
+    site = site_of(tmp_path, repo, {"app.py": "from kiln import Oven\nOven()\n"}, pin="v1.1")
+    assert list(touches(site, "--from", "pin")) == [3]

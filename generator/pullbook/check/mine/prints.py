@@ -88,6 +88,7 @@ def _rows(body: list[ast.stmt], owner: Names = (), tests: object = ()) -> Iterat
     for statement in body:
         match statement:
             case ast.ClassDef(name, bases, keywords, members, marks):
+                bases = [b.value if isinstance(b, ast.Subscript) else b for b in bases]  # [T] only annotates
                 yield (*owner, name), Print("class", hash((tests, _code([bases, keywords, marks]))))
                 yield from _rows(members, (*owner, name))
             case ast.FunctionDef() | ast.AsyncFunctionDef():
