@@ -129,3 +129,30 @@ def test_long_notes_are_cut_before_what_breaks(tmp_path):
     text = upgrade(site, "v1.0", "v1.1", "--format", "markdown")
     assert len(text) <= LONGEST_COMMENT + 1 and "`app.silent`" in text
     assert "- A line of the notes\n- And " in text
+
+
+def test_quoted_notes_keep_their_meaning_and_command_no_runner(tmp_path):
+    app = followed(site := Site(tmp_path))
+    release(app, "v1.0")
+    release(app, "v1.1", {"CHANGES.md": "## 1.1\n\n- ~~Not~~ <b>a</b> Vec<T>\n\n::error::Boom"})
+    release(app, "v1.2", {"NEWS": "Version 1.2\n\nCommands:\nlist: add caps\nshow: drop caps"})
+    text = upgrade(site, "v1.0", "v1.2")
+    assert "  - ~~Not~~ a Vec<T>\n      :\\:error::Boom\n" in text
+    assert "      Commands:\n      list: add caps\n      show: drop caps\n" in text
+    assert "<T>" not in upgrade(site, "v1.0", "v1.2", "--format", "markdown")
+
+
+def test_a_paragraph_that_only_cites_brings_the_words_of_its_item(tmp_path):
+    notes = "## 1.0\n\n- Pools close.\n\n  *Related:* #1.\n- Two things.\n\n  The second is #1."
+    release(followed(site := Site(tmp_path)), "v1.0", {"CHANGES.md": notes}, "Close pools (#1)")
+    (entry,) = catalog_of(site).entries.values()
+    assert [line.text for line in entry.noted] == ["Pools close. *Related:* #1.", "The second is #1."]
+
+
+def test_a_label_ends_the_last_one_and_a_later_pull_request_is_not_meant(tmp_path):
+    app = followed(site := Site(tmp_path))
+    notes = "Version 1.0\nSecurity:\n- A leak (#2)\n\nOther changes:\nMore tests\n- Pools (#1)"
+    release(app, "v1.0", {"NEWS": notes}, "Update pools (#1)")
+    release(app, "v1.1", message="Update the manual (#2)")
+    noted = {key.number: entry.noted for key, entry in catalog_of(site).entries.items()}
+    assert noted == {1: (("v1.0", "Other changes", "Pools (#1)"),), 2: ()}

@@ -2,9 +2,10 @@
 
 import pytest
 
+from pullbook.model.release_notes import CUT_SHORT
 from pullbook.release_notes.convert import Converter, link_targets
 from pullbook.release_notes.roles import NotesPlace
-from pullbook.release_notes.sections import markup_of, sections_of
+from pullbook.release_notes.sections import Chunk, markup_of, sections_of
 from pullbook.release_notes.titles import read_title
 
 PULL = "https://github.com/octo/app/pull"
@@ -154,3 +155,24 @@ def test_docutils_is_not_given_the_same_text_twice(monkeypatch):
     (first := Converter({})).markdown(chunks, "rst", {}, place)
     monkeypatch.delattr("pullbook.release_notes.convert._from_rst")
     assert Converter(first.parsed).markdown(chunks, "rst", {}, place) == "`a`"
+
+
+@pytest.mark.parametrize(
+    ("text", "markdown"),
+    [
+        ("* The `--a' option and `b' work", "* The `--a` option and `b` work"),
+        ("* `a 'b' c` and `it's' d` stay", "* `a 'b' c` and `it's' d` stay"),
+        ("*** Take care ***", "*** Take care ***"),
+        (" o One\n o Two", "- One\n- Two"),
+        ("** Build\n\n*** It is quicker", "- Build\n\n  - It is quicker"),
+        ("      Fixes:\n   #1 ..\n  #2 #3  One\n     #4  Two", "Fixes:\n- #1 #2 #3 One\n- #4 Two"),
+    ],
+)
+def test_plain_text_keeps_its_quotations_and_its_items(text, markdown):
+    assert read("NEWS", f"Version 1.1\n{text}") == {"1.1": markdown}
+
+
+def test_what_is_cut_off_is_not_converted():
+    converter, chunks = Converter({}), [Chunk(1, None, f"{n} " + "word " * 500) for n in range(1000)]
+    assert converter.markdown(chunks, "rst", {}, NotesPlace("h", "o/a")).endswith(CUT_SHORT)
+    assert len(converter.parsed) < 100

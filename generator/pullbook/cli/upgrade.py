@@ -25,6 +25,7 @@ from pullbook.questions import PIN, Questions, Upgrades
 from pullbook.releases.compare import Comparison
 from pullbook.releases.refs import LATEST
 from pullbook.render.changelog_file import LONGEST_COMMENT, upgrade_notes
+from pullbook.render.checkup.text import inert
 from pullbook.render.data import upgrades_json
 from pullbook.render.terminal import upgrade_lines
 from pullbook.text.english import some
@@ -138,5 +139,5 @@ def _print(upgrades: Upgrades, form: str, is_filtered: bool) -> None:
     parts = [list(upgrade_sections(span, catalog, is_filtered, is_whole=not unchecked)) for span in spans]
     if unchecked:
         parts.insert(0, [unchecked_section(unchecked)])
-    lines = (line for sections in parts for line in upgrade_lines(sections))
+    lines = (inert(line) for sections in parts for line in upgrade_lines(sections))
     say(upgrade_notes(parts, LONGEST_COMMENT) if form == "markdown" else "\n".join(lines).rstrip())

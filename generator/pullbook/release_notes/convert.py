@@ -8,11 +8,13 @@ from typing import Any
 import pyromark
 
 from pullbook.cache.keys import digest
+from pullbook.model.release_notes import CUT_SHORT
 from pullbook.release_notes.roles import NotesPlace, backslashed, escaped, role_text
 from pullbook.release_notes.sections import Chunk, Markup
 from pullbook.release_notes.titles import is_dateline
 
 OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_STRIKETHROUGH
+LONGEST_NOTES = 200_000
 _LONGEST_RST_LINE = 4000  # docutils takes time with the square of it
 _TOP_LEVEL = 3  # under a page's title and the release's own heading
 
@@ -25,8 +27,13 @@ _MYST_ROLE = re.compile(rb"\{([\w:-]{1,40})\}$")
 # A rule at the end of a section, or the anchor of the next one
 _TRAILER = re.compile(r"\s*(?:[-=*_ ]{3,}|<a (?:name|id)=[^<>]*> ?</a>|\([\w.-]+\)=)?\s*")
 _CODE_SPAN = re.compile(r"(`[^`\n]+`|https?://\S+)")
+_OLD_QUOTES = re.compile(
+    r"(?<!\S)`([^`'\n]+)'(?=[\s.,;:)]|$)(?![^`\n]*\S`(?!\w))"
+)  # `this', and not `a 'b' c`
+# Plain text's other ways to start an item: a bullet, an outline's stars, or a column of issues' numbers
+_OTHER_ITEM = re.compile(r"(?m)^( *)[o•] +|^\*(\*+) (?!.*\*$)|^ *((?:#\d+ (?:\.\.(?:\n *| ))?){1,20}) ")
 # In plain text a star is a bullet, or a wildcard. A tag is a placeholder, and __init__ is a name.
-_NOT_MARKUP = re.compile(r"<(?=[A-Za-z/!?])(?!https?:|$)|(?<=\w)\*(?!\*)(?=.*\*)|(?<!\w)__(?=\w+__)")
+_NOT_MARKUP = re.compile(r"<(?=[A-Za-z/!?])(?!https?:|$)|(?<=\w)\*(?!\*)(?=.{0,200}\*)|(?<!\w)__(?=\w+__)")
 
 
 def link_targets(text: str, markup: Markup) -> dict[str, str]:
@@ -47,7 +54,9 @@ class Converter:
     ) -> str:
         """Join a release's chunks, without its date and without the headings that have nothing under them."""
         blocks: list[tuple[int, str]] = []
-        for level, heading, text in chunks:
+        room = LONGEST_NOTES
+        for level, heading, whole in chunks:
+            text = whole if len(whole) <= room else whole[:room].rpartition("\n")[0] or whole[:room]
             if heading and not is_dateline(heading):
                 while blocks and blocks[-1][0] >= level:
                     blocks.pop()
@@ -58,11 +67,13 @@ class Converter:
             while lines and (not lines[0].strip() or (not blocks and is_dateline(lines[0]))):
                 del lines[0]
             blocks += [(0, "\n".join(lines))] if lines else []
+            if (room := room - len(whole) - len(heading or "")) < 0:
+                break
         while blocks and blocks[-1][0]:
             blocks.pop()
         levels = sorted({level for level, _ in blocks if level})
         marks = {level: "#" * min(_TOP_LEVEL + rank, 6) + " " for rank, level in enumerate(levels)}
-        return "\n\n".join(marks.get(level, "") + text for level, text in blocks)
+        return "\n\n".join(marks.get(level, "") + text for level, text in blocks) + CUT_SHORT * (room < 0)
 
     def _convert(self, text: str, markup: Markup, targets: Mapping[str, str], place: NotesPlace) -> str:
         if markup == "plain":
@@ -89,10 +100,19 @@ def _from_rst(text: str, targets: Mapping[str, str], place: NotesPlace) -> str:
 
 def _from_plain(text: str) -> str:
     """Text that is indented after a gap would become code, so that a list would lose its items."""
-    paragraphs = re.split(r"\n\s*\n", dedent(text.expandtabs()))
+    text = dedent(text.expandtabs()).lstrip("\n")
+    margin = len(text) - len(text.lstrip(" "))  # a column of numbers may jut out of it
+    text = _OTHER_ITEM.sub(_as_item, re.sub(rf"(?m)^ {{0,{margin}}}", "", text))
+    text = _OLD_QUOTES.sub(r"`\1`", text)
+    paragraphs = re.split(r"\n\s*\n", text)
     is_list = re.compile(r" {4,}[-*+] ").match
     parts = _CODE_SPAN.split("\n\n".join(dedent(each) if is_list(each) else each for each in paragraphs))
     return "".join(part if odd % 2 else _NOT_MARKUP.sub(backslashed, part) for odd, part in enumerate(parts))
+
+
+def _as_item(found: re.Match[str]) -> str:
+    indentation, stars, numbers = found.groups("")
+    return indentation + "  " * (len(stars) - 1) + "- " + re.sub(r"\.\.\s+", "", numbers)
 
 
 def _from_markdown(text: str, targets: Mapping[str, str], place: NotesPlace) -> str:

@@ -9,7 +9,9 @@ from pullbook.github import bare_name
 from pullbook.history.git.objects import BlobReader, MissingObjectError, TreeReader, shown
 from pullbook.release_notes.titles import VersionTitle, read_title
 
-_NOTES = r"change[-_]?(?:s|logs?)|(?:version|release)?-?history|news|rel(?:ease)?[-_ ]?notes|releases?|whats-?new"
+_NOTES = (
+    r"change[-_]?(?:s|logs?)|(?:version|release)?-?history|news|rel(?:ease)?[-_ ]?notes|releases?|whats-?new"
+)
 _NOTES_FOLDER = re.compile(rf"{_NOTES}|upgrading")
 # CHANGELOG, or a part that was moved out of it: CHANGES-old, 2023-news, NEWS.pre-2.0, changelog_v1
 _PART = r"(?:old(?:er)?|archived?|legacy|pre)"

@@ -11,14 +11,16 @@ from pullbook.github import RepoKey, plain_host, site_host
 from pullbook.github.references import ISSUE_ADDRESS, NUMBER, REPO
 from pullbook.release_notes.convert import OPTIONS
 from pullbook.text import clean_text
+from pullbook.text.html_tags import DROPPED_TAGS, SHOWN_TAGS
 
 # #7, GH-7 and octo/app#7, but not app#7 or page.html#7
 SHORT_REFERENCE = re.compile(
     rf"(?<![\w/.&-])(?:(?P<repo>{REPO})#|#|(?:GH|gh)-|PR#)(?P<number>{NUMBER})(?![\w-])"
 )
 _ADDRESS = re.compile(rf"https?://{ISSUE_ADDRESS}(?!\w)")
-_TAGS = re.compile(r"<[^<>]*>")
-_INLINE = ("Emphasis", "Strong", "Strikethrough", "Image", "TableCell")
+_TAGS = re.compile(rf"<(?:!--|/?(?:{'|'.join(SHOWN_TAGS | DROPPED_TAGS)})(?=[\s/>]))[^<>]*>", re.IGNORECASE)
+# What stands for each edge of these. Words that were struck out must not read as if they held.
+_INLINE = {"Emphasis": "", "Strong": "", "Strikethrough": "~~", "Image": "", "TableCell": " "}
 _LONGEST_LABEL = 40
 
 
@@ -59,13 +61,15 @@ def lines_of_notes(text: str) -> list[NotesLine]:
     lines = [line for line in _blocks(text) if line.text]
     above: list[tuple[int, str]] = []
     for line in lines:
-        is_short = len(line.text) <= _LONGEST_LABEL
-        is_label = line.kind == "text" and not line.depth and re.fullmatch(r".*:|\*\*.*\*\*", line.source)
+        label = line.text.partition("\n")[0] if line.kind == "text" else line.text
+        is_short = len(label) <= _LONGEST_LABEL
+        is_marked = label.endswith(":") or re.fullmatch(r"\*\*.*\*\*", line.source)
+        is_label = line.kind == "text" and not line.depth and is_marked
         rank = line.depth if line.kind == "heading" else 7 if is_label and is_short else 8 + line.depth
         above = [each for each in above if each[0] < rank]
         line.headings = tuple(heading for _, heading in reversed(above))
         if rank <= 7 or (line.kind == "item" and is_short):
-            above.append((rank, line.text.removesuffix(":")))
+            above.append((rank, label.removesuffix(":")))
     return lines
 
 
@@ -74,7 +78,7 @@ def _blocks(text: str) -> Iterator[NotesLine]:
     line, first, last = NotesLine("text", 0), len(source), 0
     events: Any = pyromark.events_with_range(text, options=OPTIONS)
     for event, span in events:
-        edge, value = next(iter(event.items())) if isinstance(event, dict) else (event, " ")
+        edge, value = next(iter(event.items())) if isinstance(event, dict) else (event, "\n")
         name, about = next(iter(value.items())) if isinstance(value, dict) else (value, None)
         if name == "HtmlBlock" and edge == "Start" and source.startswith(b"<!--", span["start"]):
             hidden_until = span["end"]
@@ -85,7 +89,7 @@ def _blocks(text: str) -> Iterator[NotesLine]:
         elif name == "Link":
             url = about and about["dest_url"]
         elif name in _INLINE:
-            line.runs += [Stretch(" ")] if name == "TableCell" else []
+            line.runs += [Stretch(_INLINE[name])] if _INLINE[name] else []
         elif line.kind == "item" and not line.runs and (edge, name) == ("Start", "Paragraph"):
             continue
         else:
@@ -105,7 +109,7 @@ def _opened(name: str | None, about: Any, depth: int) -> NotesLine:
 
 def _add(line: NotesLine, event: str, text: str, url: str | None) -> None:
     text = clean_text(_TAGS.sub("", text) if event.endswith("Html") else text)  # &#27; is an escape by now
-    text = text if line.kind == "code" else text.replace("\n", " ")
+    text = text if line.kind == "code" or event.endswith("Break") else text.replace("\n", " ")
     run = Stretch(text, event == "Code" or line.kind == "code", url)
     if line.runs and line.runs[-1][1:] == run[1:]:
         run = run._replace(text=line.runs.pop().text + text)

@@ -11,14 +11,12 @@ from pullbook.history.git.objects import BlobReader
 from pullbook.model import Release, Repository
 from pullbook.model.release_notes import CUT_SHORT, ReleaseNotes
 from pullbook.release_notes.changelogs import LARGEST_FILE, Changelogs
-from pullbook.release_notes.convert import Converter
+from pullbook.release_notes.convert import LONGEST_NOTES, Converter
 from pullbook.release_notes.messages import Messages
 from pullbook.release_notes.naming import Naming
 from pullbook.release_notes.titles import COMMON_WORDS, read_title, words_of
 from pullbook.text import clean_text
 from pullbook.text.contacts import public_description
-
-LONGEST_NOTES = 200_000
 
 _ADDRESS = re.compile(r"https?://\S+")
 # A line that only says where the notes are: "See the changelog", or "**Full Changelog**: https://…"
@@ -47,7 +45,7 @@ def read_release_notes(
                 on_github = _on_github(published.get(release.tag, ""), repository, release, naming)
                 sources = chain(changelogs.notes_of(release), on_github, messages.notes_of(release))
                 if notes := next((notes for notes in sources if _says_something(notes.text, naming)), None):
-                    found[release.tag] = notes._replace(text=_cut(public_description(notes.text)))
+                    found[release.tag] = notes._replace(text=public_description(notes.text))
         cache.put("parsed notes", converter.parsed)
         return found
 
@@ -61,7 +59,7 @@ def _on_github(body: str, repository: Repository, release: Release, naming: Nami
     if (title := read_title(first)) and not title.after and naming.is_known(title.before):
         text = re.sub(r"\A[-=]{3,}", "", rest).strip() if naming.is_version(title.version, release) else text
     url = f"https://{repository.host}/{repository.repo}/releases/tag/{quote(release.tag)}"
-    yield ReleaseNotes(text, "GitHub release", url)
+    yield ReleaseNotes(_cut(text), "GitHub release", url)
 
 
 def _says_something(text: str, naming: Naming) -> bool:

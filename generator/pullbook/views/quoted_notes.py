@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Literal, NamedTuple
 from urllib.parse import quote
 
@@ -34,7 +35,19 @@ def quoted_notes(tag: str, notes: ReleaseNotes, repository: RepoKey) -> Iterator
         # An item with no words of its own is left out, so its list must not be taken for code.
         depth = min(line.depth, last.depth + (line.kind == "item"), _DEEPEST) if line.kind != "heading" else 0
         follows_gap = not line.kind == last.kind == "item"
-        yield (last := QuotedLine(line.kind, depth, said_in(line, repository), follows_gap))
+        first, *rest = [line] if line.kind == "code" else _rows(line)
+        yield (last := QuotedLine(line.kind, depth, said_in(first, repository), follows_gap))
+        yield from (QuotedLine("text", depth, said_in(row, repository), False) for row in rest)
+
+
+def _rows(line: NotesLine) -> list[NotesLine]:
+    """Plain text keeps its breaks, since it may have a list with no bullets."""
+    rows: list[list[Stretch]] = [[]]
+    for run in line.runs:
+        first, *rest = (run._replace(text=text) for text in run.text.split("\n"))
+        rows[-1].append(first)
+        rows += ([each] for each in rest)
+    return [row for runs in rows if (row := replace(line, runs=runs)).text]
 
 
 def said_in(line: NotesLine, repository: RepoKey) -> Inline:

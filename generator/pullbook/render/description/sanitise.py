@@ -7,17 +7,8 @@ from functools import lru_cache
 import nh3
 
 from pullbook.render.description.github import ADMONITIONS, github_html
+from pullbook.text.html_tags import DROPPED_TAGS, SHOWN_TAGS
 
-_TAGS = frozenset({
-    "a", "b", "blockquote", "br", "code", "dd", "del", "details", "div", "dl", "dt", "em", "h1", "h2", "h3",
-    "h4", "h5", "h6", "hr", "i", "img", "ins", "kbd", "li", "mark", "ol", "p", "picture", "pre", "q", "s",
-    "samp", "section", "span", "strong", "sub", "summary", "sup", "table", "tbody", "td", "tfoot", "th",
-    "thead", "tr", "tt", "ul",
-})  # fmt: skip
-# Known to browsers, and dropped without a trace as on GitHub. Any other tag is someone's `vector<int>`.
-_DROPPED = frozenset(
-    ["abbr", "caption", "center", "figcaption", "figure", "font", "small", "source", "strike", "u", "video"]
-)
 # The tags of ordinary prose, as the parser writes them
 _PLAIN_TAG = r"(?:/?(?:p|li|code|ul|ol|strong|em|pre|h[1-6])>|br />)"
 _TAG_START = re.compile(rf"<(?!{_PLAIN_TAG}|!--)(?:/?([A-Za-z][A-Za-z0-9]*+)(?=[\s/>]))?")
@@ -41,7 +32,7 @@ def _filter_attribute(tag: str, name: str, value: str) -> str | None:
 
 
 _CLEANER = nh3.Cleaner(
-    tags=set(_TAGS),
+    tags=set(SHOWN_TAGS),
     attributes={
         "*": set(),
         "a": {"href", "id"},
@@ -86,6 +77,8 @@ def _flattened(markup: str) -> str:
 def _known_or_text(tag: re.Match[str]) -> str:
     name = tag[1]
     # A lone capital is a type parameter, as in Tensor<B>, and not bold.
-    if name and (name in _TAGS or name in _DROPPED or (len(name) > 1 and name.lower() in _TAGS)):
+    if name and (
+        name in SHOWN_TAGS or name in DROPPED_TAGS or (len(name) > 1 and name.lower() in SHOWN_TAGS)
+    ):
         return tag[0]
     return f"&lt;{tag[0][1:]}"
