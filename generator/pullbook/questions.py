@@ -17,6 +17,7 @@ from pullbook.history.git.clone import Clone
 from pullbook.interface import open_interface
 from pullbook.model import Catalog, Entry, Repository
 from pullbook.model.interface import FoundName
+from pullbook.model.own_code import TouchTrace
 from pullbook.model.unchecked import Unchecked
 from pullbook.problems import PullbookError, UsageError
 from pullbook.progress import Progress
@@ -28,7 +29,6 @@ from pullbook.support.globs import path_matches
 
 if TYPE_CHECKING:
     from pullbook.check.code.folders import UserCode
-    from pullbook.check.mine import TouchTrace
 
 PIN = "pin"
 ANY = "any"
@@ -168,7 +168,7 @@ class Questions:
 
     def traces(
         self, catalog: Catalog, filters: Filters, spans: Sequence[Comparison], code: "UserCode"
-    ) -> list["TouchTrace"]:
+    ) -> list[TouchTrace]:
         """The entries that change what the code reaches, in each repository that is asked about."""
         from pullbook.check.mine import trace_touches  # its parsers are slow to load, and often not needed
 
@@ -177,7 +177,7 @@ class Questions:
         ]
         traces = [trace_touches(self.workspace, catalog, r, code, self.progress, start) for r, start in asked]
         if not any(trace.is_traced for trace in traces):
-            gaps = (f"not traced: {gap}" for trace in traces for gap in trace.unchecked)
+            gaps = (f"not traced: {gap}" for trace in traces for gap in trace.gaps)
             raise PullbookError("\n".join(gaps))
         return traces
 

@@ -168,7 +168,7 @@ def test_an_entry_names_the_definitions_in_use_that_it_changes(published):
 
 def test_changes_to_used_code_lead_the_digest_and_have_a_feed(visit, published):
     page = visit(published.root / "site", "changelog/index.html")
-    feed = page.get_by_role("link", name="Feed of that code").get_attribute("href")
+    feed = page.get_by_role("link", name="Feed of code that you use").get_attribute("href")
     items = feedparser.parse(published.read(f"site/changelog/{feed}")).entries
     titles = {item.title: item.summary for item in items}
     assert titles["Fix the pace of rest"].endswith("Changes octo._breathe (through octo.rest).")

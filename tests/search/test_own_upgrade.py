@@ -202,7 +202,7 @@ def test_without_publish_code_there_are_only_counts(visit, kiln, tmp_path):
         expect(page.locator("#pb-own")).to_contain_text(said)
     expect(page.locator(".pb-finding, #pb-touching")).to_have_count(0)
     expect(page.locator("button.pb-step").last).to_have_accessible_name(
-        "v2.0: 3 lines break; 2 first here; 1 more line may break."
+        "v2.0: 3 lines break; 2 first here; 1 more line may break; 1 other version must move."
     )
     index = tree(site.root / "site/changelog/assets/index")
     own = b"".join(data for name, data in index.items() if name.startswith(("own-", "target-")))

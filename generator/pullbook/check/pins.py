@@ -17,7 +17,7 @@ from pullbook.model.interface import (
     ProjectInterface,
     TableRow,
 )
-from pullbook.model.own_code import OwnCode
+from pullbook.model.own_code import OwnCode, TouchTrace
 from pullbook.problems import Problem
 from pullbook.progress import Progress
 from pullbook.releases.order import latest
@@ -63,25 +63,19 @@ def check_pins(workspace: Workspace, catalog: Catalog, progress: Progress) -> Pi
                 }
             reports = {(ref, tag): report for tag, report in compared.items() if report}
             from_pins[repository.key] = replace(known, reports=reports, table=_table(ref, reports))
-    own_code = OwnCode(is_published, tuple(unchecked), upgrades)
-    if code and is_published:
-        own_code = _with_touches(own_code, workspace, catalog, progress)
+    traces = _traces(workspace, catalog, progress) if code and is_published else {}
+    own_code = OwnCode(is_published, tuple(unchecked), upgrades, traces)
     return PinnedUpgrades(own_code, from_pins, code.problems if code else [])
 
 
-def _with_touches(own_code: OwnCode, workspace: Workspace, catalog: Catalog, progress: Progress) -> OwnCode:
+def _traces(workspace: Workspace, catalog: Catalog, progress: Progress) -> dict[RepoKey, TouchTrace]:
     from pullbook.check.mine import trace_touches  # its parsers are slow to load, and often not needed
 
-    traces = {
+    return {
         repository.key: trace_touches(workspace, catalog, repository, code, progress)
         for repository in catalog.repositories
         if (code := user_code(workspace))  # its own, since a search notes which files failed
     }
-    return replace(
-        own_code,
-        touches={key: trace.touches for key, trace in traces.items() if trace.is_traced},
-        untraced={key: trace.unchecked for key, trace in traces.items() if trace.unchecked},
-    )
 
 
 def _state(workspace: Workspace, code: "UserCode | None") -> bytes:

@@ -4,21 +4,17 @@ import csv
 import io
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
-from typing import TYPE_CHECKING
 
 from pullbook.assemble.select import pin_rank
 from pullbook.cli.common import say, say_json, tell_user
 from pullbook.model import Catalog, Entry, Key
-from pullbook.model.own_code import Touch
+from pullbook.model.own_code import Touch, TouchTrace
 from pullbook.releases.compare import in_pin
 from pullbook.render.changelog_file import upgrade_notes
 from pullbook.render.data import entries_csv, entry_json
 from pullbook.render.terminal import log_lines
 from pullbook.text.english import count, some
 from pullbook.views.upgrade import EntryItem, UpgradeSection
-
-if TYPE_CHECKING:
-    from pullbook.check.mine import TouchTrace
 
 TOUCHES_NAMED = 3
 
@@ -28,7 +24,7 @@ _UNPINNED = ("Fixes", "Other changes")
 _Touches = Mapping[Key, Sequence[Touch]]
 
 
-def tell_of_gaps(traces: Sequence["TouchTrace"], entries: Sequence[Entry], catalog: Catalog) -> None:
+def tell_of_gaps(traces: Sequence[TouchTrace], entries: Sequence[Entry], catalog: Catalog) -> None:
     """Say what was not traced, of the repositories and the entries that were asked for."""
     keys = {entry.key for entry in entries}
     pinned = {r.repo for r in catalog.repositories if (pin := catalog.pins.get(r.key)) and pin.ref}

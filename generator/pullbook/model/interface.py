@@ -62,6 +62,7 @@ class Finding:
     doubt: str | None = None  # why the line may not break
     package: InstalledPackage | None = None  # None in the user's own code
     first_release: str | None = None  # the lowest after the old version that has this finding
+    back_in: str | None = None  # if some release on the way lacks it, the one since which it is back
     edit: Edit | None = None
     text: str = field(default="", compare=False)  # the line on which it starts
 
@@ -69,6 +70,11 @@ class Finding:
     def certain(self) -> bool:
         """Whether nothing is known that could save this line."""
         return self.doubt is None
+
+    @property
+    def since(self) -> str | None:
+        """The release from which every one up to the target has it."""
+        return self.back_in or self.first_release
 
 
 @dataclass(frozen=True, slots=True)

@@ -76,7 +76,8 @@ def _quoted(line: QuotedLine) -> str:
     if line.kind == "code":
         return fenced(as_text(line.said).split("\n"), 2 * line.depth, "")
     opening = {"release": "### ", "heading": "#### ", "item": "  " * (line.depth - 1) + "- "}
-    text = re.sub(r"^(?=[~=])", r"\\", plain(line.said))
+    # At the start of a line these would make a fence, a heading, or a command to GitHub's runner.
+    text = re.sub(r"^(?=[~=:])", r"\\", plain(line.said))
     return f"{opening.get(line.kind, '  ' * line.depth)}{text}\n"
 
 

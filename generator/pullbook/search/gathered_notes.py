@@ -16,7 +16,7 @@ from pullbook.render.description import release_notes_html
 from pullbook.search.fragments import Linker, line_of
 from pullbook.search.payload import File, edges, stamped
 from pullbook.views.changes import enclosing
-from pullbook.views.quoted_notes import quoted_notes
+from pullbook.views.quoted_notes import NOT_MENTIONED, quoted_notes
 from pullbook.views.upgrade import UpgradeSection
 
 Places = Mapping[str, int]  # of a repository's refs
@@ -39,6 +39,7 @@ def notes_files(
     # Every pair of ends would be too many, so these are the upgrades from the start, and those to the tip.
     listed: dict[str, object] = {
         "files": files,
+        "notMentioned": NOT_MENTIONED,
         "upTo": {name: gained(None, name) for name in (*by_tag(repository), *repository.branches)},
         "heights": {name: release.height for name, release in by_tag(repository).items()},
         "after": {name: gained(name, None) for name in by_tag(repository)},

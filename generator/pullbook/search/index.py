@@ -171,7 +171,7 @@ def _columns(catalog: Catalog, entries: Sequence[Entry]) -> Generator[File, None
     columns = dict(COLUMNS)
     if catalog.pins:
         columns[PINNED] = lambda entry: (value,) if (value := in_pin(entry, catalog)) else ()
-    if catalog.own_code.touches:
+    if catalog.own_code.traced:
         columns[MINE] = lambda entry: ("1",) if catalog.own_code.touches_of(entry.key) else ()
     for name, values_of in columns.items():
         table = column(map(values_of, entries))
@@ -181,7 +181,7 @@ def _columns(catalog: Catalog, entries: Sequence[Entry]) -> Generator[File, None
 
 def _own_code(catalog: Catalog, entries: Sequence[Entry]) -> Generator[File, None, dict[str, object] | None]:
     """The traced repositories, and the entries that change what the user's code reaches, by rank."""
-    if not (traced := [each for each in catalog.repositories if each.key in catalog.own_code.touches]):
+    if not (traced := [each for each in catalog.repositories if each.key in catalog.own_code.traced]):
         return None
     numbers = [number for number, entry in enumerate(entries) if catalog.own_code.touches_of(entry.key)]
     numbers.sort(key=lambda number: (pin_rank(entries[number], catalog), -number))

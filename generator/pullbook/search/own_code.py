@@ -4,6 +4,8 @@ from collections.abc import Generator, Mapping
 
 from pullbook.assemble.select import pin_rank, touches
 from pullbook.model import Catalog, Entry, Repository
+from pullbook.model.own_code import TouchTrace
+from pullbook.model.unchecked import Unchecked
 from pullbook.search.fragments import Linker, line_of
 from pullbook.search.payload import File, stamped
 from pullbook.views import your_upgrade as words
@@ -27,14 +29,20 @@ def own_files(
             "unread": [number for number, entry in entries.items() if entry.facts.files is None],
         }
         listed |= {"watched": globs, "inWatched": (yield from stamped("watched", watched))}
-    touched, gaps = own.touches.get(repository.key, {}), own.untraced.get(repository.key, ())
-    if own.is_published and (touched or gaps):
-        numbers = [number for number, entry in entries.items() if entry.key in touched]
-        numbers.sort(key=lambda n: (pin_rank(entries[n], catalog), entries[n].verdict.is_guess, -n))
-        said = [(number, line_of(words.touched(touched[entries[number].key]))) for number in numbers]
-        lines = [line_of(words.gap_sentence(gap)) for gap in gaps]
-        listed["touches"] = yield from stamped("touches", [words.TOUCHING, said, lines])
+    if (trace := own.traces.get(repository.key)) and (trace.touches or trace.gaps or trace.unread):
+        listed["touches"] = yield from stamped("touches", _touches(trace, entries, catalog))
     return listed
+
+
+def _touches(trace: TouchTrace, entries: Mapping[int, Entry], catalog: Catalog) -> list[object]:
+    """The marked entries by rank, and the gaps, each with the entry that it bears on if it is only one."""
+    numbers = [number for number, entry in entries.items() if entry.key in trace.touches]
+    numbers.sort(key=lambda n: (pin_rank(entries[n], catalog), entries[n].verdict.is_guess, -n))
+    said = [(number, line_of(words.touched(trace.touches[entries[number].key]))) for number in numbers]
+    unread = set(trace.unread)
+    gaps: list[tuple[int | None, Unchecked]] = [(None, gap) for gap in trace.gaps]
+    gaps += ((n, trace.unchecked_for({e.key})[-1]) for n, e in entries.items() if e.key in unread)
+    return [words.TOUCHING, said, [(number, line_of(words.gap_sentence(gap))) for number, gap in gaps]]
 
 
 def _upgrades(
@@ -43,7 +51,7 @@ def _upgrades(
     """A file for each target, which is loaded when it is chosen, and one that lists them."""
     upgrades, steps = catalog.own_code.upgrades.get(repository.key, {}), []
     for step in words.step_views(upgrades, catalog.own_code):
-        sections = words.own_sections(upgrades[step.tag], repository, catalog, linker.name_entry)
+        sections = words.own_sections(step.tag, repository, catalog, linker.name_entry)
         file = yield from stamped("target", [_section(section, linker) for section in sections])
         steps.append(step._asdict() | {"file": file})
     own = {
@@ -51,7 +59,7 @@ def _upgrades(
         "caption": words.steps_caption(pin, upgrades),
         "pinLabel": words.short_name(pin),
         "heading": words.HEADING,
-        "elsewhere": list(map(line_of, words.not_checked_here(pin, upgrades))),
+        "elsewhere": list(map(line_of, words.not_checked_here(repository, catalog))),
     }
     return (yield from stamped("own", own))
 

@@ -49,7 +49,7 @@ def feed_views(outline: Outline, site_name: str) -> Iterator[FeedView]:
     if outline.watch:
         watched = _landings(filter(outline.is_watched, outline.entries))
         yield feed(WATCHED_FEED, f"{site_name}: your watched paths", watched)
-    if outline.catalog.own_code.touches:
+    if outline.catalog.own_code.traced:
         mine = _landings(filter(outline.is_mine, outline.entries))
         touches_of = outline.catalog.own_code.touches_of
         mine = (item._replace(remark=as_text(touched(touches_of(item.entry.key)))) for item in mine)

@@ -40,8 +40,14 @@ def _advice_on(changes: Sequence[InterfaceChange]) -> list[Hint]:
 
 def first_in(findings: Sequence[Finding]) -> str | None:
     """Name the first release that has some findings, if they agree."""
-    releases = {finding.first_release for finding in findings}
-    return f"First in {release}." if len(releases) == 1 and (release := releases.pop()) else None
+    dates = set(map(dates_of, findings))
+    return f"First in {said}." if len(dates) == 1 and (said := dates.pop()) else None
+
+
+def dates_of(finding: Finding) -> str | None:
+    """Name a finding's first release, and the one in which it came back."""
+    first = finding.first_release
+    return f"{first}, and again in {finding.back_in}" if finding.back_in else first
 
 
 def how_far(steps: Steps, old: str | None) -> str | None:

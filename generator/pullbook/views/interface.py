@@ -20,7 +20,7 @@ from pullbook.views import wording
 from pullbook.views.addresses import entry_page
 from pullbook.views.advice import Hint
 from pullbook.views.changes import ChangeLine, enclosing, lines_of, sentences
-from pullbook.views.findings import first_in, what_to_write
+from pullbook.views.findings import dates_of, first_in, what_to_write
 from pullbook.views.parts import Code, Inline, PageLink, WebLink, joined, with_code
 
 LINES_SHOWN = 6  # of one entry's changes; the others are folded
@@ -300,7 +300,7 @@ def use_groups(
         for found in change.findings:
             is_wanted = (found.certain, found.package) == (is_certain, package)
             if is_wanted and (change.qualified, found.location.start, is_certain, package) not in inner:
-                at[found.location, found.doubt, found.first_release, change.entries][bare] = found
+                at[found.location, found.doubt, dates_of(found), change.entries][bare] = found
     alike: dict[tuple[InterfaceChange, ...], list[Finding]] = defaultdict(list)
     for faults in at.values():
         # A place counts as mended only if all its faults are.
@@ -316,7 +316,7 @@ def use_groups(
 
 
 def _place(found: Finding, is_dated: bool) -> ChangeLine:
-    since = f"(first in {found.first_release})" if is_dated and found.first_release else None
+    since = f"(first in {dates_of(found)})" if is_dated and found.first_release else None
     place = joined(" ", Code(str(found.location)), since)
     return ChangeLine(joined(": ", place, found.doubt and with_code(found.doubt)), code=found.text.strip())
 

@@ -11,11 +11,11 @@ from pullbook.views import wording
 from pullbook.views.addresses import nth_page
 from pullbook.views.chart import Chart
 from pullbook.views.entry import entry_view
-from pullbook.views.interface import InterfaceView
+from pullbook.views.interface import ChangeSection, InterfaceView
 from pullbook.views.outline import Outline, is_routine
 from pullbook.views.parts import DraftRow, Inline, PageLink, PageView, Row, joined
 from pullbook.views.release_notes import NotesView
-from pullbook.views.your_code import ReleaseCostView, Titled
+from pullbook.views.your_code import ReleaseCostView
 
 ROWS_A_PAGE = 100
 BYTES_A_PAGE = 100_000  # of Markdown, which leaves room within 250 KB for the theme and for HTML's overhead
@@ -69,7 +69,9 @@ class ListView(PageView):
     notes: NotesView | None = None
     cost: ReleaseCostView | None = None
     interface: InterfaceView | None = None
-    by_mention: Titled = ()  # the breaks of `interface`, if the notes leave some out
+    by_mention: tuple[
+        tuple[str, str | None, ChangeSection], ...
+    ] = ()  # the breaks of `interface`, if the notes leave some out
     groups: tuple[RowGroup, ...] = ()
     pager: Inline | None = None
     closing: tuple[RowGroup, ...] = ()

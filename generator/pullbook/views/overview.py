@@ -122,9 +122,9 @@ def _shortcuts(outline: Outline) -> Iterator[PageLink]:
     yield PageLink("Atom feed", addresses.FEED)
     if outline.watch:
         yield PageLink("Feed of watched paths", addresses.WATCHED_FEED)
-    if outline.catalog.own_code.touches:
+    if outline.catalog.own_code.traced:
         yield TO_MINE._replace(role="plain")
-        yield PageLink("Feed of that code", addresses.MINE_FEED)
+        yield PageLink("Feed of code that you use", addresses.MINE_FEED)
 
 
 def _newest(outline: Outline) -> list[Entry]:

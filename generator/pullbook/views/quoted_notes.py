@@ -11,6 +11,11 @@ from pullbook.model.release_notes import ReleaseNotes
 from pullbook.release_notes.lines import SHORT_REFERENCE, NotesLine, Stretch, lines_of_notes
 from pullbook.views.parts import Code, Inline, WebLink, joined, linked
 
+NOT_MENTIONED = (
+    "The notes have neither these names, nor what holds them, nor their pull requests. "
+    "They may tell of them in other words."
+)
+
 # In a comment, @ada would notify Ada, and #7 would mean a pull request of the reader's own repository.
 _ACTIVE = re.compile(rf"(?<![A-Za-z0-9/])(?P<mention>@[A-Za-z0-9][\w/@-]*)|{SHORT_REFERENCE.pattern}(?!@)")
 _DEEPEST = 6

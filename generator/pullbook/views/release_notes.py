@@ -15,6 +15,7 @@ from pullbook.views.changes import enclosing
 from pullbook.views.interface import ChangeSection, NameEntry, interface_view, public_breaks
 from pullbook.views.outline import Outline
 from pullbook.views.parts import Code, Inline, dotted, joined, linked, with_code
+from pullbook.views.quoted_notes import NOT_MENTIONED
 
 MOST_QUOTED = 10  # lines on one entry's page
 
@@ -63,7 +64,7 @@ def quoted_lines(entry: Entry, outline: Outline) -> Iterator[NotesView]:
 
 def breaks_by_mention(
     report: InterfaceReport, notes: ReleaseNotes, name_entry: NameEntry
-) -> Iterator[tuple[str, ChangeSection]]:
+) -> Iterator[tuple[str, str | None, ChangeSection]]:
     """Set apart the breaks that the notes do not mention, if there are any.
 
     To mention a name is to mention its removed module.
@@ -79,7 +80,8 @@ def breaks_by_mention(
     for is_told, changes in divided.items() if divided[False] else ():
         if changes:
             title = "The other breaks" if is_told else "Not mentioned in this release's notes"
-            yield title, interface_view(replace(report, changes=tuple(changes)), name_entry).breaks
+            own = interface_view(replace(report, changes=tuple(changes)), name_entry).breaks
+            yield title, None if is_told else NOT_MENTIONED, own
 
 
 def _source(notes: ReleaseNotes) -> Inline:

@@ -25,7 +25,7 @@ from pullbook.views.interface import (
     uses_view,
 )
 from pullbook.views.parts import Code, Inline, joined, with_code
-from pullbook.views.quoted_notes import QuotedLine, quoted_notes
+from pullbook.views.quoted_notes import NOT_MENTIONED, QuotedLine, quoted_notes
 
 MOST_UNCHECKED = 50  # so that they leave room for the rest
 MOST_UNMENTIONED = 50
@@ -114,9 +114,10 @@ def _notes(
             ChangeGroup(joined(": ", made_by_whom(entries, False, name_entry), _names(names)), ())
             for entries, names in made.items()
         ]
-        lead = "The notes below have neither these names, nor what holds them, nor their pull requests."
         shown = items[:MOST_UNMENTIONED]
-        yield UpgradeSection("Breaks that the notes do not mention", 2, lead, shown, len(items) - len(shown))
+        yield UpgradeSection(
+            "Breaks that the notes do not mention", 2, NOT_MENTIONED, shown, len(items) - len(shown)
+        )
     if notes:
         lines = [line for tag, each in notes.items() for line in quoted_notes(tag, each, repository.key)]
         lacking = f"No notes were found for {some(without, MOST_NAMED)}." if without else None

@@ -44,7 +44,7 @@ class ReleaseCostView(NamedTuple):
     is_broken: bool
     verdict: Inline
     closing: Inline
-    new: Titled = ()  # the findings that no earlier release is known to have
+    new: Titled = ()  # the findings that the release before is not known to have
     earlier: Titled = ()
     must_move: tuple[ChangeLine, ...] = ()
 
@@ -104,8 +104,8 @@ def release_cost(repository: Repository, tag: str, catalog: Catalog) -> ReleaseC
         return view._replace(closing=joined(" ", why, view.closing))
     name_entry = on_site(catalog, repository)
     return view._replace(
-        new=_lines(_only(report, lambda found: found.first_release in (tag, None)), name_entry),
-        earlier=_lines(_only(report, lambda found: found.first_release not in (tag, None)), name_entry),
+        new=_lines(_only(report, lambda found: found.since in (tag, None)), name_entry),
+        earlier=_lines(_only(report, lambda found: found.since not in (tag, None)), name_entry),
         must_move=tuple(ChangeLine(conflict_sentence(each, name_entry)) for each in upgrade.conflicts),
     )
 
@@ -148,15 +148,15 @@ def _verdict(report: InterfaceReport | None, repository: Repository, catalog: Ca
 
 def _what_is_new(report: InterfaceReport, tag: str) -> str | None:
     findings = [found for change in report.changes for found in change.findings]
-    firsts = {found.first_release for found in findings}
+    firsts = {found.since for found in findings}
     if not findings or None in firsts:
         return None
     if tag not in firsts:
         return "None of these findings is new in this release."
     if firsts == {tag}:
         return "All these findings are new in this release."
-    earlier = [found for found in findings if found.first_release != tag]
-    new = _amount([found for found in findings if found.first_release == tag], earlier)
+    earlier = [found for found in findings if found.since != tag]
+    new = _amount([found for found in findings if found.since == tag], earlier)
     return new and f"New in this release: {new}."
 
 

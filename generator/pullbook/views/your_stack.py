@@ -99,12 +99,12 @@ def _targets(status: RepositoryStatus, catalog: Catalog) -> Iterator[CardVersion
 
 
 def _touching(status: RepositoryStatus, tag: str, catalog: Catalog) -> Iterator[str]:
-    repository, touches = status.repository, catalog.own_code.touches.get(status.repository.key)
-    if touches is not None and status.ref:
-        entries = [entry for entry in catalog.entries.values() if entry.key.repository == repository.key]
-        if count := sum(
-            entry.key in touches for entry in compare(repository, entries, status.ref, tag).gained
-        ):
-            yield f"{wording.count(count, 'change touches', 'changes touch')} code that you use."
-    if catalog.own_code.untraced.get(repository.key):
+    repository = status.repository
+    if not (trace := catalog.own_code.traces.get(repository.key)) or not status.ref:
+        return
+    entries = [entry for entry in catalog.entries.values() if entry.key.repository == repository.key]
+    gained = {entry.key for entry in compare(repository, entries, status.ref, tag).gained}
+    if count := len(gained & trace.touches.keys()):
+        yield f"{wording.count(count, 'change touches', 'changes touch')} code that you use."
+    if trace.unchecked_for(gained):
         yield "Not every change to code that you use could be traced."

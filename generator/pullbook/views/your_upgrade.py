@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pullbook.model import Catalog, Repository
 from pullbook.model.interface import InterfaceReport, Upgrade
 from pullbook.model.own_code import OwnCode, Touch
+from pullbook.model.steps import Steps
 from pullbook.model.unchecked import Unchecked
 from pullbook.text.english import some
 from pullbook.views.findings import how_far
@@ -58,9 +59,11 @@ class StepView(NamedTuple):
 
 
 def own_sections(
-    upgrade: Upgrade, repository: Repository, catalog: Catalog, name_entry: NameEntry
+    tag: str, repository: Repository, catalog: Catalog, name_entry: NameEntry
 ) -> Iterator[OwnSection]:
     """Yield the sections for the upgrade from the pin to a release, in the terminal's order."""
+    upgrades = catalog.own_code.upgrades[repository.key]
+    upgrade, steps = upgrades[tag], _all_steps(upgrades)
     report, is_published = upgrade.report, catalog.own_code.is_published
     verdict, *counts = cost_sentences(upgrade, repository, catalog)
     if report and not report.code:
@@ -69,7 +72,7 @@ def own_sections(
         counts.append(ONLY_COUNTS)
     certain, possible = (list(_findings(report, name_entry, sure)) for sure in (True, False))
     blocks = [OwnBlock(lead=joined(" ", verdict, *counts)), *(certain if is_published else ())]
-    if report and report.steps and (far := how_far(report.steps, catalog.pins[repository.key].ref)):
+    if steps and (far := how_far(steps, catalog.pins[repository.key].ref)):
         blocks.append(OwnBlock("How far you can go", far))
     broken = len(_lines(report, is_certain=True))
     yield OwnSection("own", HEADING, tuple(blocks), broken, is_alarm=bool(broken))
@@ -84,16 +87,15 @@ def own_sections(
         yield _listing("unchecked", "What was not checked", gaps)
 
 
-def not_checked_here(pin: str, upgrades: Mapping[str, Upgrade]) -> tuple[Inline, Inline]:
+def not_checked_here(repository: Repository, catalog: Catalog) -> tuple[Inline, Inline]:
     """What stands before and after the command for an upgrade that the site did not check."""
-    before = (
-        "Your code was not checked for this upgrade. "
-        f"This site checks only those from your pin, {pin}, to each later release. To check this one, run "
-    )
+    pin, upgrades = catalog.pins[repository.key].ref, catalog.own_code.upgrades.get(repository.key, {})
+    why = f"This site checks only those from your pin, {pin}, to each later release. To check this one, run "
+    if repository.key not in catalog.interfaces:
+        why = "This repository's files were not read. Run `pullbook sync` with `contents` left on, and then "
     has_code = any(map(_has_code, upgrades.values()))
-    return before, "." if has_code else with_code(
-        ". Add `--code` and its folder, unless `stack.code` has that."
-    )
+    after = "." if has_code else ". Add `--code` and its folder, unless `stack.code` has that."
+    return with_code(f"Your code was not checked for this upgrade. {why}"), with_code(after)
 
 
 def step_views(upgrades: Mapping[str, Upgrade], own_code: OwnCode) -> Iterator[StepView]:
@@ -109,6 +111,7 @@ def step_views(upgrades: Mapping[str, Upgrade], own_code: OwnCode) -> Iterator[S
             count(len(lines), "line breaks", "lines break") if lines else is_whole and "no break was found",
             begun and f"{begun:,} first here{f' ({causes})' if causes else ''}",
             doubtful and f"{count(doubtful, 'more line' if lines else 'line')} may break",
+            upgrade.conflicts and f"{count(len(upgrade.conflicts), 'other version')} must move",
             not is_whole and "the check is incomplete",
             tag == safest and "this is the newest safe release",
         )
@@ -134,7 +137,12 @@ def steps_caption(pin: str, upgrades: Mapping[str, Upgrade]) -> str | None:
     verdict = (
         "No later release is safe" if safest == pin else f"The newest safe one is {safest or 'not known'}"
     )
-    return f"How many of your lines break in each release. {verdict}."
+    if safest and safest in upgrades and (conflicts := upgrades[safest].conflicts):
+        verdict += f", though {count(len(conflicts), 'other version')} in your stack must move with it"
+    reports = filter(None, (each.report for each in upgrades.values()))
+    in_packages = any(found.package for each in reports for c in each.changes for found in c.findings)
+    whose = "lines of your code and your installed packages" if in_packages else "of your lines"
+    return f"How many {whose} break in each release. {verdict}."
 
 
 def gap_sentence(gap: Unchecked) -> Inline:
@@ -161,9 +169,14 @@ def _has_code(upgrade: Upgrade) -> bool:
     return bool(upgrade.report and upgrade.report.code)
 
 
-def _newest_safe(upgrades: Mapping[str, Upgrade]) -> str | None:
+def _all_steps(upgrades: Mapping[str, Upgrade]) -> Steps | None:
+    """Those to the latest release, so that the page names one newest safe release whatever the target."""
     report = [*upgrades.values()][-1].report if upgrades else None
-    return report.steps.newest_safe if report and report.steps else None
+    return report.steps if report else None
+
+
+def _newest_safe(upgrades: Mapping[str, Upgrade]) -> str | None:
+    return steps.newest_safe if (steps := _all_steps(upgrades)) else None
 
 
 def _lines(report: InterfaceReport | None, is_certain: bool) -> set[object]:

@@ -1,6 +1,6 @@
 """The entries that change the definitions which the user's code reaches. Its parsers are slow to load."""
 
-from collections.abc import Collection, Container, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import closing
 from typing import NamedTuple
 
@@ -24,7 +24,7 @@ from pullbook.interface.project import Interface
 from pullbook.interface.revision import Revision
 from pullbook.model import Catalog, Entry, Key, Repository
 from pullbook.model.interface import CodeRead
-from pullbook.model.own_code import Touch
+from pullbook.model.own_code import Touch, TouchTrace
 from pullbook.model.unchecked import Unchecked
 from pullbook.progress import Progress
 from pullbook.releases.order import by_tag, family_beside, latest
@@ -33,34 +33,6 @@ from pullbook.text.english import some
 
 _NAMED = 3
 _NOT_READ = "its files were not read. Run `pullbook sync`, with `contents` left on."
-
-
-class TouchTrace(NamedTuple):
-    """What was found in one repository. If it could not be traced at all, `unchecked` says why."""
-
-    repo: str
-    touches: Mapping[Key, tuple[Touch, ...]]
-    gaps: tuple[Unchecked, ...]  # those that bear on every entry
-    unread: tuple[Key, ...] = ()  # the entries that may have more touches
-    at: str | None = None  # the version at which the code was read
-    is_used: bool = False  # whether the code reaches any definition
-
-    @property
-    def is_traced(self) -> bool:
-        """Whether an entry's having no touches means anything."""
-        return self.at is not None
-
-    @property
-    def unchecked(self) -> tuple[Unchecked, ...]:
-        """All that was not traced."""
-        return self.unchecked_for(set(self.unread))
-
-    def unchecked_for(self, keys: Container[Key]) -> tuple[Unchecked, ...]:
-        """What was not traced, as far as it bears on some entries."""
-        if not (names := [f"#{k.number}" if k.number else k.stand_in[:7] for k in self.unread if k in keys]):
-            return self.gaps
-        reason = f"a file of {some(names, _NAMED)} was not read, or does not parse."
-        return *self.gaps, Unchecked("repository", self.repo, f"{reason} Check by hand.")
 
 
 class _Reached(NamedTuple):

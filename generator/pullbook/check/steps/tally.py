@@ -23,13 +23,16 @@ def tallied(
     if safe := next((cost.release for cost in reversed(costs) if not cost.certain), None):
         newest = safe if is_complete(safe) else None
     first: dict[FindingKey, str] = {}
+    since: dict[FindingKey, str] = {}
     for tag, found in troubles.items():
-        for finding, change in found:
-            for is_certain in {False, finding.certain}:
-                first.setdefault(_key(finding, change, is_certain), tag)
+        keys = {_key(each, change, sure) for each, change in found for sure in (False, each.certain)}
+        since = {key: since.get(key, tag) for key in keys}
+        first = since | first
 
     def dated(finding: Finding, change: InterfaceChange) -> Finding:
-        return replace(finding, first_release=first.get(_key(finding, change, finding.certain)))
+        key = _key(finding, change, finding.certain)
+        back_in = since.get(key) if since.get(key) != first.get(key) else None
+        return replace(finding, first_release=first.get(key), back_in=back_in)
 
     changes = (replace(c, findings=tuple(dated(each, c) for each in c.findings)) for c in report.changes)
     return replace(report, changes=tuple(changes), steps=Steps(costs, newest))

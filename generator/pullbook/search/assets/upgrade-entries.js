@@ -139,7 +139,9 @@ pullbook.upgradeEntries ??= (() => {
   /** The entries of both sides that change what the user's code reaches, in the order of their rank. */
   async function touching(upgrade) {
     if (!upgrade.repository.touches) return null;
-    const [explained, entries, gaps] = await store.file(upgrade.repository.touches);
+    const [explained, entries, everyGap] = await store.file(upgrade.repository.touches);
+    const differing = new Set([null, ...upgrade.changes.gain.numbers, ...upgrade.changes.loss.numbers]);
+    const gaps = everyGap.filter(([number]) => differing.has(number)).map(([, gap]) => gap);
     const said = new Map(entries);
     const sides = ["gain", "loss"].flatMap((name) => {
       const own = new Set(upgrade.changes[name].numbers);

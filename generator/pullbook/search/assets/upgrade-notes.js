@@ -8,7 +8,6 @@ pullbook.upgradeNotes ??= (() => {
 
   const FEW = 5; // of releases, entries or names; the others are folded or counted
   const UNMENTIONED = "Breaks that the notes do not mention";
-  const HOW = "These notes have neither these names, nor what holds them, nor their pull requests.";
 
   const isIn = (edges, { place }) => edges.filter((edge) => edge <= place).length % 2 === 1;
 
@@ -108,7 +107,7 @@ pullbook.upgradeNotes ??= (() => {
             "div",
             { id: "pb-unmentioned" },
             element("h3", {}, UNMENTIONED, " ", count(size)),
-            paragraph(HOW),
+            paragraph(listed.notMentioned),
             fewOf(missed, FEW, list, "more entry", "more entries"),
           ),
       ],
@@ -117,7 +116,7 @@ pullbook.upgradeNotes ??= (() => {
         (await Promise.all(noted.map(textOf))).map(({ markdown }) => markdown),
         size > 0 && [
           `### ${UNMENTIONED}`,
-          HOW,
+          listed.notMentioned,
           missed.map((each) => `- ${fragments.markdown(breakLine(each))}`).join("\n"),
         ],
       ],
