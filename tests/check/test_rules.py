@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from pullbook.rules import rules
-from pullbook.views.interface import sentence
+from pullbook.views.changes import sentence
 from pullbook.views.parts import Code, Joined
 
 
