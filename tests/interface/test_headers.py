@@ -85,6 +85,13 @@ def test_a_build_file_that_cannot_be_read_installs_nothing():
         "DECLARE(pot)\nstatic __always_inline int pour(const char *cup) { return '}' + spill(cup); }",
         "#if A\nint pour(const char *cup) {\n#else\nint pour(char *cup) {\n#endif\n}",
         "#if 0\nint old(void);\n#else\nint pour(const char *cup);\n#endif",
+        "OLD(int pour(const char *cup));",
+        'BREW_API OLD(extern int pour(const char *cup) __THROW, "use fill(), or sip()");',
+        "SINCE(2.1, OLD(BREW_API(int) pour(const char *cup)));",
+        "OLD(static int pour(const char *cup)) { return 0; }",
+        "extern int pour OF((const char *cup));",
+        "ZEXTERN int ZEXPORT pour BREW_TAKES((const char *cup)) __THROW;",
+        "OLD(int pour __P((const char *cup)));",
         "namespace brew { class Pot { void fill(); }; }\nint pour(const char *cup);",
     ],
 )
@@ -92,6 +99,34 @@ def test_a_function_reads_the_same_however_it_is_dressed(source):
     header = parse_header(source.encode())
     assert functions(header) == (CFunction("pour", (CParameter("cup", "const char *"),), False),)
     assert header.unparsed == ()
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "DECLARE_LIST(pots, struct pot);",
+        "CHECK(pour(1));",
+        '_Static_assert(CUPS * sizeof(int), "");',
+        "CHECK(CUPS * size(2));",
+        "EVENT(pot, FIELDS(field(int, a) field(int, b)));",
+        "CLASS_DECLARE(pot_t, ops_t *, const char *size(cup_t));",
+        "int pot ALIGNED((8));",
+        "int pot ATTRIBUTE((unused));",
+        "typedef int (*pour) OF((int cups));",
+    ],
+)
+def test_a_macro_whose_argument_is_no_prototype_declares_no_function(source):
+    assert [name for name in parse_header(source.encode()).functions if not name.isupper()] == []
+
+
+def test_a_wrapped_type_or_variable_is_read_and_a_parameter_is_not_unwrapped():
+    header = parse_header(b"OLD(typedef int cup_t);\nOLD(extern int cups);\nBOOL each(int visit(int));")
+    assert (header.kinds, list(header.functions)) == ({"cup_t": "type", "cups": "object"}, ["each"])
+
+
+def test_a_long_row_of_macros_is_read_in_good_time():
+    source = "TEST_DECLARE(a)\n" * 60 + "int pour(void);"
+    assert list(parse_header(source.encode()).functions) == ["pour"]
 
 
 def test_both_branches_of_a_condition_are_read():
@@ -129,6 +164,7 @@ def test_a_prototype_may_use_cpp():
         '[[deprecated("use " "b()")]] int a(void);',
         "int a(void) __attribute__((deprecated));",
         'BREW_DEPRECATED("x") int a(void);',
+        "THIS_FUNCTION_IS_DEPRECATED(void a(const char *msg, ...));",
         "/** @deprecated Use b. */\nint a(void);",
     ],
 )

@@ -24,9 +24,22 @@ _ATTRIBUTE = re.compile(
     rf"\b(?:__attribute(?:__)?|__declspec|_*asm_*|_Pragma|_?[Aa]lignas) {_GROUP}|\[ \[ .*?\] \] |\"\" "
     r"|\b(?:extern|static|_*inline_*|_*restrict_*|__extension__|_Noreturn|noexcept) "
 )
-_MACRO = r"(?:[A-Z_][A-Z\d_]+|__\w+|[A-Z]\w*?_[A-Z]{3,})"  # LIB_API, __wur, PyAPI_FUNC
+# LIB_API, __wur, PyAPI_FUNC. It is atomic, or each macro in a row would double the time to fail.
+_MACRO = r"(?>(?:[A-Z_][A-Z\d_]+|__\w+|[A-Z]\w*?_[A-Z]{3,})\b)"
 _CALL = re.compile(rf"\b(\w+) (?!\( \*)({_GROUP})")
 _CPP_PROTOTYPE = re.compile(rf"(?<![^ ])((?:[\w*&:<>]+ ){{1,20}})(\w+) ({_GROUP})$")
+_WRAPPER = re.compile(
+    rf"(?:(?:{_MACRO} |extern |static )*{_MACRO}|\w+) ({_GROUP})(?:{_MACRO} (?:{_GROUP})?)*"
+)
+_WRAPPED = re.compile(  # a function, or what can only be a declaration
+    rf"(?:{_MACRO} {_GROUP}|\w+ )(?:[\w*]+ )*(?!sizeof )\w+ (?!\( \d){_GROUP}(?:\w+ (?:{_GROUP})?)*"
+    r"|(?:extern|typedef) \w+ .+"
+)
+# `OF((int size))`, from before C had prototypes. An attribute such as `ALIGNED((8))` has no types in it.
+_PARAMETERS = re.compile(
+    rf"\b(?:(?:OF|_*P|\w*(?:ARGS?|PARAMS|PROTO)_*) |{_MACRO} (?=\( \( (?:void |[A-Za-z_]\w* [A-Za-z_*])))"
+    rf"\( ({_GROUP})\) "
+)
 _BUILT_IN = frozenset({"void", "char", "short", "int", "long", "float", "double", "signed", "unsigned"})
 _QUALIFIERS = frozenset({"const", "volatile", "typedef", "struct", "union", "enum"})
 _DEFINE = re.compile(r"^[ \t]*#[ \t]*(?:cmake)?define(?:01)?[ \t]+(\w+)(.*)", re.M)
@@ -250,7 +263,7 @@ def _body(tokens: Iterator[tuple[int, str]]) -> str | None:
 @lru_cache(maxsize=30_000)
 def _undecorated(code: str) -> str:
     """A declaration without its attributes, and the macros that stand for attributes."""
-    code = _ATTRIBUTE.sub("", code)
+    code = _ATTRIBUTE.sub("", _unwrapped(code))
     if re.fullmatch(rf"(?:{_MACRO} (?:{_GROUP})?)*+", code) and not re.search(rf"\b{_MACRO} \w+ \(", code):
         return ""
     if re.fullmatch(rf"\w+ {_GROUP}", code):
@@ -271,6 +284,16 @@ def _undecorated(code: str) -> str:
         lambda run: _type_and_name(run[0].split(), bool(run[1])),
         code,
     )
+
+
+def _unwrapped(code: str) -> str:
+    """The declaration in `DEPRECATED(int f(void), "why")`, or in `int f OF((void))`."""
+    code = _PARAMETERS.sub(r"\1", code) if "( ( " in code else code
+    wrapper = _WRAPPER.fullmatch(code)
+    arguments = re.findall(rf"(?:{_GROUP}|[^,])+", wrapper[1][2:-2]) if wrapper else ()
+    # Beside the declaration there may be only messages, versions and names.
+    found = [each.lstrip() for each in arguments if len(each.replace('""', "").split()) > 1]
+    return inner if len(found) == 1 and _WRAPPED.fullmatch(inner := _unwrapped(found[0])) else code
 
 
 def _type_and_name(words: list[str], is_called: bool) -> str:
