@@ -250,8 +250,8 @@ def test_assignment_that_is_now_refused(upgrade):
     code = """
         import kiln
         plan, oven = kiln.Plan(), kiln.Oven()
-        plan.hours = 2  # may
-        oven.size = 2  # may
+        plan.hours = 2  # breaks
+        oven.size = 2  # breaks
         """
     upgrade(old, new, code, "2.0")
 

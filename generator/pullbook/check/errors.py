@@ -104,6 +104,8 @@ def _error(top: Spot, operation: Operation, rule: str, old: Checker, new: Checke
     origin = origin_of(values if methods else [named], methods, old, new)
     missed = () if is_set else (*methods, word_of(named.node))
     if origin and origin.change == "gone" and origin.old.name in missed:
+        if old.revision.state(origin.old).is_doubted_for("sets attributes"):
+            return None  # ty goes by a line that only replaces the attribute, on the instances that have it
         return NewError(place, rule, _FAILURES[rule], origin, None)
     if rule == "missing-attribute" and (key := _lost_member(values[0], word_of(node.node), old, new)):
         return NewError(place, rule, _FAILURES[rule], Origin(key, key, "gone"), None)

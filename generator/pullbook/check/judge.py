@@ -25,6 +25,7 @@ from pullbook.check.values.edits import Versions
 from pullbook.check.values.results import Results
 from pullbook.interface.layout import parents
 from pullbook.model.interface import Finding
+from pullbook.model.symbols import Symbol
 from pullbook.model.uses import Use
 from pullbook.rules import differences, rules
 from pullbook.rules.binding import signatures_of
@@ -145,7 +146,7 @@ class Judge:
         """What a reference meets in each version. None if no one name tells the difference."""
         old, new, key = self._dependency.old, self._dependency.new, reference.key
         alike = [other.key for other in later if _is_alike(other, reference)]
-        if key in alike or not alike:
+        if key in alike or not alike or self._is_only_wider(reference, alike):
             if not alike and self._is_cut_off(reference):
                 return None
             return self._dependency.pair(key, key)
@@ -158,6 +159,12 @@ class Judge:
         return (
             self._dependency.pair(key, alike[0]) if is_successor and self._dependency.is_gone(key) else None
         )
+
+    def _is_only_wider(self, reference: CodeReference, alike: Sequence[Symbol]) -> bool:
+        """Whether an object that is altered is now annotated with a base of its class."""
+        new = self._dependency.new
+        bases = new.lineage(reference.key) if reference.use.action == "alter" else []
+        return any(new.home(key) == base for base in bases for key in alike)
 
     def _is_cut_off(self, reference: CodeReference) -> bool:
         """Whether the new version fails before the node, or leads it to the code's own definition."""
@@ -185,7 +192,8 @@ class Judge:
             effect = rules()[change.type].effect(reference.use, change, pair)
             if effect and self._needs.holds(effect, change, pair, reference):
                 doubt = effect.doubt or reference.doubt
-                if not doubt and pair.new.kind == "absent" and (heir := self._needs.heir_with(reference)):
+                is_lacking = pair.new.kind == "absent" or reference.use.action == "assign"
+                if not doubt and is_lacking and (heir := self._needs.heir_with(reference)):
                     doubt = f"the object may be a `{heir}`, which has it"
                 failure = None if effect.is_silent else effect.error or reference.failure
                 findings = self._guarded(reference.places, Threat(failure, change.name), doubt)
@@ -216,6 +224,8 @@ def _is_settled(reference: CodeReference, pair: Pair) -> bool:
     old, new = pair.old, pair.new
     if reference.use.action == "call":
         return old.parameters is not None and new.parameters is not None and old.takes_self == new.takes_self
+    if reference.use.action in ("assign", "alter"):
+        return bool(old.is_settable) and new.is_settable is False
     if reference.use.action != "read" or not old.is_present:
         return False
     # A name that stays may still be called wrongly, or be left out by `import *`.

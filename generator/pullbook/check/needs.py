@@ -51,7 +51,7 @@ class Needs:
         return True
 
     def heir_with(self, reference: CodeReference) -> str | None:
-        """A subclass in the new version that has a lost member, if the object may be of that class."""
+        """A subclass in the new version that has a lost member or setter, if the object may be one."""
         key, spot, new = reference.key, reference.places[0], self._dependency.new
         if (
             len(key.path) < 2
@@ -65,7 +65,10 @@ class Needs:
         )
         if is_class or not all(isinstance(each, Symbol) for each in self._old.types(owner)):
             return None
-        heirs = (other.owner for other in new.listing if other.name == key.name and len(other.path) > 1)
+        others = (other for other in new.listing if other.name == key.name and len(other.path) > 1)
+        heirs = (
+            each.owner for each in others if reference.use.action != "assign" or new.state(each).is_settable
+        )
         return next((heir.name for heir in heirs if new.home(key.owner) in new.lineage(heir)[1:]), None)
 
     def _new_source_spells(self, word: str) -> bool:

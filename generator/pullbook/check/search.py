@@ -94,7 +94,8 @@ class Search:
         self._code, self._dependency, self._checkers = code, dependency, (old, new)
         self._judge = Judge(code, dependency, old, new)
         self._hits: list[Hit] = []
-        self._setters: defaultdict[Symbol, set[tuple[CodeFile, bool]]] = defaultdict(set)  # True if on import
+        # The files that set each name, with whether they do so on import, and on an instance
+        self._setters: defaultdict[Symbol, set[tuple[CodeFile, bool, bool]]] = defaultdict(set)
         self._sightings: list[Sighting] = []
         self._readers: dict[Location, str] = {}
         self._failures = 0
@@ -180,7 +181,9 @@ class Search:
                 self._setters.get(hit.pair.key, ()) if hit.finding.certain and not hit.change.call else ()
             )
             if any(
-                file is hit.file or (on_import and may_load(file, hit.file)) for file, on_import in setters
+                file is hit.file or (on_import and may_load(file, hit.file))
+                for file, on_import, is_on_instance in setters
+                if not (is_on_instance and hit.pair.new.is_settable is False)  # which then fails itself
             ):
                 yield hit._replace(finding=Finding(hit.finding.location, "your code also sets this name"))
             else:
@@ -198,11 +201,13 @@ class Search:
         self._hits += dict.fromkeys(hits)
         self._count((reference.key, reference.places[0].location) for reference in references)
         self._readers |= {hit.finding.location: file.name for hit in hits}
+        assigned = {each.places[0].node for each in references if each.use.action == "assign"}
         for key, use, spots, failure, _ in references:
             places = tuple((spot.file, spot.location) for spot in spots)
             self._sightings.append(Sighting(key, use, failure, places, file.name))
             if use.action == "set":
-                self._setters[key].add((file, not spots[0].syntax.scopes_of(spots[0].node)))
+                on_import = not spots[0].syntax.scopes_of(spots[0].node)
+                self._setters[key].add((file, on_import, spots[0].node in assigned))
 
     def _count(self, used: Iterable[tuple[Symbol, Location]]) -> None:
         lines = set()

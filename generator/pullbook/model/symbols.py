@@ -152,6 +152,9 @@ class SymbolState(NamedTuple):
     abstract: tuple[str, ...] = ()  # what a subclass must implement before Python makes an instance, sorted
     result: CallResult | None = None  # None if `async` does not tell whether to await it
     refusal: str | None = None  # the error of a function that only raises one to say that it is gone
+    # Whether an instance lets this attribute be assigned, or for a class any. None if that is not known.
+    is_settable: bool | None = None
+    frozen: tuple[str, ...] = ()  # the fields of a frozen class, with "*" if it refuses other names too
 
     def is_doubted_for(self, *causes: Cause) -> bool:
         """Whether it has a doubt with one of these causes."""

@@ -8,7 +8,8 @@ from pullbook.model.symbols import Parameter
 # To "make" is to call a class, be it through the code's own subclass and constructor.
 # To "pass" is to give a flag, or to set an environment variable.
 # To "inspect" is to need a class itself: as a base, for `isinstance`, or for an attribute.
-Action = Literal["read", "inspect", "set", "call", "make", "subclass", "override", "pass"]
+# Code that sets an attribute of an instance is also said to "assign" the attribute, and to "alter" the class.
+Action = Literal["read", "inspect", "set", "assign", "alter", "call", "make", "subclass", "override", "pass"]
 
 
 class Arguments(NamedTuple):
@@ -28,5 +29,5 @@ class Use(NamedTuple):
     action: Action
     arguments: Arguments | None = None  # of a call
     parameters: tuple[Parameter, ...] | None = None  # of an override
-    members: frozenset[str] = frozenset()  # that the code's own subclass writes
+    members: frozenset[str] = frozenset()  # that the code's own subclass writes, or the one that it alters
     is_async: bool | None = None  # whether a call is awaited or an override is `async`, if that is known

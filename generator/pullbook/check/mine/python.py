@@ -30,7 +30,7 @@ class PythonReach:
     def followed(self, sightings: Iterable[Sighting]) -> Iterator[Followed]:
         """Where each definition that is reached is written. May raise CheckerError."""
         used: dict[Symbol, bool] = {}  # each with whether its code runs
-        for key, use, *_ in sightings:
+        for key, use, *_ in (each for each in sightings if each.use.action not in ("assign", "alter")):
             for part in (
                 map(self._declared, self._parts(key, use)) if key.sort == "python" and key.path else ()
             ):

@@ -1,6 +1,7 @@
 """Which of the dependency's names, or of the code's own definitions, an expression is."""
 
 import ast
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -118,6 +119,19 @@ class Names:
     def may_be_class(self, spot: Spot) -> bool:
         """Whether an expression may be a class itself, and not an instance."""
         return any(self.is_class(each.target) for each in self.named(spot))
+
+    def may_hold_class(self, spot: Spot) -> bool:
+        """Like `may_be_class`, and also `type(x)`, a name annotated `type[...]`, or a loop over classes."""
+        if word_of(spot.node) == "__class__" or dotted(spot.node) == "type" or self.may_be_class(spot):
+            return True
+        for binder in (each for each in self.checker.definitions(spot) if isinstance(each, Spot)):
+            for node in (binder.node, binder.syntax.parents.get(binder.node)):
+                match node:
+                    case ast.For(iter=ast.Tuple(items) | ast.List(items)):
+                        return any(self.may_be_class(binder.at(item)) for item in items)
+                    case ast.arg(annotation=ast.expr() as hint) | ast.AnnAssign(annotation=hint):
+                        return re.search(r"\b[Tt]ype\[", ast.unparse(hint)) is not None
+        return False
 
     def _is_offered_by(self, owner: Spot, member: Symbol) -> bool:
         """What a metaclass lends is there for the class, and not for its instances."""

@@ -28,7 +28,7 @@ class Nodes:
     def at(self, spot: Spot) -> list[CodeReference]:
         """The references that one node makes."""
         owns = self._dependency.owns
-        found = (*self._found(spot), *self._as_class(spot))
+        found = (*self._found(spot), *self._as_class(spot), *self._assigned(spot))
         return [each for each in found if owns(each.key.qualified, each.places[-1].file)]
 
     def _found(self, spot: Spot) -> Iterator[CodeReference]:
@@ -67,6 +67,24 @@ class Nodes:
             text = self._dependency.new.text_of(found.key.scope) if failure == "AttributeError" else None
             is_given = f"{found.key.name}.{word_of(parent)} =" in (text or "")
             yield found._replace(doubt="the function is given that attribute") if is_given else found
+
+    def _assigned(self, spot: Spot) -> Iterator[CodeReference]:
+        """An attribute that is set on an instance. A class takes it even where its instances do not."""
+        match spot.node, spot.syntax.parents.get(spot.node):
+            case _, ast.AnnAssign(value=None):
+                return
+            case (ast.Attribute(value, name, ast.Store()), _) | (
+                ast.Call(ast.Name("setattr"), [value, ast.Constant(str(name)), _]),
+                _,
+            ) if not self._names.is_foreign(owner := spot.at(value)):
+                members = list(_each(self._names.members(owner, name), spot, "assign", "AttributeError"))
+                types = (Named(each) for each in self._checker.types(owner) if isinstance(each, Symbol))
+                owners = [Named(each.key.owner, each.doubt) for each in members] or types
+                classes = [each for each in owners if self._names.is_class(each.target)]
+                if classes and not self._names.may_hold_class(owner):
+                    yield from members
+                    for found in _each(classes, spot, "alter", "AttributeError"):
+                        yield found._replace(use=Use("alter", members=frozenset([name])))
 
     def _defined(self, spot: Spot, definition: Function | ast.ClassDef) -> Iterator[CodeReference]:
         for mark in definition.decorator_list:  # each is called with what it decorates

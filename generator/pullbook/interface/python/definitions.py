@@ -108,11 +108,13 @@ def _rebound(name: str, old: Definition, new: Definition) -> Definition:
         return old if new.kind in ("instance", "incidental") else new
     if new.kind == "incidental" and _is_alias(old):
         return old._replace(value=UNKNOWN)  # a function may point it elsewhere
+    if old.kind == "property" and f"{name}.setter" in new.decorators:
+        return old._replace(decorators=(f"{name}.setter", *old.decorators))
     if new.kind in _WEAK or new.is_conditional:
         return _either(old, new)
     if old.parameters is not None and any(each.endswith("overload") for each in old.decorators):
         return new._replace(overloads=(*old.overloads, old.parameters))
-    if old.kind == new.kind == "property":  # its setter
+    if old.kind == new.kind == "property":  # its deleter, or a new getter
         return old
     if new.kind == "attribute" and new.value == name and old.kind in ("function", "class"):
         return _decorated(old, new.decorators)
@@ -227,6 +229,10 @@ def _wrapped(name: str, value: ast.expr | None) -> Definition | None:
     match value:
         case ast.Call(ast.Name("staticmethod" | "classmethod" as decorator), [inner]):
             return Definition("attribute", written(inner), decorators=(decorator,))
+        case ast.Call(ast.Name("property"), [ast.Name(getter), *more], named) if getter == name and (
+            more or named
+        ):
+            return Definition("attribute", name, decorators=(f"{name}.setter",))
         case ast.Call() if any(isinstance(node, ast.Name) and node.id == name for node in ast.walk(value)):
             return Definition("attribute", name, decorators=(dotted(value) or UNKNOWN,))
     return None
@@ -240,6 +246,7 @@ def _settings(keywords: list[ast.keyword]) -> FieldSettings:
         init=switches.get("init") != "False",
         kw_only=switches["kw_only"] == "True" if "kw_only" in switches else None,
         auto_attribs=switches.get("auto_attribs") == "True",
+        frozen={"True": True, "False": False}.get(written(given["frozen"])) if "frozen" in given else False,
         alias=(text_of(alias) or UNKNOWN) if alias else None,
         is_computed=None in given or not {"True", "False"}.issuperset(switches.values()),
     )
@@ -336,13 +343,18 @@ def signature_of(node: Function | ast.Lambda) -> list[Parameter]:
 def _set_on_first(function: Function) -> Iterator[Binding]:
     """The attributes that a function sets on its first argument, such as `self`."""
     owner = first_parameter(function)
+    replacing: dict[ast.stmt, str | None] = {}  # each runs only if that attribute is there already
     for statement in statements_in(function.body):
         match statement:
+            case ast.If(ast.Compare(name, [ast.In()], [ast.Attribute(_, "__dict__")]), body) | ast.If(
+                ast.Call(ast.Name("hasattr"), [_, name]), body
+            ) if any(dotted(node) == owner for node in ast.walk(statement.test)):
+                replacing |= dict.fromkeys(statements_in(body), text_of(name))
             case ast.Assign() | ast.AnnAssign():
                 targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
                 for part in (part for target in targets for part in getattr(target, "elts", [target])):
                     if isinstance(part, ast.Attribute) and getattr(part.value, "id", None) == owner:
-                        yield part.attr, _INSTANCE
+                        yield from () if replacing.get(statement) == part.attr else [(part.attr, _INSTANCE)]
             case ast.Expr(ast.Call(called, [first, *rest])):
                 callee = dotted(called)
                 if callee.endswith(("setattr", "__setattr__")) and rest and dotted(first) == owner:

@@ -12,6 +12,7 @@ class FieldSettings(NamedTuple):
     init: bool = True
     kw_only: bool | None = None
     auto_attribs: bool = False
+    frozen: bool | None = False  # None if it is computed
     alias: str | None = None
     is_computed: bool = False  # so that the settings above are not known
     flags: tuple[str, ...] = ()  # that its metadata gives it

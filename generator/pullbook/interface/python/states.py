@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from pullbook.interface.layout import parents
+from pullbook.interface.python.assignment import freezing, is_settable
 from pullbook.interface.python.fields import fields_of, style_of
 from pullbook.interface.python.outside import known_members
 from pullbook.interface.python.resolver import (
@@ -120,6 +121,8 @@ class PythonStates(Resolver):
         if definition.kind == "class":
             made = self._constructor(found)
             state = state._replace(inherits_constructor=made.is_inherited, abstract=self._abstract(found))
+            allows, frozen = freezing(self, found)
+            state = state._replace(is_settable=allows, frozen=frozen)
             return state._replace(
                 parameters=made.parameters, wrappers=made.wrappers, unread_base=made.unread_base
             )
@@ -139,6 +142,7 @@ class PythonStates(Resolver):
                 overloads=overloads(found, is_bound=takes_self or is_class_method),
             )
         fields = fields_of(self, owner) if owner.path else {}
+        state = state._replace(is_settable=is_settable(self, found, owner)) if owner.path else state
         if fields and found.path[-1] in fields:
             state = state._replace(kind="field", default=self.constant(definition.value, found))
         elif definition.kind in ("instance", "hint"):
