@@ -28,6 +28,7 @@ OPEN = {
     "attrs": f"@attrs.define(slots=False)\n{FIELD}",
     "setter": f"{GETTER}    {SETTER.format('    ')}",
     "conditional_setter": f"{GETTER}    if dataclass:\n        {SETTER.format('        ')}",
+    "rebound": "class Oven:\n    def heat(self): return 1\n    heat = property(heat, lambda *_: None)\n",
     "cached": GETTER.replace("property", "functools.cached_property"),
 }
 SHUT = {

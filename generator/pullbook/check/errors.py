@@ -127,6 +127,8 @@ def _error(top: Spot, operation: Operation, rule: str, old: Checker, new: Checke
         return None
     if rule in _OF_A_LENGTH:
         doubt = doubt or "its length may depend on the arguments"
+    if rule == "unsupported-operator" and was.kind != now.kind == "property":  # as `x = property(x, put)`
+        doubt = doubt or "it is now a property, whose value ty may misread"
     if set(now.wrappers) - set(was.wrappers):
         doubt = doubt or "a new decorator may change what it does"
     return NewError(place, rule, _FAILURES[rule], origin, doubt)
