@@ -1,4 +1,5 @@
 import ipaddress
+import math
 import os
 import socket
 
@@ -25,6 +26,12 @@ def loopback_only(monkeypatch):
         return look_up(host, *arguments, **options)
 
     monkeypatch.setattr(socket, "getaddrinfo", guarded)
+
+
+@pytest.fixture(autouse=True)
+def no_progress(monkeypatch):
+    """Progress is shown only after a while, so a command's output would depend on the machine's load."""
+    monkeypatch.setattr("pullbook.cli.common.QUIET_SECONDS", math.inf)
 
 
 def _is_loopback(host):
