@@ -95,3 +95,14 @@ def test_the_type_of_an_error_ranks_and_close_entries_follow_a_few_results(visit
 
     expect(page.locator(RESULT)).to_have_text([CHATTY])
     expect(page.locator(".pb-close .pb-result").first).to_contain_text("Drain a stalled queue")
+
+
+def test_a_library_is_an_option_though_one_entry_leaves_its_minus_out(visit, tmp_path):
+    site = Site(tmp_path)
+    site.configure({}, **starter_look())
+    common = (pull(number, f"Tune cuda kernel {number}") for number in range(3, 30))
+    site.seed(pull(1, "Add the missing lcuda"), pull(2, "Add the missing loader"), *common)
+    site.run("build")
+    box = Box(visit(site.root / "site", SEARCH), False)
+
+    assert box.finds("missing -lcuda") == box.finds("missing -loader") == {"Add the missing lcuda"}

@@ -10,6 +10,9 @@ pullbook.dashes ??= (() => {
   const COMPILERS = /^(?:[fl][A-Z]|[fmW]no-|O[0-3s]$)/;
   // A compiler's letter before another word: -lcuda, -fopenmp, -Werror, -DUSE_CUDA
   const LETTERED = /^(?:[lfW](?=[a-z][a-z\d]{2})|D(?=[A-Z_]{4}))(.+)/;
+  // People write of a missing "lcuda" too, so a few such spellings do not make it a word.
+  const LIBRARY = /^l\w{4}/;
+  const FAR_COMMONER = 20;
 
   const having = (manifest, word) =>
     levels.of(manifest, { whole: [clip(lower(word).replace(/[-_]+/g, ""))] });
@@ -32,11 +35,12 @@ pullbook.dashes ??= (() => {
     const word = fold(typed);
     if (!/^[\p{L}\p{N}_-]+$/u.test(word)) return false;
     const found = await having(manifest, word);
-    const lead = await dashedLead(word, found);
-    if (lead) return lead > 0;
     const [, rest] = LETTERED.exec(word) ?? [];
-    if (COMPILERS.test(word) || !rest) return COMPILERS.test(word);
-    return sets.count(levels.all(await having(manifest, rest))) > sets.count(levels.all(found));
+    const own = sets.count(levels.all(found));
+    const ofRest = rest ? sets.count(levels.all(await having(manifest, rest))) : 0;
+    if (LIBRARY.test(word) && ofRest > FAR_COMMONER * own) return true;
+    const lead = await dashedLead(word, found);
+    return lead ? lead > 0 : COMPILERS.test(word) || ofRest > own;
   }
 
   /** The clauses, in which each exclusion that is an option has become its words. */
