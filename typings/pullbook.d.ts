@@ -153,6 +153,7 @@ interface Pullbook {
   };
 
   releases: {
+    isIn(edges: number[], ref: Ref | undefined): boolean;
     compare(table: object, from: Ref | undefined, to: Ref, passes?: (entry: number) => boolean): Comparison;
     amount(difference: Difference): string;
   };

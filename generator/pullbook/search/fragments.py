@@ -54,11 +54,6 @@ def line_of(*parts: Inline) -> Line:
     return _merged(_fragment(leaf) for part in parts for leaf in _leaves(part))
 
 
-def crediting(catalog: Catalog, repository: Repository, url_of: Callable[[str], str]) -> Credit:
-    """Return a function that gives the heading for some entries."""
-    return Linker(catalog, repository, url_of).credit
-
-
 def _leaves(part: Inline) -> Iterator[Inline]:
     if not isinstance(part, Joined):
         yield part

@@ -24,7 +24,7 @@ from pullbook.search.documents import (
     manual_document,
     release_document,
 )
-from pullbook.search.fragments import crediting
+from pullbook.search.fragments import Linker
 from pullbook.search.names import Name, error_patterns, name_shards, names_of
 from pullbook.search.paths import path_shards
 from pullbook.search.payload import FOLDER, File, column, edges, script, stamp, stamped, to_json
@@ -208,7 +208,7 @@ def _names(catalog: Catalog, url_of: Callable[[str], str]) -> Generator[File, No
     names: list[Name] = []
     for repository in catalog.repositories:
         if (known := catalog.interfaces.get(repository.key)) and known.table:
-            names += names_of(repository, known, known.table, crediting(catalog, repository, url_of))
+            names += names_of(repository, known, known.table, Linker(catalog, repository, url_of).credit)
     if not (shards := [to_json(shard) for shard in name_shards(names)]):
         return None
     folder = f"names-{stamp(b''.join(shards))}"

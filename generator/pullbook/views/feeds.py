@@ -46,7 +46,7 @@ def feed_views(outline: Outline, site_name: str) -> Iterator[FeedView]:
     events = (item for entry in outline.followed for item in _events(entry, outline))
     newest = heapq.nlargest(MOST_ITEMS, events, key=lambda item: (item.at, item.entry.key, item.event))
     yield feed(FOLLOWED_FEED, f"{site_name}: pull requests you follow", newest)
-    if outline.watch:
+    if outline.catalog.watched:
         watched = _landings(filter(outline.is_watched, outline.entries))
         yield feed(WATCHED_FEED, f"{site_name}: your watched paths", watched)
     if outline.catalog.own_code.traced:

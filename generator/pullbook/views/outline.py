@@ -59,7 +59,6 @@ class Outline:
         self.answers = Answers(catalog)
         self.entries = list(catalog.entries.values())
         self.followed = [entry for entry in self.entries if entry.followed]
-        self.watch = catalog.watched
         self.by_project: dict[Project, list[Entry]] = {project: [] for project in catalog.projects}
         self.by_week: dict[str, list[Entry]] = {}
         by_repository: defaultdict[RepoKey, list[Entry]] = defaultdict(list)
@@ -96,7 +95,7 @@ class Outline:
 
     def is_watched(self, entry: Entry) -> bool:
         """Tell whether an entry is known to change a path under its history's `watch`."""
-        return bool(globs := self.watch.get(entry.key.repository, ())) and touches(entry, globs)
+        return bool(globs := self.catalog.watched.get(entry.key.repository, ())) and touches(entry, globs)
 
     def is_mine(self, entry: Entry) -> bool:
         """Tell whether an entry landed, stayed, and changes code that the user uses."""

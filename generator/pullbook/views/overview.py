@@ -120,7 +120,7 @@ def _shortcuts(outline: Outline) -> Iterator[PageLink]:
         yield PageLink("Plan an upgrade", addresses.UPGRADE)
     yield PageLink("Search and filter", addresses.SEARCH)
     yield PageLink("Atom feed", addresses.FEED)
-    if outline.watch:
+    if outline.catalog.watched:
         yield PageLink("Feed of watched paths", addresses.WATCHED_FEED)
     if outline.catalog.own_code.traced:
         yield TO_MINE._replace(role="plain")

@@ -54,5 +54,5 @@ pullbook.releases ??= (() => {
       .join(" and ");
   }
 
-  return { compare, amount };
+  return { compare, amount, isIn };
 })();

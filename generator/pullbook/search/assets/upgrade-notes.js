@@ -3,13 +3,12 @@
 pullbook.upgradeNotes ??= (() => {
   const { element } = pullbook.site;
   const { fragments, releases, store } = pullbook;
+  const { isIn } = releases;
   const { dayName, paragraph } = pullbook.results;
   const { count, fewOf, lazyFold } = pullbook.upgrade;
 
   const FEW = 5; // of releases, entries or names; the others are folded or counted
   const UNMENTIONED = "Breaks that the notes do not mention";
-
-  const isIn = (edges, { place }) => edges.filter((edge) => edge <= place).length % 2 === 1;
 
   /** The highest comes first. */
   async function releasesGained({ repository, from, to, whole }, { upTo, after, heights }) {
