@@ -152,7 +152,8 @@ class _Loader:
 
         clone = Clone(self.workspace.clone_of(source))
         try:
-            notes = read_release_notes(clone, history.repository, self._published(source), self._cache)
+            own = self._cache.of_repository(source.key, source.is_remote)
+            notes = read_release_notes(clone, history.repository, self._published(source), own)
         except GitError as error:
             problem = Problem(f"release notes of {source.repo}", str(error))
             return replace(history, problems=(*history.problems, problem))

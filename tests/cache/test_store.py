@@ -10,6 +10,7 @@ import pytest
 
 from pullbook.cache import cleaning
 from pullbook.cache.store import Cache
+from pullbook.github import RepoKey
 from pullbook.model.interface import ChangeTable
 from pullbook.model.repository import Tags
 from pullbook.model.symbols import Symbol
@@ -197,3 +198,22 @@ def test_all_that_a_build_keeps_comes_back_equal(tmp_path, monkeypatch):
     checked.clear()
     site.run("build")
     assert checked == []
+
+
+def test_only_a_shareable_cache_writes_in_a_repositorys_folder(store):
+    key = RepoKey.of("GitHub.com:8443", "Octo/App")
+    shared, own = store.of_repository(key, shareable=True), store.of_repository(key)
+    shared.by_content().put("parsed", 1)
+    shared.within("part").put("history", 2)
+    own.put("findings", 3)
+    assert len(list((store.root / "store/github.com_8443/octo/app").iterdir())) == 2
+    assert (own.by_content().get("parsed", int), own.within("part").get("history", int)) == (1, 2)
+    assert (own.get("findings", int), shared.get("findings", int)) == (3, None)
+
+
+def test_nothing_is_written_through_a_link_on_the_way_to_a_repositorys_folder(store, tmp_path):
+    store.put("a", 1)
+    (outside := tmp_path / "outside").mkdir()
+    (store.root / "store/github.com").symlink_to(outside)
+    store.of_repository(RepoKey.of("github.com", "octo/app"), shareable=True).put("a", 2)
+    assert not list(outside.iterdir())

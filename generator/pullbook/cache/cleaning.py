@@ -17,11 +17,12 @@ def clean_once(root: Path) -> None:
     """Do it before a run's first write, so that no run loses what it has just kept."""
     with suppress(OSError):
         _remove_pickles(root)
-    with suppress(OSError), os.scandir(root / FOLDER) as files:
+    with suppress(OSError):
+        files = (os.path.join(folder, name) for folder, _, names in os.walk(root / FOLDER) for name in names)
         room = MOST_BYTES
-        for file in sorted(files, key=lambda file: -file.stat(follow_symlinks=False).st_mtime):
-            room -= file.stat(follow_symlinks=False).st_size + _FILE_BYTES
-            if room < 0 and not file.is_dir(follow_symlinks=False):
+        for file, stat in sorted(((f, os.lstat(f)) for f in files), key=lambda each: -each[1].st_mtime):
+            room -= stat.st_size + _FILE_BYTES
+            if room < 0:
                 os.unlink(file)
 
 

@@ -2,7 +2,7 @@
 
 import os
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,6 +13,7 @@ from typing_extensions import TypeForm
 from pullbook.cache.cleaning import FOLDER, clean_once
 from pullbook.cache.encoding import decode, encode
 from pullbook.cache.keys import code_version, digest
+from pullbook.github import RepoKey
 from pullbook.problems import PullbookError
 from pullbook.support.files import keep_out_of_git, replacing
 
@@ -24,16 +25,29 @@ class Cache:
     """A name has one value at a time, which holds for the same `inputs` and the same code.
 
     What is worked out while a clone lacks objects holds only while the clone's extent stays the same.
+
+    A repository has a folder of its own, which the Pages workflow may keep where anyone can read it. So only
+    a `shareable` cache writes there, and any other cache `of_repository` just reads it.
     """
 
     root: Path | None  # None keeps nothing
     scope: tuple[object, ...] = ()
     extent: str = ""
     lacks_objects: bool = False  # whoever finds one missing sets this, and it marks all that is put later
+    folders: tuple[str, ...] = ("",)  # all are read, and the first is written
 
     def within(self, *scope: object) -> "Cache":
         """A part of the store with names of its own."""
-        return Cache(self.root, (*self.scope, *scope))
+        return Cache(self.root, (*self.scope, *scope), folders=self.folders)
+
+    def of_repository(self, key: RepoKey, shareable: bool = False) -> "Cache":
+        """The part for one repository. It is `shareable` for what rests on nothing but a remote's commits."""
+        own = f"{key.host.replace(':', '_')}/{key.repo}"
+        return Cache(self.root, (key,), folders=(own,) if shareable else ("", own))
+
+    def by_content(self) -> "Cache":
+        """The part for what rests on a file's bytes alone, whichever clone has it."""
+        return Cache(self.root, folders=self.folders)
 
     def of_clone(self, extent: str, lacks_objects: bool) -> "Cache":
         """The part for what is worked out from a clone."""
@@ -41,25 +55,13 @@ class Cache:
 
     def get(self, name: object, kind: TypeForm[Value], inputs: object = None) -> Value | None:
         """Return a value, or None if it is missing, stale, damaged or not of its `kind`."""
-        if not (file := self._file(name)) or not os.path.isfile(file):  # a pipe would never open
-            return None
-        with suppress(OSError, ValueError, RecursionError, MemoryError), open(file, "rb") as stream:
-            key = digest(code_version(), file.name, inputs)
-            if stream.read(len(key)) == key and stream.read(4) == _checksum(data := stream.read()):
-                value: Value
-                extent, value = decode(data, tuple[str | None, kind])  # type: ignore[valid-type]
-                if extent in (None, self.extent):
-                    self.lacks_objects |= extent is not None
-                    with suppress(OSError):
-                        os.utime(file, follow_symlinks=False)  # the longest unused go first
-                    return value
-        return None
+        found = (self._read(file, kind, inputs) for file in self._files(name))
+        return next((value for value in found if value is not None), None)
 
     def put(self, name: object, value: Value, inputs: object = None) -> Value:
         """Keep a value if the disk allows it and its text is all Unicode, and return it."""
-        file = self._file(name)
-        # A link could lead anywhere, and cleaning deletes files.
-        if self.root and file and not any(map(os.path.islink, (self.root, file.parent))):
+        file = next(self._files(name), None)
+        if self.root and file and _is_inside(file.parent, self.root):
             with suppress(PullbookError, UnicodeEncodeError):
                 data = memoryview(encode((self.extent if self.lacks_objects else None, value)))
                 keep_out_of_git(self.root)
@@ -73,8 +75,30 @@ class Cache:
         kept = self.get(name, kind, inputs)
         return self.put(name, make(), inputs) if kept is None else kept
 
-    def _file(self, name: object) -> Path | None:
-        return self.root and self.root / FOLDER / digest(self.scope, name).hex()
+    def _files(self, name: object) -> Iterator[Path]:
+        if self.root:
+            file = digest(self.scope, name).hex()
+            yield from (Path(self.root, FOLDER, folder, file) for folder in self.folders)
+
+    def _read(self, file: Path, kind: TypeForm[Value], inputs: object) -> Value | None:
+        if not os.path.isfile(file):  # a pipe would never open
+            return None
+        with suppress(OSError, ValueError, RecursionError, MemoryError), open(file, "rb") as stream:
+            key = digest(code_version(), file.name, inputs)
+            if stream.read(len(key)) == key and stream.read(4) == _checksum(data := stream.read()):
+                value: Value
+                extent, value = decode(data, tuple[str | None, kind])  # type: ignore[valid-type]
+                if extent in (None, self.extent):
+                    self.lacks_objects |= extent is not None
+                    with suppress(OSError):
+                        os.utime(file, follow_symlinks=False)  # the longest unused go first
+                    return value
+        return None
+
+
+def _is_inside(folder: Path, root: Path) -> bool:
+    """A link could lead anywhere, and cleaning deletes files."""
+    return not folder.is_symlink() and (folder == root or _is_inside(folder.parent, root))
 
 
 def _checksum(data: bytes | memoryview) -> bytes:

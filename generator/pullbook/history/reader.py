@@ -43,7 +43,7 @@ def read_clone(
     refs = _Refs(
         _listed_branches(source, clone), clone.tags(), dict(asked), clone.is_shallow(), clone.extent()
     )
-    own, name = cache.within(source.key), ("history", *asked)
+    own, name = cache.of_repository(source.key, source.is_remote and not asked), ("history", *asked)
     return own.cached(name, History, (source, refs), lambda: _read(source, clone, refs, progress, own))
 
 

@@ -16,7 +16,9 @@ if TYPE_CHECKING:
     from pullbook.interface.project import Interface
 
 
-def open_interface(workspace: Workspace, source: HistorySource, progress: Progress) -> "Interface":
+def open_interface(
+    workspace: Workspace, source: HistorySource, progress: Progress, shareable: bool = False
+) -> "Interface":
     """Open a history's interface for questions. Use it in a `with`."""
     from pullbook.interface.project import Interface  # its parsers are slow to load, and often not needed
 
@@ -24,8 +26,8 @@ def open_interface(workspace: Workspace, source: HistorySource, progress: Progre
         progress(f"{task} of {source.name}", done, total)
 
     clone = Clone(workspace.clone_of(source))
-    store = Cache(workspace.cache, (source.key, source.source)).of_clone(clone.extent(), clone.is_shallow())
-    return Interface(clone, source.source, store, report)
+    store = Cache(workspace.cache).of_repository(source.key, shareable).within(source.source)
+    return Interface(clone, source.source, store.of_clone(clone.extent(), clone.is_shallow()), report)
 
 
 def read_interface(
@@ -39,7 +41,7 @@ def read_interface(
         for family in families_of(repository).values()
     ]
     table, reports = None, {}
-    with open_interface(workspace, source, progress) as interface:
+    with open_interface(workspace, source, progress, source.is_remote) as interface:
         if with_table:
             make = partial(interface.table, *families)
             table = interface.cache.cached("table", ChangeTable | None, families, make)

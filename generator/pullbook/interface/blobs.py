@@ -46,7 +46,7 @@ class Blobs:
 
     def __init__(self, clone: Clone, cache: Cache, progress: Progress) -> None:
         self._clone, self._cache, self._progress = clone, cache, progress
-        self._by_content = Cache(cache.root)  # what a blob says rests on no clone
+        self._by_content = cache.by_content()
         self._known: dict[tuple[SourceKind, str], Any] = {}
         self._made: dict[str, bytes] = {}
         self._reader = BlobReader(clone, LARGEST_FILE)

@@ -33,7 +33,6 @@ def read_release_notes(
     clone: Clone, repository: Repository, published: Mapping[str, str], cache: Cache
 ) -> dict[str, ReleaseNotes]:
     """The notes of each release that has any. `published` has GitHub's, by tag."""
-    cache = cache.within(repository.key)
 
     def read() -> dict[str, ReleaseNotes]:
         naming, converter = Naming(repository), Converter(cache.get("parsed notes", dict[str, str]) or {})
