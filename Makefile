@@ -30,7 +30,7 @@ lint: $(INSTALLED) $(NPM_INSTALLED)
 golden: $(INSTALLED)
 	UPDATE_GOLDEN=1 $(BIN)/pytest -q tests/test_golden.py tests/test_reference.py
 
-# BENCH takes parts and options, as in BENCH="builds --clones clones.yml". See docs/performance.md.
+# BENCH takes parts and options, as in BENCH="builds --clones clones.yml". See docs/development/performance.md.
 bench: $(INSTALLED)
 	$(BIN)/pip install --quiet --constraint requirements.txt --no-build-isolation --editable '.[bench]'
 	$(BIN)/python -m tests.benchmark $(BENCH)

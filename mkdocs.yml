@@ -49,9 +49,8 @@ nav:
       - commands.md
       - settings.md
       - accuracy.md
-      - performance.md
-      - architecture.md
-      - search-index.md
+
+not_in_nav: /development/ # the README links to these pages
 
 validation:
   anchors: warn # so that `build --strict` fails on a link to a heading that is gone

@@ -11,7 +11,7 @@ from pullbook.cli import main
 from pullbook.settings import parse_settings
 from tests.sites import PROJECT
 
-PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
+PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").rglob("*.md"))]
 
 # `pullbook log --state reverted`, or a line of a code block, up to a comment, a pipe or a redirection
 COMMAND = re.compile(r"(?:^|^\$ |`|\| |&& |run: )pullbook ([a-z][^`#|&>\n]*(?:#\d[^`#|&>\n]*)?)", re.M)
@@ -40,7 +40,8 @@ def test_an_example_of_settings_is_accepted(block):
     assert parse_settings(options, "mkdocs.yml").model_fields_set == set(options)
 
 
-def test_every_page_is_in_the_navigation_and_the_readme():
-    pages = {page.name for page in PAGES[1:]}
-    assert set(re.findall(r"^ +- ([\w-]+\.md)$", (PROJECT / "mkdocs.yml").read_text("utf-8"), re.M)) == pages
-    assert set(re.findall(r"\(docs/([\w-]+\.md)", PAGES[0].read_text("utf-8"))) == pages
+def test_the_readme_links_to_every_page_and_the_navigation_to_those_for_users():
+    pages = {page.relative_to(PROJECT / "docs").as_posix() for page in PAGES[1:]}
+    assert set(re.findall(r"\(docs/([\w/-]+\.md)", PAGES[0].read_text("utf-8"))) == pages
+    navigation = re.findall(r"^ +- ([\w/-]+\.md)$", (PROJECT / "mkdocs.yml").read_text("utf-8"), re.M)
+    assert set(navigation) == {page for page in pages if not page.startswith("development/")}

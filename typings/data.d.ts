@@ -1,4 +1,4 @@
-// The values that pass between the browser's scripts. docs/search-index.md describes the index.
+// The values that pass between the browser's scripts. docs/development/search-index.md describes the index.
 
 type Nothing = null | undefined | false | 0 | "";
 /** What an element can be filled with. */

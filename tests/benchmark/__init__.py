@@ -1,1 +1,1 @@
-"""`make bench`: Pullbook and its peers, timed in one run. docs/performance.md has the method."""
+"""`make bench`: Pullbook and its peers, timed in one run. docs/development/performance.md has the method."""

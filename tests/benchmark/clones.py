@@ -48,7 +48,7 @@ class Clones:
     @classmethod
     def listed(cls, file, scratch):
         """Read a list of clones, whose paths are relative to it."""
-        advice = "docs/performance.md has an example."
+        advice = "docs/development/performance.md has an example."
         try:
             listed = _File.model_validate(yaml.safe_load(file.read_bytes()))
         except (yaml.YAMLError, ValidationError) as error:

@@ -1,4 +1,4 @@
-"""The rows of the table in docs/performance.md."""
+"""The rows of the table in docs/development/performance.md."""
 
 from statistics import median
 from typing import NamedTuple

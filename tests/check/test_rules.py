@@ -102,7 +102,7 @@ def test_the_manual_has_every_type_of_change(pytestconfig):
 
 
 def test_the_rule_that_the_manual_shows_works_as_one_more_file(upgrade, tmp_path, pytestconfig, monkeypatch):
-    manual = (pytestconfig.rootpath / "docs/architecture.md").read_text("utf-8")
+    manual = (pytestconfig.rootpath / "docs/development/architecture.md").read_text("utf-8")
     (folder := tmp_path / "more").mkdir()
     (folder / "became_class.py").write_text(manual.split("```python\n")[1].split("```")[0])
     monkeypatch.setattr("pullbook.rules.__path__", [*sys.modules["pullbook.rules"].__path__, str(folder)])

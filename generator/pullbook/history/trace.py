@@ -1,4 +1,4 @@
-"""The steps from a graph of commits to where each change is. docs/architecture.md draws an example."""
+"""The steps from a graph of commits to where each change is. See docs/development/architecture.md."""
 
 from collections import defaultdict
 from collections.abc import Mapping

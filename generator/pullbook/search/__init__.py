@@ -1,4 +1,4 @@
-"""The search index, and the browser code that reads it. docs/search-index.md explains the layout."""
+"""The search index, and the browser code that reads it. See docs/development/search-index.md."""
 
 from pullbook.search.documents import Document as Document
 from pullbook.search.documents import ManualPage as ManualPage

@@ -6,7 +6,7 @@ pullbook.compounds ??= (() => {
 
   const LONGEST_RUN = 6; // of words that may be written as one
   const SHORT_WORD = 2; // `kv` in `kv cache` is a word, not the start of one
-  // Any one of these shows that the site spells a word apart too. docs/search-index.md gives the counts.
+  // Any one of these shows that the site spells a word apart too. See docs/development/search-index.md.
   const SHARE_OF_TEXTS = 0.5; // of the documents with the word, this many have all its subwords
   const SHARE_OF_TITLES = 0.05; // the same for titles, where words seldom meet by chance
   const TITLES_APART = 0.25; // for each title with the word, this many have only its subwords
