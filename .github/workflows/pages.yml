@@ -39,6 +39,7 @@ jobs:
         with:
           path: |
             .cache/pullbook/clones
+            .cache/pullbook/store
             .cache/pullbook/visibility/public
             .cache/pullbook/etags.json
             seeds/synced
@@ -62,20 +63,48 @@ jobs:
           path: site
       - id: deployment
         uses: actions/deploy-pages@v5
-      # Pull requests from forks can read the cache, so it holds only repositories that anyone can read.
-      - name: Keep private repositories out of the cache
+      # Pull requests from forks can read the cache. So everything is set aside, and only what came from a
+      # repository that anyone can read is put back. Nothing that rests on your code or pins is.
+      - name: Choose what to cache
         shell: bash
         run: |
           shopt -s nullglob dotglob
           rm -rf seeds/synced/uncommitted
-          for clone in .cache/pullbook/clones/*/*/*; do
-            name=${clone#.cache/pullbook/clones/}
-            [ -f ".cache/pullbook/visibility/public/${name%.git}" ] || rm -rf "$clone"
+          mkdir -p .cache/pullbook
+          all=$(mktemp -d .cache/all.XXXX)/pullbook
+          mv .cache/pullbook "$all"
+          mkdir .cache/pullbook
+          keep() {
+            [ -e "$all/$1" ] || return 0
+            mkdir -p ".cache/pullbook/${1%/*}"
+            mv "$all/$1" ".cache/pullbook/$1"
+          }
+          for mark in "$all"/visibility/public/*/*/*; do
+            name=${mark#"$all/visibility/public/"}
+            keep "visibility/public/$name"
+            keep "clones/$name/releases.json"
+            keep "store/$name"
+            # A clone would show your pin: by a ref, or by holding a commit that no branch or tag has.
+            export GIT_DIR=$all/clones/$name.git
+            if pin=$(git rev-parse --quiet --verify refs/pullbook/pin 2>/dev/null); then
+              git update-ref -d refs/pullbook/pin
+              [ -n "$(git for-each-ref --count=1 --contains "$pin")" ] || continue
+            fi
+            keep "clones/$name.git"
           done
+          [ ! -f "$all/etags.json" ] || python3 - "$all/etags.json" <<'END'
+          import json, os, sys
+          def is_public(pull):
+              host, owner, name = pull.partition("#")[0].replace(":", "_").split("/")
+              return os.path.isdir(f"seeds/synced/{host}/{owner}+{name}.pulls")
+          etags = {pull: etag for pull, etag in json.load(open(sys.argv[1])).items() if is_public(pull)}
+          json.dump(etags, open(".cache/pullbook/etags.json", "w"))
+          END
       - uses: actions/cache/save@v5
         with:
           path: |
             .cache/pullbook/clones
+            .cache/pullbook/store
             .cache/pullbook/visibility/public
             .cache/pullbook/etags.json
             seeds/synced
