@@ -22,33 +22,21 @@ theme:
 nav:
   - Changelog: index.md
   - Manual:
+      - tutorial.md
       - check.md
       - fixing.md
       - pull-requests.md
-      - tutorial.md
       - start.md
-      - saving.md
-      - projects.md
-      - notes.md
-      - kinds.md
-      - history.md
-      - stack.md
       - pins.md
-      - checking.md
-      - interface.md
-      - release-notes.md
-      - sync.md
+      - saving.md
       - asking.md
-      - search.md
-      - upgrade-view.md
-      - feeds.md
       - publishing.md
-      - existing-site.md
   - Reference:
-      - glossary.md
+      - interface.md
+      - accuracy.md
+      - feeds.md
       - commands.md
       - settings.md
-      - accuracy.md
 
 not_in_nav: /development/ # the README links to these pages
 
