@@ -1,5 +1,7 @@
 """Sites of any size, each of a shape whose cost could grow with the square of that size."""
 
+from collections import Counter
+
 from tests.repositories import git
 from tests.support import Site, pull
 
@@ -13,28 +15,51 @@ def many_repositories(root, count):
     return site
 
 
-def revert_chain(root, count):
-    """Each commit reverts the one before it, and one in twenty is released."""
+def revert_chain(root, count, released=20):
+    """Each commit reverts the one before it, and one in so many is `released`."""
     commands = []
     for number in range(1, count + 1):
         title = f"Revert #{number - 1}" if number > 1 else "Add a queue"
         commands.append(commit("refs/heads/main", f"{title} (#{number})", _START + number * 3600))
-        if number % 20 == 0:
-            commands.append(f"reset refs/tags/v1.{number // 20}\nfrom refs/heads/main\n\n")
+        if number % released == 0:
+            commands.append(f"reset refs/tags/v1.{number // released}\nfrom refs/heads/main\n\n")
     return _history_site(root, commands)
 
 
-def many_tags(root, count, **settings):
-    """Four commits for each of `count` releases. Each is cut on a branch, and picks the last of its four."""
-    commands = []
-    for number in range(1, count * 4 + 1):
-        message, time = f"Add step {number} (#{number})", _START + number * 3600
-        files = {f"app/part{number % 30}.py": f"def step_{number}(size):\n    return size + {number}\n"}
-        if number % 4 == 0:
-            tag = f"refs/tags/v1.{number // 4}.0"
-            commands += [f"reset {tag}\nfrom refs/heads/main\n\n", commit(tag, message, time, files)]
-        commands.append(commit("refs/heads/main", message, time, files))
-    return _history_site(root, commands, **settings)
+def many_tags(root, count):
+    """About `count` releases, in fours: one that starts a stable branch, and three patch releases of it.
+
+    Main has four commits for each. They add and remove names, and give one function other parameters.
+    Two patches of each branch pick a recent commit. The third picks main's last, as every branch does.
+    """
+    commands, patches = [], Counter()
+
+    def release(minor, picked=None):
+        branch = f"refs/heads/stable-{minor}"
+        commands.append(commit(branch, *picked) if picked else f"reset {branch}\nfrom refs/heads/main\n\n")
+        commands.append(f"reset refs/tags/v1.{minor}.{patches[minor]}\nfrom {branch}\n\n")
+        patches[minor] += 1
+
+    for number in range(1, max(count // 4, 1) * 16 + 1):
+        made = f"Add step {number} (#{number})", _START + number * 3600, _step(number)
+        commands.append(commit("refs/heads/main", *made))
+        minor, place = divmod(number - 1, 16)
+        if place in (3, 7, 11):
+            release(max(minor - (place == 11), 0), made if place > 3 else None)
+    fix = f"Remove what is unsafe (#{number + 1})", _START + (number + 1) * 3600, {"app/unsafe.py": "\n"}
+    commands.append(commit("refs/heads/main", *fix))
+    for minor in sorted(patches):
+        release(minor, fix)
+    return _history_site(root, commands)
+
+
+def _step(number):
+    if number == 1:
+        return {"app/unsafe.py": "def load(text):\n    return eval(text)\n"}
+    if number % 16 != 2:
+        return {f"app/part{number % 30}.py": f"def step_{number}(size):\n    return size + {number}\n"}
+    options = ", ".join(f"option_{n}=None" for n in range(number // 16, number // 16 + 8))
+    return {"app/__init__.py": f"def configure(name, {options}):\n    return name\n"}
 
 
 def commit(ref, message, time, files=None, who="Ada <ada@example.com>", parent=None):
@@ -53,6 +78,6 @@ def import_history(path, commands):
     git(path, "fast-import", "--quiet", stdin="".join(commands).encode())
 
 
-def _history_site(root, commands, **settings):
+def _history_site(root, commands):
     import_history(root / "app.git", commands)
-    return Site(root, history=[{"repo": "octo/app", "git": "app.git", **settings}])
+    return Site(root, history=[{"repo": "octo/app", "git": "app.git"}])

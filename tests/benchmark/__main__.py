@@ -10,17 +10,16 @@ from tests.benchmark.bench import RELEASED, Bench
 from tests.benchmark.measure import RunError
 from tests.benchmark.report import HEADER, Row
 
-# Those that share the sites of `builds` follow it, and so find their caches filled.
 PARTS = {
-    "builds": builds.builds,
-    "questions": questions.against_released,
     "upgrade": questions.upgrade,
-    "log": questions.log,
+    "builds": builds.builds,
+    "tags": scaling.tags,
+    "seeds": builds.five_seeds,
+    "largest": scaling.largest,
     "check": questions.check,
+    "log": questions.log,
     "interface": questions.large_interface,
     "growth": scaling.growth,
-    "largest": scaling.largest,
-    "seeds": builds.five_seeds,
     "page": reading.page,
 }
 _PATH = click.Path(exists=True, resolve_path=True, path_type=Path)
@@ -31,7 +30,7 @@ _PATH = click.Path(exists=True, resolve_path=True, path_type=Path)
 @click.option("--clones", type=_PATH, help="A file that lists real clones. Default: made histories.")
 @click.option("--large-clone", type=_PATH, help="For `interface`: a clone with two tags.")
 @click.option("--large-package", default="torch", show_default=True, help="The package in that clone.")
-@click.option("--code", type=_PATH, help="For `check`: a project that uses the subject.")
+@click.option("--code", type=_PATH, help="For `upgrade` and `check`: a project that uses the package.")
 @click.option("--page", type=_PATH, help="For `page`: a real saved page.")
 @click.option("--released", "program", type=_PATH, help=f"The `pullbook` of {RELEASED}, if it is installed.")
 @click.option("--pairs", type=click.IntRange(1), default=3, show_default=True, help="Runs of each side.")

@@ -1,7 +1,6 @@
 """The histories that are measured: real clones, which are never changed, or made ones."""
 
 from contextlib import contextmanager
-from functools import cached_property
 from pathlib import Path
 
 import yaml
@@ -13,103 +12,110 @@ from tests.growing import commit
 from tests.repositories import git
 
 NEW_COMMITS = 20
-_MADE = ("engine", "trainer", "fabric", "probe", "recipes")
+_MADE = ("engine", "trainer", "probe")
 
 
-class Subject(BaseModel):
-    """The one repository that the questions are about, and that gains a release."""
-
+class _Block(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
+
+class Source(_Block):
+    """A history, which may have any further key that the settings allow."""
+
+    model_config = ConfigDict(extra="allow")
+
     repo: str
-    number: int  # a pull request to `show`
-    old: str = Field(alias="from")
-    new: str = Field(alias="to")
-    package: str | None = None  # the Python package that griffe checks
+    git: str
+
+
+class Growing(_Block):
+    """The history that gains commits, and then a tag."""
+
+    repo: str
+    package: str  # the Python package whose modules the commits edit
     next_tag: str  # one that it lacks, and that would count as a release
 
 
-class _File(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+class Upgrade(_Block):
+    """The repository that the questions are about."""
 
-    history: list[dict]
-    subject: Subject
+    repo: str
+    git: str
+    package: str  # the Python package that griffe checks
+    old: str = Field(alias="from")
+    new: str = Field(alias="to")
 
 
-class Clones:
-    """`history` is as in a site's settings. There the subject's clone is a copy, which may be changed."""
+class Clones(_Block):
+    """What the file for `--clones` says."""
 
-    def __init__(self, history, subject, scratch):
-        self.history, self.subject = history, subject
-        self.source = next(source for source in history if source["repo"] == subject.repo)
-        self.copy = shared_copy(self.source["git"], scratch / "subject.git", "--bare")
-        self.source["git"] = str(self.copy)
+    history: list[Source]
+    growing: Growing
+    upgrade: Upgrade
 
     @classmethod
-    def listed(cls, file, scratch):
+    def listed(cls, file):
         """Read a list of clones, whose paths are relative to it."""
-        advice = "docs/development/performance.md has an example."
         try:
-            listed = _File.model_validate(yaml.safe_load(file.read_bytes()))
+            clones = cls.model_validate(yaml.safe_load(file.read_bytes()))
         except (yaml.YAMLError, ValidationError) as error:
-            raise RunError(f"{file}: {error}\n{advice}") from None
-        for source in listed.history:
-            if not {"repo", "git"} <= source.keys():
-                raise RunError(f"{file}: each history needs `repo` and `git`. {advice}")
-            source["git"] = str(file.parent / Path(source["git"]).expanduser())
-            if not Path(source["git"]).is_dir():
-                raise RunError(f"{file}: there is no clone at {source['git']}. Correct its `git`.")
-        if listed.subject.repo not in (source["repo"] for source in listed.history):
-            raise RunError(f"{file}: the subject, {listed.subject.repo}, is not under `history`. Add it.")
-        return cls(listed.history, listed.subject, scratch)
+            raise RunError(f"{file}: {error}\ndocs/performance.md has an example.") from None
+        for source in (*clones.history, clones.upgrade):
+            source.git = str(file.parent / Path(source.git).expanduser())
+            if not Path(source.git).is_dir():
+                raise RunError(f"{file}: there is no clone at {source.git}. Correct its `git`.")
+        if clones.growing.repo not in (source.repo for source in clones.history):
+            raise RunError(f"{file}: {clones.growing.repo} is to grow, but is not under `history`. Add it.")
+        return clones
 
     @classmethod
     def made(cls, size, scratch):
-        """Make five histories of `size` commits each, with files."""
+        """Make three histories of `size` commits each, with files."""
         history = [{"repo": f"acme/{name}", "git": str(scratch / f"{name}.git")} for name in _MADE]
         for seed, name in enumerate(_MADE):
             inputs.history(scratch / f"{name}.git", size, package=name, seed=seed)
-        subject = {"repo": "acme/engine", "number": 20, "package": "engine", "next_tag": "v99.0.0"}
-        return cls(history, Subject(**subject, **{"from": "v1.2.0", "to": "v1.3.0"}), scratch)
+        growing = {"repo": "acme/engine", "package": "engine", "next_tag": "v99.0.0"}
+        upgrade = history[0] | {"package": "engine", "from": "v1.2.0", "to": "v1.3.0"}
+        return cls(history=history, growing=growing, upgrade=upgrade)
 
-    @contextmanager
-    def with_new_release(self):
-        """Give the subject 20 more commits and a tag, and then take them away."""
-        before = git(self.copy, "rev-parse", self._branch)
-        git(self.copy, "fast-import", "--quiet", stdin="".join(self._new_commits(before)).encode())
-        git(self.copy, "tag", self.subject.next_tag, self._branch)
-        try:
-            yield
-        finally:
-            git(self.copy, "tag", "--delete", self.subject.next_tag)
-            git(self.copy, "update-ref", self._branch, before)
 
-    @cached_property
-    def _branch(self):
-        listed = self.source.get("branches")
-        return f"refs/heads/{listed[0]}" if listed else git(self.copy, "symbolic-ref", "HEAD")
+@contextmanager
+def with_new_commits(clone, branch, package):
+    """Give a branch 20 more commits, and then take them away."""
+    before = git(clone, "rev-parse", branch)
+    git(clone, "fast-import", "--quiet", stdin="".join(_new_commits(clone, branch, before, package)).encode())
+    try:
+        yield
+    finally:
+        git(clone, "update-ref", branch, before)
 
-    def _new_commits(self, tip):
-        """Each adds a function to a module. Those are spread evenly over the package, if there is one."""
-        package, paths = (
-            self.subject.package,
-            git(self.copy, "ls-tree", "-rz", "--name-only", tip).split("\0"),
-        )
-        modules = [path for path in paths if path.endswith(".py") and package in path.split("/")[:2]]
-        if package and not modules:
-            raise RunError(f"{self.subject.repo} has no package {package!r}. Correct `package`.")
-        time, texts = int(git(self.copy, "log", "-1", "--format=%ct", tip)), {}
-        if not package:
-            modules, texts = ["steps.py"], {"steps.py": '"""Steps."""'}
-        for n in range(NEW_COMMITS):
-            path = modules[n * len(modules) // NEW_COMMITS]
-            text = texts.get(path) or git(self.copy, "show", f"{tip}:{path}")
-            texts[path] = f"{text}\n\n\ndef count_step_{n}(size):\n    return size + {n}\n"
-            message = f"Count step {n} (#{900_000 + n})"
-            yield commit(self._branch, message, time + n + 1, {path: texts[path]}, parent=None if n else tip)
+
+@contextmanager
+def with_tag(clone, branch, tag):
+    """Tag a branch's tip, and then take the tag away."""
+    git(clone, "tag", tag, branch)
+    try:
+        yield
+    finally:
+        git(clone, "tag", "--delete", tag)
 
 
 def shared_copy(clone, path, *options):
     """Copy a clone's branches and tags. The copy borrows its objects, and writes none there."""
+    path.parent.mkdir(parents=True, exist_ok=True)
     git(path.parent, "clone", "--quiet", "--shared", *options, clone, path)
     return path
+
+
+def _new_commits(clone, branch, tip, package):
+    """Each adds a function to a module. Those are spread evenly over the package."""
+    paths = git(clone, "ls-tree", "-rz", "--name-only", tip).split("\0")
+    if not (modules := [path for path in paths if path.endswith(".py") and package in path.split("/")[:2]]):
+        raise RunError(f"{clone.stem} has no package {package!r}. Correct `package`.")
+    time, texts = int(git(clone, "log", "-1", "--format=%ct", tip)), {}
+    for n in range(NEW_COMMITS):
+        path = modules[n * len(modules) // NEW_COMMITS]
+        text = texts.get(path) or git(clone, "show", f"{tip}:{path}")
+        texts[path] = f"{text}\n\n\ndef count_step_{n}(size):\n    return size + {n}\n"
+        message = f"Count step {n} (#{900_000 + n})"
+        yield commit(branch, message, time + n + 1, {path: texts[path]}, parent=None if n else tip)

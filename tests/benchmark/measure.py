@@ -1,6 +1,7 @@
 """Wall time, CPU time and peak memory of a command with all its processes. This needs Linux."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -31,8 +32,9 @@ def measure(*command, cwd, exits=(0,)):
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
     environment["GIT_CONFIG_GLOBAL"] = os.devnull  # no hook or filter of the user's may run on a checkout
     line = " ".join(Path(word).name if isinstance(word, Path) else word for word in command)
+    line = re.sub(r"^(?:env |-u \w+ |\w+=\S+ )+", "", line)
     if not shutil.which(command[0]):
-        raise RunError(f"{command[0]} is not installed. `make bench` installs the peers.")
+        raise RunError(f"{command[0]} is not installed. docs/performance.md says what is needed.")
     peaks, done = [0], threading.Event()
 
     def sample():
@@ -60,14 +62,20 @@ def measure(*command, cwd, exits=(0,)):
     if process.returncode not in exits or (process.returncode and "Traceback (most recent" in said):
         raise RunError(f"`{line}` exited {process.returncode} in {cwd.name}:\n{said[-2000:]}")
     cost = Cost(wall, usage.ru_utime + usage.ru_stime, max(peaks) * 1024 / 1e6)
-    figures = f"{cost.cpu:7.2f} s CPU {cost.wall:7.2f} s wall {cost.memory:6,.0f} MB"
-    print(f"{figures}  {cwd.name}: {line}", file=sys.stderr)
+    spent = f"{cost.cpu:7.2f} s CPU {cost.wall:7.2f} s wall {cost.memory:6,.0f} MB"
+    print(f"{spent}  {cwd.name}: {line}", file=sys.stderr)
     return cost
 
 
-def cpu_times(pairs):
-    """Return pairs of costs as pairs of CPU seconds."""
-    return [(ours.cpu, theirs.cpu) for ours, theirs in pairs]
+def figures(pairs, kind="cpu"):
+    """Return pairs of costs as pairs of one kind of figure."""
+    return [(getattr(ours, kind), getattr(theirs, kind)) for ours, theirs in pairs]
+
+
+def in_all(*costs):
+    """Return the cost of commands that ran one after another."""
+    walls, cpus, memories = zip(*costs, strict=True)
+    return Cost(sum(walls), sum(cpus), max(memories))
 
 
 def megabytes(folder):

@@ -1,4 +1,4 @@
-"""Answers on the command line, against the released commit, griffe and git-cliff."""
+"""Answers on the command line, against the released commit, ty, griffe and git-cliff."""
 
 import shutil
 from functools import partial
@@ -8,65 +8,62 @@ from tests.benchmark import peers
 from tests.benchmark.bench import RELEASED
 from tests.benchmark.builds import MOST_MEMORY
 from tests.benchmark.clones import shared_copy
-from tests.benchmark.measure import RunError, cpu_times, measure
-from tests.benchmark.report import Row, limit_row, ratio_row
+from tests.benchmark.measure import RunError, figures, measure
+from tests.benchmark.report import UNDER_1, Row, limit_row, ratio_row
 from tests.repositories import git
 
 
-def against_released(bench):
-    """Time `show` and `log --repo`, each asked a second time."""
-    subject = bench.input.subject
-    for name, arguments in (
-        ("show", ("show", f"{subject.repo}#{subject.number}")),
-        ("log --repo", ("log", "--repo", subject.repo)),
-    ):
-        ours = _asked_once(bench.ours, bench.with_contents, *arguments)
-        theirs = _asked_once(bench.released, bench.of_released, *arguments)
-        yield ratio_row(f"`{name}`, a second time", cpu_times(bench.in_turn(ours, theirs)), RELEASED, 0.25)
-
-
 def upgrade(bench):
-    """Time `upgrade`, asked a second time, and griffe's check of the same two releases."""
-    subject = bench.input.subject
-    old, new = subject.old, subject.new
-    name = f"`upgrade` from {old} to {new}, a second time"
-    if not subject.package:
-        yield Row(name, "Needs a `package`")
-        return
-    ours = _asked_once(bench.ours, bench.with_contents, "upgrade", subject.repo, "--from", old, "--to", new)
-    tree = shared_copy(bench.input.copy, bench.scratch / "subject", "--no-checkout")
-    rounds = bench.in_turn(ours, partial(peers.griffe, tree, subject.package, old, new))
-    yield ratio_row(name, cpu_times(rounds), "griffe", 1)
-
-
-def log(bench):
-    """Time `log --format markdown`, asked a second time, and git-cliff on the same clone."""
-    clones = bench.input
-    arguments = ("log", "--repo", clones.subject.repo, "--format", "markdown")
-    ours = _asked_once(bench.ours, bench.with_contents, *arguments)
-    theirs = partial(peers.git_cliff, clones.copy, clones.source.get("tags", r"^v?\d"), bench.scratch)
-    rounds = bench.in_turn(ours, theirs)
-    yield ratio_row("`log --format markdown`, a second time", cpu_times(rounds), "git-cliff", 1)
+    """Time a first `upgrade` by each side, ours a second time, and griffe on the same two releases."""
+    asked = bench.input.upgrade
+    ours, theirs = (_site(bench, name) for name in ("upgrade", "upgrade-released"))
+    code = ("--code", bench.code) if bench.code else ()
+    arguments = ("upgrade", asked.repo, "--from", asked.old, "--to", asked.new)
+    tree = shared_copy(asked.git, bench.scratch / "griffe", "--no-checkout")
+    rounds = bench.in_turn(
+        partial(bench.ours.cold, ours, *arguments, *code),
+        partial(bench.released.cold, theirs, *arguments, *code),
+        partial(peers.griffe, tree, asked.package, asked.old, asked.new),
+    )
+    name = f"A first `upgrade` from {asked.old} to {asked.new}{', with `--code`' if code else ''}"
+    yield ratio_row(name, figures(each[:2] for each in rounds), RELEASED, 0.3)
+    yield ratio_row("Its peak memory", figures((each[:2] for each in rounds), "memory"), RELEASED, 1, "MB")
+    yield ratio_row("The same `upgrade`", figures(each[::2] for each in rounds), "griffe")
+    again = _asked_once(bench.ours, ours, *arguments)
+    pairs = [(again(), griffe) for *_, griffe in rounds]
+    yield ratio_row("A second time, without `--code`", figures(pairs), "griffe", UNDER_1)
 
 
 def check(bench):
-    """Time `check` of some code against the subject's local clone, from an empty cache and a second time."""
-    subject, cache, pins = bench.input.subject, bench.scratch / "check-cache", bench.scratch / "pins.txt"
-    name = f"`check` from {subject.old} to {subject.new}"
+    """Time `check` of some code against a local clone, from an empty cache and a second time; and ty."""
+    asked, cache, pins = bench.input.upgrade, bench.scratch / "check-cache", bench.scratch / "pins.txt"
+    name = f"`check` from {asked.old} to {asked.new}"
     if not bench.code:
         yield Row(name, "Needs `--code`")
         return
-    pins.write_text(f"subject @ git+{bench.input.copy.as_uri()}@{subject.old}\n")
+    clone = shared_copy(asked.git, bench.scratch / "checked.git", "--bare")
+    pins.write_text(f"subject @ git+{clone.as_uri()}@{asked.old}\n")
     command = ("env", f"XDG_CACHE_HOME={cache}", *bench.ours.command, "check", "--pins", pins)
-    again = partial(measure, *command, "--package", f"subject=={subject.new}", cwd=bench.code, exits=(0, 3))
+    again = partial(measure, *command, "--package", f"subject=={asked.new}", cwd=bench.code, exits=(0, 3))
 
     def first():
         shutil.rmtree(cache, ignore_errors=True)
         return again()
 
-    firsts, seconds = zip(*bench.in_turn(first, again), strict=True)
-    yield limit_row(f"A first {name}", median(cost.cpu for cost in firsts), 15, "s")
-    yield limit_row("The same, a second time", median(cost.cpu for cost in seconds), 2, "s")
+    ty = peers.ty_twice(clone, (asked.old, asked.new), bench.code, bench.scratch / "ty")
+    rounds = bench.in_turn(first, again, ty)
+    yield ratio_row(f"A first {name}", figures(each[::2] for each in rounds), "ty run twice", limit=15)
+    yield limit_row("The same, a second time", median(second.cpu for _, second, _ in rounds), 2, "s")
+
+
+def log(bench):
+    """Time `log --format markdown`, asked a second time, and git-cliff on the same clone."""
+    source = next(source for source in bench.input.history if source.repo == bench.input.growing.repo)
+    root = bench.site("log", [settings := source.model_dump()])
+    ours = _asked_once(bench.ours, root, "log", "--format", "markdown")
+    theirs = partial(peers.git_cliff, source.git, settings.get("tags", r"^v?\d"), bench.scratch)
+    rounds = bench.in_turn(ours, theirs)
+    yield ratio_row("`log --format markdown`, a second time", figures(rounds), "git-cliff", UNDER_1)
 
 
 def large_interface(bench):
@@ -84,8 +81,12 @@ def large_interface(bench):
         partial(bench.ours.cold, root, "upgrade", "large/project", "--from", tags[0], "--to", tags[1]),
         partial(peers.griffe, tree, bench.large_package, *tags),
     )
-    yield ratio_row(name, cpu_times(rounds), "griffe", 1)
+    yield ratio_row(name, figures(rounds), "griffe", UNDER_1)
     yield limit_row("Its peak memory", max(ours.memory for ours, _ in rounds), MOST_MEMORY, "MB")
+
+
+def _site(bench, name):
+    return bench.site(name, [bench.input.upgrade.model_dump(include={"repo", "git"})])
 
 
 def _asked_once(program, root, *arguments):

@@ -1,8 +1,10 @@
 """The rows of the table in docs/development/performance.md."""
 
+from math import nextafter
 from statistics import median
 from typing import NamedTuple
 
+UNDER_1 = nextafter(1, 0)  # to tie with a peer is a miss
 HEADER = (
     "| Measure | Result | Against | Ratio (range) | Goal | Met |\n| --- | ---: | ---: | ---: | --- | --- |"
 )
@@ -21,14 +23,20 @@ class Row(NamedTuple):
         return f"| {' | '.join([*self[:-1], verdict])} |"
 
 
-def ratio_row(measure, pairs, other, most, unit="s"):
-    """Compare pairs of our figure and that of `other` by their median ratio. To tie with a peer is a miss."""
+def ratio_row(measure, pairs, other, most=None, unit="s", limit=None):
+    """Compare pairs of our figure and that of `other`. `most` bounds their median ratio, and `limit` ours."""
     ratios = [ours / theirs for ours, theirs in pairs]
     ratio = median(ratios)
-    ours, theirs = (_figure(median(side), unit) for side in zip(*pairs, strict=True))
+    ours, theirs = map(median, zip(*pairs, strict=True))
     spread = f" ({min(ratios):.2f} to {max(ratios):.2f})" if len(ratios) > 1 else ""
-    goal, is_met = ("Under 1", ratio < 1) if most == 1 else (f"At most {most}", ratio <= most)
-    return Row(measure, ours, f"{theirs}, {other}", f"{ratio:.2f}{spread}", goal, is_met)
+    goals = {}
+    if most:
+        goals["under 1" if most == UNDER_1 else f"at most {most}"] = ratio <= most
+    if limit:
+        goals[f"at most {limit:,} {unit}"] = ours <= limit
+    goal, is_met = ", and ".join(goals), all(goals.values()) if goals else None
+    figures = _figure(ours, unit), f"{_figure(theirs, unit)}, {other}", f"{ratio:.2f}{spread}"
+    return Row(measure, *figures, goal[:1].upper() + goal[1:], is_met)
 
 
 def limit_row(measure, value, most, unit):

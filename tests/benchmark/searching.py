@@ -8,9 +8,10 @@ from urllib.parse import unquote
 
 from playwright.sync_api import Error, sync_playwright
 
+from tests.benchmark.bench import RELEASED
 from tests.benchmark.inputs import ERROR
 from tests.benchmark.measure import RunError
-from tests.benchmark.report import limit_row
+from tests.benchmark.report import ratio_row
 from tests.browsing import launch, served
 
 QUERIES = {
@@ -23,7 +24,6 @@ QUERIES = {
     "a phrase": '"gradient buffer"',
     "a log line": f"[rank3]: 2026-01-05 10:32:07 {ERROR}",
 }
-REPEATS = 3
 
 # Sets `elapsed` once the first result, close match or spelling has been drawn.
 _TIMER = """(box) => {
@@ -36,22 +36,25 @@ _TIMER = """(box) => {
 }"""
 
 
-def search_rows(site, size):
-    """Yield the heaviest and the slowest of the searches. Each is made in a fresh browser profile."""
+def search_rows(sites, size, pairs):
+    """Yield the heaviest and the slowest search on our site and the other. Each has a fresh profile."""
     queries = QUERIES | {"a number": str(size // 3)}
     with ExitStack() as stack:
         browser = launch(stack.enter_context(sync_playwright()))
-        root = stack.enter_context(served(site))
-        sizes = {name: _kilobytes(browser, site, root, query) for name, query in queries.items()}
-        heaviest = max(sizes, key=sizes.get)
-        yield limit_row(f"Its largest first download for a search ({heaviest})", sizes[heaviest], 300, "KB")
+        roots = [stack.enter_context(served(site)) for site in sites]
+        served_sites = list(zip(sites, roots, strict=True))
+        sizes = [[_kilobytes(browser, *each, query) for each in served_sites] for query in queries.values()]
         # In rounds, so that a few slow seconds do not take all the runs of one query.
-        rounds = [[_milliseconds(browser, root, query) for query in queries.values()] for _ in range(REPEATS)]
-    times = dict(zip(queries, map(median, zip(*rounds, strict=True)), strict=True))
-    for name in queries:
-        print(f"{times[name]:7.0f} ms {sizes[name]:7.0f} KB  search for {name}", file=sys.stderr)
-    slowest = max(times, key=times.get)
-    yield limit_row(f"Its slowest first search result ({slowest})", times[slowest], 200, "ms")
+        rounds = [
+            [[_milliseconds(browser, root, query) for root in roots] for query in queries.values()]
+            for _ in range(pairs)
+        ]
+    times = [list(map(median, zip(*runs, strict=True))) for runs in zip(*rounds, strict=True)]
+    for name, (ours, theirs), (download, _) in zip(queries, times, sizes, strict=True):
+        print(f"{ours:7.0f} ms, against {theirs:.0f} {download:7.0f} KB  search for {name}", file=sys.stderr)
+    heaviest, slowest = (list(map(max, zip(*table, strict=True))) for table in (sizes, times))
+    yield ratio_row("Its largest first download for a search", [heaviest], RELEASED, 1, "KB", 300)
+    yield ratio_row("Its slowest first search result", [slowest], RELEASED, 1, "ms", 200)
 
 
 def _milliseconds(browser, root, query):
