@@ -3,11 +3,15 @@
 import cProfile
 import pstats
 
+from pullbook.catalogs import load_catalog
 from pullbook.history.changes.relations import LONGEST_RUN
+from pullbook.progress import silent
 from pullbook.publish.placeholders import MOST_NAVIGATED
 from pullbook.releases.arrange import TagRef, arrange
+from pullbook.settings import load_workspace
 from tests import growing, sites
 from tests.history.support import history_of
+from tests.repositories import git
 
 
 def calls(work, within=""):
@@ -58,9 +62,21 @@ def test_a_timeline_links_to_where_a_long_run_of_reverts_goes_on(tmp_path):
 
 
 def test_versions_are_not_sorted_again_for_each_release(tmp_path):
-    few, many = (growing.many_tags(tmp_path / str(n), n, contents=False) for n in (6, 60))
+    # These are tagged in order, so that one sort costs in step with their number.
+    few, many = (growing.revert_chain(tmp_path / str(n), n * 4, released=4) for n in (6, 60))
     compared = [calls(lambda site=site: site.run("generate"), "packaging/version") for site in (few, many)]
     assert 0 < compared[1] <= 12 * compared[0]
+
+
+def test_a_fix_on_every_stable_branch_costs_the_table_a_row_for_each_and_names_that_branchs_commit(tmp_path):
+    site = growing.many_tags(tmp_path, 32)
+    catalog = load_catalog(load_workspace(site.root / "mkdocs.yml"), silent, for_site=True)
+    [table] = (known.table for known in catalog.interfaces.values())
+    assert len([row for row in table.rows if row.change.name == "load" and row.change.commits]) == 8
+    last = {tag.rpartition(".")[0]: tag for tag in table.releases}
+    for old, new in (("v1.0.0", last["v1.7"]), ("v1.2.1", last["v1.5"]), ("v1.4.0", last["v1.4"])):
+        [change] = (change for change in table.between(old, new) if change.name == "load")
+        assert change.commits == (git(site.root / "app.git", "rev-parse", new),)
 
 
 def test_finding_the_release_before_each_costs_in_step_with_their_number():

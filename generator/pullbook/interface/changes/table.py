@@ -1,5 +1,6 @@
 """The changes between any two releases, worked out from the points at which each name's state changes."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -13,24 +14,25 @@ from pullbook.rules import differences
 from pullbook.rules.rule import Pair
 
 _States = Mapping[SymbolState, int]  # each that a name has, with the mask of its releases
+_Step = tuple[int, InterfaceChange]  # a change from the release at some place to the next
 _EVERY = -1  # the mask of all releases
 
 
 def rows_of(timelines: Timelines, steps: Sequence[InterfaceReport]) -> tuple[TableRow, ...]:
     """The table's rows. `steps` compare each release with the next, and give commits and advice."""
     states = masks_of(timelines.states)
-    made: defaultdict[tuple[str, str], list[tuple[int, InterfaceChange]]] = defaultdict(list)
+    made: defaultdict[tuple[str, str], list[_Step]] = defaultdict(list)
     for index, step in enumerate(steps):
         for change in step.changes:
             made[change.type, change.name].append((index, change))
     named = {key.qualified: own for key, own in states.items()}
     cells: defaultdict[tuple[InterfaceChange, int], int] = defaultdict(int)
     for key, standings in masks_of(timelines.standings).items():
-        for row in _rows(key, standings, states[key]):
+        for row, spared in _rows(key, standings, states[key]):
             same = [
                 step for step in made[row.change.type, row.change.name] if _is_same(key, row.change, step[1])
             ]
-            for part in _with_commits(row, same, states[key], named):
+            for part in _with_commits(row, same, spared, states[key], named):
                 cells[part.change, part.new_in] |= part.old_in
     rows = (TableRow(change, old_in, new_in) for (change, new_in), old_in in cells.items())
     return tuple(sorted(rows, key=lambda row: (order(row.change), row.old_in, row.new_in)))
@@ -50,9 +52,9 @@ def order(change: InterfaceChange) -> tuple[bool | str, ...]:
     )
 
 
-def _rows(
-    key: Symbol, standings: Mapping[Listed, int], states: Mapping[SymbolState, int]
-) -> Iterator[TableRow]:
+def _rows(key: Symbol, standings: Mapping[Listed, int], states: _States) -> Iterator[tuple[TableRow, int]]:
+    """Each row, with the releases that have the name and spare the old side any change like the row's."""
+    present = sum(mask for state, mask in states.items() if state.is_present)
     for listed, listed_in in standings.items():
         for old, held_in in states.items():
             if old_in := listed_in & held_in:
@@ -60,7 +62,11 @@ def _rows(
                 for new, new_in in states.items():
                     for change in differences(Pair(key, listed, old, new)):
                         found[change] |= new_in
-                yield from (TableRow(change, old_in, new_in) for change, new_in in found.items())
+                alike: defaultdict[tuple[str, str], int] = defaultdict(int)
+                for change, new_in in found.items():
+                    alike[change.type, change.qualified] |= new_in
+                for change, new_in in found.items():
+                    yield TableRow(change, old_in, new_in), present & ~alike[change.type, change.qualified]
 
 
 def _is_same(key: Symbol, change: InterfaceChange, other: InterfaceChange) -> bool:
@@ -74,26 +80,49 @@ def _is_same(key: Symbol, change: InterfaceChange, other: InterfaceChange) -> bo
 
 
 def _with_commits(
-    row: TableRow, made: Sequence[tuple[int, InterfaceChange]], own: _States, named: Mapping[str, _States]
+    row: TableRow, made: Sequence[_Step], spared: int, own: _States, named: Mapping[str, _States]
 ) -> Iterator[TableRow]:
-    """Split a row by the steps that lie on the way from its old side to its new one."""
+    """Split a row by the steps that made its change, on the way from its old side to its new one."""
     if not made:
         yield row
         return
-    for _, old_last, old_in in _runs(row.old_in):
-        parts: defaultdict[tuple[InterfaceChange, int], int] = defaultdict(int)
-        for new_first, _, new_in in _runs(row.new_in):
-            passed = [(index, change) for index, change in made if old_last <= index < new_first]
-            passed = [(index, change) for index, change in passed if not change.is_lost] or passed
-            if not passed:
-                parts[row.change, old_in] |= new_in
-                continue
-            commits = tuple(dict.fromkeys(commit for _, step in passed for commit in step.commits))
-            index, last = passed[-1]
-            for advice, olds, news in _lasting(last, index, own, named):
+    for passed, old_in, new_in in _ways(row, made, spared):
+        if not passed:
+            yield TableRow(row.change, old_in, new_in)
+            continue
+        commits = tuple(dict.fromkeys(commit for place in passed for commit in made[place][1].commits))
+        index, last = made[passed[-1]]
+        for advice, olds, news in _lasting(last, index, own, named):
+            if old_in & olds and new_in & news:
                 change = replace(row.change, commits=commits, is_lost=last.is_lost, advice=advice)
-                parts[change, old_in & olds] |= new_in & news
-        yield from (TableRow(change, olds, news) for (change, olds), news in parts.items() if olds and news)
+                yield TableRow(change, old_in & olds, new_in & news)
+
+
+def _ways(row: TableRow, made: Sequence[_Step], spared: int) -> Iterator[tuple[tuple[int, ...], int, int]]:
+    """The places in `made` of the steps that count for some of a row's upgrades, with those upgrades' masks.
+
+    A step is undone if a later release is `spared`, as when each stable branch takes the same fix and the
+    next starts without it. So only the last round of steps counts, or of what was lost only the first.
+    """
+    indexes = [index for index, _ in made]
+    rounds = [(spared & (2 << index) - 1).bit_length() for index in indexes]
+    gained, lost = ([at for at, (_, c) in enumerate(made) if c.is_lost == side] for side in (False, True))
+
+    def counted(start: int, end: int) -> list[int]:
+        if passed := gained[bisect_left(gained, start) : bisect_left(gained, end)]:
+            return passed[bisect_left(passed, rounds[passed[-1]], key=rounds.__getitem__) :]
+        passed = lost[bisect_left(lost, start) : bisect_left(lost, end)]
+        return passed and passed[: bisect_right(passed, rounds[passed[0]], key=rounds.__getitem__)]
+
+    ends = [(bisect_left(indexes, first), new_in) for first, _, new_in in _runs(row.new_in)]
+    ways: defaultdict[tuple[tuple[int, ...], int], int] = defaultdict(int)
+    for _, last, old_in in _runs(row.old_in):
+        start, news = bisect_left(indexes, last), defaultdict[tuple[int, ...], int](int)
+        for end, new_in in ends:
+            news[tuple(counted(start, end))] |= new_in
+        for way in news.items():
+            ways[way] |= old_in
+    return ((passed, old_in, new_in) for (passed, new_in), old_in in ways.items())
 
 
 def _lasting(
