@@ -1,20 +1,28 @@
 """Real git repositories, built one commit at a time."""
 
+import hashlib
 import os
 import subprocess
+import zlib
 from datetime import UTC, datetime, timedelta
 
 ADA = "Ada Lovelace <ada@example.com>"
 GITHUB = "GitHub <noreply@github.com>"
+_ENVIRONMENT = {
+    "GIT_CONFIG_GLOBAL": os.devnull,
+    "GIT_CONFIG_NOSYSTEM": "1",
+    "GIT_DEFAULT_HASH": "sha1",  # this and the next are the formats that GitRepository writes
+    "GIT_DEFAULT_REF_FORMAT": "files",
+}
+_SETTINGS = ("user.name=Ada Lovelace", "user.email=ada@example.com", "maintenance.auto=false")
 
 
 def git(folder, *arguments, stdin=None, may_fail=False):
     """Run git, untouched by the settings of whoever runs the tests."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    environment |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
-    identity = ["-c", "user.name=Ada Lovelace", "-c", "user.email=ada@example.com"]
-    command = ["git", "-C", str(folder), *identity, *map(str, arguments)]
-    done = subprocess.run(command, input=stdin, env=environment, capture_output=True)
+    settings = (word for setting in _SETTINGS for word in ("-c", setting))
+    command = ["git", "-C", str(folder), *settings, *map(str, arguments)]
+    done = subprocess.run(command, input=stdin, env=environment | _ENVIRONMENT, capture_output=True)
     assert may_fail or done.returncode == 0, done.stderr.decode()
     return done.stdout.decode().strip()
 
@@ -26,19 +34,21 @@ def _changes(before, after):
 
 
 class GitRepository:
-    """A bare repository whose commits are a day apart, from 2026-01-01, and hold only the files given."""
+    """A bare repository whose commits are a day apart, from 2026-01-01, and hold only the files given.
+
+    It writes objects and branches as plain files, since starting git for each took most of a test's time.
+    """
 
     def __init__(self, path, default_branch="main"):
         self.path = path
         path.mkdir(parents=True, exist_ok=True)
         self.git("init", "--bare", "--template=", f"--initial-branch={default_branch}")
         self._default = default_branch
-        self._tree = self.git("mktree", stdin=b"")
         self._tips = {}
         self._made = {}
         self._files = {}
         self._changed = {}
-        self._objects = {}
+        self._objects = set()
         self._clock = datetime(2025, 12, 31, 12, tzinfo=UTC)
 
     def git(self, *arguments, stdin=None):
@@ -70,44 +80,49 @@ class GitRepository:
         ]
         text = message if isinstance(message, bytes) else message.encode()
         content = "\n".join([*header, "", ""]).encode() + text + b"\n"
-        commit = self.git("hash-object", "-w", "-t", "commit", "--stdin", stdin=content)
+        commit = self._stored("commit", content)
         self._made[commit] = (message, author, written or now)
         self._files[commit], self._changed[commit] = after, (_changes(before, after), _changes(after, before))
         self.branch(on, commit)
         return commit
 
     def _tree_of(self, files):
-        if not files:
-            return self._tree
-        rows = {}
+        items = {}  # a folder's name ends in a slash, which is how git sorts it
         for path, text in files.items():
-            name, _, rest = path.partition("/")
-            if rest:
-                rows.setdefault(name, {})[rest] = text
+            name, slash, rest = os.fsencode(path).partition(b"/")
+            if slash:
+                items.setdefault(name + slash, {})[rest] = text
             else:
-                rows[name] = text
-        listing = "".join(
-            f"040000 tree {self._tree_of(item)}\t{name}\0"
+                items[name] = text if isinstance(text, bytes) else text.encode()
+        rows = (
+            b"40000 %s\0%s" % (name[:-1], bytes.fromhex(self._tree_of(item)))
             if isinstance(item, dict)
-            else f"100644 blob {self._blob_of(item)}\t{name}\0"
-            for name, item in rows.items()
+            else b"100644 %s\0%s" % (name, bytes.fromhex(self._stored("blob", item)))
+            for name, item in sorted(items.items())
         )
-        return self._stored("mktree", "-z", content=listing)
+        return self._stored("tree", b"".join(rows))
 
-    def _blob_of(self, text):
-        return self._stored("hash-object", "-w", "--stdin", content=text)
+    def _stored(self, kind, content):
+        data = f"{kind} {len(content)}\0".encode() + content
+        name = hashlib.sha1(data).hexdigest()
+        if name not in self._objects:
+            self._objects.add(name)
+            self._write(f"objects/{name[:2]}/{name[2:]}", zlib.compress(data))
+        return name
 
-    def _stored(self, *command, content):
-        if (command, content) not in self._objects:
-            data = content if isinstance(content, bytes) else content.encode()
-            self._objects[command, content] = self.git(*command, stdin=data)
-        return self._objects[command, content]
+    def _write(self, path, data):
+        """Replace the file, since a local clone may share it."""
+        file, draft = self.path / path, self.path / "draft"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        draft.write_bytes(data)
+        draft.replace(file)
 
     def branch(self, name, start=None):
         """Point a branch at a commit or at another branch's tip."""
         start = start or self._default
-        self._tips[name] = self._tips.get(start, start)
-        self.git("update-ref", f"refs/heads/{name}", self._tips[name])
+        tip = self._tips[name] = self._tips.get(start, start)
+        commit = tip if tip in self._made else self.git("rev-parse", "--verify", f"{tip}^{{commit}}")
+        self._write(f"refs/heads/{name}", f"{commit}\n".encode())
 
     def tag(self, name, target=None, *, annotated=False):
         target = target or self._default
