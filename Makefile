@@ -14,9 +14,11 @@ serve: $(INSTALLED)
 	$(BIN)/pullbook serve
 
 # Whole files are handed out in order, so a process builds a shared site only once.
+# The source is compiled first, or under PYTHONDONTWRITEBYTECODE each command that a test starts would do it.
 # Without npm's packages the accessibility tests skip, and say so.
 test: $(INSTALLED)
 	-@$(MAKE) --silent $(NPM_INSTALLED)
+	$(BIN)/python -m compileall -q generator
 	$(BIN)/pytest -n auto --dist loadfile --no-loadscope-reorder
 
 lint: $(INSTALLED) $(NPM_INSTALLED)

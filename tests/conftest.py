@@ -1,9 +1,12 @@
+import gc
 import ipaddress
 import math
 import os
 import socket
 
+import jinja2
 import pytest
+from mkdocs.theme import Theme
 
 from tests.support import Site
 
@@ -32,6 +35,39 @@ def loopback_only(monkeypatch):
 def no_progress(monkeypatch):
     """Progress is shown only after a while, so a command's output would depend on the machine's load."""
     monkeypatch.setattr("pullbook.cli.common.QUIET_SECONDS", math.inf)
+
+
+class _CompiledTemplates(dict, jinja2.BytecodeCache):
+    """Each template's code, by its path and a digest of its text."""
+
+    def load_bytecode(self, bucket):
+        bucket.code = self.get((bucket.key, bucket.checksum))
+
+    def dump_bytecode(self, bucket):
+        self[bucket.key, bucket.checksum] = bucket.code
+
+
+@pytest.fixture(scope="session", autouse=True)
+def theme_compiled_once():
+    """Compiling Material's templates is most of a small build."""
+    compiled, make_environment = _CompiledTemplates(), Theme.get_env
+
+    def get_env(theme):
+        environment = make_environment(theme)
+        environment.bytecode_cache = compiled
+        return environment
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Theme, "get_env", get_env)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def only_young_garbage_collected():
+    """Making a catalog runs a full collection, which here would go through all that pytest holds."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(gc, "collect", lambda generation=1, collect=gc.collect: collect(generation))
+        yield
 
 
 def _is_loopback(host):
