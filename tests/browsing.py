@@ -1,5 +1,6 @@
-"""A real browser on a built site, from file:// and from a server under a sub-path."""
+"""A real browser on a built site, from file:// or from a server under a sub-path."""
 
+import re
 import shutil
 import sys
 import threading
@@ -14,6 +15,12 @@ from playwright.sync_api import Error, sync_playwright
 SUB_PATH = "/some-repo/"
 AXE = Path(sys.prefix, "node_modules", "axe-core", "axe.min.js")
 QUIET_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+# The headless shell has no window to prepare, so it opens a page for a third of the work.
+CHROMIUMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+
+# A page is opened from a file, where the least is allowed. A test with this mark runs from a server too,
+# since it depends on how scripts are loaded, on addresses, on history or on the page's origin.
+also_served = pytest.mark.parametrize("visit", ["file", "sub-path"], indirect=True)
 
 
 class PagesServer(ThreadingHTTPServer):
@@ -52,9 +59,12 @@ def served(folder):
             thread.join()
 
 
+def on_path(programs):
+    return next(filter(None, map(shutil.which, programs)), None)
+
+
 def launch(playwright):
-    found = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
-    return playwright.chromium.launch(executable_path=next(found, None), args=QUIET_FLAGS)
+    return playwright.chromium.launch(executable_path=on_path(CHROMIUMS), args=QUIET_FLAGS)
 
 
 @pytest.fixture(scope="session")
@@ -76,21 +86,22 @@ def watched_page(context, root, faults):
         route.abort()
 
     context.set_default_timeout(15_000)
-    context.route(lambda url: not url.startswith(root), refuse)
+    # Playwright matches a pattern itself, where a function would be asked about every request.
+    context.route(re.compile(f"^(?!{re.escape(root)})"), refuse)
     page = context.new_page()
     page.on("console", lambda m: m.type in ("error", "warning") and faults.append(f"console: {m.text}"))
     page.on("pageerror", lambda error: faults.append(f"script: {error}"))
     return page
 
 
-@pytest.fixture(params=["file", "sub-path"])
+@pytest.fixture
 def visit(request, browser):
     """`visit(site_folder, "changelog/search.html?q=x", color_scheme="dark")` returns a Playwright page."""
-    faults = []
+    faults, is_served = [], getattr(request, "param", "file") == "sub-path"
     with ExitStack() as stack:
 
         def open_page(folder, path="index.html", **context_options):
-            root = f"{folder.as_uri()}/" if request.param == "file" else stack.enter_context(served(folder))
+            root = stack.enter_context(served(folder)) if is_served else f"{folder.as_uri()}/"
             page = watched_page(stack.enter_context(browser.new_context(**context_options)), root, faults)
             page.goto(root + path)
             return page
@@ -106,7 +117,8 @@ def axe():
         pytest.skip("no axe-core: `make test` installs it when npm is on PATH")
 
     def violations(page):
-        page.evaluate(AXE.read_text("utf-8"))
+        if not page.evaluate("!!window.axe?.run"):
+            page.evaluate(AXE.read_text("utf-8"))
         found = page.evaluate("axe.run({preload: false, resultTypes: ['violations']})")["violations"]
         return [
             f"{violation['id']}: {node['html'][:120]}: {node['failureSummary']}"

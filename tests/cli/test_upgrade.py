@@ -6,6 +6,7 @@ import pyromark
 import pytest
 from playwright.sync_api import expect
 
+from tests.browsing import also_served
 from tests.repositories import GitRepository
 from tests.support import Site, pull
 
@@ -189,6 +190,7 @@ def built(app, tmp_path_factory):
     return site.root / "site"
 
 
+@also_served
 def test_a_copys_address_leads_to_the_one_row(visit, built, app):
     page = visit(built, f"changelog/octo-app/commit-{app.ids['two'][:12]}-octo.app.html")
     expect(page.locator("h1")).to_have_text("Fix a deadlock in the pool")

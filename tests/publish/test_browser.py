@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from pullbook.publish import site_build
 from tests import sites
-from tests.browsing import SUB_PATH, served, watched_page
+from tests.browsing import SUB_PATH, also_served, served, watched_page
 
 PHONE = {"width": 360, "height": 740}
 PAGES = [
@@ -83,6 +83,7 @@ def test_the_keyboard_skips_to_the_content_and_opens_a_fold(visit, built):
     expect(page.get_by_role("link", name="chore: bump the linter")).to_be_visible()
 
 
+@also_served
 def test_a_badge_leads_to_its_filter(visit, built):
     page = visit(built, "changelog/app/2-octo.app.html")
     page.locator("a.pb-kind").click()
@@ -113,6 +114,7 @@ def test_outside_text_reads_as_typed_and_nothing_runs(visit, tmp_path):
         assert page.evaluate("window.pwned") is None
 
 
+@also_served
 def test_the_offline_copy_works_even_for_a_site_with_directory_urls(visit, tmp_path):
     site = sites.storied(tmp_path / "root")
     site.configure(sites.STORIED_SETTINGS, use_directory_urls=True)
@@ -125,6 +127,7 @@ def test_the_offline_copy_works_even_for_a_site_with_directory_urls(visit, tmp_p
     expect(page.locator("h1")).to_contain_text("drop the legacy loader")
 
 
+@also_served
 def test_lean_pages_keep_search_the_dark_scheme_and_a_way_back(visit, axe, tmp_path, monkeypatch):
     monkeypatch.setattr(site_build, "CHROME_BUDGET", 0)
     folder = build(sites.storied(tmp_path))

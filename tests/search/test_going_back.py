@@ -2,13 +2,14 @@
 
 from playwright.sync_api import expect
 
-from tests.browsing import served, watched_page
+from tests.browsing import also_served, served, watched_page
 from tests.repositories import GitRepository
 from tests.search.support import RESULT, choose
 
 SEARCH, UPGRADE = "changelog/search.html", "changelog/upgrade.html"
 
 
+@also_served
 def test_back_undoes_each_typed_filter_whole(visit, built):
     page = visit(built, SEARCH)
     box = page.get_by_role("searchbox")
@@ -54,6 +55,7 @@ def test_an_edit_of_a_date_is_one_step(visit, built):
     expect(since).to_have_value("2026-01-01")
 
 
+@also_served
 def test_the_upgrade_view_keeps_its_length_and_place(visit, built):
     page = visit(built, UPGRADE)
     results = page.locator(RESULT)

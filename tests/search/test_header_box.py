@@ -3,13 +3,14 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browsing import served, watched_page
+from tests.browsing import also_served, served, watched_page
 from tests.search.support import RESULT
 from tests.support import pull
 
 PHONE = {"width": 360, "height": 700}
 
 
+@also_served
 def test_nothing_loads_until_the_box_is_used_and_then_enter_opens_the_entry(visit, built):
     page = visit(built, "guide.html")
     loaded = []

@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from pullbook.search import paths
+from tests.browsing import also_served
 from tests.repositories import GitRepository
 from tests.search.support import RESULT, choose
 from tests.sites import starter_look
@@ -125,6 +126,7 @@ def test_a_version_finds_its_tag_in_each_repository_unless_one_has_that_very_tag
     assert {typed: sorted(titles) for typed, titles in found.items()} == meant
 
 
+@also_served
 def test_only_the_shards_of_a_folder_load_and_only_when_asked(visit, folder):
     page = visit(folder, f"{SEARCH}?q=explain")
     loaded = []

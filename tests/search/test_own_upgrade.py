@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from pullbook.views.interface import MOST_LINES
+from tests.browsing import also_served
 from tests.repositories import GitRepository
 from tests.search.support import RESULT, choose
 from tests.search.test_interface import CLIPBOARD, UPGRADE, copied, record_requests
@@ -150,6 +151,7 @@ def test_each_section_has_a_link_near_the_top(visit, site):
         expect(heading).to_be_in_viewport()
 
 
+@also_served
 def test_the_picture_chooses_a_release_and_loads_only_its_findings(visit, site):
     page = view(visit, site)
     requests = record_requests(page)

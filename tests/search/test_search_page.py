@@ -4,6 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
+from tests.browsing import also_served
 from tests.search.conftest import HOSTILE
 from tests.search.support import RESULT
 from tests.support import pull
@@ -81,6 +82,7 @@ def test_a_result_shows_its_facts_and_its_match_and_keeps_outside_text_as_text(v
     expect(page.locator(".pb-result__facts")).to_have_text("Merged Feature The App #4 Ada Lovelace v1.1")
 
 
+@also_served
 def test_filters_have_counts_live_in_the_address_and_survive_back(visit, built):
     page = visit(built, f"{SEARCH}?q=followed:1")
     total = page.locator(".pb-total")

@@ -6,6 +6,7 @@ from itertools import permutations
 import pytest
 from playwright.sync_api import expect
 
+from tests.browsing import also_served
 from tests.repositories import GitRepository
 from tests.search.support import choose
 from tests.search.test_interface import CLIPBOARD, UPGRADE, copied, record_requests
@@ -75,6 +76,7 @@ def test_every_pair_has_the_notes_and_the_unmentioned_breaks_that_the_command_gi
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
+@also_served
 def test_notes_load_when_opened_and_are_credited_and_harmless(visit, site, axe, scheme):
     page = visit(site.root / "site", UPGRADE, color_scheme=scheme, viewport={"width": 390, "height": 800})
     requests = record_requests(page)

@@ -3,6 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.browsing import also_served
 from tests.search.support import RESULT, choose
 from tests.support import pull
 
@@ -24,6 +25,7 @@ def test_it_shows_what_is_gained_breaking_first_and_what_is_lost(visit, built):
     expect(page.locator(".pb-actions")).to_contain_text("History as of 13 Feb 2026")
 
 
+@also_served
 def test_it_starts_on_the_newest_release_and_keeps_each_choice_in_the_address(visit, built):
     page = visit(built, UPGRADE)
     outcome = page.locator(".pb-outcome")
@@ -55,6 +57,7 @@ def test_names_may_be_spelled_as_in_search(visit, built, name):
     expect(page.locator(".pb-outcome")).to_have_text(re.compile(r"^From v1\.0 to v1\.1 you gain"))
 
 
+@also_served
 def test_the_markdown_copy_escapes_titles(visit, built):
     page = visit(built, FROM_THE_PATCH, permissions=["clipboard-read", "clipboard-write"])
     page.get_by_role("button", name="Copy as Markdown").click()
