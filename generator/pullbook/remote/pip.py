@@ -28,8 +28,11 @@ LARGEST_DOWNLOAD = 4_000_000_000  # bytes
 Watch = Callable[[int, int], None]
 
 # As `-m pip`, but its temporary files stay. Where an index serves no metadata, a dry run downloads the wheel,
-# and no option keeps that.
-_MAIN = "import runpy, shutil; shutil.rmtree = lambda *a, **k: 0; runpy.run_module('pip', None, '__main__')"
+# and no option keeps that. Collecting garbage would be a quarter of so short a run.
+_MAIN = (
+    "import atexit, gc; gc.set_threshold(1_000_000); atexit.register(gc.freeze); "
+    "import runpy, shutil; shutil.rmtree = lambda *a, **k: 0; runpy.run_module('pip', None, '__main__')"
+)
 # Always `install`, since `download` and `index` would miss an index that is set under [install].
 _COMMAND = (
     "install", "--dry-run", "--report=report.json", "--target=target", "--no-user", "--ignore-installed",
