@@ -3,6 +3,8 @@ import ipaddress
 import math
 import os
 import socket
+import ssl
+from functools import cache
 
 import jinja2
 import pytest
@@ -67,6 +69,14 @@ def only_young_garbage_collected():
     """Making a catalog runs a full collection, which here would go through all that pytest holds."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(gc, "collect", lambda generation=1, collect=gc.collect: collect(generation))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def certificates_read_once():
+    """httpx reads them for each client, which takes far longer than a request on loopback."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(ssl, "create_default_context", cache(ssl.create_default_context))
         yield
 
 

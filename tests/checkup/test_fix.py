@@ -13,7 +13,7 @@ from pullbook.cli import check, fixing, main
 from pullbook.model.edits import Edit, Replacement
 from pullbook.model.interface import Finding, Location
 from tests.checkup.support import OLD
-from tests.repositories import git
+from tests.repositories import GitRepository, git
 
 NAMED = "def fire(pot, *, cone=6):\n    return pot\n"
 CALL, MENDED = b"import kiln\nkiln.fire('jug', 9)\n", b"import kiln\nkiln.fire('jug', cone=9)\n"
@@ -28,10 +28,24 @@ SHAPES = {
 
 
 @pytest.fixture
-def app(app, index):
-    for name in ("kiln", "forge"):
-        for version, text in (("1.0", OLD), ("2.0", NAMED)):
-            index.publish(name, version, {f"{name}/__init__.py": text}, "")
+def clones(tmp_path):
+    return {name: GitRepository(tmp_path / f"{name}.git") for name in ("kiln", "forge")}
+
+
+def release(clones, name, version, text):
+    files = {f"{name}/__init__.py": text, "pyproject.toml": f'[project]\nname = "{name}"\n'}
+    clones[name].tag(f"v{version}", clones[name].commit(f"Make {version}", files=files))
+
+
+@pytest.fixture
+def app(app, clones):
+    """Its packages are in local clones, since wheels take five runs of pip for each."""
+    for name in clones:
+        release(clones, name, "1.0", OLD)
+        release(clones, name, "2.0", NAMED)
+    app.write(
+        {"pyproject.toml": '[tool.pullbook]\nrepos = { kiln = "../kiln.git", forge = "../forge.git" }\n'}
+    )
     (app.root / "app.py").write_bytes(CALL)
     return app
 
@@ -48,7 +62,10 @@ def write_shapes(app):
     return files_of(app) | {"app.py": MENDED} | {name: text % b"cone=" for name, text in SHAPES.items()}
 
 
-def test_fix_changes_only_the_span_and_then_reports_a_fresh_check(app):
+def test_fix_changes_only_the_span_and_then_reports_a_fresh_check(app, index):
+    app.write({"pyproject.toml": None})  # so that kiln comes as wheels
+    for version, text in (("1.0", OLD), ("2.0", NAMED)):
+        index.publish("kiln", version, {"kiln/__init__.py": text})
     expected = write_shapes(app)
     (app.root / "app.py").chmod(0o751)
     result = app.run("--fix", "--format", "json", exit_code=0)
@@ -95,11 +112,11 @@ def test_the_edits_of_two_packages_combine(app):
     assert (app.root / "app.py").read_text() == code.format("cone=")
 
 
-def test_two_packages_never_give_their_imports_one_word(app, index):
+def test_two_packages_never_give_their_imports_one_word(app, clones):
     app.write({"requirements.txt": "kiln==3.0\nforge==3.0\n"})
     for name, old in (("kiln", "fire"), ("forge", "melt")):
         for version, alias in (("3.0", f"{old} = heat\n"), ("4.0", "")):
-            index.publish(name, version, {f"{name}/__init__.py": f"def heat(): ...\n{alias}"}, "")
+            release(clones, name, version, f"def heat(): ...\n{alias}")
     app.write({"app.py": "from kiln import fire\nfrom forge import melt\nfire(), melt()\n"})
     assert "new name to something else. Run again." in app.run("--fix", exit_code=3).stderr
     app.run("--fix", exit_code=0)

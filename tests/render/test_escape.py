@@ -23,6 +23,7 @@ EXTENSIONS = [
     "pymdownx.caret",
     "pymdownx.emoji",
 ]
+PYTHON_MARKDOWN = markdown.Markdown(extensions=EXTENSIONS)
 PIECES = [
     *"\\`*_{}[]()<>#+-.!|~^$=&:;\"' a1é", "```", "~~~", "<b>", "</div>", "<!--", "-->", "&amp;", ":tada:",
     '--8<-- "README.md"', "{: onclick=x}", "<script>", "<pre>", "](javascript:x)", '<div markdown="1">',
@@ -42,7 +43,7 @@ def commonmark(text):
 
 
 def python_markdown(text):
-    return markdown.markdown(text, extensions=EXTENSIONS)
+    return PYTHON_MARKDOWN.reset().convert(text)
 
 
 parsers = pytest.mark.parametrize("parse", [commonmark, python_markdown])
