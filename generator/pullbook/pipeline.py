@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 
-from pullbook.cache.keys import digest
+from pullbook.cache.keys import digest, digest_bytes
 from pullbook.cache.store import Cache
 from pullbook.catalogs import load_catalog
 from pullbook.check.pins import check_pins
@@ -75,7 +75,7 @@ def generate(
     feeds = feed_views(outline, workspace.site_name)
     folder.write_all((feed.path, atom(feed, summaries, workspace)) for feed in feeds)
     folder.write_all([(SCHEMA, schema_json())])
-    _write_data(outline, ledger)
+    _write_data(outline, pages, ledger)
     return Changelog(outline, folder, pages, frozenset(folder.finish()))
 
 
@@ -137,14 +137,18 @@ def _write_lists(lists: Sequence[PageView], ledger: Ledger, basis: bytes) -> dic
     }
 
 
-def _write_data(outline: Outline, ledger: Ledger) -> None:
+def _write_data(outline: Outline, pages: Mapping[str, GeneratedPage], ledger: Ledger) -> None:
     files = {project_file(project, JSON): entries for project, entries in outline.by_project.items()}
-    made_from = digest(outline.catalog.made_from)
+    versions = {page.entry.key: page.version for page in pages.values() if page.entry}
+
+    def inputs(path: str) -> bytes:
+        """An entry's view holds the whole entry."""
+        return digest_bytes(b"".join(versions[entry.key] for entry in files[path]))
 
     def make(path: str) -> tuple[Iterator[bytes], None]:
         return published_json(files[path]), None
 
-    ledger.write("Writing data", files, str, lambda _: made_from, make, None, made_from)
+    ledger.write("Writing data", files, str, inputs, make, None, outline.catalog.made_from)
 
 
 def _former_outputs(workspace: Workspace) -> Iterator[Problem]:

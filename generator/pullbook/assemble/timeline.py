@@ -217,7 +217,7 @@ class _Timeline:
         return self._step(None, f"is in no release{yet}, as of {day(repository.as_of)}")
 
     def _shares(self) -> Iterator[Step]:
-        if self._depth or not (repository := self._repository):
+        if self._depth or not self._entry.shares or not (repository := self._repository):
             return
         # What a pre-release or a tag of another family has of it answers no question of the reader's.
         aside = {r.tag for r in repository.releases if r.family != repository.usual_family}

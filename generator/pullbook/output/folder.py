@@ -10,6 +10,7 @@ from pullbook.problems import PullbookError
 from pullbook.support.files import write_atomically, writing
 
 MANIFEST = ".pullbook-files"
+_BUFFER = 1 << 16  # naming a size spares `open` a system call
 # An empty step or `..`, by which a damaged manifest or a forged cache could lead outside the folder
 _OUTSIDE = re.compile(r"(?:\A|[/\\])(?:\.\.)?(?:\Z|[/\\])")
 
@@ -67,18 +68,13 @@ class OwnedFolder:
     def write(self, path: str, data: bytes | Iterable[bytes]) -> None:
         """Write a claimed file from the first chunk that differs, so that watchers see only real changes."""
         assert path in self.claimed, path
-        file = self.at(path)
-        _unshare(file)
-        with writing(file), open(file, "r+b" if os.path.exists(file) else "w+b") as stream:
-            is_same = True
-            for chunk in [data] if isinstance(data, bytes) else data:
-                if is_same and (old := stream.read(len(chunk))) != chunk:
-                    is_same = False
-                    stream.seek(-len(old), os.SEEK_CUR)
-                if not is_same:
-                    stream.write(chunk)
-            if stream.tell() < os.path.getsize(file):
-                stream.truncate()
+        file, chunks = self.at(path), [data] if isinstance(data, bytes) else data
+        with writing(file):
+            if os.access(file, os.F_OK):
+                _rewrite(file, chunks)
+            else:
+                with open(file, "wb", _BUFFER) as stream:
+                    stream.writelines(chunks)
 
     def write_all(self, files: Iterable[tuple[str, bytes]]) -> None:
         """Claim and write each file."""
@@ -179,8 +175,17 @@ def _folders_of(paths: Iterable[str]) -> set[str]:
     return folders
 
 
-def _unshare(file: str) -> None:
-    """Writing into a file that has a second hard link would change the user's copy too."""
-    with suppress(OSError):
-        if os.stat(file).st_nlink > 1:
-            os.unlink(file)
+def _rewrite(file: str, chunks: Iterable[bytes]) -> None:
+    status = os.stat(file)
+    if is_shared := status.st_nlink > 1:  # writing into it would change the user's copy too
+        os.unlink(file)
+    with open(file, "w+b" if is_shared else "r+b", _BUFFER) as stream:
+        is_same = True
+        for chunk in chunks:
+            if is_same and (old := stream.read(len(chunk))) != chunk:
+                is_same = False
+                stream.seek(-len(old), os.SEEK_CUR)
+            if not is_same:
+                stream.write(chunk)
+        if stream.tell() < status.st_size:
+            stream.truncate()

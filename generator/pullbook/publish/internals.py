@@ -16,8 +16,8 @@ from mkdocs.exceptions import Abort, MkDocsException
 from mkdocs.structure.files import File, InclusionLevel
 from mkdocs.theme import Theme
 
+from pullbook.publish.private import pin_files
 from pullbook.settings import Workspace
-from pullbook.stack.pins import pin_files
 
 if TYPE_CHECKING:
     from mkdocs.livereload import LiveReloadServer

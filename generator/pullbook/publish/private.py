@@ -9,7 +9,6 @@ from mkdocs.structure.files import File
 
 from pullbook.problems import UsageError
 from pullbook.settings import Workspace
-from pullbook.stack.pins import pin_files
 
 # A device and an inode. Unlike a path, it is the same through every link and in any letter case.
 _Identity = tuple[int, int]
@@ -52,6 +51,15 @@ def private_files(files: Iterable[File], workspace: Workspace) -> list[File]:
         return any(_identities(places) & private for places, private in checks)
 
     return list(filter(is_private, files))
+
+
+def pin_files(workspace: Workspace) -> list[Path]:
+    """Return the files that `stack.pins` lists, and those that they include."""
+    if not workspace.settings.stack.pins:
+        return []
+    from pullbook.stack import pins  # its parsers are slow to load, and often not needed
+
+    return pins.pin_files(workspace)
 
 
 def _code_in(folders: list[Path]) -> list[Path]:

@@ -2,12 +2,13 @@
 
 import csv
 import io
-import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
+
+import msgspec
 
 from pullbook.model import Catalog, Entry, Key, Link, Project, Record, Verdict
 from pullbook.model.advice import Advice
@@ -41,7 +42,7 @@ _NOT_IN_CSV = ("body", "note", "links", "interface")
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 _plain_values = attrgetter(*_PLAIN_KEYS)
-_compact = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
+_compact = msgspec.json.Encoder().encode
 
 
 def record_json(record: Record) -> dict[str, Any]:
@@ -209,7 +210,7 @@ def _published_lines(entries: Sequence[Entry]) -> bytes:
     lines = []
     for data in map(entry_json, entries):
         data["body"] = data["body"] and public_description(data["body"])
-        lines.append(_compact(data).encode())
+        lines.append(_compact(data))
     return b",\n".join(lines)
 
 

@@ -68,13 +68,8 @@ class MarkdownWriter:
     def write(self, draft: str) -> str:
         """Fill in the slots."""
         parts = draft.split(_EDGE)
-        parts[1::2] = map(self._fill, parts[1::2])
+        parts[1::2] = [getattr(self, kind)(*fields) for kind, fields in map(_taken_apart, parts[1::2])]
         return "".join(parts)
-
-    def _fill(self, slot: str) -> str:
-        kind, _, fields = slot.partition("\t")
-        text: str = getattr(self, kind)(*fields.split("\t", _LAST_FIELD[kind]))
-        return text
 
     def link(self, path: str, suffix: str, role: str, value: str, label: str) -> str:
         """Write a link to a generated file. It is Markdown, since MkDocs rewrites no other kind."""
@@ -107,6 +102,12 @@ class MarkdownWriter:
 
 # Only a slot's last field may hold outside text, and so a tab.
 _LAST_FIELD = {"link": 4, "mention": 3, "citation": 1, "note_link": 0, "start": 1, "end": 0, "searched": 0}
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _taken_apart(slot: str) -> tuple[str, list[str]]:
+    kind, _, fields = slot.partition("\t")
+    return kind, fields.split("\t", _LAST_FIELD[kind])
 
 
 def _slot(*fields: str) -> str:

@@ -6,16 +6,15 @@ from functools import cache
 
 from pullbook.model.interface import ChangeTable, ProjectInterface, TableRow
 from pullbook.search.fragments import Credit, Pool, line_of
+from pullbook.search.payload import to_json
 from pullbook.views import interface as words
 from pullbook.views.changes import enclosing, remarks, what_changed
 
 Spans = tuple[int, int]  # from any release in one mask to any in the other
 
 
-def break_tables(
-    known: ProjectInterface, table: ChangeTable, credit: Credit
-) -> tuple[dict[str, object], dict[str, object]]:
-    """Return what the upgrade view opens with, and what it loads when the fold is opened."""
+def break_tables(known: ProjectInterface, table: ChangeTable, credit: Credit) -> tuple[bytes, bytes]:
+    """Return as JSON what the upgrade view opens with, and what it loads when the fold is opened."""
     public = [row for row in table.rows if row.change.public]
     breaking = [row for row in public if row.change.type != "deprecated"]
     breaks = list(_outermost(breaking))
@@ -38,7 +37,7 @@ def break_tables(
         "linesShown": words.LINES_SHOWN,
         "mostLines": words.MOST_LINES,
     }
-    return opening | shown.shared(), {"rest": folded.rows(rest)} | folded.shared()
+    return to_json(opening | shown.shared()), to_json({"rest": folded.rows(rest)} | folded.shared())
 
 
 def _outermost(rows: Sequence[TableRow], listed: Sequence[TableRow] = ()) -> Iterator[TableRow]:

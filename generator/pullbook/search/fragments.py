@@ -1,9 +1,11 @@
 """Sentences as data, each fragment of them stored once in a file. assets/fragments.js reads them."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 
 from pullbook.model import Catalog, Repository
-from pullbook.model.interface import MadeBy
+from pullbook.model.interface import MadeBy, ProjectInterface
+from pullbook.output.ledger import view_digest
 from pullbook.views.interface import made_by_whom, on_both
 from pullbook.views.parts import Code, Inline, Joined, PageLink, WebLink, as_text
 
@@ -34,6 +36,7 @@ class Linker:
 
     def __init__(self, catalog: Catalog, repository: Repository, url_of: Callable[[str], str]) -> None:
         self.name_entry, self._url_of = on_both(catalog, repository), url_of
+        self.repository, self._interface = repository, catalog.interfaces.get(repository.key)
 
     def line(self, sentence: Inline) -> Line:
         """Flatten a sentence whose entries were named by `name_entry`."""
@@ -43,6 +46,16 @@ class Linker:
             else _fragment(leaf)
             for leaf in _leaves(sentence)
         )
+
+    @cached_property
+    def changes_digest(self) -> bytes:
+        """A digest of the interface's changes and their headings, which most new commits leave alone."""
+        known = self._interface or ProjectInterface({})
+        changes = [row.change for row in known.table.rows] if known.table else []
+        changes += (change for report in known.reports.values() for change in report.changes)
+        commits = dict.fromkeys(commit for change in changes for commit in change.commits)
+        makers = [(maker, self.name_entry(maker)) for commit in commits for maker in known.made_by((commit,))]
+        return view_digest((known.table, list(known.reports.items()), makers, self._url_of("a.md")))
 
     def credit(self, entries: tuple[MadeBy, ...], is_lost: bool) -> Line:
         """The heading for some entries."""

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -106,7 +107,8 @@ def index_files(
     progress("Indexing", total, total)
     inputs = catalog.made_from, [list(known.reports) for known in catalog.from_pins.values()], url_of("a.md")
     store = cache if catalog.made_from else Cache(None)
-    files, tables = store.cached("search tables", _Tables, inputs, lambda: _tables(catalog, entries, url_of))
+    make = partial(_tables, catalog, entries, url_of, cache)
+    files, tables = store.cached("search tables", _Tables, inputs, make)
     yield from files
     notes = None
     if releases:
@@ -148,18 +150,21 @@ def _segment(
     return {"folder": folder, "first": first, "size": len(rows), **layout._asdict(), **contents}
 
 
-def _tables(catalog: Catalog, entries: Sequence[Entry], url_of: Callable[[str], str]) -> _Tables:
+def _tables(
+    catalog: Catalog, entries: Sequence[Entry], url_of: Callable[[str], str], cache: Cache
+) -> _Tables:
     """The files that follow from the catalog alone, and what the manifest says of them."""
     by_repository: defaultdict[RepoKey, dict[int, Entry]] = defaultdict(dict)
     for number, entry in enumerate(entries):
         by_repository[entry.key.repository][number] = entry
     listed: dict[str, object] = {}
+    linkers = [Linker(catalog, repository, url_of) for repository in catalog.repositories]
 
     def files() -> Iterator[File]:
         listed["columns"] = yield from _columns(catalog, entries)
-        listed["repositories"] = yield from repository_files(catalog, by_repository, url_of)
+        listed["repositories"] = yield from repository_files(catalog, by_repository, linkers, cache)
         listed["paths"] = yield from _paths(entries, by_repository)
-        listed["names"] = yield from _names(catalog, url_of)
+        listed["names"] = yield from _names(catalog, linkers, cache)
         listed[MINE] = yield from _own_code(catalog, entries)
 
     return list(files()), listed
@@ -204,15 +209,30 @@ def _paths(entries: Sequence[Entry], by_repository: ByRepository) -> Generator[F
     return {"file": file, "any": bool(known)}
 
 
-def _names(catalog: Catalog, url_of: Callable[[str], str]) -> Generator[File, None, dict[str, object] | None]:
-    names: list[Name] = []
-    for repository in catalog.repositories:
-        if (known := catalog.interfaces.get(repository.key)) and known.table:
-            names += names_of(repository, known, known.table, Linker(catalog, repository, url_of).credit)
-    if not (shards := [to_json(shard) for shard in name_shards(names)]):
+def _names(
+    catalog: Catalog, linkers: Sequence[Linker], cache: Cache
+) -> Generator[File, None, dict[str, object] | None]:
+    tabled = [
+        (linker.repository, known, known.table, linker)
+        for linker in linkers
+        if (known := catalog.interfaces.get(linker.repository.key)) and known.table
+    ]
+
+    def make() -> tuple[list[bytes], list[str]]:
+        names: list[Name] = []
+        for repository, known, table, linker in tabled:
+            names += names_of(repository, known, table, linker.credit)
+        return list(map(to_json, name_shards(names))), sorted({name.repo for name in names})
+
+    # Of a repository, names tell only of the releases.
+    inputs = [
+        (r.repo, r.branches, r.releases, r.previous, r.main_family, r.usual_family, linker.changes_digest)
+        for r, *_, linker in tabled
+    ]
+    shards, repos = cache.cached("search names", tuple[list[bytes], list[str]], inputs, make)
+    if not shards:
         return None
     folder = f"names-{stamp(b''.join(shards))}"
     for place, data in enumerate(shards):
         yield f"{FOLDER}/{folder}/{place}.js", script(data)
-    repos = sorted({name.repo for name in names})
     return {"folder": folder, "shards": len(shards), "repos": repos, "patterns": error_patterns()}

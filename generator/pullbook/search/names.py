@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, reduce
 
-from pullbook.interface.changes.errors import MESSAGES
 from pullbook.model import Repository
 from pullbook.model.interface import ChangeTable, InterfaceChange, ProjectInterface
 from pullbook.releases.order import families_of, spans_of
@@ -118,6 +117,8 @@ def name_shards(names: Sequence[Name]) -> list[dict[str, object]]:
 
 def error_patterns() -> list[tuple[str, str, str]]:
     """Return the sort, the source and the flags of each error's pattern, as JavaScript writes them."""
+    from pullbook.interface.changes.errors import MESSAGES  # slow to load, and of no use without a history
+
     return [
         (
             sort,

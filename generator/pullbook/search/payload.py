@@ -55,8 +55,8 @@ def column(values: Iterable[Hashable]) -> dict[str, Sequence[object]]:
 
 
 def stamped(name: str, value: object) -> Generator[File, None, str]:
-    """Yield a file of the index whose name changes with its content, and return that name."""
-    data = to_json(value)
+    """Yield a file of the index whose name changes with its content, and return that name. Bytes are JSON."""
+    data = value if isinstance(value, bytes) else to_json(value)
     file = f"{name}-{stamp(data)}.js"
     yield f"{FOLDER}/{file}", script(data)
     return file

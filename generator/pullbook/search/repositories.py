@@ -1,7 +1,9 @@
 """The index's files of each repository, from which the upgrade view is made."""
 
-from collections.abc import Callable, Generator, Mapping
+from collections.abc import Generator, Mapping, Sequence
+from functools import partial
 
+from pullbook.cache.store import Cache
 from pullbook.github import RepoKey
 from pullbook.model import Catalog, Entry
 from pullbook.search.breaks import break_tables
@@ -20,20 +22,23 @@ UPGRADE_SCRIPTS = (
 
 
 def repository_files(
-    catalog: Catalog, by_repository: ByRepository, url_of: Callable[[str], str]
+    catalog: Catalog, by_repository: ByRepository, linkers: Sequence[Linker], cache: Cache
 ) -> Generator[File, None, list[object]]:
     """The files of each repository that has releases."""
     listed: list[object] = []
-    for repository in filter(lambda repository: repository.releases, catalog.repositories):
+    for linker in (linker for linker in linkers if linker.repository.releases):
+        repository = linker.repository
         entries, pin = by_repository.get(repository.key, {}), catalog.pins.get(repository.key)
-        refs, linker = list(refs_of(repository, pin)), Linker(catalog, repository, url_of)
+        refs = list(refs_of(repository, pin))
         tables: dict[str, tuple[str, object]] = {
             "refs": ("refs", refs),
             "file": ("releases", release_table(repository, refs, entries)),
         }
         for suffix, interfaces in (("", catalog.interfaces), ("FromPin", catalog.from_pins)):
             if (known := interfaces.get(repository.key)) and known.table:
-                opening, rest = break_tables(known, known.table, linker.credit)
+                make = partial(break_tables, known, known.table, linker.credit)
+                place, inputs = ("search breaks", repository.key), linker.changes_digest
+                opening, rest = make() if suffix else cache.cached(place, tuple[bytes, bytes], inputs, make)
                 tables |= {f"breaks{suffix}": ("breaks", opening), f"rest{suffix}": ("rest", rest)}
         files = yield from own_files(catalog, repository, entries, linker)
         places = {ref[0]: place for place, ref in enumerate(refs)}

@@ -42,7 +42,8 @@ def lines_of(changes: Sequence[InterfaceChange], every: Sequence[InterfaceChange
 
     Advice is not repeated from the line above, as it would be for two parameters of one function.
     """
-    inside = Counter(name for change in every if change.type == "removed" for name in enclosing(change))
+    counted = every if any(change.is_module for change in changes) else ()
+    inside = Counter(name for change in counted if change.type == "removed" for name in enclosing(change))
     advice = [tuple(hints(change.advice)) for change in changes]
     for change, (above, own) in zip(changes, pairwise([(), *advice]), strict=True):
         said = sentence(change, inside[change.qualified] if change.is_module else 0)

@@ -7,8 +7,6 @@ first, and those that only change the markup are applied afterwards.
 import re
 from collections.abc import Iterator
 
-from pymdownx import gemoji_db  # type: ignore[import-untyped]
-
 from pullbook.text.scanner import PARSER, parsed_parts
 
 # The start of a bare address, or an emoji's name such as :tada:. The parser's offsets count bytes.
@@ -109,6 +107,8 @@ def _link(found: re.Match[bytes], limit: int) -> tuple[int, bytes]:
 
 def _emoji(found: re.Match[bytes]) -> tuple[int, bytes]:
     """Where the name ends, and its emoji. An unknown name leaves its last colon to start another."""
+    from pymdownx import gemoji_db  # type: ignore[import-untyped]  # slow to load, and seldom needed
+
     name = found[0].decode()
     emoji = gemoji_db.emoji.get(gemoji_db.aliases.get(name, name), {})
     if not (points := emoji.get("unicode_alt") or emoji.get("unicode")):
