@@ -3,6 +3,7 @@
 import ast
 import re
 from collections import Counter
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -41,15 +42,18 @@ ONLY_IN = {
 }
 
 
+@cache
 def imports():
+    found = []
     for file in sorted(PACKAGE.rglob("*.py")):
         part = file.relative_to(PACKAGE).parts[0].removesuffix(".py")
         for node in ast.walk(ast.parse(file.read_text("utf-8"))):
             if isinstance(node, ast.Import):
-                yield from ((part, alias.name.split("."), file) for alias in node.names)
+                found += ((part, alias.name.split("."), file) for alias in node.names)
             elif isinstance(node, ast.ImportFrom):
                 assert node.level == 0, f"{file} has a relative import"
-                yield from ((part, [*node.module.split("."), alias.name], file) for alias in node.names)
+                found += ((part, [*node.module.split("."), alias.name], file) for alias in node.names)
+    return found
 
 
 def test_a_part_imports_only_earlier_parts():
