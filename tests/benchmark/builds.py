@@ -5,10 +5,11 @@ import shutil
 from collections import defaultdict
 from contextlib import closing
 
+from pullbook.settings import load_workspace
 from tests import sites, workflow
 from tests.benchmark import peers
 from tests.benchmark.bench import RELEASED
-from tests.benchmark.clones import NEW_COMMITS, shared_copy, with_new_commits, with_tag
+from tests.benchmark.clones import NEW_COMMITS, shared_copy, whole_copy, with_new_commits, with_tag
 from tests.benchmark.measure import RunError, figures
 from tests.benchmark.report import ratio_row
 from tests.remote.github import FakeGitHub
@@ -56,7 +57,7 @@ def five_seeds(bench):
 
 
 class _Days:
-    """Each side has a site, which `sync` fills from a server. Only builds are measured."""
+    """Each side has a site, whose clones `sync` updates from a server. Only builds are measured."""
 
     def __init__(self, bench, github):
         self._bench, self._github, self._growing = bench, github, bench.input.growing
@@ -75,6 +76,9 @@ class _Days:
             for name, program in (("ours", bench.ours), ("released", bench.released))
         }
         for root, program in self._sides.items():
+            workspace = load_workspace(root / "mkdocs.yml")
+            for source, listed in zip(bench.input.history, workspace.settings.history, strict=True):
+                whole_copy(source.git, workspace.clone_of(listed))
             program.run(root, "sync")
             shutil.copytree(root, root.with_suffix(".synced"))
 

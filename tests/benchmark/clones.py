@@ -107,6 +107,15 @@ def shared_copy(clone, path, *options):
     return path
 
 
+def whole_copy(clone, path):
+    """Copy a clone with its objects. Fetching it would fail if it lacks a file, as a partial clone may."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    git(path.parent, "clone", "--quiet", "--bare", "--no-hardlinks", "--template=", clone, path)
+    git(path, "remote", "remove", "origin")
+    for mark in path.glob("objects/pack/*.promisor"):  # or `sync` would try to fetch what it lacks
+        mark.unlink()
+
+
 def _new_commits(clone, branch, tip, package):
     """Each adds a function to a module. Those are spread evenly over the package."""
     paths = git(clone, "ls-tree", "-rz", "--name-only", tip).split("\0")
