@@ -25,7 +25,7 @@ LAYERS = [
     {"interface"},
     {"assemble", "stack"},
     {"check"},
-    {"views"},
+    {"views", "histories"},
     {"catalogs", "privacy", "remote", "render"},
     {"search"},
     {"pipeline"},

@@ -11,7 +11,8 @@ from pullbook.check.stack import unpinned_imports, unread_histories, unread_pins
 from pullbook.check.upgrade import check_upgrade
 from pullbook.github import RepoKey
 from pullbook.github.references import parse_mention
-from pullbook.history import resolve_ref
+from pullbook.histories import NO_RANGE, Asked, Between
+from pullbook.history.ends import PIN, Ends, RefResolver
 from pullbook.history.git.apply import commit_applies
 from pullbook.history.git.clone import Clone
 from pullbook.interface import open_interface
@@ -30,18 +31,7 @@ from pullbook.support.globs import path_matches
 if TYPE_CHECKING:
     from pullbook.check.code.folders import UserCode
 
-PIN = "pin"
 ANY = "any"
-
-
-class NamedCommit(NamedTuple):
-    """What a person's name for a commit came to."""
-
-    name: str
-    commit: str | None = None  # set if it is no release or listed branch, so the history must be asked
-
-
-_Ends = tuple[NamedCommit | None, NamedCommit | None]  # of an upgrade
 
 
 class Upgrades(NamedTuple):
@@ -60,16 +50,17 @@ class Questions:
     progress: Progress
 
     def entries(
-        self, filters: Filters, links: bool, asked: Mapping[RepoKey, Mapping[str, str]] | None = None
+        self, filters: Filters, links: bool, between: Between | None = None, asked: Asked | None = None
     ) -> Catalog:
         """A catalog with all that the filters can pass."""
-        return load_catalog(self.workspace, self.progress, links, filters.repos, filters.select, asked)
+        workspace, progress = self.workspace, self.progress
+        return load_catalog(workspace, progress, links, filters.repos, filters.select, asked, between)
 
     def spans(
         self, filters: Filters, old: str | None, new: str | None, links: bool
     ) -> tuple[Catalog, list[Comparison]]:
         """Compare two REFs in the one repository that has both, or from `pin` in each that is pinned."""
-        catalog = self.entries(filters, links)
+        catalog = self.entries(filters, links, (old, new))
         candidates = repositories_for(catalog, filters)
         if old != PIN:
             spans = self._span_in_one(catalog, candidates, old, new)
@@ -77,13 +68,13 @@ class Questions:
             spans = {r.key: self._span_in_one(catalog, [r], old, new)[r.key] for r in pinned}
         else:
             raise _no_pin(catalog, candidates)
-        return self._compared(catalog, filters, spans, links)
+        return self._compared(catalog, filters, (old, new), spans, links)
 
     def upgrades(
         self, filters: Filters, old: str, new: str, links: bool, code: "UserCode | None"
     ) -> Upgrades:
         """Like `spans`, with what each does to the interface, the code and the stack. Nothing is dropped."""
-        catalog = self.entries(filters, links)
+        catalog = self.entries(filters, links, (old, new))
         sources = histories_named(self.workspace, filters.repos)
         keys = {source.key for source in sources}
         readable = [repository for repository in catalog.repositories if repository.key in keys]
@@ -91,7 +82,7 @@ class Questions:
             ends, unchecked = self._ends_from_pins(catalog, readable, new)
         else:
             ends, unchecked = self._span_in_one(catalog, readable, old, new) if readable else {}, []
-        catalog, spans = self._compared(catalog, filters, ends, links)  # which may read a history again
+        catalog, spans = self._compared(catalog, filters, (old, new), ends, links)  # it may read again
         if old == PIN:
             unchecked += unread_pins(self.workspace, catalog, sources)
         else:
@@ -107,28 +98,28 @@ class Questions:
 
     def _ends_from_pins(
         self, catalog: Catalog, repositories: Sequence[Repository], new: str
-    ) -> tuple[dict[RepoKey, _Ends], list[Unchecked]]:
-        ends: dict[RepoKey, _Ends] = {}
+    ) -> tuple[dict[RepoKey, Ends], list[Unchecked]]:
+        ends: dict[RepoKey, Ends] = {}
         unchecked = []
         for repository in repositories:
             if not (pin := catalog.pins.get(repository.key)):
                 continue
             if not pin.ref:
                 unchecked.append(Unchecked("repository", repository.repo, f"{pin.source}: {pin.obstacle}"))
-            elif new == LATEST and not self._resolve(catalog, repository, new, pin.ref):
+            elif new == LATEST and not self._resolver(catalog, repository).commit(new, pin.ref):
                 unchecked.append(Unchecked("repository", repository.repo, "it has no release. Give --to."))
             else:
                 ends |= self._span_in_one(catalog, [repository], PIN, new)
         return ends, unchecked
 
     def _compared(
-        self, catalog: Catalog, filters: Filters, spans: Mapping[RepoKey, _Ends], links: bool
+        self, catalog: Catalog, filters: Filters, between: Between, spans: Mapping[RepoKey, Ends], links: bool
     ) -> tuple[Catalog, list[Comparison]]:
         asked = {
             key: {end.name: end.commit for end in ends if end and end.commit} for key, ends in spans.items()
         }
         if any(asked.values()):
-            catalog = self.entries(filters, links, asked)
+            catalog = self.entries(filters, links, between, asked)
         entries = filters.select(catalog)
         return catalog, [
             compare(
@@ -184,7 +175,7 @@ class Questions:
     def names(self, text: str, repos: tuple[str, ...]) -> tuple[Catalog, list[FoundName]]:
         """Find the names and texts that a word or an error may mean, the best first."""
         filters = Filters(repos=repos)
-        catalog = self.entries(filters, links=False)
+        catalog = self.entries(filters, links=False, between=NO_RANGE)
         readable = [r for r in repositories_for(catalog, filters) if r.key in catalog.interfaces]
         if not readable:
             raise PullbookError("No history's files were read. Run `pullbook sync`, with `contents` left on.")
@@ -218,7 +209,7 @@ class Questions:
         mention = parse_mention(wanted)
         repos = [mention.name] if mention and mention.name and "/" in mention.name else []
 
-        def load(asked: Mapping[RepoKey, Mapping[str, str]] | None = None) -> Catalog:
+        def load(asked: Asked | None = None) -> Catalog:
             return load_catalog(
                 self.workspace, self.progress, True, repos, lambda c: matching(c, wanted), asked
             )
@@ -229,7 +220,9 @@ class Questions:
             return catalog, entry, place
         if place == PIN and (pin := catalog.pins.get(repository.key)) and pin.obstacle:
             raise _no_pin(catalog, [repository])
-        if (ref := self._resolve(catalog, repository, place or "", entry.first_release)) and ref.commit:
+        if (
+            ref := self._resolver(catalog, repository).commit(place or "", entry.first_release)
+        ) and ref.commit:
             catalog = load({repository.key: {ref.name: ref.commit}})
             entry = catalog.entries[entry.key]
         return catalog, entry, ref.name if ref else None
@@ -244,13 +237,11 @@ class Questions:
 
     def _span_in_one(
         self, catalog: Catalog, candidates: Sequence[Repository], old: str | None, new: str | None
-    ) -> dict[RepoKey, _Ends]:
+    ) -> dict[RepoKey, Ends]:
         """The one repository that has both ends of an upgrade, with those ends."""
         spans, known = {}, set()
         for repository in candidates:
-            # One end settles the other's family of tags.
-            start = self._resolve(catalog, repository, old, new) if old else None
-            end = self._resolve(catalog, repository, new, start.name if start else None) if new else None
+            start, end = self._resolver(catalog, repository).ends(old, new)
             known |= {text for text, ref in ((old, start), (new, end)) if ref}
             if bool(start) == bool(old) and bool(end) == bool(new):
                 spans[repository.key] = start, end
@@ -265,19 +256,9 @@ class Questions:
             raise UsageError(unknown_ref(missing, candidates))
         raise UsageError(f"{old} and {new} are releases of different repositories.")
 
-    def _resolve(
-        self, catalog: Catalog, repository: Repository, text: str, beside: str | None
-    ) -> NamedCommit | None:
-        if text == PIN and (pin := catalog.pins.get(repository.key)):
-            found = (pin.ref, pin.commit) if pin.ref and pin.commit else None
-        else:
-            clone = self.workspace.clone_of(self.workspace.source_of(repository.key))
-            found = resolve_ref(clone, repository, text, beside)
-        # The history is asked even about a pin, since only then has it entries for the pin's own commits.
-        tags = (release.tag for release in (*repository.releases, *repository.prereleases))
-        return found and NamedCommit(
-            found[0], None if found[0] in (*tags, *repository.branches) else found[1]
-        )
+    def _resolver(self, catalog: Catalog, repository: Repository) -> RefResolver:
+        clone = self.workspace.clone_of(self.workspace.source_of(repository.key))
+        return RefResolver(clone, repository, catalog.pins.get(repository.key))
 
 
 def _no_pin(catalog: Catalog, repositories: Sequence[Repository]) -> UsageError:

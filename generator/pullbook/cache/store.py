@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
+from msgspec import Raw
 from typing_extensions import TypeForm
 
 from pullbook.cache.cleaning import FOLDER, clean_once
@@ -57,6 +58,10 @@ class Cache:
         """Return a value, or None if it is missing, stale, damaged or not of its `kind`."""
         found = (self._read(file, kind, inputs) for file in self._files(name))
         return next((value for value in found if value is not None), None)
+
+    def has(self, name: object, inputs: object = None) -> bool:
+        """Whether a value is likely to be kept, which is quicker to tell than to get it."""
+        return self.get(name, Raw, inputs) is not None
 
     def put(self, name: object, value: Value, inputs: object = None) -> Value:
         """Keep a value if the disk allows it and its text is all Unicode, and return it."""

@@ -18,6 +18,7 @@ from pullbook.cli.common import (
     say_json,
     tell_user,
 )
+from pullbook.histories import NO_RANGE
 from pullbook.model import Repository
 from pullbook.model.interface import InterfaceReport
 from pullbook.problems import UsageError
@@ -46,7 +47,7 @@ def status(form: str, config_file: Path) -> None:
             report = check_upgrade(workspace, catalog, repository, old, new, code, watcher).report
             return None if report and report.lacks_files else report  # its count would be too low
 
-        catalog = load_catalog(workspace, watcher, links=False)
+        catalog = load_catalog(workspace, watcher, links=False, between=NO_RANGE)
         code = _code_of(workspace) if catalog.pins else None
         view = stack_view(catalog, compare)
         unchecked = list(unread_pins(workspace, catalog, workspace.settings.history))

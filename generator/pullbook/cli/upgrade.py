@@ -18,10 +18,11 @@ from pullbook.cli.common import (
 )
 from pullbook.cli.fixing import Findings, edit_options, make_edits, print_edits, refuse_both, steps_after
 from pullbook.cli.log import path_option, warn_of_unknown_paths
+from pullbook.history.ends import PIN
 from pullbook.model.checkup import BREAKS
 from pullbook.model.interface import Finding
 from pullbook.problems import PullbookError, UsageError
-from pullbook.questions import PIN, Questions, Upgrades
+from pullbook.questions import Questions, Upgrades
 from pullbook.releases.compare import Comparison
 from pullbook.releases.refs import LATEST
 from pullbook.render.changelog_file import LONGEST_COMMENT, upgrade_notes

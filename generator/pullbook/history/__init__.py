@@ -46,6 +46,22 @@ def read_history(
         return unread(str(error))
 
 
+def is_kept(source: HistorySource, clone: Path, cache: Cache, asked: Mapping[str, str]) -> bool:
+    """Whether `read_history` would only have to recall a history."""
+    from pullbook.history.reader import is_traced
+
+    with suppress(GitError):
+        return is_traced(source, Clone(clone), cache, asked)
+    return False
+
+
+def size_of(clone: Path) -> int:
+    """How many objects a clone has, if it can be read."""
+    with suppress(GitError):
+        return Clone(clone).count_objects() if os.path.exists(clone) else 0
+    return 0
+
+
 def resolve_ref(
     clone: Path, repository: Repository, text: str, beside: str | None = None
 ) -> tuple[str, str] | None:

@@ -40,11 +40,26 @@ def read_clone(
     source: HistorySource, clone: Clone, progress: Progress, cache: Cache, asked: Mapping[str, str]
 ) -> History:
     """Trace a clone's history, unless `cache` has it for the same refs and settings."""
-    refs = _Refs(
+    refs, own = _refs(source, clone, asked), _own_cache(source, cache, asked)
+    return own.cached(
+        ("history", *asked), History, (source, refs), lambda: _read(source, clone, refs, progress, own)
+    )
+
+
+def is_traced(source: HistorySource, clone: Clone, cache: Cache, asked: Mapping[str, str]) -> bool:
+    """Whether `cache` has a clone's history."""
+    return _own_cache(source, cache, asked).has(("history", *asked), (source, _refs(source, clone, asked)))
+
+
+def _refs(source: HistorySource, clone: Clone, asked: Mapping[str, str]) -> _Refs:
+    return _Refs(
         _listed_branches(source, clone), clone.tags(), dict(asked), clone.is_shallow(), clone.extent()
     )
-    own, name = cache.of_repository(source.key, source.is_remote and not asked), ("history", *asked)
-    return own.cached(name, History, (source, refs), lambda: _read(source, clone, refs, progress, own))
+
+
+def _own_cache(source: HistorySource, cache: Cache, asked: Mapping[str, str]) -> Cache:
+    """An asked commit may be the user's pin."""
+    return cache.of_repository(source.key, shareable=source.is_remote and not asked)
 
 
 def _read(source: HistorySource, clone: Clone, refs: _Refs, progress: Progress, cache: Cache) -> History:

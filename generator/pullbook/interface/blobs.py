@@ -3,7 +3,8 @@
 import gc
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
+from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
 from pullbook.cache.keys import digest_bytes
@@ -16,13 +17,15 @@ from pullbook.interface.python.facts import Module
 from pullbook.interface.python.listing import documented_words, names_used
 from pullbook.interface.python.modules import ModuleReader
 from pullbook.progress import Progress
-from pullbook.support.workers import map_batches
+from pullbook.support.jobs import run_jobs
+from pullbook.support.pool import usable_cores
 
 SourceKind = Literal["python", "header", "compiled", "document", "example"]
 
 LARGEST_FILE = 2_000_000  # bytes; the stub of PyTorch's functions has 1.1 MB
 
 _BATCH = 400
+_JOBS_A_CORE = 4
 # Each value is kept in a tuple, so that a file that is not understood is not taken for one not yet read.
 _KEPT: dict[SourceKind, Any] = {
     "python": tuple[Module | None],
@@ -50,20 +53,14 @@ class Blobs:
         self._known: dict[tuple[SourceKind, str], Any] = {}
         self._made: dict[str, bytes] = {}
         self._reader = BlobReader(clone, LARGEST_FILE)
-        self._readers: dict[SourceKind, Callable[[bytes], Any]] = {
-            "python": ModuleReader().read,
-            "header": parse_header,
-            "compiled": parse_compiled,
-            "document": documented_words,
-            "example": names_used,
-        }
+        self._parser = _Parser(self._by_content)
         self.read: Callable[[str], bytes | None] = lru_cache(2000)(self._read)
         self.answers: dict[Hashable, Answer] = {}  # the latest to each question, for this run alone
 
     def get(self, kind: SourceKind, blob: str) -> Any:
         """What a blob says."""
         if not self._recall(key := (kind, blob)) and (data := self._read(blob)) is not None:
-            self._known[key] = self._parse(kind, blob, data)
+            self._known[key] = self._parser.parse(kind, blob, data)
         return self._known.get(key)
 
     def add(self, data: bytes) -> str:
@@ -81,9 +78,12 @@ class Blobs:
             self._clone.supplier.bring_blobs([blob for _, blob in new])
         readable = (item for item in new if self._has(item[1]))
         order = sorted(readable, key=lambda item: (new[item].rpartition("/")[2], item[0]))
-        for number, results in enumerate(map_batches(self._read_batch, order, _BATCH), 1):
-            self._known |= results
-            self._progress("Reading source files", min(number * _BATCH, len(order)), len(order))
+        if (parts := min(len(order) // _BATCH, usable_cores() * _JOBS_A_CORE)) > 1 < usable_cores():
+            ends = [len(order) * part // parts for part in range(parts + 1)]
+            clone = Clone(self._clone.path)
+            jobs = [partial(_parsed, clone, self._by_content, order[a:b]) for a, b in pairwise(ends)]
+            for parsed in run_jobs(jobs, self._progress):
+                self._known |= parsed
 
     def cause(self, blob: str) -> Literal["unparsed", "too large", "missing"]:
         """Why what a blob says is None."""
@@ -94,7 +94,7 @@ class Blobs:
     def close(self) -> None:
         """End git."""
         self._reader.__exit__()
-        del self.read, self._readers, self._known, self.answers  # the first's cycle would keep them in memory
+        del self.read, self._parser, self._known, self.answers  # the first's cycle would keep them in memory
 
     @cached_property
     def _present(self) -> set[str]:
@@ -117,13 +117,34 @@ class Blobs:
             self._known[key] = kept[0]
         return key in self._known
 
-    def _parse(self, kind: SourceKind, blob: str, data: bytes) -> Any:
-        return self._by_content.put((kind, blob), (self._readers[kind](data),))[0]
 
-    def _read_batch(self, batch: Sequence[tuple[SourceKind, str]]) -> dict[tuple[SourceKind, str], Any]:
-        with BlobReader(self._clone, LARGEST_FILE) as reader:
-            files = ((kind, blob, data) for kind, blob in batch if (data := reader.read(blob)) is not None)
-            return {(kind, blob): self._parse(kind, blob, data) for kind, blob, data in files}
+class _Parser:
+    """Works out what blobs say, and keeps that."""
+
+    def __init__(self, cache: Cache) -> None:
+        self._cache = cache
+        self._readers: dict[SourceKind, Callable[[bytes], Any]] = {
+            "python": ModuleReader().read,
+            "header": parse_header,
+            "compiled": parse_compiled,
+            "document": documented_words,
+            "example": names_used,
+        }
+
+    def parse(self, kind: SourceKind, blob: str, data: bytes) -> Any:
+        return self._cache.put((kind, blob), (self._readers[kind](data),))[0]
+
+
+def _parsed(
+    clone: Clone, cache: Cache, wanted: Sequence[tuple[SourceKind, str]], progress: Progress
+) -> dict[tuple[SourceKind, str], Any]:
+    parser, found = _Parser(cache), {}
+    with without_collection(), BlobReader(clone, LARGEST_FILE) as reader:
+        for done, (kind, blob) in enumerate(wanted, 1):
+            if (data := reader.read(blob)) is not None:
+                found[kind, blob] = parser.parse(kind, blob, data)
+            progress("Reading source files", done, len(wanted))
+    return found
 
 
 @contextmanager

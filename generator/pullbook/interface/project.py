@@ -44,7 +44,7 @@ class Interface:
     ) -> None:
         self._clone, self._source, self.cache, self._progress = clone, tuple(source), cache, progress
         self._blobs = Blobs(clone, cache, progress)
-        self._timelines = Timelines()  # of the last table, which knows what differs between its releases
+        self._timelines = Timelines()  # they know what differs between their commits
         self._snapshots: dict[str, Snapshot | None] = {}
         self._tracker: Tracker | None = None
         self._tree = lru_cache(1000)(lambda commit: tree_of(clone, (built or {}).get(commit, commit)))
@@ -62,14 +62,19 @@ class Interface:
         self._blobs.close()
         del self._listing  # its cycle would keep all that was read in memory
 
+    def kept_comparison(self, old: str, new: str) -> InterfaceReport | None:
+        """What `compare` gave earlier, if it is still kept."""
+        return self.cache.get(("comparison", old, new), InterfaceReport)
+
     @without_collection()
     def compare(self, old: str, new: str) -> InterfaceReport | None:
         """What an upgrade from one commit to another breaks, or None if the clone lacks their trees."""
-        if known := self.cache.get(("comparison", old, new), InterfaceReport):
+        if known := self.kept_comparison(old, new):
             return known
         if not (snapshots := self._snapshots_of([old, new])):
             return None
-        found = chain.from_iterable(self.explained(old, new, self.unexplained(old, new)).values())
+        explained = self.explained(old, new, self.unexplained(old, new), is_thorough=False)
+        found = chain.from_iterable(explained.values())
         comparison = replace(self.outline(old, new), changes=tuple(sorted(found, key=order)))
         snapshots[0].forget()
         return self.cache.put(("comparison", old, new), comparison)
@@ -102,7 +107,7 @@ class Interface:
 
     @without_collection()
     def explained(
-        self, old: str, new: str, found: Mapping[Pair, Sequence[InterfaceChange]]
+        self, old: str, new: str, found: Mapping[Pair, Sequence[InterfaceChange]], is_thorough: bool = True
     ) -> dict[Pair, list[InterfaceChange]]:
         """Some changes between two commits that have been opened, with their commits and their advice."""
         if not found:
@@ -117,7 +122,7 @@ class Interface:
             for change in changes
         ]
         whole: dict[Pair, list[InterfaceChange]] = {pair: [] for pair in found}
-        for each, advice in zip(traced, advice_for(traced, between), strict=True):
+        for each, advice in zip(traced, advice_for(traced, between, is_thorough), strict=True):
             whole[each.pair].append(replace(each.change, advice=advice))
         return whole
 
@@ -141,17 +146,34 @@ class Interface:
             for (commit, _), changes in zip(steps, file_changes(self._clone, steps), strict=True):
                 yield commit, {path: [text(was), text(now)] for path, was, now, _ in changes if path in paths}
 
+    def recall_timelines(self) -> None:
+        """Take up the timelines that were last made, which make it quick to compare their commits."""
+        self._timelines = self.cache.get("timelines", Timelines) or Timelines()
+
+    @without_collection()
+    def make_timelines(self, commits: Sequence[str]) -> bool:
+        """Work out how each name stands in each commit. False if the clone lacks any's trees."""
+        self.recall_timelines()
+        if self._timelines.commits != tuple(commits):
+            if not (snapshots := self._snapshots_of(commits)):
+                return False
+            new = (
+                each
+                for commit, each in zip(commits, snapshots, strict=True)
+                if commit not in self._timelines.commits
+            )
+            self._blobs.prepare(chain.from_iterable(snapshot.wanted() for snapshot in new))
+            timelines = self._timelines.along(commits, snapshots, self._progress)
+            self._timelines = self.cache.put("timelines", timelines)
+        return True
+
     @without_collection()
     def table(self, *families: Sequence[TaggedCommit]) -> ChangeTable | None:
         """The changes between any two releases, given lowest first. None if the clone lacks any's trees."""
         releases = [release for family in families for release in family]
         tags, commits = tuple(tag for tag, _ in releases), [commit for _, commit in releases]
-        if not (snapshots := self._snapshots_of(commits)):
+        if not releases or not self.make_timelines(commits):
             return None if releases else ChangeTable((), ())
-        self._timelines = self.cache.get("timelines", Timelines) or Timelines()
-        if self._timelines.commits != tuple(commits):
-            timelines = self._timelines.along(commits, snapshots, self._progress)
-            self._timelines = self.cache.put("timelines", timelines)
         steps, starts = [], set(accumulate(map(len, families)))
         for place, step in enumerate(pairwise(commits), 1):
             # No step leads from one family's highest release to the next one's lowest.

@@ -1,21 +1,14 @@
-"""Spread pure work over the machine's cores, with results in the order that one core would give."""
+"""Spread many small steps over forked workers, with results in the order that one core would give."""
 
-import gc
-import os
-import signal
-import sys
-import threading
-import time
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from typing import Any, TypeVar
 
-from pullbook.problems import PullbookError
+from pullbook.support.pool import can_fork, pool_of, usable_cores
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-MOST_WORKERS = 8
 # Starting workers takes about 50 ms, which a step as quick as reading a title wins back only on this many.
 MANY_QUICK_STEPS = 7500
 # A worker ends up with its own copy of each page of memory that it reads, so long work gets fresh workers.
@@ -33,8 +26,8 @@ def map_batches(
     `share` is whether there is enough work to pay for starting workers.
     """
     batches = [slice(start, start + size) for start in range(0, len(items), size)]
-    workers = min(_usable_cores(), len(batches), MOST_WORKERS)
-    if workers < 2 or not share:
+    workers = min(usable_cores(), len(batches))
+    if workers < 2 or not share or not can_fork():
         yield from (work(items[batch]) for batch in batches)
         return
     at_a_time = max(_ITEMS_A_POOL // size, workers)
@@ -51,41 +44,15 @@ def map_quick(step: Callable[[Item], Result], items: Sequence[Item]) -> Iterator
 def _in_pool(
     work: Callable[[Sequence[Item]], Result], items: Sequence[Item], batches: list[slice], workers: int
 ) -> Iterator[Result]:
-    # Imported here because a small site never gets this far.
-    import multiprocessing
-    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+    from multiprocessing import get_context  # a small site never gets this far
 
     global _job
     _job = (work, items)
-    gc.freeze()  # or the workers' collectors would touch, and so copy, every inherited page
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _start_worker, (os.getpid(),))
     try:
-        yield from pool.map(_run, batches)
-    except BrokenProcessPool:
-        raise PullbookError("A worker process was killed, perhaps for lack of memory. Run again.") from None
+        with pool_of(workers, get_context("fork")) as pool:
+            yield from pool.map(_run, batches)
     finally:
-        pool.shutdown(cancel_futures=True)
-        gc.unfreeze()
         _job = None
-
-
-def _usable_cores() -> int:
-    """Forking is safe only on Linux, and only before any thread has started."""
-    if sys.platform == "linux" and threading.active_count() == 1:
-        return len(os.sched_getaffinity(0))
-    return 1
-
-
-def _start_worker(parent: int) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
-
-
-def _exit_with(parent: int) -> None:
-    """A killed build must not leave workers that write files and hold its lock."""
-    while os.getppid() == parent:
-        time.sleep(0.05)
-    os._exit(1)
 
 
 def _run(batch: slice) -> Any:

@@ -110,6 +110,12 @@ class Clone:
         cut_at = self.ask("rev-list", "--max-parents=0", "--all") if self.is_shallow() else ""
         return self.ask("count-objects", "-v") + cut_at
 
+    def count_objects(self) -> int:
+        """How many objects the clone has."""
+        return sum(
+            map(int, re.findall(r"^(?:count|in-pack): (\d+)", self.ask("count-objects", "-v"), re.MULTILINE))
+        )
+
     def branches(self) -> tuple[dict[str, str], str | None]:
         """Each branch's tip, and the default branch. Of `main` and `origin/main`, the newer one counts."""
         columns = "%(refname) %(objectname) %(committerdate:unix) %(symref) %(HEAD)"

@@ -72,7 +72,7 @@ def read_contents(
     `landed_by` gives each commit's merge, or the commit itself if it has none.
     """
     objects_then, kept = cache.get("contents", tuple[int, dict[str, _Changed]]) or (0, {})
-    if (objects_now := _count_objects(clone)) < objects_then:  # it may have lost files that were read
+    if (objects_now := clone.count_objects()) < objects_then:  # it may have lost files that were read
         kept = {}
     cut_off = _cut_off(clone, graph)
     ids = {position: graph.commits[position].id for position in landed_by if position not in cut_off}
@@ -107,10 +107,6 @@ def read_contents(
         len(landed_by) - read if any(c.has_blobs and c.paths for c in known.values()) else None,
         changes,
     )
-
-
-def _count_objects(clone: Clone) -> int:
-    return sum(map(int, re.findall(r"^(?:count|in-pack): (\d+)", clone.extent(), re.MULTILINE)))
 
 
 def _cut_off(clone: Clone, graph: Graph) -> set[int]:

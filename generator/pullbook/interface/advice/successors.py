@@ -37,6 +37,7 @@ def new_names(changes: Sequence[Traced], between: Between) -> list[NewName | Non
     while True:
         found = list(map(search.of, changes))
         if not search.wanted:
+            vars(search).clear()  # its cycles would keep every commit's snapshot in memory
             return found
         search.follow_wanted()
 

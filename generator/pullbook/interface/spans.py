@@ -1,0 +1,42 @@
+"""Which pairs of releases and branches are compared."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from pullbook.model import Landing, Repository
+from pullbook.releases.compare import marks
+from pullbook.releases.order import by_version, latest
+
+Span = tuple[str, str]  # the names of its old end and its new one
+
+
+def every_span(repository: Repository) -> Iterator[Span]:
+    """Each release after `since` from the one before it, and each listed branch from the latest release."""
+    previous = dict(zip(repository.releases, repository.previous, strict=True))
+    for release in by_version(repository):
+        if (before := previous[release]) and release.date >= (repository.since or ""):
+            yield before, release.tag
+    if newest := latest(repository):
+        yield from ((newest.tag, branch) for branch in repository.branches)
+
+
+def spans_between(
+    repository: Repository, landings: Sequence[Landing], old: str | None, new: str
+) -> list[Span]:
+    """The spans that tell what the changes between two versions did, in either direction."""
+    releases = {release.tag: release for release in repository.releases}
+    one, other = releases.get(old or ""), releases.get(new)
+    if one and other and one.family == other.family:
+        low, high = sorted((one.height, other.height))
+        within = {tag for tag, r in releases.items() if r.family == one.family and low < r.height <= high}
+        return [span for span in every_span(repository) if span[1] in within]
+    # A commit, a branch or another family has no height, so the changes that only one end has must tell.
+    held = {frozenset(having) for having in map(marks, landings) if (old in having) != (new in having)}
+    return [(a, b) for a, b in every_span(repository) if any(b in each and a not in each for each in held)]
+
+
+def sizes_of(landings: Sequence[Landing], spans: Sequence[Span]) -> dict[Span, int]:
+    """How many changes each span gains."""
+    held = Counter((landing.releases, landing.branches) for landing in landings)
+    alike = [({*releases, *branches}, count) for (releases, branches), count in held.items()]
+    return {(a, b): sum(count for each, count in alike if b in each and a not in each) for a, b in spans}
