@@ -85,10 +85,12 @@ class Histories:
         }
         if not readable:
             return {}
-        from pullbook.interface.reading import Wanted, read_interfaces  # its parsers are slow to load
+        from pullbook.interface.reading import Comparisons, read_interfaces  # its parsers are slow to load
 
         wanted = [
-            Wanted(source, r, sizes_of(read[source].history.landings, self._spans(source, r, read[source])))
+            Comparisons(
+                source, r, sizes_of(read[source].history.landings, self._spans(source, r, read[source]))
+            )
             for source, r in readable.items()
         ]
         interfaces = read_interfaces(self.workspace, wanted, self.progress, self.with_tables)

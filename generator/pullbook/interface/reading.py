@@ -24,8 +24,8 @@ _LEAST_RUN = 150
 _RUNS_A_CORE = 2  # so that no core waits long for another
 
 
-class Wanted(NamedTuple):
-    """What to compare of one history."""
+class Comparisons(NamedTuple):
+    """Those that are wanted of one history."""
 
     source: HistorySource
     repository: Repository
@@ -40,7 +40,7 @@ class _Run(NamedTuple):
 
 
 def read_interfaces(
-    workspace: Workspace, wanted: Sequence[Wanted], progress: Progress, with_tables: bool
+    workspace: Workspace, wanted: Sequence[Comparisons], progress: Progress, with_tables: bool
 ) -> dict[HistorySource, ProjectInterface]:
     """Compare the wanted spans. A table also has the changes between any two of their releases."""
     reports: dict[HistorySource, dict[_Commits, InterfaceReport | None]] = {}
@@ -69,11 +69,11 @@ def read_interfaces(
     return {each.source: _gathered(each, reports[each.source], tables.get(each.source)) for each in wanted}
 
 
-def _commits(wanted: Wanted, span: Span) -> _Commits:
+def _commits(wanted: Comparisons, span: Span) -> _Commits:
     return wanted.repository.commit_of(span[0]), wanted.repository.commit_of(span[1])
 
 
-def _families(wanted: Wanted) -> _Families:
+def _families(wanted: Comparisons) -> _Families:
     compared, since = set(chain(*wanted.spans)), wanted.repository.since or ""
     return [
         [(r.tag, r.commit) for r in family if r.tag in compared or r.date >= since]
@@ -112,7 +112,7 @@ def _table(
 
 
 def _gathered(
-    wanted: Wanted, reports: Mapping[_Commits, InterfaceReport | None], table: ChangeTable | None
+    wanted: Comparisons, reports: Mapping[_Commits, InterfaceReport | None], table: ChangeTable | None
 ) -> ProjectInterface:
     known = {span: report for span in wanted.spans if (report := reports[_commits(wanted, span)])}
     return ProjectInterface(known, table if any(report.has_names for report in known.values()) else None)
