@@ -1,6 +1,5 @@
 """From seeds, histories and pins to a catalog, which is kept until any of them changes."""
 
-import gc
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
@@ -125,7 +124,6 @@ class _Loader:
 
         settings, readings = self.workspace.settings, self._readings
         read = self._histories.read(sources)
-        gc.collect()  # what tracing left is full of cycles, and is a third of a large build's memory
         unread = {source.key for source in settings.history} - read.keys()
         histories = [history for history, _ in read.values()]
         catalog = assemble(readings, histories, settings, unread, self.withheld)

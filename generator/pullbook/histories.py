@@ -1,5 +1,6 @@
 """Read some histories whole: each with its notes, its pin and its interface, and the large ones at once."""
 
+import gc
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -10,7 +11,7 @@ from pullbook.github import RepoKey
 from pullbook.history import is_kept, read_history, size_of
 from pullbook.history.ends import RefResolver
 from pullbook.history.git.clone import Clone, GitError
-from pullbook.interface.spans import Span, every_span, sizes_of, spans_between
+from pullbook.interface.spans import Comparisons, Span, every_span, sizes_of, spans_between
 from pullbook.model import History, Pin, Repository
 from pullbook.problems import Problem
 from pullbook.progress import Progress
@@ -50,9 +51,10 @@ class Histories:
 
     def read(self, sources: Sequence[HistorySource]) -> dict[RepoKey, PinnedHistory]:
         """The histories, in the same order."""
-        traced = self._traced([source for source in sources if source not in self._read])
-        pinned = {source: self._pinned(source, history) for source, history in traced.items()}
-        self._read |= pinned | self._compared(pinned)
+        if new := [source for source in sources if source not in self._read]:
+            pinned = {source: self._pinned(source, history) for source, history in self._traced(new).items()}
+            gc.collect()  # what tracing left is full of cycles, and is a third of a large build's memory
+            self._read |= pinned | self._compared(pinned)
         return {source.key: self._read[source] for source in sources}
 
     def _traced(self, sources: Sequence[HistorySource]) -> dict[HistorySource, History]:
@@ -85,19 +87,18 @@ class Histories:
         }
         if not readable:
             return {}
-        from pullbook.interface.reading import Comparisons, read_interfaces  # its parsers are slow to load
+        from pullbook.interface.reading import read_interfaces  # its parsers are slow to load
 
-        wanted = [
-            Comparisons(
-                source, r, sizes_of(read[source].history.landings, self._spans(source, r, read[source]))
-            )
-            for source, r in readable.items()
-        ]
+        wanted = [self._wanted(source, repository, read[source]) for source, repository in readable.items()]
         interfaces = read_interfaces(self.workspace, wanted, self.progress, self.with_tables)
         return {
             source: read[source]._replace(history=replace(read[source].history, interface=interface))
             for source, interface in interfaces.items()
         }
+
+    def _wanted(self, source: HistorySource, repository: Repository, read: PinnedHistory) -> Comparisons:
+        spans = self._spans(source, repository, read)
+        return Comparisons(source, repository, sizes_of(read.history.landings, spans))
 
     def _spans(self, source: HistorySource, repository: Repository, read: PinnedHistory) -> list[Span]:
         if not self.between:

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
 
+from pullbook.cache.keys import digest
 from pullbook.check.stack import user_code
 from pullbook.check.steps.route import route_of
 from pullbook.check.upgrade import credited, examine, unless_pin_is_doubtful
@@ -14,10 +16,19 @@ from pullbook.model.interface import Upgrade
 from pullbook.model.unchecked import is_settled
 from pullbook.progress import Progress, silent
 from pullbook.settings import Workspace
-from pullbook.support.workers import map_batches
+from pullbook.support.jobs import run_jobs
 
 if TYPE_CHECKING:
     from pullbook.check.code.folders import UserCode
+
+_MANY_FILES = 20  # fewer are searched in less time than a worker takes to start
+
+
+class _Target(NamedTuple):
+    pin: str
+    tag: str
+    lists_all: bool
+    inputs: bytes  # all that its upgrade follows from
 
 
 @dataclass(frozen=True)
@@ -45,28 +56,35 @@ class Targets:
         }
 
     def _examined(self, repository: Repository, pin: str, tags: Sequence[str]) -> dict[str, Upgrade]:
-        workspace, source = self.workspace, self.workspace.source_of(repository.key)
-
-        def inputs(tag: str) -> object:
-            return self.state, source.packages, *map(repository.commit_of, (pin, tag)), tag == tags[-1]
-
-        def work(batch: Sequence[str]) -> Upgrade:
-            [tag] = batch
-            code = self.code and user_code(workspace)  # its own, since a search notes which files failed
-            with open_interface(workspace, source, silent) as interface:
-                upgrade = examine(workspace, interface, repository, (pin, tag), code, silent, tag == tags[-1])
-                if upgrade.report and is_settled(upgrade.unchecked):
-                    interface.cache.put(("upgrade", tag), upgrade, inputs(tag))
-            return upgrade
-
-        with open_interface(workspace, source, silent) as interface:
-            kept = {tag: interface.cache.get(("upgrade", tag), Upgrade, inputs(tag)) for tag in tags}
-        found = {tag: upgrade for tag, upgrade in kept.items() if upgrade}
+        source, targets = self.workspace.source_of(repository.key), {}
+        for tag in tags:
+            commits, lists_all = map(repository.commit_of, (pin, tag)), tag == tags[-1]
+            targets[tag] = _Target(
+                pin, tag, lists_all, digest(self.state, source.packages, *commits, lists_all)
+            )
+        with open_interface(self.workspace, source, silent) as interface:
+            found = {
+                tag: upgrade
+                for tag, target in targets.items()
+                if (upgrade := interface.cache.get(("upgrade", tag), Upgrade, target.inputs))
+            }
         wanted = [tag for tag in reversed(tags) if tag not in found]  # the furthest take longest
-        for tag, upgrade in zip(wanted, map_batches(work, wanted, 1), strict=True):
-            found[tag] = upgrade
-            self.progress(f"Checking the upgrades of {source.name}", len(found), len(tags))
+        jobs = [partial(_examined, self.workspace, repository, targets[tag]) for tag in wanted]
+        share = bool(self.code and len([*self.code.files]) >= _MANY_FILES)
+        found |= zip(wanted, run_jobs(jobs, self.progress, share), strict=True)
         return {tag: found[tag] for tag in tags}
+
+
+def _examined(workspace: Workspace, repository: Repository, target: _Target, progress: Progress) -> Upgrade:
+    source = workspace.source_of(repository.key)
+    progress(f"Checking the upgrade of {source.name} to {target.tag}", 0, None)
+    code = user_code(workspace)  # its own, since a search notes which files failed
+    with open_interface(workspace, source, silent) as interface:
+        ends = target.pin, target.tag
+        upgrade = examine(workspace, interface, repository, ends, code, silent, target.lists_all)
+        if upgrade.report and is_settled(upgrade.unchecked):
+            interface.cache.put(("upgrade", target.tag), upgrade, target.inputs)
+    return upgrade
 
 
 def _with_steps(upgrades: dict[str, Upgrade], start: str | None) -> dict[str, Upgrade]:

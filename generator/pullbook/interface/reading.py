@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from pullbook.interface import open_interface
 from pullbook.interface.changes.histories import TaggedCommit
-from pullbook.interface.spans import Span
-from pullbook.model import Repository
+from pullbook.interface.spans import Comparisons, Span
 from pullbook.model.interface import ChangeTable, InterfaceReport, ProjectInterface
 from pullbook.progress import Progress
 from pullbook.releases.order import families_of
@@ -22,14 +21,6 @@ _Families = list[list[TaggedCommit]]
 # A run first reads one whole version, which takes about as long as following this many changes.
 _LEAST_RUN = 150
 _RUNS_A_CORE = 2  # so that no core waits long for another
-
-
-class Comparisons(NamedTuple):
-    """Those that are wanted of one history."""
-
-    source: HistorySource
-    repository: Repository
-    spans: Mapping[Span, int]  # each with the number of changes that it gains
 
 
 class _Run(NamedTuple):

@@ -1,13 +1,23 @@
 """Which pairs of releases and branches are compared."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from pullbook.model import Landing, Repository
 from pullbook.releases.compare import marks
 from pullbook.releases.order import by_version, latest
+from pullbook.settings import HistorySource
 
 Span = tuple[str, str]  # the names of its old end and its new one
+
+
+class Comparisons(NamedTuple):
+    """Those that are wanted of one history."""
+
+    source: HistorySource
+    repository: Repository
+    spans: Mapping[Span, int]  # each with the number of changes that it gains
 
 
 def every_span(repository: Repository) -> Iterator[Span]:
