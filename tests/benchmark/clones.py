@@ -59,7 +59,7 @@ class Clones(_Block):
         try:
             clones = cls.model_validate(yaml.safe_load(file.read_bytes()))
         except (yaml.YAMLError, ValidationError) as error:
-            raise RunError(f"{file}: {error}\ndocs/performance.md has an example.") from None
+            raise RunError(f"{file}: {error}\ndocs/development/performance.md has an example.") from None
         for source in (*clones.history, clones.upgrade):
             source.git = str(file.parent / Path(source.git).expanduser())
             if not Path(source.git).is_dir():

@@ -61,10 +61,13 @@ def test_a_damaged_cache_gives_the_same_bytes_as_none(tmp_path, damage):
 
 
 def test_the_cache_keeps_only_the_last_build(tmp_path):
+    kept = []
     for size in (3, 4, 5):
         index_of(made_up_catalog(size), cache=tmp_path)
+        kept.append(set(tmp_path.glob("store/*")))
 
-    assert len(list(tmp_path.glob("store/*"))) == 1
+    assert len(kept[0]) == 2  # the entries' words, and the index's tables
+    assert kept == [kept[0]] * 3
 
 
 def test_a_stray_folder_in_the_cache_is_passed_over(tmp_path):

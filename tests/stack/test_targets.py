@@ -39,7 +39,7 @@ def upgrades(site):
     workspace, tasks = open_workspace(site.root / "mkdocs.yml"), []
     catalog = load_catalog(workspace, lambda *_: None, for_site=True)
     [found] = check_pins(workspace, catalog, lambda task, *_: tasks.append(task)).own_code.upgrades.values()
-    return found, any(task.startswith("Checking the upgrades") for task in tasks)
+    return found, any(task.startswith("Checking the upgrade ") for task in tasks)
 
 
 def lines(upgrade):

@@ -22,22 +22,17 @@ class ListedChanges:
     @cached_property
     def changes(self) -> dict[InterfaceChange, Pair | None]:
         """Each change, with the pair that tells its commits if it lacks them."""
-        return dict.fromkeys(self._report.changes) if self._report else {**self._unexplained}
+        if self._report:
+            return dict.fromkeys(self._report.changes)
+        found = self._interface.unexplained(self._dependency.old.commit, self._dependency.new.commit)
+        pairs = {change: pair for pair, changes in found.items() for change in changes}
+        return {change: pairs[change] for change in sorted(pairs, key=order)}
 
     def recorded(self, hit: Hit) -> Hit:
         """A hit with the listed record of its change, if there is one."""
         if hit.probe or not (record := self._record(hit.pair.key, hit.change)):
             return hit
-        if self._report and record.public:
-            return hit._replace(change=record)
-        # A report has only part of the advice for a name that is not public, so that is explained anew.
-        return hit._replace(pair=self._unexplained[record.unexplained], change=record.unexplained)
-
-    @cached_property
-    def _unexplained(self) -> dict[InterfaceChange, Pair]:
-        found = self._interface.unexplained(self._dependency.old.commit, self._dependency.new.commit)
-        pairs = {change: pair for pair, changes in found.items() for change in changes}
-        return {change: pairs[change] for change in sorted(pairs, key=order)}
+        return hit._replace(pair=self.changes[record] or hit.pair, change=record)
 
     def _record(self, key: Symbol, change: InterfaceChange) -> InterfaceChange | None:
         """The code may reach a change by another name, or by inheritance."""

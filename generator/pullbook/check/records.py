@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain
 
 from pullbook.check.dependency import DependencyNames
 from pullbook.check.hits import Hit, Probe
@@ -27,13 +26,11 @@ def by_record(
     for (pair, change), probe in {(hit.pair, hit.change): hit.probe for hit in hits}.items():
         if probe:
             probes[pair, change] = probe
-        elif change.public and change in met:
+        elif change in met:
             records[pair, change] = change
         else:
             unlisted[pair].append(change)
     if unlisted:
-        anew = set(chain(*unlisted.values()))
-        met = {change: [] for change in listed if change.unexplained not in anew}
         wholes = interface.explained(dependency.old.commit, dependency.new.commit, unlisted)
         for pair, changes in unlisted.items():
             records |= {(pair, change): whole for change, whole in zip(changes, wholes[pair], strict=True)}

@@ -73,8 +73,7 @@ class Interface:
             return known
         if not (snapshots := self._snapshots_of([old, new])):
             return None
-        explained = self.explained(old, new, self.unexplained(old, new), is_thorough=False)
-        found = chain.from_iterable(explained.values())
+        found = chain.from_iterable(self.explained(old, new, self.unexplained(old, new)).values())
         comparison = replace(self.outline(old, new), changes=tuple(sorted(found, key=order)))
         snapshots[0].forget()
         return self.cache.put(("comparison", old, new), comparison)
@@ -107,7 +106,7 @@ class Interface:
 
     @without_collection()
     def explained(
-        self, old: str, new: str, found: Mapping[Pair, Sequence[InterfaceChange]], is_thorough: bool = True
+        self, old: str, new: str, found: Mapping[Pair, Sequence[InterfaceChange]]
     ) -> dict[Pair, list[InterfaceChange]]:
         """Some changes between two commits that have been opened, with their commits and their advice."""
         if not found:
@@ -122,7 +121,7 @@ class Interface:
             for change in changes
         ]
         whole: dict[Pair, list[InterfaceChange]] = {pair: [] for pair in found}
-        for each, advice in zip(traced, advice_for(traced, between, is_thorough), strict=True):
+        for each, advice in zip(traced, advice_for(traced, between), strict=True):
             whole[each.pair].append(replace(each.change, advice=advice))
         return whole
 

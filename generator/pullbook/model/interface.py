@@ -116,11 +116,6 @@ class InterfaceChange:
         return bool(self.advice.new_name and self.advice.new_name.is_renamed)
 
     @property
-    def unexplained(self) -> "InterfaceChange":
-        """The change as its rule gave it, before any commit was read."""
-        return replace(self, advice=NO_ADVICE, commits=(), is_lost=False)
-
-    @property
     def is_break(self) -> bool:
         """Whether it certainly breaks a public name."""
         return self.public and self.certain and self.type != "deprecated"

@@ -1,10 +1,10 @@
 """How the project mended one of its own uses of something that it changed."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache
 
-from pullbook.history.git.clone import Clone, GitError
+from pullbook.history.git.clone import GitError
 from pullbook.history.git.objects import file_changes
 from pullbook.interface.advice.between import Between, Traced
 from pullbook.interface.advice.mends import MENDED_TYPES, PARAMETER_COMES, Around, MendSearch, rank_of
@@ -17,52 +17,44 @@ _MOST_COMMITS = 3  # for one change
 _MOST_FILES = 60  # of one commit
 
 
-class MendedCallers:
-    """Reads each commit that made one of some changes at most once."""
-
-    def __init__(self, changes: Sequence[Traced], between: Between) -> None:
-        self._between = between
-        commits = {commit: None for each in changes for commit in _commits_to_search(each, between)}
-        self._files = _edited_files(commits, between.clone)
-        self._edits: dict[str, list[FileEdit]] = {}
-        roots = between.old.snapshot.layout.roots + between.new.snapshot.layout.roots
-        self._referents_in = cache(partial(_referents_in, roots))
-
-    def caller(self, traced: Traced, name: NewName | None) -> MendedCaller | None:
-        """The mended use for one of those changes."""
-        for commit, around in _commits_to_search(traced, self._between).items():
-            search = MendSearch(traced, name, around, self._between.new.snapshot, self._referents_in)
-            with suppress(RecursionError):  # code may be nested too deeply to compare
-                if found := search.best(commit, self._edits_of(commit)):
-                    return found
-        return None
-
-    def _edits_of(self, commit: str) -> list[FileEdit]:
-        if commit not in self._edits:
-            read = self._between.blobs.read
-            texts = ((path, read(was), read(now)) for path, was, now in self._files[commit])
-            edits = (FileEdit(path, was, now) for path, was, now in texts if was and now)
-            self._edits[commit] = [edit for edit in edits if edit.lost_lines or edit.gained_lines]
-        return self._edits[commit]
-
-
-def _edited_files(commits: Collection[str], clone: Clone) -> dict[str, list[tuple[str, str, str]]]:
-    """The scripts that each commit edits, each with its blobs before and after."""
-    found: dict[str, list[tuple[str, str, str]]] = {commit: [] for commit in commits}
+def callers_for(
+    changes: Sequence[Traced], new_names: Sequence[NewName | None], between: Between
+) -> list[MendedCaller | None]:
+    """The mended use for each change, in the same order."""
+    places = [_commits_to_search(each, between) for each in changes]
+    blobs: dict[str, list[tuple[str, str, str]]] = {commit: [] for own in places for commit in own}
     with suppress(GitError):  # a partial clone may lack their trees
-        steps = [(commit, None) for commit in commits]
-        for commit, files in zip(commits, file_changes(clone, steps), strict=True) if steps else ():
+        steps = [(commit, None) for commit in blobs]
+        for commit, files in zip(blobs, file_changes(between.clone, steps), strict=True) if steps else ():
             edited = [
                 (path, was, now) for path, was, now, _ in files if was and now and path.endswith(_SCRIPTS)
             ]
-            found[commit] = sorted(edited, key=lambda file: (rank_of(file[0]), file))[:_MOST_FILES]
-    if clone.supplier:
-        clone.supplier.bring_blobs({blob for own in found.values() for _, *ids in own for blob in ids})
-    return found
+            blobs[commit] = sorted(edited, key=lambda file: (rank_of(file[0]), file))[:_MOST_FILES]
+    if between.clone.supplier:
+        between.clone.supplier.bring_blobs(
+            {blob for own in blobs.values() for _, *ids in own for blob in ids}
+        )
 
+    @cache
+    def edits_of(commit: str) -> list[FileEdit]:
+        texts = ((path, between.blobs.read(was), between.blobs.read(now)) for path, was, now in blobs[commit])
+        edits = (FileEdit(path, was, now) for path, was, now in texts if was and now)
+        return [edit for edit in edits if edit.lost_lines or edit.gained_lines]
 
-def _referents_in(roots: tuple[str, ...], edit: FileEdit, around: Around) -> list[Referents]:
-    return [Referents(edit.path, *side, roots) for side in zip(edit.syntax, around, strict=True)]
+    @cache
+    def referents_in(edit: FileEdit, around: Around) -> list[Referents]:
+        roots = between.old.snapshot.layout.roots + between.new.snapshot.layout.roots
+        return [Referents(edit.path, *side, roots) for side in zip(edit.syntax, around, strict=True)]
+
+    def caller(traced: Traced, name: NewName | None, commits: dict[str, Around]) -> MendedCaller | None:
+        for commit, around in commits.items():
+            search = MendSearch(traced, name, around, between.new.snapshot, referents_in)
+            with suppress(RecursionError):  # code may be nested too deeply to compare
+                if found := search.best(commit, edits_of(commit)):
+                    return found
+        return None
+
+    return list(map(caller, changes, new_names, places))
 
 
 def _commits_to_search(traced: Traced, between: Between) -> dict[str, Around]:
