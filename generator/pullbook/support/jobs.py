@@ -1,22 +1,31 @@
 """Spread long work over the cores of any system. A job has plain arguments, so no fork is needed."""
 
-import os
 import signal
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from pullbook.progress import Progress
+from pullbook.progress import Progress, silent
 from pullbook.support.pool import can_fork, pool_of, usable_cores
 
 if TYPE_CHECKING:
+    from concurrent.futures import Future
+    from ctypes import c_byte
     from multiprocessing.queues import SimpleQueue
 
 Result = TypeVar("Result")
 
 _SECONDS_BETWEEN_REPORTS = 0.1
 
-_reports: "SimpleQueue[tuple[str, int, int | None]]"  # from a worker to its parent
+
+class _Line(NamedTuple):
+    """What the workers and their parent share."""
+
+    reports: "SimpleQueue[tuple[str, int, int | None]]"
+    is_stopped: "c_byte"
+
+
+_line: _Line  # in a worker
 
 
 def run_jobs(
@@ -28,31 +37,52 @@ def run_jobs(
     """
     if (workers := min(usable_cores(), len(jobs))) < 2 or not share:
         return [job(progress) for job in jobs]
-    # Imported here because a small site never gets this far.
-    from concurrent.futures import wait
-    from multiprocessing import get_context
+    from multiprocessing import get_context  # a small site never gets this far
 
     context = get_context("fork" if can_fork() else "spawn")
-    reports = context.SimpleQueue()
-    with pool_of(workers, context, partial(_report_to, reports)) as pool:
+    line = _Line(context.SimpleQueue(), context.RawValue("b"))
+    with pool_of(workers, context, partial(_connect, line)) as pool:
         futures = [pool.submit(_run, job) for job in jobs]
-        while wait(futures, _SECONDS_BETWEEN_REPORTS).not_done or not reports.empty():
-            while not reports.empty():
-                progress(*reports.get())
+        try:
+            _relay(line, futures, progress)
+        finally:
+            line.is_stopped.value = True
+            _relay(line, futures, silent)  # a job whose reports nobody reads would wait for ever
         return [future.result() for future in futures]
 
 
-def _report_to(reports: "SimpleQueue[tuple[str, int, int | None]]") -> None:
-    global _reports
-    _reports = reports
+def _relay(line: _Line, futures: "Sequence[Future[Result]]", progress: Progress) -> None:
+    """Pass on what the jobs report, until they have all ended."""
+    from concurrent.futures import wait
+
+    while wait(futures, _SECONDS_BETWEEN_REPORTS).not_done or not line.reports.empty():
+        while not line.reports.empty():
+            progress(*line.reports.get())
+
+
+def _connect(line: _Line) -> None:
+    global _line
+    _line = line
 
 
 def _run(job: Callable[[Progress], Result]) -> Result:
-    """Ctrl-C unwinds a job, so that it clears up after itself, and then ends its worker."""
+    """Ctrl-C unwinds a job, so that it clears up after itself. No further job then starts."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
-        return job(lambda *report: _reports.put(report))
+        _go_on()
+        return job(_report)
     except KeyboardInterrupt:
-        os._exit(1)
+        _line.is_stopped.value = True
+        raise
     finally:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+def _report(task: str, done: int, total: int | None) -> None:
+    _go_on()
+    _line.reports.put((task, done, total))
+
+
+def _go_on() -> None:
+    if _line.is_stopped.value:
+        raise KeyboardInterrupt
