@@ -34,7 +34,7 @@ def measure(*command, cwd, exits=(0,)):
     line = " ".join(Path(word).name if isinstance(word, Path) else word for word in command)
     line = re.sub(r"^(?:env |-u \w+ |\w+=\S+ )+", "", line)
     if not shutil.which(command[0]):
-        raise RunError(f"{command[0]} is not installed. docs/performance.md says what is needed.")
+        raise RunError(f"{command[0]} is not installed. docs/development/performance.md says what is needed.")
     peaks, done = [0], threading.Event()
 
     def sample():
