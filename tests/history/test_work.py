@@ -316,3 +316,22 @@ def test_a_name_is_removed_once_though_its_release_has_two_tags(repo):
     (repository,), (known,) = catalog.repositories, catalog.interfaces.values()
     old = next(n for n in names_of(repository, known, known.table, lambda *_: ()) if n.qualified == "app.old")
     assert [known.table.releases[place] for place in old.changes.values()] == ["v1.2"]
+
+
+def test_a_release_has_the_work_that_a_lower_one_took_in_a_squash(repo):
+    """As urllib3 1.24.3 does, whose branch was made again from the files of 1.24.2."""
+    files = {"rate.py": steps("rate"), "queue.py": steps("queue")}
+    repo.branch("again")
+    repo.commit("Mend the rate (#1)", files={"rate.py": files["rate.py"]})
+    repo.commit("Release 1.0.1 (#2)", "stable", files=files)
+    repo.tag("v1.0.1", "stable")
+    repo.commit(
+        "Start the branch again",
+        "again",
+        files=files | {"ci.py": steps("ci")},
+        at="2026-09-01T00:00:00+00:00",
+    )
+    repo.tag("v1.0.2", "again")
+    repo.commit("Add a lamp (#3)")
+    repo.tag("v1.1")
+    assert landings(repo)[1].releases == ("v1.0.1", "v1.0.2", "v1.1")

@@ -111,11 +111,10 @@ class InclusionFinder:
 
         lost: dict[Tip, dict[Occurrence, _Loss]] = {tip: {} for tip in family}
         for change in changes:
-            present = self.copies.present(change.change)
-            if undone := self.masks[change.carrier] & ~present:
+            if undone := self.masks[change.carrier] & ~self.copies.present(change.change):
                 for tip in (tip for tip in family if undone >> tip.bit & 1):
                     lost[tip][change] = _Loss()
-            for tip, loss in losing(present):
+            for tip, loss in losing(self._has(change)):
                 lost[tip].setdefault(change, loss)
         yield from lost.items()
 
