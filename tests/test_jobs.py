@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import subprocess
+import sys
 from functools import partial
 
 import pytest
@@ -14,7 +16,7 @@ from pullbook.progress import silent
 from pullbook.support import jobs
 from pullbook.support.jobs import run_jobs
 from tests import growing
-from tests.sites import tree
+from tests.sites import PROJECT, tree
 from tests.support import needs_workers
 
 pytestmark = needs_workers
@@ -103,3 +105,42 @@ def test_a_site_is_the_same_whoever_reads_its_histories(started, tmp_path, monke
     assert shared == {"_traced", "_parsed", "_compare", "_table", "_examined"}
     assert any(b"load(" in page for page in alone.values())
     assert tree(site.root / "docs") == alone
+
+
+SCRIPT = """\
+import os, signal, threading
+from multiprocessing import active_children
+from pullbook.support.jobs import run_jobs
+from tests.test_jobs import square
+from functools import partial
+
+def interrupt():
+    while not active_children():
+        threading.Event().wait(0.001)
+    threading.Event().wait({after})
+    os.killpg(0, signal.SIGINT)
+
+print("started", flush=True)
+threading.Thread(target=interrupt, daemon=True).start()  # with a thread, workers are spawned
+try:
+    print([result for result, _ in run_jobs([partial(square, 2), partial(square, 3)], lambda *_: None)])
+except KeyboardInterrupt:
+    pass
+"""
+
+
+def run_script(folder, after):
+    (script := folder / "run.py").write_text(SCRIPT.format(after=after))
+    environment = os.environ | {"PYTHONPATH": str(PROJECT)}
+    options = {"env": environment, "start_new_session": True, "capture_output": True, "text": True}
+    return subprocess.run([sys.executable, script], timeout=120, **options)
+
+
+def test_a_spawned_worker_does_not_run_the_main_script_again(tmp_path):
+    done = run_script(tmp_path, after=None)
+    assert (done.stdout, done.stderr) == ("started\n[4, 9]\n", "")
+
+
+def test_a_worker_that_is_interrupted_while_it_loads_says_nothing(tmp_path):
+    done = run_script(tmp_path, after=0.04)
+    assert (done.returncode, done.stderr) == (0, "")

@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from pullbook.progress import Progress, silent
-from pullbook.support.pool import can_fork, pool_of, usable_cores
+from pullbook.support.pool import can_fork, pool_of, starting_workers, usable_cores
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
@@ -42,8 +42,10 @@ def run_jobs(
     context = get_context("fork" if can_fork() else "spawn")
     line = _Line(context.SimpleQueue(), context.RawValue("b"))
     with pool_of(workers, context, partial(_connect, line)) as pool:
-        futures = [pool.submit(_run, job) for job in jobs]
+        futures: list[Future[Result]] = []
         try:
+            with starting_workers():
+                futures += (pool.submit(_run, job) for job in jobs)
             _relay(line, futures, progress)
         finally:
             line.is_stopped.value = True

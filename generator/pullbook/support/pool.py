@@ -7,6 +7,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 from pullbook.problems import PullbookError
@@ -49,10 +50,31 @@ def pool_of(
         gc.unfreeze()
 
 
+@contextmanager
+def starting_workers() -> Iterator[None]:
+    """Submit work in this block, since that is when a pool spawns its workers.
+
+    Each would otherwise run the main script again, and print a traceback for a Ctrl-C while it loads.
+    """
+    main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+    _hold_interrupts(True)
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = main
+        _hold_interrupts(False)
+
+
+def _hold_interrupts(is_held: bool) -> None:
+    if sys.platform != "win32":
+        signal.pthread_sigmask(signal.SIG_BLOCK if is_held else signal.SIG_UNBLOCK, [signal.SIGINT])
+
+
 def _start_worker(start: Callable[[], None] | None) -> None:
     global _is_worker
     _is_worker = True
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    _hold_interrupts(False)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     if start:
         start()
