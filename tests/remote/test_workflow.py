@@ -1,6 +1,7 @@
 """What the workflows keep in the Actions cache. Their shell step is run; the actions are only read."""
 
 import json
+import os
 import re
 import shlex
 from pathlib import Path
@@ -124,6 +125,28 @@ def test_no_saved_byte_tells_of_what_is_private(site, github, token, is_on_a_bra
     assert sum(pin.encode() in kept[name] for name in names) == sum(
         pin.encode() in (plain.root / name).read_bytes() for name in names
     )
+
+
+def test_no_saved_time_tells_which_releases_the_code_was_checked_against(site, github, steps):
+    library(github.git(), "open_call")
+    site.write("pins.txt", "app==1.0\n")
+    site.write("train/run.py", "import app\n\napp.open_call()\n")
+
+    def stamped(stack):
+        """The kept files that a rebuild marks as used."""
+        site.configure({"history": [{"repo": "octo/app"}], "stack": stack, "seeds": "seeds"})
+        for file in (kept := [*(site.root / PUBLIC).iterdir()]):
+            os.utime(file, (0, 0))
+        site.run("build")
+        return {file.name for file in kept if file.stat().st_mtime}
+
+    site.configure({"history": [{"repo": "octo/app"}]})
+    run(site, steps)
+    plain = stamped({})
+    assert plain and stamped({"pins": ["pins.txt"], "code": ["train"], "publish_code": True}) == plain
+
+    save_cache(site.root, steps, archive := site.root.with_name("saved"))
+    assert all(file.stat().st_atime for file in (archive / PUBLIC).iterdir())  # read or not
 
 
 def test_a_second_run_works_out_nothing_of_a_public_repository_again(site, github, monkeypatch):

@@ -56,8 +56,13 @@ class Cache:
 
     def get(self, name: object, kind: TypeForm[Value], inputs: object = None) -> Value | None:
         """Return a value, or None if it is missing, stale, damaged or not of its `kind`."""
-        found = (self._read(file, kind, inputs) for file in self._files(name))
-        return next((value for value in found if value is not None), None)
+        for place, file in enumerate(self._files(name)):
+            if (value := self._read(file, kind, inputs)) is not None:
+                if place == 0:  # in a folder that it only reads, the times would show what was asked
+                    with suppress(OSError):
+                        os.utime(file, follow_symlinks=False)  # the longest unused go first
+                return value
+        return None
 
     def has(self, name: object, inputs: object = None) -> bool:
         """Whether a value is likely to be kept, which is quicker to tell than to get it."""
@@ -95,8 +100,6 @@ class Cache:
                 extent, value = decode(data, tuple[str | None, kind])  # type: ignore[valid-type]
                 if extent in (None, self.extent):
                     self.lacks_objects |= extent is not None
-                    with suppress(OSError):
-                        os.utime(file, follow_symlinks=False)  # the longest unused go first
                     return value
         return None
 

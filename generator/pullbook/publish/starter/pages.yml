@@ -70,7 +70,7 @@ jobs:
       - id: deployment
         uses: actions/deploy-pages@v5
       # Pull requests from forks can read the cache. So everything is set aside, and only what came from a
-      # repository that anyone can read is put back. Nothing that rests on your code or pins is.
+      # repository that anyone can read is put back. Nothing that rests on your code or files of pins is.
       - name: Choose what to cache
         shell: bash
         run: |
@@ -98,6 +98,7 @@ jobs:
             fi
             keep "clones/$name.git"
           done
+          find .cache/pullbook -exec touch -ach {} + # when a file was last read could show your pin too
           [ ! -f "$all/etags.json" ] || python3 - "$all/etags.json" <<'END'
           import json, os, sys
           def is_public(pull):
