@@ -48,7 +48,7 @@ def test_a_question_without_a_range_compares_no_release_whole(site, compared, qu
     "ends",
     [
         ("v1.0.1", "v1.1.0"),
-        ("v1.0.3", "v1.2.0"),
+        ("v1.1.2", "v1.2.0"),
         ("v1.2.1", "v1.0.4"),
         ("v1.1.1", "main"),
         ("main~30", "v1.2.0"),

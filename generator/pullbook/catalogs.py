@@ -40,8 +40,8 @@ def load_catalog(
     Finding `links` takes time that a plain list has no use for. Given `repos`, only their histories are
     read, and those that the links of the entries that the question is `about` need. `asked` names
     further commits of a repository, so that each entry says whether it is in them. Given a range, an entry
-    has only what it did to the releases `between` its ends. Only a site needs the changes between every pair
-    of releases, and only a site lacks the private and `withheld` repositories.
+    has its interface only if it came or went `between` the ends. Only a site needs the changes between every
+    two releases, and only a site lacks the private and `withheld` repositories.
     """
     is_for_anyone = for_site and not workspace.settings.publish_private
     left_out = sorted({*withheld, *listed_as_private(workspace)}) if is_for_anyone else None

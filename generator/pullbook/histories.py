@@ -39,7 +39,7 @@ class PinnedHistory(NamedTuple):
 
 @dataclass
 class Histories:
-    """Reads each history once. Given a range, it compares only the releases `between` its ends."""
+    """Reads each history once. Given a range, it compares only what came or went `between` its ends."""
 
     workspace: Workspace
     progress: Progress

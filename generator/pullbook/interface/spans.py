@@ -33,16 +33,18 @@ def every_span(repository: Repository) -> Iterator[Span]:
 def spans_between(
     repository: Repository, landings: Sequence[Landing], old: str | None, new: str
 ) -> list[Span]:
-    """The spans that tell what the changes between two versions did, in either direction."""
-    releases = {release.tag: release for release in repository.releases}
+    """The spans that gain a change which only one of two versions has, and so tell what it did.
+
+    What an upgrade loses came before its old end. Later releases and other families say nothing of it.
+    """
+    spans, releases = list(every_span(repository)), {release.tag: release for release in repository.releases}
     one, other = releases.get(old or ""), releases.get(new)
     if one and other and one.family == other.family:
-        low, high = sorted((one.height, other.height))
-        within = {tag for tag, r in releases.items() if r.family == one.family and low < r.height <= high}
-        return [span for span in every_span(repository) if span[1] in within]
-    # A commit, a branch or another family has no height, so the changes that only one end has must tell.
+        highest = max(one.height, other.height)
+        below = {tag for tag, r in releases.items() if r.family == one.family and r.height <= highest}
+        spans = [span for span in spans if span[1] in below]
     held = {frozenset(having) for having in map(marks, landings) if (old in having) != (new in having)}
-    return [(a, b) for a, b in every_span(repository) if any(b in each and a not in each for each in held)]
+    return [(a, b) for a, b in spans if any(b in each and a not in each for each in held)]
 
 
 def sizes_of(landings: Sequence[Landing], spans: Sequence[Span]) -> dict[Span, int]:
