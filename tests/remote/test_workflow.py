@@ -134,6 +134,7 @@ def test_no_saved_time_tells_which_releases_the_code_was_checked_against(site, g
 
     def stamped(stack):
         """The kept files that a rebuild marks as used."""
+        # Naming `seeds` changes the settings, so the kept catalog does not answer even without a stack.
         site.configure({"history": [{"repo": "octo/app"}], "stack": stack, "seeds": "seeds"})
         for file in (kept := [*(site.root / PUBLIC).iterdir()]):
             os.utime(file, (0, 0))

@@ -18,14 +18,14 @@ Result = TypeVar("Result")
 _SECONDS_BETWEEN_REPORTS = 0.1
 
 
-class _Line(NamedTuple):
+class _Channel(NamedTuple):
     """What the workers and their parent share."""
 
     reports: "SimpleQueue[tuple[str, int, int | None]]"
     is_stopped: "c_byte"
 
 
-_line: _Line  # in a worker
+_channel: _Channel  # in a worker
 
 
 def run_jobs(
@@ -40,31 +40,31 @@ def run_jobs(
     from multiprocessing import get_context  # a small site never gets this far
 
     context = get_context("fork" if can_fork() else "spawn")
-    line = _Line(context.SimpleQueue(), context.RawValue("b"))
-    with pool_of(workers, context, partial(_connect, line)) as pool:
+    channel = _Channel(context.SimpleQueue(), context.RawValue("b"))
+    with pool_of(workers, context, partial(_connect, channel)) as pool:
         futures: list[Future[Result]] = []
         try:
             with starting_workers():
                 futures += (pool.submit(_run, job) for job in jobs)
-            _relay(line, futures, progress)
+            _relay(channel, futures, progress)
         finally:
-            line.is_stopped.value = True
-            _relay(line, futures, silent)  # a job whose reports nobody reads would wait for ever
+            channel.is_stopped.value = True
+            _relay(channel, futures, silent)  # a job whose reports nobody reads would wait for ever
         return [future.result() for future in futures]
 
 
-def _relay(line: _Line, futures: "Sequence[Future[Result]]", progress: Progress) -> None:
+def _relay(channel: _Channel, futures: "Sequence[Future[Result]]", progress: Progress) -> None:
     """Pass on what the jobs report, until they have all ended."""
     from concurrent.futures import wait
 
-    while wait(futures, _SECONDS_BETWEEN_REPORTS).not_done or not line.reports.empty():
-        while not line.reports.empty():
-            progress(*line.reports.get())
+    while wait(futures, _SECONDS_BETWEEN_REPORTS).not_done or not channel.reports.empty():
+        while not channel.reports.empty():
+            progress(*channel.reports.get())
 
 
-def _connect(line: _Line) -> None:
-    global _line
-    _line = line
+def _connect(channel: _Channel) -> None:
+    global _channel
+    _channel = channel
 
 
 def _run(job: Callable[[Progress], Result]) -> Result:
@@ -74,7 +74,7 @@ def _run(job: Callable[[Progress], Result]) -> Result:
         _go_on()
         return job(_report)
     except KeyboardInterrupt:
-        _line.is_stopped.value = True
+        _channel.is_stopped.value = True
         raise
     finally:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -82,9 +82,9 @@ def _run(job: Callable[[Progress], Result]) -> Result:
 
 def _report(task: str, done: int, total: int | None) -> None:
     _go_on()
-    _line.reports.put((task, done, total))
+    _channel.reports.put((task, done, total))
 
 
 def _go_on() -> None:
-    if _line.is_stopped.value:
+    if _channel.is_stopped.value:
         raise KeyboardInterrupt
