@@ -194,6 +194,22 @@ def test_the_table_drops_advice_that_a_longer_span_makes_false(project):
     assert advice("v1", "v4") == (None, None)
 
 
+def test_the_table_tells_a_new_name_from_a_module_that_is_spelt_alike(project):
+    """As `webargs.dict2schema` is both a function and, in later releases, its module."""
+    body = "def fire(pot, cone, heat):\n    return pot + cone * heat\n"
+    versions = (
+        {"kiln/__init__.py": "", OVEN: body},
+        {"kiln/__init__.py": body, OVEN: ""},
+        {"kiln/__init__.py": body + "# Tidy\n"},
+        {"kiln/__init__.py": "from .fire import fire\n", "kiln/fire.py": body},
+    )
+    releases = [(f"v{number}", project.commit(files)) for number, files in enumerate(versions)]
+    with project.interface() as interface:
+        table = interface.table(releases)
+    for new in ("v1", "v2", "v3"):
+        assert [change.moved_to for change in table.between("v0", new)] == ["kiln.fire"]
+
+
 def test_a_search_gives_the_advice_of_the_removal(project):
     sources = ("def bake():\n    warn('bake is deprecated. Use fire.')", "")
     releases = [(f"v{number}", project.commit({OVEN: source})) for number, source in enumerate(sources)]

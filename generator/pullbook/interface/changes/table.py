@@ -14,6 +14,7 @@ from pullbook.rules import differences
 from pullbook.rules.rule import Pair
 
 _States = Mapping[SymbolState, int]  # each that a name has, with the mask of its releases
+_Named = Mapping[str, Mapping[Symbol, _States]]  # the names that have each spelling
 _Step = tuple[int, InterfaceChange]  # a change from the release at some place to the next
 _EVERY = -1  # the mask of all releases
 
@@ -25,7 +26,9 @@ def rows_of(timelines: Timelines, steps: Sequence[InterfaceReport]) -> tuple[Tab
     for index, step in enumerate(steps):
         for change in step.changes:
             made[change.type, change.name].append((index, change))
-    named = {key.qualified: own for key, own in states.items()}
+    named: defaultdict[str, dict[Symbol, _States]] = defaultdict(dict)
+    for key, own in states.items():
+        named[key.qualified][key] = own
     cells: defaultdict[tuple[InterfaceChange, int], int] = defaultdict(int)
     for key, standings in masks_of(timelines.standings).items():
         for row, spared in _rows(key, standings, states[key]):
@@ -80,7 +83,7 @@ def _is_same(key: Symbol, change: InterfaceChange, other: InterfaceChange) -> bo
 
 
 def _with_commits(
-    row: TableRow, made: Sequence[_Step], spared: int, own: _States, named: Mapping[str, _States]
+    row: TableRow, made: Sequence[_Step], spared: int, own: _States, named: _Named
 ) -> Iterator[TableRow]:
     """Split a row by the steps that made its change, on the way from its old side to its new one."""
     if not made:
@@ -126,7 +129,7 @@ def _ways(row: TableRow, made: Sequence[_Step], spared: int) -> Iterator[tuple[t
 
 
 def _lasting(
-    change: InterfaceChange, index: int, own: _States, named: Mapping[str, _States]
+    change: InterfaceChange, index: int, own: _States, named: _Named
 ) -> Iterator[tuple[Advice, int, int]]:
     """What holds of one step's advice for longer spans, with the masks of their old and their new sides.
 
@@ -136,7 +139,7 @@ def _lasting(
     successor, present = own, _EVERY
     if name and not name.is_outside:
         qualified, _, parameter = name.qualified.removesuffix(")").partition("(")
-        successor = named.get(qualified, {})
+        successor = _meant(named.get(qualified, {}), name.module)
         masks = (mask for state, mask in successor.items() if holds(state, parameter))
         present = sum(masks) | 2 << index
     loose = advice._replace(new_name=name and name._replace(proof=None), signatures=None)
@@ -144,6 +147,12 @@ def _lasting(
     news = present if loose == advice else _alike(successor, index + 1) & present
     yield from ((advice, olds, news), (loose, ~olds, news), (loose, _EVERY, present & ~news))
     yield NO_ADVICE, _EVERY, ~present
+
+
+def _meant(spelt_alike: Mapping[Symbol, _States], module: str | None) -> _States:
+    """The states of a new name. `pkg.f` may be both a function of `pkg` and a module."""
+    key = max(spelt_alike, key=lambda k: (k.scope == module, bool(k.path), not k.home, repr(k)), default=None)
+    return spelt_alike[key] if key else {}
 
 
 def _alike(states: _States, place: int) -> int:
